@@ -1,0 +1,90 @@
+//===- LevelZero.h - The Level Zero API, with later additions ---*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Debian 12's headers stop at API 1.4. This adds the later declarations that we
+// use, each only where the system's headers are older than its version.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OFFLOAD_SUPPORT_LEVELZERO_H
+#define OFFLOAD_SUPPORT_LEVELZERO_H
+
+#include <level_zero/ze_api.h>
+
+// NOLINTBEGIN(readability-identifier-naming): the specification's names.
+extern "C" {
+
+#if ZE_HEADER_MINOR < 5
+#define ZE_DEVICE_IP_VERSION_EXT_NAME "ZE_extension_device_ip_version"
+constexpr auto ZE_STRUCTURE_TYPE_DEVICE_IP_VERSION_EXT =
+    ze_structure_type_t(0x1000f);
+struct ze_device_ip_version_ext_t {
+  ze_structure_type_t stype;
+  const void *pNext;
+  uint32_t ipVersion;
+};
+#endif
+
+#if ZE_HEADER_MINOR < 6
+ze_result_t zeCommandListHostSynchronize(ze_command_list_handle_t List,
+                                         uint64_t Timeout);
+ze_result_t zeDriverGetLastErrorDescription(ze_driver_handle_t Driver,
+                                            const char **Text);
+#endif
+
+#if ZE_HEADER_MINOR < 7
+constexpr ze_command_queue_flags_t ZE_COMMAND_QUEUE_FLAG_IN_ORDER = 1 << 1;
+ze_result_t zeDeviceGetRootDevice(ze_device_handle_t Device,
+                                  ze_device_handle_t *Root);
+#endif
+
+#if ZE_HEADER_MINOR < 13
+#define ZE_DEVICE_VECTOR_SIZES_EXT_NAME "ZE_extension_device_vector_sizes"
+constexpr auto ZE_STRUCTURE_TYPE_DEVICE_VECTOR_WIDTH_PROPERTIES_EXT =
+    ze_structure_type_t(0x20029);
+struct ze_device_vector_width_properties_ext_t {
+  ze_structure_type_t stype;
+  void *pNext;
+  uint32_t vector_width_size;
+  uint32_t preferred_vector_width_char, preferred_vector_width_short,
+      preferred_vector_width_int, preferred_vector_width_long,
+      preferred_vector_width_float, preferred_vector_width_double,
+      preferred_vector_width_half;
+  uint32_t native_vector_width_char, native_vector_width_short,
+      native_vector_width_int, native_vector_width_long,
+      native_vector_width_float, native_vector_width_double,
+      native_vector_width_half;
+};
+ze_result_t zeDeviceGetVectorWidthPropertiesExt(
+    ze_device_handle_t Device, uint32_t *Count,
+    ze_device_vector_width_properties_ext_t *Properties);
+#endif
+
+#if ZE_HEADER_MINOR < 14
+constexpr ze_command_queue_flags_t ZE_COMMAND_QUEUE_FLAG_COPY_OFFLOAD_HINT =
+    1 << 2;
+struct ze_group_size_t {
+  uint32_t groupSizeX, groupSizeY, groupSizeZ;
+};
+ze_result_t zeCommandListAppendLaunchKernelWithArguments(
+    ze_command_list_handle_t List, ze_kernel_handle_t Kernel,
+    ze_group_count_t Counts, ze_group_size_t Sizes, void **Arguments,
+    const void *Next, ze_event_handle_t Signal, uint32_t NumWaits,
+    ze_event_handle_t *Waits);
+
+#define ZE_EXTERNAL_MEMORY_MAPPING_EXT_NAME                                    \
+  "ZE_extension_external_memmap_sysmem"
+constexpr auto ZE_STRUCTURE_TYPE_EXTERNAL_MEMMAP_SYSMEM_EXT_DESC =
+    ze_structure_type_t(0x20037);
+struct ze_external_memmap_sysmem_ext_desc_t {
+  ze_structure_type_t stype;
+  const void *pNext;
+  void *pSystemMemory;
+  uint64_t size;
+};
+#endif
+
+} // extern "C"
+// NOLINTEND(readability-identifier-naming)
+
+#endif
