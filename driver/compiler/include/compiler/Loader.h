@@ -1,0 +1,25 @@
+//===- Loader.h - Opens the compiler library --------------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// For the driver library: link ZePortableCompilerClient. Thread-safe.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OFFLOAD_DRIVER_COMPILER_LOADER_H
+#define OFFLOAD_DRIVER_COMPILER_LOADER_H
+
+#include "compiler/Compiler.h"
+
+#include "llvm/Support/Error.h"
+
+namespace zep::compiler {
+
+/// A function that the compiler library exports. The first call opens the
+/// library, from the driver's own folder, for good.
+llvm::Expected<void *> findEntryPoint(const char *Name);
+
+llvm::Expected<Compiler &> getCompiler();
+
+} // namespace zep::compiler
+
+#endif
