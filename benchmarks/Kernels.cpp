@@ -159,11 +159,12 @@ int main(int Argc, char **Argv) {
   std::string_view Option = Argc == 2 ? Argv[1] : "";
   if (Argc > 1 && Option != "--quick") {
     bool Asked = Option == "--help" || Option == "-h";
-    std::fprintf(Asked ? stdout : stderr,
-                 "usage: benchmark-kernels [--quick]\n"
-                 "Times two kernels on the first Level Zero device, beside "
-                 "native code.\n"
-                 "  --quick  check the results at sizes too small to measure\n");
+    std::fprintf(
+        Asked ? stdout : stderr,
+        "usage: benchmark-kernels [--quick]\n"
+        "Times two kernels on the first Level Zero device, beside "
+        "native code.\n"
+        "  --quick  check the results at sizes too small to measure\n");
     return Asked ? EXIT_SUCCESS : EXIT_FAILURE;
   }
 

@@ -173,8 +173,8 @@ std::vector<T> randomWholeNumbers(size_t Count, unsigned Max) {
   return Values;
 }
 
-/// Whether C = A B for N x N matrices of small whole numbers. Comparing C x with
-/// A (B x) for a random x involves every element, in quadratic time.
+/// Whether C = A B for N x N matrices of small whole numbers. Comparing C x
+/// with A (B x) for a random x involves every element, in quadratic time.
 inline bool isProduct(const std::vector<float> &A, const std::vector<float> &B,
                       const std::vector<float> &C, size_t N) {
   auto Times = [N](const std::vector<float> &M, const std::vector<double> &X) {

@@ -1,0 +1,15 @@
+add_library(ZePortableCUDA STATIC
+  CudaClock.cpp
+  CudaDevice.cpp
+  CudaModule.cpp
+  CudaStream.cpp
+  FillKernel.cpp
+  LibCuda.cpp
+  PrintfPool.cpp)
+target_link_libraries(ZePortableCUDA PRIVATE ZePortableBackend ${CMAKE_DL_LIBS})
+
+target_sources(ze_portable_compiler PRIVATE
+  codegen/Atomics.cpp
+  codegen/CompileToPTX.cpp
+  codegen/Kernels.cpp
+  codegen/Variables.cpp)

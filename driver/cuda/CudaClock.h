@@ -1,0 +1,41 @@
+//===- CudaClock.h - A GPU's time, from its events --------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//===----------------------------------------------------------------------===//
+
+#ifndef OFFLOAD_DRIVER_CUDA_CUDACLOCK_H
+#define OFFLOAD_DRIVER_CUDA_CUDACLOCK_H
+
+#include "LibCuda.h"
+
+#include <chrono>
+#include <mutex>
+
+namespace zep::cuda {
+
+/// CUDA gives only the distance between two events, as a float. To keep that
+/// precise, times are measured from a recent event whose own time is known.
+/// Thread-safe. The device's context must be current.
+class CudaClock {
+public:
+  /// An event that has been reached. Immutable.
+  struct Anchor {
+    UniqueEvent Event;
+    uint64_t Nanoseconds = 0;
+
+    /// The time of \p Later, a timed event that has been reached.
+    Expected<uint64_t> timeOf(CUevent Later) const;
+  };
+
+  /// An anchor that is at most \p Age old.
+  Expected<std::shared_ptr<const Anchor>> anchor(std::chrono::seconds Age);
+
+private:
+  std::mutex Mutex;
+  UniqueStream Stream;
+  std::shared_ptr<const Anchor> Latest;
+  std::chrono::steady_clock::time_point LatestMade;
+};
+
+} // namespace zep::cuda
+
+#endif

@@ -1,0 +1,89 @@
+//===- CudaDevice.h - An NVIDIA GPU -----------------------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//===----------------------------------------------------------------------===//
+
+#ifndef OFFLOAD_DRIVER_CUDA_CUDADEVICE_H
+#define OFFLOAD_DRIVER_CUDA_CUDADEVICE_H
+
+#include "Backend.h"
+#include "CudaClock.h"
+#include "FillKernel.h"
+#include "PrintfPool.h"
+
+#include "llvm/ADT/DenseMap.h"
+
+namespace zep::cuda {
+
+/// Works in the GPU's primary context, so CUDA code in the same process can use
+/// its memory. Thread-safe, and never destroyed.
+class CudaDevice final : public backend::Device {
+public:
+  /// The devices whose contexts exist. They share it.
+  struct Started {
+    std::mutex Mutex;
+    std::vector<CudaDevice *> Devices;
+  };
+
+  static Expected<std::unique_ptr<CudaDevice>>
+  create(int Ordinal, std::shared_ptr<Started> Peers);
+
+  const backend::DeviceFacts &facts() const override { return Facts; }
+  bool canAccess(Device &Peer) override;
+  Expected<void *> allocate(backend::MemoryKind Kind, size_t Size,
+                            size_t Alignment) override;
+  Error release(backend::MemoryKind Kind, void *Start, size_t Size,
+                size_t Alignment) override;
+  Error registerHostMemory(void *Start, size_t Size) override;
+  Error unregisterHostMemory(void *Start) override;
+  Expected<std::unique_ptr<backend::Module>>
+  load(const compiler::Program &Source, std::string &Log) override;
+  Expected<std::unique_ptr<backend::Stream>> createStream() override;
+  Expected<std::unique_ptr<backend::Marker>> createMarker(bool Timed) override;
+  Expected<uint64_t> now() override;
+
+  /// For the objects that this device has made, when it has a context.
+  ContextScope enter() const { return ContextScope(Context); }
+
+  /// Gives every thread at least \p Bytes of stack. The context must be
+  /// current.
+  Error reserveStack(size_t Bytes);
+
+  /// Calls \p Wait, a wait for or a query of this device's work, and returns
+  /// whether the work is done.
+  template <typename Handle>
+  Expected<bool> isDone(const CudaFunction<Handle> &Wait, Handle Work) {
+    ContextScope Scope = enter();
+    Status Result = ignoreExit(Wait.Raw(Work));
+    if (Result == Status::Success || Result == Status::NotReady)
+      return Result == Status::Success;
+    // What a kernel printed before it trapped may say why it did.
+    Printf.flushAll();
+    return Wait.check(Result);
+  }
+
+  int capability() const { return Capability; }
+
+  CudaClock Clock;
+  FillKernel Filler;
+  PrintfPool Printf;
+
+private:
+  CudaDevice() = default;
+  Error readFacts();
+  /// Makes the context, unless it exists.
+  Error start();
+
+  CUdevice Handle = 0;
+  int Capability = 0;
+  backend::DeviceFacts Facts;
+  std::shared_ptr<Started> Peers;
+  std::atomic<CUcontext> Context = nullptr;
+
+  std::mutex StackMutex, MemoryMutex;
+  /// The true starts of allocations that were moved up to align them.
+  llvm::DenseMap<void *, void *> Realigned;
+};
+
+} // namespace zep::cuda
+
+#endif

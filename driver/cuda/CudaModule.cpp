@@ -1,0 +1,153 @@
+//===- CudaModule.cpp - A program loaded on a GPU -------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//===----------------------------------------------------------------------===//
+
+#include "CudaModule.h"
+#include "compiler/Loader.h"
+#include "support/Environment.h"
+
+using namespace llvm;
+
+namespace zep::cuda {
+namespace {
+
+static_assert(LocalAlignment == backend::LocalAlignment);
+
+/// Small enough to fill a multiprocessor whatever the kernel's registers.
+constexpr uint32_t PreferredGroupSize = 256;
+
+/// CUDA sets this much aside for every thread that the GPU can hold: 2 GiB on
+/// an H100.
+constexpr uint64_t DefaultStackSize = 8 << 10;
+constexpr char StackSetting[] = "ZE_PORTABLE_STACK_SIZE";
+
+/// Runs \p Submit on a stream of its own, and waits for it.
+Error runNow(function_ref<Error(CUstream)> Submit) {
+  Expected<UniqueStream> Stream = createCudaStream();
+  if (!Stream)
+    return Stream.takeError();
+  if (Error E = Submit(Stream->get()))
+    return E;
+  return cuStreamSynchronize(Stream->get());
+}
+
+/// CUDA sizes the stack by itself only when it can see how deep calls go.
+Error reserveDynamicStack(CudaDevice &Device, uint64_t KernelFrame) {
+  Expected<uint64_t> Size =
+      offload::env::readSize(StackSetting, DefaultStackSize);
+  if (!Size)
+    return makeError(ZE_RESULT_ERROR_INVALID_ARGUMENT,
+                     toString(Size.takeError()));
+  if (Error E = Device.reserveStack(SaturatingAdd(KernelFrame, *Size)))
+    return makeError(ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY,
+                     "cannot give each work item " + Twine(*Size) +
+                         " bytes of stack; lower " + StackSetting + " (" +
+                         toString(std::move(E)) + ")");
+  return Error::success();
+}
+
+} // namespace
+
+Expected<std::unique_ptr<CudaModule>>
+CudaModule::create(CudaDevice &Device, const compiler::Program &Source,
+                   std::string &Log) {
+  Expected<void *> Entry = compiler::findEntryPoint("zepCompileToPTX");
+  if (!Entry)
+    return Entry.takeError();
+  std::unique_ptr<CudaModule> Result(new CudaModule(Device, Source.Info));
+  if (!reinterpret_cast<decltype(&zepCompileToPTX)>(*Entry)(
+          Source, Device.capability(), Result->Image, Log))
+    return makeError(ZE_RESULT_ERROR_MODULE_BUILD_FAILURE,
+                     "cannot generate code for " + Device.facts().Name);
+
+  ContextScope Scope = Device.enter();
+  std::string Text = std::move(Result->Image.Text);
+  if (Error E = loadPTX(Text.c_str()).moveInto(Result->Handle))
+    return E;
+  if (Result->Image.HasInitializer)
+    if (Error E = Result->runInitializer())
+      return E;
+  return Result;
+}
+
+CudaModule::~CudaModule() {
+  ContextScope Scope = Device.enter();
+  Handle.reset();
+}
+
+Error CudaModule::runInitializer() {
+  CUfunction Function = nullptr;
+  if (Error E = cuModuleGetFunction(&Function, Handle.get(), InitializerSymbol))
+    return E;
+  return runNow([&](CUstream Stream) {
+    return cuLaunchKernel(Function, 1, 1, 1, 1, 1, 1, 0, Stream, nullptr,
+                          nullptr);
+  });
+}
+
+Error CudaModule::prepare(CudaKernel &Kernel, uint64_t DynamicVariableBytes) {
+  if (Error E = cuModuleGetFunction(&Kernel.Function, Handle.get(),
+                                    Kernel.Info.Symbol.c_str()))
+    return E;
+  using enum FunctionAttribute;
+  int MaxThreads = 0, Static = 0, Frame = 0;
+  for (auto [Key, Value] :
+       {std::pair(MaxThreadsPerBlock, &MaxThreads),
+        std::pair(StaticSharedBytes, &Static), std::pair(LocalBytes, &Frame)})
+    if (Error E = cuFuncGetAttribute(Value, Key, Kernel.Function))
+      return E;
+
+  // Without asking, a launch gets no more than 48 KiB.
+  if (Error E = cuFuncSetAttribute(Kernel.Function, MaxDynamicSharedBytes,
+                                   Device.facts().LocalMemorySize - Static))
+    return E;
+  if (Image.HasDynamicStack)
+    if (Error E = reserveDynamicStack(Device, Frame))
+      return E;
+
+  Kernel.DynamicVariableBytes = DynamicVariableBytes;
+  Kernel.Facts = {
+      .MaxGroupSize = uint32_t(MaxThreads),
+      .SubgroupSize = WarpSize,
+      .PreferredGroupSize = std::min<uint32_t>(PreferredGroupSize, MaxThreads),
+      .LocalMemorySize = uint32_t(
+          std::min<uint64_t>(Static + DynamicVariableBytes, UINT32_MAX)),
+      .PrivateMemorySize = uint32_t(Frame)};
+  return Error::success();
+}
+
+Expected<backend::Kernel &> CudaModule::kernel(size_t Index) {
+  std::lock_guard Lock(Mutex);
+  if (!Kernels[Index]) {
+    ContextScope Scope = Device.enter();
+    auto Kernel = std::make_unique<CudaKernel>(Info.Kernels[Index]);
+    if (Error E = prepare(*Kernel, Image.DynamicVariableBytes[Index]))
+      return E;
+    Kernels[Index] = std::move(Kernel);
+  }
+  return *Kernels[Index];
+}
+
+Expected<void *> CudaModule::globalAddress(StringRef Symbol) {
+  ContextScope Scope = Device.enter();
+  void *Address = nullptr;
+  if (Error E = cuModuleGetGlobal(&Address, nullptr, Handle.get(),
+                                  Symbol.str().c_str()))
+    return E;
+  return Address;
+}
+
+Expected<void *> CudaModule::functionAddress(StringRef Symbol) {
+  Expected<void *> Slot = globalAddress((FunctionAddressPrefix + Symbol).str());
+  if (!Slot)
+    return Slot;
+  ContextScope Scope = Device.enter();
+  void *Address = nullptr;
+  if (Error E = runNow([&](CUstream Stream) {
+        return cuMemcpyAsync(&Address, *Slot, sizeof(Address), Stream);
+      }))
+    return E;
+  return Address;
+}
+
+} // namespace zep::cuda

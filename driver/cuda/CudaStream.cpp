@@ -1,0 +1,234 @@
+//===- CudaStream.cpp - Streams and markers on a GPU ----------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//===----------------------------------------------------------------------===//
+
+#include "CudaStream.h"
+#include "CudaModule.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+#include <cstring>
+
+using namespace llvm;
+using namespace zep::backend;
+
+namespace zep::cuda {
+namespace {
+
+class CudaMarker final : public Marker {
+public:
+  CudaMarker(CudaDevice &Device, UniqueEvent Event, bool Timed)
+      : Device(Device), Event(std::move(Event)), Timed(Timed) {}
+
+  Expected<bool> isReached() override {
+    return Device.isDone(cuEventQuery, event());
+  }
+  Error wait() override {
+    return Device.isDone(cuEventSynchronize, event()).takeError();
+  }
+  Expected<uint64_t> time() override {
+    ContextScope Scope = Device.enter();
+    std::lock_guard Lock(Mutex);
+    return Origin->timeOf(event());
+  }
+
+  Error record(CUstream Stream) {
+    if (!Timed)
+      return cuEventRecord(event(), Stream);
+    std::lock_guard Lock(Mutex);
+    // A float of milliseconds resolves a second to 60 ns.
+    if (Error E = Device.Clock.anchor(std::chrono::seconds(1)).moveInto(Origin))
+      return E;
+    return cuEventRecord(event(), Stream);
+  }
+  CUevent event() const { return Event.get(); }
+
+private:
+  CudaDevice &Device;
+  UniqueEvent Event;
+  bool Timed;
+  std::mutex Mutex;
+  std::shared_ptr<const CudaClock::Anchor> Origin;
+};
+
+/// How many of the \p Size bytes at \p Start lie in the range of memory that
+/// CUDA knows there; all of them if it knows none.
+size_t bytesInRange(const void *Start, size_t Size) {
+  uintptr_t Base = 0;
+  size_t Length = 0;
+  if (cuPointerGetAttribute.Raw(&Base, PointerAttribute::RangeStart, Start) !=
+          Status::Success ||
+      cuPointerGetAttribute.Raw(&Length, PointerAttribute::RangeSize, Start) !=
+          Status::Success)
+    return Size;
+  return std::min(Size, Base + Length - reinterpret_cast<uintptr_t>(Start));
+}
+
+char *getRow(const Box &Side, size_t Row, size_t Slice) {
+  return static_cast<char *>(Side.Start) + Row * Side.RowPitch +
+         Slice * Side.SlicePitch;
+}
+
+class CudaStream final : public Stream {
+public:
+  CudaStream(CudaDevice &Device, UniqueStream Handle)
+      : Device(Device), Handle(std::move(Handle)) {}
+  ~CudaStream() override {
+    if (Printf)
+      Device.Printf.release(*Printf);
+  }
+
+  Error launch(const Launch &Work) override;
+  Error copy(void *To, const void *From, size_t Size) override;
+  Error copyBox(const Box &To, const Box &From, const Dim3 &Extent) override;
+  Error fill(void *To, ArrayRef<uint8_t> Pattern, size_t Size) override;
+
+  Error record(Marker &Point) override {
+    ContextScope Scope = Device.enter();
+    return static_cast<CudaMarker &>(Point).record(Handle.get());
+  }
+  Error waitFor(Marker &Point) override {
+    ContextScope Scope = Device.enter();
+    return cuStreamWaitEvent(Handle.get(),
+                             static_cast<CudaMarker &>(Point).event(), 0);
+  }
+  Expected<bool> isIdle() override {
+    return Device.isDone(cuStreamQuery, Handle.get());
+  }
+  Error synchronize() override {
+    return Device.isDone(cuStreamSynchronize, Handle.get()).takeError();
+  }
+
+private:
+  CudaDevice &Device;
+  UniqueStream Handle;
+  /// Borrowed at the first launch that prints.
+  PrintfPool::Buffer *Printf = nullptr;
+  // Scratch for launch(), kept so that it allocates nothing.
+  SmallVector<const void *, 32> Parameters;
+  SmallVector<uint32_t, 32> LocalOffsets;
+};
+
+Error CudaStream::launch(const Launch &Work) {
+  const auto &Kernel = static_cast<const CudaKernel &>(*Work.Code);
+  ContextScope Scope = Device.enter();
+  if (Kernel.Info.UsesPrintf && !Printf)
+    if (Error E = Device.Printf.acquire().moveInto(Printf))
+      return E;
+
+  size_t Count = Kernel.Info.Arguments.size();
+  Parameters.resize_for_overwrite(Count + 1);
+  LocalOffsets.resize_for_overwrite(Count);
+  for (size_t I = 0; I < Count; ++I) {
+    Parameters[I] = Work.Arguments.data() + Kernel.Layout.Offsets[I];
+    if (Kernel.Info.Arguments[I].Kind != compiler::ArgumentKind::Local)
+      continue;
+    uint64_t Offset = 0;
+    std::memcpy(&Offset, Parameters[I], sizeof(Offset));
+    LocalOffsets[I] = Kernel.DynamicVariableBytes + Offset;
+    Parameters[I] = &LocalOffsets[I];
+  }
+  LaunchState State{
+      {Work.GlobalOffset[0], Work.GlobalOffset[1], Work.GlobalOffset[2]},
+      Printf ? &Printf->Header : nullptr};
+  Parameters[Count] = &State;
+
+  const Dim3 &Groups = Work.GroupCount, &Size = Work.GroupSize;
+  if (Error E = cuLaunchKernel(
+          Kernel.Function, Groups[0], Groups[1], Groups[2], Size[0], Size[1],
+          Size[2], Kernel.DynamicVariableBytes + Work.DynamicLocalSize,
+          Handle.get(), Parameters.data(), nullptr))
+    return E;
+  if (!Kernel.Info.UsesPrintf)
+    return Error::success();
+  // As part of the stream, the text is out before any wait for it returns.
+  return cuLaunchHostFunc(
+      Handle.get(),
+      [](void *Buffer) { static_cast<PrintfPool::Buffer *>(Buffer)->flush(); },
+      Printf);
+}
+
+Error CudaStream::copy(void *To, const void *From, size_t Size) {
+  ContextScope Scope = Device.enter();
+  Status Result = cuMemcpyAsync.Raw(To, From, Size, Handle.get());
+  if (Result != Status::InvalidValue)
+    return cuMemcpyAsync.check(Result);
+
+  // CUDA refuses a range that runs out of registered pages, as a buffer does
+  // that shares its first page with a registered one.
+  size_t Head = bytesInRange(To, bytesInRange(From, Size));
+  if (Head == 0 || Head == Size)
+    return cuMemcpyAsync.check(Result);
+  if (Error E = copy(To, From, Head))
+    return E;
+  return copy(static_cast<char *>(To) + Head,
+              static_cast<const char *>(From) + Head, Size - Head);
+}
+
+Error CudaStream::copyBox(const Box &To, const Box &From, const Dim3 &Extent) {
+  auto [Width, Height, Depth] = Extent;
+  ContextScope Scope = Device.enter();
+
+  // CUDA counts a slice in whole rows.
+  auto HasWholeRows = [&](const Box &Side) {
+    return Side.SlicePitch % Side.RowPitch == 0 &&
+           Side.SlicePitch / Side.RowPitch >= Height;
+  };
+  size_t Step = HasWholeRows(To) && HasWholeRows(From) ? Depth : 1;
+  for (size_t First = 0; First < Depth; First += Step) {
+    auto Describe = [&](const Box &Side) {
+      return BoxCopy::Side{
+          .Address = getRow(Side, 0, First),
+          .RowPitch = Side.RowPitch,
+          .RowsPerSlice = Step > 1 ? Side.SlicePitch / Side.RowPitch : Height};
+    };
+    BoxCopy Copy{Describe(From), Describe(To), Width, Height, Step};
+    Status Result = cuMemcpy3DAsync.Raw(&Copy, Handle.get());
+    if (Result != Status::InvalidValue) {
+      if (Error E = cuMemcpy3DAsync.check(Result))
+        return E;
+      continue;
+    }
+    // A pitch above 2 GiB, or memory that is only partly registered.
+    for (size_t Slice = First; Slice < First + Step; ++Slice)
+      for (size_t Row = 0; Row < Height; ++Row)
+        if (Error E =
+                copy(getRow(To, Row, Slice), getRow(From, Row, Slice), Width))
+          return E;
+  }
+  return Error::success();
+}
+
+Error CudaStream::fill(void *To, ArrayRef<uint8_t> Pattern, size_t Size) {
+  ContextScope Scope = Device.enter();
+  if (all_equal(Pattern))
+    return cuMemsetD8Async(To, Pattern[0], Size, Handle.get());
+  uint32_t Word = 0;
+  if (Pattern.size() == sizeof(Word) &&
+      reinterpret_cast<uintptr_t>(To) % sizeof(Word) == 0) {
+    std::memcpy(&Word, Pattern.data(), sizeof(Word));
+    return cuMemsetD32Async(To, Word, Size / sizeof(Word), Handle.get());
+  }
+  return Device.Filler.launch(Handle.get(), To, Pattern, Size);
+}
+
+} // namespace
+
+Expected<std::unique_ptr<Stream>> createStreamOn(CudaDevice &Device) {
+  ContextScope Scope = Device.enter();
+  Expected<UniqueStream> Handle = createCudaStream();
+  if (!Handle)
+    return Handle.takeError();
+  return std::make_unique<CudaStream>(Device, std::move(*Handle));
+}
+
+Expected<std::unique_ptr<Marker>> createMarkerOn(CudaDevice &Device,
+                                                 bool Timed) {
+  ContextScope Scope = Device.enter();
+  Expected<UniqueEvent> Event = createCudaEvent(Timed);
+  if (!Event)
+    return Event.takeError();
+  return std::make_unique<CudaMarker>(Device, std::move(*Event), Timed);
+}
+
+} // namespace zep::cuda

@@ -1,0 +1,58 @@
+//===- PrintfPool.cpp - Where kernels print -------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//===----------------------------------------------------------------------===//
+
+#include "PrintfPool.h"
+
+#include <cstdio>
+#include <cstring>
+
+namespace zep::cuda {
+
+void PrintfPool::Buffer::flush() {
+  std::lock_guard Lock(Mutex);
+  if (!Header.Used && !Header.Dropped)
+    return;
+  std::span Records(reinterpret_cast<uint8_t *>(&Header + 1),
+                    std::min(Header.Used, Capacity));
+  std::string Text = compiler::formatPrintfRecords(Records);
+  std::fwrite(Text.data(), 1, Text.size(), stdout);
+  std::fflush(stdout);
+  if (Header.Dropped)
+    std::fprintf(stderr,
+                 "warning: %u printf calls of a kernel did not fit in the "
+                 "buffer of %u bytes\n",
+                 Header.Dropped, Capacity);
+  // A kernel that traps may leave a record unwritten: no old one may show.
+  std::memset(Records.data(), 0, Records.size());
+  Header = {.Capacity = Capacity};
+}
+
+Expected<PrintfPool::Buffer *> PrintfPool::acquire() {
+  std::lock_guard Lock(Mutex);
+  if (!Free.empty()) {
+    Buffer *Reused = Free.back();
+    Free.pop_back();
+    return Reused;
+  }
+  constexpr size_t Size = sizeof(compiler::PrintfHeader) + Capacity;
+  void *Memory = nullptr;
+  if (Error E = cuMemHostAlloc(&Memory, Size, HostPortableAndMapped))
+    return E;
+  std::memset(Memory, 0, Size);
+  return &Buffers.emplace_back(
+      *new (Memory) compiler::PrintfHeader{.Capacity = Capacity});
+}
+
+void PrintfPool::release(Buffer &Empty) {
+  std::lock_guard Lock(Mutex);
+  Free.push_back(&Empty);
+}
+
+void PrintfPool::flushAll() {
+  std::lock_guard Lock(Mutex);
+  for (Buffer &Each : Buffers)
+    Each.flush();
+}
+
+} // namespace zep::cuda

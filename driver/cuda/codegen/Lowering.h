@@ -1,0 +1,60 @@
+//===- Lowering.h - The steps from the neutral IR to NVPTX's ----*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//===----------------------------------------------------------------------===//
+
+#ifndef OFFLOAD_DRIVER_CUDA_CODEGEN_LOWERING_H
+#define OFFLOAD_DRIVER_CUDA_CODEGEN_LOWERING_H
+
+#include "../PTXImage.h"
+#include "compiler/CodeGen.h"
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/SmallPtrSet.h"
+
+namespace llvm {
+class GlobalValue;
+class GlobalVariable;
+} // namespace llvm
+
+namespace zep::cuda {
+
+/// A PTX entry, with the functions and variables that it can reach.
+struct Entry {
+  llvm::Function *Kernel;
+  llvm::SmallPtrSet<const llvm::GlobalValue *, 16> Reaches;
+};
+
+// Before optimisation.
+
+/// Makes a kernel a PTX entry with the parameters that PTXImage.h describes.
+void lowerKernel(llvm::Module &M, const compiler::KernelInfo &Info);
+
+/// Replaces all Primitives but those that read the LaunchState.
+void lowerPrimitives(llvm::Module &M);
+
+// After optimisation, when inlining has shown what is left to do.
+
+std::vector<Entry> findEntries(llvm::Module &M,
+                               llvm::ArrayRef<compiler::KernelInfo> Kernels);
+
+/// Replaces the remaining Primitives.
+void lowerLaunchState(llvm::Module &M, llvm::MutableArrayRef<Entry> Entries);
+
+/// Moves local variables to dynamic shared memory where PTX would not allow so
+/// many static ones. Returns PTXImage::DynamicVariableBytes.
+std::vector<uint64_t> placeLocalVariables(llvm::Module &M,
+                                          llvm::ArrayRef<Entry> Entries);
+
+/// PTX initialisers name only earlier variables. Has InitializerSymbol store
+/// those that form a cycle, and returns whether there are any.
+bool deferCyclicInitializers(llvm::Module &M);
+
+/// Supplies what NVPTX leaves out of atomic read-modify-write instructions.
+void lowerAtomics(llvm::Module &M);
+
+/// The start of dynamic shared memory.
+llvm::GlobalVariable *getDynamicShared(llvm::Module &M);
+
+} // namespace zep::cuda
+
+#endif

@@ -1,0 +1,172 @@
+//===- Variables.cpp - Variables within the limits of PTX -----------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//===----------------------------------------------------------------------===//
+
+#include "Lowering.h"
+
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+
+namespace zep::cuda {
+namespace {
+
+constexpr uint64_t MaxStaticShared = 48 << 10;
+
+/// Collects what code and initialisers name, directly or through each other.
+class Walk {
+public:
+  Walk(const Module &M, bool EnterFunctions)
+      : M(M), EnterFunctions(EnterFunctions) {}
+
+  SmallPtrSet<const GlobalValue *, 16> from(const Constant *Start) {
+    SmallPtrSet<const GlobalValue *, 16> Found;
+    add(Start);
+    while (!Pending.empty()) {
+      const Constant *C = Pending.pop_back_val();
+      if (const auto *Global = dyn_cast<GlobalValue>(C))
+        Found.insert(Global);
+      if (const auto *F = dyn_cast<Function>(C); F && EnterFunctions)
+        addBody(*F);
+      else
+        for (const Value *Operand : C->operands())
+          add(Operand);
+    }
+    return Found;
+  }
+
+private:
+  void add(const Value *V) {
+    if (isa<Constant>(V) && !isa<ConstantData>(V) && Seen.insert(V).second)
+      Pending.push_back(cast<Constant>(V));
+  }
+
+  void addBody(const Function &F) {
+    for (const Instruction &I : instructions(F)) {
+      for (const Value *Operand : I.operands())
+        add(Operand);
+      const auto *Call = dyn_cast<CallBase>(&I);
+      if (Call && Call->isIndirectCall() && !std::exchange(CallsAny, true))
+        for (const Function &Callee : M)
+          if (Callee.hasAddressTaken())
+            add(&Callee);
+    }
+  }
+
+  const Module &M;
+  bool EnterFunctions;
+  SmallPtrSet<const Value *, 32> Seen;
+  SmallVector<const Constant *> Pending;
+  bool CallsAny = false;
+};
+
+} // namespace
+
+GlobalVariable *getDynamicShared(Module &M) {
+  constexpr StringLiteral Name = "zep_dynamic_shared";
+  Type *Bytes = ArrayType::get(Type::getInt8Ty(M.getContext()), 0);
+  return M.getOrInsertGlobal(Name, Bytes, [&] {
+    auto *Start = new GlobalVariable(
+        M, Bytes, false, GlobalValue::ExternalLinkage, nullptr, Name, nullptr,
+        GlobalValue::NotThreadLocal, compiler::LocalSpace);
+    Start->setAlignment(Align(LocalAlignment));
+    return Start;
+  });
+}
+
+std::vector<Entry> findEntries(Module &M,
+                               ArrayRef<compiler::KernelInfo> Kernels) {
+  std::vector<Entry> Entries;
+  for (const compiler::KernelInfo &Info : Kernels) {
+    Function *Kernel = M.getFunction(Info.Symbol);
+    Entries.push_back({Kernel, Walk(M, /*EnterFunctions=*/true).from(Kernel)});
+  }
+  return Entries;
+}
+
+std::vector<uint64_t> placeLocalVariables(Module &M, ArrayRef<Entry> Entries) {
+  struct Local {
+    GlobalVariable *Variable;
+    uint64_t Size;
+    Align Alignment;
+    SmallVector<size_t> Users; ///< Indices of Entries.
+  };
+  std::vector<Local> Locals;
+  std::vector<uint64_t> StaticBytes(Entries.size());
+  const DataLayout &Layout = M.getDataLayout();
+  for (GlobalVariable &Variable : M.globals()) {
+    if (Variable.getAddressSpace() != compiler::LocalSpace ||
+        Variable.isDeclaration())
+      continue;
+    Local &L = Locals.emplace_back(
+        &Variable, Layout.getTypeAllocSize(Variable.getValueType()),
+        Layout.getPreferredAlign(&Variable));
+    for (auto [I, E] : enumerate(Entries))
+      if (E.Reaches.contains(&Variable)) {
+        L.Users.push_back(I);
+        // With the most padding that ptxas could put before it.
+        StaticBytes[I] += L.Size + L.Alignment.value() - 1;
+      }
+  }
+
+  // A variable has one offset in all kernels. Those that are shared go first,
+  // so that no kernel pays for another's own.
+  sort(Locals, [](const Local &A, const Local &B) {
+    return A.Users.size() > B.Users.size();
+  });
+  std::vector<uint64_t> Ends(Entries.size());
+  for (const Local &L : Locals) {
+    if (all_of(L.Users,
+               [&](size_t I) { return StaticBytes[I] <= MaxStaticShared; }))
+      continue;
+    uint64_t Offset = 0;
+    for (size_t I : L.Users)
+      Offset = std::max(Offset, alignTo(Ends[I], L.Alignment));
+    for (size_t I : L.Users)
+      Ends[I] = Offset + L.Size;
+
+    GlobalVariable *Start = getDynamicShared(M);
+    Start->setAlignment(std::max(Start->getAlign().valueOrOne(), L.Alignment));
+    IRBuilder<> B(M.getContext());
+    L.Variable->replaceAllUsesWith(B.CreatePtrAdd(Start, B.getInt64(Offset)));
+    L.Variable->eraseFromParent();
+  }
+  for (uint64_t &End : Ends)
+    End = alignTo(End, LocalAlignment);
+  return Ends;
+}
+
+bool deferCyclicInitializers(Module &M) {
+  IRBuilder<> B(M.getContext());
+  for (GlobalVariable &Variable : M.globals()) {
+    if (!Variable.hasInitializer())
+      continue;
+    Constant *Value = Variable.getInitializer();
+    if (!Walk(M, /*EnterFunctions=*/false).from(Value).contains(&Variable))
+      continue;
+    if (!B.GetInsertBlock()) {
+      Function *Kernel =
+          Function::Create(FunctionType::get(B.getVoidTy(), false),
+                           Function::ExternalLinkage, InitializerSymbol, M);
+      Kernel->setCallingConv(CallingConv::PTX_Kernel);
+      B.SetInsertPoint(BasicBlock::Create(M.getContext(), "", Kernel));
+    }
+    // The value moves to a variable that nothing names, which ends the cycle.
+    auto *Source = new GlobalVariable(
+        M, Value->getType(), true, GlobalValue::InternalLinkage, Value,
+        "zep_initial", &Variable, GlobalValue::NotThreadLocal,
+        compiler::GlobalSpace);
+    Variable.setInitializer(Constant::getNullValue(Value->getType()));
+    Variable.setConstant(false);
+    B.CreateMemCpy(&Variable, Variable.getAlign(), Source, MaybeAlign(),
+                   M.getDataLayout().getTypeAllocSize(Value->getType()));
+  }
+  if (!B.GetInsertBlock())
+    return false;
+  B.CreateRetVoid();
+  return true;
+}
+
+} // namespace zep::cuda
