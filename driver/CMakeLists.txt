@@ -9,3 +9,45 @@ target_link_libraries(ZePortableBackend INTERFACE ZePortableCompilerClient
 
 add_subdirectory(cpu)
 add_subdirectory(cuda)
+
+add_library(ze_portable SHARED
+  api/Command.cpp
+  api/CommandList.cpp
+  api/CommandQueue.cpp
+  api/Context.cpp
+  api/Device.cpp
+  api/Driver.cpp
+  api/Engine.cpp
+  api/Entry.cpp
+  api/Event.cpp
+  api/Kernel.cpp
+  api/Memory.cpp
+  api/Module.cpp
+  api/NativeBinary.cpp
+  api/Object.cpp
+  api/Settings.cpp
+  api/Tables.cpp
+  api/Unsupported.cpp
+  api/strict/Checks.cpp
+  api/strict/Guard.cpp
+  api/strict/Scheduler.cpp)
+set_target_properties(ze_portable PROPERTIES SOVERSION 1)
+set_property(SOURCE api/Driver.cpp PROPERTY COMPILE_DEFINITIONS
+  ZEP_VERSION_MAJOR=${PROJECT_VERSION_MAJOR}
+  ZEP_VERSION_MINOR=${PROJECT_VERSION_MINOR}
+  ZEP_VERSION_PATCH=${PROJECT_VERSION_PATCH})
+target_compile_options(ze_portable PRIVATE -fno-semantic-interposition)
+target_link_libraries(ze_portable PRIVATE ZePortableBackend ZePortableCPU
+  ZePortableCUDA deps::LLVMObject deps::SPIRVTools)
+offload_export_only(ze_portable exports.map)
+# A loader closes its drivers at exit, while their threads may still run.
+target_link_options(ze_portable PRIVATE LINKER:-z,nodelete)
+
+if(NOT TARGET ZePortableCPU)
+  file(CONFIGURE OUTPUT NoCPU.cpp CONTENT [[#include "Backend.h"
+zep::Expected<zep::backend::DeviceList> zep::backend::openCPUDevices() {
+  return llvm::createStringError("this build has no CPU back end");
+}]])
+  add_library(ZePortableCPU STATIC ${CMAKE_CURRENT_BINARY_DIR}/NoCPU.cpp)
+  target_link_libraries(ZePortableCPU PRIVATE ZePortableBackend)
+endif()

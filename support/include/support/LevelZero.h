@@ -23,6 +23,16 @@ struct ze_device_ip_version_ext_t {
   const void *pNext;
   uint32_t ipVersion;
 };
+
+#define ZE_KERNEL_MAX_GROUP_SIZE_PROPERTIES_EXT_NAME                           \
+  "ZE_extension_kernel_max_group_size_properties"
+constexpr auto ZE_STRUCTURE_TYPE_KERNEL_MAX_GROUP_SIZE_EXT_PROPERTIES =
+    ze_structure_type_t(0x10013);
+struct ze_kernel_max_group_size_properties_ext_t {
+  ze_structure_type_t stype;
+  void *pNext;
+  uint32_t maxGroupSize;
+};
 #endif
 
 #if ZE_HEADER_MINOR < 6
@@ -33,9 +43,23 @@ ze_result_t zeDriverGetLastErrorDescription(ze_driver_handle_t Driver,
 #endif
 
 #if ZE_HEADER_MINOR < 7
+constexpr ze_command_list_flags_t ZE_COMMAND_LIST_FLAG_IN_ORDER = 1 << 3;
 constexpr ze_command_queue_flags_t ZE_COMMAND_QUEUE_FLAG_IN_ORDER = 1 << 1;
 ze_result_t zeDeviceGetRootDevice(ze_device_handle_t Device,
                                   ze_device_handle_t *Root);
+#endif
+
+#if ZE_HEADER_MINOR < 10
+constexpr auto ZE_STRUCTURE_TYPE_INIT_DRIVER_TYPE_DESC =
+    ze_structure_type_t(0x20021);
+constexpr uint32_t ZE_INIT_DRIVER_TYPE_FLAG_GPU = 1 << 0;
+struct ze_init_driver_type_desc_t {
+  ze_structure_type_t stype;
+  const void *pNext;
+  uint32_t flags;
+};
+ze_result_t zeInitDrivers(uint32_t *Count, ze_driver_handle_t *Drivers,
+                          ze_init_driver_type_desc_t *Desc);
 #endif
 
 #if ZE_HEADER_MINOR < 13

@@ -1,0 +1,99 @@
+//===- Command.cpp - One entry of a command list --------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "api/Command.h"
+
+#include "api/Kernel.h"
+#include "api/Memory.h"
+
+using namespace llvm;
+using namespace zep;
+
+/// A back end cannot write times in stream order, so this blocks.
+static Error writeTime(const op::WriteTime &Op, Device &Dev,
+                       backend::Stream &Stream) {
+  if (Error Err = Stream.synchronize())
+    return Err;
+  auto Write = [&](auto Value) -> Error {
+    if (!Value)
+      return Value.takeError();
+    if (Error Err = Stream.copy(Op.To, &*Value, sizeof(*Value)))
+      return Err;
+    return Stream.synchronize();
+  };
+  return Op.Subject ? Write(Op.Subject->times()) : Write(Dev.Hardware.now());
+}
+
+Error Command::run(Device &Dev, backend::Stream &Stream) const {
+  if (const auto *Launch = as<op::Launch>())
+    return Stream.launch({&Launch->Source->Code, Launch->GroupCount,
+                          Launch->GroupSize, Launch->GlobalOffset, Bytes,
+                          Launch->DynamicLocalSize});
+  if (const auto *Copy = as<op::Copy>())
+    return Stream.copy(Copy->To, Copy->From, Copy->Size);
+  if (const auto *Copy = as<op::CopyBox>())
+    return Stream.copyBox(Copy->To, Copy->From, Copy->Extent);
+  if (const auto *Fill = as<op::Fill>())
+    return Stream.fill(Fill->To, Bytes, Fill->Size);
+  if (const auto *Write = as<op::WriteTime>())
+    return writeTime(*Write, Dev, Stream);
+  if (const auto *Reset = as<op::Reset>())
+    Reset->Subject->clear();
+  return Error::success();
+}
+
+SmallVector<Command::Access> Command::accesses() const {
+  if (const auto *Copy = as<op::Copy>())
+    return {{Copy->To, Copy->Size}, {Copy->From, Copy->Size}};
+  if (const auto *Copy = as<op::CopyBox>()) {
+    auto Span = [&](const backend::Box &Side) {
+      return Access{Side.Start, (Copy->Extent[2] - 1) * Side.SlicePitch +
+                                    (Copy->Extent[1] - 1) * Side.RowPitch +
+                                    Copy->Extent[0]};
+    };
+    return {Span(Copy->To), Span(Copy->From)};
+  }
+  if (const auto *Fill = as<op::Fill>())
+    return {{Fill->To, Fill->Size}};
+  if (const auto *Write = as<op::WriteTime>())
+    return {{Write->To, Write->Subject ? sizeof(ze_kernel_timestamp_result_t)
+                                       : sizeof(uint64_t)}};
+  SmallVector<Access> Pointers;
+  if (const auto *Launch = as<op::Launch>())
+    for (auto [Argument, Offset] :
+         zip(Launch->Source->Info.Arguments, Launch->Source->Layout.Offsets))
+      if (Argument.Kind == compiler::ArgumentKind::Pointer)
+        std::memcpy(&Pointers.emplace_back().Start, &Bytes[Offset],
+                    sizeof(void *));
+  return Pointers;
+}
+
+StoredCommand::StoredCommand(const Command &Original)
+    : Command(Original), OwnBytes(Bytes), OwnWaits(Waits),
+      FirstLaterAllocation(Allocation::nextId()) {
+  Bytes = OwnBytes;
+  Waits = OwnWaits;
+  auto Keep = [&](Object *Used) {
+    if (Used)
+      Objects.emplace_back(Used);
+  };
+  for (ze_event_handle_t Wait : Waits)
+    Keep(&unwrap(Wait));
+  Keep(Signal);
+  Keep(List);
+  if (const auto *Reset = as<op::Reset>())
+    Keep(Reset->Subject);
+  if (const auto *Write = as<op::WriteTime>())
+    Keep(Write->Subject);
+  if (const auto *Launch = as<op::Launch>())
+    Keep(Launch->Source);
+}
+
+bool StoredCommand::mayUse(const Allocation &Memory) const {
+  const auto *Launch = as<op::Launch>();
+  if (Launch && Launch->Indirect & Memory.indirectFlag() &&
+      Memory.Id < FirstLaterAllocation)
+    return true;
+  return any_of(accesses(),
+                [&](Access Range) { return Memory.covers(Range.Start); });
+}

@@ -1,0 +1,40 @@
+//===- Context.h - Contexts -------------------------------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef ZEP_API_CONTEXT_H
+#define ZEP_API_CONTEXT_H
+
+#include "api/Device.h"
+
+#include "llvm/ADT/DenseMap.h"
+
+namespace zep {
+
+class Engine;
+
+/// Thread-safe.
+class Context : public Object {
+public:
+  explicit Context(std::vector<Device *> Devices)
+      : Object(ObjectKind::Context), Devices(std::move(Devices)) {}
+
+  /// Refuses a device that is not one of Devices.
+  Error checkMember(const Device &Dev) const;
+
+  /// An engine of the kind that the settings ask for. The caller closes it.
+  Expected<std::shared_ptr<Engine>> openEngine(Device &Dev);
+  void closeEngine(Engine &Old);
+  std::vector<std::shared_ptr<Engine>> engines();
+
+  const std::vector<Device *> Devices;
+
+private:
+  void close() override;
+
+  std::mutex Mutex;
+  llvm::DenseMap<Engine *, std::shared_ptr<Engine>> Engines;
+};
+
+} // namespace zep
+
+#endif

@@ -1,0 +1,66 @@
+//===- Device.h - A back end's device, as the profile shows it --*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef ZEP_API_DEVICE_H
+#define ZEP_API_DEVICE_H
+
+#include "Backend.h"
+#include "api/Object.h"
+#include "api/Settings.h"
+
+#include "llvm/ADT/STLFunctionalExtras.h"
+
+#include <mutex>
+
+namespace zep {
+
+/// Owned by the driver. Thread-safe.
+class Device : public Object {
+public:
+  Device(backend::Device &Hardware, uint32_t Index, const ImitatedDevice *Row);
+
+  ze_device_handle_t handle() {
+    return reinterpret_cast<ze_device_handle_t>(static_cast<Object *>(this));
+  }
+
+  bool canAccess(Device &Peer);
+
+  /// Whether kernels and fills may use memory that the driver never saw.
+  bool reachesSystemMemory() const {
+    return Facts.UsesHostMemory && !isStrict() && !settings().Shape->Imitation;
+  }
+
+  /// Checks that a group has the queue \p Queue, and returns the group.
+  static Expected<const QueueGroup &> findGroup(uint32_t Ordinal,
+                                                uint32_t Queue = 0);
+
+  /// Counts \p Size bytes against the device's memory, if they fit.
+  Error reserve(uint64_t Size);
+  void unreserve(uint64_t Size) { Reserved -= Size; }
+
+  /// Runs the driver's own commands to their end, apart from the client's.
+  Error runNow(llvm::function_ref<Error(backend::Stream &)> Submit);
+
+  /// Passes on the outcome of a wait, and remembers if the device was lost.
+  Expected<bool> watch(Expected<bool> Outcome);
+  Error status() const;
+
+  backend::Device &Hardware;
+  const uint32_t Index;
+  /// The row of the profile that this imitates, if any.
+  const ImitatedDevice *const Imitated;
+  /// The hardware's facts, with the limits of the profile and of strict mode.
+  const backend::DeviceFacts Facts;
+  const uint64_t MaxAllocation;
+  const bool FP64;
+
+private:
+  std::atomic<uint64_t> Reserved = 0;
+  std::atomic<bool> Lost = false;
+  std::mutex OwnStreamMutex;
+  std::unique_ptr<backend::Stream> OwnStream;
+};
+
+} // namespace zep
+
+#endif

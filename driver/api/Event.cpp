@@ -1,0 +1,237 @@
+//===- Event.cpp - Events and their pools ---------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "api/Event.h"
+
+#include "api/Engine.h"
+#include "api/Entry.h"
+#include "api/strict/Scheduler.h"
+
+using namespace llvm;
+using namespace zep;
+
+Error EventPool::takeSlot(uint32_t Index) {
+  if (Index >= Size)
+    return violation("E4", ZE_RESULT_ERROR_INVALID_ARGUMENT,
+                     "there is no slot " + Twine(Index) + " in a pool of " +
+                         Twine(Size));
+  std::lock_guard Lock(Mutex);
+  if (isStrict() && !Taken.insert(Index).second)
+    return violation("E4", ZE_RESULT_ERROR_INVALID_ARGUMENT,
+                     "slot " + Twine(Index) + " already holds an event");
+  return Error::success();
+}
+
+void EventPool::freeSlot(uint32_t Index) {
+  std::lock_guard Lock(Mutex);
+  Taken.erase(Index);
+}
+
+Error Event::hostSignal() {
+  if (isStrict())
+    return strict::signal(*this);
+  Waiters Woken;
+  signal({}, Woken);
+  resumeAll(Woken);
+  return Error::success();
+}
+
+Error Event::hostReset() {
+  if (isStrict())
+    return strict::reset(*this);
+  clear();
+  return Error::success();
+}
+
+Expected<bool> Event::hostWait(Deadline Limit) {
+  if (isStrict())
+    return strict::wait(*this, Limit);
+  std::unique_lock Lock(Mutex);
+  if (!Limit.sleep(Changed, Lock, [&] { return Now != State::Clear; }))
+    return false;
+  if (Failed)
+    return Failed.error();
+  if (Now == State::Signalled)
+    return true;
+  Device &Dev = *Points.front().Dev;
+  backend::Marker &End = *Points.front().End;
+  Lock.unlock();
+  return Dev.watch(
+      Limit.await(End, &backend::Marker::wait, &backend::Marker::isReached));
+}
+
+Expected<bool> Event::precede(backend::Stream &Stream, Engine &Waiter) {
+  std::lock_guard Lock(Mutex);
+  if (Now == State::Clear) {
+    Held.push_back(Waiter.shared_from_this());
+    return false;
+  }
+  if (Failed)
+    return Failed.error();
+  if (Now == State::Recorded && RecordedOn != &Stream)
+    if (Error Err = Stream.waitFor(*Points.front().End))
+      return Err;
+  return true;
+}
+
+Error Event::selectMarkers(Device &Dev) {
+  auto *Found =
+      find_if(Points, [&](const Markers &Pair) { return Pair.Dev == &Dev; });
+  if (Found == Points.end()) {
+    Markers New{&Dev};
+    if (Timed)
+      if (Error Err = Dev.Hardware.createMarker(true).moveInto(New.Start))
+        return Err;
+    if (Error Err = Dev.Hardware.createMarker(Timed).moveInto(New.End))
+      return Err;
+    Found = &Points.emplace_back(std::move(New));
+  }
+  if (Found != Points.begin()) {
+    std::swap(*Found, Points.front());
+    // The markers now in front do not stand for the earlier signal.
+    if (Now == State::Recorded)
+      Now = State::Clear;
+  }
+  return Error::success();
+}
+
+Error Event::recordStart(Device &Dev, backend::Stream &Stream) {
+  if (!Timed)
+    return Error::success();
+  std::lock_guard Lock(Mutex);
+  if (Error Err = selectMarkers(Dev))
+    return Err;
+  return Stream.record(*Points.front().Start);
+}
+
+Error Event::recordEnd(Device &Dev, backend::Stream &Stream, Waiters &Woken) {
+  std::lock_guard Lock(Mutex);
+  if (Error Err = selectMarkers(Dev))
+    return Err;
+  if (Error Err = Stream.record(*Points.front().End))
+    return Err;
+  RecordedOn = &Stream;
+  wake(State::Recorded, Woken);
+  return Error::success();
+}
+
+void Event::signal(const Failure &Outcome, Waiters &Woken) {
+  std::lock_guard Lock(Mutex);
+  Failed = Outcome;
+  wake(State::Signalled, Woken);
+}
+
+void Event::wake(State New, Waiters &Woken) {
+  Now = New;
+  Woken.append(Held);
+  Held.clear();
+  Changed.notify_all();
+}
+
+void Event::clear() {
+  std::lock_guard Lock(Mutex);
+  Now = State::Clear;
+  if (Failed)
+    Failed = {};
+}
+
+Expected<ze_kernel_timestamp_result_t> Event::times() {
+  std::unique_lock Lock(Mutex);
+  ze_kernel_timestamp_data_t Span{};
+  if (Now == State::Recorded) {
+    backend::Marker &Start = *Points.front().Start, &End = *Points.front().End;
+    Lock.unlock();
+    if (Error Err = End.wait())
+      return Err;
+    if (Error Err = Start.time().moveInto(Span.kernelStart))
+      return Err;
+    if (Error Err = End.time().moveInto(Span.kernelEnd))
+      return Err;
+  }
+  return ze_kernel_timestamp_result_t{Span, Span};
+}
+
+void Event::close() {
+  Pool->freeSlot(Index);
+  // Nothing can signal this now, and its waiters and it refer to each other.
+  Waiters Stuck;
+  std::lock_guard Lock(Mutex);
+  if (Now == State::Clear)
+    Stuck.swap(Held);
+}
+
+ze_result_t zeEventPoolCreate(ze_context_handle_t Owner,
+                              const ze_event_pool_desc_t *Desc, uint32_t Count,
+                              ze_device_handle_t *Devices,
+                              ze_event_pool_handle_t *Out) {
+  return enter(__func__, {Owner, Desc, Out}, [&] {
+    if (Error Err = checkHandles(Count, Devices))
+      return Err;
+    if (Desc->flags & ZE_EVENT_POOL_FLAG_IPC)
+      return makeError(ZE_RESULT_ERROR_UNSUPPORTED_FEATURE,
+                       "events cannot be shared between processes");
+    if (Error Err =
+            checkFlags(Desc->flags, ZE_EVENT_POOL_FLAG_HOST_VISIBLE |
+                                        ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP))
+      return Err;
+    if (!Desc->count)
+      return makeError(ZE_RESULT_ERROR_INVALID_SIZE, "the pool has no slots");
+    bool Timed = Desc->flags & ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP;
+    return (new EventPool(unwrap(Owner), Desc->count, Timed))->publish(Out);
+  });
+}
+
+ze_result_t zeEventPoolDestroy(ze_event_pool_handle_t Handle) {
+  return enter(__func__, {Handle}, [&] { return unwrap(Handle).destroy(); });
+}
+
+ze_result_t zeEventCreate(ze_event_pool_handle_t Pool,
+                          const ze_event_desc_t *Desc, ze_event_handle_t *Out) {
+  return enter(__func__, {Pool, Desc, Out}, [&] {
+    if (Error Err = checkFlags(Desc->signal | Desc->wait,
+                               ZE_EVENT_SCOPE_FLAG_SUBDEVICE |
+                                   ZE_EVENT_SCOPE_FLAG_DEVICE |
+                                   ZE_EVENT_SCOPE_FLAG_HOST))
+      return Err;
+    if (Error Err = unwrap(Pool).takeSlot(Desc->index))
+      return Err;
+    return (new Event(unwrap(Pool), Desc->index))->publish(Out);
+  });
+}
+
+ze_result_t zeEventDestroy(ze_event_handle_t Handle) {
+  return enter(__func__, {Handle}, [&] { return unwrap(Handle).destroy(); });
+}
+
+ze_result_t zeEventHostSignal(ze_event_handle_t Handle) {
+  return enter(__func__, {Handle}, [&] { return unwrap(Handle).hostSignal(); });
+}
+
+ze_result_t zeEventHostReset(ze_event_handle_t Handle) {
+  return enter(__func__, {Handle}, [&] { return unwrap(Handle).hostReset(); });
+}
+
+ze_result_t zeEventHostSynchronize(ze_event_handle_t Handle, uint64_t Timeout) {
+  return enter(__func__, {Handle},
+               [&] { return unwrap(Handle).hostWait(Deadline(Timeout)); });
+}
+
+ze_result_t zeEventQueryStatus(ze_event_handle_t Handle) {
+  return enter(__func__, {Handle},
+               [&] { return unwrap(Handle).hostWait(Deadline(0)); });
+}
+
+ze_result_t zeEventQueryKernelTimestamp(ze_event_handle_t Handle,
+                                        ze_kernel_timestamp_result_t *Out) {
+  return enter(__func__, {Handle, Out}, [&]() -> Expected<bool> {
+    Event &Subject = unwrap(Handle);
+    if (!Subject.Timed)
+      return makeError(ZE_RESULT_ERROR_INVALID_SYNCHRONIZATION_OBJECT,
+                       "the event's pool lacks the timestamp flag");
+    Expected<bool> Done = Subject.hostWait(Deadline(0));
+    if (Done && *Done)
+      if (Error Err = Subject.times().moveInto(*Out))
+        return Err;
+    return Done;
+  });
+}

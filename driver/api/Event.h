@@ -1,0 +1,102 @@
+//===- Event.h - Events and their pools -------------------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef ZEP_API_EVENT_H
+#define ZEP_API_EVENT_H
+
+#include "api/Context.h"
+#include "api/Wait.h"
+#include "api/strict/EventState.h"
+
+#include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/SmallVector.h"
+
+namespace zep {
+
+/// Engines that hold a command back until an event's signal is submitted.
+using Waiters = llvm::SmallVector<std::shared_ptr<Engine>, 1>;
+
+/// Thread-safe.
+class EventPool : public Object {
+public:
+  EventPool(Context &Owner, uint32_t Size, bool Timed)
+      : Object(ObjectKind::EventPool, &Owner), Owner(Owner), Size(Size),
+        Timed(Timed) {}
+
+  Error takeSlot(uint32_t Index);
+  void freeSlot(uint32_t Index);
+
+  Context &Owner;
+  const uint32_t Size;
+  const bool Timed;
+
+private:
+  std::mutex Mutex;
+  llvm::DenseSet<uint64_t> Taken; ///< Only strict mode tracks slots.
+};
+
+/// Clear, signalled, or recorded: as good as signalled once a marker is
+/// reached. An engine changes the state when it submits a command, not when the
+/// command runs. Commands are submitted in an order that agrees with their
+/// dependencies, so a client without races cannot tell. Thread-safe.
+class Event : public Object {
+public:
+  Event(EventPool &Pool, uint32_t Index)
+      : Object(ObjectKind::Event, &Pool), Owner(Pool.Owner), Timed(Pool.Timed),
+        Pool(&Pool), Index(Index) {}
+  /// The event behind a fence.
+  explicit Event(Context &Owner)
+      : Object(ObjectKind::Event), Owner(Owner), Timed(false) {}
+
+  // What the host does, in either mode.
+  Error hostSignal();
+  Error hostReset();
+  Expected<bool> hostWait(Deadline Limit);
+
+  /// Makes \p Stream wait for this and returns true; or, if this is clear, has
+  /// \p Waiter resumed when it no longer is.
+  Expected<bool> precede(backend::Stream &Stream, Engine &Waiter);
+
+  /// Mark the two ends of the command that signals this.
+  Error recordStart(Device &Dev, backend::Stream &Stream);
+  Error recordEnd(Device &Dev, backend::Stream &Stream, Waiters &Woken);
+
+  /// Signals without a marker. Waits for the host report \p Outcome.
+  void signal(const Failure &Outcome, Waiters &Woken);
+  void clear();
+
+  /// Waits for a recorded event. Any other has only zeros.
+  Expected<ze_kernel_timestamp_result_t> times();
+
+  Context &Owner;
+  const bool Timed;
+  strict::EventState Lazy;
+
+private:
+  enum class State { Clear, Recorded, Signalled };
+
+  /// A marker is of one device. They are kept, as threads may wait on them.
+  struct Markers {
+    Device *Dev = nullptr;
+    std::unique_ptr<backend::Marker> Start, End;
+  };
+
+  Error selectMarkers(Device &Dev);
+  void wake(State New, Waiters &Woken);
+  void close() override;
+
+  EventPool *const Pool = nullptr;
+  const uint32_t Index = 0;
+
+  std::mutex Mutex;
+  std::condition_variable Changed;
+  State Now = State::Clear;
+  Failure Failed;
+  llvm::SmallVector<Markers, 1> Points; ///< The latest device's come first.
+  const backend::Stream *RecordedOn = nullptr;
+  Waiters Held;
+};
+
+} // namespace zep
+
+#endif

@@ -1,0 +1,58 @@
+//===- Kernel.h - Kernels and their launch state ----------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef ZEP_API_KERNEL_H
+#define ZEP_API_KERNEL_H
+
+#include "api/Command.h"
+#include "api/Module.h"
+
+namespace zep {
+
+/// One thread at a time may set its state or launch it.
+class Kernel : public Object {
+public:
+  Kernel(Module &Home, const compiler::KernelInfo &Info, backend::Kernel &Code);
+
+  Error setGroupSize(const backend::Dim3 &Size);
+  backend::Dim3 suggestGroupSize(const backend::Dim3 &Global) const;
+
+  Error setArgument(uint32_t Index, size_t Size, const void *Value);
+  /// Each entry points to a value, or to the size_t of a local argument.
+  Error setArguments(const void *const *Values);
+
+  /// Checks the state, and completes the arguments for a launch.
+  Expected<op::Launch> prepare(const backend::Dim3 &GroupCount);
+  llvm::ArrayRef<uint8_t> arguments() const { return Block; }
+
+  Module &Home;
+  Device &Dev;
+  const compiler::KernelInfo &Info;
+  backend::Kernel &Code;
+  const backend::ArgumentLayout Layout;
+  const uint32_t MaxGroupSize;
+
+  backend::Dim3 GlobalOffset{};
+  ze_kernel_indirect_access_flags_t Indirect = 0;
+  /// Whether strict mode has remarked on a pointer to ordinary host memory.
+  std::atomic<bool> Warned = false;
+
+private:
+  Error checkComplete() const;
+  Expected<uint32_t> placeLocalArguments();
+
+  struct Slot {
+    bool Set = false;
+    size_t LocalSize = 0;
+  };
+
+  std::vector<uint8_t> Block;
+  std::vector<Slot> Slots;
+  const bool HasLocalArguments;
+  backend::Dim3 GroupSize{1, 1, 1};
+  bool GroupSizeSet = false;
+};
+
+} // namespace zep
+
+#endif

@@ -1,0 +1,96 @@
+//===- Wait.h - Timeouts, and failures that waits report --------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef ZEP_API_WAIT_H
+#define ZEP_API_WAIT_H
+
+#include "Error.h"
+
+#include <chrono>
+#include <condition_variable>
+#include <mutex>
+#include <optional>
+#include <thread>
+
+namespace zep {
+
+/// The end of a Level Zero timeout.
+class Deadline {
+public:
+  explicit Deadline(uint64_t Nanoseconds = UINT64_MAX) {
+    // A longer time would overflow the clock, and is as good as for ever.
+    if (Nanoseconds < uint64_t(1) << 62)
+      End = Clock::now() + std::chrono::nanoseconds(Nanoseconds);
+  }
+
+  bool isNever() const { return !End; }
+
+  /// Sleeps until \p Done, and returns whether that came in time.
+  template <typename Predicate>
+  bool sleep(std::condition_variable &Changed,
+             std::unique_lock<std::mutex> &Lock, Predicate Done) const {
+    if (End)
+      return Done() ||
+             (Clock::now() < *End && Changed.wait_until(Lock, *End, Done));
+    Changed.wait(Lock, Done);
+    return true;
+  }
+
+  /// Waits for a back end's object, which can block only without a limit.
+  template <typename T>
+  Expected<bool> await(T &Subject, Error (T::*Block)(),
+                       Expected<bool> (T::*Poll)()) const {
+    if (!End) {
+      if (Error Err = (Subject.*Block)())
+        return Err;
+      return true;
+    }
+    for (Clock::time_point Start = Clock::now();;) {
+      Expected<bool> Done = (Subject.*Poll)();
+      Clock::time_point Now = Clock::now();
+      if (!Done || *Done || Now >= *End)
+        return Done;
+      // Late by an eighth of the wait at most.
+      std::this_thread::sleep_for(std::min<Clock::duration>(
+          {(Now - Start) / 8, *End - Now, std::chrono::milliseconds(1)}));
+    }
+  }
+
+private:
+  using Clock = std::chrono::steady_clock;
+  std::optional<Clock::time_point> End;
+};
+
+/// The first error of work whose caller has already returned, kept for every
+/// wait that covers the work.
+class Failure {
+public:
+  void keep(Error Err) {
+    llvm::handleAllErrors(
+        std::move(Err),
+        [&](const ResultError &Failed) { keep(Failed.Code, Failed.Text); },
+        [&](const llvm::ErrorInfoBase &Other) {
+          keep(ZE_RESULT_ERROR_UNKNOWN, Other.message());
+        });
+  }
+
+  explicit operator bool() const { return Code != ZE_RESULT_SUCCESS; }
+  Error error() const {
+    return *this ? makeError(Code, Text) : Error::success();
+  }
+
+private:
+  void keep(ze_result_t NewCode, const std::string &NewText) {
+    if (*this)
+      return;
+    Code = NewCode;
+    Text = NewText;
+  }
+
+  ze_result_t Code = ZE_RESULT_SUCCESS;
+  std::string Text;
+};
+
+} // namespace zep
+
+#endif

@@ -1,0 +1,39 @@
+//===- Guard.h - Memory in strict mode --------------------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// New memory holds junk. Freed memory is poisoned and kept from reuse for a
+// while. Where device memory is the process's own, its pages are inaccessible
+// unless a command is running. Thread-safe.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ZEP_API_STRICT_GUARD_H
+#define ZEP_API_STRICT_GUARD_H
+
+#include "api/Command.h"
+#include "api/Memory.h"
+
+namespace zep::strict {
+
+/// In place of the back end's calls. Pads the request in \p New.
+Expected<void *> allocate(Allocation &New);
+Error release(const Allocation &Old);
+
+/// Allocations that are freed, and not yet given back to the back end.
+const AddressMap &quarantine();
+
+/// Live allocations above their device's maxMemAllocSize.
+const AddressMap &oversized();
+
+/// Keeps the host from \p Pages, which may be empty.
+Error guard(Device &Home, llvm::MutableArrayRef<uint8_t> Pages);
+void unguard(llvm::MutableArrayRef<uint8_t> Pages);
+
+/// Lets \p Work at its memory. Each call, even one that fails, is paired with
+/// closeMemory; pages close when no command is left that needs any.
+Error openMemory(const Device &Dev, const Command &Work);
+void closeMemory();
+
+} // namespace zep::strict
+
+#endif

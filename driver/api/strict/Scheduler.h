@@ -1,0 +1,26 @@
+//===- Scheduler.h - Lazy execution -----------------------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// In strict mode nothing runs until a wait or a query needs it, and then only
+// what that needs. Commands that nothing orders run in reverse. Thread-safe.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ZEP_API_STRICT_SCHEDULER_H
+#define ZEP_API_STRICT_SCHEDULER_H
+
+#include "api/Engine.h"
+
+namespace zep::strict {
+
+std::shared_ptr<Engine> makeLazyEngine(Device &Dev,
+                                       std::unique_ptr<backend::Stream> Stream);
+
+// The host's side of an event.
+Error signal(Event &Subject);
+Error reset(Event &Subject);
+Expected<bool> wait(Event &Subject, Deadline Limit);
+
+} // namespace zep::strict
+
+#endif
