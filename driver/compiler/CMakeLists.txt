@@ -1,15 +1,54 @@
 # What the driver library links to reach the compiler and to read its output.
-add_library(ZePortableCompilerClient STATIC client/Loader.cpp)
-target_include_directories(ZePortableCompilerClient PUBLIC include)
+add_library(ZePortableCompilerClient STATIC client/Loader.cpp client/Printf.cpp)
+target_include_directories(ZePortableCompilerClient PUBLIC include PRIVATE .)
 target_link_libraries(ZePortableCompilerClient
   PUBLIC deps::LLVMSupport PRIVATE ${CMAKE_DL_LIBS})
 
+# The device library. Clang's NVPTX target has the neutral IR's pointers and
+# calling convention; nothing in the result is particular to it.
+add_custom_command(OUTPUT DeviceLibrary.inc BYPRODUCTS DeviceLibrary.bc
+  COMMAND ${OFFLOAD_CLANG} --target=nvptx64-nvidia-cuda -nogpulib -std=c++20
+    -ffreestanding -nostdlibinc -fno-exceptions -fno-convergent-functions
+    -ffp-contract=off -O2 -fno-unroll-loops -fno-slp-vectorize -Wall -Wextra
+    -emit-llvm -c ${CMAKE_CURRENT_SOURCE_DIR}/library/Library.cpp
+    -o DeviceLibrary.bc
+  COMMAND ${CMAKE_COMMAND} -DINPUT=DeviceLibrary.bc -DOUTPUT=DeviceLibrary.inc
+    -P ${CMAKE_CURRENT_SOURCE_DIR}/Embed.cmake
+  DEPENDS library/Library.cpp library/Math.h library/Printf.h MathFunctions.def
+    PrintfFormat.h Embed.cmake
+  VERBATIM)
+
+set(OFFLOAD_LIBCLC /usr/lib/clc/nvptx64--.bc CACHE FILEPATH
+  "libclc for NVPTX, read at run time unless a copy is beside the driver")
+
 # Back ends add their code generators to this with target_sources().
 add_library(ze_portable_compiler SHARED
+  Compiler.cpp
   Guard.cpp
+  Link.cpp
+  Load.cpp
+  Options.cpp
   Passes.cpp
-  Primitives.cpp)
-target_include_directories(ze_portable_compiler PUBLIC include)
+  Primitives.cpp
+  Program.cpp
+  reader/Arithmetic.cpp
+  reader/Atomics.cpp
+  reader/Binary.cpp
+  reader/Composites.cpp
+  reader/Conversions.cpp
+  reader/FloatFunctions.cpp
+  reader/Functions.cpp
+  reader/Globals.cpp
+  reader/Groups.cpp
+  reader/Memory.cpp
+  reader/OpenCLStd.cpp
+  reader/Reader.cpp
+  reader/WorkItem.cpp
+  ${CMAKE_CURRENT_BINARY_DIR}/DeviceLibrary.inc)
+target_include_directories(ze_portable_compiler
+  PUBLIC include PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
+set_property(SOURCE Load.cpp PROPERTY
+  COMPILE_DEFINITIONS ZEP_LIBCLC="${OFFLOAD_LIBCLC}")
 target_link_libraries(ze_portable_compiler
-  PRIVATE deps::LLVMShared deps::SPIRVTools)
+  PRIVATE deps::LLVMShared deps::SPIRVTools ${CMAKE_DL_LIBS})
 offload_export_only(ze_portable_compiler exports.map)

@@ -19,7 +19,7 @@ struct PrimitiveRow {
   Effect Kind;
 };
 
-/// In the order of Primitive. library/Primitives.h has the same names.
+/// In the order of Primitive.
 constexpr PrimitiveRow Primitives[] = {
     {"zep.local.id", "ii", Pure},
     {"zep.local.size", "ii", Pure},

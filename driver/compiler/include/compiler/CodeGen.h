@@ -6,7 +6,8 @@
 //
 // Pointers. Every pointer value, of whatever storage class, functions too, is a
 // 64-bit `ptr` in address space 0, and allocas are there too. Only variables
-// have another space: GlobalSpace (also for constant memory) or LocalSpace.
+// have another space: GlobalSpace (also for constant memory) or LocalSpace;
+// the private constants of libraries stay where their library has them.
 // Each use of one is a constant addrspacecast to 0, until passes fold it. Local
 // variables have no initial value, and are in no other variable's initialiser.
 //

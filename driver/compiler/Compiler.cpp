@@ -1,0 +1,86 @@
+//===- Compiler.cpp - The library's entry point ---------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Modules.h"
+#include "Options.h"
+#include "Symbols.h"
+#include "reader/Reader.h"
+
+#include "llvm/Support/MemoryBufferRef.h"
+
+using namespace llvm;
+
+namespace zep::compiler {
+namespace {
+
+alignas(4) constexpr unsigned char DeviceLibrary[] = {
+#include "DeviceLibrary.inc"
+};
+
+Expected<std::unique_ptr<Program>>
+translate(std::span<const uint8_t> SPIRV, const BuildOptions &Options,
+          std::span<const SpecConstant> Constants, LLVMContext &Context) {
+  Expected<SPIRVBinary> Binary = SPIRVBinary::parse(SPIRV);
+  if (!Binary)
+    return Binary.takeError();
+  Module M("program", Context);
+  M.setDataLayout(NeutralDataLayout);
+  Reader Source(M, Options, Constants);
+  if (Error E = Source.read(*Binary))
+    return E;
+  if (any_of(M, [](Function &F) {
+        return F.getName().starts_with(LibraryPrefix);
+      }))
+    if (Error E =
+            linkLibrary(M, MemoryBufferRef(toStringRef(ArrayRef(DeviceLibrary)),
+                                           "the device library")))
+      return E;
+  return makeProgram(M, {.Options = Options, .UsesFP64 = Source.usesFP64()});
+}
+
+std::unique_ptr<Program>
+build(std::string &Log,
+      function_ref<Expected<std::unique_ptr<Program>>(LLVMContext &)> Make) {
+  std::unique_ptr<Program> Result;
+  if (!runGuarded(Log,
+                  [&](LLVMContext &C) { return Make(C).moveInto(Result); }))
+    return nullptr;
+  return Result;
+}
+
+class LLVMCompiler final : public Compiler {
+  std::unique_ptr<Program> translate(std::span<const uint8_t> SPIRV,
+                                     std::string_view Text,
+                                     std::span<const SpecConstant> Constants,
+                                     std::string &Log) override {
+    return build(
+        Log, [&](LLVMContext &C) -> Expected<std::unique_ptr<Program>> {
+          Expected<BuildOptions> Options = parseBuildOptions(Text, Log);
+          if (!Options)
+            return Options.takeError();
+          return compiler::translate(SPIRV, *Options, Constants, C);
+        });
+  }
+
+  std::unique_ptr<Program> merge(std::span<const Program *const> Parts,
+                                 std::string &Log) override {
+    return build(Log,
+                 [&](LLVMContext &C) { return compiler::merge(Parts, C); });
+  }
+
+  std::unique_ptr<Program> resolve(const Program &Importer,
+                                   std::span<const Program *const> Exporters,
+                                   std::string &Log) override {
+    return build(Log, [&](LLVMContext &C) {
+      return compiler::resolve(Importer, Exporters, C);
+    });
+  }
+};
+
+} // namespace
+} // namespace zep::compiler
+
+zep::compiler::Compiler *zepGetCompiler() {
+  static zep::compiler::LLVMCompiler Instance;
+  return &Instance;
+}

@@ -1,0 +1,68 @@
+//===- Library.cpp - The device library's entry points --------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Compiled to bitcode that is target-neutral in all but name, and linked into
+// the modules that call it.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Math.h"
+#include "Printf.h"
+
+using namespace zep::compiler::device;
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are lists and types.
+#define EXPORT_AS(T, Suffix, Name, Function, Parameters, Arguments)            \
+  extern "C" auto zep_lib_##Name##Suffix Parameters(T)                         \
+      -> decltype(Function Arguments) {                                        \
+    return Function Arguments;                                                 \
+  }
+#define EXPORT(Name, Function, Parameters, Arguments)                          \
+  EXPORT_AS(float, _f32, Name, Function, Parameters, Arguments)                \
+  EXPORT_AS(double, _f64, Name, Function, Parameters, Arguments)
+
+#define ONE(T) (T X)
+#define TWO(T) (T X, T Y)
+#define WITH_INT(T) (T X, int N)
+#define ONE_AND_OUTPUT(T) (T X, int *N)
+#define TWO_AND_OUTPUT(T) (T X, T Y, int *N)
+// NOLINTEND(bugprone-macro-parentheses)
+
+EXPORT(acospi, acospi, ONE, (X))
+EXPORT(asinpi, asinpi, ONE, (X))
+EXPORT(atanpi, atanpi, ONE, (X))
+EXPORT(atan2pi, atan2pi, TWO, (X, Y))
+EXPORT(cbrt, cbrt, ONE, (X))
+EXPORT(cospi, cospi, ONE, (X))
+EXPORT(fmod, fmod, TWO, (X, Y))
+EXPORT(frexp, frexp, ONE_AND_OUTPUT, (X, N))
+EXPORT(ilogb, ilogb, ONE, (X))
+EXPORT(ldexp, ldexp, WITH_INT, (X, N))
+EXPORT(lgamma, lgamma, ONE, (X))
+EXPORT(lgamma_r, lgammaSigned, ONE_AND_OUTPUT, (X, N))
+EXPORT(logb, logb, ONE, (X))
+EXPORT(native_cos, base::native_cos, ONE, (X))
+EXPORT(native_exp, nativeExp, ONE, (X))
+EXPORT(native_exp2, base::native_exp2, ONE, (X))
+EXPORT(native_exp10, nativeExp10, ONE, (X))
+EXPORT(native_log, nativeLog, ONE, (X))
+EXPORT(native_log2, base::native_log2, ONE, (X))
+EXPORT(native_log10, nativeLog10, ONE, (X))
+EXPORT(native_powr, nativePowr, TWO, (X, Y))
+EXPORT(native_sin, base::native_sin, ONE, (X))
+EXPORT(native_tan, nativeTan, ONE, (X))
+EXPORT(pown, pown, WITH_INT, (X, N))
+EXPORT(powr, powr, TWO, (X, Y))
+EXPORT(remainder, remainder, TWO, (X, Y))
+EXPORT(remquo, remquo, TWO_AND_OUTPUT, (X, Y, N))
+EXPORT(rootn, rootn, WITH_INT, (X, N))
+EXPORT(sinpi, sinpi, ONE, (X))
+EXPORT(tanpi, tanpi, ONE, (X))
+EXPORT(tgamma, tgamma, ONE, (X))
+
+// NOLINTBEGIN(readability-identifier-naming)
+extern "C" [[gnu::noinline]] int
+zep_lib_printf(const char *Format, const uint64_t *Words, uint32_t Count) {
+  return print(Format, Words, Count);
+}
+// NOLINTEND(readability-identifier-naming)
