@@ -21,16 +21,6 @@ constexpr uint32_t PreferredGroupSize = 256;
 constexpr uint64_t DefaultStackSize = 8 << 10;
 constexpr char StackSetting[] = "ZE_PORTABLE_STACK_SIZE";
 
-/// Runs \p Submit on a stream of its own, and waits for it.
-Error runNow(function_ref<Error(CUstream)> Submit) {
-  Expected<UniqueStream> Stream = createCudaStream();
-  if (!Stream)
-    return Stream.takeError();
-  if (Error E = Submit(Stream->get()))
-    return E;
-  return cuStreamSynchronize(Stream->get());
-}
-
 /// CUDA sizes the stack by itself only when it can see how deep calls go.
 Error reserveDynamicStack(CudaDevice &Device, uint64_t KernelFrame) {
   Expected<uint64_t> Size =
@@ -64,25 +54,12 @@ CudaModule::create(CudaDevice &Device, const compiler::Program &Source,
   std::string Text = std::move(Result->Image.Text);
   if (Error E = loadPTX(Text.c_str()).moveInto(Result->Handle))
     return E;
-  if (Result->Image.HasInitializer)
-    if (Error E = Result->runInitializer())
-      return E;
   return Result;
 }
 
 CudaModule::~CudaModule() {
   ContextScope Scope = Device.enter();
   Handle.reset();
-}
-
-Error CudaModule::runInitializer() {
-  CUfunction Function = nullptr;
-  if (Error E = cuModuleGetFunction(&Function, Handle.get(), InitializerSymbol))
-    return E;
-  return runNow([&](CUstream Stream) {
-    return cuLaunchKernel(Function, 1, 1, 1, 1, 1, 1, 0, Stream, nullptr,
-                          nullptr);
-  });
 }
 
 Error CudaModule::prepare(CudaKernel &Kernel, uint64_t DynamicVariableBytes) {
@@ -142,10 +119,13 @@ Expected<void *> CudaModule::functionAddress(StringRef Symbol) {
   if (!Slot)
     return Slot;
   ContextScope Scope = Device.enter();
+  Expected<UniqueStream> Stream = createCudaStream();
+  if (!Stream)
+    return Stream.takeError();
   void *Address = nullptr;
-  if (Error E = runNow([&](CUstream Stream) {
-        return cuMemcpyAsync(&Address, *Slot, sizeof(Address), Stream);
-      }))
+  if (Error E = cuMemcpyAsync(&Address, *Slot, sizeof(Address), Stream->get()))
+    return E;
+  if (Error E = cuStreamSynchronize(Stream->get()))
     return E;
   return Address;
 }

@@ -38,7 +38,6 @@ public:
 private:
   CudaModule(CudaDevice &Device, const compiler::ProgramInfo &Info)
       : Device(Device), Info(Info), Kernels(Info.Kernels.size()) {}
-  Error runInitializer();
   Error prepare(CudaKernel &Kernel, uint64_t DynamicVariableBytes);
 
   CudaDevice &Device;

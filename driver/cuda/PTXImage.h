@@ -32,9 +32,6 @@ constexpr uint32_t LocalAlignment = 128;
 /// address.
 constexpr char FunctionAddressPrefix[] = "zep_address_";
 
-/// A kernel without parameters that one thread must run after loading.
-constexpr char InitializerSymbol[] = "zep_initialize";
-
 struct PTXImage {
   std::string Text;
   /// For each kernel of the program, the bytes at the start of dynamic shared
@@ -42,7 +39,6 @@ struct PTXImage {
   std::vector<uint64_t> DynamicVariableBytes;
   /// Whether the depth of the stack is known only at run time.
   bool HasDynamicStack = false;
-  bool HasInitializer = false;
 };
 
 } // namespace zep::cuda

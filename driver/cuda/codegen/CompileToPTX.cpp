@@ -117,7 +117,6 @@ Error compile(const compiler::Program &Program, int Capability,
   std::vector<Entry> Entries = findEntries(*M, Info.Kernels);
   lowerLaunchState(*M, Entries);
   Image.DynamicVariableBytes = placeLocalVariables(*M, Entries);
-  Image.HasInitializer = deferCyclicInitializers(*M);
   Image.HasDynamicStack = hasDynamicStack(*M);
   lowerAtomics(*M);
   return emit(*M, *Target).moveInto(Image.Text);

@@ -45,10 +45,6 @@ void lowerLaunchState(llvm::Module &M, llvm::MutableArrayRef<Entry> Entries);
 std::vector<uint64_t> placeLocalVariables(llvm::Module &M,
                                           llvm::ArrayRef<Entry> Entries);
 
-/// PTX initialisers name only earlier variables. Has InitializerSymbol store
-/// those that form a cycle, and returns whether there are any.
-bool deferCyclicInitializers(llvm::Module &M);
-
 /// Supplies what NVPTX leaves out of atomic read-modify-write instructions.
 void lowerAtomics(llvm::Module &M);
 

@@ -18,8 +18,7 @@ constexpr uint64_t MaxStaticShared = 48 << 10;
 /// Collects what code and initialisers name, directly or through each other.
 class Walk {
 public:
-  Walk(const Module &M, bool EnterFunctions)
-      : M(M), EnterFunctions(EnterFunctions) {}
+  explicit Walk(const Module &M) : M(M) {}
 
   SmallPtrSet<const GlobalValue *, 16> from(const Constant *Start) {
     SmallPtrSet<const GlobalValue *, 16> Found;
@@ -28,7 +27,7 @@ public:
       const Constant *C = Pending.pop_back_val();
       if (const auto *Global = dyn_cast<GlobalValue>(C))
         Found.insert(Global);
-      if (const auto *F = dyn_cast<Function>(C); F && EnterFunctions)
+      if (const auto *F = dyn_cast<Function>(C))
         addBody(*F);
       else
         for (const Value *Operand : C->operands())
@@ -56,7 +55,6 @@ private:
   }
 
   const Module &M;
-  bool EnterFunctions;
   SmallPtrSet<const Value *, 32> Seen;
   SmallVector<const Constant *> Pending;
   bool CallsAny = false;
@@ -81,7 +79,7 @@ std::vector<Entry> findEntries(Module &M,
   std::vector<Entry> Entries;
   for (const compiler::KernelInfo &Info : Kernels) {
     Function *Kernel = M.getFunction(Info.Symbol);
-    Entries.push_back({Kernel, Walk(M, /*EnterFunctions=*/true).from(Kernel)});
+    Entries.push_back({Kernel, Walk(M).from(Kernel)});
   }
   return Entries;
 }
@@ -136,37 +134,6 @@ std::vector<uint64_t> placeLocalVariables(Module &M, ArrayRef<Entry> Entries) {
   for (uint64_t &End : Ends)
     End = alignTo(End, LocalAlignment);
   return Ends;
-}
-
-bool deferCyclicInitializers(Module &M) {
-  IRBuilder<> B(M.getContext());
-  for (GlobalVariable &Variable : M.globals()) {
-    if (!Variable.hasInitializer())
-      continue;
-    Constant *Value = Variable.getInitializer();
-    if (!Walk(M, /*EnterFunctions=*/false).from(Value).contains(&Variable))
-      continue;
-    if (!B.GetInsertBlock()) {
-      Function *Kernel =
-          Function::Create(FunctionType::get(B.getVoidTy(), false),
-                           Function::ExternalLinkage, InitializerSymbol, M);
-      Kernel->setCallingConv(CallingConv::PTX_Kernel);
-      B.SetInsertPoint(BasicBlock::Create(M.getContext(), "", Kernel));
-    }
-    // The value moves to a variable that nothing names, which ends the cycle.
-    auto *Source = new GlobalVariable(
-        M, Value->getType(), true, GlobalValue::InternalLinkage, Value,
-        "zep_initial", &Variable, GlobalValue::NotThreadLocal,
-        compiler::GlobalSpace);
-    Variable.setInitializer(Constant::getNullValue(Value->getType()));
-    Variable.setConstant(false);
-    B.CreateMemCpy(&Variable, Variable.getAlign(), Source, MaybeAlign(),
-                   M.getDataLayout().getTypeAllocSize(Value->getType()));
-  }
-  if (!B.GetInsertBlock())
-    return false;
-  B.CreateRetVoid();
-  return true;
 }
 
 } // namespace zep::cuda
