@@ -16,3 +16,4 @@ endfunction()
 
 add_subdirectory(Driver)
 add_subdirectory(Kernels)
+add_subdirectory(Cuda)

@@ -1,0 +1,10 @@
+offload_add_unittest(CudaTests LimitsTest.cpp PTXTest.cpp)
+target_include_directories(CudaTests PRIVATE ${PROJECT_SOURCE_DIR}/driver/cuda)
+target_link_libraries(CudaTests PRIVATE DriverFixture ze_portable_compiler)
+
+offload_add_spirv(CudaTests ${PROJECT_SOURCE_DIR}/examples/MatrixProduct.cl
+  ${OFFLOAD_UNITTEST_DIR}/cuda/MatrixProduct.spv)
+foreach(level O0 O2)
+  offload_add_spirv(CudaTests Limits.cl
+    ${OFFLOAD_UNITTEST_DIR}/cuda/Limits-${level}.spv -${level})
+endforeach()

@@ -1,0 +1,95 @@
+//===- PTXTest.cpp - The generated code, without a GPU --------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//===----------------------------------------------------------------------===//
+
+#include "Fixture.h"
+#include "PTXImage.h"
+
+#include <gmock/gmock.h>
+
+#include <cstdlib>
+
+using namespace testing;
+using namespace zep;
+
+namespace {
+
+struct Compiled {
+  std::unique_ptr<compiler::Program> Program;
+  cuda::PTXImage Image;
+
+  uint64_t dynamicVariableBytes(const std::string &Kernel) const {
+    for (size_t I = 0; I < Program->Info.Kernels.size(); ++I)
+      if (Program->Info.Kernels[I].Name == Kernel)
+        return Image.DynamicVariableBytes[I];
+    ADD_FAILURE() << "no kernel " << Kernel;
+    return 0;
+  }
+};
+
+Compiled compile(const std::string &Name, int Capability = 90) {
+  std::vector<uint8_t> SPIRV = test::readFile("cuda/" + Name + ".spv");
+  std::string Log;
+  Compiled Result{zepGetCompiler()->translate(SPIRV, "", {}, Log)};
+  EXPECT_TRUE(Result.Program &&
+              zepCompileToPTX(*Result.Program, Capability, Result.Image, Log))
+      << Log;
+  return Result;
+}
+
+TEST(PTXTest, AccessesNameTheirAddressSpace) {
+  std::string Text = compile("MatrixProduct").Image.Text;
+  EXPECT_THAT(Text, HasSubstr("ld.global"));
+  EXPECT_THAT(Text, HasSubstr("ld.shared"));
+  EXPECT_THAT(Text, Not(ContainsRegex("\t(ld|st)\\.(v[24]\\.)?[bfu]32")));
+}
+
+TEST(PTXTest, TheMatrixProductIsOneFusedFunction) {
+  cuda::PTXImage Image = compile("MatrixProduct").Image;
+  EXPECT_THAT(Image.Text, HasSubstr("fma.rn.f32"));
+  EXPECT_THAT(Image.Text, HasSubstr(".reqntid 16, 16, 1"));
+  EXPECT_THAT(Image.Text, Not(HasSubstr(".func")));
+  EXPECT_THAT(Image.Text, Not(HasSubstr(".local")));
+  EXPECT_FALSE(Image.HasDynamicStack);
+  EXPECT_THAT(Image.DynamicVariableBytes, ElementsAre(0));
+}
+
+TEST(PTXTest, TargetsTheNewestKnownGPUThatIsNotLater) {
+  for (auto [Capability, Target] :
+       {std::pair(70, "sm_70"), std::pair(88, "sm_87"),
+        std::pair(120, "sm_90")})
+    EXPECT_THAT(compile("MatrixProduct", Capability).Image.Text,
+                HasSubstr(std::string(".target ") + Target));
+}
+
+TEST(PTXTest, OnlyLargeLocalVariablesBecomeDynamic) {
+  Compiled Limits = compile("Limits-O2");
+  ASSERT_TRUE(Limits.Program);
+  EXPECT_GE(Limits.dynamicVariableBytes("large_local"), (56U << 10) + 12);
+  EXPECT_EQ(Limits.dynamicVariableBytes("generic_atomics"), 0U);
+}
+
+TEST(PTXTest, RecursionAsksForStack) {
+  EXPECT_TRUE(compile("Limits-O2").Image.HasDynamicStack);
+}
+
+TEST(PTXTest, AtomicsKeepTheirOrderAndScope) {
+  EXPECT_THAT(compile("Limits-O2").Image.Text,
+              ContainsRegex("fence.acq_rel.sys;[^:]*atom.relaxed.sys.add.u32"
+                            "[^:]*fence.acq_rel.sys;"));
+}
+
+TEST(PTXTest, NVIDIAsAssemblerAcceptsIt) {
+  // NOLINTBEGIN(bugprone-command-processor): fixed commands.
+  if (std::system("command -v ptxas >/dev/null") != 0)
+    GTEST_SKIP() << "ptxas, of the CUDA toolkit, is not on the PATH";
+  for (const char *Name : {"Limits-O0", "Limits-O2", "MatrixProduct"}) {
+    FILE *Assembler = popen("ptxas -arch=sm_90 -o /dev/null -", "w");
+    ASSERT_NE(Assembler, nullptr);
+    std::fputs(compile(Name).Image.Text.c_str(), Assembler);
+    EXPECT_EQ(pclose(Assembler), 0) << Name;
+  }
+  // NOLINTEND(bugprone-command-processor)
+}
+
+} // namespace
