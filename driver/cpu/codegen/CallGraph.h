@@ -1,0 +1,70 @@
+//===- CallGraph.h - Who may call whom --------------------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef ZEP_CPU_CODEGEN_CALLGRAPH_H
+#define ZEP_CPU_CODEGEN_CALLGRAPH_H
+
+#include "llvm/ADT/SetVector.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/IR/Module.h"
+
+namespace zep::cpu {
+
+/// A module's calls as they were when this was constructed. The null function
+/// stands for a call through a pointer, as in CallInst::getCalledFunction, and
+/// leads to each function whose address can be had.
+class CallGraph {
+public:
+  using FunctionSet = llvm::SmallSetVector<llvm::Function *, 8>;
+
+  explicit CallGraph(llvm::Module &M) {
+    for (llvm::Function &F : M) {
+      if (F.hasAddressTaken() || F.hasFnAttribute(ExportedAttribute))
+        addEdge(nullptr, &F);
+      for (llvm::Instruction &I : instructions(F))
+        if (auto *Call = dyn_cast<llvm::CallInst>(&I))
+          addEdge(&F, Call->getCalledFunction());
+    }
+  }
+
+  /// \p F and all that may run during a call of it.
+  FunctionSet reachedFrom(llvm::Function *F) const { return walk(Callees, F); }
+
+  /// \p Targets and all that may lead to one. Nulls among them are ignored.
+  FunctionSet reaching(llvm::ArrayRef<llvm::Function *> Targets) const {
+    llvm::SmallVector<llvm::Function *> Present(Targets);
+    llvm::erase(Present, nullptr);
+    return walk(Callers, Present);
+  }
+
+  bool isRecursive(llvm::Function *F) const {
+    return walk(Callees, Callees.lookup(F).getArrayRef()).contains(F);
+  }
+
+  /// Marks a function whose address the host may ask for.
+  static constexpr llvm::StringLiteral ExportedAttribute = "zep-exported";
+
+private:
+  using Edges = llvm::DenseMap<llvm::Function *, FunctionSet>;
+
+  void addEdge(llvm::Function *From, llvm::Function *To) {
+    Callees[From].insert(To);
+    Callers[To].insert(From);
+  }
+
+  static FunctionSet walk(const Edges &Graph,
+                          llvm::ArrayRef<llvm::Function *> Roots) {
+    FunctionSet Seen(Roots.begin(), Roots.end());
+    for (size_t I = 0; I < Seen.size(); ++I)
+      if (auto Found = Graph.find(Seen[I]); Found != Graph.end())
+        Seen.insert_range(Found->second);
+    return Seen;
+  }
+
+  Edges Callees, Callers;
+};
+
+} // namespace zep::cpu
+
+#endif

@@ -1,0 +1,221 @@
+//===- Regions.cpp - Shapes code for the loop vectoriser ------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// LLVM vectorises innermost loops, and best those without branches. A barrier
+// may be added wherever the whole group passes together, and the control flow
+// around it then runs once for the group, outside the loops over its items.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Divergence.h"
+#include "Stages.h"
+
+#include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/Analysis/AssumptionCache.h"
+#include "llvm/Analysis/CFG.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/PostDominators.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+
+using namespace llvm;
+
+namespace zep::cpu {
+namespace {
+
+struct LoopFacts {
+  explicit LoopFacts(Function &F)
+      : Dominators(F), Loops(Dominators),
+        LibraryFacts(F.getParent()->getTargetTriple()), Library(LibraryFacts),
+        Assumptions(F), Evolution(F, Library, Assumptions, Dominators, Loops) {}
+
+  DominatorTree Dominators;
+  LoopInfo Loops;
+  TargetLibraryInfoImpl LibraryFacts;
+  TargetLibraryInfo Library;
+  AssumptionCache Assumptions;
+  ScalarEvolution Evolution;
+};
+
+Function *barrierOf(Function &F) {
+  return compiler::declarePrimitive(*F.getParent(), Primitive::Barrier);
+}
+
+bool hasBarrier(BasicBlock *Block) {
+  Function *Barrier = barrierOf(*Block->getParent());
+  return any_of(*Block, [&](Instruction &I) { return isCallTo(I, Barrier); });
+}
+
+void addBarrier(BasicBlock *Block) {
+  IRBuilder<>(&*Block->getFirstNonPHIIt())
+      .CreateCall(barrierOf(*Block->getParent()));
+}
+
+bool hasCycle(Function &F) {
+  SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> Edges;
+  FindFunctionBackedges(F, Edges);
+  return !Edges.empty();
+}
+
+/// Whether the items had better take each turn of \p L together. That is so
+/// unless each walks through memory of its own, or vectors are out of reach.
+bool suitsLockStep(Loop &L, const Divergence &Items, ScalarEvolution &Facts) {
+  constexpr uint64_t CacheLine = 64;
+  bool Varies = false;
+  for (BasicBlock *Block : L.blocks())
+    for (Instruction &I : *Block) {
+      if (I.isAtomic() || I.isVolatile() || I.getType()->isVectorTy() ||
+          (isa<CallInst>(I) && !isa<IntrinsicInst>(I)))
+        return false;
+      Varies |= Items.varies(&I);
+      Value *Address = getLoadStorePointerOperand(&I);
+      if (!Address || !Items.varies(Address))
+        continue;
+      if (isa<AllocaInst>(Address->stripInBoundsOffsets()))
+        return false;
+      // An index of 32 bits often hides its step behind an extension.
+      SmallVector<const SCEVPredicate *> Assumed;
+      if (const SCEVAddRecExpr *Walk = Facts.convertSCEVToAddRecWithPredicates(
+              Facts.getSCEV(Address), &L, Assumed))
+        if (auto *Step = dyn_cast<SCEVConstant>(Walk->getStepRecurrence(Facts)))
+          if (Walk->getLoop() == &L && Step->getAPInt().abs().ult(CacheLine))
+            return false;
+    }
+  return Varies;
+}
+
+/// Rewrites a counter with a varying start and a uniform step as that start
+/// plus a uniform counter. Addresses made from it can then be computed again
+/// after a barrier, and are seen to be consecutive.
+void shareCounter(PHINode &Phi, Loop &L, const Divergence &Items) {
+  Value *Start = Phi.getIncomingValueForBlock(L.getLoopPreheader());
+  auto *Next =
+      dyn_cast<Instruction>(Phi.getIncomingValueForBlock(L.getLoopLatch()));
+  if (!Next || Next->getNumOperands() != 2 || Phi.getType()->isVectorTy() ||
+      Items.isPartial(Next->getParent()) || !is_contained(Next->operands(), &Phi))
+    return;
+  auto *Address = dyn_cast<GetElementPtrInst>(Next);
+  Value *Step = Next->getOperand(Next->getOperand(0) == &Phi);
+  if ((!Address && Next->getOpcode() != Instruction::Add) ||
+      Items.varies(Step) || (Address && !Step->getType()->isIntegerTy(64)))
+    return;
+
+  IRBuilder<> B(&Phi);
+  PHINode *Counter = B.CreatePHI(Step->getType(), 2);
+  Counter->addIncoming(Constant::getNullValue(Step->getType()),
+                       L.getLoopPreheader());
+  B.SetInsertPoint(Next);
+  Counter->addIncoming(B.CreateAdd(Counter, Step), L.getLoopLatch());
+  B.SetInsertPoint(L.getHeader()->getFirstNonPHIIt());
+  Phi.replaceAllUsesWith(
+      Address ? B.CreateGEP(Address->getSourceElementType(), Start, Counter)
+              : B.CreateAdd(Start, Counter));
+  Phi.eraseFromParent();
+}
+
+void shapeLoops(Function &Item, bool TrustLoads) {
+  LoopFacts Facts(Item);
+  Divergence Items(Item, TrustLoads);
+  SmallVector<Loop *> Loops = Facts.Loops.getLoopsInPreorder();
+  erase_if(Loops, [&](Loop *L) {
+    return Items.isPartial(L->getHeader()) || !L->isLoopSimplifyForm();
+  });
+  for (Loop *L : Loops)
+    if (L->isInnermost() && suitsLockStep(*L, Items, Facts.Evolution))
+      addBarrier(L->getHeader());
+  for (Loop *L : Loops) {
+    if (none_of(L->blocks(), hasBarrier))
+      continue;
+    Divergence Current(Item, TrustLoads);
+    SmallVector<PHINode *> Counters;
+    for (PHINode &Phi : L->getHeader()->phis())
+      if (Current.varies(&Phi))
+        Counters.push_back(&Phi);
+    for (PHINode *Phi : Counters)
+      shareCounter(*Phi, *L, Current);
+  }
+}
+
+/// Ends a region at each branch that decides which barrier comes next.
+void cutAfterBranches(Function &Item, bool TrustLoads) {
+  Divergence Items(Item, TrustLoads);
+  PostDominatorTree PostDoms(Item);
+  SmallPtrSet<BasicBlock *, 16> WithBarrier;
+  for (CallInst *Call : findCalls(Item, Primitive::Barrier))
+    WithBarrier.insert(Call->getParent());
+  SmallVector<BasicBlock *> Branches;
+  for (BasicBlock &Block : Item)
+    if (succ_size(&Block) > 1 && !Items.varies(Block.getTerminator()) &&
+        any_of(BranchExtent(&Block, PostDoms).Blocks,
+               [&](BasicBlock *Each) { return WithBarrier.contains(Each); }))
+      Branches.push_back(&Block);
+  for (BasicBlock *Branch : Branches)
+    for (BasicBlock *Next :
+         SmallSetVector<BasicBlock *, 2>(from_range, successors(Branch)))
+      addBarrier(SplitBlockPredecessors(Next, Branch, ""));
+}
+
+/// Starts a region wherever two meet, so that no code is in both.
+void cutAtJoins(Function &Item, bool TrustLoads) {
+  Divergence Items(Item, TrustLoads);
+  ReversePostOrderTraversal<Function *> Order(&Item);
+  SmallPtrSet<BasicBlock *, 16> Cut;
+  for (size_t Known = ~size_t(0); Known != Cut.size();) {
+    Known = Cut.size();
+    // The block with the latest barrier on the way to the end of each block.
+    DenseMap<BasicBlock *, BasicBlock *> Owner;
+    auto CutIfShared = [&](BasicBlock *Block) {
+      BasicBlock *Found = nullptr;
+      for (BasicBlock *Before : predecessors(Block))
+        if (BasicBlock *Other = Owner.lookup(Before)) {
+          if (Found && Found != Other && !Items.isPartial(Block) &&
+              Cut.insert(Block).second)
+            addBarrier(Block);
+          Found = Other;
+        }
+      return Found;
+    };
+    for (BasicBlock *Block : Order) {
+      BasicBlock *Inherited = CutIfShared(Block);
+      Owner[Block] = Inherited && !hasBarrier(Block) ? Inherited : Block;
+    }
+    // Now the ends of loops are known too.
+    for (BasicBlock *Block : Order)
+      CutIfShared(Block);
+  }
+}
+
+} // namespace
+
+void markShortLoops(Kernel &K) {
+  constexpr unsigned MaxTurns = 32, MaxInstructions = 1024;
+  if (!hasCycle(*K.Entry))
+    return;
+  LoopFacts Facts(*K.Entry);
+  LLVMContext &Context = K.Entry->getContext();
+  for (Loop *L : Facts.Loops.getLoopsInPreorder()) {
+    unsigned Turns = Facts.Evolution.getSmallConstantTripCount(L), Size = 0;
+    for (BasicBlock *Block : L->blocks())
+      Size += hasBarrier(Block) ? MaxInstructions : Block->size();
+    if (L->isInnermost() && Turns && Turns <= MaxTurns &&
+        Turns * Size <= MaxInstructions)
+      L->setLoopID(makePostTransformationMetadata(
+          Context, nullptr, {},
+          MDNode::get(Context,
+                      MDString::get(Context, "llvm.loop.unroll.full"))));
+  }
+}
+
+void shapeRegions(Kernel &K, bool TrustLoads) {
+  Function &Item = *K.Entry;
+  if (hasCycle(Item))
+    shapeLoops(Item, TrustLoads);
+  if (findCalls(Item, Primitive::Barrier).empty())
+    return;
+  cutAfterBranches(Item, TrustLoads);
+  cutAtJoins(Item, TrustLoads);
+}
+
+} // namespace zep::cpu

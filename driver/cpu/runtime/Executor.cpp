@@ -1,0 +1,365 @@
+//===- Executor.cpp - Runs work groups on the calling thread --------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Generated code never runs on a thread's own stack: so its stack can be of any
+// size, and a fault can just leave it behind.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Executor.h"
+
+#include "Context.h"
+#include "Memory.h"
+
+#include "llvm/ADT/SmallVector.h"
+#include "llvm/Support/MathExtras.h"
+
+#include <algorithm>
+#include <sys/mman.h>
+#include <thread>
+
+using llvm::alignTo;
+
+namespace zep::cpu {
+namespace {
+
+/// For libm, the services and signal handlers, below a kernel's own frames.
+constexpr uint64_t HostStack = 64 << 10;
+/// A thread gives back its memory after a kernel that may have touched more.
+constexpr uint64_t KeptBytes = 64 << 20;
+
+enum class State : uint8_t {
+  New,
+  Ready,
+  Exchanging, ///< Waits for the lanes of its Mask.
+  Converging, ///< Waits until no lane can catch up with it.
+  AtBarrier,
+  Done,
+};
+
+struct Fiber {
+  Context Saved;
+  char *Stack;
+  uint32_t Id[3];
+  State Now;
+  bool Votes; ///< Whether its exchange is a ballot.
+  uint32_t Mask, Value, Source, Result;
+  /// The sites of the calls that it is in, and of its place in the last.
+  llvm::SmallVector<uint32_t, 4> Position;
+};
+
+/// One for each thread.
+class Executor {
+public:
+  Fault run(const Grid &Launch, uint64_t Begin, uint64_t End);
+  static ServiceTable services();
+
+private:
+  bool reserve();
+  void advance();
+  void start(Fiber &F, void (*Main)());
+  void resume(Fiber &F);
+  void runFibers();
+  bool runSubgroup(std::span<Fiber> Lanes);
+  static bool exchange(std::span<Fiber> Lanes);
+  static bool converge(std::span<Fiber> Lanes);
+
+  [[gnu::always_inline]] void suspend(State Next) {
+    Current->Now = Next;
+    Current->Saved.switchTo(Scheduler);
+  }
+  [[noreturn]] static void fail(Fault Cause);
+  static Fiber &currentItem();
+  static uint32_t trade(bool Votes, uint32_t Mask, uint32_t Value,
+                        uint32_t Source);
+
+  static inline thread_local Executor *Self = nullptr;
+
+  Mapping Arena;
+  std::vector<Fiber> Fibers;
+  Context Scheduler;
+  Fiber *Current = nullptr;
+  const Grid *Work = nullptr;
+  Group Place{};
+  char *Storage = nullptr, *NextStack = nullptr;
+  uint64_t Items = 0, StackBytes = 0, GroupsLeft = 0;
+  Fault Outcome = Fault::None;
+};
+
+/// Lays out stacks, item storage and local memory.
+bool Executor::reserve() {
+  const KernelPlan &Plan = Work->Plan;
+  uint64_t Stacks = Plan.Kind == Schedule::Fibers ? Items : 1;
+  // Sizes beyond any address space must not wrap below.
+  if (std::max({Plan.FrameBytes, Plan.StorageBytes, Work->ExtraStack}) >> 48)
+    return false;
+  StackBytes = HostStack + Plan.FrameBytes;
+  if (Plan.Unbounded)
+    StackBytes += Plan.FrameBytes + Work->ExtraStack;
+  // An odd number of cache lines spreads the tops over the cache's sets.
+  StackBytes = alignTo(StackBytes, PageSize) + 5 * uint64_t(64);
+  uint64_t StorageAt = alignTo(Stacks * StackBytes, PageSize);
+  uint64_t StorageEnd = StorageAt + Plan.StorageBytes * Place.PaddedItems;
+  uint64_t LocalAt = alignTo(StorageEnd + 1, PageSize);
+  // The spare page lets a small overrun of local memory do no harm.
+  uint64_t Size = LocalAt + Work->LocalBytes + PageSize;
+  if (Arena.size() < Size) {
+    Arena = Mapping();
+    Arena = Mapping(Size, PageSize, MAP_NORESERVE);
+    if (!Arena.data())
+      return false;
+    madvise(Arena.data(), Arena.size(), MADV_NOHUGEPAGE);
+  }
+  Place.Private = Arena.data();
+  Storage = Arena.data() + StorageAt;
+  Place.PrivateEnd = Arena.data() + StorageEnd;
+  Place.Local = Arena.data() + LocalAt;
+  Place.LocalEnd = Place.Local + Work->LocalBytes;
+  if (Fibers.size() < Stacks)
+    Fibers.resize(Stacks);
+  return true;
+}
+
+void Executor::advance() {
+  --GroupsLeft;
+  for (unsigned Dim = 0; Dim < 3 && ++Place.Id[Dim] == Place.Count[Dim]; ++Dim)
+    Place.Id[Dim] = 0;
+}
+
+void Executor::start(Fiber &F, void (*Main)()) {
+  F.Stack = NextStack;
+  F.Saved.prepare(F.Stack, StackBytes, Main);
+  F.Position.clear();
+  resume(F);
+  // An item that never waited leaves its stack, still in the cache, to the next.
+  if (F.Now != State::Done)
+    NextStack += StackBytes;
+}
+
+[[gnu::always_inline]] inline void Executor::resume(Fiber &F) {
+  Current = &F;
+  Scheduler.switchTo(F.Saved);
+}
+
+Fault Executor::run(const Grid &Launch, uint64_t Begin, uint64_t End) {
+  Self = this;
+  Work = &Launch;
+  Outcome = Fault::None;
+  GroupsLeft = End - Begin;
+  Place = Launch.Shape;
+  Place.SubgroupSize = Launch.Plan.SubgroupSize;
+  Items = uint64_t(Place.Size[0]) * Place.Size[1] * Place.Size[2];
+  Place.PaddedItems = alignTo(Items, BlockAlignment);
+  for (unsigned Dim = 0; Dim < 3; ++Dim) {
+    Place.Id[Dim] = Begin % Place.Count[Dim];
+    Begin /= Place.Count[Dim];
+  }
+  if (!reserve())
+    return Fault::NoMemory;
+
+  if (Launch.Plan.Kind == Schedule::Fibers) {
+    for (; GroupsLeft && Outcome == Fault::None; advance())
+      runFibers();
+  } else {
+    NextStack = Arena.data();
+    start(Fibers.front(), [] {
+      Executor &E = *Self;
+      auto *Entry = reinterpret_cast<GroupFunction *>(E.Work->Entry);
+      for (; E.GroupsLeft; E.advance())
+        Entry(&E.Place, E.Work->Arguments, E.Storage);
+      E.suspend(State::Done);
+    });
+  }
+
+  uint64_t Stacks = (NextStack - Arena.data()) / StackBytes + 1;
+  if (Stacks * Launch.Plan.FrameBytes + (Place.PrivateEnd - Storage) > KeptBytes)
+    Arena = Mapping();
+  return Outcome;
+}
+
+void Executor::runFibers() {
+  std::span<Fiber> All(Fibers.data(), Items);
+  Fiber *Next = All.data();
+  for (uint32_t Z = 0; Z < Place.Size[2]; ++Z)
+    for (uint32_t Y = 0; Y < Place.Size[1]; ++Y)
+      for (uint32_t X = 0; X < Place.Size[0]; ++X, ++Next) {
+        std::ranges::copy(std::array{X, Y, Z}, Next->Id);
+        Next->Now = State::New;
+      }
+
+  NextStack = Arena.data();
+  for (bool Waiting = true; Waiting;) {
+    bool Spinning = false;
+    for (size_t First = 0; First < Items; First += Place.SubgroupSize) {
+      Spinning |= runSubgroup(All.subspan(
+          First, std::min<size_t>(Place.SubgroupSize, Items - First)));
+      if (Outcome != Fault::None)
+        return;
+    }
+    if (Spinning) {
+      // It may be another group that they wait for.
+      std::this_thread::yield();
+      continue;
+    }
+    // As on a GPU, a barrier does not wait for items that have returned.
+    Waiting = false;
+    for (Fiber &F : All)
+      if (F.Now == State::AtBarrier) {
+        F.Now = State::Ready;
+        Waiting = true;
+      } else if (F.Now != State::Done) {
+        Outcome = Fault::Deadlock;
+        return;
+      }
+  }
+}
+
+/// Runs the lanes as far as they get without other sub-groups, and returns
+/// whether any is in a spin loop.
+bool Executor::runSubgroup(std::span<Fiber> Lanes) {
+  for (;;) {
+    bool Spinning = false, Blocked = false;
+    for (Fiber &F : Lanes) {
+      if (F.Now == State::Ready)
+        resume(F);
+      else if (F.Now == State::New)
+        start(F, [] {
+          Executor &E = *Self;
+          const uint32_t *Id = E.Current->Id;
+          reinterpret_cast<ItemFunction *>(E.Work->Entry)(
+              &E.Place, Id[0], Id[1], Id[2], E.Work->Arguments);
+          E.suspend(State::Done);
+        });
+      if (Outcome != Fault::None)
+        return false;
+      Spinning |= F.Now == State::Ready;
+      Blocked |= F.Now == State::Exchanging || F.Now == State::Converging;
+    }
+    if (!Blocked || !(exchange(Lanes) || converge(Lanes)))
+      return Spinning;
+  }
+}
+
+/// Completes each exchange that all of its lanes have reached.
+bool Executor::exchange(std::span<Fiber> Lanes) {
+  bool Progress = false;
+  for (Fiber &Leader : Lanes) {
+    if (Leader.Now != State::Exchanging)
+      continue;
+    uint32_t Arrived = 0, Awaited = 0, Votes = 0;
+    for (size_t Lane = 0; Lane < Lanes.size(); ++Lane) {
+      const Fiber &F = Lanes[Lane];
+      if (F.Now == State::Exchanging && F.Mask == Leader.Mask) {
+        Arrived |= 1U << Lane;
+        Votes |= (F.Value & 1) << Lane;
+      } else if (F.Now != State::Done) {
+        Awaited |= 1U << Lane;
+      }
+    }
+    if (Awaited & Leader.Mask)
+      continue;
+    for (; Arrived; Arrived &= Arrived - 1) {
+      Fiber &F = Lanes[std::countr_zero(Arrived)];
+      F.Result =
+          F.Votes ? Votes : Lanes[F.Source < Lanes.size() ? F.Source : 0].Value;
+      F.Now = State::Ready;
+    }
+    Progress = true;
+  }
+  return Progress;
+}
+
+/// Lets the lanes that are furthest behind go on together.
+bool Executor::converge(std::span<Fiber> Lanes) {
+  const Fiber *Last = nullptr;
+  for (const Fiber &F : Lanes)
+    if (F.Now == State::Converging && (!Last || F.Position < Last->Position))
+      Last = &F;
+  if (!Last)
+    return false;
+  uint32_t Together = 0;
+  for (size_t Lane = 0; Lane < Lanes.size(); ++Lane)
+    if (Lanes[Lane].Now == State::Converging &&
+        Lanes[Lane].Position == Last->Position)
+      Together |= 1U << Lane;
+  for (uint32_t Rest = Together; Rest; Rest &= Rest - 1) {
+    Fiber &F = Lanes[std::countr_zero(Rest)];
+    F.Result = Together;
+    F.Now = State::Ready;
+  }
+  return true;
+}
+
+void Executor::fail(Fault Cause) {
+  Self->Outcome = Cause;
+  Self->suspend(State::Done);
+  __builtin_unreachable();
+}
+
+/// A kernel that runs in loops has no items that could wait. It gets here only
+/// through a pointer to a function that its module does not have.
+Fiber &Executor::currentItem() {
+  if (Self->Work->Plan.Kind != Schedule::Fibers)
+    fail(Fault::ForeignBarrier);
+  return *Self->Current;
+}
+
+uint32_t Executor::trade(bool Votes, uint32_t Mask, uint32_t Value,
+                         uint32_t Source) {
+  Fiber &F = currentItem();
+  F.Votes = Votes;
+  F.Mask = Mask;
+  F.Value = Value;
+  F.Source = Source;
+  Self->suspend(State::Exchanging);
+  return F.Result;
+}
+
+ServiceTable Executor::services() {
+  ServiceTable Table{};
+  auto Set = [&](Service S, auto Function) {
+    Table[size_t(S)] = reinterpret_cast<void *>(+Function);
+  };
+  Set(Service::Fail, fail);
+  Set(Service::CheckStack, [](uint64_t Bytes) {
+    uint64_t Left =
+        static_cast<char *>(__builtin_frame_address(0)) - Self->Current->Stack;
+    if (Left < llvm::SaturatingAdd(Bytes, HostStack + Self->Work->Plan.FrameBytes))
+      fail(Fault::StackOverflow);
+  });
+  Set(Service::Barrier, [] {
+    currentItem();
+    Self->suspend(State::AtBarrier);
+  });
+  Set(Service::Yield, [] {
+    if (Self->Work->Plan.Kind == Schedule::Fibers)
+      Self->suspend(State::Ready);
+  });
+  Set(Service::Shuffle, [](uint32_t Mask, uint32_t Value, uint32_t Source) {
+    return trade(false, Mask, Value, Source);
+  });
+  Set(Service::Ballot,
+      [](uint32_t Mask, uint32_t Vote) { return trade(true, Mask, Vote, 0); });
+  Set(Service::Converge, [](uint32_t Site) {
+    Fiber &F = currentItem();
+    F.Position.push_back(Site);
+    Self->suspend(State::Converging);
+    F.Position.pop_back();
+    return F.Result;
+  });
+  Set(Service::Enter,
+      [](uint32_t Site) { Self->Current->Position.push_back(Site); });
+  Set(Service::Leave, [] { Self->Current->Position.pop_back(); });
+  return Table;
+}
+
+} // namespace
+
+Fault runGroups(const Grid &Work, uint64_t Begin, uint64_t End) {
+  static thread_local Executor Own;
+  return Own.run(Work, Begin, End);
+}
+
+ServiceTable getServices() { return Executor::services(); }
+
+} // namespace zep::cpu

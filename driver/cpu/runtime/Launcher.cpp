@@ -1,0 +1,93 @@
+//===- Launcher.cpp - Runs a kernel on all cores --------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Launcher.h"
+
+#include "Executor.h"
+#include "Module.h"
+#include "ThreadPool.h"
+#include "compiler/Printf.h"
+
+#include <cstdio>
+#include <cstring>
+#include <sys/mman.h>
+
+using namespace llvm;
+
+namespace zep::cpu {
+
+static Error explain(const Kernel &K, Fault Cause) {
+  /// In the order of Fault.
+  static constexpr const char *Texts[] = {
+      nullptr,
+      "trapped",
+      "reached code that is marked unreachable",
+      "called a null function pointer",
+      "ran out of stack; if its recursion has an end, raise ",
+      "reached a barrier through a pointer to another module's function",
+      "cannot go on: some lanes wait in a sub-group operation for others that "
+      "wait elsewhere",
+      "needs more private memory than the system grants"};
+  static_assert(std::size(Texts) == size_t(Fault::NoMemory) + 1);
+  if (Cause == Fault::None)
+    return Error::success();
+  return makeError(ZE_RESULT_ERROR_DEVICE_LOST,
+                   "kernel '" + Twine(K.Info->Name) + "' " + Texts[size_t(Cause)] +
+                       (Cause == Fault::StackOverflow ? StackSetting : ""));
+}
+
+static void print(compiler::PrintfHeader &Header, const Kernel &K) {
+  if (Header.Used) {
+    std::string Text = compiler::formatPrintfRecords(
+        {reinterpret_cast<const uint8_t *>(&Header + 1), Header.Used});
+    std::fwrite(Text.data(), 1, Text.size(), stdout);
+    std::fflush(stdout);
+  }
+  if (Header.Dropped)
+    std::fprintf(stderr,
+                 "ze_portable: kernel '%s' filled the printf buffer; %u calls "
+                 "printed nothing\n",
+                 K.Info->Name.c_str(), Header.Dropped);
+}
+
+Error Launcher::run(const backend::Launch &Work) {
+  const auto &K = static_cast<const Kernel &>(*Work.Code);
+  if (!Buffers.data())
+    Buffers = Mapping(MaxArgumentsSize + sizeof(compiler::PrintfHeader) +
+                          PrintfBufferSize,
+                      PageSize, MAP_NORESERVE);
+  if (!Buffers.data())
+    return explain(K, Fault::NoMemory);
+  auto *Printed = new (Buffers.data() + MaxArgumentsSize)
+      compiler::PrintfHeader{.Capacity = PrintfBufferSize};
+
+  uint64_t Dynamic = alignTo(K.Plan.LocalBytes, backend::LocalAlignment);
+  llvm::copy(Work.Arguments, Buffers.data());
+  for (size_t Slot : K.LocalSlots)
+    *reinterpret_cast<uint64_t *>(Buffers.data() + Slot) += Dynamic;
+
+  Grid Whole{.Entry = K.Entry,
+             .Plan = K.Plan,
+             .ExtraStack = ExtraStack,
+             .LocalBytes = Dynamic + Work.DynamicLocalSize,
+             .Arguments = Buffers.data(),
+             .Shape = {.PrintfBuffer = Printed}};
+  llvm::copy(Work.GroupCount, Whole.Shape.Count);
+  llvm::copy(Work.GroupSize, Whole.Shape.Size);
+  llvm::copy(Work.GlobalOffset, Whole.Shape.GlobalOffset);
+
+  // A grid that saturates this would not end in any case.
+  uint64_t Groups = SaturatingMultiply<uint64_t>(
+      uint64_t(Work.GroupCount[0]) * Work.GroupCount[1], Work.GroupCount[2]);
+  std::atomic<Fault> Outcome = Fault::None;
+  Pool.forEach(Groups, 1, [&](uint64_t Begin, uint64_t End) {
+    Fault Cause = runGroups(Whole, Begin, End);
+    if (Cause != Fault::None)
+      Outcome = Cause;
+    return Cause == Fault::None;
+  });
+  print(*Printed, K);
+  return explain(K, Outcome);
+}
+
+} // namespace zep::cpu

@@ -1,0 +1,101 @@
+//===- Memory.cpp - Pages, copies and fills -------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Memory.h"
+
+#include "ThreadPool.h"
+
+#include <cstdlib>
+#include <cstring>
+#include <sys/mman.h>
+
+using namespace llvm;
+
+namespace zep::cpu {
+
+constexpr size_t HugePage = 2 << 20;
+/// Fewer bytes are moved sooner than another thread wakes.
+constexpr size_t Grain = 512 << 10;
+
+Mapping::Mapping(size_t Size, size_t Alignment, int Flags) {
+  Size = alignTo(Size, PageSize);
+  size_t Slack = std::max(Alignment, PageSize) - PageSize;
+  void *Raw = mmap(nullptr, Size + Slack, PROT_READ | PROT_WRITE,
+                   MAP_PRIVATE | MAP_ANONYMOUS | Flags, -1, 0);
+  if (Raw == MAP_FAILED)
+    return;
+  size_t Head = -reinterpret_cast<uintptr_t>(Raw) & (Alignment - 1);
+  char *Start = static_cast<char *>(Raw) + Head;
+  if (Head)
+    munmap(Raw, Head);
+  if (Head < Slack)
+    munmap(Start + Size, Slack - Head);
+  Pages = {Start, Unmap{Size}};
+}
+
+void Mapping::Unmap::operator()(char *Start) const { munmap(Start, Size); }
+
+/// Memory that is aligned to pages may be protected, so it shares none.
+static bool getsOwnPages(size_t Size, size_t Alignment) {
+  return Size >= HugePage || Alignment >= PageSize;
+}
+
+void *allocateMemory(size_t Size, size_t Alignment) {
+  if (!getsOwnPages(Size, Alignment))
+    return std::aligned_alloc(Alignment, alignTo(Size, Alignment));
+  Mapping Pages(Size, Size >= HugePage ? HugePage : Alignment);
+  if (Pages.size() >= HugePage)
+    madvise(Pages.data(), Pages.size(), MADV_HUGEPAGE);
+  return Pages.release();
+}
+
+void releaseMemory(void *Start, size_t Size, size_t Alignment) {
+  if (getsOwnPages(Size, Alignment))
+    munmap(Start, Size);
+  else
+    std::free(Start);
+}
+
+void copyMemory(ThreadPool &Pool, void *To, const void *From, size_t Size) {
+  Pool.forEach(Size, Grain, [&](uint64_t Begin, uint64_t End) {
+    std::memcpy(static_cast<char *>(To) + Begin,
+                static_cast<const char *>(From) + Begin, End - Begin);
+    return true;
+  });
+}
+
+void copyBox(ThreadPool &Pool, const backend::Box &To, const backend::Box &From,
+             const backend::Dim3 &Extent) {
+  auto RowOf = [&](const backend::Box &Side, uint64_t Row) {
+    return static_cast<char *>(Side.Start) + Row % Extent[1] * Side.RowPitch +
+           Row / Extent[1] * Side.SlicePitch;
+  };
+  Pool.forEach(uint64_t(Extent[1]) * Extent[2], divideCeil(Grain, Extent[0]),
+               [&](uint64_t Begin, uint64_t End) {
+                 for (uint64_t Row = Begin; Row < End; ++Row)
+                   std::memcpy(RowOf(To, Row), RowOf(From, Row), Extent[0]);
+                 return true;
+               });
+}
+
+void fillMemory(ThreadPool &Pool, void *To, ArrayRef<uint8_t> Pattern,
+                size_t Size) {
+  std::array<uint8_t, backend::MaxFillPattern> Block;
+  for (size_t I = 0; I < Block.size(); ++I)
+    Block[I] = Pattern[I & (Pattern.size() - 1)];
+  auto *Bytes = static_cast<uint8_t *>(To);
+  size_t Blocks = Size / Block.size();
+  bool SameBytes = all_equal(Pattern);
+  Pool.forEach(Blocks, Grain / Block.size(), [=](uint64_t Begin, uint64_t End) {
+    if (SameBytes)
+      std::memset(Bytes + Begin * Block.size(), Block[0],
+                  (End - Begin) * Block.size());
+    else
+      for (uint64_t I = Begin; I < End; ++I)
+        std::memcpy(Bytes + I * Block.size(), Block.data(), Block.size());
+    return true;
+  });
+  std::memcpy(Bytes + Blocks * Block.size(), Block.data(), Size % Block.size());
+}
+
+} // namespace zep::cpu

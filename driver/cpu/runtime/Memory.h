@@ -1,0 +1,50 @@
+//===- Memory.h - Pages, copies and fills -----------------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef ZEP_CPU_RUNTIME_MEMORY_H
+#define ZEP_CPU_RUNTIME_MEMORY_H
+
+#include "Backend.h"
+
+#include <unistd.h>
+
+namespace zep::cpu {
+
+class ThreadPool;
+
+inline const size_t PageSize = getpagesize();
+
+/// Owns zeroed pages, which take memory once they are touched.
+class Mapping {
+public:
+  Mapping() = default;
+  /// Empty if the system refuses. \p Flags are added to mmap's.
+  Mapping(size_t Size, size_t Alignment, int Flags = 0);
+
+  char *data() const { return Pages.get(); }
+  size_t size() const { return Pages ? Pages.get_deleter().Size : 0; }
+  /// The caller is to munmap them.
+  char *release() { return Pages.release(); }
+
+private:
+  struct Unmap {
+    size_t Size;
+    void operator()(char *Start) const;
+  };
+  std::unique_ptr<char, Unmap> Pages;
+};
+
+/// Null if there is not enough memory.
+void *allocateMemory(size_t Size, size_t Alignment);
+void releaseMemory(void *Start, size_t Size, size_t Alignment);
+
+// These use all cores when the size is worth it.
+void copyMemory(ThreadPool &Pool, void *To, const void *From, size_t Size);
+void copyBox(ThreadPool &Pool, const backend::Box &To, const backend::Box &From,
+             const backend::Dim3 &Extent);
+void fillMemory(ThreadPool &Pool, void *To, llvm::ArrayRef<uint8_t> Pattern,
+                size_t Size);
+
+} // namespace zep::cpu
+
+#endif

@@ -1,0 +1,116 @@
+//===- Module.cpp - Generated code in this process ------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Module.h"
+
+#include "Executor.h"
+#include "Memory.h"
+#include "compiler/Loader.h"
+
+using namespace llvm;
+
+namespace zep::cpu {
+namespace {
+
+class Module final : public backend::Module {
+public:
+  Module(const compiler::ProgramInfo &Info, std::unique_ptr<LoadedObject> Code)
+      : Info(Info), Code(std::move(Code)) {
+    for (const compiler::KernelInfo &Each : Info.Kernels)
+      Kernels.push_back(describe(Each));
+  }
+
+  Expected<backend::Kernel &> kernel(size_t Index) override {
+    return Kernels[Index];
+  }
+  Expected<void *> globalAddress(StringRef Symbol) override {
+    return find(Symbol, ZE_RESULT_ERROR_INVALID_GLOBAL_NAME);
+  }
+  Expected<void *> functionAddress(StringRef Symbol) override {
+    return find(Symbol, ZE_RESULT_ERROR_INVALID_FUNCTION_NAME);
+  }
+
+  /// The linker puts all that is writable on adjacent pages of its own.
+  MutableArrayRef<uint8_t> variablePages() override {
+    if (Info.Globals.empty())
+      return {};
+    uint64_t Begin = UINT64_MAX, End = 0;
+    for (const compiler::GlobalInfo &Global : Info.Globals) {
+      auto Address = reinterpret_cast<uintptr_t>(Code->find(Global.Symbol));
+      Begin = std::min<uint64_t>(Begin, alignDown(Address, PageSize));
+      End = std::max(End, alignTo(Address + Global.Size, PageSize));
+    }
+    return {reinterpret_cast<uint8_t *>(Begin), End - Begin};
+  }
+
+  /// Tells of kernels that run much more slowly than most.
+  void warn(std::string &Log) const {
+    for (const Kernel &K : Kernels)
+      if (K.Plan.Kind == Schedule::Fibers)
+        Log += "remark: kernel '" + K.Info->Name +
+               "' runs on fibers, which are not vectorised\n";
+      else if (K.Plan.Kind == Schedule::Steps)
+        Log += "remark: kernel '" + K.Info->Name +
+               "' is not vectorised: some work items may miss a barrier\n";
+  }
+
+private:
+  Kernel describe(const compiler::KernelInfo &Source) {
+    Kernel K;
+    K.Info = &Source;
+    K.Entry = Code->find(Source.Symbol + EntrySuffix);
+    K.Plan = *static_cast<KernelPlan *>(Code->find(Source.Symbol + PlanSuffix));
+    auto Narrow = [](uint64_t Bytes) {
+      return uint32_t(std::min<uint64_t>(Bytes, UINT32_MAX));
+    };
+    K.Facts = {.MaxGroupSize = MaxGroupSize,
+               .SubgroupSize = uint32_t(K.Plan.SubgroupSize),
+               .PreferredGroupSize = K.Plan.Kind == Schedule::Loops ? 256U : 32U,
+               // Padding between variables does not count against the limit.
+               .LocalMemorySize = Narrow(Source.LocalMemorySize),
+               .PrivateMemorySize =
+                   Narrow(K.Plan.StorageBytes + K.Plan.FrameBytes)};
+    backend::ArgumentLayout Layout(Source);
+    for (auto [Argument, Offset] : zip_equal(Source.Arguments, Layout.Offsets))
+      if (Argument.Kind == compiler::ArgumentKind::Local)
+        K.LocalSlots.push_back(Offset);
+    return K;
+  }
+
+  Expected<void *> find(StringRef Symbol, ze_result_t Missing) {
+    if (void *Address = Code->find(Symbol.str()))
+      return Address;
+    return makeError(Missing, "the generated code has no '" + Symbol + "'");
+  }
+
+  const compiler::ProgramInfo &Info;
+  std::unique_ptr<LoadedObject> Code;
+  std::vector<Kernel> Kernels;
+};
+
+} // namespace
+
+Expected<std::unique_ptr<backend::Module>>
+loadModule(const compiler::Program &Source, std::string &Log) {
+  Expected<void *> Compile = compiler::findEntryPoint("zepCompileForCPU");
+  if (!Compile)
+    return Compile.takeError();
+  Expected<void *> Load = compiler::findEntryPoint("zepLoadForCPU");
+  if (!Load)
+    return Load.takeError();
+
+  std::string Object, Problems;
+  std::unique_ptr<LoadedObject> Code;
+  if (reinterpret_cast<decltype(zepCompileForCPU) *>(*Compile)(Source, Object,
+                                                               Problems))
+    Code.reset(reinterpret_cast<decltype(zepLoadForCPU) *>(*Load)(
+        Object, getServices(), Problems));
+  if (!Code)
+    return makeError(ZE_RESULT_ERROR_MODULE_BUILD_FAILURE,
+                     StringRef(Problems).rtrim());
+  auto Loaded = std::make_unique<Module>(Source.Info, std::move(Code));
+  Loaded->warn(Log);
+  return Loaded;
+}
+
+} // namespace zep::cpu

@@ -1,0 +1,32 @@
+//===- Module.h - Generated code in this process ----------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef ZEP_CPU_RUNTIME_MODULE_H
+#define ZEP_CPU_RUNTIME_MODULE_H
+
+#include "Backend.h"
+#include "cpu/KernelABI.h"
+
+namespace zep::cpu {
+
+constexpr uint32_t MaxGroupSize = 1024;
+
+/// Immutable. Its module owns it.
+struct Kernel final : backend::Kernel {
+  const backend::KernelFacts &facts() const override { return Facts; }
+
+  const compiler::KernelInfo *Info = nullptr;
+  void *Entry = nullptr;
+  KernelPlan Plan{};
+  backend::KernelFacts Facts;
+  /// Where in the argument block the Local arguments are.
+  std::vector<size_t> LocalSlots;
+};
+
+/// As Device::load.
+Expected<std::unique_ptr<backend::Module>>
+loadModule(const compiler::Program &Source, std::string &Log);
+
+} // namespace zep::cpu
+
+#endif

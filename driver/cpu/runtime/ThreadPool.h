@@ -1,0 +1,77 @@
+//===- ThreadPool.h - Spreads a range over the cores ------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef ZEP_CPU_RUNTIME_THREADPOOL_H
+#define ZEP_CPU_RUNTIME_THREADPOOL_H
+
+#include "llvm/ADT/STLFunctionalExtras.h"
+#include "llvm/Support/Error.h"
+
+#include <array>
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <cstdint>
+#include <functional>
+#include <mutex>
+#include <sched.h>
+#include <thread>
+#include <vector>
+
+namespace zep::cpu {
+
+/// Polls \p Done for about as long as sleeping and waking would take, and
+/// returns its last answer. It yields, as the awaited thread may need the core.
+template <typename Predicate> bool pollBriefly(Predicate Done) {
+  using Clock = std::chrono::steady_clock;
+  if (Done())
+    return true;
+  auto End = Clock::now() + std::chrono::microseconds(50);
+  do {
+    std::this_thread::yield();
+    if (Done())
+      return true;
+  } while (Clock::now() < End);
+  return false;
+}
+
+/// Helps callers through their loops. Thread-safe. A caller works on its own
+/// loop too, so each makes progress however long another holds the helpers.
+class ThreadPool {
+public:
+  using Body = llvm::function_ref<bool(uint64_t Begin, uint64_t End)>;
+
+  /// Uses the cores that the calling thread may. No thread starts until a loop
+  /// needs it, and none ever ends, so a pool must not be destroyed once used.
+  ThreadPool();
+
+  unsigned cores() const { return Cores; }
+
+  /// A thread that is fit to run kernels: on any of the cores, and with the
+  /// default floating-point modes, whatever the caller has made of its own.
+  llvm::Expected<std::thread> startThread(std::function<void()> Main) const;
+
+  /// Calls \p Work on pieces of [0, Count), each but the last at least \p Grain
+  /// long, and returns when all are done. If it returns false, pieces that have
+  /// not begun are dropped.
+  void forEach(uint64_t Count, uint64_t Grain, Body Work);
+
+private:
+  struct Loop;
+  void help();
+  void withdraw(Loop &L);
+
+  /// Room for as many CPUs as Linux supports.
+  std::array<cpu_set_t, 8> Affinity{};
+  unsigned Cores = 1;
+  std::mutex Mutex;
+  std::condition_variable Offered, Left;
+  std::vector<Loop *> Open;
+  unsigned Helpers = 0;
+  /// Whether a helper has anything to do, readable without the mutex.
+  std::atomic<bool> Wanted = false;
+};
+
+} // namespace zep::cpu
+
+#endif
