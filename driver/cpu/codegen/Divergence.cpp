@@ -50,8 +50,8 @@ Divergence::Divergence(Function &Item, bool TrustLoads) {
     if (!Branch || !Branch->isTerminator() || Branch->getNumSuccessors() < 2)
       continue;
 
-    // Items part at this branch and meet again at the join. What they compute on
-    // the way varies, if only by who computes it.
+    // Items part at this branch and meet again at the join. What they compute
+    // on the way varies, if only by who computes it.
     BranchExtent Extent(Branch->getParent(), PostDoms);
     if (Extent.Join)
       for (PHINode &Phi : Extent.Join->phis())

@@ -69,8 +69,10 @@ void definePlan(Module &M, const Kernel &K) {
 
 Error transform(Module &M, TargetMachine &Machine, const ProgramInfo &Info) {
   for (const KernelInfo &K : Info.Kernels)
-    if (K.RequiredSubgroupSize && !is_contained(SubgroupSizes, K.RequiredSubgroupSize))
-      return createStringError("kernel '" + K.Name + "' requires sub-groups of " +
+    if (K.RequiredSubgroupSize &&
+        !is_contained(SubgroupSizes, K.RequiredSubgroupSize))
+      return createStringError("kernel '" + K.Name +
+                               "' requires sub-groups of " +
                                Twine(K.RequiredSubgroupSize) +
                                " items; this device has 8, 16 and 32");
 
@@ -103,9 +105,10 @@ Error transform(Module &M, TargetMachine &Machine, const ProgramInfo &Info) {
   if (raw_string_ostream Stream(Problems); verifyModule(M, &Stream))
     return createStringError("the CPU back end made invalid code: " + Problems);
 
-  if (Error E = runPasses(M, &Machine,
-                          Info.Options.OptLevel ? "default<O2>"
-                                                : "globaldce,function(mem2reg)"))
+  if (Error E =
+          runPasses(M, &Machine,
+                    Info.Options.OptLevel ? "default<O2>"
+                                          : "globaldce,function(mem2reg)"))
     return E;
   addGuards(M, Kernels);
   for (const Kernel &K : Kernels)
@@ -113,7 +116,6 @@ Error transform(Module &M, TargetMachine &Machine, const ProgramInfo &Info) {
   // The driver expects all that it can name to be on writable pages.
   for (const GlobalInfo &Global : Info.Globals)
     M.getNamedGlobal(Global.Symbol)->setConstant(false);
-  if (getenv("ZEP_DUMP")) M.print(errs(), nullptr);
   return Error::success();
 }
 

@@ -34,7 +34,8 @@ public:
          enumerate(std::array{GroupParam, ArgumentsParam, StorageParam})) {
       Shared[Item.getArg(Param)] = Group->getArg(Index);
       Group->addParamAttr(Index, Attribute::NoAlias);
-      Group->addParamAttr(Index, Attribute::getWithAlignment(Context, Align(8)));
+      Group->addParamAttr(Index,
+                          Attribute::getWithAlignment(Context, Align(8)));
       if (uint64_t Bytes = Item.getParamDereferenceableBytes(Param))
         Group->addDereferenceableParamAttr(Index, Bytes);
     }
@@ -182,9 +183,9 @@ private:
       for (BasicBlock *Block : Blocks)
         if (std::optional<BasicBlock *> Exit = exitOf(Block))
           Exits.insert(*Exit);
-      SwitchInst *Switch =
-          B.CreateSwitch(B.CreateLoad(B.getInt32Ty(), Next),
-                         Starts[Exits.empty() ? nullptr : Exits.pop_back_val()]);
+      SwitchInst *Switch = B.CreateSwitch(
+          B.CreateLoad(B.getInt32Ty(), Next),
+          Starts[Exits.empty() ? nullptr : Exits.pop_back_val()]);
       for (BasicBlock *Exit : Exits)
         Switch->addCase(numberOf(Exit), Starts[Exit]);
     }
@@ -202,7 +203,8 @@ private:
         else if (isa<StoreInst>(I) && is_contained(Split.Uniform, Variable))
           Changed.insert(Variable);
         if (I.isAtomic() || I.isVolatile() ||
-            (isa<CallInst>(I) && !isa<IntrinsicInst>(I) && I.mayWriteToMemory()))
+            (isa<CallInst>(I) && !isa<IntrinsicInst>(I) &&
+             I.mayWriteToMemory()))
           Independent = false;
       }
     if (!HasEffects) {

@@ -29,9 +29,10 @@ LoadInst *loadGroupField(IRBuilderBase &B, Type *Ty, uint64_t Offset) {
 Value *loadGroupSize(IRBuilderBase &B, unsigned Dim) {
   LoadInst *Size =
       loadGroupField(B, B.getInt32Ty(), offsetof(Group, Size) + 4 * Dim);
-  Size->setMetadata(LLVMContext::MD_range,
-                    MDBuilder(B.getContext())
-                        .createRange(APInt(32, 1), APInt(32, MaxGroupSize + 1)));
+  Size->setMetadata(
+      LLVMContext::MD_range,
+      MDBuilder(B.getContext())
+          .createRange(APInt(32, 1), APInt(32, MaxGroupSize + 1)));
   return Size;
 }
 
@@ -130,8 +131,8 @@ AttributeList withLeadingParams(LLVMContext &Context, AttributeList List,
 }
 
 SmallVector<Value *> leadingArguments(Function &F) {
-  return to_vector_of<Value *>(
-      make_pointer_range(make_range(F.arg_begin(), F.getArg(ArgumentsParam - 1) + 1)));
+  return to_vector_of<Value *>(make_pointer_range(
+      make_range(F.arg_begin(), F.getArg(ArgumentsParam - 1) + 1)));
 }
 
 void addLeadingParams(Module &M) {
@@ -241,7 +242,9 @@ void placeLocalVariables(Module &M, MutableArrayRef<Kernel> Kernels) {
         Offset = std::max(Offset, K->Plan.LocalBytes);
       }
     // No vector of a row should straddle two cache lines.
-    Offset = alignTo(Offset, std::max(Align(64), M.getDataLayout().getPreferredAlign(&Variable)));
+    Offset = alignTo(
+        Offset,
+        std::max(Align(64), M.getDataLayout().getPreferredAlign(&Variable)));
     for (Kernel *K : Owners)
       K->Plan.LocalBytes =
           Offset + M.getDataLayout().getTypeAllocSize(Variable.getValueType());

@@ -164,7 +164,8 @@ private:
     return Costs[I] = Total;
   }
 
-  Value *recompute(IRBuilderBase &B, Value *V, DenseMap<Value *, Value *> &Done) {
+  Value *recompute(IRBuilderBase &B, Value *V,
+                   DenseMap<Value *, Value *> &Done) {
     auto *I = dyn_cast<Instruction>(V);
     if (!I)
       return V;
@@ -181,8 +182,8 @@ private:
   AllocaInst *variableOf(Instruction *I) {
     AllocaInst *&Variable = Variables[I];
     if (!Variable) {
-      Variable = new AllocaInst(I->getType(), 0, "",
-                                K.Entry->getEntryBlock().begin());
+      Variable =
+          new AllocaInst(I->getType(), 0, "", K.Entry->getEntryBlock().begin());
       if (isUniform(I))
         Split.Uniform.push_back(Variable);
     }

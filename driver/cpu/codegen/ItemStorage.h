@@ -17,7 +17,8 @@ inline llvm::Value *createLinearId(llvm::IRBuilderBase &B) {
   llvm::Value *Id = Widen(Item.getArg(LocalIdParam + 2));
   for (unsigned Dim : {1, 0}) {
     Id = B.CreateMul(Id, Widen(loadGroupSize(B, Dim)), "", true, true);
-    Id = B.CreateAdd(Id, Widen(Item.getArg(LocalIdParam + Dim)), "", true, true);
+    Id =
+        B.CreateAdd(Id, Widen(Item.getArg(LocalIdParam + Dim)), "", true, true);
   }
   return Id;
 }
@@ -28,8 +29,9 @@ class ItemArray {
 public:
   ItemArray(Kernel &K, uint64_t Bytes, llvm::Align Alignment)
       : Stride(alignTo(Bytes, Alignment)),
-        Offset(llvm::alignTo(K.Plan.StorageBytes,
-                             llvm::divideCeil(Alignment.value(), BlockAlignment))) {
+        Offset(llvm::alignTo(
+            K.Plan.StorageBytes,
+            llvm::divideCeil(Alignment.value(), BlockAlignment))) {
     K.Plan.StorageBytes = Offset + Stride;
   }
   ItemArray(Kernel &K, llvm::Type *Ty)

@@ -94,7 +94,8 @@ void shareCounter(PHINode &Phi, Loop &L, const Divergence &Items) {
   auto *Next =
       dyn_cast<Instruction>(Phi.getIncomingValueForBlock(L.getLoopLatch()));
   if (!Next || Next->getNumOperands() != 2 || Phi.getType()->isVectorTy() ||
-      Items.isPartial(Next->getParent()) || !is_contained(Next->operands(), &Phi))
+      Items.isPartial(Next->getParent()) ||
+      !is_contained(Next->operands(), &Phi))
     return;
   auto *Address = dyn_cast<GetElementPtrInst>(Next);
   Value *Step = Next->getOperand(Next->getOperand(0) == &Phi);

@@ -12,7 +12,8 @@
 
 namespace zep::cpu {
 
-/// Drops `restrict` from functions that synchronize: other items use the memory.
+/// Drops `restrict` from functions that synchronize: other items use the
+/// memory.
 void prepareSynchronization(llvm::Module &M);
 
 /// Inlines all that synchronizes into each item function that allows it.

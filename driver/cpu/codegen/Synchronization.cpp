@@ -49,9 +49,9 @@ bool polls(Instruction &I, const Loop &L) {
     return false;
   auto *Update = dyn_cast<AtomicRMWInst>(&I);
   return !Update || match(Update->getValOperand(), PatternMatch::m_Zero()) ||
-         is_contained({AtomicRMWInst::Xchg, AtomicRMWInst::Or,
-                       AtomicRMWInst::And},
-                      Update->getOperation());
+         is_contained(
+             {AtomicRMWInst::Xchg, AtomicRMWInst::Or, AtomicRMWInst::And},
+             Update->getOperation());
 }
 
 bool isSpinLoop(const Loop &L, const Function *Barrier) {

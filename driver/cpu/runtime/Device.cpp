@@ -74,8 +74,8 @@ DeviceFacts describeHost(unsigned Cores) {
   Facts.UsesHostMemory = true;
   Facts.MemoryName = "System memory";
   Facts.MemorySize = sysconf(_SC_PHYS_PAGES) * PageSize;
-  Facts.CacheSize = std::max({0L, sysconf(_SC_LEVEL2_CACHE_SIZE),
-                              sysconf(_SC_LEVEL3_CACHE_SIZE)});
+  Facts.CacheSize = std::max(
+      {0L, sysconf(_SC_LEVEL2_CACHE_SIZE), sysconf(_SC_LEVEL3_CACHE_SIZE)});
   return Facts;
 }
 

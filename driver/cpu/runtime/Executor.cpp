@@ -131,7 +131,8 @@ void Executor::start(Fiber &F, void (*Main)()) {
   F.Saved.prepare(F.Stack, StackBytes, Main);
   F.Position.clear();
   resume(F);
-  // An item that never waited leaves its stack, still in the cache, to the next.
+  // An item that never waited leaves its stack, still in the cache, to the
+  // next.
   if (F.Now != State::Done)
     NextStack += StackBytes;
 }
@@ -172,7 +173,8 @@ Fault Executor::run(const Grid &Launch, uint64_t Begin, uint64_t End) {
   }
 
   uint64_t Stacks = (NextStack - Arena.data()) / StackBytes + 1;
-  if (Stacks * Launch.Plan.FrameBytes + (Place.PrivateEnd - Storage) > KeptBytes)
+  if (Stacks * Launch.Plan.FrameBytes + (Place.PrivateEnd - Storage) >
+      KeptBytes)
     Arena = Mapping();
   return Outcome;
 }
@@ -324,7 +326,8 @@ ServiceTable Executor::services() {
   Set(Service::CheckStack, [](uint64_t Bytes) {
     uint64_t Left =
         static_cast<char *>(__builtin_frame_address(0)) - Self->Current->Stack;
-    if (Left < llvm::SaturatingAdd(Bytes, HostStack + Self->Work->Plan.FrameBytes))
+    if (Left <
+        llvm::SaturatingAdd(Bytes, HostStack + Self->Work->Plan.FrameBytes))
       fail(Fault::StackOverflow);
   });
   Set(Service::Barrier, [] {

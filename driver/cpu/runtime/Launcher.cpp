@@ -32,7 +32,8 @@ static Error explain(const Kernel &K, Fault Cause) {
   if (Cause == Fault::None)
     return Error::success();
   return makeError(ZE_RESULT_ERROR_DEVICE_LOST,
-                   "kernel '" + Twine(K.Info->Name) + "' " + Texts[size_t(Cause)] +
+                   "kernel '" + Twine(K.Info->Name) + "' " +
+                       Texts[size_t(Cause)] +
                        (Cause == Fault::StackOverflow ? StackSetting : ""));
 }
 

@@ -63,13 +63,13 @@ private:
     auto Narrow = [](uint64_t Bytes) {
       return uint32_t(std::min<uint64_t>(Bytes, UINT32_MAX));
     };
-    K.Facts = {.MaxGroupSize = MaxGroupSize,
-               .SubgroupSize = uint32_t(K.Plan.SubgroupSize),
-               .PreferredGroupSize = K.Plan.Kind == Schedule::Loops ? 256U : 32U,
-               // Padding between variables does not count against the limit.
-               .LocalMemorySize = Narrow(Source.LocalMemorySize),
-               .PrivateMemorySize =
-                   Narrow(K.Plan.StorageBytes + K.Plan.FrameBytes)};
+    K.Facts = {
+        .MaxGroupSize = MaxGroupSize,
+        .SubgroupSize = uint32_t(K.Plan.SubgroupSize),
+        .PreferredGroupSize = K.Plan.Kind == Schedule::Loops ? 256U : 32U,
+        // Padding between variables does not count against the limit.
+        .LocalMemorySize = Narrow(Source.LocalMemorySize),
+        .PrivateMemorySize = Narrow(K.Plan.StorageBytes + K.Plan.FrameBytes)};
     backend::ArgumentLayout Layout(Source);
     for (auto [Argument, Offset] : zip_equal(Source.Arguments, Layout.Offsets))
       if (Argument.Kind == compiler::ArgumentKind::Local)

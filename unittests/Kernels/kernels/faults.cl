@@ -1,0 +1,16 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "common.cl"
+
+#pragma OPENCL EXTENSION __cl_clang_function_pointers : enable
+
+kernel void null_call(global long *O) { ((void (*)(global long *))O[0])(O); }
+
+NOINLINE long descend(global long *O, long Depth) {
+  volatile long Frame[64];
+  Frame[Depth & 63] = Depth;
+  return Depth == O[0] ? 0 : descend(O, Depth + 1) ^ Frame[O[0] & 63];
+}
+kernel void endless_recursion(global long *O) { O[1] = descend(O, 1); }
+
+kernel void divide(global int *O, int Divisor) { O[I] /= Divisor; }
