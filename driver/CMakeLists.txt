@@ -14,6 +14,7 @@ add_library(ze_portable SHARED
   api/Command.cpp
   api/CommandList.cpp
   api/CommandQueue.cpp
+  api/CompilerUse.cpp
   api/Context.cpp
   api/Device.cpp
   api/Driver.cpp
@@ -42,12 +43,3 @@ target_link_libraries(ze_portable PRIVATE ZePortableBackend ZePortableCPU
 offload_export_only(ze_portable exports.map)
 # A loader closes its drivers at exit, while their threads may still run.
 target_link_options(ze_portable PRIVATE LINKER:-z,nodelete)
-
-if(NOT TARGET ZePortableCPU)
-  file(CONFIGURE OUTPUT NoCPU.cpp CONTENT [[#include "Backend.h"
-zep::Expected<zep::backend::DeviceList> zep::backend::openCPUDevices() {
-  return llvm::createStringError("this build has no CPU back end");
-}]])
-  add_library(ZePortableCPU STATIC ${CMAKE_CURRENT_BINARY_DIR}/NoCPU.cpp)
-  target_link_libraries(ZePortableCPU PRIVATE ZePortableBackend)
-endif()

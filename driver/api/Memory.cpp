@@ -40,6 +40,22 @@ bool relaxesLimit(const void *Chain) {
   return Desc && Desc->flags & ZE_RELAXED_ALLOCATION_LIMITS_EXP_FLAG_MAX_SIZE;
 }
 
+/// Ignoring these would hand out private memory as if it were shared.
+constexpr ze_structure_type_t ExternalMemory[] = {
+    ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_EXPORT_DESC,
+    ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMPORT_FD,
+    ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMPORT_WIN32};
+
+/// All \p KnownFlags are hints.
+template <typename Descriptor>
+Error checkDescriptor(const Descriptor &Desc, uint32_t KnownFlags) {
+  for (ze_structure_type_t Type : ExternalMemory)
+    if (findExtension<ze_base_desc_t>(Desc.pNext, Type))
+      return makeError(ZE_RESULT_ERROR_UNSUPPORTED_FEATURE,
+                       "external memory cannot be imported or exported");
+  return checkFlags(Desc.flags, KnownFlags);
+}
+
 Error checkRequest(const Device &Home, size_t Size, size_t Alignment,
                    bool Relaxed) {
   if (!Size)
@@ -170,7 +186,7 @@ Error checkResidency(const Context &Owner, Device &Dev, const void *Start,
   return Error::success();
 }
 
-constexpr uint32_t DeviceFlags = 0x7, HostFlags = 0xf; // All are hints.
+constexpr uint32_t DeviceFlags = 0x7, HostFlags = 0xf;
 
 } // namespace
 
@@ -246,7 +262,7 @@ ze_result_t zeMemAllocDevice(ze_context_handle_t Owner,
                              size_t Size, size_t Alignment,
                              ze_device_handle_t Dev, void **Out) {
   return enter(__func__, {Owner, Dev, Desc, Out}, [&] {
-    if (Error Err = checkFlags(Desc->flags, DeviceFlags))
+    if (Error Err = checkDescriptor(*Desc, DeviceFlags))
       return Err;
     if (Desc->ordinal)
       return makeError(ZE_RESULT_ERROR_INVALID_ARGUMENT,
@@ -260,7 +276,7 @@ ze_result_t zeMemAllocHost(ze_context_handle_t Owner,
                            const ze_host_mem_alloc_desc_t *Desc, size_t Size,
                            size_t Alignment, void **Out) {
   return enter(__func__, {Owner, Desc, Out}, [&] {
-    if (Error Err = checkFlags(Desc->flags, HostFlags))
+    if (Error Err = checkDescriptor(*Desc, HostFlags))
       return Err;
     if (auto *Mapping = findExtension<ze_external_memmap_sysmem_ext_desc_t>(
             Desc->pNext, ZE_STRUCTURE_TYPE_EXTERNAL_MEMMAP_SYSMEM_EXT_DESC))
@@ -278,9 +294,9 @@ ze_result_t zeMemAllocShared(ze_context_handle_t Owner,
   return enter(__func__, {Owner, DeviceDesc, HostDesc, Out}, [&] {
     if (Error Err = checkHandles(Dev ? 1 : 0, &Dev))
       return Err;
-    if (Error Err = checkFlags(DeviceDesc->flags, DeviceFlags))
+    if (Error Err = checkDescriptor(*DeviceDesc, DeviceFlags))
       return Err;
-    if (Error Err = checkFlags(HostDesc->flags, HostFlags))
+    if (Error Err = checkDescriptor(*HostDesc, HostFlags))
       return Err;
     return allocate(
         unwrap(Owner), MemoryKind::Shared, Dev ? &unwrap(Dev) : nullptr, Size,

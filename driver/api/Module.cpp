@@ -3,6 +3,7 @@
 
 #include "api/Module.h"
 
+#include "api/CompilerUse.h"
 #include "api/Engine.h"
 #include "api/Entry.h"
 #include "api/Memory.h"
@@ -12,6 +13,7 @@
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/BuryPointer.h"
 
 using namespace llvm;
 using namespace zep;
@@ -113,18 +115,22 @@ Expected<Ref<Module>> Module::create(Context &Owner, Device &Dev,
   if (Error Err = Owner.checkMember(Dev))
     return Err;
   Ref<Module> New(new Module(Owner, Dev));
-  if (Error Err = New->translate(Desc, Log))
+  if (Error Err = CompilerUse::build([&] { return New->build(Desc, Log); }))
     return Err;
-  if (New->info().UsesFP64 && !Dev.FP64)
+  return New;
+}
+
+Error Module::build(const ze_module_desc_t &Desc, std::string &Log) {
+  if (Error Err = translate(Desc, Log))
+    return Err;
+  if (info().UsesFP64 && !Dev.FP64)
     return makeError(ZE_RESULT_ERROR_MODULE_BUILD_FAILURE,
                      "the module uses double, and the device has no FP64");
-  if (New->info().Imports.empty()) {
-    if (Error Err = New->load(Log))
-      return Err;
-    if (Error Err = New->expose())
-      return Err;
-  }
-  return New;
+  if (!info().Imports.empty())
+    return Error::success();
+  if (Error Err = load(Log))
+    return Err;
+  return expose();
 }
 
 Error Module::translate(const ze_module_desc_t &Desc, std::string &Log) {
@@ -177,6 +183,8 @@ Error Module::relocate(ArrayRef<Module *> Modules) {
                              &Value, sizeof(Value));
         }))
       return Err;
+    // This module's kernels will use it unseen.
+    Exporter->noteLaunch();
     if (Exporter != this && !is_contained(Exporters, Exporter))
       Exporters.emplace_back(Exporter);
   }
@@ -208,7 +216,10 @@ void Module::unload() {
     allocations().erase(Start);
   if (Code && isStrict())
     strict::unguard(Code->variablePages());
-  Code.reset();
+  if (CompilerUse Use; Use.isAllowed())
+    Code.reset();
+  else
+    BuryPointer(std::move(Code));
   Resolved.reset();
   KernelIndices.clear();
   Exporters.clear();
@@ -248,7 +259,7 @@ Error Module::link(ArrayRef<Module *> Modules, std::string &Log) {
     }
     return Error::success();
   };
-  Error Err = LinkAll();
+  Error Err = CompilerUse::build(LinkAll);
   // The specification allows no partial link.
   if (Err)
     for (Module *Importer : Importers)

@@ -57,6 +57,7 @@ private:
   Module(Context &Owner, Device &Dev)
       : Object(ObjectKind::Module, &Owner), Owner(Owner), Dev(Dev) {}
 
+  Error build(const ze_module_desc_t &Desc, std::string &Log);
   Error translate(const ze_module_desc_t &Desc, std::string &Log);
   Error load(std::string &Log);
   Error relocate(llvm::ArrayRef<Module *> Modules);

@@ -6,3 +6,20 @@ target_compile_options(DriverFixture PRIVATE -O0)
 target_link_libraries(DriverFixture PUBLIC ze_portable deps::LevelZero
   GTest::gmock)
 add_dependencies(DriverFixture ze_portable_compiler)
+
+# The driver reads its settings once, so strict mode has a program of its own.
+offload_add_unittest(DriverTests
+  CommandTest.cpp DeviceTest.cpp ModuleTest.cpp ProcessTest.cpp)
+offload_add_unittest(DriverStrictTests StrictTest.cpp)
+target_link_libraries(DriverTests PRIVATE DriverFixture ${CMAKE_DL_LIBS})
+target_link_libraries(DriverStrictTests PRIVATE DriverFixture)
+target_compile_definitions(DriverTests PRIVATE
+  DRIVER_VERSION="${PROJECT_VERSION}")
+
+add_custom_target(DriverTestKernels)
+foreach(name basic exporter fp64 greet importer)
+  offload_add_spirv(DriverTestKernels kernels/${name}.cl
+    ${OFFLOAD_UNITTEST_DIR}/driver/${name}.spv)
+endforeach()
+add_dependencies(DriverTests DriverTestKernels)
+add_dependencies(DriverStrictTests DriverTestKernels)
