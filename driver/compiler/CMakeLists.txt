@@ -18,8 +18,8 @@ add_custom_command(OUTPUT DeviceLibrary.inc BYPRODUCTS DeviceLibrary.bc
     PrintfFormat.h Embed.cmake
   VERBATIM)
 
-set(OFFLOAD_LIBCLC /usr/lib/clc/nvptx64--.bc CACHE FILEPATH
-  "libclc for NVPTX, read at run time unless a copy is beside the driver")
+find_file(OFFLOAD_LIBCLC nvptx64--.bc PATHS /usr/lib/clc /usr/share/clc REQUIRED)
+configure_file(${OFFLOAD_LIBCLC} ${CMAKE_LIBRARY_OUTPUT_DIRECTORY} COPYONLY)
 
 # Back ends add their code generators to this with target_sources().
 add_library(ze_portable_compiler SHARED
@@ -47,8 +47,6 @@ add_library(ze_portable_compiler SHARED
   ${CMAKE_CURRENT_BINARY_DIR}/DeviceLibrary.inc)
 target_include_directories(ze_portable_compiler
   PUBLIC include PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
-set_property(SOURCE Load.cpp PROPERTY
-  COMPILE_DEFINITIONS ZEP_LIBCLC="${OFFLOAD_LIBCLC}")
 target_link_libraries(ze_portable_compiler
   PRIVATE deps::LLVMShared deps::SPIRVTools ${CMAKE_DL_LIBS})
 offload_export_only(ze_portable_compiler exports.map)

@@ -9,7 +9,6 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Target/TargetMachine.h"
@@ -77,18 +76,15 @@ bool bindMath(Module &M, bool IsNVPTX) {
   return Needed;
 }
 
-/// A copy beside this library comes first, for machines that have no LLVM.
+/// The build puts libclc beside this library, so the folder can move as a whole.
 Error linkLibclc(Module &M) {
   Dl_info Info{};
   dladdr(Approximations, &Info);
-  SmallString<256> Beside(sys::path::parent_path(Info.dli_fname));
-  sys::path::append(Beside, sys::path::filename(ZEP_LIBCLC));
-  auto File = MemoryBuffer::getFile(
-      sys::fs::exists(Beside) ? Beside.str() : ZEP_LIBCLC, false, false);
+  SmallString<256> Path(sys::path::parent_path(Info.dli_fname));
+  sys::path::append(Path, "nvptx64--.bc");
+  auto File = MemoryBuffer::getFile(Path, false, false);
   if (!File)
-    return createStringError("cannot read libclc from " + Beside +
-                             " or " ZEP_LIBCLC ": " +
-                             File.getError().message() + "; install libclc-22");
+    return createFileError(Path, File.getError());
   return linkLibrary(M, **File);
 }
 

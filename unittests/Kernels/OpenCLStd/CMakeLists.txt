@@ -1,0 +1,12 @@
+file(STRINGS ${SPIRV_HEADERS_DIR}/spirv/unified1/extinst.opencl.std.100.grammar.json
+  names REGEX "\"opname\"")
+list(TRANSFORM names REPLACE ".*:" "")
+string(JOIN "\n" names ${names})
+file(CONFIGURE OUTPUT Grammar.inc CONTENT "${names}\n")
+
+offload_add_unittest(OpenCLStdTests
+  FloatRows.cpp IntegerRows.cpp OpenCLStdTest.cpp VectorRows.cpp)
+target_include_directories(OpenCLStdTests PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(OpenCLStdTests PRIVATE SPIRVEvaluator)
+offload_add_spirv(OpenCLStdTests Printf.cl
+  ${OFFLOAD_UNITTEST_DIR}/kernels/OpenCLStd/Printf.spv -Xclang -cl-ext=+all)
