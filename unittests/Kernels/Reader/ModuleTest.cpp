@@ -1,0 +1,195 @@
+//===- ModuleTest.cpp - Whole modules, good and bad -----------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Evaluator.h"
+#include "Fixture.h"
+
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <random>
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+namespace zep::test {
+namespace {
+
+/// A module whose kernel "k" takes %out, a pointer to i32.
+std::vector<uint8_t> makeModule(const std::string &Head,
+                                const std::string &Globals,
+                                const std::string &Body) {
+  return assembleModule("OpEntryPoint Kernel %k \"k\"\n" + Head,
+                        "%one = OpConstant %i32 1\n%real = OpConstant %f32 1\n" +
+                            Globals +
+                            "\n%type = OpTypeFunction %void %global_i32\n"
+                            "%k = OpFunction %void None %type\n"
+                            "%out = OpFunctionParameter %global_i32\n"
+                            "%entry = OpLabel\n" +
+                            Body + "\nOpReturn\nOpFunctionEnd\n");
+}
+
+void expectRefusal(std::span<const uint8_t> Image, const std::string &Cause,
+                   const std::string &Options = "") {
+  Module Code(Image, {.Options = Options, .MayFail = true});
+  EXPECT_EQ(Code.Result, ZE_RESULT_ERROR_MODULE_BUILD_FAILURE) << Cause;
+  EXPECT_THAT(Code.Log, HasSubstr(Cause));
+}
+
+int runOnce(const Module &Code) {
+  Buffer<int> Out(1);
+  Kernel(Code, "k").launch({}, Out);
+  return Out.read()[0];
+}
+
+TEST(BadModule, IsRefusedWithItsCause) {
+  struct Row {
+    const char *Cause, *Head, *Globals, *Body;
+  };
+  const Row Rows[] = {
+      // Unsupported.
+      {"OpTypeImage", "", "%t = OpTypeImage %void 2D 0 0 0 0 Unknown ReadOnly", ""},
+      {"OpTypePipe", "", "%t = OpTypePipe ReadOnly", ""},
+      {"OpDPdx", "", "", "%x = OpDPdx %f32 %real"},
+      {"a width of 24", "", "%t = OpTypeInt 24 0", ""},
+      {"'GLSL.std.450'", "%glsl = OpExtInstImport \"GLSL.std.450\"", "",
+       "%x = OpExtInst %f32 %glsl Sin %real"},
+      {"built-in variable", "OpDecorate %v BuiltIn FragCoord",
+       "%t = OpTypePointer Input %f32x4\n%v = OpVariable %t Input",
+       "%x = OpLoad %f32x4 %v"},
+      {"Kernel execution model", "OpEntryPoint GLCompute %k \"shader\"", "", ""},
+      {"Physical64", "OpMemoryModel Physical32 OpenCL", "", ""},
+      {"rounding to nearest", "OpExecutionMode %k RoundingModeRTZ 32", "", ""},
+      {"local memory with an initial value", "",
+       "%t = OpTypePointer Workgroup %i32\n%v = OpVariable %t Workgroup %one", ""},
+      {"a work-group or a sub-group", "", "", "OpControlBarrier %one %one %one"},
+      {"1 TiB", "", "%n = OpConstant %i64 0x4000000000000000\n%t = OpTypeArray %i64 %n", ""},
+      // Malformed.
+      {"has the wrong type", "", "", "%x = OpIAdd %i32 %one %real"},
+      {"has the wrong type", "", "", "%x = OpFAdd %i32 %real %real"},
+      {"has the wrong type", "", "", "%x = OpLoad %i32 %one"},
+      {"has the wrong type", "", "", "%x = OpExtInst %f32 %std pow %real %one"},
+      {"has the wrong type", "", "", "%x = OpConvertFToS %i32x2 %real"},
+      {"has the wrong type", "", "%c = OpConstantComposite %i32x2 %one %real", ""},
+      {"differ in size", "", "", "%x = OpBitcast %i64 %one"},
+      {"is not a value", "", "", "OpStore %out %nowhere"},
+      {"is not a value", "", "", "OpStore %out %i32"},
+      {"is not a type", "", "%t = OpTypeStruct %t", ""},
+      {"has no size", "", "", "%x = OpLoad %void %out"},
+      {"is not a label", "", "", "OpBranch %one\n%next = OpLabel"},
+      {"has no terminator", "", "", "%next = OpLabel"},
+      {"outside a block", "", "", "OpReturn"},
+      {"defined by itself", "", "", "%x = OpCopyObject %i32 %x"},
+      {"does not dominate", "", "", "OpStore %out %x\n%x = OpLoad %i32 %out"},
+      {"has no value", "", "", "OpBranch %next\n%next = OpLabel\n%x = OpPhi %i32 %one %next"},
+      {"out of range", "", "%c = OpConstantNull %i32x2", "%x = OpCompositeExtract %i32 %c 2"},
+      {"more indices", "", "", "%x = OpAccessChain %global_i32 %out %one"},
+      {"power of two", "", "", "OpStore %out %one Aligned 3"},
+      {"call's type", "", "", "%x = OpFunctionCall %void %k %one"},
+      {"in a circle", "", "%c = OpSpecConstantOp %i32 IAdd %c %one", ""},
+      {"two kernels named 'k'", "OpEntryPoint Kernel %k \"k\"", "", ""},
+      {"not a void function", "OpEntryPoint Kernel %one \"other\"", "", ""},
+      {"out of range", "OpExecutionMode %k LocalSize 0 1 1", "", ""},
+  };
+  for (const Row &R : Rows) {
+    SCOPED_TRACE(std::string(R.Head) + R.Globals + R.Body);
+    expectRefusal(makeModule(R.Head, R.Globals, R.Body), R.Cause);
+  }
+}
+
+TEST(BadModule, TypesCannotNestWithoutEnd) {
+  for (const char *Twice : {"", " %t"}) {
+    std::string Types = "%t0 = OpTypeStruct\n";
+    for (int I = 0; I < 1000; ++I) {
+      std::string Inner = std::to_string(I);
+      Types += "%t" + std::to_string(I + 1) + " = OpTypeStruct %t" + Inner;
+      Types += (*Twice ? Twice + Inner : "") + "\n";
+    }
+    expectRefusal(makeModule("", Types, ""), "a type may nest");
+  }
+}
+
+TEST(BadModule, TruncationIsAnError) {
+  std::vector<uint8_t> Image = makeModule("", "", "OpStore %out %one");
+  for (size_t Size = Image.size() - 1; Size > Image.size() - 64; --Size)
+    expectRefusal(std::span(Image).first(Size), "error: ");
+}
+
+TEST(BadModule, DamageGivesAModuleOrALog) {
+  const std::vector<uint8_t> Original = readFile("kernels/Reader/Damaged.spv");
+  std::mt19937 Random(1); // NOLINT(bugprone-random-generator-seed)
+  int Refused = 0;
+  for (int Round = 0; Round < 400; ++Round) {
+    std::vector<uint8_t> Image = Original;
+    // The low byte of a word is an opcode, an id or a small literal.
+    for (int Changes = 0; Changes < 3; ++Changes)
+      Image[Random() % (Image.size() / 4) * 4] = Random() % 128;
+    Module Code(Image, {.MayFail = true});
+    Refused += !Code.get();
+    EXPECT_EQ(Code.Log.empty(), Code.get() != nullptr) << Round << Code.Log;
+  }
+  EXPECT_GT(Refused, 100);
+}
+
+TEST(Module, MayBeBigEndian) {
+  std::vector<uint8_t> Image = makeModule("", "", "OpStore %out %one");
+  for (auto Word = Image.begin(); Word != Image.end(); Word += 4)
+    std::reverse(Word, Word + 4);
+  EXPECT_EQ(runOnce(Module(Image)), 1);
+}
+
+TEST(Module, SpecializationReachesOperationsAndArrayLengths) {
+  std::vector<uint8_t> Image = makeModule(
+      "OpDecorate %n SpecId 3\nOpDecorate %flag SpecId 4",
+      "%n = OpSpecConstant %i32 2\n%flag = OpSpecConstantTrue %bool_1\n"
+      "%square = OpSpecConstantOp %i32 IMul %n %n\n"
+      "%pair = OpSpecConstantComposite %i32x2 %n %square\n"
+      "%second = OpSpecConstantOp %i32 CompositeExtract %pair 1\n"
+      "%length = OpSpecConstantOp %i32 Select %flag %second %n\n"
+      "%array = OpTypeArray %i8 %length\n"
+      "%pointer = OpTypePointer CrossWorkgroup %array\n"
+      "%null = OpConstantNull %pointer",
+      "%size = OpSizeOf %i32 %null\nOpStore %out %size");
+  EXPECT_EQ(runOnce(Module(Image)), 4);
+  EXPECT_EQ(runOnce(Module(Image, {.Constants = {{3, 7}}})), 49);
+  EXPECT_EQ(runOnce(Module(Image, {.Constants = {{3, 7}, {4, 0}}})), 7);
+}
+
+TEST(Module, NamesNeedNotBeIdentifiers) {
+  Module Code(makeModule(
+      "OpEntryPoint Kernel %k \"a.b $41\"\n"
+      "OpDecorate %v LinkageAttributes \"sinf-\\\"x\" Export",
+      "%v = OpVariable %global_i32 CrossWorkgroup %one", "OpCopyMemory %out %v"));
+  int Value = 5;
+  session().copy(Code.global("sinf-\"x"), &Value, sizeof(Value));
+  Buffer<int> Out(1);
+  Kernel(Code, "a.b $41").launch({}, Out);
+  EXPECT_THAT(Out.read(), ElementsAre(5));
+}
+
+TEST(BuildOption, ThoseOfIntelsUsersAreAccepted) {
+  std::vector<uint8_t> Image = makeModule("", "", "OpStore %out %one");
+  for (const char *Options :
+       {"-cl-std=CL2.0 -cl-take-global-address -library-compilation -g",
+        "-ze-opt-disable", "-ze-opt-level=1", "-ze-opt-level=O2", "-O0",
+        "-ze-opt-greater-than-4GB-buffer-required -ze-opt-large-register-file",
+        "-cl-intel-greater-than-4GB-buffer-required -D X=1 -DY",
+        "-igc_opts 'VISAOptions=-a -b,Other=1' -cl-fast-relaxed-math",
+        "  -ze-fp32-correctly-rounded-divide-sqrt\t-cl-mad-enable "}) {
+    Module Code(Image, {.Options = Options});
+    EXPECT_EQ(Code.Log, "") << Options;
+    EXPECT_EQ(runOnce(Code), 1) << Options;
+  }
+}
+
+TEST(BuildOption, OthersAreNamed) {
+  std::vector<uint8_t> Image = makeModule("", "", "");
+  EXPECT_THAT(Module(Image, {.Options = "-cl-fast-math"}).Log,
+              HasSubstr("'-cl-fast-math' is ignored"));
+  expectRefusal(Image, "'O2' does not start with '-'", "O2");
+  expectRefusal(Image, "takes a level from 0 to 3", "-ze-opt-level=high");
+  expectRefusal(Image, "'-igc_opts' needs a value", "-igc_opts");
+}
+
+} // namespace
+} // namespace zep::test
