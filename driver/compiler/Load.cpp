@@ -76,7 +76,8 @@ bool bindMath(Module &M, bool IsNVPTX) {
   return Needed;
 }
 
-/// The build puts libclc beside this library, so the folder can move as a whole.
+/// The build puts libclc beside this library, so the folder can move as a
+/// whole.
 Error linkLibclc(Module &M) {
   Dl_info Info{};
   dladdr(Approximations, &Info);

@@ -13,8 +13,22 @@ using namespace llvm;
 
 namespace zep::compiler {
 
+constexpr size_t HeaderWords = 5;
+
+/// clang writes a null event with one word too many. That word becomes a no-op.
+static void mendNullConstants(MutableArrayRef<uint32_t> Words) {
+  auto Head = [](spv::Op Opcode, uint32_t Count) {
+    return Count << spv::WordCountShift | uint32_t(Opcode);
+  };
+  for (size_t At = HeaderWords; At + 3 < Words.size();
+       At += std::max(Words[At] >> spv::WordCountShift, 1U))
+    if (Words[At] == Head(spv::Op::OpConstantNull, 4)) {
+      Words[At] = Head(spv::Op::OpConstantNull, 3);
+      Words[At + 3] = Head(spv::Op::OpNop, 1);
+    }
+}
+
 Expected<SPIRVBinary> SPIRVBinary::parse(std::span<const uint8_t> Bytes) {
-  constexpr size_t HeaderWords = 5;
   if (Bytes.size() < HeaderWords * 4 || Bytes.size() % 4)
     return createStringError("invalid SPIR-V: " + Twine(Bytes.size()) +
                              " bytes are not a header and whole words");
@@ -24,6 +38,7 @@ Expected<SPIRVBinary> SPIRVBinary::parse(std::span<const uint8_t> Bytes) {
   std::memcpy(Words.data(), Bytes.data(), Bytes.size());
   if (Words[0] == byteswap(spv::MagicNumber))
     transform(Words, Words.begin(), byteswap<uint32_t>);
+  mendNullConstants(Words);
 
   struct Cursor {
     ArrayRef<uint32_t> Rest;

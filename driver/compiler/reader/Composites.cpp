@@ -107,6 +107,15 @@ Reader::Outcome Reader::readComposition() {
       operandTypeInfo(1).Bytes > MaxValueBytes)
     return fail("a value of over 64 KiB is not supported");
 
+  // clang writes a constant offset in bytes as a chain with the indices 0 and
+  // that offset, whatever the base points to.
+  if (ConstantDepth && numOperands() == 3 &&
+      is_contained({Op::OpPtrAccessChain, Op::OpInBoundsPtrAccessChain},
+                   opcode()) &&
+      typeInfo(typeInfo(Current->Type).Pointee).IR->isIntegerTy(8) &&
+      constantOperand(1) == 0 && operand(2)->getType()->isIntegerTy(64))
+    return B.CreatePtrAdd(pointerOperand(0), operand(2));
+
   switch (opcode()) {
   case Op::OpAccessChain:
     return readAccessChain(*this, false, false);

@@ -278,21 +278,25 @@ Value *FloatReader::length(Value *X, bool Fast) {
 }
 
 Value *FloatReader::normalize(Value *X, bool Fast) {
+  Value *One = ConstantFP::get(X->getType(), 1.0), *Scale = One;
   if (!Fast) {
     B.getFastMathFlags().setAllowReassoc(false);
     // Infinite lanes count as one, and beside them the others as zero.
     Value *Infinite = B.createIsFPClass(X, fcInf);
-    Value *Unit = B.CreateSelect(
-        Infinite, B.CreateCopySign(ConstantFP::get(X->getType(), 1.0), X),
-        B.CreateFMul(X, ConstantFP::getZero(X->getType())));
+    Value *Unit =
+        B.CreateSelect(Infinite, B.CreateCopySign(One, X),
+                       B.CreateFMul(X, ConstantFP::getZero(X->getType())));
     X = B.CreateSelect(T->isVectorTy() ? B.CreateOrReduce(Infinite) : Infinite,
                        Unit, X);
-    X = B.CreateFMul(X, splat(chooseScale(X), T));
+    Scale = splat(chooseScale(X), T);
   }
-  Value *Norm = norm(X);
+  Value *Norm = norm(B.CreateFMul(X, Scale));
+  // Up before the division and down after it, so that small lanes survive.
+  Value *Ratio =
+      B.CreateFDiv(B.CreateFMul(X, B.CreateMaxNum(Scale, One)), splat(Norm, T));
   return demote(B.CreateSelect(
       B.CreateFCmpOEQ(Norm, ConstantFP::getZero(Norm->getType())), X,
-      B.CreateFDiv(X, splat(Norm, T))));
+      B.CreateFMul(Ratio, B.CreateMinNum(Scale, One))));
 }
 
 std::optional<Value *> FloatReader::read(Entrypoints Which) {

@@ -156,11 +156,11 @@ Value *GroupReader::readBroadcast() {
 Value *GroupReader::readAsyncCopy() {
   Type *Long = B.getInt64Ty();
   bool ToLocal = R.storageOf(1) == spv::StorageClass::Workgroup;
-  // clang may leave either pointer with the type of a narrower element.
   const DataLayout &Layout = R.M.getDataLayout();
   Type *T = R.pointeeOf(1);
-  if (Layout.getTypeAllocSize(R.pointeeOf(2)) > Layout.getTypeAllocSize(T))
-    T = R.pointeeOf(2);
+  // clang may pass an array where it means the first element.
+  while (T->isArrayTy())
+    T = T->getArrayElementType();
   Value *To = R.pointerOperand(1), *From = R.pointerOperand(2);
   Value *Count = R.unsignedOperand(3, Long),
         *Stride = R.unsignedOperand(4, Long);

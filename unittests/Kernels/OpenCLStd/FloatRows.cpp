@@ -51,8 +51,8 @@ Real sinPi(Real X) {
   Real Turn = std::remainder(X, 2);
   if (Turn == std::trunc(Turn))
     return std::copysign(0.0L, X);
-  return std::sin(Pi * (std::abs(Turn) > 0.5 ? std::copysign(1.0L, Turn) - Turn
-                                             : Turn));
+  return std::sin(
+      Pi * (std::abs(Turn) > 0.5 ? std::copysign(1.0L, Turn) - Turn : Turn));
 }
 Real cosPi(Real X) { return sinPi(0.5L - std::abs(std::remainder(X, 2))); }
 
@@ -150,20 +150,34 @@ constexpr FloatRow FloatRows[] = {
     {"fmin", "f:ff", 0, OF(std::fmin(X, Y)), nullptr, NotZeros},
     {"fmod", "f:ff", 0, OF(std::fmod(X, Y))},
     {"fract", "f:fF", 0.5, OF(fract(T, X)), OF(std::floor(X))},
-    {"frexp", "f:fI", 0, OF(std::ldexp(X, -int(exponentOf(X)))), OF(exponentOf(X))},
+    {"frexp", "f:fI", 0, OF(std::ldexp(X, -int(exponentOf(X)))),
+     OF(exponentOf(X))},
     {"hypot", "f:ff", 4, OF(std::hypot(X, Y))},
-    {"ilogb", "i:f", 0, OF(X == 0 ? INT_MIN : std::isfinite(X) ? std::ilogb(X) : INT_MAX)},
+    {"ilogb", "i:f", 0,
+     OF(X == 0             ? INT_MIN
+        : std::isfinite(X) ? std::ilogb(X)
+                           : INT_MAX)},
     {"ldexp", "f:fi", 0.5, OF(std::ldexp(X, int(Y)))},
     {"lgamma", "f:f", 16, OF(std::lgamma(X)), nullptr, nullptr, GammaScale},
-    {"lgamma_r", "f:fI", 16, OF(std::lgamma(X)), OF(gammaSign(X)), nullptr, GammaScale},
+    {"lgamma_r", "f:fI", 16, OF(std::lgamma(X)), OF(gammaSign(X)), nullptr,
+     GammaScale},
     {"log", "f:f", 3, OF(std::log(X))},
     {"log2", "f:f", 3, OF(std::log2(X))},
     {"log10", "f:f", 3, OF(std::log10(X))},
     {"log1p", "f:f", 2, OF(std::log1p(X))},
     {"logb", "f:f", 0, OF(std::logb(X))},
-    {"mad", "f:fff", 2, OF((X * Y) + Z), nullptr, AllModerate, OF(std::abs(X * Y) + std::abs(Z))},
-    {"maxmag", "f:ff", 0, OF(std::abs(X) > std::abs(Y) ? X : std::abs(Y) > std::abs(X) ? Y : std::fmax(X, Y)), nullptr, NotZeros},
-    {"minmag", "f:ff", 0, OF(std::abs(X) < std::abs(Y) ? X : std::abs(Y) < std::abs(X) ? Y : std::fmin(X, Y)), nullptr, NotZeros},
+    {"mad", "f:fff", 2, OF((X * Y) + Z), nullptr, AllModerate,
+     OF(std::abs(X * Y) + std::abs(Z))},
+    {"maxmag", "f:ff", 0,
+     OF(std::abs(X) > std::abs(Y)   ? X
+        : std::abs(Y) > std::abs(X) ? Y
+                                    : std::fmax(X, Y)),
+     nullptr, NotZeros},
+    {"minmag", "f:ff", 0,
+     OF(std::abs(X) < std::abs(Y)   ? X
+        : std::abs(Y) < std::abs(X) ? Y
+                                    : std::fmin(X, Y)),
+     nullptr, NotZeros},
     {"modf", "f:fF", 0, OF(std::modf(X, &Y)), OF(std::trunc(X))},
     {"nan", "f:u", 0, OF(NAN)},
     {"nextafter", "f:ff", 0, OF(nextAfter(T, X, Y))},
@@ -210,22 +224,33 @@ constexpr FloatRow FloatRows[] = {
     {"native_log", "f:f", 8192, OF(std::log(X)), nullptr, Moderate, OF(4)},
     {"native_log2", "f:f", 8192, OF(std::log2(X)), nullptr, Moderate, OF(4)},
     {"native_log10", "f:f", 8192, OF(std::log10(X)), nullptr, Moderate, Unit},
-    {"native_powr", "f:ff", 8192, OF(std::pow(X, Y)), nullptr, OF(X > 0 && isModerate(X) && std::abs(Y) < 2)},
+    {"native_powr", "f:ff", 8192, OF(std::pow(X, Y)), nullptr,
+     OF(X > 0 && isModerate(X) && std::abs(Y) < 2)},
     {"native_recip", "f:f", 8192, OF(1 / X), nullptr, Moderate},
     {"native_rsqrt", "f:f", 8192, OF(1 / std::sqrt(X)), nullptr, Moderate},
     {"native_sin", "f:f", 8192, OF(std::sin(X)), nullptr, Moderate, Unit},
     {"native_sqrt", "f:f", 8192, OF(std::sqrt(X)), nullptr, Moderate},
-    {"native_tan", "f:f", 8192, OF(std::tan(X)), nullptr, OF(std::abs(X) < 1), Unit},
+    {"native_tan", "f:f", 8192, OF(std::tan(X)), nullptr, OF(std::abs(X) < 1),
+     Unit},
 
-    {"fclamp", "f:fff", 0, OF(std::fmin(std::fmax(X, Y), Z)), nullptr, OF(Y <= Z && Y != 0 && Z != 0)},
+    {"fclamp", "f:fff", 0, OF(std::fmin(std::fmax(X, Y), Z)), nullptr,
+     OF(Y <= Z && Y != 0 && Z != 0)},
     {"degrees", "f:f", 2, OF(X * 180 / Pi)},
     {"fmax_common", "f:ff", 0, OF(std::max(X, Y)), nullptr, Finite},
     {"fmin_common", "f:ff", 0, OF(std::min(X, Y)), nullptr, Finite},
-    {"mix", "f:fff", 4, OF(X + ((Y - X) * Z)), nullptr, OF(isModerate(X) && isModerate(Y) && Z >= 0 && Z <= 1), OF(std::abs(X) + std::abs(Y))},
-    {"radians", "f:f", 2, OF(X *Pi / 180)},
+    {"mix", "f:fff", 4, OF(X + ((Y - X) * Z)), nullptr,
+     OF(isModerate(X) && isModerate(Y) && Z >= 0 && Z <= 1),
+     OF(std::abs(X) + std::abs(Y))},
+    {"radians", "f:f", 2, OF(X * Pi / 180)},
     {"step", "f:ff", 0, OF(Y < X ? 0 : 1)},
-    {"smoothstep", "f:fff", 8, OF(smooth(std::clamp((Z - X) / (Y - X), 0.0L, 1.0L))), nullptr, OF(isModerate(X) && isModerate(Y) && isModerate(Z) && X < Y), Unit},
-    {"sign", "f:f", 0, OF(std::isnan(X) ? 0 : X == 0 ? X : X > 0 ? 1 : -1)},
+    {"smoothstep", "f:fff", 8,
+     OF(smooth(std::clamp((Z - X) / (Y - X), 0.0L, 1.0L))), nullptr,
+     OF(isModerate(X) && isModerate(Y) && isModerate(Z) && X < Y), Unit},
+    {"sign", "f:f", 0,
+     OF(std::isnan(X) ? 0
+        : X == 0      ? X
+        : X > 0       ? 1
+                      : -1)},
 };
 
 Real valueOf(const Column &C, size_t Index) {
@@ -239,7 +264,8 @@ Real errorOf(const FloatRow &Row, const Column &Got, size_t Index, Real Exact,
     return std::isnan(Exact) || valueOf(Got, Index) == Exact ? 0 : INFINITY;
   Real Error = Got.Of.error(Got.Lanes[Index], Exact);
   if (Row.Scale && std::isfinite(valueOf(Got, Index)) && std::isfinite(Exact))
-    Error = std::abs(valueOf(Got, Index) - Exact) / Got.Of.ulp(Row.Scale(Given));
+    Error =
+        std::abs(valueOf(Got, Index) - Exact) / Got.Of.ulp(Row.Scale(Given));
   return Error;
 }
 
@@ -280,12 +306,14 @@ void check(const FloatRow &Row) {
                                        : I32.with(T.Lanes);
     };
     std::vector<Type> Operands;
-    for (char Code : Row.Signature.substr(2, Row.Signature.size() - 2 - !!Row.Stored))
+    for (char Code :
+         Row.Signature.substr(2, Row.Signature.size() - 2 - !!Row.Stored))
       Operands.push_back(Decode(Code));
-    Cases.push_back({callOf(Row.Name, Operands.size()) + (Row.Stored ? " $p" : ""),
-                     makeInputs(Operands),
-                     {Decode(Row.Signature.front())},
-                     {Decode(Row.Signature.back())}});
+    Cases.push_back(
+        {callOf(Row.Name, Operands.size()) + (Row.Stored ? " $p" : ""),
+         makeInputs(Operands),
+         {Decode(Row.Signature.front())},
+         {Decode(Row.Signature.back())}});
   }
   ASSERT_NO_FATAL_FAILURE(evaluate(Cases));
   for (size_t I = 0; I < Cases.size(); ++I)

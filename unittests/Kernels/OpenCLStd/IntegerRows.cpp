@@ -33,11 +33,12 @@ struct IntegerRow {
 };
 
 /// X * Y + Z, whose bits need no sign when the operands have none.
-__uint128_t multiplyAdd(Wide X, Wide Y, Wide Z) { return __uint128_t(X) * Y + Z; }
+__uint128_t multiplyAdd(Wide X, Wide Y, Wide Z) {
+  return __uint128_t(X) * Y + Z;
+}
 
-constexpr Function Within24Bits = OF(
-    Type(false, 24).saturate(X, Signed) == X &&
-    Type(false, 24).saturate(Y, Signed) == Y);
+constexpr Function Within24Bits = OF(Type(false, 24).saturate(X, Signed) == X &&
+                                     Type(false, 24).saturate(Y, Signed) == Y);
 
 constexpr IntegerRow IntegerRows[] = {
     {"_abs", 1, OF(X < 0 ? -X : X)},
@@ -51,8 +52,10 @@ constexpr IntegerRow IntegerRows[] = {
     {"_min", 2, OF(std::min(X, Y))},
     {"_mul_hi", 2, OF(multiplyAdd(X, Y, 0) >> T.Bits)},
     {"_mad_hi", 3, OF((multiplyAdd(X, Y, 0) >> T.Bits) + Z)},
-    {"_mad_sat", 3, OF(Signed ? T.saturate((X * Y) + Z, true) : std::min<__uint128_t>(multiplyAdd(X, Y, Z), T.wrap(-1)))},
-    {"_mul24", 2, OF(X *Y), Within24Bits},
+    {"_mad_sat", 3,
+     OF(Signed ? T.saturate((X * Y) + Z, true)
+               : std::min<__uint128_t>(multiplyAdd(X, Y, Z), T.wrap(-1)))},
+    {"_mul24", 2, OF(X * Y), Within24Bits},
     {"_mad24", 3, OF((X * Y) + Z), Within24Bits},
     {"_upsample", 2, OF((X * (Wide(1) << T.Bits)) + T.wrap(Y))},
     {"clz", 1, OF(T.Bits - std::bit_width(uint64_t(X)))},

@@ -15,7 +15,9 @@ struct Row {
   std::string Name; ///< As the grammar has it.
   std::function<void()> Check;
 
-  friend std::ostream &operator<<(std::ostream &Out, const Row &R) { return Out << R.Name; }
+  friend std::ostream &operator<<(std::ostream &Out, const Row &R) {
+    return Out << R.Name;
+  }
 };
 
 void addFloatRows(std::vector<Row> &Rows);

@@ -73,7 +73,8 @@ void verify(const GeometricRow &Row, const Case &C) {
     Real Largest = 0;
     bool Moderate = true;
     for (size_t I = 0; I < Row.Operands * T.Lanes; ++I) {
-      Real X = T.decode(C.Inputs[I / T.Lanes].Lanes[Item * T.Lanes + I % T.Lanes]);
+      Real X =
+          T.decode(C.Inputs[I / T.Lanes].Lanes[Item * T.Lanes + I % T.Lanes]);
       Given[I / T.Lanes].push_back(X);
       Largest = std::max(Largest, std::abs(X));
       Moderate &= std::abs(X) > 0x1p-10 && std::abs(X) < 0x1p7;
@@ -107,7 +108,8 @@ void checkGeometric(const GeometricRow &Row) {
              {Reduces ? Element : T}};
       // Some whole vectors of moderate values, which chance seldom gives.
       for (size_t I = 0; I < 240 * Row.Operands; ++I)
-        C.Inputs[I / 240].Lanes.rbegin()[I % 240] = T.encode(9 * std::sin(I * I));
+        C.Inputs[I / 240].Lanes.rbegin()[I % 240] =
+            T.encode(9 * std::sin(I * I));
       Cases.push_back(C);
     }
   ASSERT_NO_FATAL_FAILURE(evaluate(Cases));
@@ -117,8 +119,10 @@ void checkGeometric(const GeometricRow &Row) {
 
 void checkShuffle(const std::string &Name, size_t Sources) {
   std::vector<Case> Cases;
-  for (auto [From, Lanes] : {std::pair(I8.with(16), 16U), {I16.with(2), 8},
-                             {F32.with(4), 4}, {F64.with(8), 2}}) {
+  for (auto [From, Lanes] : {std::pair(I8.with(16), 16U),
+                             {I16.with(2), 8},
+                             {F32.with(4), 4},
+                             {F64.with(8), 2}}) {
     std::vector<Type> Operands(Sources, From);
     Operands.push_back(From.asInt().with(Lanes));
     Case C{callOf(Name, Sources + 1), makeInputs(Operands), {From.with(Lanes)}};
@@ -132,8 +136,9 @@ void checkShuffle(const std::string &Name, size_t Sources) {
     for (size_t I = 0; I < C.Result.Lanes.size(); ++I) {
       size_t Lanes = C.Inputs[0].Of.Lanes, Item = I / C.Result.Of.Lanes;
       uint64_t Index = C.Inputs.back().Lanes[I];
-      ASSERT_EQ(C.Result.Lanes[I], C.Inputs[Index / Lanes % Sources]
-                                       .Lanes[Item * Lanes + Index % Lanes])
+      ASSERT_EQ(
+          C.Result.Lanes[I],
+          C.Inputs[Index / Lanes % Sources].Lanes[Item * Lanes + Index % Lanes])
           << C.Result.Of.name() << " lane " << I;
     }
 }
@@ -184,7 +189,8 @@ void checkLoad(const TransferRow &Row) {
       Type T = C.Result.Of;
       uint64_t Source = C.Inputs[1].Lanes[Row.place(T, I)];
       if (Row.IsHalf)
-        ASSERT_EQ(T.error(C.Result.Lanes[I], F16.decode(Source)), 0) << T.name();
+        ASSERT_EQ(T.error(C.Result.Lanes[I], F16.decode(Source)), 0)
+            << T.name();
       else
         ASSERT_EQ(C.Result.Lanes[I], Source) << T.name();
     }
@@ -194,18 +200,19 @@ void checkStore(const TransferRow &Row) {
   constexpr uint64_t Untouched = 0x5a;
   std::vector<std::pair<std::string, int>> Modes{{"", FE_TONEAREST}};
   if (Row.Rounds)
-    Modes = {{"RTE", FE_TONEAREST}, {"RTZ", FE_TOWARDZERO}, {"RTP", FE_UPWARD},
+    Modes = {{"RTE", FE_TONEAREST},
+             {"RTZ", FE_TOWARDZERO},
+             {"RTP", FE_UPWARD},
              {"RTN", FE_DOWNWARD}};
   std::vector<Case> Cases;
   for (Type T : Row.types())
     for (const auto &Mode : Modes)
-      Cases.push_back({std::string("$none = OpExtInst %void %std ") + Row.Name +
-                           " $a $i $stored " + Mode.first +
-                           "\n$r = OpCopyObject $R $i",
-                       makeInputs({T}),
-                       {I64},
-                       {Row.IsHalf ? F16 : T.with(1),
-                        std::vector(4100, Untouched)}});
+      Cases.push_back(
+          {std::string("$none = OpExtInst %void %std ") + Row.Name +
+               " $a $i $stored " + Mode.first + "\n$r = OpCopyObject $R $i",
+           makeInputs({T}),
+           {I64},
+           {Row.IsHalf ? F16 : T.with(1), std::vector(4100, Untouched)}});
   ASSERT_NO_FATAL_FAILURE(evaluate(Cases));
   for (size_t N = 0; N < Cases.size(); ++N) {
     const Column &From = Cases[N].Inputs[0];

@@ -29,8 +29,8 @@ constexpr char Saturated[] = "\nOpDecorate $r SaturatedConversion";
 /// and calls \p Check with the types and each lane before and after.
 template <typename Checker>
 void convertAll(const std::string &Opcode, const std::string &Decorations,
-                std::initializer_list<Type> From, std::initializer_list<Type> To,
-                Checker Check) {
+                std::initializer_list<Type> From,
+                std::initializer_list<Type> To, Checker Check) {
   std::vector<Case> Cases;
   for (Type Source : From)
     for (Type Target : To)
@@ -43,10 +43,12 @@ void convertAll(const std::string &Opcode, const std::string &Decorations,
   for (const Case &C : Cases)
     for (size_t I = 0; I < C.Result.Lanes.size(); ++I) {
       const Column &Input = C.Inputs[0];
-      ASSERT_TRUE(Check(Input.Of, C.Result.Of, Input.Lanes[I], C.Result.Lanes[I]))
+      ASSERT_TRUE(
+          Check(Input.Of, C.Result.Of, Input.Lanes[I], C.Result.Lanes[I]))
           << Opcode << " " << Input.Of.name() << " 0x" << std::hex
           << Input.Lanes[I] << " gave " << C.Result.Of.name() << " 0x"
-          << C.Result.Lanes[I] << "\n" << Decorations;
+          << C.Result.Lanes[I] << "\n"
+          << Decorations;
     }
 }
 
@@ -91,7 +93,9 @@ TEST_P(Rounded, FloatToInteger) {
 
 INSTANTIATE_TEST_SUITE_P(Conversion, Rounded,
                          testing::Range<size_t>(0, std::size(Roundings)),
-                         [](const auto &Info) { return Roundings[Info.param].Name; });
+                         [](const auto &Info) {
+                           return Roundings[Info.param].Name;
+                         });
 
 TEST(Conversion, IntegersWrapOrSaturate) {
   struct Row {
@@ -107,8 +111,9 @@ TEST(Conversion, IntegersWrapOrSaturate) {
     convertAll(R.Opcode, R.Saturates ? Saturated : "", Ints, Ints,
                [&](Type From, Type To, uint64_t X, uint64_t Got) {
                  Wide Exact = From.toInt(X, R.FromSigned);
-                 return Got == To.wrap(R.Saturates ? To.saturate(Exact, R.ToSigned)
-                                                   : Exact);
+                 return Got == To.wrap(R.Saturates
+                                           ? To.saturate(Exact, R.ToSigned)
+                                           : Exact);
                });
 }
 

@@ -37,8 +37,9 @@ Real Type::ulp(Real X) const {
 Real Type::decode(uint64_t Lane) const {
   uint64_t One = 1ULL << (precision() - 1), Digits = Lane % One;
   int Exponent = Lane / One % (2 * maxExponent() + 2);
-  Real Size = std::ldexp(Real(Exponent ? Digits + One : Digits),
-                         std::max(Exponent, 1) - maxExponent() + 1 - precision());
+  Real Size =
+      std::ldexp(Real(Exponent ? Digits + One : Digits),
+                 std::max(Exponent, 1) - maxExponent() + 1 - precision());
   if (Exponent > 2 * maxExponent())
     Size = Digits ? NAN : INFINITY;
   return Lane >> (Bits - 1) ? -Size : Size;
@@ -93,7 +94,7 @@ static std::vector<uint64_t> edgesOf(Type T) {
 
 std::vector<Column> makeInputs(const std::vector<Type> &Types) {
   constexpr size_t Count = 3072; // A multiple of every number of lanes.
-  std::mt19937_64 Random(1); // NOLINT(bugprone-random-generator-seed)
+  std::mt19937_64 Random(1);     // NOLINT(bugprone-random-generator-seed)
   std::vector<Column> Columns;
   for (Type T : Types) {
     std::vector<uint64_t> Edges = edgesOf(T), Lanes;
@@ -225,7 +226,8 @@ static void runCase(const Module &Code, const std::string &Name, Case &C) {
 }
 
 void evaluate(std::span<Case> Cases) {
-  std::string Entries, Decorations = "OpDecorate %id BuiltIn GlobalInvocationId\n";
+  std::string Entries,
+      Decorations = "OpDecorate %id BuiltIn GlobalInvocationId\n";
   std::string Signatures = "%input = OpTypePointer Input %i64x3\n"
                            "%id = OpVariable %input Input\n";
   std::string Kernels;

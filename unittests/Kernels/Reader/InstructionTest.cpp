@@ -29,7 +29,8 @@ template <typename Number> struct Row {
 /// X and Y are signed, and this is how unsigned instructions see them.
 #define U(X) Wide(T.wrap(X))
 
-constexpr auto Divisible = WHERE(Y != 0 && (Y != -1 || T.saturate(-X, true) == -X));
+constexpr auto Divisible =
+    WHERE(Y != 0 && (Y != -1 || T.saturate(-X, true) == -X));
 constexpr auto Shiftable = WHERE(Y >= 0 && Y < T.Bits);
 
 std::string highHalf(const std::string &Opcode) {
@@ -48,7 +49,7 @@ std::string logical(const std::string &Opcode) {
 const Row<Wide> IntegerRows[] = {
     {"IAdd", "$R $a $b", OF(X + Y)},
     {"ISub", "$R $a $b", OF(X - Y)},
-    {"IMul", "$R $a $b", OF(X *Y)},
+    {"IMul", "$R $a $b", OF(X * Y)},
     {"SNegate", "$R $a", OF(-X)},
     // These also divide by zero, which must not end the process.
     {"SDiv", "$R $a $b", OF(X / Y), Divisible},
@@ -59,19 +60,22 @@ const Row<Wide> IntegerRows[] = {
     {"ShiftLeftLogical", "$R $a $b", OF(U(X) << Y), Shiftable},
     {"ShiftRightLogical", "$R $a $b", OF(U(X) >> Y), Shiftable},
     {"ShiftRightArithmetic", "$R $a $b", OF(X >> Y), Shiftable},
-    {"BitwiseAnd", "$R $a $b", OF(X &Y)},
+    {"BitwiseAnd", "$R $a $b", OF(X & Y)},
     {"BitwiseOr", "$R $a $b", OF(X | Y)},
     {"BitwiseXor", "$R $a $b", OF(X ^ Y)},
     {"Not", "$R $a", OF(~X)},
     {"BitCount", "$R $a", OF(std::popcount(T.wrap(X)))},
     {"BitReverse", "$R $a", OF(__builtin_bitreverse64(X) >> (64 - T.Bits))},
-    {"BitFieldInsert", bitField("OpBitFieldInsert $R $a $b"), OF((X & ~124) | (Y & 31) << 2)},
+    {"BitFieldInsert", bitField("OpBitFieldInsert $R $a $b"),
+     OF((X & ~124) | (Y & 31) << 2)},
     {"BitFieldUExtract", bitField("OpBitFieldUExtract $R $a"), OF(X >> 2 & 31)},
-    {"BitFieldSExtract", bitField("OpBitFieldSExtract $R $a"), OF((X >> 2 & 15) - (X >> 2 & 16))},
+    {"BitFieldSExtract", bitField("OpBitFieldSExtract $R $a"),
+     OF((X >> 2 & 15) - (X >> 2 & 16))},
     {"IAddCarry", highHalf("OpIAddCarry"), OF((U(X) + U(Y)) >> T.Bits)},
     {"ISubBorrow", highHalf("OpISubBorrow"), OF(U(X) < U(Y))},
-    {"SMulExtended", highHalf("OpSMulExtended"), OF(X *Y >> T.Bits)},
-    {"UMulExtended", highHalf("OpUMulExtended"), OF(__uint128_t(U(X)) * U(Y) >> T.Bits)},
+    {"SMulExtended", highHalf("OpSMulExtended"), OF(X * Y >> T.Bits)},
+    {"UMulExtended", highHalf("OpUMulExtended"),
+     OF(__uint128_t(U(X)) * U(Y) >> T.Bits)},
     {"IEqual", "$B $a $b", OF(X == Y)},
     {"INotEqual", "$B $a $b", OF(X != Y)},
     {"SLessThan", "$B $a $b", OF(X < Y)},
@@ -85,18 +89,21 @@ const Row<Wide> IntegerRows[] = {
     {"LogicalAnd", logical("OpLogicalAnd"), OF(X < Y && U(X) < U(Y))},
     {"LogicalOr", logical("OpLogicalOr"), OF(X < Y || U(X) < U(Y))},
     {"LogicalEqual", logical("OpLogicalEqual"), OF((X < Y) == (U(X) < U(Y)))},
-    {"LogicalNotEqual", logical("OpLogicalNotEqual"), OF((X < Y) != (U(X) < U(Y)))},
+    {"LogicalNotEqual", logical("OpLogicalNotEqual"),
+     OF((X < Y) != (U(X) < U(Y)))},
 };
 
 Real floorMod(Real X, Real Y) {
   Real Rest = std::fmod(X, Y);
-  return Rest == 0 ? std::copysign(Rest, Y) : (Rest < 0) == (Y < 0) ? Rest : Rest + Y;
+  return Rest == 0               ? std::copysign(Rest, Y)
+         : (Rest < 0) == (Y < 0) ? Rest
+                                 : Rest + Y;
 }
 
 const Row<Real> FloatRows[] = {
     {"FAdd", "$R $a $b", OF(X + Y)},
     {"FSub", "$R $a $b", OF(X - Y)},
-    {"FMul", "$R $a $b", OF(X *Y)},
+    {"FMul", "$R $a $b", OF(X * Y)},
     {"FDiv", "$R $a $b", OF(X / Y)},
     {"FRem", "$R $a $b", OF(std::fmod(X, Y))},
     {"FMod", "$R $a $b", OF(floorMod(X, Y))},
@@ -104,7 +111,8 @@ const Row<Real> FloatRows[] = {
     {"IsNan", "$B $a", OF(std::isnan(X))},
     {"IsInf", "$B $a", OF(std::isinf(X))},
     {"IsFinite", "$B $a", OF(std::isfinite(X))},
-    {"IsNormal", "$B $a", OF(std::isfinite(X) && std::ilogb(X) > -T.maxExponent())},
+    {"IsNormal", "$B $a",
+     OF(std::isfinite(X) && std::ilogb(X) > -T.maxExponent())},
     {"SignBitSet", "$B $a", OF(std::signbit(X)), WHERE(!std::isnan(X))},
     {"Ordered", "$B $a $b", OF(!std::isunordered(X, Y))},
     {"Unordered", "$B $a $b", OF(std::isunordered(X, Y))},
@@ -154,7 +162,8 @@ void checkRows(const Row<Number> (&Rows)[N], const std::vector<Type> &Types,
         Type T = C.Result.Of;
         auto Input = [&](size_t Index) {
           uint64_t Lane = C.Inputs[Index].Lanes[I];
-          return T.IsFloat ? Number(T.decode(Lane)) : Number(T.toInt(Lane, true));
+          return T.IsFloat ? Number(T.decode(Lane))
+                           : Number(T.toInt(Lane, true));
         };
         if ((R.Domain && !R.Domain(T, Input(0), Input(1))) ||
             Check(T, C.Result.Lanes[I], R.Exact(T, Input(0), Input(1))))
@@ -168,8 +177,9 @@ void checkRows(const Row<Number> (&Rows)[N], const std::vector<Type> &Types,
 }
 
 TEST(Instruction, IntegerOnesAreExact) {
-  checkRows(IntegerRows, {I8, I16.with(3), I32, I64},
-            [](Type T, uint64_t Got, Wide Exact) { return Got == T.wrap(Exact); });
+  checkRows(
+      IntegerRows, {I8, I16.with(3), I32, I64},
+      [](Type T, uint64_t Got, Wide Exact) { return Got == T.wrap(Exact); });
 }
 
 TEST(Instruction, FloatOnesAreCorrectlyRounded) {
@@ -187,36 +197,44 @@ TEST(Instruction, CompositesAndPointersMoveTheRightLanes) {
   const Example Examples[] = {
       {"$r = OpVectorShuffle $R $a $b 7 0 5 2", {8, 1, 6, 3}},
       {"$x = OpCompositeExtract %i32 $b 3\n"
-       "$r = OpCompositeInsert $R $x $a 1", {1, 8, 3, 4}},
+       "$r = OpCompositeInsert $R $x $a 1",
+       {1, 8, 3, 4}},
       {"$x = OpCompositeExtract %i32 $a 1\n"
        "$y = OpVectorExtractDynamic %i32 $b $x\n"
-       "$r = OpVectorInsertDynamic $R $a $y $x", {1, 2, 7, 4}},
+       "$r = OpVectorInsertDynamic $R $a $y $x",
+       {1, 2, 7, 4}},
       {"$x = OpVectorShuffle %i32x2 $a $b 4 5\n"
        "$y = OpCompositeExtract %i32 $a 3\n"
-       "$r = OpCompositeConstruct $R $y $x $y", {4, 5, 6, 4}},
+       "$r = OpCompositeConstruct $R $y $x $y",
+       {4, 5, 6, 4}},
       {"$two = OpConstant %i32 2\n$array = OpTypeArray $R $two\n"
        "$struct = OpTypeStruct %i32 $array\n"
        "$x = OpCompositeConstruct $array $a $b\n"
        "$y = OpCompositeConstruct $struct $two $x\n"
        "$z = OpCompositeInsert $struct $two $y 1 1 0\n"
-       "$r = OpCompositeExtract $R $z 1 1", {2, 6, 7, 8}},
+       "$r = OpCompositeExtract $R $z 1 1",
+       {2, 6, 7, 8}},
       {"$x = OpBitcast %i64x2 $a\n$y = OpVectorShuffle %i64x2 $x $x 1 0\n"
-       "$r = OpBitcast $R $y", {3, 4, 1, 2}},
+       "$r = OpBitcast $R $y",
+       {3, 4, 1, 2}},
       {"$three = OpConstant %i32 3\n"
        "$x = OpInBoundsAccessChain %global_i32 $A $three\n"
        "$y = OpBitcast %global_i32 $A\n$z = OpPtrDiff %i32 $x $y\n"
        "$size = OpSizeOf %i32 $A\n$value = OpLoad %i32 $x\n"
-       "$r = OpCompositeConstruct $R $z $size $value $value", {3, 16, 4, 4}},
+       "$r = OpCompositeConstruct $R $z $size $value $value",
+       {3, 16, 4, 4}},
       {"OpCopyMemory $A $B\n$r = OpLoad $R $A", {5, 6, 7, 8}},
       {"$x = OpConvertUToF %f32x4 $a\n$y = OpConvertUToF %f32x4 $b\n"
        "$dot = OpDot %f32 $x $y\n$z = OpVectorTimesScalar %f32x4 $x $dot\n"
-       "$r = OpConvertFToU $R $z", {70, 140, 210, 280}},
+       "$r = OpConvertFToU $R $z",
+       {70, 140, 210, 280}},
       // Two edges from one block, and a value that is defined further down.
       {"$x = OpCompositeExtract %i32 $a 1\nOpBranch $first\n"
        "$last = OpLabel\n$y = OpPhi $R $sum $first\nOpBranch $end\n"
        "$first = OpLabel\n$sum = OpIAdd $R $a $b\n"
        "OpSwitch $x $end 1 $last 2 $last\n"
-       "$end = OpLabel\n$r = OpPhi $R $y $last $a $first", {6, 8, 10, 12}},
+       "$end = OpLabel\n$r = OpPhi $R $y $last $a $first",
+       {6, 8, 10, 12}},
   };
   Type T = I32.with(4);
   std::vector<Case> Cases;

@@ -20,8 +20,8 @@ protected:
         std::vector<int> Counts = Failures.read();
         for (size_t Line = 0; Line < Counts.size(); ++Line)
           EXPECT_EQ(Counts[Line], 0)
-              << Source << " line " << Line << ", in " << Name << " with groups of "
-              << Size.X << "x" << Size.Y << "x" << Size.Z;
+              << Source << " line " << Line << ", in " << Name
+              << " with groups of " << Size.X << "x" << Size.Y << "x" << Size.Z;
       }
   }
 };

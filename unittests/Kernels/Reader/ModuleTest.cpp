@@ -19,14 +19,14 @@ namespace {
 std::vector<uint8_t> makeModule(const std::string &Head,
                                 const std::string &Globals,
                                 const std::string &Body) {
-  return assembleModule("OpEntryPoint Kernel %k \"k\"\n" + Head,
-                        "%one = OpConstant %i32 1\n%real = OpConstant %f32 1\n" +
-                            Globals +
-                            "\n%type = OpTypeFunction %void %global_i32\n"
-                            "%k = OpFunction %void None %type\n"
-                            "%out = OpFunctionParameter %global_i32\n"
-                            "%entry = OpLabel\n" +
-                            Body + "\nOpReturn\nOpFunctionEnd\n");
+  return assembleModule(
+      "OpEntryPoint Kernel %k \"k\"\n" + Head,
+      "%one = OpConstant %i32 1\n%real = OpConstant %f32 1\n" + Globals +
+          "\n%type = OpTypeFunction %void %global_i32\n"
+          "%k = OpFunction %void None %type\n"
+          "%out = OpFunctionParameter %global_i32\n"
+          "%entry = OpLabel\n" +
+          Body + "\nOpReturn\nOpFunctionEnd\n");
 }
 
 void expectRefusal(std::span<const uint8_t> Image, const std::string &Cause,
@@ -48,7 +48,8 @@ TEST(BadModule, IsRefusedWithItsCause) {
   };
   const Row Rows[] = {
       // Unsupported.
-      {"OpTypeImage", "", "%t = OpTypeImage %void 2D 0 0 0 0 Unknown ReadOnly", ""},
+      {"OpTypeImage", "", "%t = OpTypeImage %void 2D 0 0 0 0 Unknown ReadOnly",
+       ""},
       {"OpTypePipe", "", "%t = OpTypePipe ReadOnly", ""},
       {"OpDPdx", "", "", "%x = OpDPdx %f32 %real"},
       {"a width of 24", "", "%t = OpTypeInt 24 0", ""},
@@ -57,20 +58,25 @@ TEST(BadModule, IsRefusedWithItsCause) {
       {"built-in variable", "OpDecorate %v BuiltIn FragCoord",
        "%t = OpTypePointer Input %f32x4\n%v = OpVariable %t Input",
        "%x = OpLoad %f32x4 %v"},
-      {"Kernel execution model", "OpEntryPoint GLCompute %k \"shader\"", "", ""},
+      {"Kernel execution model", "OpEntryPoint GLCompute %k \"shader\"", "",
+       ""},
       {"Physical64", "OpMemoryModel Physical32 OpenCL", "", ""},
       {"rounding to nearest", "OpExecutionMode %k RoundingModeRTZ 32", "", ""},
       {"local memory with an initial value", "",
-       "%t = OpTypePointer Workgroup %i32\n%v = OpVariable %t Workgroup %one", ""},
-      {"a work-group or a sub-group", "", "", "OpControlBarrier %one %one %one"},
-      {"1 TiB", "", "%n = OpConstant %i64 0x4000000000000000\n%t = OpTypeArray %i64 %n", ""},
+       "%t = OpTypePointer Workgroup %i32\n%v = OpVariable %t Workgroup %one",
+       ""},
+      {"a work-group or a sub-group", "", "",
+       "OpControlBarrier %one %one %one"},
+      {"1 TiB", "",
+       "%n = OpConstant %i64 0x4000000000000000\n%t = OpTypeArray %i64 %n", ""},
       // Malformed.
       {"has the wrong type", "", "", "%x = OpIAdd %i32 %one %real"},
       {"has the wrong type", "", "", "%x = OpFAdd %i32 %real %real"},
       {"has the wrong type", "", "", "%x = OpLoad %i32 %one"},
       {"has the wrong type", "", "", "%x = OpExtInst %f32 %std pow %real %one"},
       {"has the wrong type", "", "", "%x = OpConvertFToS %i32x2 %real"},
-      {"has the wrong type", "", "%c = OpConstantComposite %i32x2 %one %real", ""},
+      {"has the wrong type", "", "%c = OpConstantComposite %i32x2 %one %real",
+       ""},
       {"differ in size", "", "", "%x = OpBitcast %i64 %one"},
       {"is not a value", "", "", "OpStore %out %nowhere"},
       {"is not a value", "", "", "OpStore %out %i32"},
@@ -81,8 +87,10 @@ TEST(BadModule, IsRefusedWithItsCause) {
       {"outside a block", "", "", "OpReturn"},
       {"defined by itself", "", "", "%x = OpCopyObject %i32 %x"},
       {"does not dominate", "", "", "OpStore %out %x\n%x = OpLoad %i32 %out"},
-      {"has no value", "", "", "OpBranch %next\n%next = OpLabel\n%x = OpPhi %i32 %one %next"},
-      {"out of range", "", "%c = OpConstantNull %i32x2", "%x = OpCompositeExtract %i32 %c 2"},
+      {"has no value", "", "",
+       "OpBranch %next\n%next = OpLabel\n%x = OpPhi %i32 %one %next"},
+      {"out of range", "", "%c = OpConstantNull %i32x2",
+       "%x = OpCompositeExtract %i32 %c 2"},
       {"more indices", "", "", "%x = OpAccessChain %global_i32 %out %one"},
       {"power of two", "", "", "OpStore %out %one Aligned 3"},
       {"call's type", "", "", "%x = OpFunctionCall %void %k %one"},
@@ -156,10 +164,11 @@ TEST(Module, SpecializationReachesOperationsAndArrayLengths) {
 }
 
 TEST(Module, NamesNeedNotBeIdentifiers) {
-  Module Code(makeModule(
-      "OpEntryPoint Kernel %k \"a.b $41\"\n"
-      "OpDecorate %v LinkageAttributes \"sinf-\\\"x\" Export",
-      "%v = OpVariable %global_i32 CrossWorkgroup %one", "OpCopyMemory %out %v"));
+  Module Code(
+      makeModule("OpEntryPoint Kernel %k \"a.b $41\"\n"
+                 "OpDecorate %v LinkageAttributes \"sinf-\\\"x\" Export",
+                 "%v = OpVariable %global_i32 CrossWorkgroup %one",
+                 "OpCopyMemory %out %v"));
   int Value = 5;
   session().copy(Code.global("sinf-\"x"), &Value, sizeof(Value));
   Buffer<int> Out(1);
