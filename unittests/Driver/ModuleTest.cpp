@@ -147,7 +147,9 @@ TEST(ModuleTest, ProgramExtensionLinksItsInputs) {
   const uint8_t *Images[] = {Importer.data(), Exporter.data()};
   ze_module_program_exp_desc_t Program{
       ZE_STRUCTURE_TYPE_MODULE_PROGRAM_EXP_DESC, nullptr, 2, Sizes, Images};
-  ze_module_desc_t Desc{ZE_STRUCTURE_TYPE_MODULE_DESC, &Program};
+  // The driver ignores the image here, but a validation layer demands one.
+  ze_module_desc_t Desc{ZE_STRUCTURE_TYPE_MODULE_DESC, &Program,
+                        ZE_MODULE_FORMAT_IL_SPIRV, Sizes[0], Images[0]};
   ze_module_handle_t Handle = nullptr;
   ASSERT_ZE(zeModuleCreate(session().Context, session().Device, &Desc, &Handle,
                            nullptr));

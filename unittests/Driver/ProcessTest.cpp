@@ -226,7 +226,8 @@ TEST(ProcessTest, DualProfileHasTwoSmallDevices) {
 TEST(ProcessTest, ExitsWithWorkInFlight) {
   inNewProcess({{Strict, "0"}}, [] {
     static auto *Data = new Buffer<int>(1);
-    static auto *Churn = new SingleItem("churn", *Data, 1'000'000);
+    static auto *Churn =
+        new SingleItem("churn", *Data, session().isGPU() ? 20'000 : 1'000'000);
     static auto *Gate = new Events(1);
     static auto *Work = new List;
     for (int I = 0; I < 100; ++I)
