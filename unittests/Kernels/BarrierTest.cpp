@@ -39,6 +39,12 @@ TEST_P(Barrier, DoesNotWaitForItemsThatReturned) {
             }));
 }
 
+TEST_P(Barrier, KeepsWhatAnItemReadBeforeItWrote) {
+  Buffer<int> Out(std::vector{5, 0, 8, 0});
+  Kernel(module("barriers"), "read_then_write").launch({{2}, {40}}, Out);
+  EXPECT_THAT(Out.read(), testing::ElementsAre(6, 5, 9, 8));
+}
+
 TEST_P(Barrier, SumsATree) {
   Buffer<int> Out(9);
   Kernel(module("barriers"), "tree_sum").launch({{9}, {256}}, Out, Local{1024});

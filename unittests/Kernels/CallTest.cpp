@@ -63,6 +63,11 @@ TEST_P(Fault, NullFunctionPointerIsAnError) {
               "'null_call' called a null function pointer");
 }
 
+TEST_P(Fault, UnreachableCodeIsAnError) {
+  expectFault(fileOf("faults"), "unreachable_code",
+              "'unreachable_code' (trapped|reached)");
+}
+
 TEST_P(Fault, EndlessRecursionIsAnError) {
   expectFault(fileOf("faults"), "endless_recursion",
               "out of stack.*ZE_PORTABLE_STACK_SIZE");

@@ -68,6 +68,14 @@ TEST_P(Collective, ShufflesInALoop) {
   EXPECT_EQ(Out.read(), rotated(128 / widthOf(K), widthOf(K), 5));
 }
 
+TEST_P(Collective, AKernelGetsTheWidthThatItRequires) {
+  Kernel K(module("collectives"), "wide_subgroups");
+  EXPECT_EQ(widthOf(K), 32);
+  Buffer<int> Out(128);
+  K.launch({{2}, {64}}, Out);
+  EXPECT_EQ(Out.read(), tabulate(128, [](int I) { return (I ^ 31) + 16000; }));
+}
+
 TEST_P(Collective, SubgroupsGoSeparateWays) {
   Kernel K(module("collectives"), "odd_subgroups");
   int Width = widthOf(K);

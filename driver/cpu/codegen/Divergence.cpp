@@ -29,7 +29,8 @@ static bool isSource(const Instruction &I, bool TrustLoads) {
   return isa<AllocaInst>(I) || I.mayReadOrWriteMemory();
 }
 
-Divergence::Divergence(Function &Item, bool TrustLoads) {
+Divergence::Divergence(Function &Item, bool TrustLoads,
+                       const Divergence *Branches) {
   SmallVector<Value *> Work;
   auto Mark = [&](Value *V) {
     if (Varying.insert(V).second)
@@ -37,6 +38,7 @@ Divergence::Divergence(Function &Item, bool TrustLoads) {
   };
   for (unsigned Dim = 0; Dim < 3; ++Dim)
     Mark(Item.getArg(LocalIdParam + Dim));
+  Mark(Item.getArg(LinearIdParam));
   for (Instruction &I : instructions(Item))
     if (isSource(I, TrustLoads))
       Mark(&I);
@@ -47,7 +49,8 @@ Divergence::Divergence(Function &Item, bool TrustLoads) {
     for (User *U : V->users())
       Mark(U);
     auto *Branch = dyn_cast<Instruction>(V);
-    if (!Branch || !Branch->isTerminator() || Branch->getNumSuccessors() < 2)
+    if (!Branch || !Branch->isTerminator() || Branch->getNumSuccessors() < 2 ||
+        (Branches && !Branches->varies(Branch)))
       continue;
 
     // Items part at this branch and meet again at the join. What they compute

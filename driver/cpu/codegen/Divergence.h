@@ -29,8 +29,10 @@ struct BranchExtent {
 class Divergence {
 public:
   /// With \p TrustLoads, plain loads from one address count as equal, as they
-  /// are in a kernel without data races.
-  Divergence(llvm::Function &Item, bool TrustLoads);
+  /// are in a kernel without data races. So do the branches that \p Branches
+  /// has proved uniform.
+  Divergence(llvm::Function &Item, bool TrustLoads,
+             const Divergence *Branches = nullptr);
 
   bool varies(const llvm::Value *V) const { return Varying.contains(V); }
 

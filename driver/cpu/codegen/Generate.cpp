@@ -6,6 +6,7 @@
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/MC/TargetRegistry.h"
+#include "llvm/Pass.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/TargetParser/Host.h"
@@ -56,6 +57,17 @@ Expected<std::unique_ptr<TargetMachine>> createHostMachine(unsigned OptLevel) {
       Host, Name, Features, TargetOptions(), Reloc::PIC_, CodeModel::Small,
       OptLevel ? CodeGenOptLevel::Default : CodeGenOptLevel::None));
 }
+
+/// LLVM's passes without loop strength reduction. That takes a third of their
+/// time on item loops, whose addresses already suit the addressing modes.
+struct CodeGenPasses final : legacy::PassManager {
+  void add(Pass *P) override {
+    if (P->getPassName() == "Loop Strength Reduction")
+      delete P;
+    else
+      PassManager::add(P);
+  }
+};
 
 void definePlan(Module &M, const Kernel &K) {
   auto Fields =
@@ -131,7 +143,7 @@ Error generate(const Program &P, LLVMContext &Context, std::string &Object) {
 
   SmallVector<char, 0> Bytes;
   raw_svector_ostream Stream(Bytes);
-  legacy::PassManager Passes;
+  CodeGenPasses Passes;
   if ((*Machine)->addPassesToEmitFile(Passes, Stream, nullptr,
                                       CodeGenFileType::ObjectFile))
     return createStringError("LLVM cannot emit objects for this CPU");

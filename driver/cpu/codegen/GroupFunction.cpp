@@ -40,8 +40,6 @@ public:
         Group->addDereferenceableParamAttr(Index, Bytes);
     }
 
-    if (K.Plan.Kind == Schedule::Steps)
-      recordProgress();
     for (Instruction &I : make_early_inc_range(Item.getEntryBlock()))
       if (isa<AllocaInst>(I))
         I.moveBefore(Next->getIterator());
@@ -56,7 +54,8 @@ public:
   }
 
 private:
-  using Ids = std::array<Value *, 3>;
+  /// X, Y, Z and the linear id.
+  using Ids = std::array<Value *, 4>;
 
   BasicBlock *createBlock(const Twine &Name) {
     return BasicBlock::Create(Context, Name, B.GetInsertBlock()->getParent());
@@ -94,14 +93,17 @@ private:
 
   /// Emits a loop over rows around one over X. \p Accesses, if not null, marks
   /// those that are independent from item to item.
-  void buildItemLoops(MDNode *Accesses, function_ref<void(Ids)> Body) {
+  void buildItemLoops(MDNode *Accesses, bool Vectorize,
+                      function_ref<void(Ids)> Body) {
     // Rows are short: unrolled or interleaved, they would miss the vector loop.
     MDNode *Rolled = hint("llvm.loop.unroll.disable");
     SmallVector<MDNode *> Hints{Rolled};
+    Metadata *One = ConstantAsMetadata::get(B.getInt32(1));
     const auto &Required = K.Info->RequiredGroupSize;
     if (!Required[0])
-      Hints.push_back(hint("llvm.loop.interleave.count",
-                           ConstantAsMetadata::get(B.getInt32(1))));
+      Hints.push_back(hint("llvm.loop.interleave.count", One));
+    if (!Vectorize)
+      Hints.push_back(hint("llvm.loop.isvectorized", One));
     if (Accesses)
       Hints.push_back(hint("llvm.loop.parallel_accesses", Accesses));
 
@@ -110,8 +112,13 @@ private:
       PHINode *Y = B.CreatePHI(B.getInt32Ty(), 2);
       PHINode *Z = B.CreatePHI(B.getInt32Ty(), 2);
       Value *Zero = B.getInt32(0);
+      Value *First = B.CreateZExt(B.CreateMul(Row, Size[0], "", true, true),
+                                  B.getInt64Ty());
       buildLoop(Size[0], Hints, [&](Value *X) {
-        Body(Required[2] == 1 ? Ids{X, Row, Zero} : Ids{X, Y, Z});
+        Value *Linear =
+            B.CreateAdd(First, B.CreateZExt(X, B.getInt64Ty()), "", true, true);
+        Body(Required[2] == 1 ? Ids{X, Row, Zero, Linear}
+                              : Ids{X, Y, Z, Linear});
       });
       Value *NextY = B.CreateNUWAdd(Y, B.getInt32(1));
       Value *Wraps = B.CreateICmpEQ(NextY, Size[1]);
@@ -130,6 +137,7 @@ private:
       Map[From] = To;
     for (unsigned Dim = 0; Dim < 3; ++Dim)
       Map[Item.getArg(LocalIdParam + Dim)] = Id[Dim];
+    Map[Item.getArg(LinearIdParam)] = Id[3];
     SmallVector<BasicBlock *> Copies;
     for (BasicBlock *Block : Blocks)
       Map[Block] = Copies.emplace_back(
@@ -192,10 +200,11 @@ private:
   }
 
   void buildRegion(ArrayRef<BasicBlock *> Blocks) {
-    bool HasEffects = false, Independent = !Split.SharesStack;
+    bool HasEffects = false, Shuffles = false, Independent = !Split.SharesStack;
     SmallSetVector<AllocaInst *, 8> Changed;
     for (BasicBlock *Block : Blocks)
       for (Instruction &I : *Block) {
+        Shuffles |= I.hasMetadata(ShuffleMark);
         auto *Variable =
             dyn_cast_or_null<AllocaInst>(getLoadStorePointerOperand(&I));
         if (!Variable || Split.SharesStack)
@@ -209,7 +218,7 @@ private:
       }
     if (!HasEffects) {
       Value *Zero = B.getInt32(0);
-      copy(Blocks, {Zero, Zero, Zero}, nullptr);
+      copy(Blocks, {Zero, Zero, Zero, B.getInt64(0)}, nullptr);
       return;
     }
 
@@ -218,7 +227,7 @@ private:
     for (AllocaInst *Variable : Changed)
       Initial.push_back(B.CreateLoad(Variable->getAllocatedType(), Variable));
     MDNode *Accesses = Independent ? MDNode::getDistinct(Context, {}) : nullptr;
-    buildItemLoops(Accesses, [&](Ids Id) {
+    buildItemLoops(Accesses, !Shuffles, [&](Ids Id) {
       for (auto [V, Variable] : zip_equal(Initial, Changed))
         B.CreateStore(V, Variable);
       copy(Blocks, Id, Accesses);
@@ -226,32 +235,28 @@ private:
   }
 
   /// Makes each item note the entry at which it goes on, and start there.
-  void recordProgress() {
-    ProgressOffset = K.Plan.StorageBytes;
-    ItemArray Progress(K, B.getInt32Ty());
+  void recordProgress(const ItemArray &Progress) {
     for (BasicBlock &Block : Item)
       if (std::optional<BasicBlock *> Exit = exitOf(&Block)) {
         IRBuilder<> At(Block.getTerminator());
-        At.CreateStore(numberOf(*Exit), Progress.at(At, createLinearId(At)));
+        At.CreateStore(numberOf(*Exit), Progress.at(At));
       }
     BasicBlock *Done = BasicBlock::Create(Context, "finished", &Item);
     BasicBlock *Dispatch = BasicBlock::Create(Context, "dispatch", &Item);
     IRBuilder<>(Done).CreateRetVoid();
     IRBuilder<> At(Dispatch);
-    SwitchInst *Switch = At.CreateSwitch(
-        At.CreateLoad(At.getInt32Ty(), Progress.at(At, createLinearId(At))),
-        Done);
+    SwitchInst *Switch =
+        At.CreateSwitch(At.CreateLoad(At.getInt32Ty(), Progress.at(At)), Done);
     for (BasicBlock *Entry : Split.Entries)
       Switch->addCase(numberOf(Entry), Entry);
   }
 
   void buildSteps() {
-    Value *Items =
-        loadGroupField(B, B.getInt64Ty(), offsetof(Group, PaddedItems));
-    Value *Progress =
-        B.CreateInBoundsPtrAdd(Shared[Item.getArg(StorageParam)],
-                               B.CreateMul(Items, B.getInt64(ProgressOffset)));
-    B.CreateMemSet(Progress, B.getInt8(0), B.CreateMul(Items, B.getInt64(4)),
+    ItemArray Progress(K, B.getInt32Ty());
+    recordProgress(Progress);
+    B.CreateMemSet(B.CreateInBoundsPtrAdd(Shared[Item.getArg(StorageParam)],
+                                          B.getInt64(Progress.Offset)),
+                   B.getInt8(0), Progress.Stride * largestGroup(*K.Info),
                    Align(4));
 
     BasicBlock *Step = createBlock("step"), *Done = createBlock("done");
@@ -260,7 +265,8 @@ private:
     B.CreateStore(B.getInt32(0), Next);
     SmallVector<BasicBlock *> Blocks(make_pointer_range(Item));
     std::swap(Blocks.front(), Blocks.back());
-    buildItemLoops(nullptr, [&](Ids Id) { copy(Blocks, Id, nullptr); });
+    buildItemLoops(nullptr, /*Vectorize=*/false,
+                   [&](Ids Id) { copy(Blocks, Id, nullptr); });
     B.CreateCondBr(B.CreateIsNull(B.CreateLoad(B.getInt32Ty(), Next)), Done,
                    Step);
     IRBuilder<>(Done).CreateRetVoid();
@@ -273,10 +279,9 @@ private:
   IRBuilder<> B;
   /// The item function's parameters that are the same for all items.
   SmallDenseMap<Value *, Value *> Shared;
-  Ids Size{};
+  std::array<Value *, 3> Size{};
   /// The number of the entry at which the latest item stopped.
   AllocaInst *Next = nullptr;
-  uint64_t ProgressOffset = 0;
 };
 
 } // namespace

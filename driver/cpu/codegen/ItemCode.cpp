@@ -9,9 +9,13 @@
 #include "llvm/IR/ReplaceConstant.h"
 
 using namespace llvm;
-using namespace zep::compiler;
+using zep::compiler::ArgumentInfo, zep::compiler::ArgumentKind,
+    zep::compiler::FunctionInfo, zep::compiler::KernelInfo,
+    zep::compiler::LocalSpace, zep::compiler::ProgramInfo;
 
 namespace zep::cpu {
+
+static_assert(MaxGroupSize <= compiler::MaxGroupSize);
 
 static Function &currentFunction(IRBuilderBase &B) {
   return *B.GetInsertBlock()->getParent();
@@ -185,6 +189,7 @@ Function *createItemFunction(Module &M, const KernelInfo &Info) {
 
   SmallVector<Type *> Params = leadingTypes(Context);
   Params.append(2, PointerType::getUnqual(Context));
+  Params.push_back(Type::getInt64Ty(Context));
   Function *Item = Function::Create(
       FunctionType::get(Type::getVoidTy(Context), Params, false),
       Function::ExternalLinkage, Info.Symbol + EntrySuffix, M);
@@ -334,12 +339,9 @@ std::vector<Kernel> createItemFunctions(Module &M, const ProgramInfo &Program) {
 void specialize(Kernel &K) {
   SmallDenseMap<uint64_t, uint64_t> Known{
       {offsetof(Group, SubgroupSize), K.Plan.SubgroupSize}};
-  if (const auto &Size = K.Info->RequiredGroupSize; Size[0]) {
+  if (const auto &Size = K.Info->RequiredGroupSize; Size[0])
     for (unsigned Dim = 0; Dim < 3; ++Dim)
       Known[offsetof(Group, Size) + 4 * Dim] = Size[Dim];
-    Known[offsetof(Group, PaddedItems)] =
-        alignTo(uint64_t(Size[0]) * Size[1] * Size[2], BlockAlignment);
-  }
   for (Instruction &I : instructions(*K.Entry)) {
     auto *Load = dyn_cast<LoadInst>(&I);
     APInt Offset(64, 0);

@@ -20,13 +20,15 @@ namespace zep::cpu {
 
 using compiler::Primitive;
 
-/// An item function is a kernel as an ItemFunction. It alone has the last two:
-/// the argument block, and the Storage of a GroupFunction.
+/// An item function is a kernel as an ItemFunction. It alone has the argument
+/// block, and two parameters that get values only in a GroupFunction: its
+/// Storage, and the linear local id as an i64.
 enum : unsigned {
   GroupParam = 0,
   LocalIdParam = 1,
   ArgumentsParam = 4,
-  StorageParam = 5
+  StorageParam,
+  LinearIdParam,
 };
 
 /// A kernel on its way through the code generator.

@@ -36,11 +36,11 @@ void lowerSubgroupCalls(Kernel &K) {
         compiler::declarePrimitive(*Item.getParent(), Primitive::Barrier));
   };
   auto FirstLane = [&](IRBuilderBase &B) {
-    return B.CreateAnd(createLinearId(B), -uint64_t(Width));
+    return B.CreateAnd(Item.getArg(LinearIdParam), -uint64_t(Width));
   };
   auto Publish = [&](IRBuilderBase &B, Value *V) {
     ItemArray Values(K, V->getType());
-    B.CreateStore(V, Values.at(B, createLinearId(B)));
+    B.CreateStore(V, Values.at(B));
     Barrier(B);
     return Values;
   };
@@ -63,8 +63,10 @@ void lowerSubgroupCalls(Kernel &K) {
       ItemArray Values = Publish(B, Call->getArgOperand(1));
       Value *Lane = B.CreateZExt(B.CreateAnd(Call->getArgOperand(2), Width - 1),
                                  B.getInt64Ty());
-      return B.CreateLoad(B.getInt32Ty(),
-                          Values.at(B, B.CreateOr(FirstLane(B), Lane)));
+      LoadInst *Load = B.CreateLoad(
+          B.getInt32Ty(), Values.at(B, B.CreateOr(FirstLane(B), Lane)));
+      Load->setMetadata(ShuffleMark, MDNode::get(B.getContext(), {}));
+      return Load;
     });
   for (CallInst *Call : findCalls(Item, Primitive::SubgroupBallot))
     replaceCall(Call, [&](IRBuilderBase &B) {
@@ -91,7 +93,7 @@ void moveVariablesToStorage(Kernel &K) {
       IRBuilder<> B(Variable);
       uint64_t Bytes = *Variable->getAllocationSize(I.getDataLayout());
       ItemArray Copies(K, Bytes, Variable->getAlign());
-      Variable->replaceAllUsesWith(Copies.at(B, createLinearId(B)));
+      Variable->replaceAllUsesWith(Copies.at(B));
       Variable->eraseFromParent();
     }
 }
@@ -190,10 +192,41 @@ private:
     return Variable;
   }
 
+  /// A phi shares an array with what flows into it, unless both cross the same
+  /// barrier. Going round a loop then copies nothing.
+  const ItemArray &arrayOf(Instruction *I, Type *Stored) {
+    if (auto Known = ArrayOf.find(I); Known != ArrayOf.end())
+      return Arrays[Known->second];
+    SmallSetVector<Value *, 8> Family;
+    Family.insert(I);
+    for (size_t Next = 0; Next < Family.size(); ++Next) {
+      if (auto *Phi = dyn_cast<PHINode>(Family[Next]))
+        for (Value *Incoming : Phi->incoming_values())
+          if (isa<Instruction>(Incoming))
+            Family.insert(Incoming);
+      for (User *U : Family[Next]->users())
+        if (isa<PHINode>(U))
+          Family.insert(U);
+    }
+    SmallSetVector<size_t, 4> Free;
+    for (Value *Member : Family)
+      if (auto Known = ArrayOf.find(Member); Known != ArrayOf.end())
+        Free.insert(Known->second);
+    for (auto &[Entry, Values] : Live)
+      if (!Free.empty() && is_contained(Values, I))
+        for (Value *Other : Values)
+          if (auto Known = ArrayOf.find(Other); Known != ArrayOf.end())
+            Free.remove(Known->second);
+    if (!Free.empty())
+      return Arrays[ArrayOf[I] = Free.front()];
+    ArrayOf[I] = Arrays.size();
+    return Arrays.emplace_back(K, Stored);
+  }
+
   void carry(BasicBlock *Entry, ArrayRef<Instruction *> Values) {
     BasicBlock *Stop = Entry->getSinglePredecessor();
     IRBuilder<> Before(Stop->getTerminator()), After(&Entry->front());
-    Value *IdBefore = createLinearId(Before), *IdAfter = createLinearId(After);
+
     DenseMap<Value *, Value *> Done;
     for (Instruction *I : Values) {
       AllocaInst *Variable = variableOf(I);
@@ -206,14 +239,14 @@ private:
       // A vector of i1 is packed, unlike an array of them.
       Type *Ty = I->getType();
       Type *Stored = Ty->isIntegerTy(1) ? After.getInt8Ty() : Ty;
-      const ItemArray &Array = Arrays.try_emplace(I, K, Stored).first->second;
+      const ItemArray &Array = arrayOf(I, Stored);
       if (any_of(Regions, [&](const Region &Blocks) {
             return Blocks.contains(Stop) && Blocks.contains(I->getParent());
           })) {
         Value *V = Before.CreateZExt(Before.CreateLoad(Ty, Variable), Stored);
-        Before.CreateStore(V, Array.at(Before, IdBefore));
+        Before.CreateStore(V, Array.at(Before));
       }
-      Value *V = After.CreateLoad(Stored, Array.at(After, IdAfter));
+      Value *V = After.CreateLoad(Stored, Array.at(After));
       After.CreateStore(After.CreateTrunc(V, Ty), Variable);
     }
   }
@@ -238,7 +271,8 @@ private:
   SmallVector<Region, 0> Regions;
   MapVector<BasicBlock *, SmallVector<Instruction *>> Live;
   MapVector<Instruction *, AllocaInst *> Variables;
-  DenseMap<Instruction *, ItemArray> Arrays;
+  std::vector<ItemArray> Arrays;
+  DenseMap<Value *, size_t> ArrayOf;
   DenseMap<Instruction *, unsigned> Costs;
 };
 
@@ -265,7 +299,10 @@ SplitItem splitAtBarriers(Kernel &K) {
     Split.Entries.insert(Stop->splitBasicBlock(Barrier));
     Barrier->eraseFromParent();
   }
-  Divergence Items(Item, TrustLoads);
+  // All items may load what only one of them writes and goes on to use, so a
+  // loaded value is each item's own even where branches on it are trusted.
+  Divergence Branches(Item, TrustLoads);
+  Divergence Items(Item, /*TrustLoads=*/false, &Branches);
   ValueCarrier(K, Split, Items).run();
   return Split;
 }

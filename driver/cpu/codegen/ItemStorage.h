@@ -10,47 +10,38 @@
 
 namespace zep::cpu {
 
-/// The linear local id, as an i64, in an item function.
-inline llvm::Value *createLinearId(llvm::IRBuilderBase &B) {
-  llvm::Function &Item = *B.GetInsertBlock()->getParent();
-  auto Widen = [&](llvm::Value *V) { return B.CreateZExt(V, B.getInt64Ty()); };
-  llvm::Value *Id = Widen(Item.getArg(LocalIdParam + 2));
-  for (unsigned Dim : {1, 0}) {
-    Id = B.CreateMul(Id, Widen(loadGroupSize(B, Dim)), "", true, true);
-    Id =
-        B.CreateAdd(Id, Widen(Item.getArg(LocalIdParam + Dim)), "", true, true);
-  }
-  return Id;
-}
-
 /// An array in a kernel's storage, with an element for each item, so that
 /// neighbours' values make a vector.
 class ItemArray {
 public:
   ItemArray(Kernel &K, uint64_t Bytes, llvm::Align Alignment)
       : Stride(alignTo(Bytes, Alignment)),
-        Offset(llvm::alignTo(
-            K.Plan.StorageBytes,
-            llvm::divideCeil(Alignment.value(), BlockAlignment))) {
-    K.Plan.StorageBytes = Offset + Stride;
+        Offset(alignTo(K.Plan.StorageBytes,
+                       std::max(Alignment, llvm::Align(64)))) {
+    // The gap holds the rest of a partial sub-group, and keeps arrays from
+    // competing for the same sets of the cache.
+    K.Plan.StorageBytes = llvm::SaturatingMultiplyAdd(
+        Stride, largestGroup(*K.Info), Offset + BlockAlignment);
   }
   ItemArray(Kernel &K, llvm::Type *Ty)
       : ItemArray(K, K.Entry->getDataLayout().getTypeAllocSize(Ty),
                   K.Entry->getDataLayout().getABITypeAlign(Ty)) {}
 
-  llvm::Value *at(llvm::IRBuilderBase &B, llvm::Value *Index) const {
-    llvm::Value *Items =
-        loadGroupField(B, B.getInt64Ty(), offsetof(Group, PaddedItems));
-    llvm::Value *Begin = B.CreateInBoundsPtrAdd(
-        B.GetInsertBlock()->getParent()->getArg(StorageParam),
-        B.CreateNUWMul(Items, B.getInt64(Offset)));
-    return B.CreateInBoundsGEP(llvm::ArrayType::get(B.getInt8Ty(), Stride),
-                               Begin, Index);
+  /// In an item function: the element at \p Index, or else the item's own.
+  llvm::Value *at(llvm::IRBuilderBase &B, llvm::Value *Index = nullptr) const {
+    llvm::Function &Item = *B.GetInsertBlock()->getParent();
+    return B.CreateInBoundsGEP(
+        llvm::ArrayType::get(B.getInt8Ty(), Stride),
+        B.CreateInBoundsPtrAdd(Item.getArg(StorageParam), B.getInt64(Offset)),
+        Index ? Index : Item.getArg(LinearIdParam));
   }
 
-private:
-  uint64_t Stride, Offset;
+  const uint64_t Stride, Offset;
 };
+
+/// The metadata of a load from another lane. LLVM vectorises one lane by lane,
+/// which gains little and takes long to compile.
+constexpr llvm::StringLiteral ShuffleMark = "zep.shuffle";
 
 /// The blocks of an item function that run from an entry to the next barriers.
 using Region = llvm::SmallSetVector<llvm::BasicBlock *, 16>;

@@ -59,6 +59,16 @@ bool hasCycle(Function &F) {
   return !Edges.empty();
 }
 
+/// Whether \p V is computed from the id along which item loops are vectorised.
+bool dependsOnX(Value *V, Function &Item) {
+  SmallSetVector<Value *, 16> Inputs;
+  Inputs.insert(V);
+  for (size_t Next = 0; Next < Inputs.size(); ++Next)
+    if (auto *I = dyn_cast<Instruction>(Inputs[Next]))
+      Inputs.insert_range(I->operand_values());
+  return Inputs.contains(Item.getArg(LocalIdParam));
+}
+
 /// Whether the items had better take each turn of \p L together. That is so
 /// unless each walks through memory of its own, or vectors are out of reach.
 bool suitsLockStep(Loop &L, const Divergence &Items, ScalarEvolution &Facts) {
@@ -80,7 +90,8 @@ bool suitsLockStep(Loop &L, const Divergence &Items, ScalarEvolution &Facts) {
       if (const SCEVAddRecExpr *Walk = Facts.convertSCEVToAddRecWithPredicates(
               Facts.getSCEV(Address), &L, Assumed))
         if (auto *Step = dyn_cast<SCEVConstant>(Walk->getStepRecurrence(Facts)))
-          if (Walk->getLoop() == &L && Step->getAPInt().abs().ult(CacheLine))
+          if (Walk->getLoop() == &L && Step->getAPInt().abs().ult(CacheLine) &&
+              dependsOnX(Address, *Block->getParent()))
             return false;
     }
   return Varies;

@@ -99,7 +99,7 @@ bool Executor::reserve() {
   // An odd number of cache lines spreads the tops over the cache's sets.
   StackBytes = alignTo(StackBytes, PageSize) + 5 * uint64_t(64);
   uint64_t StorageAt = alignTo(Stacks * StackBytes, PageSize);
-  uint64_t StorageEnd = StorageAt + Plan.StorageBytes * Place.PaddedItems;
+  uint64_t StorageEnd = StorageAt + Plan.StorageBytes;
   uint64_t LocalAt = alignTo(StorageEnd + 1, PageSize);
   // The spare page lets a small overrun of local memory do no harm.
   uint64_t Size = LocalAt + Work->LocalBytes + PageSize;
@@ -150,7 +150,7 @@ Fault Executor::run(const Grid &Launch, uint64_t Begin, uint64_t End) {
   Place = Launch.Shape;
   Place.SubgroupSize = Launch.Plan.SubgroupSize;
   Items = uint64_t(Place.Size[0]) * Place.Size[1] * Place.Size[2];
-  Place.PaddedItems = alignTo(Items, BlockAlignment);
+
   for (unsigned Dim = 0; Dim < 3; ++Dim) {
     Place.Id[Dim] = Begin % Place.Count[Dim];
     Begin /= Place.Count[Dim];

@@ -69,7 +69,8 @@ private:
         .PreferredGroupSize = K.Plan.Kind == Schedule::Loops ? 256U : 32U,
         // Padding between variables does not count against the limit.
         .LocalMemorySize = Narrow(Source.LocalMemorySize),
-        .PrivateMemorySize = Narrow(K.Plan.StorageBytes + K.Plan.FrameBytes)};
+        .PrivateMemorySize = Narrow(K.Plan.StorageBytes / largestGroup(Source) +
+                                    K.Plan.FrameBytes)};
     backend::ArgumentLayout Layout(Source);
     for (auto [Argument, Offset] : zip_equal(Source.Arguments, Layout.Offsets))
       if (Argument.Kind == compiler::ArgumentKind::Local)

@@ -9,8 +9,6 @@
 
 namespace zep::cpu {
 
-constexpr uint32_t MaxGroupSize = 1024;
-
 /// Immutable. Its module owns it.
 struct Kernel final : backend::Kernel {
   const backend::KernelFacts &facts() const override { return Facts; }

@@ -121,6 +121,17 @@ kernel void early_return(global int *O, local int *S, int Count) {
   O[I] = S[Count - 1 - L];
 }
 
+// Only item 0 uses what it read, so the others' race with its store is harmless.
+kernel void read_then_write(global int *O) {
+  global int *Mine = O + 2 * get_group_id(0);
+  int Old = Mine[0];
+  if (L == 0)
+    Mine[0] = Old + 1;
+  SYNC;
+  if (L == 0)
+    Mine[1] = Old;
+}
+
 kernel void tree_sum(global int *O, local int *S) {
   S[L] = I;
   for (int Half = N / 2; Half > 0; Half /= 2) {

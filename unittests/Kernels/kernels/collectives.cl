@@ -45,6 +45,11 @@ kernel void shuffle_in_loop(global int *O, int Times) {
   O[I] = V;
 }
 
+__attribute__((intel_reqd_sub_group_size(32))) kernel void
+wide_subgroups(global int *O) {
+  O[I] = sub_group_shuffle(I, LANE ^ 31) + 1000 * popcount(sub_group_ballot(I & 1).x);
+}
+
 kernel void odd_subgroups(global int *O) {
   O[I] = get_sub_group_id() & 1 ? sub_group_reduce_add(LANE) : -1;
 }

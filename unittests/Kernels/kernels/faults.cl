@@ -13,4 +13,9 @@ NOINLINE long descend(global long *O, long Depth) {
 }
 kernel void endless_recursion(global long *O) { O[1] = descend(O, 1); }
 
+kernel void unreachable_code(global long *O) {
+  O[1] = 1;
+  __builtin_unreachable();
+}
+
 kernel void divide(global int *O, int Divisor) { O[I] /= Divisor; }

@@ -11,10 +11,22 @@
 
 #include "compiler/Compiler.h"
 
+#include <algorithm>
+
 namespace zep::cpu {
 
 constexpr std::array<uint32_t, 3> SubgroupSizes{8, 16, 32};
 constexpr uint32_t DefaultSubgroupSize = SubgroupSizes[0];
+
+constexpr uint32_t MaxGroupSize = 1024;
+
+/// The most items that a group of \p Kernel can have.
+inline uint64_t largestGroup(const compiler::KernelInfo &Kernel) {
+  uint64_t Items = 1;
+  for (uint32_t Size : Kernel.RequiredGroupSize)
+    Items = std::min<uint64_t>(Items * Size, MaxGroupSize);
+  return Items ? Items : MaxGroupSize;
+}
 
 /// Of local memory, the argument block and item storage.
 constexpr uint32_t BlockAlignment = 128;
@@ -24,8 +36,6 @@ struct Group {
   uint32_t Id[3], Count[3], Size[3];
   uint32_t SubgroupSize;
   uint64_t GlobalOffset[3];
-  /// The number of items, rounded up to BlockAlignment.
-  uint64_t PaddedItems;
   char *Local, *LocalEnd;
   /// All stacks, and item storage.
   char *Private, *PrivateEnd;
@@ -52,7 +62,7 @@ struct KernelPlan {
   Schedule Kind;
   uint64_t SubgroupSize;
   uint64_t LocalBytes;   ///< Of its variables, from Group::Local on.
-  uint64_t StorageBytes; ///< For each of Group::PaddedItems.
+  uint64_t StorageBytes; ///< For a group of the largest size.
   uint64_t FrameBytes;   ///< Stack that is enough without recursion.
   uint64_t Unbounded;    ///< Whether it may need more stack than that.
 };
