@@ -150,9 +150,13 @@ Reader::Outcome Reader::readArithmetic() {
   if (const BinaryRow *Row = findRow(Binaries, opcode()))
     return readBinary(*this, *Row);
   if (const CompareRow *Row = findRow(Comparisons, opcode())) {
-    Value *X = operand(
-        0, CmpInst::isFPPredicate(Row->IR) ? Floats : Integers | Pointers);
-    return B.CreateCmp(Row->IR, X, operand(1, X->getType()));
+    bool OnFloats = CmpInst::isFPPredicate(Row->IR);
+    Value *X = operand(0, OnFloats ? Floats : Integers | Pointers | Floats);
+    Value *Y = operand(1, X->getType());
+    // clang applies OpIEqual to the floats of a compare-and-exchange.
+    if (!OnFloats && X->getType()->isFPOrFPVectorTy())
+      return B.CreateICmp(Row->IR, toBits(X), toBits(Y));
+    return B.CreateCmp(Row->IR, X, Y);
   }
   if (const ClassRow *Row = findRow(Classes, opcode()))
     return B.createIsFPClass(operand(0, Floats), Row->Test);

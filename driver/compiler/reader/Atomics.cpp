@@ -194,6 +194,8 @@ Reader::Outcome Reader::readBuiltinCall(StringRef Name) {
   Name = Name.take_front(Length);
 
   constexpr uint32_t LocalFence = 1, GlobalFence = 2; // CLK_*_MEM_FENCE
+  if (Name.starts_with("convert_half"))
+    return readHalfConversion(Name, Parameters);
   if (Name == "get_fence")
     return B.CreateSelect(call(Primitive::IsLocal, pointerOperand(1)),
                           B.getInt32(LocalFence), B.getInt32(GlobalFence));

@@ -112,6 +112,19 @@ static Value *readBitcast(Reader &R) {
   return B.CreateIntToPtr(B.CreateBitCast(X, Plain), To);
 }
 
+Value *Reader::readHalfConversion(StringRef Name, StringRef From) {
+  spv::FPRoundingMode Mode = Name.ends_with("_rtz")   ? RTZ
+                             : Name.ends_with("_rtp") ? RTP
+                             : Name.ends_with("_rtn") ? spv::FPRoundingMode::RTN
+                                                      : RTE;
+  Type *T = resultType(Floats);
+  Value *X = operand(1, Ints | Floats, T);
+  if (X->getType()->isFPOrFPVectorTy())
+    return convertFloat(X, T, Mode);
+  bool Signed = From.find_first_of("htjm") == StringRef::npos;
+  return convertIntToFloat(*this, X, T, Signed, Mode);
+}
+
 Reader::Outcome Reader::readConversion() {
   auto Rounding = [&](spv::FPRoundingMode Default) {
     auto Words = decoration(spv::Decoration::FPRoundingMode);

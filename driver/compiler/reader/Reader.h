@@ -172,6 +172,8 @@ private:
   // One file each.
   Outcome readArithmetic();
   Outcome readConversion();
+  /// A call of convert_half<n><mode>, whose mangled parameter is \p From.
+  Value *readHalfConversion(llvm::StringRef Name, llvm::StringRef From);
   Outcome readComposition();
   Outcome readMemory();
   Outcome readAtomic();

@@ -120,4 +120,9 @@ kernel void atomics(global int *failures) {
   CHECK(atomic_load(&sum) == 0.5f * ITEMS);
   CHECK(atomic_load(&least) == 1 - ITEMS && atomic_load(&most) == ITEMS - 1);
   CHECK(winners == 1 && swapped == 7);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  float expected = 0.5f * ITEMS;
+  int replaced = atomic_compare_exchange_strong(&sum, &expected, -1.0f);
+  CHECK(work_group_reduce_add(replaced) == 1);
+  CHECK(replaced || expected == -1);
 }

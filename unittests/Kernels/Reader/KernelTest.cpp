@@ -34,7 +34,7 @@ TEST_P(Compiled, CollectivesHoldInGroupsOfAnyShape) {
 }
 
 TEST_P(Compiled, CxxForOpenCLRuns) {
-  check("Language", {"structs", "pointers", "control"}, {{2}});
+  check("Language", {"structs", "pointers", "control", "halves"}, {{2}});
 }
 
 INSTANTIATE_TEST_SUITE_P(Clang, Compiled, testing::Values("O0", "O2"),
