@@ -99,6 +99,7 @@ Error compile(const compiler::Program &Program, int Capability,
 
   for (const compiler::KernelInfo &Kernel : Info.Kernels)
     lowerKernel(*M, Kernel);
+  guardIndirectCalls(*M);
   lowerPrimitives(*M);
   if (Info.Options.ExportFunctions)
     for (const compiler::FunctionInfo &Function : Info.Functions)

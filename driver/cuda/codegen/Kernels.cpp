@@ -6,8 +6,10 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
 using zep::compiler::Primitive;
@@ -124,6 +126,21 @@ void lowerKernel(Module &M, const compiler::KernelInfo &Info) {
     Parameter.replaceAllUsesWith(Replacement);
   }
   Old->eraseFromParent();
+}
+
+void guardIndirectCalls(Module &M) {
+  SmallVector<CallInst *> Calls;
+  for (Function &F : M)
+    for (Instruction &I : instructions(F))
+      if (auto *Call = dyn_cast<CallInst>(&I); Call && Call->isIndirectCall())
+        Calls.push_back(Call);
+  for (CallInst *Call : Calls) {
+    IRBuilder<> B(Call);
+    B.SetInsertPoint(SplitBlockAndInsertIfThen(
+        B.CreateIsNull(Call->getCalledOperand()), Call->getIterator(),
+        /*Unreachable=*/true));
+    B.CreateCall(compiler::declarePrimitive(M, Primitive::Trap));
+  }
 }
 
 void lowerPrimitives(Module &M) {

@@ -29,6 +29,9 @@ struct Entry {
 /// Makes a kernel a PTX entry with the parameters that PTXImage.h describes.
 void lowerKernel(llvm::Module &M, const compiler::KernelInfo &Info);
 
+/// Traps before a call of null, which on a GPU may be some code's address.
+void guardIndirectCalls(llvm::Module &M);
+
 /// Replaces all Primitives but those that read the LaunchState.
 void lowerPrimitives(llvm::Module &M);
 
