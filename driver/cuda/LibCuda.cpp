@@ -24,7 +24,8 @@ constexpr struct {
 } Failures[] = {
     {Status::InvalidValue, ZE_RESULT_ERROR_INVALID_ARGUMENT},
     {Status::OutOfMemory, ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY},
-    {Status::Deinitialized, ZE_RESULT_ERROR_UNINITIALIZED},
+    {Status::Deinitialized, ZE_RESULT_ERROR_UNINITIALIZED,
+     "; the process is exiting"},
     {Status::NoDevice, ZE_RESULT_ERROR_UNINITIALIZED},
     {Status::InvalidPTX, ZE_RESULT_ERROR_MODULE_BUILD_FAILURE},
     {Status::NotFound, ZE_RESULT_ERROR_INVALID_ARGUMENT},

@@ -37,6 +37,15 @@ kernel void all_local(global int *Out, local int *All, int Count) {
   Out[I] = 42 + (All[Count - 1 - (L ^ 1)] ^ 1);
 }
 
+// What follows a 3-vector in an initial value. Vectors[0] is all zeros.
+global struct {
+  short3 Vectors[3];
+  int After;
+} Padded = {{0, (short3)(1, 2, 3), (short3)(4, 5, 6)}, 34};
+kernel void padded_initializer(global int *Out) {
+  Out[I] = Padded.Vectors[1].z + Padded.Vectors[2].y + Padded.After + I;
+}
+
 // Far more stack than the 1 KiB that CUDA starts with.
 NOINLINE int descend(int Depth) {
   volatile int Frame[16];

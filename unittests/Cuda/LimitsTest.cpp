@@ -43,6 +43,10 @@ TEST_P(LimitsTest, OneArgumentMayTakeAllLocalMemory) {
   Kernel(Code, "all_local").launch(TwoGroups, Out, Local{Bytes}, Bytes / 4);
 }
 
+TEST_P(LimitsTest, InitialValuesKeepThePaddingOfVectors) {
+  Kernel(Code, "padded_initializer").launch(TwoGroups, Out);
+}
+
 TEST_P(LimitsTest, RecursionGetsItsStack) {
   Kernel(Code, "recursion").launch(TwoGroups, Out);
 }
@@ -81,8 +85,8 @@ TEST(MemoryLimitsTest, CopiesMayCrossTheEdgesOfRegisteredMemory) {
   ASSERT_ZE(zeMemAllocHost(S.Context, &Description, Page, Page, &Registered));
 
   Buffer<uint8_t> Device(sizeof(Pages));
-  for (auto [Start, Size] : {std::pair(Page / 2, Page), // Into it,
-                             std::pair(Page + 8, Page), // out of it,
+  for (auto [Start, Size] : {std::pair(Page / 2, Page),        // Into it,
+                             std::pair(Page + 8, Page),        // out of it,
                              std::pair(Page / 2, 2 * Page)}) { // and across.
     S.copy(Device.get(), Host->Bytes + Start, Size);
     std::fill_n(Host->Bytes + Start, Size, 0);

@@ -73,6 +73,11 @@ TEST(PTXTest, RecursionAsksForStack) {
   EXPECT_TRUE(compile("Limits-O2").Image.HasDynamicStack);
 }
 
+TEST(PTXTest, InitialValuesKeepThePaddingOfVectors) {
+  EXPECT_THAT(compile("Limits-O2").Image.Text,
+              HasSubstr("3, 0, 0, 0, 4, 0, 5, 0, 6, 0, 0, 0, 34}"));
+}
+
 TEST(PTXTest, AtomicsKeepTheirOrderAndScope) {
   EXPECT_THAT(compile("Limits-O2").Image.Text,
               ContainsRegex("fence.acq_rel.sys;[^:]*atom.relaxed.sys.add.u32"

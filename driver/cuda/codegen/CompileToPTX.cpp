@@ -71,6 +71,23 @@ bool hasDynamicStack(Module &M) {
   return false;
 }
 
+/// CUDA would load such code, and refuse to launch it without saying why.
+Error checkFrames(Module &M) {
+  constexpr uint64_t MaxPrivateBytes = 512 << 10;
+  for (Function &F : M) {
+    uint64_t Bytes = 0;
+    for (Instruction &I : instructions(F))
+      if (auto *Slot = dyn_cast<AllocaInst>(&I); Slot && Slot->isStaticAlloca())
+        Bytes += *Slot->getAllocationSize(M.getDataLayout());
+    if (Bytes >= MaxPrivateBytes)
+      return createStringError(F.getName() + " needs " + Twine(Bytes) +
+                               " bytes of private memory; a work item on an "
+                               "NVIDIA GPU has less than " +
+                               Twine(MaxPrivateBytes));
+  }
+  return Error::success();
+}
+
 Expected<std::string> emit(Module &M, TargetMachine &Target) {
   std::string Faults;
   raw_string_ostream FaultStream(Faults);
@@ -119,7 +136,10 @@ Error compile(const compiler::Program &Program, int Capability,
   lowerLaunchState(*M, Entries);
   Image.DynamicVariableBytes = placeLocalVariables(*M, Entries);
   Image.HasDynamicStack = hasDynamicStack(*M);
+  padInitializers(*M);
   lowerAtomics(*M);
+  if (Error E = checkFrames(*M))
+    return E;
   return emit(*M, *Target).moveInto(Image.Text);
 }
 

@@ -48,6 +48,10 @@ void lowerLaunchState(llvm::Module &M, llvm::MutableArrayRef<Entry> Entries);
 std::vector<uint64_t> placeLocalVariables(llvm::Module &M,
                                           llvm::ArrayRef<Entry> Entries);
 
+/// LLVM 22 prints a 3-vector in an initialiser without its padding, which
+/// shifts all that follows it.
+void padInitializers(llvm::Module &M);
+
 /// Supplies what NVPTX leaves out of atomic read-modify-write instructions.
 void lowerAtomics(llvm::Module &M);
 

@@ -60,7 +60,35 @@ private:
   bool CallsAny = false;
 };
 
+/// \p C with each 3-vector as a 4-vector, which has the same size and
+/// alignment.
+Constant *padVectors(Constant *C) {
+  Type *T = C->getType();
+  if (auto *Vector = dyn_cast<FixedVectorType>(T);
+      Vector && Vector->getNumElements() == 3)
+    return ConstantVector::get({C->getAggregateElement(0U),
+                                C->getAggregateElement(1U),
+                                C->getAggregateElement(2U),
+                                Constant::getNullValue(T->getScalarType())});
+  if (!isa<ConstantStruct, ConstantArray>(C))
+    return C;
+  SmallVector<Constant *> Members;
+  for (Value *Member : C->operand_values())
+    Members.push_back(padVectors(cast<Constant>(Member)));
+  if (equal(Members, C->operand_values()))
+    return C;
+  // An array's elements may no longer have one type.
+  return ConstantStruct::getAnon(Members, T->isStructTy() &&
+                                              cast<StructType>(T)->isPacked());
+}
+
 } // namespace
+
+void padInitializers(Module &M) {
+  for (GlobalVariable &Variable : M.globals())
+    if (Variable.hasInitializer())
+      Variable.replaceInitializer(padVectors(Variable.getInitializer()));
+}
 
 GlobalVariable *getDynamicShared(Module &M) {
   constexpr StringLiteral Name = "zep_dynamic_shared";

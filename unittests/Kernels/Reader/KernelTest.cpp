@@ -16,7 +16,15 @@ protected:
     for (const std::string &Name : Names)
       for (Dims Size : Sizes) {
         Buffer<int> Failures(256);
-        Kernel(Code, Name).launch({.Groups = {3}, .Size = Size}, Failures);
+        Kernel Checks(Code, Name);
+        // On a GPU, a kernel's registers may limit its groups.
+        ze_kernel_max_group_size_properties_ext_t Limit{
+            ZE_STRUCTURE_TYPE_KERNEL_MAX_GROUP_SIZE_EXT_PROPERTIES};
+        ze_kernel_properties_t Properties{ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES,
+                                          &Limit};
+        ASSERT_ZE(zeKernelGetProperties(Checks.get(), &Properties));
+        Size.X = std::min(Size.X, Limit.maxGroupSize);
+        Checks.launch({.Groups = {3}, .Size = Size}, Failures);
         std::vector<int> Counts = Failures.read();
         for (size_t Line = 0; Line < Counts.size(); ++Line)
           EXPECT_EQ(Counts[Line], 0)
