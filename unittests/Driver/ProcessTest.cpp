@@ -245,6 +245,16 @@ TEST(ProcessTest, WorksFromAnExitHandler) {
         [] {
           static std::unique_ptr<Module> *Early;
           std::atexit([] {
+            if (session().isGPU()) {
+              // libcuda has shut down by now, so only releases can succeed.
+              delete Early;
+              ze_host_mem_alloc_desc_t OnHost{
+                  ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC};
+              void *Late = nullptr;
+              zeMemAllocHost(session().Context, &OnHost, 4, 0, &Late);
+              std::cerr << lastError();
+              return;
+            }
             Buffer<int> Data(1);
             Kernel(**Early, "add").launch({}, Data, 42);
             delete Early;
@@ -255,7 +265,8 @@ TEST(ProcessTest, WorksFromAnExitHandler) {
           Early = new auto(std::make_unique<Module>("driver/basic.spv"));
           zeEventHostReset(nullptr);
         },
-        MatchesRegex("42 zeEventHostSignal.*the process is exiting.*"));
+        MatchesRegex("(42 zeEventHostSignal|zeMemAllocHost.*CUDA).*"
+                     "the process is exiting.*"));
 }
 
 TEST(ProcessTest, MayStartInAnExitHandler) {
