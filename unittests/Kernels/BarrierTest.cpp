@@ -28,7 +28,14 @@ ROTATION(InASwitch, "in_switch")
 ROTATION(InACalledFunction, "in_function")
 ROTATION(InALoopCountedInLocalMemory, "count_in_memory")
 ROTATION(InALoopCountedByEachItem, "count_per_item")
+ROTATION(AfterAnAssertion, "after_assertion")
 ROTATION(KeepsEachItemsValues, "live_values")
+
+TEST_P(Barrier, HoldsWhenTheDriverDoesNotOptimize) {
+  Module Code(fileOf("barriers"), {.Options = "-ze-opt-disable"});
+  for (const char *Name : {"in_function", "count_per_item", "live_values"})
+    expectRotation(Code, Name);
+}
 
 TEST_P(Barrier, DoesNotWaitForItemsThatReturned) {
   Buffer<int> Out(128);
@@ -76,9 +83,10 @@ TEST_P(Barrier, OrdinaryKernelsAvoidTheFallbacks) {
   using testing::HasSubstr, testing::Not;
   for (const char *Source : {"barriers", "features", "memory"})
     EXPECT_THAT(module(Source).Log, Not(HasSubstr("fibers")));
-  for (std::string Name : {"in_loop", "in_nested_loops", "in_conditional",
-                           "in_switch", "in_function", "count_in_memory",
-                           "live_values", "tree_sum", "tiled_product"})
+  for (std::string Name :
+       {"in_loop", "in_nested_loops", "in_conditional", "in_switch",
+        "in_function", "count_in_memory", "after_assertion", "live_values",
+        "tree_sum", "tiled_product"})
     EXPECT_THAT(module("barriers").Log, Not(HasSubstr("'" + Name + "'")));
   for (std::string Name : {"subgroup_collectives", "group_collectives"})
     EXPECT_THAT(module("collectives").Log, Not(HasSubstr("'" + Name + "'")));

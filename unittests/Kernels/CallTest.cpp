@@ -63,9 +63,8 @@ TEST_P(Fault, NullFunctionPointerIsAnError) {
               "'null_call' called a null function pointer");
 }
 
-TEST_P(Fault, UnreachableCodeIsAnError) {
-  expectFault(fileOf("faults"), "unreachable_code",
-              "'unreachable_code' (trapped|reached)");
+TEST_P(Fault, TrapInOneItemIsAnError) {
+  expectFault(fileOf("faults"), "assertion", "'assertion' trapped");
 }
 
 TEST_P(Fault, EndlessRecursionIsAnError) {

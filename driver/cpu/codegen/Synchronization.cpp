@@ -8,8 +8,8 @@
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/PatternMatch.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
-#include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
 
@@ -74,6 +74,33 @@ bool isSpinLoop(const Loop &L, const Function *Barrier) {
         Deciding.insert(cast<Instruction>(Operand));
   }
   return false;
+}
+
+/// Gives each branch to a trap an edge, never taken, to where the other items
+/// go. Otherwise all that follows an assertion would seem to be divergent.
+void rejoinAfterTraps(Function &Item) {
+  for (BasicBlock *Trap : to_vector(make_pointer_range(Item))) {
+    if (!isa<UnreachableInst>(Trap->getTerminator()) ||
+        !isCallTo(Trap->front(), findService(*Item.getParent(), Service::Fail)))
+      continue;
+    for (BasicBlock *Before :
+         SmallSetVector<BasicBlock *, 4>(from_range, predecessors(Trap))) {
+      BasicBlock *Other = nullptr;
+      for (BasicBlock *Next : successors(Before))
+        if (Next != Trap)
+          Other = Next;
+      if (!Other)
+        continue;
+      IRBuilder<> B(BasicBlock::Create(Item.getContext(), "trap", &Item));
+      B.Insert(Trap->front().clone());
+      B.CreateBr(Other);
+      for (PHINode &Phi : Other->phis())
+        Phi.addIncoming(Phi.getIncomingValueForBlock(Before),
+                        B.GetInsertBlock());
+      Before->getTerminator()->replaceSuccessorWith(Trap, B.GetInsertBlock());
+    }
+  }
+  EliminateUnreachableBlocks(Item);
 }
 
 Schedule chooseSchedule(Function &Item, const FunctionSet &Waiting) {
@@ -214,7 +241,7 @@ void yieldInSpinLoops(Module &M) {
 void chooseSchedules(Module &M, MutableArrayRef<Kernel> Kernels) {
   FunctionSet Waiting = findWaiting(M, CallGraph(M));
   for (Kernel &K : Kernels) {
-    removeUnreachableBlocks(*K.Entry);
+    rejoinAfterTraps(*K.Entry);
     K.Plan.Kind = chooseSchedule(*K.Entry, Waiting);
   }
 }
@@ -225,7 +252,7 @@ void lowerForFibers(Module &M) {
       CallGraph(M).reaching(findPrimitive(M, Primitive::SubgroupActive));
   for (Function *F : Converging)
     if (F && !F->isDeclaration()) {
-      removeUnreachableBlocks(*F);
+      EliminateUnreachableBlocks(*F);
       numberSites(*F, Converging, Site);
     }
 

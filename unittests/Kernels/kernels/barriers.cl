@@ -88,6 +88,16 @@ kernel void count_per_item(global int *O, local int *S, int Times) {
   O[I] = V;
 }
 
+kernel void after_assertion(global int *O, local int *S, int Times) {
+  int V = I;
+  for (int T = 0; T < Times; ++T) {
+    if (V < 0)
+      __builtin_trap();
+    ROTATE(V);
+  }
+  O[I] = V;
+}
+
 kernel void live_values(global int *O, local int *S, int Times) {
   int V = I, Array[8];
   long Wide = (long)I << 33;

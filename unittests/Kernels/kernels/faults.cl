@@ -13,9 +13,14 @@ NOINLINE long descend(global long *O, long Depth) {
 }
 kernel void endless_recursion(global long *O) { O[1] = descend(O, 1); }
 
-kernel void unreachable_code(global long *O) {
+kernel void assertion(global long *O) {
+  if (O[0] + 21 == I) {
+    // At -O0, clang leaves nothing of a trap alone in SPIR-V.
+    __builtin_trap();
+    __builtin_unreachable();
+  }
+  SYNC;
   O[1] = 1;
-  __builtin_unreachable();
 }
 
 kernel void divide(global int *O, int Divisor) { O[I] /= Divisor; }

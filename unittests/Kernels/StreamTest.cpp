@@ -1,0 +1,75 @@
+//===- StreamTest.cpp - Large and asynchronous work -----------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "KernelTest.h"
+
+#include <atomic>
+
+namespace zep::test {
+namespace {
+
+constexpr char File[] = "kernels/stream.O2.spv";
+
+ze_result_t allocateLarge(size_t Size, void *&Start) {
+  ze_relaxed_allocation_limits_exp_desc_t Limits{
+      .stype = ZE_STRUCTURE_TYPE_RELAXED_ALLOCATION_LIMITS_EXP_DESC,
+      .flags = ZE_RELAXED_ALLOCATION_LIMITS_EXP_FLAG_MAX_SIZE};
+  ze_device_mem_alloc_desc_t Desc{ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC,
+                                  &Limits};
+  return zeMemAllocDevice(session().Context, &Desc, Size, 0, session().Device,
+                          &Start);
+}
+
+TEST(Stream, AKernelReachesAllOfFiveGiB) {
+  constexpr int64_t GiB = 1 << 30;
+  void *Start = nullptr;
+  ASSERT_ZE(allocateLarge(5 * GiB + 1, Start));
+  char *Last = static_cast<char *>(Start) + 5 * GiB, Byte = 37;
+  session().copy(Last, &Byte, 1);
+  Module Code(File, {.Options = "-ze-opt-greater-than-4GB-buffer-required"});
+  Kernel(Code, "add_far").launch({{6}, {1}}, Start, GiB);
+  session().copy(&Byte, Last, 1);
+  EXPECT_EQ(Byte, 42);
+  EXPECT_ZE(zeMemFree(session().Context, Start));
+}
+
+TEST(Stream, AnAbsurdAllocationFails) {
+  for (size_t Size : {size_t(1) << 45, size_t(1) << 63, SIZE_MAX}) {
+    void *Start = nullptr;
+    EXPECT_THAT(allocateLarge(Size, Start),
+                testing::AnyOf(ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY,
+                               ZE_RESULT_ERROR_UNSUPPORTED_SIZE));
+  }
+}
+
+TEST(Stream, LargeCopiesAndFillsKeepTheirBounds) {
+  constexpr uint32_t Count = 1000003;
+  std::vector<int> Values = tabulate(Count, [](int I) { return I; });
+  Buffer<int> Data(Values);
+  EXPECT_TRUE(Data.read() == Values);
+  int Pattern = 0x01020304;
+  ASSERT_ZE(zeCommandListAppendMemoryFill(
+      session().List, Data.get() + 1, &Pattern, sizeof(int),
+      (Count - 2) * sizeof(int), nullptr, 0, nullptr));
+  ASSERT_ZE(session().finish());
+  std::fill(Values.begin() + 1, Values.end() - 1, Pattern);
+  EXPECT_TRUE(Data.read() == Values);
+}
+
+// The kernel ends only after the host has got past the launch.
+TEST(Stream, ALaunchReturnsBeforeItsKernelEnds) {
+  Module Code(File);
+  Buffer<int> Flag(1, Memory::Host), Out(1);
+  Kernel Wait(Code, "wait_for_host");
+  Wait.setArguments(Flag, Out);
+  ASSERT_ZE(zeKernelSetGroupSize(Wait.get(), 1, 1, 1));
+  ze_group_count_t Groups{1, 1, 1};
+  ASSERT_ZE(zeCommandListAppendLaunchKernel(session().List, Wait.get(), &Groups,
+                                            nullptr, 0, nullptr));
+  std::atomic_ref(*Flag.get()).store(7);
+  ASSERT_ZE(session().finish());
+  EXPECT_EQ(Out.read()[0], 7);
+}
+
+} // namespace
+} // namespace zep::test
