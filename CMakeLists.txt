@@ -8,6 +8,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+file(MAKE_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 
 option(OFFLOAD_WERROR "Treat warnings as errors" OFF)
@@ -23,6 +24,11 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers
 
 add_subdirectory(support)
 add_subdirectory(driver)
+add_subdirectory(include)
+add_subdirectory(plugins-nextgen)
+add_subdirectory(liboffload)
+add_subdirectory(examples)
+add_subdirectory(benchmarks)
 
 if(OFFLOAD_BUILD_TESTS)
   add_subdirectory(unittests)

@@ -1,0 +1,15 @@
+add_library(LLVMOffload SHARED
+  DeviceAPI.cpp
+  Entry.cpp
+  MemoryAPI.cpp
+  ProgramAPI.cpp
+  QueueAPI.cpp
+  Results.cpp
+  Runtime.cpp)
+target_link_libraries(LLVMOffload
+  PUBLIC OffloadHeaders
+  PRIVATE PluginCommon PluginHost PluginLevelZero)
+set_target_properties(LLVMOffload PROPERTIES SOVERSION 22.1)
+offload_export_only(LLVMOffload exports.map)
+# Worker threads and drivers outlive a dlclose.
+target_link_options(LLVMOffload PRIVATE LINKER:-z,nodelete)

@@ -1,0 +1,128 @@
+//===- DeviceAPI.cpp - Entry points for platforms and devices -------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Info.h"
+
+using namespace offload;
+
+namespace {
+
+Error iterateDevices(NonNull<ol_device_iterate_cb_t> Callback, void *UserData) {
+  // A copy, as the callback may shut the library down.
+  for (ol_device_handle_t Device : Runtime::get()->getDevices().vec())
+    if (!Callback.Value(Device, UserData))
+      break;
+  return Error::success();
+}
+
+Expected<InfoValue> queryPlatform(Live<PlatformObject> &Platform,
+                                  ol_platform_info_t Key) {
+  const GenericPluginTy::PlatformInfo &Info = Platform->Plugin.getInfo();
+  switch (Key) {
+  case OL_PLATFORM_INFO_NAME:
+    return InfoValue::ofText(Info.Name);
+  case OL_PLATFORM_INFO_VENDOR_NAME:
+    return InfoValue::ofText(Info.Vendor);
+  case OL_PLATFORM_INFO_VERSION:
+    return InfoValue::ofText(("v" + Twine(OL_VERSION_MAJOR) + "." +
+                              Twine(OL_VERSION_MINOR) + "." +
+                              Twine(OL_VERSION_PATCH))
+                                 .str());
+  case OL_PLATFORM_INFO_BACKEND:
+    return InfoValue::of(Info.Backend);
+  default:
+    return makeUnknownKeyError(Key);
+  }
+}
+
+/// The tree has 64 bits for every number. A limit beyond the API's 32 bits is
+/// reported as the most that they can say.
+uint32_t narrow(const InfoTreeNode &Node) {
+  return std::min<uint64_t>(std::get<uint64_t>(Node.Value), UINT32_MAX);
+}
+
+Expected<InfoValue> queryDevice(Live<DeviceObject> &Object,
+                                ol_device_info_t Key) {
+  if (Key == OL_DEVICE_INFO_TYPE)
+    return InfoValue::of(Object->Device.getType());
+  if (Key == OL_DEVICE_INFO_PLATFORM)
+    return InfoValue::of(Object->Platform);
+  const InfoTreeNode *Node = Object->Device.getInfo().find(Key);
+  if (!Node)
+    return makeUnknownKeyError(Key);
+  if (const auto *Text = std::get_if<std::string>(&Node->Value))
+    return InfoValue::ofText(*Text);
+  if (const auto &Parts = Node->Children; !Parts.empty())
+    return InfoValue::of(
+        ol_dimensions_t{narrow(Parts[0]), narrow(Parts[1]), narrow(Parts[2])});
+  if (Key == OL_DEVICE_INFO_MAX_MEM_ALLOC_SIZE ||
+      Key == OL_DEVICE_INFO_GLOBAL_MEM_SIZE ||
+      Key == OL_DEVICE_INFO_WORK_GROUP_LOCAL_MEM_SIZE)
+    return InfoValue::of(std::get<uint64_t>(Node->Value));
+  return InfoValue::of(narrow(*Node));
+}
+
+bool visitChildren(const InfoTreeNode &Parent, uint32_t Depth,
+                   olx_info_node_cb_t Callback, void *UserData) {
+  return llvm::all_of(Parent.Children, [&](const InfoTreeNode &Node) {
+    olx_info_node_t Shown{
+        sizeof(Shown),     Node.Name.c_str(), Depth, OLX_INFO_VALUE_NONE, 0, "",
+        Node.Units.c_str()};
+    if (const auto *Number = std::get_if<uint64_t>(&Node.Value)) {
+      Shown.Kind = OLX_INFO_VALUE_INTEGER;
+      Shown.Integer = *Number;
+    } else if (const auto *Truth = std::get_if<bool>(&Node.Value)) {
+      Shown.Kind = OLX_INFO_VALUE_BOOLEAN;
+      Shown.Integer = *Truth;
+    } else if (const auto *Text = std::get_if<std::string>(&Node.Value)) {
+      Shown.Kind = OLX_INFO_VALUE_STRING;
+      Shown.String = Text->c_str();
+    }
+    return Callback(&Shown, UserData) &&
+           visitChildren(Node, Depth + 1, Callback, UserData);
+  });
+}
+
+Error iterateInfoTree(Live<DeviceObject> &Object,
+                      NonNull<olx_info_node_cb_t> Callback, void *UserData) {
+  visitChildren(Object->Device.getInfo(), 0, Callback, UserData);
+  return Error::success();
+}
+
+Error getFeature(Live<DeviceObject> &Object, olx_feature_t Feature,
+                 NonNull<bool *> Supported) {
+  *Supported = Object->Device.supports(Feature);
+  return Error::success();
+}
+
+Error iterateReasons(NonNull<olx_reason_cb_t> Callback, void *UserData) {
+  for (const auto &Plugin : Runtime::get()->getPlugins())
+    for (const MissingDeviceReason &Reason : Plugin->getReasons()) {
+      olx_reason_t Shown{sizeof(Shown), Plugin->getInfo().Backend, Reason.Kind,
+                         Reason.Text.c_str()};
+      if (!Callback.Value(&Shown, UserData))
+        return Error::success();
+    }
+  return Error::success();
+}
+
+} // namespace
+
+OFFLOAD_ENTRY(olIterateDevices, iterateDevices,
+              (ol_device_iterate_cb_t Callback, void *UserData), Callback,
+              UserData)
+OFFLOAD_INFO_ENTRIES(olGetPlatformInfo, queryPlatform, ol_platform_handle_t,
+                     Platform, ol_platform_info_t)
+OFFLOAD_INFO_ENTRIES(olGetDeviceInfo, queryDevice, ol_device_handle_t, Device,
+                     ol_device_info_t)
+OFFLOAD_EXTENSION(olxIterateInfoTree, iterateInfoTree,
+                  (ol_device_handle_t Device, olx_info_node_cb_t Callback,
+                   void *UserData),
+                  Device, Callback, UserData)
+OFFLOAD_EXTENSION(olxGetDeviceFeature, getFeature,
+                  (ol_device_handle_t Device, olx_feature_t Feature,
+                   bool *Supported),
+                  Device, Feature, Supported)
+OFFLOAD_EXTENSION(olxIterateMissingDeviceReasons, iterateReasons,
+                  (olx_reason_cb_t Callback, void *UserData), Callback,
+                  UserData)

@@ -1,0 +1,150 @@
+//===- HandleTable.h - Handles that can be checked --------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// A handle is a number, never an address: a kind, a slot and that slot's
+// generation. So any value that a program passes can be looked up safely.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OFFLOAD_HANDLETABLE_H
+#define OFFLOAD_HANDLETABLE_H
+
+#include "llvm/ADT/STLFunctionalExtras.h"
+
+#include <array>
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+namespace offload {
+
+/// Owns the objects of one kind. Thread-safe; a look-up takes no lock. It is
+/// never destroyed, so that handles stay stale across a shutdown. T::Kind is a
+/// handle's top byte, and one that no valid address has.
+template <typename T> class HandleTable {
+  // A slot's state: its generation, whether it is live, and its users.
+  static constexpr unsigned GenerationShift = 36, KindShift = 56;
+  static constexpr uint64_t Live = uint64_t(1) << 35;
+  static constexpr uint64_t OneGeneration = uint64_t(1) << GenerationShift;
+  // A handle: its kind, the generation, and the slot's index.
+  static constexpr unsigned IndexBits = 28, ChunkBits = 12;
+  static constexpr uint64_t IndexMask = (uint64_t(1) << IndexBits) - 1;
+  static constexpr uint64_t ChunkMask = (uint64_t(1) << ChunkBits) - 1;
+
+  struct Slot {
+    std::atomic<uint64_t> State = 0;
+    uint32_t Index = 0;
+    std::optional<T> Object;
+  };
+
+public:
+  /// Keeps an object alive, even if its handle is destroyed meanwhile.
+  class Ref {
+  public:
+    Ref() = default;
+    Ref(Ref &&Other) noexcept { *this = std::move(Other); }
+    Ref &operator=(Ref &&Other) noexcept {
+      std::swap(Table, Other.Table);
+      std::swap(Held, Other.Held);
+      return *this;
+    }
+    ~Ref() {
+      if (Held && (--Held->State & (OneGeneration - 1)) == 0)
+        Table->recycle(*Held);
+    }
+
+    T *get() const { return Held ? &*Held->Object : nullptr; }
+    T *operator->() const { return get(); }
+    explicit operator bool() const { return Held; }
+    /// Makes the handle stale. Of two callers, one gets false.
+    bool retire() const { return Held->State.fetch_and(~Live) & Live; }
+
+  private:
+    friend class HandleTable;
+    Ref(HandleTable *Table, Slot *Held) : Table(Table), Held(Held) {}
+
+    HandleTable *Table = nullptr;
+    Slot *Held = nullptr;
+  };
+
+  template <typename... Args> typename T::Handle emplace(Args &&...Values) {
+    Slot &New = takeSlot();
+    New.Object.emplace(std::forward<Args>(Values)...);
+    uint64_t Generation = New.State.fetch_or(Live) >> GenerationShift;
+    return reinterpret_cast<typename T::Handle>(
+        uint64_t(T::Kind) << KindShift | Generation << IndexBits | New.Index);
+  }
+
+  /// Empty unless \p Handle is live and of this kind.
+  Ref find(typename T::Handle Handle) {
+    auto Bits = reinterpret_cast<uint64_t>(Handle);
+    if (Bits >> KindShift != T::Kind)
+      return {};
+    Slot *Chunk = Chunks[(Bits & IndexMask) >> ChunkBits];
+    if (!Chunk)
+      return {};
+    return use(Chunk[Bits & ChunkMask], Bits >> IndexBits << GenerationShift);
+  }
+
+  void forEach(llvm::function_ref<void(Ref &)> Visit) {
+    for (uint32_t Index = 0; Index < Size; ++Index) {
+      Slot &Next = Chunks[Index >> ChunkBits][Index & ChunkMask];
+      if (Ref Found = use(Next, Next.State & ~(OneGeneration - 1)))
+        Visit(Found);
+    }
+  }
+
+  void clear() {
+    forEach([](Ref &Found) { Found.retire(); });
+  }
+
+private:
+  Ref use(Slot &Wanted, uint64_t Generation) {
+    uint64_t State = Wanted.State;
+    while ((State & ~(Live - 1)) == (Generation | Live))
+      if (Wanted.State.compare_exchange_weak(State, State + 1))
+        return {this, &Wanted};
+    return {};
+  }
+
+  Slot &takeSlot() {
+    std::lock_guard Lock(Mutex);
+    if (!Free.empty()) {
+      Slot &Reused = *Free.back();
+      Free.pop_back();
+      return Reused;
+    }
+    uint32_t Index = Size;
+    if (Index > IndexMask)
+      throw std::bad_alloc();
+    if ((Index & ChunkMask) == 0)
+      Chunks[Index >> ChunkBits] = new Slot[ChunkMask + 1];
+    Slot &New = Chunks[Index >> ChunkBits][Index & ChunkMask];
+    New.Index = Index;
+    ++Size;
+    return New;
+  }
+
+  void recycle(Slot &Unused) {
+    Unused.Object.reset();
+    // A slot whose generation wraps is not used again.
+    if ((Unused.State += OneGeneration) == 0)
+      return;
+    std::lock_guard Lock(Mutex);
+    Free.push_back(&Unused);
+  }
+
+  std::array<std::atomic<Slot *>, (1 << (IndexBits - ChunkBits))> Chunks = {};
+  std::mutex Mutex;
+  std::atomic<uint32_t> Size = 0;
+  std::vector<Slot *> Free;
+};
+
+template <typename T>
+[[clang::no_destroy]] constinit inline HandleTable<T> Handles;
+
+} // namespace offload
+
+#endif

@@ -1,0 +1,129 @@
+//===- MemoryAPI.cpp - Entry points for memory ----------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Info.h"
+#include "Transfer.h"
+
+#include "llvm/Support/MathExtras.h"
+
+using namespace offload;
+
+namespace {
+
+MemoryManager &getMemory() { return Runtime::get()->getMemory(); }
+
+GenericQueueTy *getQueue(Live<QueueObject> *Object) {
+  return Object ? (*Object)->Queue.get() : nullptr;
+}
+
+Error allocateAligned(Live<DeviceObject> &Object, ol_alloc_type_t Type,
+                      size_t Size, size_t Alignment, NonNull<void **> Out) {
+  if (Size == 0)
+    return makeError(OL_ERRC_INVALID_SIZE, "Size is 0");
+  if (unsigned(Type) >= OL_ALLOC_TYPE_LAST)
+    return makeError(OL_ERRC_INVALID_ENUMERATION,
+                     "Type " + Twine(unsigned(Type)) +
+                         " is not a kind of allocation");
+  if (Alignment && !llvm::isPowerOf2_64(Alignment))
+    return makeError(OL_ERRC_INVALID_VALUE, "Alignment " + Twine(Alignment) +
+                                                " is not a power of two");
+  return getMemory()
+      .allocate(Object->Device, Type, Size, Alignment)
+      .moveInto(*Out);
+}
+
+Error allocate(Live<DeviceObject> &Object, ol_alloc_type_t Type, size_t Size,
+               NonNull<void **> Out) {
+  return allocateAligned(Object, Type, Size, 0, Out);
+}
+
+Error release(NonNull<void *> Address) { return getMemory().free(Address); }
+
+ol_device_handle_t findHandle(GenericDeviceTy *Device) {
+  return *llvm::find_if(
+      Runtime::get()->getDevices(), [&](ol_device_handle_t Handle) {
+        return &Handles<DeviceObject>.find(Handle)->Device == Device;
+      });
+}
+
+Expected<InfoValue> queryMemory(NonNull<const void *> Ptr, ol_mem_info_t Key) {
+  std::optional<Allocation> Found = getMemory().getMap().find(Ptr);
+  if (!Found || Found->IsGlobal || Ptr.Value >= Found->Base + Found->Size)
+    return makeError(OL_ERRC_NOT_FOUND,
+                     formatAddress(Ptr) + " is in no allocation of olMemAlloc");
+  switch (Key) {
+  case OL_MEM_INFO_DEVICE:
+    return InfoValue::of(findHandle(Found->Device));
+  case OL_MEM_INFO_BASE:
+    return InfoValue::of(Found->Base);
+  case OL_MEM_INFO_SIZE:
+    return InfoValue::of(Found->Size);
+  case OL_MEM_INFO_TYPE:
+    return InfoValue::of(Found->Kind);
+  default:
+    return makeUnknownKeyError(Key);
+  }
+}
+
+Error copy(Live<QueueObject> *Queue, NonNull<void *> To,
+           Live<DeviceObject> &ToDevice, NonNull<const void *> From,
+           Live<DeviceObject> &FromDevice, size_t Size) {
+  return copyMemory(getQueue(Queue), To, ToDevice->Device, From,
+                    FromDevice->Device, Size);
+}
+
+Error fill(Live<QueueObject> *Queue, NonNull<void *> To, size_t PatternSize,
+           NonNull<const void *> Pattern, size_t Size) {
+  if (PatternSize == 0 || Size % PatternSize != 0)
+    return makeError(OL_ERRC_INVALID_SIZE,
+                     "FillSize " + Twine(Size) +
+                         " is not a multiple of PatternSize " +
+                         Twine(PatternSize));
+  return fillMemory(getMemory(), getQueue(Queue), To,
+                    {static_cast<const char *>(Pattern.Value), PatternSize},
+                    Size);
+}
+
+Error registerMemory(Live<DeviceObject> &Object, NonNull<void *> Ptr,
+                     size_t Size, ol_memory_register_flags_t,
+                     NonNull<void **> Pinned) {
+  if (Size == 0)
+    return makeError(OL_ERRC_INVALID_SIZE, "Size is 0");
+  if (Error Err = Object->Device.getHostRegistry().add(Ptr, Size))
+    return Err;
+  *Pinned = Ptr;
+  return Error::success();
+}
+
+Error unregisterMemory(Live<DeviceObject> &Object, NonNull<void *> Ptr) {
+  return Object->Device.getHostRegistry().remove(Ptr);
+}
+
+} // namespace
+
+OFFLOAD_ENTRY(olMemAlloc, allocate,
+              (ol_device_handle_t Device, ol_alloc_type_t Type, size_t Size,
+               void **AllocationOut),
+              Device, Type, Size, AllocationOut)
+OFFLOAD_EXTENSION(olxMemAllocAligned, allocateAligned,
+                  (ol_device_handle_t Device, ol_alloc_type_t Type, size_t Size,
+                   size_t Alignment, void **AllocationOut),
+                  Device, Type, Size, Alignment, AllocationOut)
+OFFLOAD_ENTRY(olMemFree, release, (void *Address), Address)
+OFFLOAD_INFO_ENTRIES(olGetMemInfo, queryMemory, const void *, Ptr,
+                     ol_mem_info_t)
+OFFLOAD_ENTRY(olMemcpy, copy,
+              (ol_queue_handle_t Queue, void *DstPtr,
+               ol_device_handle_t DstDevice, const void *SrcPtr,
+               ol_device_handle_t SrcDevice, size_t Size),
+              Queue, DstPtr, DstDevice, SrcPtr, SrcDevice, Size)
+OFFLOAD_ENTRY(olMemFill, fill,
+              (ol_queue_handle_t Queue, void *Ptr, size_t PatternSize,
+               const void *PatternPtr, size_t FillSize),
+              Queue, Ptr, PatternSize, PatternPtr, FillSize)
+OFFLOAD_ENTRY(olMemRegister, registerMemory,
+              (ol_device_handle_t Device, void *Ptr, size_t Size,
+               ol_memory_register_flags_t Flags, void **PinnedPtr),
+              Device, Ptr, Size, Flags, PinnedPtr)
+OFFLOAD_ENTRY(olMemUnregister, unregisterMemory,
+              (ol_device_handle_t Device, void *Ptr), Device, Ptr)

@@ -1,0 +1,76 @@
+//===- Objects.h - What the API's handles stand for -------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_OBJECTS_H
+#define OFFLOAD_OBJECTS_H
+
+#include "GenericPlugin.h"
+#include "HandleTable.h"
+
+namespace offload {
+
+// Each kind has its handle type, its tag in a handle, and the error for a
+// handle that names no such object.
+#define OFFLOAD_OBJECT(Name, Tag, Code)                                        \
+  using Handle = ol_##Name##_handle_t;                                         \
+  static constexpr const char *Noun = #Name;                                   \
+  static constexpr uint8_t Kind = Tag;                                         \
+  static constexpr ol_errc_t StaleCode = Code
+
+struct PlatformObject {
+  OFFLOAD_OBJECT(platform, 0xA1, OL_ERRC_INVALID_PLATFORM);
+  GenericPluginTy &Plugin;
+};
+
+struct DeviceObject {
+  OFFLOAD_OBJECT(device, 0xA2, OL_ERRC_INVALID_DEVICE);
+  GenericDeviceTy &Device;
+  ol_platform_handle_t Platform;
+};
+
+struct QueueObject {
+  OFFLOAD_OBJECT(queue, 0xA3, OL_ERRC_INVALID_QUEUE);
+  std::shared_ptr<GenericQueueTy> Queue;
+  ol_device_handle_t Device;
+
+  ~QueueObject() {
+    GenericDeviceTy &Owner = Queue->getDevice();
+    Owner.releaseQueue(std::move(Queue));
+  }
+};
+
+struct EventObject {
+  OFFLOAD_OBJECT(event, 0xA4, OL_ERRC_INVALID_EVENT);
+  GenericEventTy Event;
+  ol_queue_handle_t Queue;
+};
+
+/// Either a kernel or a global variable.
+struct SymbolObject {
+  OFFLOAD_OBJECT(symbol, 0xA5, OL_ERRC_INVALID_ARGUMENT);
+  std::shared_ptr<GenericProgramTy> Program;
+  GenericKernelTy *Kernel;
+  GlobalTy Global;
+};
+
+struct ProgramObject {
+  OFFLOAD_OBJECT(program, 0xA6, OL_ERRC_INVALID_ARGUMENT);
+  explicit ProgramObject(std::shared_ptr<GenericProgramTy> Program)
+      : Program(std::move(Program)) {}
+  ~ProgramObject() { warnOnError(unload()); }
+
+  /// Makes the symbols' handles stale and lets go of the program.
+  Error unload();
+
+  std::mutex Mutex;
+  /// Null once unloaded.
+  std::shared_ptr<GenericProgramTy> Program;
+  /// By ol_symbol_kind_t.
+  llvm::StringMap<ol_symbol_handle_t> Symbols[OL_SYMBOL_KIND_LAST];
+};
+
+#undef OFFLOAD_OBJECT
+
+} // namespace offload
+
+#endif

@@ -1,0 +1,3 @@
+add_subdirectory(common)
+add_subdirectory(host)
+add_subdirectory(level_zero)

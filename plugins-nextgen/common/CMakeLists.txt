@@ -1,0 +1,18 @@
+add_library(PluginCommon STATIC
+  src/AllocationMap.cpp
+  src/DeviceImage.cpp
+  src/ElfImage.cpp
+  src/GenericDevice.cpp
+  src/GenericProgram.cpp
+  src/GenericQueue.cpp
+  src/HostRegistry.cpp
+  src/MemoryManager.cpp
+  src/MemoryPool.cpp
+  src/OffloadError.cpp
+  src/SPIRVInterface.cpp
+  src/Transfer.cpp
+  src/WorkTracker.cpp)
+target_include_directories(PluginCommon PUBLIC include)
+target_link_libraries(PluginCommon
+  PUBLIC OffloadHeaders OffloadSupport Threads::Threads
+  PRIVATE deps::LLVMObject deps::SPIRVTools)

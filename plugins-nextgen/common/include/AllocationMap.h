@@ -1,0 +1,77 @@
+//===- AllocationMap.h - Whose memory is this? ------------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_ALLOCATIONMAP_H
+#define OFFLOAD_ALLOCATIONMAP_H
+
+#include "OffloadError.h"
+
+#include <atomic>
+#include <map>
+#include <memory>
+#include <shared_mutex>
+#include <vector>
+
+namespace offload {
+
+class GenericDeviceTy;
+class MemoryPool;
+
+/// One allocation from a driver, divided into chunks of equal size.
+struct MemoryBlock {
+  GenericDeviceTy *Device;
+  ol_alloc_type_t Kind;
+  /// Null for a program's global variable.
+  MemoryPool *Pool;
+  char *Base;
+  size_t ChunkSize;
+  /// What the user asked for in each chunk; 0 where there is no user.
+  std::vector<std::atomic<size_t>> Sizes;
+
+  size_t getSize() const { return ChunkSize * Sizes.size(); }
+};
+
+struct MemoryChunk {
+  MemoryBlock *Block;
+  size_t Index;
+
+  char *getAddress() const { return Block->Base + Index * Block->ChunkSize; }
+};
+
+/// What the runtime knows about an address.
+struct Allocation {
+  GenericDeviceTy *Device;
+  ol_alloc_type_t Kind;
+  bool IsGlobal;
+  char *Base;
+  /// 0 if the memory was freed. The address may lie beyond it.
+  size_t Size;
+};
+
+/// Finds the allocation around any address, for all devices. Thread-safe. It
+/// changes only when a block comes from or goes back to a driver.
+class AllocationMap {
+public:
+  void add(MemoryBlock &Block);
+  void remove(MemoryBlock &Block);
+  void addGlobal(GenericDeviceTy &Device, void *Address, size_t Size);
+  void removeGlobal(void *Address);
+
+  std::optional<Allocation> find(const void *Ptr) const;
+  /// As find(), but fails if the range leaves its allocation, or that is freed.
+  Expected<std::optional<Allocation>> findRange(const void *Ptr,
+                                                size_t Size) const;
+  /// Ends the allocation that begins at \p Ptr. Of two callers, one fails.
+  Expected<MemoryChunk> claim(void *Ptr);
+
+private:
+  std::optional<MemoryChunk> findChunk(const void *Ptr) const;
+
+  mutable std::shared_mutex Mutex;
+  std::map<const void *, MemoryBlock *> Blocks;
+  std::map<const void *, MemoryBlock> Globals;
+};
+
+} // namespace offload
+
+#endif

@@ -1,0 +1,52 @@
+//===- DeviceImage.h - Code, out of its wrappers ----------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_DEVICEIMAGE_H
+#define OFFLOAD_DEVICEIMAGE_H
+
+#include "OffloadError.h"
+
+#include <memory>
+#include <vector>
+
+namespace offload {
+
+/// Code that a device may be able to load.
+struct DeviceImage {
+  enum FormatTy {
+    SPIRV,
+    /// The output of a Level Zero driver's compiler.
+    Native,
+    /// An ELF shared object for some CPU.
+    SharedObject,
+    CUDA,
+    AMDGPU,
+  };
+  struct Part {
+    StringRef Code;
+    /// The code itself, or what a native image was compiled from, if it says.
+    StringRef SPIRV;
+  };
+
+  FormatTy Format;
+  /// Only a native image has more than one.
+  SmallVector<Part, 1> Parts;
+  StringRef CompileOptions;
+  StringRef LinkOptions;
+
+  /// The error of a device that does not take this format, but \p Taken.
+  Error refuse(StringRef Device, StringRef Taken) const;
+};
+
+/// The alternatives that one binary holds, best first; at least one. Owns an
+/// aligned copy of the bytes that they refer to.
+struct ImageBundle {
+  static Expected<ImageBundle> parse(StringRef Bytes);
+
+  std::vector<DeviceImage> Images;
+  std::vector<std::vector<uint64_t>> Storage;
+};
+
+} // namespace offload
+
+#endif

@@ -1,0 +1,104 @@
+//===- GenericDevice.h - What every device does -----------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_GENERICDEVICE_H
+#define OFFLOAD_GENERICDEVICE_H
+
+#include "GenericQueue.h"
+#include "HostRegistry.h"
+#include "InfoTree.h"
+#include "offload/OffloadExtensions.h"
+
+#include <memory>
+#include <mutex>
+#include <vector>
+
+namespace offload {
+
+struct DeviceImage;
+class MemoryManager;
+class MemoryPool;
+
+/// The bounds that a launch is checked against.
+struct LaunchLimits {
+  uint32_t GroupSize;
+  ol_dimensions_t GroupSizePerDimension;
+  ol_dimensions_t GroupsPerDimension;
+  uint64_t LocalMemory;
+};
+
+/// Owned by its plugin, and outlives its queues, programs and memory.
+/// Thread-safe.
+class GenericDeviceTy {
+public:
+  virtual ~GenericDeviceTy() = default;
+
+  const InfoTree &getInfo() const { return Info; }
+  const LaunchLimits &getLimits() const { return Limits; }
+  MemoryManager &getMemory() const { return Memory; }
+  HostRegistry &getHostRegistry() { return Registry; }
+  StringRef getName() const;
+
+  virtual ol_device_type_t getType() const = 0;
+  bool isHost() const { return getType() == OL_DEVICE_TYPE_HOST; }
+  virtual bool supports(olx_feature_t Feature) const = 0;
+
+  //===-- Queues ----------------------------------------------------------===//
+
+  /// Queues are costly to make, so idle ones are kept and handed out again.
+  Expected<std::shared_ptr<GenericQueueTy>> acquireQueue();
+  /// Does not wait: work that is still queued goes on.
+  void releaseQueue(std::shared_ptr<GenericQueueTy> Queue);
+  /// Runs \p Enqueue on a queue of its own and waits for the work.
+  Error runNow(llvm::function_ref<Error(GenericQueueTy &)> Enqueue);
+
+  //===-- Memory ----------------------------------------------------------===//
+
+  virtual Expected<MemoryPool &> getPool(ol_alloc_type_t Kind) = 0;
+  /// Host memory for the runtime's own transfers.
+  virtual MemoryPool &getStagingPool() = 0;
+  /// The largest copy of pageable memory that should go through staging.
+  virtual size_t getStagingLimit() const { return 0; }
+  /// The largest pattern that a stream's fill takes.
+  virtual size_t getFillPatternLimit() const = 0;
+  /// Whether this device's streams can copy to and from \p Other's memory.
+  virtual bool canAccess(GenericDeviceTy &Other) = 0;
+  /// Makes host memory accessible to kernels for as long as the result lives.
+  virtual Expected<std::shared_ptr<void>> pin(void *Ptr, size_t Size) = 0;
+
+  //===-- Programs --------------------------------------------------------===//
+
+  /// Loads the first of the images in \p Bytes that works on this device, and
+  /// runs its constructors.
+  Expected<std::shared_ptr<GenericProgramTy>> loadProgram(StringRef Bytes);
+  /// Whether \p Bytes holds a well-formed image of a kind that this device
+  /// takes. Builds nothing.
+  bool isValidImage(StringRef Bytes);
+
+protected:
+  explicit GenericDeviceTy(MemoryManager &Memory) : Memory(Memory) {}
+
+  virtual Expected<std::unique_ptr<StreamTy>> createStream() = 0;
+  virtual Error checkImage(const DeviceImage &Image) = 0;
+  /// Checks the image too. Its bytes do not outlive the call.
+  virtual Expected<std::shared_ptr<GenericProgramTy>>
+  loadImage(const DeviceImage &Image) = 0;
+
+  /// Adds the nodes that follow from Limits.
+  void addLimitsToInfo();
+  /// A subclass calls this first when it is destroyed, as these use its parts.
+  void releaseResources();
+
+  InfoTree Info;
+  LaunchLimits Limits{};
+
+private:
+  MemoryManager &Memory;
+  HostRegistry Registry{*this};
+  std::mutex IdleMutex;
+  std::vector<std::shared_ptr<GenericQueueTy>> IdleQueues;
+};
+
+} // namespace offload
+
+#endif

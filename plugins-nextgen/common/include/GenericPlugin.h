@@ -1,0 +1,58 @@
+//===- GenericPlugin.h - What a plugin implements ---------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_GENERICPLUGIN_H
+#define OFFLOAD_GENERICPLUGIN_H
+
+#include "GenericDevice.h"
+
+#include <memory>
+#include <vector>
+
+namespace offload {
+
+/// Why a device that the user may expect is not listed.
+struct MissingDeviceReason {
+  olx_reason_kind_t Kind;
+  std::string Text;
+};
+
+/// One platform and its devices. Read-only once discover() has returned.
+class GenericPluginTy {
+public:
+  struct PlatformInfo {
+    ol_platform_backend_t Backend;
+    const char *Name;
+    const char *Vendor;
+  };
+
+  virtual ~GenericPluginTy() = default;
+
+  /// Finds the devices. Called once. It cannot fail: what goes wrong becomes a
+  /// reason, and leaves other devices and plugins usable.
+  virtual void discover() = 0;
+
+  const PlatformInfo &getInfo() const { return Info; }
+  ArrayRef<std::unique_ptr<GenericDeviceTy>> getDevices() const {
+    return Devices;
+  }
+  ArrayRef<MissingDeviceReason> getReasons() const { return Reasons; }
+
+protected:
+  GenericPluginTy(PlatformInfo Info, MemoryManager &Memory)
+      : Info(Info), Memory(Memory) {}
+
+  const PlatformInfo Info;
+  MemoryManager &Memory;
+  std::vector<std::unique_ptr<GenericDeviceTy>> Devices;
+  std::vector<MissingDeviceReason> Reasons;
+};
+
+/// Each plugin defines its factory. One fails only for a bad setting.
+#define OFFLOAD_PLUGIN(Name)                                                   \
+  Expected<std::unique_ptr<GenericPluginTy>> create##Name##Plugin(             \
+      MemoryManager &Memory)
+
+} // namespace offload
+
+#endif

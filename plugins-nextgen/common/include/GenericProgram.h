@@ -1,0 +1,109 @@
+//===- GenericProgram.h - Programs and kernels ------------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_GENERICPROGRAM_H
+#define OFFLOAD_GENERICPROGRAM_H
+
+#include "OffloadError.h"
+
+#include "llvm/ADT/StringMap.h"
+
+#include <memory>
+#include <mutex>
+
+namespace offload {
+
+class GenericDeviceTy;
+class GenericProgramTy;
+
+/// A launch that has passed its checks.
+struct LaunchShape {
+  ol_dimensions_t Groups = {1, 1, 1};
+  ol_dimensions_t GroupSize = {1, 1, 1};
+  size_t LocalMemory = 0;
+};
+
+/// Owned by its program. Thread-safe.
+class GenericKernelTy {
+public:
+  virtual ~GenericKernelTy() = default;
+
+  GenericProgramTy &getProgram() const { return Program; }
+  const std::string &getName() const { return Name; }
+
+  /// Refuses all that a driver might refuse later, or silently get wrong.
+  Expected<LaunchShape> checkLaunch(const ol_kernel_launch_size_args_t &Sizes,
+                                    size_t ArgumentBytes) const;
+  /// The group size that keeps the device busiest, if each work item needs
+  /// \p LocalPerItem bytes of dynamic local memory.
+  Expected<size_t> getOptimalGroupSize(size_t LocalPerItem);
+
+protected:
+  GenericKernelTy(GenericProgramTy &Program, StringRef Name)
+      : Program(Program), Name(Name) {}
+
+  virtual Error checkArguments(size_t ArgumentBytes,
+                               size_t LocalMemory) const = 0;
+  /// The best group size if local memory were no limit.
+  virtual Expected<uint32_t> suggestGroupSize() = 0;
+
+  uint32_t MaxGroupSize = 1;
+  uint32_t SubGroupSize = 1;
+  uint64_t StaticLocalMemory = 0;
+  /// Zero unless the kernel was compiled for one size.
+  ol_dimensions_t RequiredGroupSize{};
+
+private:
+  uint64_t getFreeLocalMemory() const;
+
+  GenericProgramTy &Program;
+  const std::string Name;
+};
+
+struct GlobalTy {
+  void *Address;
+  size_t Size;
+};
+
+/// A loaded image. Shared by its handle, by queues that still run its kernels
+/// and by programs that import from it; it unloads when the last lets go.
+/// Thread-safe.
+class GenericProgramTy : public std::enable_shared_from_this<GenericProgramTy> {
+public:
+  virtual ~GenericProgramTy();
+
+  GenericDeviceTy &getDevice() const { return Device; }
+  Expected<GenericKernelTy &> getKernel(StringRef Name);
+  Expected<GlobalTy> getGlobal(StringRef Name);
+
+  /// Runs the image's constructors.
+  virtual Error construct() { return Error::success(); }
+  /// Gives up the user's share. If it was the last, runs the destructors now,
+  /// so that their failure can be returned.
+  static Error release(std::shared_ptr<GenericProgramTy> Program);
+
+protected:
+  explicit GenericProgramTy(GenericDeviceTy &Device) : Device(Device) {}
+
+  /// These two return nothing for a name that the program lacks.
+  virtual Expected<std::unique_ptr<GenericKernelTy>>
+  loadKernel(StringRef Name) = 0;
+  virtual Expected<std::optional<GlobalTy>> findGlobal(StringRef Name) = 0;
+  /// Stops offering this program's symbols to programs loaded later.
+  virtual void withdraw() {}
+  /// Runs the image's destructors, at most once.
+  virtual Error destruct() { return Error::success(); }
+
+  /// A subclass calls this before it unloads the code and the globals.
+  void dropSymbols();
+
+private:
+  GenericDeviceTy &Device;
+  std::mutex Mutex;
+  llvm::StringMap<std::unique_ptr<GenericKernelTy>> Kernels;
+  llvm::StringMap<GlobalTy> Globals;
+};
+
+} // namespace offload
+
+#endif

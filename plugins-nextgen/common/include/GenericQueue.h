@@ -1,0 +1,143 @@
+//===- GenericQueue.h - In-order queues and events --------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// A queue numbers its commands, and gives them straight to its stream for as
+// long as it can. A command that needs the host (a host function, a wait for
+// another device) starts a backlog, which a worker thread plays in order. So no
+// call blocks behind a host function, and no driver is ever asked to wait for
+// the host, which can stall unrelated lists that share an engine.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OFFLOAD_GENERICQUEUE_H
+#define OFFLOAD_GENERICQUEUE_H
+
+#include "Stream.h"
+
+#include "llvm/ADT/FunctionExtras.h"
+
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <deque>
+#include <thread>
+
+namespace offload {
+
+class GenericQueueTy;
+class WorkTracker;
+
+/// The completion of a queue's commands up to a number.
+struct GenericEventTy {
+  std::shared_ptr<GenericQueueTy> Queue;
+  uint64_t Number;
+};
+
+/// Thread-safe. Kept alive by its user, its events and, while it has work, the
+/// WorkTracker. After a command fails unseen, every later call reports that.
+class GenericQueueTy : public std::enable_shared_from_this<GenericQueueTy> {
+public:
+  using Deadline = std::optional<std::chrono::steady_clock::time_point>;
+
+  GenericQueueTy(GenericDeviceTy &Device, WorkTracker &Tracker,
+                 std::unique_ptr<StreamTy> Stream);
+  ~GenericQueueTy();
+
+  GenericDeviceTy &getDevice() const { return Device; }
+  static bool isInHostFunction();
+  /// Lets a stream that runs on the host do so on the caller's thread.
+  void setCallerWaits(bool Waits) { CallerWaits = Waits; }
+
+  //===-- Commands --------------------------------------------------------===//
+
+  Error launch(GenericKernelTy &Kernel, StringRef Arguments,
+               const LaunchShape &Shape);
+  /// \p Hold is kept until the copy is complete.
+  Error copy(void *To, const void *From, size_t Size, bool WritesHost,
+             std::shared_ptr<void> Hold = nullptr);
+  Error fill(void *To, StringRef Pattern, size_t Size);
+  Error launchHostFunction(ol_host_function_cb_t Callback, void *UserData);
+  /// Runs \p Task on the host, after earlier commands and before later ones.
+  Error runOnHost(llvm::unique_function<Error()> Task);
+  Error waitEvent(const GenericEventTy &Event);
+  Expected<GenericEventTy> createEvent();
+
+  //===-- Progress --------------------------------------------------------===//
+
+  /// These also let go of what finished commands held, which can unload a
+  /// program: call them without a lock.
+  Error synchronize() { return synchronize(Enqueued); }
+  Error synchronize(uint64_t Number);
+  Expected<bool> isEmpty() { return isComplete(Enqueued); }
+  Expected<bool> isComplete(uint64_t Number);
+
+  /// Whether commands up to \p Number no longer use any memory. Never blocks.
+  bool isPast(uint64_t Number);
+  /// Waits for that. \p Limit applies only to waiting for host functions.
+  bool waitUntilPast(uint64_t Number, Deadline Limit);
+  /// Waits for the commands that the stream has, but not for the backlog.
+  void waitForStream();
+  /// Whether an unfinished command may yet write pageable host memory.
+  bool mayWriteHost() const { return LastHostWrite > Completed; }
+
+private:
+  friend class WorkTracker;
+  using Lock = std::unique_lock<std::mutex>;
+
+  struct Deferred {
+    llvm::unique_function<Error()> Run;
+    bool OnHost;
+    bool WantsCheckpoint = false;
+  };
+  template <typename T> struct Numbered {
+    uint64_t Number;
+    std::shared_ptr<T> Object;
+  };
+
+  // All of these need the mutex. Those that take the lock may drop it a while.
+  template <typename NowFn, typename LaterFn, typename KeepFn>
+  Error submit(NowFn Now, LaterFn MakeLater, KeepFn Keep);
+  void countCommand();
+  void defer(Deferred Command);
+  void keepProgram(GenericProgramTy &Program);
+  Error addCheckpoint();
+  const Numbered<SignalTy> *findCheckpoint(uint64_t Number) const;
+  void pollCheckpoints();
+  void advance(Lock &Held, uint64_t Number, bool Block);
+  bool awaitBacklog(Lock &Held, uint64_t Number, Deadline Limit);
+  void complete(uint64_t Number);
+  void fail(Error Err);
+  Error statusOf(uint64_t Number) const;
+  void unlockAndRelease(Lock &Held);
+  void work();
+
+  GenericDeviceTy &Device;
+  WorkTracker &Tracker;
+  std::unique_ptr<StreamTy> Stream;
+  const bool KernelsWriteHost;
+  std::atomic<bool> CallerWaits = false;
+  /// Whether the tracker lists this queue.
+  std::atomic<bool> Tracked = false;
+
+  /// Completed <= Started <= Enqueued. Written under the mutex.
+  std::atomic<uint64_t> Enqueued = 0, Completed = 0, LastHostWrite = 0;
+  uint64_t Started = 0;
+
+  std::mutex Mutex;
+  /// Commands Started + 1 to Enqueued.
+  std::deque<Deferred> Backlog;
+  std::deque<Numbered<SignalTy>> Checkpoints;
+  std::deque<Numbered<void>> Kept;
+  SmallVector<Numbered<GenericProgramTy>, 2> Programs;
+  /// Commands after LastGood report Failed.
+  std::optional<Failure> Failed;
+  uint64_t LastGood = 0;
+
+  std::condition_variable BacklogGrew, BacklogShrank;
+  std::thread Worker;
+  bool Stopping = false;
+};
+
+} // namespace offload
+
+#endif

@@ -1,0 +1,60 @@
+//===- MemoryManager.h - Allocating and freeing -----------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_MEMORYMANAGER_H
+#define OFFLOAD_MEMORYMANAGER_H
+
+#include "MemoryPool.h"
+#include "WorkTracker.h"
+
+namespace offload {
+
+/// Hands out memory from the pools of all devices, and holds freed memory back
+/// until the work that was queued before the free is done. A kernel can reach
+/// any allocation, so that is all such work. One per process; thread-safe.
+class MemoryManager {
+public:
+  AllocationMap &getMap() { return Map; }
+  WorkTracker &getTracker() { return Tracker; }
+
+  Expected<void *> allocate(GenericDeviceTy &Device, ol_alloc_type_t Kind,
+                            size_t Size, size_t Alignment = 0);
+  /// Never waits for a queue.
+  Error free(void *Ptr);
+  /// Host memory that \p Device copies well. The last owner returns it at once,
+  /// so must outlast the commands that use it.
+  Expected<std::shared_ptr<char>> allocateStaging(GenericDeviceTy &Device,
+                                                  size_t Size);
+  /// Returns to its pools the freed memory that no work can use any more.
+  void reclaim() {
+    if (AnyPending)
+      reclaimPending();
+  }
+
+  void addPool(MemoryPool &Pool);
+  void removePool(MemoryPool &Pool);
+
+private:
+  struct PendingFree {
+    MemoryChunk Chunk;
+    Fence LastUse;
+  };
+
+  Expected<MemoryChunk> take(MemoryPool &Pool, size_t Size, size_t Alignment);
+  void reclaimPending();
+  void trimPools();
+
+  AllocationMap Map;
+  WorkTracker Tracker;
+
+  std::mutex PendingMutex;
+  std::deque<PendingFree> Pending;
+  std::atomic<bool> AnyPending = false;
+
+  std::mutex PoolsMutex;
+  std::vector<MemoryPool *> Pools;
+};
+
+} // namespace offload
+
+#endif

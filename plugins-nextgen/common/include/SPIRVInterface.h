@@ -1,0 +1,52 @@
+//===- SPIRVInterface.h - A module from outside -----------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_SPIRVINTERFACE_H
+#define OFFLOAD_SPIRVINTERFACE_H
+
+#include "OffloadError.h"
+
+#include "llvm/ADT/StringMap.h"
+#include "llvm/ADT/StringSet.h"
+
+#include <vector>
+
+namespace offload {
+
+/// Where a kernel's parameters lie in the C struct that olLaunchKernel gets.
+struct KernelLayout {
+  struct Parameter {
+    uint32_t Offset;
+    /// 0 for a pointer to local memory, which takes no room in the struct.
+    uint32_t Size;
+
+    bool isLocal() const { return Size == 0; }
+  };
+
+  std::vector<Parameter> Parameters;
+  /// The struct's size without, and with, its tail padding.
+  uint32_t Size = 0;
+  uint32_t PaddedSize = 0;
+  unsigned LocalParameters = 0;
+  /// Such as "float, ptr, int".
+  std::string Signature;
+  /// If not empty, why no struct can describe the parameters.
+  std::string Obstacle;
+};
+
+/// What a SPIR-V module offers and needs.
+struct SPIRVInterface {
+  /// Refuses a module that is broken, but does not validate it: clang's output
+  /// is not always valid, and drivers take it all the same.
+  static Expected<SPIRVInterface> parse(StringRef Bytes);
+
+  llvm::StringMap<KernelLayout> Kernels;
+  /// The kernels that run at load and at unload, in the module's order.
+  std::vector<std::string> Constructors, Destructors;
+  llvm::StringSet<> ExportedFunctions, ExportedVariables, Imports;
+  std::vector<uint32_t> SpecializationIds;
+};
+
+} // namespace offload
+
+#endif

@@ -1,0 +1,30 @@
+//===- Transfer.h - Copies and fills of any memory --------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// These check the ranges and choose a route. With a null queue they return when
+// the work is done.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OFFLOAD_TRANSFER_H
+#define OFFLOAD_TRANSFER_H
+
+#include "GenericDevice.h"
+
+namespace offload {
+
+/// The devices say where memory is that the runtime did not allocate.
+Error copyMemory(GenericQueueTy *Queue, void *To, GenericDeviceTy &ToDevice,
+                 const void *From, GenericDeviceTy &FromDevice, size_t Size);
+
+/// \p Size is a multiple of the pattern's. Without a queue, memory that the
+/// runtime did not allocate is taken to be the host's.
+Error fillMemory(MemoryManager &Memory, GenericQueueTy *Queue, void *To,
+                 StringRef Pattern, size_t Size);
+
+/// Repeats \p Pattern over \p Size bytes of host memory.
+void repeatPattern(char *To, StringRef Pattern, size_t Size);
+
+} // namespace offload
+
+#endif

@@ -1,0 +1,57 @@
+//===- WorkTracker.h - Which queues have work -------------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_WORKTRACKER_H
+#define OFFLOAD_WORKTRACKER_H
+
+#include "GenericQueue.h"
+
+#include <vector>
+
+namespace offload {
+
+/// All work that was unfinished at one moment, on any queue.
+class Fence {
+public:
+  bool isEmpty() const { return Events.empty(); }
+  bool isPast() const;
+  /// Gives up, returning false, if a host function holds the work up for long:
+  /// it may be waiting for the caller.
+  bool wait() const;
+  /// Waits only for what the devices have already been given.
+  void waitForDevices() const;
+
+private:
+  friend class WorkTracker;
+  SmallVector<GenericEventTy, 2> Events;
+};
+
+/// Lists the queues that may have unfinished work, and keeps them alive.
+/// Thread-safe. A queue stays listed until a fence finds it idle, so a loop of
+/// launches and waits never comes here.
+class WorkTracker {
+public:
+  Fence takeFence();
+  /// Takes a queue that has no user any more, and frees it after its work.
+  void abandon(std::shared_ptr<GenericQueueTy> Queue);
+  /// Frees the abandoned queues that have finished.
+  void sweep();
+  /// Waits for all work, and lets go of every queue. Nothing may add work.
+  void drain();
+
+private:
+  friend class GenericQueueTy;
+  using QueueList = std::vector<std::shared_ptr<GenericQueueTy>>;
+
+  void track(GenericQueueTy &Queue);
+
+  /// Taken under a queue's mutex, so no queue is called or freed under it.
+  std::mutex Mutex;
+  QueueList Busy;
+  std::deque<std::shared_ptr<GenericQueueTy>> Abandoned;
+  std::atomic<bool> AnyBusy = false;
+};
+
+} // namespace offload
+
+#endif

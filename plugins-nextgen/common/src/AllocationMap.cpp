@@ -1,0 +1,96 @@
+//===- AllocationMap.cpp - Whose memory is this? --------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "AllocationMap.h"
+
+#include <mutex>
+
+namespace offload {
+
+void AllocationMap::add(MemoryBlock &Block) {
+  std::lock_guard Lock(Mutex);
+  Blocks[Block.Base] = &Block;
+}
+
+void AllocationMap::remove(MemoryBlock &Block) {
+  std::lock_guard Lock(Mutex);
+  Blocks.erase(Block.Base);
+}
+
+void AllocationMap::addGlobal(GenericDeviceTy &Device, void *Address,
+                              size_t Size) {
+  std::lock_guard Lock(Mutex);
+  if (Size == 0 || Blocks.contains(Address))
+    return;
+  MemoryBlock &Block =
+      Globals[Address] = {&Device, OL_ALLOC_TYPE_DEVICE,
+                          nullptr, static_cast<char *>(Address),
+                          Size,    std::vector<std::atomic<size_t>>(1)};
+  Block.Sizes[0] = Size;
+  Blocks[Address] = &Block;
+}
+
+void AllocationMap::removeGlobal(void *Address) {
+  std::lock_guard Lock(Mutex);
+  if (Globals.erase(Address))
+    Blocks.erase(Address);
+}
+
+std::optional<MemoryChunk> AllocationMap::findChunk(const void *Ptr) const {
+  auto It = Blocks.upper_bound(Ptr);
+  if (It == Blocks.begin())
+    return std::nullopt;
+  MemoryBlock *Block = std::prev(It)->second;
+  size_t Offset = uintptr_t(Ptr) - uintptr_t(Block->Base);
+  if (Offset >= Block->getSize())
+    return std::nullopt;
+  return MemoryChunk{Block, Offset / Block->ChunkSize};
+}
+
+std::optional<Allocation> AllocationMap::find(const void *Ptr) const {
+  std::shared_lock Lock(Mutex);
+  std::optional<MemoryChunk> Chunk = findChunk(Ptr);
+  if (!Chunk)
+    return std::nullopt;
+  const MemoryBlock &Block = *Chunk->Block;
+  return Allocation{Block.Device, Block.Kind, !Block.Pool, Chunk->getAddress(),
+                    Block.Sizes[Chunk->Index]};
+}
+
+Expected<std::optional<Allocation>>
+AllocationMap::findRange(const void *Ptr, size_t Size) const {
+  auto Refuse = [&](ol_errc_t Code, const Twine &Why) {
+    return makeError(Code,
+                     Twine(Size) + " bytes at " + formatAddress(Ptr) + Why);
+  };
+  if (Size > PTRDIFF_MAX || uintptr_t(Ptr) + Size < Size)
+    return Refuse(OL_ERRC_INVALID_SIZE, " do not fit in the address space");
+  std::optional<Allocation> Found = find(Ptr);
+  if (!Found)
+    return Found;
+  if (Found->Size == 0)
+    return Refuse(OL_ERRC_INVALID_ARGUMENT, " are in memory that is freed");
+  if (uintptr_t(Ptr) + Size > uintptr_t(Found->Base) + Found->Size)
+    return Refuse(OL_ERRC_INVALID_SIZE, " run past the end of the " +
+                                            Twine(Found->Size) + " bytes at " +
+                                            formatAddress(Found->Base));
+  return Found;
+}
+
+Expected<MemoryChunk> AllocationMap::claim(void *Ptr) {
+  auto Refuse = [&](const Twine &Why) {
+    return makeError(OL_ERRC_INVALID_ARGUMENT, formatAddress(Ptr) + Why);
+  };
+  std::shared_lock Lock(Mutex);
+  std::optional<MemoryChunk> Chunk = findChunk(Ptr);
+  if (!Chunk || !Chunk->Block->Pool)
+    return Refuse(" is not from olMemAlloc, or is already freed");
+  if (Chunk->getAddress() != Ptr)
+    return Refuse(" is not the start of its allocation, which is " +
+                  formatAddress(Chunk->getAddress()));
+  if (Chunk->Block->Sizes[Chunk->Index].exchange(0) == 0)
+    return Refuse(" is already freed");
+  return *Chunk;
+}
+
+} // namespace offload

@@ -1,0 +1,287 @@
+//===- DeviceImage.cpp - Code, out of its wrappers ------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "DeviceImage.h"
+
+#include "ElfImage.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/BinaryFormat/ELF.h"
+#include "llvm/BinaryFormat/Magic.h"
+#include "llvm/Object/Archive.h"
+#include "llvm/Object/OffloadBinary.h"
+
+#include <map>
+
+using namespace llvm;
+
+namespace offload {
+namespace {
+
+constexpr unsigned MaxNesting = 4;
+
+// What Intel's compiler writes.
+constexpr uint16_t ElfTypeOpenCLExecutable = 0xff04;
+constexpr uint16_t ElfTypeZebinExecutable = 0xff12;
+constexpr uint32_t SectionTypeSPIRV = 0xff000009;
+
+// What clang's OpenMP link step writes.
+constexpr StringLiteral WrapperNoteOwner = "INTELONEOMPOFFLOAD";
+constexpr StringLiteral WrapperSectionPrefix = "__openmp_offload_spirv_";
+enum WrapperNote { VersionNote = 1, ImageCountNote = 2, ImageNote = 3 };
+
+Error malformed(const Twine &Text) {
+  return makeError(OL_ERRC_INVALID_BINARY, Text);
+}
+
+template <typename T> std::optional<T> readAt(StringRef Bytes, uint64_t At) {
+  if (At > Bytes.size() || Bytes.size() - At < sizeof(T))
+    return std::nullopt;
+  T Value;
+  std::memcpy(&Value, Bytes.data() + At, sizeof(T));
+  return Value;
+}
+
+StringRef findSPIRVSection(const ElfImage &Elf) {
+  for (const ElfImage::Section &Section : Elf.Sections)
+    if (Section.Type == SectionTypeSPIRV)
+      return Section.Data;
+  return {};
+}
+
+class Unwrapper {
+public:
+  explicit Unwrapper(ImageBundle &Bundle) : Bundle(Bundle) {}
+
+  /// \p Outer has the options of the wrappers around \p Bytes.
+  Error unwrap(StringRef Bytes, DeviceImage Outer, unsigned Depth);
+
+private:
+  StringRef copyAligned(StringRef Bytes);
+  Error add(DeviceImage Image, DeviceImage::FormatTy Format,
+            ArrayRef<StringRef> Parts);
+  StringRef findSource(StringRef Native, unsigned Depth);
+  Error unwrapElf(StringRef Bytes, const DeviceImage &Outer);
+  Error unwrapNotes(const ElfImage &Elf);
+  Error unwrapOffloadBinaries(StringRef Bytes, const DeviceImage &Outer,
+                              unsigned Depth);
+
+  ImageBundle &Bundle;
+};
+
+StringRef Unwrapper::copyAligned(StringRef Bytes) {
+  std::vector<uint64_t> &Copy =
+      Bundle.Storage.emplace_back(Bytes.size() / sizeof(uint64_t) + 1);
+  auto *Data = reinterpret_cast<char *>(Copy.data());
+  copy(Bytes, Data);
+  return {Data, Bytes.size()};
+}
+
+/// The SPIR-V inside a native image, or inside an archive of them. The rest of
+/// a native image is the driver's to judge.
+StringRef Unwrapper::findSource(StringRef Native, unsigned Depth) {
+  file_magic Magic = identify_magic(Native);
+  if (Magic == file_magic::spirv_object)
+    return Native;
+  if (Native.starts_with(ELF::ElfMagic)) {
+    std::optional<ElfImage> Elf =
+        expectedToOptional(ElfImage::parse(copyAligned(Native)));
+    return Elf ? findSPIRVSection(*Elf) : StringRef();
+  }
+  if (!Native.starts_with(object::ArchiveMagic) || Depth > 0)
+    return {};
+  auto Archive = expectedToOptional(object::Archive::create({Native, ""}));
+  if (!Archive)
+    return {};
+  StringRef Source;
+  Error Err = Error::success();
+  for (const object::Archive::Child &Member : (*Archive)->children(Err))
+    if (Source.empty())
+      Source = findSource(expectedToOptional(Member.getBuffer()).value_or(""),
+                          Depth + 1);
+  consumeError(std::move(Err));
+  return Source;
+}
+
+Error Unwrapper::add(DeviceImage Image, DeviceImage::FormatTy Format,
+                     ArrayRef<StringRef> Parts) {
+  Image.Format = Format;
+  for (StringRef Code : Parts) {
+    StringRef Source = Format == DeviceImage::SPIRV    ? Code
+                       : Format == DeviceImage::Native ? findSource(Code, 0)
+                                                       : StringRef();
+    Image.Parts.push_back({Code, Source});
+  }
+  Bundle.Images.push_back(std::move(Image));
+  return Error::success();
+}
+
+Error Unwrapper::unwrap(StringRef Bytes, DeviceImage Outer, unsigned Depth) {
+  if (Depth > MaxNesting)
+    return malformed("the image is wrapped more than " + Twine(MaxNesting) +
+                     " times");
+  if (Bytes.empty())
+    return malformed("the image is empty");
+  Bytes = copyAligned(Bytes);
+  if (Bytes.starts_with(ELF::ElfMagic))
+    return unwrapElf(Bytes, Outer);
+  switch (identify_magic(Bytes)) {
+  case file_magic::spirv_object:
+    return add(std::move(Outer), DeviceImage::SPIRV, Bytes);
+  case file_magic::archive:
+    return add(std::move(Outer), DeviceImage::Native, Bytes);
+  case file_magic::cuda_fatbinary:
+    return add(std::move(Outer), DeviceImage::CUDA, Bytes);
+  case file_magic::offload_binary:
+    return unwrapOffloadBinaries(Bytes, Outer, Depth);
+  case file_magic::bitcode:
+    return malformed("the image is LLVM bitcode; compile it to SPIR-V");
+  default:
+    if (Bytes.contains("\n.target sm_"))
+      return add(std::move(Outer), DeviceImage::CUDA, Bytes);
+    return malformed("the image is not SPIR-V, ELF or an offload binary: it "
+                     "begins with the bytes " +
+                     toHex(Bytes.take_front(4)));
+  }
+}
+
+Error Unwrapper::unwrapElf(StringRef Bytes, const DeviceImage &Outer) {
+  Expected<ElfImage> Elf = ElfImage::parse(Bytes);
+  if (!Elf)
+    return Elf.takeError();
+  if (any_of(Elf->Notes, [](const ElfImage::Note &Note) {
+        return Note.Owner == WrapperNoteOwner;
+      }))
+    return unwrapNotes(*Elf);
+  if (Elf->Machine == ELF::EM_CUDA)
+    return add(Outer, DeviceImage::CUDA, Bytes);
+  if (Elf->Machine == ELF::EM_AMDGPU)
+    return add(Outer, DeviceImage::AMDGPU, Bytes);
+  if (Elf->Machine == ELF::EM_INTELGT || Elf->Type == ElfTypeOpenCLExecutable ||
+      Elf->Type == ElfTypeZebinExecutable || !findSPIRVSection(*Elf).empty())
+    return add(Outer, DeviceImage::Native, Bytes);
+  if (Elf->Type == ELF::ET_DYN)
+    return add(Outer, DeviceImage::SharedObject, Bytes);
+  return malformed("the ELF image is neither a shared object nor device code");
+}
+
+Error Unwrapper::unwrapNotes(const ElfImage &Elf) {
+  // By image index, then by part number.
+  std::map<unsigned, std::map<unsigned, StringRef>> Code;
+  for (ElfImage::Section Section : Elf.Sections) {
+    unsigned Index = 0, Part = 0;
+    if (Section.Name.consume_front(WrapperSectionPrefix) &&
+        !Section.Name.consumeInteger(10, Index) &&
+        (Section.Name.empty() || (Section.Name.consume_front("_") &&
+                                  !Section.Name.getAsInteger(10, Part))))
+      Code[Index][Part] = Section.Data;
+  }
+
+  std::map<unsigned, SmallVector<StringRef, 4>> Described;
+  for (const ElfImage::Note &Note : Elf.Notes) {
+    if (Note.Owner != WrapperNoteOwner)
+      continue;
+    StringRef Text = Note.Data.rtrim('\0');
+    unsigned Number = 0;
+    if (Note.Type == VersionNote && Text != "1.0")
+      return malformed("the ELF wrapper has version '" + Text + "', not 1.0");
+    if (Note.Type == ImageCountNote &&
+        (Text.getAsInteger(10, Number) || Number != Code.size()))
+      return malformed("the ELF wrapper announces '" + Text +
+                       "' images, but holds " + Twine(Code.size()));
+    if (Note.Type != ImageNote)
+      continue;
+    SmallVector<StringRef, 4> Fields;
+    Note.Data.split(Fields, '\0');
+    if (Fields.size() < 4 || Fields[0].getAsInteger(10, Number))
+      return malformed("an image note of the ELF wrapper is not an index, a "
+                       "format and two lists of options");
+    Described[Number] = Fields;
+  }
+  if (Described.empty())
+    return malformed("the ELF wrapper describes no image");
+
+  for (const auto &[Index, Fields] : Described) {
+    SmallVector<StringRef> Parts(make_second_range(Code[Index]));
+    bool IsNative = Fields[1] == "0";
+    if (!IsNative && Fields[1] != "1")
+      return malformed("image " + Twine(Index) +
+                       " of the ELF wrapper has the unknown format '" +
+                       Fields[1] + "'");
+    if (Parts.empty() || (!IsNative && Parts.size() > 1))
+      return malformed("image " + Twine(Index) + " of the ELF wrapper has " +
+                       Twine(Parts.size()) + " sections of code");
+    if (Error Err =
+            add({.CompileOptions = Fields[2], .LinkOptions = Fields[3]},
+                IsNative ? DeviceImage::Native : DeviceImage::SPIRV, Parts))
+      return Err;
+  }
+  return Error::success();
+}
+
+// LLVM's own reader follows the offsets in a damaged binary unchecked.
+Error Unwrapper::unwrapOffloadBinaries(StringRef Bytes,
+                                       const DeviceImage &Outer,
+                                       unsigned Depth) {
+  using Binary = object::OffloadBinary;
+  auto Damaged = [] {
+    return malformed("the offload binary is truncated or damaged");
+  };
+  // Several may follow each other. One that no device takes spoils no other.
+  size_t ImagesBefore = Bundle.Images.size();
+  std::optional<Failure> Refusal;
+  do {
+    auto Header = readAt<Binary::Header>(Bytes, 0);
+    if (Header && Header->Version != Binary::Version)
+      return malformed("the offload binary has version " +
+                       Twine(Header->Version) + ", not LLVM 22's version 1");
+    if (!Header || Header->Size > Bytes.size())
+      return Damaged();
+    StringRef One = Bytes.take_front(Header->Size);
+    auto Entry = readAt<Binary::Entry>(One, Header->EntryOffset);
+    if (!Entry || Entry->ImageOffset > One.size() ||
+        Entry->ImageSize > One.size() - Entry->ImageOffset)
+      return Damaged();
+
+    DeviceImage Image = Outer;
+    for (uint64_t I = 0; I < Entry->NumStrings; ++I) {
+      auto Pair = readAt<Binary::StringEntry>(
+          One, Entry->StringOffset + I * sizeof(Binary::StringEntry));
+      if (!Pair || std::max(Pair->KeyOffset, Pair->ValueOffset) >= One.size())
+        return Damaged();
+      StringRef Key = One.substr(Pair->KeyOffset).split('\0').first;
+      StringRef Value = One.substr(Pair->ValueOffset).split('\0').first;
+      if (Key == "compile-opts")
+        Image.CompileOptions = Value;
+      else if (Key == "link-opts")
+        Image.LinkOptions = Value;
+    }
+    if (Error Err = unwrap(One.substr(Entry->ImageOffset, Entry->ImageSize),
+                           std::move(Image), Depth + 1))
+      Refusal = Failure::take(std::move(Err));
+    Bytes = Bytes.substr(alignTo(One.size(), Binary::getAlignment()));
+  } while (identify_magic(Bytes) == file_magic::offload_binary);
+
+  if (Refusal && Bundle.Images.size() == ImagesBefore)
+    return Refusal->toError();
+  return Error::success();
+}
+
+} // namespace
+
+Error DeviceImage::refuse(StringRef Device, StringRef Taken) const {
+  static constexpr StringLiteral Names[] = {"SPIR-V", "native Level Zero code",
+                                            "a host shared object", "CUDA code",
+                                            "AMDGPU code"};
+  return malformed("the image is " + Names[Format] + ", but '" + Device +
+                   "' takes " + Taken);
+}
+
+Expected<ImageBundle> ImageBundle::parse(StringRef Bytes) {
+  ImageBundle Bundle;
+  if (Error Err = Unwrapper(Bundle).unwrap(Bytes, {}, 0))
+    return Err;
+  return Bundle;
+}
+
+} // namespace offload

@@ -1,0 +1,113 @@
+//===- GenericDevice.cpp - What every device does -------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "GenericDevice.h"
+
+#include "DeviceImage.h"
+#include "MemoryManager.h"
+
+#include "llvm/Support/MathExtras.h"
+
+using namespace llvm;
+
+namespace offload {
+
+static constexpr size_t MaxIdleQueues = 16;
+
+StringRef GenericDeviceTy::getName() const {
+  return std::get<std::string>(Info.find(OL_DEVICE_INFO_NAME)->Value);
+}
+
+void GenericDeviceTy::addLimitsToInfo() {
+  ol_dimensions_t Size = Limits.GroupSizePerDimension;
+  ol_dimensions_t Groups = Limits.GroupsPerDimension;
+  uint64_t Total = SaturatingMultiply(uint64_t(Groups.x) * Groups.y,
+                                      uint64_t(Groups.z) * Limits.GroupSize);
+  Info.add("Max Group size", Limits.GroupSize,
+           OL_DEVICE_INFO_MAX_WORK_GROUP_SIZE);
+  Info.addDimensions("Workgroup Max Size per Dimension", Size.x, Size.y, Size.z,
+                     OL_DEVICE_INFO_MAX_WORK_GROUP_SIZE_PER_DIMENSION);
+  Info.add("Maximum Grid Dimensions", Total, OL_DEVICE_INFO_MAX_WORK_SIZE);
+  Info.addDimensions("Grid Size per Dimension", uint64_t(Size.x) * Groups.x,
+                     uint64_t(Size.y) * Groups.y, uint64_t(Size.z) * Groups.z,
+                     OL_DEVICE_INFO_MAX_WORK_SIZE_PER_DIMENSION);
+  Info.add("Local memory size (bytes)", Limits.LocalMemory,
+           OL_DEVICE_INFO_WORK_GROUP_LOCAL_MEM_SIZE);
+}
+
+Expected<std::shared_ptr<GenericQueueTy>> GenericDeviceTy::acquireQueue() {
+  if (std::lock_guard Lock(IdleMutex); !IdleQueues.empty()) {
+    std::shared_ptr<GenericQueueTy> Queue = std::move(IdleQueues.back());
+    IdleQueues.pop_back();
+    return Queue;
+  }
+  Expected<std::unique_ptr<StreamTy>> Stream = createStream();
+  if (!Stream)
+    return Stream.takeError();
+  return std::make_shared<GenericQueueTy>(*this, Memory.getTracker(),
+                                          std::move(*Stream));
+}
+
+void GenericDeviceTy::releaseQueue(std::shared_ptr<GenericQueueTy> Queue) {
+  if (expectedToOptional(Queue->isEmpty()).value_or(false)) {
+    std::lock_guard Lock(IdleMutex);
+    if (IdleQueues.size() < MaxIdleQueues) {
+      IdleQueues.push_back(std::move(Queue));
+      return;
+    }
+  }
+  Memory.getTracker().abandon(std::move(Queue));
+}
+
+void GenericDeviceTy::releaseResources() {
+  IdleQueues.clear();
+  Registry.clear();
+}
+
+Error GenericDeviceTy::runNow(function_ref<Error(GenericQueueTy &)> Enqueue) {
+  Expected<std::shared_ptr<GenericQueueTy>> Queue = acquireQueue();
+  if (!Queue)
+    return Queue.takeError();
+  (*Queue)->setCallerWaits(true);
+  Error Enqueued = Enqueue(**Queue);
+  // Also after a failure: what did start may use the caller's memory.
+  Error Finished = (*Queue)->synchronize();
+  (*Queue)->setCallerWaits(false);
+  releaseQueue(std::move(*Queue));
+  if (!Enqueued)
+    return Finished;
+  consumeError(std::move(Finished));
+  return Enqueued;
+}
+
+Expected<std::shared_ptr<GenericProgramTy>>
+GenericDeviceTy::loadProgram(StringRef Bytes) {
+  Expected<ImageBundle> Bundle = ImageBundle::parse(Bytes);
+  if (!Bundle)
+    return Bundle.takeError();
+
+  std::optional<Failure> Refusal;
+  for (const DeviceImage &Image : Bundle->Images) {
+    Expected<std::shared_ptr<GenericProgramTy>> Program = loadImage(Image);
+    if (Program) {
+      if (Error Err = (*Program)->construct())
+        return addContext("running the program's constructors", std::move(Err));
+      return Program;
+    }
+    Failure Next = Failure::take(Program.takeError());
+    if (Refusal)
+      Next.Text = Refusal->Text + "\nand its next image: " + Next.Text;
+    Refusal = std::move(Next);
+  }
+  return Refusal->toError();
+}
+
+bool GenericDeviceTy::isValidImage(StringRef Bytes) {
+  std::optional<ImageBundle> Bundle =
+      expectedToOptional(ImageBundle::parse(Bytes));
+  return Bundle && any_of(Bundle->Images, [&](const DeviceImage &Image) {
+           return !errorToBool(checkImage(Image));
+         });
+}
+
+} // namespace offload

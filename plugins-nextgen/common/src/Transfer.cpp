@@ -1,0 +1,200 @@
+//===- Transfer.cpp - Copies and fills of any memory ----------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Transfer.h"
+
+#include "MemoryManager.h"
+
+#include "llvm/Support/MathExtras.h"
+
+#include <cstring>
+
+using namespace llvm;
+
+namespace offload {
+namespace {
+
+/// How much of a copy between two devices rests on the host at a time.
+constexpr size_t RelaySize = size_t(4) << 20;
+/// How much of an irregular fill is laid out on the host.
+constexpr size_t FillSeedSize = size_t(16) << 10;
+
+/// One end of a copy.
+struct Place {
+  char *Ptr;
+  /// Null for host memory, which every device can copy.
+  GenericDeviceTy *Owner;
+  /// Not from a driver.
+  bool Pageable;
+
+  bool isReachableFrom(GenericDeviceTy &Device) const {
+    return !Owner || Owner == &Device || Device.canAccess(*Owner);
+  }
+};
+
+Expected<Place> locate(const void *Ptr, size_t Size, GenericDeviceTy &Claimed) {
+  Expected<std::optional<Allocation>> Found =
+      Claimed.getMemory().getMap().findRange(Ptr, Size);
+  if (!Found)
+    return Found.takeError();
+  GenericDeviceTy *Device = *Found ? (*Found)->Device : &Claimed;
+  bool OnHost =
+      Device->isHost() || (*Found && (*Found)->Kind == OL_ALLOC_TYPE_HOST);
+  return Place{static_cast<char *>(const_cast<void *>(Ptr)),
+               OnHost ? nullptr : Device, Device->isHost()};
+}
+
+bool shouldStage(GenericDeviceTy &Device, const Place &Host, size_t Size) {
+  return Host.Pageable && Size <= Device.getStagingLimit() &&
+         !Device.getHostRegistry().overlaps(Host.Ptr, Size);
+}
+
+/// The queue's device can reach both ends.
+Error enqueueCopy(GenericQueueTy &Queue, const Place &To, const Place &From,
+                  size_t Size) {
+  GenericDeviceTy &Device = Queue.getDevice();
+  // Staging reads the source now, so no earlier command may still write it.
+  if (!To.Owner || Queue.mayWriteHost() || !shouldStage(Device, From, Size))
+    return Queue.copy(To.Ptr, From.Ptr, Size, /*WritesHost=*/!To.Owner);
+  Expected<std::shared_ptr<char>> Staging =
+      Device.getMemory().allocateStaging(Device, Size);
+  if (!Staging)
+    return Staging.takeError();
+  std::memcpy(Staging->get(), From.Ptr, Size);
+  return Queue.copy(To.Ptr, Staging->get(), Size, false, *Staging);
+}
+
+/// Copies from a device's memory through a staging buffer, piece by piece.
+Error relay(const Place &To, const Place &From, size_t Size);
+
+Error copyNow(const Place &To, const Place &From, size_t Size) {
+  if (!To.Owner && !From.Owner) {
+    std::memcpy(To.Ptr, From.Ptr, Size);
+    return Error::success();
+  }
+  if (From.Owner && shouldStage(*From.Owner, To, Size))
+    return relay(To, From, Size);
+  for (GenericDeviceTy *Device : {To.Owner, From.Owner})
+    if (Device && To.isReachableFrom(*Device) && From.isReachableFrom(*Device))
+      return Device->runNow([&](GenericQueueTy &Queue) {
+        return enqueueCopy(Queue, To, From, Size);
+      });
+  return relay(To, From, Size);
+}
+
+Error relay(const Place &To, const Place &From, size_t Size) {
+  Expected<std::shared_ptr<char>> Staging =
+      From.Owner->getMemory().allocateStaging(*From.Owner,
+                                              std::min(Size, RelaySize));
+  if (!Staging)
+    return Staging.takeError();
+  Place Middle{Staging->get(), nullptr, false};
+  for (size_t Done = 0; Done < Size; Done += RelaySize) {
+    size_t Piece = std::min(Size - Done, RelaySize);
+    if (Error Err = copyNow(Middle, {From.Ptr + Done, From.Owner}, Piece))
+      return Err;
+    if (Error Err = copyNow({To.Ptr + Done, To.Owner}, Middle, Piece))
+      return Err;
+  }
+  return Error::success();
+}
+
+/// The shortest power-of-two prefix that \p Pattern repeats, or all of it.
+StringRef shorten(StringRef Pattern) {
+  for (size_t Size = 1; Pattern.size() % Size == 0; Size *= 2)
+    if (Pattern.drop_front(Size) == Pattern.drop_back(Size))
+      return Pattern.take_front(Size);
+  return Pattern;
+}
+
+/// Fills with copies, which take any pattern and any memory: a seed from the
+/// host, then the filled part onto the rest, doubling each time.
+Error fillByCopies(GenericQueueTy &Queue, char *To, StringRef Pattern,
+                   size_t Size) {
+  GenericDeviceTy &Device = Queue.getDevice();
+  size_t Done = std::min<size_t>(Size, alignTo(FillSeedSize, Pattern.size()));
+  Expected<std::shared_ptr<char>> Seed =
+      Device.getMemory().allocateStaging(Device, Done);
+  if (!Seed)
+    return Seed.takeError();
+  repeatPattern(Seed->get(), Pattern, Done);
+  if (Error Err = Queue.copy(To, Seed->get(), Done, true, *Seed))
+    return Err;
+  for (; Done < Size; Done *= 2)
+    if (Error Err =
+            Queue.copy(To + Done, To, std::min(Done, Size - Done), true))
+      return Err;
+  return Error::success();
+}
+
+} // namespace
+
+void repeatPattern(char *To, StringRef Pattern, size_t Size) {
+  std::memmove(To, Pattern.data(), Pattern.size());
+  for (size_t Done = Pattern.size(); Done < Size; Done *= 2)
+    std::memcpy(To + Done, To, std::min(Done, Size - Done));
+}
+
+Error copyMemory(GenericQueueTy *Queue, void *ToPtr, GenericDeviceTy &ToDevice,
+                 const void *FromPtr, GenericDeviceTy &FromDevice,
+                 size_t Size) {
+  if (Size == 0)
+    return Error::success();
+  Expected<Place> To = locate(ToPtr, Size, ToDevice);
+  if (!To)
+    return addContext("the destination", To.takeError());
+  Expected<Place> From = locate(FromPtr, Size, FromDevice);
+  if (!From)
+    return addContext("the source", From.takeError());
+  if (ToPtr == FromPtr)
+    return Error::success();
+  if (AbsoluteDifference(uintptr_t(ToPtr), uintptr_t(FromPtr)) < Size)
+    return makeError(OL_ERRC_INVALID_ARGUMENT,
+                     "the source and the destination overlap");
+
+  if (!Queue)
+    return copyNow(*To, *From, Size);
+  GenericDeviceTy &Device = Queue->getDevice();
+  if (To->isReachableFrom(Device) && From->isReachableFrom(Device))
+    return enqueueCopy(*Queue, *To, *From, Size);
+  return Queue->runOnHost(
+      [To = *To, From = *From, Size] { return copyNow(To, From, Size); });
+}
+
+Error fillMemory(MemoryManager &Memory, GenericQueueTy *Queue, void *Ptr,
+                 StringRef Pattern, size_t Size) {
+  if (Size == 0)
+    return Error::success();
+  Expected<std::optional<Allocation>> Range =
+      Memory.getMap().findRange(Ptr, Size);
+  if (!Range)
+    return Range.takeError();
+  const std::optional<Allocation> &Found = *Range;
+  auto *To = static_cast<char *>(Ptr);
+  bool OnDevice =
+      Found && !Found->Device->isHost() && Found->Kind != OL_ALLOC_TYPE_HOST;
+
+  auto Enqueue = [&](GenericQueueTy &On) {
+    GenericDeviceTy &Device = On.getDevice();
+    bool Own = Found && Found->Device == &Device;
+    if (OnDevice && !Own)
+      return makeError(OL_ERRC_INVALID_DEVICE,
+                       formatAddress(To) + " belongs to '" +
+                           Found->Device->getName() +
+                           "', but the queue is another device's");
+    StringRef Unit = shorten(Pattern);
+    if (Own && !Found->IsGlobal && isPowerOf2_64(Unit.size()) &&
+        Unit.size() <= Device.getFillPatternLimit() &&
+        uintptr_t(To) % Unit.size() == 0)
+      return On.fill(To, Unit, Size);
+    return fillByCopies(On, To, Unit, Size);
+  };
+  if (Queue)
+    return Enqueue(*Queue);
+  if (OnDevice)
+    return Found->Device->runNow(Enqueue);
+  repeatPattern(To, Pattern, Size);
+  return Error::success();
+}
+
+} // namespace offload

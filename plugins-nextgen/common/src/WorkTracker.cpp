@@ -1,0 +1,110 @@
+//===- WorkTracker.cpp - Which queues have work ---------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "WorkTracker.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+using namespace llvm;
+
+namespace offload {
+
+static constexpr std::chrono::seconds HostFunctionPatience(10);
+
+bool Fence::isPast() const {
+  return all_of(Events, [](const GenericEventTy &Event) {
+    return Event.Queue->isPast(Event.Number);
+  });
+}
+
+bool Fence::wait() const {
+  return all_of(Events, [](const GenericEventTy &Event) {
+    return Event.Queue->waitUntilPast(
+        Event.Number, std::chrono::steady_clock::now() + HostFunctionPatience);
+  });
+}
+
+void Fence::waitForDevices() const {
+  for (const GenericEventTy &Event : Events)
+    Event.Queue->waitForStream();
+}
+
+void WorkTracker::track(GenericQueueTy &Queue) {
+  std::lock_guard Lock(Mutex);
+  if (!Queue.Tracked.exchange(true))
+    Busy.push_back(Queue.shared_from_this());
+  AnyBusy = true;
+}
+
+Fence WorkTracker::takeFence() {
+  Fence Result;
+  if (!AnyBusy)
+    return Result;
+  SmallVector<std::shared_ptr<GenericQueueTy>, 4> Idle;
+  std::lock_guard Lock(Mutex);
+  erase_if(Busy, [&](std::shared_ptr<GenericQueueTy> &Queue) {
+    // A queue counts a command and then reads the flag; we do the reverse, so
+    // one of us sees the other.
+    Queue->Tracked = false;
+    uint64_t Last = Queue->Enqueued;
+    if (Queue->Completed >= Last) {
+      Idle.push_back(std::move(Queue));
+      return true;
+    }
+    Queue->Tracked = true;
+    Result.Events.push_back({Queue, Last});
+    return false;
+  });
+  AnyBusy = !Busy.empty();
+  return Result;
+}
+
+void WorkTracker::abandon(std::shared_ptr<GenericQueueTy> Queue) {
+  {
+    std::lock_guard Lock(Mutex);
+    Abandoned.push_back(std::move(Queue));
+  }
+  sweep();
+}
+
+void WorkTracker::sweep() {
+  // Two for each that is added keeps the list short at a constant cost.
+  for (int Unfinished = 0; Unfinished < 2;) {
+    std::unique_lock Lock(Mutex);
+    if (Abandoned.empty())
+      return;
+    std::shared_ptr<GenericQueueTy> Queue = std::move(Abandoned.front());
+    Abandoned.pop_front();
+    Lock.unlock();
+
+    bool Finished = Queue->isPast(Queue->Enqueued);
+    if (Finished)
+      consumeError(Queue->synchronize());
+    Lock.lock();
+    if (Finished) {
+      erase(Busy, Queue);
+    } else {
+      Abandoned.push_back(Queue);
+      ++Unfinished;
+    }
+    Lock.unlock();
+  }
+}
+
+void WorkTracker::drain() {
+  // A wait can unload a program, whose destructors are new work.
+  while (true) {
+    std::unique_lock Lock(Mutex);
+    QueueList Queues = std::exchange(Busy, {});
+    for (const std::shared_ptr<GenericQueueTy> &Queue : Queues)
+      Queue->Tracked = false;
+    append_range(Queues, std::exchange(Abandoned, {}));
+    Lock.unlock();
+    if (Queues.empty())
+      return;
+    for (const std::shared_ptr<GenericQueueTy> &Queue : Queues)
+      consumeError(Queue->synchronize());
+  }
+}
+
+} // namespace offload

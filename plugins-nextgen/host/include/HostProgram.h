@@ -1,0 +1,53 @@
+//===- HostProgram.h - Shared objects as programs ---------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_HOSTPROGRAM_H
+#define OFFLOAD_HOSTPROGRAM_H
+
+#include "DeviceImage.h"
+#include "GenericProgram.h"
+
+namespace offload {
+
+/// A function whose parameters are all integers or pointers. A launch calls it
+/// once, whatever the number of groups, with one 8-byte slot for each.
+class HostKernel final : public GenericKernelTy {
+public:
+  HostKernel(GenericProgramTy &Program, StringRef Name, void *Function)
+      : GenericKernelTy(Program, Name), Function(Function) {}
+
+  void call(StringRef Arguments) const;
+
+private:
+  Error checkArguments(size_t ArgumentBytes, size_t) const override;
+  Expected<uint32_t> suggestGroupSize() override { return 1; }
+
+  void *const Function;
+};
+
+/// Each program is a separate copy of its image, with globals of its own.
+class HostProgram final : public GenericProgramTy {
+public:
+  static Error check(GenericDeviceTy &Device, const DeviceImage &Image);
+  static Expected<std::shared_ptr<GenericProgramTy>>
+  load(GenericDeviceTy &Device, const DeviceImage &Image);
+
+  explicit HostProgram(GenericDeviceTy &Device) : GenericProgramTy(Device) {}
+  ~HostProgram() override;
+
+private:
+  Expected<std::unique_ptr<GenericKernelTy>>
+  loadKernel(StringRef Name) override;
+  Expected<std::optional<GlobalTy>> findGlobal(StringRef Name) override;
+  std::string getPath() const;
+
+  int File = -1;
+  void *Library = nullptr;
+  /// What the image itself defines; dlsym also finds its dependencies' symbols.
+  llvm::StringMap<void *> Functions;
+  llvm::StringMap<GlobalTy> Variables;
+};
+
+} // namespace offload
+
+#endif

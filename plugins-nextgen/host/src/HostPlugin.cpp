@@ -1,0 +1,142 @@
+//===- HostPlugin.cpp - The host as a device ------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "GenericPlugin.h"
+#include "HostProgram.h"
+#include "MemoryManager.h"
+#include "Transfer.h"
+
+#include "llvm/Config/llvm-config.h"
+
+#include <cstring>
+#include <sys/sysinfo.h>
+
+namespace offload {
+namespace {
+
+class HostStream final : public StreamTy {
+public:
+  HostStream() { Traits.RunsOnHost = true; }
+
+  Error launch(GenericKernelTy &Kernel, StringRef Arguments,
+               const LaunchShape &) override {
+    static_cast<HostKernel &>(Kernel).call(Arguments);
+    return Error::success();
+  }
+  Error copy(void *To, const void *From, size_t Size) override {
+    std::memcpy(To, From, Size);
+    return Error::success();
+  }
+  Error fill(void *To, StringRef Pattern, size_t Size) override {
+    repeatPattern(static_cast<char *>(To), Pattern, Size);
+    return Error::success();
+  }
+};
+
+uint64_t getSystemMemory() {
+  struct sysinfo System = {};
+  sysinfo(&System);
+  return uint64_t(System.totalram) * System.mem_unit;
+}
+
+Expected<std::shared_ptr<void>> allocateBlock(size_t Size) {
+  void *Ptr = nullptr;
+  if (Size > getSystemMemory() ||
+      posix_memalign(&Ptr, MemoryPool::BlockAlignment, Size) != 0)
+    return makeError(OL_ERRC_OUT_OF_RESOURCES, "out of host memory");
+  return std::shared_ptr<void>(Ptr, std::free);
+}
+
+class HostDevice final : public GenericDeviceTy {
+public:
+  explicit HostDevice(MemoryManager &Memory);
+  ~HostDevice() override { releaseResources(); }
+
+  ol_device_type_t getType() const override { return OL_DEVICE_TYPE_HOST; }
+  bool supports(olx_feature_t Feature) const override {
+    return llvm::is_contained(
+        {OLX_FEATURE_HOST_IMAGES, OLX_FEATURE_FP64, OLX_FEATURE_INT64_ATOMICS,
+         OLX_FEATURE_MANAGED_MEMORY, OLX_FEATURE_HOST_REGISTRATION,
+         OLX_FEATURE_SYSTEM_MEMORY},
+        Feature);
+  }
+
+  Expected<MemoryPool &> getPool(ol_alloc_type_t Kind) override {
+    return Pools[Kind];
+  }
+  MemoryPool &getStagingPool() override { return Pools[OL_ALLOC_TYPE_HOST]; }
+  size_t getFillPatternLimit() const override { return SIZE_MAX; }
+  bool canAccess(GenericDeviceTy &Other) override { return Other.isHost(); }
+  /// All host memory is accessible as it is.
+  Expected<std::shared_ptr<void>> pin(void *, size_t) override {
+    return nullptr;
+  }
+
+private:
+  Expected<std::unique_ptr<StreamTy>> createStream() override {
+    return std::make_unique<HostStream>();
+  }
+  Error checkImage(const DeviceImage &Image) override {
+    return HostProgram::check(*this, Image);
+  }
+  Expected<std::shared_ptr<GenericProgramTy>>
+  loadImage(const DeviceImage &Image) override {
+    return HostProgram::load(*this, Image);
+  }
+
+  MemoryPool Pools[OL_ALLOC_TYPE_LAST] = {
+      {*this, OL_ALLOC_TYPE_HOST, {}, allocateBlock},
+      {*this, OL_ALLOC_TYPE_DEVICE, {}, allocateBlock},
+      {*this, OL_ALLOC_TYPE_MANAGED, {}, allocateBlock}};
+};
+
+// The names and limits are upstream's, which programs use to recognise the
+// device. A launch is one call on one thread; clock rates are not known.
+HostDevice::HostDevice(MemoryManager &Memory) : GenericDeviceTy(Memory) {
+  constexpr uint32_t Max = UINT32_MAX;
+  constexpr uint32_t IEEE = (OL_DEVICE_FP_CAPABILITY_FLAG_FMA << 1) - 1;
+  Limits = {1, {1, 1, 1}, {Max, Max, Max}, 0};
+
+  using std::string;
+  Info.add("Device Name", string("Virtual Host Device"), OL_DEVICE_INFO_NAME);
+  Info.add("Product Name", string("Virtual Host Device"),
+           OL_DEVICE_INFO_PRODUCT_NAME);
+  Info.add("Device Type", string("HOST"));
+  Info.add("Device UID", string("HOST"), OL_DEVICE_INFO_UID);
+  Info.add("Vendor", string("Liboffload"), OL_DEVICE_INFO_VENDOR);
+  Info.add("Vendor ID", 0, OL_DEVICE_INFO_VENDOR_ID);
+  Info.add("Driver Version", string(LLVM_VERSION_STRING),
+           OL_DEVICE_INFO_DRIVER_VERSION);
+  Info.add("Number of compute units", 1, OL_DEVICE_INFO_NUM_COMPUTE_UNITS);
+  addLimitsToInfo();
+  Info.add("Global memory size (bytes)", getSystemMemory(),
+           OL_DEVICE_INFO_GLOBAL_MEM_SIZE);
+  Info.add("Max Memory Allocation Size (bytes)", getSystemMemory(),
+           OL_DEVICE_INFO_MAX_MEM_ALLOC_SIZE);
+  Info.add("Max clock frequency (MHz)", 0, OL_DEVICE_INFO_MAX_CLOCK_FREQUENCY);
+  Info.add("Max memory clock frequency (MHz)", 0,
+           OL_DEVICE_INFO_MEMORY_CLOCK_RATE);
+  Info.add("Memory Address Size", 64, OL_DEVICE_INFO_ADDRESS_BITS, "bits");
+  Info.add("Double FP Capabilities", IEEE, OL_DEVICE_INFO_DOUBLE_FP_CONFIG);
+  Info.add("Half FP Capabilities", 0, OL_DEVICE_INFO_HALF_FP_CONFIG);
+  Info.add("Single FP Capabilities", IEEE, OL_DEVICE_INFO_SINGLE_FP_CONFIG);
+  Info.addVectorWidths({1, 1, 1, 1, 1, 1, 0});
+}
+
+class HostPlugin final : public GenericPluginTy {
+public:
+  explicit HostPlugin(MemoryManager &Memory)
+      : GenericPluginTy(
+            {OL_PLATFORM_BACKEND_HOST, "Host", "Unknown platform vendor"},
+            Memory) {}
+
+  void discover() override {
+    Devices.push_back(std::make_unique<HostDevice>(Memory));
+  }
+};
+
+} // namespace
+
+OFFLOAD_PLUGIN(Host) { return std::make_unique<HostPlugin>(Memory); }
+
+} // namespace offload

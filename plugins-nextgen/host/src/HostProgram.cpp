@@ -1,0 +1,140 @@
+//===- HostProgram.cpp - Shared objects as programs -----------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "HostProgram.h"
+
+#include "ElfImage.h"
+#include "GenericDevice.h"
+
+#include "llvm/BinaryFormat/ELF.h"
+#include "llvm/Support/Errno.h"
+#include "llvm/Support/raw_ostream.h"
+
+#include <dlfcn.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+// NOLINTNEXTLINE: the linker's name for this library's own ELF header.
+extern "C" const llvm::ELF::Elf64_Ehdr __ehdr_start;
+
+using namespace llvm;
+
+namespace offload {
+
+static constexpr size_t MaxSlots = 512;
+
+/// The caller removes the arguments in the C calling convention, so a function
+/// may be given more than it takes.
+template <size_t... Index>
+static void callWithSlots(void *Function, StringRef Arguments,
+                          std::index_sequence<Index...>) {
+  uint64_t Slots[sizeof...(Index)] = {};
+  copy(Arguments, reinterpret_cast<char *>(Slots));
+  reinterpret_cast<void (*)(decltype(uint64_t(Index))...)>(Function)(
+      Slots[Index]...);
+}
+
+void HostKernel::call(StringRef Arguments) const {
+  if (Arguments.size() <= 6 * sizeof(uint64_t))
+    callWithSlots(Function, Arguments, std::make_index_sequence<6>());
+  else if (Arguments.size() <= 48 * sizeof(uint64_t))
+    callWithSlots(Function, Arguments, std::make_index_sequence<48>());
+  else
+    callWithSlots(Function, Arguments, std::make_index_sequence<MaxSlots>());
+}
+
+Error HostKernel::checkArguments(size_t ArgumentBytes, size_t) const {
+  if (ArgumentBytes % sizeof(uint64_t) == 0 &&
+      ArgumentBytes <= MaxSlots * sizeof(uint64_t))
+    return Error::success();
+  return makeError(OL_ERRC_INVALID_SIZE,
+                   "'" + getName() + "' takes up to " + Twine(MaxSlots) +
+                       " arguments of 8 bytes each, but " +
+                       Twine(ArgumentBytes) + " bytes were given");
+}
+
+static Expected<ElfImage> parse(GenericDeviceTy &Device,
+                                const DeviceImage &Image) {
+  if (Image.Format != DeviceImage::SharedObject)
+    return Image.refuse(Device.getName(), "shared objects built for the host");
+  Expected<ElfImage> Elf = ElfImage::parse(Image.Parts[0].Code);
+  if (Elf && Elf->Machine != __ehdr_start.e_machine)
+    return makeError(
+        OL_ERRC_INVALID_BINARY,
+        "the shared object is for " +
+            ELF::convertEMachineToArchName(Elf->Machine) +
+            ", but the host is " +
+            ELF::convertEMachineToArchName(__ehdr_start.e_machine));
+  return Elf;
+}
+
+Error HostProgram::check(GenericDeviceTy &Device, const DeviceImage &Image) {
+  return parse(Device, Image).takeError();
+}
+
+std::string HostProgram::getPath() const {
+  return "/proc/self/fd/" + std::to_string(File);
+}
+
+Expected<std::shared_ptr<GenericProgramTy>>
+HostProgram::load(GenericDeviceTy &Device, const DeviceImage &Image) {
+  Expected<ElfImage> Elf = parse(Device, Image);
+  if (!Elf)
+    return Elf.takeError();
+
+  auto Program = std::make_shared<HostProgram>(Device);
+  Program->File = memfd_create("offload-host-image", MFD_CLOEXEC);
+  if (Program->File < 0)
+    return makeError(OL_ERRC_HOST_IO,
+                     "cannot make a file for the image: " + sys::StrError());
+  raw_fd_ostream OS(Program->File, /*shouldClose=*/false, /*unbuffered=*/true);
+  OS << Image.Parts[0].Code;
+  if (std::error_code Code = OS.error()) {
+    OS.clear_error();
+    return makeError(OL_ERRC_HOST_IO,
+                     "cannot write the image: " + Code.message());
+  }
+  Program->Library = dlopen(Program->getPath().c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (!Program->Library)
+    return makeError(OL_ERRC_LINK_FAILURE,
+                     Twine("cannot load the shared object: ") + dlerror());
+
+  for (const ElfImage::Symbol &Symbol : Elf->Symbols) {
+    void *Address = dlsym(Program->Library, Symbol.Name.str().c_str());
+    if (Address && Symbol.IsFunction)
+      Program->Functions[Symbol.Name] = Address;
+    else if (Address)
+      Program->Variables[Symbol.Name] = {Address, Symbol.Size};
+  }
+  return Program;
+}
+
+HostProgram::~HostProgram() {
+  dropSymbols();
+  if (Library) {
+    dlclose(Library);
+    // Some libraries cannot be unloaded. The file then stays open, or the next
+    // image would get its path and be mistaken for it.
+    if (void *Still = dlopen(getPath().c_str(), RTLD_LAZY | RTLD_NOLOAD)) {
+      dlclose(Still);
+      return;
+    }
+  }
+  if (File >= 0)
+    close(File);
+}
+
+Expected<std::unique_ptr<GenericKernelTy>>
+HostProgram::loadKernel(StringRef Name) {
+  if (void *Function = Functions.lookup(Name))
+    return std::make_unique<HostKernel>(*this, Name, Function);
+  return nullptr;
+}
+
+Expected<std::optional<GlobalTy>> HostProgram::findGlobal(StringRef Name) {
+  if (auto It = Variables.find(Name); It != Variables.end())
+    return It->second;
+  return std::nullopt;
+}
+
+} // namespace offload

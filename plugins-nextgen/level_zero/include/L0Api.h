@@ -1,0 +1,61 @@
+//===- L0Api.h - Level Zero, found at run time ------------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_L0API_H
+#define OFFLOAD_L0API_H
+
+#include "OffloadError.h"
+#include "support/LevelZero.h"
+
+#include <memory>
+#include <vector>
+
+namespace offload {
+
+/// The entry points of a loader, or of a driver opened in its place. Optional
+/// ones may be null. The library is never closed: drivers do not survive that.
+struct L0Api {
+  /// The error is NOT_FOUND if \p Path cannot be opened, and UNSUPPORTED if it
+  /// lacks a required function.
+  static Expected<L0Api> open(const std::string &Path);
+
+#define ZE_FUNCTION(Name, Need) decltype(&::Name) Name = nullptr;
+#include "L0Functions.def"
+};
+
+/// The error for a result other than success.
+Error makeL0Error(StringRef Call, ze_result_t Result, StringRef Detail = {});
+
+/// Owns a driver object.
+template <typename Handle> class L0Handle {
+public:
+  using DestroyFn = ze_result_t (*)(Handle);
+
+  L0Handle() = default;
+  L0Handle(Handle Raw, DestroyFn Destroy) : Owned(Raw, {Destroy}) {}
+  operator Handle() const { return Owned.get(); }
+
+private:
+  struct Deleter {
+    DestroyFn Destroy;
+    void operator()(Handle Raw) const { Destroy(Raw); }
+  };
+  std::unique_ptr<std::remove_pointer_t<Handle>, Deleter> Owned;
+};
+
+/// Fills \p List through a call that takes a count and an array. Each element
+/// starts out as \p Blank.
+template <typename T, typename Fn>
+Error queryList(std::vector<T> &List, const T &Blank, Fn Query) {
+  uint32_t Count = 0;
+  if (Error Err = Query(&Count, nullptr))
+    return Err;
+  List.assign(Count, Blank);
+  Error Err = Count ? Query(&Count, List.data()) : Error::success();
+  List.resize(std::min<size_t>(Count, List.size()));
+  return Err;
+}
+
+} // namespace offload
+
+#endif

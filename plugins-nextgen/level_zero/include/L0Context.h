@@ -1,0 +1,82 @@
+//===- L0Context.h - One driver and its context -----------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_L0CONTEXT_H
+#define OFFLOAD_L0CONTEXT_H
+
+#include "L0Api.h"
+#include "L0HostPins.h"
+#include "L0Options.h"
+
+#include "llvm/ADT/StringSet.h"
+
+#include <atomic>
+
+/// Calls a Level Zero function of \p Context's driver, giving an llvm::Error.
+#define L0_CALL(Context, Function, ...)                                        \
+  (Context).check(#Function, (Context).Api.Function(__VA_ARGS__))
+
+namespace offload {
+
+/// A driver, what it can do, and the one context that all its devices share.
+/// Shared by those devices. Thread-safe.
+class L0Context {
+public:
+  static Expected<std::shared_ptr<L0Context>>
+  create(const L0Api &Api, ze_driver_handle_t Driver, const L0Options &Options);
+
+  Error check(const char *Call, ze_result_t Result) const {
+    return Result == ZE_RESULT_SUCCESS ? Error::success()
+                                       : describe(Call, Result);
+  }
+
+  ze_context_handle_t get() const { return Handle; }
+  bool hasApi(unsigned Minor) const { return ApiVersion >= (1U << 16 | Minor); }
+  bool hasExtension(StringRef Name) const { return Extensions.contains(Name); }
+  /// A vendor's function, or null.
+  template <typename Fn> Fn *findFunction(const char *Name) const {
+    return reinterpret_cast<Fn *>(findAddress(Name));
+  }
+  std::string getApiVersion() const;
+  std::string getDriverVersion() const;
+  const ze_driver_uuid_t &getUUID() const { return Properties.uuid; }
+
+  /// Frees memory that no queued command of ours refers to.
+  void free(void *Ptr);
+  /// How to wait for running kernels, for drivers whose free cannot.
+  std::function<void()> WaitForKernels;
+
+  /// The kinds of memory that kernels may find pointers to.
+  ze_kernel_indirect_access_flags_t getIndirectAccess() const {
+    return IndirectAccess;
+  }
+  void allowIndirectAccess(ze_kernel_indirect_access_flags_t Kind) {
+    IndirectAccess |= Kind;
+  }
+
+  const L0Api Api;
+  const ze_driver_handle_t Driver;
+  const L0Options Options;
+  /// Cleared if the driver turns out to lack what its version promises.
+  std::atomic<bool> HasOneCallLaunch = false;
+  L0HostPins Pins{*this};
+
+private:
+  L0Context(const L0Api &Api, ze_driver_handle_t Driver, L0Options Options)
+      : Api(Api), Driver(Driver), Options(std::move(Options)) {}
+
+  Error describe(const char *Call, ze_result_t Result) const;
+  void *findAddress(const char *Name) const;
+
+  uint32_t ApiVersion = 0;
+  ze_driver_properties_t Properties{ZE_STRUCTURE_TYPE_DRIVER_PROPERTIES};
+  llvm::StringSet<> Extensions;
+  L0Handle<ze_context_handle_t> Handle;
+  /// Program-scope variables are device memory, whatever else is allocated.
+  std::atomic<ze_kernel_indirect_access_flags_t> IndirectAccess =
+      ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE;
+};
+
+} // namespace offload
+
+#endif

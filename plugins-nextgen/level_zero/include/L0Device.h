@@ -1,0 +1,63 @@
+//===- L0Device.h - A Level Zero device -------------------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_L0DEVICE_H
+#define OFFLOAD_L0DEVICE_H
+
+#include "GenericDevice.h"
+#include "L0DeviceInfo.h"
+#include "L0Event.h"
+#include "L0Memory.h"
+#include "L0Program.h"
+
+namespace offload {
+
+class L0Device final : public GenericDeviceTy {
+public:
+  L0Device(MemoryManager &Manager, std::shared_ptr<L0Context> Context,
+           L0DeviceInfo Properties, unsigned Number);
+  ~L0Device() override { releaseResources(); }
+
+  L0Context &getContext() const { return *Context; }
+  const L0DeviceInfo &getProperties() const { return Properties; }
+  ze_device_handle_t get() const { return Properties.Handle; }
+  L0EventPool &getEvents() { return Events; }
+  L0LinkSet &getLinkSet() { return LinkSet; }
+
+  ol_device_type_t getType() const override;
+  bool supports(olx_feature_t Feature) const override;
+
+  Expected<MemoryPool &> getPool(ol_alloc_type_t Kind) override;
+  MemoryPool &getStagingPool() override { return Memory.getStagingPool(); }
+  size_t getStagingLimit() const override;
+  size_t getFillPatternLimit() const override;
+  bool canAccess(GenericDeviceTy &Other) override;
+  Expected<std::shared_ptr<void>> pin(void *Ptr, size_t Size) override {
+    return Context->Pins.pin(Ptr, Size);
+  }
+
+private:
+  Expected<std::unique_ptr<StreamTy>> createStream() override;
+  Error checkImage(const DeviceImage &Image) override {
+    return L0Program::check(*this, Image);
+  }
+  Expected<std::shared_ptr<GenericProgramTy>>
+  loadImage(const DeviceImage &Image) override {
+    return L0Program::load(*this, Image);
+  }
+  void describe(unsigned Number);
+  void describeArithmetic();
+
+  const std::shared_ptr<L0Context> Context;
+  const L0DeviceInfo Properties;
+  L0EventPool Events;
+  L0Memory Memory;
+  L0LinkSet LinkSet;
+
+  std::mutex PeersMutex;
+  llvm::SmallDenseMap<GenericDeviceTy *, bool> Peers;
+};
+
+} // namespace offload
+
+#endif

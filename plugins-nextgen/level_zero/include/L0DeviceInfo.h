@@ -1,0 +1,45 @@
+//===- L0DeviceInfo.h - A device's properties -------------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_L0DEVICEINFO_H
+#define OFFLOAD_L0DEVICEINFO_H
+
+#include "L0Architecture.h"
+#include "L0Context.h"
+
+namespace offload {
+
+/// All that the driver says about a device, asked once.
+struct L0DeviceInfo {
+  static Expected<L0DeviceInfo> query(L0Context &Context,
+                                      ze_device_handle_t Device);
+
+  bool isDiscrete() const {
+    return Core.type == ZE_DEVICE_TYPE_GPU &&
+           !(Core.flags & ZE_DEVICE_PROPERTY_FLAG_INTEGRATED);
+  }
+
+  ze_device_handle_t Handle;
+  ze_device_properties_t Core{ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES};
+  ze_device_compute_properties_t Compute{
+      ZE_STRUCTURE_TYPE_DEVICE_COMPUTE_PROPERTIES};
+  ze_device_module_properties_t Module{
+      ZE_STRUCTURE_TYPE_DEVICE_MODULE_PROPERTIES};
+  ze_device_memory_access_properties_t Access{
+      ZE_STRUCTURE_TYPE_DEVICE_MEMORY_ACCESS_PROPERTIES};
+  /// The first queue group that runs kernels.
+  ze_command_queue_group_properties_t ComputeGroup;
+  uint32_t ComputeOrdinal;
+  /// Zero where the driver does not tell.
+  ze_device_vector_width_properties_ext_t Vectors;
+  uint32_t IPVersion;
+  /// Of the memory at ordinal 0, which is where we allocate.
+  uint64_t MemorySize;
+  uint32_t MemoryClockRate;
+  uint64_t CacheSize;
+  L0Architecture Architecture;
+};
+
+} // namespace offload
+
+#endif

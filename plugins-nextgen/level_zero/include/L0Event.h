@@ -1,0 +1,62 @@
+//===- L0Event.h - Events, pooled -------------------------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_L0EVENT_H
+#define OFFLOAD_L0EVENT_H
+
+#include "L0Context.h"
+#include "Stream.h"
+
+#include <mutex>
+
+namespace offload {
+
+class L0EventPool;
+
+/// An event that signals once. It returns to its pool when its last owner lets
+/// go, which must be after the device is done with it.
+class L0Event final : public SignalTy {
+public:
+  L0Event(L0EventPool &Pool, ze_event_handle_t Handle)
+      : Pool(Pool), Handle(Handle) {}
+  L0Event(const L0Event &) = delete;
+  ~L0Event() override;
+
+  ze_event_handle_t get() const { return Handle; }
+  Expected<bool> poll(bool Block) override;
+
+private:
+  L0EventPool &Pool;
+  const ze_event_handle_t Handle;
+  std::atomic<bool> SeenSignalled = false;
+};
+
+/// Hands out host-visible events for one device. Thread-safe.
+class L0EventPool {
+public:
+  L0EventPool(L0Context &Context, ze_device_handle_t Device)
+      : Context(Context), Device(Device) {}
+
+  Expected<std::shared_ptr<L0Event>> acquire();
+
+private:
+  friend class L0Event;
+  Expected<ze_event_handle_t> createEvent();
+
+  L0Context &Context;
+  ze_device_handle_t Device;
+  std::mutex Mutex;
+  /// Before the events, which must be destroyed first.
+  std::vector<L0Handle<ze_event_pool_handle_t>> Pools;
+  std::vector<L0Handle<ze_event_handle_t>> Events;
+  /// These still need their reset.
+  std::vector<ze_event_handle_t> Returned;
+};
+
+/// Turns the result of a timed wait into whether the wait is over.
+Expected<bool> checkWait(const L0Context &Context, const char *Call,
+                         ze_result_t Result);
+
+} // namespace offload
+
+#endif

@@ -1,0 +1,97 @@
+//===- L0Context.cpp - One driver and its context -------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "L0Context.h"
+
+#include <cstring>
+
+namespace offload {
+
+Expected<std::shared_ptr<L0Context>>
+L0Context::create(const L0Api &Api, ze_driver_handle_t Driver,
+                  const L0Options &Options) {
+  std::shared_ptr<L0Context> Result(new L0Context(Api, Driver, Options));
+  L0Context &Context = *Result;
+
+  ze_api_version_t Version{};
+  if (Error Err = L0_CALL(Context, zeDriverGetApiVersion, Driver, &Version))
+    return Err;
+  Context.ApiVersion = Version;
+  if (Error Err =
+          L0_CALL(Context, zeDriverGetProperties, Driver, &Context.Properties))
+    return Err;
+  std::vector<ze_driver_extension_properties_t> Extensions;
+  if (Error Err = queryList(Extensions, {}, [&](uint32_t *Count, auto List) {
+        return L0_CALL(Context, zeDriverGetExtensionProperties, Driver, Count,
+                       List);
+      }))
+    return Err;
+  for (const ze_driver_extension_properties_t &Extension : Extensions)
+    Context.Extensions.insert(
+        {Extension.name, strnlen(Extension.name, sizeof(Extension.name))});
+
+  ze_context_desc_t Desc{ZE_STRUCTURE_TYPE_CONTEXT_DESC};
+  ze_context_handle_t Raw = nullptr;
+  if (Error Err = L0_CALL(Context, zeContextCreate, Driver, &Desc, &Raw))
+    return Err;
+  Context.Handle = {Raw, Api.zeContextDestroy};
+  Context.HasOneCallLaunch =
+      Context.hasApi(14) && Api.zeCommandListAppendLaunchKernelWithArguments;
+  Context.Pins.probe();
+  return Result;
+}
+
+Error L0Context::describe(const char *Call, ze_result_t Result) const {
+  const char *Detail = nullptr;
+  if (!hasApi(6) || !Api.zeDriverGetLastErrorDescription ||
+      Api.zeDriverGetLastErrorDescription(Driver, &Detail) != ZE_RESULT_SUCCESS)
+    Detail = nullptr;
+  return makeL0Error(Call, Result, StringRef(Detail).trim());
+}
+
+void *L0Context::findAddress(const char *Name) const {
+  void *Address = nullptr;
+  if (!hasApi(1) || !Api.zeDriverGetExtensionFunctionAddress ||
+      Api.zeDriverGetExtensionFunctionAddress(Driver, Name, &Address) !=
+          ZE_RESULT_SUCCESS)
+    return nullptr;
+  return Address;
+}
+
+std::string L0Context::getApiVersion() const {
+  return (Twine(ApiVersion >> 16) + "." + Twine(ApiVersion & 0xffff)).str();
+}
+
+std::string L0Context::getDriverVersion() const {
+  // Newer Intel drivers no longer pack their whole version into the number.
+  size_t Size = 0;
+  auto *GetText =
+      findFunction<ze_result_t(ze_driver_handle_t, char *, size_t *)>(
+          "zeIntelGetDriverVersionString");
+  if (GetText && GetText(Driver, nullptr, &Size) == ZE_RESULT_SUCCESS && Size) {
+    std::vector<char> Text(Size + 1);
+    if (GetText(Driver, Text.data(), &Size) == ZE_RESULT_SUCCESS)
+      return Text.data();
+  }
+  uint32_t Packed = Properties.driverVersion;
+  return (Twine(Packed >> 24) + "." + Twine(Packed >> 16 & 0xff) + "." +
+          Twine(Packed & 0xffff))
+      .str();
+}
+
+// With indirect access, a driver counts every running kernel as a user of every
+// allocation, even of one that the kernel cannot know.
+void L0Context::free(void *Ptr) {
+  if (Api.zeMemFreeExt && hasExtension(ZE_MEMORY_FREE_POLICIES_EXT_NAME)) {
+    ze_memory_free_ext_desc_t Desc{
+        ZE_STRUCTURE_TYPE_MEMORY_FREE_EXT_DESC, nullptr,
+        ZE_DRIVER_MEMORY_FREE_POLICY_EXT_FLAG_BLOCKING_FREE};
+    ze_result_t Result = Api.zeMemFreeExt(Handle, &Desc, Ptr);
+    if (Result != ZE_RESULT_ERROR_UNSUPPORTED_FEATURE)
+      return;
+  }
+  WaitForKernels();
+  Api.zeMemFree(Handle, Ptr);
+}
+
+} // namespace offload

@@ -1,0 +1,75 @@
+//===- L0Event.cpp - Events, pooled ---------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "L0Event.h"
+
+namespace offload {
+
+static constexpr uint32_t EventsPerPool = 256;
+
+Expected<bool> checkWait(const L0Context &Context, const char *Call,
+                         ze_result_t Result) {
+  if (Result == ZE_RESULT_NOT_READY)
+    return false;
+  if (Error Err = Context.check(Call, Result))
+    return Err;
+  return true;
+}
+
+L0Event::~L0Event() {
+  std::lock_guard Lock(Pool.Mutex);
+  Pool.Returned.push_back(Handle);
+}
+
+Expected<bool> L0Event::poll(bool Block) {
+  L0Context &Context = Pool.Context;
+  while (!SeenSignalled) {
+    Expected<bool> Signalled = checkWait(
+        Context, "zeEventHostSynchronize",
+        Context.Api.zeEventHostSynchronize(Handle, Block ? UINT64_MAX : 0));
+    if (!Signalled || (!*Signalled && !Block))
+      return Signalled;
+    if (*Signalled)
+      SeenSignalled = true;
+  }
+  return true;
+}
+
+Expected<ze_event_handle_t> L0EventPool::createEvent() {
+  if (Events.size() == Pools.size() * EventsPerPool) {
+    ze_event_pool_desc_t Desc{ZE_STRUCTURE_TYPE_EVENT_POOL_DESC, nullptr,
+                              ZE_EVENT_POOL_FLAG_HOST_VISIBLE, EventsPerPool};
+    ze_event_pool_handle_t Pool = nullptr;
+    if (Error Err = L0_CALL(Context, zeEventPoolCreate, Context.get(), &Desc, 1,
+                            &Device, &Pool))
+      return Err;
+    Pools.emplace_back(Pool, Context.Api.zeEventPoolDestroy);
+  }
+  // Host scope, so that whoever sees the event also sees the data.
+  ze_event_desc_t Desc{ZE_STRUCTURE_TYPE_EVENT_DESC, nullptr,
+                       uint32_t(Events.size() % EventsPerPool),
+                       ZE_EVENT_SCOPE_FLAG_HOST, ZE_EVENT_SCOPE_FLAG_HOST};
+  ze_event_handle_t Event = nullptr;
+  if (Error Err = L0_CALL(Context, zeEventCreate, Pools.back(), &Desc, &Event))
+    return Err;
+  Events.emplace_back(Event, Context.Api.zeEventDestroy);
+  return Event;
+}
+
+Expected<std::shared_ptr<L0Event>> L0EventPool::acquire() {
+  ze_event_handle_t Event = nullptr;
+  std::unique_lock Lock(Mutex);
+  if (Returned.empty()) {
+    if (Error Err = createEvent().moveInto(Event))
+      return Err;
+  } else {
+    Event = Returned.back();
+    Returned.pop_back();
+    Lock.unlock();
+    if (Error Err = L0_CALL(Context, zeEventHostReset, Event))
+      return Err;
+  }
+  return std::make_shared<L0Event>(*this, Event);
+}
+
+} // namespace offload

@@ -1,0 +1,110 @@
+//===- L0HostPins.cpp - Host pages for devices ----------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "L0HostPins.h"
+
+#include "L0Context.h"
+
+#include "llvm/Support/MathExtras.h"
+#include "llvm/Support/Process.h"
+
+using namespace llvm;
+
+namespace offload {
+
+void L0HostPins::probe() {
+  HasMappingExtension =
+      Context.hasExtension(ZE_EXTERNAL_MEMORY_MAPPING_EXT_NAME);
+  if (HasMappingExtension)
+    return;
+  Release = Context.findFunction<std::remove_pointer_t<decltype(Release)>>(
+      "zexDriverReleaseImportedPointer");
+  if (Release)
+    Import = Context.findFunction<std::remove_pointer_t<decltype(Import)>>(
+        "zexDriverImportExternalPointer");
+}
+
+Error L0HostPins::map(uintptr_t Begin, uintptr_t End) {
+  auto *Ptr = reinterpret_cast<void *>(Begin);
+  if (!HasMappingExtension)
+    return Context.check("zexDriverImportExternalPointer",
+                         Import(Context.Driver, Ptr, End - Begin));
+  ze_external_memmap_sysmem_ext_desc_t Existing{
+      ZE_STRUCTURE_TYPE_EXTERNAL_MEMMAP_SYSMEM_EXT_DESC, nullptr, Ptr,
+      End - Begin};
+  ze_host_mem_alloc_desc_t Desc{ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC,
+                                &Existing};
+  void *Mapped = nullptr;
+  return L0_CALL(Context, zeMemAllocHost, Context.get(), &Desc, End - Begin, 0,
+                 &Mapped);
+}
+
+Expected<std::shared_ptr<void>> L0HostPins::pin(void *Ptr, size_t Size) {
+  if (!isSupported())
+    return makeError(OL_ERRC_UNSUPPORTED,
+                     "this Level Zero driver cannot map existing host memory; "
+                     "allocate it with OL_ALLOC_TYPE_HOST instead");
+  const uintptr_t Page = sys::Process::getPageSizeEstimate();
+  const uintptr_t Begin = uintptr_t(Ptr), End = Begin + Size;
+  // A page that the range only partly covers is mapped alone: a neighbour may
+  // keep it when the rest of the range is gone.
+  const uintptr_t Edges[] = {alignTo(Begin, Page), alignDown(End, Page),
+                             alignTo(End, Page)};
+
+  std::vector<uintptr_t> Held;
+  std::unique_lock Lock(ChangeMutex);
+  EverUsed = true;
+  for (uintptr_t At = alignDown(Begin, Page); At < End;) {
+    auto After = Mappings.upper_bound(At);
+    if (After == Mappings.begin() || std::prev(After)->second.End <= At) {
+      uintptr_t Stop = *find_if(Edges, [&](uintptr_t E) { return E > At; });
+      if (After != Mappings.end())
+        Stop = std::min(Stop, After->first);
+      if (Error Err = map(At, Stop)) {
+        Lock.unlock();
+        release(Held);
+        return Err;
+      }
+      std::lock_guard MapLock(MapMutex);
+      Mappings[At] = {Stop, 0};
+    }
+    auto &[Start, Found] = *std::prev(After);
+    ++Found.Users;
+    Held.push_back(Start);
+    At = Found.End;
+  }
+  Context.allowIndirectAccess(ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST);
+  return std::shared_ptr<void>(
+      Ptr, [this, Held = std::move(Held)](void *) { release(Held); });
+}
+
+void L0HostPins::release(ArrayRef<uintptr_t> Begins) {
+  std::lock_guard Lock(ChangeMutex);
+  for (uintptr_t Begin : Begins) {
+    auto It = Mappings.find(Begin);
+    if (--It->second.Users)
+      continue;
+    auto *Ptr = reinterpret_cast<void *>(Begin);
+    if (HasMappingExtension) {
+      Context.free(Ptr);
+    } else {
+      Context.WaitForKernels();
+      Release(Context.Driver, Ptr);
+    }
+    std::lock_guard MapLock(MapMutex);
+    Mappings.erase(It);
+  }
+}
+
+size_t L0HostPins::clip(const void *Ptr, size_t Size) {
+  if (!EverUsed)
+    return Size;
+  auto At = uintptr_t(Ptr);
+  std::lock_guard Lock(MapMutex);
+  auto After = Mappings.upper_bound(At);
+  if (After != Mappings.begin() && std::prev(After)->second.End > At)
+    return std::min(Size, std::prev(After)->second.End - At);
+  return After == Mappings.end() ? Size : std::min(Size, After->first - At);
+}
+
+} // namespace offload

@@ -1,0 +1,142 @@
+//===- L0Kernel.cpp - A Level Zero kernel ---------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "L0Kernel.h"
+
+#include "L0Device.h"
+
+using namespace llvm;
+
+namespace offload {
+
+L0Kernel::L0Kernel(GenericProgramTy &Program, StringRef Name)
+    : GenericKernelTy(Program, Name),
+      Device(static_cast<L0Device &>(Program.getDevice())),
+      Context(Device.getContext()) {}
+
+Expected<std::unique_ptr<GenericKernelTy>>
+L0Kernel::create(GenericProgramTy &Program, ze_module_handle_t Module,
+                 StringRef Name, const KernelLayout *Layout) {
+  std::unique_ptr<L0Kernel> Kernel(new L0Kernel(Program, Name));
+  L0Context &Context = Kernel->Context;
+  ze_kernel_desc_t Desc{.stype = ZE_STRUCTURE_TYPE_KERNEL_DESC,
+                        .pKernelName = Kernel->getName().c_str()};
+  ze_kernel_handle_t Raw = nullptr;
+  if (Error Err = L0_CALL(Context, zeKernelCreate, Module, &Desc, &Raw))
+    return Err;
+  Kernel->Handle = {Raw, Context.Api.zeKernelDestroy};
+
+  ze_kernel_properties_t Info{ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES};
+  if (Error Err = L0_CALL(Context, zeKernelGetProperties, Raw, &Info))
+    return Err;
+  // A kernel that needs many registers takes smaller groups than its device.
+  uint64_t DeviceLimit = Kernel->Device.getLimits().GroupSize;
+  uint64_t OwnLimit = uint64_t(Info.maxSubgroupSize) * Info.maxNumSubgroups;
+  Kernel->MaxGroupSize =
+      std::min(DeviceLimit, OwnLimit ? OwnLimit : DeviceLimit);
+  Kernel->SubGroupSize = std::max(Info.maxSubgroupSize, 1U);
+  Kernel->StaticLocalMemory = Info.localMemSize;
+  Kernel->RequiredGroupSize = {Info.requiredGroupSizeX, Info.requiredGroupSizeY,
+                               Info.requiredGroupSizeZ};
+
+  static const KernelLayout NoParameters;
+  Kernel->Layout = !Layout && Info.numKernelArgs == 0 ? &NoParameters : Layout;
+  if (Kernel->Layout)
+    Kernel->ArgumentPointers.resize(Kernel->Layout->Parameters.size());
+  return Kernel;
+}
+
+Error L0Kernel::checkArguments(size_t ArgumentBytes, size_t LocalMemory) const {
+  auto Refuse = [&](ol_errc_t Code, const Twine &Why) {
+    return makeError(Code, "'" + getName() + "' " + Why);
+  };
+  if (!Layout)
+    return Refuse(OL_ERRC_UNSUPPORTED,
+                  "cannot take packed arguments: its native image holds no "
+                  "SPIR-V to tell their layout");
+  if (!Layout->Obstacle.empty())
+    return Refuse(OL_ERRC_UNSUPPORTED,
+                  "cannot take packed arguments: " + Layout->Obstacle);
+  if (Layout->LocalParameters > 1)
+    return Refuse(OL_ERRC_UNSUPPORTED,
+                  "has " + Twine(Layout->LocalParameters) +
+                      " local pointer parameters, but DynSharedMemory can size "
+                      "only one");
+  if (Layout->LocalParameters && LocalMemory == 0)
+    return Refuse(OL_ERRC_INVALID_SIZE,
+                  "has a local pointer parameter, so DynSharedMemory must give "
+                  "its size");
+  if (ArgumentBytes < Layout->Size || ArgumentBytes > Layout->PaddedSize)
+    return Refuse(OL_ERRC_INVALID_SIZE,
+                  "takes " + Twine(Layout->Size) + " bytes of arguments (" +
+                      Layout->Signature + "), but " + Twine(ArgumentBytes) +
+                      " were given");
+  return Error::success();
+}
+
+Expected<uint32_t> L0Kernel::suggestGroupSize() {
+  // For a large range that every likely size divides.
+  uint32_t X = 0, Y = 0, Z = 0;
+  std::lock_guard Lock(Mutex);
+  if (Error Err = L0_CALL(Context, zeKernelSuggestGroupSize, Handle,
+                          MaxGroupSize << 12, 1, 1, &X, &Y, &Z))
+    return Err;
+  const L0DeviceInfo &Info = Device.getProperties();
+  if (Context.Options.ProgramDebugging &&
+      Info.Architecture.DebuggingHalvesThreads)
+    X = std::min(X, Info.Core.numEUsPerSubslice * Info.Core.numThreadsPerEU /
+                        2 * SubGroupSize);
+  return std::max(X, 1U);
+}
+
+Error L0Kernel::setState(StringRef Arguments, const LaunchShape &Shape) {
+  for (auto [Index, Parameter] : enumerate(Layout->Parameters)) {
+    bool Local = Parameter.isLocal();
+    if (Error Err =
+            L0_CALL(Context, zeKernelSetArgumentValue, Handle, Index,
+                    Local ? Shape.LocalMemory : Parameter.Size,
+                    Local ? nullptr : Arguments.data() + Parameter.Offset))
+      return addContext("argument " + Twine(Index + 1) + " of '" + getName() +
+                            "'",
+                        std::move(Err));
+  }
+  return L0_CALL(Context, zeKernelSetGroupSize, Handle, Shape.GroupSize.x,
+                 Shape.GroupSize.y, Shape.GroupSize.z);
+}
+
+Error L0Kernel::append(ze_command_list_handle_t List, StringRef Arguments,
+                       const LaunchShape &Shape, ze_event_handle_t Done,
+                       ze_event_handle_t *After) {
+  std::lock_guard Lock(Mutex);
+  if (auto Wanted = Context.getIndirectAccess(); Wanted != IndirectAccess) {
+    if (Error Err = L0_CALL(Context, zeKernelSetIndirectAccess, Handle, Wanted))
+      return Err;
+    IndirectAccess = Wanted;
+  }
+
+  ze_group_count_t Groups{Shape.Groups.x, Shape.Groups.y, Shape.Groups.z};
+  // The specification does not say how that call sizes local memory.
+  if (Context.HasOneCallLaunch && !Layout->LocalParameters) {
+    for (auto [Pointer, Parameter] : zip(ArgumentPointers, Layout->Parameters))
+      Pointer = const_cast<char *>(Arguments.data()) + Parameter.Offset;
+    void *None = nullptr;
+    ze_result_t Result =
+        Context.Api.zeCommandListAppendLaunchKernelWithArguments(
+            List, Handle, Groups,
+            {Shape.GroupSize.x, Shape.GroupSize.y, Shape.GroupSize.z},
+            ArgumentPointers.empty() ? &None : ArgumentPointers.data(), nullptr,
+            Done, After != nullptr, After);
+    if (Result != ZE_RESULT_ERROR_UNSUPPORTED_FEATURE &&
+        Result != ZE_RESULT_ERROR_UNSUPPORTED_VERSION)
+      return Context.check("zeCommandListAppendLaunchKernelWithArguments",
+                           Result);
+    Context.HasOneCallLaunch = false;
+  }
+
+  if (Error Err = setState(Arguments, Shape))
+    return Err;
+  return L0_CALL(Context, zeCommandListAppendLaunchKernel, List, Handle,
+                 &Groups, Done, After != nullptr, After);
+}
+
+} // namespace offload

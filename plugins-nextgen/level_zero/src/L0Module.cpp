@@ -1,0 +1,141 @@
+//===- L0Module.cpp - Building and linking --------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "L0Module.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+
+namespace offload {
+namespace {
+
+constexpr StringLiteral LibraryOption = "-library-compilation";
+/// Intel's profiling annotations are compiled in behind this constant.
+constexpr uint32_t AnnotationsConstantId = 0xFF747469;
+
+/// Options of the front end, and what the driver's compiler calls them.
+constexpr std::pair<StringLiteral, StringLiteral> Translations[] = {
+    {"-ftarget-compile-fast",
+     "-igc_opts 'PartitionUnit=1,SubroutineThreshold=50000'"},
+    {"-foffload-fp32-prec-div", "-ze-fp32-correctly-rounded-divide-sqrt"},
+    {"-foffload-fp32-prec-sqrt", "-ze-fp32-correctly-rounded-divide-sqrt"},
+};
+
+SmallVector<StringRef> getBuildOptions(const L0Options &Options,
+                                       const DeviceImage &Image) {
+  // A buffer above 4 GiB may be allocated after the build, and a module built
+  // without that option would silently address it wrongly.
+  SmallVector<StringRef> Words;
+  for (StringRef Text : std::initializer_list<StringRef>{
+           "-cl-std=CL2.0", Options.CompilationOptions,
+           "-cl-take-global-address", Image.CompileOptions, Image.LinkOptions,
+           "-ze-opt-greater-than-4GB-buffer-required"})
+    SplitString(Text, Words);
+  for (StringRef &Word : Words)
+    for (const auto &[From, To] : Translations)
+      if (Word == From)
+        Word = To;
+  return Words;
+}
+
+/// Takes over \p RawLog, and makes it part of the error if there is one.
+Error checkWithLog(L0Context &Context, const char *Call, ze_result_t Result,
+                   ze_module_build_log_handle_t RawLog) {
+  L0Handle<ze_module_build_log_handle_t> Log(
+      RawLog, Context.Api.zeModuleBuildLogDestroy);
+  std::vector<char> Buffer(1);
+  size_t Size = 0;
+  if (Log && Context.Api.zeModuleBuildLogGetString(Log, &Size, nullptr) ==
+                 ZE_RESULT_SUCCESS) {
+    Buffer.resize(Size + 1);
+    Context.Api.zeModuleBuildLogGetString(Log, &Size, Buffer.data());
+  }
+  std::string Text = StringRef(Buffer.data()).trim().str();
+
+  if (Context.Options.ShowBuildLog)
+    fprintf(stderr, "liboffload: log of %s:\n%s\n", Call,
+            Text.empty() ? "(empty)" : Text.c_str());
+  if (Result == ZE_RESULT_SUCCESS || Text.empty())
+    return Context.check(Call, Result);
+  return makeL0Error(Call, Result, "the log says:\n" + Text);
+}
+
+} // namespace
+
+Expected<std::optional<SPIRVInterface>>
+L0Module::inspect(const DeviceImage::Part &Part) {
+  if (Part.SPIRV.data() == nullptr)
+    return std::nullopt;
+  return SPIRVInterface::parse(Part.SPIRV);
+}
+
+Expected<L0Module> L0Module::build(L0Context &Context,
+                                   ze_device_handle_t Device,
+                                   const DeviceImage &Image,
+                                   const DeviceImage::Part &Part) {
+  L0Module Module;
+  if (Error Err = inspect(Part).moveInto(Module.Interface))
+    return Err;
+
+  SmallVector<StringRef> Words = getBuildOptions(Context.Options, Image);
+  Module.IsLibrary = is_contained(Words, LibraryOption);
+  if (!Module.IsLibrary && Module.Interface &&
+      Module.Interface->Kernels.empty()) {
+    Module.IsLibrary = true;
+    Words.push_back(LibraryOption);
+  }
+  std::string Flags = join(Words, " ");
+
+  const uint8_t On = 1;
+  const void *Value = &On;
+  ze_module_constants_t Annotations{1, &AnnotationsConstantId, &Value};
+  bool IsSPIRV = Image.Format == DeviceImage::SPIRV;
+  ze_module_desc_t Desc{.stype = ZE_STRUCTURE_TYPE_MODULE_DESC,
+                        .format = IsSPIRV ? ZE_MODULE_FORMAT_IL_SPIRV
+                                          : ZE_MODULE_FORMAT_NATIVE,
+                        .inputSize = Part.Code.size(),
+                        .pInputModule = Part.Code.bytes_begin(),
+                        .pBuildFlags = Flags.c_str()};
+  // Drivers refuse a constant that the module does not have.
+  if (IsSPIRV && Context.Options.Annotations &&
+      is_contained(Module.Interface->SpecializationIds, AnnotationsConstantId))
+    Desc.pConstants = &Annotations;
+
+  ze_module_handle_t Raw = nullptr;
+  ze_module_build_log_handle_t Log = nullptr;
+  ze_result_t Result =
+      Context.Api.zeModuleCreate(Context.get(), Device, &Desc, &Raw, &Log);
+  if (Error Err = checkWithLog(Context, "zeModuleCreate", Result, Log))
+    return Err;
+  Module.Handle = {Raw, Context.Api.zeModuleDestroy};
+
+  ze_module_properties_t Properties{ZE_STRUCTURE_TYPE_MODULE_PROPERTIES};
+  if (Error Err = L0_CALL(Context, zeModuleGetProperties, Raw, &Properties))
+    return Err;
+  Module.HasImports = Properties.flags & ZE_MODULE_PROPERTY_FLAG_IMPORTS;
+
+  std::vector<const char *> Names;
+  if (Error Err = queryList(Names, {}, [&](uint32_t *Count, auto List) {
+        return L0_CALL(Context, zeModuleGetKernelNames, Raw, Count, List);
+      }))
+    return Err;
+  Module.Kernels.insert_range(Names);
+  return Module;
+}
+
+Error L0Module::link(L0Context &Context,
+                     MutableArrayRef<ze_module_handle_t> Modules) {
+  ze_module_build_log_handle_t Log = nullptr;
+  ze_result_t Result =
+      Context.Api.zeModuleDynamicLink(Modules.size(), Modules.data(), &Log);
+  return checkWithLog(Context, "zeModuleDynamicLink", Result, Log);
+}
+
+bool L0Module::exports(StringRef Name) const {
+  return Interface &&
+         (Interface->ExportedVariables.contains(Name) ||
+          (IsLibrary && Interface->ExportedFunctions.contains(Name)));
+}
+
+} // namespace offload

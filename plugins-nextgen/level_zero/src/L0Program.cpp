@@ -1,0 +1,265 @@
+//===- L0Program.cpp - A loaded image -------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "L0Program.h"
+
+#include "L0Device.h"
+#include "L0Kernel.h"
+#include "MemoryManager.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+
+namespace offload {
+
+L0Program::L0Program(L0Device &Device)
+    : GenericProgramTy(Device), Device(Device), Context(Device.getContext()) {}
+
+L0Program::~L0Program() {
+  withdraw();
+  warnOnError(destruct());
+  dropSymbols();
+}
+
+static Error checkFormat(L0Device &Device, const DeviceImage &Image) {
+  if (Image.Format == DeviceImage::SPIRV || Image.Format == DeviceImage::Native)
+    return Error::success();
+  return Image.refuse(Device.getName(), "SPIR-V or native Level Zero code");
+}
+
+Error L0Program::check(L0Device &Device, const DeviceImage &Image) {
+  if (Error Err = checkFormat(Device, Image))
+    return Err;
+  for (const DeviceImage::Part &Part : Image.Parts)
+    if (Error Err = L0Module::inspect(Part).takeError())
+      return Err;
+  return Error::success();
+}
+
+Expected<std::shared_ptr<GenericProgramTy>>
+L0Program::load(L0Device &Device, const DeviceImage &Image) {
+  if (Error Err = checkFormat(Device, Image))
+    return Err;
+  auto Program = std::make_shared<L0Program>(Device);
+  for (const DeviceImage::Part &Part : Image.Parts) {
+    Expected<L0Module> Module =
+        L0Module::build(Program->Context, Device.get(), Image, Part);
+    if (!Module)
+      return Module.takeError();
+    Program->Modules.push_back(std::move(*Module));
+  }
+  if (Error Err = Program->link())
+    return Err;
+  return Program;
+}
+
+//===-- Linking -----------------------------------------------------------===//
+
+/// A driver refuses a link in which two modules export one import, so each
+/// import comes from the newest program that has it. Returns those that none
+/// has.
+SmallVector<StringRef>
+L0Program::chooseProviders(ArrayRef<L0Program *> Candidates) {
+  auto Use = [&](L0Program *Program) {
+    Providers.push_back(
+        std::static_pointer_cast<L0Program>(Program->shared_from_this()));
+  };
+  SmallVector<StringRef> Missing;
+  bool KnowsAll = true;
+  for (const L0Module &Module : Modules) {
+    KnowsAll &= Module.Interface.has_value();
+    if (!Module.Interface)
+      continue;
+    for (StringRef Name : Module.Interface->Imports.keys()) {
+      auto Exports = [&](const auto &Program) {
+        return any_of(Program->Modules, [&](const L0Module &Other) {
+          return Other.exports(Name);
+        });
+      };
+      if (Exports(this) || any_of(Providers, Exports))
+        continue;
+      auto Newest = find_if(reverse(Candidates), Exports);
+      if (Newest == Candidates.rend())
+        Missing.push_back(Name);
+      else
+        Use(*Newest);
+    }
+  }
+
+  // Native code without SPIR-V does not say what it needs, or what it has.
+  for (L0Program *Program : Candidates)
+    if (any_of(Program->Modules,
+               [&](const L0Module &Other) {
+                 return Other.IsLibrary &&
+                        (!KnowsAll || (!Other.Interface && !Missing.empty()));
+               }) &&
+        none_of(Providers, [&](auto &Used) { return Used.get() == Program; }))
+      Use(Program);
+  return Missing;
+}
+
+Error L0Program::link() {
+  if (none_of(Modules, [](const L0Module &M) { return M.HasImports; }))
+    return Error::success();
+
+  L0LinkSet &Set = Device.getLinkSet();
+  std::lock_guard Lock(Set.Mutex);
+  SmallVector<StringRef> Missing = chooseProviders(Set.Programs);
+  SmallVector<ze_module_handle_t> Handles;
+  for (const L0Module &Module : Modules)
+    Handles.push_back(Module.Handle);
+  for (const std::shared_ptr<L0Program> &Provider : Providers)
+    for (const L0Module &Module : Provider->Modules)
+      Handles.push_back(Module.Handle);
+
+  Error Err = L0Module::link(Context, Handles);
+  if (!Err || Missing.empty())
+    return Err;
+  sort(Missing);
+  return addContext("no program on this device exports '" +
+                        join(Missing, "', '") +
+                        "'; create libraries before the programs that use them",
+                    std::move(Err));
+}
+
+void L0Program::withdraw() {
+  L0LinkSet &Set = Device.getLinkSet();
+  std::lock_guard Lock(Set.Mutex);
+  std::erase(Set.Programs, this);
+}
+
+//===-- Symbols -----------------------------------------------------------===//
+
+Expected<std::unique_ptr<GenericKernelTy>>
+L0Program::loadKernel(StringRef Name) {
+  for (const L0Module &Module : Modules) {
+    if (!Module.Kernels.contains(Name))
+      continue;
+    const KernelLayout *Layout = nullptr;
+    if (Module.Interface)
+      if (auto It = Module.Interface->Kernels.find(Name);
+          It != Module.Interface->Kernels.end())
+        Layout = &It->second;
+    return L0Kernel::create(*this, Module.Handle, Name, Layout);
+  }
+  return nullptr;
+}
+
+Expected<std::optional<GlobalTy>> L0Program::findGlobal(StringRef Name) {
+  for (const L0Module &Module : Modules) {
+    if (Module.Interface && !Module.Interface->ExportedVariables.contains(Name))
+      continue;
+    GlobalTy Global{};
+    ze_result_t Result = Context.Api.zeModuleGetGlobalPointer(
+        Module.Handle, Name.str().c_str(), &Global.Size, &Global.Address);
+    // The specification has the first for a missing name; Intel has the second.
+    if (Result == ZE_RESULT_ERROR_INVALID_GLOBAL_NAME ||
+        Result == ZE_RESULT_ERROR_INVALID_ARGUMENT)
+      continue;
+    if (Error Err = Context.check("zeModuleGetGlobalPointer", Result))
+      return Err;
+    return Global;
+  }
+  return std::nullopt;
+}
+
+//===-- Constructors and destructors --------------------------------------===//
+
+/// LLVM's kernels call the function pointers between <Prefix>start and
+/// <Prefix>end, and leave it to the runtime to collect them from the variables
+/// <Prefix>object_<name>_<priority>. Returns the table's storage.
+Expected<std::shared_ptr<void>>
+L0Program::publishCallTable(const L0Module &Module, StringRef Prefix) {
+  std::vector<std::pair<unsigned, StringRef>> Entries;
+  for (StringRef Name : Module.Interface->ExportedVariables.keys())
+    if (unsigned Priority = 0;
+        Name.starts_with((Prefix + "object_").str()) &&
+        !Name.rsplit('_').second.getAsInteger(10, Priority))
+      Entries.emplace_back(Priority, Name);
+  if (Entries.empty())
+    return nullptr;
+  sort(Entries);
+
+  constexpr size_t Slot = sizeof(void *);
+  MemoryManager &Memory = Device.getMemory();
+  Expected<void *> Table =
+      Memory.allocate(Device, OL_ALLOC_TYPE_DEVICE, Entries.size() * Slot);
+  if (!Table)
+    return Table.takeError();
+  std::shared_ptr<void> Storage(
+      *Table, [&Memory](void *Ptr) { warnOnError(Memory.free(Ptr)); });
+
+  char *Begin = static_cast<char *>(*Table);
+  char *Bounds[] = {Begin, Begin + Entries.size() * Slot};
+  if (Error Err = Device.runNow([&](GenericQueueTy &Queue) -> Error {
+        for (auto [Index, Entry] : enumerate(Entries)) {
+          Expected<GlobalTy> Source = getGlobal(Entry.second);
+          if (!Source)
+            return Source.takeError();
+          if (Error Failed = Queue.copy(Begin + Index * Slot, Source->Address,
+                                        Slot, false))
+            return Failed;
+        }
+        for (auto [Index, Suffix] : enumerate(ArrayRef{"start", "end"})) {
+          Expected<GlobalTy> Target = getGlobal((Prefix + Suffix).str());
+          if (!Target)
+            return Target.takeError();
+          if (Error Failed =
+                  Queue.copy(Target->Address, &Bounds[Index], Slot, false))
+            return Failed;
+        }
+        return Error::success();
+      }))
+    return Err;
+  return Storage;
+}
+
+Error L0Program::runSpecialKernels(bool AtLoad) {
+  for (const L0Module &Module : Modules) {
+    if (!Module.Interface)
+      continue;
+    ArrayRef<std::string> Names =
+        AtLoad ? Module.Interface->Constructors : Module.Interface->Destructors;
+    if (Names.empty())
+      continue;
+    Expected<std::shared_ptr<void>> Table =
+        publishCallTable(Module, AtLoad ? "__init_array_" : "__fini_array_");
+    if (!Table)
+      return Table.takeError();
+    for (const std::string &Name : Names) {
+      Expected<GenericKernelTy &> Kernel = getKernel(Name);
+      if (!Kernel)
+        return Kernel.takeError();
+      Expected<LaunchShape> Shape =
+          Kernel->checkLaunch({1, {1, 1, 1}, {1, 1, 1}, 0}, 0);
+      if (!Shape)
+        return Shape.takeError();
+      if (Error Err = Device.runNow([&](GenericQueueTy &Queue) {
+            return Queue.launch(*Kernel, {}, *Shape);
+          }))
+        return Err;
+    }
+  }
+  return Error::success();
+}
+
+Error L0Program::construct() {
+  if (Error Err = runSpecialKernels(/*AtLoad=*/true))
+    return Err;
+  Constructed = true;
+  L0LinkSet &Set = Device.getLinkSet();
+  std::lock_guard Lock(Set.Mutex);
+  Set.Programs.push_back(this);
+  return Error::success();
+}
+
+Error L0Program::destruct() {
+  if (!std::exchange(Constructed, false))
+    return Error::success();
+  if (Error Err = runSpecialKernels(/*AtLoad=*/false))
+    return addContext("running the program's destructors", std::move(Err));
+  return Error::success();
+}
+
+} // namespace offload

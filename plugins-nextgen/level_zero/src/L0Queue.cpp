@@ -1,0 +1,161 @@
+//===- L0Queue.cpp - An immediate command list ----------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "L0Queue.h"
+
+#include "L0Device.h"
+#include "L0Kernel.h"
+
+namespace offload {
+
+/// A chain is looked at when it has this many events, and waited for when it
+/// has the most, so that a queue that nobody waits for stays bounded.
+static constexpr size_t ChainPollLength = 64, MaxChainLength = 4096;
+
+L0Queue::L0Queue(L0Device &Device)
+    : Device(Device), Context(Device.getContext()) {}
+
+Expected<std::unique_ptr<StreamTy>> L0Queue::create(L0Device &Device) {
+  std::unique_ptr<L0Queue> Queue(new L0Queue(Device));
+  L0Context &Context = Queue->Context;
+  const L0Options &Options = Context.Options;
+
+  // Best first. A driver, or an older validation layer above it, may refuse
+  // what its API version promises.
+  SmallVector<ze_command_queue_flags_t, 3> Choices;
+  if (Context.hasApi(7) && Options.CommandMode != L0Options::EventChain) {
+    if (Context.hasApi(14) && Options.CopyOffloadHint)
+      Choices.push_back(ZE_COMMAND_QUEUE_FLAG_IN_ORDER |
+                        ZE_COMMAND_QUEUE_FLAG_COPY_OFFLOAD_HINT);
+    Choices.push_back(ZE_COMMAND_QUEUE_FLAG_IN_ORDER);
+  }
+  Choices.push_back(0);
+
+  ze_command_queue_desc_t Desc{.stype = ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC,
+                               .ordinal = Device.getProperties().ComputeOrdinal,
+                               .mode = ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS};
+  ze_command_list_handle_t Raw = nullptr;
+  ze_result_t Result = ZE_RESULT_SUCCESS;
+  for (ze_command_queue_flags_t Flags : Choices) {
+    Desc.flags = Flags;
+    Result = Context.Api.zeCommandListCreateImmediate(
+        Context.get(), Device.get(), &Desc, &Raw);
+    if (!llvm::is_contained({ZE_RESULT_ERROR_INVALID_ENUMERATION,
+                             ZE_RESULT_ERROR_UNSUPPORTED_ENUMERATION,
+                             ZE_RESULT_ERROR_UNSUPPORTED_FEATURE,
+                             ZE_RESULT_ERROR_INVALID_ARGUMENT},
+                            Result))
+      break;
+  }
+  if (Error Err = Context.check("zeCommandListCreateImmediate", Result))
+    return Err;
+  Queue->List = {Raw, Context.Api.zeCommandListDestroy};
+  Queue->InOrder = Desc.flags & ZE_COMMAND_QUEUE_FLAG_IN_ORDER;
+  Queue->Traits.CanPoll =
+      Queue->InOrder && Context.Api.zeCommandListHostSynchronize;
+  Queue->Traits.Synchronous = Options.CommandMode == L0Options::Synchronous;
+  return Queue;
+}
+
+// Only an idle list may be destroyed. A failure has been reported before.
+L0Queue::~L0Queue() {
+  if (!List || (!InOrder && Chain.empty()))
+    return;
+  if (Traits.CanPoll)
+    llvm::consumeError(poll(/*Block=*/true).takeError());
+  else if (auto Last = llvm::expectedToOptional(signal()))
+    llvm::consumeError((*Last)->poll(/*Block=*/true).takeError());
+}
+
+Error L0Queue::trimChain() {
+  // An event is free once the command that waits for it is complete.
+  while (Chain.size() >= ChainPollLength) {
+    Expected<bool> Passed = Chain[1]->poll(Chain.size() >= MaxChainLength);
+    if (!Passed || !*Passed)
+      return Passed.takeError();
+    Chain.pop_front();
+  }
+  return Error::success();
+}
+
+/// \p Append takes the event to signal and the event to wait for, or nulls.
+template <typename AppendFn> Error L0Queue::append(AppendFn Append) {
+  if (InOrder)
+    return Append(nullptr, nullptr);
+  if (Error Err = trimChain())
+    return Err;
+  Expected<std::shared_ptr<L0Event>> Done = Device.getEvents().acquire();
+  if (!Done)
+    return Done.takeError();
+  ze_event_handle_t Previous = Chain.empty() ? nullptr : Chain.back()->get();
+  if (Error Err = Append((*Done)->get(), Previous ? &Previous : nullptr))
+    return Err;
+  Chain.push_back(std::move(*Done));
+  return Error::success();
+}
+
+Error L0Queue::launch(GenericKernelTy &Kernel, StringRef Arguments,
+                      const LaunchShape &Shape) {
+  return append([&](ze_event_handle_t Done, ze_event_handle_t *After) {
+    return static_cast<L0Kernel &>(Kernel).append(List, Arguments, Shape, Done,
+                                                  After);
+  });
+}
+
+Error L0Queue::copy(void *To, const void *From, size_t Size) {
+  for (size_t Offset = 0, Piece = 0; Offset < Size; Offset += Piece) {
+    char *Target = static_cast<char *>(To) + Offset;
+    const char *Source = static_cast<const char *>(From) + Offset;
+    Piece = Context.Pins.clip(Target, Context.Pins.clip(Source, Size - Offset));
+    if (Error Err = append([&](ze_event_handle_t Done,
+                               ze_event_handle_t *After) {
+          return L0_CALL(Context, zeCommandListAppendMemoryCopy, List, Target,
+                         Source, Piece, Done, After != nullptr, After);
+        }))
+      return Err;
+  }
+  return Error::success();
+}
+
+Error L0Queue::fill(void *To, StringRef Pattern, size_t Size) {
+  return append([&](ze_event_handle_t Done, ze_event_handle_t *After) {
+    return L0_CALL(Context, zeCommandListAppendMemoryFill, List, To,
+                   Pattern.data(), Pattern.size(), Size, Done, After != nullptr,
+                   After);
+  });
+}
+
+Expected<std::shared_ptr<SignalTy>> L0Queue::signal() {
+  if (!Chain.empty())
+    return Chain.back();
+  Expected<std::shared_ptr<L0Event>> Event = Device.getEvents().acquire();
+  if (!Event)
+    return Event.takeError();
+  if (Error Err = L0_CALL(Context, zeCommandListAppendSignalEvent, List,
+                          (*Event)->get()))
+    return Err;
+  return std::move(*Event);
+}
+
+Error L0Queue::wait(SignalTy &Signal) {
+  ze_event_handle_t Event = static_cast<L0Event &>(Signal).get();
+  return append([&](ze_event_handle_t Done, ze_event_handle_t *After) {
+    if (!Done)
+      return L0_CALL(Context, zeCommandListAppendWaitOnEvents, List, 1, &Event);
+    ze_event_handle_t Both[] = {Event, After ? *After : nullptr};
+    return L0_CALL(Context, zeCommandListAppendBarrier, List, Done,
+                   After ? 2 : 1, Both);
+  });
+}
+
+Expected<bool> L0Queue::poll(bool Block) {
+  while (true) {
+    Expected<bool> Idle = checkWait(
+        Context, "zeCommandListHostSynchronize",
+        Context.Api.zeCommandListHostSynchronize(List, Block ? UINT64_MAX : 0));
+    if (!Idle || *Idle || !Block)
+      return Idle;
+  }
+}
+
+} // namespace offload
