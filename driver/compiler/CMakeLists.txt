@@ -14,8 +14,8 @@ add_custom_command(OUTPUT DeviceLibrary.inc BYPRODUCTS DeviceLibrary.bc
     -o DeviceLibrary.bc
   COMMAND ${CMAKE_COMMAND} -DINPUT=DeviceLibrary.bc -DOUTPUT=DeviceLibrary.inc
     -P ${CMAKE_CURRENT_SOURCE_DIR}/Embed.cmake
-  DEPENDS library/Library.cpp library/Math.h library/Printf.h MathFunctions.def
-    PrintfFormat.h Embed.cmake
+  DEPENDS library/Library.cpp library/Libclc.h library/Math.h library/Printf.h
+    MathFunctions.def PrintfFormat.h Embed.cmake
   VERBATIM)
 
 find_file(OFFLOAD_LIBCLC nvptx64--.bc PATHS /usr/lib/clc /usr/share/clc REQUIRED)

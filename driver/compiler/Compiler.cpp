@@ -6,16 +6,10 @@
 #include "Symbols.h"
 #include "reader/Reader.h"
 
-#include "llvm/Support/MemoryBufferRef.h"
-
 using namespace llvm;
 
 namespace zep::compiler {
 namespace {
-
-alignas(4) constexpr unsigned char DeviceLibrary[] = {
-#include "DeviceLibrary.inc"
-};
 
 Expected<std::unique_ptr<Program>>
 translate(std::span<const uint8_t> SPIRV, const BuildOptions &Options,
@@ -28,13 +22,8 @@ translate(std::span<const uint8_t> SPIRV, const BuildOptions &Options,
   Reader Source(M, Options, Constants);
   if (Error E = Source.read(*Binary))
     return E;
-  if (any_of(M, [](Function &F) {
-        return F.getName().starts_with(LibraryPrefix);
-      }))
-    if (Error E =
-            linkLibrary(M, MemoryBufferRef(toStringRef(ArrayRef(DeviceLibrary)),
-                                           "the device library")))
-      return E;
+  if (Error E = linkDeviceLibrary(M))
+    return E;
   return makeProgram(M, {.Options = Options, .UsesFP64 = Source.usesFP64()});
 }
 

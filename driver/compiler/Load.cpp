@@ -25,6 +25,22 @@ constexpr std::pair<StringLiteral, Intrinsic::ID> Approximations[] = {
 #include "MathFunctions.def"
 };
 
+constexpr StringLiteral Mended[] = {
+#define MEND(Name, Operands) #Name,
+#include "MathFunctions.def"
+};
+
+/// Sends calls through the device library's wrappers, which then make them.
+Error mendLibclc(Module &M) {
+  for (Function &F : M) {
+    StringRef Name = F.getName();
+    if (Name.consume_front(MathPrefix) &&
+        is_contained(Mended, Name.rsplit('_').first))
+      F.setName(LibraryPrefix + "mended_" + Name);
+  }
+  return linkDeviceLibrary(M);
+}
+
 std::string getLibmName(StringRef Name, bool IsFloat) {
   if (Name == "lgamma_r")
     return IsFloat ? "lgammaf_r" : "lgamma_r";
@@ -148,6 +164,9 @@ Expected<std::unique_ptr<Module>> loadModule(const Program &P,
     return E;
 
   bool IsNVPTX = Target.getTargetTriple().isNVPTX();
+  if (IsNVPTX)
+    if (Error E = mendLibclc(*M))
+      return E;
   if (bindMath(*M, IsNVPTX) && IsNVPTX)
     if (Error E = linkLibclc(*M))
       return E;

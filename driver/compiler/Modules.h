@@ -25,6 +25,9 @@ llvm::Expected<std::unique_ptr<Program>> makeProgram(llvm::Module &M,
 /// Links what \p M needs of a library of bitcode, as internal functions.
 llvm::Error linkLibrary(llvm::Module &M, llvm::MemoryBufferRef Bitcode);
 
+/// Links what \p M needs of library/.
+llvm::Error linkDeviceLibrary(llvm::Module &M);
+
 /// Makes what \p M defines internal, apart from what \p Keep accepts, and drops
 /// all that is then unused.
 llvm::Error keepOnly(llvm::Module &M,

@@ -19,6 +19,10 @@ using namespace llvm;
 namespace zep::compiler {
 namespace {
 
+alignas(4) constexpr unsigned char DeviceLibrary[] = {
+#include "DeviceLibrary.inc"
+};
+
 /// Which functions and variables a function may come to use.
 class Reach {
 public:
@@ -177,6 +181,15 @@ Error linkLibrary(Module &M, MemoryBufferRef Bitcode) {
          {"target-cpu", "target-features", "frame-pointer", "no-builtins"})
       F.removeFnAttr(Key);
   return Error::success();
+}
+
+Error linkDeviceLibrary(Module &M) {
+  if (none_of(M, [](Function &F) {
+        return F.isDeclaration() && F.getName().starts_with(LibraryPrefix);
+      }))
+    return Error::success();
+  return linkLibrary(M, MemoryBufferRef(toStringRef(ArrayRef(DeviceLibrary)),
+                                        "the device library"));
 }
 
 Error keepOnly(Module &M, function_ref<bool(StringRef)> Keep) {

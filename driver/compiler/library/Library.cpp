@@ -6,6 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Libclc.h"
 #include "Math.h"
 #include "Printf.h"
 
@@ -59,6 +60,11 @@ EXPORT(rootn, rootn, WITH_INT, (X, N))
 EXPORT(sinpi, sinpi, ONE, (X))
 EXPORT(tanpi, tanpi, ONE, (X))
 EXPORT(tgamma, tgamma, ONE, (X))
+
+#define MEND_1(Name) EXPORT(mended_##Name, mended::Name, ONE, (X))
+#define MEND_2(Name) EXPORT(mended_##Name, mended::Name, TWO, (X, Y))
+#define MEND(Name, Operands) MEND_##Operands(Name)
+#include "../MathFunctions.def"
 
 // NOLINTBEGIN(readability-identifier-naming)
 extern "C" [[gnu::noinline]] int

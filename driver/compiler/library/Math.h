@@ -214,12 +214,15 @@ template <typename T> T lgammaSigned(T X, int *Sign) {
   T Y = base::lgammaSigned(X, Sign);
   if (X <= 0 && X == floor(X))
     *Sign = 0;
-  return Y;
+  // libclc's is wrong at both ends of the negative numbers.
+  if (abs(X) < T(0x1p-60))
+    return -base::log(abs(X));
+  return abs(X) == Infinity<T> ? abs(X) : Y;
 }
 
 template <typename T> T lgamma(T X) {
   int Sign = 0;
-  return base::lgammaSigned(X, &Sign);
+  return lgammaSigned(X, &Sign);
 }
 
 /// Gamma(X) for X > 0, as two factors, since the product may overflow.
