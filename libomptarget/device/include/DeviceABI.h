@@ -1,0 +1,134 @@
+//===- DeviceABI.h - What host and device runtime agree on ------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Both sides compile this header. Addresses are 64-bit integers.
+//
+// A launch. A team is a work group and a thread is a work item, both along x.
+// Generic mode needs no extra threads, and any group size up to 1024 works. The
+// parameters of a kernel are:
+//   1. A LaunchEnvironment in device memory, or null if the kernel's
+//      ReductionDataSize is 0.
+//   2. The region's arguments, 8 bytes each.
+//   3. Only if the kernel has one more parameter: the dynamic group memory of
+//      llvm_omp_target_dynamic_shared_alloc, of at least one byte.
+// Kernels follow pointers that are not arguments, to all kinds of memory.
+//
+// The variables named below are in an image only if its code uses them. The
+// host sets those that it finds, before the first kernel or constructor runs.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OFFLOAD_LIBOMPTARGET_DEVICE_DEVICEABI_H
+#define OFFLOAD_LIBOMPTARGET_DEVICE_DEVICEABI_H
+
+#include <stdint.h>
+
+namespace ompabi {
+
+//===-- Kernels -----------------------------------------------------------===//
+
+enum class ExecutionMode : uint8_t {
+  /// One thread of each team runs the code outside parallel regions.
+  Generic = 1,
+  /// All threads run all code.
+  SPMD = 2,
+  /// `ompx_bare`. The kernel still has the first parameter.
+  Bare = 0,
+};
+
+/// The constant `<kernel>_kernel_environment`, as clang lays it out. A bound
+/// below 1 is no bound.
+struct KernelEnvironment {
+  uint8_t UseGenericStateMachine;
+  uint8_t MayUseNestedParallelism;
+  ExecutionMode Mode;
+  int32_t MinThreads;
+  /// The link step makes this 1 if further threads would have nothing to do.
+  int32_t MaxThreads;
+  int32_t MinTeams;
+  int32_t MaxTeams;
+  /// The bytes of one team's record in a reduction across teams.
+  int32_t ReductionDataSize;
+  /// Unused: each team has a record.
+  int32_t ReductionBufferLength;
+  uint64_t Ident;
+  uint64_t DynamicEnvironment;
+};
+constexpr char KernelEnvironmentSuffix[] = "_kernel_environment";
+
+/// The head of a block that one launch at a time may use. The teams' records
+/// follow it. The host zeroes the head once: each kernel leaves it zero, so the
+/// block can serve the next launch as it is.
+///
+/// The last team to finish combines all records, so a kernel with a reduction
+/// does best with about as many teams as the device can hold at once.
+struct alignas(128) LaunchEnvironment {
+  uint32_t FinishedTeams;
+};
+
+constexpr uint64_t launchEnvironmentSize(const KernelEnvironment &Kernel,
+                                         uint64_t NumTeams) {
+  return sizeof(LaunchEnvironment) + NumTeams * Kernel.ReductionDataSize;
+}
+
+//===-- Variables that the host sets --------------------------------------===//
+
+struct DeviceEnvironment {
+  int32_t DeviceNum;
+  /// Also the number of the initial device.
+  int32_t NumDevices;
+  /// For omp_get_num_procs.
+  int32_t NumProcessors;
+  /// OMP_NUM_TEAMS and OMP_TEAMS_THREAD_LIMIT, or 0.
+  int32_t NumTeams;
+  int32_t TeamsThreadLimit;
+};
+constexpr char DeviceEnvironmentName[] = "__omp_rtl_device";
+
+/// One heap serves all images of a device.
+struct HeapEnvironment {
+  /// Device memory of HeapHeaderSize + Size bytes, aligned to 16. The host
+  /// zeroes the header once.
+  uint64_t Base;
+  /// LIBOMPTARGET_HEAP_SIZE, up to MaxHeapSize.
+  uint64_t Size;
+  /// LIBOMPTARGET_STACK_SIZE: how much of the heap one thread may hold for
+  /// local variables that other threads can see.
+  uint64_t StackSize;
+};
+constexpr char HeapEnvironmentName[] = "__omp_rtl_heap";
+constexpr uint64_t HeapHeaderSize = 32 << 10;
+constexpr uint64_t DefaultHeapSize = 64 << 20, MaxHeapSize = 32ULL << 30;
+constexpr uint64_t DefaultStackSize = 8 << 20;
+
+/// Translates the host's addresses of `declare target indirect` functions.
+struct IndirectCallTable {
+  struct Entry {
+    uint64_t Host;
+    uint64_t Device;
+  };
+  /// Entries in device memory, sorted by Host.
+  uint64_t Entries;
+  uint64_t Count;
+};
+constexpr char IndirectCallTableName[] = "__omp_rtl_indirect_calls";
+
+//===-- Errors ------------------------------------------------------------===//
+
+/// Zeroed host memory that kernels can write. The host reads it after each wait
+/// for a kernel, also after one that failed: a thread stops by trapping.
+struct DeviceReport {
+  /// Not 0 once Message is complete. Print it and end the program.
+  uint32_t Failed;
+  /// Not 0 once malloc or omp_alloc has returned null for want of heap. Warn
+  /// once, and name LIBOMPTARGET_HEAP_SIZE.
+  uint32_t HeapExhausted;
+  /// Cause and remedy, with a final null and no newline.
+  char Message[1016];
+};
+/// A uint64_t that holds the DeviceReport's address.
+constexpr char DeviceReportName[] = "__omp_rtl_report";
+
+} // namespace ompabi
+
+#endif
