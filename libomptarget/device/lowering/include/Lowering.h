@@ -5,14 +5,14 @@
 // The link step goes through these stages:
 //
 //   1. Links the program, which no pass has touched, with all of the runtime.
-//      Gives every call its callee's convention and type, and makes all
-//      pointers generic but allocas and variables. Adds any kernels of its own.
-//      Internalizes all but kernels and the variables that the host looks up,
-//      among them those named `__omp_rtl_*`. Removes no unused function yet.
-//   2. lowerOpenMP.
-//   3. Optimises. At -O0 too it must run always-inline, sroa and globaldce.
-//   4. finishOpenMP.
-//   5. Runs nothing that could copy or move a barrier, and emits SPIR-V.
+//      Merges address spaces and conventions, and adds any kernels of its own.
+//      Internalizes all but kernels and the variables that the host looks up.
+//   2. expandDirectives.
+//   3. Turns every call through a pointer into direct calls.
+//   4. lowerKernels. Until then, the functions `__omp_rt_*` must stay.
+//   5. Optimises.
+//   6. mergeBarriers.
+//   7. Runs nothing that could copy or move a barrier, and emits SPIR-V.
 //
 //===----------------------------------------------------------------------===//
 
@@ -25,16 +25,20 @@ class Module;
 
 namespace omplower {
 
-/// Calls parallel regions and tasks directly, gives generic kernels their
-/// workers, moves the locals of __kmpc_alloc_shared to the stack or to group
-/// memory, and passes each thread's state to the functions that use it. Those
-/// get one more parameter, and so may all whose address is taken, together with
-/// all calls through pointers. Removes unused internal functions.
-void lowerOpenMP(llvm::Module &M);
+/// Calls parallel regions, tasks and the helpers of reductions directly, so
+/// that their addresses are no longer taken. Removes unused functions.
+void expandDirectives(llvm::Module &M);
+
+/// Gives generic kernels their workers, moves the locals of __kmpc_alloc_shared
+/// to the stack or to group memory, and passes each thread's state to the
+/// functions that use it. May change kernel environments, and give a kernel a
+/// last parameter in address space 3. Removes unused functions, and the
+/// runtime's unused variables.
+void lowerKernels(llvm::Module &M);
 
 /// Leaves one barrier instruction in each kernel whose threads may wait in
-/// different places, and drops the runtime's unused variables.
-void finishOpenMP(llvm::Module &M);
+/// different places.
+void mergeBarriers(llvm::Module &M);
 
 } // namespace omplower
 
