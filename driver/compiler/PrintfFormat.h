@@ -49,7 +49,8 @@ struct PrintfConversion {
     for (; *At == 'l' || *At == 'L' || *At == 'z' || *At == 'j' || *At == 't';
          ++At)
       Bits = 64;
-    if ((Specifier = *At))
+    Specifier = *At;
+    if (Specifier)
       ++At;
   }
 

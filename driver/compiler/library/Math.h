@@ -230,8 +230,10 @@ inline double splitGamma(double X, double &Factor) {
   // Stirling's series needs a large argument.
   double Z = X, Divisor = 1;
   int Steps = 0;
-  for (; Z < 10; Z = X + ++Steps)
+  while (Z < 10) {
     Divisor *= Z;
+    Z = X + ++Steps;
+  }
   double Lost = X - (Z - Steps), W = 1 / (Z * Z), Series = 0;
   constexpr double Terms[] = {-3617.0 / 122400, 1.0 / 156,   -691.0 / 360360,
                               1.0 / 1188,       -1.0 / 1680, 1.0 / 1260,

@@ -55,8 +55,8 @@ static Value *makeVector(Reader &R, Type *T, ArrayRef<Value *> Lanes) {
     return R.fail("the result has the wrong type");
   Value *Vector = UndefValue::get(T);
   for (auto [Index, Lane] : enumerate(Lanes))
-    if (Lane && !(Vector = accessPart(R, Vector, uint32_t(Index), Lane)))
-      break;
+    if (Lane && Vector)
+      Vector = accessPart(R, Vector, uint32_t(Index), Lane);
   return Vector;
 }
 

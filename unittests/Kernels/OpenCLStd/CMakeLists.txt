@@ -9,4 +9,5 @@ offload_add_unittest(OpenCLStdTests
 target_include_directories(OpenCLStdTests PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(OpenCLStdTests PRIVATE SPIRVEvaluator)
 offload_add_spirv(OpenCLStdTests Printf.cl
-  ${OFFLOAD_UNITTEST_DIR}/kernels/OpenCLStd/Printf.spv -Xclang -cl-ext=+all)
+  ${OFFLOAD_UNITTEST_DIR}/kernels/OpenCLStd/Printf.spv -Xclang -cl-ext=+all
+  -mllvm --spirv-ext=+SPV_EXT_relaxed_printf_string_address_space)

@@ -28,6 +28,21 @@ void checkPrintf() {
   EXPECT_THAT(Returned.read(), testing::ElementsAre(0));
 }
 
+TEST(Printf, AFullBufferDropsWholeCalls) {
+  constexpr uint32_t Groups = 8192, Size = 64;
+  Module Code("kernels/OpenCLStd/Printf.spv");
+  Buffer<uint32_t> Printed(1);
+  testing::internal::CaptureStdout();
+  Kernel(Code, "flood").launch({.Groups = {Groups}, .Size = {Size}}, Printed);
+  std::string Text = testing::internal::GetCapturedStdout(), Wanted;
+  uint32_t Count = Printed.read()[0];
+  EXPECT_GT(Count, 0U);
+  EXPECT_LT(Count, Groups * Size);
+  while (Count--)
+    Wanted += "a line that many work items print at once\n";
+  EXPECT_TRUE(Text == Wanted) << Text.size() << " bytes for " << Wanted.size();
+}
+
 std::vector<Row> allRows() {
   std::vector<Row> Rows{{"printf", checkPrintf}};
   addFloatRows(Rows);

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 #pragma clang diagnostic ignored "-Wformat"
 
@@ -15,4 +17,9 @@ kernel void formats(global char *text, global int *returned, float x) {
          (double2)(0.25, 0.5), (half2)(x, -2));
   printf("%p\n", (global void *)0x1234);
   printf("%n %d\n", returned);
+}
+
+kernel void flood(global int *printed) {
+  if (printf("a line that %s work items print at once\n", "many") == 0)
+    atomic_inc(printed);
 }

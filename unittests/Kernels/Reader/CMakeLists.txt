@@ -10,6 +10,9 @@ set(kernels ${OFFLOAD_UNITTEST_DIR}/kernels/Reader)
 set(extensions -Xclang -cl-ext=+all
   -mllvm --spirv-ext=+SPV_EXT_shader_atomic_float_add)
 offload_add_spirv(ReaderTests Damaged.cl ${kernels}/Damaged.spv ${extensions})
+foreach(part FIRST SECOND WRONG)
+  offload_add_spirv(ReaderTests Linked.cl ${kernels}/Linked${part}.spv -D${part})
+endforeach()
 foreach(level O0 O2)
   offload_add_spirv(ReaderTests Groups.cl ${kernels}/Groups${level}.spv
     -${level} ${extensions})

@@ -1,5 +1,10 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
 // A little of everything, for a test to damage.
-typedef struct { int a; float4 v; } Pair;
+typedef struct {
+  int a;
+  float4 v;
+} Pair;
 constant int table[3] = {1, 2, 3};
 
 kernel void k(global Pair *p, global int *o, local float *l) {

@@ -1,6 +1,10 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
 // Each kernel counts, in failures[line], the work items for which a check does
 // not hold. Groups may have any shape.
-#define CHECK(condition) if (!(condition)) atomic_inc(failures + __LINE__)
+#define CHECK(condition)                                                       \
+  if (!(condition))                                                            \
+  atomic_inc(failures + __LINE__)
 
 #define ID ((int)get_local_linear_id())
 #define ITEMS ((int)(get_local_size(0) * get_local_size(1) * get_local_size(2)))
@@ -11,7 +15,8 @@
 kernel void built_ins(global int *failures) {
   size_t linear = 0, own = 0;
   for (int d = 2; d >= 0; --d) {
-    CHECK(get_global_id(d) == get_group_id(d) * get_local_size(d) + get_local_id(d));
+    CHECK(get_global_id(d) ==
+          get_group_id(d) * get_local_size(d) + get_local_id(d));
     CHECK(get_global_size(d) == get_num_groups(d) * get_enqueued_local_size(d));
     linear = linear * get_global_size(d) + get_global_id(d);
     own = own * get_local_size(d) + get_local_id(d);
@@ -31,12 +36,14 @@ kernel void built_ins(global int *failures) {
 
 kernel void work_group(global int *failures) {
   CHECK(work_group_reduce_add(ID) == SUM_BELOW(ITEMS));
-  CHECK(work_group_scan_exclusive_add((long)ID << 33) == (long)SUM_BELOW(ID) << 33);
+  CHECK(work_group_scan_exclusive_add((long)ID << 33) == (long)SUM_BELOW(ID)
+                                                             << 33);
   CHECK(work_group_scan_inclusive_add((double)ID) == SUM_BELOW(ID + 1));
   CHECK(work_group_reduce_min(-ID) == 1 - ITEMS);
   CHECK(work_group_scan_exclusive_max((float)ID) == (ID ? ID - 1 : -INFINITY));
   CHECK(work_group_any(ID == ITEMS - 1) && !work_group_all(ID < ITEMS - 1));
-  CHECK(work_group_broadcast(ID, get_local_size(0) - 1, get_local_size(1) - 1, get_local_size(2) - 1) == ITEMS - 1);
+  CHECK(work_group_broadcast(ID, get_local_size(0) - 1, get_local_size(1) - 1,
+                             get_local_size(2) - 1) == ITEMS - 1);
 }
 
 kernel void sub_group(global int *failures) {
@@ -70,9 +77,11 @@ kernel void divergent(global int *failures) {
   CHECK(sub_group_ballot_exclusive_scan(ballot) == rank);
   CHECK(sub_group_ballot_find_lsb(ballot) == 1);
   CHECK(sub_group_ballot_find_msb(ballot) == 3 * count - 2);
-  CHECK(sub_group_inverse_ballot(ballot) && !sub_group_ballot_bit_extract(ballot, 0));
+  CHECK(sub_group_inverse_ballot(ballot) &&
+        !sub_group_ballot_bit_extract(ballot, 0));
   CHECK(elected == (rank == 0) && first == 1);
-  CHECK(sum == SUM_BELOW(count) && product == 1 << rank && bits == (2 << rank) - 1);
+  CHECK(sum == SUM_BELOW(count) && product == 1 << rank &&
+        bits == (2 << rank) - 1);
   CHECK(same && all == (count == 1));
 }
 

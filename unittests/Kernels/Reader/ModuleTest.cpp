@@ -176,6 +176,51 @@ TEST(Module, NamesNeedNotBeIdentifiers) {
   EXPECT_THAT(Out.read(), ElementsAre(5));
 }
 
+TEST(Module, PrintfMayBeImportedAndItsFormatComputed) {
+  Module Code(
+      makeModule("OpDecorate %printf LinkageAttributes \"printf\" Import",
+                 "%generic = OpTypePointer Generic %i32\n"
+                 "%signature = OpTypeFunction %i32 %generic\n"
+                 "%printf = OpFunction %i32 None %signature\n"
+                 "%format = OpFunctionParameter %generic\nOpFunctionEnd",
+                 "%text = OpPtrCastToGeneric %generic %out\n"
+                 "%status = OpFunctionCall %i32 %printf %text %real %one"));
+  const std::string Format = "%.1f and %d";
+  Buffer<char> Text(
+      std::vector(Format.data(), Format.data() + Format.size() + 1));
+  testing::internal::CaptureStdout();
+  Kernel(Code, "k").launch({}, Text);
+  EXPECT_EQ(testing::internal::GetCapturedStdout(), "1.0 and 1");
+}
+
+std::string link(const Module &First, const Module &Second) {
+  ze_module_handle_t Both[] = {First.get(), Second.get()};
+  ze_module_build_log_handle_t Log = nullptr;
+  ze_result_t Result = zeModuleDynamicLink(2, Both, &Log);
+  std::string Text = takeLog(Log);
+  EXPECT_EQ(Result == ZE_RESULT_SUCCESS, Text.empty());
+  return Text;
+}
+
+const Build Library{.Options = "-ze-take-global-address -library-compilation"};
+
+TEST(Link, CyclesShareStaticVariablesAndAddressesInInitializers) {
+  Module First("kernels/Reader/LinkedFIRST.spv", Library);
+  Module Second("kernels/Reader/LinkedSECOND.spv", Library);
+  ASSERT_EQ(link(First, Second), "");
+  EXPECT_EQ(runOnce(First), 130);
+  EXPECT_EQ(runOnce(Second), 231);
+  EXPECT_EQ(runOnce(First), 332);
+}
+
+TEST(Link, WhatDoesNotFitIsNamed) {
+  Module First("kernels/Reader/LinkedFIRST.spv", Library);
+  EXPECT_THAT(link(First, Module("kernels/Reader/LinkedWRONG.spv", Library)),
+              HasSubstr("'count' has different types"));
+  EXPECT_THAT(link(First, Module(makeModule("", "", ""), Library)),
+              HasSubstr("no module defines 'count', 'table'"));
+}
+
 TEST(BuildOption, ThoseOfIntelsUsersAreAccepted) {
   std::vector<uint8_t> Image = makeModule("", "", "OpStore %out %one");
   for (const char *Options :
