@@ -90,9 +90,11 @@ TEST_P(Barrier, OrdinaryKernelsAvoidTheFallbacks) {
     EXPECT_THAT(module("barriers").Log, Not(HasSubstr("'" + Name + "'")));
   for (std::string Name : {"subgroup_collectives", "group_collectives"})
     EXPECT_THAT(module("collectives").Log, Not(HasSubstr("'" + Name + "'")));
-  if (!session().isGPU())
-    EXPECT_THAT(module("calls").Log,
-                HasSubstr("'barrier_through_pointer' runs on fibers"));
+  if (session().isGPU())
+    return;
+  EXPECT_THAT(module("memory").Log, HasSubstr("'grid_stride' runs in steps"));
+  EXPECT_THAT(module("calls").Log,
+              HasSubstr("'barrier_through_pointer' runs on fibers"));
 }
 
 } // namespace

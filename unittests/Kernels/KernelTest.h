@@ -24,10 +24,12 @@ protected:
   }
 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): Name is declared here.
 #define KERNEL_TEST_SUITE(Name)                                                \
   using Name = KernelTest;                                                     \
   INSTANTIATE_TEST_SUITE_P(, Name, testing::Values("O0", "O2"),                \
                            [](const auto &Info) { return Info.param; })
+// NOLINTEND(bugprone-macro-parentheses)
 
 /// The values of \p F from 0 to \p Count - 1.
 template <typename T = int, typename Function>

@@ -324,6 +324,10 @@ std::vector<Kernel> createItemFunctions(Module &M, const ProgramInfo &Program) {
     for (const FunctionInfo &Info : Program.Functions)
       if (Function *F = M.getFunction(Info.Symbol))
         F->addFnAttr(CallGraph::ExportedAttribute);
+  // At -O0, clang puts a kernel's body in a noinline function of its own.
+  for (Function &F : M)
+    if (F.hasOneUse())
+      F.removeFnAttr(Attribute::NoInline);
   addLeadingParams(M);
   std::vector<Kernel> Kernels;
   for (const KernelInfo &Info : Program.Kernels) {

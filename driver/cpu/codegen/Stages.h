@@ -28,6 +28,11 @@ void yieldInSpinLoops(llvm::Module &M);
 /// Sets each Plan.Kind.
 void chooseSchedules(llvm::Module &M, llvm::MutableArrayRef<Kernel> Kernels);
 
+/// For an item function that does not synchronize: makes the items take each
+/// turn of a grid-stride loop together, so that they walk memory in order.
+/// Returns whether there was one; it then needs Schedule::Steps.
+bool interleaveStridedLoops(llvm::Function &Item);
+
 /// Adds the barriers that make item loops simple enough to vectorise, for
 /// Schedule::Loops. \p TrustLoads is as for Divergence.
 void shapeRegions(Kernel &K, bool TrustLoads);

@@ -109,7 +109,7 @@ Schedule chooseSchedule(Function &Item, const FunctionSet &Waiting) {
       if (!Alloca->isStaticAlloca())
         return Schedule::Fibers;
   if (!Waiting.contains(&Item))
-    return Schedule::Loops;
+    return interleaveStridedLoops(Item) ? Schedule::Steps : Schedule::Loops;
 
   Module &M = *Item.getParent();
   Divergence Items(Item, /*TrustLoads=*/true);

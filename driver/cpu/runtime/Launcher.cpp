@@ -25,8 +25,7 @@ static Error explain(const Kernel &K, Fault Cause) {
       "called a null function pointer",
       "ran out of stack; if its recursion has an end, raise ",
       "reached a barrier through a pointer to another module's function",
-      "cannot go on: some lanes wait in a sub-group operation for others that "
-      "wait elsewhere",
+      "has lanes that wait for each other in different places",
       "needs more private memory than the system grants"};
   static_assert(std::size(Texts) == size_t(Fault::NoMemory) + 1);
   if (Cause == Fault::None)

@@ -51,7 +51,7 @@ public:
                "' runs on fibers, which are not vectorised\n";
       else if (K.Plan.Kind == Schedule::Steps)
         Log += "remark: kernel '" + K.Info->Name +
-               "' is not vectorised: some work items may miss a barrier\n";
+               "' runs in steps, which are not vectorised\n";
   }
 
 private:
