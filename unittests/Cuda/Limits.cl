@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Kernels that PTX cannot express as they stand. Each leaves Out[I] == 42 + I
-// in groups of 64 work items.
+// Kernels that PTX cannot express as they stand. Each that ends leaves
+// Out[I] == 42 + I, in groups of 64 work items.
 
 #define I ((int)get_global_id(0))
 #define L ((int)get_local_id(0))
@@ -75,4 +75,13 @@ kernel void generic_atomics(global int *Out) {
 NOINLINE int offset(void) { return get_global_offset(0); }
 kernel void offset_in_callee(global int *Out, int Expected) {
   Out[I - offset()] = 42 + I - Expected;
+}
+
+kernel void print_and_trap(global int *Out) {
+  if (I == 3) {
+    printf("last words of %d\n", I);
+    __builtin_trap();
+    __builtin_unreachable();
+  }
+  Out[I] = 42 + I;
 }

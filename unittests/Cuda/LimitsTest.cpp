@@ -10,6 +10,7 @@
 #include <gmock/gmock.h>
 
 #include <numeric>
+#include <unistd.h>
 
 using namespace zep::test;
 
@@ -63,6 +64,19 @@ TEST_P(LimitsTest, CalledFunctionsSeeTheGlobalOffset) {
 
 INSTANTIATE_TEST_SUITE_P(, LimitsTest, testing::Values("O0", "O2"),
                          [](const auto &Info) { return Info.param; });
+
+TEST(FaultLimitsTest, TextPrintedBeforeATrapIsShown) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  auto Run = [] {
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+    Module Code("cuda/Limits-O2.spv");
+    Buffer<int> Out(128);
+    Kernel Failing(Code, "print_and_trap");
+    Failing.setArguments(Out);
+    std::_Exit(Failing.run(TwoGroups) != ZE_RESULT_ERROR_DEVICE_LOST);
+  };
+  EXPECT_EXIT(Run(), testing::ExitedWithCode(0), "last words of 3");
+}
 
 TEST(MemoryLimitsTest, CopiesMayCrossTheEdgesOfRegisteredMemory) {
   constexpr size_t Page = 4096;
