@@ -2,6 +2,7 @@ add_library(LLVMOffload SHARED
   DeviceAPI.cpp
   Entry.cpp
   MemoryAPI.cpp
+  NativeAPI.cpp
   ProgramAPI.cpp
   QueueAPI.cpp
   Results.cpp

@@ -51,11 +51,24 @@ Error resolve(Live<T> &Into, typename T::Handle Handle,
                 : makeNullError(OL_ERRC_INVALID_NULL_HANDLE, GetName());
 }
 
+/// For an object that another thread destroyed during the call.
+template <typename T> Error makeStaleError(Live<T> &Object) {
+  return makeStaleError(T::StaleCode, "the handle", Object.Handle, T::Noun);
+}
+
 /// Makes \p Object's handle stale, unless another thread just did.
 template <typename T> Error retire(Live<T> &Object) {
-  return Object.retire() ? Error::success()
-                         : makeStaleError(T::StaleCode, "the handle",
-                                          Object.Handle, T::Noun);
+  return Object.retire() ? Error::success() : makeStaleError(Object);
+}
+
+/// Fills as much of a struct as its caller knows of.
+template <typename T> Error writeStruct(T *Out, T Value) {
+  if (Out->StructSize <= sizeof(size_t))
+    return makeError(OL_ERRC_INVALID_SIZE,
+                     "StructSize must be set to the size of the struct");
+  Value.StructSize = Out->StructSize;
+  std::memcpy(Out, &Value, std::min(Out->StructSize, sizeof(T)));
+  return Error::success();
 }
 
 namespace detail {

@@ -72,6 +72,28 @@ Error copy(Live<QueueObject> *Queue, NonNull<void *> To,
                     FromDevice->Device, Size);
 }
 
+Error copyRectangle(Live<QueueObject> *Queue, NonNull<const olx_rect_t *> Dst,
+                    NonNull<const olx_rect_t *> Src, size_t RowBytes,
+                    size_t Rows, size_t Slices) {
+  auto Read = [](const olx_rect_t &Given, const std::string &Name,
+                 RectCopy::End &End, Live<DeviceObject> &Device) {
+    if (Given.StructSize < offsetof(olx_rect_t, SlicePitch) + sizeof(size_t))
+      return makeError(OL_ERRC_INVALID_SIZE,
+                       Name + "->StructSize is too small");
+    if (!Given.Ptr)
+      return makeNullError(OL_ERRC_INVALID_NULL_POINTER, Name + "->Ptr");
+    End = {static_cast<char *>(Given.Ptr), Given.RowPitch, Given.SlicePitch};
+    return resolve(Device, Given.Device, [&] { return Name + "->Device"; });
+  };
+  RectCopy Rect{{}, {}, RowBytes, Rows, Slices};
+  Live<DeviceObject> ToDevice, FromDevice;
+  if (Error Err = Read(*Dst, "Dst", Rect.To, ToDevice))
+    return Err;
+  if (Error Err = Read(*Src, "Src", Rect.From, FromDevice))
+    return Err;
+  return copyRect(getQueue(Queue), Rect, ToDevice->Device, FromDevice->Device);
+}
+
 Error fill(Live<QueueObject> *Queue, NonNull<void *> To, size_t PatternSize,
            NonNull<const void *> Pattern, size_t Size) {
   if (PatternSize == 0 || Size % PatternSize != 0)
@@ -117,6 +139,11 @@ OFFLOAD_ENTRY(olMemcpy, copy,
                ol_device_handle_t DstDevice, const void *SrcPtr,
                ol_device_handle_t SrcDevice, size_t Size),
               Queue, DstPtr, DstDevice, SrcPtr, SrcDevice, Size)
+OFFLOAD_EXTENSION(olxMemcpyRect, copyRectangle,
+                  (ol_queue_handle_t Queue, const olx_rect_t *Dst,
+                   const olx_rect_t *Src, size_t RowBytes, size_t Rows,
+                   size_t Slices),
+                  Queue, Dst, Src, RowBytes, Rows, Slices)
 OFFLOAD_ENTRY(olMemFill, fill,
               (ol_queue_handle_t Queue, void *Ptr, size_t PatternSize,
                const void *PatternPtr, size_t FillSize),

@@ -66,8 +66,7 @@ Error getSymbol(Live<ProgramObject> &Object, NonNull<const char *> Name,
                          " is not a kind of symbol");
   std::lock_guard Lock(Object->Mutex);
   if (!Object->Program)
-    return makeStaleError(ProgramObject::StaleCode, "Program", Object.Handle,
-                          ProgramObject::Noun);
+    return makeStaleError(Object);
   ol_symbol_handle_t Handle = Object->Symbols[Kind].lookup(Name.Value);
   if (!Handle) {
     Expected<SymbolObject> Symbol =
@@ -108,28 +107,62 @@ Error checkKernel(Live<SymbolObject> &Symbol, GenericDeviceTy &Device) {
   return Error::success();
 }
 
-Error launchKernel(Live<QueueObject> *Queue, Live<DeviceObject> &Object,
+template <typename ArgumentsT>
+Error launch(Live<QueueObject> *Queue, Live<DeviceObject> &Object,
+             Live<SymbolObject> &Symbol, const ArgumentsT &Arguments,
+             const ol_kernel_launch_size_args_t &Sizes) {
+  if (Queue && (*Queue)->Device != Object.Handle)
+    return makeError(OL_ERRC_INVALID_DEVICE,
+                     "the queue belongs to another device");
+  if (Error Err = checkKernel(Symbol, Object->Device))
+    return Err;
+  Expected<Launch> What = Symbol->Kernel->prepare(Sizes, Arguments);
+  if (!What)
+    return What.takeError();
+  auto Enqueue = [&](GenericQueueTy &On) {
+    return On.launch(*Symbol->Kernel, *What);
+  };
+  return Queue ? Enqueue(*(*Queue)->Queue) : Object->Device.runNow(Enqueue);
+}
+
+Error launchPacked(Live<QueueObject> *Queue, Live<DeviceObject> &Object,
                    Live<SymbolObject> &Symbol, const void *Arguments,
                    size_t Size,
                    NonNull<const ol_kernel_launch_size_args_t *> Sizes) {
-  GenericDeviceTy &Device = Object->Device;
   if (Size > 0 && !Arguments)
     return makeError(OL_ERRC_INVALID_ARGUMENT,
                      "ArgumentsData is null, but ArgumentsSize is " +
                          Twine(Size));
-  if (Queue && (*Queue)->Device != Object.Handle)
-    return makeError(OL_ERRC_INVALID_DEVICE,
-                     "the queue belongs to another device");
-  if (Error Err = checkKernel(Symbol, Device))
-    return Err;
-  Expected<LaunchShape> Shape = Symbol->Kernel->checkLaunch(*Sizes, Size);
-  if (!Shape)
-    return Shape.takeError();
+  return launch(Queue, Object, Symbol, toBytes(Arguments, Size), *Sizes);
+}
 
-  auto Launch = [&](GenericQueueTy &On) {
-    return On.launch(*Symbol->Kernel, toBytes(Arguments, Size), *Shape);
-  };
-  return Queue ? Launch(*(*Queue)->Queue) : Device.runNow(Launch);
+Error launchArray(Live<QueueObject> *Queue, Live<DeviceObject> &Object,
+                  Live<SymbolObject> &Symbol, size_t Count,
+                  const void *const *Values, const size_t *ValueSizes,
+                  NonNull<const ol_kernel_launch_size_args_t *> Sizes) {
+  if (Count > 0 && (!Values || !ValueSizes))
+    return makeNullError(OL_ERRC_INVALID_NULL_POINTER,
+                         Values ? "Sizes" : "Values");
+  ArgumentList List;
+  for (size_t I = 0; I < Count; ++I)
+    if (Error Err = List.add(Values[I], ValueSizes[I]))
+      return Err;
+  return launch(Queue, Object, Symbol, List, *Sizes);
+}
+
+Error getKernelInfo(Live<SymbolObject> &Symbol,
+                    NonNull<olx_kernel_info_t *> Out) {
+  if (Error Err = checkKernel(Symbol, Symbol->Program->getDevice()))
+    return Err;
+  return writeStruct(Out.Value, Symbol->Kernel->getInfo());
+}
+
+Error getFunctionPointer(Live<ProgramObject> &Object,
+                         NonNull<const char *> Name, NonNull<void **> Out) {
+  std::lock_guard Lock(Object->Mutex);
+  if (!Object->Program)
+    return makeStaleError(Object);
+  return Object->Program->getFunction(Name.Value).moveInto(*Out);
 }
 
 Error calculateOccupancy(Live<DeviceObject> &Object, Live<SymbolObject> &Symbol,
@@ -157,7 +190,7 @@ OFFLOAD_ENTRY(olGetSymbol, getSymbol,
               Program, Name, Kind, Symbol)
 OFFLOAD_INFO_ENTRIES(olGetSymbolInfo, querySymbol, ol_symbol_handle_t, Symbol,
                      ol_symbol_info_t)
-OFFLOAD_ENTRY(olLaunchKernel, launchKernel,
+OFFLOAD_ENTRY(olLaunchKernel, launchPacked,
               (ol_queue_handle_t Queue, ol_device_handle_t Device,
                ol_symbol_handle_t Kernel, const void *ArgumentsData,
                size_t ArgumentsSize,
@@ -168,3 +201,17 @@ OFFLOAD_ENTRY(olCalculateOptimalOccupancy, calculateOccupancy,
               (ol_device_handle_t Device, ol_symbol_handle_t Kernel,
                size_t SharedMemory, size_t *GroupSize),
               Device, Kernel, SharedMemory, GroupSize)
+OFFLOAD_EXTENSION(olxLaunchKernel, launchArray,
+                  (ol_queue_handle_t Queue, ol_device_handle_t Device,
+                   ol_symbol_handle_t Kernel, size_t NumArguments,
+                   const void *const *Values, const size_t *Sizes,
+                   const ol_kernel_launch_size_args_t *LaunchSizeArgs),
+                  Queue, Device, Kernel, NumArguments, Values, Sizes,
+                  LaunchSizeArgs)
+OFFLOAD_EXTENSION(olxGetKernelInfo, getKernelInfo,
+                  (ol_symbol_handle_t Kernel, olx_kernel_info_t *Info), Kernel,
+                  Info)
+OFFLOAD_EXTENSION(olxGetFunctionPointer, getFunctionPointer,
+                  (ol_program_handle_t Program, const char *Name,
+                   void **Pointer),
+                  Program, Name, Pointer)

@@ -87,7 +87,7 @@ private:
     } else if constexpr (std::is_same_v<T,
                                         const ol_kernel_launch_size_args_t>) {
       OS << " (" << *Ptr << ")";
-    } else if constexpr (std::is_scalar_v<T>) {
+    } else if constexpr (std::is_scalar_v<T> && !std::is_const_v<T>) {
       // A list of events may be empty; the others are results.
       if (!Result && Name != "Events") {
         OS << " (";

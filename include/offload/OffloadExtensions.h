@@ -76,6 +76,8 @@ typedef enum olx_feature_t {
   OLX_FEATURE_SYSTEM_MEMORY = 7,
   /// A launch may ask for DynSharedMemory.
   OLX_FEATURE_DYNAMIC_SHARED_MEMORY = 8,
+  /// The olxGetNative functions work.
+  OLX_FEATURE_NATIVE_HANDLES = 9,
   OLX_FEATURE_FORCE_UINT32 = 0x7fffffff
 } olx_feature_t;
 
@@ -128,6 +130,88 @@ olxIterateMissingDeviceReasons(olx_reason_cb_t Callback, void *UserData);
 OL_APIEXPORT ol_result_t OL_APICALL
 olxMemAllocAligned(ol_device_handle_t Device, ol_alloc_type_t Type, size_t Size,
                    size_t Alignment, void **AllocationOut);
+
+/// One end of a rectangular copy.
+typedef struct olx_rect_t {
+  size_t StructSize;
+  /// The first byte of the rectangle, and the device that it belongs to.
+  void *Ptr;
+  ol_device_handle_t Device;
+  /// The bytes from one row to the next, and from one slice to the next. A
+  /// pitch is not read if there is only one row, or one slice.
+  size_t RowPitch;
+  size_t SlicePitch;
+} olx_rect_t;
+
+/// As olMemcpy, for `Slices` slices of `Rows` rows of `RowBytes` bytes.
+OL_APIEXPORT ol_result_t OL_APICALL olxMemcpyRect(ol_queue_handle_t Queue,
+                                                  const olx_rect_t *Dst,
+                                                  const olx_rect_t *Src,
+                                                  size_t RowBytes, size_t Rows,
+                                                  size_t Slices);
+
+//===-- Kernels -----------------------------------------------------------===//
+
+typedef struct olx_kernel_info_t {
+  /// Set by the caller. Only that many bytes are written.
+  size_t StructSize;
+  /// UINT32_MAX for a host kernel, whose image does not tell.
+  uint32_t NumParameters;
+  /// The most work items in a group. It can be below the device's limit.
+  uint32_t MaxGroupSize;
+  uint32_t SubGroupSize;
+  /// All zero unless the kernel was compiled for one size.
+  ol_dimensions_t RequiredGroupSize;
+  /// In bytes: for a group, for a work item, and spilled from registers.
+  uint64_t StaticLocalMemory;
+  uint64_t PrivateMemory;
+  uint64_t SpillMemory;
+} olx_kernel_info_t;
+
+OL_APIEXPORT ol_result_t OL_APICALL olxGetKernelInfo(ol_symbol_handle_t Kernel,
+                                                     olx_kernel_info_t *Info);
+
+/// As olLaunchKernel, with one entry for each parameter. `Values[I]` points to
+/// `Sizes[I]` bytes, which are copied before the call returns. For a pointer to
+/// local memory, `Values[I]` is null and `Sizes[I]` is the size of that memory;
+/// DynSharedMemory must be 0. This also launches native code without SPIR-V.
+OL_APIEXPORT ol_result_t OL_APICALL olxLaunchKernel(
+    ol_queue_handle_t Queue, ol_device_handle_t Device,
+    ol_symbol_handle_t Kernel, size_t NumArguments, const void *const *Values,
+    const size_t *Sizes, const ol_kernel_launch_size_args_t *LaunchSizeArgs);
+
+/// The address by which the program's kernels can call its function `Name`.
+OL_APIEXPORT ol_result_t OL_APICALL olxGetFunctionPointer(
+    ol_program_handle_t Program, const char *Name, void **Pointer);
+
+//===-- Native handles ----------------------------------------------------===//
+// The runtime keeps owning these. A device without OLX_FEATURE_NATIVE_HANDLES
+// answers OL_ERRC_UNSUPPORTED.
+
+typedef struct olx_native_device_t {
+  /// Set by the caller. Only that many bytes are written.
+  size_t StructSize;
+  /// ze_driver_handle_t, ze_device_handle_t and ze_context_handle_t. They last
+  /// until the final olShutDown.
+  void *Driver;
+  void *Device;
+  void *Context;
+} olx_native_device_t;
+
+OL_APIEXPORT ol_result_t OL_APICALL
+olxGetNativeDevice(ol_device_handle_t Device, olx_native_device_t *Native);
+
+/// The queue's immediate ze_command_list_handle_t, which lasts as long as the
+/// queue. Waits for the queue's host functions first. From then on, the queue's
+/// commands, waits and events come after whatever was appended to the list
+/// directly. Do not append to it during a call on the queue.
+OL_APIEXPORT ol_result_t OL_APICALL olxGetNativeQueue(ol_queue_handle_t Queue,
+                                                      void **Native);
+
+/// The entry point `Name`, such as "zeMemGetAllocProperties", of the library
+/// that made the device's native handles. They are of use with no other.
+OL_APIEXPORT ol_result_t OL_APICALL olxGetNativeFunction(
+    ol_device_handle_t Device, const char *Name, void **Function);
 
 #ifdef __cplusplus
 } // extern "C"

@@ -43,6 +43,10 @@ public:
   bool isHost() const { return getType() == OL_DEVICE_TYPE_HOST; }
   virtual bool supports(olx_feature_t Feature) const = 0;
 
+  /// For devices with OLX_FEATURE_NATIVE_HANDLES.
+  virtual olx_native_device_t getNativeHandles() const { return {}; }
+  virtual void *findNativeFunction(const char *) const { return nullptr; }
+
   //===-- Queues ----------------------------------------------------------===//
 
   /// Queues are costly to make, so idle ones are kept and handed out again.

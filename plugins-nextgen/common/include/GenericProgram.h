@@ -4,7 +4,8 @@
 #ifndef OFFLOAD_GENERICPROGRAM_H
 #define OFFLOAD_GENERICPROGRAM_H
 
-#include "OffloadError.h"
+#include "Launch.h"
+#include "offload/OffloadExtensions.h"
 
 #include "llvm/ADT/StringMap.h"
 
@@ -16,13 +17,6 @@ namespace offload {
 class GenericDeviceTy;
 class GenericProgramTy;
 
-/// A launch that has passed its checks.
-struct LaunchShape {
-  ol_dimensions_t Groups = {1, 1, 1};
-  ol_dimensions_t GroupSize = {1, 1, 1};
-  size_t LocalMemory = 0;
-};
-
 /// Owned by its program. Thread-safe.
 class GenericKernelTy {
 public:
@@ -30,10 +24,13 @@ public:
 
   GenericProgramTy &getProgram() const { return Program; }
   const std::string &getName() const { return Name; }
+  const olx_kernel_info_t &getInfo() const { return Info; }
 
-  /// Refuses all that a driver might refuse later, or silently get wrong.
-  Expected<LaunchShape> checkLaunch(const ol_kernel_launch_size_args_t &Sizes,
-                                    size_t ArgumentBytes) const;
+  /// These refuse all that a driver might refuse later, or silently get wrong.
+  Expected<Launch> prepare(const ol_kernel_launch_size_args_t &Sizes,
+                           StringRef Packed) const;
+  Expected<Launch> prepare(const ol_kernel_launch_size_args_t &Sizes,
+                           const ArgumentList &List) const;
   /// The group size that keeps the device busiest, if each work item needs
   /// \p LocalPerItem bytes of dynamic local memory.
   Expected<size_t> getOptimalGroupSize(size_t LocalPerItem);
@@ -42,19 +39,18 @@ protected:
   GenericKernelTy(GenericProgramTy &Program, StringRef Name)
       : Program(Program), Name(Name) {}
 
-  virtual Error checkArguments(size_t ArgumentBytes,
-                               size_t LocalMemory) const = 0;
+  /// Finds the slots of packed arguments.
+  virtual Error unpack(Launch &Packed) const = 0;
+  virtual Error checkSlots(ArrayRef<ArgumentSlot> Slots) const = 0;
   /// The best group size if local memory were no limit.
   virtual Expected<uint32_t> suggestGroupSize() = 0;
 
-  uint32_t MaxGroupSize = 1;
-  uint32_t SubGroupSize = 1;
-  uint64_t StaticLocalMemory = 0;
-  /// Zero unless the kernel was compiled for one size.
-  ol_dimensions_t RequiredGroupSize{};
+  olx_kernel_info_t Info{sizeof(Info), UINT32_MAX, 1, 1};
 
 private:
   uint64_t getFreeLocalMemory() const;
+  Expected<Launch> checkSizes(const ol_kernel_launch_size_args_t &Sizes,
+                              size_t LocalMemory) const;
 
   GenericProgramTy &Program;
   const std::string Name;
@@ -75,6 +71,7 @@ public:
   GenericDeviceTy &getDevice() const { return Device; }
   Expected<GenericKernelTy &> getKernel(StringRef Name);
   Expected<GlobalTy> getGlobal(StringRef Name);
+  Expected<void *> getFunction(StringRef Name);
 
   /// Runs the image's constructors.
   virtual Error construct() { return Error::success(); }
@@ -85,10 +82,11 @@ public:
 protected:
   explicit GenericProgramTy(GenericDeviceTy &Device) : Device(Device) {}
 
-  /// These two return nothing for a name that the program lacks.
+  /// These three return nothing for a name that the program lacks.
   virtual Expected<std::unique_ptr<GenericKernelTy>>
   loadKernel(StringRef Name) = 0;
   virtual Expected<std::optional<GlobalTy>> findGlobal(StringRef Name) = 0;
+  virtual Expected<void *> findFunction(StringRef Name) = 0;
   /// Stops offering this program's symbols to programs loaded later.
   virtual void withdraw() {}
   /// Runs the image's destructors, at most once.

@@ -50,25 +50,28 @@ public:
 
   //===-- Commands --------------------------------------------------------===//
 
-  Error launch(GenericKernelTy &Kernel, StringRef Arguments,
-               const LaunchShape &Shape);
+  Error launch(GenericKernelTy &Kernel, const Launch &What);
   /// \p Hold is kept until the copy is complete.
   Error copy(void *To, const void *From, size_t Size, bool WritesHost,
              std::shared_ptr<void> Hold = nullptr);
+  Error copyRect(const RectCopy &Rect);
   Error fill(void *To, StringRef Pattern, size_t Size);
   Error launchHostFunction(ol_host_function_cb_t Callback, void *UserData);
   /// Runs \p Task on the host, after earlier commands and before later ones.
   Error runOnHost(llvm::unique_function<Error()> Task);
   Error waitEvent(const GenericEventTy &Event);
   Expected<GenericEventTy> createEvent();
+  /// The stream's native handle, once the backlog is gone.
+  Expected<void *> share();
+  bool isShared() const { return Shared; }
 
   //===-- Progress --------------------------------------------------------===//
 
   /// These also let go of what finished commands held, which can unload a
   /// program: call them without a lock.
-  Error synchronize() { return synchronize(Enqueued); }
+  Error synchronize() { return synchronize(getLast()); }
   Error synchronize(uint64_t Number);
-  Expected<bool> isEmpty() { return isComplete(Enqueued); }
+  Expected<bool> isEmpty() { return isComplete(getLast()); }
   Expected<bool> isComplete(uint64_t Number);
 
   /// Whether commands up to \p Number no longer use any memory. Never blocks.
@@ -78,7 +81,7 @@ public:
   /// Waits for the commands that the stream has, but not for the backlog.
   void waitForStream();
   /// Whether an unfinished command may yet write pageable host memory.
-  bool mayWriteHost() const { return LastHostWrite > Completed; }
+  bool mayWriteHost() const { return Shared || LastHostWrite > Completed; }
 
 private:
   friend class WorkTracker;
@@ -93,6 +96,9 @@ private:
     uint64_t Number;
     std::shared_ptr<T> Object;
   };
+
+  /// The number of the last command, counting what others may have appended.
+  uint64_t getLast();
 
   // All of these need the mutex. Those that take the lock may drop it a while.
   template <typename NowFn, typename LaterFn, typename KeepFn>
@@ -116,6 +122,7 @@ private:
   std::unique_ptr<StreamTy> Stream;
   const bool KernelsWriteHost;
   std::atomic<bool> CallerWaits = false;
+  std::atomic<bool> Shared = false;
   /// Whether the tracker lists this queue.
   std::atomic<bool> Tracked = false;
 

@@ -4,7 +4,7 @@
 #ifndef OFFLOAD_SPIRVINTERFACE_H
 #define OFFLOAD_SPIRVINTERFACE_H
 
-#include "OffloadError.h"
+#include "Launch.h"
 
 #include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/StringSet.h"
@@ -15,15 +15,8 @@ namespace offload {
 
 /// Where a kernel's parameters lie in the C struct that olLaunchKernel gets.
 struct KernelLayout {
-  struct Parameter {
-    uint32_t Offset;
-    /// 0 for a pointer to local memory, which takes no room in the struct.
-    uint32_t Size;
-
-    bool isLocal() const { return Size == 0; }
-  };
-
-  std::vector<Parameter> Parameters;
+  /// A pointer to local memory takes no room in the struct.
+  std::vector<ArgumentSlot> Parameters;
   /// The struct's size without, and with, its tail padding.
   uint32_t Size = 0;
   uint32_t PaddedSize = 0;

@@ -8,6 +8,26 @@
 
 namespace offload {
 
+/// A copy of rows of bytes, from one pitched layout to another.
+struct RectCopy {
+  struct End {
+    char *Ptr;
+    size_t RowPitch, SlicePitch;
+  };
+  End To, From;
+  size_t RowBytes, Rows, Slices;
+
+  Error forEachRow(llvm::function_ref<Error(char *To, char *From)> Copy) const {
+    for (size_t Z = 0; Z < Slices; ++Z)
+      for (size_t Y = 0; Y < Rows; ++Y)
+        if (Error Err =
+                Copy(To.Ptr + Z * To.SlicePitch + Y * To.RowPitch,
+                     From.Ptr + Z * From.SlicePitch + Y * From.RowPitch))
+          return Err;
+    return Error::success();
+  }
+};
+
 /// A point in a stream that the host can wait for. Thread-safe.
 class SignalTy {
 public:
@@ -33,9 +53,12 @@ public:
   virtual ~StreamTy() = default;
   const TraitsTy &getTraits() const { return Traits; }
 
-  virtual Error launch(GenericKernelTy &Kernel, StringRef Arguments,
-                       const LaunchShape &Shape) = 0;
+  virtual Error launch(GenericKernelTy &Kernel, const Launch &What) = 0;
   virtual Error copy(void *To, const void *From, size_t Size) = 0;
+  virtual Error copyRect(const RectCopy &Rect) {
+    return Rect.forEachRow(
+        [&](char *To, char *From) { return copy(To, From, Rect.RowBytes); });
+  }
   /// The pattern's size is a power of two within the device's limit, and
   /// divides both \p To and \p Size.
   virtual Error fill(void *To, StringRef Pattern, size_t Size) = 0;
@@ -53,6 +76,9 @@ public:
   virtual Expected<bool> poll([[maybe_unused]] bool Block) {
     return lacks("polling");
   }
+
+  /// The driver's handle. From now on, others may append to it between calls.
+  virtual Expected<void *> share() { return lacks("native handle"); }
 
 protected:
   TraitsTy Traits;

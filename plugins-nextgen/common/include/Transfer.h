@@ -17,6 +17,9 @@ namespace offload {
 Error copyMemory(GenericQueueTy *Queue, void *To, GenericDeviceTy &ToDevice,
                  const void *From, GenericDeviceTy &FromDevice, size_t Size);
 
+Error copyRect(GenericQueueTy *Queue, RectCopy Rect, GenericDeviceTy &ToDevice,
+               GenericDeviceTy &FromDevice);
+
 /// \p Size is a multiple of the pattern's. Without a queue, memory that the
 /// runtime did not allocate is taken to be the host's.
 Error fillMemory(MemoryManager &Memory, GenericQueueTy *Queue, void *To,

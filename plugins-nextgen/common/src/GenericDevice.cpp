@@ -49,7 +49,8 @@ Expected<std::shared_ptr<GenericQueueTy>> GenericDeviceTy::acquireQueue() {
 }
 
 void GenericDeviceTy::releaseQueue(std::shared_ptr<GenericQueueTy> Queue) {
-  if (expectedToOptional(Queue->isEmpty()).value_or(false)) {
+  if (expectedToOptional(Queue->isEmpty()).value_or(false) &&
+      !Queue->isShared()) {
     std::lock_guard Lock(IdleMutex);
     if (IdleQueues.size() < MaxIdleQueues) {
       IdleQueues.push_back(std::move(Queue));

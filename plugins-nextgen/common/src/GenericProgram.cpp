@@ -36,12 +36,12 @@ static ol_dimensions_t complete(ol_dimensions_t Size, size_t Dimensions) {
 
 uint64_t GenericKernelTy::getFreeLocalMemory() const {
   uint64_t Total = Program.getDevice().getLimits().LocalMemory;
-  return Total - std::min(Total, StaticLocalMemory);
+  return Total - std::min(Total, Info.StaticLocalMemory);
 }
 
-Expected<LaunchShape>
-GenericKernelTy::checkLaunch(const ol_kernel_launch_size_args_t &Sizes,
-                             size_t ArgumentBytes) const {
+Expected<Launch>
+GenericKernelTy::checkSizes(const ol_kernel_launch_size_args_t &Sizes,
+                            size_t LocalMemory) const {
   auto Refuse = [&](const Twine &Text) {
     return makeError(OL_ERRC_INVALID_SIZE, "'" + Name + "' " + Text);
   };
@@ -50,37 +50,80 @@ GenericKernelTy::checkLaunch(const ol_kernel_launch_size_args_t &Sizes,
                   " dimensions; a launch has 1, 2 or 3");
 
   const LaunchLimits &Limits = Program.getDevice().getLimits();
-  LaunchShape Shape{complete(Sizes.NumGroups, Sizes.Dimensions),
-                    complete(Sizes.GroupSize, Sizes.Dimensions),
-                    Sizes.DynSharedMemory};
+  Launch Shape{complete(Sizes.NumGroups, Sizes.Dimensions),
+               complete(Sizes.GroupSize, Sizes.Dimensions), LocalMemory};
   if (hasZero(Shape.Groups) || exceeds(Shape.Groups, Limits.GroupsPerDimension))
     return Refuse("cannot run " + toText(Shape.Groups) +
                   " groups; the device takes from 1 up to " +
                   toText(Limits.GroupsPerDimension));
-  if (hasZero(Shape.GroupSize) || volume(Shape.GroupSize) > MaxGroupSize ||
+  if (hasZero(Shape.GroupSize) || volume(Shape.GroupSize) > Info.MaxGroupSize ||
       exceeds(Shape.GroupSize, Limits.GroupSizePerDimension))
     return Refuse("cannot run in groups of " + toText(Shape.GroupSize) +
-                  "; it takes from 1 up to " + Twine(MaxGroupSize) +
+                  "; it takes from 1 up to " + Twine(Info.MaxGroupSize) +
                   " work items, within " +
                   toText(Limits.GroupSizePerDimension));
-  if (RequiredGroupSize.x && (exceeds(Shape.GroupSize, RequiredGroupSize) ||
-                              exceeds(RequiredGroupSize, Shape.GroupSize)))
-    return Refuse("requires groups of " + toText(RequiredGroupSize) + ", not " +
-                  toText(Shape.GroupSize));
+  if (Info.RequiredGroupSize.x &&
+      (exceeds(Shape.GroupSize, Info.RequiredGroupSize) ||
+       exceeds(Info.RequiredGroupSize, Shape.GroupSize)))
+    return Refuse("requires groups of " + toText(Info.RequiredGroupSize) +
+                  ", not " + toText(Shape.GroupSize));
   if (Shape.LocalMemory > getFreeLocalMemory())
     return Refuse("cannot have " + Twine(Shape.LocalMemory) +
                   " bytes of dynamic shared memory; " +
                   Twine(getFreeLocalMemory()) + " are left beside its own " +
-                  Twine(StaticLocalMemory));
-  if (Error Err = checkArguments(ArgumentBytes, Shape.LocalMemory))
-    return Err;
+                  Twine(Info.StaticLocalMemory));
   return Shape;
+}
+
+Expected<Launch>
+GenericKernelTy::prepare(const ol_kernel_launch_size_args_t &Sizes,
+                         StringRef Packed) const {
+  Expected<Launch> Result = checkSizes(Sizes, Sizes.DynSharedMemory);
+  if (!Result)
+    return Result;
+  Result->Arguments = Packed;
+  if (Error Err = unpack(*Result))
+    return Err;
+  return Result;
+}
+
+Expected<Launch>
+GenericKernelTy::prepare(const ol_kernel_launch_size_args_t &Sizes,
+                         const ArgumentList &List) const {
+  if (Sizes.DynSharedMemory)
+    return makeError(
+        OL_ERRC_INVALID_ARGUMENT,
+        "DynSharedMemory must be 0; each local pointer's entry gives its size");
+  if (Error Err = checkSlots(List.Slots))
+    return Err;
+  Expected<Launch> Result = checkSizes(Sizes, List.LocalMemory);
+  if (Result) {
+    Result->Arguments = {List.Bytes.data(), List.Bytes.size()};
+    Result->Slots = List.Slots;
+  }
+  return Result;
+}
+
+Error ArgumentList::add(const void *Value, size_t Size) {
+  constexpr size_t MaxBytes = size_t(1) << 24;
+  if (Size == 0 || Size > MaxBytes || Bytes.size() > MaxBytes)
+    return makeError(OL_ERRC_INVALID_SIZE,
+                     "argument " + Twine(Slots.size() + 1) + " cannot have " +
+                         Twine(Size) + " bytes");
+  Slots.push_back({uint32_t(Bytes.size()), uint32_t(Size), !Value});
+  if (!Value) {
+    LocalMemory += Size;
+    return Error::success();
+  }
+  append_range(Bytes, StringRef(static_cast<const char *>(Value), Size));
+  Bytes.resize(alignTo(Bytes.size(), 8));
+  return Error::success();
 }
 
 Expected<size_t> GenericKernelTy::getOptimalGroupSize(size_t LocalPerItem) {
   uint64_t Fitting =
       LocalPerItem ? getFreeLocalMemory() / LocalPerItem : UINT64_MAX;
-  uint64_t Required = volume(RequiredGroupSize);
+  uint64_t Required = volume(Info.RequiredGroupSize);
   if (Fitting < std::max<uint64_t>(Required, 1))
     return makeError(OL_ERRC_INVALID_SIZE,
                      "no group of '" + Name + "' fits: " + Twine(LocalPerItem) +
@@ -92,8 +135,8 @@ Expected<size_t> GenericKernelTy::getOptimalGroupSize(size_t LocalPerItem) {
   Expected<uint32_t> Suggested = suggestGroupSize();
   if (!Suggested)
     return Suggested.takeError();
-  auto Size = std::min<uint64_t>({*Suggested, MaxGroupSize, Fitting});
-  return Size < SubGroupSize ? Size : alignDown(Size, SubGroupSize);
+  auto Size = std::min<uint64_t>({*Suggested, Info.MaxGroupSize, Fitting});
+  return Size < Info.SubGroupSize ? Size : alignDown(Size, Info.SubGroupSize);
 }
 
 GenericProgramTy::~GenericProgramTy() { dropSymbols(); }
@@ -131,6 +174,15 @@ Expected<GlobalTy> GenericProgramTy::getGlobal(StringRef Name) {
   GlobalTy Global = **Found;
   Device.getMemory().getMap().addGlobal(Device, Global.Address, Global.Size);
   return Globals[Name] = Global;
+}
+
+Expected<void *> GenericProgramTy::getFunction(StringRef Name) {
+  Expected<void *> Function = findFunction(Name);
+  if (Function && !*Function)
+    return makeError(OL_ERRC_NOT_FOUND,
+                     "the program offers no pointer to a function '" + Name +
+                         "'");
+  return Function;
 }
 
 Error GenericProgramTy::release(std::shared_ptr<GenericProgramTy> Program) {

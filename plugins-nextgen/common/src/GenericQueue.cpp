@@ -19,6 +19,11 @@ static constexpr size_t PollInterval = 64;
 
 static thread_local bool InHostFunction = false;
 
+static Error makeHostFunctionError() {
+  return makeError(OL_ERRC_INVALID_ARGUMENT,
+                   "a host function may not wait for a queue or an event");
+}
+
 bool GenericQueueTy::isInHostFunction() { return InHostFunction; }
 
 GenericQueueTy::GenericQueueTy(GenericDeviceTy &Device, WorkTracker &Tracker,
@@ -96,12 +101,15 @@ void GenericQueueTy::keepProgram(GenericProgramTy &Program) {
     Programs.push_back({Enqueued, std::move(Owner)});
 }
 
-Error GenericQueueTy::launch(GenericKernelTy &Kernel, StringRef Arguments,
-                             const LaunchShape &Shape) {
-  return submit([&] { return Stream->launch(Kernel, Arguments, Shape); },
+Error GenericQueueTy::launch(GenericKernelTy &Kernel, const Launch &What) {
+  return submit([&] { return Stream->launch(Kernel, What); },
                 [&] {
-                  return [this, &Kernel, Copy = Arguments.str(), Shape] {
-                    return Stream->launch(Kernel, Copy, Shape);
+                  return [this, &Kernel, Later = What,
+                          Bytes = What.Arguments.str(),
+                          Slots = What.Slots.vec()]() mutable {
+                    Later.Arguments = Bytes;
+                    Later.Slots = Slots;
+                    return Stream->launch(Kernel, Later);
                   };
                 },
                 [&] {
@@ -124,6 +132,12 @@ Error GenericQueueTy::copy(void *To, const void *From, size_t Size,
       });
 }
 
+Error GenericQueueTy::copyRect(const RectCopy &Rect) {
+  auto Copy = [this, Rect] { return Stream->copyRect(Rect); };
+  return submit(
+      Copy, [&] { return Copy; }, [&] { LastHostWrite = Enqueued.load(); });
+}
+
 Error GenericQueueTy::fill(void *To, StringRef Pattern, size_t Size) {
   return submit([&] { return Stream->fill(To, Pattern, Size); },
                 [&] {
@@ -135,6 +149,7 @@ Error GenericQueueTy::fill(void *To, StringRef Pattern, size_t Size) {
 }
 
 Error GenericQueueTy::runOnHost(unique_function<Error()> Task) {
+  getLast();
   Lock Held(Mutex);
   if (Failed)
     return Failed->toError();
@@ -179,6 +194,7 @@ Error GenericQueueTy::waitEvent(const GenericEventTy &Event) {
 }
 
 Expected<GenericEventTy> GenericQueueTy::createEvent() {
+  getLast();
   Lock Held(Mutex);
   if (Failed)
     return Failed->toError();
@@ -189,6 +205,27 @@ Expected<GenericEventTy> GenericQueueTy::createEvent() {
   if (Checkpoints.size() >= PollInterval)
     pollCheckpoints();
   return GenericEventTy{shared_from_this(), Enqueued};
+}
+
+Expected<void *> GenericQueueTy::share() {
+  Lock Held(Mutex);
+  if (!awaitBacklog(Held, Enqueued, std::nullopt))
+    return makeHostFunctionError();
+  if (Failed)
+    return Failed->toError();
+  Shared = true;
+  return Stream->share();
+}
+
+uint64_t GenericQueueTy::getLast() {
+  if (!Shared)
+    return Enqueued;
+  Lock Held(Mutex);
+  if (Backlog.empty() && !Failed) {
+    countCommand();
+    ++Started;
+  }
+  return Enqueued;
 }
 
 void GenericQueueTy::work() {
@@ -335,8 +372,7 @@ void GenericQueueTy::unlockAndRelease(Lock &Held) {
 Error GenericQueueTy::synchronize(uint64_t Number) {
   Lock Held(Mutex);
   if (!awaitBacklog(Held, Number, std::nullopt))
-    return makeError(OL_ERRC_INVALID_ARGUMENT,
-                     "a host function may not wait for a queue or an event");
+    return makeHostFunctionError();
   advance(Held, Number, /*Block=*/true);
   Error Status = statusOf(Number);
   unlockAndRelease(Held);

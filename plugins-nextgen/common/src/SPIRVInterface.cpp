@@ -215,7 +215,7 @@ KernelLayout Reader::layOut(ArrayRef<std::pair<Id, Id>> Parameters) {
       Layout.Signature += ", ";
     if (Held.Storage == spv::StorageClass::Workgroup) {
       Layout.Signature += "local ptr";
-      Layout.Parameters.push_back({});
+      Layout.Parameters.push_back({0, 0, /*IsLocal=*/true});
       ++Layout.LocalParameters;
       continue;
     }

@@ -26,11 +26,21 @@ struct Place {
   GenericDeviceTy *Owner;
   /// Not from a driver.
   bool Pageable;
-
-  bool isReachableFrom(GenericDeviceTy &Device) const {
-    return !Owner || Owner == &Device || Device.canAccess(*Owner);
-  }
 };
+
+bool canCopy(GenericDeviceTy &Device, const Place &To, const Place &From) {
+  return all_of(ArrayRef{To.Owner, From.Owner}, [&](GenericDeviceTy *Owner) {
+    return !Owner || Owner == &Device || Device.canAccess(*Owner);
+  });
+}
+
+/// The owner of one end that reaches the other too, if there is one.
+GenericDeviceTy *findCopier(const Place &To, const Place &From) {
+  for (GenericDeviceTy *Device : {To.Owner, From.Owner})
+    if (Device && canCopy(*Device, To, From))
+      return Device;
+  return nullptr;
+}
 
 Expected<Place> locate(const void *Ptr, size_t Size, GenericDeviceTy &Claimed) {
   Expected<std::optional<Allocation>> Found =
@@ -42,6 +52,23 @@ Expected<Place> locate(const void *Ptr, size_t Size, GenericDeviceTy &Claimed) {
       Device->isHost() || (*Found && (*Found)->Kind == OL_ALLOC_TYPE_HOST);
   return Place{static_cast<char *>(const_cast<void *>(Ptr)),
                OnHost ? nullptr : Device, Device->isHost()};
+}
+
+/// Also gives \p End the pitches that its caller was free to leave out.
+Expected<Place> locate(const RectCopy &Rect, RectCopy::End &End,
+                       GenericDeviceTy &Claimed) {
+  if (Rect.Rows == 1)
+    End.RowPitch = Rect.RowBytes;
+  size_t Slice =
+      SaturatingMultiplyAdd(Rect.Rows - 1, End.RowPitch, Rect.RowBytes);
+  if (Rect.Slices == 1)
+    End.SlicePitch = SaturatingMultiply(Rect.Rows, End.RowPitch);
+  if (End.RowPitch < Rect.RowBytes || End.SlicePitch < Slice)
+    return makeError(OL_ERRC_INVALID_SIZE,
+                     "a pitch is less than the row or slice that it spans");
+  return locate(End.Ptr,
+                SaturatingMultiplyAdd(Rect.Slices - 1, End.SlicePitch, Slice),
+                Claimed);
 }
 
 bool shouldStage(GenericDeviceTy &Device, const Place &Host, size_t Size) {
@@ -74,11 +101,10 @@ Error copyNow(const Place &To, const Place &From, size_t Size) {
   }
   if (From.Owner && shouldStage(*From.Owner, To, Size))
     return relay(To, From, Size);
-  for (GenericDeviceTy *Device : {To.Owner, From.Owner})
-    if (Device && To.isReachableFrom(*Device) && From.isReachableFrom(*Device))
-      return Device->runNow([&](GenericQueueTy &Queue) {
-        return enqueueCopy(Queue, To, From, Size);
-      });
+  if (GenericDeviceTy *Device = findCopier(To, From))
+    return Device->runNow([&](GenericQueueTy &Queue) {
+      return enqueueCopy(Queue, To, From, Size);
+    });
   return relay(To, From, Size);
 }
 
@@ -154,11 +180,35 @@ Error copyMemory(GenericQueueTy *Queue, void *ToPtr, GenericDeviceTy &ToDevice,
 
   if (!Queue)
     return copyNow(*To, *From, Size);
-  GenericDeviceTy &Device = Queue->getDevice();
-  if (To->isReachableFrom(Device) && From->isReachableFrom(Device))
+  if (canCopy(Queue->getDevice(), *To, *From))
     return enqueueCopy(*Queue, *To, *From, Size);
   return Queue->runOnHost(
       [To = *To, From = *From, Size] { return copyNow(To, From, Size); });
+}
+
+Error copyRect(GenericQueueTy *Queue, RectCopy Rect, GenericDeviceTy &ToDevice,
+               GenericDeviceTy &FromDevice) {
+  if (Rect.RowBytes == 0 || Rect.Rows == 0 || Rect.Slices == 0)
+    return Error::success();
+  Expected<Place> To = locate(Rect, Rect.To, ToDevice);
+  if (!To)
+    return addContext("the destination", To.takeError());
+  Expected<Place> From = locate(Rect, Rect.From, FromDevice);
+  if (!From)
+    return addContext("the source", From.takeError());
+
+  auto Now = [Rect, To = *To, From = *From] {
+    if (GenericDeviceTy *Device = findCopier(To, From))
+      return Device->runNow(
+          [&](GenericQueueTy &Own) { return Own.copyRect(Rect); });
+    return Rect.forEachRow([&](char *Target, char *Source) {
+      return copyNow({Target, To.Owner}, {Source, From.Owner}, Rect.RowBytes);
+    });
+  };
+  if (!Queue)
+    return Now();
+  return canCopy(Queue->getDevice(), *To, *From) ? Queue->copyRect(Rect)
+                                                 : Queue->runOnHost(Now);
 }
 
 Error fillMemory(MemoryManager &Memory, GenericQueueTy *Queue, void *Ptr,

@@ -19,7 +19,8 @@ public:
   void call(StringRef Arguments) const;
 
 private:
-  Error checkArguments(size_t ArgumentBytes, size_t) const override;
+  Error unpack(Launch &Packed) const override;
+  Error checkSlots(ArrayRef<ArgumentSlot> Slots) const override;
   Expected<uint32_t> suggestGroupSize() override { return 1; }
 
   void *const Function;
@@ -39,6 +40,9 @@ private:
   Expected<std::unique_ptr<GenericKernelTy>>
   loadKernel(StringRef Name) override;
   Expected<std::optional<GlobalTy>> findGlobal(StringRef Name) override;
+  Expected<void *> findFunction(StringRef Name) override {
+    return Functions.lookup(Name);
+  }
   std::string getPath() const;
 
   int File = -1;

@@ -18,9 +18,8 @@ class HostStream final : public StreamTy {
 public:
   HostStream() { Traits.RunsOnHost = true; }
 
-  Error launch(GenericKernelTy &Kernel, StringRef Arguments,
-               const LaunchShape &) override {
-    static_cast<HostKernel &>(Kernel).call(Arguments);
+  Error launch(GenericKernelTy &Kernel, const Launch &What) override {
+    static_cast<HostKernel &>(Kernel).call(What.Arguments);
     return Error::success();
   }
   Error copy(void *To, const void *From, size_t Size) override {

@@ -43,7 +43,18 @@ void HostKernel::call(StringRef Arguments) const {
     callWithSlots(Function, Arguments, std::make_index_sequence<MaxSlots>());
 }
 
-Error HostKernel::checkArguments(size_t ArgumentBytes, size_t) const {
+Error HostKernel::checkSlots(ArrayRef<ArgumentSlot> Slots) const {
+  if (Slots.size() <= MaxSlots && all_of(Slots, [](ArgumentSlot Slot) {
+        return !Slot.IsLocal && Slot.Size <= sizeof(uint64_t);
+      }))
+    return Error::success();
+  return makeError(OL_ERRC_INVALID_SIZE,
+                   "'" + getName() + "' takes up to " + Twine(MaxSlots) +
+                       " arguments of at most 8 bytes, and no local memory");
+}
+
+Error HostKernel::unpack(Launch &Packed) const {
+  size_t ArgumentBytes = Packed.Arguments.size();
   if (ArgumentBytes % sizeof(uint64_t) == 0 &&
       ArgumentBytes <= MaxSlots * sizeof(uint64_t))
     return Error::success();

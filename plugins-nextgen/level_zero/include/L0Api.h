@@ -18,6 +18,9 @@ struct L0Api {
   /// The error is NOT_FOUND if \p Path cannot be opened, and UNSUPPORTED if it
   /// lacks a required function.
   static Expected<L0Api> open(const std::string &Path);
+  void *find(const char *Name) const;
+
+  void *Library = nullptr;
 
 #define ZE_FUNCTION(Name, Need) decltype(&::Name) Name = nullptr;
 #include "L0Functions.def"

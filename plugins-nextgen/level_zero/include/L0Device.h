@@ -26,6 +26,13 @@ public:
 
   ol_device_type_t getType() const override;
   bool supports(olx_feature_t Feature) const override;
+  olx_native_device_t getNativeHandles() const override {
+    return {sizeof(olx_native_device_t), Context->Driver, get(),
+            Context->get()};
+  }
+  void *findNativeFunction(const char *Name) const override {
+    return Context->Api.find(Name);
+  }
 
   Expected<MemoryPool &> getPool(ol_alloc_type_t Kind) override;
   MemoryPool &getStagingPool() override { return Memory.getStagingPool(); }

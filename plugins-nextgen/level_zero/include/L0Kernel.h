@@ -21,16 +21,16 @@ public:
          const KernelLayout *Layout);
 
   /// Appends a checked launch. \p Done and \p After may be null.
-  Error append(ze_command_list_handle_t List, StringRef Arguments,
-               const LaunchShape &Shape, ze_event_handle_t Done,
-               ze_event_handle_t *After);
+  Error append(ze_command_list_handle_t List, const Launch &What,
+               ze_event_handle_t Done, ze_event_handle_t *After);
 
 private:
   L0Kernel(GenericProgramTy &Program, StringRef Name);
 
-  Error checkArguments(size_t ArgumentBytes, size_t LocalMemory) const override;
+  Error unpack(Launch &Packed) const override;
+  Error checkSlots(ArrayRef<ArgumentSlot> Slots) const override;
   Expected<uint32_t> suggestGroupSize() override;
-  Error setState(StringRef Arguments, const LaunchShape &Shape);
+  Error setState(const Launch &What);
 
   L0Device &Device;
   L0Context &Context;

@@ -34,6 +34,7 @@ private:
   Expected<std::unique_ptr<GenericKernelTy>>
   loadKernel(StringRef Name) override;
   Expected<std::optional<GlobalTy>> findGlobal(StringRef Name) override;
+  Expected<void *> findFunction(StringRef Name) override;
   void withdraw() override;
   Error destruct() override;
 

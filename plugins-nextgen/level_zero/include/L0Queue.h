@@ -20,23 +20,27 @@ public:
   static Expected<std::unique_ptr<StreamTy>> create(L0Device &Device);
   ~L0Queue() override;
 
-  Error launch(GenericKernelTy &Kernel, StringRef Arguments,
-               const LaunchShape &Shape) override;
+  Error launch(GenericKernelTy &Kernel, const Launch &What) override;
   Error copy(void *To, const void *From, size_t Size) override;
+  Error copyRect(const RectCopy &Rect) override;
   Error fill(void *To, StringRef Pattern, size_t Size) override;
   Expected<std::shared_ptr<SignalTy>> signal() override;
   Error wait(SignalTy &Signal) override;
   Expected<bool> poll(bool Block) override;
+  Expected<void *> share() override;
 
 private:
   explicit L0Queue(L0Device &Device);
 
   template <typename AppendFn> Error append(AppendFn Append);
   Error trimChain();
+  /// Keeps what others append to an unordered list apart from our commands.
+  Error separate();
 
   L0Device &Device;
   L0Context &Context;
   bool InOrder = false;
+  bool Shared = false;
   /// The events of the commands that may be unfinished, oldest first.
   std::deque<std::shared_ptr<L0Event>> Chain;
   L0Handle<ze_command_list_handle_t> List;

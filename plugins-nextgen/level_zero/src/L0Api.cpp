@@ -69,10 +69,10 @@ Expected<L0Api> L0Api::open(const std::string &Path) {
   if (!Library)
     return makeError(OL_ERRC_NOT_FOUND, dlerror());
 
-  L0Api Api;
+  L0Api Api{Library};
   SmallVector<StringRef> Missing;
   auto Resolve = [&](const char *Name, Need How) {
-    void *Function = dlsym(Library, Name);
+    void *Function = Api.find(Name);
     if (!Function && How == Required)
       Missing.push_back(Name);
     return Function;
@@ -85,6 +85,8 @@ Expected<L0Api> L0Api::open(const std::string &Path) {
                      Path + " lacks " + join(Missing, ", "));
   return Api;
 }
+
+void *L0Api::find(const char *Name) const { return dlsym(Library, Name); }
 
 Error makeL0Error(StringRef Call, ze_result_t Result, StringRef Detail) {
   const ResultInfo *Known = find_if(

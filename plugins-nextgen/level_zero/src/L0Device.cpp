@@ -34,6 +34,7 @@ bool L0Device::supports(olx_feature_t Feature) const {
   const ze_device_memory_access_properties_t &Access = Properties.Access;
   switch (Feature) {
   case OLX_FEATURE_SPIRV_IMAGES:
+  case OLX_FEATURE_NATIVE_HANDLES:
     return true;
   case OLX_FEATURE_FP16:
     return Flags & ZE_DEVICE_MODULE_FLAG_FP16;

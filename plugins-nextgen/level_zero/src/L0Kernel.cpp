@@ -26,27 +26,55 @@ L0Kernel::create(GenericProgramTy &Program, ze_module_handle_t Module,
     return Err;
   Kernel->Handle = {Raw, Context.Api.zeKernelDestroy};
 
-  ze_kernel_properties_t Info{ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES};
-  if (Error Err = L0_CALL(Context, zeKernelGetProperties, Raw, &Info))
+  ze_kernel_properties_t Told{ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES};
+  if (Error Err = L0_CALL(Context, zeKernelGetProperties, Raw, &Told))
     return Err;
   // A kernel that needs many registers takes smaller groups than its device.
   uint64_t DeviceLimit = Kernel->Device.getLimits().GroupSize;
-  uint64_t OwnLimit = uint64_t(Info.maxSubgroupSize) * Info.maxNumSubgroups;
-  Kernel->MaxGroupSize =
-      std::min(DeviceLimit, OwnLimit ? OwnLimit : DeviceLimit);
-  Kernel->SubGroupSize = std::max(Info.maxSubgroupSize, 1U);
-  Kernel->StaticLocalMemory = Info.localMemSize;
-  Kernel->RequiredGroupSize = {Info.requiredGroupSizeX, Info.requiredGroupSizeY,
-                               Info.requiredGroupSizeZ};
+  uint64_t OwnLimit = uint64_t(Told.maxSubgroupSize) * Told.maxNumSubgroups;
+  Kernel->Info = {
+      .StructSize = sizeof(olx_kernel_info_t),
+      .NumParameters = Told.numKernelArgs,
+      .MaxGroupSize =
+          uint32_t(OwnLimit ? std::min(DeviceLimit, OwnLimit) : DeviceLimit),
+      .SubGroupSize = std::max(Told.maxSubgroupSize, 1U),
+      .RequiredGroupSize = {Told.requiredGroupSizeX, Told.requiredGroupSizeY,
+                            Told.requiredGroupSizeZ},
+      .StaticLocalMemory = Told.localMemSize,
+      .PrivateMemory = Told.privateMemSize,
+      .SpillMemory = Told.spillMemSize};
 
   static const KernelLayout NoParameters;
-  Kernel->Layout = !Layout && Info.numKernelArgs == 0 ? &NoParameters : Layout;
+  Kernel->Layout = !Layout && Told.numKernelArgs == 0 ? &NoParameters : Layout;
   if (Kernel->Layout)
     Kernel->ArgumentPointers.resize(Kernel->Layout->Parameters.size());
   return Kernel;
 }
 
-Error L0Kernel::checkArguments(size_t ArgumentBytes, size_t LocalMemory) const {
+Error L0Kernel::checkSlots(ArrayRef<ArgumentSlot> Slots) const {
+  bool Known = Layout && Layout->Obstacle.empty();
+  size_t Count = Known ? Layout->Parameters.size() : Info.NumParameters;
+  if (Slots.size() != Count)
+    return makeError(OL_ERRC_INVALID_ARGUMENT,
+                     "'" + getName() + "' takes " + Twine(Count) +
+                         " arguments, but " + Twine(Slots.size()) +
+                         " were given");
+  if (!Known)
+    return Error::success();
+  for (auto [Index, Given, Wanted] : enumerate(Slots, Layout->Parameters))
+    if (Given.IsLocal != Wanted.IsLocal ||
+        (!Wanted.IsLocal && Given.Size != Wanted.Size))
+      return makeError(OL_ERRC_INVALID_SIZE,
+                       "argument " + Twine(Index + 1) + " of '" + getName() +
+                           "' (" + Layout->Signature + ") must be " +
+                           (Wanted.IsLocal
+                                ? "null, with a size"
+                                : std::to_string(Wanted.Size) + " bytes"));
+  return Error::success();
+}
+
+Error L0Kernel::unpack(Launch &Packed) const {
+  size_t ArgumentBytes = Packed.Arguments.size();
   auto Refuse = [&](ol_errc_t Code, const Twine &Why) {
     return makeError(Code, "'" + getName() + "' " + Why);
   };
@@ -62,7 +90,7 @@ Error L0Kernel::checkArguments(size_t ArgumentBytes, size_t LocalMemory) const {
                   "has " + Twine(Layout->LocalParameters) +
                       " local pointer parameters, but DynSharedMemory can size "
                       "only one");
-  if (Layout->LocalParameters && LocalMemory == 0)
+  if (Layout->LocalParameters && Packed.LocalMemory == 0)
     return Refuse(OL_ERRC_INVALID_SIZE,
                   "has a local pointer parameter, so DynSharedMemory must give "
                   "its size");
@@ -71,6 +99,7 @@ Error L0Kernel::checkArguments(size_t ArgumentBytes, size_t LocalMemory) const {
                   "takes " + Twine(Layout->Size) + " bytes of arguments (" +
                       Layout->Signature + "), but " + Twine(ArgumentBytes) +
                       " were given");
+  Packed.Slots = Layout->Parameters;
   return Error::success();
 }
 
@@ -79,34 +108,34 @@ Expected<uint32_t> L0Kernel::suggestGroupSize() {
   uint32_t X = 0, Y = 0, Z = 0;
   std::lock_guard Lock(Mutex);
   if (Error Err = L0_CALL(Context, zeKernelSuggestGroupSize, Handle,
-                          MaxGroupSize << 12, 1, 1, &X, &Y, &Z))
+                          Info.MaxGroupSize << 12, 1, 1, &X, &Y, &Z))
     return Err;
-  const L0DeviceInfo &Info = Device.getProperties();
+  const L0DeviceInfo &Part = Device.getProperties();
   if (Context.Options.ProgramDebugging &&
-      Info.Architecture.DebuggingHalvesThreads)
-    X = std::min(X, Info.Core.numEUsPerSubslice * Info.Core.numThreadsPerEU /
-                        2 * SubGroupSize);
+      Part.Architecture.DebuggingHalvesThreads)
+    X = std::min(X, Part.Core.numEUsPerSubslice * Part.Core.numThreadsPerEU /
+                        2 * Info.SubGroupSize);
   return std::max(X, 1U);
 }
 
-Error L0Kernel::setState(StringRef Arguments, const LaunchShape &Shape) {
-  for (auto [Index, Parameter] : enumerate(Layout->Parameters)) {
-    bool Local = Parameter.isLocal();
-    if (Error Err =
-            L0_CALL(Context, zeKernelSetArgumentValue, Handle, Index,
-                    Local ? Shape.LocalMemory : Parameter.Size,
-                    Local ? nullptr : Arguments.data() + Parameter.Offset))
+Error L0Kernel::setState(const Launch &What) {
+  for (auto [Index, Parameter] : enumerate(What.Slots)) {
+
+    if (Error Err = L0_CALL(Context, zeKernelSetArgumentValue, Handle, Index,
+                            Parameter.Size ? Parameter.Size : What.LocalMemory,
+                            Parameter.IsLocal
+                                ? nullptr
+                                : What.Arguments.data() + Parameter.Offset))
       return addContext("argument " + Twine(Index + 1) + " of '" + getName() +
                             "'",
                         std::move(Err));
   }
-  return L0_CALL(Context, zeKernelSetGroupSize, Handle, Shape.GroupSize.x,
-                 Shape.GroupSize.y, Shape.GroupSize.z);
+  return L0_CALL(Context, zeKernelSetGroupSize, Handle, What.GroupSize.x,
+                 What.GroupSize.y, What.GroupSize.z);
 }
 
-Error L0Kernel::append(ze_command_list_handle_t List, StringRef Arguments,
-                       const LaunchShape &Shape, ze_event_handle_t Done,
-                       ze_event_handle_t *After) {
+Error L0Kernel::append(ze_command_list_handle_t List, const Launch &What,
+                       ze_event_handle_t Done, ze_event_handle_t *After) {
   std::lock_guard Lock(Mutex);
   if (auto Wanted = Context.getIndirectAccess(); Wanted != IndirectAccess) {
     if (Error Err = L0_CALL(Context, zeKernelSetIndirectAccess, Handle, Wanted))
@@ -114,16 +143,18 @@ Error L0Kernel::append(ze_command_list_handle_t List, StringRef Arguments,
     IndirectAccess = Wanted;
   }
 
-  ze_group_count_t Groups{Shape.Groups.x, Shape.Groups.y, Shape.Groups.z};
-  // The specification does not say how that call sizes local memory.
-  if (Context.HasOneCallLaunch && !Layout->LocalParameters) {
-    for (auto [Pointer, Parameter] : zip(ArgumentPointers, Layout->Parameters))
-      Pointer = const_cast<char *>(Arguments.data()) + Parameter.Offset;
+  ze_group_count_t Groups{What.Groups.x, What.Groups.y, What.Groups.z};
+  // That call takes no sizes: it would read past an unchecked argument, and the
+  // specification does not say how it sizes local memory.
+  if (Context.HasOneCallLaunch && Layout && Layout->Obstacle.empty() &&
+      !Layout->LocalParameters) {
+    for (auto [Pointer, Parameter] : zip(ArgumentPointers, What.Slots))
+      Pointer = const_cast<char *>(What.Arguments.data()) + Parameter.Offset;
     void *None = nullptr;
     ze_result_t Result =
         Context.Api.zeCommandListAppendLaunchKernelWithArguments(
             List, Handle, Groups,
-            {Shape.GroupSize.x, Shape.GroupSize.y, Shape.GroupSize.z},
+            {What.GroupSize.x, What.GroupSize.y, What.GroupSize.z},
             ArgumentPointers.empty() ? &None : ArgumentPointers.data(), nullptr,
             Done, After != nullptr, After);
     if (Result != ZE_RESULT_ERROR_UNSUPPORTED_FEATURE &&
@@ -133,7 +164,7 @@ Error L0Kernel::append(ze_command_list_handle_t List, StringRef Arguments,
     Context.HasOneCallLaunch = false;
   }
 
-  if (Error Err = setState(Arguments, Shape))
+  if (Error Err = setState(What))
     return Err;
   return L0_CALL(Context, zeCommandListAppendLaunchKernel, List, Handle,
                  &Groups, Done, After != nullptr, After);

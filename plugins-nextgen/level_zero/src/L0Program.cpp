@@ -164,6 +164,21 @@ Expected<std::optional<GlobalTy>> L0Program::findGlobal(StringRef Name) {
   return std::nullopt;
 }
 
+Expected<void *> L0Program::findFunction(StringRef Name) {
+  for (const L0Module &Module : Modules) {
+    void *Function = nullptr;
+    ze_result_t Result = Context.Api.zeModuleGetFunctionPointer(
+        Module.Handle, Name.str().c_str(), &Function);
+    if (Result == ZE_RESULT_ERROR_INVALID_FUNCTION_NAME ||
+        Result == ZE_RESULT_ERROR_INVALID_ARGUMENT)
+      continue;
+    if (Error Err = Context.check("zeModuleGetFunctionPointer", Result))
+      return Err;
+    return Function;
+  }
+  return nullptr;
+}
+
 //===-- Constructors and destructors --------------------------------------===//
 
 /// LLVM's kernels call the function pointers between <Prefix>start and
@@ -231,12 +246,12 @@ Error L0Program::runSpecialKernels(bool AtLoad) {
       Expected<GenericKernelTy &> Kernel = getKernel(Name);
       if (!Kernel)
         return Kernel.takeError();
-      Expected<LaunchShape> Shape =
-          Kernel->checkLaunch({1, {1, 1, 1}, {1, 1, 1}, 0}, 0);
-      if (!Shape)
-        return Shape.takeError();
+      Expected<Launch> Once =
+          Kernel->prepare({1, {1, 1, 1}, {1, 1, 1}, 0}, StringRef());
+      if (!Once)
+        return Once.takeError();
       if (Error Err = Device.runNow([&](GenericQueueTy &Queue) {
-            return Queue.launch(*Kernel, {}, *Shape);
+            return Queue.launch(*Kernel, *Once);
           }))
         return Err;
     }

@@ -59,7 +59,7 @@ Expected<std::unique_ptr<StreamTy>> L0Queue::create(L0Device &Device) {
 
 // Only an idle list may be destroyed. A failure has been reported before.
 L0Queue::~L0Queue() {
-  if (!List || (!InOrder && Chain.empty()))
+  if (!List || (!InOrder && !Shared && Chain.empty()))
     return;
   if (Traits.CanPoll)
     llvm::consumeError(poll(/*Block=*/true).takeError());
@@ -78,11 +78,27 @@ Error L0Queue::trimChain() {
   return Error::success();
 }
 
+Error L0Queue::separate() {
+  if (InOrder || !Shared)
+    return Error::success();
+  return L0_CALL(Context, zeCommandListAppendBarrier, List, nullptr, 0,
+                 nullptr);
+}
+
+Expected<void *> L0Queue::share() {
+  Shared = true;
+  if (Error Err = separate())
+    return Err;
+  return ze_command_list_handle_t(List);
+}
+
 /// \p Append takes the event to signal and the event to wait for, or nulls.
 template <typename AppendFn> Error L0Queue::append(AppendFn Append) {
   if (InOrder)
     return Append(nullptr, nullptr);
   if (Error Err = trimChain())
+    return Err;
+  if (Error Err = separate())
     return Err;
   Expected<std::shared_ptr<L0Event>> Done = Device.getEvents().acquire();
   if (!Done)
@@ -91,14 +107,12 @@ template <typename AppendFn> Error L0Queue::append(AppendFn Append) {
   if (Error Err = Append((*Done)->get(), Previous ? &Previous : nullptr))
     return Err;
   Chain.push_back(std::move(*Done));
-  return Error::success();
+  return separate();
 }
 
-Error L0Queue::launch(GenericKernelTy &Kernel, StringRef Arguments,
-                      const LaunchShape &Shape) {
+Error L0Queue::launch(GenericKernelTy &Kernel, const Launch &What) {
   return append([&](ze_event_handle_t Done, ze_event_handle_t *After) {
-    return static_cast<L0Kernel &>(Kernel).append(List, Arguments, Shape, Done,
-                                                  After);
+    return static_cast<L0Kernel &>(Kernel).append(List, What, Done, After);
   });
 }
 
@@ -117,6 +131,28 @@ Error L0Queue::copy(void *To, const void *From, size_t Size) {
   return Error::success();
 }
 
+Error L0Queue::copyRect(const RectCopy &Rect) {
+  // Drivers count a region in 32 bits, and it must lie in one allocation.
+  for (const RectCopy::End &End : {Rect.To, Rect.From}) {
+    size_t Extent = End.SlicePitch * Rect.Slices;
+    if (Extent > UINT32_MAX || End.SlicePitch % End.RowPitch ||
+        Context.Pins.clip(End.Ptr, Extent) < Extent)
+      return StreamTy::copyRect(Rect);
+  }
+  ze_copy_region_t Region{0,
+                          0,
+                          0,
+                          uint32_t(Rect.RowBytes),
+                          uint32_t(Rect.Rows),
+                          uint32_t(Rect.Slices)};
+  return append([&](ze_event_handle_t Done, ze_event_handle_t *After) {
+    return L0_CALL(Context, zeCommandListAppendMemoryCopyRegion, List,
+                   Rect.To.Ptr, &Region, Rect.To.RowPitch, Rect.To.SlicePitch,
+                   Rect.From.Ptr, &Region, Rect.From.RowPitch,
+                   Rect.From.SlicePitch, Done, After != nullptr, After);
+  });
+}
+
 Error L0Queue::fill(void *To, StringRef Pattern, size_t Size) {
   return append([&](ze_event_handle_t Done, ze_event_handle_t *After) {
     return L0_CALL(Context, zeCommandListAppendMemoryFill, List, To,
@@ -126,6 +162,13 @@ Error L0Queue::fill(void *To, StringRef Pattern, size_t Size) {
 }
 
 Expected<std::shared_ptr<SignalTy>> L0Queue::signal() {
+  if (Shared && !InOrder)
+    if (Error Err =
+            append([&](ze_event_handle_t Done, ze_event_handle_t *After) {
+              return L0_CALL(Context, zeCommandListAppendBarrier, List, Done,
+                             After != nullptr, After);
+            }))
+      return Err;
   if (!Chain.empty())
     return Chain.back();
   Expected<std::shared_ptr<L0Event>> Event = Device.getEvents().acquire();
