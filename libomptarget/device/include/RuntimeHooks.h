@@ -1,0 +1,44 @@
+//===- RuntimeHooks.h - What runtime and lowering agree on ------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The functions `__omp_rt_*` of the runtime are those that the lowering calls,
+// defines or looks for.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OFFLOAD_LIBOMPTARGET_DEVICE_RUNTIMEHOOKS_H
+#define OFFLOAD_LIBOMPTARGET_DEVICE_RUNTIMEHOOKS_H
+
+#include <stdint.h>
+
+namespace omphooks {
+
+/// What the link step found out about a kernel. These are constants in all code
+/// that is inlined, so what a kernel does not need folds away.
+enum Trait : uint32_t {
+  /// Only thread 0 runs the code outside parallel regions.
+  Generic = 1 << 0,
+  /// A parallel region may leave threads idle.
+  PartialTeams = 1 << 1,
+  /// A thread may wait for one other, as for a lock.
+  Waits = 1 << 2,
+  /// Threads may wait in different places, so all of the kernel's barriers
+  /// become one instruction.
+  MergedBarriers = 1 << 3,
+  /// A routine such as omp_set_schedule may be called.
+  SetsControls = 1 << 4,
+  /// A `distribute` without a schedule gives each team one block. Otherwise
+  /// teams take turns, with one iteration for each thread.
+  DistributesBlocks = 1 << 5,
+};
+
+/// The schedule that the lowering gives to a `distribute` that has none.
+constexpr int32_t DefaultDistribution = 0;
+
+/// Upper bounds, in bytes, of what the lowering sets aside for the runtime: for
+/// a thread, for a parallel region, and in front of a task.
+constexpr unsigned ThreadSize = 192, RegionSize = 128, TaskHeaderSize = 64;
+
+} // namespace omphooks
+
+#endif

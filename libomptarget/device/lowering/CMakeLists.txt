@@ -1,0 +1,4 @@
+add_library(OffloadDeviceLowering STATIC
+  Directives.cpp Kernels.cpp Locals.cpp Rendezvous.cpp ThreadState.cpp)
+target_include_directories(OffloadDeviceLowering PUBLIC include PRIVATE ../include)
+target_link_libraries(OffloadDeviceLowering PUBLIC deps::LLVMShared)

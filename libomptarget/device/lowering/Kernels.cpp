@@ -1,0 +1,214 @@
+//===- Kernels.cpp - Chooses how each kernel runs -------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "DeviceABI.h"
+#include "Lowering.h"
+#include "RuntimeHooks.h"
+#include "Stages.h"
+
+#include "llvm/ADT/SCCIterator.h"
+#include "llvm/Analysis/CallGraph.h"
+#include "llvm/IR/ConstantFold.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/Local.h"
+
+using namespace omplower;
+using omphooks::Trait;
+
+static FunctionSet withCallers(FunctionSet Found) {
+  for (size_t I = 0; I < Found.size(); ++I)
+    for (User *U : Found[I]->users())
+      if (calleeOf(U) == Found[I])
+        Found.insert(cast<CallInst>(U)->getFunction());
+  return Found;
+}
+
+FunctionSet omplower::callersOf(Module &M, ArrayRef<StringRef> Names) {
+  FunctionSet Named;
+  for (StringRef Name : Names)
+    if (Function *F = M.getFunction(Name))
+      Named.insert(F);
+  return withCallers(std::move(Named));
+}
+
+FunctionSet omplower::findRecursive(Module &M) {
+  FunctionSet Recursive;
+  CallGraph Calls(M);
+  for (auto Cycle = scc_begin(&Calls); !Cycle.isAtEnd(); ++Cycle)
+    if (Cycle.hasCycle())
+      for (CallGraphNode *Node : *Cycle)
+        Recursive.insert(Node->getFunction());
+  return Recursive;
+}
+
+void omplower::inlineInto(Function &Kernel,
+                          function_ref<bool(Function *)> Wanted) {
+  SmallVector<CallBase *> Work;
+  for (Instruction &I : instructions(Kernel))
+    if (calleeOf(&I))
+      Work.push_back(cast<CallBase>(&I));
+  while (!Work.empty()) {
+    CallBase *Call = Work.pop_back_val();
+    Function *Callee = Call->getCalledFunction();
+    InlineFunctionInfo Info;
+    if (Callee && !Callee->isDeclaration() && Wanted(Callee) &&
+        InlineFunction(*Call, Info).isSuccess())
+      append_range(Work, Info.InlinedCallSites);
+  }
+}
+
+namespace {
+
+/// The part of a kernel's environment that clang's first member holds.
+class Configuration {
+public:
+  enum Member { Mode = 2, MinThreads, MaxThreads };
+
+  explicit Configuration(GlobalVariable &Environment)
+      : Environment(Environment) {}
+
+  int64_t get(Member Which) const {
+    Constant *Members = Environment.getInitializer()->getAggregateElement(0U);
+    return cast<ConstantInt>(Members->getAggregateElement(Which))
+        ->getSExtValue();
+  }
+
+  void limitToOneThread() {
+    Constant *One =
+        ConstantInt::get(Type::getInt32Ty(Environment.getContext()), 1);
+    for (unsigned Which : {MinThreads, MaxThreads})
+      Environment.setInitializer(ConstantFoldInsertValueInstruction(
+          Environment.getInitializer(), One, {0, Which}));
+  }
+
+private:
+  GlobalVariable &Environment;
+};
+
+/// Which functions may do what, themselves or in a callee.
+struct Effects {
+  explicit Effects(Module &M)
+      : Recursive(findRecursive(M)),
+        Synchronizing(callersOf(M, {"__omp_rt_team_barrier"})),
+        Yielding(callersOf(M, {"__omp_rt_yield"})),
+        SettingControls(callersOf(M, {"__omp_rt_change_controls"})),
+        CountingThreads(
+            callersOf(M, {"omp_get_max_threads", "omp_get_thread_limit"})) {
+    FunctionSet Critical = callersOf(M, {"__kmpc_critical"});
+    for (Function &F : M) {
+      if (F.hasFnAttribute(RegionAttribute))
+        Forking.insert(&F);
+      if (F.getName().starts_with("__kmpc_nvptx_"))
+        Reducing.insert(&F);
+      if (Recursive.contains(&F) &&
+          (Synchronizing.contains(&F) || Yielding.contains(&F)))
+        WaitingInRecursion.insert(&F);
+      if (Recursive.contains(&F) && Critical.contains(&F))
+        CriticalInRecursion.insert(&F);
+    }
+    for (FunctionSet *Set :
+         {&Forking, &Reducing, &WaitingInRecursion, &CriticalInRecursion})
+      *Set = withCallers(std::move(*Set));
+  }
+
+  FunctionSet Recursive, Synchronizing, Yielding, SettingControls;
+  FunctionSet CountingThreads, Forking, Reducing;
+  FunctionSet WaitingInRecursion, CriticalInRecursion;
+};
+
+/// Whether a region gets all of the group's threads, whatever their number.
+bool isWhole(const CallInst &Region, const Configuration &Config) {
+  auto *If = dyn_cast<ConstantInt>(Region.getArgOperand(IfParam));
+  auto *Wanted = dyn_cast<ConstantInt>(Region.getArgOperand(NumThreadsParam));
+  auto *Strict = dyn_cast<ConstantInt>(Region.getArgOperand(StrictParam));
+  int64_t Most = Config.get(Configuration::MaxThreads);
+  return If && !If->isZero() && Strict && Strict->isZero() && Wanted &&
+         (Wanted->isNegative() || (Most > 0 && Wanted->getSExtValue() >= Most));
+}
+
+/// Returns the kernel's traits.
+uint32_t lowerKernel(Function &Kernel, Configuration Config,
+                     const Effects &May) {
+  // This leaves the outermost regions, and no others, in the kernel's body.
+  inlineInto(Kernel, [&](Function *F) {
+    return May.Forking.contains(F) && !May.Recursive.contains(F) &&
+           !F->hasFnAttribute(RegionAttribute);
+  });
+  removeUnreachableBlocks(Kernel);
+  promoteLocals(Kernel);
+  SmallVector<CallInst *> Regions;
+  for (Instruction &I : instructions(Kernel))
+    if (isRegionCall(&I))
+      Regions.push_back(cast<CallInst>(&I));
+
+  uint32_t Traits = 0;
+  bool Alone = Regions.empty() && !May.CountingThreads.contains(&Kernel);
+  bool Stuck = false;
+  if (May.SettingControls.contains(&Kernel))
+    Traits |= Trait::SetsControls;
+  for (CallInst *Region : Regions) {
+    Function *F = Region->getCalledFunction();
+    if (Traits & Trait::SetsControls || !isWhole(*Region, Config)) {
+      Traits |= Trait::PartialTeams;
+      if (May.Synchronizing.contains(F))
+        Traits |= Trait::MergedBarriers;
+    }
+    if (May.Yielding.contains(F))
+      Traits |= Trait::Waits | Trait::MergedBarriers;
+    Stuck |= May.WaitingInRecursion.contains(F);
+  }
+  // A barrier in a recursive function cannot be merged. One thread needs none.
+  if ((Traits & Trait::MergedBarriers && Stuck) ||
+      (Traits & Trait::Waits && May.CriticalInRecursion.contains(&Kernel))) {
+    Traits &= ~(Trait::Waits | Trait::MergedBarriers);
+    Alone = true;
+  }
+  if (Alone)
+    Config.limitToOneThread();
+  if (Traits & Trait::MergedBarriers)
+    Kernel.addFnAttr(MergeAttribute);
+  // Each region of a loop with a reduction ends in one, so have few regions.
+  if (Regions.empty() || May.Reducing.contains(&Kernel))
+    Traits |= Trait::DistributesBlocks;
+
+  if (Config.get(Configuration::Mode) == int(ompabi::ExecutionMode::SPMD) &&
+      !Regions.empty() && !regionsWriteLocals(Kernel)) {
+    heapSharedLocals(Kernel);
+    runTogether(Regions);
+    return Traits;
+  }
+  if (!Regions.empty())
+    shareTeamLocals(Kernel);
+  heapSharedLocals(Kernel);
+  runWithWorkers(Kernel, Regions);
+  return Traits | Trait::Generic;
+}
+
+} // namespace
+
+void omplower::lowerKernels(Module &M) {
+  stackSharedLocals(M);
+  Effects May(M);
+  MapVector<Function *, uint32_t> Traits;
+  for (Function &F : M)
+    if (isKernel(F))
+      Traits[&F] = 0;
+  for (CallInst *Start : callsOf(M, "__kmpc_target_init")) {
+    Function *Kernel = Start->getFunction();
+    Configuration Config(
+        *cast<GlobalVariable>(Start->getArgOperand(0)->stripPointerCasts()));
+    if (isKernel(*Kernel))
+      Traits[Kernel] = lowerKernel(*Kernel, Config, May);
+  }
+
+  for (Function &F : M) {
+    if (F.isDeclaration())
+      continue;
+    heapSharedLocals(F);
+    if (F.getName().starts_with("__omp_rt_")) {
+      F.removeFnAttr(Attribute::NoInline);
+      F.addFnAttr(Attribute::AlwaysInline);
+    }
+  }
+  passThreadState(M, Traits);
+}

@@ -1,0 +1,119 @@
+//===- Cxx.cpp - What C++ code leaves to its libraries --------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// A device has no exceptions, so what would throw ends the kernel.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Errors.h"
+#include "Heap.h"
+#include "State.h"
+
+using namespace omprt;
+
+namespace std {
+
+enum class align_val_t : size_t {};
+struct nothrow_t {};
+extern const nothrow_t nothrow;
+const nothrow_t nothrow;
+
+#define THROWS(Name)                                                           \
+  [[noreturn]] void __throw_##Name() { fail("std::%s was thrown", #Name); }
+#define THROWS_WITH_TEXT(Name)                                                 \
+  [[noreturn]] void __throw_##Name(const char *What) {                         \
+    fail("std::%s was thrown: %s", #Name, What);                               \
+  }
+THROWS(bad_alloc)
+THROWS(bad_array_new_length)
+THROWS(bad_cast)
+THROWS(bad_function_call)
+THROWS_WITH_TEXT(domain_error)
+THROWS_WITH_TEXT(invalid_argument)
+THROWS_WITH_TEXT(length_error)
+THROWS_WITH_TEXT(logic_error)
+THROWS_WITH_TEXT(out_of_range)
+THROWS_WITH_TEXT(overflow_error)
+THROWS_WITH_TEXT(range_error)
+THROWS_WITH_TEXT(runtime_error)
+THROWS_WITH_TEXT(underflow_error)
+
+/// std::__throw_out_of_range_fmt, less its variable arguments, which SPIR-V
+/// cannot pass.
+[[noreturn]] void
+throwFormatted(const char *Format) asm("_ZSt24__throw_out_of_range_fmtPKcz");
+void throwFormatted(const char *Format) { __throw_out_of_range(Format); }
+
+[[noreturn]] void terminate() noexcept { fail("std::terminate was called"); }
+
+[[noreturn]] void __glibcxx_assert_fail(const char *File, int Line,
+                                        const char *Function,
+                                        const char *Condition) noexcept {
+  fail("%s:%u: %s: Assertion '%s' failed", File, Line, Function, Condition);
+}
+
+} // namespace std
+
+#define ALLOCATION_FUNCTIONS(New, Delete)                                      \
+  void *operator New(size_t Size) { return heap::allocate("new", Size); }      \
+  void *operator New(size_t Size, std::align_val_t Alignment) {                \
+    return heap::allocate("new", Size, size_t(Alignment));                     \
+  }                                                                            \
+  void *operator New(size_t Size, const std::nothrow_t &) noexcept {           \
+    return heap::allocateOrWarn(Size);                                         \
+  }                                                                            \
+  void *operator New(size_t Size, std::align_val_t Alignment,                  \
+                     const std::nothrow_t &) noexcept {                        \
+    return heap::allocateOrWarn(Size, size_t(Alignment));                      \
+  }                                                                            \
+  void operator Delete(void *Memory) noexcept { heap::release(Memory); }       \
+  void operator Delete(void *Memory, size_t) noexcept {                        \
+    heap::release(Memory);                                                     \
+  }                                                                            \
+  void operator Delete(void *Memory, std::align_val_t) noexcept {              \
+    heap::release(Memory);                                                     \
+  }                                                                            \
+  void operator Delete(void *Memory, size_t, std::align_val_t) noexcept {      \
+    heap::release(Memory);                                                     \
+  }
+ALLOCATION_FUNCTIONS(new, delete)
+ALLOCATION_FUNCTIONS(new[], delete[])
+
+namespace {
+
+/// Guards a static local variable. Callers test the first byte themselves.
+struct Guard {
+  uint32_t Done;
+  uint32_t Claimed;
+};
+
+} // namespace
+
+extern "C" {
+
+ENTRY int __cxa_guard_acquire(Guard *G) {
+  if (OnDevice::replace(G->Claimed, 0, 1))
+    return 1;
+  while (!OnDevice::load<Acquire>(G->Done))
+    yield();
+  return 0;
+}
+
+void __cxa_guard_release(Guard *G) { OnDevice::store<Release>(G->Done, 1); }
+
+/// Static local variables are not destroyed: their memory goes with the image.
+int __cxa_atexit(void (*)(void *), void *, void *) { return 0; }
+int atexit(void (*)()) { return 0; }
+char __dso_handle;
+
+[[noreturn]] void __cxa_pure_virtual() {
+  fail("a pure virtual function was called");
+}
+[[noreturn]] void __cxa_deleted_virtual() {
+  fail("a deleted virtual function was called");
+}
+[[noreturn]] void __cxa_throw_bad_array_new_length() {
+  std::__throw_bad_array_new_length();
+}
+
+} // extern "C"

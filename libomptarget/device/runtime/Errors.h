@@ -1,0 +1,26 @@
+//===- Errors.h - Ends a kernel, and tells the host why ---------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_LIBOMPTARGET_DEVICE_RUNTIME_ERRORS_H
+#define OFFLOAD_LIBOMPTARGET_DEVICE_RUNTIME_ERRORS_H
+
+#include "Device.h"
+
+namespace omprt {
+
+/// Each `%s` or `%u` of `Format` stands for the next of the values.
+[[noreturn, gnu::cold]] void failWith(const char *Format, uint64_t A = 0,
+                                      uint64_t B = 0, uint64_t C = 0,
+                                      uint64_t D = 0);
+
+template <typename... Types>
+[[noreturn]] INLINE void fail(const char *Format, Types... Values) {
+  failWith(Format, uint64_t(Values)...);
+}
+
+/// Has the host warn that an allocation has returned null.
+void reportHeapExhausted();
+
+} // namespace omprt
+
+#endif

@@ -1,0 +1,299 @@
+//===- Loops.cpp - Shares loops among teams and threads -------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// clang normalises each loop to a step of 1 and bounds that are inclusive, and
+// only asks about those that have an iteration.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Heap.h"
+#include "State.h"
+
+using namespace omprt;
+
+/// One loop of a doacross nest, as clang describes it.
+struct omprt::Dimension {
+  int64_t Lower, Count, Step;
+};
+
+namespace {
+
+/// clang's numbers for schedules.
+enum : int32_t {
+  StaticChunked = 33,
+  StaticBlocks,
+  DynamicChunked,
+  GuidedChunked,
+  RuntimeChosen,
+  StaticSimdChunked = 45,
+  /// Added to one of the above.
+  OrderedOffset = 32,
+  DistributeChunked = 91,
+  Modifiers = 3 << 29,
+};
+
+/// The bounds that clang passes in, and gets back as those of the first chunk.
+template <typename T> struct StaticLoop {
+  using Unsigned = __make_unsigned(T);
+  int32_t &IsLast;
+  T &Lower, &Upper, &Stride;
+
+  /// The number of iterations, less 1.
+  INLINE Unsigned span() const { return Unsigned(Upper) - Unsigned(Lower); }
+
+  /// Hands out `Size` iterations from `First` on, as far as there are any. The
+  /// stride leads just past the end, so that it cannot overflow.
+  INLINE void takeOnce(uint64_t First, Unsigned Size) {
+    Unsigned Span = span();
+    T End = Upper + 1;
+    IsLast = First <= Span && Span - First < Size;
+    Lower = First <= Span && Size ? T(Lower + First) : End;
+    if (Unsigned(End - Lower) > Size)
+      Upper = Lower + Size - 1;
+    Stride = End - Lower;
+  }
+
+  /// One block for each, of sizes that differ by 1 at most.
+  INLINE void takeBlock(Unsigned Id, Unsigned Takers) {
+    Unsigned Size = span() / Takers, Larger = span() % Takers + 1;
+    takeOnce(Id * Size + min(Id, Larger), Size + (Id < Larger));
+  }
+
+  /// Chunks in turn.
+  INLINE void takeChunks(Unsigned Id, Unsigned Takers, Unsigned Chunk) {
+    Unsigned Span = span();
+    // Wider chunks would overflow the products.
+    if (Chunk > UINT32_MAX)
+      Chunk = min<uint64_t>(Chunk, Span + 1);
+    uint64_t Round = uint64_t(Takers) * Chunk;
+    takeOnce(uint64_t(Id) * Chunk, Chunk);
+    IsLast = Span / Chunk % Takers == Id;
+    if (Round < Unsigned(Stride))
+      Stride = Round;
+  }
+
+  INLINE void shareAmongThreads(int32_t Kind, T Chunk) {
+    const Region &Now = region();
+    Kind &= ~Modifiers;
+    if ((Kind != StaticChunked && Kind != StaticSimdChunked) || Chunk < 1)
+      return takeBlock(Now.ThreadNum, Now.TeamSize);
+    if (Chunk != 1)
+      return takeChunks(Now.ThreadNum, Now.TeamSize, Chunk);
+    // The usual case, in a form that folds well.
+    T End = Upper + 1;
+    IsLast = span() % Now.TeamSize == Now.ThreadNum;
+    Upper = Lower += Now.ThreadNum;
+    Stride = Now.OneIterationEach ? T(End - Lower) : T(Now.TeamSize);
+  }
+
+  INLINE void shareAmongTeams(int32_t Kind, T Chunk) {
+    Unsigned Team = groupId(), Teams = groupCount(), Threads = groupSize();
+    if (Kind == DistributeChunked && Chunk > 0)
+      return takeChunks(Team, Teams, Chunk);
+    if (Kind != omphooks::DefaultDistribution)
+      return takeBlock(Team, Teams);
+    if (kernelHas(Trait::DistributesBlocks)) {
+      // Whole rounds of threads keep their accesses aligned.
+      Unsigned Size = (span() / Teams / Threads + 1) * Threads;
+      return takeOnce(uint64_t(Team) * Size, Size);
+    }
+    region().OneIterationEach = !kernelHas(Trait::PartialTeams);
+    takeChunks(Team, Teams, Threads);
+  }
+};
+
+//===-- Dispatch ----------------------------------------------------------===//
+
+GROUP_LOCAL uint32_t ChunksTaken, OrderedTurn;
+/// A bit for each iteration of a doacross loop that has posted.
+GROUP_LOCAL uint64_t Posted;
+
+/// Keeps ChunksTaken from wrapping, as each thread overshoots once.
+constexpr uint64_t MaxChunks = 1U << 31;
+
+INLINE void startDispatch(int32_t Kind, uint64_t Lower, uint64_t Count,
+                          int64_t Chunk) {
+  Region &Now = region();
+  Kind &= ~Modifiers;
+  bool Ordered = Kind >= StaticChunked + OrderedOffset;
+  if (Ordered)
+    Kind -= OrderedOffset;
+
+  Schedule Chosen = Kind == DynamicChunked  ? Schedule::Dynamic
+                    : Kind == GuidedChunked ? Schedule::Guided
+                                            : Schedule::Static;
+  if (Kind == RuntimeChosen) {
+    Chosen = Schedule(Now.Running.Icvs.RunSchedule & ~MonotonicSchedule);
+    Chunk = Now.Running.Icvs.RunChunk;
+  } else if (Kind == StaticBlocks) {
+    Chunk = 0;
+  }
+  if (Chosen == Schedule::Auto || Now.TeamSize == 1)
+    Chosen = Schedule::Static;
+
+  uint64_t Size = min<uint64_t>(max<int64_t>(Chunk, 1), Count);
+  uint64_t First = Now.ThreadNum * Size;
+  if (Chosen != Schedule::Static) {
+    Size *= divideUp(divideUp(Count, Size), MaxChunks);
+  } else if (Chunk < 1) {
+    // The same blocks as a static loop's, as the only chunk of a short loop.
+    int32_t IsLast;
+    uint64_t Last = Count - 1, Stride;
+    First = 0;
+    StaticLoop<uint64_t>{IsLast, First, Last, Stride}.takeBlock(Now.ThreadNum,
+                                                                Now.TeamSize);
+    Size = Last + 1 - First;
+    Chosen = Schedule::Auto;
+  }
+  Now.Loop = {Lower, Count, Size, First, 0, Chosen};
+
+  // Other threads may still be in the loop before.
+  teamBarrier();
+  if (Now.TeamSize > 1 && Now.ThreadNum == 0)
+    ChunksTaken = OrderedTurn = 0;
+  teamBarrier();
+}
+
+/// Returns how many iterations to run from `First` on, or 0 at the end.
+INLINE uint64_t nextChunk(uint64_t &First) {
+  Region &Now = region();
+  Dispatch &Loop = Now.Loop;
+  uint32_t &Taken = *(uint32_t *)&ChunksTaken;
+  uint64_t Size = Loop.Chunk;
+  if (Loop.Kind == Schedule::Dynamic) {
+    First = InGroup::add(Taken, 1) * Size;
+  } else if (Loop.Kind == Schedule::Guided) {
+    uint32_t All = divideUp(Loop.Count, Size), Old, Share;
+    do {
+      Old = InGroup::load(Taken);
+      if (Old >= All)
+        return 0;
+      Share = divideUp(All - Old, 2 * Now.TeamSize);
+    } while (!InGroup::replace(Taken, Old, Old + Share));
+    First = Old * Size;
+    Size *= Share;
+  } else {
+    First = Loop.Next;
+    Loop.Next =
+        Loop.Kind == Schedule::Auto ? Loop.Count : First + Size * Now.TeamSize;
+  }
+  Loop.Current = First;
+  return First < Loop.Count ? min(Size, Loop.Count - First) : 0;
+}
+
+template <typename T>
+INLINE int32_t dispatchNext(int32_t &IsLast, T &Lower, T &Upper, T &Stride) {
+  uint64_t First, Size = nextChunk(First);
+  if (!Size)
+    return 0;
+  const Dispatch &Loop = region().Loop;
+  IsLast = First + Size == Loop.Count;
+  Lower = Loop.Lower + First;
+  Upper = Lower + (Size - 1);
+  Stride = 1;
+  return 1;
+}
+
+INLINE void waitForTurn() {
+  while (region().TeamSize > 1 &&
+         InGroup::load<Acquire>(*(uint32_t *)&OrderedTurn) !=
+             region().Loop.Current)
+    yield();
+}
+
+INLINE void endOrderedIteration() {
+  waitForTurn();
+  if (region().TeamSize > 1)
+    InGroup::store<Release>(*(uint32_t *)&OrderedTurn, ++region().Loop.Current);
+}
+
+/// The word and bit in Posted of an iteration, or null if there is none such.
+INLINE uint32_t *findPosted(const int64_t *Iteration, uint32_t &Bit) {
+  const Region &Now = region();
+  if (Now.TeamSize == 1)
+    return nullptr;
+  uint64_t Index = 0;
+  for (uint32_t I = 0; I < Now.NumDimensions; ++I) {
+    uint64_t Count = Now.Dimensions[I].Count;
+    if (uint64_t(Iteration[I]) >= Count)
+      return nullptr;
+    Index = Index * Count + Iteration[I];
+  }
+  Bit = 1U << Index % 32;
+  return reinterpret_cast<uint32_t *>(Posted) + Index / 32;
+}
+
+} // namespace
+
+// NOLINTBEGIN(bugprone-macro-parentheses): T is a type.
+#define LOOP_ENTRIES(Suffix, T)                                                \
+  ENTRY void __kmpc_for_static_init_##Suffix(                                  \
+      void *, int32_t, int32_t Kind, int32_t *IsLast, T *Lower, T *Upper,      \
+      T *Stride, T, T Chunk) {                                                 \
+    StaticLoop<T>{*IsLast, *Lower, *Upper, *Stride}.shareAmongThreads(Kind,    \
+                                                                      Chunk);  \
+  }                                                                            \
+  ENTRY void __kmpc_distribute_static_init_##Suffix(                           \
+      void *, int32_t, int32_t Kind, int32_t *IsLast, T *Lower, T *Upper,      \
+      T *Stride, T, T Chunk) {                                                 \
+    StaticLoop<T>{*IsLast, *Lower, *Upper, *Stride}.shareAmongTeams(Kind,      \
+                                                                    Chunk);    \
+  }                                                                            \
+  ENTRY void __kmpc_dispatch_init_##Suffix(void *, int32_t, int32_t Kind,      \
+                                           T Lower, T Upper, T, T Chunk) {     \
+    startDispatch(Kind, Lower, uint64_t(Upper) - Lower + 1, Chunk);            \
+  }                                                                            \
+  ENTRY int32_t __kmpc_dispatch_next_##Suffix(                                 \
+      void *, int32_t, int32_t *IsLast, T *Lower, T *Upper, T *Stride) {       \
+    return dispatchNext(*IsLast, *Lower, *Upper, *Stride);                     \
+  }                                                                            \
+  ENTRY void __kmpc_dispatch_fini_##Suffix(void *, int32_t) {                  \
+    endOrderedIteration();                                                     \
+  }
+// NOLINTEND(bugprone-macro-parentheses)
+LOOP_ENTRIES(4, int32_t)
+LOOP_ENTRIES(4u, uint32_t)
+LOOP_ENTRIES(8, int64_t)
+LOOP_ENTRIES(8u, uint64_t)
+
+ENTRY void __kmpc_for_static_fini(void *, int32_t) {}
+ENTRY void __kmpc_distribute_static_fini(void *, int32_t) {}
+ENTRY void __kmpc_dispatch_deinit(void *, int32_t) {}
+
+ENTRY void __kmpc_ordered(void *, int32_t) { waitForTurn(); }
+ENTRY void __kmpc_end_ordered(void *, int32_t) {}
+
+ENTRY void __kmpc_doacross_init(void *, int32_t, uint32_t NumDimensions,
+                                const Dimension *Dimensions) {
+  Region &Now = region();
+  Now.Dimensions = Dimensions;
+  Now.NumDimensions = NumDimensions;
+  if (Now.TeamSize > 1 && Now.ThreadNum == 0) {
+    uint64_t Count = 1;
+    for (uint32_t I = 0; I < NumDimensions; ++I)
+      Count *= max<int64_t>(Dimensions[I].Count, 0);
+    size_t Size = (Count / 32 + 1) * sizeof(uint32_t);
+    Posted = reinterpret_cast<uint64_t>(
+        __builtin_memset(heap::allocate("a doacross loop", Size), 0, Size));
+  }
+  teamBarrier();
+}
+
+ENTRY void __kmpc_doacross_wait(void *, int32_t, const int64_t *Iteration) {
+  uint32_t Bit;
+  if (uint32_t *Word = findPosted(Iteration, Bit))
+    while (!(InGroup::load<Acquire>(*Word) & Bit))
+      yield();
+}
+
+ENTRY void __kmpc_doacross_post(void *, int32_t, const int64_t *Iteration) {
+  uint32_t Bit;
+  if (uint32_t *Word = findPosted(Iteration, Bit))
+    __scoped_atomic_fetch_or(Word, Bit, Release, __MEMORY_SCOPE_WRKGRP);
+}
+
+ENTRY void __kmpc_doacross_fini(void *, int32_t) {
+  teamBarrier();
+  if (region().TeamSize > 1 && region().ThreadNum == 0)
+    heap::release(reinterpret_cast<void *>(Posted));
+}

@@ -1,0 +1,152 @@
+//===- Reductions.cpp - Reductions within and across teams ----------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// clang describes a reduction's variables by a list of their addresses and some
+// functions. One of these is meant for warps: it passes each word of the values
+// through __kmpc_shuffle_*, and can combine what comes back with the thread's
+// own. Our shuffles write or read memory instead, which needs no sub-groups.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Heap.h"
+#include "State.h"
+
+using namespace omprt;
+
+namespace {
+
+using ShuffleFunction = void (*)(void *List, int16_t Lane, int16_t Offset,
+                                 int16_t Algorithm);
+using RecordFunction = void (*)(void *Records, int32_t Index, void *List);
+
+constexpr uint32_t ScratchWords = 512;
+GROUP_LOCAL uint64_t Scratch[ScratchWords];
+GROUP_LOCAL uint32_t IsLastTeam;
+
+/// One thread's values.
+struct Values {
+  void *List;
+  ShuffleFunction Shuffle;
+
+  INLINE uint32_t countWords() const {
+    return exchange(Exchange::Mode::Count, nullptr);
+  }
+  INLINE void writeTo(uint64_t *Words) const {
+    exchange(Exchange::Mode::Write, Words);
+  }
+  INLINE void combineWith(uint64_t *Words) const {
+    exchange(Exchange::Mode::Read, Words);
+  }
+
+private:
+  INLINE uint32_t exchange(Exchange::Mode Does, uint64_t *Words) const {
+    constexpr int16_t AlwaysCombine = 0, NeverCombine = 3;
+    thread().Shuffles = {Words, 0, Does};
+    Shuffle(List, 0, 1,
+            Does == Exchange::Mode::Read ? AlwaysCombine : NeverCombine);
+    return thread().Shuffles.Used;
+  }
+};
+
+/// Leaves the values of the first `Threads` threads in thread 0's. In each
+/// round as many threads as have room hand theirs to the first 16, or to 0.
+template <typename Function>
+INLINE void reduce(const Values &Own, uint64_t Bytes, uint32_t Threads,
+                   Function Barrier) {
+  uint32_t Id = itemId(), Words = Own.countWords();
+  // A word holds at least a byte, and unlike Words, Bytes is always a constant.
+  bool Fits = Bytes <= ScratchWords || Words <= ScratchWords;
+  auto *Memory = (uint64_t *)Scratch;
+  uint32_t Slots = ScratchWords / max(Words, 1U);
+  if (!Fits) {
+    Slots = 1;
+    if (Id == 0)
+      Scratch[0] = reinterpret_cast<uint64_t>(
+          heap::allocate("a reduction", Words * sizeof(uint64_t)));
+    Barrier();
+    Memory = reinterpret_cast<uint64_t *>(Scratch[0]);
+    Barrier();
+  }
+
+  while (Threads > 1) {
+    uint32_t Takers = Threads > 16 ? 16 : 1;
+    uint32_t Givers = min(Threads - Takers, Slots);
+    Threads -= Givers;
+    if (Id - Threads < Givers)
+      Own.writeTo(Memory + (Id - Threads) * Words);
+    Barrier();
+    if (Id < Takers)
+      for (uint32_t Slot = Id; Slot < Givers; Slot += Takers)
+        Own.combineWith(Memory + Slot * Words);
+    Barrier();
+  }
+  if (!Fits && Id == 0)
+    heap::release(Memory);
+}
+
+} // namespace
+
+ENTRY uint64_t __kmpc_shuffle_int64(uint64_t Value, int16_t, int16_t) {
+  Exchange &State = thread().Shuffles;
+  uint32_t Index = State.Used++;
+  if (State.Does == Exchange::Mode::Write)
+    State.Words[Index] = Value;
+  return State.Does == Exchange::Mode::Read ? State.Words[Index] : Value;
+}
+
+ENTRY uint32_t __kmpc_shuffle_int32(uint32_t Value, int16_t, int16_t) {
+  return __kmpc_shuffle_int64(Value, 0, 0);
+}
+
+/// Only passed on to the shuffles.
+ENTRY uint32_t __kmpc_get_warp_size() { return 1; }
+
+/// Returns 1 to the thread that holds the result.
+ENTRY int32_t __kmpc_nvptx_parallel_reduce_nowait_v2(void *, uint64_t Bytes,
+                                                     void *List,
+                                                     ShuffleFunction Shuffle,
+                                                     void *) {
+  const Region &Now = region();
+  if (Now.Level != 1 || !Now.OuterSize)
+    return 1;
+  reduce({List, Shuffle}, Bytes, Now.TeamSize, teamBarrier);
+  return itemId() == 0;
+}
+
+ENTRY void *__kmpc_reduction_get_fixed_buffer() { return thread().Launch + 1; }
+
+/// Each team leaves a record, and the last to finish combines them all, so no
+/// team waits for another. Thread 0 holds its team's values.
+ENTRY int32_t __kmpc_nvptx_teams_reduce_nowait_v2(
+    void *, void *Records, uint32_t, uint64_t Bytes, void *List,
+    ShuffleFunction Shuffle, void *, RecordFunction Store, RecordFunction,
+    RecordFunction Load, RecordFunction Combine) {
+  uint32_t Id = itemId(), Teams = groupCount();
+  bool Alone = kernelHas(Trait::Generic), Last = false;
+  if (Id == 0) {
+    uint32_t &Finished = thread().Launch->FinishedTeams;
+    Store(Records, groupId(), List);
+    Last = OnDevice::add<AcquireRelease>(Finished, 1) == Teams - 1;
+    if (Last)
+      OnDevice::store(Finished, 0);
+  }
+  if (!Alone) {
+    if (Id == 0)
+      IsLastTeam = Last;
+    groupBarrier();
+    Last = IsLastTeam;
+  }
+  if (!Last)
+    return 0;
+
+  uint32_t Threads = Alone ? 1 : min(groupSize(), Teams);
+  if (Id < Threads) {
+    OnDevice::fence<Acquire>();
+    Load(Records, Id, List);
+    for (uint32_t Team = Id + Threads; Team < Teams; Team += Threads)
+      Combine(Records, Team, List);
+  }
+  if (!Alone)
+    reduce({List, Shuffle}, Bytes, Threads, groupBarrier);
+  return Id == 0;
+}

@@ -1,0 +1,125 @@
+//===- State.h - The state of a thread and of its team ----------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Only an outermost parallel region has more than one thread. Those inside it,
+// and those that are reached through recursion, run on the thread that meets
+// them.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OFFLOAD_LIBOMPTARGET_DEVICE_RUNTIME_STATE_H
+#define OFFLOAD_LIBOMPTARGET_DEVICE_RUNTIME_STATE_H
+
+#include "Device.h"
+#include "DeviceABI.h"
+#include "RuntimeHooks.h"
+
+namespace omprt {
+
+using omphooks::Trait;
+
+/// The values of omp_sched_t.
+enum class Schedule : uint32_t { Static = 1, Dynamic, Guided, Auto };
+constexpr uint32_t MonotonicSchedule = 0x80000000;
+
+/// The internal control variables that a task inherits.
+struct Controls {
+  uint64_t Allocator;
+  /// 0 for as many as the group has.
+  uint32_t NumThreads;
+  /// An omp_sched_t, with its modifier.
+  uint32_t RunSchedule;
+  int32_t RunChunk;
+  int32_t DefaultDevice;
+  bool HasDefaultDevice;
+  bool Dynamic;
+  /// max-active-levels-var is 0, not 1.
+  bool Serial;
+};
+
+struct Task {
+  Controls Icvs;
+  bool Explicit;
+  bool Final;
+};
+
+/// A loop whose chunks a thread asks for one by one. Iterations count from 0.
+struct Dispatch {
+  uint64_t Lower;
+  uint64_t Count;
+  uint64_t Chunk;
+  /// For a static schedule, where this thread's next chunk starts.
+  uint64_t Next;
+  /// The low bits of the iteration that is running.
+  uint32_t Current;
+  Schedule Kind;
+};
+
+struct Dimension;
+
+/// What a parallel region changes, and restores at its end.
+struct Region {
+  Task Running;
+  Dispatch Loop;
+  /// The bounds of a doacross loop.
+  const Dimension *Dimensions;
+  uint32_t NumDimensions;
+  uint32_t Level;
+  uint32_t ThreadNum;
+  uint32_t TeamSize;
+  /// The threads of the outermost region, or 0 where the group runs none.
+  uint32_t OuterSize;
+  /// The next loop has at most one iteration for each thread.
+  bool OneIterationEach;
+};
+
+/// Where the values of a reduction go when clang's code shuffles them.
+struct Exchange {
+  enum class Mode : uint32_t { Count, Write, Read };
+  uint64_t *Words;
+  uint32_t Used;
+  Mode Does;
+};
+
+/// A variable of the kernel, in registers unless a call hides its uses.
+struct Thread {
+  Region Now;
+  Exchange Shuffles;
+  ompabi::LaunchEnvironment *Launch;
+  void *DynamicMemory;
+  uint64_t StackUsed;
+  /// How often the group has met in `yield`.
+  uint32_t Round;
+};
+static_assert(sizeof(Thread) <= omphooks::ThreadSize &&
+              sizeof(Region) <= omphooks::RegionSize);
+
+/// Defined by the lowering.
+extern "C" [[gnu::const]] Thread *__omp_rt_thread();
+extern "C" [[gnu::const]] uint32_t __omp_rt_traits();
+
+INLINE Thread &thread() { return *__omp_rt_thread(); }
+INLINE Region &region() { return thread().Now; }
+INLINE bool kernelHas(Trait T) { return __omp_rt_traits() & T; }
+
+/// The control variables, for a routine that changes them.
+extern "C" Controls *__omp_rt_change_controls();
+
+/// Waits for the threads of the innermost region.
+extern "C" void __omp_rt_team_barrier();
+INLINE void teamBarrier() { __omp_rt_team_barrier(); }
+
+/// Lets the group's other threads run, in a loop that waits for one of them.
+/// No thread makes progress on its own inside a sub-group.
+extern "C" void __omp_rt_yield();
+INLINE void yield() { __omp_rt_yield(); }
+/// As `yield` if the kernel yields elsewhere. For a thread that waits alone in
+/// its sub-group, and so holds up nobody unless they yield.
+void pause();
+
+/// Gives each thread of the innermost region the value of the one `Source`.
+void *broadcast(void *Value, bool Source);
+
+} // namespace omprt
+
+#endif

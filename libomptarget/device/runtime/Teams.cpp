@@ -1,0 +1,217 @@
+//===- Teams.cpp - Parallel regions and barriers --------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The lowering builds each parallel region from the hooks here:
+//
+//   if (enter_team(&Saved, Size)) outlined(...);
+//   leave_team(&Saved);
+//
+// In an SPMD kernel all threads get there on their own. In a generic one,
+// thread 0 calls `fork`, and then all threads meet in `next_region`.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Errors.h"
+#include "State.h"
+
+using namespace omprt;
+
+namespace {
+
+/// A barrier for threads that need not arrive in the same round.
+struct Gate {
+  uint32_t Arrived;
+  uint32_t OpenInRound;
+};
+
+/// What thread 0 of a generic kernel tells the others.
+struct Work {
+  /// 0 at the kernel's end.
+  uint32_t Region;
+  uint32_t Size;
+  Controls Icvs;
+};
+
+GROUP_LOCAL Gate TeamGate, GroupGate;
+GROUP_LOCAL Work Assigned;
+GROUP_LOCAL uint64_t Broadcast;
+
+INLINE void nextRound() {
+  groupBarrier();
+  ++thread().Round;
+}
+
+INLINE void pass(Gate &G, uint32_t Threads) {
+  if (InGroup::add(G.Arrived, 1) == Threads - 1) {
+    InGroup::store(G.Arrived, 0);
+    InGroup::store(G.OpenInRound, thread().Round + 1);
+  }
+  do
+    nextRound();
+  while (InGroup::load(G.OpenInRound) != thread().Round);
+}
+
+INLINE void enter(Region *Saved, uint32_t ThreadNum, uint32_t Size) {
+  Region &Now = region();
+  *Saved = Now;
+  Now.Running.Explicit = Now.Running.Final = false;
+  ++Now.Level;
+  Now.ThreadNum = ThreadNum;
+  Now.TeamSize = Size;
+}
+
+} // namespace
+
+//===-- Hooks -------------------------------------------------------------===//
+
+ENTRY void __omp_rt_start(void *DynamicMemory) {
+  Thread &Self = thread();
+  Self = {};
+  Self.Now.Running.Icvs.RunSchedule = uint32_t(Schedule::Static);
+  Self.Now.TeamSize = 1;
+  Self.DynamicMemory = DynamicMemory;
+  if (kernelHas(Trait::MergedBarriers)) {
+    if (itemId() == 0)
+      *(Gate *)&TeamGate = *(Gate *)&GroupGate = {};
+    groupBarrier();
+  }
+}
+
+ENTRY int32_t __omp_rt_is_main() { return itemId() == 0; }
+
+/// How many threads a region gets. `Wanted` is -1 without a clause.
+ENTRY uint32_t __omp_rt_team_size(int32_t If, int32_t Wanted, int32_t Strict) {
+  if (!kernelHas(Trait::PartialTeams))
+    return groupSize();
+  const Controls &Icvs = region().Running.Icvs;
+  if (!If || Icvs.Serial)
+    return 1;
+  uint32_t Size = Wanted > 0 ? Wanted : Icvs.NumThreads;
+  if (Strict && Size > groupSize())
+    fail("a parallel region needs strictly %u threads, and its team has %u; "
+         "raise thread_limit",
+         Size, groupSize());
+  return Size ? min(Size, groupSize()) : groupSize();
+}
+
+ENTRY void __omp_rt_fork(uint32_t Region, uint32_t Size) {
+  Work &Next = *(Work *)&Assigned;
+  Next.Region = Region;
+  if (kernelHas(Trait::PartialTeams))
+    Next.Size = Size;
+  if (kernelHas(Trait::SetsControls))
+    Next.Icvs = region().Running.Icvs;
+}
+
+ENTRY uint32_t __omp_rt_next_region() {
+  groupBarrier();
+  const Work &Next = *(Work *)&Assigned;
+  if (kernelHas(Trait::SetsControls))
+    region().Running.Icvs = Next.Icvs;
+  return Next.Region;
+}
+
+ENTRY uint32_t __omp_rt_forked_size() { return Assigned.Size; }
+
+/// Returns whether this thread takes part.
+ENTRY int32_t __omp_rt_enter_team(Region *Saved, uint32_t Size) {
+  bool Partial = kernelHas(Trait::PartialTeams);
+  enter(Saved, itemId(), Partial ? Size : groupSize());
+  region().OuterSize = region().TeamSize;
+  return !Partial || itemId() < Size;
+}
+
+ENTRY void __omp_rt_leave_team(const Region *Saved) {
+  // Nothing follows a region in an SPMD kernel that could see its results.
+  if (kernelHas(Trait::MergedBarriers))
+    pass(*(Gate *)&GroupGate, groupSize());
+  else if (kernelHas(Trait::Generic))
+    groupBarrier();
+  region() = *Saved;
+}
+
+ENTRY void __omp_rt_enter_alone(Region *Saved) {
+  enter(Saved, 0, 1);
+  region().OneIterationEach = false;
+}
+
+ENTRY void __omp_rt_leave_alone(const Region *Saved) { region() = *Saved; }
+
+MARKER Controls *__omp_rt_change_controls() { return &region().Running.Icvs; }
+
+MARKER void __omp_rt_team_barrier() {
+  const Region &Now = region();
+  // The level is a constant where the size is not.
+  if (Now.Level != 1 || !Now.OuterSize)
+    return;
+  if (kernelHas(Trait::MergedBarriers))
+    pass(*(Gate *)&TeamGate, Now.TeamSize);
+  else
+    groupBarrier();
+}
+
+MARKER void __omp_rt_yield() { pause(); }
+
+[[gnu::always_inline]] void omprt::pause() {
+  if (kernelHas(Trait::Waits) && region().OuterSize)
+    nextRound();
+}
+
+[[gnu::always_inline]] void *omprt::broadcast(void *Value, bool Source) {
+  if (region().TeamSize == 1)
+    return Value;
+  if (Source)
+    Broadcast = reinterpret_cast<uint64_t>(Value);
+  teamBarrier();
+  Value = reinterpret_cast<void *>(Broadcast);
+  teamBarrier();
+  return Value;
+}
+
+//===-- What clang calls --------------------------------------------------===//
+
+ENTRY int32_t __kmpc_target_init(void *, ompabi::LaunchEnvironment *Launch) {
+  thread().Launch = Launch;
+  return -1;
+}
+ENTRY void __kmpc_target_deinit() {}
+
+/// clang only hands this number back, and the runtime has no use for it.
+ENTRY int32_t __kmpc_global_thread_num(void *) { return 0; }
+ENTRY uint32_t __kmpc_get_hardware_thread_id_in_block() { return itemId(); }
+ENTRY uint32_t __kmpc_get_hardware_num_threads_in_block() {
+  return groupSize();
+}
+
+/// Threads cannot move.
+ENTRY void __kmpc_push_proc_bind(void *, int32_t, int32_t) {}
+
+ENTRY void __kmpc_barrier(void *, int32_t) { teamBarrier(); }
+ENTRY void __kmpc_flush(void *) { OnDevice::fence<Sequential>(); }
+
+// cancel-var is false, so these cancel nothing.
+ENTRY int32_t __kmpc_cancel(void *, int32_t, int32_t) { return 0; }
+ENTRY int32_t __kmpc_cancellationpoint(void *, int32_t, int32_t) { return 0; }
+ENTRY int32_t __kmpc_cancel_barrier(void *, int32_t) {
+  teamBarrier();
+  return 0;
+}
+
+ENTRY int32_t __kmpc_masked(void *, int32_t, uint32_t Filter) {
+  return region().ThreadNum == Filter;
+}
+ENTRY int32_t __kmpc_master(void *, int32_t) { return !region().ThreadNum; }
+ENTRY int32_t __kmpc_single(void *, int32_t) { return !region().ThreadNum; }
+ENTRY void __kmpc_end_masked(void *, int32_t) {}
+ENTRY void __kmpc_end_master(void *, int32_t) {}
+ENTRY void __kmpc_end_single(void *, int32_t) {}
+
+/// The lowering puts the list and its variables where other threads see them.
+ENTRY void __kmpc_copyprivate(void *, int32_t, size_t, void *List,
+                              void (*Copy)(void *To, void *From),
+                              int32_t Source) {
+  void *From = broadcast(List, Source);
+  if (!Source)
+    Copy(List, From);
+  teamBarrier();
+}
