@@ -61,8 +61,8 @@ private:
   Error add(DeviceImage Image, DeviceImage::FormatTy Format,
             ArrayRef<StringRef> Parts);
   StringRef findSource(StringRef Native, unsigned Depth);
-  Error unwrapElf(StringRef Bytes, const DeviceImage &Outer);
-  Error unwrapNotes(const ElfImage &Elf);
+  Error unwrapElf(StringRef Bytes, const DeviceImage &Outer, unsigned Depth);
+  Error unwrapNotes(const ElfImage &Elf, unsigned Depth);
   Error unwrapOffloadBinaries(StringRef Bytes, const DeviceImage &Outer,
                               unsigned Depth);
 
@@ -124,7 +124,7 @@ Error Unwrapper::unwrap(StringRef Bytes, DeviceImage Outer, unsigned Depth) {
     return malformed("the image is empty");
   Bytes = copyAligned(Bytes);
   if (Bytes.starts_with(ELF::ElfMagic))
-    return unwrapElf(Bytes, Outer);
+    return unwrapElf(Bytes, Outer, Depth);
   switch (identify_magic(Bytes)) {
   case file_magic::spirv_object:
     return add(std::move(Outer), DeviceImage::SPIRV, Bytes);
@@ -145,14 +145,15 @@ Error Unwrapper::unwrap(StringRef Bytes, DeviceImage Outer, unsigned Depth) {
   }
 }
 
-Error Unwrapper::unwrapElf(StringRef Bytes, const DeviceImage &Outer) {
+Error Unwrapper::unwrapElf(StringRef Bytes, const DeviceImage &Outer,
+                           unsigned Depth) {
   Expected<ElfImage> Elf = ElfImage::parse(Bytes);
   if (!Elf)
     return Elf.takeError();
   if (any_of(Elf->Notes, [](const ElfImage::Note &Note) {
         return Note.Owner == WrapperNoteOwner;
       }))
-    return unwrapNotes(*Elf);
+    return unwrapNotes(*Elf, Depth);
   if (Elf->Machine == ELF::EM_CUDA)
     return add(Outer, DeviceImage::CUDA, Bytes);
   if (Elf->Machine == ELF::EM_AMDGPU)
@@ -165,7 +166,7 @@ Error Unwrapper::unwrapElf(StringRef Bytes, const DeviceImage &Outer) {
   return malformed("the ELF image is neither a shared object nor device code");
 }
 
-Error Unwrapper::unwrapNotes(const ElfImage &Elf) {
+Error Unwrapper::unwrapNotes(const ElfImage &Elf, unsigned Depth) {
   // By image index, then by part number.
   std::map<unsigned, std::map<unsigned, StringRef>> Code;
   for (ElfImage::Section Section : Elf.Sections) {
@@ -211,9 +212,14 @@ Error Unwrapper::unwrapNotes(const ElfImage &Elf) {
     if (Parts.empty() || (!IsNative && Parts.size() > 1))
       return malformed("image " + Twine(Index) + " of the ELF wrapper has " +
                        Twine(Parts.size()) + " sections of code");
+    DeviceImage Image{.CompileOptions = Fields[2], .LinkOptions = Fields[3]};
+    // clang calls whatever its link step wrote SPIR-V, also a bundle of images.
     if (Error Err =
-            add({.CompileOptions = Fields[2], .LinkOptions = Fields[3]},
-                IsNative ? DeviceImage::Native : DeviceImage::SPIRV, Parts))
+            identify_magic(Parts[0]) == file_magic::offload_binary
+                ? unwrap(Parts[0], Image, Depth + 1)
+                : add(Image,
+                      IsNative ? DeviceImage::Native : DeviceImage::SPIRV,
+                      Parts))
       return Err;
   }
   return Error::success();

@@ -1,0 +1,278 @@
+//===- Calls.cpp - Makes every call direct --------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The whole program is in view, so it needs no function pointers. They are an
+// extension of SPIR-V, and cost every kernel of a module a call stack.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Steps.h"
+
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/ConstantFolding.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/MDBuilder.h"
+#include "llvm/Support/xxhash.h"
+
+using namespace llvm;
+
+namespace offload::link {
+namespace {
+
+AllocaInst *allocate(Function &F, Type *T) {
+  return IRBuilder<>(&F.getEntryBlock().front()).CreateAlloca(T);
+}
+
+/// What a callee sees when its caller passes another type.
+Value *coerce(IRBuilderBase &B, Value *V, Type *To) {
+  Type *From = V->getType();
+  if (From == To)
+    return V;
+  if (!From->isIntOrPtrTy() || !To->isIntOrPtrTy())
+    return Constant::getNullValue(To);
+  if (From->isPointerTy())
+    return B.CreatePtrToInt(V, To);
+  return To->isPointerTy() ? B.CreateIntToPtr(V, To)
+                           : B.CreateZExtOrTrunc(V, To);
+}
+
+/// Calls \p Callee with the arguments of \p Call. If \p Packs, its last
+/// parameter points to the variable arguments.
+Value *callLike(IRBuilderBase &B, CallInst &Call, Function &Callee,
+                bool Packs = false) {
+  SmallVector<Value *> Arguments;
+  unsigned Fixed = Callee.arg_size() - Packs;
+  for (auto [Index, T] :
+       enumerate(Callee.getFunctionType()->params().take_front(Fixed)))
+    Arguments.push_back(Index < Call.arg_size()
+                            ? coerce(B, Call.getArgOperand(Index), T)
+                            : Constant::getNullValue(T));
+  SmallVector<Value *> Rest(
+      drop_begin(Call.args(), std::min(Fixed, Call.arg_size())));
+  if (Packs) {
+    // Each takes 8 bytes. clang passes structs by address.
+    Value *Pack = allocate(*Call.getFunction(),
+                           ArrayType::get(B.getInt64Ty(), Rest.size() + 1));
+    for (auto [Index, V] : enumerate(Rest))
+      B.CreateStore(V, B.CreateConstGEP1_64(B.getInt64Ty(), Pack, Index));
+    Arguments.push_back(Pack);
+  } else if (Callee.isVarArg()) {
+    append_range(Arguments, Rest);
+  }
+  Value *Result = B.CreateCall(&Callee, Arguments);
+  return Call.getType()->isVoidTy() ? nullptr
+                                    : coerce(B, Result, Call.getType());
+}
+
+bool suits(const CallInst &Call, const Function &F) {
+  auto Same = [](Type *A, Type *B) {
+    auto IsWord = [](Type *T) {
+      return T->isPointerTy() || T->isIntegerTy(64);
+    };
+    return A == B || (IsWord(A) && IsWord(B));
+  };
+  if (F.isVarArg() ? Call.arg_size() < F.arg_size()
+                   : Call.arg_size() != F.arg_size())
+    return false;
+  return (Call.getType()->isVoidTy() ||
+          Same(Call.getType(), F.getReturnType())) &&
+         all_of(F.args(), [&](const Argument &Parameter) {
+           return Same(Parameter.getType(),
+                       Call.getArgOperand(Parameter.getArgNo())->getType());
+         });
+}
+
+using NumberMap = MapVector<Function *, ConstantInt *>;
+
+/// A number comes from the name, so that an object that one image made still
+/// works in another that has its virtual functions. It is even, for a pointer
+/// to a member uses the lowest bit, and is no address of the host.
+NumberMap numberFunctions(Module &M) {
+  NumberMap Numbers;
+  DenseSet<uint64_t> Taken;
+  for (Function &F : M) {
+    F.removeDeadConstantUsers();
+    auto IsAddress = [](const Use &U) {
+      auto *Call = dyn_cast<CallBase>(U.getUser());
+      return !Call || !Call->isCallee(&U);
+    };
+    if (none_of(F.uses(), IsAddress))
+      continue;
+    uint64_t Number = (xxh3_64bits(F.getName()) >> 20 | 1ULL << 44) << 12;
+    while (!Taken.insert(Number).second)
+      Number += 1 << 12;
+    Numbers[&F] = ConstantInt::get(Type::getInt64Ty(M.getContext()), Number);
+    F.replaceUsesWithIf(ConstantExpr::getIntToPtr(Numbers[&F], F.getType()),
+                        IsAddress);
+  }
+  return Numbers;
+}
+
+void dispatch(CallInst &Call, const NumberMap &Numbers, bool Translates) {
+  Module &M = *Call.getModule();
+  BasicBlock *Before = Call.getParent();
+  BasicBlock *After = Before->splitBasicBlock(&Call);
+  Before->getTerminator()->eraseFromParent();
+  auto MakeBlock = [&] {
+    return BasicBlock::Create(M.getContext(), "", After->getParent(), After);
+  };
+
+  IRBuilder<> B(Before);
+  MDNode *Virtual = Call.getMetadata(LLVMContext::MD_callees);
+  Value *Address = Call.getCalledOperand();
+  if (Translates && !Virtual)
+    Address =
+        B.CreateCall(M.getOrInsertFunction(LookupName,
+                                           B.getPtrTy(), B.getPtrTy()),
+                     Address);
+  SwitchInst *Switch =
+      B.CreateSwitch(B.CreatePtrToInt(Address, B.getInt64Ty()), MakeBlock());
+  B.SetInsertPoint(Switch->getDefaultDest());
+  B.CreateCall(M.getOrInsertFunction(BadCallName, B.getVoidTy()));
+  B.CreateUnreachable();
+
+  PHINode *Result =
+      Call.getType()->isVoidTy()
+          ? nullptr
+          : PHINode::Create(Call.getType(), 0, "", After->begin());
+  for (auto [F, Number] : Numbers) {
+    if (!suits(Call, *F) || (Virtual && !is_contained(Virtual->operands(),
+                                                      ValueAsMetadata::get(F))))
+      continue;
+    B.SetInsertPoint(MakeBlock());
+    Switch->addCase(Number, B.GetInsertBlock());
+    if (Value *V = callLike(B, Call, *F))
+      Result->addIncoming(V, B.GetInsertBlock());
+    B.CreateBr(After);
+  }
+  replace(Call, Result);
+  if (Result && !Result->getNumIncomingValues())
+    replace(*Result, PoisonValue::get(Result->getType()));
+}
+
+/// Moves the body of \p F to a function whose last parameter is a va_list.
+Function *packVariableArguments(Function &F) {
+  IRBuilder<> B(F.getContext());
+  SmallVector<Type *> Parameters(F.getFunctionType()->params());
+  Parameters.push_back(B.getPtrTy());
+  Function *New =
+      Function::Create(FunctionType::get(F.getReturnType(), Parameters, false),
+                       F.getLinkage(), "", F.getParent());
+  New->copyAttributesFrom(&F);
+  New->takeName(&F);
+  New->splice(New->end(), &F);
+  for (auto [From, To] : zip(F.args(), New->args()))
+    From.replaceAllUsesWith(&To);
+  for (Instruction &I : make_early_inc_range(instructions(New)))
+    if (auto *Start = dyn_cast<VAStartInst>(&I)) {
+      B.SetInsertPoint(Start);
+      replace(I, B.CreateStore(New->getArg(F.arg_size()), Start->getArgList()));
+    }
+  return New;
+}
+
+void lowerVariableArguments(Module &M) {
+  for (Function &F : make_early_inc_range(M)) {
+    if (!F.isVarArg() || F.isDeclaration())
+      continue;
+    Function *New = packVariableArguments(F);
+    for (User *U : make_early_inc_range(F.users())) {
+      auto &Call = cast<CallInst>(*U);
+      IRBuilder<> B(&Call);
+      replace(Call, callLike(B, Call, *New, /*Packs=*/true));
+    }
+    F.eraseFromParent();
+  }
+  for (Instruction *I : collect<Instruction>(M)) {
+    if (!isa<VAArgInst, VACopyInst, VAEndInst>(I))
+      continue;
+    IRBuilder<> B(I);
+    Value *List = I->getOperand(0), *Result = nullptr;
+    if (auto *Copy = dyn_cast<VACopyInst>(I)) {
+      B.CreateStore(B.CreateLoad(B.getPtrTy(), Copy->getSrc()), List);
+    } else if (isa<VAArgInst>(I)) {
+      Value *Next = B.CreateLoad(B.getPtrTy(), List);
+      Result = B.CreateLoad(I->getType(), Next);
+      B.CreateStore(B.CreateConstGEP1_64(B.getInt64Ty(), Next, 1), List);
+    }
+    replace(*I, Result);
+  }
+}
+
+} // namespace
+
+void markVirtualCalls(Module &M) {
+  const DataLayout &DL = M.getDataLayout();
+  // The places in tables that an object's table pointer can point to.
+  SmallVector<std::pair<Constant *, APInt>> AddressPoints;
+  for (GlobalVariable &Table : M.globals()) {
+    SmallVector<MDNode *> Types;
+    Table.getMetadata(LLVMContext::MD_type, Types);
+    if (Types.empty() && Table.getName().starts_with("_ZTV") &&
+        Table.hasInitializer())
+      return;
+    for (MDNode *Type : Types)
+      if (auto *Name = dyn_cast<MDString>(Type->getOperand(1));
+          Table.hasInitializer() &&
+          (!Name || !Name->getString().ends_with(".virtual")))
+        AddressPoints.emplace_back(
+            Table.getInitializer(),
+            mdconst::extract<ConstantInt>(Type->getOperand(0))->getValue());
+  }
+
+  for (CallBase *Call : collect<CallBase>(M)) {
+    auto *Slot = dyn_cast<LoadInst>(Call->getCalledOperand());
+    APInt Offset(64, 0);
+    if (!Slot || Slot->getType()->getPointerAddressSpace() != GlobalSpace ||
+        !isa<LoadInst>(
+            Slot->getPointerOperand()
+                ->stripAndAccumulateInBoundsConstantOffsets(DL, Offset)))
+      continue;
+    SetVector<Function *> Callees;
+    for (auto &[Table, Start] : AddressPoints)
+      if (Constant *Entry = ConstantFoldLoadFromConst(Table, Slot->getType(),
+                                                      Start + Offset, DL))
+        if (auto *F = dyn_cast<Function>(Entry->stripPointerCastsAndAliases()))
+          Callees.insert(F);
+    Call->setMetadata(
+        LLVMContext::MD_callees,
+        MDBuilder(M.getContext()).createCallees(Callees.getArrayRef()));
+  }
+}
+
+void makeCallsDirect(Module &M, bool HasIndirectFunctions) {
+  NumberMap Numbers = numberFunctions(M);
+  for (CallInst *Call : collect<CallInst>(M)) {
+    auto *Callee = dyn_cast<Function>(Call->getCalledOperand());
+    if (!Callee && !Call->isInlineAsm()) {
+      dispatch(*Call, Numbers, HasIndirectFunctions);
+    } else if (Callee && !Call->getCalledFunction()) {
+      IRBuilder<> B(Call);
+      replace(*Call, callLike(B, *Call, *Callee));
+    }
+  }
+  lowerVariableArguments(M);
+  for (StringRef Name : {LookupName, BadCallName})
+    if (Function *F = M.getFunction(Name); F && !F->isDeclaration())
+      F->setLinkage(GlobalValue::InternalLinkage);
+}
+
+void copyByValueArguments(Module &M) {
+  for (Function &F : M)
+    for (Argument &Parameter : F.args()) {
+      if (F.isDeclaration() || !Parameter.hasByValAttr())
+        continue;
+      Type *T = Parameter.getParamByValType();
+      Align Alignment = Parameter.getParamAlign().valueOrOne();
+      AllocaInst *Copy = allocate(F, T);
+      Copy->setAlignment(std::max(Copy->getAlign(), Alignment));
+      Parameter.replaceAllUsesWith(Copy);
+      IRBuilder<>(Copy->getNextNode())
+          .CreateMemCpy(Copy, Alignment, &Parameter, Alignment,
+                        M.getDataLayout().getTypeAllocSize(T));
+    }
+}
+
+} // namespace offload::link

@@ -1,0 +1,152 @@
+//===- Flatten.cpp - One kind of pointer, one calling convention ----------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// clang's address spaces cannot be trusted on this target. It casts shared
+// memory to private pointers, passes generic pointers to private parameters,
+// and keeps functions in global pointers. Its calls and their callees disagree
+// on the convention, which LLVM would take for unreachable code. So all that is
+// dropped, and the writer works out storage classes from where a pointer began.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Steps.h"
+
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/IR/Intrinsics.h"
+#include "llvm/IR/Operator.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+
+using namespace llvm;
+
+namespace offload::link {
+namespace {
+
+constexpr StringLiteral Layout =
+    "e-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-"
+    "v1024:1024-n8:16:32:64";
+
+/// Differences in these would keep one function from being inlined in another.
+constexpr StringLiteral IgnoredAttributes[] = {
+    "target-cpu", "target-features", "no-builtins", "denormal-fp-math",
+    "denormal-fp-math-f32"};
+
+class Flattener final : public ValueMapTypeRemapper, public ValueMaterializer {
+public:
+  ValueToValueMapTy Map;
+
+  Type *remapType(Type *T) override {
+    if (Type *Known = Types.lookup(T))
+      return Known;
+    SmallVector<Type *> Parts;
+    for (Type *Part : T->subtypes())
+      Parts.push_back(remapType(Part));
+    return Types[T] = T->isPointerTy() ? PointerType::getUnqual(T->getContext())
+                      : equal(Parts, T->subtypes()) ? T
+                                                    : rebuild(T, Parts);
+  }
+
+  Value *materialize(Value *V) override {
+    auto *Cast = dyn_cast<ConstantExpr>(V);
+    if (Cast && Cast->getOpcode() == Instruction::AddrSpaceCast)
+      return map(Cast->getOperand(0));
+    auto *Alias = dyn_cast<GlobalAlias>(V);
+    return Alias ? map(Alias->getAliasee()) : nullptr;
+  }
+
+  Constant *map(const Constant *C) {
+    return MapValue(C, Map, RF_None, this, this);
+  }
+
+private:
+  static Type *rebuild(Type *T, ArrayRef<Type *> Parts) {
+    if (auto *Struct = dyn_cast<StructType>(T))
+      return StructType::get(T->getContext(), Parts, Struct->isPacked());
+    if (T->isFunctionTy())
+      return FunctionType::get(Parts[0], Parts.slice(1), T->isFunctionVarArg());
+    if (T->isArrayTy())
+      return ArrayType::get(Parts[0], T->getArrayNumElements());
+    return T->getWithNewType(Parts[0]);
+  }
+
+  DenseMap<Type *, Type *> Types;
+};
+
+void mendFunction(Function &F) {
+  F.setComdat(nullptr);
+  if (!isKernel(F))
+    F.setCallingConv(CallingConv::C);
+  if (!F.isIntrinsic()) {
+    // clang does not say which functions may reach a barrier.
+    F.setConvergent();
+    F.setDoesNotThrow();
+  }
+  // There is no debugger to spare, and SPIR-V is written from optimised code.
+  if (F.hasOptNone()) {
+    F.removeFnAttr(Attribute::OptimizeNone);
+    F.removeFnAttr(Attribute::NoInline);
+  }
+  for (StringRef Name : IgnoredAttributes)
+    F.removeFnAttr(Name);
+
+  for (Instruction &I : make_early_inc_range(instructions(F)))
+    if (auto *Call = dyn_cast<CallBase>(&I))
+      Call->setCallingConv(CallingConv::C);
+    else if (isa<AddrSpaceCastInst>(I) &&
+             I.getType() == I.getOperand(0)->getType())
+      replace(I, I.getOperand(0));
+}
+
+} // namespace
+
+std::unique_ptr<Module> flattenPointers(const Module &M) {
+  auto Flat = std::make_unique<Module>("", M.getContext());
+  Flat->setTargetTriple(M.getTargetTriple());
+  Flat->setDataLayout(Layout);
+  Flattener Mapper;
+  PointerType *Pointer = PointerType::getUnqual(M.getContext());
+
+  for (const GlobalVariable &Old : M.globals()) {
+    auto *New = new GlobalVariable(
+        *Flat, Mapper.remapType(Old.getValueType()), Old.isConstant(),
+        Old.getLinkage(), nullptr, Old.getName(), nullptr,
+        GlobalValue::NotThreadLocal,
+        Old.getAddressSpace() == LocalSpace ? LocalSpace : 0);
+    New->copyAttributesFrom(&Old);
+    Mapper.Map[&Old] = ConstantExpr::getPointerCast(New, Pointer);
+  }
+  for (const Function &Old : M) {
+    Function *New = Function::Create(
+        cast<FunctionType>(Mapper.remapType(Old.getFunctionType())),
+        Old.getLinkage(), Old.getName(), *Flat);
+    New->setAttributes(Old.getAttributes());
+    Mapper.Map[&Old] = New;
+    for (auto [From, To] : zip(Old.args(), New->args()))
+      Mapper.Map[&From] = &To;
+  }
+
+  for (auto [Old, New] : zip(M.globals(), Flat->globals()))
+    if (Old.hasInitializer())
+      New.setInitializer(Mapper.map(Old.getInitializer()));
+  for (auto [Old, New] : zip(M, *Flat)) {
+    SmallVector<ReturnInst *> Returns;
+    if (!Old.isDeclaration())
+      CloneFunctionInto(&New, &Old, Mapper.Map,
+                        CloneFunctionChangeType::ClonedModule, Returns, "",
+                        nullptr, &Mapper, &Mapper);
+    mendFunction(New);
+  }
+  for (Function &F : make_early_inc_range(*Flat))
+    if (std::optional<Function *> Renamed =
+            Intrinsic::remangleIntrinsicFunction(&F)) {
+      F.replaceAllUsesWith(*Renamed);
+      F.eraseFromParent();
+    }
+
+  if (NamedMDNode *Entries = M.getNamedMetadata("omp_offload.info"))
+    for (MDNode *Row : Entries->operands())
+      Flat->getOrInsertNamedMetadata(Entries->getName())->addOperand(Row);
+  return Flat;
+}
+
+} // namespace offload::link

@@ -1,0 +1,201 @@
+//===- Library.cpp - Functions that SPIR-V has as instructions ------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Steps.h"
+
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/IntrinsicsSPIRV.h"
+
+#include <spirv/unified1/spirv.hpp>
+
+using namespace llvm;
+
+namespace offload::link {
+namespace {
+
+/// C's name, without the `f` of the float form, and OpenCL's.
+constexpr std::pair<StringLiteral, StringLiteral> MathFunctions[] = {
+#define C_FUNCTION(Name, Enumerator) {#Name, #Name},
+#include "OpenCLFunctions.def"
+    {"nearbyint", "rint"}, {"scalbn", "ldexp"},  {"scalbln", "ldexp"},
+    {"lrint", "rint"},     {"llrint", "rint"},   {"lround", "round"},
+    {"llround", "round"},  {"sincos", "sincos"},
+};
+
+constexpr std::pair<Intrinsic::ID, StringLiteral> BuiltIns[] = {
+    {Intrinsic::spv_num_workgroups, "BuiltInNumWorkgroups"},
+    {Intrinsic::spv_workgroup_size, "BuiltInWorkgroupSize"},
+    {Intrinsic::spv_group_id, "BuiltInWorkgroupId"},
+    {Intrinsic::spv_thread_id_in_group, "BuiltInLocalInvocationId"},
+    {Intrinsic::spv_thread_id, "BuiltInGlobalInvocationId"},
+    {Intrinsic::spv_global_size, "BuiltInGlobalSize"},
+    {Intrinsic::spv_global_offset, "BuiltInGlobalOffset"},
+    {Intrinsic::spv_subgroup_size, "BuiltInSubgroupSize"},
+    {Intrinsic::spv_subgroup_max_size, "BuiltInSubgroupMaxSize"},
+    {Intrinsic::spv_num_subgroups, "BuiltInNumSubgroups"},
+    {Intrinsic::spv_subgroup_id, "BuiltInSubgroupId"},
+    {Intrinsic::spv_subgroup_local_invocation_id,
+     "BuiltInSubgroupLocalInvocationId"},
+};
+
+/// Tells LLVM what the instruction \p F does not do.
+void describeEffects(Function &F) {
+  StringRef Name = getInstructionName(F);
+  F.setDoesNotThrow();
+  if (!Name.starts_with("BuiltIn") && !Name.starts_with("ocl_")) {
+    F.setConvergent();
+    return;
+  }
+  F.setNotConvergent();
+  if (Name == "ocl_printf")
+    return;
+  F.setWillReturn();
+  F.setNoSync();
+  if (any_of(F.args(), [](auto &A) { return A.getType()->isPointerTy(); })) {
+    F.setOnlyAccessesArgMemory();
+  } else {
+    F.setDoesNotAccessMemory();
+    F.setSpeculatable();
+  }
+}
+
+Value *callInstruction(IRBuilderBase &B, const Twine &Name, Type *Result,
+                       ArrayRef<Value *> Arguments) {
+  SmallVector<Type *> Parameters;
+  for (Value *Argument : Arguments)
+    Parameters.push_back(Argument->getType());
+  FunctionType *Type = FunctionType::get(Result, Parameters, false);
+  std::string Symbol;
+  raw_string_ostream Stream(Symbol);
+  Stream << "__spirv_" << Name;
+  Module &M = *B.GetInsertBlock()->getModule();
+  // A suffix tells overloads apart.
+  if (Function *Other = M.getFunction(Symbol);
+      Other && Other->getFunctionType() != Type)
+    Stream << '.' << *Type;
+  auto *F = cast<Function>(M.getOrInsertFunction(Symbol, Type).getCallee());
+  describeEffects(*F);
+  return B.CreateCall(F, Arguments);
+}
+
+Value *emitMath(IRBuilderBase &B, Function &F, StringRef Name) {
+  SmallVector<Value *> Arguments(make_pointer_range(F.args()));
+  Type *T = Arguments[0]->getType();
+  if (Name == "sincos") {
+    B.CreateStore(callOpenCL(B, "sin", T, Arguments[0]), Arguments[1]);
+    B.CreateStore(callOpenCL(B, "cos", T, Arguments[0]), Arguments[2]);
+    return nullptr;
+  }
+  if (Name == "ldexp" && Arguments[1]->getType()->isIntegerTy(64)) {
+    constexpr int64_t Plenty = 1 << 20;
+    Value *Exponent = B.CreateBinaryIntrinsic(
+        Intrinsic::smax, B.getInt64(-Plenty),
+        B.CreateBinaryIntrinsic(Intrinsic::smin, Arguments[1],
+                                B.getInt64(Plenty)));
+    Arguments[1] = B.CreateTrunc(Exponent, B.getInt32Ty());
+  }
+  if (Name == "ilogb" || F.getReturnType() == T)
+    return callOpenCL(B, Name, F.getReturnType(), Arguments);
+  return B.CreateFPToSI(callOpenCL(B, Name, T, Arguments), F.getReturnType());
+}
+
+/// Gives \p F a body if it is one of ours. Its address may be taken.
+void define(Function &F) {
+  IRBuilder<> B(F.getContext());
+  auto Begin = [&] {
+    F.setAttributes({});
+    F.addFnAttr(Attribute::AlwaysInline);
+    B.SetInsertPoint(BasicBlock::Create(F.getContext(), "", &F));
+  };
+  StringRef Name = F.getName();
+  if (F.arg_empty())
+    return;
+
+  if (Type *T = F.getArg(0)->getType(); T->isFloatingPointTy()) {
+    if (T->isFloatTy() && !Name.consume_back("f"))
+      return;
+    for (auto [C, OpenCL] : MathFunctions)
+      if (Name == C) {
+        Begin();
+        B.CreateRet(emitMath(B, F, OpenCL));
+      }
+    return;
+  }
+
+  // _FORTIFY_SOURCE's forms have the size of the target as a fourth parameter.
+  if (Name.ends_with("_chk") && Name.consume_front("__"))
+    Name.consume_back("_chk");
+  if (!is_contained({"memcpy", "memmove", "memset"}, Name) || F.arg_size() < 3)
+    return;
+  Begin();
+  Value *To = F.getArg(0), *From = F.getArg(1), *Size = F.getArg(2);
+  if (Name == "memset")
+    B.CreateMemSet(To, B.CreateTrunc(From, B.getInt8Ty()), Size, Align());
+  else if (Name == "memcpy")
+    B.CreateMemCpy(To, Align(), From, Align(), Size);
+  else
+    B.CreateMemMove(To, Align(), From, Align(), Size);
+  B.CreateRet(To);
+}
+
+Value *lowerBuiltIn(IntrinsicInst &Call) {
+  IRBuilder<> B(&Call);
+  SmallVector<Value *> Arguments(Call.args());
+  auto Emit = [&](StringRef Name) {
+    return callInstruction(B, Name, Call.getType(), Arguments);
+  };
+  for (auto [ID, Name] : BuiltIns)
+    if (ID == Call.getIntrinsicID())
+      return Emit(Name);
+  switch (Call.getIntrinsicID()) {
+  case Intrinsic::spv_group_memory_barrier_with_group_sync:
+    Arguments = {B.getInt32(spv::ScopeWorkgroup),
+                 B.getInt32(spv::ScopeWorkgroup),
+                 B.getInt32(spv::MemorySemanticsAcquireReleaseMask |
+                            spv::MemorySemanticsWorkgroupMemoryMask |
+                            spv::MemorySemanticsCrossWorkgroupMemoryMask)};
+    return Emit("ControlBarrier");
+  case Intrinsic::spv_wave_ballot:
+    Arguments.insert(Arguments.begin(), B.getInt32(spv::ScopeSubgroup));
+    return Emit("GroupNonUniformBallot");
+  case Intrinsic::spv_wave_readlane:
+    Arguments.insert(Arguments.begin(), B.getInt32(spv::ScopeSubgroup));
+    return Emit("GroupNonUniformShuffle");
+  default:
+    return nullptr;
+  }
+}
+
+} // namespace
+
+StringRef getInstructionName(const Function &F) {
+  StringRef Name = F.getName();
+  if (size_t Length = 0;
+      Name.consume_front("_Z") && !Name.consumeInteger(10, Length))
+    Name = Name.take_front(Length);
+  return F.isDeclaration() && Name.consume_front("__spirv_")
+             ? Name.split('.').first
+             : "";
+}
+
+Value *callOpenCL(IRBuilderBase &B, StringRef Name, Type *Result,
+                  ArrayRef<Value *> Arguments) {
+  return callInstruction(B, "ocl_" + Name, Result, Arguments);
+}
+
+void defineLibrary(Module &M) {
+  for (IntrinsicInst *Call : collect<IntrinsicInst>(M))
+    if (Value *New = lowerBuiltIn(*Call))
+      replace(*Call, New);
+  for (Function &F : M)
+    if (!getInstructionName(F).empty())
+      describeEffects(F);
+    else if (F.isDeclaration())
+      define(F);
+  // clang marks every call in the runtime as convergent.
+  for (CallInst *Call : collect<CallInst>(M))
+    Call->removeFnAttr(Attribute::Convergent);
+}
+
+} // namespace offload::link

@@ -1,0 +1,128 @@
+//===- Pipeline.cpp - The order of the link step --------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Lowering.h"
+#include "Steps.h"
+
+#include "llvm/Analysis/AliasAnalysis.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Transforms/IPO/Inliner.h"
+
+using namespace llvm;
+
+namespace offload::link {
+namespace {
+
+/// Calls are dear on a GPU, and hide where a pointer points.
+constexpr int InlineThreshold = 2000;
+
+// The driver optimises again, for its device. These passes use what SPIR-V
+// cannot carry, such as type-based aliasing. None copies a part of a function,
+// which could lead the threads of a team to different copies of a barrier.
+constexpr StringLiteral BeforeInlining =
+    "globaldce,function(lower-expect,simplifycfg,sroa,early-cse),ipsccp,"
+    "globalopt,deadargelim";
+constexpr StringLiteral WhileInlining =
+    "function-attrs,function(sroa,early-cse<memssa>,"
+    "instcombine<no-verify-fixpoint>,simplifycfg,memcpyopt,sroa),"
+    "function-attrs";
+constexpr StringLiteral AfterInlining =
+    "globaldce,ipsccp,globalopt,deadargelim,function("
+    "lower-constant-intrinsics,instcombine<no-verify-fixpoint>,simplifycfg,"
+    "loop-mssa(loop-rotate,licm<allowspeculation>),gvn,sroa,dse,adce,"
+    "instcombine<no-verify-fixpoint>,simplifycfg,"
+    "scalarizer<load-store>,dce),globaldce";
+/// Removes what lowering left unused. Leaves the control flow alone.
+constexpr StringLiteral Sweep = "function(instsimplify,dce),globaldce";
+
+void runPasses(Module &M, StringRef Pipeline, bool Inlines = false) {
+  LoopAnalysisManager Loops;
+  FunctionAnalysisManager Functions;
+  CGSCCAnalysisManager Components;
+  ModuleAnalysisManager Modules;
+  // LLVM must not turn one library call into another that the device lacks.
+  TargetLibraryInfoImpl Library(M.getTargetTriple());
+  Library.disableAllFunctions();
+  Functions.registerPass([&] { return TargetLibraryAnalysis(Library); });
+  PassBuilder Builder;
+  Builder.registerModuleAnalyses(Modules);
+  Builder.registerCGSCCAnalyses(Components);
+  Builder.registerFunctionAnalyses(Functions);
+  Builder.registerLoopAnalyses(Loops);
+  Builder.crossRegisterProxies(Loops, Functions, Components, Modules);
+
+  ModulePassManager Passes;
+  if (Inlines) {
+    ModuleInlinerWrapperPass Inliner(getInlineParams(InlineThreshold));
+    cantFail(Builder.parsePassPipeline(Inliner.getPM(), Pipeline));
+    Passes.addPass(std::move(Inliner));
+  } else {
+    cantFail(Builder.parsePassPipeline(Passes, Pipeline));
+  }
+  Passes.run(M, Modules);
+}
+
+Error verify(const Module &M, StringRef When) {
+  std::string Faults;
+  raw_string_ostream Stream(Faults);
+  if (!verifyModule(M, &Stream))
+    return Error::success();
+  return createStringError("the device code is not valid LLVM IR " + When +
+                           ": " + Faults);
+}
+
+} // namespace
+
+Expected<std::vector<std::string>> compile(ArrayRef<std::string> Objects,
+                                           StringRef Runtime) {
+  LLVMContext Context;
+  Context.setDiscardValueNames(true);
+  std::unique_ptr<Module> Program;
+  if (Error Err = linkObjects(Context, Objects, Runtime).moveInto(Program))
+    return Err;
+  markVirtualCalls(*Program);
+  Program = flattenPointers(*Program);
+  Module &M = *Program;
+  narrowPrintfArguments(M);
+  defineLibrary(M);
+  addConstructorKernels(M);
+  internalize(M);
+
+  omplower::expandDirectives(M);
+  makeCallsDirect(M, hasIndirectFunctions(M));
+  StringMap<std::string> Referrers = findReferrers(M);
+  omplower::lowerKernels(M);
+  if (Error Err = verify(M, "before it is optimised"))
+    return Err;
+
+  runPasses(M, BeforeInlining);
+  runPasses(M, WhileInlining, /*Inlines=*/true);
+  runPasses(M, AfterInlining);
+  if (Error Err = checkDefined(M, Referrers))
+    return Err;
+  omplower::mergeBarriers(M);
+
+  copyByValueArguments(M);
+  lowerPrintf(M);
+  lowerMemory(M);
+  lowerIntrinsics(M);
+  runPasses(M, "function(instsimplify,dce)");
+  if (Error Err = legalizeIntegers(M))
+    return Err;
+  runPasses(M, Sweep);
+  if (Error Err = verify(M, "after it is lowered"))
+    return Err;
+
+  // A driver without atomic additions of floats refuses the first module, and
+  // the plugin goes on to the second.
+  std::vector<std::string> Modules;
+  do {
+    if (Error Err = writeSPIRV(M).moveInto(Modules.emplace_back()))
+      return Err;
+  } while (lowerFloatAtomics(M));
+  return Modules;
+}
+
+} // namespace offload::link

@@ -1,0 +1,239 @@
+//===- Symbols.cpp - Links the objects, and judges their symbols ----------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Steps.h"
+
+#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/DiagnosticPrinter.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/Linker/Linker.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Regex.h"
+
+#include <map>
+
+using namespace llvm;
+
+namespace offload::link {
+namespace {
+
+/// level-zero.cfg records this as the command line of each device object.
+constexpr StringLiteral Mark = "level-zero.cfg/1";
+
+/// Collects the errors of LLVM's linker.
+struct ErrorCollector final : DiagnosticHandler {
+  std::string Text;
+
+  bool handleDiagnostics(const DiagnosticInfo &Info) override {
+    raw_string_ostream Stream(Text);
+    DiagnosticPrinterRawOStream Printer(Stream);
+    if (Info.getSeverity() == DS_Error)
+      Info.print(Printer);
+    return true;
+  }
+};
+
+Expected<std::unique_ptr<Module>> load(LLVMContext &Context, StringRef Path) {
+  ErrorOr<std::unique_ptr<MemoryBuffer>> File = MemoryBuffer::getFile(Path);
+  if (!File)
+    return createFileError(Path, File.getError());
+  if (!isBitcode((*File)->getBuffer().bytes_begin(),
+                 (*File)->getBuffer().bytes_end()))
+    return createStringError("'" + Path +
+                             "' is not LLVM bitcode; compile its "
+                             "source with level-zero.cfg or offload-cc");
+  Expected<std::unique_ptr<Module>> M = parseBitcodeFile(**File, Context);
+  if (!M)
+    return createFileError(Path, M.takeError());
+  StripDebugInfo(**M);
+  return M;
+}
+
+bool hasMark(const Module &M) {
+  NamedMDNode *Lines = M.getNamedMetadata("llvm.commandline");
+  return Lines && all_of(Lines->operands(), [](const MDNode *Line) {
+           return Line->getOperand(0).equalsStr(Mark);
+         });
+}
+
+/// The variables in clang's table of offload entries, with their flags.
+StringMap<uint64_t> getVariableEntries(const Module &M) {
+  constexpr uint64_t VariableEntry = 1;
+  StringMap<uint64_t> Entries;
+  if (NamedMDNode *Table = M.getNamedMetadata("omp_offload.info"))
+    for (const MDNode *Row : Table->operands()) {
+      auto Number = [&](unsigned Column) {
+        return mdconst::extract<ConstantInt>(Row->getOperand(Column))
+            ->getZExtValue();
+      };
+      if (Number(0) == VariableEntry)
+        Entries[cast<MDString>(Row->getOperand(1))->getString()] = Number(2);
+    }
+  return Entries;
+}
+
+void addKernel(Module &M, StringRef TableName, StringRef Name, bool Backwards) {
+  GlobalVariable *Table = M.getNamedGlobal(TableName);
+  if (!Table)
+    return;
+  // By priority, and then in the order of linking.
+  std::multimap<uint64_t, Constant *> Sorted;
+  for (Value *Row : Table->getInitializer()->operand_values())
+    Sorted.emplace(
+        cast<ConstantInt>(cast<User>(Row)->getOperand(0))->getZExtValue(),
+        cast<Constant>(Row)->getAggregateElement(1));
+  Table->eraseFromParent();
+  SmallVector<Constant *> Callees(make_second_range(Sorted));
+  if (Callees.empty())
+    return;
+  if (Backwards)
+    std::reverse(Callees.begin(), Callees.end());
+
+  IRBuilder<> B(M.getContext());
+  FunctionType *Type = FunctionType::get(B.getVoidTy(), false);
+  Function *Kernel =
+      Function::Create(Type, GlobalValue::ExternalLinkage, Name, M);
+  Kernel->setCallingConv(CallingConv::SPIR_KERNEL);
+  Kernel->setConvergent();
+  B.SetInsertPoint(BasicBlock::Create(M.getContext(), "", Kernel));
+  for (Constant *Callee : Callees)
+    B.CreateCall(Type, Callee);
+  B.CreateRetVoid();
+}
+
+const GlobalValue *findReferrer(const Value &V) {
+  for (const User *U : V.users()) {
+    if (auto *I = dyn_cast<Instruction>(U))
+      return I->getFunction();
+    if (auto *Global = dyn_cast<GlobalValue>(U))
+      return Global;
+    if (const GlobalValue *Global = findReferrer(*U))
+      return Global;
+  }
+  return nullptr;
+}
+
+} // namespace
+
+std::string describe(const GlobalValue &Symbol) {
+  SmallVector<StringRef> Parts;
+  if (Regex("^__omp_offloading_[0-9a-f]+_[0-9a-f]+_(.+)_l([0-9]+)")
+          .match(Symbol.getName(), &Parts))
+    return ("the target region at line " + Parts[2] + " of '" +
+            demangle(Parts[1]) + "'")
+        .str();
+  return "'" + demangle(Symbol.getName()) + "'";
+}
+
+Expected<std::unique_ptr<Module>> linkObjects(LLVMContext &Context,
+                                              ArrayRef<std::string> Objects,
+                                              StringRef RuntimePath) {
+  auto Collector = std::make_unique<ErrorCollector>();
+  const std::string &Errors = Collector->Text;
+  Context.setDiagnosticHandler(std::move(Collector));
+
+  auto Program = std::make_unique<Module>("", Context);
+  Linker Link(*Program);
+  for (const std::string &Path : Objects) {
+    Expected<std::unique_ptr<Module>> Object = load(Context, Path);
+    if (!Object)
+      return Object.takeError();
+    std::string Source = (*Object)->getSourceFileName();
+    if (!hasMark(**Object))
+      return createStringError(
+          "'" + Source +
+          "' was compiled without level-zero.cfg, so clang may "
+          "have deleted live device code; compile it again with that file as "
+          "--config, or with offload-cc");
+    if (Link.linkInModule(std::move(*Object)))
+      return createStringError("in '" + Source + "': " + Errors);
+  }
+
+  Expected<std::unique_ptr<Module>> Runtime = load(Context, RuntimePath);
+  if (!Runtime)
+    return Runtime.takeError();
+  for (Function &F : **Runtime)
+    if (Function *Own = Program->getFunction(F.getName());
+        Own && !Own->isDeclarationForLinker() && !Own->hasLocalLinkage() &&
+        !F.hasLocalLinkage()) {
+      F.deleteBody();
+      F.setComdat(nullptr);
+    }
+  if (Link.linkInModule(std::move(*Runtime)))
+    return createStringError("in the device runtime: " + Errors);
+  return Program;
+}
+
+bool hasIndirectFunctions(const Module &M) {
+  constexpr uint64_t IndirectFlag = 8;
+  return any_of(getVariableEntries(M),
+                [](const auto &Entry) { return Entry.second & IndirectFlag; });
+}
+
+// The host launches these once it has set up the heap, which is too late for
+// the kernels that the plugin runs as it loads an image.
+void addConstructorKernels(Module &M) {
+  addKernel(M, "llvm.global_ctors", "__omp_rtl_construct", false);
+  addKernel(M, "llvm.global_dtors", "__omp_rtl_destruct", true);
+}
+
+void internalize(Module &M) {
+  for (const char *List : {"llvm.used", "llvm.compiler.used"})
+    if (GlobalVariable *Used = M.getNamedGlobal(List))
+      Used->eraseFromParent();
+  StringMap<uint64_t> Entries = getVariableEntries(M);
+  for (GlobalObject &Symbol : M.global_objects()) {
+    Symbol.removeDeadConstantUsers();
+    if (Symbol.hasExternalWeakLinkage())
+      Symbol.replaceAllUsesWith(Constant::getNullValue(Symbol.getType()));
+    if (Symbol.isDeclaration() || Symbol.hasLocalLinkage())
+      continue;
+    auto *F = dyn_cast<Function>(&Symbol);
+    StringRef Name = Symbol.getName();
+    bool IsExported =
+        F ? isKernel(*F) || Name == LookupName || Name == BadCallName
+          : Symbol.getAddressSpace() != LocalSpace &&
+                (Entries.contains(Name) || Name.starts_with("__omp_rtl_") ||
+                 Name.ends_with("_kernel_environment") ||
+                 (!Symbol.isDiscardableIfUnused() &&
+                  !Symbol.hasHiddenVisibility() && !Symbol.hasCommonLinkage() &&
+                  !Name.starts_with("_ZT") &&
+                  !Name.ends_with("_dynamic_environment")));
+    Symbol.setLinkage(IsExported ? GlobalValue::ExternalLinkage
+                                 : GlobalValue::InternalLinkage);
+  }
+}
+
+StringMap<std::string> findReferrers(const Module &M) {
+  StringMap<std::string> Referrers;
+  for (const GlobalObject &Symbol : M.global_objects())
+    if (Symbol.isDeclaration() && !Symbol.getName().starts_with("llvm."))
+      if (const GlobalValue *Referrer = findReferrer(Symbol))
+        Referrers[Symbol.getName()] = describe(*Referrer);
+  return Referrers;
+}
+
+Error checkDefined(const Module &M, const StringMap<std::string> &Referrers) {
+  Error All = Error::success();
+  for (const GlobalObject &Symbol : M.global_objects()) {
+    auto *F = dyn_cast<Function>(&Symbol);
+    const GlobalValue *Referrer = findReferrer(Symbol);
+    if (!Symbol.isDeclaration() || !Referrer ||
+        (F && (F->isIntrinsic() || !getInstructionName(*F).empty())))
+      continue;
+    std::string First = Referrers.lookup(Symbol.getName());
+    All = joinErrors(
+        std::move(All),
+        createStringError("undefined device symbol " + describe(Symbol) +
+                          ", used by " +
+                          (First.empty() ? describe(*Referrer) : First) +
+                          "; define it under 'declare target' in an object or "
+                          "a static library of this link"));
+  }
+  return All;
+}
+
+} // namespace offload::link

@@ -1,0 +1,235 @@
+//===- Functions.cpp - Functions, control flow and operands ---------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "spirv/Writer.h"
+
+#include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/IR/CFG.h"
+#include "llvm/IR/InstIterator.h"
+
+using namespace llvm;
+using namespace spv;
+
+namespace offload::link {
+
+/// The pointers that the pointer \p V is one of, or is an offset from.
+static iterator_range<const Use *> getSources(const Value *V) {
+  auto *O = dyn_cast<Operator>(V);
+  if (isa<GEPOperator, AddrSpaceCastOperator, FreezeInst>(V))
+    return {O->op_begin(), O->op_begin() + 1};
+  if (isa<PHINode, SelectInst>(V))
+    return drop_begin(O->operands(), isa<SelectInst>(V));
+  return {nullptr, nullptr};
+}
+
+/// None if any will do.
+std::optional<StorageClass> Writer::storageOf(const Value *V) {
+  if (auto Found = Inferred.find(V); Found != Inferred.end())
+    return Found->second;
+  if (isa<PHINode, SelectInst, UndefValue>(V))
+    return std::nullopt;
+  if (auto *Variable = dyn_cast<GlobalVariable>(V))
+    return variable(*Variable).Storage;
+  if (isa<AllocaInst>(V))
+    return StorageClassFunction;
+  if (isa<Argument>(V) && isKernel(*Current))
+    return V->getType()->getPointerAddressSpace() == LocalSpace
+               ? StorageClassWorkgroup
+               : StorageClassCrossWorkgroup;
+  if (!getSources(V).empty())
+    return storageOf(*getSources(V).begin());
+  return V->getType()->getPointerAddressSpace() == ConstantSpace
+             ? StorageClassUniformConstant
+             : StorageClassGeneric;
+}
+
+/// A choice between pointers of one storage class keeps that class, which saves
+/// the device from testing the address at each access.
+void Writer::inferStorage(ArrayRef<const BasicBlock *> Blocks) {
+  SmallVector<const Instruction *> Choices;
+  for (const BasicBlock *Block : Blocks)
+    for (const Instruction &I : *Block)
+      if (isa<PHINode, SelectInst>(I) && I.getType()->isPointerTy())
+        Choices.push_back(&I);
+  auto Settle = [&] {
+    for (bool Changed = true; std::exchange(Changed, false);)
+      for (const Instruction *I : Choices)
+        for (const Value *Source : getSources(I))
+          if (std::optional<StorageClass> Storage = storageOf(Source)) {
+            auto [Known, IsNew] = Inferred.try_emplace(I, *Storage);
+            Changed |= IsNew;
+            if (Known->second != *Storage)
+              Changed |= std::exchange(Known->second, StorageClassGeneric) !=
+                         StorageClassGeneric;
+          }
+  };
+  Settle();
+  for (const Instruction *I : Choices)
+    Inferred.try_emplace(I, StorageClassGeneric);
+  Settle();
+}
+
+void Writer::writeFunction(const llvm::Function &F) {
+  Current = &F;
+  Values.clear();
+  Inferred.clear();
+  Incoming.clear();
+  auto Blocks =
+      to_vector(ReversePostOrderTraversal<const llvm::Function *>(&F));
+  inferStorage(Blocks);
+
+  Words Signature{type(F.getReturnType())};
+  for (const Argument &Parameter : F.args())
+    Signature.push_back(Parameter.getType()->isPointerTy()
+                            ? B.pointerType(*storageOf(&Parameter), byteType())
+                            : type(Parameter.getType()));
+  Id Result = Functions[&F].Result;
+  B.name(Result, F.getName());
+  emitVoid(OpFunction, {Signature[0], Result,
+                        F.hasFnAttribute(Attribute::NoInline)
+                            ? FunctionControlDontInlineMask
+                            : FunctionControlMaskNone,
+                        B.type(OpTypeFunction, Signature)});
+  for (auto [Parameter, Type] : zip(F.args(), drop_begin(Signature))) {
+    Written &Slot = Values[&Parameter] = {emit(OpFunctionParameter, Type, {})};
+    if (Parameter.getType()->isPointerTy())
+      Slot = {Slot.Result, *storageOf(&Parameter), byteType()};
+  }
+
+  for (const BasicBlock *Block : Blocks)
+    Values[Block] = {B.makeId()};
+  // Where in the code each incoming value of a phi belongs.
+  SmallVector<std::tuple<size_t, const PHINode *, const BasicBlock *>> Gaps;
+  for (const BasicBlock *Block : Blocks) {
+    emitVoid(OpLabel, {Values[Block].Result});
+    if (Block->isEntryBlock())
+      for (const Instruction &I : instructions(F))
+        if (isa<AllocaInst>(I))
+          Values[&I] = writeMemory(I);
+    for (const Instruction &I : *Block) {
+      if (auto *Phi = dyn_cast<PHINode>(&I)) {
+        Words Operands;
+        for (const BasicBlock *From :
+             SmallSetVector<const BasicBlock *, 4>(from_range, Phi->blocks())) {
+          Gaps.emplace_back(B.getCode().size() + 3 + Operands.size(), Phi,
+                            From);
+          Operands.append({0, Values.lookup(From).Result});
+        }
+        if (I.getType()->isPointerTy())
+          Values[Phi] = {
+              emit(OpPhi, B.pointerType(Inferred[Phi], byteType()), Operands),
+              Inferred[Phi], byteType()};
+        else
+          Values[Phi] = {emit(OpPhi, type(I.getType()), Operands)};
+      } else if (I.isTerminator()) {
+        writeTerminator(I);
+      } else if (!isa<AllocaInst>(I)) {
+        Written Value = writeOperator(cast<Operator>(I));
+        Values[&I] = Value;
+      }
+    }
+  }
+  for (auto [At, Phi, From] : Gaps)
+    B.getCode()[At] = Incoming.lookup({Phi, From});
+  emitVoid(OpFunctionEnd, {});
+  Current = nullptr;
+}
+
+void Writer::writeTerminator(const Instruction &I) {
+  for (const BasicBlock *Next : successors(&I))
+    for (const PHINode &Phi : Next->phis())
+      if (Id &Slot = Incoming[{&Phi, I.getParent()}]; !Slot) {
+        const Value *V = Phi.getIncomingValueForBlock(I.getParent());
+        Slot = V->getType()->isPointerTy()
+                   ? convert(lookup(V), Inferred[&Phi], byteType())
+                   : value(V);
+      }
+
+  if (auto *Branch = dyn_cast<BranchInst>(&I)) {
+    if (Branch->isUnconditional())
+      emitVoid(OpBranch, {value(I.getSuccessor(0))});
+    else
+      emitVoid(OpBranchConditional,
+               {value(Branch->getCondition()), value(I.getSuccessor(0)),
+                value(I.getSuccessor(1))});
+  } else if (auto *Switch = dyn_cast<SwitchInst>(&I)) {
+    Words Operands{value(Switch->getCondition()),
+                   value(Switch->getDefaultDest())};
+    for (const auto &Case : Switch->cases()) {
+      uint64_t Label = Case.getCaseValue()->getZExtValue();
+      Operands.push_back(Lo_32(Label));
+      if (Case.getCaseValue()->getBitWidth() > 32)
+        Operands.push_back(Hi_32(Label));
+      Operands.push_back(value(Case.getCaseSuccessor()));
+    }
+    if (Operands.size() > Builder::MaxOperands)
+      fail("a switch has too many cases for SPIR-V");
+    emitVoid(OpSwitch, Operands);
+  } else if (isa<ReturnInst>(I) && I.getNumOperands()) {
+    emitVoid(OpReturnValue, {value(I.getOperand(0))});
+  } else if (isa<ReturnInst, UnreachableInst>(I)) {
+    emitVoid(isa<ReturnInst>(I) ? OpReturn : OpUnreachable, {});
+  } else {
+    fail(Twine("the device has no '") + I.getOpcodeName() + "' instruction");
+  }
+}
+
+Writer::Written Writer::lookup(const Value *V) {
+  if (auto Found = Values.find(V); Found != Values.end())
+    return Found->second;
+  if (auto *Variable = dyn_cast<GlobalVariable>(V)) {
+    Written Result = variable(*Variable);
+    Functions[Current].Variables.insert(Result.Result);
+    return Result;
+  }
+  if (isa<ConstantExpr>(V))
+    return writeOperator(*cast<Operator>(V));
+
+  Type *T = V->getType();
+  if (isa<UndefValue>(V))
+    return {B.constant(OpUndef, type(T))};
+  if (T->isAggregateType() || T->isVectorTy()) {
+    Words Elements;
+    while (Constant *Element =
+               cast<Constant>(V)->getAggregateElement(Elements.size()))
+      Elements.push_back(value(Element));
+    return {emit(OpCompositeConstruct, type(T), Elements)};
+  }
+  if (isa<ConstantPointerNull>(V))
+    return {B.constant(OpConstantNull, type(T))};
+  auto *Int = dyn_cast<ConstantInt>(V);
+  if (Int && T->isIntegerTy(1))
+    return {
+        B.constant(Int->isOne() ? OpConstantTrue : OpConstantFalse, type(T))};
+  if (!Int && !isa<ConstantFP>(V))
+    return {fail("the device cannot take the address of a label")};
+  APInt Bits =
+      Int ? Int->getValue() : cast<ConstantFP>(V)->getValue().bitcastToAPInt();
+  return {B.number(type(T), Bits.getBitWidth(), Bits.getLimitedValue())};
+}
+
+Id Writer::convert(Written Pointer, StorageClass Storage, Id Pointee) {
+  // Only an undefined pointer goes to a narrower class.
+  if (Storage != Pointer.Storage && Storage != StorageClassGeneric)
+    return B.constant(OpUndef, B.pointerType(Storage, Pointee));
+  Id Result = Pointer.Result;
+  if (Pointee != (Pointer.Pointee ? Pointer.Pointee : byteType()))
+    Result = emit(OpBitcast, B.pointerType(Pointer.Storage, Pointee), {Result});
+  if (Storage != Pointer.Storage)
+    Result =
+        emit(OpPtrCastToGeneric, B.pointerType(Storage, Pointee), {Result});
+  return Result;
+}
+
+Id Writer::value(const Value *V) {
+  return V->getType()->isPointerTy()
+             ? convert(lookup(V), StorageClassGeneric, byteType())
+             : lookup(V).Result;
+}
+
+Id Writer::pointer(const Value *V, Id Pointee) {
+  Written Pointer = lookup(V);
+  return convert(Pointer, Pointer.Storage, Pointee);
+}
+
+} // namespace offload::link

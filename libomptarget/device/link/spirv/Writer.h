@@ -1,0 +1,113 @@
+//===- Writer.h - Writes lowered IR as SPIR-V -------------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// LLVM's own back end guesses a pointee type for each pointer, and often writes
+// an invalid module. Here memory has no type: addresses are computed in bytes,
+// and a pointer is cast where it is used.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OFFLOAD_LIBOMPTARGET_DEVICE_LINK_SPIRV_WRITER_H
+#define OFFLOAD_LIBOMPTARGET_DEVICE_LINK_SPIRV_WRITER_H
+
+#include "Steps.h"
+#include "spirv/Builder.h"
+
+#include "llvm/ADT/SetVector.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/IR/Operator.h"
+
+namespace offload::link {
+
+/// Writes one module, once. After a failure it goes on with stand-ins, and
+/// reports the first. For one thread.
+class Writer {
+public:
+  explicit Writer(const llvm::Module &M) : M(M), DL(M.getDataLayout()) {}
+
+  llvm::Expected<std::string> write();
+
+private:
+  /// A value as written. Storage and Pointee are for pointers.
+  struct Written {
+    Id Result = 0;
+    spv::StorageClass Storage = spv::StorageClassGeneric;
+    Id Pointee = 0;
+  };
+
+  // Module.cpp
+  Id fail(const llvm::Twine &Cause);
+  Id type(llvm::Type *T);
+  Id byteType() { return B.intType(8); }
+  /// The type of a variable that holds a \p T.
+  Id storageType(llvm::Type *T, uint64_t Size, llvm::Align Alignment);
+  Written variable(const llvm::GlobalVariable &Variable);
+  /// The type and the value of an initializer.
+  std::pair<Id, Id> initializer(const llvm::GlobalVariable &Variable);
+  std::pair<Id, Id> bytes(llvm::ArrayRef<uint8_t> Data, unsigned Unit);
+  std::pair<Id, Id> pack(llvm::ArrayRef<std::pair<Id, Id>> Members);
+  std::pair<Id, Id> address(const llvm::Constant &Pointer);
+  void writeEntryPoint(const llvm::Function &Kernel);
+
+  // Functions.cpp
+  void writeFunction(const llvm::Function &F);
+  void inferStorage(llvm::ArrayRef<const llvm::BasicBlock *> Blocks);
+  std::optional<spv::StorageClass> storageOf(const llvm::Value *V);
+  void writeTerminator(const llvm::Instruction &I);
+  Written lookup(const llvm::Value *V);
+  Id convert(Written Pointer, spv::StorageClass Storage, Id Pointee);
+  /// \p V in its own type; pointers are generic and point to bytes.
+  Id value(const llvm::Value *V);
+  /// \p V as a pointer to \p Pointee, in its own storage class.
+  Id pointer(const llvm::Value *V, Id Pointee);
+  Id emit(spv::Op Opcode, Id Type, llvm::ArrayRef<uint32_t> Operands) {
+    return B.define(Builder::Code, Opcode, Type, Operands);
+  }
+  Written emitVoid(spv::Op Opcode, llvm::ArrayRef<uint32_t> Operands) {
+    B.add(Builder::Code, Opcode, Operands);
+    return {};
+  }
+
+  // Instructions.cpp
+  Written writeOperator(const llvm::Operator &O);
+  Id writeBinary(const llvm::Operator &O);
+  Id writeCast(const llvm::Operator &O);
+  Id writeComparison(const llvm::CmpInst &I);
+  Written writeAddress(const llvm::GEPOperator &GEP);
+  Written writeMemory(const llvm::Instruction &I);
+  Id writeAtomic(const llvm::Instruction &I);
+
+  // Calls.cpp
+  Written writeCall(const llvm::CallInst &Call);
+  Written writeIntrinsic(const llvm::CallInst &Call);
+  Id writeBuiltIn(const llvm::CallInst &Call, llvm::StringRef Name);
+  Id writeOpenCLStd(const llvm::CallInst &Call, llvm::StringRef Name);
+  Id writeNamed(const llvm::CallInst &Call, llvm::StringRef Name);
+
+  /// What an entry point must know of the functions that it reaches.
+  struct FunctionInfo {
+    Id Result = 0;
+    llvm::SetVector<Id> Variables;
+    llvm::SetVector<const llvm::Function *> Callees;
+    bool ForbidsContraction = false;
+  };
+
+  const llvm::Module &M;
+  const llvm::DataLayout &DL;
+  Builder B;
+  std::string Failure;
+  llvm::DenseMap<const llvm::Function *, FunctionInfo> Functions;
+  llvm::DenseMap<const llvm::GlobalVariable *, Written> Variables;
+  std::map<spv::BuiltIn, Id> BuiltIns;
+
+  // Of the function that is being written.
+  const llvm::Function *Current = nullptr;
+  llvm::DenseMap<const llvm::Value *, Written> Values;
+  llvm::DenseMap<const llvm::Value *, spv::StorageClass> Inferred;
+  llvm::DenseMap<std::pair<const llvm::PHINode *, const llvm::BasicBlock *>, Id>
+      Incoming;
+};
+
+} // namespace offload::link
+
+#endif

@@ -1,0 +1,10 @@
+add_executable(offload-cc Main.cpp Translation.cpp)
+target_compile_definitions(offload-cc PRIVATE OFFLOAD_CLANG="${OFFLOAD_CLANG}")
+target_link_libraries(offload-cc PRIVATE deps::LLVMSupport)
+target_link_options(offload-cc PRIVATE LINKER:--gc-sections LINKER:--as-needed)
+add_dependencies(offload-cc spirv-link)
+
+# The name tells the program which language it compiles.
+add_custom_command(TARGET offload-cc POST_BUILD
+  COMMAND ${CMAKE_COMMAND} -E create_symlink offload-cc offload-c++
+  WORKING_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} VERBATIM)

@@ -1,0 +1,64 @@
+//===- Main.cpp - offload-cc and offload-c++ ------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Translation.h"
+
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/raw_ostream.h"
+
+#include <unistd.h>
+
+using namespace llvm;
+
+static constexpr StringLiteral Help =
+    R"(Usage: offload-cc [options] file...
+       offload-c++ [options] file...
+
+Runs clang-22 so that OpenMP target regions offload to Level Zero. Use these as
+CC and CXX. A command without OpenMP flags or device code goes to clang as it is.
+
+  -fopenmp, -fiopenmp, -qopenmp
+      Compile for the host and for SPIR-V.
+  -fopenmp-targets=spirv64-intel, spir64 or spir64_gen
+      The same.
+  -fopenmp-targets=x86_64-pc-linux-gnu
+      Offload to the host plugin instead.
+  --offload-arch=<GPU>,...   or   -Xopenmp-target-backend "-device <GPU>"
+      When linking, also build native code with ocloc: pvc, dg2, ...
+  -Xoffload-linker --save-spirv=<prefix>
+      When linking, write the SPIR-V to <prefix>.0.spv.
+  -###
+      Show the commands that would run.
+
+Sanitizers, profiling and hardening apply to host code only. For all other
+options, see clang-22 --help.
+)";
+
+int main(int Count, char **Words) {
+  StringRef Name = sys::path::filename(Words[0]);
+  ExitOnError Check((Name + ": error: ").str());
+  SmallVector<const char *> Given(Words + 1, Words + Count);
+  if (Given.size() == 1 &&
+      is_contained<StringRef>({"--help", "-h"}, Given[0])) {
+    outs() << Help;
+    return 0;
+  }
+
+  BumpPtrAllocator Storage;
+  Check(cl::ExpansionContext(Storage, cl::TokenizeGNUCommandLine)
+            .expandResponseFiles(Given));
+  static char Anchor;
+  std::string Self = sys::fs::getMainExecutable(Words[0], &Anchor);
+  std::vector<std::string> Arguments = Check(offload::cc::translate(
+      Given, sys::path::parent_path(sys::path::parent_path(Self))));
+
+  std::string Clang = Name.contains("++") ? OFFLOAD_CLANG "++" : OFFLOAD_CLANG;
+  std::vector<char *> Command{Clang.data()};
+  for (std::string &Argument : Arguments)
+    Command.push_back(Argument.data());
+  Command.push_back(nullptr);
+  execv(Command[0], Command.data());
+  Check(createFileError(Clang, errnoAsErrorCode()));
+}

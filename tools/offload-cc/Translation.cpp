@@ -1,0 +1,235 @@
+//===- Translation.cpp - A build's flags in clang's terms -----------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Translation.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+using namespace llvm;
+
+namespace offload::cc {
+namespace {
+
+constexpr StringLiteral Triple = "spirv64-intel";
+
+constexpr StringLiteral OpenMPFlags[] = {"-fopenmp",        "-fiopenmp",
+                                         "-qopenmp",        "-fopenmp=libiomp5",
+                                         "-fopenmp=libomp", "-fopenmp=libgomp"};
+constexpr StringLiteral NoOpenMPFlags[] = {"-fno-openmp", "-fno-iopenmp",
+                                           "-qno-openmp"};
+constexpr StringLiteral PreprocessOnly[] = {"-E", "-M", "-MM"};
+constexpr StringLiteral CompileOnly[] = {"-c", "-S", "-fsyntax-only", "-r"};
+
+/// Besides those that begin with -X, the flags whose value is the next argument
+/// and could be taken for a flag or an input.
+constexpr StringLiteral TakesValue[] = {"-o",  "-L",  "-l",       "-mllvm",
+                                        "-MF", "-MT", "-include", "-MQ"};
+
+/// How the flags begin that instrument or harden code in ways that a device
+/// cannot follow.
+constexpr StringLiteral HostOnly[] = {
+    "--coverage",        "-coverage",
+    "-fcf-protection",   "-fcoverage-mapping",
+    "-fcs-profile",      "-finstrument-function",
+    "-fno-sanitize",     "-fpatchable-function-entry",
+    "-fprofile-",        "-fsanitize",
+    "-fsplit-stack",     "-fstack-clash-protection",
+    "-fstack-protector", "-ftest-coverage",
+    "-fxray-",           "-fzero-call-used-regs",
+    "-gsplit-dwarf",     "-pg"};
+
+bool isSPIRV(StringRef Target) {
+  return Target.starts_with("spir64") || Target.starts_with("spirv64");
+}
+
+Error refuse(StringRef Name) {
+  return createStringError("cannot build for '" + Name +
+                           "': this compiler writes SPIR-V, which "
+                           "runs on Intel and NVIDIA GPUs; use -fopenmp alone");
+}
+
+/// Whether \p Path is an object or an archive with device code in it.
+bool holdsDeviceCode(const Twine &Path) {
+  ErrorOr<std::unique_ptr<MemoryBuffer>> File =
+      MemoryBuffer::getFile(Path, false, /*RequiresNullTerminator=*/false);
+  // The section's name in ELF, and the variable's in bitcode.
+  return File && ((*File)->getBuffer().contains(".llvm.offloading") ||
+                  (*File)->getBuffer().contains("llvm.embedded.object"));
+}
+
+/// What a command line asks for.
+class Request {
+public:
+  Error read(ArrayRef<const char *> Arguments);
+  std::vector<std::string> write(StringRef Prefix) const;
+
+private:
+  Error readTargets(StringRef List);
+  Error readArchitectures(StringRef List);
+  Error readPair(StringRef Flag, StringRef Value);
+  Error readFlag(StringRef Flag);
+  bool linksDeviceCode() const;
+
+  /// The arguments that clang gets, and which of them are for the host only.
+  std::vector<std::pair<std::string, bool>> Passed;
+  SmallVector<std::string> Architectures, OtherTargets;
+  SmallVector<StringRef> Inputs, Libraries, LibraryFolders;
+  std::optional<bool> OpenMP;
+  bool NamesSPIRV = false, Preprocesses = false, Links = true;
+};
+
+Error Request::readTargets(StringRef List) {
+  for (StringRef Entry : split(List, ',')) {
+    // Intel's compiler takes the device's flags here: spir64="-O1 -g".
+    auto [Target, Flags] = Entry.split('=');
+    if (Target.starts_with("nvptx") || Target.starts_with("amdgcn"))
+      return refuse(Target);
+    if (isSPIRV(Target))
+      NamesSPIRV = true;
+    else
+      OtherTargets.emplace_back(Target);
+    SmallVector<StringRef> Words;
+    SplitString(Flags, Words, " \"");
+    for (StringRef Word : Words)
+      Passed.insert(Passed.end(),
+                    {{"-Xarch_device", false}, {Word.str(), false}});
+  }
+  return Error::success();
+}
+
+Error Request::readArchitectures(StringRef List) {
+  NamesSPIRV = true;
+  for (StringRef Name : split(List, ',')) {
+    if (Name.starts_with("sm_") || Name.starts_with("gfx"))
+      return refuse(Name);
+    Name.consume_front("intel_gpu_");
+    std::string Spelled = Name.lower();
+    replace(Spelled, '_', '-');
+    // The driver compiles the SPIR-V for whichever GPU it has.
+    if (Name != "native" && Name != "generic" &&
+        !is_contained(Architectures, Spelled))
+      Architectures.push_back(Spelled);
+  }
+  return Error::success();
+}
+
+Error Request::readPair(StringRef Flag, StringRef Value) {
+  auto [Name, Target] = Flag.split('=');
+  if (Name == "-Xs" || Name == "-Xopenmp-target-backend") {
+    StringRef Device = Value.trim();
+    if (!Device.consume_front("-device ") || Device.trim().contains(' '))
+      return createStringError("'" + Flag +
+                               "' takes only \"-device <GPU>\", "
+                               "not \"" +
+                               Value + "\"");
+    return readArchitectures(Device.trim());
+  }
+  if (Flag == "-L")
+    LibraryFolders.push_back(Value);
+  else if (Flag == "-l")
+    Libraries.push_back(Value);
+  Passed.emplace_back(
+      isSPIRV(Target) ? (Name + "=" + Triple).str() : Flag.str(), false);
+  Passed.emplace_back(Value, false);
+  return Error::success();
+}
+
+Error Request::readFlag(StringRef Flag) {
+  if (is_contained(OpenMPFlags, Flag) || is_contained(NoOpenMPFlags, Flag)) {
+    OpenMP = is_contained(OpenMPFlags, Flag);
+    return Error::success();
+  }
+  StringRef Rest = Flag;
+  if (Rest.consume_front("-fopenmp-targets=") ||
+      Rest.consume_front("--offload-targets="))
+    return readTargets(Rest);
+  if (Rest.consume_front("--offload-arch="))
+    return readArchitectures(Rest);
+
+  Preprocesses |= is_contained(PreprocessOnly, Flag);
+  Links &= !Preprocesses && !is_contained(CompileOnly, Flag);
+  if (Rest.consume_front("-L"))
+    LibraryFolders.push_back(Rest);
+  else if (Rest.consume_front("-l"))
+    Libraries.push_back(Rest);
+  else if (Rest.consume_front("-Wl,") || !Rest.starts_with("-"))
+    append_range(Inputs, split(Rest, ','));
+  Passed.emplace_back(Flag, any_of(HostOnly, [&](StringRef Start) {
+                        return Flag.starts_with(Start);
+                      }));
+  return Error::success();
+}
+
+Error Request::read(ArrayRef<const char *> Arguments) {
+  while (!Arguments.empty()) {
+    StringRef Flag = Arguments.consume_front();
+    bool IsPair = !Arguments.empty() &&
+                  (is_contained(TakesValue, Flag) ||
+                   (Flag.starts_with("-X") && !Flag.starts_with("-Xclang=")));
+    if (Error Err =
+            IsPair ? readPair(Flag, Arguments.consume_front()) : readFlag(Flag))
+      return Err;
+  }
+  return Error::success();
+}
+
+/// CMake, for one, links OpenMP programs without -fopenmp.
+bool Request::linksDeviceCode() const {
+  for (StringRef Input : Inputs)
+    if ((Input.ends_with(".o") || Input.ends_with(".a")) &&
+        holdsDeviceCode(Input))
+      return true;
+  for (StringRef Name : Libraries)
+    for (StringRef Folder : LibraryFolders)
+      if (Name.starts_with(":")
+              ? holdsDeviceCode(Folder + "/" + Name.substr(1))
+              : holdsDeviceCode(Folder + "/lib" + Name + ".a"))
+        return true;
+  return false;
+}
+
+std::vector<std::string> Request::write(StringRef Prefix) const {
+  bool Offloads = OpenMP ? *OpenMP
+                         : NamesSPIRV || !OtherTargets.empty() ||
+                               (Links && linksDeviceCode());
+  bool UsesSPIRV = Offloads && (NamesSPIRV || OtherTargets.empty());
+  std::vector<std::string> Result;
+  if (UsesSPIRV) {
+    Result.push_back(("--config=" + Prefix + "/share/level-zero.cfg").str());
+    if (Links)
+      for (const std::string &Name : Architectures)
+        Result.insert(Result.end(),
+                      {"-Xoffload-linker", "--offload-arch=" + Name});
+  } else if (Offloads) {
+    Result.emplace_back("-fopenmp");
+    if (Links)
+      Result.insert(Result.end(), {("-L" + Prefix + "/lib").str(),
+                                   ("-Wl,-rpath," + Prefix + "/lib").str()});
+  }
+  if (Offloads && !OtherTargets.empty())
+    Result.push_back("-fopenmp-targets=" + join(OtherTargets, ","));
+  // Otherwise the output would hold the text twice.
+  if (Offloads && Preprocesses)
+    Result.emplace_back("--offload-host-only");
+
+  for (const auto &[Argument, IsForHost] : Passed) {
+    if (IsForHost && UsesSPIRV)
+      Result.emplace_back("-Xarch_host");
+    Result.push_back(Argument);
+  }
+  return Result;
+}
+
+} // namespace
+
+Expected<std::vector<std::string>> translate(ArrayRef<const char *> Arguments,
+                                             StringRef Prefix) {
+  Request Asked;
+  if (Error Err = Asked.read(Arguments))
+    return Err;
+  return Asked.write(Prefix);
+}
+
+} // namespace offload::cc
