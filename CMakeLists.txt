@@ -27,6 +27,7 @@ add_subdirectory(driver)
 add_subdirectory(include)
 add_subdirectory(plugins-nextgen)
 add_subdirectory(liboffload)
+add_subdirectory(tools)
 add_subdirectory(examples)
 add_subdirectory(benchmarks)
 

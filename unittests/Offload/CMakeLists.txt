@@ -1,0 +1,57 @@
+# Tests through the public API: Conformance/ holds on every device, and Plugin/
+# watches the calls that the Level Zero plugin makes.
+
+add_library(OffloadFixture STATIC Fixture.cpp)
+target_include_directories(OffloadFixture PUBLIC .)
+target_link_libraries(OffloadFixture PUBLIC LLVMOffload GTest::gmock)
+target_compile_options(OffloadFixture PRIVATE -O0)
+
+set(images ${OFFLOAD_UNITTEST_DIR}/offload-images)
+set(all -Xclang -cl-ext=+all)
+foreach(name Kernels Arguments Library Importer Doubles Lifecycle StoreIds)
+  offload_add_spirv(OffloadFixture Images/${name}.cl ${images}/${name}.spv ${all})
+endforeach()
+offload_add_spirv(OffloadFixture Images/Arguments.cl ${images}/Arguments-O0.spv
+  ${all} -O0)
+offload_add_spirv(OffloadFixture Images/Library.cl ${images}/Library2.spv
+  ${all} -DOFFSET=1000)
+offload_add_spirv(OffloadFixture Images/Objects.clcpp ${images}/Objects.spv
+  ${all} -cl-std=clc++2021 -O0)
+
+add_library(HostImage MODULE Images/HostImage.cpp)
+set_target_properties(HostImage PROPERTIES PREFIX "" SUFFIX .image
+  LIBRARY_OUTPUT_DIRECTORY ${images})
+add_dependencies(OffloadFixture HostImage ze_portable ze_portable_compiler)
+
+offload_add_unittest(ConformanceTests
+  Conformance/DeviceTest.cpp
+  Conformance/KernelTest.cpp
+  Conformance/MemoryTest.cpp
+  Conformance/ProgramTest.cpp
+  Conformance/QueueTest.cpp)
+target_link_libraries(ConformanceTests PRIVATE OffloadFixture deps::LevelZero)
+
+add_library(ze_spy MODULE Plugin/SpyLoader.cpp)
+target_include_directories(ze_spy PRIVATE
+  ${PROJECT_SOURCE_DIR}/plugins-nextgen/level_zero/include)
+set_target_properties(ze_spy PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${images})
+
+offload_add_unittest(PluginTests
+  Plugin/DiscoveryTest.cpp
+  Plugin/DriverCallTest.cpp
+  Plugin/ImageFormTest.cpp
+  Plugin/SettingTest.cpp
+  Plugin/Spy.cpp)
+target_link_libraries(PluginTests
+  PRIVATE OffloadFixture OffloadSupport deps::LevelZero ${CMAKE_DL_LIBS})
+add_dependencies(PluginTests ze_spy)
+
+# Programs that the lit tests run.
+foreach(name Misuse LoadImage)
+  string(TOLOWER ${name} target)
+  add_executable(${target} Programs/${name}.cpp)
+  target_link_libraries(${target} PRIVATE LLVMOffload Threads::Threads)
+  target_compile_options(${target} PRIVATE -O0)
+  set_target_properties(${target} PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${OFFLOAD_UNITTEST_DIR}/programs)
+endforeach()

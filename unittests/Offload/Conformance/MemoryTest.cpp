@@ -1,0 +1,224 @@
+//===- MemoryTest.cpp - Allocation, copies and fills ----------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Conformance.h"
+
+#include <numeric>
+
+namespace offload::test {
+namespace {
+
+DEVICE_SUITE(MemoryTest, std::nullopt);
+
+using Bytes = std::vector<uint8_t>;
+
+Bytes makeNoise(size_t Size, unsigned Seed = 1) {
+  Bytes Noise(Size);
+  for (uint8_t &Byte : Noise)
+    Byte = (Seed = Seed * 1664525 + 1013904223) >> 24;
+  return Noise;
+}
+
+TEST_P(MemoryTest, EveryKindAndSizeKeepsItsBytes) {
+  for (ol_alloc_type_t Kind : AllKinds)
+    for (size_t Size : {1, 63, 4097, 16384, 16385, (1 << 20) + 1}) {
+      Bytes Data = makeNoise(Size);
+      EXPECT_TRUE(download(upload(Data, Kind), Size) == Data)
+          << Kind << " " << Size;
+    }
+}
+
+TEST_P(MemoryTest, AnInteriorPointerFindsItsAllocation) {
+  for (ol_alloc_type_t Kind : AllKinds)
+    for (size_t Size : {100, 3 << 20}) {
+      auto *Base = static_cast<char *>(allocateBytes(Size, Kind));
+      auto Ask = [&](ol_mem_info_t Key) {
+        uint64_t Value = 0;
+        size_t Length = 0;
+        EXPECT_OK(olGetMemInfoSize(Base + Size - 1, Key, &Length));
+        EXPECT_OK(olGetMemInfo(Base + Size - 1, Key, Length, &Value));
+        return Value;
+      };
+      EXPECT_EQ(Ask(OL_MEM_INFO_BASE), uintptr_t(Base));
+      EXPECT_EQ(Ask(OL_MEM_INFO_SIZE), Size);
+      EXPECT_EQ(Ask(OL_MEM_INFO_TYPE), Kind);
+      EXPECT_EQ(Ask(OL_MEM_INFO_DEVICE), uintptr_t(Device));
+    }
+  size_t Length = 0;
+  EXPECT_FAILS(olGetMemInfoSize(static_cast<char *>(allocateBytes(100)) + 100,
+                                OL_MEM_INFO_SIZE, &Length),
+               NOT_FOUND);
+}
+
+TEST_P(MemoryTest, AlignedAllocationsAreAlignedAndDoNotOverlap) {
+  for (size_t Alignment : {1, 64, 256, 4096, 1 << 16, 1 << 21}) {
+    std::vector<uint8_t *> Made(5);
+    for (uint8_t I = 0; I < 5; ++I) {
+      ASSERT_OK(olxMemAllocAligned(Device, OL_ALLOC_TYPE_DEVICE, 65, Alignment,
+                                   reinterpret_cast<void **>(&Made[I])));
+      EXPECT_EQ(uintptr_t(Made[I]) % Alignment, 0U);
+      ASSERT_OK(olMemFill(Queue, Made[I], 1, &I, 65));
+    }
+    for (uint8_t I = 0; I < 5; ++I) {
+      EXPECT_EQ(download(Made[I], 65), Bytes(65, I));
+      ASSERT_OK(olMemFree(Made[I]));
+    }
+  }
+  void *Ptr = nullptr;
+  EXPECT_FAILS(olxMemAllocAligned(Device, OL_ALLOC_TYPE_DEVICE, 8, 24, &Ptr),
+               INVALID_VALUE, "power of two");
+  EXPECT_FAILS(olxMemAllocAligned(Device, OL_ALLOC_TYPE_DEVICE, SIZE_MAX,
+                                  size_t(1) << 63, &Ptr),
+               OUT_OF_RESOURCES);
+}
+
+TEST_P(MemoryTest, MemoryInUseIsNotHandedOutAgain) {
+  const int Old = 1, New = 2;
+  for (size_t Size : {256, 4 << 20}) {
+    void *Freed = nullptr;
+    ASSERT_OK(olMemAlloc(Device, OL_ALLOC_TYPE_DEVICE, Size, &Freed));
+    Gate Held(Queue);
+    ASSERT_OK(olMemFill(Queue, Freed, 4, &Old, Size));
+    ASSERT_OK(olMemFree(Freed));
+    auto *Fresh = static_cast<int *>(allocateBytes(Size));
+    ASSERT_OK(olMemFill(nullptr, Fresh, 4, &New, Size));
+    Held.open();
+    EXPECT_NE(Fresh, Freed);
+    EXPECT_EQ(read(Fresh), New);
+  }
+}
+
+TEST_P(MemoryTest, FreedMemoryIsRefused) {
+  void *Ptr = nullptr;
+  int Value = 0;
+  ASSERT_OK(olMemAlloc(Device, OL_ALLOC_TYPE_DEVICE, 64, &Ptr));
+  ASSERT_OK(olMemFree(Ptr));
+  EXPECT_FAILS(olMemcpy(Queue, Ptr, Device, &Value, Host, 4), INVALID_ARGUMENT,
+               "freed");
+  EXPECT_FAILS(olMemFill(Queue, Ptr, 4, &Value, 4), INVALID_ARGUMENT, "freed");
+}
+
+TEST_P(MemoryTest, AnyPatternFillsAtAnyOffsetWithoutBlocking) {
+  std::vector<size_t> Sizes(33);
+  std::iota(Sizes.begin(), Sizes.end(), 1);
+  Sizes.insert(Sizes.end(), {128, 256});
+  for (bool Blocked : {false, true}) {
+    Bytes Wanted(200000, 0xEE);
+    uint8_t *Target = upload(Wanted);
+    std::optional<Gate> Held;
+    if (Blocked)
+      Held.emplace(Queue);
+    size_t At = 0;
+    auto Fill = [&](size_t Size, size_t Offset, size_t Repeats) {
+      At = (At / 256 + 1) * 256 + Offset;
+      Bytes Pattern = makeNoise(Size, At);
+      ASSERT_OK(
+          olMemFill(Queue, Target + At, Size, Pattern.data(), Size * Repeats));
+      for (size_t I = 0; I < Size * Repeats; ++I)
+        Wanted[At++] = Pattern[I % Size];
+      // The call has copied the pattern.
+      std::fill(Pattern.begin(), Pattern.end(), 0);
+    };
+    for (size_t Size : Sizes)
+      for (size_t Offset : {0, 1, 2, 3})
+        Fill(Size, Offset, 5);
+    Fill(3, 1, 40001);
+    Held.reset();
+    EXPECT_TRUE(download(Target, Wanted.size()) == Wanted);
+  }
+}
+
+TEST_P(MemoryTest, PlainHostMemoryCanBeFilled) {
+  const int Value = 0x01020304;
+  for (ol_queue_handle_t On : {Queue, ol_queue_handle_t()}) {
+    Ints Plain(10);
+    ASSERT_OK(olMemFill(On, Plain.data(), 4, &Value, 40));
+    ASSERT_OK(olSyncQueue(Queue));
+    EXPECT_EQ(Plain, Ints(10, Value));
+  }
+}
+
+TEST_P(MemoryTest, CopiesGoBetweenAnyTwoDevicesOnAnyQueue) {
+  const Bytes Data = makeNoise((4 << 20) + 77);
+  uint8_t *Source = upload(Data);
+  for (ol_device_handle_t Other : listDevices()) {
+    Session There;
+    There.enter(Other);
+    for (ol_queue_handle_t On : {Queue, There.Queue, ol_queue_handle_t()}) {
+      auto *Target = static_cast<uint8_t *>(There.allocateBytes(Data.size()));
+      Bytes Back(Data.size());
+      ASSERT_OK(olMemcpy(On, Target, Other, Source, Device, Data.size()));
+      ASSERT_OK(olMemcpy(On, Back.data(), Host, Target, Other, Data.size()));
+      ASSERT_OK(olSyncQueue(On ? On : Queue));
+      EXPECT_TRUE(Back == Data);
+    }
+    There.leave();
+  }
+}
+
+TEST_P(MemoryTest, ACopyReadsWhatAnEarlierCopyWrote) {
+  int *First = upload(Ints{5}), *Second = upload(Ints{0});
+  int Between = -1, Last = -1;
+  ASSERT_OK(olMemcpy(Queue, &Between, Host, First, Device, 4));
+  ASSERT_OK(olMemcpy(Queue, Second, Device, &Between, Host, 4));
+  ASSERT_OK(olMemcpy(Queue, &Last, Host, &Between, Host, 4));
+  EXPECT_EQ(read(Second), 5);
+  EXPECT_EQ(Last, 5);
+}
+
+TEST_P(MemoryTest, OverlappingCopiesAreRefused) {
+  auto *Ptr = static_cast<char *>(allocateBytes(64));
+  EXPECT_FAILS(olMemcpy(Queue, Ptr + 8, Device, Ptr, Device, 16),
+               INVALID_ARGUMENT, "overlap");
+}
+
+TEST_P(MemoryTest, RectanglesCopyBetweenAnyTwoDevices) {
+  const Bytes Data = makeNoise(10 * 6 * 4);
+  uint8_t *Source = upload(Data);
+  for (ol_device_handle_t Other : listDevices())
+    for (size_t SlicePitch : {40, 43}) {
+      Session There;
+      There.enter(Other);
+      Bytes Wanted(100, 0);
+      uint8_t *Target = There.upload(Wanted);
+      olx_rect_t From{sizeof(From), Source + 12, Device, 10, 60};
+      olx_rect_t To{sizeof(To), Target + 1, Other, 8, SlicePitch};
+      ASSERT_OK(olxMemcpyRect(SlicePitch == 40 ? Queue : nullptr, &To, &From, 5,
+                              3, 2));
+      ASSERT_OK(olSyncQueue(Queue));
+      for (size_t I = 0; I < 30; ++I)
+        Wanted[1 + I / 15 * SlicePitch + I / 5 % 3 * 8 + I % 5] =
+            Data[12 + I / 15 * 60 + I / 5 % 3 * 10 + I % 5];
+      EXPECT_EQ(There.download(Target, 100), Wanted);
+      EXPECT_FAILS(olxMemcpyRect(Queue, &To, &From, 5, 3, 4), INVALID_SIZE,
+                   "past the end");
+      EXPECT_FAILS(olxMemcpyRect(Queue, &To, &From, 9, 3, 1), INVALID_SIZE,
+                   "pitch");
+      There.leave();
+    }
+}
+
+TEST_P(MemoryTest, RegisteredRangesNestAndSharePages) {
+  Bytes Plain = makeNoise(40000);
+  uint8_t *Base = Plain.data();
+  void *Pinned = nullptr;
+  if (!has(Device, OLX_FEATURE_HOST_REGISTRATION)) {
+    EXPECT_FAILS(olMemRegister(Device, Base, 100, 0, &Pinned), UNSUPPORTED);
+    return;
+  }
+  ASSERT_OK(olMemRegister(Device, Base + 100, 20000, 0, &Pinned));
+  EXPECT_EQ(Pinned, Base + 100);
+  ASSERT_OK(olMemRegister(Device, Base + 200, 50, 0, &Pinned));
+  ASSERT_OK(olMemRegister(Device, Base + 20100, 50, 0, &Pinned));
+  EXPECT_FAILS(olMemRegister(Device, Base, 150, 0, &Pinned), INVALID_ARGUMENT,
+               "overlap");
+  // This copy starts before the ranges and ends after them.
+  EXPECT_TRUE(download(upload(Plain), Plain.size()) == Plain);
+  for (size_t Offset : {100, 200, 20100})
+    EXPECT_OK(olMemUnregister(Device, Base + Offset));
+  EXPECT_FAILS(olMemUnregister(Device, Base + 100), INVALID_ARGUMENT,
+               "not registered");
+}
+
+} // namespace
+} // namespace offload::test

@@ -1,0 +1,8 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#ifndef OFFSET
+#define OFFSET 40
+#endif
+
+global int Offset = OFFSET;
+
+int shifted(int X) { return X + Offset; }

@@ -1,0 +1,268 @@
+//===- ImageFormTest.cpp - Every form that an image has -------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Spy.h"
+
+#include <elf.h>
+
+namespace offload::test {
+namespace {
+
+using namespace std::string_literals;
+using testing::HasSubstr;
+
+template <typename T> std::string bytesOf(const T &Value) {
+  return {reinterpret_cast<const char *>(&Value), sizeof(T)};
+}
+
+std::string pad(std::string Bytes, size_t Multiple) {
+  Bytes.resize((Bytes.size() + Multiple - 1) / Multiple * Multiple);
+  return Bytes;
+}
+
+struct Section {
+  std::string Name, Data;
+  uint32_t Type = SHT_PROGBITS;
+};
+
+template <typename Header = Elf64_Ehdr, typename SectionHeader = Elf64_Shdr>
+std::string makeElf(std::vector<Section> Sections,
+                    uint16_t Machine = EM_INTELGT) {
+  Sections.push_back({".shstrtab", "\0"s, SHT_STRTAB});
+  std::string Body, Table = bytesOf(SectionHeader{});
+  for (Section &Next : Sections) {
+    SectionHeader Entry{.sh_name = uint32_t(Sections.back().Data.size()),
+                        .sh_type = Next.Type,
+                        .sh_addralign = 4};
+    Sections.back().Data += Next.Name + '\0';
+    Entry.sh_offset = pad(bytesOf(Header{}), 8).size() + Body.size();
+    Entry.sh_size = Next.Data.size();
+    Table += bytesOf(Entry);
+    Body += pad(Next.Data, 8);
+  }
+  Header File{{ELFMAG0, 'E', 'L', 'F',
+               sizeof(Header) == 64 ? ELFCLASS64 : ELFCLASS32, ELFDATA2LSB,
+               EV_CURRENT},
+              ET_DYN,
+              Machine,
+              EV_CURRENT};
+  File.e_shoff = pad(bytesOf(File), 8).size() + Body.size();
+  File.e_shentsize = sizeof(SectionHeader);
+  File.e_shnum = Sections.size() + 1;
+  File.e_shstrndx = Sections.size();
+  return pad(bytesOf(File), 8) + Body + Table;
+}
+
+/// Each image is its format, its options and its parts.
+struct Wrapped {
+  std::string Format;
+  std::vector<std::string> Parts;
+  std::string Compile, Link;
+};
+
+std::vector<Section> wrap(const std::vector<Wrapped> &Images,
+                          const std::string &Version = "1.0") {
+  auto Note = [](uint32_t Type, const std::string &Text) {
+    return bytesOf(Elf64_Nhdr{19, uint32_t(Text.size()), Type}) +
+           pad("INTELONEOMPOFFLOAD\0"s, 4) + pad(Text, 4);
+  };
+  std::vector<Section> Sections = {
+      {".note.inteloneompoffload",
+       Note(1, Version) + Note(2, std::to_string(Images.size())), SHT_NOTE}};
+  for (size_t I = 0; I < Images.size(); ++I) {
+    const Wrapped &Image = Images[I];
+    Sections[0].Data += Note(3, std::to_string(I) + '\0' + Image.Format + '\0' +
+                                    Image.Compile + '\0' + Image.Link);
+    for (size_t Part = 0; Part < Image.Parts.size(); ++Part)
+      Sections.push_back(
+          {"__openmp_offload_spirv_" + std::to_string(I) +
+               (Image.Parts.size() > 1 ? "_" + std::to_string(Part) : ""),
+           Image.Parts[Part]});
+  }
+  return Sections;
+}
+
+std::string
+makeOffloadBinary(const std::string &Image,
+                  const std::map<std::string, std::string> &Strings = {}) {
+  const uint64_t MapAt = 32 + 40, TextAt = MapAt + 16 * Strings.size();
+  std::string Map, Text;
+  for (const auto &[Key, Value] : Strings)
+    for (const std::string &Word : {Key, Value}) {
+      Map += bytesOf<uint64_t>(TextAt + Text.size());
+      Text += Word + '\0';
+    }
+  const uint64_t ImageAt = TextAt + pad(Text, 8).size();
+  const uint64_t Header[] = {0x1AD10FF10, ImageAt + pad(Image, 8).size(), 32,
+                             40};
+  const uint64_t Entry[] = {/*SPIR-V, for OpenMP*/ 0x10006, MapAt,
+                            Strings.size(), ImageAt, Image.size()};
+  return bytesOf(Header) + bytesOf(Entry) + Map + pad(Text, 8) + pad(Image, 8);
+}
+
+class ImageFormTest : public SpyTest {
+protected:
+  void SetUp() override {
+    SpyTest::SetUp();
+    watchBuilds();
+    start();
+  }
+
+  void expectRuns(const std::string &Image) {
+    bool Valid = false;
+    EXPECT_OK(olIsValidBinary(Device, Image.data(), Image.size(), &Valid));
+    EXPECT_TRUE(Valid);
+    int *Out = upload(Ints(3));
+    ASSERT_OK(launch(getKernel("store_ids", loadBytes(Image)), Out, items(3)));
+    EXPECT_EQ(download(Out, 3), (Ints{0, 1, 2}));
+  }
+
+  std::string compile(const std::string &SPIRV, const char *Flags = "") {
+    olx_native_device_t Native{sizeof(Native)};
+    EXPECT_OK(olxGetNativeDevice(Device, &Native));
+    ze_module_desc_t Desc{ZE_STRUCTURE_TYPE_MODULE_DESC,
+                          nullptr,
+                          ZE_MODULE_FORMAT_IL_SPIRV,
+                          SPIRV.size(),
+                          reinterpret_cast<const uint8_t *>(SPIRV.data()),
+                          Flags};
+    ze_module_handle_t Module = nullptr;
+    size_t Size = 0;
+    EXPECT_EQ(REAL(zeModuleCreate)(ze_context_handle_t(Native.Context),
+                                   ze_device_handle_t(Native.Device), &Desc,
+                                   &Module, nullptr),
+              ZE_RESULT_SUCCESS);
+    REAL(zeModuleGetNativeBinary)(Module, &Size, nullptr);
+    std::string Binary(Size, '\0');
+    REAL(zeModuleGetNativeBinary)(Module, &Size,
+                                  reinterpret_cast<uint8_t *>(Binary.data()));
+    REAL(zeModuleDestroy)(Module);
+    return Binary;
+  }
+
+  const std::string Code = readImage("StoreIds.spv");
+};
+
+TEST_F(ImageFormTest, BareSPIRVAtAnyAddress) {
+  expectRuns(Code);
+  std::string Shifted = " " + Code;
+  ol_program_handle_t Program = nullptr;
+  EXPECT_OK(olCreateProgram(Device, Shifted.data() + 1, Code.size(), &Program));
+}
+
+TEST_F(ImageFormTest, ElfWrapper64WithItsOptions) {
+  expectRuns(makeElf(wrap({{"1", {Code}, "-cl-mad-enable", "-g"}})));
+  EXPECT_THAT(BuildFlags,
+              HasSubstr("-cl-take-global-address -cl-mad-enable -g"));
+}
+
+TEST_F(ImageFormTest, ElfWrapper32) {
+  expectRuns(makeElf<Elf32_Ehdr, Elf32_Shdr>(wrap({{"1", {Code}}})));
+}
+
+TEST_F(ImageFormTest, ElfWrapperFallsBackFromAnImageThatDoesNotBuild) {
+  expectRuns(makeElf(wrap({{"0", {makeElf({})}}, {"1", {Code}}})));
+}
+
+TEST_F(ImageFormTest, ElfWrapperWithANativeImageInParts) {
+  ol_program_handle_t Program = loadBytes(makeElf(
+      wrap({{"0",
+             {compile(readImage("Importer.spv")),
+              compile(readImage("Library.spv"), "-library-compilation")}}})));
+  int *Data = upload(Ints{2});
+  ASSERT_OK(launch(getKernel("useLibrary", Program), Data));
+  EXPECT_EQ(read(Data), 42);
+}
+
+TEST_F(ImageFormTest, ABadElfWrapperIsExplained) {
+  EXPECT_FAILS(tryLoad(makeElf(wrap({{"1", {Code}}}, "2.0"))), INVALID_BINARY,
+               "version '2.0'");
+  EXPECT_FAILS(tryLoad(makeElf(wrap({{"7", {Code}}}))), INVALID_BINARY,
+               "format '7'");
+  EXPECT_FAILS(tryLoad(makeElf(wrap({{"1", {Code, Code}}}))), INVALID_BINARY,
+               "2 sections");
+  EXPECT_FAILS(tryLoad(makeElf(wrap({{"1", {}}}))), INVALID_BINARY, "holds 0");
+  EXPECT_FAILS(tryLoad(makeElf(wrap({{"1", {""}}}))), INVALID_BINARY,
+               "0 bytes");
+}
+
+TEST_F(ImageFormTest, OffloadBinaryWithItsOptions) {
+  expectRuns(makeOffloadBinary(Code, {{"triple", "spirv64-intel"},
+                                      {"compile-opts", "-cl-mad-enable"},
+                                      {"link-opts", "-g"}}));
+  EXPECT_THAT(BuildFlags, HasSubstr("-cl-mad-enable -g"));
+}
+
+TEST_F(ImageFormTest, OffloadBinaryNestedNativeOrBesideOthers) {
+  expectRuns(makeOffloadBinary(makeOffloadBinary(Code)));
+  expectRuns(makeOffloadBinary(makeElf(wrap({{"1", {Code}}}))));
+  expectRuns(makeOffloadBinary(compile(Code)));
+  expectRuns(makeOffloadBinary(makeElf({}, EM_CUDA)) + makeOffloadBinary("?") +
+             makeOffloadBinary(Code));
+}
+
+TEST_F(ImageFormTest, DamageToAWrapperIsNeverFollowed) {
+  for (const std::string &Image :
+       {makeOffloadBinary(Code, {{"link-opts", "-g"}}),
+        makeElf(wrap({{"1", {Code}}}))}) {
+    int Refused = 0;
+    for (size_t At = 0; At < Image.size(); ++At) {
+      std::string Damaged = Image;
+      Damaged[At] = '\xFF';
+      bool Valid = true;
+      ASSERT_OK(
+          olIsValidBinary(Device, Damaged.data(), Damaged.size(), &Valid));
+      Refused += !Valid;
+    }
+    EXPECT_GT(Refused, 100);
+  }
+}
+
+TEST_F(ImageFormTest, NativeImageTakesItsLayoutFromItsSPIRV) {
+  expectRuns(compile(Code));
+}
+
+TEST_F(ImageFormTest, NativeImageWithoutSPIRVRefusesOnlyPackedLaunches) {
+  SPY(zeModuleCreate) = [&](auto Context, auto Handle,
+                            const ze_module_desc_t *Given, auto... Rest) {
+    ze_module_desc_t Desc = *Given;
+    EXPECT_EQ(Desc.format, ZE_MODULE_FORMAT_NATIVE);
+    Desc.format = ZE_MODULE_FORMAT_IL_SPIRV;
+    Desc.pInputModule = reinterpret_cast<const uint8_t *>(Code.data());
+    Desc.inputSize = Code.size();
+    return REAL(zeModuleCreate)(Context, Handle, &Desc, Rest...);
+  };
+  start();
+  ol_symbol_handle_t Kernel = getKernel("store_ids", loadBytes(makeElf({})));
+  int *Out = upload(Ints(2));
+  EXPECT_FAILS(launch(Kernel, Out), UNSUPPORTED,
+               "'store_ids' cannot take packed arguments");
+  const void *Value = &Out;
+  const size_t Size = 8;
+  ol_kernel_launch_size_args_t Shape = items(2);
+  ASSERT_OK(olxLaunchKernel(Queue, Device, Kernel, 1, &Value, &Size, &Shape));
+  EXPECT_EQ(download(Out, 2), (Ints{0, 1}));
+}
+
+TEST_F(ImageFormTest, OtherVendorsImagesAreRefusedByName) {
+  EXPECT_FAILS(tryLoad(makeElf({}, EM_CUDA)), INVALID_BINARY, "is CUDA code");
+  EXPECT_FAILS(tryLoad(".version 8.0\n.target sm_90\n"), INVALID_BINARY,
+               "is CUDA code");
+  EXPECT_FAILS(tryLoad(makeElf({}, EM_AMDGPU)), INVALID_BINARY,
+               "is AMDGPU code");
+  EXPECT_FAILS(tryLoad("BC\xC0\xDE...."), INVALID_BINARY, "LLVM bitcode");
+  Device = Host;
+  EXPECT_FAILS(tryLoad(makeElf({}, EM_S390)), INVALID_BINARY, "is for s390");
+}
+
+TEST_F(ImageFormTest, AnExtensionNewerThanOurParserIsLeftToTheDriver) {
+  const std::string Unknown = bytesOf<uint32_t>(1 << 16 | 0xFFF0);
+  const std::string Extension = bytesOf<uint32_t>(3 << 16 | 10) + "SPV_new\0"s;
+  EXPECT_FAILS(tryLoad(Code + Unknown), INVALID_BINARY, "malformed");
+  EXPECT_FAILS(
+      tryLoad(Code.substr(0, 20) + Extension + Code.substr(20) + Unknown),
+      COMPILE_FAILURE, "the log says");
+}
+
+} // namespace
+} // namespace offload::test

@@ -1,0 +1,17 @@
+//===- SpyLoader.cpp - A loader that a test fills in ----------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Each function is indirect, so every dlsym asks the test what it should be.
+//
+//===----------------------------------------------------------------------===//
+
+extern "C" {
+
+void *(*SpyResolve)(const char *Name);
+
+#define ZE_FUNCTION(Name, Need)                                                \
+  static void *resolve_##Name() { return SpyResolve(#Name); }                  \
+  [[gnu::ifunc("resolve_" #Name)]] void Name();
+// NOLINTNEXTLINE(bugprone-suspicious-include)
+#include "L0Functions.def"
+}
