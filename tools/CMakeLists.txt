@@ -1,1 +1,2 @@
 add_subdirectory(device-info)
+add_subdirectory(offload-cc)

@@ -3,6 +3,7 @@
 
 #include "Steps.h"
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DebugInfo.h"
@@ -75,23 +76,23 @@ StringMap<uint64_t> getVariableEntries(const Module &M) {
   return Entries;
 }
 
-void addKernel(Module &M, StringRef TableName, StringRef Name, bool Backwards) {
-  GlobalVariable *Table = M.getNamedGlobal(TableName);
+/// The functions of a table, by priority and then in the order of linking.
+SmallVector<Constant *> takeTable(Module &M, StringRef Name) {
+  GlobalVariable *Table = M.getNamedGlobal(Name);
   if (!Table)
-    return;
-  // By priority, and then in the order of linking.
+    return {};
   std::multimap<uint64_t, Constant *> Sorted;
   for (Value *Row : Table->getInitializer()->operand_values())
     Sorted.emplace(
         cast<ConstantInt>(cast<User>(Row)->getOperand(0))->getZExtValue(),
         cast<Constant>(Row)->getAggregateElement(1));
   Table->eraseFromParent();
-  SmallVector<Constant *> Callees(make_second_range(Sorted));
+  return to_vector(make_second_range(Sorted));
+}
+
+void addKernel(Module &M, StringRef Name, ArrayRef<Constant *> Callees) {
   if (Callees.empty())
     return;
-  if (Backwards)
-    std::reverse(Callees.begin(), Callees.end());
-
   IRBuilder<> B(M.getContext());
   FunctionType *Type = FunctionType::get(B.getVoidTy(), false);
   Function *Kernel =
@@ -102,6 +103,36 @@ void addKernel(Module &M, StringRef TableName, StringRef Name, bool Backwards) {
   for (Constant *Callee : Callees)
     B.CreateCall(Type, Callee);
   B.CreateRetVoid();
+}
+
+bool refersToItself(const GlobalVariable &Variable) {
+  SetVector<const Value *> Reached(from_range, Variable.operand_values());
+  for (size_t I = 0; I < Reached.size(); ++I)
+    if (!isa<Function>(Reached[I]))
+      Reached.insert_range(cast<User>(Reached[I])->operand_values());
+  return Reached.contains(&Variable);
+}
+
+/// SPIR-V cannot name a variable before it is defined, so a constructor sets
+/// one variable of each circle.
+SmallVector<Constant *> breakCircles(Module &M) {
+  SmallVector<Constant *> Constructors;
+  IRBuilder<> B(M.getContext());
+  for (GlobalVariable &Variable : M.globals()) {
+    if (!refersToItself(Variable))
+      continue;
+    Function *Constructor =
+        Function::Create(FunctionType::get(B.getVoidTy(), false),
+                         GlobalValue::InternalLinkage, "", M);
+    B.SetInsertPoint(BasicBlock::Create(M.getContext(), "", Constructor));
+    B.CreateAlignedStore(Variable.getInitializer(), &Variable,
+                         Variable.getAlign());
+    B.CreateRetVoid();
+    Variable.setInitializer(Constant::getNullValue(Variable.getValueType()));
+    Variable.setConstant(false);
+    Constructors.push_back(Constructor);
+  }
+  return Constructors;
 }
 
 const GlobalValue *findReferrer(const Value &V) {
@@ -176,8 +207,11 @@ bool hasIndirectFunctions(const Module &M) {
 // The host launches these once it has set up the heap, which is too late for
 // the kernels that the plugin runs as it loads an image.
 void addConstructorKernels(Module &M) {
-  addKernel(M, "llvm.global_ctors", "__omp_rtl_construct", false);
-  addKernel(M, "llvm.global_dtors", "__omp_rtl_destruct", true);
+  SmallVector<Constant *> Constructors = breakCircles(M);
+  append_range(Constructors, takeTable(M, "llvm.global_ctors"));
+  addKernel(M, "__omp_rtl_construct", Constructors);
+  addKernel(M, "__omp_rtl_destruct",
+            to_vector(reverse(takeTable(M, "llvm.global_dtors"))));
 }
 
 void internalize(Module &M) {

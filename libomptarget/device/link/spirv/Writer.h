@@ -98,6 +98,8 @@ private:
   std::string Failure;
   llvm::DenseMap<const llvm::Function *, FunctionInfo> Functions;
   llvm::DenseMap<const llvm::GlobalVariable *, Written> Variables;
+  /// The variables that initial values point to.
+  llvm::SetVector<Id> Addressed;
   std::map<spv::BuiltIn, Id> BuiltIns;
 
   // Of the function that is being written.

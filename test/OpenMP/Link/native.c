@@ -1,0 +1,21 @@
+// --offload-arch adds native code for each GPU, and keeps the SPIR-V.
+//
+// RUN: offload-cc -O2 -fopenmp --offload-arch=pvc,dg2 %s -o %t
+// RUN: %t
+// RUN: grep -a -c 'Intel(R) OpenCL Device Binary' %t
+//
+// Intel's driver loads it. Its simulated device runs nothing, hence the `not`.
+// RUN: %{intel} ProductFamilyOverride=pvc not %t 2>&1 | count 0
+//
+// RUN: not %{clang} -Xoffload-linker --offload-arch=pdp11 %s -o %t 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=UNKNOWN
+// UNKNOWN: error: ocloc cannot build the device code for 'pdp11'
+
+#include <omp.h>
+
+int main(void) {
+  int OnHost = 1;
+#pragma omp target map(OnHost)
+  OnHost = omp_is_initial_device();
+  return OnHost;
+}
