@@ -13,11 +13,10 @@
 #ifndef OFFLOAD_OFFLOADEXTENSIONS_H
 #define OFFLOAD_OFFLOADEXTENSIONS_H
 
-#include <OffloadAPI.h>
-
-#ifndef __cplusplus
+// OffloadAPI.h needs this in C, but does not include it.
 #include <stdbool.h>
-#endif
+
+#include <OffloadAPI.h>
 
 #ifdef __cplusplus
 extern "C" {

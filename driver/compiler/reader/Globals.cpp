@@ -276,8 +276,12 @@ void Reader::initializeVariable() {
     return;
   auto *Variable = cast<GlobalVariable>(Address->stripPointerCasts());
   Type *T = Variable->getValueType();
-  Constant *Initial =
-      numOperands() > 1 ? cast<Constant>(operand(1, T)) : UndefValue::get(T);
+  Constant *Initial = UndefValue::get(T);
+  // clang gives a pointer variable the null of an integer type.
+  if (numOperands() > 1)
+    Initial = cast<Constant>(operand(1))->isNullValue()
+                  ? Constant::getNullValue(T)
+                  : cast<Constant>(operand(1, T));
   if (Variable->getAddressSpace() == LocalSpace) {
     if (!isa<UndefValue>(Initial))
       fail("local memory with an initial value is not supported");

@@ -272,7 +272,8 @@ Expected<SPIRVInterface> Reader::finish() {
       Result.Destructors.push_back(Name);
   }
   for (const auto &[Target, Marks] : Decorated) {
-    if (!Marks.Linkage || Marks.BuiltIn)
+    // clang leaves llvm.global_ctors behind in pieces.
+    if (!Marks.Linkage || Marks.BuiltIn || Marks.LinkName.starts_with("llvm."))
       continue;
     if (Marks.Linkage == spv::LinkageType::Import)
       Result.Imports.insert(Marks.LinkName);

@@ -10,7 +10,7 @@ extern "C" {
 void *(*SpyResolve)(const char *Name);
 
 #define ZE_FUNCTION(Name, Need)                                                \
-  static void *resolve_##Name() { return SpyResolve(#Name); }                  \
+  void *resolve_##Name() { return SpyResolve(#Name); }                         \
   [[gnu::ifunc("resolve_" #Name)]] void Name();
 // NOLINTNEXTLINE(bugprone-suspicious-include)
 #include "L0Functions.def"
