@@ -131,7 +131,8 @@ kernel void early_return(global int *O, local int *S, int Count) {
   O[I] = S[Count - 1 - L];
 }
 
-// Only item 0 uses what it read, so the others' race with its store is harmless.
+// Only item 0 uses what it read, so the others' race with its store is
+// harmless.
 kernel void read_then_write(global int *O) {
   global int *Mine = O + 2 * get_group_id(0);
   int Old = Mine[0];

@@ -47,7 +47,8 @@ kernel void shuffle_in_loop(global int *O, int Times) {
 
 __attribute__((intel_reqd_sub_group_size(32))) kernel void
 wide_subgroups(global int *O) {
-  O[I] = sub_group_shuffle(I, LANE ^ 31) + 1000 * popcount(sub_group_ballot(I & 1).x);
+  O[I] = sub_group_shuffle(I, LANE ^ 31) +
+         1000 * popcount(sub_group_ballot(I & 1).x);
 }
 
 kernel void odd_subgroups(global int *O) {

@@ -1,9 +1,21 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-typedef struct { char C; long L; short S; } Padded;
-typedef struct __attribute__((packed)) { char C; int I; } Packed;
-typedef struct __attribute__((aligned(32))) { int I; } Aligned;
-typedef struct { short Values[3]; Padded Inner; } Nested;
+typedef struct {
+  char C;
+  long L;
+  short S;
+} Padded;
+typedef struct __attribute__((packed)) {
+  char C;
+  int I;
+} Packed;
+typedef struct __attribute__((aligned(32))) {
+  int I;
+} Aligned;
+typedef struct {
+  short Values[3];
+  Padded Inner;
+} Nested;
 
 kernel void narrow(char C, global long *Out, short S) {
   Out[0] = C;

@@ -1,0 +1,62 @@
+# SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+"""Runs lit over a finished build and counts the results, for utils/check.
+
+A lit test that runs a GoogleTest program counts as the cases of that program.
+"""
+
+import json
+import shutil
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+LIT_OUTCOMES = {"PASS": "passed", "UNSUPPORTED": "skipped"}
+
+
+def count_cases(report: Path) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for suite in json.loads(report.read_text())["testsuites"]:
+        for case in suite["testsuite"]:
+            if case["result"] == "SKIPPED":
+                print(f"skipped {suite['name']}.{case['name']}; see {report}")
+                counts["skipped"] += 1
+            else:
+                counts["failed" if "failures" in case else "passed"] += 1
+    return counts
+
+
+def main(build: Path, pattern: str) -> int:
+    output = build.resolve() / "test"
+    shutil.rmtree(output, ignore_errors=True)
+    output.mkdir()
+    lit = Path(shutil.which("clang-22") or "clang-22").resolve().with_name("lit")
+    results = output / "results.json"
+    status = subprocess.call(
+        [lit, "--verbose", f"--param=build={build}", f"--filter={pattern}"]
+        + [f"--output={results}", "test"]
+    )
+    if not results.exists():
+        return status or 1
+
+    counts: Counter[str] = Counter()
+    for test in json.loads(results.read_text())["tests"]:
+        outcome = LIT_OUTCOMES.get(test["code"], "failed")
+        if outcome == "skipped":
+            print(f"skipped {test['name']}: {test['output']}")
+        name = Path(test["name"].split(" :: ")[1])
+        cases: Counter[str] = Counter()
+        for report in (output / name.parent / "Output").glob(f"{name.name}.*.gtest"):
+            cases += count_cases(report)
+        # A program that crashed, or failed outside its cases, reports no failure.
+        if not cases[outcome]:
+            cases[outcome] = 1
+        counts += cases
+
+    skipped = f", {counts['skipped']} skipped" if counts["skipped"] else ""
+    print(f"{counts['passed']} passed, {counts['failed']} failed{skipped}")
+    return 1 if status or counts["failed"] else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(Path(sys.argv[1]), sys.argv[2]))
