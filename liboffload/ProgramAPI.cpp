@@ -104,7 +104,7 @@ Error checkKernel(Live<SymbolObject> &Symbol, GenericDeviceTy &Device) {
     return makeError(OL_ERRC_INVALID_DEVICE,
                      "'" + Symbol->Kernel->getName() +
                          "' is from a program of another device");
-  return Error::success();
+  return Symbol->Kernel->activate();
 }
 
 template <typename ArgumentsT>

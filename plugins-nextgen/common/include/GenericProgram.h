@@ -9,6 +9,7 @@
 
 #include "llvm/ADT/StringMap.h"
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 
@@ -24,6 +25,10 @@ public:
 
   GenericProgramTy &getProgram() const { return Program; }
   const std::string &getName() const { return Name; }
+
+  /// Call this before all that follows. The driver's kernel is made on first
+  /// use, so looking up many kernels costs little.
+  Error activate() { return Active ? Error::success() : activateOnce(); }
   const olx_kernel_info_t &getInfo() const { return Info; }
 
   /// These refuse all that a driver might refuse later, or silently get wrong.
@@ -39,6 +44,8 @@ protected:
   GenericKernelTy(GenericProgramTy &Program, StringRef Name)
       : Program(Program), Name(Name) {}
 
+  /// Makes the driver's kernel and fills in Info.
+  virtual Error create() { return Error::success(); }
   /// Finds the slots of packed arguments.
   virtual Error unpack(Launch &Packed) const = 0;
   virtual Error checkSlots(ArrayRef<ArgumentSlot> Slots) const = 0;
@@ -48,12 +55,15 @@ protected:
   olx_kernel_info_t Info{sizeof(Info), UINT32_MAX, 1, 1};
 
 private:
+  Error activateOnce();
   uint64_t getFreeLocalMemory() const;
   Expected<Launch> checkSizes(const ol_kernel_launch_size_args_t &Sizes,
                               size_t LocalMemory) const;
 
   GenericProgramTy &Program;
   const std::string Name;
+  std::mutex ActivationMutex;
+  std::atomic<bool> Active = false;
 };
 
 struct GlobalTy {

@@ -34,6 +34,15 @@ static ol_dimensions_t complete(ol_dimensions_t Size, size_t Dimensions) {
           Size.z || Dimensions > 2 ? Size.z : 1};
 }
 
+Error GenericKernelTy::activateOnce() {
+  std::lock_guard Lock(ActivationMutex);
+  if (!Active)
+    if (Error Err = create())
+      return addContext("the driver cannot run '" + Name + "'", std::move(Err));
+  Active = true;
+  return Error::success();
+}
+
 uint64_t GenericKernelTy::getFreeLocalMemory() const {
   uint64_t Total = Program.getDevice().getLimits().LocalMemory;
   return Total - std::min(Total, Info.StaticLocalMemory);

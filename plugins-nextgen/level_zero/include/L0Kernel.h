@@ -16,16 +16,15 @@ class L0Kernel final : public GenericKernelTy {
 public:
   /// \p Layout is null for native code without SPIR-V; else it must outlive the
   /// kernel.
-  static Expected<std::unique_ptr<GenericKernelTy>>
-  create(GenericProgramTy &Program, ze_module_handle_t Module, StringRef Name,
-         const KernelLayout *Layout);
+  L0Kernel(GenericProgramTy &Program, ze_module_handle_t Module, StringRef Name,
+           const KernelLayout *Layout);
 
   /// Appends a checked launch. \p Done and \p After may be null.
   Error append(ze_command_list_handle_t List, const Launch &What,
                ze_event_handle_t Done, ze_event_handle_t *After);
 
 private:
-  L0Kernel(GenericProgramTy &Program, StringRef Name);
+  Error create() override;
 
   Error unpack(Launch &Packed) const override;
   Error checkSlots(ArrayRef<ArgumentSlot> Slots) const override;
@@ -34,8 +33,9 @@ private:
 
   L0Device &Device;
   L0Context &Context;
+  ze_module_handle_t Module;
+  const KernelLayout *Layout;
   L0Handle<ze_kernel_handle_t> Handle;
-  const KernelLayout *Layout = nullptr;
 
   /// The driver keeps arguments and sizes in the handle until the append.
   std::mutex Mutex;

@@ -9,30 +9,27 @@ using namespace llvm;
 
 namespace offload {
 
-L0Kernel::L0Kernel(GenericProgramTy &Program, StringRef Name)
+L0Kernel::L0Kernel(GenericProgramTy &Program, ze_module_handle_t Module,
+                   StringRef Name, const KernelLayout *Layout)
     : GenericKernelTy(Program, Name),
       Device(static_cast<L0Device &>(Program.getDevice())),
-      Context(Device.getContext()) {}
+      Context(Device.getContext()), Module(Module), Layout(Layout) {}
 
-Expected<std::unique_ptr<GenericKernelTy>>
-L0Kernel::create(GenericProgramTy &Program, ze_module_handle_t Module,
-                 StringRef Name, const KernelLayout *Layout) {
-  std::unique_ptr<L0Kernel> Kernel(new L0Kernel(Program, Name));
-  L0Context &Context = Kernel->Context;
+Error L0Kernel::create() {
   ze_kernel_desc_t Desc{.stype = ZE_STRUCTURE_TYPE_KERNEL_DESC,
-                        .pKernelName = Kernel->getName().c_str()};
+                        .pKernelName = getName().c_str()};
   ze_kernel_handle_t Raw = nullptr;
   if (Error Err = L0_CALL(Context, zeKernelCreate, Module, &Desc, &Raw))
     return Err;
-  Kernel->Handle = {Raw, Context.Api.zeKernelDestroy};
+  Handle = {Raw, Context.Api.zeKernelDestroy};
 
   ze_kernel_properties_t Told{ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES};
   if (Error Err = L0_CALL(Context, zeKernelGetProperties, Raw, &Told))
     return Err;
   // A kernel that needs many registers takes smaller groups than its device.
-  uint64_t DeviceLimit = Kernel->Device.getLimits().GroupSize;
+  uint64_t DeviceLimit = Device.getLimits().GroupSize;
   uint64_t OwnLimit = uint64_t(Told.maxSubgroupSize) * Told.maxNumSubgroups;
-  Kernel->Info = {
+  Info = {
       .StructSize = sizeof(olx_kernel_info_t),
       .NumParameters = Told.numKernelArgs,
       .MaxGroupSize =
@@ -45,10 +42,11 @@ L0Kernel::create(GenericProgramTy &Program, ze_module_handle_t Module,
       .SpillMemory = Told.spillMemSize};
 
   static const KernelLayout NoParameters;
-  Kernel->Layout = !Layout && Told.numKernelArgs == 0 ? &NoParameters : Layout;
-  if (Kernel->Layout)
-    Kernel->ArgumentPointers.resize(Kernel->Layout->Parameters.size());
-  return Kernel;
+  if (!Layout && Told.numKernelArgs == 0)
+    Layout = &NoParameters;
+  if (Layout)
+    ArgumentPointers.resize(Layout->Parameters.size());
+  return Error::success();
 }
 
 Error L0Kernel::checkSlots(ArrayRef<ArgumentSlot> Slots) const {

@@ -72,12 +72,17 @@ Expected<std::shared_ptr<void>> L0Memory::allocate(ol_alloc_type_t Kind,
   }
   std::shared_ptr<void> Block(Ptr, [this](void *Raw) { Context.free(Raw); });
 
+  if (Kind != OL_ALLOC_TYPE_DEVICE)
+    return Block;
   // Drivers back device memory lazily. Running out here is an error that the
-  // user can handle; running out at a launch is not.
-  if (Kind == OL_ALLOC_TYPE_DEVICE)
-    if (Error Absent = L0_CALL(Context, zeContextMakeMemoryResident,
-                               Context.get(), Device.get(), Ptr, Size))
-      return Absent;
+  // user can handle; running out at a launch is not. A driver that declines for
+  // another reason still makes it resident for kernels, by their access flags.
+  ze_result_t Result = Context.Api.zeContextMakeMemoryResident(
+      Context.get(), Device.get(), Ptr, Size);
+  if (Result == ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY ||
+      Result == ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY ||
+      Result == ZE_RESULT_ERROR_DEVICE_LOST)
+    return Context.check("zeContextMakeMemoryResident", Result);
   return Block;
 }
 

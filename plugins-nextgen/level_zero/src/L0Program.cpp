@@ -141,7 +141,7 @@ L0Program::loadKernel(StringRef Name) {
       if (auto It = Module.Interface->Kernels.find(Name);
           It != Module.Interface->Kernels.end())
         Layout = &It->second;
-    return L0Kernel::create(*this, Module.Handle, Name, Layout);
+    return std::make_unique<L0Kernel>(*this, Module.Handle, Name, Layout);
   }
   return nullptr;
 }
@@ -216,8 +216,9 @@ L0Program::publishCallTable(const L0Module &Module, StringRef Prefix) {
                                         Slot, false))
             return Failed;
         }
-        for (auto [Index, Suffix] : enumerate(ArrayRef{"start", "end"})) {
-          Expected<GlobalTy> Target = getGlobal((Prefix + Suffix).str());
+        for (int Index : {0, 1}) {
+          Expected<GlobalTy> Target =
+              getGlobal((Prefix + (Index ? "end" : "start")).str());
           if (!Target)
             return Target.takeError();
           if (Error Failed =
@@ -246,6 +247,8 @@ Error L0Program::runSpecialKernels(bool AtLoad) {
       Expected<GenericKernelTy &> Kernel = getKernel(Name);
       if (!Kernel)
         return Kernel.takeError();
+      if (Error Err = Kernel->activate())
+        return Err;
       Expected<Launch> Once =
           Kernel->prepare({1, {1, 1, 1}, {1, 1, 1}, 0}, StringRef());
       if (!Once)

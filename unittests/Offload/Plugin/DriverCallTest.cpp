@@ -151,6 +151,17 @@ TEST_F(DriverCallTest, PooledMemoryNeedsNoDriverCallAndIsResident) {
   stop();
 }
 
+TEST_F(DriverCallTest, OnlyALackOfMemoryMakesResidencyFailAnAllocation) {
+  ze_result_t Answer = ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY;
+  SPY(zeContextMakeMemoryResident) = [&](auto...) { return Answer; };
+  start();
+  void *Ptr = nullptr;
+  EXPECT_FAILS(olMemAlloc(Device, OL_ALLOC_TYPE_DEVICE, 8, &Ptr),
+               OUT_OF_RESOURCES, "zeContextMakeMemoryResident");
+  Answer = ZE_RESULT_ERROR_UNINITIALIZED;
+  launchTwice();
+}
+
 TEST_F(DriverCallTest, APoolGivesMemoryBackBeforeItRunsOut) {
   std::map<void *, size_t> Live;
   SPY(zeMemAllocDevice) = [&](auto Context, auto Desc, size_t Size,

@@ -51,10 +51,10 @@ int main(int Argc, char **Argv) {
   ol_code_location_t Here{"main", "Load\nImage.cpp", 12, 3};
   check(olGetSymbolWithCodeLoc(Program, Argv[2], OL_SYMBOL_KIND_KERNEL, &Kernel,
                                &Here));
+  printf("found '%s'\n", Argv[2]);
   check(olxGetKernelInfo(Kernel, &Info));
   check(olCalculateOptimalOccupancy(Device, Kernel, 0, &GroupSize));
-  printf("found '%s' with %u parameters; groups of %zu\n", Argv[2],
-         Info.NumParameters, GroupSize);
+  printf("%u parameters; groups of %zu\n", Info.NumParameters, GroupSize);
 
   // No kernel takes this, so the refusal shows the layout that was derived.
   const char Wrong[1000] = {};
