@@ -162,20 +162,16 @@ Error L0Queue::fill(void *To, StringRef Pattern, size_t Size) {
 }
 
 Expected<std::shared_ptr<SignalTy>> L0Queue::signal() {
-  if (Shared && !InOrder)
-    if (Error Err =
-            append([&](ze_event_handle_t Done, ze_event_handle_t *After) {
-              return L0_CALL(Context, zeCommandListAppendBarrier, List, Done,
-                             After != nullptr, After);
-            }))
-      return Err;
-  if (!Chain.empty())
+  if (!Chain.empty() && !Shared)
     return Chain.back();
   Expected<std::shared_ptr<L0Event>> Event = Device.getEvents().acquire();
   if (!Event)
     return Event.takeError();
-  if (Error Err = L0_CALL(Context, zeCommandListAppendSignalEvent, List,
-                          (*Event)->get()))
+  ze_event_handle_t Done = (*Event)->get();
+  if (Error Err =
+          InOrder ? L0_CALL(Context, zeCommandListAppendSignalEvent, List, Done)
+                  : L0_CALL(Context, zeCommandListAppendBarrier, List, Done, 0,
+                            nullptr))
     return Err;
   return std::move(*Event);
 }
