@@ -1,0 +1,82 @@
+// What stops a kernel is named, with its remedy.
+// RUN: %{c++} -O2 %s -o %t
+
+// RUN: not --crash %t assert 2>&1 | FileCheck %s --check-prefix=ASSERT
+// ASSERT: errors.cpp:{{[0-9]+}}: {{.*}}Assertion `I != 77' failed
+// ASSERT-NOT: Assertion
+
+// RUN: not --crash %t at 2>&1 | FileCheck %s --check-prefix=AT
+// AT: std::out_of_range was thrown: array::at
+
+// RUN: env LIBOMPTARGET_HEAP_SIZE=1M not --crash %t new 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=NEW
+// NEW: the device heap of 1048576 bytes has no room for 2000000 bytes for new; raise LIBOMPTARGET_HEAP_SIZE
+// RUN: env LIBOMPTARGET_HEAP_SIZE=3M %t new
+
+// RUN: env LIBOMPTARGET_HEAP_SIZE=1M %t malloc 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=MALLOC
+// MALLOC-DAG: LIBOMPTARGET_HEAP_SIZE
+// MALLOC-DAG: malloc failed, then worked
+
+// RUN: env LIBOMPTARGET_STACK_SIZE=16K not --crash %t stack 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=STACK
+// STACK: a thread needs 40000 bytes of stack for variables that other threads see, and has 16384; raise LIBOMPTARGET_STACK_SIZE
+// RUN: %t stack
+
+// RUN: not --crash %t directive 2>&1 | FileCheck %s --check-prefix=DIRECTIVE
+// DIRECTIVE-DAG: OpenMP warning: careful
+// DIRECTIVE-DAG: error directive: too late
+
+// RUN: not --crash %t time 2>&1 | FileCheck %s --check-prefix=TIME
+// TIME: omp_get_wtime is not available on the device
+
+#include <array>
+#include <cassert>
+#include <cstdio>
+#include <cstdlib>
+#include <omp.h>
+#include <string_view>
+
+int main(int Count, char **Arguments) {
+  std::string_view Case = Arguments[1];
+  int Result = 0;
+  if (Case == "assert") {
+#pragma omp target teams distribute parallel for
+    for (int I = 0; I < 1000; ++I)
+      assert(I != 77);
+  } else if (Case == "at") {
+#pragma omp target map(Result)
+    Result = std::array<int, 2>{}.at(Count);
+  } else if (Case == "new") {
+#pragma omp target
+    delete[] new volatile char[1000000L * Count]();
+  } else if (Case == "malloc") {
+#pragma omp target
+    {
+      void *Large = malloc(1000000L * Count), *Small = malloc(Count);
+      printf("malloc %s, then %s\n", Large ? "worked" : "failed",
+             Small ? "worked" : "failed");
+      free(Large);
+      free(Small);
+    }
+  } else if (Case == "stack") {
+#pragma omp target map(Result)
+    {
+      int Shared[10000];
+#pragma omp parallel for
+      for (int I = 0; I < 10000; ++I)
+        Shared[I] = I;
+      Result = Shared[4000L * Count] - 8000;
+    }
+  } else if (Case == "directive") {
+#pragma omp target
+    {
+#pragma omp error at(execution) severity(warning) message("careful")
+#pragma omp error at(execution) severity(fatal) message("too late")
+    }
+  } else if (Case == "time") {
+#pragma omp target map(Result)
+    Result = omp_get_wtime() < 0;
+  }
+  return Result;
+}
