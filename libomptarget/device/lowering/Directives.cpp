@@ -166,8 +166,20 @@ void expandParallel(CallInst *Call) {
         Store->eraseFromParent();
 }
 
+/// A task's entry passes its body a function that finds the private variables.
+void inlineTaskBody(Function &Entry) {
+  for (Instruction &I : instructions(Entry))
+    if (calleeOf(&I) && any_of(cast<CallInst>(I).args(), [](Value *Argument) {
+          return isa<Function>(Argument->stripPointerCasts());
+        })) {
+      inlineCall(cast<CallInst>(&I));
+      return promoteLocals(Entry);
+    }
+}
+
 /// A task runs before its creator goes on, so it can live on the stack.
-void expandTask(CallInst *Allocation) {
+/// Returns its entry.
+Function *expandTask(CallInst *Allocation) {
   enum { Flags = 2, TaskSize, SharedSize, EntryPoint };
   auto SizeAt = [&](unsigned Index) {
     return alignTo(
@@ -180,7 +192,7 @@ void expandTask(CallInst *Allocation) {
     return Memory;
   };
   Value *Size = B.getInt64(SizeAt(TaskSize));
-  Value *Entry = functionArgument(Allocation, EntryPoint);
+  Function *Entry = functionArgument(Allocation, EntryPoint);
   CallInst *Task = callHook(B, "new_task",
                             {Reserve(SizeAt(TaskSize) + SizeAt(SharedSize)),
                              Allocation->getArgOperand(Flags), Size});
@@ -216,6 +228,7 @@ void expandTask(CallInst *Allocation) {
     Call->eraseFromParent();
     inlineCall(Hook);
   }
+  return Entry;
 }
 
 /// Without a `dist_schedule`, clang asks for chunks of the team's size, which a
@@ -252,8 +265,11 @@ void omplower::expandDirectives(Module &M) {
 
   for (CallInst *Call : callsOf(M, "__kmpc_parallel_60"))
     expandParallel(Call);
+  FunctionSet Entries;
   for (CallInst *Call : callsOf(M, "__kmpc_omp_task_alloc"))
-    expandTask(Call);
+    Entries.insert(expandTask(Call));
+  for (Function *Entry : Entries)
+    inlineTaskBody(*Entry);
   for (StringRef Suffix : {"4", "4u", "8", "8u"})
     for (CallInst *Call :
          callsOf(M, ("__kmpc_distribute_static_init_" + Suffix).str()))

@@ -1,6 +1,6 @@
 // Atomics, critical regions and locks, among the threads of several teams.
-// RUN: %{cc} -O0 %s -o %t && %t
-// RUN: %{cc} -O2 %s -o %t && %t
+// RUN: %{cc} -O0 %s -o %t -latomic && %t
+// RUN: %{cc} -O2 %s -o %t -latomic && %t
 
 #include "Inputs/Check.h"
 
@@ -36,7 +36,7 @@ static void atomics(void) {
 #pragma omp atomic
     Double *= Id < 10 ? 2 : 1;
 #pragma omp atomic
-    Wide += CMPLX(1.0, 2.0);
+    Wide += 1 + 2 * I;
   }
   EXPECT(Sum, All * (All - 1) / 2);
   EXPECT(Most, All - 1);
