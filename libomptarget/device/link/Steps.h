@@ -14,6 +14,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/Error.h"
+#include "llvm/Support/MemoryBufferRef.h"
 
 namespace llvm {
 class IRBuilderBase;
@@ -52,6 +53,12 @@ inline void replace(llvm::Instruction &Old, llvm::Value *New) {
 /// The program as SPIR-V modules, the best first. Each is complete.
 llvm::Expected<std::vector<std::string>>
 compile(llvm::ArrayRef<std::string> Objects, llvm::StringRef Runtime);
+
+//===-- Bitcode.cpp -------------------------------------------------------===//
+
+/// As parseBitcodeFile, and also reads the calls that clang gets wrong.
+llvm::Expected<std::unique_ptr<llvm::Module>>
+readBitcode(llvm::MemoryBufferRef File, llvm::LLVMContext &Context);
 
 //===-- Symbols.cpp -------------------------------------------------------===//
 

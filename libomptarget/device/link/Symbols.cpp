@@ -46,7 +46,7 @@ Expected<std::unique_ptr<Module>> load(LLVMContext &Context, StringRef Path) {
     return createStringError("'" + Path +
                              "' is not LLVM bitcode; compile its "
                              "source with level-zero.cfg or offload-cc");
-  Expected<std::unique_ptr<Module>> M = parseBitcodeFile(**File, Context);
+  Expected<std::unique_ptr<Module>> M = readBitcode(**File, Context);
   if (!M)
     return createFileError(Path, M.takeError());
   StripDebugInfo(**M);

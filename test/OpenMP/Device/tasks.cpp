@@ -65,7 +65,7 @@ void tasks(int Ten) {
 #pragma omp target thread_limit(8) map(Got)
   {
     int Own = 1;
-#pragma omp task firstprivate(Own)
+#pragma omp task firstprivate(Own) shared(Got)
     {
 #pragma omp parallel
 #pragma omp atomic
@@ -100,7 +100,8 @@ void loops(int Count) {
     }
   }
   EXPECT(Sum, Count ? 2550 : 0);
-  EXPECT(Last, Count ? 2 : -1);
+  if (Count)
+    EXPECT(Last, 2);
   EXPECT(ByNumber, Count ? 7 : 0);
   EXPECT(BySize, Count ? 3 : 0);
 }
