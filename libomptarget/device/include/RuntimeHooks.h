@@ -27,13 +27,15 @@ enum Trait : uint32_t {
   MergedBarriers = 1 << 3,
   /// A routine such as omp_set_schedule may be called.
   SetsControls = 1 << 4,
-  /// A `distribute` without a schedule gives each team one block. Otherwise
-  /// teams take turns, with one iteration for each thread.
-  DistributesBlocks = 1 << 5,
 };
 
-/// The schedule that the lowering gives to a `distribute` that has none.
-constexpr int32_t DefaultDistribution = 0;
+/// Schedules that the lowering gives to a `distribute` that has none.
+enum Distribution : int32_t {
+  /// One block for each team, and so one parallel region.
+  TeamBlocks = 1,
+  /// Given to the `for` inside it too. All threads of all teams take turns.
+  Interleaved,
+};
 
 /// Upper bounds, in bytes, of what the lowering sets aside for the runtime: for
 /// a thread, for a parallel region, and in front of a task.

@@ -30,8 +30,7 @@ AllocaInst *omplower::reserve(IRBuilderBase &B, uint64_t Size) {
 
 void omplower::callOutlined(IRBuilderBase &B, Function &Region,
                             ArrayRef<Value *> Captured) {
-  Function *Outlined = Region.getParent()->getFunction(
-      Region.getFnAttribute(RegionAttribute).getValueAsString());
+  Function *Outlined = outlinedOf(Region);
   // The first two parameters point to thread numbers that nothing looks at.
   AllocaInst *Zero = reserve(B, 4);
   B.CreateStore(B.getInt32(0), Zero);
@@ -231,19 +230,6 @@ Function *expandTask(CallInst *Allocation) {
   return Entry;
 }
 
-/// Without a `dist_schedule`, clang asks for chunks of the team's size, which a
-/// program cannot write. The runtime can then choose better.
-void markDefaultDistribution(CallInst *Call) {
-  enum { Kind = 2, Chunk = 8 };
-  Value *Size = Call->getArgOperand(Chunk);
-  if (auto *Cast = dyn_cast<CastInst>(Size))
-    Size = Cast->getOperand(0);
-  if (isCallTo(Size, "__kmpc_get_hardware_num_threads_in_block"))
-    Call->setArgOperand(Kind,
-                        ConstantInt::get(Call->getArgOperand(Kind)->getType(),
-                                         omphooks::DefaultDistribution));
-}
-
 /// Other threads copy from the list, and from the variables in it.
 void shareCopyprivate(CallInst *Call) {
   Value *List = Call->getArgOperand(3);
@@ -270,10 +256,6 @@ void omplower::expandDirectives(Module &M) {
     Entries.insert(expandTask(Call));
   for (Function *Entry : Entries)
     inlineTaskBody(*Entry);
-  for (StringRef Suffix : {"4", "4u", "8", "8u"})
-    for (CallInst *Call :
-         callsOf(M, ("__kmpc_distribute_static_init_" + Suffix).str()))
-      markDefaultDistribution(Call);
   for (CallInst *Call : callsOf(M, "__kmpc_copyprivate")) {
     shareCopyprivate(Call);
     inlineCall(Call);
@@ -282,8 +264,8 @@ void omplower::expandDirectives(Module &M) {
   for (StringRef Name : {"__kmpc_nvptx_parallel_reduce_nowait_v2",
                          "__kmpc_nvptx_teams_reduce_nowait_v2"})
     for (CallInst *Call : callsOf(M, Name)) {
-      // A copy of the runtime's function for each reduction, which lowerKernels
-      // can still tell by its name.
+      // A copy of the runtime's function for each reduction. The copy's name
+      // starts with the original's.
       ValueToValueMapTy Known;
       SmallVector<Value *> Rest;
       for (auto [Parameter, Argument] :

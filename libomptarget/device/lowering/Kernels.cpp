@@ -9,6 +9,7 @@
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/Analysis/CallGraph.h"
 #include "llvm/IR/ConstantFold.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/Local.h"
 
@@ -98,8 +99,6 @@ struct Effects {
     for (Function &F : M) {
       if (F.hasFnAttribute(RegionAttribute))
         Forking.insert(&F);
-      if (F.getName().starts_with("__kmpc_nvptx_"))
-        Reducing.insert(&F);
       if (Recursive.contains(&F) &&
           (Synchronizing.contains(&F) || Yielding.contains(&F)))
         WaitingInRecursion.insert(&F);
@@ -107,12 +106,12 @@ struct Effects {
         CriticalInRecursion.insert(&F);
     }
     for (FunctionSet *Set :
-         {&Forking, &Reducing, &WaitingInRecursion, &CriticalInRecursion})
+         {&Forking, &WaitingInRecursion, &CriticalInRecursion})
       *Set = withCallers(std::move(*Set));
   }
 
   FunctionSet Recursive, Synchronizing, Yielding, SettingControls;
-  FunctionSet CountingThreads, Forking, Reducing;
+  FunctionSet CountingThreads, Forking;
   FunctionSet WaitingInRecursion, CriticalInRecursion;
 };
 
@@ -124,6 +123,43 @@ bool isWhole(const CallInst &Region, const Configuration &Config) {
   int64_t Most = Config.get(Configuration::MaxThreads);
   return If && !If->isZero() && Strict && Strict->isZero() && Wanted &&
          (Wanted->isNegative() || (Most > 0 && Wanted->getSExtValue() >= Most));
+}
+
+SmallVector<CallInst *> callsIn(Function &F, StringRef Prefix) {
+  SmallVector<CallInst *> Calls;
+  for (Instruction &I : instructions(F))
+    if (calleeOf(&I) && calleeOf(&I)->getName().starts_with(Prefix))
+      Calls.push_back(cast<CallInst>(&I));
+  return Calls;
+}
+
+/// Without a `dist_schedule`, clang asks for chunks of the team's size, which a
+/// program cannot write, and starts a parallel region for each. We do better.
+/// \p Outlined is the kernel's only region, if it has all threads.
+void chooseDistribution(Function &Kernel, Function *Outlined) {
+  using namespace PatternMatch;
+  enum { Kind = 2, Chunk = 8, StaticChunked = 33 };
+  auto Choose = [](CallInst *Loop, omphooks::Distribution How) {
+    Loop->setArgOperand(
+        Kind, ConstantInt::get(Loop->getArgOperand(Kind)->getType(), How));
+  };
+  for (CallInst *Outer : callsIn(Kernel, "__kmpc_distribute_static_init")) {
+    Value *Size = Outer->getArgOperand(Chunk);
+    if (auto *Cast = dyn_cast<CastInst>(Size))
+      Size = Cast->getOperand(0);
+    if (!isCallTo(Size, "__kmpc_get_hardware_num_threads_in_block"))
+      continue;
+    Choose(Outer, omphooks::TeamBlocks);
+    if (!Outlined)
+      continue;
+    SmallVector<CallInst *> Inner =
+        callsIn(*Outlined, "__kmpc_for_static_init");
+    if (Inner.size() == 1 && match(Inner[0]->getArgOperand(Chunk), m_One()) &&
+        match(Inner[0]->getArgOperand(Kind), m_SpecificInt(StaticChunked))) {
+      Choose(Outer, omphooks::Interleaved);
+      Choose(Inner[0], omphooks::Interleaved);
+    }
+  }
 }
 
 /// Returns the kernel's traits.
@@ -167,9 +203,10 @@ uint32_t lowerKernel(Function &Kernel, Configuration Config,
     Config.limitToOneThread();
   if (Traits & Trait::MergedBarriers)
     Kernel.addFnAttr(MergeAttribute);
-  // Each region of a loop with a reduction ends in one, so have few regions.
-  if (Regions.empty() || May.Reducing.contains(&Kernel))
-    Traits |= Trait::DistributesBlocks;
+  chooseDistribution(Kernel,
+                     Regions.size() == 1 && !(Traits & Trait::PartialTeams)
+                         ? outlinedOf(*Regions[0]->getCalledFunction())
+                         : nullptr);
 
   if (Config.get(Configuration::Mode) == int(ompabi::ExecutionMode::SPMD) &&
       !Regions.empty() && !regionsWriteLocals(Kernel)) {

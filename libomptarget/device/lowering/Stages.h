@@ -55,6 +55,11 @@ inline bool isCallTo(const Value *V, StringRef Name) {
   return calleeOf(V) && calleeOf(V)->getName() == Name;
 }
 
+inline Function *outlinedOf(Function &Region) {
+  return Region.getParent()->getFunction(
+      Region.getFnAttribute(RegionAttribute).getValueAsString());
+}
+
 inline bool isRegionCall(const Value *V) {
   return calleeOf(V) && calleeOf(V)->hasFnAttribute(RegionAttribute);
 }

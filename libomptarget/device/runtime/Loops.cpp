@@ -72,33 +72,45 @@ template <typename T> struct StaticLoop {
       Stride = Round;
   }
 
+  /// As takeChunks with chunks of 1, in a form that folds well.
+  INLINE void takeTurns(Unsigned Id, uint64_t Takers) {
+    Unsigned Span = span();
+    IsLast = Span % Takers == Id;
+    Upper = Lower += Id;
+    // A taker past the end does not look at the stride.
+    Stride = min<uint64_t>(Takers, Span - Id + 1);
+  }
+
   INLINE void shareAmongThreads(int32_t Kind, T Chunk) {
     const Region &Now = region();
     Kind &= ~Modifiers;
-    if ((Kind != StaticChunked && Kind != StaticSimdChunked) || Chunk < 1)
-      return takeBlock(Now.ThreadNum, Now.TeamSize);
-    if (Chunk != 1)
-      return takeChunks(Now.ThreadNum, Now.TeamSize, Chunk);
-    // The usual case, in a form that folds well.
-    T End = Upper + 1;
-    IsLast = span() % Now.TeamSize == Now.ThreadNum;
-    Upper = Lower += Now.ThreadNum;
-    Stride = Now.OneIterationEach ? T(End - Lower) : T(Now.TeamSize);
+    if (Kind == omphooks::Interleaved)
+      takeTurns(itemId(), uint64_t(groupCount()) * groupSize());
+    else if ((Kind != StaticChunked && Kind != StaticSimdChunked) || Chunk < 1)
+      takeBlock(Now.ThreadNum, Now.TeamSize);
+    else if (Chunk == 1)
+      takeTurns(Now.ThreadNum, Now.TeamSize);
+    else
+      takeChunks(Now.ThreadNum, Now.TeamSize, Chunk);
   }
 
   INLINE void shareAmongTeams(int32_t Kind, T Chunk) {
     Unsigned Team = groupId(), Teams = groupCount(), Threads = groupSize();
-    if (Kind == DistributeChunked && Chunk > 0)
-      return takeChunks(Team, Teams, Chunk);
-    if (Kind != omphooks::DefaultDistribution)
-      return takeBlock(Team, Teams);
-    if (kernelHas(Trait::DistributesBlocks)) {
+    if (Kind == omphooks::Interleaved) {
+      // All from the team's first iteration on. Its threads skip the others'.
+      IsLast = span() / Threads % Teams == Team;
+      T End = Upper + 1;
+      Lower += min<uint64_t>(uint64_t(Team) * Threads, Unsigned(End - Lower));
+      Stride = End - Lower;
+    } else if (Kind == omphooks::TeamBlocks) {
       // Whole rounds of threads keep their accesses aligned.
       Unsigned Size = (span() / Teams / Threads + 1) * Threads;
-      return takeOnce(uint64_t(Team) * Size, Size);
+      takeOnce(uint64_t(Team) * Size, Size);
+    } else if (Kind == DistributeChunked && Chunk > 0) {
+      takeChunks(Team, Teams, Chunk);
+    } else {
+      takeBlock(Team, Teams);
     }
-    region().OneIterationEach = !kernelHas(Trait::PartialTeams);
-    takeChunks(Team, Teams, Threads);
   }
 };
 

@@ -69,8 +69,6 @@ struct Region {
   uint32_t TeamSize;
   /// The threads of the outermost region, or 0 where the group runs none.
   uint32_t OuterSize;
-  /// The next loop has at most one iteration for each thread.
-  bool OneIterationEach;
 };
 
 /// Where the values of a reduction go when clang's code shuffles them.

@@ -130,11 +130,7 @@ ENTRY void __omp_rt_leave_team(const Region *Saved) {
   region() = *Saved;
 }
 
-ENTRY void __omp_rt_enter_alone(Region *Saved) {
-  enter(Saved, 0, 1);
-  region().OneIterationEach = false;
-}
-
+ENTRY void __omp_rt_enter_alone(Region *Saved) { enter(Saved, 0, 1); }
 ENTRY void __omp_rt_leave_alone(const Region *Saved) { region() = *Saved; }
 
 MARKER Controls *__omp_rt_change_controls() { return &region().Running.Icvs; }
