@@ -10,8 +10,8 @@
 
 // RUN: env LIBOMPTARGET_HEAP_SIZE=1M not --crash %t new 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=NEW
-// NEW: the device heap of 1048576 bytes has no room for 2000000 bytes for new; raise LIBOMPTARGET_HEAP_SIZE
-// RUN: env LIBOMPTARGET_HEAP_SIZE=3M %t new
+// NEW: the device heap of 1048576 bytes has no room for 2000000 bytes for new;
+// raise LIBOMPTARGET_HEAP_SIZE RUN: env LIBOMPTARGET_HEAP_SIZE=3M %t new
 
 // RUN: env LIBOMPTARGET_HEAP_SIZE=1M %t malloc 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=MALLOC
@@ -20,8 +20,8 @@
 
 // RUN: env LIBOMPTARGET_STACK_SIZE=16K not --crash %t stack 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=STACK
-// STACK: a thread needs 40000 bytes of stack for variables that other threads see, and has 16384; raise LIBOMPTARGET_STACK_SIZE
-// RUN: %t stack
+// STACK: a thread needs 40000 bytes of stack for variables that other threads
+// see, and has 16384; raise LIBOMPTARGET_STACK_SIZE RUN: %t stack
 
 // RUN: not --crash %t directive 2>&1 | FileCheck %s --check-prefix=DIRECTIVE
 // DIRECTIVE-DAG: OpenMP warning: careful

@@ -16,8 +16,8 @@ namespace {
 template <typename T> bool isClose(T A, T B) {
   if (!std::isfinite(A) || !std::isfinite(B))
     return A == B || (std::isnan(A) && std::isnan(B));
-  return std::abs(A - B) <=
-         64 * std::numeric_limits<T>::epsilon() * std::max(std::abs(B), T(0.01));
+  return std::abs(A - B) <= 64 * std::numeric_limits<T>::epsilon() *
+                                std::max(std::abs(B), T(0.01));
 }
 
 constexpr int MostResults = 96;
@@ -26,21 +26,26 @@ template <typename T> void evaluate(T X, T Y, T *Out) {
   using std::complex;
   T Whole;
   int Exponent;
-  for (T Each : {std::sin(X), std::cos(X), std::atan2(X, Y), std::exp(X),
-                 std::log(X), std::pow(X, Y), std::sqrt(X), std::cbrt(X),
-                 std::erf(X), std::tanh(X), std::fmod(X, Y), std::hypot(X, Y),
-                 std::round(X), std::fma(X, Y, X), std::modf(X, &Whole),
-                 std::frexp(X, &Exponent), T(std::lround(X))})
+  for (T Each :
+       {std::sin(X), std::cos(X), std::atan2(X, Y), std::exp(X), std::log(X),
+        std::pow(X, Y), std::sqrt(X), std::cbrt(X), std::erf(X), std::tanh(X),
+        std::fmod(X, Y), std::hypot(X, Y), std::round(X), std::fma(X, Y, X),
+        std::modf(X, &Whole), std::frexp(X, &Exponent), T(std::lround(X))})
     *Out++ = Each;
   *Out++ = Whole + Exponent;
 
   complex<T> Z(X, Y), W(T(0.75F), -2);
   for (complex<T> Each :
-       {Z * W, Z / W, std::exp(Z), std::log(Z), std::sqrt(Z), std::pow(Z, W),
-        std::sin(Z), std::cos(Z), std::tan(Z), std::sinh(Z), std::cosh(Z),
-        std::tanh(Z), std::asin(Z), std::acos(Z), std::atan(Z), std::asinh(Z),
-        std::acosh(Z), std::atanh(Z), std::proj(Z),
-        complex<T>(std::abs(Z), std::arg(Z))}) {
+       {Z * W,         Z / W,
+        std::exp(Z),   std::log(Z),
+        std::sqrt(Z),  std::pow(Z, W),
+        std::sin(Z),   std::cos(Z),
+        std::tan(Z),   std::sinh(Z),
+        std::cosh(Z),  std::tanh(Z),
+        std::asin(Z),  std::acos(Z),
+        std::atan(Z),  std::asinh(Z),
+        std::acosh(Z), std::atanh(Z),
+        std::proj(Z),  complex<T>(std::abs(Z), std::arg(Z))}) {
     *Out++ = Each.real();
     *Out++ = Each.imag();
   }

@@ -51,7 +51,7 @@ static void atomics(void) {
 
 static void critical(void) {
   int Plain = 0, Named = 0;
-#pragma omp target teams distribute parallel for num_teams(Teams)             \
+#pragma omp target teams distribute parallel for num_teams(Teams)              \
     thread_limit(Threads) map(Plain, Named)
   for (int Turn = 0; Turn < 500; ++Turn) {
 #pragma omp critical

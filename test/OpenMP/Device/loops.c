@@ -24,7 +24,7 @@ static int Runs[Most], Owner[Most];
   RECORD(Type, omp_get_thread_num())
 #define ON_TEAMS(Type, ...)                                                    \
   PRAGMA(omp target teams distribute __VA_ARGS__ num_teams(Teams)              \
-         thread_limit(Threads) lastprivate(Last) map(Runs, Owner, Last))       \
+             thread_limit(Threads) lastprivate(Last) map(Runs, Owner, Last))   \
   RECORD(Type, omp_get_team_num())
 
 static void expectOnce(int Count, int Last, int Line) {
@@ -111,7 +111,8 @@ static void inOrder(void) {
 
   // Pascal's triangle.
   int Paths[14][14];
-#pragma omp target parallel for ordered(2) num_threads(Threads) map(from : Paths)
+#pragma omp target parallel for ordered(2) num_threads(Threads)                \
+    map(from : Paths)
   for (int I = 0; I < 14; ++I)
     for (int J = 0; J < 14; ++J) {
 #pragma omp ordered depend(sink : I - 1, J) depend(sink : I, J - 1)

@@ -30,7 +30,7 @@ void acrossTeams(int Count, int Teams, int Threads) {
   bool All = true;
   Range Span;
   std::complex<float> Turned;
-#pragma omp target teams distribute parallel for num_teams(Teams)             \
+#pragma omp target teams distribute parallel for num_teams(Teams)              \
     thread_limit(Threads) reduction(+ : Sum, Half, Turned)                     \
     reduction(max : Most) reduction(| : Bits) reduction(&& : All)              \
     reduction(widen : Span)
