@@ -57,7 +57,7 @@ constexpr uint32_t LocalAlignment = 128;
 
 struct DeviceFacts {
   ze_device_type_t Type = ZE_DEVICE_TYPE_CPU;
-  /// The hardware's own name. The core adds that it is not an Intel GPU.
+  /// The hardware's own name. The core adds a note to it.
   std::string Name;
   uint32_t VendorId = 0, DeviceId = 0;
   /// The same in every run on this machine, and different for each device.

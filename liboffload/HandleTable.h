@@ -129,8 +129,9 @@ private:
 
   void recycle(Slot &Unused) {
     Unused.Object.reset();
+    Unused.State += OneGeneration;
     // A slot whose generation wraps is not used again.
-    if ((Unused.State += OneGeneration) == 0)
+    if (Unused.State == 0)
       return;
     std::lock_guard Lock(Mutex);
     Free.push_back(&Unused);

@@ -33,7 +33,7 @@ def main(build: Path, pattern: str) -> int:
     lit = Path(shutil.which("clang-22") or "clang-22").resolve().with_name("lit")
     results = output / "results.json"
     status = subprocess.call(
-        [lit, "--verbose", f"--param=build={build}", f"--filter={pattern}"]
+        [str(lit), "--verbose", f"--param=build={build}", f"--filter={pattern}"]
         + [f"--output={results}", "test"]
     )
     if not results.exists():

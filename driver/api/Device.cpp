@@ -19,7 +19,9 @@ constexpr uint64_t StrictMaxAllocation = uint64_t(4) << 30;
 backend::DeviceFacts shownFacts(backend::DeviceFacts Facts, uint32_t Index,
                                 const ImitatedDevice *Row) {
   const Profile &Shape = *settings().Shape;
-  std::string Note = " (not an Intel GPU";
+  // A GPU's own name says whose it is, and programs search it for "Intel".
+  std::string Note = Facts.Type == ZE_DEVICE_TYPE_GPU ? " (portable driver"
+                                                      : " (not an Intel GPU";
   if (Shape.Imitation)
     Note += ("; imitating profile '" + Shape.Name + "'").str();
   Note += ')';

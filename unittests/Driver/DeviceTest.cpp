@@ -67,7 +67,10 @@ TEST(DriverTest, WhatIsMissingSaysSo) {
 
 TEST(DeviceTest, TellsWhatItIs) {
   const ze_device_properties_t &Properties = session().Properties;
-  EXPECT_THAT(Properties.name, HasSubstr("not an Intel GPU"));
+  if (Properties.vendorId == 0x10de)
+    EXPECT_THAT(Properties.name, testing::Not(HasSubstr("Intel")));
+  else
+    EXPECT_THAT(Properties.name, HasSubstr("not an Intel GPU"));
   if (session().isGPU())
     EXPECT_EQ(Properties.vendorId, 0x10deU);
   else

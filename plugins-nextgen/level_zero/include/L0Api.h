@@ -22,6 +22,7 @@ struct L0Api {
 
   void *Library = nullptr;
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares the name.
 #define ZE_FUNCTION(Name, Need) decltype(&::Name) Name = nullptr;
 #include "L0Functions.def"
 };

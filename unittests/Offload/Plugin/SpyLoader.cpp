@@ -10,8 +10,7 @@ extern "C" {
 void *(*SpyResolve)(const char *Name);
 
 #define ZE_FUNCTION(Name, Need)                                                \
-  void *resolve_##Name() { return SpyResolve(#Name); }                         \
-  [[gnu::ifunc("resolve_" #Name)]] void Name();
-// NOLINTNEXTLINE(bugprone-suspicious-include)
+  void *resolve##Name() { return SpyResolve(#Name); }                          \
+  [[gnu::ifunc("resolve" #Name)]] void Name();
 #include "L0Functions.def"
 }

@@ -227,7 +227,7 @@ std::vector<Case> Cases;
 // Expected starts with "H:" if the header says so, "S:" if common sense does.
 #define DEFINE_CASE(Name, Expected, NeedsImage)                                \
   void Name();                                                                 \
-  const bool Name##Added =                                                     \
+  const bool Added##Name =                                                     \
       (Cases.push_back({#Name, Expected, NeedsImage, Name}), true);            \
   void Name()
 #define CASE(Name, Expected) DEFINE_CASE(Name, Expected, false)
@@ -235,12 +235,12 @@ std::vector<Case> Cases;
 
 //===-- Lifetime of the library -------------------------------------------===//
 
-CASE(call_before_init, "H: UNINITIALIZED") {
+CASE(callBeforeInit, "H: UNINITIALIZED") {
   FAILS_WITH(UNINITIALIZED, olIterateDevices(keepGoing, nullptr));
   FAILS_WITH(UNINITIALIZED, olShutDown());
 }
 
-CASE(call_after_shutdown, "H: UNINITIALIZED") {
+CASE(callAfterShutdown, "H: UNINITIALIZED") {
   Session S;
   void *Ptr;
   SETUP(olShutDown());
@@ -249,7 +249,7 @@ CASE(call_after_shutdown, "H: UNINITIALIZED") {
   FAILS_WITH(UNINITIALIZED, olShutDown());
 }
 
-CASE(init_shutdown_cycles, "H: 20 nested cycles work") {
+CASE(initShutdownCycles, "H: 20 nested cycles work") {
   for (int I = 0; I < 20; ++I) {
     Session S;
     WORKS(olInit());
@@ -259,7 +259,7 @@ CASE(init_shutdown_cycles, "H: 20 nested cycles work") {
   }
 }
 
-CASE(concurrent_init_shutdown, "H: the count holds under 8 threads") {
+CASE(concurrentInitShutdown, "H: the count holds under 8 threads") {
   onEightThreads([](unsigned) {
     for (int I = 0; I < 50; ++I) {
       WORKS(olInit());
@@ -270,9 +270,9 @@ CASE(concurrent_init_shutdown, "H: the count holds under 8 threads") {
   FAILS_WITH(UNINITIALIZED, olShutDown());
 }
 
-CASE(exit_without_shutdown, "S: clean exit") { Session S; }
+CASE(exitWithoutShutdown, "S: clean exit") { Session S; }
 
-CASE(exit_with_work_in_flight, "S: clean exit") {
+CASE(exitWithWorkInFlight, "S: clean exit") {
   Session S;
   ol_queue_handle_t Queue = S.queue();
   char *Ptr = S.alloc();
@@ -280,7 +280,7 @@ CASE(exit_with_work_in_flight, "S: clean exit") {
   SETUP(olMemFill(Queue, Ptr, sizeof(Pattern), &Pattern, Bytes));
 }
 
-CASE(shutdown_with_live_objects, "H: releases them") {
+CASE(shutdownWithLiveObjects, "H: releases them") {
   Session S;
   ol_queue_handle_t Queue = S.queue();
   char *Ptr = S.alloc();
@@ -291,7 +291,7 @@ CASE(shutdown_with_live_objects, "H: releases them") {
 
 //===-- Handles and queries -----------------------------------------------===//
 
-CASE(null_arguments, "H: INVALID_NULL_HANDLE or _POINTER") {
+CASE(nullArguments, "H: INVALID_NULL_HANDLE or _POINTER") {
   Session S;
   ol_queue_handle_t Queue;
   FAILS_WITH(INVALID_NULL_HANDLE, olCreateQueue(nullptr, &Queue));
@@ -303,7 +303,7 @@ CASE(null_arguments, "H: INVALID_NULL_HANDLE or _POINTER") {
   FAILS_WITH(INVALID_NULL_POINTER, olMemFree(nullptr));
 }
 
-CASE(destroyed_queue, "H: INVALID_QUEUE") {
+CASE(destroyedQueue, "H: INVALID_QUEUE") {
   Session S;
   ol_queue_handle_t Queue = S.queue();
   ol_device_handle_t Owner;
@@ -313,7 +313,7 @@ CASE(destroyed_queue, "H: INVALID_QUEUE") {
   FAILS(olDestroyQueue(Queue));
 }
 
-CASE(destroyed_event, "S: error") {
+CASE(destroyedEvent, "S: error") {
   Session S;
   ol_queue_handle_t Queue = S.queue();
   ol_event_handle_t Event;
@@ -323,13 +323,13 @@ CASE(destroyed_event, "S: error") {
   FAILS(olDestroyEvent(Event));
 }
 
-IMAGE_CASE(kernel_of_destroyed_program, "S: error") {
+IMAGE_CASE(kernelOfDestroyedProgram, "S: error") {
   Launch L;
   SETUP(olDestroyProgram(L.Program));
   L.fails();
 }
 
-CASE(platform_passed_as_device, "H: INVALID_DEVICE") {
+CASE(platformPassedAsDevice, "H: INVALID_DEVICE") {
   Session S;
   auto Wrong = reinterpret_cast<ol_device_handle_t>(platformOf(S.Device));
   size_t Size;
@@ -337,12 +337,12 @@ CASE(platform_passed_as_device, "H: INVALID_DEVICE") {
              olGetDeviceInfoSize(Wrong, OL_DEVICE_INFO_NAME, &Size));
 }
 
-CASE(device_passed_as_queue, "S: error") {
+CASE(devicePassedAsQueue, "S: error") {
   Session S;
   FAILS(olSyncQueue(reinterpret_cast<ol_queue_handle_t>(S.Device)));
 }
 
-CASE(info_buffer_too_small, "H: INVALID_SIZE, buffer untouched") {
+CASE(infoBufferTooSmall, "H: INVALID_SIZE, buffer untouched") {
   Session S;
   std::string Buffer(64, '#');
   FAILS_WITH(INVALID_SIZE,
@@ -354,7 +354,7 @@ CASE(info_buffer_too_small, "H: INVALID_SIZE, buffer untouched") {
   HOLDS(Buffer == std::string(64, '#'));
 }
 
-CASE(info_unknown_name, "H: error") {
+CASE(infoUnknownName, "H: error") {
   Session S;
   size_t Size;
   FAILS(olGetDeviceInfoSize(S.Device, static_cast<ol_device_info_t>(9999),
@@ -363,7 +363,7 @@ CASE(info_unknown_name, "H: error") {
 
 //===-- Memory ------------------------------------------------------------===//
 
-CASE(valid_round_trip, "H: works (control)") {
+CASE(validRoundTrip, "H: works (control)") {
   Session S;
   void *Ptr;
   std::vector<unsigned> Data(Words, Pattern);
@@ -373,53 +373,53 @@ CASE(valid_round_trip, "H: works (control)") {
   WORKS(olMemFree(Ptr));
 }
 
-CASE(alloc_zero, "H: INVALID_SIZE") {
+CASE(allocZero, "H: INVALID_SIZE") {
   Session S;
   void *Ptr;
   FAILS_WITH(INVALID_SIZE, olMemAlloc(S.Device, OL_ALLOC_TYPE_DEVICE, 0, &Ptr));
 }
 
-CASE(alloc_huge, "S: error") {
+CASE(allocHuge, "S: error") {
   Session S;
   void *Ptr;
   for (size_t Size : {size_t(1) << 60, SIZE_MAX})
     FAILS(olMemAlloc(S.Device, OL_ALLOC_TYPE_DEVICE, Size, &Ptr));
 }
 
-CASE(alloc_unknown_type, "S: error") {
+CASE(allocUnknownType, "S: error") {
   Session S;
   void *Ptr;
   FAILS(olMemAlloc(S.Device, static_cast<ol_alloc_type_t>(77), Bytes, &Ptr));
 }
 
-CASE(double_free, "S: error") {
+CASE(doubleFree, "S: error") {
   Session S;
   char *Ptr = S.alloc();
   SETUP(olMemFree(Ptr));
   FAILS(olMemFree(Ptr));
 }
 
-CASE(free_interior_pointer, "S: error, allocation stays") {
+CASE(freeInteriorPointer, "S: error, allocation stays") {
   Session S;
   char *Ptr = S.alloc();
   FAILS(olMemFree(Ptr + 16));
   WORKS(olMemFree(Ptr));
 }
 
-CASE(free_foreign_pointer, "S: error") {
+CASE(freeForeignPointer, "S: error") {
   Session S;
   std::vector<char> Foreign(Bytes);
   FAILS(olMemFree(Foreign.data()));
 }
 
-CASE(mem_info_foreign_pointer, "H: NOT_FOUND") {
+CASE(memInfoForeignPointer, "H: NOT_FOUND") {
   Session S;
   size_t Size = 0;
   FAILS_WITH(NOT_FOUND,
              olGetMemInfo(&Size, OL_MEM_INFO_SIZE, sizeof(Size), &Size));
 }
 
-CASE(copy_past_end, "S: error") {
+CASE(copyPastEnd, "S: error") {
   Session S;
   char *Ptr = S.alloc();
   char Buffer[Bytes] = {};
@@ -427,26 +427,26 @@ CASE(copy_past_end, "S: error") {
   FAILS(olMemcpy(nullptr, Buffer, S.Host, Ptr + 8, S.Device, Bytes));
 }
 
-CASE(copy_zero_bytes, "S: works") {
+CASE(copyZeroBytes, "S: works") {
   Session S;
   char *Ptr = S.alloc();
   WORKS(olMemcpy(nullptr, Ptr, S.Device, &Pattern, S.Host, 0));
 }
 
-CASE(copy_negative_size, "S: error") {
+CASE(copyNegativeSize, "S: error") {
   Session S;
   char From[8] = {}, To[8];
   FAILS(olMemcpy(nullptr, To, S.Host, From, S.Host, size_t(-8)));
 }
 
-CASE(fill_past_end, "S: error") {
+CASE(fillPastEnd, "S: error") {
   Session S;
   ol_queue_handle_t Queue = S.queue();
   char *Ptr = S.alloc();
   FAILS(olMemFill(Queue, Ptr + 8, sizeof(Pattern), &Pattern, Bytes));
 }
 
-CASE(fill_pattern_not_dividing, "H: INVALID_SIZE") {
+CASE(fillPatternNotDividing, "H: INVALID_SIZE") {
   Session S;
   ol_queue_handle_t Queue = S.queue();
   char *Ptr = S.alloc();
@@ -454,13 +454,13 @@ CASE(fill_pattern_not_dividing, "H: INVALID_SIZE") {
              olMemFill(Queue, Ptr, sizeof(Pattern), &Pattern, Bytes - 1));
 }
 
-CASE(fill_pattern_size_zero, "S: error") {
+CASE(fillPatternSizeZero, "S: error") {
   Session S;
   char Buffer[Bytes];
   FAILS(olMemFill(nullptr, Buffer, 0, &Pattern, Bytes));
 }
 
-CASE(fill_without_queue, "H: works, the queue is optional") {
+CASE(fillWithoutQueue, "H: works, the queue is optional") {
   Session S;
   char *Ptr = S.alloc();
   WORKS(olMemFill(nullptr, Ptr, sizeof(Pattern), &Pattern, Bytes));
@@ -469,9 +469,9 @@ CASE(fill_without_queue, "H: works, the queue is optional") {
 
 //===-- Images and launches -----------------------------------------------===//
 
-CASE(image_empty, "S: error") { Session().rejectsImage("", 0); }
+CASE(imageEmpty, "S: error") { Session().rejectsImage("", 0); }
 
-CASE(image_random, "S: error") {
+CASE(imageRandom, "S: error") {
   std::mt19937 Random(1);
   std::vector<uint32_t> Noise(1024);
   for (uint32_t &Word : Noise)
@@ -484,7 +484,7 @@ CASE(image_random, "S: error") {
   }
 }
 
-IMAGE_CASE(image_truncated, "S: error") {
+IMAGE_CASE(imageTruncated, "S: error") {
   Session S;
   for (size_t Size : {Image.size() / 2, size_t(21), size_t(3)}) {
     std::vector<char> Head(Image.begin(), Image.begin() + Size);
@@ -492,7 +492,7 @@ IMAGE_CASE(image_truncated, "S: error") {
   }
 }
 
-IMAGE_CASE(missing_symbol, "H: NOT_FOUND") {
+IMAGE_CASE(missingSymbol, "H: NOT_FOUND") {
   Launch L;
   ol_symbol_handle_t Symbol;
   FAILS_WITH(NOT_FOUND,
@@ -501,25 +501,25 @@ IMAGE_CASE(missing_symbol, "H: NOT_FOUND") {
                                     OL_SYMBOL_KIND_GLOBAL_VARIABLE, &Symbol));
 }
 
-IMAGE_CASE(valid_launch, "H: works (control)") {
+IMAGE_CASE(validLaunch, "H: works (control)") {
   Launch L;
   L.works();
   L.storedIds();
 }
 
-IMAGE_CASE(arguments_too_short, "S: error") {
+IMAGE_CASE(argumentsTooShort, "S: error") {
   Launch L;
   L.ArgsSize = 4;
   L.fails();
 }
 
-IMAGE_CASE(group_size_zero, "S: error") {
+IMAGE_CASE(groupSizeZero, "S: error") {
   Launch L;
   L.Shape.GroupSize.x = 0;
   L.fails();
 }
 
-IMAGE_CASE(group_size_over_limit, "S: error") {
+IMAGE_CASE(groupSizeOverLimit, "S: error") {
   Launch L;
   uint32_t Over = L.info<uint32_t>(OL_DEVICE_INFO_MAX_WORK_GROUP_SIZE) + 1;
   L.Args[0] = L.alloc(Over * sizeof(unsigned));
@@ -527,7 +527,7 @@ IMAGE_CASE(group_size_over_limit, "S: error") {
   L.fails();
 }
 
-IMAGE_CASE(shared_memory_over_limit, "S: error, also for 2^32") {
+IMAGE_CASE(sharedMemoryOverLimit, "S: error, also for 2^32") {
   Launch L;
   uint64_t Limit = L.info<uint64_t>(OL_DEVICE_INFO_WORK_GROUP_LOCAL_MEM_SIZE);
   for (uint64_t Size : {Limit * 16 + 1, uint64_t(1) << 32}) {
@@ -538,7 +538,7 @@ IMAGE_CASE(shared_memory_over_limit, "S: error, also for 2^32") {
 
 //===-- Work in flight, threads and volume --------------------------------===//
 
-CASE(destroy_queue_in_flight, "H: work completes, events stay valid") {
+CASE(destroyQueueInFlight, "H: work completes, events stay valid") {
   Session S;
   ol_queue_handle_t Queue = S.queue();
   char *Ptr = S.alloc();
@@ -556,7 +556,7 @@ CASE(destroy_queue_in_flight, "H: work completes, events stay valid") {
   WORKS(olDestroyEvent(Event));
 }
 
-IMAGE_CASE(destroy_program_in_flight, "S: the launch completes") {
+IMAGE_CASE(destroyProgramInFlight, "S: the launch completes") {
   Launch L;
   stall(L.Queue);
   L.works();
@@ -564,7 +564,7 @@ IMAGE_CASE(destroy_program_in_flight, "S: the launch completes") {
   L.storedIds();
 }
 
-CASE(host_function_syncs_own_queue, "S: forbidden, but no deadlock") {
+CASE(hostFunctionSyncsOwnQueue, "S: forbidden, but no deadlock") {
   Session S;
   ol_queue_handle_t Queue = S.queue();
   auto Reenter = [](void *Own) {
@@ -574,7 +574,7 @@ CASE(host_function_syncs_own_queue, "S: forbidden, but no deadlock") {
   RETURNS(olSyncQueue(Queue));
 }
 
-CASE(eight_threads_one_queue, "S: each sees its own data") {
+CASE(eightThreadsOneQueue, "S: each sees its own data") {
   Session S;
   ol_queue_handle_t Queue = S.queue();
   onEightThreads([&](unsigned Thread) {
@@ -590,7 +590,7 @@ CASE(eight_threads_one_queue, "S: each sees its own data") {
   });
 }
 
-CASE(live_events_100k, "S: works") {
+CASE(liveEvents100k, "S: works") {
   Session S;
   ol_queue_handle_t Queue = S.queue();
   std::vector<ol_event_handle_t> Events(100'000);
@@ -601,7 +601,7 @@ CASE(live_events_100k, "S: works") {
     WORKS(olDestroyEvent(Event));
 }
 
-CASE(alloc_free_1m, "S: RSS grows by under 4 MiB") {
+CASE(allocFree1m, "S: RSS grows by under 4 MiB") {
   Session S;
   auto Churn = [&](int Cycles) {
     for (int I = 0; I < Cycles; ++I) {
