@@ -1,1 +1,28 @@
+find_library(OFFLOAD_LIBOMP omp PATHS ${LLVM_LIBRARY_DIR} NO_DEFAULT_PATH REQUIRED)
+
+add_library(omptarget SHARED
+  Accelerator.cpp
+  CompilerAPI.cpp
+  Device.cpp
+  InteropAPI.cpp
+  Kernel.cpp
+  Library.cpp
+  MapList.cpp
+  Mapping.cpp
+  MappingTable.cpp
+  Program.cpp
+  Region.cpp
+  Report.cpp
+  Runtime.cpp
+  Settings.cpp
+  Stream.cpp
+  Transit.cpp
+  UserAPI.cpp)
+target_include_directories(omptarget PRIVATE device/include)
+target_link_libraries(omptarget PRIVATE LLVMOffload OffloadSupport ${OFFLOAD_LIBOMP})
+set_target_properties(omptarget PROPERTIES SOVERSION 22.1)
+offload_export_only(omptarget exports.map)
+# libomp keeps pointers to our functions.
+target_link_options(omptarget PRIVATE LINKER:-z,nodelete)
+
 add_subdirectory(device)

@@ -1,0 +1,126 @@
+//===- Accelerator.cpp - A device of liboffload ---------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Accelerator.h"
+
+#include "llvm/ADT/StringMap.h"
+
+using namespace llvm;
+
+namespace omptarget {
+
+static Error walkInfo(ol_device_handle_t Device,
+                      function_ref<void(const olx_info_node_t &)> Visit) {
+  return check(olxIterateInfoTree(
+      Device,
+      [](const olx_info_node_t *Node, void *Data) {
+        (*static_cast<decltype(Visit) *>(Data))(*Node);
+        return true;
+      },
+      &Visit));
+}
+
+static Error queryText(ol_device_handle_t Device, ol_device_info_t Key,
+                       std::string &Text) {
+  size_t Size = 0;
+  if (Error Err = check(olGetDeviceInfoSize(Device, Key, &Size)))
+    return Err;
+  Text.resize(Size - 1);
+  return check(olGetDeviceInfo(Device, Key, Size, Text.data()));
+}
+
+Error Accelerator::describe() {
+  if (Error Err = check(
+          olGetDeviceInfo(Handle, OL_DEVICE_INFO_TYPE, sizeof(Type), &Type)))
+    return Err;
+  if (Error Err = check(olGetDeviceInfo(Handle, OL_DEVICE_INFO_VENDOR_ID,
+                                        sizeof(VendorId), &VendorId)))
+    return Err;
+  if (Error Err = queryText(Handle, OL_DEVICE_INFO_NAME, Name))
+    return Err;
+  if (Error Err = queryText(Handle, OL_DEVICE_INFO_UID, UID))
+    return Err;
+
+  StringMap<uint64_t> Numbers;
+  if (Error Err = walkInfo(Handle, [&](const olx_info_node_t &Node) {
+        Numbers[Node.Key] = Node.Integer;
+      }))
+    return Err;
+  auto Count = [&](StringRef Key) {
+    return std::max<uint64_t>(Numbers.lookup(Key), 1);
+  };
+  Cores = Count("Number of slices") * Count("Number of subslices per slice");
+  SubGroupsPerCore =
+      Count("Number of EUs per subslice") * Count("Number of threads per EU");
+  return Error::success();
+}
+
+Expected<std::vector<std::unique_ptr<Accelerator>>> Accelerator::discover() {
+  if (Error Err = check(olInit()))
+    return Err;
+  std::vector<std::unique_ptr<Accelerator>> All;
+  if (Error Err = check(olIterateDevices(
+          [](ol_device_handle_t Device, void *Data) {
+            static_cast<decltype(All) *>(Data)
+                ->emplace_back(std::make_unique<Accelerator>())
+                ->Handle = Device;
+            return true;
+          },
+          &All)))
+    return Err;
+
+  ol_device_handle_t Host = nullptr;
+  for (std::unique_ptr<Accelerator> &One : All) {
+    if (Error Err = One->describe())
+      return Err;
+    if (One->isHost())
+      Host = One->Handle;
+  }
+  for (std::unique_ptr<Accelerator> &One : All)
+    One->Host = Host;
+  return All;
+}
+
+bool Accelerator::supports(olx_feature_t Feature) const {
+  bool Supported = false;
+  return !olxGetDeviceFeature(Handle, Feature, &Supported) && Supported;
+}
+
+Error Accelerator::print(raw_ostream &OS) const {
+  return walkInfo(Handle, [&](const olx_info_node_t &Node) {
+    OS.indent(4 * (Node.Depth + 1)) << Node.Key << ": " << Node.String;
+    if (Node.Kind == OLX_INFO_VALUE_INTEGER)
+      OS << Node.Integer;
+    else if (Node.Kind == OLX_INFO_VALUE_BOOLEAN)
+      OS << (Node.Integer ? "Yes" : "No");
+    OS << (*Node.Units ? " " : "") << Node.Units << '\n';
+  });
+}
+
+Expected<Buffer> Accelerator::allocate(size_t Size, size_t Alignment,
+                                       ol_alloc_type_t Kind) const {
+  void *Memory = nullptr;
+  if (Error Err =
+          check(olxMemAllocAligned(Handle, Kind, Size, Alignment, &Memory)))
+    return Err;
+  return Buffer(static_cast<char *>(Memory));
+}
+
+Expected<Queue> Accelerator::takeQueue() {
+  if (std::lock_guard Lock(Mutex); !IdleQueues.empty()) {
+    Queue Idle = std::move(IdleQueues.back());
+    IdleQueues.pop_back();
+    return Idle;
+  }
+  ol_queue_handle_t New = nullptr;
+  if (Error Err = check(olCreateQueue(Handle, &New)))
+    return Err;
+  return Queue{decltype(Queue::Handle)(New)};
+}
+
+void Accelerator::returnQueue(Queue Idle) {
+  std::lock_guard Lock(Mutex);
+  IdleQueues.push_back(std::move(Idle));
+}
+
+} // namespace omptarget

@@ -1,0 +1,288 @@
+//===- CompilerAPI.cpp - The functions that clang's code calls ------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// A `nowait` construct is a task of one of libomp's helper threads, which also
+// keeps its dependences. So it is done here like any other.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Mapping.h"
+#include "Region.h"
+#include "Runtime.h"
+
+#include <cstdio>
+
+using namespace omptarget;
+
+namespace {
+
+constexpr int Success = 0, Failure = ~0;
+
+[[noreturn]] void failConstruct(const Site &Where, const Device &On,
+                                Error Err) {
+  fatal(Where.describe() + " on " + On.describe() + ": " +
+        toString(std::move(Err)) +
+        (Where.hasLocation()
+             ? ""
+             : "\n  Compile with -g or -gline-tables-only to see the names of "
+               "files and variables."));
+}
+
+template <typename Fn>
+void runConstruct(const Site &Where, Device &On, const Clauses &Given, Fn Run) {
+  MapList Items;
+  if (Error Err = expandClauses(Given, Items))
+    failConstruct(Where, On, std::move(Err));
+  if (wants(Info::Clauses))
+    printClauses(On, Where, Items);
+  if (Error Err = Run(Items))
+    failConstruct(Where, On, std::move(Err));
+}
+
+void beginData(const Ident *Location, int64_t Number, const Clauses &Given) {
+  Site Where{"target data' or 'target enter data", Location};
+  Device *On = Runtime::get().select(Number, Where);
+  if (!On)
+    return;
+  runConstruct(Where, *On, Given, [&](MapList &Items) -> Error {
+    Stream Commands(On->Target);
+    Transit Copies(On->Table, Commands, On->Number);
+    if (Error Err = enterData(*On, Items, Copies))
+      return Err;
+    for (const MapItem &Item : Items)
+      if (Item.is(MapReturnAddress))
+        Given.Bases[Item.Index] = Item.Translated;
+    return Copies.finish();
+  });
+}
+
+void moveData(const Site &Where, int64_t Number, const Clauses &Given,
+              Error (*Move)(Device &, MapList &, Stream &)) {
+  if (Device *On = Runtime::get().select(Number, Where))
+    runConstruct(Where, *On, Given, [&](MapList &Items) {
+      Stream Commands(On->Target);
+      return Move(*On, Items, Commands);
+    });
+}
+
+void endData(const Ident *Location, int64_t Number, const Clauses &Given) {
+  moveData({"target data' or 'target exit data", Location}, Number, Given,
+           exitData);
+}
+
+void update(const Ident *Location, int64_t Number, const Clauses &Given) {
+  moveData({"target update", Location}, Number, Given, updateData);
+}
+
+/// Returns Failure if the caller is to run the region on the host.
+int launch(const Ident *Location, int64_t Number, const void *Region,
+           const Clauses &Given, const LaunchRequest &Request) {
+  Site Where{"target", Location};
+  Device *On = Runtime::get().select(Number, Where);
+  if (!On)
+    return Failure;
+
+  Expected<Device::KernelRef> Code = On->findKernel(Region);
+  if (!Code) {
+    // The host would work on stale data.
+    if (std::lock_guard Lock(On->Table.Mutex); On->Table.hasCountedMappings())
+      failConstruct(Where, *On, Code.takeError());
+    Runtime::get().fallBack(On->describe() +
+                            " lacks their code: " + toString(Code.takeError()));
+    return Failure;
+  }
+  Where.KernelName = (*Code)->Name;
+  runConstruct(Where, *On, Given, [&](MapList &Items) {
+    return runRegion(*On, **Code, Request, Items);
+  });
+  return Success;
+}
+
+/// Set for the thread's next launch by the entry points of older compilers.
+thread_local uint64_t PushedTripCount = 0;
+
+int launchLegacy(const Ident *Location, int64_t Number, const void *Region,
+                 const Clauses &Given, int32_t Teams, int32_t Threads) {
+  return launch(Location, Number, Region, Given,
+                {.Teams = {Teams},
+                 .Threads = {Threads},
+                 .TripCount = std::exchange(PushedTripCount, 0),
+                 .HasEnvironmentParameter = false});
+}
+
+int refuse(const char *Function, const char *Feature) {
+  printError(Twine(Function) + ": " + Feature + " is not supported");
+  return Failure;
+}
+
+} // namespace
+
+#define PLAIN_PARAMETERS                                                       \
+  int32_t Count, char **Bases, char **Begins, const int64_t *Sizes,            \
+      const uint64_t *Types
+#define MAPPER_PARAMETERS                                                      \
+  PLAIN_PARAMETERS, const char *const *Names, const Mapper *Mappers
+#define PLAIN_CLAUSES                                                          \
+  Clauses { Count, Bases, Begins, Sizes, Types }
+#define MAPPER_CLAUSES                                                         \
+  Clauses { Count, Bases, Begins, Sizes, Types, Names, Mappers }
+
+/// The `nowait` forms are called with further arguments, which are not needed.
+#define DATA_ENTRY_POINTS(Plain, WithMapper, Body)                             \
+  void Plain(int64_t Number, PLAIN_PARAMETERS) noexcept {                      \
+    Body(nullptr, Number, PLAIN_CLAUSES);                                      \
+  }                                                                            \
+  void WithMapper(const Ident *Location, int64_t Number,                       \
+                  MAPPER_PARAMETERS) noexcept {                                \
+    Body(Location, Number, MAPPER_CLAUSES);                                    \
+  }
+
+#define LEGACY_ENTRY_POINTS(Name, TeamsName)                                   \
+  int Name(int64_t Number, void *Region, PLAIN_PARAMETERS) noexcept {          \
+    return launchLegacy(nullptr, Number, Region, PLAIN_CLAUSES, 1, 0);         \
+  }                                                                            \
+  int Name##_mapper(const Ident *Location, int64_t Number, void *Region,       \
+                    MAPPER_PARAMETERS) noexcept {                              \
+    return launchLegacy(Location, Number, Region, MAPPER_CLAUSES, 1, 0);       \
+  }                                                                            \
+  int TeamsName(int64_t Number, void *Region, PLAIN_PARAMETERS, int32_t Teams, \
+                int32_t Threads) noexcept {                                    \
+    return launchLegacy(nullptr, Number, Region, PLAIN_CLAUSES, Teams,         \
+                        Threads);                                              \
+  }                                                                            \
+  int TeamsName##_mapper(const Ident *Location, int64_t Number, void *Region,  \
+                         MAPPER_PARAMETERS, int32_t Teams,                     \
+                         int32_t Threads) noexcept {                           \
+    return launchLegacy(Location, Number, Region, MAPPER_CLAUSES, Teams,       \
+                        Threads);                                              \
+  }
+
+extern "C" {
+
+//===-- Registration ------------------------------------------------------===//
+
+void __tgt_rtl_init() noexcept { Runtime::get(); }
+/// Later exit handlers may still free device memory, so nothing is torn down.
+void __tgt_rtl_deinit() noexcept {}
+void __tgt_init_all_rtls() noexcept { Runtime::get().numberAll(); }
+
+void __tgt_register_lib(const BinaryDescriptor *Registered) noexcept {
+  Runtime::get().add(*Registered);
+}
+
+void __tgt_unregister_lib(const BinaryDescriptor *Registered) noexcept {
+  Runtime::get().remove(*Registered);
+}
+
+void __tgt_register_requires(int64_t Requirements) noexcept {
+  if (Requirements & RequiresSharedMemory)
+    fatal("'requires unified_shared_memory' comes from a compiler older than "
+          "LLVM 19; rebuild the program");
+}
+
+//===-- Data constructs ---------------------------------------------------===//
+
+DATA_ENTRY_POINTS(__tgt_target_data_begin, __tgt_target_data_begin_mapper,
+                  beginData)
+DATA_ENTRY_POINTS(__tgt_target_data_begin_nowait,
+                  __tgt_target_data_begin_nowait_mapper, beginData)
+DATA_ENTRY_POINTS(__tgt_target_data_end, __tgt_target_data_end_mapper, endData)
+DATA_ENTRY_POINTS(__tgt_target_data_end_nowait,
+                  __tgt_target_data_end_nowait_mapper, endData)
+DATA_ENTRY_POINTS(__tgt_target_data_update, __tgt_target_data_update_mapper,
+                  update)
+DATA_ENTRY_POINTS(__tgt_target_data_update_nowait,
+                  __tgt_target_data_update_nowait_mapper, update)
+
+int64_t __tgt_mapper_num_components(void *Handle) noexcept {
+  return getMapList(Handle).size();
+}
+
+void __tgt_push_mapper_component(void *Handle, char *Base, char *Begin,
+                                 int64_t Size, uint64_t Type,
+                                 const char *Name) noexcept {
+  getMapList(Handle).push_back({Base, Begin, size_t(Size), Type, Name});
+}
+
+//===-- Target regions ----------------------------------------------------===//
+
+/// \p Teams is -1 for a region without `teams`.
+int __tgt_target_kernel(const Ident *Location, int64_t Number, int32_t Teams,
+                        int32_t Threads, void *Region,
+                        const KernelArguments *Given) noexcept {
+  if (Given->Version > KernelArguments::WithLaunchEnvironment)
+    fatal("the program is from a compiler newer than LLVM 22");
+  LaunchRequest Request{.Teams = {Teams < 0 ? 1 : Teams},
+                        .Threads = {Threads},
+                        .TripCount = Given->TripCount,
+                        .HasEnvironmentParameter =
+                            Given->Version ==
+                            KernelArguments::WithLaunchEnvironment};
+  if (Given->Version > 1) {
+    std::copy_n(Given->Teams + 1, 2, Request.Teams + 1);
+    std::copy_n(Given->Threads + 1, 2, Request.Threads + 1);
+    Request.GroupMemory = Given->GroupMemory;
+  }
+  return launch(Location, Number, Region,
+                {Given->Count, Given->Bases, Given->Begins, Given->Sizes,
+                 Given->Types, Given->Names, Given->Mappers},
+                Request);
+}
+
+int __tgt_target_kernel_nowait(const Ident *Location, int64_t Number,
+                               int32_t Teams, int32_t Threads, void *Region,
+                               const KernelArguments *Given) noexcept {
+  return __tgt_target_kernel(Location, Number, Teams, Threads, Region, Given);
+}
+
+/// libomp asks about a task that has left work behind. Ours leave none.
+void __tgt_target_nowait_query(void **Pending) noexcept { *Pending = nullptr; }
+
+LEGACY_ENTRY_POINTS(__tgt_target, __tgt_target_teams)
+LEGACY_ENTRY_POINTS(__tgt_target_nowait, __tgt_target_teams_nowait)
+
+void __kmpc_push_target_tripcount(int64_t, uint64_t TripCount) noexcept {
+  PushedTripCount = TripCount;
+}
+
+void __kmpc_push_target_tripcount_mapper(const Ident *, int64_t,
+                                         uint64_t TripCount) noexcept {
+  PushedTripCount = TripCount;
+}
+
+//===-- Information -------------------------------------------------------===//
+
+void __tgt_set_info_flag(uint32_t Flags) noexcept {
+  Runtime::get();
+  InfoFlags = Flags;
+}
+
+/// Returns whether it did.
+int __tgt_print_device_info(int64_t Number) noexcept {
+  if (Number < 0 || Number >= Runtime::get().getNumDevices())
+    return false;
+  std::string Text;
+  llvm::raw_string_ostream OS(Text);
+  require(Runtime::get().getDevice(Number).Target.print(OS));
+  return std::fputs(Text.c_str(), stdout) >= 0;
+}
+
+//===-- Not supported -----------------------------------------------------===//
+
+int __tgt_activate_record_replay() noexcept {
+  return refuse(__func__, "recording kernels");
+}
+int __tgt_target_kernel_replay() noexcept {
+  return refuse(__func__, "replaying kernels");
+}
+unsigned __llvmPushCallConfiguration() noexcept {
+  return refuse(__func__, "-foffload-via-llvm");
+}
+unsigned __llvmPopCallConfiguration() noexcept {
+  return refuse(__func__, "-foffload-via-llvm");
+}
+unsigned llvmLaunchKernel() noexcept {
+  return refuse(__func__, "-foffload-via-llvm");
+}
+
+} // extern "C"

@@ -1,0 +1,119 @@
+//===- Device.cpp - A device as OpenMP numbers it -------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Device.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+using namespace llvm;
+
+namespace omptarget {
+
+std::string Device::describe() const {
+  return "device " + std::to_string(Number) + " (" + Target.Name + ")";
+}
+
+void Device::schedule(std::shared_ptr<const Library> Source) {
+  std::lock_guard Lock(Mutex);
+  Scheduled.push_back(std::move(Source));
+  HasScheduled = true;
+}
+
+void Device::publish(std::unique_ptr<Image> New) {
+  std::scoped_lock Lock(Mutex, Table.Mutex);
+  const Library &Source = *New->Source;
+  if (Source.Closed)
+    return;
+  for (auto [Index, Region] : enumerate(Source.Kernels))
+    Regions.try_emplace(Region.Address, New.get(), Index);
+  if (New->Loaded) {
+    for (auto [Host, Address] : New->Loaded->Variables) {
+      Range Storage{Host->Address, Host->Address + Host->Size};
+      // Of several images that define a variable, the first has its mapping.
+      if (Table.find(Storage))
+        continue;
+      Mapping &Declared = Table.insert(Storage);
+      Declared.Kind = Mapping::Declared;
+      Declared.Device = Address;
+      Declared.Name = Host->Name.c_str();
+    }
+    if (Source.Requirements & RequiresSharedMemory)
+      SharesMemory = true;
+    HasProgram = true;
+  }
+  Images.push_back(std::move(New));
+}
+
+void Device::loadScheduled(int NumDevices) {
+  std::lock_guard Loading(LoadMutex);
+  while (true) {
+    auto Next = std::make_unique<Image>();
+    {
+      std::lock_guard Lock(Mutex);
+      HasScheduled = !Scheduled.empty();
+      if (Scheduled.empty())
+        return;
+      Next->Source = std::move(Scheduled.front());
+      Scheduled.erase(Scheduled.begin());
+    }
+    Next->Failure = toString(
+        Program::load(Next->Source, Target, Services, Number, NumDevices)
+            .moveInto(Next->Loaded));
+    publish(std::move(Next));
+  }
+}
+
+Error Device::prepare(int NumDevices) {
+  if (HasScheduled)
+    loadScheduled(NumDevices);
+  if (HasProgram)
+    return Error::success();
+  std::lock_guard Lock(Mutex);
+  return Images.empty() ? Error::success() : makeError(Images.front()->Failure);
+}
+
+void Device::unload(const Library &Source) {
+  // Its destructors run once the locks are released.
+  std::unique_ptr<Image> Gone;
+  std::scoped_lock Lock(Mutex, Table.Mutex);
+  erase_if(Scheduled, [&](auto &Next) { return Next.get() == &Source; });
+  auto It = find_if(Images,
+                    [&](auto &Next) { return Next->Source.get() == &Source; });
+  if (It == Images.end())
+    return;
+  Gone = std::move(*It);
+  Images.erase(It);
+
+  for (const Library::Symbol &Region : Source.Kernels)
+    if (Regions.lookup(Region.Address).first == Gone.get())
+      Regions.erase(Region.Address);
+  // Another library may have the same inline function, and so the same region.
+  for (const std::unique_ptr<Image> &Other : Images)
+    for (auto [Index, Region] : enumerate(Other->Source->Kernels))
+      Regions.try_emplace(Region.Address, Other.get(), Index);
+  if (!Gone->Loaded)
+    return;
+  for (auto [Host, Address] : Gone->Loaded->Variables)
+    if (Mapping *Declared = Table.find({Host->Address, Host->Address + 1});
+        Declared && Declared->Device == Address)
+      Table.erase(*Declared);
+}
+
+Expected<Device::KernelRef> Device::findKernel(const void *Region) {
+  std::unique_lock Lock(Mutex);
+  auto [Owner, Index] = Regions.lookup(Region);
+  if (!Owner)
+    return makeError("no image has this region; link its object file with the "
+                     "flags that it was compiled with");
+  if (!Owner->Loaded)
+    return makeError(Owner->Failure);
+  std::shared_ptr<Program> Loaded = Owner->Loaded;
+  Lock.unlock();
+
+  Expected<const Kernel &> Code = Loaded->getKernel(Index);
+  if (!Code)
+    return Code.takeError();
+  return KernelRef(std::move(Loaded), &*Code);
+}
+
+} // namespace omptarget

@@ -1,0 +1,158 @@
+//===- Kernel.cpp - A target region's code, and its team sizes ------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Kernel.h"
+
+#include "Settings.h"
+
+#include "llvm/Support/MathExtras.h"
+
+using namespace llvm;
+using ompabi::ExecutionMode;
+
+namespace omptarget {
+namespace {
+
+/// The default sizes for one kind of device.
+struct Tuning {
+  /// For a loop that gives each thread one iteration.
+  uint64_t LoopThreads;
+  /// For a long loop with a reduction, where each thread takes many.
+  uint64_t ReductionThreads;
+  /// For anything else.
+  uint64_t OtherThreads;
+  /// How many times the teams that the device holds at once are launched, for
+  /// a reduction and for a generic kernel.
+  uint64_t ReductionRounds;
+  uint64_t GenericRounds;
+};
+constexpr Tuning GPU = {256, 256, 128, 1, 16};
+// A team runs on one core, one thread after another. So threads that stride
+// through a loop only cost, and teams are what balances the load.
+constexpr Tuning CPU = {1024, 1, 8, 16, 16};
+
+constexpr uint64_t LongLoop = 1 << 16;
+/// clang's loops step by the size of the whole league, in 32 bits.
+constexpr uint64_t MaxLeague = 1 << 30;
+
+uint64_t limit(uint64_t Value, int32_t Bound) {
+  return Bound > 0 ? std::min<uint64_t>(Value, Bound) : Value;
+}
+
+class Sizer {
+public:
+  Sizer(const Kernel &Code, const LaunchRequest &Request)
+      : Code(Code), Request(Request), Target(*Code.Target),
+        OnCPU(Target.Type == OL_DEVICE_TYPE_CPU), Defaults(OnCPU ? CPU : GPU),
+        SPMD(Code.Environment.Mode == ExecutionMode::SPMD),
+        Reduces(Code.Environment.ReductionDataSize > 0) {}
+
+  uint32_t chooseThreads() const {
+    uint64_t Threads =
+        Request.Threads[0] > 0 ? Request.Threads[0] : getDefaultThreads();
+    Threads = limit(Threads, Code.Environment.MaxThreads);
+    Threads = limit(Threads, Settings::get().TeamsThreadLimit);
+    return limit(Threads, Code.Limits.MaxGroupSize);
+  }
+
+  uint32_t chooseTeams(uint64_t Threads) const {
+    if (Request.Teams[0] > 0)
+      return Request.Teams[0];
+    int32_t Setting = Settings::get().NumTeams;
+    if (Setting && !Request.TripCount)
+      return Setting;
+    uint64_t Teams = std::min(getDefaultTeams(Threads), MaxLeague / Threads);
+    return limit(limit(Teams, Setting), Code.Environment.MaxTeams);
+  }
+
+private:
+  uint64_t getDefaultThreads() const {
+    if (!SPMD || !Request.TripCount ||
+        (Reduces && Request.TripCount < LongLoop))
+      return Defaults.OtherThreads;
+    if (Reduces)
+      return Defaults.ReductionThreads;
+    // A short loop gets small teams, so that it reaches all cores.
+    uint64_t Threads = Defaults.LoopThreads;
+    uint64_t Wanted = Request.Teams[0] > 0 ? Request.Teams[0]
+                                           : Target.Cores * (OnCPU ? 8 : 1);
+    while (Threads > Code.Limits.SubGroupSize &&
+           Threads * Wanted > Request.TripCount)
+      Threads /= 2;
+    return Threads;
+  }
+
+  uint64_t getDefaultTeams(uint64_t Threads) const {
+    uint64_t SubGroups = divideCeil(Threads, Code.Limits.SubGroupSize);
+    uint64_t Resident =
+        Target.Cores *
+        (OnCPU ? 1
+               : std::max<uint64_t>(Target.SubGroupsPerCore / SubGroups, 1));
+    if (!Request.TripCount)
+      return Resident;
+    uint64_t Useful = divideCeil(Request.TripCount, SPMD ? Threads : 1);
+    if (Reduces)
+      return std::min(Useful, Resident * Defaults.ReductionRounds);
+    return SPMD ? Useful : std::min(Useful, Resident * Defaults.GenericRounds);
+  }
+
+  const Kernel &Code;
+  const LaunchRequest &Request;
+  const Accelerator &Target;
+  bool OnCPU;
+  const Tuning &Defaults;
+  bool SPMD, Reduces;
+};
+
+ol_dimensions_t toDimensions(const int32_t (&Sizes)[3]) {
+  auto Get = [&](int I) { return uint32_t(std::max(Sizes[I], 1)); };
+  return {Get(0), Get(1), Get(2)};
+}
+
+ol_kernel_launch_size_args_t chooseShape(const Kernel &Code,
+                                         const LaunchRequest &Request) {
+  // On the host, the region's own code asks libomp for teams and threads.
+  if (Code.Target->isHost())
+    return {1, {1, 1, 1}, {1, 1, 1}, 0};
+  if (Code.Environment.Mode == ExecutionMode::Bare)
+    return {3, toDimensions(Request.Teams), toDimensions(Request.Threads), 0};
+  Sizer Sizes(Code, Request);
+  uint32_t Threads = Sizes.chooseThreads();
+  return {1, {Sizes.chooseTeams(Threads), 1, 1}, {Threads, 1, 1}, 0};
+}
+
+const char *getModeName(const Kernel &Code) {
+  if (Code.Target->isHost())
+    return "host";
+  if (Code.Environment.Mode == ExecutionMode::Bare)
+    return "bare";
+  return Code.Environment.Mode == ExecutionMode::SPMD ? "SPMD" : "Generic";
+}
+
+} // namespace
+
+Error Kernel::launch(Stream &Commands, const LaunchRequest &Request,
+                     MutableArrayRef<char *> Arguments) const {
+  ol_kernel_launch_size_args_t Shape = chooseShape(*this, Request);
+  if (Environment.ReductionDataSize > 0)
+    if (Error Err = Commands
+                        .getScratch(ompabi::launchEnvironmentSize(
+                                        Environment, Shape.NumGroups.x),
+                                    sizeof(ompabi::LaunchEnvironment))
+                        .moveInto(Arguments[0]))
+      return Err;
+  if (!Request.HasEnvironmentParameter)
+    Arguments = Arguments.drop_front();
+  if (!Target->isHost() && Limits.NumParameters > Arguments.size())
+    Shape.DynSharedMemory = std::max<uint64_t>(
+        {Request.GroupMemory, Settings::get().GroupMemory, 1});
+
+  if (wants(Info::Launch))
+    inform(DeviceNum, "Launching kernel " + Name + " with " +
+                          Twine(Shape.NumGroups.x) + " teams of " +
+                          Twine(Shape.GroupSize.x) + " threads in " +
+                          getModeName(*this) + " mode");
+  return Commands.launch(Handle, Arguments, Shape);
+}
+
+} // namespace omptarget

@@ -1,0 +1,42 @@
+//===- Library.h - An executable or shared library with images --*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_LIBOMPTARGET_LIBRARY_H
+#define OFFLOAD_LIBOMPTARGET_LIBRARY_H
+
+#include "Accelerator.h"
+
+namespace omptarget {
+
+/// A copy of what was registered, so that one thread may load it while another
+/// closes the library. Only `Closed` changes.
+struct Library {
+  struct Symbol {
+    std::string Name;
+    char *Address;
+    size_t Size;
+    /// For a variable through which the device reaches another: its value.
+    char *Referent = nullptr;
+  };
+
+  explicit Library(const BinaryDescriptor &Registered);
+
+  /// Fails if the device lacks what a `requires` directive asks for.
+  Error checkRequirements(const Accelerator &Target) const;
+  bool suits(const Accelerator &Target) const;
+  /// Builds the first image that \p Target takes.
+  Expected<Owned<ol_program_handle_t, olDestroyProgram>>
+  build(const Accelerator &Target) const;
+
+  const BinaryDescriptor *Key;
+  std::vector<std::string> Images;
+  std::vector<Symbol> Kernels, Variables;
+  /// The device's variables of these names point to its own function or table.
+  std::vector<Symbol> IndirectFunctions, VTables;
+  uint64_t Requirements = 0;
+  std::atomic<bool> Closed = false;
+};
+
+} // namespace omptarget
+
+#endif

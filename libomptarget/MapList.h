@@ -1,0 +1,51 @@
+//===- MapList.h - A construct's items, with mappers applied ----*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_LIBOMPTARGET_MAPLIST_H
+#define OFFLOAD_LIBOMPTARGET_MAPLIST_H
+
+#include "MappingTable.h"
+
+namespace omptarget {
+
+struct MapItem {
+  bool is(uint64_t Flags) const { return Type & Flags; }
+  Range getRange() const { return {Begin, Begin + Size}; }
+  /// Whether it takes part in reference counts and copies.
+  bool isStorage() const {
+    return !OnlyAddress && !is(MapLiteral | MapPrivate | MapAttach);
+  }
+  /// A field of a lambda that refers to a captured variable.
+  bool isCapture() const { return is(MapLiteral) && is(MapPointerAndObject); }
+  /// The address from which the program reaches the item.
+  char *getOrigin() const;
+  std::string describe() const { return describeStorage(Name, Begin, Size); }
+
+  char *Base;
+  char *Begin;
+  size_t Size;
+  uint64_t Type;
+  const char *Name;
+  /// Its place in the Clauses, or -1 for a mapper's component.
+  int32_t Index = -1;
+  /// It is only there to get its `Translated`.
+  bool OnlyAddress = false;
+  /// After entering: the origin, as the device sees it.
+  char *Translated = nullptr;
+};
+
+using MapList = SmallVector<MapItem, 40>;
+
+/// A mapper's components follow the item that they replace.
+Error expandClauses(const Clauses &Given, MapList &Items);
+
+/// \p Handle is what a Mapper was called with.
+inline MapList &getMapList(void *Handle) {
+  return *static_cast<MapList *>(Handle);
+}
+
+char *readPointer(const char *Address);
+
+} // namespace omptarget
+
+#endif

@@ -1,0 +1,401 @@
+//===- Mapping.cpp - OpenMP's rules for map clauses -----------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Mapping.h"
+
+#include "Settings.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/MathExtras.h"
+
+using namespace llvm;
+
+namespace omptarget {
+namespace {
+
+/// A type may ask for more, but finding out is not possible.
+constexpr uint64_t MaxAlignment = 4096;
+
+Error makeAbsentError(const MapItem &Item) {
+  return makeError(Item.describe() +
+                   " has the 'present' modifier, but is not on the device");
+}
+
+void noteAbsent(const Device &On, const MapItem &Item) {
+  if (wants(Info::NoMapping))
+    inform(On.Number, "No mapping for " + Item.describe());
+}
+
+/// The mapping that has all of \p Item, or some of an implicit one.
+Mapping *findMapping(MappingTable &Table, const MapItem &Item) {
+  if (Item.Size == 0)
+    return Table.match(Item.Begin);
+  Mapping *Found = Table.find(Item.getRange());
+  return Found && (Found->contains(Item.getRange()) || Item.is(MapImplicit) ||
+                   Item.OnlyAddress)
+             ? Found
+             : nullptr;
+}
+
+Mapping::References &getReferences(Mapping &Whole, const MapItem &Item) {
+  return Item.is(MapHold) ? Whole.Held : Whole.Dynamic;
+}
+
+/// One construct's entry. Lives while the table is locked.
+class Entry {
+public:
+  Entry(Device &On, Transit &Copies)
+      : On(On), Table(On.Table), Copies(Copies),
+        Construct(Table.beginConstruct()) {}
+
+  Error run(MapList &Items);
+
+private:
+  bool isNew(const Mapping &Whole) const {
+    return Whole.CreatedBy == Construct;
+  }
+  void retain(Mapping &Whole, const MapItem &Item);
+  Expected<Mapping *> create(const MapItem &Item, bool HasMembers);
+  Error mapStorage(MapItem &Item, bool HasMembers);
+  Error mapAddress(MapItem &Item);
+  void attach(const MapItem &Item);
+
+  Device &On;
+  MappingTable &Table;
+  Transit &Copies;
+  uint64_t Construct;
+};
+
+void Entry::retain(Mapping &Whole, const MapItem &Item) {
+  Mapping::References &References = getReferences(Whole, Item);
+  if (std::exchange(References.ChangedBy, Construct) == Construct)
+    return;
+  ++References.Count;
+  if (wants(isNew(Whole) ? Info::MappingChanged : Info::MappingExists))
+    inform(On.Number, (isNew(Whole) ? "Mapped " : "Found ") + Whole.describe());
+}
+
+Expected<Mapping *> Entry::create(const MapItem &Item, bool HasMembers) {
+  // Some members of a struct keep their place relative to its alignment. A type
+  // is never aligned to more than divides both its size and its address.
+  auto Begin = uintptr_t(Item.Begin);
+  uint64_t Alignment =
+      MinAlign(HasMembers ? uintptr_t(Item.getOrigin()) : Begin | Item.Size,
+               MaxAlignment);
+  size_t Padding = Begin & (Alignment - 1);
+  Expected<Buffer> Storage = On.Target.allocate(Padding + Item.Size, Alignment);
+  if (!Storage)
+    return makeError("no room for " + Item.describe() + ": " +
+                     toString(Storage.takeError()));
+  Mapping &New = Table.insert(Item.getRange());
+  New.Device = Storage->get() + Padding;
+  New.Storage = std::move(*Storage);
+  New.Base = Item.getOrigin();
+  New.Name = Item.Name;
+  New.CreatedBy = Construct;
+  return &New;
+}
+
+Error Entry::mapStorage(MapItem &Item, bool HasMembers) {
+  Range Host = Item.getRange();
+  Item.Translated = Item.getOrigin();
+  Mapping *Whole = Table.find(Host);
+  if (Whole && !Whole->contains(Host) && !Item.is(MapImplicit))
+    return makeError(
+        Item.describe() + " overlaps " +
+        describeStorage(Whole->Name, Whole->Begin, Whole->size()) +
+        ", which is already mapped and cannot grow; map the larger one first");
+  if (!Whole && On.sharesMemory() && !Item.is(MapClose))
+    return Error::success();
+  if (Item.is(MapPresent) && (!Whole || isNew(*Whole)))
+    return makeAbsentError(Item);
+  if (!Whole)
+    if (Error Err = create(Item, HasMembers).moveInto(Whole))
+      return Err;
+
+  retain(*Whole, Item);
+  if (Item.is(MapTo) && (isNew(*Whole) || Item.is(MapAlways)))
+    Copies.add(Transit::In, *Whole, Host.within(*Whole), Item.Name);
+  Item.Translated = Whole->translate(Item.Translated);
+  return Error::success();
+}
+
+/// A pointer that matches nothing keeps its value.
+Error Entry::mapAddress(MapItem &Item) {
+  Item.Translated = Item.getOrigin();
+  Mapping *Whole = findMapping(Table, Item);
+  if (Whole) {
+    if (Item.isStorage())
+      retain(*Whole, Item);
+    Item.Translated = Whole->translate(Item.Translated);
+    return Error::success();
+  }
+  if (Item.is(MapPresent) && !On.sharesMemory())
+    return makeAbsentError(Item);
+  noteAbsent(On, Item);
+  Item.OnlyAddress = true;
+  return Error::success();
+}
+
+void Entry::attach(const MapItem &Item) {
+  // The pointer may begin a larger descriptor, which travels with it.
+  Range Pointer{Item.Base,
+                Item.Base + (Item.is(MapAttach) ? Item.Size : sizeof(char *))};
+  Mapping *Holder = Table.find(Pointer);
+  if (!Holder || !Holder->contains(Pointer))
+    return;
+  Mapping *Pointee =
+      Item.is(MapAttach) ? Table.match(Item.Begin) : findMapping(Table, Item);
+  if (!Pointee) {
+    // The device gets the host's value, if it may use it or has no other.
+    if (On.sharesMemory() || (isNew(*Holder) && !Item.is(MapAttach))) {
+      Table.Attached.erase(Pointer.Begin);
+      Copies.add(Transit::In, *Holder, Pointer, Item.Name);
+    }
+    return;
+  }
+  if (Item.is(MapAttach) && !isNew(*Holder) && !isNew(*Pointee) &&
+      !Item.is(MapAlways) && !Settings::get().AlwaysAttach)
+    return;
+
+  char *Value = Pointee->translate(Item.getOrigin());
+  bool Same = std::exchange(Table.Attached[Pointer.Begin], Value) == Value;
+  Holder->HasAttachedPointers = true;
+  if (!Same || isNew(*Pointee) || Item.is(MapAlways))
+    Copies.add(Transit::In, *Holder, Pointer, Item.Name);
+}
+
+// All storage comes first, so that the order of clauses does not matter to
+// pointers.
+Error Entry::run(MapList &Items) {
+  for (MapItem &Item : Items) {
+    if (!Item.isStorage() || Item.Size == 0)
+      continue;
+    const MapItem *Next = &Item + 1;
+    bool HasMembers = Next != Items.end() && Next->is(MapMemberOf) &&
+                      Item.getOrigin() != Item.Begin &&
+                      Next->Base != Next->Begin;
+    if (Error Err = mapStorage(Item, HasMembers))
+      return Err;
+  }
+  for (MapItem &Item : Items) {
+    if (Item.is(MapPrivate))
+      continue;
+    if (!Item.is(MapLiteral | MapAttach) &&
+        (Item.Size == 0 || Item.OnlyAddress))
+      if (Error Err = mapAddress(Item))
+        return Err;
+    if (Item.is(MapPointerAndObject | MapAttach))
+      attach(Item);
+  }
+  Copies.seal(/*Exclusive=*/true);
+  if (wants(Info::Table))
+    Table.print(On.Number);
+  return Error::success();
+}
+
+/// Plans an exit. The table is locked.
+Error leave(Device &On, MapList &Items, Transit &Copies) {
+  MappingTable &Table = On.Table;
+  uint64_t Construct = Table.beginConstruct();
+  SmallVector<std::pair<const MapItem *, Mapping *>, 40> Found;
+  SmallVector<Mapping *, 40> Unused;
+  for (const MapItem &Item : Items) {
+    if (!Item.isStorage())
+      continue;
+    Mapping *Whole = findMapping(Table, Item);
+    if (!Whole) {
+      if (Item.is(MapPresent) && !On.sharesMemory())
+        return makeAbsentError(Item);
+      noteAbsent(On, Item);
+      continue;
+    }
+    Found.emplace_back(&Item, Whole);
+
+    bool WasReferenced = Whole->isReferenced();
+    Mapping::References &References = getReferences(*Whole, Item);
+    if (Item.is(MapDelete))
+      References.Count = 0;
+    else if (std::exchange(References.ChangedBy, Construct) == Construct)
+      continue;
+    References.Count -= References.Count > 0;
+    if (WasReferenced && !Whole->isReferenced())
+      Unused.push_back(Whole);
+    else if (wants(Info::MappingExists))
+      inform(On.Number, "Keeping " + Whole->describe());
+  }
+
+  // Only now is it known which storage goes.
+  for (auto [Item, Whole] : Found)
+    if (Item->Size && Item->is(MapFrom) &&
+        (Item->is(MapAlways) || !Whole->isReferenced()))
+      Copies.add(Transit::Out, *Whole, Item->getRange().within(*Whole),
+                 Item->Name);
+  Copies.seal(/*Exclusive=*/true);
+  for (Mapping *Whole : Unused) {
+    if (wants(Info::MappingChanged))
+      inform(On.Number, "Unmapped " + Whole->describe());
+    Copies.keep(std::move(Whole->Storage));
+    Table.erase(*Whole);
+  }
+  if (wants(Info::Table))
+    Table.print(On.Number);
+  return Error::success();
+}
+
+/// A strided array section.
+struct Section {
+  /// Makes \p Item span from the first element to the last.
+  explicit Section(MapItem &Item);
+  void forEachElement(char *Begin, ArrayRef<Repeat> Inner,
+                      function_ref<void(Range)> Visit) const;
+
+  SmallVector<Repeat, 4> Levels;
+  size_t ElementSize;
+  char *Device = nullptr;
+  const MapItem *Span;
+};
+
+Section::Section(MapItem &Item) : Span(&Item) {
+  ArrayRef Dimensions(reinterpret_cast<StridedDimension *>(Item.Begin),
+                      Item.Size);
+  Item.Size = ElementSize = Dimensions.consume_back().Stride;
+  Item.Begin = Item.getOrigin();
+  bool Empty = false;
+  for (const StridedDimension &Next : Dimensions) {
+    // Only for the innermost dimension does clang tell the size of an element
+    // apart from the step. In others the step must be 1, or the offset 0.
+    Item.Begin +=
+        Next.Offset * (&Next == &Dimensions.back() ? ElementSize : Next.Stride);
+    Item.Size += (Next.Count - 1) * Next.Stride;
+    Empty |= int64_t(Next.Count) <= 0;
+    Levels.push_back({Next.Count, Next.Stride, Next.Stride});
+  }
+  if (Empty)
+    Item.Size = 0;
+}
+
+void Section::forEachElement(char *Begin, ArrayRef<Repeat> Inner,
+                             function_ref<void(Range)> Visit) const {
+  if (Inner.empty())
+    return Visit({Begin, Begin + ElementSize});
+  for (size_t I = 0; I < Inner[0].Count; ++I)
+    forEachElement(Begin + I * Inner[0].ToPitch, Inner.drop_front(), Visit);
+}
+
+Transit::Direction getDirection(const MapItem &Item) {
+  return Item.is(MapTo) ? Transit::In : Transit::Out;
+}
+
+/// Plans an update. Sections that get a `Device` are left to the caller.
+Error planUpdate(Device &On, MapList &Items, MutableArrayRef<Section> Sections,
+                 Transit &Copies) {
+  for (const MapItem &Item : Items) {
+    Section *Strided =
+        Item.is(MapStrided) ? &Sections.consume_front() : nullptr;
+    if (!Item.isStorage())
+      continue;
+    Mapping *Whole = findMapping(On.Table, Item);
+    if (!Whole && Item.is(MapPresent) && !On.sharesMemory())
+      return makeAbsentError(Item);
+    if (!Whole)
+      noteAbsent(On, Item);
+    if (!Whole || Item.Size == 0 || !Item.is(MapTo | MapFrom))
+      continue;
+
+    auto Add = [&](Range Part) {
+      Copies.add(getDirection(Item), *Whole, Part.within(*Whole), Item.Name);
+    };
+    if (!Strided)
+      Add(Item.getRange());
+    else if (Whole->HasAttachedPointers)
+      Strided->forEachElement(Item.Begin, Strided->Levels, Add);
+    else
+      Strided->Device = Whole->translate(Item.Begin);
+  }
+  // Updates of one array from several threads may overlap in time.
+  Copies.seal(/*Exclusive=*/false);
+  return Error::success();
+}
+
+} // namespace
+
+Error enterData(Device &On, MapList &Items, Transit &Copies) {
+  {
+    std::unique_lock Lock = Copies.lockTable(Items, /*WillFree=*/false);
+    if (Error Err = Entry(On, Copies).run(Items))
+      return Err;
+  }
+  return Copies.start();
+}
+
+Error exitData(Device &On, MapList &Items, Stream &Commands) {
+  Transit Copies(On.Table, Commands, On.Number);
+  {
+    std::unique_lock Lock = Copies.lockTable(Items, /*WillFree=*/true);
+    if (Error Err = leave(On, Items, Copies))
+      return Err;
+  }
+  if (Error Err = Copies.start())
+    return Err;
+  return Copies.finish();
+}
+
+Error updateData(Device &On, MapList &Items, Stream &Commands) {
+  SmallVector<Section, 1> Sections;
+  for (MapItem &Item : Items)
+    if (Item.is(MapStrided))
+      Sections.emplace_back(Item);
+
+  Transit Copies(On.Table, Commands, On.Number);
+  {
+    std::unique_lock Lock = Copies.lockTable(Items, /*WillFree=*/false);
+    if (Error Err = planUpdate(On, Items, Sections, Copies))
+      return Err;
+  }
+  if (Error Err = Copies.start())
+    return Err;
+  for (const Section &Strided : Sections) {
+    if (!Strided.Device)
+      continue;
+    const MapItem &Item = *Strided.Span;
+    if (wants(Info::Transfer))
+      inform(On.Number, "Copying a strided section of " + Item.describe());
+    Place To{Strided.Device, On.Target.Handle};
+    Place From{Item.Begin, On.Target.Host};
+    if (getDirection(Item) == Transit::Out)
+      std::swap(To, From);
+    if (Error Err =
+            Commands.copyStrided(To, From, Strided.ElementSize, Strided.Levels))
+      return Err;
+  }
+  return Copies.finish();
+}
+
+void printClauses(const Device &On, const Site &Where, const MapList &Items) {
+  static constexpr std::pair<uint64_t, const char *> Words[] = {
+      {MapAlways, "always"},
+      {MapClose, "close"},
+      {MapPresent, "present"},
+      {MapHold, "ompx_hold"},
+      {MapImplicit, "implicit"},
+      {MapPrivate, "private"},
+      {MapLiteral, "by value"},
+      {MapAttach, "attach"},
+      {MapStrided, "strided"},
+      {MapTo, "to"},
+      {MapFrom, "from"},
+      {MapDelete, "delete"},
+      {MapReturnAddress, "use_device"}};
+  inform(On.Number,
+         Where.describe() + " has " + Twine(Items.size()) + " items");
+  for (const MapItem &Item : Items) {
+    std::string Line = "  " + Item.describe();
+    for (auto [Flag, Word] : Words)
+      if (Item.is(Flag))
+        Line += std::string(", ") + Word;
+    inform(On.Number, Line);
+  }
+}
+
+} // namespace omptarget

@@ -1,0 +1,26 @@
+//===- Mapping.h - OpenMP's rules for map clauses ---------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_LIBOMPTARGET_MAPPING_H
+#define OFFLOAD_LIBOMPTARGET_MAPPING_H
+
+#include "Device.h"
+#include "Transit.h"
+
+namespace omptarget {
+
+/// Maps \p Items and sets their `Translated`. \p Copies is started; the caller
+/// finishes it. Pointers that match nothing become `OnlyAddress`.
+Error enterData(Device &On, MapList &Items, Transit &Copies);
+
+/// Unmaps \p Items, and returns when all data has arrived.
+Error exitData(Device &On, MapList &Items, Stream &Commands);
+
+/// `target update`. Returns when all data has arrived.
+Error updateData(Device &On, MapList &Items, Stream &Commands);
+
+void printClauses(const Device &On, const Site &Where, const MapList &Items);
+
+} // namespace omptarget
+
+#endif

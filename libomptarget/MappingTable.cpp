@@ -1,0 +1,63 @@
+//===- MappingTable.cpp - Which host storage is on a device ---------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "MappingTable.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+namespace omptarget {
+
+std::string Mapping::describe() const {
+  std::string Text = describeStorage(Name, Begin, size()) +
+                     ", device address " + formatAddress(Device) + ", ";
+  if (Kind != Counted)
+    return Text + (Kind == Declared ? "declare target" : "associated");
+  return Text + "references " + std::to_string(Dynamic.Count) + ", held " +
+         std::to_string(Held.Count);
+}
+
+Mapping *MappingTable::find(Range Host) {
+  auto Next = Mappings.upper_bound(Host.Begin);
+  return Next != Mappings.end() && Next->second.Begin < Host.End ? &Next->second
+                                                                 : nullptr;
+}
+
+Mapping *MappingTable::match(char *Pointer) {
+  auto Next = Mappings.upper_bound(Pointer);
+  if (Next != Mappings.end() &&
+      std::min(Next->second.Begin, Next->second.Base) <= Pointer)
+    return &Next->second;
+  // A section may also lie below its base.
+  if (Next != Mappings.begin() && Pointer <= (--Next)->second.Base)
+    return &Next->second;
+  return nullptr;
+}
+
+Mapping &MappingTable::insert(Range Host) {
+  Mapping &New = Mappings[Host.End];
+  New.Begin = New.Base = Host.Begin;
+  New.End = Host.End;
+  return New;
+}
+
+void MappingTable::erase(Mapping &Gone) {
+  if (Gone.HasAttachedPointers)
+    Attached.erase(Attached.lower_bound(Gone.Begin),
+                   Attached.lower_bound(Gone.End));
+  char *Key = Gone.End;
+  Mappings.erase(Key);
+}
+
+bool MappingTable::hasCountedMappings() const {
+  return llvm::any_of(Mappings, [](const auto &Entry) {
+    return Entry.second.Kind == Mapping::Counted;
+  });
+}
+
+void MappingTable::print(int Device) const {
+  inform(Device, "The table has " + Twine(Mappings.size()) + " mappings");
+  for (const auto &Entry : Mappings)
+    inform(Device, "  " + Entry.second.describe());
+}
+
+} // namespace omptarget

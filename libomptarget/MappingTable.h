@@ -1,0 +1,108 @@
+//===- MappingTable.h - Which host storage is on a device -------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_LIBOMPTARGET_MAPPINGTABLE_H
+#define OFFLOAD_LIBOMPTARGET_MAPPINGTABLE_H
+
+#include "Accelerator.h"
+
+#include <condition_variable>
+#include <map>
+#include <memory_resource>
+
+namespace omptarget {
+
+class Transit;
+
+/// Host addresses.
+struct Range {
+  char *Begin;
+  char *End;
+
+  size_t size() const { return End - Begin; }
+  bool contains(Range Other) const {
+    return Begin <= Other.Begin && Other.End <= End;
+  }
+  bool overlaps(Range Other) const {
+    return Begin < Other.End && Other.Begin < End;
+  }
+  Range within(Range Other) const {
+    return {std::max(Begin, Other.Begin), std::min(End, Other.End)};
+  }
+};
+
+/// A range of host memory, and its counterpart.
+struct Mapping : Range {
+  enum KindTy : uint8_t {
+    Counted,
+    /// These two have an infinite reference count, and own no storage.
+    Declared,
+    Associated
+  };
+
+  char *translate(const char *Host) const { return Device + (Host - Begin); }
+  bool isReferenced() const {
+    return Kind != Counted || Dynamic.Count || Held.Count;
+  }
+  std::string describe() const;
+
+  /// Where `Begin` is on the device.
+  char *Device = nullptr;
+  /// The start of the array or struct that this is a part of.
+  char *Base = nullptr;
+  const char *Name = nullptr;
+  KindTy Kind = Counted;
+  bool HasAttachedPointers = false;
+  Buffer Storage;
+
+  // A construct counts once, however many of its items are in this storage.
+  struct References {
+    uint64_t Count = 0;
+    uint64_t ChangedBy = 0;
+  };
+  References Dynamic;
+  /// Those of `ompx_hold`, which `delete` leaves alone.
+  References Held;
+  uint64_t CreatedBy = 0;
+  /// A hint for Transit: its last copy of this storage.
+  size_t LastCopy = 0;
+};
+
+/// The mappings of one device, which never overlap. Whoever uses the table or
+/// one of its mappings holds the mutex.
+class MappingTable {
+public:
+  /// The first mapping that overlaps \p Host, which is not empty.
+  Mapping *find(Range Host);
+  /// The mapping that \p Pointer points into, or else one of a part of the
+  /// array or struct that it points to.
+  Mapping *match(char *Pointer);
+  Mapping &insert(Range Host);
+  void erase(Mapping &Gone);
+  /// Those that constructs have made.
+  bool hasCountedMappings() const;
+  void print(int Device) const;
+
+  /// A number that no other construct has.
+  uint64_t beginConstruct() { return ++Constructs; }
+
+  std::mutex Mutex;
+  /// The device's values of attached pointers, by their host addresses.
+  std::map<char *, char *> Attached;
+
+private:
+  friend class Transit;
+
+  std::pmr::unsynchronized_pool_resource Nodes;
+  /// By their ends, so that one search finds the candidate for an address.
+  std::pmr::map<char *, Mapping> Mappings{&Nodes};
+  uint64_t Constructs = 0;
+
+  SmallVector<Transit *> InTransit;
+  std::condition_variable Arrived;
+  std::atomic<bool> HasHadWaiters = false;
+};
+
+} // namespace omptarget
+
+#endif

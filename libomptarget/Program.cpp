@@ -1,0 +1,245 @@
+//===- Program.cpp - A library's image on one device ----------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Program.h"
+
+#include "Settings.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+#include <cstring>
+
+using namespace llvm;
+using namespace ompabi;
+
+namespace omptarget {
+
+//===-- DeviceServices ----------------------------------------------------===//
+
+Expected<HeapEnvironment> DeviceServices::getHeap(Accelerator &Target) {
+  const Settings &Wanted = Settings::get();
+  if (!Heap) {
+    Expected<Buffer> New = Target.allocate(HeapHeaderSize + Wanted.HeapSize);
+    if (!New)
+      return makeError("no room for the heap of LIBOMPTARGET_HEAP_SIZE: " +
+                       toString(New.takeError()));
+    Stream Commands(Target);
+    if (Error Err = Commands.fill(New->get(), 0, HeapHeaderSize))
+      return Err;
+    if (Error Err = Commands.wait())
+      return Err;
+    Heap = std::move(*New);
+  }
+  return HeapEnvironment{uintptr_t(Heap.get()), Wanted.HeapSize,
+                         Wanted.StackSize};
+}
+
+Expected<DeviceReport *> DeviceServices::getReport(Accelerator &Target) {
+  if (!ReportStorage) {
+    if (Error Err = Target.allocate(sizeof(DeviceReport), 0, OL_ALLOC_TYPE_HOST)
+                        .moveInto(ReportStorage))
+      return Err;
+    Report = new (ReportStorage.get()) DeviceReport{};
+  }
+  return Report.load();
+}
+
+Error DeviceServices::explain(Error Result) {
+  DeviceReport *Left = Report;
+  if (!Left)
+    return Result;
+  if (std::atomic_ref(Left->HeapExhausted) && !WarnedOfHeap.test_and_set())
+    warn("an allocation on the device returned null: its heap of " +
+         Twine(Settings::get().HeapSize) +
+         " bytes is used up; raise LIBOMPTARGET_HEAP_SIZE");
+  if (!std::atomic_ref(Left->Failed))
+    return Result;
+  consumeError(std::move(Result));
+  return makeError(
+      StringRef(Left->Message, strnlen(Left->Message, sizeof(Left->Message))));
+}
+
+//===-- Symbols -----------------------------------------------------------===//
+
+Expected<ol_symbol_handle_t> Program::findSymbol(const std::string &Name,
+                                                 ol_symbol_kind_t Kind) {
+  ol_symbol_handle_t Symbol = nullptr;
+  ol_result_t Result = olGetSymbol(Handle.get(), Name.c_str(), Kind, &Symbol);
+  if (Result && Result->Code != OL_ERRC_NOT_FOUND)
+    return check(Result);
+  return Symbol;
+}
+
+Expected<char *> Program::findVariable(const std::string &Name, size_t Size) {
+  Expected<ol_symbol_handle_t> Symbol =
+      findSymbol(Name, OL_SYMBOL_KIND_GLOBAL_VARIABLE);
+  if (!Symbol)
+    return Symbol.takeError();
+  char *Address = nullptr;
+  if (!*Symbol)
+    return Address;
+  size_t Actual = 0;
+  if (Error Err =
+          check(olGetSymbolInfo(*Symbol, OL_SYMBOL_INFO_GLOBAL_VARIABLE_SIZE,
+                                sizeof(Actual), &Actual)))
+    return Err;
+  if (Actual < Size)
+    return makeError("'" + Name + "' has " + Twine(Size) +
+                     " bytes on the host, but " + Twine(Actual) +
+                     " on the device");
+  if (Error Err =
+          check(olGetSymbolInfo(*Symbol, OL_SYMBOL_INFO_GLOBAL_VARIABLE_ADDRESS,
+                                sizeof(Address), &Address)))
+    return Err;
+  return Address;
+}
+
+Error Program::read(void *To, const char *From, size_t Size) {
+  return check(olMemcpy(nullptr, To, Target.Host, From, Target.Handle, Size));
+}
+
+Error Program::write(char *To, const void *From, size_t Size) {
+  return check(olMemcpy(nullptr, To, Target.Handle, From, Target.Host, Size));
+}
+
+template <typename T>
+Error Program::publish(const char *Name, function_ref<Expected<T>()> GetValue) {
+  Expected<char *> Address = findVariable(Name, sizeof(T));
+  if (!Address || !*Address)
+    return Address.takeError();
+  Expected<T> Value = GetValue();
+  return Value ? write(*Address, &*Value, sizeof(T)) : Value.takeError();
+}
+
+//===-- Loading -----------------------------------------------------------===//
+
+Program::Program(std::shared_ptr<const Library> From, Accelerator &Target,
+                 DeviceServices &Services, int DeviceNum)
+    : Source(std::move(From)), Target(Target), Services(Services),
+      DeviceNum(DeviceNum), Kernels(Source->Kernels.size()) {}
+
+// A variable that the image lacks is one that its code does not use. It is
+// mapped like any other.
+Error Program::bindVariables() {
+  for (const Library::Symbol &Host : Source->Variables) {
+    Expected<char *> Address = findVariable(Host.Name, Host.Size);
+    if (!Address)
+      return Address.takeError();
+    if (!*Address)
+      continue;
+    Variables.push_back({&Host, *Address});
+    if (Host.Referent && Source->Requirements & RequiresSharedMemory)
+      if (Error Err = write(*Address, &Host.Referent, sizeof(Host.Referent)))
+        return Err;
+  }
+  return Error::success();
+}
+
+Expected<IndirectCallTable> Program::makeIndirectCallTable() {
+  std::vector<IndirectCallTable::Entry> Entries;
+  for (const Library::Symbol &Host : concat<const Library::Symbol>(
+           Source->IndirectFunctions, Source->VTables)) {
+    uint64_t Device = 0;
+    Expected<char *> Pointer = findVariable(Host.Name, sizeof(Device));
+    if (!Pointer)
+      return Pointer.takeError();
+    if (!*Pointer)
+      continue;
+    if (Error Err = read(&Device, *Pointer, sizeof(Device)))
+      return Err;
+    for (size_t Slot = 0; Slot < Host.Size; Slot += sizeof(Device))
+      Entries.push_back({uintptr_t(Host.Address) + Slot, Device + Slot});
+  }
+  if (Entries.empty())
+    return IndirectCallTable{};
+
+  std::ranges::sort(Entries, {}, &IndirectCallTable::Entry::Host);
+  size_t Size = Entries.size() * sizeof(Entries[0]);
+  if (Error Err = Target.allocate(Size).moveInto(IndirectCalls))
+    return Err;
+  if (Error Err = write(IndirectCalls.get(), Entries.data(), Size))
+    return Err;
+  return IndirectCallTable{uintptr_t(IndirectCalls.get()), Entries.size()};
+}
+
+Error Program::runIfPresent(const char *Name) {
+  Expected<ol_symbol_handle_t> Symbol = findSymbol(Name, OL_SYMBOL_KIND_KERNEL);
+  if (!Symbol || !*Symbol)
+    return Symbol.takeError();
+  ol_kernel_launch_size_args_t OneThread{1, {1, 1, 1}, {1, 1, 1}, 0};
+  return Services.explain(check(
+      olLaunchKernel(nullptr, Target.Handle, *Symbol, nullptr, 0, &OneThread)));
+}
+
+Error Program::initialize(int NumDevices) {
+  if (Error Err = bindVariables())
+    return Err;
+  if (Error Err = publish<DeviceEnvironment>(DeviceEnvironmentName, [&] {
+        return DeviceEnvironment{DeviceNum, NumDevices, int32_t(Target.Cores),
+                                 Settings::get().NumTeams,
+                                 Settings::get().TeamsThreadLimit};
+      }))
+    return Err;
+  if (Error Err = publish<HeapEnvironment>(
+          HeapEnvironmentName, [&] { return Services.getHeap(Target); }))
+    return Err;
+  if (Error Err = publish<DeviceReport *>(
+          DeviceReportName, [&] { return Services.getReport(Target); }))
+    return Err;
+  if (Error Err = publish<IndirectCallTable>(
+          IndirectCallTableName, [&] { return makeIndirectCallTable(); }))
+    return Err;
+  return runIfPresent("__omp_rtl_construct");
+}
+
+Expected<std::shared_ptr<Program>>
+Program::load(std::shared_ptr<const Library> Source, Accelerator &Target,
+              DeviceServices &Services, int DeviceNum, int NumDevices) {
+  std::shared_ptr<Program> New(
+      new Program(std::move(Source), Target, Services, DeviceNum));
+  if (Error Err = New->Source->build(Target).moveInto(New->Handle))
+    return Err;
+  if (Error Err = New->initialize(NumDevices))
+    return Err;
+  New->Constructed = true;
+  return New;
+}
+
+Program::~Program() {
+  if (!Constructed)
+    return;
+  if (Error Err = runIfPresent("__omp_rtl_destruct"))
+    warn("the destructors of device " + Twine(DeviceNum) +
+         " failed: " + toString(std::move(Err)));
+}
+
+//===-- Kernels -----------------------------------------------------------===//
+
+Error Program::lookUp(Kernel &Code, const std::string &Name) {
+  Code = {&Target, DeviceNum, Name};
+  if (Error Err = check(olGetSymbol(Handle.get(), Name.c_str(),
+                                    OL_SYMBOL_KIND_KERNEL, &Code.Handle)))
+    return Err;
+  if (Target.isHost())
+    return Error::success();
+  if (Error Err = check(olxGetKernelInfo(Code.Handle, &Code.Limits)))
+    return Err;
+  // A bare kernel has none.
+  Expected<char *> Environment =
+      findVariable(Name + KernelEnvironmentSuffix, sizeof(Code.Environment));
+  if (!Environment || !*Environment)
+    return Environment.takeError();
+  return read(&Code.Environment, *Environment, sizeof(Code.Environment));
+}
+
+Expected<const Kernel &> Program::getKernel(size_t Index) {
+  LazyKernel &Lazy = Kernels[Index];
+  std::call_once(Lazy.Found, [&] {
+    Lazy.Failure = toString(lookUp(Lazy.Code, Source->Kernels[Index].Name));
+  });
+  if (!Lazy.Failure.empty())
+    return makeError(Lazy.Failure);
+  return Lazy.Code;
+}
+
+} // namespace omptarget

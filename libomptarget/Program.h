@@ -1,0 +1,85 @@
+//===- Program.h - A library's image on one device --------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_LIBOMPTARGET_PROGRAM_H
+#define OFFLOAD_LIBOMPTARGET_PROGRAM_H
+
+#include "Kernel.h"
+#include "Library.h"
+
+namespace omptarget {
+
+/// What the images of one device share. The first image that needs a part
+/// allocates it.
+class DeviceServices {
+public:
+  Expected<ompabi::HeapEnvironment> getHeap(Accelerator &Target);
+  Expected<ompabi::DeviceReport *> getReport(Accelerator &Target);
+
+  /// \p Result, or the cause that a kernel has left. Thread-safe.
+  Error explain(Error Result);
+
+private:
+  Buffer Heap, ReportStorage;
+  std::atomic<ompabi::DeviceReport *> Report = nullptr;
+  std::atomic_flag WarnedOfHeap;
+};
+
+/// Shared by its device and the regions that are running. Thread-safe.
+class Program {
+public:
+  struct Variable {
+    const Library::Symbol *Host;
+    char *Device;
+  };
+
+  /// Sets the runtime's variables and runs the constructors.
+  static Expected<std::shared_ptr<Program>>
+  load(std::shared_ptr<const Library> Source, Accelerator &Target,
+       DeviceServices &Services, int DeviceNum, int NumDevices);
+  ~Program();
+
+  /// The kernel for `Source->Kernels[Index]`.
+  Expected<const Kernel &> getKernel(size_t Index);
+
+  const std::shared_ptr<const Library> Source;
+  std::vector<Variable> Variables;
+
+private:
+  struct LazyKernel {
+    std::once_flag Found;
+    std::string Failure;
+    Kernel Code;
+  };
+
+  Program(std::shared_ptr<const Library> Source, Accelerator &Target,
+          DeviceServices &Services, int DeviceNum);
+
+  /// Null if the image has none.
+  Expected<ol_symbol_handle_t> findSymbol(const std::string &Name,
+                                          ol_symbol_kind_t Kind);
+  Expected<char *> findVariable(const std::string &Name, size_t Size);
+  Error read(void *To, const char *From, size_t Size);
+  Error write(char *To, const void *From, size_t Size);
+  /// Calls \p GetValue only if the image has the variable.
+  template <typename T>
+  Error publish(const char *Name, llvm::function_ref<Expected<T>()> GetValue);
+
+  Error bindVariables();
+  Expected<ompabi::IndirectCallTable> makeIndirectCallTable();
+  Error initialize(int NumDevices);
+  Error runIfPresent(const char *Name);
+  Error lookUp(Kernel &Code, const std::string &Name);
+
+  Accelerator &Target;
+  DeviceServices &Services;
+  int DeviceNum;
+  Buffer IndirectCalls;
+  Owned<ol_program_handle_t, olDestroyProgram> Handle;
+  std::vector<LazyKernel> Kernels;
+  bool Constructed = false;
+};
+
+} // namespace omptarget
+
+#endif

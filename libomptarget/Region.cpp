@@ -1,0 +1,180 @@
+//===- Region.cpp - Running a target region -------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Region.h"
+
+#include "Mapping.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/MathExtras.h"
+
+#include <cstring>
+
+using namespace llvm;
+
+namespace omptarget {
+namespace {
+
+/// The private copies of a region: one allocation, and one transfer for all
+/// that are small.
+class PrivateCopies {
+public:
+  PrivateCopies(Device &On, MapList &Items) : On(On), Items(Items) {}
+
+  /// Sets the items' `Translated`, after entry.
+  Error start(Stream &Commands);
+
+private:
+  struct Slot {
+    MapItem *Item;
+    /// What it is a copy of.
+    Range Host;
+    size_t Offset = 0;
+    bool IsPacked = false;
+  };
+
+  void collect();
+  const Slot *findSlot(char *Host) const;
+  char *translate(char *Pointer, char *Pointee);
+  void setPointer(char *Host, char *Value);
+  void bindPointers();
+
+  static constexpr size_t MaxPackedSize = 4096, MaxAlignment = 4096;
+
+  Device &On;
+  MapList &Items;
+  SmallVector<Slot, 8> Slots;
+  SmallVector<char, 256> Packed;
+  Buffer Storage;
+};
+
+void PrivateCopies::collect() {
+  for (MapItem &Item : Items)
+    if (Item.is(MapPrivate)) {
+      char *Begin = Item.is(MapAttach) ? Item.Base : Item.Begin;
+      Slots.push_back({&Item, {Begin, Begin + Item.Size}});
+    }
+  // A private lambda may capture by reference what nothing else brings along.
+  for (MapItem &Item : Items) {
+    if (!Item.isCapture() || !findSlot(Item.Base) || findSlot(Item.Begin) ||
+        Item.Size == 0 || On.sharesMemory())
+      continue;
+    std::lock_guard Lock(On.Table.Mutex);
+    if (!On.Table.find(Item.getRange()))
+      Slots.push_back({&Item, Item.getRange()});
+  }
+  for (Slot &Next : Slots)
+    Next.IsPacked = Next.Item->is(MapAttach) || Next.Item->isCapture() ||
+                    Next.Host.size() <= MaxPackedSize ||
+                    any_of(Items, [&](const MapItem &Field) {
+                      return Field.isCapture() &&
+                             Next.Host.overlaps({Field.Base, Field.Base + 1});
+                    });
+  std::ranges::partition(Slots, &Slot::IsPacked);
+}
+
+const PrivateCopies::Slot *PrivateCopies::findSlot(char *Host) const {
+  auto *It = find_if(Slots, [&](const Slot &Next) {
+    return Next.Host.overlaps({Host, Host + 1});
+  });
+  return It == Slots.end() ? nullptr : It;
+}
+
+/// The device's value of a pointer through which \p Pointee is reached.
+char *PrivateCopies::translate(char *Pointer, char *Pointee) {
+  if (const Slot *Private = findSlot(Pointee))
+    return Storage.get() + Private->Offset + (Pointer - Private->Host.Begin);
+  std::lock_guard Lock(On.Table.Mutex);
+  Mapping *Whole = On.Table.match(Pointee);
+  return Whole ? Whole->translate(Pointer) : Pointer;
+}
+
+void PrivateCopies::setPointer(char *Host, char *Value) {
+  if (const Slot *Holder = findSlot(Host))
+    std::memcpy(&Packed[Holder->Offset + (Host - Holder->Host.Begin)], &Value,
+                sizeof(Value));
+}
+
+void PrivateCopies::bindPointers() {
+  for (const MapItem &Item : Items) {
+    if (!Item.isCapture() && !(Item.is(MapPrivate) && Item.is(MapAttach)))
+      continue;
+    setPointer(Item.Base, translate(Item.getOrigin(), Item.Begin));
+    // A captured pointer comes with an empty section of what it points to.
+    if (Item.isCapture() && Item.Size == sizeof(char *))
+      for (const MapItem &Other : Items)
+        if (Other.Size == 0 && !Other.is(MapLiteral) &&
+            Other.Base == readPointer(Item.Begin))
+          setPointer(Item.Begin, Other.Translated);
+  }
+}
+
+Error PrivateCopies::start(Stream &Commands) {
+  collect();
+  if (Slots.empty())
+    return Error::success();
+
+  size_t Size = 0, Alignment = 1;
+  for (Slot &Next : Slots) {
+    size_t Own =
+        MinAlign(uintptr_t(Next.Host.Begin) | Next.Host.size(), MaxAlignment);
+    Alignment = std::max(Alignment, Own);
+    Next.Offset = alignTo(Size, Own);
+    Size = Next.Offset + Next.Host.size();
+    if (Next.IsPacked) {
+      Packed.resize(Next.Offset);
+      Packed.append(Next.Host.Begin, Next.Host.End);
+    }
+  }
+  if (Error Err = On.Target.allocate(std::max<size_t>(Size, 1), Alignment)
+                      .moveInto(Storage))
+    return makeError("no room for private variables: " +
+                     toString(std::move(Err)));
+  bindPointers();
+
+  for (auto [Item, Host, Offset, IsPacked] : Slots) {
+    char *Copy = Storage.get() + Offset;
+    Item->Translated = Copy + (Item->Base - Host.Begin);
+    if (!IsPacked && Item->is(MapTo))
+      if (Error Err = Commands.copyIn(Copy, Host.Begin, Host.size()))
+        return Err;
+  }
+  return Packed.empty()
+             ? Error::success()
+             : Commands.copyIn(Storage.get(), Packed.data(), Packed.size());
+}
+
+} // namespace
+
+Error runRegion(Device &On, const Kernel &Code, const LaunchRequest &Request,
+                MapList &Items) {
+  // In this order, as a transit waits for the stream when it is destroyed.
+  Stream Commands(On.Target);
+  PrivateCopies Privates(On, Items);
+  Transit Copies(On.Table, Commands, On.Number);
+
+  if (Error Err = enterData(On, Items, Copies))
+    return Err;
+  if (!Commands.isBusy() || Copies.isAwaited())
+    if (Error Err = Copies.finish())
+      return Err;
+  if (Error Err = Privates.start(Commands))
+    return Err;
+
+  SmallVector<char *, 48> Arguments = {nullptr};
+  for (MapItem &Item : Items) {
+    if (Item.is(MapKernelArgument))
+      Arguments.push_back(Item.is(MapLiteral) ? Item.Base : Item.Translated);
+    // It holds for the entry alone.
+    Item.Type &= ~uint64_t(MapPresent);
+  }
+  // The kernel ends before references are dropped, or another thread could copy
+  // back and free what it still uses.
+  Error Launched = Code.launch(Commands, Request, Arguments);
+  if (Error Err =
+          On.Services.explain(Launched ? std::move(Launched) : Copies.finish()))
+    return Err;
+  return exitData(On, Items, Commands);
+}
+
+} // namespace omptarget

@@ -1,0 +1,18 @@
+//===- Region.h - Running a target region -----------------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_LIBOMPTARGET_REGION_H
+#define OFFLOAD_LIBOMPTARGET_REGION_H
+
+#include "Device.h"
+#include "MapList.h"
+
+namespace omptarget {
+
+/// Maps \p Items, runs \p Code, and unmaps them. Returns when all is done.
+Error runRegion(Device &On, const Kernel &Code, const LaunchRequest &Request,
+                MapList &Items);
+
+} // namespace omptarget
+
+#endif

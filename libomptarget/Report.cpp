@@ -1,0 +1,86 @@
+//===- Report.cpp - Errors, warnings and LIBOMPTARGET_INFO ----------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Report.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Demangle/Demangle.h"
+
+#include <cstdio>
+#include <cstdlib>
+
+using namespace llvm;
+
+namespace omptarget {
+
+Error makeError(const Twine &Text) { return createStringError(Text); }
+
+/// One write, so that the lines of threads do not mix.
+static void printLine(const Twine &Text) {
+  std::string Line = ("omptarget " + Text + "\n").str();
+  std::fwrite(Line.data(), 1, Line.size(), stderr);
+}
+
+void printError(const Twine &Text) { printLine("error: " + Text); }
+void warn(const Twine &Text) { printLine("warning: " + Text); }
+void inform(int Device, const Twine &Text) {
+  printLine("device " + Twine(Device) + " info: " + Text);
+}
+
+void fatal(const Twine &Text) {
+  std::fflush(stdout);
+  printLine("fatal error: " + Text);
+  // Not fflush(nullptr), which waits for a thread that is reading.
+  fcloseall();
+  std::_Exit(EXIT_FAILURE);
+}
+
+/// The four fields of ";a;b;line;column;;"; none if the line is not known.
+static SmallVector<StringRef, 4> splitFields(const char *Source) {
+  SmallVector<StringRef, 4> Fields(4);
+  StringRef Rest = StringRef(Source).trim(';');
+  for (size_t I = 3; I > 0; --I)
+    std::tie(Rest, Fields[I]) = Rest.rsplit(';');
+  Fields[0] = Rest;
+  if (Fields[2].empty() || Fields[2] == "0")
+    Fields.clear();
+  return Fields;
+}
+
+bool Site::hasLocation() const {
+  return Location && !splitFields(Location->Source).empty();
+}
+
+std::string Site::describe() const {
+  std::string Text = "'" + std::string(Directive) + "'";
+  if (hasLocation()) {
+    SmallVector<StringRef, 4> Fields = splitFields(Location->Source);
+    return (Text + " at " + Fields[0] + ":" + Fields[2] + ":" + Fields[3])
+        .str();
+  }
+  // __omp_offloading_<device>_<file>_<function>_l<line>[_<count>]
+  StringRef Name = KernelName;
+  if (!Name.consume_front("__omp_offloading_"))
+    return Text;
+  auto [Function, Line] = Name.split('_').second.split('_').second.rsplit("_l");
+  return (Text + " at line " + Line.split('_').first + " in " +
+          demangle(Function))
+      .str();
+}
+
+std::string formatAddress(const void *Address) {
+  return "0x" + utohexstr(uintptr_t(Address), /*LowerCase=*/true);
+}
+
+std::string describeStorage(const char *Name, const void *Begin, size_t Size) {
+  std::string Place =
+      std::to_string(Size) + " bytes at " + formatAddress(Begin);
+  StringRef Variable = Name;
+  if (Variable.consume_front(";"))
+    Variable = Variable.split(';').first;
+  if (Variable.empty() || Variable == "unknown")
+    return Place;
+  return ("'" + Variable + "' (" + Place + ")").str();
+}
+
+} // namespace omptarget

@@ -1,0 +1,142 @@
+//===- Runtime.cpp - Libraries, device numbers and the offload policy -----===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Runtime.h"
+
+#include "Settings.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+using namespace llvm;
+
+namespace omptarget {
+
+/// As many as LLVM's own runtime has.
+static constexpr int HostDevices = 4;
+
+// The first registration starts the drivers, before the program's constructors
+// run. So their exit handlers come after all of the program's, and after its
+// images are unregistered.
+Runtime::Runtime() {
+  InfoFlags = Settings::get().InfoFlags;
+  if (Settings::get().Policy == Settings::Disabled)
+    return;
+  Accelerators = require(Accelerator::discover());
+  Devices.resize(Accelerators.size() * HostDevices);
+}
+
+Runtime &Runtime::get() {
+  static Runtime &Instance = *new Runtime;
+  return Instance;
+}
+
+void Runtime::number(Accelerator &Target) {
+  for (int I = 0; I < NumDevices; ++I)
+    if (&Devices[I]->Target == &Target)
+      return;
+  for (int Copy = 0; Copy < (Target.isHost() ? HostDevices : 1); ++Copy) {
+    auto New = std::make_unique<Device>(
+        Target, NumDevices,
+        Target.isHost() ? Target.UID + "-" + std::to_string(Copy) : Target.UID);
+    for (const std::shared_ptr<Library> &Source : Libraries)
+      New->schedule(Source);
+    Devices[NumDevices] = std::move(New);
+    ++NumDevices;
+  }
+}
+
+void Runtime::add(const BinaryDescriptor &Registered) {
+  auto New = std::make_shared<Library>(Registered);
+  std::lock_guard Lock(Mutex);
+  Libraries.push_back(New);
+  for (int I = 0; I < NumDevices; ++I)
+    Devices[I]->schedule(New);
+  for (const std::unique_ptr<Accelerator> &Target : Accelerators)
+    if (New->suits(*Target))
+      number(*Target);
+}
+
+void Runtime::numberAll() {
+  std::lock_guard Lock(Mutex);
+  for (const std::unique_ptr<Accelerator> &Target : Accelerators)
+    number(*Target);
+}
+
+void Runtime::remove(const BinaryDescriptor &Registered) {
+  std::unique_lock Lock(Mutex);
+  auto It =
+      find_if(Libraries, [&](auto &Next) { return Next->Key == &Registered; });
+  if (It == Libraries.end())
+    return;
+  std::shared_ptr<Library> Gone = std::move(*It);
+  Libraries.erase(It);
+  Lock.unlock();
+
+  Gone->Closed = true;
+  for (int I = 0; I < NumDevices; ++I)
+    Devices[I]->unload(*Gone);
+}
+
+void Runtime::fallBack(const Twine &Why) {
+  if (Settings::get().Policy == Settings::Mandatory)
+    fatal("OMP_TARGET_OFFLOAD is mandatory, but " + Why);
+  std::lock_guard Lock(Mutex);
+  if (Said.insert(Why.str()).second)
+    warn("target regions run on the host, because " + Why);
+}
+
+std::string Runtime::explainNoDevice() {
+  std::unique_lock Lock(Mutex);
+  if (Libraries.empty())
+    return "the program has no device image; link it with the flags that it "
+           "was compiled with";
+  std::shared_ptr<Library> Source = Libraries.back();
+  Lock.unlock();
+
+  std::string Text = "no device suits the program";
+  for (const std::unique_ptr<Accelerator> &Target : Accelerators)
+    Text += "\n  " + Target->Name + ": " +
+            toString(Source->build(*Target).takeError());
+  require(check(olxIterateMissingDeviceReasons(
+      [](const olx_reason_t *Reason, void *Data) {
+        *static_cast<std::string *>(Data) += std::string("\n  ") + Reason->Text;
+        return true;
+      },
+      &Text)));
+  return Text;
+}
+
+Expected<Device *> Runtime::find(int64_t Number) {
+  int Count = NumDevices;
+  if (Number == Count || Number == UnnamedDevice)
+    return nullptr;
+  if (Number < 0 || Number > Count)
+    return makeError("there is no device " + Twine(Number) +
+                     "; the program has " + Twine(Count) +
+                     ", numbered from 0, and the host is " + Twine(Count));
+  Device &Found = *Devices[Number];
+  if (Error Err = Found.prepare(Count)) {
+    fallBack(Found.describe() +
+             " cannot load the program: " + toString(std::move(Err)));
+    return nullptr;
+  }
+  return &Found;
+}
+
+Device *Runtime::select(int64_t Number, const Site &Where) {
+  if (NumDevices == 0) {
+    if (Settings::get().Policy != Settings::Disabled)
+      std::call_once(ExplainedNoDevice, [&] { fallBack(explainNoDevice()); });
+    return nullptr;
+  }
+  bool ByDefault = Number == UnnamedDevice;
+  Expected<Device *> Found =
+      find(ByDefault ? omp_get_default_device() : Number);
+  if (!Found)
+    fatal(Where.describe() + ": " + toString(Found.takeError()) +
+          (ByDefault ? "; see OMP_DEFAULT_DEVICE and omp_set_default_device"
+                     : ""));
+  return *Found;
+}
+
+} // namespace omptarget

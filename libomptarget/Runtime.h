@@ -1,0 +1,57 @@
+//===- Runtime.h - Libraries, device numbers and the offload policy -*- C++
+//-*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_LIBOMPTARGET_RUNTIME_H
+#define OFFLOAD_LIBOMPTARGET_RUNTIME_H
+
+#include "Device.h"
+
+#include "llvm/ADT/StringSet.h"
+
+namespace omptarget {
+
+/// There is one, which is never destroyed: exit handlers may still offload.
+/// Thread-safe.
+class Runtime {
+public:
+  static Runtime &get();
+
+  void add(const BinaryDescriptor &Registered);
+  void remove(const BinaryDescriptor &Registered);
+  /// Numbers every device, whether or not an image suits it.
+  void numberAll();
+
+  /// Also the number of the initial device.
+  int getNumDevices() const { return NumDevices; }
+  /// \p Number is below getNumDevices(). The device may not be prepared.
+  Device &getDevice(int Number) const { return *Devices[Number]; }
+
+  /// The prepared device, or null for the host.
+  Expected<Device *> find(int64_t Number);
+  /// The same for a construct, which cannot return an error.
+  Device *select(int64_t Number, const Site &Where);
+
+  /// Says once that the host stands in, or ends the program if it may not.
+  void fallBack(const Twine &Why);
+
+private:
+  Runtime();
+  void number(Accelerator &Target);
+  std::string explainNoDevice();
+
+  std::vector<std::unique_ptr<Accelerator>> Accelerators;
+  /// Has room for all from the start, so that it is read without the mutex.
+  std::vector<std::unique_ptr<Device>> Devices;
+  std::atomic<int> NumDevices = 0;
+  std::once_flag ExplainedNoDevice;
+
+  /// Guards the rest, and additions to the devices.
+  std::mutex Mutex;
+  std::vector<std::shared_ptr<Library>> Libraries;
+  llvm::StringSet<> Said;
+};
+
+} // namespace omptarget
+
+#endif

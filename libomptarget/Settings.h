@@ -1,0 +1,30 @@
+//===- Settings.h - The environment's say -----------------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_LIBOMPTARGET_SETTINGS_H
+#define OFFLOAD_LIBOMPTARGET_SETTINGS_H
+
+#include <cstdint>
+
+namespace omptarget {
+
+/// Read once. A value that is not valid ends the program, and is named.
+struct Settings {
+  enum PolicyTy { Default, Mandatory, Disabled };
+
+  static const Settings &get();
+
+  PolicyTy Policy;
+  uint32_t InfoFlags;
+  /// 0 if not set.
+  int32_t NumTeams;
+  int32_t TeamsThreadLimit;
+  uint64_t HeapSize;
+  uint64_t StackSize;
+  uint64_t GroupMemory;
+  bool AlwaysAttach;
+};
+
+} // namespace omptarget
+
+#endif

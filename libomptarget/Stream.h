@@ -1,0 +1,58 @@
+//===- Stream.h - The commands of one construct -----------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_LIBOMPTARGET_STREAM_H
+#define OFFLOAD_LIBOMPTARGET_STREAM_H
+
+#include "Accelerator.h"
+
+namespace omptarget {
+
+/// One level of a strided copy: how often it repeats, and how many bytes apart.
+struct Repeat {
+  size_t Count;
+  size_t ToPitch;
+  size_t FromPitch;
+};
+
+/// An address, and the device that it belongs to.
+struct Place {
+  char *Address;
+  ol_device_handle_t Device;
+};
+
+/// Runs commands in order, on a queue that it borrows with the first. On the
+/// host they run at once, on the caller's thread. For one thread at a time.
+class Stream {
+public:
+  explicit Stream(Accelerator &Target) : Target(Target) {}
+  Stream(const Stream &) = delete;
+  ~Stream();
+
+  Error copyIn(char *To, const void *From, size_t Size);
+  Error copyOut(void *To, const char *From, size_t Size);
+  /// \p Levels begin with the outermost.
+  Error copyStrided(Place To, Place From, size_t RowBytes,
+                    ArrayRef<Repeat> Levels);
+  Error fill(void *To, char Byte, size_t Size);
+  Error launch(ol_symbol_handle_t Kernel, ArrayRef<char *> Arguments,
+               const ol_kernel_launch_size_args_t &Shape);
+  Error wait();
+  bool isBusy() const { return Busy; }
+
+  /// Device memory for the next kernel. Its first \p ZeroedSize bytes are zero,
+  /// and the kernel must leave them so.
+  Expected<char *> getScratch(size_t Size, size_t ZeroedSize);
+
+private:
+  /// Calls \p Command with the queue.
+  template <typename Fn> Error submit(Fn Command);
+
+  Accelerator &Target;
+  Queue Borrowed;
+  bool Busy = false;
+};
+
+} // namespace omptarget
+
+#endif

@@ -1,0 +1,437 @@
+//===- UserAPI.cpp - Device and device memory routines --------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// These tell of failure by their results. The cause is printed, as they have no
+// way to return it, unless it is only that memory has run out.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Runtime.h"
+
+#include "llvm/ADT/FunctionExtras.h"
+
+#include <climits>
+#include <cstdlib>
+#include <cstring>
+
+using namespace llvm;
+using namespace omptarget;
+
+namespace {
+
+constexpr int Success = 0, Failure = ~0;
+constexpr char HostUID[] = "HOST";
+
+int report(const char *Routine, Error Err) {
+  if (!Err)
+    return Success;
+  printError(Twine(Routine) + ": " + toString(std::move(Err)));
+  return Failure;
+}
+
+/// Calls \p Body with the device, or with null for the host.
+template <typename Fn>
+int withDevice(const char *Routine, int Number, Fn Body) {
+  Expected<Device *> On = Runtime::get().find(Number);
+  return report(Routine, On ? Body(*On) : On.takeError());
+}
+
+char *toBytes(const void *Ptr, size_t Offset = 0) {
+  return static_cast<char *>(const_cast<void *>(Ptr)) + Offset;
+}
+
+//===-- Allocation --------------------------------------------------------===//
+
+void *allocate(const char *Routine, size_t Size, int Number,
+               ol_alloc_type_t Kind) {
+  void *Memory = nullptr;
+  withDevice(Routine, Number, [&](Device *On) -> Error {
+    if (Size == 0)
+      return Error::success();
+    if (!On) {
+      Memory = std::malloc(Size);
+      return Error::success();
+    }
+    ol_result_t Result = olMemAlloc(On->Target.Handle, Kind, Size, &Memory);
+    return check(Result && Result->Code != OL_ERRC_OUT_OF_RESOURCES ? Result
+                                                                    : nullptr);
+  });
+  return Memory;
+}
+
+void release(const char *Routine, void *Memory, int Number) {
+  if (Memory && withDevice(Routine, Number, [&](Device *On) -> Error {
+        if (On)
+          return check(olMemFree(Memory));
+        std::free(Memory);
+        return Error::success();
+      }))
+    fatal(Twine(Routine) + " failed");
+}
+
+//===-- Copies ------------------------------------------------------------===//
+
+/// A copy whose arguments have been checked.
+struct BlockCopy {
+  Error bind(int ToNumber, int FromNumber);
+  Error run() const;
+
+  char *To;
+  char *From;
+  size_t RowBytes;
+  SmallVector<Repeat, 3> Levels = {};
+  Device *ToDevice = nullptr, *FromDevice = nullptr;
+};
+
+Error BlockCopy::bind(int ToNumber, int FromNumber) {
+  if (Error Err = Runtime::get().find(ToNumber).moveInto(ToDevice))
+    return Err;
+  return Runtime::get().find(FromNumber).moveInto(FromDevice);
+}
+
+void copyOnHost(char *To, char *From, size_t Bytes, ArrayRef<Repeat> Levels) {
+  if (Levels.empty())
+    return void(std::memmove(To, From, Bytes));
+  for (size_t I = 0; I < Levels[0].Count; ++I)
+    copyOnHost(To + I * Levels[0].ToPitch, From + I * Levels[0].FromPitch,
+               Bytes, Levels.drop_front());
+}
+
+Error BlockCopy::run() const {
+  if (RowBytes == 0)
+    return Error::success();
+  if (!ToDevice && !FromDevice) {
+    copyOnHost(To, From, RowBytes, Levels);
+    return Error::success();
+  }
+  Accelerator &Target = (ToDevice ? ToDevice : FromDevice)->Target;
+  Place Sink{To, ToDevice ? ToDevice->Target.Handle : Target.Host};
+  Place Source{From, FromDevice ? FromDevice->Target.Handle : Target.Host};
+  if (Levels.empty())
+    return check(
+        olMemcpy(nullptr, To, Sink.Device, From, Source.Device, RowBytes));
+  Stream Commands(Target);
+  if (Error Err = Commands.copyStrided(Sink, Source, RowBytes, Levels))
+    return Err;
+  return Commands.wait();
+}
+
+Expected<BlockCopy> planCopy(void *To, const void *From, size_t Size,
+                             size_t ToOffset, size_t FromOffset, int ToNumber,
+                             int FromNumber) {
+  if (Size && (!To || !From))
+    return makeError(Twine("the ") + (To ? "source" : "destination") +
+                     " is null");
+  BlockCopy Copy{toBytes(To, ToOffset), toBytes(From, FromOffset), Size};
+  if (Error Err = Copy.bind(ToNumber, FromNumber))
+    return Err;
+  return Copy;
+}
+
+Expected<BlockCopy>
+planRectangle(void *To, const void *From, size_t ElementSize, int Rank,
+              const size_t *Volume, const size_t *ToOffsets,
+              const size_t *FromOffsets, const size_t *ToExtents,
+              const size_t *FromExtents, int ToNumber, int FromNumber) {
+  if (ElementSize == 0 || Rank < 1 || !Volume || !ToOffsets || !FromOffsets ||
+      !ToExtents || !FromExtents)
+    return makeError("an argument is null, or a size is not positive");
+  Expected<BlockCopy> Copy =
+      planCopy(To, From, ElementSize, 0, 0, ToNumber, FromNumber);
+  if (!Copy)
+    return Copy;
+
+  Copy->Levels.resize(Rank);
+  size_t ToPitch = ElementSize, FromPitch = ElementSize;
+  for (int I = Rank - 1; I >= 0; --I) {
+    auto Fits = [&](size_t Offset, size_t Extent) {
+      return Volume[I] <= Extent && Offset <= Extent - Volume[I];
+    };
+    if (!Fits(ToOffsets[I], ToExtents[I]) ||
+        !Fits(FromOffsets[I], FromExtents[I]))
+      return makeError("the volume leaves its array in dimension " + Twine(I));
+    if (Volume[I] == 0)
+      Copy->RowBytes = 0;
+    Copy->Levels[I] = {Volume[I], ToPitch, FromPitch};
+    Copy->To += ToOffsets[I] * ToPitch;
+    Copy->From += FromOffsets[I] * FromPitch;
+    ToPitch *= ToExtents[I];
+    FromPitch *= FromExtents[I];
+  }
+  return Copy;
+}
+
+Error fill(Device *On, void *To, char Byte, size_t Size) {
+  if (On)
+    return check(olMemFill(nullptr, To, 1, &Byte, Size));
+  std::memset(To, Byte, Size);
+  return Error::success();
+}
+
+//===-- Tasks -------------------------------------------------------------===//
+
+/// Runs \p Body as a target task, after the dependences of \p Objects.
+Error defer(const char *Routine, int Count, Dependence *const *Objects,
+            unique_function<Error()> Body) {
+  if (Count < 0 || (Count > 0 && !Objects))
+    return makeError("the list of dependence objects is not valid");
+  SmallVector<Dependence> Dependences;
+  for (Dependence *First : ArrayRef(Objects, Count))
+    Dependences.append(First, First + First[-1].Address);
+
+  struct Work {
+    const char *Routine;
+    unique_function<Error()> Body;
+  };
+  int32_t Thread = __kmpc_global_thread_num(nullptr);
+  Task *New = __kmpc_omp_target_task_alloc(
+      nullptr, Thread, Task::Tied, sizeof(Task), sizeof(Work *),
+      [](int32_t, Task *Self) {
+        std::unique_ptr<Work> Own(*static_cast<Work **>(Self->Shared));
+        if (Error Err = Own->Body())
+          fatal(Twine(Own->Routine) + ": " + toString(std::move(Err)));
+        return 0;
+      },
+      UnnamedDevice);
+  *static_cast<Work **>(New->Shared) = new Work{Routine, std::move(Body)};
+  __kmpc_omp_task_with_deps(nullptr, Thread, New, Dependences.size(),
+                            Dependences.data(), 0, nullptr);
+  return Error::success();
+}
+
+int copyNow(const char *Routine, Expected<BlockCopy> Copy) {
+  return report(Routine, Copy ? Copy->run() : Copy.takeError());
+}
+
+int copyLater(const char *Routine, Expected<BlockCopy> Copy, int Count,
+              Dependence *const *Objects) {
+  if (!Copy)
+    return report(Routine, Copy.takeError());
+  return report(Routine, defer(Routine, Count, Objects,
+                               [Own = std::move(*Copy)] { return Own.run(); }));
+}
+
+//===-- Queries -----------------------------------------------------------===//
+
+/// Null if \p Host is not mapped.
+char *findMapped(Device &On, char *Host) {
+  std::lock_guard Lock(On.Table.Mutex);
+  Mapping *Whole = On.Table.find({Host, Host + 1});
+  return Whole ? Whole->translate(Host) : nullptr;
+}
+
+bool isAccessible(const Accelerator &Target, char *Begin, size_t Size) {
+  ol_device_handle_t Owner = nullptr;
+  char *Base = nullptr;
+  size_t Allocated = 0;
+  if (olGetMemInfo(Begin, OL_MEM_INFO_DEVICE, sizeof(void *), &Owner))
+    return Target.supports(OLX_FEATURE_SYSTEM_MEMORY);
+  return Owner == Target.Handle &&
+         !olGetMemInfo(Begin, OL_MEM_INFO_BASE, sizeof(Base), &Base) &&
+         !olGetMemInfo(Begin, OL_MEM_INFO_SIZE, sizeof(Size), &Allocated) &&
+         Size <= Allocated - (Begin - Base);
+}
+
+Error associate(Device &On, Range Host, char *Address) {
+  std::lock_guard Lock(On.Table.Mutex);
+  if (Mapping *Old = On.Table.find(Host)) {
+    if (Old->Begin == Host.Begin && Old->End == Host.End &&
+        Old->Device == Address)
+      return Error::success();
+    return makeError("the memory is already mapped: " + Old->describe());
+  }
+  Mapping &New = On.Table.insert(Host);
+  New.Kind = Mapping::Associated;
+  New.Device = Address;
+  return Error::success();
+}
+
+Error disassociate(Device &On, char *Host) {
+  std::lock_guard Lock(On.Table.Mutex);
+  Mapping *Old = On.Table.find({Host, Host + 1});
+  if (!Old || Old->Begin != Host || Old->Kind != Mapping::Associated)
+    return makeError(formatAddress(Host) +
+                     " was not given to omp_target_associate_ptr");
+  if (Old->Held.Count)
+    return makeError("'ompx_hold' holds " + Old->describe());
+  On.Table.erase(*Old);
+  return Error::success();
+}
+
+Error makeHostError() { return makeError("the host has no mappings"); }
+
+} // namespace
+
+#define ALLOCATION_ROUTINES(Allocate, Free, Kind)                              \
+  void *Allocate(size_t Size, int Number) noexcept {                           \
+    return allocate(__func__, Size, Number, Kind);                             \
+  }                                                                            \
+  void Free(void *Memory, int Number) noexcept {                               \
+    release(__func__, Memory, Number);                                         \
+  }
+
+#define RECTANGLE_PARAMETERS                                                   \
+  void *To, const void *From, size_t ElementSize, int Rank,                    \
+      const size_t *Volume, const size_t *ToOffsets,                           \
+      const size_t *FromOffsets, const size_t *ToExtents,                      \
+      const size_t *FromExtents, int ToNumber, int FromNumber
+#define RECTANGLE_ARGUMENTS                                                    \
+  To, From, ElementSize, Rank, Volume, ToOffsets, FromOffsets, ToExtents,      \
+      FromExtents, ToNumber, FromNumber
+
+extern "C" {
+
+int omp_get_num_devices() noexcept { return Runtime::get().getNumDevices(); }
+int omp_get_initial_device() noexcept { return omp_get_num_devices(); }
+int omp_get_device_num() noexcept { return omp_get_num_devices(); }
+
+const char *omp_get_uid_from_device(int Number) noexcept {
+  int Count = omp_get_num_devices();
+  if (Number == Count || Number == UnnamedDevice)
+    return HostUID;
+  return Number >= 0 && Number < Count
+             ? Runtime::get().getDevice(Number).UID.c_str()
+             : nullptr;
+}
+
+int omp_get_device_from_uid(const char *UID) noexcept {
+  for (int Number = omp_get_num_devices(); UID && Number >= 0; --Number)
+    if (std::strcmp(UID, omp_get_uid_from_device(Number)) == 0)
+      return Number;
+  return InvalidDevice;
+}
+
+ALLOCATION_ROUTINES(omp_target_alloc, omp_target_free, OL_ALLOC_TYPE_DEVICE)
+ALLOCATION_ROUTINES(llvm_omp_target_alloc_device, llvm_omp_target_free_device,
+                    OL_ALLOC_TYPE_DEVICE)
+ALLOCATION_ROUTINES(llvm_omp_target_alloc_host, llvm_omp_target_free_host,
+                    OL_ALLOC_TYPE_HOST)
+ALLOCATION_ROUTINES(llvm_omp_target_alloc_shared, llvm_omp_target_free_shared,
+                    OL_ALLOC_TYPE_MANAGED)
+
+/// The host has no group memory.
+void *llvm_omp_target_dynamic_shared_alloc() noexcept { return nullptr; }
+
+void *llvm_omp_target_lock_mem(void *Memory, size_t Size, int Number) noexcept {
+  void *Locked = Memory;
+  return withDevice(__func__, Number,
+                    [&](Device *On) {
+                      return check(On ? olMemRegister(On->Target.Handle, Memory,
+                                                      Size, 0, &Locked)
+                                      : nullptr);
+                    })
+             ? nullptr
+             : Locked;
+}
+
+void llvm_omp_target_unlock_mem(void *Memory, int Number) noexcept {
+  withDevice(__func__, Number, [&](Device *On) {
+    return check(On ? olMemUnregister(On->Target.Handle, Memory) : nullptr);
+  });
+}
+
+int omp_target_memcpy(void *To, const void *From, size_t Size, size_t ToOffset,
+                      size_t FromOffset, int ToNumber,
+                      int FromNumber) noexcept {
+  return copyNow(__func__, planCopy(To, From, Size, ToOffset, FromOffset,
+                                    ToNumber, FromNumber));
+}
+
+int omp_target_memcpy_async(void *To, const void *From, size_t Size,
+                            size_t ToOffset, size_t FromOffset, int ToNumber,
+                            int FromNumber, int Count,
+                            Dependence *const *Objects) noexcept {
+  return copyLater(
+      __func__,
+      planCopy(To, From, Size, ToOffset, FromOffset, ToNumber, FromNumber),
+      Count, Objects);
+}
+
+/// With two null pointers, the question is how many dimensions it takes.
+int omp_target_memcpy_rect(RECTANGLE_PARAMETERS) noexcept {
+  if (!To && !From)
+    return INT_MAX;
+  return copyNow(__func__, planRectangle(RECTANGLE_ARGUMENTS));
+}
+
+int omp_target_memcpy_rect_async(RECTANGLE_PARAMETERS, int Count,
+                                 Dependence *const *Objects) noexcept {
+  if (!To && !From)
+    return INT_MAX;
+  return copyLater(__func__, planRectangle(RECTANGLE_ARGUMENTS), Count,
+                   Objects);
+}
+
+void *omp_target_memset(void *To, int Byte, size_t Size, int Number) noexcept {
+  if (To && Size && withDevice(__func__, Number, [&](Device *On) {
+        return fill(On, To, Byte, Size);
+      }))
+    return nullptr;
+  return To;
+}
+
+void *omp_target_memset_async(void *To, int Byte, size_t Size, int Number,
+                              int Count, Dependence *const *Objects) noexcept {
+  const char *Routine = __func__;
+  if (To && withDevice(Routine, Number, [&](Device *On) {
+        return defer(Routine, Count, Objects,
+                     [=] { return fill(On, To, Byte, Size); });
+      }))
+    return nullptr;
+  return To;
+}
+
+void *omp_get_mapped_ptr(const void *Host, int Number) noexcept {
+  char *Mapped = nullptr;
+  withDevice(__func__, Number, [&](Device *On) {
+    Mapped = On && Host ? findMapped(*On, toBytes(Host)) : toBytes(Host);
+    return Error::success();
+  });
+  return Mapped;
+}
+
+int omp_target_is_present(const void *Host, int Number) noexcept {
+  bool Present = false;
+  withDevice(__func__, Number, [&](Device *On) {
+    Present = Host && (!On || findMapped(*On, toBytes(Host)));
+    return Error::success();
+  });
+  return Present;
+}
+
+int omp_target_is_accessible(const void *Ptr, size_t Size,
+                             int Number) noexcept {
+  bool Accessible = false;
+  withDevice(__func__, Number, [&](Device *On) {
+    Accessible = Ptr && (!On || isAccessible(On->Target, toBytes(Ptr), Size));
+    return Error::success();
+  });
+  return Accessible;
+}
+
+int omp_target_associate_ptr(const void *Host, const void *Address, size_t Size,
+                             size_t Offset, int Number) noexcept {
+  return withDevice(__func__, Number, [&](Device *On) {
+    if (!Host || !Address || Size == 0 || Size > PTRDIFF_MAX)
+      return makeError("a pointer is null, or the size is not positive");
+    return On ? associate(*On, {toBytes(Host), toBytes(Host, Size)},
+                          toBytes(Address, Offset))
+              : makeHostError();
+  });
+}
+
+int omp_target_disassociate_ptr(const void *Host, int Number) noexcept {
+  return withDevice(__func__, Number, [&](Device *On) {
+    return On ? disassociate(*On, toBytes(Host)) : makeHostError();
+  });
+}
+
+void ompx_dump_mapping_tables() noexcept {
+  for (int Number = 0; Number < omp_get_num_devices(); ++Number) {
+    MappingTable &Table = Runtime::get().getDevice(Number).Table;
+    std::lock_guard Lock(Table.Mutex);
+    Table.print(Number);
+  }
+}
+
+} // extern "C"

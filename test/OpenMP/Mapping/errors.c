@@ -1,0 +1,54 @@
+// A mistake in a construct ends the program, and names the variable and line.
+// RUN: %{host-cc} -gline-tables-only %s -o %t.host
+// RUN: %{cc} -gline-tables-only %s -o %t
+// RUN: for N in 1 2 3 4 5 6 7; do not %t.host $N; done 2>&1 | FileCheck %s
+// RUN: for N in 1 2 3 4 5 6 7; do not %t $N; done 2>&1 | FileCheck %s
+// RUN: %{host-cc} %s -o %t.bare
+// RUN: not %t.bare 1 2>&1 | FileCheck %s --check-prefix=BARE
+
+#include "Inputs/Expect.h"
+
+int main(int Argc, char **Argv) {
+  int A[8] = {0}, *P = A, *Null = NULL;
+  long Negative = -Argc, Huge = (long)Argc << 50;
+  expectOnDevice();
+  switch (Argv[1][0]) {
+  case '1':
+    // CHECK: omptarget fatal error: 'target' at {{.*}}errors.c:[[@LINE+5]]:1 on
+    // CHECK-SAME: 'A' (32 bytes at 0x{{.*}}) has the 'present' modifier, but
+    // BARE: 'target' at line [[@LINE+3]] in main on device 0 {{.*}}: 32 bytes
+    // BARE-NEXT: Compile with -g or -gline-tables-only
+
+#pragma omp target map(present, to : A)
+    A[0] = 1;
+    break;
+  case '2':
+#pragma omp target enter data map(to : P[0 : 4])
+    // CHECK: errors.c:[[@LINE+2]]:1 {{.*}} 'P[2:4]' (16 bytes at {{.*}}) overl
+    // CHECK-SAME: 'P[0:4]' {{.*}} already mapped
+#pragma omp target enter data map(to : P[2 : 4])
+    break;
+  case '3': {
+    // CHECK: 'target update' at {{.*}}:[[@LINE+1]]:1 {{.*}} 'A' {{.*}}
+    // 'present'
+#pragma omp target update to(present : A)
+  } break;
+  case '4': {
+    // CHECK: errors.c:[[@LINE+1]]:1 {{.*}} 'P[0:Negative]' {{.*}} negative
+    // length
+#pragma omp target enter data map(to : P[0 : Negative])
+  } break;
+  case '5': {
+    // CHECK: errors.c:[[@LINE+1]]:1 {{.*}} 'Null[0:4]' {{.*}} null pointer
+#pragma omp target enter data map(to : Null[0 : 4])
+  } break;
+  case '6': {
+    // CHECK: errors.c:[[@LINE+1]]:1 {{.*}} no room for 'P[0:Huge]'
+#pragma omp target enter data map(alloc : P[0 : Huge])
+  } break;
+  default:
+    // CHECK: errors.c:[[@LINE+1]]:1: there is no device 17; the program has
+#pragma omp target device(17)
+    A[0] = 1;
+  }
+}
