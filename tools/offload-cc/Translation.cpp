@@ -141,6 +141,9 @@ Error Request::readFlag(StringRef Flag) {
     OpenMP = is_contained(OpenMPFlags, Flag);
     return Error::success();
   }
+  // This once chose Intel's LLVM-based compiler, and builds still pass it.
+  if (Flag == "-qnextgen")
+    return Error::success();
   StringRef Rest = Flag;
   if (Rest.consume_front("-fopenmp-targets=") ||
       Rest.consume_front("--offload-targets="))

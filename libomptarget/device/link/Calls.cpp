@@ -123,10 +123,8 @@ void dispatch(CallInst &Call, const NumberMap &Numbers, bool Translates) {
   MDNode *Virtual = Call.getMetadata(LLVMContext::MD_callees);
   Value *Address = Call.getCalledOperand();
   if (Translates && !Virtual)
-    Address =
-        B.CreateCall(M.getOrInsertFunction(LookupName,
-                                           B.getPtrTy(), B.getPtrTy()),
-                     Address);
+    Address = B.CreateCall(
+        M.getOrInsertFunction(LookupName, B.getPtrTy(), B.getPtrTy()), Address);
   SwitchInst *Switch =
       B.CreateSwitch(B.CreatePtrToInt(Address, B.getInt64Ty()), MakeBlock());
   B.SetInsertPoint(Switch->getDefaultDest());

@@ -97,6 +97,25 @@ void mendFunction(Function &F) {
       replace(I, I.getOperand(0));
 }
 
+/// With -g, clang moves the body of a region to a function of its own, and
+/// claims that none of its pointers alias.
+void inlineDebugBodies(Module &M) {
+  for (Function &Body : make_early_inc_range(M)) {
+    if (!Body.hasLocalLinkage() || !Body.getName().contains("_debug__") ||
+        !Body.hasOneUse())
+      continue;
+    auto *Call = dyn_cast<CallInst>(Body.user_back());
+    if (!Call || Call->getCalledFunction() != &Body ||
+        Call->getFunction() == &Body)
+      continue;
+    for (Argument &Parameter : Body.args())
+      Parameter.removeAttr(Attribute::NoAlias);
+    InlineFunctionInfo Info;
+    if (InlineFunction(*Call, Info).isSuccess())
+      Body.eraseFromParent();
+  }
+}
+
 } // namespace
 
 std::unique_ptr<Module> flattenPointers(const Module &M) {
@@ -142,6 +161,8 @@ std::unique_ptr<Module> flattenPointers(const Module &M) {
       F.replaceAllUsesWith(*Renamed);
       F.eraseFromParent();
     }
+
+  inlineDebugBodies(*Flat);
 
   if (NamedMDNode *Entries = M.getNamedMetadata("omp_offload.info"))
     for (MDNode *Row : Entries->operands())

@@ -4,7 +4,7 @@
 // RUN: %{clang++} -O0 -g %s -o %t -Xoffload-linker --save-spirv=%t
 // RUN: %t | FileCheck %s
 // RUN: spirv-dis %t.0.spv | not grep FunctionPointer
-// RUN: not --crash %t host-pointer 2>&1 | FileCheck %s --check-prefix=BAD
+// RUN: not %t host-pointer 2>&1 | FileCheck %s --check-prefix=BAD
 
 #include <cmath>
 #include <cstdio>
@@ -20,9 +20,13 @@ struct Noisy {
   }
   int Id, *Heap;
 };
-extern Noisy Early;
-Noisy Late(Early.Id + 1);
-[[gnu::init_priority(200)]] Noisy Early(1);
+struct Seed {
+  Seed() : Value(omp_is_initial_device() ? 0 : 1) {}
+  int Value;
+};
+extern Seed First;
+Noisy Early(First.Value), Late(Early.Id + 1);
+[[gnu::init_priority(200)]] Seed First;
 
 struct Shape {
   virtual ~Shape() = default;

@@ -11,7 +11,9 @@
 
 #include <omp.h>
 
-static void next(double *Out, double X) { *Out = X + omp_is_initial_device() + 1; }
+static void next(double *Out, double X) {
+  *Out = X + omp_is_initial_device() + 1;
+}
 
 static void increment(double *A, int N) {
 #pragma omp target teams distribute parallel for map(A[ : N])

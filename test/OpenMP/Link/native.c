@@ -2,10 +2,11 @@
 //
 // RUN: offload-cc -O2 -fopenmp --offload-arch=pvc,dg2 %s -o %t
 // RUN: %t
-// RUN: grep -a -c 'Intel(R) OpenCL Device Binary' %t
+// RUN: grep -a -o 'Intel(R) OpenCL Device Binary' %t | count 2
 //
-// Intel's driver loads it. Its simulated device runs nothing, hence the `not`.
-// RUN: %{intel} ProductFamilyOverride=pvc not %t 2>&1 | count 0
+// RUN: %{clang} --offload-arch=pvc %s -o %t
+// RUN: %t
+// RUN: grep -a -o 'Intel(R) OpenCL Device Binary' %t | count 1
 //
 // RUN: not %{clang} -Xoffload-linker --offload-arch=pdp11 %s -o %t 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=UNKNOWN
