@@ -16,16 +16,20 @@ Error createQueue(Live<DeviceObject> &Object,
   return Queue.takeError();
 }
 
+/// A wait is when what the user has let go of is likely to be unused.
+Error tidyAfter(Error Waited) {
+  MemoryManager &Memory = Runtime::get()->getMemory();
+  Memory.getTracker().sweep();
+  Memory.reclaim();
+  return Waited;
+}
+
 Error syncEvent(Live<EventObject> &Object) {
-  Error Err = Object->Event.Queue->synchronize(Object->Event.Number);
-  Runtime::get()->getMemory().reclaim();
-  return Err;
+  return tidyAfter(Object->Event.Queue->synchronize(Object->Event.Number));
 }
 
 Error syncQueue(Live<QueueObject> &Object) {
-  Error Err = Object->Queue->synchronize();
-  Runtime::get()->getMemory().reclaim();
-  return Err;
+  return tidyAfter(Object->Queue->synchronize());
 }
 
 Expected<InfoValue> toInfo(Expected<bool> Answer) {

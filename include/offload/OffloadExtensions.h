@@ -203,7 +203,8 @@ olxGetNativeDevice(ol_device_handle_t Device, olx_native_device_t *Native);
 /// The queue's immediate ze_command_list_handle_t, which lasts as long as the
 /// queue. Waits for the queue's host functions first. From then on, the queue's
 /// commands, waits and events come after whatever was appended to the list
-/// directly. Do not append to it during a call on the queue.
+/// directly. Do not append to it during a call on the queue, and wait for
+/// such work before freeing memory that it uses.
 OL_APIEXPORT ol_result_t OL_APICALL olxGetNativeQueue(ol_queue_handle_t Queue,
                                                       void **Native);
 

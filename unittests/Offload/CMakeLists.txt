@@ -15,6 +15,8 @@ offload_add_spirv(OffloadFixture Images/Arguments.cl ${images}/Arguments-O0.spv
   ${all} -O0)
 offload_add_spirv(OffloadFixture Images/Library.cl ${images}/Library2.spv
   ${all} -DOFFSET=1000)
+offload_add_spirv(OffloadFixture Images/Importer.cl ${images}/Importer2.spv
+  ${all} -DBOTH)
 offload_add_spirv(OffloadFixture Images/Objects.clcpp ${images}/Objects.spv
   ${all} -cl-std=clc++2021 -O0)
 

@@ -77,10 +77,10 @@ public:
   /// Whether commands up to \p Number no longer use any memory. Never blocks.
   bool isPast(uint64_t Number);
   /// Waits for that. \p Limit applies only to waiting for host functions.
-  bool waitUntilPast(uint64_t Number, Deadline Limit);
+  void waitUntilPast(uint64_t Number, Deadline Limit);
   /// Waits for the commands that the stream has, but not for the backlog.
   void waitForStream();
-  /// Whether an unfinished command may yet write pageable host memory.
+  /// Whether an unfinished command may yet write host memory.
   bool mayWriteHost() const { return Shared || LastHostWrite > Completed; }
 
 private:
@@ -120,7 +120,7 @@ private:
   GenericDeviceTy &Device;
   WorkTracker &Tracker;
   std::unique_ptr<StreamTy> Stream;
-  const bool KernelsWriteHost;
+
   std::atomic<bool> CallerWaits = false;
   std::atomic<bool> Shared = false;
   /// Whether the tracker lists this queue.

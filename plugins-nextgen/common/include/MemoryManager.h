@@ -27,8 +27,8 @@ public:
                                                   size_t Size);
   /// Returns to its pools the freed memory that no work can use any more.
   void reclaim() {
-    if (AnyPending)
-      reclaimPending();
+    if (HeldBytes)
+      reclaimHeld(/*Force=*/false);
   }
 
   void addPool(MemoryPool &Pool);
@@ -41,7 +41,9 @@ private:
   };
 
   Expected<MemoryChunk> take(MemoryPool &Pool, size_t Size, size_t Alignment);
-  void reclaimPending();
+  void reclaimHeld(bool Force);
+  /// Waits for the work that holds freed memory back, and reclaims that.
+  void flush();
   void trimPools();
 
   AllocationMap Map;
@@ -49,7 +51,10 @@ private:
 
   std::mutex PendingMutex;
   std::deque<PendingFree> Pending;
-  std::atomic<bool> AnyPending = false;
+  /// Unused blocks that go back to the driver once no queue is busy.
+  std::vector<MemoryChunk> Parked;
+  /// In both lists.
+  std::atomic<size_t> HeldBytes = 0;
 
   std::mutex PoolsMutex;
   std::vector<MemoryPool *> Pools;

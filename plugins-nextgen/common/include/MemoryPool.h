@@ -44,6 +44,10 @@ public:
   std::optional<MemoryChunk> takeCached(size_t Size, size_t Alignment);
   Expected<MemoryChunk> take(size_t Size, size_t Alignment);
   void giveBack(MemoryChunk Chunk);
+  /// If not, giving it back calls the driver, which may wait for kernels.
+  static bool isPooled(MemoryChunk Chunk) {
+    return static_cast<Block *>(Chunk.Block)->Pooled;
+  }
   /// Returns the unused blocks to the driver.
   void trim();
 

@@ -15,9 +15,9 @@ class Fence {
 public:
   bool isEmpty() const { return Events.empty(); }
   bool isPast() const;
-  /// Gives up, returning false, if a host function holds the work up for long:
-  /// it may be waiting for the caller.
-  bool wait() const;
+  /// Gives up on work that a host function holds up for long: that function
+  /// may be waiting for the caller.
+  void wait() const;
   /// Waits only for what the devices have already been given.
   void waitForDevices() const;
 
@@ -49,7 +49,7 @@ private:
   std::mutex Mutex;
   QueueList Busy;
   std::deque<std::shared_ptr<GenericQueueTy>> Abandoned;
-  std::atomic<bool> AnyBusy = false;
+  std::atomic<bool> AnyBusy = false, AnyAbandoned = false;
 };
 
 } // namespace offload

@@ -3,7 +3,6 @@
 
 #include "GenericQueue.h"
 
-#include "GenericDevice.h"
 #include "WorkTracker.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -28,8 +27,7 @@ bool GenericQueueTy::isInHostFunction() { return InHostFunction; }
 
 GenericQueueTy::GenericQueueTy(GenericDeviceTy &Device, WorkTracker &Tracker,
                                std::unique_ptr<StreamTy> Stream)
-    : Device(Device), Tracker(Tracker), Stream(std::move(Stream)),
-      KernelsWriteHost(Device.supports(OLX_FEATURE_SYSTEM_MEMORY)) {}
+    : Device(Device), Tracker(Tracker), Stream(std::move(Stream)) {}
 
 GenericQueueTy::~GenericQueueTy() {
   if (Worker.joinable()) {
@@ -84,7 +82,14 @@ Error GenericQueueTy::submit(NowFn Now, LaterFn MakeLater, KeepFn Keep) {
   bool Wait = Direct && (Traits.Synchronous || Traits.RunsOnHost);
   if (!Wait && (Kept.size() == KeptBefore || Kept.size() % PollInterval))
     return Error::success();
-  advance(Held, Started, Wait);
+  if (Wait) {
+    advance(Held, Started, /*Block=*/true);
+  } else {
+    // A stream that is kept busy is never seen idle, so this takes a signal.
+    if (!Traits.RunsOnHost)
+      fail(addCheckpoint());
+    pollCheckpoints();
+  }
   Error Status = statusOf(Number);
   unlockAndRelease(Held);
   return Status;
@@ -114,8 +119,7 @@ Error GenericQueueTy::launch(GenericKernelTy &Kernel, const Launch &What) {
                 },
                 [&] {
                   keepProgram(Kernel.getProgram());
-                  if (KernelsWriteHost)
-                    LastHostWrite = Enqueued.load();
+                  LastHostWrite = Enqueued.load();
                 });
 }
 
@@ -237,8 +241,12 @@ void GenericQueueTy::work() {
 
     // It stays at the front meanwhile, so that new commands line up behind it.
     Deferred &Next = Backlog.front();
-    if (Next.OnHost)
+    if (Next.OnHost) {
       advance(Held, Started, /*Block=*/true);
+      // Finishing this command frees the last signal, which the stream may owe.
+      if (!Checkpoints.empty() && !Failed)
+        fail(Checkpoints.back().Object->poll(/*Block=*/true).takeError());
+    }
     bool Skip = Failed.has_value();
     if (Next.OnHost)
       Held.unlock();
@@ -404,12 +412,10 @@ void GenericQueueTy::waitForStream() {
   advance(Held, Started, /*Block=*/true);
 }
 
-bool GenericQueueTy::waitUntilPast(uint64_t Number, Deadline Limit) {
+void GenericQueueTy::waitUntilPast(uint64_t Number, Deadline Limit) {
   Lock Held(Mutex);
-  if (!awaitBacklog(Held, Number, Limit))
-    return false;
-  advance(Held, Number, /*Block=*/true);
-  return true;
+  awaitBacklog(Held, Number, Limit);
+  advance(Held, std::min(Number, Started), /*Block=*/true);
 }
 
 } // namespace offload

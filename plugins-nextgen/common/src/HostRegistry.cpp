@@ -58,11 +58,7 @@ Error HostRegistry::remove(void *Ptr) {
   auto It = findOverlap(Ptr, 1);
   if (It != Ranges.end() && It->second.Users == 1 && It->second.Pin) {
     Lock.unlock();
-    if (!Device.getMemory().getTracker().takeFence().wait())
-      return makeError(OL_ERRC_INVALID_ARGUMENT,
-                       formatAddress(Ptr) +
-                           " stays registered: queued work may use it, and a "
-                           "host function holds that work up");
+    Device.getMemory().getTracker().takeFence().wait();
     Lock.lock();
     It = findOverlap(Ptr, 1);
   }

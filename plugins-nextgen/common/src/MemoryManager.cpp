@@ -7,6 +7,10 @@
 
 namespace offload {
 
+/// With more freed memory held back than this, an allocation waits for it: a
+/// system that overcommits would never report that it has run out.
+static constexpr size_t MaxHeldBytes = size_t(1) << 30;
+
 void MemoryManager::addPool(MemoryPool &Pool) {
   std::lock_guard Lock(PoolsMutex);
   Pools.push_back(&Pool);
@@ -29,6 +33,8 @@ Expected<MemoryChunk> MemoryManager::take(MemoryPool &Pool, size_t Size,
   if (std::optional<MemoryChunk> Chunk = Pool.takeCached(Size, Alignment))
     return *Chunk;
   reclaim();
+  if (HeldBytes > MaxHeldBytes)
+    flush();
   Expected<MemoryChunk> Chunk = Pool.take(Size, Alignment);
   if (Chunk)
     return Chunk;
@@ -36,11 +42,8 @@ Expected<MemoryChunk> MemoryManager::take(MemoryPool &Pool, size_t Size,
   if (Why.Code != OL_ERRC_OUT_OF_RESOURCES)
     return Why.toError();
 
-  Fence Last;
-  if (std::lock_guard Lock(PendingMutex); !Pending.empty())
-    Last = Pending.back().LastUse;
-  Last.wait();
-  reclaim();
+  Tracker.sweep();
+  flush();
   trimPools();
   return Pool.take(Size, Alignment);
 }
@@ -81,26 +84,47 @@ Error MemoryManager::free(void *Ptr) {
   } else {
     std::lock_guard Lock(PendingMutex);
     Pending.push_back({*Chunk, std::move(LastUse)});
-    AnyPending = true;
+    HeldBytes += Chunk->Block->ChunkSize;
   }
   reclaim();
   return Error::success();
 }
 
-void MemoryManager::reclaimPending() {
+void MemoryManager::flush() {
+  Fence Last;
+  if (std::lock_guard Lock(PendingMutex); !Pending.empty())
+    Last = Pending.back().LastUse;
+  Last.wait();
+  reclaimHeld(/*Force=*/true);
+}
+
+void MemoryManager::reclaimHeld(bool Force) {
+  // Fences are dropped unlocked, as that can free a queue.
+  SmallVector<Fence, 4> Passed;
+  SmallVector<MemoryChunk> Ready;
+  std::unique_lock Lock(PendingMutex);
   // A later fence includes what is left of an earlier one, so they pass in
-  // order. They are dropped unlocked, as that can free a queue.
-  SmallVector<PendingFree, 4> Ready;
-  {
-    std::lock_guard Lock(PendingMutex);
-    while (!Pending.empty() && Pending.front().LastUse.isPast()) {
-      Ready.push_back(std::move(Pending.front()));
-      Pending.pop_front();
-    }
-    AnyPending = !Pending.empty();
+  // order.
+  for (; !Pending.empty() && Pending.front().LastUse.isPast();
+       Pending.pop_front()) {
+    auto &[Chunk, LastUse] = Pending.front();
+    Passed.push_back(std::move(LastUse));
+    if (MemoryPool::isPooled(Chunk))
+      Ready.push_back(Chunk);
+    else
+      Parked.push_back(Chunk);
   }
-  for (PendingFree &Freed : Ready)
-    Freed.Chunk.Block->Pool->giveBack(Freed.Chunk);
+  bool AnyParked = !Parked.empty();
+  Lock.unlock();
+
+  if (AnyParked && (Force || Tracker.takeFence().isPast())) {
+    std::lock_guard Again(PendingMutex);
+    llvm::append_range(Ready, std::exchange(Parked, {}));
+  }
+  for (MemoryChunk Chunk : Ready) {
+    HeldBytes -= Chunk.Block->ChunkSize;
+    Chunk.Block->Pool->giveBack(Chunk);
+  }
 }
 
 } // namespace offload

@@ -17,11 +17,10 @@ bool Fence::isPast() const {
   });
 }
 
-bool Fence::wait() const {
-  return all_of(Events, [](const GenericEventTy &Event) {
-    return Event.Queue->waitUntilPast(
-        Event.Number, std::chrono::steady_clock::now() + HostFunctionPatience);
-  });
+void Fence::wait() const {
+  auto Limit = std::chrono::steady_clock::now() + HostFunctionPatience;
+  for (const GenericEventTy &Event : Events)
+    Event.Queue->waitUntilPast(Event.Number, Limit);
 }
 
 void Fence::waitForDevices() const {
@@ -63,14 +62,16 @@ void WorkTracker::abandon(std::shared_ptr<GenericQueueTy> Queue) {
   {
     std::lock_guard Lock(Mutex);
     Abandoned.push_back(std::move(Queue));
+    AnyAbandoned = true;
   }
   sweep();
 }
 
 void WorkTracker::sweep() {
   // Two for each that is added keeps the list short at a constant cost.
-  for (int Unfinished = 0; Unfinished < 2;) {
+  for (int Unfinished = 0; AnyAbandoned && Unfinished < 2;) {
     std::unique_lock Lock(Mutex);
+    AnyAbandoned = !Abandoned.empty();
     if (Abandoned.empty())
       return;
     std::shared_ptr<GenericQueueTy> Queue = std::move(Abandoned.front());
@@ -79,12 +80,13 @@ void WorkTracker::sweep() {
 
     bool Finished = Queue->isPast(Queue->Enqueued);
     if (Finished)
-      consumeError(Queue->synchronize());
+      consumeError(Queue->synchronize(Queue->Enqueued));
     Lock.lock();
     if (Finished) {
       erase(Busy, Queue);
     } else {
       Abandoned.push_back(Queue);
+      AnyAbandoned = true;
       ++Unfinished;
     }
     Lock.unlock();
@@ -103,7 +105,7 @@ void WorkTracker::drain() {
     if (Queues.empty())
       return;
     for (const std::shared_ptr<GenericQueueTy> &Queue : Queues)
-      consumeError(Queue->synchronize());
+      consumeError(Queue->synchronize(Queue->Enqueued));
   }
 }
 

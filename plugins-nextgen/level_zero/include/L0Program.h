@@ -39,7 +39,9 @@ private:
   Error destruct() override;
 
   Error link();
-  SmallVector<StringRef> chooseProviders(ArrayRef<L0Program *> Candidates);
+  bool exports(StringRef Name) const;
+  Expected<SmallVector<StringRef>>
+  chooseProviders(ArrayRef<L0Program *> Candidates);
   Error runSpecialKernels(bool AtLoad);
   Expected<std::shared_ptr<void>> publishCallTable(const L0Module &Module,
                                                    StringRef Prefix);

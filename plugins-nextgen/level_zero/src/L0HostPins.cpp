@@ -44,7 +44,10 @@ Expected<std::shared_ptr<void>> L0HostPins::pin(void *Ptr, size_t Size) {
     return makeError(OL_ERRC_UNSUPPORTED,
                      "this Level Zero driver cannot map existing host memory; "
                      "allocate it with OL_ALLOC_TYPE_HOST instead");
-  const uintptr_t Page = sys::Process::getPageSizeEstimate();
+  // An import takes any range, and must be one piece: a kernel argument makes
+  // only the import that it points into resident.
+  const uintptr_t Page =
+      HasMappingExtension ? sys::Process::getPageSizeEstimate() : 1;
   const uintptr_t Begin = uintptr_t(Ptr), End = Begin + Size;
   // A page that the range only partly covers is mapped alone: a neighbour may
   // keep it when the rest of the range is gone.

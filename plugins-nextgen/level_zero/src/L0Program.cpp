@@ -56,45 +56,51 @@ L0Program::load(L0Device &Device, const DeviceImage &Image) {
 
 //===-- Linking -----------------------------------------------------------===//
 
-/// A driver refuses a link in which two modules export one import, so each
-/// import comes from the newest program that has it. Returns those that none
-/// has.
-SmallVector<StringRef>
+bool L0Program::exports(StringRef Name) const {
+  return any_of(Modules,
+                [&](const L0Module &Module) { return Module.exports(Name); });
+}
+
+/// Each import comes from the newest program that has it. Returns those that
+/// none has.
+Expected<SmallVector<StringRef>>
 L0Program::chooseProviders(ArrayRef<L0Program *> Candidates) {
   auto Use = [&](L0Program *Program) {
-    Providers.push_back(
-        std::static_pointer_cast<L0Program>(Program->shared_from_this()));
+    if (none_of(Providers, [&](auto &Used) { return Used.get() == Program; }))
+      Providers.push_back(
+          std::static_pointer_cast<L0Program>(Program->shared_from_this()));
   };
-  SmallVector<StringRef> Missing;
+  SmallVector<StringRef> Needed, Missing;
   bool KnowsAll = true;
   for (const L0Module &Module : Modules) {
     KnowsAll &= Module.Interface.has_value();
-    if (!Module.Interface)
-      continue;
-    for (StringRef Name : Module.Interface->Imports.keys()) {
-      auto Exports = [&](const auto &Program) {
-        return any_of(Program->Modules, [&](const L0Module &Other) {
-          return Other.exports(Name);
-        });
-      };
-      if (Exports(this) || any_of(Providers, Exports))
-        continue;
-      auto Newest = find_if(reverse(Candidates), Exports);
-      if (Newest == Candidates.rend())
-        Missing.push_back(Name);
-      else
-        Use(*Newest);
-    }
+    if (Module.Interface)
+      copy_if(Module.Interface->Imports.keys(), std::back_inserter(Needed),
+              [&](StringRef Name) { return !exports(Name); });
   }
+  for (StringRef Name : Needed) {
+    auto Newest = find_if(reverse(Candidates), [&](L0Program *Program) {
+      return Program->exports(Name);
+    });
+    if (Newest == Candidates.rend())
+      Missing.push_back(Name);
+    else
+      Use(*Newest);
+  }
+  // Level Zero forbids this, and leaves open which of the two would win.
+  for (StringRef Name : Needed)
+    if (count_if(Providers, [&](auto &Used) { return Used->exports(Name); }) >
+        1)
+      return makeError(OL_ERRC_LINK_FAILURE,
+                       "two of the programs that this one needs export '" +
+                           Name + "'");
 
   // Native code without SPIR-V does not say what it needs, or what it has.
   for (L0Program *Program : Candidates)
-    if (any_of(Program->Modules,
-               [&](const L0Module &Other) {
-                 return Other.IsLibrary &&
-                        (!KnowsAll || (!Other.Interface && !Missing.empty()));
-               }) &&
-        none_of(Providers, [&](auto &Used) { return Used.get() == Program; }))
+    if (any_of(Program->Modules, [&](const L0Module &Other) {
+          return Other.IsLibrary &&
+                 (!KnowsAll || (!Other.Interface && !Missing.empty()));
+        }))
       Use(Program);
   return Missing;
 }
@@ -105,7 +111,9 @@ Error L0Program::link() {
 
   L0LinkSet &Set = Device.getLinkSet();
   std::lock_guard Lock(Set.Mutex);
-  SmallVector<StringRef> Missing = chooseProviders(Set.Programs);
+  SmallVector<StringRef> Missing;
+  if (Error Err = chooseProviders(Set.Programs).moveInto(Missing))
+    return Err;
   SmallVector<ze_module_handle_t> Handles;
   for (const L0Module &Module : Modules)
     Handles.push_back(Module.Handle);

@@ -126,6 +126,14 @@ TEST_P(SPIRVProgramTest, AnImportComesFromTheNewestLibraryAndKeepsIt) {
   EXPECT_EQ(download(Data, 2), (Ints{52, 1002}));
 }
 
+TEST_P(SPIRVProgramTest, AnAmbiguousImportIsNamed) {
+  load("Library.spv");
+  load("Importer2.spv");
+  load("Library2.spv");
+  EXPECT_FAILS(tryLoad(readImage("Importer2.spv")), LINK_FAILURE,
+               "export 'shifted'");
+}
+
 TEST_P(SPIRVProgramTest, AnUnloadedLibraryLeavesTheLinkSet) {
   ASSERT_OK(olDestroyProgram(disown(load("Library.spv"))));
   EXPECT_FAILS(tryLoad(readImage("Importer.spv")), LINK_FAILURE,

@@ -6,3 +6,7 @@
 global int Offset = OFFSET;
 
 int shifted(int X) { return X + Offset; }
+
+#if OFFSET == 40
+int doubled(int X) { return 2 * X; }
+#endif

@@ -3,8 +3,6 @@
 
 #include "Spy.h"
 
-#include <cstring>
-
 namespace offload::test {
 namespace {
 
@@ -130,6 +128,8 @@ TEST_F(DriverCallTest, ShutdownGivesEverythingBack) {
   EXPECT_OK(Abandoned.launch(
       Abandoned.getKernel("watch", Abandoned.load("Lifecycle.spv")), Pinned));
   Abandoned.makeEvent(Abandoned.Queue);
+  void *List = nullptr;
+  EXPECT_OK(olxGetNativeQueue(Abandoned.makeQueue(), &List));
   EXPECT_OK(olMemFree(Freed));
   ASSERT_OK(olShutDown());
   EXPECT_EQ(Destroyed, ZE_RESULT_SUCCESS);
@@ -149,6 +149,81 @@ TEST_F(DriverCallTest, PooledMemoryNeedsNoDriverCallAndIsResident) {
   }
   EXPECT_EQ((Ints{Allocations, Frees, Resident}), (Ints{1, 0, 1}));
   stop();
+}
+
+TEST_F(DriverCallTest, ALargeBlockGoesBackOnlyWhenNoQueueIsBusy) {
+  int Frees = 0;
+  COUNT(zeMemFreeExt, Frees);
+  start();
+  void *Large = nullptr;
+  ASSERT_OK(olMemAlloc(Device, OL_ALLOC_TYPE_DEVICE, 8 << 20, &Large));
+  ol_queue_handle_t Other = makeQueue();
+  Gate First(Queue);
+  ASSERT_OK(olMemFree(Large));
+  Gate Second(Other);
+  First.open();
+  ASSERT_OK(olSyncQueue(Queue));
+  EXPECT_EQ(Frees, 0);
+  Second.open();
+  ASSERT_OK(olSyncQueue(Other));
+  EXPECT_EQ(Frees, 1);
+  stop();
+}
+
+TEST_F(DriverCallTest, AListThatIsNeverIdleStillReturnsItsBuffers) {
+  int Allocations = 0;
+  COUNT(zeMemAllocHost, Allocations);
+  SPY(zeCommandListHostSynchronize) = [](auto List, uint64_t Timeout) {
+    return Timeout ? REAL(zeCommandListHostSynchronize)(List, Timeout)
+                   : ZE_RESULT_NOT_READY;
+  };
+  start();
+  void *Target = allocateBytes(30000);
+  for (int I = 0; I < 2000; ++I)
+    ASSERT_OK(olMemFill(Queue, Target, 3, "abc", 30000));
+  EXPECT_LT(Allocations, 200);
+  stop();
+}
+
+TEST_F(DriverCallTest, StagingNeverReadsAheadOfAKernel) {
+  imitateGPU(0x56A0);
+  start();
+  olx_native_device_t Native{sizeof(Native)};
+  ASSERT_OK(olxGetNativeDevice(Device, &Native));
+  auto *Context = ze_context_handle_t(Native.Context);
+  ze_host_mem_alloc_desc_t Desc{ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC};
+  void *Foreign = nullptr;
+  ASSERT_EQ(REAL(zeMemAllocHost)(Context, &Desc, 4, 4, &Foreign),
+            ZE_RESULT_SUCCESS);
+  int *Source = new (Foreign) int(0), *Target = upload(Ints{0});
+  ASSERT_OK(launch(getKernel("add"), AddArguments{Source, 42}));
+  ASSERT_OK(olMemcpy(Queue, Target, Device, Source, Host, 4));
+  EXPECT_EQ(read(Target), 42);
+  REAL(zeMemFree)(Context, Foreign);
+}
+
+TEST_F(DriverCallTest, IntelsPointerImportGetsARangeInOnePiece) {
+  static std::vector<std::pair<void *, size_t>> Imported;
+  imitateDriver(3);
+  SPY(zeDriverGetExtensionFunctionAddress) = [](auto, std::string Name,
+                                                void **Out) {
+    if (Name == "zexDriverImportExternalPointer")
+      *Out = reinterpret_cast<void *>(+[](void *, void *Ptr, size_t Size) {
+        return Imported.emplace_back(Ptr, Size), ZE_RESULT_SUCCESS;
+      });
+    if (Name == "zexDriverReleaseImportedPointer")
+      *Out = reinterpret_cast<void *>(+[](void *, void *) {
+        return Imported.pop_back(), ZE_RESULT_SUCCESS;
+      });
+    return ZE_RESULT_SUCCESS;
+  };
+  start();
+  Ints Plain(5000);
+  void *Pinned = nullptr;
+  ASSERT_OK(olMemRegister(Device, &Plain[1], 15000, 0, &Pinned));
+  EXPECT_THAT(Imported, testing::ElementsAre(std::pair(Pinned, size_t(15000))));
+  ASSERT_OK(olMemUnregister(Device, Pinned));
+  EXPECT_TRUE(Imported.empty());
 }
 
 TEST_F(DriverCallTest, OnlyALackOfMemoryMakesResidencyFailAnAllocation) {
