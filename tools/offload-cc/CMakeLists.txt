@@ -4,6 +4,16 @@ target_link_libraries(offload-cc PRIVATE deps::LLVMSupport)
 target_link_options(offload-cc PRIVATE LINKER:--gc-sections LINKER:--as-needed)
 add_dependencies(offload-cc spirv-link)
 
+# An object with empty device code; see Translation.cpp.
+set(config ${PROJECT_BINARY_DIR}/share/level-zero.cfg)
+set(anchor ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/offload-cc-anchor.o)
+add_custom_command(OUTPUT ${anchor}
+  COMMAND ${OFFLOAD_CLANG} --config=${config} -fPIC
+    -xc -c /dev/null -o ${anchor}
+  DEPENDS ${config} VERBATIM)
+add_custom_target(offload-cc-anchor DEPENDS ${anchor})
+add_dependencies(offload-cc offload-cc-anchor)
+
 # The name tells the program which language it compiles.
 add_custom_command(TARGET offload-cc POST_BUILD
   COMMAND ${CMAKE_COMMAND} -E create_symlink offload-cc offload-c++

@@ -70,6 +70,7 @@ private:
   Error readArchitectures(StringRef List);
   Error readPair(StringRef Flag, StringRef Value);
   Error readFlag(StringRef Flag);
+  bool hasDeviceCodeIn(StringRef Suffix) const;
   bool linksDeviceCode() const;
 
   /// The arguments that clang gets, and which of them are for the host only.
@@ -178,12 +179,16 @@ Error Request::read(ArrayRef<const char *> Arguments) {
   return Error::success();
 }
 
+bool Request::hasDeviceCodeIn(StringRef Suffix) const {
+  return any_of(Inputs, [&](StringRef Input) {
+    return Input.ends_with(Suffix) && holdsDeviceCode(Input);
+  });
+}
+
 /// CMake, for one, links OpenMP programs without -fopenmp.
 bool Request::linksDeviceCode() const {
-  for (StringRef Input : Inputs)
-    if ((Input.ends_with(".o") || Input.ends_with(".a")) &&
-        holdsDeviceCode(Input))
-      return true;
+  if (hasDeviceCodeIn(".o") || hasDeviceCodeIn(".a"))
+    return true;
   for (StringRef Name : Libraries)
     for (StringRef Folder : LibraryFolders)
       if (Name.starts_with(":")
@@ -201,6 +206,9 @@ std::vector<std::string> Request::write(StringRef Prefix) const {
   std::vector<std::string> Result;
   if (UsesSPIRV) {
     Result.push_back(("--config=" + Prefix + "/share/level-zero.cfg").str());
+    // clang ignores device code in archives unless an object has some too.
+    if (Links && !hasDeviceCodeIn(".o"))
+      Result.push_back(("-Wl," + Prefix + "/lib/offload-cc-anchor.o").str());
     if (Links)
       for (const std::string &Name : Architectures)
         Result.insert(Result.end(),

@@ -33,8 +33,7 @@ int main(void) {
   Factor = 5;
 #pragma omp target update to(Factor)
   // UNDEFINED-DAG: undefined device symbol 'Factor', used by 'offset'
-  // UNDEFINED-DAG: symbol 'scale', used by the target region at line
-  // [[@LINE+1]] of 'main'
+  // UNDEFINED-DAG: 'scale', used by the target region at line [[@LINE+1]] of
 #pragma omp target map(X)
   X = scale(X) + offset();
   printf("%d %d\n", X, square(7));
