@@ -14,12 +14,26 @@ add_dependencies(benchmark-kernels example-matrix-product)
 # Only the comparison on an NVIDIA GPU needs the CUDA toolkit.
 find_package(CUDAToolkit QUIET)
 if(CUDAToolkit_FOUND)
-  add_custom_command(OUTPUT CudaRunner.o
-    COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -std=c++17 -O3 -arch=all-major
-      -Xcompiler=-fPIC -c ${CMAKE_CURRENT_SOURCE_DIR}/CudaRunner.cu
-      -o CudaRunner.o
-    DEPENDS CudaRunner.cu Runner.h VERBATIM)
+  foreach(name CudaRunner CudaLoops)
+    add_custom_command(OUTPUT ${name}.o
+      COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -std=c++17 -O3 -arch=all-major
+        -Xcompiler=-fPIC -c ${CMAKE_CURRENT_SOURCE_DIR}/${name}.cu -o ${name}.o
+      DEPENDS ${name}.cu Runner.h Loops.h VERBATIM)
+  endforeach()
   target_sources(benchmark-kernels PRIVATE CudaRunner.o)
   target_compile_definitions(benchmark-kernels PRIVATE BENCHMARK_HAS_CUDA)
   target_link_libraries(benchmark-kernels PRIVATE CUDA::cudart_static)
+  set(cuda_loops DEPENDS CudaLoops.o
+    FLAGS -DBENCHMARK_HAS_CUDA CudaLoops.o $<TARGET_FILE:CUDA::cudart_static>)
 endif()
+
+offload_add_openmp(benchmark-openmp OpenMPLoops.cpp DEPENDS Loops.h ${cuda_loops})
+
+# For the host plugin, so that LD_LIBRARY_PATH can put LLVM's runtime under it.
+set(overhead ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/benchmark-openmp-overhead)
+add_custom_command(OUTPUT ${overhead}
+  COMMAND ${OFFLOAD_CLANG} -O2 -fopenmp -fopenmp-targets=${LLVM_HOST_TRIPLE}
+    ${CMAKE_CURRENT_SOURCE_DIR}/OpenMPOverhead.c
+    -Wl,-rpath,${CMAKE_LIBRARY_OUTPUT_DIRECTORY} -o ${overhead}
+  DEPENDS OpenMPOverhead.c VERBATIM)
+add_custom_target(benchmark-openmp-overhead ALL DEPENDS ${overhead})

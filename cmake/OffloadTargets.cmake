@@ -21,3 +21,23 @@ function(offload_add_spirv target source output)
     DEPENDS ${source} VERBATIM)
   target_sources(${target} PRIVATE ${output})
 endfunction()
+
+# offload_add_openmp(<name> <source> [FLAGS <flag>...] [DEPENDS <file>...])
+# Builds bin/<name> as a user would: clang with level-zero.cfg, in one command.
+function(offload_add_openmp name source)
+  cmake_parse_arguments(arg "" "" "FLAGS;DEPENDS" ${ARGN})
+  cmake_path(ABSOLUTE_PATH source)
+  if(source MATCHES "\\.cpp$")
+    set(language --driver-mode=g++ -std=c++20)
+  endif()
+  set(config ${PROJECT_BINARY_DIR}/share/level-zero.cfg)
+  set(output ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name})
+  add_custom_command(OUTPUT ${output}
+    COMMAND ${OFFLOAD_CLANG} ${language} --config=${config} -O2 ${source}
+      ${arg_FLAGS} -lm -o ${output}
+    DEPENDS ${source} ${config} ${arg_DEPENDS} spirv-link OffloadDeviceRuntime
+      ${PROJECT_BINARY_DIR}/lib/libomptarget-spirv.bc
+    VERBATIM COMMAND_EXPAND_LISTS)
+  add_custom_target(${name} ALL DEPENDS ${output})
+  add_dependencies(${name} omptarget)
+endfunction()

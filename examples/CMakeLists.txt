@@ -13,3 +13,6 @@ endfunction()
 add_example(vector-add VectorAdd)
 add_example(matrix-product MatrixProduct)
 add_example(reduction Reduction)
+
+offload_add_openmp(example-jacobi Jacobi.c)
+offload_add_openmp(example-nbody NBody.cpp)
