@@ -118,12 +118,18 @@ Expected<uint32_t> L0Kernel::suggestGroupSize() {
 
 Error L0Kernel::setState(const Launch &What) {
   for (auto [Index, Parameter] : enumerate(What.Slots)) {
-
-    if (Error Err = L0_CALL(Context, zeKernelSetArgumentValue, Handle, Index,
-                            Parameter.Size ? Parameter.Size : What.LocalMemory,
-                            Parameter.IsLocal
-                                ? nullptr
-                                : What.Arguments.data() + Parameter.Offset))
+    StringRef Bytes = What.Arguments.substr(Parameter.Offset, Parameter.Size);
+    auto Set = [&](const void *Value) {
+      return Context.Api.zeKernelSetArgumentValue(
+          Handle, Index, Parameter.Size ? Parameter.Size : What.LocalMemory,
+          Value);
+    };
+    ze_result_t Result = Set(Parameter.IsLocal ? nullptr : Bytes.data());
+    // Intel's driver 22.43 takes a null pointer only as the lack of a value.
+    if (Result == ZE_RESULT_ERROR_INVALID_ARGUMENT &&
+        Bytes.count('\0') == sizeof(void *) && Bytes.size() == sizeof(void *))
+      Result = Set(nullptr);
+    if (Error Err = Context.check("zeKernelSetArgumentValue", Result))
       return addContext("argument " + Twine(Index + 1) + " of '" + getName() +
                             "'",
                         std::move(Err));

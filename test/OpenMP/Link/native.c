@@ -1,8 +1,12 @@
 // --offload-arch adds native code for each GPU, and keeps the SPIR-V.
 //
-// RUN: offload-cc -O2 -fopenmp --offload-arch=pvc,dg2 %s -o %t
+// RUN: offload-cc -O2 -fopenmp --offload-arch=pvc,tgllp %s -o %t
 // RUN: %t
 // RUN: grep -a -o 'Intel(R) OpenCL Device Binary' %t | count 2
+//
+// Intel's driver loads and launches it without an error. Its simulated device
+// runs nothing, hence the `not`.
+// RUN: %{intel} ProductFamilyOverride=tgllp not %t 2>&1 | count 0
 //
 // RUN: %{clang} --offload-arch=pvc %s -o %t
 // RUN: %t
