@@ -21,7 +21,7 @@ Error getDevice(Live<DeviceObject> &Object,
   return writeStruct(Out.Value, Object->Device.getNativeHandles());
 }
 
-Error getQueue(Live<QueueObject> &Object, NonNull<void **> Out) {
+Error getNativeQueue(Live<QueueObject> &Object, NonNull<void **> Out) {
   if (Error Err = checkNative(Object->Queue->getDevice()))
     return Err;
   return Object->Queue->share().moveInto(*Out);
@@ -45,7 +45,7 @@ Error getFunction(Live<DeviceObject> &Object, NonNull<const char *> Name,
 OFFLOAD_EXTENSION(olxGetNativeDevice, getDevice,
                   (ol_device_handle_t Device, olx_native_device_t *Native),
                   Device, Native)
-OFFLOAD_EXTENSION(olxGetNativeQueue, getQueue,
+OFFLOAD_EXTENSION(olxGetNativeQueue, getNativeQueue,
                   (ol_queue_handle_t Queue, void **Native), Queue, Native)
 OFFLOAD_EXTENSION(olxGetNativeFunction, getFunction,
                   (ol_device_handle_t Device, const char *Name,

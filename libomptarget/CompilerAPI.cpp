@@ -16,8 +16,6 @@ using namespace omptarget;
 
 namespace {
 
-constexpr int Success = 0, Failure = ~0;
-
 [[noreturn]] void failConstruct(const Site &Where, const Device &On,
                                 Error Err) {
   fatal(Where.describe() + " on " + On.describe() + ": " +

@@ -9,6 +9,9 @@
 
 namespace omptarget {
 
+/// What the entry points that give a status return.
+constexpr int Success = 0, Failure = ~0;
+
 /// `Source` is ";file;function;line;column;;".
 struct Ident {
   int32_t Reserved[4];

@@ -10,8 +10,6 @@ using namespace omptarget;
 
 namespace {
 
-constexpr int Success = 0, Failure = ~0;
-
 /// omp_interop_property_t, negated.
 enum Property {
   RuntimeId = 1,

@@ -19,7 +19,6 @@ using namespace omptarget;
 
 namespace {
 
-constexpr int Success = 0, Failure = ~0;
 constexpr char HostUID[] = "HOST";
 
 int report(const char *Routine, Error Err) {

@@ -11,3 +11,5 @@ target_link_libraries(OpenCLStdTests PRIVATE SPIRVEvaluator)
 offload_add_spirv(OpenCLStdTests Printf.cl
   ${OFFLOAD_UNITTEST_DIR}/kernels/OpenCLStd/Printf.spv -Xclang -cl-ext=+all
   -mllvm --spirv-ext=+SPV_EXT_relaxed_printf_string_address_space)
+# It has its own versions of FloatRows.cpp's helpers.
+set_property(SOURCE IntegerRows.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)

@@ -247,3 +247,5 @@ TEST(Instruction, CompositesAndPointersMoveTheRightLanes) {
 
 } // namespace
 } // namespace zep::test
+
+#undef U
