@@ -49,6 +49,15 @@ ze_result_t zeDeviceGetRootDevice(ze_device_handle_t Device,
                                   ze_device_handle_t *Root);
 #endif
 
+#if ZE_HEADER_MINOR < 9
+#define ZE_IMMEDIATE_COMMAND_LIST_APPEND_EXP_NAME                              \
+  "ZE_experimental_immediate_command_list_append"
+ze_result_t zeCommandListImmediateAppendCommandListsExp(
+    ze_command_list_handle_t Immediate, uint32_t NumLists,
+    ze_command_list_handle_t *Lists, ze_event_handle_t Signal,
+    uint32_t NumWaits, ze_event_handle_t *Waits);
+#endif
+
 #if ZE_HEADER_MINOR < 10
 constexpr auto ZE_STRUCTURE_TYPE_INIT_DRIVER_TYPE_DESC =
     ze_structure_type_t(0x20021);
