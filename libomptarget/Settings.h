@@ -4,14 +4,18 @@
 #ifndef OFFLOAD_LIBOMPTARGET_SETTINGS_H
 #define OFFLOAD_LIBOMPTARGET_SETTINGS_H
 
+#include "llvm/Support/Error.h"
+
 #include <cstdint>
 
 namespace omptarget {
 
-/// Read once. A value that is not valid ends the program, and is named.
 struct Settings {
   enum PolicyTy { Default, Mandatory, Disabled };
 
+  /// The error names the first setting that is not valid.
+  static llvm::Expected<Settings> read();
+  /// Reads once. An error ends the program.
   static const Settings &get();
 
   PolicyTy Policy;
