@@ -212,6 +212,26 @@ public:
   virtual Error synchronize() = 0;
 };
 
+/// Commands that are prepared once, to be submitted together any number of
+/// times. One thread adds to it and closes it; it is thread-safe from then on,
+/// and may be destroyed while it runs.
+class Batch {
+public:
+  virtual ~Batch() = default;
+
+  /// As Stream's functions, for memory that the back end allocated. They return
+  /// false, and add nothing, if the command is better submitted by itself.
+  virtual bool launch(const Launch &Work) = 0;
+  virtual bool copy(void *To, const void *From, size_t Size) = 0;
+  virtual bool fill(void *To, llvm::ArrayRef<uint8_t> Pattern, size_t Size) = 0;
+
+  /// Returns whether the batch can be used.
+  virtual bool close() = 0;
+
+  /// As submitting each command to \p Target, a stream of the same device.
+  virtual Error submit(Stream &Target) = 0;
+};
+
 /// Thread-safe. Whatever is costly (threads, a CUDA context) starts on first
 /// need, so that listing devices is quick.
 class Device {
@@ -240,13 +260,25 @@ public:
   virtual Error registerHostMemory(void *Start, size_t Size) = 0;
   virtual Error unregisterHostMemory(void *Start) = 0;
 
-  /// Generates code for \p Source, which has no imports and outlives the
-  /// result. The text of an error, and any warnings appended to \p Log, become
-  /// the build log. The core applies the program's Relocations.
+  /// All that generate depends on, besides its argument and the driver's build.
+  virtual std::string codeTarget() const = 0;
+
+  /// Code for \p Source, which has no imports, in a form of the back end's own.
+  /// Here and for load, the text of an error and any warnings appended to
+  /// \p Log become the build log.
+  virtual Expected<std::string> generate(const compiler::Program &Source,
+                                         std::string &Log) = 0;
+
+  /// \p Code is from generate, perhaps in another process with the same
+  /// codeTarget. \p Info outlives the result. The core applies its Relocations.
   virtual Expected<std::unique_ptr<Module>>
-  load(const compiler::Program &Source, std::string &Log) = 0;
+  load(const compiler::ProgramInfo &Info, llvm::StringRef Code,
+       std::string &Log) = 0;
 
   virtual Expected<std::unique_ptr<Stream>> createStream() = 0;
+
+  /// Null if a batch would be no faster than its commands one by one.
+  virtual std::unique_ptr<Batch> createBatch() { return nullptr; }
 
   /// Only a \p Timed marker is asked for its time.
   virtual Expected<std::unique_ptr<Marker>> createMarker(bool Timed) = 0;

@@ -26,6 +26,7 @@ add_library(ze_portable SHARED
   api/Module.cpp
   api/NativeBinary.cpp
   api/Object.cpp
+  api/Replay.cpp
   api/Settings.cpp
   api/Tables.cpp
   api/Unsupported.cpp
@@ -41,5 +42,9 @@ target_compile_options(ze_portable PRIVATE -fno-semantic-interposition)
 target_link_libraries(ze_portable PRIVATE ZePortableBackend ZePortableCPU
   ZePortableCUDA deps::LLVMObject deps::SPIRVTools)
 offload_export_only(ze_portable exports.map)
+# Native binaries name the two libraries that made their code.
+foreach(library ze_portable ze_portable_compiler)
+  target_link_options(${library} PRIVATE LINKER:--build-id)
+endforeach()
 # A loader closes its drivers at exit, while their threads may still run.
 target_link_options(ze_portable PRIVATE LINKER:-z,nodelete)

@@ -5,6 +5,7 @@
 
 #include "api/Kernel.h"
 #include "api/Memory.h"
+#include "api/Replay.h"
 
 using namespace llvm;
 using namespace zep;
@@ -24,17 +25,22 @@ static Error writeTime(const op::WriteTime &Op, Device &Dev,
   return Op.Subject ? Write(Op.Subject->times()) : Write(Dev.Hardware.now());
 }
 
+backend::Launch op::Launch::with(ArrayRef<uint8_t> Arguments) const {
+  return {&Source->Code, GroupCount, GroupSize,
+          GlobalOffset,  Arguments,  DynamicLocalSize};
+}
+
 Error Command::run(Device &Dev, backend::Stream &Stream) const {
   if (const auto *Launch = as<op::Launch>())
-    return Stream.launch({&Launch->Source->Code, Launch->GroupCount,
-                          Launch->GroupSize, Launch->GlobalOffset, Bytes,
-                          Launch->DynamicLocalSize});
+    return Stream.launch(Launch->with(Bytes));
   if (const auto *Copy = as<op::Copy>())
     return Stream.copy(Copy->To, Copy->From, Copy->Size);
   if (const auto *Copy = as<op::CopyBox>())
     return Stream.copyBox(Copy->To, Copy->From, Copy->Extent);
   if (const auto *Fill = as<op::Fill>())
     return Stream.fill(Fill->To, Bytes, Fill->Size);
+  if (const auto *Run = as<op::RunBatch>())
+    return Run->Work->Prepared->submit(Stream);
   if (const auto *Write = as<op::WriteTime>())
     return writeTime(*Write, Dev, Stream);
   if (const auto *Reset = as<op::Reset>())
@@ -87,9 +93,17 @@ StoredCommand::StoredCommand(const Command &Original)
     Keep(Write->Subject);
   if (const auto *Launch = as<op::Launch>())
     Keep(Launch->Source);
+  if (const auto *Run = as<op::RunBatch>())
+    Keep(Run->Work);
 }
 
+StoredCommand::StoredCommand(const StoredCommand &Other)
+    : StoredCommand(static_cast<const Command &>(Other)) {}
+
 bool StoredCommand::mayUse(const Allocation &Memory) const {
+  if (const auto *Run = as<op::RunBatch>())
+    return any_of(Run->Work->Members,
+                  [&](const auto &Member) { return Member.mayUse(Memory); });
   const auto *Launch = as<op::Launch>();
   if (Launch && Launch->Indirect & Memory.indirectFlag() &&
       Memory.Id < FirstLaterAllocation)

@@ -11,6 +11,7 @@
 namespace zep {
 
 struct Allocation;
+class Batch;
 
 namespace op {
 /// Only waits and signals.
@@ -37,6 +38,8 @@ struct Fill {
 };
 /// The arguments are in Command::Bytes.
 struct Launch {
+  backend::Launch with(llvm::ArrayRef<uint8_t> Arguments) const;
+
   Kernel *Source;
   backend::Dim3 GroupCount, GroupSize, GlobalOffset;
   uint32_t DynamicLocalSize;
@@ -47,13 +50,16 @@ struct WriteTime {
   void *To;
   Event *Subject;
 };
+struct RunBatch {
+  Batch *Work;
+};
 } // namespace op
 
 /// Refers to its caller's memory, so that making one allocates nothing.
 struct Command {
   using Operation =
       std::variant<op::Nothing, op::Barrier, op::Reset, op::Copy, op::CopyBox,
-                   op::Fill, op::Launch, op::WriteTime>;
+                   op::Fill, op::Launch, op::WriteTime, op::RunBatch>;
 
   template <typename T> const T *as() const { return std::get_if<T>(&Op); }
 
@@ -86,6 +92,7 @@ struct Command {
 class StoredCommand : public Command {
 public:
   explicit StoredCommand(const Command &Original);
+  StoredCommand(const StoredCommand &Other);
   StoredCommand(StoredCommand &&) = default;
 
   bool mayUse(const Allocation &Memory) const;

@@ -195,6 +195,7 @@ ze_result_t zeCommandListReset(ze_command_list_handle_t Handle) {
       return violation("L5", ZE_RESULT_ERROR_HANDLE_OBJECT_IN_USE,
                        "a queue has not finished the list");
     List.Recorded.clear();
+    List.Runs.clear();
     List.Closed = false;
     return Error::success();
   });

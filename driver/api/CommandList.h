@@ -5,6 +5,7 @@
 #define ZEP_API_COMMANDLIST_H
 
 #include "api/Engine.h"
+#include "api/Replay.h"
 
 namespace zep {
 
@@ -61,6 +62,7 @@ public:
   const bool InOrder;
   bool Closed = false;
   std::vector<StoredCommand> Recorded;
+  Replay Runs;
 };
 
 /// One thread at a time may execute lists.

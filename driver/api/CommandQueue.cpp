@@ -37,11 +37,10 @@ void Submitter::close() {
     Owner.closeEngine(*std::exchange(Runner, nullptr));
 }
 
-static Error checkExecutable(const CommandQueue &Queue,
-                             const CommandList &List) {
+static Error checkExecutable(const Submitter &Queue, const CommandList &List) {
   if (List.isImmediate())
     return makeError(ZE_RESULT_ERROR_INVALID_COMMAND_LIST_TYPE,
-                     "an immediate list cannot be executed on a queue");
+                     "an immediate list cannot be executed");
   if (!List.Closed)
     return violation("L5", ZE_RESULT_ERROR_INVALID_ARGUMENT,
                      "the list is not closed");
@@ -59,30 +58,32 @@ static Error checkExecutable(const CommandQueue &Queue,
   return Error::success();
 }
 
-static Error execute(CommandQueue &Queue,
-                     ArrayRef<ze_command_list_handle_t> Lists, Fence *Done) {
+/// Runs \p Lists one after another. \p First precedes them all, and \p Last
+/// follows them all.
+static Error execute(Submitter &Queue, ArrayRef<ze_command_list_handle_t> Lists,
+                     const Command &First, const Command &Last) {
   if (Lists.empty())
     return makeError(ZE_RESULT_ERROR_INVALID_SIZE, "there are no lists");
-  if (Done && &Done->Queue != &Queue)
-    return makeError(ZE_RESULT_ERROR_INVALID_SYNCHRONIZATION_OBJECT,
-                     "the fence is of another queue");
   for (ze_command_list_handle_t List : Lists)
     if (Error Err = checkExecutable(Queue, unwrap(List)))
       return Err;
-  for (ze_command_list_handle_t List : Lists) {
-    if (unwrap(List).Recorded.empty())
+  if (!First.Waits.empty())
+    if (Error Err = Queue.Runner->submit(First))
+      return Err;
+  for (ze_command_list_handle_t Handle : Lists) {
+    CommandList &List = unwrap(Handle);
+    if (List.Recorded.empty())
       continue;
     if (Error Err = Queue.Runner->submit({op::Barrier()}))
       return Err;
-    for (Command Next : unwrap(List).Recorded) {
-      Next.List = &unwrap(List);
+    for (Command Next : List.Runs.select(List.Dev, List.Recorded)) {
+      Next.List = &List;
       if (Error Err = Queue.Runner->submit(Next))
         return Err;
     }
   }
-  if (Done)
-    if (Error Err = Queue.Runner->submit(
-            {.Op = op::Barrier(), .Signal = Done->Signal.get()}))
+  if (Last.Signal || Last.InOrder)
+    if (Error Err = Queue.Runner->submit(Last))
       return Err;
   return Queue.settle();
 }
@@ -115,8 +116,41 @@ ze_result_t zeCommandQueueExecuteCommandLists(ze_command_queue_handle_t Handle,
       return Err;
     if (Error Err = checkHandles(Done ? 1 : 0, &Done))
       return Err;
-    return execute(unwrap(Handle), {Lists, Count},
-                   Done ? &unwrap(Done) : nullptr);
+    if (Done && &unwrap(Done).Queue != &unwrap(Handle))
+      return makeError(ZE_RESULT_ERROR_INVALID_SYNCHRONIZATION_OBJECT,
+                       "the fence is of another queue");
+    return execute(unwrap(Handle), {Lists, Count}, {},
+                   {.Op = op::Barrier(),
+                    .Signal = Done ? unwrap(Done).Signal.get() : nullptr});
+  });
+}
+
+ze_result_t zeCommandListImmediateAppendCommandListsExp(
+    ze_command_list_handle_t Handle, uint32_t Count,
+    ze_command_list_handle_t *Lists, ze_event_handle_t Signal,
+    uint32_t WaitCount, ze_event_handle_t *Waits) {
+  return enter(__func__, {Handle, Lists}, [&] {
+    CommandList &Immediate = unwrap(Handle);
+    if (Error Err = requireAPI(9))
+      return Err;
+    if (Error Err = checkHandles(Count, Lists))
+      return Err;
+    if (Error Err = checkHandles(Signal ? 1 : 0, &Signal))
+      return Err;
+    if (Error Err = checkHandles(WaitCount, Waits))
+      return Err;
+    if (!Immediate.isImmediate())
+      return violation("L5", ZE_RESULT_ERROR_INVALID_ARGUMENT,
+                       "the list to append to is not an immediate one");
+    Command First{.Waits = {Waits, WaitCount}};
+    Command Last{.Op = op::Barrier(),
+                 .Signal = Signal ? &unwrap(Signal) : nullptr,
+                 .InOrder = Immediate.InOrder};
+    if (isStrict())
+      for (const Command &Edge : {First, Last})
+        if (Error Err = strict::checkCommand(Immediate, Edge))
+          return Err;
+    return execute(Immediate, {Lists, Count}, First, Last);
   });
 }
 

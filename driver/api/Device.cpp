@@ -4,6 +4,7 @@
 #include "api/Device.h"
 
 #include "api/Entry.h"
+#include "api/NativeBinary.h"
 
 #include <chrono>
 
@@ -203,6 +204,8 @@ ze_result_t zeDeviceGetModuleProperties(ze_device_handle_t Handle,
         ZE_DEVICE_FP_FLAG_DENORM | ZE_DEVICE_FP_FLAG_INF_NAN |
         ZE_DEVICE_FP_FLAG_ROUND_TO_NEAREST | ZE_DEVICE_FP_FLAG_ROUND_TO_ZERO |
         ZE_DEVICE_FP_FLAG_ROUND_TO_INF | ZE_DEVICE_FP_FLAG_FMA;
+    ze_native_kernel_uuid_t Native;
+    llvm::copy(getCodeKey(Dev.Hardware), Native.id);
     return answer(*Out,
                   {.spirvVersionSupported = ZE_MAKE_VERSION(1, 4),
                    .flags = ZE_DEVICE_MODULE_FLAG_FP16 |
@@ -213,7 +216,7 @@ ze_result_t zeDeviceGetModuleProperties(ze_device_handle_t Handle,
                    .fp64flags = Dev.FP64 ? IEEE : 0,
                    .maxArgumentsSize = Dev.Facts.MaxArgumentsSize,
                    .printfBufferSize = Dev.Facts.PrintfBufferSize,
-                   .nativeKernelSupported = {"ze_portable"}});
+                   .nativeKernelSupported = Native});
   });
 }
 

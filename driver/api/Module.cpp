@@ -26,19 +26,29 @@ struct Request {
   std::vector<compiler::SpecConstant> Constants;
 };
 
-Error addRequest(std::vector<Request> &Requests, ze_module_format_t Format,
-                 const uint8_t *Bytes, size_t Size, const char *Options,
+/// What a descriptor asks for.
+struct Order {
+  const backend::Device &Hardware;
+  std::vector<Request> Requests;
+  /// The native binary, if the module is just one.
+  NativeBinary Ready;
+};
+
+Error addRequest(Order &All, ze_module_format_t Format, const uint8_t *Bytes,
+                 size_t Size, const char *Options,
                  const ze_module_constants_t *Constants) {
   if (Error Err = Required(Bytes).check())
     return Err;
   if (!Size)
     return makeError(ZE_RESULT_ERROR_INVALID_SIZE, "the module is empty");
   if (Format == ZE_MODULE_FORMAT_NATIVE) {
-    Expected<std::vector<ModuleInput>> Inputs = readNativeBinary({Bytes, Size});
-    if (!Inputs)
-      return Inputs.takeError();
-    for (ModuleInput &Input : *Inputs)
-      Requests.push_back({std::move(Input)});
+    auto Binary = NativeBinary::read({Bytes, Size}, All.Hardware);
+    if (!Binary)
+      return Binary.takeError();
+    bool IsFirst = All.Requests.empty();
+    for (const ModuleInput &Input : Binary->Inputs)
+      All.Requests.push_back({Input});
+    All.Ready = IsFirst ? std::move(*Binary) : NativeBinary();
     return Error::success();
   }
   Request New{{{Bytes, Bytes + Size}, Options ? Options : ""}};
@@ -50,26 +60,24 @@ Error addRequest(std::vector<Request> &Requests, ze_module_format_t Format,
     New.Constants.push_back(
         {Constants->pConstantIds[I], Constants->pConstantValues[I]});
   }
-  Requests.push_back(std::move(New));
+  All.Requests.push_back(std::move(New));
   return Error::success();
 }
 
-Error readRequests(const ze_module_desc_t &Desc,
-                   std::vector<Request> &Requests) {
+Error readOrder(const ze_module_desc_t &Desc, Order &All) {
   if (Desc.format > ZE_MODULE_FORMAT_NATIVE)
     return makeError(ZE_RESULT_ERROR_INVALID_ENUMERATION, "unknown format");
   auto *Program = findExtension<ze_module_program_exp_desc_t>(
       Desc.pNext, ZE_STRUCTURE_TYPE_MODULE_PROGRAM_EXP_DESC);
   if (!Program)
-    return addRequest(Requests, Desc.format, Desc.pInputModule, Desc.inputSize,
+    return addRequest(All, Desc.format, Desc.pInputModule, Desc.inputSize,
                       Desc.pBuildFlags, Desc.pConstants);
   if (!Program->count || !Program->inputSizes || !Program->pInputModules)
     return makeError(ZE_RESULT_ERROR_INVALID_ARGUMENT,
                      "the program has no modules");
   for (uint32_t I = 0; I < Program->count; ++I)
     if (Error Err = addRequest(
-            Requests, Desc.format, Program->pInputModules[I],
-            Program->inputSizes[I],
+            All, Desc.format, Program->pInputModules[I], Program->inputSizes[I],
             Program->pBuildFlags ? Program->pBuildFlags[I] : Desc.pBuildFlags,
             Program->pConstants ? Program->pConstants[I] : nullptr))
       return Err;
@@ -134,34 +142,44 @@ Error Module::build(const ze_module_desc_t &Desc, std::string &Log) {
 }
 
 Error Module::translate(const ze_module_desc_t &Desc, std::string &Log) {
-  std::vector<Request> Requests;
-  if (Error Err = readRequests(Desc, Requests))
+  Order All{Dev.Hardware};
+  if (Error Err = readOrder(Desc, All))
     return Err;
+  if (All.Ready.Source) {
+    Own = std::move(All.Ready);
+    return Error::success();
+  }
   Expected<compiler::Compiler &> Compiler = compiler::getCompiler();
   if (!Compiler)
     return withCode(Compiler.takeError(),
                     ZE_RESULT_ERROR_DEPENDENCY_UNAVAILABLE);
   std::vector<std::unique_ptr<compiler::Program>> Parts;
   std::vector<const compiler::Program *> Pointers;
-  for (auto &[Input, Constants] : Requests) {
+  for (auto &[Input, Constants] : All.Requests) {
     Parts.push_back(
         Compiler->translate(Input.SPIRV, Input.Options, Constants, Log));
     if (!Parts.back())
       return loggedFailure(ZE_RESULT_ERROR_MODULE_BUILD_FAILURE, Log);
     Pointers.push_back(Parts.back().get());
     Input.specialize(Constants);
-    Inputs.push_back(std::move(Input));
+    Own.Inputs.push_back(std::move(Input));
   }
-  Source =
+  Own.Source =
       Parts.size() == 1 ? std::move(Parts[0]) : Compiler->merge(Pointers, Log);
-  if (!Source)
+  if (!Own.Source)
     return loggedFailure(ZE_RESULT_ERROR_MODULE_BUILD_FAILURE, Log);
   return Error::success();
 }
 
 Error Module::load(std::string &Log) {
-  if (Error Err =
-          Dev.Hardware.load(Resolved ? *Resolved : *Source, Log).moveInto(Code))
+  // Linked code suits only these exporters, so a native binary never has it.
+  std::string Linked;
+  std::string &Generated = Resolved ? Linked : Own.Code;
+  const compiler::Program &Whole = Resolved ? *Resolved : *Own.Source;
+  if (Generated.empty())
+    if (Error Err = Dev.Hardware.generate(Whole, Log).moveInto(Generated))
+      return withCode(std::move(Err), ZE_RESULT_ERROR_MODULE_BUILD_FAILURE);
+  if (Error Err = Dev.Hardware.load(info(), Generated, Log).moveInto(Code))
     return withCode(std::move(Err), ZE_RESULT_ERROR_MODULE_BUILD_FAILURE);
   for (auto [Index, Entry] : enumerate(info().Kernels))
     KernelIndices[Entry.Name] = Index;
@@ -233,7 +251,7 @@ Error Module::link(ArrayRef<Module *> Modules, std::string &Log) {
         &Member->Dev != &Modules[0]->Dev)
       return violation("M10", ZE_RESULT_ERROR_INVALID_ARGUMENT,
                        "the modules are of different contexts or devices");
-    Programs.push_back(Member->Source.get());
+    Programs.push_back(Member->Own.Source.get());
     if (!Member->isLinked())
       Importers.push_back(Member);
   }
@@ -245,7 +263,8 @@ Error Module::link(ArrayRef<Module *> Modules, std::string &Log) {
       if (isStrict())
         if (Error Err = strict::checkLink(*Importer, Modules))
           return Err;
-      Importer->Resolved = Compiler->resolve(*Importer->Source, Programs, Log);
+      Importer->Resolved =
+          Compiler->resolve(*Importer->Own.Source, Programs, Log);
       if (!Importer->Resolved)
         return loggedFailure(ZE_RESULT_ERROR_MODULE_LINK_FAILURE, Log);
       if (Error Err = Importer->load(Log))
@@ -377,7 +396,7 @@ ze_result_t zeModuleBuildLogGetString(ze_module_build_log_handle_t Handle,
 ze_result_t zeModuleGetNativeBinary(ze_module_handle_t Handle, size_t *Size,
                                     uint8_t *Out) {
   return enter(__func__, {Handle, Size}, [&]() -> Error {
-    std::vector<uint8_t> File = writeNativeBinary(unwrap(Handle).inputs());
+    std::vector<uint8_t> File = unwrap(Handle).nativeBinary();
     size_t Room = std::exchange(*Size, File.size());
     if (!Out)
       return Error::success();

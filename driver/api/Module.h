@@ -33,11 +33,11 @@ public:
   bool isLinked() const { return Code != nullptr; }
   backend::Module &code() const { return *Code; }
   const compiler::ProgramInfo &info() const {
-    return (Resolved ? Resolved : Source)->Info;
+    return (Resolved ? Resolved : Own.Source)->Info;
   }
   /// As the client gave it, before any linking.
-  const compiler::ProgramInfo &ownInfo() const { return Source->Info; }
-  llvm::ArrayRef<ModuleInput> inputs() const { return Inputs; }
+  const compiler::ProgramInfo &ownInfo() const { return Own.Source->Info; }
+  std::vector<uint8_t> nativeBinary() const { return Own.write(Dev.Hardware); }
 
   /// An index into info().Kernels.
   Expected<size_t> findKernel(llvm::StringRef Name) const;
@@ -67,8 +67,9 @@ private:
   Error checkLinked() const;
   void close() override;
 
-  std::vector<ModuleInput> Inputs;
-  std::unique_ptr<compiler::Program> Source, Resolved;
+  /// It has no code if the module has imports.
+  NativeBinary Own;
+  std::unique_ptr<compiler::Program> Resolved;
   std::unique_ptr<backend::Module> Code;
   llvm::StringMap<size_t> KernelIndices;
   std::vector<const void *> Variables;

@@ -3,27 +3,65 @@
 
 #include "api/NativeBinary.h"
 
+#include "Archive.h"
+#include "compiler/Loader.h"
+
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Object/ELF.h"
+#include "llvm/Support/MD5.h"
+#include "llvm/Support/xxhash.h"
 
 #include <spirv/unified1/spirv.hpp11>
 
 using namespace llvm;
 using namespace zep;
 
+// A structured binding stops the build when its type gains a member.
+#define ZEP_MEMBERS(Type, ...)                                                 \
+  template <> struct zep::Members<compiler::Type> {                            \
+    static auto of(auto &Value) {                                              \
+      auto &[__VA_ARGS__] = Value;                                             \
+      return std::tie(__VA_ARGS__);                                            \
+    }                                                                          \
+  }
+ZEP_MEMBERS(KernelInfo, Name, Symbol, Arguments, GroupSize, SubgroupSize,
+            LocalMemorySize, UsesPrintf);
+ZEP_MEMBERS(GlobalInfo, Name, Symbol, Size, Exported);
+ZEP_MEMBERS(FunctionInfo, Name, Symbol);
+ZEP_MEMBERS(Relocation, Symbol, Offset, Exporter, TargetSymbol, Addend);
+ZEP_MEMBERS(ProgramInfo, Options, Kernels, Globals, Functions, Imports,
+            Relocations, UsesFP64);
+ZEP_MEMBERS(Program, Info, Bitcode);
+#undef ZEP_MEMBERS
+
 namespace {
 
 constexpr uint32_t SPIRVSectionType = 0xff000009;
 constexpr StringLiteral SPIRVSection = ".spv";
 constexpr StringLiteral OptionsSection = ".ze_portable.options";
+constexpr StringLiteral CodeSection = ".ze_portable.code";
+constexpr StringLiteral CheckSection = ".ze_portable.check";
+
+/// The same in every version.
+struct Check {
+  uint64_t Version = 1;
+  uint64_t Hash = 0;
+
+  void add(ArrayRef<uint8_t> Section) {
+    uint64_t Both[] = {Hash, xxh3_64bits(Section)};
+    Hash = xxh3_64bits({reinterpret_cast<uint8_t *>(Both), sizeof(Both)});
+  }
+};
 
 template <typename T> ArrayRef<uint8_t> bytesOf(ArrayRef<T> Items) {
   return {reinterpret_cast<const uint8_t *>(Items.data()),
           Items.size() * sizeof(T)};
 }
 
-Expected<std::vector<ModuleInput>> readSections(StringRef Bytes) {
+/// Returns the code section, if it is of this version.
+Expected<StringRef> readSections(StringRef Bytes,
+                                 std::vector<ModuleInput> &Inputs) {
   if (!Bytes.starts_with(ELF::ElfMagic))
     return createStringError("it is not an ELF file");
   Expected<object::ELF64LEFile> File = object::ELF64LEFile::create(Bytes);
@@ -32,24 +70,35 @@ Expected<std::vector<ModuleInput>> readSections(StringRef Bytes) {
   auto Sections = File->sections();
   if (!Sections)
     return Sections.takeError();
-  std::vector<ModuleInput> Inputs;
-  for (size_t I = 1; I < Sections->size(); ++I) {
-    Expected<StringRef> Name = File->getSectionName((*Sections)[I]);
-    if (!Name)
-      return Name.takeError();
-    const auto &Before = (*Sections)[I - 1];
-    if (*Name != OptionsSection || Before.sh_type != SPIRVSectionType)
+  Check Found;
+  std::optional<Check> Stated;
+  ArrayRef<uint8_t> SPIRV, Code;
+  for (const auto &Section : *Sections) {
+    StringRef Name;
+    if (Error Err = File->getSectionName(Section).moveInto(Name))
+      return Err;
+    if (!is_contained({SPIRVSection, OptionsSection, CodeSection, CheckSection},
+                      Name))
       continue;
-    ArrayRef<uint8_t> SPIRV, Options;
-    if (Error Err = File->getSectionContents(Before).moveInto(SPIRV))
+    ArrayRef<uint8_t> Contents;
+    if (Error Err = File->getSectionContents(Section).moveInto(Contents))
       return Err;
-    if (Error Err = File->getSectionContents((*Sections)[I]).moveInto(Options))
-      return Err;
-    Inputs.push_back({SPIRV, toStringRef(Options).str()});
+    if (Name == CheckSection) {
+      if (!ArchiveReader(toStringRef(Contents))(Stated.emplace()))
+        Stated.reset();
+      continue;
+    }
+    Found.add(Contents);
+    if (Name == OptionsSection)
+      Inputs.push_back({SPIRV, toStringRef(Contents).str()});
+    else
+      (Name == SPIRVSection ? SPIRV : Code) = Contents;
   }
   if (Inputs.empty())
     return createStringError("another driver or compiler made it");
-  return Inputs;
+  if (!Stated || Stated->Hash != Found.Hash)
+    return createStringError("it is damaged");
+  return Stated->Version == Found.Version ? toStringRef(Code) : "";
 }
 
 } // namespace
@@ -107,7 +156,15 @@ void ModuleInput::specialize(ArrayRef<compiler::SpecConstant> Constants) {
   SPIRV = bytesOf<uint32_t>(Words);
 }
 
-std::vector<uint8_t> zep::writeNativeBinary(ArrayRef<ModuleInput> Inputs) {
+CodeKey zep::getCodeKey(const backend::Device &Hardware) {
+  MD5 Hash;
+  Hash.update(compiler::getBuildIds());
+  Hash.update(Hardware.codeTarget());
+  return Hash.final();
+}
+
+std::vector<uint8_t>
+NativeBinary::write(const backend::Device &Hardware) const {
   std::vector<uint8_t> File(sizeof(ELF::Elf64_Ehdr));
   auto Append = [&](ArrayRef<uint8_t> Bytes) {
     size_t Offset = alignTo(File.size(), 8);
@@ -123,7 +180,9 @@ std::vector<uint8_t> zep::writeNativeBinary(ArrayRef<ModuleInput> Inputs) {
     return Offset;
   };
   std::vector<ELF::Elf64_Shdr> Sections(1);
+  Check Sum;
   auto AddSection = [&](uint32_t Name, uint32_t Type, ArrayRef<uint8_t> Bytes) {
+    Sum.add(Bytes);
     Sections.push_back({.sh_name = Name,
                         .sh_type = Type,
                         .sh_offset = Append(Bytes),
@@ -135,6 +194,12 @@ std::vector<uint8_t> zep::writeNativeBinary(ArrayRef<ModuleInput> Inputs) {
     AddSection(AddName(OptionsSection), ELF::SHT_PROGBITS,
                arrayRefFromStringRef(Input.Options));
   }
+  ArchiveWriter Write;
+  Write(getCodeKey(Hardware), *Source, Code);
+  AddSection(AddName(CodeSection), ELF::SHT_PROGBITS,
+             arrayRefFromStringRef(Write.Bytes));
+  AddSection(AddName(CheckSection), ELF::SHT_PROGBITS,
+             bytesOf<Check>(Check(Sum)));
   uint32_t TableName = AddName(".shstrtab");
   AddSection(TableName, ELF::SHT_STRTAB, arrayRefFromStringRef(Names));
 
@@ -152,16 +217,24 @@ std::vector<uint8_t> zep::writeNativeBinary(ArrayRef<ModuleInput> Inputs) {
   return File;
 }
 
-Expected<std::vector<ModuleInput>>
-zep::readNativeBinary(ArrayRef<uint8_t> File) {
+Expected<NativeBinary> NativeBinary::read(ArrayRef<uint8_t> File,
+                                          const backend::Device &Hardware) {
   // The reader needs its headers aligned.
   std::vector<uint8_t> Aligned = File;
-  Expected<std::vector<ModuleInput>> Inputs =
-      readSections(toStringRef(Aligned));
-  if (!Inputs)
+  NativeBinary Result;
+  Expected<StringRef> Code = readSections(toStringRef(Aligned), Result.Inputs);
+  if (!Code)
     return makeError(ZE_RESULT_ERROR_INVALID_NATIVE_BINARY,
                      "this is not a native binary of ze_portable: " +
-                         toString(Inputs.takeError()) +
-                         "; pass SPIR-V instead");
-  return Inputs;
+                         toString(Code.takeError()) + "; pass SPIR-V instead");
+  ArchiveReader Read(*Code);
+  CodeKey Key{};
+  compiler::Program Source;
+  std::string Generated;
+  if (!compiler::getBuildIds().empty() && Read(Key) &&
+      Key == getCodeKey(Hardware) && Read(Source, Generated)) {
+    Result.Source = std::make_unique<compiler::Program>(std::move(Source));
+    Result.Code = std::move(Generated);
+  }
+  return Result;
 }

@@ -3,15 +3,17 @@
 //
 // An ELF file. Each input of a module is a section ".spv", of the type that
 // Intel's binaries give theirs, and a section ".ze_portable.options" after it.
-// Code is generated anew on loading, so a binary suits every back end.
+// Then ".ze_portable.code" has the generated code behind the CodeKey that it is
+// for, and ".ze_portable.check" has the format's version and a hash of all the
+// other sections. With any other key or version, code is generated anew from
+// the inputs, so a binary suits every back end and every later driver.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef ZEP_API_NATIVEBINARY_H
 #define ZEP_API_NATIVEBINARY_H
 
-#include "Error.h"
-#include "compiler/Compiler.h"
+#include "Backend.h"
 
 #include "llvm/ADT/ArrayRef.h"
 
@@ -26,10 +28,23 @@ struct ModuleInput {
   void specialize(llvm::ArrayRef<compiler::SpecConstant> Constants);
 };
 
-std::vector<uint8_t> writeNativeBinary(llvm::ArrayRef<ModuleInput> Inputs);
+/// Stands for all that generated code depends on, besides the inputs.
+using CodeKey = std::array<uint8_t, 16>;
+CodeKey getCodeKey(const backend::Device &Hardware);
 
-Expected<std::vector<ModuleInput>>
-readNativeBinary(llvm::ArrayRef<uint8_t> File);
+struct NativeBinary {
+  std::vector<ModuleInput> Inputs;
+  /// The inputs as one program, if the compiler has seen them.
+  std::unique_ptr<compiler::Program> Source;
+  /// What the back end made of Source, if anything.
+  std::string Code;
+
+  std::vector<uint8_t> write(const backend::Device &Hardware) const;
+
+  /// Leaves out Source and Code unless they suit \p Hardware and this driver.
+  static Expected<NativeBinary> read(llvm::ArrayRef<uint8_t> File,
+                                     const backend::Device &Hardware);
+};
 
 } // namespace zep
 

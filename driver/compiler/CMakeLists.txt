@@ -2,7 +2,7 @@
 add_library(ZePortableCompilerClient STATIC client/Loader.cpp client/Printf.cpp)
 target_include_directories(ZePortableCompilerClient PUBLIC include PRIVATE .)
 target_link_libraries(ZePortableCompilerClient
-  PUBLIC deps::LLVMSupport PRIVATE ${CMAKE_DL_LIBS})
+  PUBLIC deps::LLVMSupport PRIVATE deps::LLVMObject ${CMAKE_DL_LIBS})
 
 # The device library. Clang's NVPTX target has the neutral IR's pointers and
 # calling convention; nothing in the result is particular to it.

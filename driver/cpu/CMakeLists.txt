@@ -23,7 +23,8 @@ add_library(ZePortableCPU STATIC
   runtime/Stream.cpp
   runtime/ThreadPool.cpp)
 target_include_directories(ZePortableCPU PRIVATE include)
-target_link_libraries(ZePortableCPU PUBLIC ZePortableBackend)
+target_link_libraries(ZePortableCPU PUBLIC ZePortableBackend
+  PRIVATE deps::LLVMObject)
 # Sanitizers lose track of code that switches stacks, and the switch knows no
 # registers but the base architecture's.
 set_source_files_properties(runtime/Executor.cpp PROPERTIES COMPILE_OPTIONS

@@ -1,6 +1,7 @@
 add_library(ZePortableCUDA STATIC
   CudaClock.cpp
   CudaDevice.cpp
+  CudaGraph.cpp
   CudaModule.cpp
   CudaStream.cpp
   FillKernel.cpp

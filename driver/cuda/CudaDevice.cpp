@@ -3,6 +3,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "CudaDevice.h"
+#include "CudaGraph.h"
 #include "CudaModule.h"
 #include "CudaStream.h"
 #include "PTXImage.h"
@@ -207,11 +208,25 @@ Error CudaDevice::reserveStack(size_t Bytes) {
                          : Error::success();
 }
 
+std::string CudaDevice::codeTarget() const {
+  return "sm_" + std::to_string(Capability);
+}
+
+Expected<std::string> CudaDevice::generate(const compiler::Program &Source,
+                                           std::string &Log) {
+  return CudaModule::generate(*this, Source, Log);
+}
+
 Expected<std::unique_ptr<backend::Module>>
-CudaDevice::load(const compiler::Program &Source, std::string &Log) {
+CudaDevice::load(const compiler::ProgramInfo &Info, StringRef Code,
+                 std::string &) {
   if (Error E = start())
     return E;
-  return CudaModule::create(*this, Source, Log);
+  return CudaModule::create(*this, Info, Code);
+}
+
+std::unique_ptr<backend::Batch> CudaDevice::createBatch() {
+  return Context ? createGraphOn(*this) : nullptr;
 }
 
 Expected<std::unique_ptr<Stream>> CudaDevice::createStream() {

@@ -35,13 +35,19 @@ public:
                 size_t Alignment) override;
   Error registerHostMemory(void *Start, size_t Size) override;
   Error unregisterHostMemory(void *Start) override;
+  std::string codeTarget() const override;
+  Expected<std::string> generate(const compiler::Program &Source,
+                                 std::string &Log) override;
   Expected<std::unique_ptr<backend::Module>>
-  load(const compiler::Program &Source, std::string &Log) override;
+  load(const compiler::ProgramInfo &Info, llvm::StringRef Code,
+       std::string &Log) override;
+  std::unique_ptr<backend::Batch> createBatch() override;
   Expected<std::unique_ptr<backend::Stream>> createStream() override;
   Expected<std::unique_ptr<backend::Marker>> createMarker(bool Timed) override;
   Expected<uint64_t> now() override;
 
   /// For the objects that this device has made, when it has a context.
+  CUcontext context() const { return Context; }
   ContextScope enter() const { return ContextScope(Context); }
 
   /// Gives every thread at least \p Bytes of stack. The context must be

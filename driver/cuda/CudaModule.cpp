@@ -3,10 +3,18 @@
 //===----------------------------------------------------------------------===//
 
 #include "CudaModule.h"
+#include "Archive.h"
 #include "compiler/Loader.h"
 #include "support/Environment.h"
 
 using namespace llvm;
+
+template <> struct zep::Members<zep::cuda::PTXImage> {
+  static auto of(auto &Image) {
+    auto &[Text, DynamicVariableBytes, HasDynamicStack] = Image;
+    return std::tie(Text, DynamicVariableBytes, HasDynamicStack);
+  }
+};
 
 namespace zep::cuda {
 namespace {
@@ -38,18 +46,29 @@ Error reserveDynamicStack(CudaDevice &Device, uint64_t KernelFrame) {
 
 } // namespace
 
-Expected<std::unique_ptr<CudaModule>>
-CudaModule::create(CudaDevice &Device, const compiler::Program &Source,
-                   std::string &Log) {
+Expected<std::string> CudaModule::generate(const CudaDevice &Device,
+                                           const compiler::Program &Source,
+                                           std::string &Log) {
   Expected<void *> Entry = compiler::findEntryPoint("zepCompileToPTX");
   if (!Entry)
     return Entry.takeError();
-  std::unique_ptr<CudaModule> Result(new CudaModule(Device, Source.Info));
+  PTXImage Image;
   if (!reinterpret_cast<decltype(&zepCompileToPTX)>(*Entry)(
-          Source, Device.capability(), Result->Image, Log))
+          Source, Device.capability(), Image, Log))
     return makeError(ZE_RESULT_ERROR_MODULE_BUILD_FAILURE,
                      "cannot generate code for " + Device.facts().Name);
+  ArchiveWriter Write;
+  Write(Image);
+  return std::move(Write.Bytes);
+}
 
+Expected<std::unique_ptr<CudaModule>>
+CudaModule::create(CudaDevice &Device, const compiler::ProgramInfo &Info,
+                   StringRef Code) {
+  std::unique_ptr<CudaModule> Result(new CudaModule(Device, Info));
+  if (!ArchiveReader(Code)(Result->Image))
+    return makeError(ZE_RESULT_ERROR_INVALID_NATIVE_BINARY,
+                     "the generated code is cut short");
   ContextScope Scope = Device.enter();
   std::string Text = std::move(Result->Image.Text);
   if (Error E = loadPTX(Text.c_str()).moveInto(Result->Handle))
@@ -63,6 +82,12 @@ CudaModule::~CudaModule() {
 }
 
 Error CudaModule::prepare(CudaKernel &Kernel, uint64_t DynamicVariableBytes) {
+  if (uint32_t Lanes = Kernel.Info.RequiredSubgroupSize;
+      Lanes && Lanes != WarpSize)
+    return makeError(ZE_RESULT_ERROR_INVALID_KERNEL_ATTRIBUTE_VALUE,
+                     "kernel '" + Kernel.Info.Name +
+                         "' requires sub-groups of " + Twine(Lanes) +
+                         " items; this device has " + Twine(WarpSize));
   if (Error E = cuModuleGetFunction(&Kernel.Function, Handle.get(),
                                     Kernel.Info.Symbol.c_str()))
     return E;

@@ -27,8 +27,13 @@ struct CudaKernel final : backend::Kernel {
 /// Thread-safe. It owns its kernels, which are prepared on first use.
 class CudaModule final : public backend::Module {
 public:
+  /// As backend::Device's generate and load.
+  static Expected<std::string> generate(const CudaDevice &Device,
+                                        const compiler::Program &Source,
+                                        std::string &Log);
   static Expected<std::unique_ptr<CudaModule>>
-  create(CudaDevice &Device, const compiler::Program &Source, std::string &Log);
+  create(CudaDevice &Device, const compiler::ProgramInfo &Info,
+         llvm::StringRef Code);
   ~CudaModule() override;
 
   Expected<backend::Kernel &> kernel(size_t Index) override;

@@ -3,11 +3,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "CudaStream.h"
-#include "CudaModule.h"
-
-#include "llvm/ADT/STLExtras.h"
-
-#include <cstring>
+#include "Commands.h"
 
 using namespace llvm;
 using namespace zep::backend;
@@ -98,15 +94,14 @@ public:
   Error synchronize() override {
     return Device.isDone(cuStreamSynchronize, Handle.get()).takeError();
   }
+  CUstream handle() const { return Handle.get(); }
 
 private:
   CudaDevice &Device;
   UniqueStream Handle;
   /// Borrowed at the first launch that prints.
   PrintfPool::Buffer *Printf = nullptr;
-  // Scratch for launch(), kept so that it allocates nothing.
-  SmallVector<const void *, 32> Parameters;
-  SmallVector<uint32_t, 32> LocalOffsets;
+  LaunchDescriber Launches;
 };
 
 Error CudaStream::launch(const Launch &Work) {
@@ -116,28 +111,11 @@ Error CudaStream::launch(const Launch &Work) {
     if (Error E = Device.Printf.acquire().moveInto(Printf))
       return E;
 
-  size_t Count = Kernel.Info.Arguments.size();
-  Parameters.resize_for_overwrite(Count + 1);
-  LocalOffsets.resize_for_overwrite(Count);
-  for (size_t I = 0; I < Count; ++I) {
-    Parameters[I] = Work.Arguments.data() + Kernel.Layout.Offsets[I];
-    if (Kernel.Info.Arguments[I].Kind != compiler::ArgumentKind::Local)
-      continue;
-    uint64_t Offset = 0;
-    std::memcpy(&Offset, Parameters[I], sizeof(Offset));
-    LocalOffsets[I] = Kernel.DynamicVariableBytes + Offset;
-    Parameters[I] = &LocalOffsets[I];
-  }
-  LaunchState State{
-      {Work.GlobalOffset[0], Work.GlobalOffset[1], Work.GlobalOffset[2]},
-      Printf ? &Printf->Header : nullptr};
-  Parameters[Count] = &State;
-
-  const Dim3 &Groups = Work.GroupCount, &Size = Work.GroupSize;
-  if (Error E = cuLaunchKernel(
-          Kernel.Function, Groups[0], Groups[1], Groups[2], Size[0], Size[1],
-          Size[2], Kernel.DynamicVariableBytes + Work.DynamicLocalSize,
-          Handle.get(), Parameters.data(), nullptr))
+  auto [Function, Groups, Size, SharedBytes, Parameters, Extra] =
+      Launches.describe(Work, Printf ? &Printf->Header : nullptr);
+  if (Error E = cuLaunchKernel(Function, Groups[0], Groups[1], Groups[2],
+                               Size[0], Size[1], Size[2], SharedBytes,
+                               Handle.get(), Parameters, Extra))
     return E;
   if (!Kernel.Info.UsesPrintf)
     return Error::success();
@@ -201,15 +179,12 @@ Error CudaStream::copyBox(const Box &To, const Box &From, const Dim3 &Extent) {
 
 Error CudaStream::fill(void *To, ArrayRef<uint8_t> Pattern, size_t Size) {
   ContextScope Scope = Device.enter();
-  if (all_equal(Pattern))
-    return cuMemsetD8Async(To, Pattern[0], Size, Handle.get());
-  uint32_t Word = 0;
-  if (Pattern.size() == sizeof(Word) &&
-      reinterpret_cast<uintptr_t>(To) % sizeof(Word) == 0) {
-    std::memcpy(&Word, Pattern.data(), sizeof(Word));
-    return cuMemsetD32Async(To, Word, Size / sizeof(Word), Handle.get());
-  }
-  return Device.Filler.launch(Handle.get(), To, Pattern, Size);
+  std::optional<Memset> Fill = asMemset(To, Pattern, Size);
+  if (!Fill)
+    return Device.Filler.launch(Handle.get(), To, Pattern, Size);
+  return Fill->ElementSize == 1
+             ? cuMemsetD8Async(To, Fill->Value, Fill->Count, Handle.get())
+             : cuMemsetD32Async(To, Fill->Value, Fill->Count, Handle.get());
 }
 
 } // namespace
@@ -229,6 +204,10 @@ Expected<std::unique_ptr<Marker>> createMarkerOn(CudaDevice &Device,
   if (!Event)
     return Event.takeError();
   return std::make_unique<CudaMarker>(Device, std::move(*Event), Timed);
+}
+
+CUstream getHandle(Stream &Own) {
+  return static_cast<CudaStream &>(Own).handle();
 }
 
 } // namespace zep::cuda

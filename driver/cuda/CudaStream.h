@@ -14,6 +14,9 @@ Expected<std::unique_ptr<backend::Stream>> createStreamOn(CudaDevice &Device);
 Expected<std::unique_ptr<backend::Marker>> createMarkerOn(CudaDevice &Device,
                                                           bool Timed);
 
+/// \p Own is from createStreamOn.
+CUstream getHandle(backend::Stream &Own);
+
 } // namespace zep::cuda
 
 #endif

@@ -10,6 +10,7 @@
 
 #include "Error.h"
 
+#include <array>
 #include <cstdint>
 #include <memory>
 
@@ -21,6 +22,9 @@ using CUmodule = struct OpaqueModule *;
 using CUfunction = struct OpaqueFunction *;
 using CUstream = struct OpaqueStream *;
 using CUevent = struct OpaqueEvent *;
+using CUgraph = struct OpaqueGraph *;
+using CUgraphNode = struct OpaqueGraphNode *;
+using CUgraphExec = struct OpaqueGraphExec *;
 
 enum class Status {
   Success = 0,
@@ -100,6 +104,23 @@ struct BoxCopy {
   size_t Width = 0, Height = 0, Depth = 0;
 };
 
+/// CUDA_KERNEL_NODE_PARAMS_v1.
+struct KernelCall {
+  CUfunction Function = nullptr;
+  std::array<unsigned, 3> Groups{}, GroupSize{};
+  unsigned SharedBytes = 0;
+  const void **Parameters = nullptr;
+  void **Extra = nullptr;
+};
+
+/// CUDA_MEMSET_NODE_PARAMS.
+struct Memset {
+  void *To = nullptr;
+  size_t Pitch = 0;
+  unsigned Value = 0, ElementSize = 0;
+  size_t Count = 0, Rows = 1;
+};
+
 /// The error for a failure of \p Call, with libcuda's text.
 Error makeCudaError(Status Result, const char *Call);
 
@@ -138,6 +159,9 @@ template <auto &Destroy> struct Destroyer {
 using UniqueStream = std::unique_ptr<OpaqueStream, Destroyer<cuStreamDestroy>>;
 using UniqueEvent = std::unique_ptr<OpaqueEvent, Destroyer<cuEventDestroy>>;
 using UniqueModule = std::unique_ptr<OpaqueModule, Destroyer<cuModuleUnload>>;
+using UniqueGraph = std::unique_ptr<OpaqueGraph, Destroyer<cuGraphDestroy>>;
+using UniqueGraphExec =
+    std::unique_ptr<OpaqueGraphExec, Destroyer<cuGraphExecDestroy>>;
 
 /// Makes a context current on this thread. A context that the client had made
 /// current comes back afterwards.

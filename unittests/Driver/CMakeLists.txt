@@ -11,7 +11,8 @@ add_dependencies(DriverFixture ze_portable_compiler)
 offload_add_unittest(DriverTests
   CommandTest.cpp DeviceTest.cpp ModuleTest.cpp ProcessTest.cpp)
 offload_add_unittest(DriverStrictTests StrictTest.cpp)
-target_link_libraries(DriverTests PRIVATE DriverFixture ${CMAKE_DL_LIBS})
+target_link_libraries(DriverTests PRIVATE DriverFixture deps::LLVMSupport
+  ${CMAKE_DL_LIBS})
 target_link_libraries(DriverStrictTests PRIVATE DriverFixture)
 target_compile_definitions(DriverTests PRIVATE
   DRIVER_VERSION="${PROJECT_VERSION}")

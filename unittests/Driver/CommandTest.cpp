@@ -272,6 +272,58 @@ TEST(QueueTest, RegularListRunsAgainWithItsEvents) {
   EXPECT_EQ(Seen, 3);
 }
 
+TEST(QueueTest, ImmediateListReplaysARegularOne) {
+  Buffer<int> Data(1), Copied(4);
+  Buffer<int> Pinned(1, Memory::Host);
+  Events Edge(2);
+  int Seen = 0;
+  SingleItem Add("add", Data, 1);
+  List Recorded({.Immediate = false}), Immediate;
+  // A back end may batch those before the copy to Seen, and those after it.
+  ASSERT_ZE(Recorded.fill(Copied.get(), 7, 8));
+  ASSERT_ZE(Recorded.launch(Add));
+  Add.setArguments(Data, 10);
+  ASSERT_ZE(Recorded.launch(Add));
+  ASSERT_ZE(Recorded.copy(Copied.get() + 1, Data.get(), 4));
+  ASSERT_ZE(Recorded.copy(&Seen, Data.get(), 4));
+  ASSERT_ZE(Recorded.fill(Copied.get() + 2, uint8_t(0xff), 4));
+  ASSERT_ZE(Recorded.barrier());
+  ASSERT_ZE(Recorded.copy(Pinned.get(), Data.get(), 4));
+  auto Replay = [&](ze_command_list_handle_t On, Edges With = {}) {
+    return zeCommandListImmediateAppendCommandListsExp(
+        On, 1, &Recorded.Handle, With.Signal, !!With.Wait, &With.Wait);
+  };
+  EXPECT_EQ(Replay(Immediate), ZE_RESULT_ERROR_INVALID_ARGUMENT);
+  ASSERT_ZE(zeCommandListClose(Recorded));
+  EXPECT_EQ(Replay(Recorded), ZE_RESULT_ERROR_INVALID_ARGUMENT);
+
+  for (int Run = 0; Run < 3; ++Run) {
+    ASSERT_ZE(Immediate.fill(Data.get(), Run * 100));
+    ASSERT_ZE(Replay(Immediate));
+    ASSERT_ZE(Immediate.copy(Copied.get() + 3, Data.get(), 4));
+    ASSERT_ZE(Immediate.wait());
+    int Sum = Run * 100 + 11;
+    EXPECT_THAT(Copied.read(), ElementsAre(7, Sum, -1, Sum));
+    EXPECT_EQ(Seen, Sum);
+    EXPECT_EQ(*Pinned.get(), Sum);
+  }
+
+  ASSERT_ZE(Replay(Immediate, {.Wait = Edge[0], .Signal = Edge[1]}));
+  EXPECT_EQ(zeEventHostSynchronize(Edge[1], Millisecond), ZE_RESULT_NOT_READY);
+  EXPECT_EQ(Seen, 211);
+  ASSERT_ZE(zeEventHostSignal(Edge[0]));
+  ASSERT_ZE(zeEventHostSynchronize(Edge[1], Forever));
+  EXPECT_EQ(*Pinned.get(), 222);
+
+  // Nothing of the earlier recording survives a reset.
+  ASSERT_ZE(zeCommandListReset(Recorded));
+  ASSERT_ZE(Recorded.launch(Add));
+  ASSERT_ZE(zeCommandListClose(Recorded));
+  ASSERT_ZE(Replay(Immediate));
+  ASSERT_ZE(Immediate.wait());
+  EXPECT_THAT(Data.read(), ElementsAre(232));
+}
+
 TEST(QueueTest, RegularListHasStates) {
   Buffer<int> Data(2);
   Queue Engine;

@@ -3,6 +3,8 @@
 
 #include "Helpers.h"
 
+#include "llvm/Support/xxhash.h"
+
 #include <elf.h>
 
 using namespace testing;
@@ -19,6 +21,16 @@ std::vector<uint8_t> nativeBinary(ze_module_handle_t Code) {
   std::vector<uint8_t> File(Size);
   EXPECT_ZE(zeModuleGetNativeBinary(Code, &Size, File.data()));
   return File;
+}
+
+std::span<uint8_t> sectionOf(std::vector<uint8_t> &File, int Index) {
+  auto *Header = reinterpret_cast<Elf64_Ehdr *>(File.data());
+  auto &Section = reinterpret_cast<Elf64_Shdr *>(&File[Header->e_shoff])[Index];
+  return {&File[Section.sh_offset], Section.sh_size};
+}
+
+uint64_t hashOf(std::span<const uint8_t> Bytes) {
+  return llvm::xxh3_64bits({Bytes.data(), Bytes.size()});
 }
 
 int readInt(const void *Address) {
@@ -110,6 +122,54 @@ TEST(ModuleTest, NativeBinaryHoldsTheSPIRVAsIntelsDoes) {
   Module Foreign(File, {.Format = ZE_MODULE_FORMAT_NATIVE, .MayFail = true});
   EXPECT_EQ(Foreign.Result, ZE_RESULT_ERROR_INVALID_NATIVE_BINARY);
   EXPECT_THAT(Foreign.Log, HasSubstr("another driver or compiler made it"));
+}
+
+TEST(ModuleTest, NativeBinaryCarriesCodeThatIsUsedOnlyWhereItSuits) {
+  // Only a translation of the SPIR-V warns of this option.
+  Module First("driver/basic.spv", {.Options = "-unheard-of"});
+  std::vector<uint8_t> File = nativeBinary(First.get());
+  Module Loaded(File, Native);
+  EXPECT_THAT(Loaded.Log, Not(HasSubstr("-unheard-of")));
+  EXPECT_THAT(constantsOf(Loaded), ElementsAre(10, 20, 0));
+
+  std::span<uint8_t> Check = sectionOf(File, 4);
+  auto ExpectGeneratedAgain = [&] {
+    uint64_t Hash = 0;
+    for (int Section : {1, 2, 3}) {
+      uint64_t Both[] = {Hash, hashOf(sectionOf(File, Section))};
+      Hash = hashOf({reinterpret_cast<uint8_t *>(Both), sizeof(Both)});
+    }
+    std::memcpy(&Check[8], &Hash, sizeof(Hash));
+    Module Again(File, Native);
+    EXPECT_THAT(Again.Log, HasSubstr("-unheard-of"));
+    EXPECT_THAT(constantsOf(Again), ElementsAre(10, 20, 0));
+  };
+  ++Check[0]; // A later version of the format.
+  ExpectGeneratedAgain();
+  --Check[0];
+  ++sectionOf(File, 3)[0]; // Another device, or another build of the driver.
+  ExpectGeneratedAgain();
+}
+
+TEST(ModuleTest, DamagedNativeBinaryIsRefused) {
+  std::vector<uint8_t> File = nativeBinary(basicModule().get());
+  for (int Section : {1, 2, 3, 4}) {
+    std::span<uint8_t> Bytes = sectionOf(File, Section);
+    for (size_t At : {Bytes.size() / 2, Bytes.size() - 1}) {
+      Bytes[At] ^= 1;
+      Module Code(File, {.Format = ZE_MODULE_FORMAT_NATIVE, .MayFail = true});
+      EXPECT_EQ(Code.Result, ZE_RESULT_ERROR_INVALID_NATIVE_BINARY);
+      EXPECT_THAT(Code.Log, HasSubstr("it is damaged"));
+      Bytes[At] ^= 1;
+    }
+  }
+}
+
+TEST(ModuleTest, TakesIntelsOptionsWithoutAWarning) {
+  Module Code("driver/basic.spv",
+              {.Options = "-cl-fast-relaxed-math -ze-opt-large-register-file "
+                          "-ze-intel-enable-auto-large-GRF-mode"});
+  EXPECT_THAT(Code.Log, Not(HasSubstr("warning")));
 }
 
 TEST(ModuleTest, TruncatedNativeBinaryIsRefused) {

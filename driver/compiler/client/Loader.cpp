@@ -4,6 +4,9 @@
 #include "compiler/Loader.h"
 
 #include "llvm/ADT/SmallString.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Object/ELF.h"
+#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 
 #include <climits>
@@ -24,9 +27,48 @@ static const std::array<char, PATH_MAX> DriverPath = [] {
   return Path;
 }();
 
-Expected<void *> findEntryPoint(const char *Name) {
+static SmallString<256> getCompilerPath() {
   SmallString<256> Path(sys::path::parent_path(DriverPath.data()));
   sys::path::append(Path, "libze_portable_compiler.so");
+  return Path;
+}
+
+static std::string readBuildId(const Twine &Path) {
+  auto Bytes = MemoryBuffer::getFile(Path, /*IsText=*/false,
+                                     /*RequiresNullTerminator=*/false);
+  if (!Bytes)
+    return "";
+  auto File =
+      expectedToOptional(object::ELF64LEFile::create((*Bytes)->getBuffer()));
+  auto Segments =
+      File ? expectedToOptional(File->program_headers()) : std::nullopt;
+  if (!Segments)
+    return "";
+  std::string Id;
+  for (const auto &Segment : *Segments) {
+    if (Segment.p_type != ELF::PT_NOTE)
+      continue;
+    Error Err = Error::success();
+    for (const auto &Note : File->notes(Segment, Err))
+      if (Note.getType() == ELF::NT_GNU_BUILD_ID)
+        Id = toHex(Note.getDesc(Segment.p_align));
+    consumeError(std::move(Err));
+  }
+  return Id;
+}
+
+StringRef getBuildIds() {
+  static const std::string *const Ids = [] {
+    std::string Driver = readBuildId(DriverPath.data());
+    std::string Compiler = readBuildId(getCompilerPath());
+    return new std::string(
+        Driver.empty() || Compiler.empty() ? "" : Driver + Compiler);
+  }();
+  return *Ids;
+}
+
+Expected<void *> findEntryPoint(const char *Name) {
+  SmallString<256> Path = getCompilerPath();
   void *Library = dlopen(Path.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (!Library)
     return createStringError(Twine("cannot load the compiler: ") + dlerror());

@@ -110,9 +110,15 @@ public:
   Error registerHostMemory(void *, size_t) override { return Error::success(); }
   Error unregisterHostMemory(void *) override { return Error::success(); }
 
+  std::string codeTarget() const override { return describeTarget(); }
+  Expected<std::string> generate(const compiler::Program &Source,
+                                 std::string &) override {
+    return generateObject(Source);
+  }
   Expected<std::unique_ptr<backend::Module>>
-  load(const compiler::Program &Source, std::string &Log) override {
-    return loadModule(Source, Log);
+  load(const compiler::ProgramInfo &Info, StringRef Code,
+       std::string &Log) override {
+    return loadModule(Info, Code, Log);
   }
   Expected<std::unique_ptr<backend::Stream>> createStream() override {
     return cpu::createStream(Pool, ExtraStack);

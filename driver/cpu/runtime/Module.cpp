@@ -7,6 +7,10 @@
 #include "Memory.h"
 #include "compiler/Loader.h"
 
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringMap.h"
+#include "llvm/TargetParser/Host.h"
+
 using namespace llvm;
 
 namespace zep::cpu {
@@ -91,25 +95,46 @@ private:
 
 } // namespace
 
-Expected<std::unique_ptr<backend::Module>>
-loadModule(const compiler::Program &Source, std::string &Log) {
+std::string describeTarget() {
+  // The processor itself is asked, since an emulator may have fewer features
+  // than /proc/cpuinfo lists. That is slow in a virtual machine.
+  static const std::string *const Features = [] {
+    std::vector<std::string> Present;
+    for (const auto &[Feature, Has] : sys::getHostCPUFeatures())
+      if (Has)
+        Present.push_back(Feature.str());
+    sort(Present);
+    return new std::string(join(Present, ","));
+  }();
+  return *Features;
+}
+
+Expected<std::string> generateObject(const compiler::Program &Source) {
   Expected<void *> Compile = compiler::findEntryPoint("zepCompileForCPU");
   if (!Compile)
     return Compile.takeError();
+  std::string Object, Problems;
+  if (!reinterpret_cast<decltype(zepCompileForCPU) *>(*Compile)(Source, Object,
+                                                                Problems))
+    return makeError(ZE_RESULT_ERROR_MODULE_BUILD_FAILURE,
+                     StringRef(Problems).rtrim());
+  return Object;
+}
+
+Expected<std::unique_ptr<backend::Module>>
+loadModule(const compiler::ProgramInfo &Info, StringRef Object,
+           std::string &Log) {
   Expected<void *> Load = compiler::findEntryPoint("zepLoadForCPU");
   if (!Load)
     return Load.takeError();
-
-  std::string Object, Problems;
-  std::unique_ptr<LoadedObject> Code;
-  if (reinterpret_cast<decltype(zepCompileForCPU) *>(*Compile)(Source, Object,
-                                                               Problems))
-    Code.reset(reinterpret_cast<decltype(zepLoadForCPU) *>(*Load)(
-        Object, getServices(), Problems));
+  std::string Problems;
+  std::unique_ptr<LoadedObject> Code(
+      reinterpret_cast<decltype(zepLoadForCPU) *>(*Load)(Object, getServices(),
+                                                         Problems));
   if (!Code)
     return makeError(ZE_RESULT_ERROR_MODULE_BUILD_FAILURE,
                      StringRef(Problems).rtrim());
-  auto Loaded = std::make_unique<Module>(Source.Info, std::move(Code));
+  auto Loaded = std::make_unique<Module>(Info, std::move(Code));
   Loaded->warn(Log);
   return Loaded;
 }

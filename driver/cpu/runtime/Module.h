@@ -21,9 +21,12 @@ struct Kernel final : backend::Kernel {
   std::vector<size_t> LocalSlots;
 };
 
-/// As Device::load.
+// As Device's codeTarget, generate and load.
+std::string describeTarget();
+Expected<std::string> generateObject(const compiler::Program &Source);
 Expected<std::unique_ptr<backend::Module>>
-loadModule(const compiler::Program &Source, std::string &Log);
+loadModule(const compiler::ProgramInfo &Info, llvm::StringRef Object,
+           std::string &Log);
 
 } // namespace zep::cpu
 

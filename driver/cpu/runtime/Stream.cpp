@@ -139,6 +139,12 @@ struct Batch {
     Action What;
     size_t ByteCount;
   };
+
+  Batch() {
+    Commands.reserve(32);
+    Bytes.reserve(1024);
+  }
+
   std::vector<Command> Commands;
   std::vector<uint8_t> Bytes;
 };

@@ -20,6 +20,10 @@ llvm::Expected<void *> findEntryPoint(const char *Name);
 
 llvm::Expected<Compiler &> getCompiler();
 
+/// The build ids of the driver and of the compiler library, which this does not
+/// load. Empty if either has none.
+llvm::StringRef getBuildIds();
+
 } // namespace zep::compiler
 
 #endif

@@ -1,0 +1,16 @@
+//===- CudaGraph.h - A batch of commands as a graph -------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_DRIVER_CUDA_CUDAGRAPH_H
+#define OFFLOAD_DRIVER_CUDA_CUDAGRAPH_H
+
+#include "CudaDevice.h"
+
+namespace zep::cuda {
+
+/// The device has its context. Null if CUDA has no room for a graph.
+std::unique_ptr<backend::Batch> createGraphOn(CudaDevice &Device);
+
+} // namespace zep::cuda
+
+#endif
