@@ -21,14 +21,18 @@ add_library(ze_portable SHARED
   api/Engine.cpp
   api/Entry.cpp
   api/Event.cpp
+  api/Injection.cpp
   api/Kernel.cpp
   api/Memory.cpp
   api/Module.cpp
   api/NativeBinary.cpp
   api/Object.cpp
+  api/Profiles.cpp
   api/Replay.cpp
   api/Settings.cpp
+  api/Supervision.cpp
   api/Tables.cpp
+  api/Topology.cpp
   api/Unsupported.cpp
   api/strict/Checks.cpp
   api/strict/Guard.cpp

@@ -22,7 +22,7 @@ static Error writeTime(const op::WriteTime &Op, Device &Dev,
       return Err;
     return Stream.synchronize();
   };
-  return Op.Subject ? Write(Op.Subject->times()) : Write(Dev.Hardware.now());
+  return Op.Subject ? Write(Op.Subject->times()) : Write(Dev.timestamp());
 }
 
 backend::Launch op::Launch::with(ArrayRef<uint8_t> Arguments) const {

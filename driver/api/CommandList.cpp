@@ -123,7 +123,7 @@ Error appendLaunch(CommandList &List, Kernel &Source,
   if (!List.Group.Compute)
     return violation("L4", ZE_RESULT_ERROR_INVALID_COMMAND_LIST_TYPE,
                      "the list's queue group only copies");
-  if (&Source.Dev != &List.Dev)
+  if (!Source.Dev.contains(List.Dev))
     return violation("M9", ZE_RESULT_ERROR_INVALID_ARGUMENT,
                      "the kernel was built for another device");
   Expected<op::Launch> Launch =
@@ -171,7 +171,7 @@ ze_result_t zeCommandListCreateImmediate(ze_context_handle_t Owner,
     Ref<CommandList> New(
         new CommandList(unwrap(Owner), unwrap(Dev), *Group,
                         Desc->flags & ZE_COMMAND_QUEUE_FLAG_IN_ORDER));
-    if (Error Err = New->start(Desc->mode))
+    if (Error Err = New->start(*Desc))
       return Err;
     return New->publish(Out);
   });

@@ -21,7 +21,7 @@ public:
   static Expected<const QueueGroup &>
   checkQueue(const Context &Owner, const Device &Dev,
              const ze_command_queue_desc_t &Desc);
-  Error start(ze_command_queue_mode_t Mode);
+  Error start(const ze_command_queue_desc_t &Desc);
 
   /// Waits for the engine if the mode is the synchronous one.
   Error settle() {

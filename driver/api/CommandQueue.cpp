@@ -27,9 +27,9 @@ Submitter::checkQueue(const Context &Owner, const Device &Dev,
   return Device::findGroup(Desc.ordinal, Desc.index);
 }
 
-Error Submitter::start(ze_command_queue_mode_t Mode) {
-  Synchronous = Mode == ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS;
-  return Owner.openEngine(Dev).moveInto(Runner);
+Error Submitter::start(const ze_command_queue_desc_t &Desc) {
+  Synchronous = Desc.mode == ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS;
+  return Owner.openEngine({&Dev, Desc.ordinal, Desc.index}).moveInto(Runner);
 }
 
 void Submitter::close() {
@@ -97,7 +97,7 @@ ze_result_t zeCommandQueueCreate(ze_context_handle_t Owner,
     if (!Group)
       return Group.takeError();
     Ref<CommandQueue> New(new CommandQueue(unwrap(Owner), unwrap(Dev), *Group));
-    if (Error Err = New->start(Desc->mode))
+    if (Error Err = New->start(*Desc))
       return Err;
     return New->publish(Out);
   });

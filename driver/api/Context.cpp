@@ -12,6 +12,26 @@
 using namespace llvm;
 using namespace zep;
 
+namespace {
+
+struct ContextRegistry {
+  static ContextRegistry &get() {
+    static auto *const Instance = new ContextRegistry;
+    return *Instance;
+  }
+
+  std::mutex Mutex;
+  DenseSet<Context *> Open;
+};
+
+} // namespace
+
+std::vector<Ref<Context>> Context::all() {
+  ContextRegistry &Known = ContextRegistry::get();
+  std::lock_guard Lock(Known.Mutex);
+  return {Known.Open.begin(), Known.Open.end()};
+}
+
 Error Context::checkMember(const Device &Dev) const {
   if (is_contained(Devices, &Dev))
     return Error::success();
@@ -19,12 +39,14 @@ Error Context::checkMember(const Device &Dev) const {
                    "device " + Twine(Dev.Index) + " is not in the context");
 }
 
-Expected<std::shared_ptr<Engine>> Context::openEngine(Device &Dev) {
+Expected<std::shared_ptr<Engine>>
+Context::openEngine(const HardwareQueue &Where) {
+  Device &Dev = *Where.Dev;
   std::unique_ptr<backend::Stream> Stream;
   if (Error Err = Dev.Hardware.createStream().moveInto(Stream))
     return Err;
   std::shared_ptr<Engine> New =
-      isStrict() ? strict::makeLazyEngine(Dev, std::move(Stream))
+      isStrict() ? strict::makeLazyEngine(Where, std::move(Stream))
                  : makeEagerEngine(Dev, std::move(Stream));
   std::lock_guard Lock(Mutex);
   return Engines[New.get()] = New;
@@ -43,6 +65,10 @@ std::vector<std::shared_ptr<Engine>> Context::engines() {
 }
 
 void Context::close() {
+  {
+    std::lock_guard Lock(ContextRegistry::get().Mutex);
+    ContextRegistry::get().Open.erase(this);
+  }
   for (const std::shared_ptr<Engine> &Left : engines())
     closeEngine(*Left);
   for (const Allocation &Left : allocations().ownedBy(*this))
@@ -57,9 +83,14 @@ static Error createContext(const Driver &Owner, const ze_context_desc_t &Desc,
     return Err;
   std::vector<Device *> Devices;
   for (const Ref<Device> &Dev : Owner.devices())
-    if (Chosen.empty() || is_contained(Chosen, Dev->handle()))
+    if (Chosen.empty() || any_of(Chosen, [&](ze_device_handle_t Member) {
+          return unwrap(Member).contains(*Dev);
+        }))
       Devices.push_back(Dev.get());
-  return (new Context(std::move(Devices)))->publish(Out);
+  auto *New = new Context(std::move(Devices));
+  std::lock_guard Lock(ContextRegistry::get().Mutex);
+  ContextRegistry::get().Open.insert(New);
+  return New->publish(Out);
 }
 
 ze_result_t zeContextCreate(ze_driver_handle_t Handle,

@@ -12,17 +12,27 @@ namespace zep {
 
 class Engine;
 
+/// A queue of one of a device's groups.
+struct HardwareQueue {
+  Device *Dev = nullptr;
+  uint32_t Ordinal = 0, Index = 0;
+  bool operator==(const HardwareQueue &) const = default;
+};
+
 /// Thread-safe.
 class Context : public Object {
 public:
   explicit Context(std::vector<Device *> Devices)
       : Object(ObjectKind::Context), Devices(std::move(Devices)) {}
 
+  /// Those that have handles.
+  static std::vector<Ref<Context>> all();
+
   /// Refuses a device that is not one of Devices.
   Error checkMember(const Device &Dev) const;
 
   /// An engine of the kind that the settings ask for. The caller closes it.
-  Expected<std::shared_ptr<Engine>> openEngine(Device &Dev);
+  Expected<std::shared_ptr<Engine>> openEngine(const HardwareQueue &Where);
   void closeEngine(Engine &Old);
   std::vector<std::shared_ptr<Engine>> engines();
 

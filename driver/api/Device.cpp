@@ -17,9 +17,34 @@ namespace {
 constexpr uint32_t StrictLocalMemory = 64 << 10;
 constexpr uint64_t StrictMaxAllocation = uint64_t(4) << 30;
 
-backend::DeviceFacts shownFacts(backend::DeviceFacts Facts, uint32_t Index,
-                                const ImitatedDevice *Row) {
+constexpr TimerFacts StrictTimer{12'500'000, 36, 32};
+constexpr TimerFacts NanosecondTimer{1'000'000'000, 64, 64};
+
+void imitate(backend::DeviceFacts &Facts, const PartFacts &Part,
+             const Placement &Place) {
+  Facts.Type = ZE_DEVICE_TYPE_GPU;
+  Facts.VendorId = 0x8086;
+  Facts.DeviceId = Part.PCIId;
+  Facts.PCIAddress =
+      Part.Integrated ? ze_pci_address_ext_t{.device = 2}
+                      : ze_pci_address_ext_t{.bus = 0x29 + 0x11 * Place.Card};
+  Facts.ClockMHz = Part.ClockMHz;
+  Facts.Cores = Part.Slices * Part.CoresPerSlice * Place.Tiles;
+  Facts.UnitsPerCore = Part.UnitsPerCore;
+  Facts.ThreadsPerUnit = Part.ThreadsPerUnit;
+  Facts.SIMDWidth = Part.SIMDWidth;
+  Facts.VectorBytes = 0;
+  // The back end has to run whatever these allow.
+  Facts.MaxGroupSize = std::min(Facts.MaxGroupSize, Part.MaxGroupSize);
+  for (uint32_t &Size : Facts.MaxGroupDims)
+    Size = std::min(Size, Part.MaxGroupSize);
+  Facts.LocalMemorySize = std::min(Facts.LocalMemorySize, Part.LocalMemorySize);
+}
+
+backend::DeviceFacts shownFacts(backend::DeviceFacts Facts,
+                                const Placement &Place) {
   const Profile &Shape = *settings().Shape;
+  const std::optional<ImitatedCards> &Cards = Shape.Cards;
   // A GPU's own name says whose it is, and programs search it for "Intel".
   std::string Note = Facts.Type == ZE_DEVICE_TYPE_GPU ? " (portable driver"
                                                       : " (not an Intel GPU";
@@ -28,31 +53,57 @@ backend::DeviceFacts shownFacts(backend::DeviceFacts Facts, uint32_t Index,
   Note += ')';
   Facts.Name =
       Facts.Name.substr(0, ZE_MAX_DEVICE_NAME - 1 - Note.size()) + Note;
-  if (Row) {
-    Facts.MemorySize = Row->MemorySize;
-    Facts.UUID.back() ^= 0x80 + Index;
+  if (Cards) {
+    Facts.MemorySize = Cards->MemorySize * Place.Tiles;
+    for (auto [Byte, Letter] : zip(Facts.UUID, Shape.Name))
+      Byte ^= Letter;
+    Facts.UUID[14] ^= Place.Card;
+    Facts.UUID[15] ^= Place.Tile ? *Place.Tile + 1 : 0;
   }
-  if (isStrict())
+  if (Cards && Cards->Part)
+    imitate(Facts, *Cards->Part, Place);
+  else if (isStrict())
     Facts.LocalMemorySize = std::min(Facts.LocalMemorySize, StrictLocalMemory);
   return Facts;
 }
 
+template <typename T> const T *addressIn(const std::optional<T> &Value) {
+  return Value ? &*Value : nullptr;
+}
+
 } // namespace
 
-Device::Device(backend::Device &Hardware, uint32_t Index,
-               const ImitatedDevice *Row)
-    : Object(ObjectKind::Device), Hardware(Hardware), Index(Index),
-      Imitated(Row), Facts(shownFacts(Hardware.facts(), Index, Row)),
-      MaxAllocation(Row ? Row->MaxAllocation
+Device::Device(backend::Device &Hardware, const Placement &Place)
+    : Object(ObjectKind::Device), Hardware(Hardware), Place(Place),
+      Imitated(addressIn(settings().Shape->Cards)),
+      Part(Imitated ? addressIn(Imitated->Part) : nullptr),
+      Facts(shownFacts(Hardware.facts(), Place)),
+      MaxAllocation(Imitated ? Imitated->MaxAllocation
                     : isStrict()
                         ? std::min(Facts.MemorySize, StrictMaxAllocation)
                         : Facts.MemorySize),
-      FP64(!Row || Row->FP64) {
+      FP64(!Imitated || Place.Card < Imitated->WithFP64),
+      Timer(Part         ? Part->Timer
+            : isStrict() ? StrictTimer
+                         : NanosecondTimer),
+      // The first timed command, and the first millisecond, span a wrap.
+      KernelClock(Timer.TicksPerSecond, Timer.KernelBits, 1),
+      GlobalClock(Timer.TicksPerSecond, Timer.GlobalBits,
+                  Timer.TicksPerSecond / 1000) {
   adopt();
 }
 
 bool Device::canAccess(Device &Peer) {
-  return &Peer == this || (!Imitated && Hardware.canAccess(Peer.Hardware));
+  if (Imitated)
+    return Place.Card == Peer.Place.Card;
+  return &Peer == this || Hardware.canAccess(Peer.Hardware);
+}
+
+Expected<uint64_t> Device::timestamp() {
+  Expected<uint64_t> Now = Hardware.now();
+  if (!Now)
+    return Now;
+  return GlobalClock.read(*Now);
 }
 
 Expected<const QueueGroup &> Device::findGroup(uint32_t Ordinal,
@@ -113,17 +164,19 @@ ze_result_t zeDeviceGetStatus(ze_device_handle_t Handle) {
 }
 
 ze_result_t zeDeviceGetSubDevices(ze_device_handle_t Handle, uint32_t *Count,
-                                  ze_device_handle_t *) {
+                                  ze_device_handle_t *Items) {
   return enter(__func__, {Handle, Count}, [&] {
-    *Count = 0;
-    return Error::success();
+    ArrayRef<Device *> Tiles = unwrap(Handle).SubDevices;
+    return listItems(Count, Items, Tiles.size(),
+                     [&](auto &Out, size_t I) { Out = Tiles[I]->handle(); });
   });
 }
 
 ze_result_t zeDeviceGetRootDevice(ze_device_handle_t Handle,
                                   ze_device_handle_t *Root) {
   return enter(__func__, {Handle, Root}, [&] {
-    *Root = nullptr;
+    Device *Card = unwrap(Handle).Root;
+    *Root = Card ? Card->handle() : nullptr;
     return requireAPI(7);
   });
 }
@@ -136,8 +189,15 @@ ze_result_t zeDeviceGetProperties(ze_device_handle_t Handle,
     if (auto *EUs = findExtension<ze_eu_count_ext_t>(
             Out->pNext, ZE_STRUCTURE_TYPE_EU_COUNT_EXT))
       EUs->numTotalEUs = Facts.Cores * Facts.UnitsPerCore;
-    // A tick is a nanosecond. The later stype asks for ticks per second.
-    bool PerSecond = Out->stype == ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES_1_2;
+    if (auto *IP = findExtension<ze_device_ip_version_ext_t>(
+            Out->pNext, ZE_STRUCTURE_TYPE_DEVICE_IP_VERSION_EXT);
+        IP && Dev.Part)
+      IP->ipVersion = Dev.Part->IPVersion;
+    // The earlier stype asks for nanoseconds per tick.
+    uint64_t Resolution = Dev.Timer.TicksPerSecond;
+    if (Out->stype != ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES_1_2)
+      Resolution = NanosecondTimer.TicksPerSecond / Resolution;
+    uint32_t Slices = Dev.Part ? Dev.Part->Slices * Dev.Place.Tiles : 1;
     ze_device_properties_t Value{.type = Facts.Type,
                                  .vendorId = Facts.VendorId,
                                  .deviceId = Facts.DeviceId,
@@ -147,13 +207,20 @@ ze_result_t zeDeviceGetProperties(ze_device_handle_t Handle,
                                  .numThreadsPerEU = Facts.ThreadsPerUnit,
                                  .physicalEUSimdWidth = Facts.SIMDWidth,
                                  .numEUsPerSubslice = Facts.UnitsPerCore,
-                                 .numSubslicesPerSlice = Facts.Cores,
-                                 .numSlices = 1,
-                                 .timerResolution = PerSecond ? 1000000000U : 1,
-                                 .timestampValidBits = 64,
-                                 .kernelTimestampValidBits = 64};
-    if (Facts.UsesHostMemory && !Dev.Imitated)
+                                 .numSubslicesPerSlice = Facts.Cores / Slices,
+                                 .numSlices = Slices,
+                                 .timerResolution = Resolution,
+                                 .timestampValidBits = Dev.Timer.GlobalBits,
+                                 .kernelTimestampValidBits =
+                                     Dev.Timer.KernelBits};
+    if (Dev.Part ? Dev.Part->Integrated : Facts.UsesHostMemory && !Dev.Imitated)
       Value.flags |= ZE_DEVICE_PROPERTY_FLAG_INTEGRATED;
+    if (Dev.Part && Dev.Part->PagesOnDemand)
+      Value.flags |= ZE_DEVICE_PROPERTY_FLAG_ONDEMANDPAGING;
+    if (Dev.Root) {
+      Value.flags |= ZE_DEVICE_PROPERTY_FLAG_SUBDEVICE;
+      Value.subdeviceId = *Dev.Place.Tile;
+    }
     if (Facts.ECC)
       Value.flags |= ZE_DEVICE_PROPERTY_FLAG_ECC;
     llvm::copy(Facts.UUID, Value.uuid.id);
@@ -309,7 +376,7 @@ ze_result_t zeDeviceCanAccessPeer(ze_device_handle_t Handle,
 ze_result_t zeDeviceGetGlobalTimestamps(ze_device_handle_t Handle,
                                         uint64_t *Host, uint64_t *OnDevice) {
   return enter(__func__, {Handle, Host, OnDevice}, [&] {
-    Error Err = unwrap(Handle).Hardware.now().moveInto(*OnDevice);
+    Error Err = unwrap(Handle).timestamp().moveInto(*OnDevice);
     *Host = std::chrono::steady_clock::now().time_since_epoch() /
             std::chrono::nanoseconds(1);
     return Err;

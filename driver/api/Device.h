@@ -5,8 +5,8 @@
 #define ZEP_API_DEVICE_H
 
 #include "Backend.h"
+#include "api/Clock.h"
 #include "api/Object.h"
-#include "api/Settings.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 
@@ -14,16 +14,31 @@
 
 namespace zep {
 
+/// Where a device is among the cards, whatever the hierarchy and the mask.
+struct Placement {
+  uint32_t Card = 0;
+  std::optional<uint32_t> Tile; ///< None for a card that has sub-devices.
+  uint32_t Tiles = 1;
+};
+
 /// Owned by the driver. Thread-safe.
 class Device : public Object {
 public:
-  Device(backend::Device &Hardware, uint32_t Index, const ImitatedDevice *Row);
+  Device(backend::Device &Hardware, const Placement &Place);
 
   ze_device_handle_t handle() {
     return reinterpret_cast<ze_device_handle_t>(static_cast<Object *>(this));
   }
 
   bool canAccess(Device &Peer);
+
+  /// Whether \p Other is this or one of its sub-devices.
+  bool contains(const Device &Other) const {
+    return &Other == this || Other.Root == this;
+  }
+
+  /// The global clock.
+  Expected<uint64_t> timestamp();
 
   /// Whether kernels and fills may use memory that the driver never saw.
   bool reachesSystemMemory() const {
@@ -46,15 +61,24 @@ public:
   Error status() const;
 
   backend::Device &Hardware;
-  const uint32_t Index;
-  /// The row of the profile that this imitates, if any.
-  const ImitatedDevice *const Imitated;
+  const Placement Place;
+  /// What this imitates, as far as the profile says.
+  const ImitatedCards *const Imitated;
+  const PartFacts *const Part;
   /// The hardware's facts, with the limits of the profile and of strict mode.
   const backend::DeviceFacts Facts;
   const uint64_t MaxAllocation;
   const bool FP64;
+  const TimerFacts Timer;
+  TickCounter KernelClock;
+
+  // Set when the driver starts.
+  uint32_t Index = 0;
+  Device *Root = nullptr;
+  std::vector<Device *> SubDevices;
 
 private:
+  TickCounter GlobalClock;
   std::atomic<uint64_t> Reserved = 0;
   std::atomic<bool> Lost = false;
   std::mutex OwnStreamMutex;

@@ -59,20 +59,15 @@ Error listDrivers(uint32_t *Count, ze_driver_handle_t *Drivers, size_t Total) {
 
 Driver::Driver() : Object(ObjectKind::Driver) {
   adopt();
-  if (Error Err = openHardware().moveInto(Hardware)) {
-    Problem = toString(std::move(Err));
-    return;
-  }
-  for (const ImitatedDevice &Row : settings().Shape->Devices)
-    Devices.emplace_back(new Device(*Hardware.front(), Devices.size(), &Row));
-  if (Devices.empty())
-    for (const std::unique_ptr<backend::Device> &Real : Hardware)
-      Devices.emplace_back(new Device(*Real, Devices.size(), nullptr));
+  Error Err = openHardware().moveInto(Hardware);
+  if (!Err)
+    Err = Topology::arrange(Hardware).moveInto(Shown);
+  Problem = toString(std::move(Err));
 }
 
 Expected<Driver &> Driver::start() {
   static Driver *const Instance = new Driver;
-  if (Instance->Devices.empty())
+  if (Instance->devices().empty())
     return makeError(ZE_RESULT_ERROR_UNINITIALIZED, Instance->Problem);
   Started = Instance;
   return *Instance;
@@ -147,6 +142,8 @@ zeDriverGetExtensionProperties(ze_driver_handle_t Handle, uint32_t *Count,
     for (const Extension &Row : Extensions)
       if (offersAPI(Row.APIMinor))
         Names.push_back(Row.Name);
+    if (unwrap(Handle).devices().front()->Part)
+      Names.push_back(ZE_DEVICE_IP_VERSION_EXT_NAME);
     return listItems(Count, Items, Names.size(), [&](auto &Out, size_t I) {
       copyText(Names[I], Out.name, sizeof(Out.name));
       Out.version = ZE_MAKE_VERSION(1, 0);
@@ -181,7 +178,7 @@ ze_result_t zeDriverGetLastErrorDescription(ze_driver_handle_t Handle,
 ze_result_t zeDeviceGet(ze_driver_handle_t Handle, uint32_t *Count,
                         ze_device_handle_t *Items) {
   return enter(__func__, {Handle, Count}, [&] {
-    ArrayRef<Ref<Device>> Devices = unwrap(Handle).devices();
+    ArrayRef<Ref<Device>> Devices = unwrap(Handle).listedDevices();
     return listItems(Count, Items, Devices.size(),
                      [&](auto &Out, size_t I) { Out = Devices[I]->handle(); });
   });

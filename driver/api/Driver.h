@@ -4,7 +4,7 @@
 #ifndef ZEP_API_DRIVER_H
 #define ZEP_API_DRIVER_H
 
-#include "api/Device.h"
+#include "api/Topology.h"
 
 namespace zep {
 
@@ -15,13 +15,17 @@ public:
   /// Opens the back end on the first call.
   static Expected<Driver &> start();
 
-  llvm::ArrayRef<Ref<Device>> devices() const { return Devices; }
+  /// With the roots and sub-devices that zeDeviceGet does not list.
+  llvm::ArrayRef<Ref<Device>> devices() const { return Shown.Devices; }
+  llvm::ArrayRef<Ref<Device>> listedDevices() const {
+    return devices().take_front(Shown.Listed);
+  }
 
 private:
   Driver();
 
   backend::DeviceList Hardware;
-  std::vector<Ref<Device>> Devices;
+  Topology Shown;
   std::string Problem; ///< Why there are no devices.
 };
 

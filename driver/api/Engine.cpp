@@ -52,12 +52,24 @@ public:
   bool isKnownToUse(const Allocation &) override { return false; }
   bool isKnownToBeBusy() override { return false; }
 
+  void abandon(Error Cause) override {
+    {
+      std::lock_guard Lock(Mutex);
+      Failed.keep(std::move(Cause));
+      HasFailed = Abandoned = true;
+    }
+    Waiters Woken{shared_from_this()};
+    resumeAll(Woken);
+    consumeError(waitForRunning());
+  }
+
   void resume(Waiters &Woken) override {
     // These may hold the last reference to an object whose end takes locks.
     std::vector<StoredCommand> Finished;
     std::lock_guard Lock(Mutex);
     for (; !Held.empty(); Held.pop_front(), ++EverResumed) {
-      Expected<bool> Done = attempt(Held.front(), Woken);
+      Expected<bool> Done =
+          Abandoned ? Failed.error() : attempt(Held.front(), Woken);
       if (Done && !*Done)
         break;
       if (!Done) {
@@ -118,6 +130,7 @@ private:
   std::atomic<uint64_t> EverHeld = 0, EverResumed = 0;
   Failure Failed;
   std::atomic<bool> HasFailed = false;
+  bool Abandoned = false;
 };
 
 } // namespace

@@ -27,6 +27,10 @@ public:
   virtual bool isKnownToUse(const Allocation &Memory) = 0;
   virtual bool isKnownToBeBusy() = 0;
 
+  /// Ends the commands that the back end does not have yet with \p Cause, and
+  /// waits for the others.
+  virtual void abandon(Error Cause) = 0;
+
   /// Goes on after an event that this waited for. Adds those whom that frees.
   virtual void resume(Waiters &) {}
 

@@ -4,6 +4,7 @@
 #include "api/Entry.h"
 
 #include "api/Settings.h"
+#include "api/strict/Scheduler.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -20,7 +21,7 @@ const char *lastError() { return LastError; }
 
 void report(const char *Rule, const char *Call, const Twine &Text) {
   std::fprintf(stderr, "ze_portable: strict: rule %s: %s: %s\n", Rule, Call,
-               Text.str().c_str());
+               (Text + strict::describeSchedule()).str().c_str());
 }
 
 std::string describe(const void *Address) {

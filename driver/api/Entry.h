@@ -6,6 +6,7 @@
 
 #include "api/Object.h"
 
+#include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
 
 #include <algorithm>
@@ -82,6 +83,13 @@ inline ze_result_t finish(const char *Call, Expected<bool> Ready) {
   return *Ready ? ZE_RESULT_SUCCESS : ZE_RESULT_NOT_READY;
 }
 
+/// Cleared by the first call, unless the settings ask for strict mode or for a
+/// failure. Until then each call is between beginCall, which may refuse it, and
+/// endCall, which has the last word on its result.
+inline std::atomic<bool> Supervised = true;
+ze_result_t beginCall(const char *Call, llvm::ArrayRef<Required> Arguments);
+ze_result_t endCall(const char *Call, ze_result_t Result);
+
 /// The frame of an entry point. \p Work returns an Error or, for a wait,
 /// whether it is over.
 template <typename Body>
@@ -90,11 +98,17 @@ ze_result_t enter(const char *Call, std::initializer_list<Required> Arguments,
   for (const Required &Argument : Arguments)
     if (!Argument.holds())
       return fail(Call, Argument.refusal());
+  bool Watched = Supervised.load(std::memory_order_relaxed);
+  ze_result_t Result = ZE_RESULT_SUCCESS;
   try {
-    return finish(Call, Work());
+    if (Watched) [[unlikely]]
+      Result = beginCall(Call, Arguments);
+    if (!Result)
+      Result = finish(Call, Work());
   } catch (const std::bad_alloc &) {
-    return ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY;
+    Result = ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY;
   }
+  return Watched ? endCall(Call, Result) : Result;
 }
 
 /// The API's way to list things: a zero count or a null array asks how many.

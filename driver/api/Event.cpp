@@ -140,6 +140,7 @@ Expected<ze_kernel_timestamp_result_t> Event::times() {
   ze_kernel_timestamp_data_t Span{};
   if (Now == State::Recorded) {
     backend::Marker &Start = *Points.front().Start, &End = *Points.front().End;
+    TickCounter &Clock = Points.front().Dev->KernelClock;
     Lock.unlock();
     if (Error Err = End.wait())
       return Err;
@@ -147,6 +148,7 @@ Expected<ze_kernel_timestamp_result_t> Event::times() {
       return Err;
     if (Error Err = End.time().moveInto(Span.kernelEnd))
       return Err;
+    Span = {Clock.read(Span.kernelStart), Clock.read(Span.kernelEnd)};
   }
   return ze_kernel_timestamp_result_t{Span, Span};
 }

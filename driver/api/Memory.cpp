@@ -76,6 +76,11 @@ bool takesDeviceMemory(const Allocation &Block) {
   return Block.Kind == MemoryKind::Device;
 }
 
+void countAllocations(Context &Owner, int Change) {
+  Owner.Children.Allocations += Change;
+  LiveHandles.Allocations += Change;
+}
+
 Error allocate(Context &Owner, MemoryKind Kind, Device *Named, size_t Size,
                size_t Alignment, bool Relaxed, void **Out) {
   *Out = nullptr;
@@ -108,6 +113,7 @@ Error allocate(Context &Owner, MemoryKind Kind, Device *Named, size_t Size,
   }
   *Out = New.Start = static_cast<uint8_t *>(*Start);
   allocations().insert(New);
+  countAllocations(Owner, 1);
   return Error::success();
 }
 
@@ -132,6 +138,7 @@ Error import(Context &Owner, const ze_external_memmap_sysmem_ext_desc_t &Desc,
     return Err;
   }
   *Out = New.Start;
+  countAllocations(Owner, 1);
   return Error::success();
 }
 
@@ -162,6 +169,7 @@ Error freeMemory(Context &Owner, void *Start, bool Blocking) {
         return violation("M5", ZE_RESULT_ERROR_HANDLE_OBJECT_IN_USE,
                          "an unfinished command may use " + describe(Start));
     }
+  countAllocations(Owner, -1);
   return freeAllocation(*Old);
 }
 

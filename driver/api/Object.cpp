@@ -15,11 +15,25 @@ const char *kindName(ObjectKind Kind) {
   return Names[size_t(Kind)];
 }
 
+std::string Census::spell() const {
+  std::string Text;
+  auto Add = [&](uint32_t Count, const char *What) {
+    if (Count)
+      Text += (Text.empty() ? "" : ", ") + std::to_string(Count) + " " + What +
+              (Count > 1 ? "s" : "");
+  };
+  for (auto Kind = size_t(ObjectKind::Context); Kind < Objects.size(); ++Kind)
+    Add(Objects[Kind], kindName(ObjectKind(Kind)));
+  Add(Allocations, "allocation");
+  return Text;
+}
+
 void Object::adopt() {
   Retain();
   Mark = Live;
+  ++LiveHandles[Kind];
   if (Parent)
-    ++Parent->Children[size_t(Kind)];
+    ++Parent->Children[Kind];
 }
 
 Error Object::destroy() {
@@ -28,8 +42,9 @@ Error Object::destroy() {
       return Err;
   close();
   Mark = 0;
+  --LiveHandles[Kind];
   if (Parent)
-    --Parent->Children[size_t(Kind)];
+    --Parent->Children[Kind];
   Release();
   return Error::success();
 }

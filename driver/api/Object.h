@@ -33,6 +33,25 @@ enum class ObjectKind : uint32_t { ZEP_OBJECT_KINDS(ZEP_KIND) None };
 
 const char *kindName(ObjectKind Kind);
 
+/// How many objects of each kind have handles. Thread-safe.
+class Census {
+public:
+  std::atomic<uint32_t> &operator[](ObjectKind Kind) {
+    return Objects[size_t(Kind)];
+  }
+
+  /// As "1 event pool, 2 events", without the driver and its devices.
+  std::string spell() const;
+
+  std::atomic<uint32_t> Allocations = 0;
+
+private:
+  std::array<std::atomic<uint32_t>, size_t(ObjectKind::None)> Objects{};
+};
+
+/// What the client has yet to destroy.
+inline Census LiveHandles;
+
 template <typename T> using Ref = llvm::IntrusiveRefCntPtr<T>;
 
 /// The client's handle holds one reference. Children and stored commands hold
@@ -58,8 +77,7 @@ public:
   /// Takes the handle back, unless strict mode objects.
   Error destroy();
 
-  /// How many children of a kind have handles.
-  uint32_t children(ObjectKind Of) const { return Children[size_t(Of)]; }
+  Census Children;
 
   /// Unfinished commands that use this. Only strict mode counts them.
   std::atomic<uint32_t> PendingUses = 0;
@@ -76,7 +94,6 @@ private:
   uint32_t Mark = 0;
   const ObjectKind Kind;
   const Ref<Object> Parent;
-  std::array<std::atomic<uint32_t>, size_t(ObjectKind::None)> Children{};
 };
 
 template <typename Handle> struct HandleTraits {

@@ -1,51 +1,58 @@
-//===- Settings.h - Settings and profiles -----------------------*- C++ -*-===//
+//===- Settings.h - The driver's settings -----------------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #ifndef ZEP_API_SETTINGS_H
 #define ZEP_API_SETTINGS_H
 
 #include "Error.h"
+#include "api/Profiles.h"
 
-#include "llvm/ADT/ArrayRef.h"
-#include "llvm/ADT/StringRef.h"
+#include <atomic>
 
 namespace zep {
 
-struct QueueGroup {
-  bool Compute = false; ///< Every group copies.
-  uint32_t Queues = 0;
-  size_t MaxFillPattern = 0;
-};
-
-struct ImitatedDevice {
-  bool FP64 = true;
-  uint64_t MemorySize = 0, MaxAllocation = 0;
-  uint32_t KernelGroupLimit = 0;
-};
-
-/// What the driver presents itself as.
-struct Profile {
-  llvm::StringRef Name;
-  uint32_t APIMinor = 0;
-  llvm::ArrayRef<QueueGroup> Groups;
-  /// Discrete devices without peer access, all run by the back end's first
-  /// device. If there are none, the back end's devices show as they are.
-  llvm::ArrayRef<ImitatedDevice> Devices;
-  bool Imitation = true;
-};
-
 enum class BackendChoice { Auto, CPU, CUDA };
+enum class ScheduleChoice { Lazy, Reversed, Random, Serial };
+enum class Hierarchy { Composite, Flat, Combined };
+
+/// A device, or one of its tiles, that ZE_AFFINITY_MASK shows.
+struct MaskEntry {
+  uint32_t Device = 0;
+  std::optional<uint32_t> Tile;
+};
+
+struct PlannedFailure {
+  llvm::StringRef Function; ///< Empty if all calls count.
+  uint64_t Call = 0;        ///< Counted from 1.
+  llvm::StringRef Kind;
+  ze_result_t Result = ZE_RESULT_SUCCESS;
+};
 
 struct Settings {
   BackendChoice Backend = BackendChoice::Auto;
-  bool Strict = false;
-  const Profile *Shape = nullptr;
+  bool Strict = false, LockStep = false, ReportLeaks = false;
+  ScheduleChoice Schedule = ScheduleChoice::Lazy;
+  std::optional<uint64_t> Seed;
+  const Profile *Shape = profiles().data();
+  Hierarchy Layout = Hierarchy::Composite;
+  std::vector<MaskEntry> Mask; ///< Empty if all show.
+  std::optional<PlannedFailure> ToFail;
   /// If not empty, why the environment was refused. The rest are then defaults.
   std::string Problem;
 };
 
+/// Parses the environment, with no other effect.
+Expected<Settings> readSettings();
+
+/// Use settings() in place of these two.
+const Settings &loadSettings();
+inline std::atomic<const Settings *> LoadedSettings;
+
 /// Reads the environment on the first call. Thread-safe.
-const Settings &settings();
+inline const Settings &settings() {
+  const Settings *Known = LoadedSettings.load(std::memory_order_acquire);
+  return Known ? *Known : loadSettings();
+}
 
 inline bool isStrict() { return settings().Strict; }
 

@@ -4,7 +4,7 @@
 #ifndef ZEP_API_WAIT_H
 #define ZEP_API_WAIT_H
 
-#include "Error.h"
+#include "api/Injection.h"
 
 #include <chrono>
 #include <condition_variable>
@@ -32,6 +32,13 @@ public:
     if (End)
       return Done() ||
              (Clock::now() < *End && Changed.wait_until(Lock, *End, Done));
+    if (Done())
+      return true;
+    // Nothing announces a lost device to those who wait for the host's signal.
+    if (mayInjectLoss())
+      while (!Changed.wait_for(Lock, std::chrono::milliseconds(10), Done))
+        if (hasInjectedLoss())
+          return false;
     Changed.wait(Lock, Done);
     return true;
   }

@@ -218,9 +218,11 @@ TEST(EventTest, TimestampsEncloseTheKernel) {
                                                     0, nullptr));
   ASSERT_ZE(Work.wait());
   ASSERT_ZE(zeEventQueryKernelTimestamp(Timed[0], &Times));
-  EXPECT_LE(Before, Times.global.kernelStart);
-  EXPECT_LT(Times.global.kernelStart, Times.global.kernelEnd);
-  EXPECT_LE(Times.global.kernelEnd, Clock.read()[0]);
+  const ze_device_properties_t &Facts = session().Properties;
+  uint64_t Inner = lowBits(Times.global.kernelEnd - Times.global.kernelStart,
+                           Facts.kernelTimestampValidBits);
+  EXPECT_GT(Inner, 0U);
+  EXPECT_LE(Inner, lowBits(Clock.read()[0] - Before, Facts.timestampValidBits));
   EXPECT_EQ(Written.read()[0].global.kernelEnd, Times.global.kernelEnd);
 }
 

@@ -89,8 +89,9 @@ TEST(DeviceTest, TellsWhatItIs) {
 TEST(DeviceTest, TimerUnitFollowsTheStructureType) {
   ze_device_properties_t Later{ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES_1_2};
   ASSERT_ZE(zeDeviceGetProperties(session().Device, &Later));
-  EXPECT_EQ(session().Properties.timerResolution, 1U);
-  EXPECT_EQ(Later.timerResolution, 1'000'000'000U);
+  EXPECT_LT(session().Properties.timerResolution, Later.timerResolution);
+  EXPECT_EQ(session().Properties.timerResolution * Later.timerResolution,
+            1'000'000'000U);
 }
 
 TEST(DeviceTest, ListsFollowTheCountProtocol) {

@@ -14,6 +14,10 @@ namespace zep::test {
 
 constexpr uint64_t Forever = UINT64_MAX, Millisecond = 1'000'000;
 
+inline uint64_t lowBits(uint64_t Value, uint32_t Bits) {
+  return Value & UINT64_MAX >> (64 - Bits);
+}
+
 /// A pool, with an event in each slot.
 class Events {
 public:

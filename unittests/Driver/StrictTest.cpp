@@ -1,7 +1,7 @@
 //===- StrictTest.cpp - Clients that break a rule, and are caught ---------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "Helpers.h"
+#include "Rules.h"
 
 using namespace testing;
 using namespace zep::test;
@@ -19,25 +19,6 @@ struct StrictSettings : testing::Environment {
 [[maybe_unused]] const auto *const Registered =
     AddGlobalTestEnvironment(new StrictSettings);
 
-/// Whether \p Attempt fails, and reports \p Rule for \p Call.
-AssertionResult breaks(const std::string &Rule, const std::string &Call,
-                       const std::function<ze_result_t()> &Attempt) {
-  internal::CaptureStderr();
-  ze_result_t Result = Attempt();
-  std::string Report = internal::GetCapturedStderr();
-  if (Result > ZE_RESULT_NOT_READY &&
-      Report.starts_with("ze_portable: strict: rule " + Rule + ": " + Call))
-    return AssertionSuccess();
-  return AssertionFailure() << "result " << Result << ", stderr: " << Report;
-}
-
-#define EXPECT_BREAKS(Rule, Call, Attempt)                                     \
-  EXPECT_TRUE(breaks(Rule, Call, [&] { return Attempt; }))
-
-constexpr const char *Copy = "zeCommandListAppendMemoryCopy";
-constexpr const char *Fill = "zeCommandListAppendMemoryFill";
-constexpr const char *Launch = "zeCommandListAppendLaunchKernel";
-
 ze_device_handle_t secondDevice() { return Session(1).Device; }
 
 void touch(void *Address) { *static_cast<volatile int *>(Address) = 1; }
@@ -49,7 +30,7 @@ std::string faultReport(const char *Rule) {
 
 } // namespace
 
-TEST(StrictTest, L3NothingRunsUntilItIsNeeded) {
+TEST(RuleTest, L3NothingRunsUntilItIsNeeded) {
   Buffer<int> Data(3, Memory::Host);
   Events First(1);
   List Work, Other;
@@ -64,7 +45,7 @@ TEST(StrictTest, L3NothingRunsUntilItIsNeeded) {
   ASSERT_ZE(Other.wait());
 }
 
-TEST(StrictTest, L1UnorderedCommandsRunInReverse) {
+TEST(RuleTest, L1UnorderedCommandsRunInReverse) {
   Buffer<int> Data(2);
   List Work({.InOrder = false});
   ASSERT_ZE(Work.fill(Data.get() + 1, 1));
@@ -75,7 +56,7 @@ TEST(StrictTest, L1UnorderedCommandsRunInReverse) {
   EXPECT_THAT(Data.read(), ElementsAre(2, 2));
 }
 
-TEST(StrictTest, L1AnEventCoversOnlyItsOwnCommand) {
+TEST(RuleTest, L1AnEventCoversOnlyItsOwnCommand) {
   Buffer<int> Data(2, Memory::Host);
   Events Second(1);
   List Work({.InOrder = false});
@@ -86,7 +67,7 @@ TEST(StrictTest, L1AnEventCoversOnlyItsOwnCommand) {
   ASSERT_ZE(Work.wait());
 }
 
-TEST(StrictTest, NewMemoryHoldsJunk) {
+TEST(RuleTest, M12NewMemoryHoldsJunk) {
   for (Memory Kind : {Memory::Device, Memory::Host, Memory::Shared}) {
     RawBuffer Data(64, Kind, session());
     std::vector<uint8_t> Seen(64);
@@ -95,18 +76,18 @@ TEST(StrictTest, NewMemoryHoldsJunk) {
   }
 }
 
-TEST(StrictTest, M2HostCannotTouchDeviceMemory) {
+TEST(RuleTest, M2HostCannotTouchDeviceMemory) {
   Buffer<int> Data(1);
   Kernel(basicModule(), "add").launch({}, Data, 1);
   EXPECT_DEATH(touch(Data.get()), faultReport("M2"));
 }
 
-TEST(StrictTest, M2HostCannotTouchAVariable) {
+TEST(RuleTest, M2HostCannotTouchAVariable) {
   Kernel(basicModule(), "count").launch({});
   EXPECT_DEATH(touch(basicModule().global("counter")), faultReport("M2"));
 }
 
-TEST(StrictTest, M3OrdinaryMemoryIsOnlyForCopies) {
+TEST(RuleTest, M3OrdinaryMemoryIsOnlyForCopies) {
   int Ordinary = 0;
   List Work;
   EXPECT_BREAKS("M3", Fill, Work.fill(&Ordinary, 1));
@@ -119,7 +100,7 @@ TEST(StrictTest, M3OrdinaryMemoryIsOnlyForCopies) {
   EXPECT_THAT(internal::GetCapturedStderr(), HasSubstr("rule M3: warning"));
 }
 
-TEST(StrictTest, M5MemoryInUseCannotBeFreed) {
+TEST(RuleTest, M5MemoryInUseCannotBeFreed) {
   Buffer<int> Data(1), Unrelated(1);
   SingleItem Indirect("add", Data, 1);
   List Work;
@@ -132,7 +113,7 @@ TEST(StrictTest, M5MemoryInUseCannotBeFreed) {
   ASSERT_ZE(Work.wait());
 }
 
-TEST(StrictTest, M5FreedMemoryCannotBeUsed) {
+TEST(RuleTest, M5FreedMemoryCannotBeUsed) {
   int *OnDevice = Buffer<int>(1).get();
   int *OnHost = Buffer<int>(1, Memory::Host).get();
   EXPECT_EQ(uint32_t(*OnHost), 0xddddddddU);
@@ -144,7 +125,7 @@ TEST(StrictTest, M5FreedMemoryCannotBeUsed) {
   EXPECT_DEATH(touch(OnDevice), faultReport("M5"));
 }
 
-TEST(StrictTest, M6M7LargeBuffersNeedADescriptorAndAnOption) {
+TEST(RuleTest, M6M7LargeBuffersNeedADescriptorAndAnOption) {
   size_t Size = session().Properties.maxMemAllocSize + 4;
   void *Large = nullptr;
   EXPECT_BREAKS("M6", "zeMemAllocDevice", allocateOnDevice(Size, Large));
@@ -162,7 +143,7 @@ TEST(StrictTest, M6M7LargeBuffersNeedADescriptorAndAnOption) {
   EXPECT_ZE(zeMemFree(session().Context, Large));
 }
 
-TEST(StrictTest, M8FillsKeepToTheirPattern) {
+TEST(RuleTest, M8FillsKeepToTheirPattern) {
   Buffer<uint8_t> Data(512);
   List Work, Copier({.Ordinal = 2});
   EXPECT_BREAKS("M8", Fill, Work.fill(Data.get(), std::array<char, 3>(), 6));
@@ -172,7 +153,7 @@ TEST(StrictTest, M8FillsKeepToTheirPattern) {
   EXPECT_BREAKS("M8", Fill, Copier.fill(Data.get(), 1));
 }
 
-TEST(StrictTest, M9DeviceMemoryIsOfOneDevice) {
+TEST(RuleTest, M9DeviceMemoryIsOfOneDevice) {
   ze_device_mem_alloc_desc_t Desc{ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC};
   void *Far = nullptr;
   ASSERT_ZE(
@@ -188,7 +169,7 @@ TEST(StrictTest, M9DeviceMemoryIsOfOneDevice) {
   EXPECT_ZE(zeMemFree(session().Context, Far));
 }
 
-TEST(StrictTest, M10ObjectsShareAContext) {
+TEST(RuleTest, M10ObjectsShareAContext) {
   Session Other;
   Buffer<int> Theirs(std::vector{7}, Memory::Device, Other), Ours(1);
   Events TheirEvent(1, 0, Other);
@@ -205,13 +186,13 @@ TEST(StrictTest, M10ObjectsShareAContext) {
   EXPECT_EQ(Ours.read()[0], 7);
 }
 
-TEST(StrictTest, M12CopiesStayInsideTheirAllocation) {
+TEST(RuleTest, M12CopiesStayInsideTheirAllocation) {
   Buffer<char> Data(10);
   char Seen[10];
   EXPECT_BREAKS("M12", Copy, List().copy(Seen, Data.get() + 1, 10));
 }
 
-TEST(StrictTest, L4KernelsNeedAComputeGroupThatExists) {
+TEST(RuleTest, L4KernelsNeedAComputeGroupThatExists) {
   SingleItem Count("count");
   List Copier({.Ordinal = 1});
   EXPECT_BREAKS("L4", Launch, Copier.launch(Count));
@@ -226,7 +207,7 @@ TEST(StrictTest, L4KernelsNeedAComputeGroupThatExists) {
   EXPECT_BREAKS("L4", "zeCommandQueueCreate", Create(1, 1));
 }
 
-TEST(StrictTest, E1EventsAreResetOnlyWhenIdle) {
+TEST(RuleTest, E1EventsAreResetOnlyWhenIdle) {
   Events Pair(2);
   List Work;
   ASSERT_ZE(Work.barrier({Pair[0], Pair[1]}));
@@ -238,7 +219,7 @@ TEST(StrictTest, E1EventsAreResetOnlyWhenIdle) {
   EXPECT_ZE(zeEventHostReset(Pair[1]));
 }
 
-TEST(StrictTest, E1EventsSignalOnce) {
+TEST(RuleTest, E1EventsSignalOnce) {
   Events Done(1);
   List Work;
   auto Signal = [&] { return zeCommandListAppendSignalEvent(Work, Done[0]); };
@@ -252,7 +233,7 @@ TEST(StrictTest, E1EventsSignalOnce) {
   EXPECT_ZE(zeEventQueryStatus(Done[0]));
 }
 
-TEST(StrictTest, E1ACycleOfWaitsIsReported) {
+TEST(RuleTest, E1ACycleOfWaitsIsReported) {
   inNewProcess({}, [] {
     static auto *Pair = new Events(2);
     static auto *Left = new List, *Right = new List;
@@ -262,7 +243,7 @@ TEST(StrictTest, E1ACycleOfWaitsIsReported) {
   });
 }
 
-TEST(StrictTest, E4ASlotHoldsOneEvent) {
+TEST(RuleTest, E4ASlotHoldsOneEvent) {
   Events Full(1);
   auto Create = [&](uint32_t Index) {
     ze_event_desc_t Desc{ZE_STRUCTURE_TYPE_EVENT_DESC, nullptr, Index};
@@ -274,7 +255,7 @@ TEST(StrictTest, E4ASlotHoldsOneEvent) {
   EXPECT_ZE(Create(0));
 }
 
-TEST(StrictTest, K3ArgumentsAreExactAndComplete) {
+TEST(RuleTest, K3ArgumentsAreExactAndComplete) {
   Buffer<int> Data(1);
   SingleItem Add("add", Data);
   int16_t Short = 1;
@@ -287,7 +268,7 @@ TEST(StrictTest, K3ArgumentsAreExactAndComplete) {
                 zeKernelSetArgumentValue(Locals.get(), 1, 2, &Short));
 }
 
-TEST(StrictTest, K4GroupSizeIsSetAndFitsTheKernel) {
+TEST(RuleTest, K4GroupSizeIsSetAndFitsTheKernel) {
   Kernel Count(basicModule(), "count"), Fixed(basicModule(), "fixed_size");
   EXPECT_BREAKS("K4", Launch, List().launch(Count));
   const char *Set = "zeKernelSetGroupSize";
@@ -305,7 +286,7 @@ TEST(StrictTest, K4GroupSizeIsSetAndFitsTheKernel) {
   EXPECT_BREAKS("K4", Set, zeKernelSetGroupSize(Fixed.get(), 2, 4, 1));
 }
 
-TEST(StrictTest, K5LocalMemoryFitsTheDevice) {
+TEST(RuleTest, K5LocalMemoryFitsTheDevice) {
   Buffer<int> Out(1);
   size_t Limit = session().Compute.maxSharedLocalMemory;
   EXPECT_LE(Limit, 65536U);
@@ -315,7 +296,7 @@ TEST(StrictTest, K5LocalMemoryFitsTheDevice) {
   }
 }
 
-TEST(StrictTest, K6SymbolsAreExportedOnRequest) {
+TEST(RuleTest, K6SymbolsAreExportedOnRequest) {
   Module Exporter("driver/exporter.spv", {.Options = ""});
   Module Importer("driver/importer.spv");
   void *Address = nullptr;
@@ -328,7 +309,7 @@ TEST(StrictTest, K6SymbolsAreExportedOnRequest) {
   EXPECT_BREAKS("K6", "zeModuleDynamicLink", link(Importer, Exporter));
 }
 
-TEST(StrictTest, D1ObjectsInUseCannotBeDestroyed) {
+TEST(RuleTest, D1ObjectsInUseCannotBeDestroyed) {
   Events Done(1);
   SingleItem Count("count");
   Queue Engine;
@@ -348,7 +329,7 @@ TEST(StrictTest, D1ObjectsInUseCannotBeDestroyed) {
   ASSERT_ZE(Engine.wait());
 }
 
-TEST(StrictTest, D1RecordedCommandsNeedTheirObjects) {
+TEST(RuleTest, D1RecordedCommandsNeedTheirObjects) {
   Queue Engine;
   List Regular({.Immediate = false});
   ASSERT_ZE(Regular.launch(SingleItem("count")));
@@ -357,7 +338,7 @@ TEST(StrictTest, D1RecordedCommandsNeedTheirObjects) {
                 Engine.execute(Regular));
 }
 
-TEST(StrictTest, D1ChildrenGoFirst) {
+TEST(RuleTest, D1ChildrenGoFirst) {
   SingleItem Count("count");
   EXPECT_BREAKS("D1", "zeModuleDestroy", zeModuleDestroy(basicModule().get()));
   Session Own;

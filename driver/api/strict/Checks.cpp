@@ -8,8 +8,6 @@
 #include "api/Kernel.h"
 #include "api/strict/Guard.h"
 
-#include "llvm/ADT/StringExtras.h"
-
 #include <sys/mman.h>
 
 using namespace llvm;
@@ -178,24 +176,11 @@ Error checkDestroy(const Object &Subject) {
     return violation("D1", ZE_RESULT_ERROR_HANDLE_OBJECT_IN_USE,
                      Twine("the ") + Name +
                          " is used by commands that no wait has covered");
-  SmallVector<std::string> Left;
-  auto Add = [&](size_t Count, StringRef What) {
-    if (Count)
-      Left.push_back(
-          (Twine(Count) + " " + What + (Count > 1 ? "s" : "")).str());
-  };
-  for (uint32_t Kind = 0; Kind < uint32_t(ObjectKind::None); ++Kind)
-    Add(Subject.children(ObjectKind(Kind)), kindName(ObjectKind(Kind)));
-  if (Subject.kind() == ObjectKind::Context)
-    Add(count_if(allocations().ownedBy(static_cast<const Context &>(Subject)),
-                 [](const Allocation &Memory) {
-                   return Memory.From != Allocation::Variable;
-                 }),
-        "allocation");
+  std::string Left = Subject.Children.spell();
   if (Left.empty())
     return Error::success();
   return violation("D1", ZE_RESULT_ERROR_HANDLE_OBJECT_IN_USE,
-                   Twine("the ") + Name + " still has " + join(Left, ", "));
+                   Twine("the ") + Name + " still has " + Left);
 }
 
 } // namespace zep::strict

@@ -24,7 +24,7 @@ constexpr size_t ScribbledEnd = 8 << 20;
 constexpr size_t QuarantineBytes = 64 << 20, QuarantineBlocks = 1024;
 
 struct Region {
-  const Device *Home = nullptr;
+  Device *Home = nullptr;
   size_t Size = 0;
   /// The offsets between which it is accessible.
   size_t OpenFrom = 0, OpenTo = 0;
@@ -230,13 +230,13 @@ void unguard(MutableArrayRef<uint8_t> Pages) {
     consumeError(protect(Pages.data(), Pages.size(), PROT_READ | PROT_WRITE));
 }
 
-Error openMemory(const Device &Dev, const Command &Work) {
+Error openMemory(Device &Dev, const Command &Work) {
   std::lock_guard Lock(state().Mutex);
   ++state().Users;
   // A kernel may follow pointers to any memory of its device.
   if (Work.as<op::Launch>()) {
     for (auto &[Start, Pages] : state().Regions)
-      if (Pages.Home == &Dev)
+      if (Dev.canAccess(*Pages.Home))
         if (Error Err = open(Start, Pages, 0, Pages.Size))
           return Err;
     return Error::success();

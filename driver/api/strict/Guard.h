@@ -31,7 +31,7 @@ void unguard(llvm::MutableArrayRef<uint8_t> Pages);
 
 /// Lets \p Work at its memory. Each call, even one that fails, is paired with
 /// closeMemory; pages close when no command is left that needs any.
-Error openMemory(const Device &Dev, const Command &Work);
+Error openMemory(Device &Dev, const Command &Work);
 void closeMemory();
 
 } // namespace zep::strict

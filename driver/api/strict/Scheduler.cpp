@@ -17,8 +17,12 @@
 #include "api/Entry.h"
 #include "api/strict/Guard.h"
 
+#include "llvm/ADT/SetVector.h"
+
+#include <cstdio>
 #include <deque>
 #include <map>
+#include <random>
 
 using namespace llvm;
 
@@ -27,6 +31,21 @@ namespace {
 
 /// How long the only thread waits for a signal that nothing is to give.
 constexpr uint64_t PatienceNanoseconds = 2'000'000'000;
+
+bool follows(ScheduleChoice Choice) { return settings().Schedule == Choice; }
+
+uint64_t seed() {
+  static const uint64_t Chosen = []() -> uint64_t {
+    if (settings().Seed || !follows(ScheduleChoice::Random))
+      return settings().Seed.value_or(0);
+    // The driver cannot see a client fail, so it tells the seed beforehand.
+    unsigned Drawn = std::random_device()();
+    std::fprintf(stderr, "ze_portable: repeat with ZE_PORTABLE_SEED=%u\n",
+                 Drawn);
+    return Drawn;
+  }();
+  return Chosen;
+}
 
 struct Scheduler {
   /// Takes the lock for a call of the client's.
@@ -44,8 +63,16 @@ struct Scheduler {
     Changed.notify_all();
   }
 
+  /// A number below \p Bound. Distributions would differ between libraries.
+  uint64_t draw(uint64_t Bound) { return Dice() % Bound; }
+
   std::mutex Mutex;
   std::condition_variable Changed;
+  /// Commands are numbered in the order of submission, across all engines.
+  uint64_t LastNumber = 0;
+  /// Those with commands that have not run. The lazy schedule needs none.
+  SetVector<LazyEngine *> Backlogged;
+  std::mt19937_64 Dice{seed()};
   uint64_t Changes = 0;
   std::thread::id LastCaller;
   bool ManyThreads = false;
@@ -61,6 +88,8 @@ struct Progress {
   bool Done = false;
   /// Whose running commands are in the way. If null, a signal is missing.
   LazyEngine *Blocker = nullptr;
+  /// Whether it is another list of the same queue that lacks the signal.
+  bool BehindNeighbour = false;
 };
 
 Progress pursueEvent(Event &Subject, const LazyEngine *For = nullptr);
@@ -75,19 +104,26 @@ Error doubleSignal() {
 /// All of it is guarded by the scheduler's lock.
 class LazyEngine final : public Engine {
 public:
-  using Engine::Engine;
+  LazyEngine(const HardwareQueue &Where,
+             std::unique_ptr<backend::Stream> Stream)
+      : Engine(*Where.Dev, std::move(Stream)), Where(Where) {}
 
   Error submit(const Command &Next) override;
   Expected<bool> wait(Deadline Limit) override;
   Error waitForUsers(const Allocation &Memory) override;
   bool isKnownToUse(const Allocation &Memory) override;
   bool isKnownToBeBusy() override;
+  void abandon(Error Cause) override;
 
   /// Runs the command \p Number, and no more than it takes to get there.
   Progress pursueCommand(uint64_t Number);
 
   /// Waits for the running commands, without \p Lock. False on a timeout.
   bool finishRunning(std::unique_lock<std::mutex> &Lock, Deadline Limit);
+
+  /// In the reversed schedule, finishes what other lists got after this one's
+  /// oldest command that has not run, the newest list first.
+  void letOthersOvertake(std::unique_lock<std::mutex> &Lock, Deadline Limit);
 
 private:
   struct Entry {
@@ -96,6 +132,9 @@ private:
     size_t WaitsPassed = 0;
   };
 
+  static void stir(std::unique_lock<std::mutex> &Lock);
+  Progress startNeighbours();
+  void passWait(Entry &Next);
   Progress startThrough(uint64_t Number);
   Progress startNext();
   void runStarted(uint64_t Through);
@@ -103,7 +142,9 @@ private:
   void retire();
   std::vector<uint64_t> usersOf(const Allocation &Memory) const;
 
-  uint64_t Submitted = 0;
+  const HardwareQueue Where;
+  uint64_t Newest = 0;
+  size_t Unrun = 0;
   std::deque<Entry> Queued;
   std::map<uint64_t, Entry> Started;
   std::deque<Entry> Running;
@@ -134,8 +175,13 @@ Expected<bool> demand(std::unique_lock<std::mutex> &Lock, Deadline Limit,
         !Deadline(PatienceNanoseconds)
              .sleep(Shared.Changed, Lock, HasChanged) &&
         !Shared.ManyThreads)
-      return violation("E1", ZE_RESULT_ERROR_INVALID_SYNCHRONIZATION_OBJECT,
-                       "this depends on an event that nothing will signal");
+      return violation(
+          Now.BehindNeighbour ? "L2" : "E1",
+          ZE_RESULT_ERROR_INVALID_SYNCHRONIZATION_OBJECT,
+          Now.BehindNeighbour
+              ? "an earlier command of another list, on the same queue index, "
+                "waits for an event and holds this up"
+              : "this depends on an event that nothing will signal");
     if (!Limit.sleep(Shared.Changed, Lock, HasChanged))
       return false;
   }
@@ -149,7 +195,7 @@ Progress pursueEvent(Event &Subject, const LazyEngine *For) {
       return {};
     auto [Signaller, Number] = State.Planned.front();
     if (Progress Now = Signaller->pursueCommand(Number); !State.Set)
-      return {false, Now.Blocker};
+      return {false, Now.Blocker, Now.BehindNeighbour};
   }
   LazyEngine *Signaller = State.Running.Engine;
   return {!Signaller || Signaller == For, Signaller};
@@ -165,32 +211,99 @@ void clear(EventState &State) {
 
 Error LazyEngine::submit(const Command &Next) {
   auto Lock = scheduler().enter();
+  uint64_t Number = ++scheduler().LastNumber;
   if (Next.Signal) {
     EventState &State = Next.Signal->Lazy;
     if (State.Set + State.Planned.size() > State.PendingResets)
       return doubleSignal();
-    State.Planned.push_back({this, Submitted + 1});
+    State.Planned.push_back({this, Number});
     scheduler().announce();
   }
   for (ze_event_handle_t Wait : Next.Waits)
     ++unwrap(Wait).Lazy.PendingWaits;
   if (const auto *Reset = Next.as<op::Reset>())
     ++Reset->Subject->Lazy.PendingResets;
-  Queued.push_back({++Submitted, StoredCommand(Next)});
+  Queued.push_back({Number, StoredCommand(Next)});
   for (const Ref<Object> &Used : Queued.back().Work.objects())
     ++Used->PendingUses;
+  Newest = Number;
+  if (!Unrun++ && !follows(ScheduleChoice::Lazy))
+    scheduler().Backlogged.insert(this);
+  if (follows(ScheduleChoice::Random))
+    stir(Lock);
   return Error::success();
 }
 
+/// May let any list get ahead, and may keep the caller back.
+void LazyEngine::stir(std::unique_lock<std::mutex> &Lock) {
+  Scheduler &Shared = scheduler();
+  if (!Shared.draw(3)) {
+    LazyEngine &Lucky =
+        *Shared.Backlogged[Shared.draw(Shared.Backlogged.size())];
+    if (!Lucky.Queued.empty())
+      Lucky.pursueCommand(
+          Lucky.Queued[Shared.draw(Lucky.Queued.size())].Number);
+  }
+  if (Shared.draw(16))
+    return;
+  std::chrono::microseconds Delay(Shared.draw(200));
+  Lock.unlock();
+  std::this_thread::sleep_for(Delay);
+}
+
+void LazyEngine::letOthersOvertake(std::unique_lock<std::mutex> &Lock,
+                                   Deadline Limit) {
+  if (!follows(ScheduleChoice::Reversed) || !Unrun)
+    return;
+  uint64_t Oldest =
+      Started.empty() ? Queued.front().Number : Started.begin()->first;
+  std::map<uint64_t, std::shared_ptr<Engine>, std::greater<>> Others;
+  for (LazyEngine *Other : scheduler().Backlogged)
+    if (Other != this && Other->Newest > Oldest)
+      Others[Other->Newest] = Other->shared_from_this();
+  for (const auto &[Last, Kept] : Others) {
+    auto &Other = static_cast<LazyEngine &>(*Kept);
+    while (LazyEngine *Blocker = Other.startThrough(Last).Blocker)
+      if (!Blocker->finishRunning(Lock, Limit))
+        return;
+    Other.runStarted(Last);
+    if (!Other.finishRunning(Lock, Limit))
+      return;
+  }
+}
+
+/// Starts all that the other lists of this queue got before our next command.
+Progress LazyEngine::startNeighbours() {
+  for (;;) {
+    LazyEngine *First = this;
+    for (LazyEngine *Other : scheduler().Backlogged)
+      if (Other->Where == Where && !Other->Queued.empty() &&
+          Other->Queued.front().Number < First->Queued.front().Number)
+        First = Other;
+    if (First == this)
+      return {true};
+    if (Progress Now = First->startThrough(First->Queued.front().Number);
+        !Now.Done)
+      return {false, Now.Blocker, /*BehindNeighbour=*/true};
+  }
+}
+
+void LazyEngine::passWait(Entry &Next) {
+  Event &Wait = unwrap(Next.Work.Waits[Next.WaitsPassed++]);
+  Failed.keep(Wait.Lazy.Failed.error());
+  --Wait.Lazy.PendingWaits;
+  --Wait.PendingUses;
+}
+
 Progress LazyEngine::startNext() {
+  if (follows(ScheduleChoice::Serial))
+    if (Progress Now = startNeighbours(); !Now.Done)
+      return Now;
   Entry &Next = Queued.front();
-  for (; Next.WaitsPassed < Next.Work.Waits.size(); ++Next.WaitsPassed) {
+  for (; Next.WaitsPassed < Next.Work.Waits.size(); passWait(Next)) {
     Event &Wait = unwrap(Next.Work.Waits[Next.WaitsPassed]);
     if (Progress Now = pursueEvent(Wait, this); !Now.Done)
       return Now;
-    Failed.keep(Wait.Lazy.Failed.error());
-    --Wait.Lazy.PendingWaits;
-    --Wait.PendingUses;
   }
   if (Next.Work.as<op::Barrier>())
     runStarted(Next.Number);
@@ -215,8 +328,13 @@ Progress LazyEngine::startThrough(uint64_t Number) {
 }
 
 void LazyEngine::runStarted(uint64_t Through) {
-  for (auto End = Started.upper_bound(Through); End != Started.begin();)
-    run(std::move(Started.extract(std::prev(End)).mapped()));
+  SmallVector<uint64_t> Order(make_first_range(
+      make_range(Started.begin(), Started.upper_bound(Through))));
+  for (; !Order.empty(); Order.pop_back()) {
+    if (follows(ScheduleChoice::Random))
+      std::swap(Order.back(), Order[scheduler().draw(Order.size())]);
+    run(std::move(Started.extract(Order.back()).mapped()));
+  }
 }
 
 Progress LazyEngine::pursueCommand(uint64_t Number) {
@@ -249,6 +367,8 @@ void LazyEngine::run(Entry Next) {
     llvm::erase(Signal->Lazy.Planned, Signal->Lazy.Running);
     scheduler().announce();
   }
+  if (!--Unrun)
+    scheduler().Backlogged.remove(this);
   bool Instant = Running.empty() && !Work.hasWork() && !Timed;
   Running.push_back(std::move(Next));
   if (Instant)
@@ -289,7 +409,8 @@ bool LazyEngine::finishRunning(std::unique_lock<std::mutex> &Lock,
 
 Expected<bool> LazyEngine::wait(Deadline Limit) {
   auto Lock = scheduler().enter();
-  uint64_t Last = Submitted;
+  uint64_t Last = Newest;
+  letOthersOvertake(Lock, Limit);
   std::optional<uint64_t> Goal;
   Expected<bool> Done = demand(Lock, Limit, [&]() -> Progress {
     if (!Goal) {
@@ -344,12 +465,32 @@ bool LazyEngine::isKnownToUse(const Allocation &Memory) {
 
 bool LazyEngine::isKnownToBeBusy() {
   auto Lock = scheduler().enter();
-  return Retired != Submitted;
+  return Unrun || !Running.empty();
+}
+
+void LazyEngine::abandon(Error Cause) {
+  std::unique_lock Lock(scheduler().Mutex);
+  Failed.keep(std::move(Cause));
+  runStarted(Newest);
+  for (; !Queued.empty(); Queued.pop_front()) {
+    Entry &Next = Queued.front();
+    while (Next.WaitsPassed < Next.Work.Waits.size())
+      passWait(Next);
+    run(std::move(Next));
+  }
+  finishRunning(Lock, Deadline());
 }
 
 std::shared_ptr<Engine>
-makeLazyEngine(Device &Dev, std::unique_ptr<backend::Stream> Stream) {
-  return std::make_shared<LazyEngine>(Dev, std::move(Stream));
+makeLazyEngine(const HardwareQueue &Where,
+               std::unique_ptr<backend::Stream> Stream) {
+  return std::make_shared<LazyEngine>(Where, std::move(Stream));
+}
+
+std::string describeSchedule() {
+  if (!follows(ScheduleChoice::Random))
+    return "";
+  return " (ZE_PORTABLE_SEED=" + std::to_string(seed()) + ")";
 }
 
 Error signal(Event &Subject) {
@@ -377,6 +518,10 @@ Error reset(Event &Subject) {
 
 Expected<bool> wait(Event &Subject, Deadline Limit) {
   auto Lock = scheduler().enter();
+  if (!Subject.Lazy.Set && !Subject.Lazy.Planned.empty()) {
+    LazyEngine &Signaller = *Subject.Lazy.Planned.front().Engine;
+    Signaller.letOthersOvertake(Lock, Limit);
+  }
   Expected<bool> Done =
       demand(Lock, Limit, [&] { return pursueEvent(Subject); });
   if (Done && *Done && Subject.Lazy.Failed)

@@ -2,7 +2,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 // In strict mode nothing runs until a wait or a query needs it, and then only
-// what that needs. Commands that nothing orders run in reverse. Thread-safe.
+// what that needs. Commands of a list that nothing orders run in reverse. The
+// other schedules of ZE_PORTABLE_SCHEDULE depart from that. Thread-safe.
 //
 //===----------------------------------------------------------------------===//
 
@@ -13,8 +14,11 @@
 
 namespace zep::strict {
 
-std::shared_ptr<Engine> makeLazyEngine(Device &Dev,
+std::shared_ptr<Engine> makeLazyEngine(const HardwareQueue &Where,
                                        std::unique_ptr<backend::Stream> Stream);
+
+/// The settings that repeat this run's order, for a report; or empty.
+std::string describeSchedule();
 
 // The host's side of an event.
 Error signal(Event &Subject);
