@@ -1,15 +1,18 @@
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
-add_executable(benchmark-kernels Kernels.cpp OffloadRunner.cpp OpenMPRunner.cpp)
-target_link_libraries(benchmark-kernels PRIVATE OffloadExample
-  OpenMP::OpenMP_CXX)
+add_executable(offload-bench-kernels Kernels.cpp OffloadRunner.cpp
+  OpenMPRunner.cpp PoCLRunner.cpp)
+set_target_properties(offload-bench-kernels PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec)
+target_link_libraries(offload-bench-kernels PRIVATE OffloadExample
+  OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 # The JIT compiles for this processor, so the loop beside it may too.
 set_source_files_properties(OpenMPRunner.cpp PROPERTIES
   COMPILE_OPTIONS "-O3;-march=native")
-offload_add_spirv(benchmark-kernels Triad.cl
+offload_add_spirv(offload-bench-kernels Triad.cl
   ${PROJECT_BINARY_DIR}/share/kernels/Triad.spv)
 # It loads the example's module.
-add_dependencies(benchmark-kernels example-matrix-product)
+add_dependencies(offload-bench-kernels example-matrix-product)
 
 # Only the comparison on an NVIDIA GPU needs the CUDA toolkit.
 find_package(CUDAToolkit QUIET)
@@ -20,9 +23,9 @@ if(CUDAToolkit_FOUND)
         -Xcompiler=-fPIC -c ${CMAKE_CURRENT_SOURCE_DIR}/${name}.cu -o ${name}.o
       DEPENDS ${name}.cu Runner.h Loops.h VERBATIM)
   endforeach()
-  target_sources(benchmark-kernels PRIVATE CudaRunner.o)
-  target_compile_definitions(benchmark-kernels PRIVATE BENCHMARK_HAS_CUDA)
-  target_link_libraries(benchmark-kernels PRIVATE CUDA::cudart_static)
+  target_sources(offload-bench-kernels PRIVATE CudaRunner.o)
+  target_compile_definitions(offload-bench-kernels PRIVATE BENCHMARK_HAS_CUDA)
+  target_link_libraries(offload-bench-kernels PRIVATE CUDA::cudart_static)
   set(cuda_loops DEPENDS CudaLoops.o
     FLAGS -DBENCHMARK_HAS_CUDA CudaLoops.o $<TARGET_FILE:CUDA::cudart_static>)
 endif()
@@ -37,3 +40,5 @@ add_custom_command(OUTPUT ${overhead}
     -Wl,-rpath,${CMAKE_LIBRARY_OUTPUT_DIRECTORY} -o ${overhead}
   DEPENDS OpenMPOverhead.c VERBATIM)
 add_custom_target(benchmark-openmp-overhead ALL DEPENDS ${overhead})
+
+add_subdirectory(offload-bench)

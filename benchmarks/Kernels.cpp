@@ -1,18 +1,20 @@
 //===- Kernels.cpp - Kernel speed beside native code ----------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// STREAM triad and a tiled matrix product, through liboffload and built
-// natively. The two sides take turns, so that both meet the same machine.
+// STREAM triad and a tiled matrix product, through liboffload and on a peer.
+// The two sides take turns, so that both meet the same machine. This is apart
+// from offload-bench, whose start would otherwise include the peers' runtimes.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Example.h"
+#include "Protocol.h"
 #include "Runner.h"
 
 #include <algorithm>
 #include <functional>
 #include <limits>
-#include <string_view>
+#include <span>
 
 using namespace benchmark;
 using namespace example;
@@ -24,11 +26,10 @@ struct Workload {
   int TriadLaunches; ///< In each timed sample.
   int MatrixOrder;
   int ProductLaunches;
-  int Rounds;
 };
-constexpr Workload OnGPU{size_t(1) << 25, 100, 4096, 3, 15};
-constexpr Workload OnCPU{size_t(1) << 24, 5, 1024, 2, 15};
-constexpr Workload Quick{size_t(1) << 16, 2, 64, 2, 3};
+constexpr Workload OnGPU{size_t(1) << 25, 100, 4096, 3};
+constexpr Workload OnCPU{size_t(1) << 24, 5, 1024, 2};
+constexpr Workload Quick{size_t(1) << 16, 2, 64, 2};
 
 /// One runner with its data in place.
 struct Side {
@@ -67,45 +68,33 @@ double sample(const Side &S, int Launches) {
   return Elapsed.count() / Launches;
 }
 
-void printRow(const char *Name, std::vector<double> Values, int Digits,
-              const char *Unit) {
-  std::ranges::sort(Values);
-  std::printf("  %-11s %9.*f %-8s (%.*f to %.*f)\n", Name, Digits,
-              Values[Values.size() / 2], Unit, Digits, Values.front(), Digits,
-              Values.back());
-}
-
-class Comparison {
-public:
-  Comparison(Runner &Ours, Runner &Native, int Rounds)
-      : Ours(Ours), Native(Native), Rounds(Rounds) {}
-
-  /// \p Work is what one launch does, in the unit that \p Unit has per second.
+struct Comparison {
+  /// \p Work is what one launch does, in the row's unit times seconds.
   void run(const std::function<Side(Runner &)> &Prepare, int Launches,
-           double Work, const char *Unit) const {
-    Side Sides[] = {Prepare(Ours), Prepare(Native)};
-    Native.rest();
-    std::vector<double> Rates[2], Ratios;
-    for (int Round = 0; Round < Rounds; ++Round) {
-      for (int I : {Round % 2, 1 - Round % 2})
-        Rates[I].push_back(Work / sample(Sides[I], Launches));
-      Ratios.push_back(Rates[0].back() / Rates[1].back());
+           double Work) const {
+    std::vector<Side> Sides{Prepare(Ours)};
+    if (Peer) {
+      Sides.push_back(Prepare(*Peer));
+      Peer->rest();
     }
+    std::vector<double> Rates[2];
+    for (int Round = 0; Round < Rounds; ++Round)
+      for (size_t I : {Round % 2, 1 - Round % 2})
+        if (I < Sides.size())
+          Rates[I].push_back(Work / sample(Sides[I], Launches));
     for (const Side &S : Sides)
       if (!S.IsCorrect())
         fail(std::string("the result from ") + S.Owner->name() + " is wrong");
-    printRow(Ours.name(), Rates[0], 1, Unit);
-    printRow(Native.name(), Rates[1], 1, Unit);
-    printRow("ratio", Ratios, 3, "x");
+    reportSamples(Row, Rates[0]);
+    reportSamples(Row + PeerSuffix, Rates[1]);
   }
 
-private:
-  Runner &Ours, &Native;
+  std::string Row;
+  Runner &Ours, *Peer;
   int Rounds;
 };
 
 void compareTriad(const Comparison &Compare, size_t Count, int Launches) {
-  std::printf("Triad of %zu doubles\n", Count);
   constexpr double Scalar = 3;
   std::vector<double> HostB = randomWholeNumbers<double>(Count, 1 << 30);
   std::vector<double> HostC = randomWholeNumbers<double>(Count, 1 << 30);
@@ -121,11 +110,10 @@ void compareTriad(const Comparison &Compare, size_t Count, int Launches) {
                   return true;
                 }};
   };
-  Compare.run(Prepare, Launches, 3e-9 * sizeof(double) * Count, "GB/s");
+  Compare.run(Prepare, Launches, 3e-9 * sizeof(double) * Count);
 }
 
 void compareProduct(const Comparison &Compare, int N, int Launches) {
-  std::printf("Matrix product of %d x %d floats\n", N, N);
   size_t Count = N * N;
   std::vector<float> HostA = randomWholeNumbers<float>(Count, 9);
   std::vector<float> HostB = randomWholeNumbers<float>(Count, 9);
@@ -136,46 +124,54 @@ void compareProduct(const Comparison &Compare, int N, int Launches) {
         &R, [=, &R] { R.matrixProduct(A, B, C, N); },
         [&, C] { return isProduct(HostA, HostB, download(R, C, Count), N); }};
   };
-  Compare.run(Prepare, Launches, 2e-9 * N * N * N, "GFLOP/s");
+  Compare.run(Prepare, Launches, 2e-9 * N * N * N);
 }
 
-std::unique_ptr<Runner> createNativeRunner(const Session &S) {
+/// Null, with a report of why, if \p Row has no peer on this device.
+std::unique_ptr<Runner> createPeer(const Session &S, const std::string &Row,
+                                   const char *OpenCL) {
+  auto None = [&](const std::string &Why) {
+    reportAbsence(Row + PeerSuffix, Why);
+    return nullptr;
+  };
+  if (Row == "product_pocl") {
+    if (S.isGPU())
+      return None("PoCL is a peer on the CPU");
+    if (std::unique_ptr<Runner> PoCL = createPoCLRunner(OpenCL))
+      return PoCL;
+    return None(std::string(OpenCL) +
+                " is absent, or finds no PoCL that reads SPIR-V; see --opencl");
+  }
   if (!S.isGPU())
     return createOpenMPRunner();
   constexpr uint32_t NVIDIA = 0x10de;
-  if (S.deviceInfo<uint32_t>(OL_DEVICE_INFO_VENDOR_ID) != NVIDIA)
-    fail("there is native code to compare with only for CPUs and NVIDIA GPUs");
+  if (getDeviceInfo<uint32_t>(S.Device, OL_DEVICE_INFO_VENDOR_ID) != NVIDIA)
+    return None("there is native code only for CPUs and NVIDIA GPUs");
 #ifdef BENCHMARK_HAS_CUDA
   return createCudaRunner();
 #else
-  fail("this build found no nvcc to compare with; put it on the PATH and "
-       "configure again, or measure the CPU with ZE_PORTABLE_BACKEND=cpu");
+  return None("this build found no nvcc");
 #endif
 }
 
 } // namespace
 
 int main(int Argc, char **Argv) {
-  std::string_view Option = Argc == 2 ? Argv[1] : "";
-  if (Argc > 1 && Option != "--quick") {
-    bool Asked = Option == "--help" || Option == "-h";
-    std::fprintf(
-        Asked ? stdout : stderr,
-        "usage: benchmark-kernels [--quick]\n"
-        "Times two kernels on the first Level Zero device, beside "
-        "native code.\n"
-        "  --quick  check the results at sizes too small to measure\n");
-    return Asked ? EXIT_SUCCESS : EXIT_FAILURE;
-  }
-
-  Session S;
-  const Workload &Load = Argc > 1 ? Quick : S.isGPU() ? OnGPU : OnCPU;
-  std::printf("Device: %s\nMedian (least to greatest) of %d rounds\n",
-              S.deviceName().c_str(), Load.Rounds);
-  std::unique_ptr<Runner> Native = createNativeRunner(S);
+  if (Argc < 5)
+    fail("offload-bench runs this program with: DEVICE ROUNDS OPENCL ROW...");
+  Session S(std::strtoul(Argv[1], nullptr, 10));
+  // No rounds stands for a quick check.
+  int Rounds = std::atoi(Argv[2]);
+  const Workload &Load = !Rounds ? Quick : S.isGPU() ? OnGPU : OnCPU;
   std::unique_ptr<Runner> Ours = createOffloadRunner(S);
-  Comparison Compare(*Ours, *Native, Load.Rounds);
-  compareTriad(Compare, Load.TriadCount, Load.TriadLaunches);
-  compareProduct(Compare, Load.MatrixOrder, Load.ProductLaunches);
-  std::printf("All results are correct\n");
+  for (std::string Row : std::span(Argv + 4, Argv + Argc)) {
+    std::unique_ptr<Runner> Peer = createPeer(S, Row, Argv[3]);
+    if (Peer)
+      reportName(Row + PeerSuffix, Peer->name());
+    Comparison Compare{Row, *Ours, Peer.get(), std::max(Rounds, 2)};
+    if (Row == "triad")
+      compareTriad(Compare, Load.TriadCount, Load.TriadLaunches);
+    else
+      compareProduct(Compare, Load.MatrixOrder, Load.ProductLaunches);
+  }
 }

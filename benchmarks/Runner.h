@@ -43,6 +43,8 @@ public:
 
 std::unique_ptr<Runner> createOffloadRunner(example::Session &S);
 std::unique_ptr<Runner> createOpenMPRunner();
+/// Null if \p Loader, an OpenCL library, finds no PoCL that reads SPIR-V.
+std::unique_ptr<Runner> createPoCLRunner(const char *Loader);
 /// Exists only in a build that found nvcc.
 std::unique_ptr<Runner> createCudaRunner();
 

@@ -17,6 +17,7 @@
 #include <filesystem>
 #include <fstream>
 #include <iterator>
+#include <optional>
 #include <random>
 #include <string>
 #include <vector>
@@ -35,12 +36,61 @@ inline void check(ol_result_t Result) {
                          : "error code " + std::to_string(Result->Code));
 }
 
-/// The first Level Zero device with a queue on it. For one thread.
+inline std::vector<ol_device_handle_t> listDevices() {
+  std::vector<ol_device_handle_t> Devices;
+  check(olIterateDevices(
+      [](ol_device_handle_t Next, void *List) {
+        static_cast<decltype(Devices) *>(List)->push_back(Next);
+        return true;
+      },
+      &Devices));
+  return Devices;
+}
+
+template <typename T>
+T getDeviceInfo(ol_device_handle_t Device, ol_device_info_t Key) {
+  T Value[1];
+  check(olGetDeviceInfo(Device, Key, sizeof(Value), Value));
+  return Value[0];
+}
+
+inline std::string getDeviceName(ol_device_handle_t Device) {
+  size_t Size = 0;
+  check(olGetDeviceInfoSize(Device, OL_DEVICE_INFO_NAME, &Size));
+  std::vector<char> Name(Size);
+  check(olGetDeviceInfo(Device, OL_DEVICE_INFO_NAME, Size, Name.data()));
+  return Name.data();
+}
+
+inline ol_platform_backend_t getBackend(ol_device_handle_t Device) {
+  ol_platform_backend_t Backend = OL_PLATFORM_BACKEND_UNKNOWN;
+  check(olGetPlatformInfo(
+      getDeviceInfo<ol_platform_handle_t>(Device, OL_DEVICE_INFO_PLATFORM),
+      OL_PLATFORM_INFO_BACKEND, sizeof(Backend), &Backend));
+  return Backend;
+}
+
+inline std::filesystem::path getKernelFolder() {
+  return std::filesystem::read_symlink("/proc/self/exe").parent_path() /
+         "../share/kernels";
+}
+
+inline std::vector<char> readKernelFile(const std::string &File) {
+  std::filesystem::path Path = getKernelFolder() / File;
+  std::ifstream Stream(Path, std::ios::binary);
+  if (!Stream)
+    fail("cannot read " + Path.string());
+  return {std::istreambuf_iterator<char>(Stream), {}};
+}
+
+/// A device with a queue on it. For one thread.
 class Session {
 public:
-  Session() {
+  /// Takes the device \p Index of listDevices, or the first Level Zero one.
+  explicit Session(std::optional<size_t> Index = std::nullopt) {
     check(olInit());
-    Device = findDevice(OL_PLATFORM_BACKEND_LEVEL_ZERO);
+    Device = Index ? listDevices().at(*Index)
+                   : findDevice(OL_PLATFORM_BACKEND_LEVEL_ZERO);
     if (!Device)
       fail("no Level Zero device; llvm-offload-device-info tells why");
     Host = findDevice(OL_PLATFORM_BACKEND_HOST);
@@ -54,39 +104,24 @@ public:
     check(olShutDown());
   }
 
-  std::string deviceName() const {
-    size_t Size = 0;
-    check(olGetDeviceInfoSize(Device, OL_DEVICE_INFO_NAME, &Size));
-    std::vector<char> Name(Size);
-    check(olGetDeviceInfo(Device, OL_DEVICE_INFO_NAME, Size, Name.data()));
-    return Name.data();
-  }
-
-  template <typename T> T deviceInfo(ol_device_info_t Key) const {
-    T Value;
-    check(olGetDeviceInfo(Device, Key, sizeof(Value), &Value));
-    return Value;
-  }
+  std::string deviceName() const { return getDeviceName(Device); }
 
   bool isGPU() const {
-    return deviceInfo<ol_device_type_t>(OL_DEVICE_INFO_TYPE) ==
+    return getDeviceInfo<ol_device_type_t>(Device, OL_DEVICE_INFO_TYPE) ==
            OL_DEVICE_TYPE_GPU;
   }
 
-  /// Builds \p File, a SPIR-V module in ../share/kernels from this program,
-  /// and finds the kernel \p Name in it.
-  ol_symbol_handle_t loadKernel(const char *File, const char *Name) {
-    auto Path = std::filesystem::read_symlink("/proc/self/exe").parent_path() /
-                "../share/kernels" / File;
-    std::ifstream Stream(Path, std::ios::binary);
-    if (!Stream)
-      fail("cannot read " + Path.string());
-    std::vector<char> Image(std::istreambuf_iterator<char>(Stream), {});
-
+  /// Builds \p File, a module in the kernel folder.
+  ol_program_handle_t loadProgram(const std::string &File) {
+    std::vector<char> Image = readKernelFile(File);
     ol_program_handle_t &Program = Programs.emplace_back();
     check(olCreateProgram(Device, Image.data(), Image.size(), &Program));
+    return Program;
+  }
+
+  ol_symbol_handle_t loadKernel(const std::string &File, const char *Name) {
     ol_symbol_handle_t Kernel = nullptr;
-    check(olGetSymbol(Program, Name, OL_SYMBOL_KIND_KERNEL, &Kernel));
+    check(olGetSymbol(loadProgram(File), Name, OL_SYMBOL_KIND_KERNEL, &Kernel));
     return Kernel;
   }
 
@@ -108,23 +143,9 @@ public:
 
 private:
   static ol_device_handle_t findDevice(ol_platform_backend_t Wanted) {
-    std::vector<ol_device_handle_t> Devices;
-    check(olIterateDevices(
-        [](ol_device_handle_t Next, void *List) {
-          static_cast<decltype(Devices) *>(List)->push_back(Next);
-          return true;
-        },
-        &Devices));
-    for (ol_device_handle_t Candidate : Devices) {
-      ol_platform_handle_t Platform = nullptr;
-      check(olGetDeviceInfo(Candidate, OL_DEVICE_INFO_PLATFORM,
-                            sizeof(ol_platform_handle_t), &Platform));
-      ol_platform_backend_t Backend = OL_PLATFORM_BACKEND_UNKNOWN;
-      check(olGetPlatformInfo(Platform, OL_PLATFORM_INFO_BACKEND,
-                              sizeof(Backend), &Backend));
-      if (Backend == Wanted)
+    for (ol_device_handle_t Candidate : listDevices())
+      if (getBackend(Candidate) == Wanted)
         return Candidate;
-    }
     return nullptr;
   }
 
