@@ -24,11 +24,9 @@ constexpr uint32_t MaxArgumentsSize = 4096 - 2 * sizeof(LaunchState);
 Expected<void *> allocateRaw(MemoryKind Kind, size_t Size) {
   void *Start = nullptr;
   if (Kind == MemoryKind::Host) {
-    Status Result = cuMemHostAlloc.Raw(&Start, Size, HostPortableAndMapped);
-    if (Result == Status::OutOfMemory)
-      return makeError(ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY,
-                       "cannot pin " + Twine(Size) + " bytes of host memory");
-    if (Error E = cuMemHostAlloc.check(Result))
+    if (Error E = checkPinning(
+            cuMemHostAlloc.Raw(&Start, Size, HostPortableAndMapped),
+            cuMemHostAlloc.Name, Size))
       return E;
   } else if (Error E = Kind == MemoryKind::Device
                            ? cuMemAlloc(&Start, Size)
@@ -191,7 +189,8 @@ Error CudaDevice::registerHostMemory(void *Start, size_t Size) {
   if (Error E = start())
     return E;
   ContextScope Scope = enter();
-  return cuMemHostRegister(Start, Size, HostPortableAndMapped);
+  return checkPinning(cuMemHostRegister.Raw(Start, Size, HostPortableAndMapped),
+                      cuMemHostRegister.Name, Size);
 }
 
 Error CudaDevice::unregisterHostMemory(void *Start) {

@@ -24,10 +24,21 @@ constexpr struct {
 } Failures[] = {
     {Status::InvalidValue, ZE_RESULT_ERROR_INVALID_ARGUMENT},
     {Status::OutOfMemory, ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY},
+    {Status::NotInitialized, ZE_RESULT_ERROR_UNINITIALIZED,
+     "; CUDA does not work in the child of a fork that came after its start"},
     {Status::Deinitialized, ZE_RESULT_ERROR_UNINITIALIZED,
      "; the process is exiting"},
+    {Status::DeviceUnavailable, ZE_RESULT_ERROR_NOT_AVAILABLE,
+     "; another process may have the GPU to itself"},
+    {Status::TooManyPeers, ZE_RESULT_ERROR_NOT_AVAILABLE,
+     "; use fewer GPUs in one process"},
     {Status::NoDevice, ZE_RESULT_ERROR_UNINITIALIZED},
     {Status::InvalidPTX, ZE_RESULT_ERROR_MODULE_BUILD_FAILURE},
+    {Status::UnsupportedPTXVersion, ZE_RESULT_ERROR_MODULE_BUILD_FAILURE},
+    {Status::JITCompilerNotFound, ZE_RESULT_ERROR_DEPENDENCY_UNAVAILABLE,
+     "; install the NVIDIA driver's libnvidia-ptxjitcompiler"},
+    {Status::JITDisabled, ZE_RESULT_ERROR_DEPENDENCY_UNAVAILABLE,
+     "; unset CUDA_DISABLE_PTX_JIT and CUDA_DISABLE_JIT"},
     {Status::NotFound, ZE_RESULT_ERROR_INVALID_ARGUMENT},
     {Status::LaunchOutOfResources,
      ZE_RESULT_ERROR_INVALID_GROUP_SIZE_DIMENSION},
@@ -35,6 +46,12 @@ constexpr struct {
     {Status::HostMemoryNotRegistered, ZE_RESULT_ERROR_INVALID_ARGUMENT},
     {Status::NotSupported, ZE_RESULT_ERROR_UNSUPPORTED_FEATURE},
     {Status::ECCUncorrectable, ZE_RESULT_ERROR_DEVICE_LOST},
+    {Status::NVLinkUncorrectable, ZE_RESULT_ERROR_DEVICE_LOST},
+    {Status::Contained, ZE_RESULT_ERROR_DEVICE_LOST},
+    {Status::MPSClientTerminated, ZE_RESULT_ERROR_DEVICE_LOST},
+    {Status::ExternalDevice, ZE_RESULT_ERROR_DEVICE_LOST},
+    {Status::ContextIsDestroyed, ZE_RESULT_ERROR_DEVICE_LOST,
+     "; other code in this process has reset the GPU's primary context"},
     {Status::IllegalAddress, ZE_RESULT_ERROR_DEVICE_LOST, Fault},
     {Status::LaunchTimeout, ZE_RESULT_ERROR_DEVICE_LOST, Fault},
     {Status::Assert, ZE_RESULT_ERROR_DEVICE_LOST, Fault},
@@ -63,6 +80,14 @@ Error makeCudaError(Status Result, const char *Call) {
     if (Row.Cause == Result)
       return makeError(Row.Code, Twine(Call) + ": " + Text + Row.Remark);
   return makeError(ZE_RESULT_ERROR_UNKNOWN, Twine(Call) + ": " + Text);
+}
+
+Error checkPinning(Status Result, const char *Call, size_t Size) {
+  if (Result == Status::OutOfMemory)
+    return makeError(ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY,
+                     "cannot pin " + Twine(Size) + " bytes of host memory");
+  return Result == Status::Success ? Error::success()
+                                   : makeCudaError(Result, Call);
 }
 
 Error openLibCuda() {

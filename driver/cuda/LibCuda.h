@@ -30,18 +30,27 @@ enum class Status {
   Success = 0,
   InvalidValue = 1,
   OutOfMemory = 2,
+  NotInitialized = 3,
   /// The process is exiting, and libcuda has already let go of everything.
   Deinitialized = 4,
+  DeviceUnavailable = 46,
   NoDevice = 100,
   ECCUncorrectable = 214,
   InvalidPTX = 218,
+  NVLinkUncorrectable = 220,
+  JITCompilerNotFound = 221,
+  UnsupportedPTXVersion = 222,
+  JITDisabled = 223,
+  Contained = 226,
   NotFound = 500,
   NotReady = 600,
   IllegalAddress = 700,
   LaunchOutOfResources = 701,
   LaunchTimeout = 702,
   PeerAccessAlreadyEnabled = 704,
+  ContextIsDestroyed = 709,
   Assert = 710,
+  TooManyPeers = 711,
   HostMemoryAlreadyRegistered = 712,
   HostMemoryNotRegistered = 713,
   HardwareStackError = 714,
@@ -51,6 +60,8 @@ enum class Status {
   InvalidPC = 718,
   LaunchFailed = 719,
   NotSupported = 801,
+  MPSClientTerminated = 810,
+  ExternalDevice = 911,
 };
 
 enum class DeviceAttribute {
@@ -123,6 +134,9 @@ struct Memset {
 
 /// The error for a failure of \p Call, with libcuda's text.
 Error makeCudaError(Status Result, const char *Call);
+
+/// As makeCudaError, for a call that pins \p Size bytes of host memory.
+Error checkPinning(Status Result, const char *Call, size_t Size);
 
 /// A function of libcuda, usable from any thread after openLibCuda().
 template <typename... Parameters> struct CudaFunction {

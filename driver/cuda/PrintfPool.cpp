@@ -37,7 +37,9 @@ Expected<PrintfPool::Buffer *> PrintfPool::acquire() {
   }
   constexpr size_t Size = sizeof(compiler::PrintfHeader) + Capacity;
   void *Memory = nullptr;
-  if (Error E = cuMemHostAlloc(&Memory, Size, HostPortableAndMapped))
+  if (Error E =
+          checkPinning(cuMemHostAlloc.Raw(&Memory, Size, HostPortableAndMapped),
+                       cuMemHostAlloc.Name, Size))
     return E;
   std::memset(Memory, 0, Size);
   return &Buffers.emplace_back(

@@ -8,3 +8,11 @@ foreach(level O0 O2)
   offload_add_spirv(CudaTests Limits.cl
     ${OFFLOAD_UNITTEST_DIR}/cuda/Limits-${level}.spv -${level})
 endforeach()
+
+find_package(CUDAToolkit 13 QUIET)
+if(CUDAToolkit_FOUND)
+  add_library(CudaDeclarations OBJECT Declarations.cpp)
+  target_include_directories(CudaDeclarations PRIVATE
+    ${PROJECT_SOURCE_DIR}/driver/cuda)
+  target_link_libraries(CudaDeclarations PRIVATE ZePortableBackend CUDA::toolkit)
+endif()

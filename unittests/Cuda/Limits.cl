@@ -85,3 +85,10 @@ kernel void print_and_trap(global int *Out) {
   }
   Out[I] = 42 + I;
 }
+
+kernel void divide(global float *Values) { Values[0] /= Values[1]; }
+
+__attribute__((intel_reqd_sub_group_size(16))) kernel void
+sixteen_lanes(global uint *Out) {
+  *Out = get_max_sub_group_size();
+}

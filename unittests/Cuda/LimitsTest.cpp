@@ -65,6 +65,23 @@ TEST_P(LimitsTest, CalledFunctionsSeeTheGlobalOffset) {
 INSTANTIATE_TEST_SUITE_P(, LimitsTest, testing::Values("O0", "O2"),
                          [](const auto &Info) { return Info.param; });
 
+TEST(SubgroupLimitsTest, ARequiredSizeIsGivenOrRefused) {
+  Module Code("cuda/Limits-O2.spv");
+  const ze_device_compute_properties_t &Offered = session().Compute;
+  if (std::ranges::count(
+          std::span(Offered.subGroupSizes, Offered.numSubGroupSizes), 16)) {
+    Buffer<uint32_t> Lanes(1);
+    Kernel(Code, "sixteen_lanes").launch({.Size = {64}}, Lanes);
+    EXPECT_EQ(Lanes.read()[0], 16U);
+    return;
+  }
+  ze_kernel_desc_t Desc{.stype = ZE_STRUCTURE_TYPE_KERNEL_DESC,
+                        .pKernelName = "sixteen_lanes"};
+  ze_kernel_handle_t Handle = nullptr;
+  EXPECT_EQ(zeKernelCreate(Code.get(), &Desc, &Handle),
+            ZE_RESULT_ERROR_INVALID_KERNEL_ATTRIBUTE_VALUE);
+}
+
 TEST(FaultLimitsTest, TextPrintedBeforeATrapIsShown) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   auto Run = [] {

@@ -27,10 +27,11 @@ struct Compiled {
   }
 };
 
-Compiled compile(const std::string &Name, int Capability = 90) {
+Compiled compile(const std::string &Name, int Capability = 90,
+                 const char *Options = "") {
   std::vector<uint8_t> SPIRV = test::readFile("cuda/" + Name + ".spv");
   std::string Log;
-  Compiled Result{zepGetCompiler()->translate(SPIRV, "", {}, Log)};
+  Compiled Result{zepGetCompiler()->translate(SPIRV, Options, {}, Log)};
   EXPECT_TRUE(Result.Program &&
               zepCompileToPTX(*Result.Program, Capability, Result.Image, Log))
       << Log;
@@ -67,6 +68,12 @@ TEST(PTXTest, OnlyLargeLocalVariablesBecomeDynamic) {
   ASSERT_TRUE(Limits.Program);
   EXPECT_GE(Limits.dynamicVariableBytes("large_local"), (56U << 10) + 12);
   EXPECT_EQ(Limits.dynamicVariableBytes("generic_atomics"), 0U);
+}
+
+TEST(PTXTest, OnlyFastMathMakesDivisionApproximate) {
+  EXPECT_THAT(compile("Limits-O2").Image.Text, Not(HasSubstr("div.approx")));
+  EXPECT_THAT(compile("Limits-O2", 90, "-cl-fast-relaxed-math").Image.Text,
+              HasSubstr("div.approx"));
 }
 
 TEST(PTXTest, RecursionAsksForStack) {
