@@ -102,6 +102,7 @@ Expected<std::vector<std::string>> compile(ArrayRef<std::string> Objects,
   runPasses(M, AfterInlining);
   if (Error Err = checkDefined(M, Referrers))
     return Err;
+  omplower::hoistDivisions(M);
   omplower::mergeBarriers(M);
 
   copyByValueArguments(M);

@@ -1,4 +1,5 @@
 add_library(OffloadDeviceLowering STATIC
-  Directives.cpp Kernels.cpp Locals.cpp Rendezvous.cpp ThreadState.cpp)
+  Directives.cpp Kernels.cpp Locals.cpp Loops.cpp Rendezvous.cpp
+  ThreadState.cpp)
 target_include_directories(OffloadDeviceLowering PUBLIC include PRIVATE ../include)
 target_link_libraries(OffloadDeviceLowering PUBLIC deps::LLVMShared)

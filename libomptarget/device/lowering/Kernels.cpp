@@ -225,6 +225,7 @@ uint32_t lowerKernel(Function &Kernel, Configuration Config,
 
 void omplower::lowerKernels(Module &M) {
   stackSharedLocals(M);
+  flattenTurns(M);
   Effects May(M);
   MapVector<Function *, uint32_t> Traits;
   for (Function &F : M)

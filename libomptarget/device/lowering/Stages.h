@@ -112,6 +112,11 @@ void shareTeamLocals(Function &Kernel);
 /// Moves the marked allocas of \p F to the heap.
 void heapSharedLocals(Function &F);
 
+//===-- Loops.cpp ---------------------------------------------------------===//
+
+/// Makes one loop of each in which threads take single iterations in turn.
+void flattenTurns(Module &M);
+
 //===-- Rendezvous.cpp ----------------------------------------------------===//
 
 /// Lowers the \p Regions of a kernel whose threads all run its body.

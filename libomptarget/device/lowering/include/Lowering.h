@@ -10,7 +10,7 @@
 //   2. expandDirectives.
 //   3. Turns every call through a pointer into direct calls.
 //   4. lowerKernels. Until then, the functions `__omp_rt_*` must stay.
-//   5. Optimises.
+//   5. Optimises, and then calls hoistDivisions.
 //   6. mergeBarriers.
 //   7. Runs nothing that could copy or move a barrier, and emits SPIR-V.
 //
@@ -35,6 +35,10 @@ void expandDirectives(llvm::Module &M);
 /// last parameter in address space 3. Removes unused functions, and the
 /// runtime's unused variables.
 void lowerKernels(llvm::Module &M);
+
+/// Has loops multiply by a reciprocal, where they divide 64-bit values that
+/// turn out to be small by one that they do not change.
+void hoistDivisions(llvm::Module &M);
 
 /// Leaves one barrier instruction in each kernel whose threads may wait in
 /// different places.
