@@ -106,19 +106,31 @@ Expected<Buffer> Accelerator::allocate(size_t Size, size_t Alignment,
   return Buffer(static_cast<char *>(Memory));
 }
 
-Expected<Queue> Accelerator::takeQueue() {
+std::atomic<Queue *> &Accelerator::getOwnSlot() {
+  static std::atomic<unsigned> Threads = 0;
+  thread_local unsigned Own = Threads++;
+  return Slots[Own % Slots.size()].Idle;
+}
+
+Expected<std::unique_ptr<Queue>> Accelerator::takeQueue() {
+  std::unique_ptr<Queue> Idle(getOwnSlot().exchange(nullptr));
+  if (Idle)
+    return Idle;
   if (std::lock_guard Lock(Mutex); !IdleQueues.empty()) {
-    Queue Idle = std::move(IdleQueues.back());
+    Idle = std::move(IdleQueues.back());
     IdleQueues.pop_back();
     return Idle;
   }
   ol_queue_handle_t New = nullptr;
   if (Error Err = check(olCreateQueue(Handle, &New)))
     return Err;
-  return Queue{decltype(Queue::Handle)(New)};
+  return std::make_unique<Queue>(decltype(Queue::Handle)(New));
 }
 
-void Accelerator::returnQueue(Queue Idle) {
+void Accelerator::returnQueue(std::unique_ptr<Queue> Idle) {
+  Idle.reset(getOwnSlot().exchange(Idle.release()));
+  if (!Idle)
+    return;
   std::lock_guard Lock(Mutex);
   IdleQueues.push_back(std::move(Idle));
 }

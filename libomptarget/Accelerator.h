@@ -8,6 +8,7 @@
 
 #include "offload/OffloadExtensions.h"
 
+#include <array>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -24,11 +25,13 @@ using Owned = std::unique_ptr<void, Release<Handle, Destroy>>;
 
 using Buffer = Owned<char *, olMemFree>;
 
-/// A queue, and the memory that its kernels may use one after another.
+/// A queue, and the memory that its commands may use one after another.
 struct Queue {
   Owned<ol_queue_handle_t, olDestroyQueue> Handle;
   Buffer Scratch;
   size_t ScratchSize = 0;
+  /// Pinned, for small copies.
+  Buffer Staging;
 };
 
 /// What a device is, and its idle queues. Several OpenMP devices may stand on
@@ -45,9 +48,10 @@ public:
   Expected<Buffer> allocate(size_t Size, size_t Alignment = 0,
                             ol_alloc_type_t Kind = OL_ALLOC_TYPE_DEVICE) const;
 
-  Expected<Queue> takeQueue();
+  /// Takes no lock if this thread has returned one.
+  Expected<std::unique_ptr<Queue>> takeQueue();
   /// \p Idle has no work left.
-  void returnQueue(Queue Idle);
+  void returnQueue(std::unique_ptr<Queue> Idle);
 
   ol_device_handle_t Handle = nullptr;
   /// The device that the program's own memory belongs to.
@@ -64,8 +68,15 @@ public:
 private:
   Error describe();
 
+  /// Owns the queue that a thread returned last. Threads may share a slot.
+  struct alignas(64) Slot {
+    std::atomic<Queue *> Idle = nullptr;
+  };
+  std::atomic<Queue *> &getOwnSlot();
+
+  std::array<Slot, 32> Slots;
   std::mutex Mutex;
-  std::vector<Queue> IdleQueues;
+  std::vector<std::unique_ptr<Queue>> IdleQueues;
 };
 
 } // namespace omptarget

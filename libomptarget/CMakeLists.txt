@@ -10,6 +10,7 @@ add_library(omptarget SHARED
   MapList.cpp
   Mapping.cpp
   MappingTable.cpp
+  Placer.cpp
   Program.cpp
   Region.cpp
   Report.cpp

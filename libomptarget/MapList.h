@@ -34,7 +34,8 @@ struct MapItem {
   char *Translated = nullptr;
 };
 
-using MapList = SmallVector<MapItem, 40>;
+/// A section behind a pointer takes two items.
+using MapList = SmallVector<MapItem, 80>;
 
 /// A mapper's components follow the item that they replace.
 Error expandClauses(const Clauses &Given, MapList &Items);

@@ -3,18 +3,15 @@
 
 #include "Mapping.h"
 
+#include "Placer.h"
 #include "Settings.h"
 
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/Support/MathExtras.h"
 
 using namespace llvm;
 
 namespace omptarget {
 namespace {
-
-/// A type may ask for more, but finding out is not possible.
-constexpr uint64_t MaxAlignment = 4096;
 
 Error makeAbsentError(const MapItem &Item) {
   return makeError(Item.describe() +
@@ -45,24 +42,26 @@ Mapping::References &getReferences(Mapping &Whole, const MapItem &Item) {
 class Entry {
 public:
   Entry(Device &On, Transit &Copies)
-      : On(On), Table(On.Table), Copies(Copies),
+      : On(On), Table(On.Table), Copies(Copies), Storage(On.Target, Table),
         Construct(Table.beginConstruct()) {}
 
   Error run(MapList &Items);
 
 private:
   bool isNew(const Mapping &Whole) const {
-    return Whole.CreatedBy == Construct;
+    return Whole.KnownOnlyTo == Construct;
   }
   void retain(Mapping &Whole, const MapItem &Item);
-  Expected<Mapping *> create(const MapItem &Item, bool HasMembers);
-  Error mapStorage(MapItem &Item, bool HasMembers);
+  Expected<Mapping *> create(ArrayRef<MapItem> Rest);
+  /// Maps the first of \p Rest.
+  Error mapStorage(MutableArrayRef<MapItem> Rest);
   Error mapAddress(MapItem &Item);
   void attach(const MapItem &Item);
 
   Device &On;
   MappingTable &Table;
   Transit &Copies;
+  Placer Storage;
   uint64_t Construct;
 };
 
@@ -71,32 +70,32 @@ void Entry::retain(Mapping &Whole, const MapItem &Item) {
   if (std::exchange(References.ChangedBy, Construct) == Construct)
     return;
   ++References.Count;
+  if (!isNew(Whole))
+    Whole.KnownOnlyTo = 0;
   if (wants(isNew(Whole) ? Info::MappingChanged : Info::MappingExists))
     inform(On.Number, (isNew(Whole) ? "Mapped " : "Found ") + Whole.describe());
 }
 
-Expected<Mapping *> Entry::create(const MapItem &Item, bool HasMembers) {
-  // Some members of a struct keep their place relative to its alignment. A type
-  // is never aligned to more than divides both its size and its address.
-  auto Begin = uintptr_t(Item.Begin);
-  uint64_t Alignment =
-      MinAlign(HasMembers ? uintptr_t(Item.getOrigin()) : Begin | Item.Size,
-               MaxAlignment);
-  size_t Padding = Begin & (Alignment - 1);
-  Expected<Buffer> Storage = On.Target.allocate(Padding + Item.Size, Alignment);
-  if (!Storage)
+Expected<Mapping *> Entry::create(ArrayRef<MapItem> Rest) {
+  const MapItem &Item = Rest.front();
+  Expected<Placer::Spot> Where = Storage.place(Rest);
+  if (!Where)
     return makeError("no room for " + Item.describe() + ": " +
-                     toString(Storage.takeError()));
+                     toString(Where.takeError()));
   Mapping &New = Table.insert(Item.getRange());
-  New.Device = Storage->get() + Padding;
-  New.Storage = std::move(*Storage);
+  New.Device = Where->Address;
+  New.Storage = Where->Storage;
   New.Base = Item.getOrigin();
   New.Name = Item.Name;
-  New.CreatedBy = Construct;
+  New.KnownOnlyTo = Construct;
+  // The copy of its neighbours may run over it, so others must wait for that.
+  if (New.isPacked())
+    Copies.add(Transit::In, New, {New.Begin, New.Begin}, Item.Name);
   return &New;
 }
 
-Error Entry::mapStorage(MapItem &Item, bool HasMembers) {
+Error Entry::mapStorage(MutableArrayRef<MapItem> Rest) {
+  MapItem &Item = Rest.front();
   Range Host = Item.getRange();
   Item.Translated = Item.getOrigin();
   Mapping *Whole = Table.find(Host);
@@ -110,12 +109,14 @@ Error Entry::mapStorage(MapItem &Item, bool HasMembers) {
   if (Item.is(MapPresent) && (!Whole || isNew(*Whole)))
     return makeAbsentError(Item);
   if (!Whole)
-    if (Error Err = create(Item, HasMembers).moveInto(Whole))
+    if (Error Err = create(Rest).moveInto(Whole))
       return Err;
 
   retain(*Whole, Item);
   if (Item.is(MapTo) && (isNew(*Whole) || Item.is(MapAlways)))
     Copies.add(Transit::In, *Whole, Host.within(*Whole), Item.Name);
+  if (Item.is(MapFrom) && isNew(*Whole))
+    Copies.expectBack(*Whole);
   Item.Translated = Whole->translate(Item.Translated);
   return Error::success();
 }
@@ -168,16 +169,10 @@ void Entry::attach(const MapItem &Item) {
 // All storage comes first, so that the order of clauses does not matter to
 // pointers.
 Error Entry::run(MapList &Items) {
-  for (MapItem &Item : Items) {
-    if (!Item.isStorage() || Item.Size == 0)
-      continue;
-    const MapItem *Next = &Item + 1;
-    bool HasMembers = Next != Items.end() && Next->is(MapMemberOf) &&
-                      Item.getOrigin() != Item.Begin &&
-                      Next->Base != Next->Begin;
-    if (Error Err = mapStorage(Item, HasMembers))
-      return Err;
-  }
+  for (MapItem &Item : Items)
+    if (Item.isStorage() && Item.Size)
+      if (Error Err = mapStorage({&Item, Items.end()}))
+        return Err;
   for (MapItem &Item : Items) {
     if (Item.is(MapPrivate))
       continue;
@@ -235,7 +230,7 @@ Error leave(Device &On, MapList &Items, Transit &Copies) {
   for (Mapping *Whole : Unused) {
     if (wants(Info::MappingChanged))
       inform(On.Number, "Unmapped " + Whole->describe());
-    Copies.keep(std::move(Whole->Storage));
+    Copies.keep(*Whole->Storage);
     Table.erase(*Whole);
   }
   if (wants(Info::Table))
@@ -331,6 +326,10 @@ Error enterData(Device &On, MapList &Items, Transit &Copies) {
 
 Error exitData(Device &On, MapList &Items, Stream &Commands) {
   Transit Copies(On.Table, Commands, On.Number);
+  return exitRegion(On, Items, Copies);
+}
+
+Error exitRegion(Device &On, MapList &Items, Transit &Copies) {
   {
     std::unique_lock Lock = Copies.lockTable(Items, /*WillFree=*/true);
     if (Error Err = leave(On, Items, Copies))

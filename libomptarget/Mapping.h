@@ -15,6 +15,8 @@ Error enterData(Device &On, MapList &Items, Transit &Copies);
 
 /// Unmaps \p Items, and returns when all data has arrived.
 Error exitData(Device &On, MapList &Items, Stream &Commands);
+/// The same for a region, whose entry's \p Copies are finished.
+Error exitRegion(Device &On, MapList &Items, Transit &Copies);
 
 /// `target update`. Returns when all data has arrived.
 Error updateData(Device &On, MapList &Items, Stream &Commands);

@@ -44,8 +44,20 @@ void MappingTable::erase(Mapping &Gone) {
   if (Gone.HasAttachedPointers)
     Attached.erase(Attached.lower_bound(Gone.Begin),
                    Attached.lower_bound(Gone.End));
-  char *Key = Gone.End;
-  Mappings.erase(Key);
+  Mappings.erase(Mappings.find(Gone.End));
+}
+
+Block &MappingTable::addBlock(Buffer Memory, bool IsPack) {
+  return *std::pmr::polymorphic_allocator<>(&Nodes).new_object<Block>(
+      std::move(Memory), IsPack);
+}
+
+Buffer MappingTable::leaveBlock(Block &Used) {
+  if (--Used.Users)
+    return nullptr;
+  Buffer Memory = std::move(Used.Memory);
+  std::pmr::polymorphic_allocator<>(&Nodes).delete_object(&Used);
+  return Memory;
 }
 
 bool MappingTable::hasCountedMappings() const {

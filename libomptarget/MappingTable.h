@@ -31,6 +31,15 @@ struct Range {
   }
 };
 
+/// Device memory for one large mapping, or for the small ones that a construct
+/// makes. It belongs to the table, and goes when its last user does.
+struct Block {
+  Buffer Memory;
+  /// For small ones, and so within Settings::MaxPackSize.
+  bool IsPack;
+  size_t Users = 0;
+};
+
 /// A range of host memory, and its counterpart.
 struct Mapping : Range {
   enum KindTy : uint8_t {
@@ -44,6 +53,7 @@ struct Mapping : Range {
   bool isReferenced() const {
     return Kind != Counted || Dynamic.Count || Held.Count;
   }
+  bool isPacked() const { return Storage && Storage->IsPack; }
   std::string describe() const;
 
   /// Where `Begin` is on the device.
@@ -53,7 +63,7 @@ struct Mapping : Range {
   const char *Name = nullptr;
   KindTy Kind = Counted;
   bool HasAttachedPointers = false;
-  Buffer Storage;
+  Block *Storage = nullptr;
 
   // A construct counts once, however many of its items are in this storage.
   struct References {
@@ -63,7 +73,8 @@ struct Mapping : Range {
   References Dynamic;
   /// Those of `ompx_hold`, which `delete` leaves alone.
   References Held;
-  uint64_t CreatedBy = 0;
+  /// The construct that made it, until another refers to it.
+  uint64_t KnownOnlyTo = 0;
   /// A hint for Transit: its last copy of this storage.
   size_t LastCopy = 0;
 };
@@ -79,6 +90,9 @@ public:
   Mapping *match(char *Pointer);
   Mapping &insert(Range Host);
   void erase(Mapping &Gone);
+  Block &addBlock(Buffer Memory, bool IsPack);
+  /// Gives the last user the memory, to free without the mutex.
+  Buffer leaveBlock(Block &Used);
   /// Those that constructs have made.
   bool hasCountedMappings() const;
   void print(int Device) const;

@@ -153,8 +153,12 @@ Error runRegion(Device &On, const Kernel &Code, const LaunchRequest &Request,
   PrivateCopies Privates(On, Items);
   Transit Copies(On.Table, Commands, On.Number);
 
-  if (Error Err = enterData(On, Items, Copies))
-    return Err;
+  bool UsesTable = any_of(Items, [](const MapItem &Item) {
+    return !Item.is(MapLiteral) || Item.isCapture();
+  });
+  if (UsesTable)
+    if (Error Err = enterData(On, Items, Copies))
+      return Err;
   if (!Commands.isBusy() || Copies.isAwaited())
     if (Error Err = Copies.finish())
       return Err;
@@ -170,11 +174,16 @@ Error runRegion(Device &On, const Kernel &Code, const LaunchRequest &Request,
   }
   // The kernel ends before references are dropped, or another thread could copy
   // back and free what it still uses.
-  Error Launched = Code.launch(Commands, Request, Arguments);
-  if (Error Err =
-          On.Services.explain(Launched ? std::move(Launched) : Copies.finish()))
+  auto Run = [&]() -> Error {
+    if (Error Err = Code.launch(Commands, Request, Arguments))
+      return Err;
+    if (Error Err = Copies.prefetch())
+      return Err;
+    return Copies.finish();
+  };
+  if (Error Err = On.Services.explain(Run()))
     return Err;
-  return exitData(On, Items, Commands);
+  return UsesTable ? exitRegion(On, Items, Copies) : Error::success();
 }
 
 } // namespace omptarget

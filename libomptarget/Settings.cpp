@@ -32,7 +32,9 @@ static Expected<uint64_t> readSize(const char *Name, uint64_t Default,
                                    uint64_t Limit) {
   Expected<uint64_t> Size = env::readSize(Name, Default);
   if (Size && *Size > Limit)
-    return env::refuse(Name, "at most " + Twine(Limit >> 30) + "G");
+    return env::refuse(Name, Limit >> 30
+                                 ? "at most " + Twine(Limit >> 30) + "G"
+                                 : "at most " + Twine(Limit >> 10) + "K");
   return Size;
 }
 
@@ -58,6 +60,8 @@ Expected<Settings> Settings::read() {
                         ompabi::MaxHeapSize)),
       .GroupMemory =
           Take(readSize("LIBOMPTARGET_SHARED_MEMORY_SIZE", 0, 1 << 30)),
+      .SmallMapSize =
+          Take(readSize("LIBOMPTARGET_SMALL_MAP_SIZE", 16 << 10, MaxPackSize)),
       .AlwaysAttach =
           Take(env::readBool("LIBOMPTARGET_TREAT_ATTACH_AUTO_AS_ALWAYS"))};
   if (!Refusal.empty())

@@ -12,6 +12,8 @@ namespace omptarget {
 
 struct Settings {
   enum PolicyTy { Default, Mandatory, Disabled };
+  /// The most bytes that travel together, and so the largest `SmallMapSize`.
+  static constexpr uint64_t MaxPackSize = 256 << 10;
 
   /// The error names the first setting that is not valid.
   static llvm::Expected<Settings> read();
@@ -26,6 +28,8 @@ struct Settings {
   uint64_t HeapSize;
   uint64_t StackSize;
   uint64_t GroupMemory;
+  /// The largest map or copy that travels with others. 0 for none.
+  uint64_t SmallMapSize;
   bool AlwaysAttach;
 };
 

@@ -3,6 +3,8 @@
 
 #include "Stream.h"
 
+#include "Settings.h"
+
 #include "llvm/Support/MathExtras.h"
 
 #include <cstring>
@@ -11,28 +13,41 @@ using namespace llvm;
 
 namespace omptarget {
 
+/// Room for a region's way in and its way out.
+static constexpr size_t StagingSize = 2 * Settings::MaxPackSize;
+
 Stream::~Stream() {
   // Still busy only after an error, which the caller has.
   consumeError(wait());
-  if (Borrowed.Handle)
+  if (Borrowed)
     Target.returnQueue(std::move(Borrowed));
 }
 
+Error Stream::borrowQueue() {
+  return Borrowed ? Error::success() : Target.takeQueue().moveInto(Borrowed);
+}
+
 template <typename Fn> Error Stream::submit(Fn Command) {
-  if (!Borrowed.Handle && !Target.isHost())
-    if (Error Err = Target.takeQueue().moveInto(Borrowed))
-      return Err;
-  Busy = !Target.isHost();
-  return check(Command(Borrowed.Handle.get()));
+  if (Target.isHost())
+    return check(Command(nullptr));
+  if (Error Err = borrowQueue())
+    return Err;
+  Busy = true;
+  return check(Command(Borrowed->Handle.get()));
 }
 
 Error Stream::wait() {
   if (!std::exchange(Busy, false))
     return Error::success();
-  Error Err = check(olSyncQueue(Borrowed.Handle.get()));
+  Error Err = check(olSyncQueue(Borrowed->Handle.get()));
   // A queue that has failed stays so.
   if (Err)
-    Borrowed = {};
+    Borrowed = nullptr;
+  else
+    for (auto [To, From, Size] : Deliveries)
+      std::memcpy(To, From, Size);
+  Deliveries.clear();
+  Staged = 0;
   return Err;
 }
 
@@ -54,6 +69,56 @@ Error Stream::copyOut(void *To, const char *From, size_t Size) {
   return submit([&](ol_queue_handle_t On) {
     return olMemcpy(On, To, Target.Host, From, Target.Handle, Size);
   });
+}
+
+Expected<char *> Stream::stage(size_t Size) {
+  if (Staged + Size > StagingSize)
+    if (Error Err = wait())
+      return Err;
+  if (Error Err = borrowQueue())
+    return Err;
+  if (!Borrowed->Staging)
+    if (Error Err = Target.allocate(StagingSize, 0, OL_ALLOC_TYPE_HOST)
+                        .moveInto(Borrowed->Staging))
+      return Err;
+  return Borrowed->Staging.get() +
+         std::exchange(Staged, alignTo(Staged + Size, 64));
+}
+
+static size_t getSpan(ArrayRef<Piece> Pieces) {
+  char *End = Pieces.front().Device;
+  for (const Piece &Next : Pieces)
+    End = std::max(End, Next.Device + Next.Size);
+  return End - Pieces.front().Device;
+}
+
+Error Stream::gather(ArrayRef<Piece> Pieces) {
+  char *First = Pieces.front().Device;
+  size_t Span = getSpan(Pieces);
+  Expected<char *> Pinned = stage(Span);
+  if (!Pinned)
+    return Pinned.takeError();
+  for (auto [Host, Device, Size] : Pieces)
+    std::memcpy(*Pinned + (Device - First), Host, Size);
+  return copyIn(First, *Pinned, Span);
+}
+
+Expected<const char *> Stream::fetch(const char *From, size_t Size) {
+  Expected<char *> Pinned = stage(Size);
+  if (Pinned)
+    if (Error Err = copyOut(*Pinned, From, Size))
+      return Err;
+  return Pinned;
+}
+
+Error Stream::scatter(ArrayRef<Piece> Pieces) {
+  char *First = Pieces.front().Device;
+  Expected<const char *> Pinned = fetch(First, getSpan(Pieces));
+  if (!Pinned)
+    return Pinned.takeError();
+  for (auto [Host, Device, Size] : Pieces)
+    Deliveries.push_back({Host, *Pinned + (Device - First), Size});
+  return Error::success();
 }
 
 Error Stream::copyStrided(Place To, Place From, size_t RowBytes,
@@ -105,18 +170,17 @@ Error Stream::launch(ol_symbol_handle_t Kernel, ArrayRef<char *> Arguments,
 }
 
 Expected<char *> Stream::getScratch(size_t Size, size_t ZeroedSize) {
-  if (!Borrowed.Handle)
-    if (Error Err = Target.takeQueue().moveInto(Borrowed))
-      return Err;
-  if (Borrowed.ScratchSize < Size) {
+  if (Error Err = borrowQueue())
+    return Err;
+  if (Borrowed->ScratchSize < Size) {
     Size = PowerOf2Ceil(Size);
-    if (Error Err = Target.allocate(Size).moveInto(Borrowed.Scratch))
+    if (Error Err = Target.allocate(Size).moveInto(Borrowed->Scratch))
       return Err;
-    if (Error Err = fill(Borrowed.Scratch.get(), 0, ZeroedSize))
+    if (Error Err = fill(Borrowed->Scratch.get(), 0, ZeroedSize))
       return Err;
-    Borrowed.ScratchSize = Size;
+    Borrowed->ScratchSize = Size;
   }
-  return Borrowed.Scratch.get();
+  return Borrowed->Scratch.get();
 }
 
 } // namespace omptarget

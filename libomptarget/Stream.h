@@ -21,6 +21,13 @@ struct Place {
   ol_device_handle_t Device;
 };
 
+/// Bytes that are to be the same on both sides.
+struct Piece {
+  char *Host;
+  char *Device;
+  size_t Size;
+};
+
 /// Runs commands in order, on a queue that it borrows with the first. On the
 /// host they run at once, on the caller's thread. For one thread at a time.
 class Stream {
@@ -35,22 +42,48 @@ public:
   Error copyStrided(Place To, Place From, size_t RowBytes,
                     ArrayRef<Repeat> Levels);
   Error fill(void *To, char Byte, size_t Size);
+
+  // One copy through pinned memory each, of at most Settings::MaxPackSize. They
+  // may wait for earlier commands. Not for the host.
+
+  /// \p Pieces are in the order of their device addresses, in one allocation.
+  /// What lies between them becomes undefined.
+  Error gather(ArrayRef<Piece> Pieces);
+  /// The reverse, which leaves the gaps alone. The host gets its data in
+  /// wait().
+  Error scatter(ArrayRef<Piece> Pieces);
+  /// Where the bytes are from the next wait() until the next of these calls.
+  Expected<const char *> fetch(const char *From, size_t Size);
+
   Error launch(ol_symbol_handle_t Kernel, ArrayRef<char *> Arguments,
                const ol_kernel_launch_size_args_t &Shape);
   Error wait();
   bool isBusy() const { return Busy; }
+  bool isHost() const { return Target.isHost(); }
 
   /// Device memory for the next kernel. Its first \p ZeroedSize bytes are zero,
   /// and the kernel must leave them so.
   Expected<char *> getScratch(size_t Size, size_t ZeroedSize);
 
 private:
+  Error borrowQueue();
   /// Calls \p Command with the queue.
   template <typename Fn> Error submit(Fn Command);
+  Expected<char *> stage(size_t Size);
+
+  /// From pinned memory to the program's.
+  struct Delivery {
+    char *To;
+    const char *From;
+    size_t Size;
+  };
 
   Accelerator &Target;
-  Queue Borrowed;
+  std::unique_ptr<Queue> Borrowed;
   bool Busy = false;
+  /// How much of the queue's staging buffer is in use.
+  size_t Staged = 0;
+  SmallVector<Delivery, 40> Deliveries;
 };
 
 } // namespace omptarget

@@ -3,6 +3,8 @@
 
 #include "Transit.h"
 
+#include "Settings.h"
+
 #include "llvm/ADT/STLExtras.h"
 
 #include <cstring>
@@ -67,57 +69,122 @@ void Transit::add(Direction Way, Mapping &Whole, Range Part, const char *Name) {
   Copies.push_back({Part, Whole.translate(Part.Begin), Name, Way, &Whole});
 }
 
-void Transit::seal(bool Exclusive) {
-  if (Copies.empty())
+void Transit::expectBack(const Mapping &Whole) {
+  if (!Whole.isPacked() || Commands.isHost())
     return;
+  char *End = Whole.Device + Whole.size();
+  if (Back.Pack != Whole.Storage)
+    Back = {Whole.Storage, Whole.KnownOnlyTo, Whole.Device, End};
+  Back.Begin = std::min(Back.Begin, Whole.Device);
+  Back.End = std::max(Back.End, End);
+}
+
+void Transit::notePointers(Copy &One) {
+  auto First = Table.Attached.lower_bound(One.Host.Begin);
+  auto Last = Table.Attached.lower_bound(One.Host.End);
+  size_t Count = std::distance(First, Last);
+  auto *Pointers = Arena.Allocate<std::pair<char *, char *>>(Count);
+  std::uninitialized_copy(First, Last, Pointers);
+  One.Pointers = {Pointers, Count};
+}
+
+void Transit::seal(bool Exclusive) {
+  if (none_of(Copies, [](const Copy &One) { return One.Host.size(); }))
+    return Copies.clear();
   Hull = Copies.front().Host;
   for (Copy &One : Copies) {
-    One.Claimed = One.Whole->isReferenced() ? One.Host : *One.Whole;
+    const Mapping &Whole = *One.Whole;
+    bool IsInNewPack =
+        Exclusive && Whole.isPacked() && Whole.KnownOnlyTo == Table.Constructs;
+    One.Claimed =
+        Whole.isReferenced() && !IsInNewPack ? One.Host : Range(Whole);
     Hull = {std::min(Hull.Begin, One.Claimed.Begin),
             std::max(Hull.End, One.Claimed.End)};
-    if (!One.Whole->HasAttachedPointers)
-      continue;
-    auto First = Table.Attached.lower_bound(One.Host.Begin);
-    auto Last = Table.Attached.lower_bound(One.Host.End);
-    size_t Count = std::distance(First, Last);
-    auto *Pointers = Arena.Allocate<std::pair<char *, char *>>(Count);
-    std::uninitialized_copy(First, Last, Pointers);
-    One.Pointers = {Pointers, Count};
+    One.Pack = Whole.isPacked() ? Whole.Storage : nullptr;
+    One.MayBridge = One.Way == Out || IsInNewPack;
+    One.IsFetched = Back.Fetched && Whole.KnownOnlyTo == Back.Construct &&
+                    One.Pack == Back.Pack && Back.Begin <= One.Device &&
+                    One.Device + One.Host.size() <= Back.End;
+    if (Whole.HasAttachedPointers)
+      notePointers(One);
   }
   Listed = Exclusive;
   if (Listed)
     Table.InTransit.push_back(this);
 }
 
-Error Transit::start(Copy &One) {
+void Transit::prepare(Copy &One) {
   size_t Size = One.Host.size();
   if (wants(Info::Transfer))
     inform(DeviceNum, "Copying " +
                           describeStorage(One.Name, One.Host.Begin, Size) +
                           (One.Way == In ? " to" : " from") +
                           " device address " + formatAddress(One.Device));
-  char *Host = One.Host.Begin;
-  if (!One.Pointers.empty())
-    Host = One.Staging = Arena.Allocate<char>(Size + sizeof(char *));
+  if (One.Pointers.empty())
+    return;
+  One.Staging = Arena.Allocate<char>(Size + sizeof(char *));
   if (One.Way == Out)
-    return Commands.copyOut(Host, One.Device, Size);
-
-  if (One.Staging)
-    std::memcpy(One.Staging, One.Host.Begin, Size);
+    return;
+  std::memcpy(One.Staging, One.Host.Begin, Size);
   for (auto [Address, Value] : One.Pointers)
     std::memcpy(One.Staging + (Address - One.Host.Begin), &Value,
                 sizeof(Value));
-  return Commands.copyIn(One.Device, Host, Size);
+}
+
+static Error makeCopyError(const char *Name, Range Host, Error Cause) {
+  return makeError("cannot copy " +
+                   describeStorage(Name, Host.Begin, Host.size()) + ": " +
+                   toString(std::move(Cause)));
+}
+
+// The order of a construct's copies does not matter: where they overlap, they
+// carry the same bytes.
+Error Transit::startSmall(MutableArrayRef<const Copy *> Small) {
+  if (!std::ranges::is_sorted(Small, {}, &Copy::Device))
+    std::ranges::sort(Small, {}, &Copy::Device);
+  SmallVector<Piece, 40> Pieces;
+  while (!Small.empty()) {
+    const Copy &First = *Small.consume_front();
+    Pieces.assign(1, First.getPiece());
+    for (; !Small.empty(); Small = Small.drop_front()) {
+      const Copy &Next = *Small.front();
+      if (!Next.Pack || Next.Pack != First.Pack || Next.Way != First.Way ||
+          (!Next.MayBridge &&
+           Next.Device > Pieces.back().Device + Pieces.back().Size))
+        break;
+      Pieces.push_back(Next.getPiece());
+    }
+    if (Error Err = First.Way == In ? Commands.gather(Pieces)
+                                    : Commands.scatter(Pieces))
+      return makeCopyError(First.Name, First.Host, std::move(Err));
+  }
+  return Error::success();
 }
 
 Error Transit::start() {
-  for (Copy &One : Copies)
-    if (Error Err = start(One))
-      return makeError(
-          "cannot copy " +
-          describeStorage(One.Name, One.Host.Begin, One.Host.size()) + ": " +
-          toString(std::move(Err)));
-  return Error::success();
+  size_t SmallSize = Commands.isHost() ? 0 : Settings::get().SmallMapSize;
+  SmallVector<const Copy *, 40> Small;
+  for (Copy &One : Copies) {
+    if (One.Host.size() == 0)
+      continue;
+    prepare(One);
+    auto [Host, Device, Size] = One.getPiece();
+    if (One.IsFetched)
+      std::memcpy(Host, Back.Fetched + (Device - Back.Begin), Size);
+    else if (Size <= SmallSize)
+      Small.push_back(&One);
+    else if (Error Err = One.Way == In ? Commands.copyIn(Device, Host, Size)
+                                       : Commands.copyOut(Host, Device, Size))
+      return makeCopyError(One.Name, One.Host, std::move(Err));
+  }
+  return startSmall(Small);
+}
+
+Error Transit::prefetch() {
+  if (!Back.Pack)
+    return Error::success();
+  return Commands.fetch(Back.Begin, Back.End - Back.Begin)
+      .moveInto(Back.Fetched);
 }
 
 /// Delivers what lies between the attached pointers.
@@ -142,14 +209,20 @@ Error Transit::finish() {
       unstage(One);
   release();
   Copies.clear();
-  Kept.clear();
   return Error::success();
 }
 
 void Transit::release() {
+  if (!Listed && Kept.empty())
+    return;
+  SmallVector<Buffer, 40> Unused;
+  std::lock_guard Lock(Table.Mutex);
+  for (Block *Storage : Kept)
+    if (Buffer Memory = Table.leaveBlock(*Storage))
+      Unused.push_back(std::move(Memory));
+  Kept.clear();
   if (!std::exchange(Listed, false))
     return;
-  std::lock_guard Lock(Table.Mutex);
   erase(Table.InTransit, this);
   if (Table.HasHadWaiters)
     Table.Arrived.notify_all();

@@ -5,6 +5,8 @@
 // table's mutex, and copies afterwards. To other constructs both seem atomic:
 // they wait while storage that they use is in transit.
 //
+// Small copies go through pinned memory, and those in one pack as one.
+//
 //===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_LIBOMPTARGET_TRANSIT_H
@@ -17,7 +19,7 @@
 
 namespace omptarget {
 
-/// Belongs to the construct's thread.
+/// Belongs to the construct's thread. After finish() it can plan anew.
 class Transit {
 public:
   enum Direction : bool { In, Out };
@@ -38,10 +40,15 @@ public:
   void add(Direction Way, Mapping &Whole, Range Part, const char *Name);
   /// Ends the planning. Others wait from now on if \p Exclusive.
   void seal(bool Exclusive);
-  /// Frees \p Storage after the copies.
-  void keep(Buffer Storage) { Kept.push_back(std::move(Storage)); }
+  /// Leaves \p Storage after the copies.
+  void keep(Block &Storage) { Kept.push_back(&Storage); }
+  /// Notes that the region's end is likely to copy the new \p Whole back.
+  void expectBack(const Mapping &Whole);
 
   Error start();
+  /// Has a pack follow the region's kernel back, so that the exit need not wait
+  /// a second time. The exit uses what no other construct has touched since.
+  Error prefetch();
   /// Whether others are likely to gain if finish() comes before a kernel.
   bool isAwaited() const { return Listed && Table.HasHadWaiters; }
   /// Waits for the whole stream.
@@ -60,19 +67,40 @@ private:
     /// If there are any, the copy goes through `Staging`.
     ArrayRef<std::pair<char *, char *>> Pointers = {};
     char *Staging = nullptr;
+    /// Where it may travel with others.
+    const Block *Pack = nullptr;
+    /// Whether it may also copy what lies before it in the pack.
+    bool MayBridge = false;
+    bool IsFetched = false;
+
+    Piece getPiece() const {
+      return {Staging ? Staging : Host.Begin, Device, Host.size()};
+    }
+  };
+
+  /// The part of a pack that is expected back.
+  struct Return {
+    const Block *Pack = nullptr;
+    uint64_t Construct = 0;
+    char *Begin = nullptr, *End = nullptr;
+    /// Null before prefetch().
+    const char *Fetched = nullptr;
   };
 
   bool claims(Range Host) const;
   bool isBlocked(ArrayRef<MapItem> Items, bool WillFree);
-  Error start(Copy &One);
+  void notePointers(Copy &One);
+  void prepare(Copy &One);
+  Error startSmall(llvm::MutableArrayRef<const Copy *> Small);
   void unstage(const Copy &One);
   void release();
 
   MappingTable &Table;
   Stream &Commands;
   int DeviceNum;
-  SmallVector<Copy, 32> Copies;
-  SmallVector<Buffer, 32> Kept;
+  SmallVector<Copy, 40> Copies;
+  SmallVector<Block *, 40> Kept;
+  Return Back;
   llvm::BumpPtrAllocator Arena;
   /// Around all claims.
   Range Hull = {};

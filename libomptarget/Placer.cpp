@@ -1,0 +1,92 @@
+//===- Placer.cpp - Where a construct's new mappings go -------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Placer.h"
+
+#include "Settings.h"
+
+#include "llvm/Support/MathExtras.h"
+
+using namespace llvm;
+
+namespace omptarget {
+namespace {
+
+/// How the first of some items must lie on the device.
+struct Footprint {
+  /// As much as an allocation of its own has.
+  static constexpr uint64_t MinAlignment = 64;
+  /// A type may ask for more, but finding out is not possible.
+  static constexpr uint64_t MaxAlignment = 4096;
+
+  explicit Footprint(ArrayRef<MapItem> Rest) : Size(Rest.front().Size) {
+    const MapItem &Item = Rest.front();
+    bool HasMembers = Rest.size() > 1 && Rest[1].is(MapMemberOf) &&
+                      Item.getOrigin() != Item.Begin &&
+                      Rest[1].Base != Rest[1].Begin;
+    // Some members of a struct keep their place relative to its alignment. A
+    // type is never aligned to more than divides both its size and its address.
+    auto Begin = uintptr_t(Item.Begin);
+    Alignment = MinAlign(
+        HasMembers ? uintptr_t(Item.getOrigin()) : Begin | Size, MaxAlignment);
+    Padding = Begin & (Alignment - 1);
+    Alignment = std::max(Alignment, MinAlignment);
+  }
+
+  size_t getOffset(size_t Used) const {
+    return alignToPowerOf2(Used, Alignment) + Padding;
+  }
+  size_t getEnd(size_t Used) const { return getOffset(Used) + Size; }
+  bool isSmall() const {
+    return Size <= Settings::get().SmallMapSize &&
+           getEnd(0) <= Settings::MaxPackSize;
+  }
+
+  size_t Size;
+  uint64_t Alignment;
+  size_t Padding;
+};
+
+} // namespace
+
+/// Makes it just as large as the items to come need.
+Error Placer::startPack(ArrayRef<MapItem> Rest) {
+  PackSize = PackAlignment = Used = 0;
+  for (Range Last = {}; !Rest.empty(); Rest = Rest.drop_front()) {
+    Range Host = Rest.front().getRange();
+    if (!Rest.front().isStorage() || Host.size() == 0 || Last.contains(Host))
+      continue;
+    Last = Host;
+    Footprint Next(Rest);
+    if (!Next.isSmall() || Table.find(Host))
+      continue;
+    if (Next.getEnd(PackSize) > Settings::MaxPackSize)
+      break;
+    PackSize = Next.getEnd(PackSize);
+    PackAlignment = std::max(PackAlignment, Next.Alignment);
+  }
+  Expected<Buffer> Memory = Target.allocate(PackSize, PackAlignment);
+  if (Memory)
+    Pack = &Table.addBlock(std::move(*Memory), /*IsPack=*/true);
+  return Memory.takeError();
+}
+
+Expected<Placer::Spot> Placer::place(ArrayRef<MapItem> Rest) {
+  Footprint Own(Rest);
+  if (!Own.isSmall()) {
+    Expected<Buffer> Memory = Target.allocate(Own.getEnd(0), Own.Alignment);
+    if (!Memory)
+      return Memory.takeError();
+    Block &Single = Table.addBlock(std::move(*Memory), /*IsPack=*/false);
+    ++Single.Users;
+    return Spot{&Single, Single.Memory.get() + Own.Padding};
+  }
+  if (Own.getEnd(Used) > PackSize || Own.Alignment > PackAlignment)
+    if (Error Err = startPack(Rest))
+      return Err;
+  ++Pack->Users;
+  return Spot{Pack, Pack->Memory.get() +
+                        Own.getOffset(std::exchange(Used, Own.getEnd(Used)))};
+}
+
+} // namespace omptarget

@@ -1,0 +1,143 @@
+// Small maps travel together, and that changes no result.
+// RUN: %{host-cc} %s -o %t.host && %t.host
+// RUN: %{cc} %s -o %t && %t && env ZE_PORTABLE_STRICT=0 %t
+// RUN: env ZE_PORTABLE_PROFILE=old LIBOMPTARGET_SMALL_MAP_SIZE=256k %t
+// RUN: env LIBOMPTARGET_SMALL_MAP_SIZE=0 %t
+// RUN: env LIBOMPTARGET_SMALL_MAP_SIZE=1M not %t 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=BAD
+// BAD: LIBOMPTARGET_SMALL_MAP_SIZE='1M' is not valid; expected at most 256K
+
+// RUN: env OFFLOAD_TRACE=1 %t region 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=PACKED
+// PACKED: second region
+// PACKED-NEXT: olxMemAllocAligned
+// PACKED-NEXT: olMemcpy
+// PACKED-NEXT: olLaunchKernel
+// PACKED-NEXT: olMemcpy
+// PACKED-NEXT: olSyncQueue
+// PACKED-NEXT: olMemFree
+// PACKED-NEXT: done
+
+// RUN: env OFFLOAD_TRACE=1 LIBOMPTARGET_SMALL_MAP_SIZE=0 %t region 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=APART
+// APART: second region
+// APART-COUNT-5: olxMemAllocAligned
+// APART-COUNT-3: olMemcpy
+// APART-NEXT: olLaunchKernel
+
+// A device that is not used gets no program, queue or memory.
+// RUN: env OFFLOAD_TRACE=1 ZE_PORTABLE_PROFILE=dual %t none 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=IDLE --implicit-check-not=olCreate \
+// RUN:     --implicit-check-not=MemAlloc
+// IDLE: 2 devices
+// RUN: env OFFLOAD_TRACE=1 ZE_PORTABLE_PROFILE=dual %t region 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=ONE --implicit-check-not=olCreateProgram
+// ONE: olCreateProgram
+
+#include "Inputs/Expect.h"
+
+#include <pthread.h>
+#include <stdint.h>
+#include <string.h>
+
+static void everyKindOfMap(int Seed) {
+  char To[3] = {1, 2, Seed};
+  int Scratch[100], From = 0;
+  _Alignas(512) int Aligned[128] = {[127] = Seed};
+  short Both[5] = {[4] = 7};
+#pragma omp target map(to : To) map(alloc : Scratch) map(from : From)          \
+    map(Aligned, Both)
+  {
+    volatile uintptr_t Address = (uintptr_t)Aligned;
+    Scratch[99] = To[2], To[2] = 0;
+    From = Scratch[99] + Address % 512;
+    Aligned[0] = Aligned[127] + Both[4]++;
+  }
+  EXPECT(To[2] == Seed && From == Seed);
+  EXPECT(Aligned[0] == Seed + 7 && Aligned[127] == Seed && Both[4] == 8);
+}
+
+static void neighboursAreLeftAlone(void) {
+  int A[16] = {1}, B[16] = {2}, C[16] = {3};
+#pragma omp target enter data map(to : A, B, C)
+  A[0] = 10, B[0] = 20, C[0] = 30;
+#pragma omp target update to(A, C)
+  A[0] = C[0] = 0;
+#pragma omp target update from(A, C)
+  EXPECT(A[0] == 10 && B[0] == 20 && C[0] == 30);
+
+  // B outlasts the others, whose like then comes and goes.
+#pragma omp target exit data map(delete : A, C)
+#pragma omp target enter data map(to : A, C) map(to : B)
+#pragma omp target exit data map(delete : A, C) map(release : B)
+  everyKindOfMap(5);
+#pragma omp target exit data map(from : B)
+  EXPECT(B[0] == 2 && !isPresent(B));
+}
+
+typedef struct {
+  int Size, *Values;
+} Row;
+#pragma omp declare mapper(Row R) map(R, R.Values[0 : R.Size])
+
+// Several times what one copy takes, in rows on both sides of the limit.
+static void deepCopy(void) {
+  enum { Count = 200 };
+  Row Rows[Count];
+  for (int I = 0; I < Count; ++I) {
+    Rows[I].Size = 1 + I * 25;
+    Rows[I].Values = malloc(Rows[I].Size * sizeof(int));
+    for (int J = 0; J < Rows[I].Size; ++J)
+      Rows[I].Values[J] = I * J;
+  }
+#pragma omp target map(Rows[0 : Count])
+  for (int I = 0; I < Count; ++I)
+    for (int J = 0; J < Rows[I].Size; ++J)
+      Rows[I].Values[J] += I + 1;
+  for (int I = 0; I < Count; ++I) {
+    for (int J = 0; J < Rows[I].Size; ++J)
+      EXPECT(Rows[I].Values[J] == I * J + I + 1);
+    free(Rows[I].Values);
+  }
+}
+
+enum { Threads = 8, Turns = 300 };
+static int Counts[Threads];
+
+// A region fetches `Counts` early, and others may change it before the exit.
+static void *countInOwnElement(void *Argument) {
+  intptr_t Own = (intptr_t)Argument;
+  for (int Turn = 0; Turn < Turns; ++Turn) {
+    int Echo = Turn;
+#pragma omp target map(Counts, Echo)
+    ++Counts[Own], ++Echo;
+    EXPECT(Echo == Turn + 1);
+  }
+  return NULL;
+}
+
+static void threadsShareAMap(void) {
+  pthread_t All[Threads];
+  for (intptr_t I = 0; I < Threads; ++I)
+    EXPECT(!pthread_create(&All[I], NULL, countInOwnElement, (void *)I));
+  for (int I = 0; I < Threads; ++I)
+    pthread_join(All[I], NULL);
+  for (int I = 0; I < Threads; ++I)
+    EXPECT(Counts[I] == Turns);
+}
+
+int main(int Argc, char **Argv) {
+  fprintf(stderr, "%d devices\n", omp_get_num_devices());
+  if (Argc > 1 && strcmp(Argv[1], "none") == 0)
+    return 0;
+  expectOnDevice();
+  everyKindOfMap(1);
+  fputs("second region\n", stderr);
+  everyKindOfMap(2);
+  fputs("done\n", stderr);
+  if (Argc > 1)
+    return 0;
+  neighboursAreLeftAlone();
+  deepCopy();
+  threadsShareAMap();
+}
