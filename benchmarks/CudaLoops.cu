@@ -77,6 +77,21 @@ __global__ void matrixVectorKernel(double *Out, const double *A,
     Out[blockIdx.x] = Sum;
 }
 
+/// As many parameters as the target region has.
+template <int Count> struct Pointers {
+  unsigned *To[Count];
+};
+
+template <int Count> __global__ void mapsKernel(Pointers<Count> Arrays) {
+  unsigned Sum = 0;
+#pragma unroll
+  for (int K = 0; K < Count; ++K)
+    Sum += Arrays.To[K][threadIdx.x];
+#pragma unroll
+  for (int K = 0; K < Count; ++K)
+    Arrays.To[K][threadIdx.x] = Sum + K;
+}
+
 void copy(double *Out, const double *A, const double *, int N) {
   copyKernel<<<N * N / Threads, Threads>>>(Out, A);
   finish();
@@ -116,9 +131,34 @@ void matrixVector(double *Out, const double *A, const double *B, int N) {
   finish();
 }
 
+/// A copy for each map, into memory that is already there.
+template <int Count> void maps(unsigned *const *Arrays) {
+  constexpr size_t Bytes = SmallSize * sizeof(unsigned);
+  static cudaStream_t Stream = nullptr;
+  static Pointers<Count> Device;
+  if (!Stream) {
+    check(cudaStreamCreateWithFlags(&Stream, cudaStreamNonBlocking));
+    for (unsigned *&Array : Device.To)
+      check(cudaMalloc(&Array, Bytes));
+  }
+  for (int K = 0; K < Count; ++K)
+    check(cudaMemcpyAsync(Device.To[K], Arrays[K], Bytes,
+                          cudaMemcpyHostToDevice, Stream));
+  mapsKernel<<<1, SmallSize, 0, Stream>>>(Device);
+  check(cudaGetLastError());
+  for (int K = 0; K < Count; ++K)
+    check(cudaMemcpyAsync(Arrays[K], Device.To[K], Bytes,
+                          cudaMemcpyDeviceToHost, Stream));
+  check(cudaStreamSynchronize(Stream));
+}
+
+void maps(unsigned *const *Arrays, int Count) {
+  (Count == 1 ? maps<1> : Count == 8 ? maps<8> : maps<MostMaps>)(Arrays);
+}
+
 } // namespace
 
-const Loops CudaLoops = {"nvcc", copy, triad, dot, stencil, matrixVector};
+const Loops CudaLoops = {"CUDA", copy, triad, dot, stencil, matrixVector, maps};
 
 bool isCudaMemory(const void *Address) {
   cudaPointerAttributes Found{};

@@ -6,8 +6,12 @@
 
 namespace benchmark {
 
+/// The elements of a small array: 1 KiB.
+constexpr int SmallSize = 256, MostMaps = 32;
+
 /// Five kernels on device arrays of N x N doubles, where N is a multiple of
-/// 256. Each returns when its work is done, as a target region does.
+/// 256, and one on small arrays of the host. Each returns when its work is
+/// done, as a target region does.
 struct Loops {
   const char *Name;
   void (*Copy)(double *Out, const double *A, const double *B, int N);
@@ -18,6 +22,9 @@ struct Loops {
   void (*Stencil)(double *Out, const double *A, const double *B, int N);
   /// Out = A x, where x is the first row of B.
   void (*MatrixVector)(double *Out, const double *A, const double *B, int N);
+  /// Copies 1, 8 or 32 arrays in and out. In between, array K becomes K more
+  /// than the sum of all.
+  void (*Maps)(unsigned *const *Arrays, int Count);
 };
 
 /// Exists only in a build that found nvcc.

@@ -15,7 +15,9 @@
 #include <functional>
 #include <numeric>
 #include <omp.h>
+#include <optional>
 #include <random>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -65,8 +67,39 @@ void matrixVector(double *Out, const double *A, const double *B, int N) {
   }
 }
 
-constexpr Loops OpenMPLoops = {"OpenMP", copy,    triad,
-                               dot,      stencil, matrixVector};
+#define EACH1(F, P) F(P)
+#define EACH8(F, P)                                                            \
+  F(P##0) F(P##1) F(P##2) F(P##3) F(P##4) F(P##5) F(P##6) F(P##7)
+#define EACH32(F, P) EACH8(F, P##0) EACH8(F, P##1) EACH8(F, P##2) EACH8(F, P##3)
+// NOLINTBEGIN(bugprone-macro-parentheses): A is a name.
+#define DECLARE(A) unsigned *A = *Arrays++;
+#define MAP(A) map(tofrom : A [0:SmallSize])
+#define ADD(A) Sum += A[I];
+#define SET(A) A[I] = Sum++;
+// NOLINTEND(bugprone-macro-parentheses)
+#define PRAGMA_TEXT(...) _Pragma(#__VA_ARGS__)
+#define PRAGMA(...) PRAGMA_TEXT(__VA_ARGS__)
+#define REGION(Each)                                                           \
+  Each(DECLARE, A);                                                            \
+  PRAGMA(omp target teams distribute parallel for Each(MAP, A))                \
+  for (int I = 0; I < SmallSize; ++I) {                                        \
+    unsigned Sum = 0;                                                          \
+    Each(ADD, A);                                                              \
+    Each(SET, A);                                                              \
+  }
+
+void maps(unsigned *const *Arrays, int Count) {
+  if (Count == 1) {
+    REGION(EACH1)
+  } else if (Count == 8) {
+    REGION(EACH8)
+  } else {
+    REGION(EACH32)
+  }
+}
+
+constexpr Loops OpenMPLoops = {"OpenMP", copy,         triad, dot,
+                               stencil,  matrixVector, maps};
 
 void require(bool Holds, const char *Failure, const char *Who = "") {
   if (Holds)
@@ -103,144 +136,260 @@ struct Array {
   double *Device;
 };
 
-void printRow(const char *Name, std::vector<double> Values, int Digits,
-              const char *Unit) {
+/// One sample for each round. The peer has none without an NVIDIA GPU.
+struct Row {
+  const char *Name;
+  std::string Title;
+  /// A rate in GB/s, or else a time in microseconds.
+  bool IsRate;
+  std::vector<double> Samples[2] = {};
+
+  const char *getUnit() const { return IsRate ? "GB/s" : "us"; }
+};
+
+void printSpread(const char *Name, std::vector<double> Values, int Digits,
+                 const char *Unit) {
   std::ranges::sort(Values);
   std::printf("  %-7s %9.*f %-4s (%.*f to %.*f)\n", Name, Digits,
               Values[Values.size() / 2], Unit, Digits, Values.front(), Digits,
               Values.back());
 }
 
+void printTable(const std::vector<Row> &Rows) {
+  std::printf("Median (least to greatest) of %zu rounds\n",
+              Rows.front().Samples[0].size());
+  for (const Row &Next : Rows) {
+    auto &[Ours, Peer] = Next.Samples;
+    std::printf("%s\n", Next.Title.c_str());
+    printSpread("OpenMP", Ours, 1, Next.getUnit());
+    if (Peer.empty())
+      continue;
+    printSpread("CUDA", Peer, 1, Next.getUnit());
+    std::vector<double> Speeds;
+    for (size_t I = 0; I < Ours.size(); ++I)
+      Speeds.push_back(Next.IsRate ? Ours[I] / Peer[I] : Peer[I] / Ours[I]);
+    printSpread("speed", Speeds, 3, "x");
+  }
+  std::printf("All results are correct\n");
+}
+
+void printJSON(const std::vector<Row> &Rows) {
+  auto Join = [](const std::vector<double> &Values) {
+    std::string Text;
+    for (double Value : Values)
+      Text += (Text.empty() ? "" : ", ") + std::to_string(Value);
+    return Text;
+  };
+  std::printf(R"({"version": 1, "rows": [)");
+  for (const Row &Next : Rows)
+    std::printf("%s\n"
+                R"(  {"name": "%s", "title": "%s", "unit": "%s", )"
+                R"("openmp": [%s], "cuda": [%s]})",
+                &Next == &Rows.front() ? "" : ",", Next.Name,
+                Next.Title.c_str(), Next.getUnit(),
+                Join(Next.Samples[0]).c_str(), Join(Next.Samples[1]).c_str());
+  std::printf("\n]}\n");
+}
+
 class Comparison {
 public:
-  Comparison(int N, int Launches, int Rounds, bool WithCuda)
-      : N(N), Launches(Launches), Rounds(Rounds), A(N * N), B(N * N),
-        Out(N * N) {
+  explicit Comparison(bool Quick) {
+    bool OnCuda = false;
 #ifdef BENCHMARK_HAS_CUDA
-    if (WithCuda)
+    OnCuda = isCudaMemory(Array(1).Device);
+    if (OnCuda)
       Sides.push_back(&CudaLoops);
-#else
-    (void)WithCuda;
 #endif
+    N = Quick ? 256 : OnCuda ? 8192 : 4096;
+    Launches = Quick ? 1 : OnCuda ? 50 : 2;
+    Regions = Quick ? 1 : 200;
+    Rounds = Quick ? 1 : 15;
   }
 
-  void run();
+  Row measure(const char *Name);
 
 private:
-  void measure(const char *Title, int Arrays,
-               const std::function<void(const Loops &)> &Launch,
-               const std::function<bool()> &IsCorrect);
+  using Launcher = std::function<void(const Loops &)>;
+  struct Matrices {
+    explicit Matrices(size_t Count) : A(Count), B(Count), Out(Count) {}
+    Array A, B, Out;
+  };
+
+  /// \p Bytes is what a launch moves, for a rate.
+  void sample(Row &Result, double Bytes, const Launcher &Launch) const;
+  Row measureMaps(const char *Name, int Count) const;
+  Row measureLoop(const char *Name, const char *Title, int Arrays,
+                  const Launcher &Launch,
+                  const std::function<bool()> &IsCorrect);
   /// For a loop that writes `Out`. \p Holds checks one element.
   template <typename Fn>
-  void measure(const char *Title, int Arrays,
-               decltype(Loops::Copy) Loops::*Loop, int Count, Fn Holds) {
-    measure(
-        Title, Arrays,
+  Row measureLoop(const char *Name, const char *Title, int Arrays,
+                  decltype(Loops::Copy) Loops::*Loop, int Count, Fn Holds) {
+    return measureLoop(
+        Name, Title, Arrays,
         [&](const Loops &Side) {
-          (Side.*Loop)(Out.Device, A.Device, B.Device, N);
+          (Side.*Loop)(Data->Out.Device, Data->A.Device, Data->B.Device, N);
         },
         [&] {
-          Out.download();
+          Data->Out.download();
           for (int I = 0; I < Count; ++I)
-            if (!Holds(I, Out.Host[I]))
+            if (!Holds(I, Data->Out.Host[I]))
               return false;
           return true;
         });
   }
 
-  int N, Launches, Rounds;
-  Array A, B, Out;
+  int N, Launches, Regions, Rounds;
+  std::optional<Matrices> Data;
   std::vector<const Loops *> Sides = {&OpenMPLoops};
 };
 
-void Comparison::measure(const char *Title, int Arrays,
-                         const std::function<void(const Loops &)> &Launch,
-                         const std::function<bool()> &IsCorrect) {
-  std::printf("%s\n", Title);
-  for (const Loops *Side : Sides) {
-    Out.poison();
-    Launch(*Side);
-    require(IsCorrect(), "a wrong result from ", Side->Name);
-  }
-  std::vector<double> Rates[2], Ratios;
-  for (int Round = 0; Round < Rounds; ++Round) {
+void Comparison::sample(Row &Result, double Bytes,
+                        const Launcher &Launch) const {
+  int Batch = Result.IsRate ? Launches : Regions;
+  for (int Round = 0; Round < Rounds; ++Round)
     for (size_t Turn = 0; Turn < Sides.size(); ++Turn) {
       size_t Side = (Round + Turn) % Sides.size();
       Launch(*Sides[Side]);
       double Start = omp_get_wtime();
-      for (int I = 0; I < Launches; ++I)
+      for (int I = 0; I < Batch; ++I)
         Launch(*Sides[Side]);
-      Rates[Side].push_back(1e-9 * Arrays * A.Bytes * Launches /
-                            (omp_get_wtime() - Start));
+      double Seconds = (omp_get_wtime() - Start) / Batch;
+      Result.Samples[Side].push_back(Result.IsRate ? 1e-9 * Bytes / Seconds
+                                                   : 1e6 * Seconds);
     }
-    if (Sides.size() == 2)
-      Ratios.push_back(Rates[0].back() / Rates[1].back());
-  }
-  for (size_t Side = 0; Side < Sides.size(); ++Side)
-    printRow(Sides[Side]->Name, Rates[Side], 1, "GB/s");
-  if (!Ratios.empty())
-    printRow("ratio", Ratios, 3, "x");
 }
 
-void Comparison::run() {
-  std::printf("Arrays of %d x %d doubles\n"
-              "Median (least to greatest) of %d rounds\n",
-              N, N, Rounds);
-  const double *X = A.Host.data(), *Y = B.Host.data();
+Row Comparison::measureMaps(const char *Name, int Count) const {
+  std::vector Arrays(Count, std::vector<unsigned>(SmallSize));
+  std::vector<unsigned *> Pointers;
+  for (std::vector<unsigned> &One : Arrays)
+    Pointers.push_back(One.data());
+  std::minstd_rand Random(std::random_device{}());
+  for (const Loops *Side : Sides) {
+    std::vector<unsigned> Sums(SmallSize);
+    for (unsigned *One : Pointers)
+      for (int I = 0; I < SmallSize; ++I)
+        Sums[I] += One[I] = Random();
+    Side->Maps(Pointers.data(), Count);
+    for (unsigned *One : Pointers)
+      for (int I = 0; I < SmallSize; ++I)
+        require(One[I] == Sums[I]++, "a wrong result from ", Side->Name);
+  }
+  Row Result{Name,
+             "Region with " + std::to_string(Count) +
+                 (Count == 1 ? " map" : " maps") + " of 1 KiB",
+             /*IsRate=*/false};
+  sample(Result, 0,
+         [&](const Loops &Side) { Side.Maps(Pointers.data(), Count); });
+  return Result;
+}
+
+Row Comparison::measureLoop(const char *Name, const char *Title, int Arrays,
+                            const Launcher &Launch,
+                            const std::function<bool()> &IsCorrect) {
+  for (const Loops *Side : Sides) {
+    Data->Out.poison();
+    Launch(*Side);
+    require(IsCorrect(), "a wrong result from ", Side->Name);
+  }
+  std::string Edge = std::to_string(N);
+  Row Result{Name, Title + (", " + Edge + " x " + Edge + " doubles"),
+             /*IsRate=*/true};
+  sample(Result, double(Arrays) * Data->A.Bytes, Launch);
+  return Result;
+}
+
+Row Comparison::measure(const char *Name) {
+  std::string_view Wanted = Name;
+  if (Wanted.starts_with("maps_"))
+    return measureMaps(Name, std::stoi(Name + Wanted.find('_') + 1));
+
+  if (!Data)
+    Data.emplace(N * N);
+  const double *X = Data->A.Host.data(), *Y = Data->B.Host.data();
   auto Product = [](const double *P, const double *Q, int Count) {
     return std::inner_product(P, P + Count, Q, 0.0);
   };
-  measure("Copy", 2, &Loops::Copy, N * N,
-          [&](int I, double Value) { return Value == X[I]; });
-  measure("Triad", 3, &Loops::Triad, N * N,
-          [&](int I, double Value) { return Value == X[I] + 3 * Y[I]; });
+  if (Wanted == "copy")
+    return measureLoop(Name, "Copy", 2, &Loops::Copy, N * N,
+                       [&](int I, double Value) { return Value == X[I]; });
+  if (Wanted == "triad")
+    return measureLoop(
+        Name, "Triad", 3, &Loops::Triad, N * N,
+        [&](int I, double Value) { return Value == X[I] + 3 * Y[I]; });
+  if (Wanted == "stencil")
+    return measureLoop(Name, "Jacobi stencil", 2, &Loops::Stencil, N * N,
+                       [&](int I, double Value) {
+                         if (I / N % (N - 1) == 0 || I % N % (N - 1) == 0)
+                           return std::isnan(Value);
+                         return Value == 0.25 * (X[I - N] + X[I - 1] +
+                                                 X[I + 1] + X[I + N]);
+                       });
+  if (Wanted == "matrix_vector")
+    return measureLoop(
+        Name, "Matrix-vector product", 1, &Loops::MatrixVector, N,
+        [&](int I, double Value) { return Value == Product(X + I * N, Y, N); });
   double Sum = 0;
-  measure(
-      "Dot product", 2,
-      [&](const Loops &Side) { Sum = Side.Dot(A.Device, B.Device, N); },
+  return measureLoop(
+      Name, "Dot product", 2,
+      [&](const Loops &Side) {
+        Sum = Side.Dot(Data->A.Device, Data->B.Device, N);
+      },
       [&] { return Sum == Product(X, Y, N * N); });
-  measure("Jacobi stencil", 2, &Loops::Stencil, N * N,
-          [&](int I, double Value) {
-            if (I / N % (N - 1) == 0 || I % N % (N - 1) == 0)
-              return std::isnan(Value);
-            return Value == 0.25 * (X[I - N] + X[I - 1] + X[I + 1] + X[I + N]);
-          });
-  measure(
-      "Matrix-vector product", 1, &Loops::MatrixVector, N,
-      [&](int I, double Value) { return Value == Product(X + I * N, Y, N); });
-  std::printf("All results are correct\n");
 }
 
-bool isOnCuda() {
-  bool Is = false;
-#ifdef BENCHMARK_HAS_CUDA
-  Is = isCudaMemory(Array(1).Device);
-#endif
-  return Is;
+constexpr const char *Names[] = {"copy",    "triad",         "dot",
+                                 "stencil", "matrix_vector", "maps_1",
+                                 "maps_8",  "maps_32"};
+
+void printUsage(FILE *To) {
+  std::fputs("usage: benchmark-openmp [--quick] [--json] [NAME...]\n"
+             "Times OpenMP regions on the default device; on an NVIDIA GPU, "
+             "beside CUDA code.\n"
+             "  --quick  check the results at sizes too small to measure\n"
+             "  --json   print every sample, as one object\n"
+             "  NAME     any of",
+             To);
+  for (const char *Name : Names)
+    std::fprintf(To, " %s", Name);
+  std::fputs("\n", To);
 }
 
 } // namespace
 
 int main(int Argc, char **Argv) {
-  std::string_view Option = Argc == 2 ? Argv[1] : "";
-  if (Argc > 1 && Option != "--quick") {
-    bool Asked = Option == "--help" || Option == "-h";
-    std::fprintf(
-        Asked ? stdout : stderr,
-        "usage: benchmark-openmp [--quick]\n"
-        "Times five OpenMP loops on the default device; on an NVIDIA "
-        "GPU, beside nvcc's.\n"
-        "  --quick  check the results at sizes too small to measure\n");
-    return Asked ? EXIT_SUCCESS : EXIT_FAILURE;
+  bool Quick = false, JSON = false;
+  std::vector<const char *> Chosen;
+  for (int I = 1; I < Argc; ++I) {
+    std::string_view Next = Argv[I];
+    if (Next == "--quick") {
+      Quick = true;
+    } else if (Next == "--json") {
+      JSON = true;
+    } else if (Next == "--help" || Next == "-h") {
+      printUsage(stdout);
+      return EXIT_SUCCESS;
+    } else if (std::ranges::count(Names, Next)) {
+      Chosen.push_back(Argv[I]);
+    } else {
+      std::fprintf(stderr, "error: unknown argument '%s'\n", Argv[I]);
+      printUsage(stderr);
+      return EXIT_FAILURE;
+    }
   }
+  if (Chosen.empty())
+    Chosen.assign(std::begin(Names), std::end(Names));
 
   bool OnHost = true;
 #pragma omp target map(from : OnHost)
   OnHost = omp_is_initial_device();
   require(!OnHost, "target regions do not run on a device");
-  bool OnCuda = isOnCuda();
-  if (Argc > 1)
-    Comparison(256, 1, 1, OnCuda).run();
-  else
-    Comparison(OnCuda ? 8192 : 4096, OnCuda ? 50 : 2, 15, OnCuda).run();
+
+  Comparison Sides(Quick);
+  std::vector<Row> Rows;
+  Rows.reserve(Chosen.size());
+  for (const char *Name : Chosen)
+    Rows.push_back(Sides.measure(Name));
+  (JSON ? printJSON : printTable)(Rows);
 }

@@ -1,20 +1,22 @@
 //===- OpenMPOverhead.c - The host's cost of OpenMP offloading ------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Prints `name ns_per_op` lines, each the best of five rounds, and exits with 1
-// if any result is wrong.
-//
-//   benchmark-openmp-overhead              every benchmark
-//   benchmark-openmp-overhead NAME COUNT   one round of COUNT operations
+// For the host plugin. It runs itself on our libomptarget and on LLVM's in
+// turn, and exits with 1 if any result is wrong.
 //
 //===----------------------------------------------------------------------===//
 
+#include <dlfcn.h>
+#include <errno.h>
 #include <omp.h>
 #include <pthread.h>
+#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <time.h>
+#include <unistd.h>
 
 #define CHECK(Cond)                                                            \
   do {                                                                         \
@@ -168,11 +170,13 @@ static double hostThreads(int N, int Count) {
   return now() - Start;
 }
 
-static const struct {
+typedef struct {
   const char *Name;
   double (*Run)(int N, int Parameter);
   int Parameter, N;
-} Benchmarks[] = {
+} Benchmark;
+
+static const Benchmark Benchmarks[] = {
     {"empty_region", emptyRegion, 0, 20000},
     {"maps_1", maps1, 0, 20000},
     {"maps_8", maps8, 0, 4000},
@@ -192,26 +196,109 @@ static const struct {
     {"threads_8", hostThreads, 8, 80000},
 };
 
-int main(int Argc, char **Argv) {
-  CHECK(Argc == 1 || (Argc == 3 && strtol(Argv[2], NULL, 10) > 0));
+enum { NumBenchmarks = sizeof(Benchmarks) / sizeof(*Benchmarks), Rounds = 7 };
+
+/// Prints the nanoseconds of one operation, and the library that took them.
+static void runHere(const Benchmark *Work, int N) {
   int OnHost = 1;
 #pragma omp target map(from : OnHost)
   OnHost = omp_is_initial_device();
   CHECK(!OnHost);
+  Dl_info Library;
+  CHECK(dladdr(dlsym(RTLD_DEFAULT, "__tgt_target_kernel"), &Library));
+  printf("%s %.1f ns on %s\n", Work->Name, Work->Run(N, Work->Parameter) / N,
+         Library.dli_fname);
+}
 
-  int Ran = 0;
-  for (size_t B = 0; B < sizeof(Benchmarks) / sizeof(*Benchmarks); ++B) {
-    if (Argc == 3 && strcmp(Argv[1], Benchmarks[B].Name) != 0)
-      continue;
-    int N = Argc == 3 ? strtol(Argv[2], NULL, 10) : Benchmarks[B].N;
-    double Best = 1e300;
-    for (int Round = 0; Round < (Argc == 3 ? 1 : 5); ++Round) {
-      double Time = Benchmarks[B].Run(N, Benchmarks[B].Parameter);
-      Best = Time < Best ? Time : Best;
-    }
-    printf("%s %.1f\n", Benchmarks[B].Name, Best / N);
-    fflush(stdout);
-    ++Ran;
+/// One sample from a new process, on the library in \p Folder.
+static double runOn(const char *Folder, const Benchmark *Work, int N) {
+  char Count[16], Library[4096];
+  snprintf(Count, sizeof(Count), "%d", N);
+  CHECK(setenv("LD_LIBRARY_PATH", Folder, 1) == 0);
+
+  int Pipe[2], Status;
+  pid_t Child;
+  posix_spawn_file_actions_t Actions;
+  char *Arguments[] = {program_invocation_name, (char *)Work->Name, Count,
+                       NULL};
+  CHECK(pipe(Pipe) == 0 && posix_spawn_file_actions_init(&Actions) == 0 &&
+        posix_spawn_file_actions_adddup2(&Actions, Pipe[1], 1) == 0);
+  CHECK(posix_spawn(&Child, "/proc/self/exe", &Actions, NULL, Arguments,
+                    environ) == 0);
+  posix_spawn_file_actions_destroy(&Actions);
+  close(Pipe[1]);
+  FILE *Output = fdopen(Pipe[0], "r");
+  char Time[32];
+  CHECK(fscanf(Output, "%*s %31s ns on %4095[^\n]", Time, Library) == 2);
+  fclose(Output);
+  CHECK(waitpid(Child, &Status, 0) == Child && Status == 0);
+  CHECK(strncmp(Library, Folder, strlen(Folder)) == 0);
+  return strtod(Time, NULL);
+}
+
+static int ascending(const void *A, const void *B) {
+  return (*(const double *)A > *(const double *)B) -
+         (*(const double *)A < *(const double *)B);
+}
+
+static void compare(int Quick) {
+  char Ours[4096] = {0};
+  CHECK(readlink("/proc/self/exe", Ours, sizeof(Ours) - 8) > 0);
+  memcpy(strrchr(Ours, '/'), "/../lib", 8);
+  const char *Folders[] = {Ours, LLVM_LIBRARY_DIR};
+  if (access(LLVM_LIBRARY_DIR "/libomptarget.so", F_OK) != 0) {
+    printf("Nothing to compare with: %s has no libomptarget\n", Folders[1]);
+    return;
   }
-  CHECK(Ran > 0);
+
+  int Samples = Quick ? 1 : Rounds;
+  printf("Nanoseconds for one operation, the least of %d rounds\n"
+         "%-20s %10s %10s %8s  %s\n",
+         Samples, "", "ours", "LLVM's", "speed", "within a round");
+  for (const Benchmark *Work = Benchmarks; Work < Benchmarks + NumBenchmarks;
+       ++Work) {
+    if (Quick && Work->Run != maps32)
+      continue;
+    double Times[2][Rounds], Speeds[Rounds];
+    for (int Round = 0; Round < Samples; ++Round) {
+      for (int Turn = Round; Turn < Round + 2; ++Turn)
+        Times[Turn % 2][Round] =
+            runOn(Folders[Turn % 2], Work, Quick ? 10 : Work->N);
+      Speeds[Round] = Times[1][Round] / Times[0][Round];
+    }
+    qsort(Times[0], Samples, sizeof(double), ascending);
+    qsort(Times[1], Samples, sizeof(double), ascending);
+    qsort(Speeds, Samples, sizeof(double), ascending);
+    printf("%-20s %10.1f %10.1f %6.2f x  %.2f to %.2f\n", Work->Name,
+           Times[0][0], Times[1][0], Times[1][0] / Times[0][0], Speeds[0],
+           Speeds[Samples - 1]);
+    fflush(stdout);
+  }
+}
+
+int main(int Argc, char **Argv) {
+  if (Argc == 1 || (Argc == 2 && strcmp(Argv[1], "--quick") == 0)) {
+    compare(Argc == 2);
+    return 0;
+  }
+  int N = Argc == 3 ? strtol(Argv[2], NULL, 10) : 0;
+  for (int I = 0; I < NumBenchmarks && N > 0; ++I)
+    if (strcmp(Argv[1], Benchmarks[I].Name) == 0) {
+      runHere(&Benchmarks[I], N);
+      return 0;
+    }
+
+  int Asked = strcmp(Argv[1], "--help") == 0 || strcmp(Argv[1], "-h") == 0;
+  FILE *To = Asked ? stdout : stderr;
+  fputs("usage: benchmark-openmp-overhead [--quick | NAME COUNT]\n"
+        "Times the host's share of OpenMP constructs, on our libomptarget and "
+        "on LLVM's.\n"
+        "  --quick     one comparison, too short to measure\n"
+        "  NAME COUNT  one round of COUNT operations, on the library that "
+        "LD_LIBRARY_PATH\n"
+        "              selects, for a profiler. The names:\n",
+        To);
+  for (int I = 0; I < NumBenchmarks; ++I)
+    fprintf(To, "                %s\n", Benchmarks[I].Name);
+  return !Asked;
 }
