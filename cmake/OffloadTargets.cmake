@@ -8,6 +8,17 @@ function(offload_export_only target script)
   set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${script})
 endfunction()
 
+# offload_embed(<target> <file> <name.inc>)
+# Lets <target> include a file of the build folder as the elements of an array.
+function(offload_embed target file name)
+  set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/Embed.cmake)
+  add_custom_command(OUTPUT ${name}
+    COMMAND ${CMAKE_COMMAND} -DINPUT=${file} -DOUTPUT=${name} -P ${script}
+    DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/${file} ${script} VERBATIM)
+  target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name})
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()
+
 # offload_add_spirv(<target> <source.cl> <output.spv> [<clang flag>...])
 # Compiles OpenCL C to SPIR-V before <target> is built. Later flags win over
 # the defaults, so -O0 or another --target may be given.

@@ -1,6 +1,7 @@
 add_library(LLVMOffload SHARED
   DeviceAPI.cpp
   Entry.cpp
+  KernelAPI.cpp
   MemoryAPI.cpp
   NativeAPI.cpp
   ProgramAPI.cpp

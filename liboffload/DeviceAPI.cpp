@@ -98,8 +98,10 @@ Error getFeature(Live<DeviceObject> &Object, olx_feature_t Feature,
 Error iterateReasons(NonNull<olx_reason_cb_t> Callback, void *UserData) {
   for (const auto &Plugin : Runtime::get()->getPlugins())
     for (const MissingDeviceReason &Reason : Plugin->getReasons()) {
-      olx_reason_t Shown{sizeof(Shown), Plugin->getInfo().Backend, Reason.Kind,
-                         Reason.Text.c_str()};
+      olx_reason_t Shown{sizeof(Shown),        Plugin->getInfo().Backend,
+                         Reason.Kind,          Reason.Text.c_str(),
+                         Reason.Cause.c_str(), Reason.Remedy.c_str(),
+                         Reason.IsFault};
       if (!Callback.Value(&Shown, UserData))
         return Error::success();
     }

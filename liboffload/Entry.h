@@ -61,6 +61,10 @@ template <typename T> Error retire(Live<T> &Object) {
   return Object.retire() ? Error::success() : makeStaleError(Object);
 }
 
+inline StringRef toBytes(const void *Data, size_t Size) {
+  return {static_cast<const char *>(Data), Size};
+}
+
 /// Fills as much of a struct as its caller knows of.
 template <typename T> Error writeStruct(T *Out, T Value) {
   if (Out->StructSize <= sizeof(size_t))

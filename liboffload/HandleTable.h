@@ -16,26 +16,29 @@
 #include <memory>
 #include <mutex>
 #include <optional>
-#include <vector>
 
 namespace offload {
 
-/// Owns the objects of one kind. Thread-safe; a look-up takes no lock. It is
+/// Owns the objects of one kind. Thread-safe; only growing takes a lock. It is
 /// never destroyed, so that handles stay stale across a shutdown. T::Kind is a
-/// handle's top byte, and one that no valid address has.
+/// handle's top byte, and one that no valid address has. The uses of a
+/// T::Permanent object are not counted: it ends only with clear().
 template <typename T> class HandleTable {
   // A slot's state: its generation, whether it is live, and its users.
   static constexpr unsigned GenerationShift = 36, KindShift = 56;
   static constexpr uint64_t Live = uint64_t(1) << 35;
   static constexpr uint64_t OneGeneration = uint64_t(1) << GenerationShift;
   // A handle: its kind, the generation, and the slot's index.
-  static constexpr unsigned IndexBits = 28, ChunkBits = 12;
+  static constexpr unsigned IndexBits = 28, ChunkBits = 10;
   static constexpr uint64_t IndexMask = (uint64_t(1) << IndexBits) - 1;
   static constexpr uint64_t ChunkMask = (uint64_t(1) << ChunkBits) - 1;
 
-  struct Slot {
+  // A cache line each, as threads count their uses of neighbours.
+  struct alignas(64) Slot {
     std::atomic<uint64_t> State = 0;
     uint32_t Index = 0;
+    /// While it is free: as the low half of FirstFree.
+    std::atomic<uint32_t> NextFree = 0;
     std::optional<T> Object;
   };
 
@@ -51,7 +54,8 @@ public:
       return *this;
     }
     ~Ref() {
-      if (Held && (--Held->State & (OneGeneration - 1)) == 0)
+      if (!T::Permanent && Held && (--Held->State & (OneGeneration - 1)) == 0)
+          [[unlikely]]
         Table->recycle(*Held);
     }
 
@@ -90,57 +94,74 @@ public:
 
   void forEach(llvm::function_ref<void(Ref &)> Visit) {
     for (uint32_t Index = 0; Index < Size; ++Index) {
-      Slot &Next = Chunks[Index >> ChunkBits][Index & ChunkMask];
+      Slot &Next = at(Index);
       if (Ref Found = use(Next, Next.State & ~(OneGeneration - 1)))
         Visit(Found);
     }
   }
 
   void clear() {
-    forEach([](Ref &Found) { Found.retire(); });
+    forEach([&](Ref &Found) {
+      if (Found.retire() && T::Permanent)
+        recycle(*Found.Held);
+    });
   }
 
 private:
   Ref use(Slot &Wanted, uint64_t Generation) {
     uint64_t State = Wanted.State;
     while ((State & ~(Live - 1)) == (Generation | Live))
-      if (Wanted.State.compare_exchange_weak(State, State + 1))
+      if (T::Permanent || Wanted.State.compare_exchange_weak(State, State + 1))
         return {this, &Wanted};
     return {};
   }
 
+  Slot &at(uint32_t Index) {
+    return Chunks[Index >> ChunkBits][Index & ChunkMask];
+  }
+
+  static uint64_t replaceFirst(uint64_t Old, uint32_t New) {
+    return ((Old >> 32) + 1) << 32 | New;
+  }
+
   Slot &takeSlot() {
-    std::lock_guard Lock(Mutex);
-    if (!Free.empty()) {
-      Slot &Reused = *Free.back();
-      Free.pop_back();
-      return Reused;
+    for (uint64_t First = FirstFree; uint32_t(First);) {
+      Slot &Reused = at(uint32_t(First) - 1);
+      if (FirstFree.compare_exchange_weak(First,
+                                          replaceFirst(First, Reused.NextFree)))
+        return Reused;
     }
+    std::lock_guard Lock(Mutex);
     uint32_t Index = Size;
     if (Index > IndexMask)
       throw std::bad_alloc();
     if ((Index & ChunkMask) == 0)
       Chunks[Index >> ChunkBits] = new Slot[ChunkMask + 1];
-    Slot &New = Chunks[Index >> ChunkBits][Index & ChunkMask];
+    Slot &New = at(Index);
     New.Index = Index;
     ++Size;
     return New;
   }
 
-  void recycle(Slot &Unused) {
+  [[gnu::noinline]] void recycle(Slot &Unused) noexcept {
     Unused.Object.reset();
     Unused.State += OneGeneration;
     // A slot whose generation wraps is not used again.
     if (Unused.State == 0)
       return;
-    std::lock_guard Lock(Mutex);
-    Free.push_back(&Unused);
+    uint64_t First = FirstFree;
+    do
+      Unused.NextFree.store(uint32_t(First), std::memory_order_relaxed);
+    while (!FirstFree.compare_exchange_weak(
+        First, replaceFirst(First, Unused.Index + 1)));
   }
 
   std::array<std::atomic<Slot *>, (1 << (IndexBits - ChunkBits))> Chunks = {};
   std::mutex Mutex;
   std::atomic<uint32_t> Size = 0;
-  std::vector<Slot *> Free;
+  /// A free slot's index plus one, below a count of the changes, which tells a
+  /// slot that was taken and freed meanwhile.
+  std::atomic<uint64_t> FirstFree = 0;
 };
 
 template <typename T>

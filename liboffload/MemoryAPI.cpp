@@ -39,6 +39,11 @@ Error allocate(Live<DeviceObject> &Object, ol_alloc_type_t Type, size_t Size,
 
 Error release(NonNull<void *> Address) { return getMemory().free(Address); }
 
+Error trimPools(Live<DeviceObject> &Object) {
+  getMemory().trim(&Object->Device);
+  return Error::success();
+}
+
 ol_device_handle_t findHandle(GenericDeviceTy *Device) {
   return *llvm::find_if(
       Runtime::get()->getDevices(), [&](ol_device_handle_t Handle) {
@@ -132,6 +137,8 @@ OFFLOAD_EXTENSION(olxMemAllocAligned, allocateAligned,
                    size_t Alignment, void **AllocationOut),
                   Device, Type, Size, Alignment, AllocationOut)
 OFFLOAD_ENTRY(olMemFree, release, (void *Address), Address)
+OFFLOAD_EXTENSION(olxTrimMemoryPools, trimPools, (ol_device_handle_t Device),
+                  Device)
 OFFLOAD_INFO_ENTRIES(olGetMemInfo, queryMemory, const void *, Ptr,
                      ol_mem_info_t)
 OFFLOAD_ENTRY(olMemcpy, copy,

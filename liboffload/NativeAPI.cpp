@@ -18,7 +18,8 @@ Error getDevice(Live<DeviceObject> &Object,
                 NonNull<olx_native_device_t *> Out) {
   if (Error Err = checkNative(Object->Device))
     return Err;
-  return writeStruct(Out.Value, Object->Device.getNativeHandles());
+  Expected<olx_native_device_t> Native = Object->Device.getNativeHandles();
+  return Native ? writeStruct(Out.Value, *Native) : Native.takeError();
 }
 
 Error getNativeQueue(Live<QueueObject> &Object, NonNull<void **> Out) {

@@ -9,27 +9,31 @@
 
 namespace offload {
 
+/// Platforms and devices last until the shutdown.
+constexpr uint8_t LastPermanentKind = 0xA2;
+
 // Each kind has its handle type, its tag in a handle, and the error for a
 // handle that names no such object.
-#define OFFLOAD_OBJECT(Name, Tag, Code)                                        \
-  using Handle = ol_##Name##_handle_t;                                         \
+#define OFFLOAD_OBJECT(Prefix, Name, Tag, Code)                                \
+  using Handle = Prefix##_##Name##_handle_t;                                   \
   static constexpr const char *Noun = #Name;                                   \
   static constexpr uint8_t Kind = Tag;                                         \
+  static constexpr bool Permanent = (Tag) <= LastPermanentKind;                \
   static constexpr ol_errc_t StaleCode = Code
 
 struct PlatformObject {
-  OFFLOAD_OBJECT(platform, 0xA1, OL_ERRC_INVALID_PLATFORM);
+  OFFLOAD_OBJECT(ol, platform, 0xA1, OL_ERRC_INVALID_PLATFORM);
   GenericPluginTy &Plugin;
 };
 
 struct DeviceObject {
-  OFFLOAD_OBJECT(device, 0xA2, OL_ERRC_INVALID_DEVICE);
+  OFFLOAD_OBJECT(ol, device, 0xA2, OL_ERRC_INVALID_DEVICE);
   GenericDeviceTy &Device;
   ol_platform_handle_t Platform;
 };
 
 struct QueueObject {
-  OFFLOAD_OBJECT(queue, 0xA3, OL_ERRC_INVALID_QUEUE);
+  OFFLOAD_OBJECT(ol, queue, 0xA3, OL_ERRC_INVALID_QUEUE);
   std::shared_ptr<GenericQueueTy> Queue;
   ol_device_handle_t Device;
 
@@ -40,21 +44,21 @@ struct QueueObject {
 };
 
 struct EventObject {
-  OFFLOAD_OBJECT(event, 0xA4, OL_ERRC_INVALID_EVENT);
+  OFFLOAD_OBJECT(ol, event, 0xA4, OL_ERRC_INVALID_EVENT);
   GenericEventTy Event;
   ol_queue_handle_t Queue;
 };
 
 /// Either a kernel or a global variable.
 struct SymbolObject {
-  OFFLOAD_OBJECT(symbol, 0xA5, OL_ERRC_INVALID_ARGUMENT);
+  OFFLOAD_OBJECT(ol, symbol, 0xA5, OL_ERRC_INVALID_ARGUMENT);
   std::shared_ptr<GenericProgramTy> Program;
   GenericKernelTy *Kernel;
   GlobalTy Global;
 };
 
 struct ProgramObject {
-  OFFLOAD_OBJECT(program, 0xA6, OL_ERRC_INVALID_ARGUMENT);
+  OFFLOAD_OBJECT(ol, program, 0xA6, OL_ERRC_INVALID_ARGUMENT);
   explicit ProgramObject(std::shared_ptr<GenericProgramTy> Program)
       : Program(std::move(Program)) {}
   ~ProgramObject() { warnOnError(unload()); }
@@ -67,6 +71,11 @@ struct ProgramObject {
   std::shared_ptr<GenericProgramTy> Program;
   /// By ol_symbol_kind_t.
   llvm::StringMap<ol_symbol_handle_t> Symbols[OL_SYMBOL_KIND_LAST];
+};
+
+struct RecordingObject {
+  OFFLOAD_OBJECT(olx, recording, 0xA7, OL_ERRC_INVALID_ARGUMENT);
+  std::shared_ptr<Recording> Recorded;
 };
 
 #undef OFFLOAD_OBJECT

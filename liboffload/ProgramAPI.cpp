@@ -1,6 +1,7 @@
 //===- ProgramAPI.cpp - Entry points for programs and kernels -------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "DeviceImage.h"
 #include "Info.h"
 
 using namespace offload;
@@ -19,17 +20,50 @@ Error ProgramObject::unload() {
 
 namespace {
 
-StringRef toBytes(const void *Data, size_t Size) {
-  return {static_cast<const char *>(Data), Size};
+Expected<ProgramOptions> readOptions(const olx_program_options_t &Given) {
+  if (Given.StructSize <
+      offsetof(olx_program_options_t, Kernels) + sizeof(void *))
+    return makeError(OL_ERRC_INVALID_SIZE, "Options->StructSize is too small");
+  if (Given.NumKernels && !Given.Kernels)
+    return makeNullError(OL_ERRC_INVALID_NULL_POINTER, "Options->Kernels");
+  ProgramOptions Options{Given.FastMath};
+  // The caller's structs may be of another release's size.
+  auto *Next = reinterpret_cast<const char *>(Given.Kernels);
+  for (size_t I = 0; I < Given.NumKernels; ++I) {
+    const auto &Kernel = *reinterpret_cast<const olx_kernel_options_t *>(Next);
+    std::string Name = "Options->Kernels[" + std::to_string(I) + "].";
+    if (Kernel.StructSize <
+        offsetof(olx_kernel_options_t, RegisterFile) + sizeof(uint32_t))
+      return makeError(OL_ERRC_INVALID_SIZE, Name + "StructSize is too small");
+    if (!Kernel.Pattern)
+      return makeNullError(OL_ERRC_INVALID_NULL_POINTER, Name + "Pattern");
+    if (unsigned(Kernel.RegisterFile) > OLX_REGISTER_FILE_AUTO)
+      return makeError(OL_ERRC_INVALID_ENUMERATION,
+                       Name + "RegisterFile is no register file");
+    Options.Kernels.push_back(
+        {Kernel.Pattern, Kernel.SubGroupSize, Kernel.RegisterFile});
+    Next += Kernel.StructSize;
+  }
+  return Options;
+}
+
+Error createProgramWith(Live<DeviceObject> &Object, NonNull<const void *> Data,
+                        size_t Size, const olx_program_options_t *Given,
+                        NonNull<ol_program_handle_t *> Out) {
+  ProgramOptions Options;
+  if (Given)
+    if (Error Err = readOptions(*Given).moveInto(Options))
+      return Err;
+  Expected<std::shared_ptr<GenericProgramTy>> Program =
+      Object->Device.loadProgram(toBytes(Data, Size), Options);
+  if (Program)
+    *Out = Handles<ProgramObject>.emplace(std::move(*Program));
+  return Program.takeError();
 }
 
 Error createProgram(Live<DeviceObject> &Object, NonNull<const void *> Data,
                     size_t Size, NonNull<ol_program_handle_t *> Out) {
-  Expected<std::shared_ptr<GenericProgramTy>> Program =
-      Object->Device.loadProgram(toBytes(Data, Size));
-  if (Program)
-    *Out = Handles<ProgramObject>.emplace(std::move(*Program));
-  return Program.takeError();
+  return createProgramWith(Object, Data, Size, nullptr, Out);
 }
 
 Error isValidBinary(Live<DeviceObject> &Object, NonNull<const void *> Data,
@@ -96,67 +130,6 @@ Expected<InfoValue> querySymbol(Live<SymbolObject> &Symbol,
              : InfoValue::of(Symbol->Global.Size);
 }
 
-Error checkKernel(Live<SymbolObject> &Symbol, GenericDeviceTy &Device) {
-  if (!Symbol->Kernel)
-    return makeError(OL_ERRC_SYMBOL_KIND,
-                     "the symbol is a global variable, not a kernel");
-  if (&Symbol->Program->getDevice() != &Device)
-    return makeError(OL_ERRC_INVALID_DEVICE,
-                     "'" + Symbol->Kernel->getName() +
-                         "' is from a program of another device");
-  return Symbol->Kernel->activate();
-}
-
-template <typename ArgumentsT>
-Error launch(Live<QueueObject> *Queue, Live<DeviceObject> &Object,
-             Live<SymbolObject> &Symbol, const ArgumentsT &Arguments,
-             const ol_kernel_launch_size_args_t &Sizes) {
-  if (Queue && (*Queue)->Device != Object.Handle)
-    return makeError(OL_ERRC_INVALID_DEVICE,
-                     "the queue belongs to another device");
-  if (Error Err = checkKernel(Symbol, Object->Device))
-    return Err;
-  Expected<Launch> What = Symbol->Kernel->prepare(Sizes, Arguments);
-  if (!What)
-    return What.takeError();
-  auto Enqueue = [&](GenericQueueTy &On) {
-    return On.launch(*Symbol->Kernel, *What);
-  };
-  return Queue ? Enqueue(*(*Queue)->Queue) : Object->Device.runNow(Enqueue);
-}
-
-Error launchPacked(Live<QueueObject> *Queue, Live<DeviceObject> &Object,
-                   Live<SymbolObject> &Symbol, const void *Arguments,
-                   size_t Size,
-                   NonNull<const ol_kernel_launch_size_args_t *> Sizes) {
-  if (Size > 0 && !Arguments)
-    return makeError(OL_ERRC_INVALID_ARGUMENT,
-                     "ArgumentsData is null, but ArgumentsSize is " +
-                         Twine(Size));
-  return launch(Queue, Object, Symbol, toBytes(Arguments, Size), *Sizes);
-}
-
-Error launchArray(Live<QueueObject> *Queue, Live<DeviceObject> &Object,
-                  Live<SymbolObject> &Symbol, size_t Count,
-                  const void *const *Values, const size_t *ValueSizes,
-                  NonNull<const ol_kernel_launch_size_args_t *> Sizes) {
-  if (Count > 0 && (!Values || !ValueSizes))
-    return makeNullError(OL_ERRC_INVALID_NULL_POINTER,
-                         Values ? "Sizes" : "Values");
-  ArgumentList List;
-  for (size_t I = 0; I < Count; ++I)
-    if (Error Err = List.add(Values[I], ValueSizes[I]))
-      return Err;
-  return launch(Queue, Object, Symbol, List, *Sizes);
-}
-
-Error getKernelInfo(Live<SymbolObject> &Symbol,
-                    NonNull<olx_kernel_info_t *> Out) {
-  if (Error Err = checkKernel(Symbol, Symbol->Program->getDevice()))
-    return Err;
-  return writeStruct(Out.Value, Symbol->Kernel->getInfo());
-}
-
 Error getFunctionPointer(Live<ProgramObject> &Object,
                          NonNull<const char *> Name, NonNull<void **> Out) {
   std::lock_guard Lock(Object->Mutex);
@@ -165,19 +138,17 @@ Error getFunctionPointer(Live<ProgramObject> &Object,
   return Object->Program->getFunction(Name.Value).moveInto(*Out);
 }
 
-Error calculateOccupancy(Live<DeviceObject> &Object, Live<SymbolObject> &Symbol,
-                         size_t LocalPerItem, NonNull<size_t *> GroupSize) {
-  if (Error Err = checkKernel(Symbol, Object->Device))
-    return Err;
-  return Symbol->Kernel->getOptimalGroupSize(LocalPerItem).moveInto(*GroupSize);
-}
-
 } // namespace
 
 OFFLOAD_ENTRY(olCreateProgram, createProgram,
               (ol_device_handle_t Device, const void *ProgData,
                size_t ProgDataSize, ol_program_handle_t *Program),
               Device, ProgData, ProgDataSize, Program)
+OFFLOAD_EXTENSION(olxCreateProgram, createProgramWith,
+                  (ol_device_handle_t Device, const void *ProgData,
+                   size_t ProgDataSize, const olx_program_options_t *Options,
+                   ol_program_handle_t *Program),
+                  Device, ProgData, ProgDataSize, Options, Program)
 OFFLOAD_ENTRY(olIsValidBinary, isValidBinary,
               (ol_device_handle_t Device, const void *ProgData,
                size_t ProgDataSize, bool *Valid),
@@ -190,27 +161,6 @@ OFFLOAD_ENTRY(olGetSymbol, getSymbol,
               Program, Name, Kind, Symbol)
 OFFLOAD_INFO_ENTRIES(olGetSymbolInfo, querySymbol, ol_symbol_handle_t, Symbol,
                      ol_symbol_info_t)
-OFFLOAD_ENTRY(olLaunchKernel, launchPacked,
-              (ol_queue_handle_t Queue, ol_device_handle_t Device,
-               ol_symbol_handle_t Kernel, const void *ArgumentsData,
-               size_t ArgumentsSize,
-               const ol_kernel_launch_size_args_t *LaunchSizeArgs),
-              Queue, Device, Kernel, ArgumentsData, ArgumentsSize,
-              LaunchSizeArgs)
-OFFLOAD_ENTRY(olCalculateOptimalOccupancy, calculateOccupancy,
-              (ol_device_handle_t Device, ol_symbol_handle_t Kernel,
-               size_t SharedMemory, size_t *GroupSize),
-              Device, Kernel, SharedMemory, GroupSize)
-OFFLOAD_EXTENSION(olxLaunchKernel, launchArray,
-                  (ol_queue_handle_t Queue, ol_device_handle_t Device,
-                   ol_symbol_handle_t Kernel, size_t NumArguments,
-                   const void *const *Values, const size_t *Sizes,
-                   const ol_kernel_launch_size_args_t *LaunchSizeArgs),
-                  Queue, Device, Kernel, NumArguments, Values, Sizes,
-                  LaunchSizeArgs)
-OFFLOAD_EXTENSION(olxGetKernelInfo, getKernelInfo,
-                  (ol_symbol_handle_t Kernel, olx_kernel_info_t *Info), Kernel,
-                  Info)
 OFFLOAD_EXTENSION(olxGetFunctionPointer, getFunctionPointer,
                   (ol_program_handle_t Program, const char *Name,
                    void **Pointer),

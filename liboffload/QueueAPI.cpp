@@ -88,6 +88,22 @@ Error launchHostFunction(Live<QueueObject> &Object,
   return Object->Queue->launchHostFunction(Callback, UserData);
 }
 
+Error beginRecording(Live<QueueObject> &Object) {
+  return Object->Queue->beginRecording();
+}
+
+Error endRecording(Live<QueueObject> &Object,
+                   NonNull<olx_recording_handle_t *> Out) {
+  Expected<std::shared_ptr<Recording>> Recorded = Object->Queue->endRecording();
+  if (Recorded)
+    *Out = Handles<RecordingObject>.emplace(std::move(*Recorded));
+  return Recorded.takeError();
+}
+
+Error replay(Live<QueueObject> &Object, Live<RecordingObject> &What) {
+  return Object->Queue->replay(What->Recorded);
+}
+
 } // namespace
 
 OFFLOAD_ENTRY(olCreateQueue, createQueue,
@@ -113,3 +129,13 @@ OFFLOAD_ENTRY(olDestroyEvent, retire<EventObject>, (ol_event_handle_t Event),
 OFFLOAD_ENTRY(olSyncEvent, syncEvent, (ol_event_handle_t Event), Event)
 OFFLOAD_INFO_ENTRIES(olGetEventInfo, queryEvent, ol_event_handle_t, Event,
                      ol_event_info_t)
+OFFLOAD_EXTENSION(olxBeginRecording, beginRecording, (ol_queue_handle_t Queue),
+                  Queue)
+OFFLOAD_EXTENSION(olxEndRecording, endRecording,
+                  (ol_queue_handle_t Queue, olx_recording_handle_t *Recording),
+                  Queue, Recording)
+OFFLOAD_EXTENSION(olxReplay, replay,
+                  (ol_queue_handle_t Queue, olx_recording_handle_t Recording),
+                  Queue, Recording)
+OFFLOAD_EXTENSION(olxDestroyRecording, retire<RecordingObject>,
+                  (olx_recording_handle_t Recording), Recording)

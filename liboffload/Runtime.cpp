@@ -58,6 +58,7 @@ Error Runtime::release() {
 
 Runtime::~Runtime() {
   Handles<EventObject>.clear();
+  Handles<RecordingObject>.clear();
   Handles<QueueObject>.clear();
   Handles<ProgramObject>.clear();
   Memory.getTracker().drain();

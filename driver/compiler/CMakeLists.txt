@@ -6,16 +6,14 @@ target_link_libraries(ZePortableCompilerClient
 
 # The device library. Clang's NVPTX target has the neutral IR's pointers and
 # calling convention; nothing in the result is particular to it.
-add_custom_command(OUTPUT DeviceLibrary.inc BYPRODUCTS DeviceLibrary.bc
+add_custom_command(OUTPUT DeviceLibrary.bc
   COMMAND ${OFFLOAD_CLANG} --target=nvptx64-nvidia-cuda -nogpulib -std=c++20
     -ffreestanding -nostdlibinc -fno-exceptions -fno-convergent-functions
     -ffp-contract=off -O2 -fno-unroll-loops -fno-slp-vectorize -Wall -Wextra
     -emit-llvm -c ${CMAKE_CURRENT_SOURCE_DIR}/library/Library.cpp
     -o DeviceLibrary.bc
-  COMMAND ${CMAKE_COMMAND} -DINPUT=DeviceLibrary.bc -DOUTPUT=DeviceLibrary.inc
-    -P ${CMAKE_CURRENT_SOURCE_DIR}/Embed.cmake
   DEPENDS library/Library.cpp library/Libclc.h library/Math.h library/Printf.h
-    MathFunctions.def PrintfFormat.h Embed.cmake
+    MathFunctions.def PrintfFormat.h
   VERBATIM)
 
 find_file(OFFLOAD_LIBCLC nvptx64--.bc PATHS /usr/lib/clc /usr/share/clc REQUIRED)
@@ -43,10 +41,10 @@ add_library(ze_portable_compiler SHARED
   reader/Memory.cpp
   reader/OpenCLStd.cpp
   reader/Reader.cpp
-  reader/WorkItem.cpp
-  ${CMAKE_CURRENT_BINARY_DIR}/DeviceLibrary.inc)
+  reader/WorkItem.cpp)
+offload_embed(ze_portable_compiler DeviceLibrary.bc DeviceLibrary.inc)
 target_include_directories(ze_portable_compiler
-  PUBLIC include PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
+  PUBLIC include PRIVATE .)
 target_link_libraries(ze_portable_compiler
   PRIVATE deps::LLVMShared deps::SPIRVTools ${CMAKE_DL_LIBS})
 offload_export_only(ze_portable_compiler exports.map)

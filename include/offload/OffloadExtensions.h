@@ -88,7 +88,7 @@ OL_APIEXPORT ol_result_t OL_APICALL olxGetDeviceFeature(
 //===-- Missing devices ---------------------------------------------------===//
 
 typedef enum olx_reason_kind_t {
-  /// A loader or driver library could not be opened.
+  /// A loader or driver library is not there.
   OLX_REASON_NO_LIBRARY = 0,
   /// A library lacks a function that is required.
   OLX_REASON_MISSING_FUNCTION = 1,
@@ -102,6 +102,14 @@ typedef enum olx_reason_kind_t {
   OLX_REASON_DISABLED = 5,
   /// The bundled driver stands in for a missing GPU.
   OLX_REASON_FALLBACK = 6,
+  /// A library is there, but the dynamic linker refuses it.
+  OLX_REASON_LOAD_FAILED = 7,
+  /// A GPU is on the bus, but has no file in /dev/dri.
+  OLX_REASON_NO_RENDER_NODE = 8,
+  /// This user may not open that file.
+  OLX_REASON_NO_ACCESS = 9,
+  /// ZE_AFFINITY_MASK leaves no device.
+  OLX_REASON_MASKED = 10,
   OLX_REASON_FORCE_UINT32 = 0x7fffffff
 } olx_reason_kind_t;
 
@@ -110,15 +118,20 @@ typedef struct olx_reason_t {
   ol_platform_backend_t Backend;
   olx_reason_kind_t Kind;
   /// The cause and, where there is one, the remedy. For people, not parsers.
-  /// Lasts until the final olShutDown.
+  /// It and its two parts are never null, and last until the final olShutDown.
   const char *Text;
+  const char *Cause;
+  const char *Remedy;
+  /// False for what the user asked for, or what hides no GPU.
+  bool IsFault;
 } olx_reason_t;
 
 /// Returns false to stop the walk.
 typedef bool (*olx_reason_cb_t)(const olx_reason_t *Reason, void *UserData);
 
-/// Visits, in the order met, everything that kept a device off the list of
-/// olIterateDevices.
+/// Visits everything that kept a device off the list of olIterateDevices. The
+/// first call looks at the machine's driver libraries, PCI bus and render
+/// nodes.
 OL_APIEXPORT ol_result_t OL_APICALL
 olxIterateMissingDeviceReasons(olx_reason_cb_t Callback, void *UserData);
 
@@ -129,6 +142,11 @@ olxIterateMissingDeviceReasons(olx_reason_cb_t Callback, void *UserData);
 OL_APIEXPORT ol_result_t OL_APICALL
 olxMemAllocAligned(ol_device_handle_t Device, ol_alloc_type_t Type, size_t Size,
                    size_t Alignment, void **AllocationOut);
+
+/// Gives the memory that `Device`'s pools keep for reuse back to its driver.
+/// Waits for the queued work that holds freed memory back.
+OL_APIEXPORT ol_result_t OL_APICALL
+olxTrimMemoryPools(ol_device_handle_t Device);
 
 /// One end of a rectangular copy.
 typedef struct olx_rect_t {
@@ -150,6 +168,42 @@ OL_APIEXPORT ol_result_t OL_APICALL olxMemcpyRect(ol_queue_handle_t Queue,
                                                   size_t Slices);
 
 //===-- Kernels -----------------------------------------------------------===//
+
+/// How many registers each hardware thread gets. Only some Intel GPUs have a
+/// choice; other devices ignore it.
+typedef enum olx_register_file_t {
+  /// As the build's options say.
+  OLX_REGISTER_FILE_DEFAULT = 0,
+  OLX_REGISTER_FILE_SMALL = 1,
+  /// Twice the registers, so fewer spills, for half the threads.
+  OLX_REGISTER_FILE_LARGE = 2,
+  /// The driver's compiler chooses.
+  OLX_REGISTER_FILE_AUTO = 3,
+  OLX_REGISTER_FILE_FORCE_UINT32 = 0x7fffffff
+} olx_register_file_t;
+
+typedef struct olx_kernel_options_t {
+  size_t StructSize;
+  /// A kernel's name, or a glob such as "gemm*". It must match a kernel.
+  const char *Pattern;
+  /// 0 leaves it to the compiler. A kernel that requires a size keeps that.
+  uint32_t SubGroupSize;
+  olx_register_file_t RegisterFile;
+} olx_kernel_options_t;
+
+typedef struct olx_program_options_t {
+  size_t StructSize;
+  /// Lets the driver's compiler trade accuracy, infinities and NaNs for speed.
+  bool FastMath;
+  /// Where several match a kernel, the last wins.
+  size_t NumKernels;
+  const olx_kernel_options_t *Kernels;
+} olx_program_options_t;
+
+/// As olCreateProgram. `Options` may be null.
+OL_APIEXPORT ol_result_t OL_APICALL olxCreateProgram(
+    ol_device_handle_t Device, const void *ProgData, size_t ProgDataSize,
+    const olx_program_options_t *Options, ol_program_handle_t *Program);
 
 typedef struct olx_kernel_info_t {
   /// Set by the caller. Only that many bytes are written.
@@ -182,6 +236,32 @@ OL_APIEXPORT ol_result_t OL_APICALL olxLaunchKernel(
 /// The address by which the program's kernels can call its function `Name`.
 OL_APIEXPORT ol_result_t OL_APICALL olxGetFunctionPointer(
     ol_program_handle_t Program, const char *Name, void **Pointer);
+
+//===-- Record and replay -------------------------------------------------===//
+
+typedef struct olx_recording_impl_t *olx_recording_handle_t;
+
+/// From now on the queue keeps launches, copies, fills and replays instead of
+/// running them. Arguments and patterns are copied at the call; memory is read
+/// at each replay. Waits, events, host functions and copies that the device
+/// cannot make itself fail with OL_ERRC_INVALID_QUEUE, and the recording goes
+/// on.
+OL_APIEXPORT ol_result_t OL_APICALL olxBeginRecording(ol_queue_handle_t Queue);
+
+/// Returns the queue to its usual work, even if this fails. The recording keeps
+/// its kernels' programs loaded.
+OL_APIEXPORT ol_result_t OL_APICALL
+olxEndRecording(ol_queue_handle_t Queue, olx_recording_handle_t *Recording);
+
+/// Enqueues the recorded commands on any queue of their device. Fails if memory
+/// of olMemAlloc that they name has been freed; all other memory that they use
+/// must still be there. May wait while two earlier replays are unfinished.
+OL_APIEXPORT ol_result_t OL_APICALL olxReplay(ol_queue_handle_t Queue,
+                                              olx_recording_handle_t Recording);
+
+/// Replays that are still queued go on.
+OL_APIEXPORT ol_result_t OL_APICALL
+olxDestroyRecording(olx_recording_handle_t Recording);
 
 //===-- Native handles ----------------------------------------------------===//
 // The runtime keeps owning these. A device without OLX_FEATURE_NATIVE_HANDLES

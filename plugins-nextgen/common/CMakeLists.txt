@@ -1,5 +1,6 @@
 add_library(PluginCommon STATIC
   src/AllocationMap.cpp
+  src/CopyPipeline.cpp
   src/DeviceImage.cpp
   src/ElfImage.cpp
   src/GenericDevice.cpp
@@ -8,7 +9,9 @@ add_library(PluginCommon STATIC
   src/HostRegistry.cpp
   src/MemoryManager.cpp
   src/MemoryPool.cpp
+  src/ModuleCache.cpp
   src/OffloadError.cpp
+  src/Recording.cpp
   src/SPIRVInterface.cpp
   src/Transfer.cpp
   src/WorkTracker.cpp)

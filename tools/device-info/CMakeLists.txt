@@ -1,7 +1,16 @@
-add_executable(llvm-offload-device-info DeviceInfo.cpp Report.cpp)
+add_executable(llvm-offload-device-info DeviceInfo.cpp Doctor.cpp Report.cpp)
 target_link_libraries(llvm-offload-device-info
-  PRIVATE LLVMOffload deps::LLVMSupport)
+  PRIVATE LLVMOffload deps::LLVMSupport Threads::Threads)
 target_compile_definitions(llvm-offload-device-info
   PRIVATE OFFLOAD_VERSION="${PROJECT_VERSION}")
 target_link_options(llvm-offload-device-info
   PRIVATE LINKER:--gc-sections LINKER:--as-needed)
+
+offload_add_spirv(llvm-offload-device-info Probe.cl
+  ${CMAKE_CURRENT_BINARY_DIR}/Probe.spv)
+add_custom_command(OUTPUT Probe.so
+  COMMAND ${OFFLOAD_CLANG} -O1 -shared -nostdlib -s -x c
+    ${CMAKE_CURRENT_SOURCE_DIR}/Probe.cl -o Probe.so
+  DEPENDS Probe.cl VERBATIM)
+offload_embed(llvm-offload-device-info Probe.spv Probe.spv.inc)
+offload_embed(llvm-offload-device-info Probe.so Probe.so.inc)

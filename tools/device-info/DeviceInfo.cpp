@@ -1,7 +1,7 @@
 //===- DeviceInfo.cpp - llvm-offload-device-info --------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "Report.h"
+#include "Doctor.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
@@ -15,13 +15,11 @@ namespace {
 cl::OptionCategory Category("Options");
 cl::opt<bool> Verbose("verbose", cl::cat(Category),
                       cl::desc("Add each device's info tree and features"));
+cl::opt<bool> Doctor("doctor", cl::cat(Category),
+                     cl::desc("Say why a GPU is missing, and run a kernel on "
+                              "each device; exit with 1 on a fault"));
 cl::opt<bool> AsJSON("json", cl::cat(Category),
                      cl::desc("Print everything as one JSON object"));
-
-// In the order of olx_reason_kind_t.
-constexpr const char *ReasonNames[] = {
-    "no_library",   "missing_function", "no_driver", "no_device",
-    "setup_failed", "disabled",         "fallback"};
 
 std::string getAPIVersion() {
   return (Twine(OL_VERSION_MAJOR) + "." + Twine(OL_VERSION_MINOR) + "." +
@@ -103,14 +101,7 @@ void printJSON(raw_ostream &OS, const Report &All) {
       for (const DeviceReport &Device : All.Devices)
         JSON.object([&] { printDevice(JSON, Device); });
     });
-    JSON.attributeArray("missing_device_reasons", [&] {
-      for (const olx_reason_t &Reason : All.Reasons)
-        JSON.object([&] {
-          JSON.attribute("backend", getBackendName(Reason.Backend));
-          JSON.attribute("kind", ReasonNames[Reason.Kind]);
-          JSON.attribute("text", toJSONText(Reason.Text));
-        });
-    });
+    printReasons(JSON, All.Reasons);
   });
   OS << "\n";
 }
@@ -126,8 +117,25 @@ int main(int Argc, char **Argv) {
       Argc, Argv, "Lists the devices that programs can offload to.\n");
 
   ExitOnError Check("llvm-offload-device-info: ");
-  Check(toError(olInit()));
+  // The doctor must see the driver's compiler work.
+  if (Doctor)
+    setenv("LIBOFFLOAD_LEVEL_ZERO_CACHE", "off", /*replace=*/1);
+  ol_result_t Refusal = olInit();
+  if (Doctor && Refusal) {
+    const char *Text = Refusal->Details;
+    runDoctor({{},
+               {{sizeof(olx_reason_t), OL_PLATFORM_BACKEND_UNKNOWN,
+                 OLX_REASON_SETUP_FAILED, Text, Text, "", true}}},
+              AsJSON);
+    return 1;
+  }
+  Check(toError(Refusal));
   Report All = Check(Report::gather());
-  (AsJSON ? printJSON : printText)(outs(), All);
+  bool Healthy = true;
+  if (Doctor)
+    Healthy = runDoctor(All, AsJSON);
+  else
+    (AsJSON ? printJSON : printText)(outs(), All);
   Check(toError(olShutDown()));
+  return Healthy ? 0 : 1;
 }

@@ -92,6 +92,10 @@ constexpr const char *FPFlagNames[] = {"CORRECTLY_ROUNDED_DIVIDE_SQRT",
                                        "DENORM",
                                        "FMA",
                                        "SOFT_FLOAT"};
+constexpr const char *ReasonNames[] = {
+    "no_library",     "missing_function", "no_driver", "no_device",
+    "setup_failed",   "disabled",         "fallback",  "load_failed",
+    "no_render_node", "no_access",        "masked"};
 constexpr const char *FeatureNames[] = {"spirv_images",
                                         "host_images",
                                         "fp16",
@@ -174,9 +178,12 @@ Error describe(ol_device_handle_t Device, DeviceReport &Out) {
   if (Error Err = ask(Device, DeviceQueries, olGetDeviceInfoSize,
                       olGetDeviceInfo, Out.Facts))
     return Err;
+  Out.Handle = Device;
   for (const Fact &Known : Out.Facts)
     if (StringRef(Known.JSONKey) == "product_name")
       Out.Title = Known.Text;
+    else if (StringRef(Known.JSONKey) == "name")
+      Out.Name = Known.Text;
   for (auto [Index, Name] : enumerate(FeatureNames))
     if (Error Err = toError(olxGetDeviceFeature(
             Device, olx_feature_t(Index),
@@ -192,12 +199,22 @@ Error toError(ol_result_t Result) {
   return Result ? createStringError(Twine(Result->Details)) : Error::success();
 }
 
-const char *getBackendName(ol_platform_backend_t Which) {
-  return BackendNames[Which];
-}
-
 json::Value toJSONText(StringRef Bytes) {
   return json::isUTF8(Bytes) ? Bytes.str() : json::fixUTF8(Bytes);
+}
+
+void printReasons(json::OStream &JSON, ArrayRef<olx_reason_t> Reasons) {
+  JSON.attributeArray("missing_device_reasons", [&] {
+    for (const olx_reason_t &Reason : Reasons)
+      JSON.object([&] {
+        JSON.attribute("backend", BackendNames[Reason.Backend]);
+        JSON.attribute("kind", ReasonNames[Reason.Kind]);
+        JSON.attribute("text", toJSONText(Reason.Text));
+        JSON.attribute("cause", toJSONText(Reason.Cause));
+        JSON.attribute("remedy", toJSONText(Reason.Remedy));
+        JSON.attribute("fault", Reason.IsFault);
+      });
+  });
 }
 
 Expected<Report> Report::gather() {

@@ -27,7 +27,8 @@ using NamedFeature = std::pair<const char *, bool>;
 
 /// Its pointers last until olShutDown.
 struct DeviceReport {
-  std::string Title;
+  ol_device_handle_t Handle;
+  std::string Title, Name;
   std::vector<Fact> Facts;
   std::vector<olx_info_node_t> Tree;
   std::vector<NamedFeature> Features;
@@ -42,7 +43,9 @@ struct Report {
 };
 
 llvm::Error toError(ol_result_t Result);
-const char *getBackendName(ol_platform_backend_t Backend);
+
+void printReasons(llvm::json::OStream &JSON,
+                  llvm::ArrayRef<olx_reason_t> Reasons);
 /// A driver's text may be in any encoding.
 llvm::json::Value toJSONText(llvm::StringRef Text);
 

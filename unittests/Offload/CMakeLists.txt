@@ -30,7 +30,8 @@ offload_add_unittest(ConformanceTests
   Conformance/KernelTest.cpp
   Conformance/MemoryTest.cpp
   Conformance/ProgramTest.cpp
-  Conformance/QueueTest.cpp)
+  Conformance/QueueTest.cpp
+  Conformance/RecordingTest.cpp)
 target_link_libraries(ConformanceTests PRIVATE OffloadFixture deps::LevelZero)
 
 add_library(ze_spy MODULE Plugin/SpyLoader.cpp)
@@ -39,9 +40,11 @@ target_include_directories(ze_spy PRIVATE
 set_target_properties(ze_spy PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${images})
 
 offload_add_unittest(PluginTests
+  Plugin/BuildTest.cpp
   Plugin/DiscoveryTest.cpp
   Plugin/DriverCallTest.cpp
   Plugin/ImageFormTest.cpp
+  Plugin/SavingTest.cpp
   Plugin/SettingTest.cpp
   Plugin/Spy.cpp)
 target_link_libraries(PluginTests

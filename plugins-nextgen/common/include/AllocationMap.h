@@ -4,12 +4,13 @@
 #ifndef OFFLOAD_ALLOCATIONMAP_H
 #define OFFLOAD_ALLOCATIONMAP_H
 
+#include "Locks.h"
 #include "OffloadError.h"
 
 #include <atomic>
 #include <map>
 #include <memory>
-#include <shared_mutex>
+#include <mutex>
 #include <vector>
 
 namespace offload {
@@ -27,6 +28,8 @@ struct MemoryBlock {
   size_t ChunkSize;
   /// What the user asked for in each chunk; 0 where there is no user.
   std::vector<std::atomic<size_t>> Sizes;
+  /// Tells it from earlier blocks at the same address.
+  uint64_t Serial = 0;
 
   size_t getSize() const { return ChunkSize * Sizes.size(); }
 };
@@ -46,6 +49,7 @@ struct Allocation {
   char *Base;
   /// 0 if the memory was freed. The address may lie beyond it.
   size_t Size;
+  uint64_t Serial;
 };
 
 /// Finds the allocation around any address, for all devices. Thread-safe. It
@@ -67,7 +71,8 @@ public:
 private:
   std::optional<MemoryChunk> findChunk(const void *Ptr) const;
 
-  mutable std::shared_mutex Mutex;
+  mutable ReadMostlyLock Mutex;
+  uint64_t Serials = 0;
   std::map<const void *, MemoryBlock *> Blocks;
   std::map<const void *, MemoryBlock> Globals;
 };

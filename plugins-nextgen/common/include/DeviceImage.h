@@ -5,6 +5,7 @@
 #define OFFLOAD_DEVICEIMAGE_H
 
 #include "OffloadError.h"
+#include "offload/OffloadExtensions.h"
 
 #include <memory>
 #include <vector>
@@ -36,6 +37,21 @@ struct DeviceImage {
 
   /// The error of a device that does not take this format, but \p Taken.
   Error refuse(StringRef Device, StringRef Taken) const;
+};
+
+/// How to build the kernels whose names match a pattern.
+struct KernelOptions {
+  std::string Pattern;
+  /// 0 leaves it to the compiler.
+  uint32_t SubGroupSize = 0;
+  olx_register_file_t RegisterFile = OLX_REGISTER_FILE_DEFAULT;
+};
+
+/// What the user asks of a build, beyond what the image says.
+struct ProgramOptions {
+  bool FastMath = false;
+  /// A later one wins.
+  std::vector<KernelOptions> Kernels;
 };
 
 /// The alternatives that one binary holds, best first; at least one. Owns an

@@ -16,6 +16,8 @@
 namespace offload {
 
 struct DeviceImage;
+struct ProgramOptions;
+class CopyPipeline;
 class MemoryManager;
 class MemoryPool;
 
@@ -31,7 +33,7 @@ struct LaunchLimits {
 /// Thread-safe.
 class GenericDeviceTy {
 public:
-  virtual ~GenericDeviceTy() = default;
+  virtual ~GenericDeviceTy();
 
   const InfoTree &getInfo() const { return Info; }
   const LaunchLimits &getLimits() const { return Limits; }
@@ -44,17 +46,26 @@ public:
   virtual bool supports(olx_feature_t Feature) const = 0;
 
   /// For devices with OLX_FEATURE_NATIVE_HANDLES.
-  virtual olx_native_device_t getNativeHandles() const { return {}; }
+  virtual Expected<olx_native_device_t> getNativeHandles() {
+    return olx_native_device_t();
+  }
   virtual void *findNativeFunction(const char *) const { return nullptr; }
 
   //===-- Queues ----------------------------------------------------------===//
 
+  /// One \p ForCopies need not run anything else.
+  Expected<std::shared_ptr<GenericQueueTy>> createQueue(bool ForCopies);
   /// Queues are costly to make, so idle ones are kept and handed out again.
   Expected<std::shared_ptr<GenericQueueTy>> acquireQueue();
   /// Does not wait: work that is still queued goes on.
   void releaseQueue(std::shared_ptr<GenericQueueTy> Queue);
   /// Runs \p Enqueue on a queue of its own and waits for the work.
   Error runNow(llvm::function_ref<Error(GenericQueueTy &)> Enqueue);
+  /// Null if the commands must be replayed one by one.
+  virtual Expected<std::unique_ptr<BatchTy>>
+  createBatch(const BatchTy::Source &) {
+    return nullptr;
+  }
 
   //===-- Memory ----------------------------------------------------------===//
 
@@ -63,6 +74,8 @@ public:
   virtual MemoryPool &getStagingPool() = 0;
   /// The largest copy of pageable memory that should go through staging.
   virtual size_t getStagingLimit() const { return 0; }
+  /// Null unless large copies of pageable memory gain by it.
+  CopyPipeline *getPipeline() const { return Pipeline.get(); }
   /// The largest pattern that a stream's fill takes.
   virtual size_t getFillPatternLimit() const = 0;
   /// Whether this device's streams can copy to and from \p Other's memory.
@@ -74,19 +87,20 @@ public:
 
   /// Loads the first of the images in \p Bytes that works on this device, and
   /// runs its constructors.
-  Expected<std::shared_ptr<GenericProgramTy>> loadProgram(StringRef Bytes);
+  Expected<std::shared_ptr<GenericProgramTy>>
+  loadProgram(StringRef Bytes, const ProgramOptions &Options);
   /// Whether \p Bytes holds a well-formed image of a kind that this device
   /// takes. Builds nothing.
   bool isValidImage(StringRef Bytes);
 
 protected:
-  explicit GenericDeviceTy(MemoryManager &Memory) : Memory(Memory) {}
+  explicit GenericDeviceTy(MemoryManager &Memory);
 
-  virtual Expected<std::unique_ptr<StreamTy>> createStream() = 0;
+  virtual Expected<std::unique_ptr<StreamTy>> createStream(bool ForCopies) = 0;
   virtual Error checkImage(const DeviceImage &Image) = 0;
   /// Checks the image too. Its bytes do not outlive the call.
   virtual Expected<std::shared_ptr<GenericProgramTy>>
-  loadImage(const DeviceImage &Image) = 0;
+  loadImage(const DeviceImage &Image, const ProgramOptions &Options) = 0;
 
   /// Adds the nodes that follow from Limits.
   void addLimitsToInfo();
@@ -95,12 +109,12 @@ protected:
 
   InfoTree Info;
   LaunchLimits Limits{};
+  std::unique_ptr<CopyPipeline> Pipeline;
 
 private:
   MemoryManager &Memory;
   HostRegistry Registry{*this};
-  std::mutex IdleMutex;
-  std::vector<std::shared_ptr<GenericQueueTy>> IdleQueues;
+  Sharded<SmallVector<std::shared_ptr<GenericQueueTy>, 2>> IdleQueues;
 };
 
 } // namespace offload

@@ -13,11 +13,18 @@ namespace offload {
 
 /// Why a device that the user may expect is not listed.
 struct MissingDeviceReason {
+  MissingDeviceReason(olx_reason_kind_t Kind, const Twine &Why,
+                      const Twine &Advice = "")
+      : Kind(Kind), Cause(Why.str()), Remedy(Advice.str()),
+        Text(Remedy.empty() ? Cause : Cause + "; " + Remedy),
+        IsFault(Kind != OLX_REASON_DISABLED) {}
+
   olx_reason_kind_t Kind;
-  std::string Text;
+  std::string Cause, Remedy, Text;
+  bool IsFault;
 };
 
-/// One platform and its devices. Read-only once discover() has returned.
+/// One platform and its devices. Thread-safe once discover() has returned.
 class GenericPluginTy {
 public:
   struct PlatformInfo {
@@ -36,16 +43,25 @@ public:
   ArrayRef<std::unique_ptr<GenericDeviceTy>> getDevices() const {
     return Devices;
   }
-  ArrayRef<MissingDeviceReason> getReasons() const { return Reasons; }
+  ArrayRef<MissingDeviceReason> getReasons() {
+    std::call_once(Diagnosed, [&] { diagnose(); });
+    return Reasons;
+  }
 
 protected:
   GenericPluginTy(PlatformInfo Info, MemoryManager &Memory)
       : Info(Info), Memory(Memory) {}
 
+  /// Adds the reasons that take time to find.
+  virtual void diagnose() {}
+
   const PlatformInfo Info;
   MemoryManager &Memory;
   std::vector<std::unique_ptr<GenericDeviceTy>> Devices;
   std::vector<MissingDeviceReason> Reasons;
+
+private:
+  std::once_flag Diagnosed;
 };
 
 /// Each plugin defines its factory. One fails only for a bad setting.

@@ -83,6 +83,9 @@ public:
   Expected<GlobalTy> getGlobal(StringRef Name);
   Expected<void *> getFunction(StringRef Name);
 
+  /// Set once the user has let go of it.
+  const std::atomic<bool> &getReleased() const { return Released; }
+
   /// Runs the image's constructors.
   virtual Error construct() { return Error::success(); }
   /// Gives up the user's share. If it was the last, runs the destructors now,
@@ -107,6 +110,7 @@ protected:
 
 private:
   GenericDeviceTy &Device;
+  std::atomic<bool> Released = false;
   std::mutex Mutex;
   llvm::StringMap<std::unique_ptr<GenericKernelTy>> Kernels;
   llvm::StringMap<GlobalTy> Globals;

@@ -12,13 +12,16 @@
 #ifndef OFFLOAD_GENERICQUEUE_H
 #define OFFLOAD_GENERICQUEUE_H
 
-#include "Stream.h"
+#include "Fifo.h"
+#include "MemoryPool.h"
+#include "Recording.h"
 
 #include "llvm/ADT/FunctionExtras.h"
 
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
+#include <cstring>
 #include <deque>
 #include <thread>
 
@@ -31,6 +34,13 @@ class WorkTracker;
 struct GenericEventTy {
   std::shared_ptr<GenericQueueTy> Queue;
   uint64_t Number;
+};
+
+/// A launch as the user asked for it, before any check.
+struct LaunchRequest {
+  /// Names the kernel for as long as its program is not released. Not 0.
+  uintptr_t Key;
+  const ol_kernel_launch_size_args_t &Sizes;
 };
 
 /// Thread-safe. Kept alive by its user, its events and, while it has work, the
@@ -50,10 +60,16 @@ public:
 
   //===-- Commands --------------------------------------------------------===//
 
-  Error launch(GenericKernelTy &Kernel, const Launch &What);
+  /// With \p Request, the next one like it may go through relaunch().
+  Error launch(GenericKernelTy &Kernel, const Launch &What,
+               const LaunchRequest *Request = nullptr);
+  /// Launches without checks, if an unfinished launch has passed the same ones.
+  /// Otherwise, returns nothing.
+  std::optional<Error> relaunch(const LaunchRequest &Request,
+                                StringRef Arguments);
   /// \p Hold is kept until the copy is complete.
   Error copy(void *To, const void *From, size_t Size, bool WritesHost,
-             std::shared_ptr<void> Hold = nullptr);
+             StagingBuffer Hold = {});
   Error copyRect(const RectCopy &Rect);
   Error fill(void *To, StringRef Pattern, size_t Size);
   Error launchHostFunction(ol_host_function_cb_t Callback, void *UserData);
@@ -65,11 +81,20 @@ public:
   Expected<void *> share();
   bool isShared() const { return Shared; }
 
+  //===-- Recording -------------------------------------------------------===//
+
+  /// Until the end, commands are kept and not run, and the rest is refused.
+  Error beginRecording();
+  Expected<std::shared_ptr<Recording>> endRecording();
+  void cancelRecording();
+  bool isRecording() const { return IsRecording; }
+  Error replay(const std::shared_ptr<Recording> &Recorded);
+
   //===-- Progress --------------------------------------------------------===//
 
   /// These also let go of what finished commands held, which can unload a
   /// program: call them without a lock.
-  Error synchronize() { return synchronize(getLast()); }
+  Error synchronize();
   Error synchronize(uint64_t Number);
   Expected<bool> isEmpty() { return isComplete(getLast()); }
   Expected<bool> isComplete(uint64_t Number);
@@ -85,10 +110,10 @@ public:
 
 private:
   friend class WorkTracker;
-  using Lock = std::unique_lock<std::mutex>;
+  using Lock = std::unique_lock<InlineMutex>;
 
   struct Deferred {
-    llvm::unique_function<Error()> Run;
+    llvm::unique_function<Error(StreamTy &)> Run;
     bool OnHost;
     bool WantsCheckpoint = false;
   };
@@ -97,15 +122,36 @@ private:
     std::shared_ptr<T> Object;
   };
 
+  /// What a command needs until it is complete.
+  struct Needed {
+    uint64_t Number;
+    std::shared_ptr<void> Object;
+    StagingBuffer Buffer;
+  };
+  /// A checked launch, and the number of the last one like it.
+  struct alignas(128) RecentLaunch {
+    uintptr_t Key = 0;
+    ol_kernel_launch_size_args_t Sizes;
+    const std::atomic<bool> *Released;
+    GenericKernelTy *Kernel;
+    uint64_t Number;
+    Launch Checked;
+  };
+
   /// The number of the last command, counting what others may have appended.
   uint64_t getLast();
 
   // All of these need the mutex. Those that take the lock may drop it a while.
-  template <typename NowFn, typename LaterFn, typename KeepFn>
-  Error submit(NowFn Now, LaterFn MakeLater, KeepFn Keep);
-  void countCommand();
+  template <typename NowFn, typename LaterFn, typename KeepFn,
+            typename RecordFn>
+  Error submit(NowFn Now, LaterFn MakeLater, KeepFn Keep, RecordFn Record);
+  Error checkUsable() const;
+  uint64_t countCommand();
+  void track();
+  void forget(RecentLaunch &Old);
+  void forgetLaunches();
   void defer(Deferred Command);
-  void keepProgram(GenericProgramTy &Program);
+  bool keepProgram(GenericProgramTy &Program, uint64_t Number);
   Error addCheckpoint();
   const Numbered<SignalTy> *findCheckpoint(uint64_t Number) const;
   void pollCheckpoints();
@@ -130,20 +176,50 @@ private:
   std::atomic<uint64_t> Enqueued = 0, Completed = 0, LastHostWrite = 0;
   uint64_t Started = 0;
 
-  std::mutex Mutex;
+  InlineMutex Mutex;
   /// Commands Started + 1 to Enqueued.
   std::deque<Deferred> Backlog;
-  std::deque<Numbered<SignalTy>> Checkpoints;
-  std::deque<Numbered<void>> Kept;
+  Fifo<Numbered<SignalTy>> Checkpoints;
+  Fifo<Needed> Kept;
   SmallVector<Numbered<GenericProgramTy>, 2> Programs;
+  /// By key. Empty unless commands go straight to the stream. Programs holds
+  /// their programs, but learns their numbers only when they are forgotten.
+  std::array<RecentLaunch, 8> Recent;
+  std::shared_ptr<Recording> Recorder;
+  std::atomic<bool> IsRecording = false;
   /// Commands after LastGood report Failed.
   std::optional<Failure> Failed;
   uint64_t LastGood = 0;
 
-  std::condition_variable BacklogGrew, BacklogShrank;
+  std::condition_variable_any BacklogGrew, BacklogShrank;
   std::thread Worker;
   bool Stopping = false;
 };
+
+inline uint64_t GenericQueueTy::countCommand() {
+  uint64_t Number = Enqueued.load(std::memory_order_relaxed) + 1;
+  Enqueued = Number;
+  if (!Tracked) [[unlikely]]
+    track();
+  return Number;
+}
+
+[[gnu::always_inline]] inline std::optional<Error>
+GenericQueueTy::relaunch(const LaunchRequest &Request, StringRef Arguments) {
+  RecentLaunch &Same = Recent[Request.Key % Recent.size()];
+  std::lock_guard Held(Mutex);
+  if (Same.Key != Request.Key ||
+      Same.Checked.Arguments.size() != Arguments.size() ||
+      std::memcmp(&Same.Sizes, &Request.Sizes, sizeof(Same.Sizes)) != 0 ||
+      *Same.Released)
+    return std::nullopt;
+  Same.Checked.Arguments = {Arguments.data(), Same.Checked.Arguments.size()};
+  if (Error Err = Stream->launch(*Same.Kernel, Same.Checked))
+    return Err;
+  Started = Same.Number = countCommand();
+  LastHostWrite.store(Started, std::memory_order_release);
+  return Error::success();
+}
 
 } // namespace offload
 

@@ -4,6 +4,7 @@
 #ifndef OFFLOAD_HOSTREGISTRY_H
 #define OFFLOAD_HOSTREGISTRY_H
 
+#include "Locks.h"
 #include "OffloadError.h"
 
 #include <map>
@@ -37,7 +38,10 @@ private:
   RangeMap::iterator findOverlap(const void *Ptr, size_t Size);
 
   GenericDeviceTy &Device;
+  /// Held across calls of the driver.
   std::mutex Mutex;
+  /// Also needed to add or remove a range; enough to read them.
+  ReadMostlyLock RangesLock;
   RangeMap Ranges;
 };
 

@@ -21,39 +21,45 @@ public:
                             size_t Size, size_t Alignment = 0);
   /// Never waits for a queue.
   Error free(void *Ptr);
-  /// Host memory that \p Device copies well. The last owner returns it at once,
-  /// so must outlast the commands that use it.
-  Expected<std::shared_ptr<char>> allocateStaging(GenericDeviceTy &Device,
-                                                  size_t Size);
+  Expected<StagingBuffer> allocateStaging(GenericDeviceTy &Device, size_t Size);
   /// Returns to its pools the freed memory that no work can use any more.
   void reclaim() {
     if (HeldBytes)
       reclaimHeld(/*Force=*/false);
   }
 
+  /// Gives unused memory back to the drivers: that of \p Device, or all. Waits
+  /// for the work that holds freed memory back.
+  void trim(const GenericDeviceTy *Device = nullptr);
+
   void addPool(MemoryPool &Pool);
   void removePool(MemoryPool &Pool);
 
 private:
   struct PendingFree {
-    MemoryChunk Chunk;
+    SmallVector<MemoryChunk, 1> Chunks;
     Fence LastUse;
   };
 
   Expected<MemoryChunk> take(MemoryPool &Pool, size_t Size, size_t Alignment);
+  /// Puts the chunks of Unfenced, and \p Also, behind the work of this moment.
+  void fence(ArrayRef<MemoryChunk> Also = {});
   void reclaimHeld(bool Force);
   /// Waits for the work that holds freed memory back, and reclaims that.
   void flush();
-  void trimPools();
 
   AllocationMap Map;
   WorkTracker Tracker;
 
+  /// Small chunks that were freed while a queue was busy. A fence takes a
+  /// global lock, so they wait for one until memory is wanted, or the user
+  /// waits.
+  Sharded<std::vector<MemoryChunk>> Unfenced;
   std::mutex PendingMutex;
-  std::deque<PendingFree> Pending;
+  Fifo<PendingFree> Pending;
   /// Unused blocks that go back to the driver once no queue is busy.
   std::vector<MemoryChunk> Parked;
-  /// In both lists.
+  /// In the three lists.
   std::atomic<size_t> HeldBytes = 0;
 
   std::mutex PoolsMutex;

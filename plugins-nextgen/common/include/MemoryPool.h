@@ -17,16 +17,19 @@ namespace offload {
 class MemoryManager;
 
 struct PoolOptions {
-  /// Larger requests get a block of their own, which goes back when freed.
+  /// Larger requests get a block of their own.
   size_t MaxChunkSize = size_t(1) << 20;
   size_t ChunksPerBlock = 4;
   /// The most that the pooled blocks may add up to.
   size_t Capacity = size_t(256) << 20;
+  /// The most that the freed larger blocks, which are kept for reuse, may add
+  /// up to.
+  size_t LargeCapacity = 0;
   /// If false, a pooled block serves one user at a time.
   bool SplitBlocks = true;
 };
 
-/// One kind of memory on one device, in power-of-two sizes. Thread-safe. It
+/// One kind of memory on one device. Thread-safe. It
 /// knows nothing of queues: a chunk comes back only when no work uses it.
 class MemoryPool {
 public:
@@ -40,11 +43,16 @@ public:
   /// Frees all blocks, in use or not.
   ~MemoryPool();
 
+  GenericDeviceTy &getDevice() const { return Device; }
+
   /// A chunk that needs no call to the driver, if there is one.
   std::optional<MemoryChunk> takeCached(size_t Size, size_t Alignment);
   Expected<MemoryChunk> take(size_t Size, size_t Alignment);
+  /// May call the driver, which may wait for kernels.
   void giveBack(MemoryChunk Chunk);
-  /// If not, giving it back calls the driver, which may wait for kernels.
+  /// As giveBack(), if that needs no call to the driver.
+  bool tryKeep(MemoryChunk Chunk);
+  /// Whether it is of one of the power-of-two sizes, which are always kept.
   static bool isPooled(MemoryChunk Chunk) {
     return static_cast<Block *>(Chunk.Block)->Pooled;
   }
@@ -55,16 +63,23 @@ private:
   struct Block : MemoryBlock {
     std::shared_ptr<void> Storage;
     bool Pooled;
-    size_t ChunksInUse;
+  };
+  /// By the logarithm of the chunks' size.
+  using FreeLists = std::array<std::vector<MemoryChunk>, 42>;
+  struct IdleBlock {
+    MemoryBlock *Which;
+    uint64_t Since;
   };
 
   /// 0 if the request is not pooled.
   size_t getChunkSize(size_t Size, size_t Alignment) const;
-  std::vector<MemoryChunk> &getFreeList(size_t ChunkSize);
+  std::optional<MemoryChunk> takeLarge(size_t Size, size_t Alignment);
+  bool isWorthKeeping(const MemoryBlock &Large) const;
+  /// Frees large blocks, longest idle first, until \p Bytes at most are left.
+  void shrinkLarge(size_t Bytes);
   Expected<MemoryChunk> addBlock(size_t ChunkSize, size_t Chunks,
                                  size_t Alignment, bool Pooled);
-  /// Needs the mutex. Drop the result without it: freeing can block.
-  std::unique_ptr<Block> removeBlock(MemoryBlock &Which);
+  void freeBlock(MemoryBlock &Which);
 
   GenericDeviceTy &Device;
   MemoryManager &Manager;
@@ -74,8 +89,37 @@ private:
 
   std::mutex Mutex;
   llvm::DenseMap<MemoryBlock *, std::unique_ptr<Block>> Blocks;
-  std::array<std::vector<MemoryChunk>, 64> FreeLists;
   std::atomic<size_t> PooledBytes = 0;
+  /// A shard gets its lists when a thread first uses it.
+  Sharded<std::unique_ptr<FreeLists>> Free;
+
+  SpinLock LargeLock;
+  /// Smallest first.
+  std::vector<IdleBlock> Large;
+  size_t LargeBytes = 0;
+  uint64_t LargeClock = 0;
+};
+
+/// Owns host memory that a device copies well. It goes back to its pool at
+/// once, so must outlast the commands that use it.
+class StagingBuffer {
+public:
+  StagingBuffer() = default;
+  explicit StagingBuffer(MemoryChunk Chunk) : Chunk(Chunk) {}
+  StagingBuffer(StagingBuffer &&Other) noexcept { *this = std::move(Other); }
+  StagingBuffer &operator=(StagingBuffer &&Other) noexcept {
+    std::swap(Chunk, Other.Chunk);
+    return *this;
+  }
+  ~StagingBuffer() {
+    if (Chunk.Block)
+      Chunk.Block->Pool->giveBack(Chunk);
+  }
+
+  char *get() const { return Chunk.Block ? Chunk.getAddress() : nullptr; }
+
+private:
+  MemoryChunk Chunk{};
 };
 
 } // namespace offload

@@ -76,6 +76,21 @@ public:
   virtual Expected<bool> poll([[maybe_unused]] bool Block) {
     return lacks("polling");
   }
+  /// Appends several commands that count as one. If one fails, the queue knows
+  /// nothing of those before it, so they are waited for.
+  Error play(llvm::function_ref<Error(StreamTy &)> Commands) {
+    Error Err = Commands(*this);
+    if (Err)
+      drain();
+    return Err;
+  }
+  /// Waits for all that was appended, in whichever way there is.
+  void drain() {
+    if (Traits.CanPoll)
+      llvm::consumeError(poll(/*Block=*/true).takeError());
+    else if (auto Last = llvm::expectedToOptional(signal()))
+      llvm::consumeError((*Last)->poll(/*Block=*/true).takeError());
+  }
 
   /// The driver's handle. From now on, others may append to it between calls.
   virtual Expected<void *> share() { return lacks("native handle"); }
@@ -87,6 +102,16 @@ private:
   static Error lacks(StringRef What) {
     return makeError(OL_ERRC_UNSUPPORTED, "the device's stream has no " + What);
   }
+};
+
+/// Commands in the driver's hands, ready to run as one. Thread-safe.
+class BatchTy {
+public:
+  /// Appends the commands to any stream. A batch may do so again later.
+  using Source = std::function<Error(StreamTy &)>;
+
+  virtual ~BatchTy() = default;
+  virtual Error replay(StreamTy &Stream) = 0;
 };
 
 } // namespace offload

@@ -32,6 +32,8 @@ private:
 class WorkTracker {
 public:
   Fence takeFence();
+  /// If not, a fence would be empty.
+  bool mayBeBusy() const { return AnyBusy; }
   /// Takes a queue that has no user any more, and frees it after its work.
   void abandon(std::shared_ptr<GenericQueueTy> Queue);
   /// Frees the abandoned queues that have finished.

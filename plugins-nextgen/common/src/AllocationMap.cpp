@@ -9,6 +9,7 @@ namespace offload {
 
 void AllocationMap::add(MemoryBlock &Block) {
   std::lock_guard Lock(Mutex);
+  Block.Serial = ++Serials;
   Blocks[Block.Base] = &Block;
 }
 
@@ -27,6 +28,7 @@ void AllocationMap::addGlobal(GenericDeviceTy &Device, void *Address,
                           nullptr, static_cast<char *>(Address),
                           Size,    std::vector<std::atomic<size_t>>(1)};
   Block.Sizes[0] = Size;
+  Block.Serial = ++Serials;
   Blocks[Address] = &Block;
 }
 
@@ -48,13 +50,17 @@ std::optional<MemoryChunk> AllocationMap::findChunk(const void *Ptr) const {
 }
 
 std::optional<Allocation> AllocationMap::find(const void *Ptr) const {
-  std::shared_lock Lock(Mutex);
+  std::lock_guard Lock(Mutex.forReading());
   std::optional<MemoryChunk> Chunk = findChunk(Ptr);
   if (!Chunk)
     return std::nullopt;
   const MemoryBlock &Block = *Chunk->Block;
-  return Allocation{Block.Device, Block.Kind, !Block.Pool, Chunk->getAddress(),
-                    Block.Sizes[Chunk->Index]};
+  return Allocation{Block.Device,
+                    Block.Kind,
+                    !Block.Pool,
+                    Chunk->getAddress(),
+                    Block.Sizes[Chunk->Index],
+                    Block.Serial};
 }
 
 Expected<std::optional<Allocation>>
@@ -81,7 +87,7 @@ Expected<MemoryChunk> AllocationMap::claim(void *Ptr) {
   auto Refuse = [&](const Twine &Why) {
     return makeError(OL_ERRC_INVALID_ARGUMENT, formatAddress(Ptr) + Why);
   };
-  std::shared_lock Lock(Mutex);
+  std::lock_guard Lock(Mutex.forReading());
   std::optional<MemoryChunk> Chunk = findChunk(Ptr);
   if (!Chunk || !Chunk->Block->Pool)
     return Refuse(" is not from olMemAlloc, or is already freed");

@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "GenericDevice.h"
+#include "CopyPipeline.h"
 
 #include "DeviceImage.h"
 #include "MemoryManager.h"
@@ -12,7 +13,12 @@ using namespace llvm;
 
 namespace offload {
 
-static constexpr size_t MaxIdleQueues = 16;
+/// For each thread, more or less.
+static constexpr size_t MaxIdleQueues = 8;
+
+GenericDeviceTy::GenericDeviceTy(MemoryManager &Memory) : Memory(Memory) {}
+
+GenericDeviceTy::~GenericDeviceTy() = default;
 
 StringRef GenericDeviceTy::getName() const {
   return std::get<std::string>(Info.find(OL_DEVICE_INFO_NAME)->Value);
@@ -35,25 +41,36 @@ void GenericDeviceTy::addLimitsToInfo() {
            OL_DEVICE_INFO_WORK_GROUP_LOCAL_MEM_SIZE);
 }
 
-Expected<std::shared_ptr<GenericQueueTy>> GenericDeviceTy::acquireQueue() {
-  if (std::lock_guard Lock(IdleMutex); !IdleQueues.empty()) {
-    std::shared_ptr<GenericQueueTy> Queue = std::move(IdleQueues.back());
-    IdleQueues.pop_back();
-    return Queue;
-  }
-  Expected<std::unique_ptr<StreamTy>> Stream = createStream();
+Expected<std::shared_ptr<GenericQueueTy>>
+GenericDeviceTy::createQueue(bool ForCopies) {
+  Expected<std::unique_ptr<StreamTy>> Stream = createStream(ForCopies);
   if (!Stream)
     return Stream.takeError();
   return std::make_shared<GenericQueueTy>(*this, Memory.getTracker(),
                                           std::move(*Stream));
 }
 
+Expected<std::shared_ptr<GenericQueueTy>> GenericDeviceTy::acquireQueue() {
+  std::shared_ptr<GenericQueueTy> Queue;
+  auto TakeFrom = [&](auto &Idle) {
+    std::lock_guard Lock(Idle);
+    if (!Idle.Value.empty())
+      Queue = Idle.Value.pop_back_val();
+    return Queue != nullptr;
+  };
+  if (TakeFrom(IdleQueues.own()) || any_of(IdleQueues, TakeFrom))
+    return Queue;
+  return createQueue(/*ForCopies=*/false);
+}
+
 void GenericDeviceTy::releaseQueue(std::shared_ptr<GenericQueueTy> Queue) {
+  Queue->cancelRecording();
   if (expectedToOptional(Queue->isEmpty()).value_or(false) &&
       !Queue->isShared()) {
-    std::lock_guard Lock(IdleMutex);
-    if (IdleQueues.size() < MaxIdleQueues) {
-      IdleQueues.push_back(std::move(Queue));
+    auto &Idle = IdleQueues.own();
+    std::lock_guard Lock(Idle);
+    if (Idle.Value.size() < MaxIdleQueues) {
+      Idle.Value.push_back(std::move(Queue));
       return;
     }
   }
@@ -61,7 +78,9 @@ void GenericDeviceTy::releaseQueue(std::shared_ptr<GenericQueueTy> Queue) {
 }
 
 void GenericDeviceTy::releaseResources() {
-  IdleQueues.clear();
+  Pipeline.reset();
+  for (auto &Idle : IdleQueues)
+    Idle.Value.clear();
   Registry.clear();
 }
 
@@ -82,14 +101,15 @@ Error GenericDeviceTy::runNow(function_ref<Error(GenericQueueTy &)> Enqueue) {
 }
 
 Expected<std::shared_ptr<GenericProgramTy>>
-GenericDeviceTy::loadProgram(StringRef Bytes) {
+GenericDeviceTy::loadProgram(StringRef Bytes, const ProgramOptions &Options) {
   Expected<ImageBundle> Bundle = ImageBundle::parse(Bytes);
   if (!Bundle)
     return Bundle.takeError();
 
   std::optional<Failure> Refusal;
   for (const DeviceImage &Image : Bundle->Images) {
-    Expected<std::shared_ptr<GenericProgramTy>> Program = loadImage(Image);
+    Expected<std::shared_ptr<GenericProgramTy>> Program =
+        loadImage(Image, Options);
     if (Program) {
       if (Error Err = (*Program)->construct())
         return addContext("running the program's constructors", std::move(Err));

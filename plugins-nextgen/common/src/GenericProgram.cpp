@@ -195,6 +195,7 @@ Expected<void *> GenericProgramTy::getFunction(StringRef Name) {
 }
 
 Error GenericProgramTy::release(std::shared_ptr<GenericProgramTy> Program) {
+  Program->Released = true;
   Program->withdraw();
   Error Err = Program.use_count() == 1 ? Program->destruct() : Error::success();
   Program.reset();

@@ -15,12 +15,20 @@ namespace offload {
 /// How many signals or buffers pile up before a queue that nobody waits for
 /// looks at its own progress.
 static constexpr size_t PollInterval = 64;
+/// With this many, it waits for half of them, so that memory stays bounded.
+static constexpr size_t MaxKept = 16 * PollInterval;
 
 static thread_local bool InHostFunction = false;
 
 static Error makeHostFunctionError() {
   return makeError(OL_ERRC_INVALID_ARGUMENT,
                    "a host function may not wait for a queue or an event");
+}
+
+static Error makeRecordingError() {
+  return makeError(OL_ERRC_INVALID_QUEUE,
+                   "the queue is recording, and takes only launches, fills, "
+                   "replays and copies that its device can make");
 }
 
 bool GenericQueueTy::isInHostFunction() { return InHostFunction; }
@@ -43,42 +51,48 @@ GenericQueueTy::~GenericQueueTy() {
 
 //===-- Commands ----------------------------------------------------------===//
 
-void GenericQueueTy::countCommand() {
-  ++Enqueued;
-  if (!Tracked)
-    Tracker.track(*this);
+void GenericQueueTy::track() { Tracker.track(*this); }
+
+Error GenericQueueTy::checkUsable() const {
+  if (Recorder)
+    return makeRecordingError();
+  return Failed ? Failed->toError() : Error::success();
 }
 
 void GenericQueueTy::defer(Deferred Command) {
   if (!Worker.joinable())
     Worker = std::thread([this] { work(); });
+  forgetLaunches();
   Backlog.push_back(std::move(Command));
   countCommand();
   BacklogGrew.notify_one();
 }
 
-/// \p Now gives the command to the stream. \p MakeLater returns the same with
-/// its own copy of the inputs. \p Keep notes what the command needs alive.
-template <typename NowFn, typename LaterFn, typename KeepFn>
-Error GenericQueueTy::submit(NowFn Now, LaterFn MakeLater, KeepFn Keep) {
+/// \p Now gives the command to a stream. \p MakeLater returns the same with
+/// its own copy of the inputs. \p Keep notes what the command needs alive, and
+/// \p Record does that for a recording.
+template <typename NowFn, typename LaterFn, typename KeepFn, typename RecordFn>
+Error GenericQueueTy::submit(NowFn Now, LaterFn MakeLater, KeepFn Keep,
+                             RecordFn Record) {
   const StreamTy::TraitsTy &Traits = Stream->getTraits();
   Lock Held(Mutex);
   if (Failed)
     return Failed->toError();
+  if (Recorder)
+    return Record(*Recorder);
 
   bool Direct = Backlog.empty() && (!Traits.RunsOnHost || CallerWaits);
   if (Direct) {
-    if (Error Err = Now())
+    if (Error Err = Now(*Stream))
       return Err;
-    countCommand();
-    ++Started;
+    Started = countCommand();
   } else {
     defer({MakeLater(), Traits.RunsOnHost});
   }
-  size_t KeptBefore = Kept.size();
-  Keep();
-
   uint64_t Number = Enqueued;
+  size_t KeptBefore = Kept.size();
+  Keep(Number);
+
   bool Wait = Direct && (Traits.Synchronous || Traits.RunsOnHost);
   if (!Wait && (Kept.size() == KeptBefore || Kept.size() % PollInterval))
     return Error::success();
@@ -89,75 +103,186 @@ Error GenericQueueTy::submit(NowFn Now, LaterFn MakeLater, KeepFn Keep) {
     if (!Traits.RunsOnHost)
       fail(addCheckpoint());
     pollCheckpoints();
+    if (Direct && Kept.size() >= MaxKept)
+      advance(Held, Kept.begin()[MaxKept / 2].Number, /*Block=*/true);
   }
   Error Status = statusOf(Number);
   unlockAndRelease(Held);
   return Status;
 }
 
-void GenericQueueTy::keepProgram(GenericProgramTy &Program) {
+/// False for a program whose last owner is letting go, and runs its
+/// destructors.
+bool GenericQueueTy::keepProgram(GenericProgramTy &Program, uint64_t Number) {
   for (Numbered<GenericProgramTy> &Used : Programs)
     if (Used.Object.get() == &Program) {
-      Used.Number = Enqueued;
-      return;
+      Used.Number = std::max(Used.Number, Number);
+      return true;
     }
-  // A program whose last owner is letting go may still run its destructors.
-  if (std::shared_ptr<GenericProgramTy> Owner = Program.weak_from_this().lock())
-    Programs.push_back({Enqueued, std::move(Owner)});
+  std::shared_ptr<GenericProgramTy> Owner = Program.weak_from_this().lock();
+  if (!Owner)
+    return false;
+  Programs.push_back({Number, std::move(Owner)});
+  return true;
 }
 
-Error GenericQueueTy::launch(GenericKernelTy &Kernel, const Launch &What) {
-  return submit([&] { return Stream->launch(Kernel, What); },
-                [&] {
-                  return [this, &Kernel, Later = What,
-                          Bytes = What.Arguments.str(),
-                          Slots = What.Slots.vec()]() mutable {
-                    Later.Arguments = Bytes;
-                    Later.Slots = Slots;
-                    return Stream->launch(Kernel, Later);
-                  };
-                },
-                [&] {
-                  keepProgram(Kernel.getProgram());
-                  LastHostWrite = Enqueued.load();
-                });
+void GenericQueueTy::forget(RecentLaunch &Old) {
+  if (std::exchange(Old.Key, 0))
+    keepProgram(Old.Kernel->getProgram(), Old.Number);
+}
+
+void GenericQueueTy::forgetLaunches() {
+  if (!Programs.empty())
+    for (RecentLaunch &Old : Recent)
+      forget(Old);
+}
+
+Error GenericQueueTy::launch(GenericKernelTy &Kernel, const Launch &What,
+                             const LaunchRequest *Request) {
+  GenericProgramTy &Program = Kernel.getProgram();
+  auto MakeLater = [&] {
+    return [&Kernel, Shape = What, Bytes = What.Arguments.str(),
+            Slots = What.Slots.vec()](StreamTy &On) {
+      return On.launch(Kernel, {Shape.Groups, Shape.GroupSize,
+                                Shape.LocalMemory, Bytes, Slots});
+    };
+  };
+  return submit(
+      [&](StreamTy &On) { return On.launch(Kernel, What); }, MakeLater,
+      [&](uint64_t Number) {
+        LastHostWrite.store(Number, std::memory_order_release);
+        if (!keepProgram(Program, Number) || !Request || !Backlog.empty())
+          return;
+
+        RecentLaunch &Same = Recent[Request->Key % Recent.size()];
+        forget(Same);
+        if (!Stream->getTraits().Synchronous && !Stream->getTraits().RunsOnHost)
+          Same = {Request->Key, Request->Sizes, &Program.getReleased(),
+                  &Kernel,      Number,         What};
+      },
+      [&](Recording &Into) {
+        Into.keep(Program.shared_from_this());
+        Into.use(What);
+        Into.add(MakeLater());
+        return Error::success();
+      });
 }
 
 Error GenericQueueTy::copy(void *To, const void *From, size_t Size,
-                           bool WritesHost, std::shared_ptr<void> Hold) {
-  auto Copy = [=, this] { return Stream->copy(To, From, Size); };
+                           bool WritesHost, StagingBuffer Hold) {
+  auto Copy = [=](StreamTy &On) { return On.copy(To, From, Size); };
   return submit(
       Copy, [&] { return Copy; },
-      [&] {
-        if (Hold)
-          Kept.push_back({Enqueued, std::move(Hold)});
+      [&](uint64_t Number) {
+        if (Hold.get())
+          Kept.push({Number, nullptr, std::move(Hold)});
         if (WritesHost)
-          LastHostWrite = Enqueued.load();
+          LastHostWrite.store(Number, std::memory_order_release);
+      },
+      [&](Recording &Into) {
+        if (Hold.get())
+          Into.keep(std::make_shared<StagingBuffer>(std::move(Hold)));
+        Into.use(To);
+        Into.use(From);
+        Into.add(Copy);
+        return Error::success();
       });
 }
 
 Error GenericQueueTy::copyRect(const RectCopy &Rect) {
-  auto Copy = [this, Rect] { return Stream->copyRect(Rect); };
+  auto Copy = [Rect](StreamTy &On) { return On.copyRect(Rect); };
   return submit(
-      Copy, [&] { return Copy; }, [&] { LastHostWrite = Enqueued.load(); });
+      Copy, [&] { return Copy; },
+      [&](uint64_t Number) { LastHostWrite = Number; },
+      [&](Recording &Into) {
+        Into.use(Rect.To.Ptr);
+        Into.use(Rect.From.Ptr);
+        Into.add(Copy);
+        return Error::success();
+      });
 }
 
 Error GenericQueueTy::fill(void *To, StringRef Pattern, size_t Size) {
-  return submit([&] { return Stream->fill(To, Pattern, Size); },
-                [&] {
-                  return [this, To, Copy = Pattern.str(), Size] {
-                    return Stream->fill(To, Copy, Size);
-                  };
-                },
-                [] {});
+  auto MakeLater = [&] {
+    return [To, Copy = Pattern.str(), Size](StreamTy &On) {
+      return On.fill(To, Copy, Size);
+    };
+  };
+  return submit([&](StreamTy &On) { return On.fill(To, Pattern, Size); },
+                MakeLater, [](uint64_t) {},
+                [&](Recording &Into) {
+                  Into.use(To);
+                  Into.add(MakeLater());
+                  return Error::success();
+                });
+}
+
+Error GenericQueueTy::replay(const std::shared_ptr<Recording> &Recorded) {
+  if (&Recorded->getDevice() != &Device)
+    return makeError(OL_ERRC_INVALID_DEVICE,
+                     "the recording was made on another device");
+  if (Error Err = Recorded->checkMemory())
+    return Err;
+
+  auto Replay = [Raw = Recorded.get()](StreamTy &On) {
+    return Raw->replay(On);
+  };
+  return submit(
+      Replay, [&] { return Replay; },
+      [&](uint64_t Number) {
+        LastHostWrite = Number;
+        if (!Kept.empty() && Kept.back().Object == Recorded)
+          Kept.back().Number = Number;
+        else
+          Kept.push({Number, Recorded});
+      },
+      [&](Recording &Into) {
+        Into.append(Recorded);
+        return Error::success();
+      });
+}
+
+Error GenericQueueTy::beginRecording() {
+  Lock Held(Mutex);
+  if (Error Err = checkUsable())
+    return Err;
+  forgetLaunches();
+  Recorder = std::make_shared<Recording>(Device);
+  IsRecording = true;
+  return Error::success();
+}
+
+Expected<std::shared_ptr<Recording>> GenericQueueTy::endRecording() {
+  Lock Held(Mutex);
+  std::shared_ptr<Recording> Recorded = std::move(Recorder);
+  IsRecording = false;
+  Held.unlock();
+  if (!Recorded)
+    return makeError(OL_ERRC_INVALID_QUEUE, "the queue is not recording");
+  if (Error Err = Recorded->checkMemory())
+    return Err;
+  if (Error Err = Recorded->finish())
+    return Err;
+  return Recorded;
+}
+
+void GenericQueueTy::cancelRecording() {
+  if (!IsRecording)
+    return;
+  // Dropped last, as it may hold the last share of a program.
+  std::shared_ptr<Recording> Cancelled;
+  Lock Held(Mutex);
+  Cancelled = std::move(Recorder);
+  IsRecording = false;
 }
 
 Error GenericQueueTy::runOnHost(unique_function<Error()> Task) {
   getLast();
   Lock Held(Mutex);
-  if (Failed)
-    return Failed->toError();
-  defer({std::move(Task), /*OnHost=*/true});
+  if (Error Err = checkUsable())
+    return Err;
+  defer({[Run = std::move(Task)](StreamTy &) mutable { return Run(); },
+         /*OnHost=*/true});
   LastHostWrite = Enqueued.load();
   return Error::success();
 }
@@ -172,6 +297,8 @@ Error GenericQueueTy::launchHostFunction(ol_host_function_cb_t Callback,
 }
 
 Error GenericQueueTy::waitEvent(const GenericEventTy &Event) {
+  if (IsRecording)
+    return makeRecordingError();
   GenericQueueTy &Other = *Event.Queue;
   std::shared_ptr<SignalTy> Signal;
   {
@@ -188,20 +315,21 @@ Error GenericQueueTy::waitEvent(const GenericEventTy &Event) {
       return Event.Queue->statusOf(Event.Number);
     });
 
-  auto Wait = [this, Raw = Signal.get()] { return Stream->wait(*Raw); };
+  auto Wait = [Raw = Signal.get()](StreamTy &On) { return On.wait(*Raw); };
   return submit(
       Wait, [&] { return Wait; },
-      [&] {
-        Kept.push_back({Enqueued, std::move(Signal)});
-        LastHostWrite = Enqueued.load();
-      });
+      [&](uint64_t Number) {
+        Kept.push({Number, std::move(Signal)});
+        LastHostWrite = Number;
+      },
+      [](Recording &) { return makeRecordingError(); });
 }
 
 Expected<GenericEventTy> GenericQueueTy::createEvent() {
   getLast();
   Lock Held(Mutex);
-  if (Failed)
-    return Failed->toError();
+  if (Error Err = checkUsable())
+    return Err;
   if (!Backlog.empty())
     Backlog.back().WantsCheckpoint = true;
   else if (Error Err = addCheckpoint())
@@ -215,8 +343,8 @@ Expected<void *> GenericQueueTy::share() {
   Lock Held(Mutex);
   if (!awaitBacklog(Held, Enqueued, std::nullopt))
     return makeHostFunctionError();
-  if (Failed)
-    return Failed->toError();
+  if (Error Err = checkUsable())
+    return Err;
   Shared = true;
   return Stream->share();
 }
@@ -225,10 +353,8 @@ uint64_t GenericQueueTy::getLast() {
   if (!Shared)
     return Enqueued;
   Lock Held(Mutex);
-  if (Backlog.empty() && !Failed) {
-    countCommand();
-    ++Started;
-  }
+  if (Backlog.empty() && !Failed)
+    Started = countCommand();
   return Enqueued;
 }
 
@@ -250,7 +376,7 @@ void GenericQueueTy::work() {
     bool Skip = Failed.has_value();
     if (Next.OnHost)
       Held.unlock();
-    Error Err = Skip ? Error::success() : Next.Run();
+    Error Err = Skip ? Error::success() : Next.Run(*Stream);
     Next.Run = nullptr;
     if (Next.OnHost)
       Held.lock();
@@ -285,7 +411,7 @@ Error GenericQueueTy::addCheckpoint() {
   Expected<std::shared_ptr<SignalTy>> Signal = Stream->signal();
   if (!Signal)
     return Signal.takeError();
-  Checkpoints.push_back({Started, std::move(*Signal)});
+  Checkpoints.push({Started, std::move(*Signal)});
   return Error::success();
 }
 
@@ -294,7 +420,7 @@ void GenericQueueTy::complete(uint64_t Number) {
     Completed = Number;
   // The signal right behind the last finished command may still be on its way.
   while (!Checkpoints.empty() && Checkpoints.front().Number < Completed)
-    Checkpoints.pop_front();
+    Checkpoints.pop();
 }
 
 void GenericQueueTy::fail(Error Err) {
@@ -304,6 +430,7 @@ void GenericQueueTy::fail(Error Err) {
   if (!Failed) {
     Failed = std::move(What);
     LastGood = Completed;
+    forgetLaunches();
   }
   // Nothing more can be learnt from the stream, and nobody may wait for ever.
   Completed = Started;
@@ -366,15 +493,31 @@ bool GenericQueueTy::awaitBacklog(Lock &Held, uint64_t Number, Deadline Limit) {
 }
 
 void GenericQueueTy::unlockAndRelease(Lock &Held) {
-  SmallVector<std::shared_ptr<void>, 8> Released;
-  for (; !Kept.empty() && Kept.front().Number <= Completed; Kept.pop_front())
-    Released.push_back(std::move(Kept.front().Object));
+  for (RecentLaunch &Old : Recent)
+    if (Old.Key && Old.Number <= Completed)
+      forget(Old);
+    else if (Old.Key)
+      keepProgram(Old.Kernel->getProgram(), Old.Number);
+
+  SmallVector<Needed, PollInterval> Released;
   erase_if(Programs, [&](Numbered<GenericProgramTy> &Used) {
     if (Used.Number <= Completed)
-      Released.push_back(std::move(Used.Object));
+      Released.push_back({0, std::move(Used.Object)});
     return !Used.Object;
   });
+  while (!Kept.empty() && Kept.front().Number <= Completed) {
+    Released.push_back(Kept.pop());
+    if (Released.size() == Released.capacity()) {
+      Held.unlock();
+      Released.clear();
+      Held.lock();
+    }
+  }
   Held.unlock();
+}
+
+Error GenericQueueTy::synchronize() {
+  return IsRecording ? makeRecordingError() : synchronize(getLast());
 }
 
 Error GenericQueueTy::synchronize(uint64_t Number) {

@@ -17,7 +17,7 @@ HostRegistry::RangeMap::iterator HostRegistry::findOverlap(const void *Ptr,
 }
 
 bool HostRegistry::overlaps(const void *Ptr, size_t Size) {
-  std::lock_guard Lock(Mutex);
+  std::lock_guard Lock(RangesLock.forReading());
   return findOverlap(Ptr, Size) != Ranges.end();
 }
 
@@ -49,6 +49,7 @@ Error HostRegistry::add(void *Ptr, size_t Size) {
       return Pinned.takeError();
     Pin = std::move(*Pinned);
   }
+  std::lock_guard Adding(RangesLock);
   Ranges[Begin] = {Begin + Size, 1, std::move(Pin)};
   return Error::success();
 }
@@ -66,8 +67,11 @@ Error HostRegistry::remove(void *Ptr) {
     return makeError(OL_ERRC_INVALID_ARGUMENT, formatAddress(Ptr) +
                                                    " is not registered with '" +
                                                    Device.getName() + "'");
-  if (--It->second.Users == 0)
-    Ranges.erase(It);
+  if (--It->second.Users)
+    return Error::success();
+  It->second.Pin.reset();
+  std::lock_guard Removing(RangesLock);
+  Ranges.erase(It);
   return Error::success();
 }
 

@@ -21,17 +21,18 @@ void MemoryManager::removePool(MemoryPool &Pool) {
   std::erase(Pools, &Pool);
 }
 
-void MemoryManager::trimPools() {
-  // All of them: kinds, and even devices, can share the physical memory.
+void MemoryManager::trim(const GenericDeviceTy *Device) {
+  Tracker.sweep();
+  flush();
   std::lock_guard Lock(PoolsMutex);
   for (MemoryPool *Pool : Pools)
-    Pool->trim();
+    if (!Device || Device == &Pool->getDevice())
+      Pool->trim();
 }
 
+/// For a request that the pool had nothing at hand for.
 Expected<MemoryChunk> MemoryManager::take(MemoryPool &Pool, size_t Size,
                                           size_t Alignment) {
-  if (std::optional<MemoryChunk> Chunk = Pool.takeCached(Size, Alignment))
-    return *Chunk;
   reclaim();
   if (HeldBytes > MaxHeldBytes)
     flush();
@@ -42,9 +43,8 @@ Expected<MemoryChunk> MemoryManager::take(MemoryPool &Pool, size_t Size,
   if (Why.Code != OL_ERRC_OUT_OF_RESOURCES)
     return Why.toError();
 
-  Tracker.sweep();
-  flush();
-  trimPools();
+  // All pools: kinds, and even devices, can share the physical memory.
+  trim();
   return Pool.take(Size, Alignment);
 }
 
@@ -54,43 +54,62 @@ Expected<void *> MemoryManager::allocate(GenericDeviceTy &Device,
   Expected<MemoryPool &> Pool = Device.getPool(Kind);
   if (!Pool)
     return Pool.takeError();
-  Expected<MemoryChunk> Chunk = take(*Pool, Size, Alignment);
+  std::optional<MemoryChunk> Chunk = Pool->takeCached(Size, Alignment);
   if (!Chunk)
-    return addContext("cannot allocate " + Twine(Size) + " bytes on '" +
-                          Device.getName() + "'",
-                      Chunk.takeError());
-  Chunk->Block->Sizes[Chunk->Index] = Size;
+    if (Error Err = take(*Pool, Size, Alignment).moveInto(Chunk))
+      return addContext("cannot allocate " + Twine(Size) + " bytes on '" +
+                            Device.getName() + "'",
+                        std::move(Err));
+  Chunk->Block->Sizes[Chunk->Index].store(Size, std::memory_order_release);
   return Chunk->getAddress();
 }
 
-Expected<std::shared_ptr<char>>
-MemoryManager::allocateStaging(GenericDeviceTy &Device, size_t Size) {
+Expected<StagingBuffer> MemoryManager::allocateStaging(GenericDeviceTy &Device,
+                                                       size_t Size) {
   MemoryPool &Pool = Device.getStagingPool();
-  Expected<MemoryChunk> Chunk = take(Pool, Size, 0);
+  std::optional<MemoryChunk> Chunk = Pool.takeCached(Size, 0);
   if (!Chunk)
-    return addContext("cannot allocate a staging buffer", Chunk.takeError());
-  return std::shared_ptr<char>(
-      Chunk->getAddress(),
-      [&Pool, Taken = *Chunk](char *) { Pool.giveBack(Taken); });
+    if (Error Err = take(Pool, Size, 0).moveInto(Chunk))
+      return addContext("cannot allocate a staging buffer", std::move(Err));
+  return StagingBuffer(*Chunk);
 }
 
 Error MemoryManager::free(void *Ptr) {
   Expected<MemoryChunk> Chunk = Map.claim(Ptr);
   if (!Chunk)
     return Chunk.takeError();
-  Fence LastUse = Tracker.takeFence();
-  if (LastUse.isEmpty()) {
+  if (!Tracker.mayBeBusy()) {
     Chunk->Block->Pool->giveBack(*Chunk);
-  } else {
-    std::lock_guard Lock(PendingMutex);
-    Pending.push_back({*Chunk, std::move(LastUse)});
-    HeldBytes += Chunk->Block->ChunkSize;
+    return Error::success();
   }
-  reclaim();
+  HeldBytes += Chunk->Block->ChunkSize;
+  if (MemoryPool::isPooled(*Chunk)) {
+    auto &Shard = Unfenced.own();
+    std::lock_guard Lock(Shard);
+    Shard.Value.push_back(*Chunk);
+  } else {
+    fence(*Chunk);
+    reclaim();
+  }
   return Error::success();
 }
 
+void MemoryManager::fence(ArrayRef<MemoryChunk> Also) {
+  PendingFree New{SmallVector<MemoryChunk, 1>(Also)};
+  for (auto &Shard : Unfenced) {
+    std::lock_guard Lock(Shard);
+    llvm::append_range(New.Chunks, Shard.Value);
+    Shard.Value.clear();
+  }
+  if (New.Chunks.empty())
+    return;
+  New.LastUse = Tracker.takeFence();
+  std::lock_guard Lock(PendingMutex);
+  Pending.push(std::move(New));
+}
+
 void MemoryManager::flush() {
+  fence();
   Fence Last;
   if (std::lock_guard Lock(PendingMutex); !Pending.empty())
     Last = Pending.back().LastUse;
@@ -99,28 +118,28 @@ void MemoryManager::flush() {
 }
 
 void MemoryManager::reclaimHeld(bool Force) {
+  fence();
   // Fences are dropped unlocked, as that can free a queue.
-  SmallVector<Fence, 4> Passed;
-  SmallVector<MemoryChunk> Ready;
+  SmallVector<PendingFree, 4> Passed;
   std::unique_lock Lock(PendingMutex);
   // A later fence includes what is left of an earlier one, so they pass in
   // order.
-  for (; !Pending.empty() && Pending.front().LastUse.isPast();
-       Pending.pop_front()) {
-    auto &[Chunk, LastUse] = Pending.front();
-    Passed.push_back(std::move(LastUse));
-    if (MemoryPool::isPooled(Chunk))
-      Ready.push_back(Chunk);
-    else
-      Parked.push_back(Chunk);
-  }
+  while (!Pending.empty() && Pending.front().LastUse.isPast())
+    for (MemoryChunk Chunk : Passed.emplace_back(Pending.pop()).Chunks) {
+      size_t Size = Chunk.Block->ChunkSize;
+      if (Chunk.Block->Pool->tryKeep(Chunk))
+        HeldBytes -= Size;
+      else
+        Parked.push_back(Chunk);
+    }
   bool AnyParked = !Parked.empty();
   Lock.unlock();
+  if (!AnyParked || (!Force && !Tracker.takeFence().isPast()))
+    return;
 
-  if (AnyParked && (Force || Tracker.takeFence().isPast())) {
-    std::lock_guard Again(PendingMutex);
-    llvm::append_range(Ready, std::exchange(Parked, {}));
-  }
+  Lock.lock();
+  std::vector<MemoryChunk> Ready = std::exchange(Parked, {});
+  Lock.unlock();
   for (MemoryChunk Chunk : Ready) {
     HeldBytes -= Chunk.Block->ChunkSize;
     Chunk.Block->Pool->giveBack(Chunk);

@@ -38,23 +38,48 @@ size_t MemoryPool::getChunkSize(size_t Size, size_t Alignment) const {
       {Size, Alignment, Options.SplitBlocks ? MinChunkSize : BlockAlignment}));
 }
 
-std::vector<MemoryChunk> &MemoryPool::getFreeList(size_t ChunkSize) {
-  return FreeLists[Log2_64(ChunkSize)];
+/// Needs the shard's lock.
+template <typename ListsT>
+static std::vector<MemoryChunk> &getList(std::unique_ptr<ListsT> &Lists,
+                                         size_t ChunkSize) {
+  if (!Lists) [[unlikely]]
+    Lists = std::make_unique<ListsT>();
+  return (*Lists)[countr_zero(ChunkSize)];
 }
 
 std::optional<MemoryChunk> MemoryPool::takeCached(size_t Size,
                                                   size_t Alignment) {
   size_t ChunkSize = getChunkSize(Size, Alignment);
   if (!ChunkSize)
-    return std::nullopt;
-  std::lock_guard Lock(Mutex);
-  std::vector<MemoryChunk> &Free = getFreeList(ChunkSize);
-  if (Free.empty())
-    return std::nullopt;
-  MemoryChunk Chunk = Free.back();
-  Free.pop_back();
-  ++static_cast<Block *>(Chunk.Block)->ChunksInUse;
-  return Chunk;
+    return takeLarge(Size, Alignment);
+  MemoryChunk Chunk;
+  auto TakeFrom = [&](auto &Shard) {
+    std::lock_guard Lock(Shard);
+    if (!Shard.Value || getList(Shard.Value, ChunkSize).empty())
+      return false;
+    Chunk = getList(Shard.Value, ChunkSize).back();
+    getList(Shard.Value, ChunkSize).pop_back();
+    return true;
+  };
+  if (TakeFrom(Free.own()) || any_of(Free, TakeFrom))
+    return Chunk;
+  return std::nullopt;
+}
+
+std::optional<MemoryChunk> MemoryPool::takeLarge(size_t Size,
+                                                 size_t Alignment) {
+  std::lock_guard Lock(LargeLock);
+  auto It = partition_point(
+      Large, [&](IdleBlock Idle) { return Idle.Which->ChunkSize < Size; });
+  // A quarter may go to waste.
+  for (; It != Large.end() && It->Which->ChunkSize - Size <= Size / 4; ++It)
+    if (MemoryBlock *Found = It->Which;
+        !Alignment || uintptr_t(Found->Base) % Alignment == 0) {
+      LargeBytes -= Found->ChunkSize;
+      Large.erase(It);
+      return MemoryChunk{Found, 0};
+    }
+  return std::nullopt;
 }
 
 Expected<MemoryChunk> MemoryPool::take(size_t Size, size_t Alignment) {
@@ -90,7 +115,7 @@ Expected<MemoryChunk> MemoryPool::addBlock(size_t ChunkSize, size_t Chunks,
   auto New = std::make_unique<Block>(
       MemoryBlock{&Device, Kind, this, Base, ChunkSize,
                   std::vector<std::atomic<size_t>>(Chunks)},
-      std::move(*Storage), Pooled, 1);
+      std::move(*Storage), Pooled);
   MemoryChunk First{New.get(), 0};
 
   std::lock_guard Lock(Mutex);
@@ -99,41 +124,84 @@ Expected<MemoryChunk> MemoryPool::addBlock(size_t ChunkSize, size_t Chunks,
   if (Pooled)
     PooledBytes += First.Block->getSize();
   for (size_t I = Chunks - 1; I > 0; --I)
-    getFreeList(ChunkSize).push_back({First.Block, I});
+    tryKeep({First.Block, I});
   return First;
 }
 
-std::unique_ptr<MemoryPool::Block> MemoryPool::removeBlock(MemoryBlock &Which) {
+void MemoryPool::freeBlock(MemoryBlock &Which) {
+  // Dropped last, without the mutex: freeing can block.
+  std::unique_ptr<Block> Removed;
+  std::lock_guard Lock(Mutex);
   Manager.getMap().remove(Which);
-  std::unique_ptr<Block> Removed = std::move(Blocks[&Which]);
+  Removed = std::move(Blocks[&Which]);
   Blocks.erase(&Which);
   if (Removed->Pooled)
     PooledBytes -= Which.getSize();
-  return Removed;
+}
+
+bool MemoryPool::isWorthKeeping(const MemoryBlock &Which) const {
+  return Which.ChunkSize > Options.MaxChunkSize &&
+         Which.ChunkSize <= Options.LargeCapacity;
+}
+
+bool MemoryPool::tryKeep(MemoryChunk Chunk) {
+  size_t Size = Chunk.Block->ChunkSize;
+  if (isPooled(Chunk)) {
+    auto &Shard = Free.own();
+    std::lock_guard Lock(Shard);
+    getList(Shard.Value, Size).push_back(Chunk);
+    return true;
+  }
+  std::lock_guard Lock(LargeLock);
+  if (!isWorthKeeping(*Chunk.Block) ||
+      LargeBytes + Size > Options.LargeCapacity)
+    return false;
+  Large.insert(
+      partition_point(
+          Large, [&](IdleBlock Idle) { return Idle.Which->ChunkSize < Size; }),
+      {Chunk.Block, ++LargeClock});
+  LargeBytes += Size;
+  return true;
 }
 
 void MemoryPool::giveBack(MemoryChunk Chunk) {
-  std::unique_ptr<Block> Removed;
-  std::lock_guard Lock(Mutex);
-  auto &Owner = static_cast<Block &>(*Chunk.Block);
-  --Owner.ChunksInUse;
-  if (Owner.Pooled)
-    getFreeList(Owner.ChunkSize).push_back(Chunk);
-  else
-    Removed = removeBlock(Owner);
+  while (!tryKeep(Chunk)) {
+    if (!isWorthKeeping(*Chunk.Block))
+      return freeBlock(*Chunk.Block);
+    shrinkLarge(Options.LargeCapacity - Chunk.Block->ChunkSize);
+  }
+}
+
+void MemoryPool::shrinkLarge(size_t Bytes) {
+  for (std::unique_lock Lock(LargeLock); LargeBytes > Bytes; Lock.lock()) {
+    auto Oldest = min_element(
+        Large, [](IdleBlock A, IdleBlock B) { return A.Since < B.Since; });
+    MemoryBlock &Which = *Oldest->Which;
+    LargeBytes -= Which.ChunkSize;
+    Large.erase(Oldest);
+    Lock.unlock();
+    freeBlock(Which);
+  }
 }
 
 void MemoryPool::trim() {
-  std::vector<std::unique_ptr<Block>> Removed;
-  std::lock_guard Lock(Mutex);
-  for (std::vector<MemoryChunk> &Free : FreeLists)
-    std::erase_if(Free, [&](MemoryChunk Chunk) {
-      if (static_cast<Block *>(Chunk.Block)->ChunksInUse)
-        return false;
-      if (Chunk.Index == 0)
-        Removed.push_back(removeBlock(*Chunk.Block));
-      return true;
-    });
+  shrinkLarge(0);
+  DenseMap<MemoryBlock *, SmallVector<size_t, 4>> Unused;
+  for (auto &Shard : Free) {
+    Shard.lock();
+    std::unique_ptr<FreeLists> Lists = std::move(Shard.Value);
+    Shard.unlock();
+    if (Lists)
+      for (const std::vector<MemoryChunk> &List : *Lists)
+        for (MemoryChunk Chunk : List)
+          Unused[Chunk.Block].push_back(Chunk.Index);
+  }
+  for (auto &[Which, Indices] : Unused)
+    if (Indices.size() == Which->Sizes.size())
+      freeBlock(*Which);
+    else
+      for (size_t Index : Indices)
+        tryKeep({Which, Index});
 }
 
 } // namespace offload

@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Transfer.h"
+#include "CopyPipeline.h"
 
 #include "MemoryManager.h"
 
@@ -76,19 +77,33 @@ bool shouldStage(GenericDeviceTy &Device, const Place &Host, size_t Size) {
          !Device.getHostRegistry().overlaps(Host.Ptr, Size);
 }
 
+/// The pipeline that should make this copy, if any.
+CopyPipeline *findPipeline(const Place &To, const Place &From, size_t Size) {
+  const auto &[Host, Other] =
+      To.Pageable ? std::tie(To, From) : std::tie(From, To);
+  CopyPipeline *Pipeline =
+      Host.Pageable && Other.Owner ? Other.Owner->getPipeline() : nullptr;
+  return Pipeline && Pipeline->suits(Size) &&
+                 !Other.Owner->getHostRegistry().overlaps(Host.Ptr, Size)
+             ? Pipeline
+             : nullptr;
+}
+
 /// The queue's device can reach both ends.
 Error enqueueCopy(GenericQueueTy &Queue, const Place &To, const Place &From,
                   size_t Size) {
   GenericDeviceTy &Device = Queue.getDevice();
   // Staging reads the source now, so no earlier command may still write it.
-  if (!To.Owner || Queue.mayWriteHost() || !shouldStage(Device, From, Size))
+  if (!To.Owner || Queue.mayWriteHost() || Queue.isRecording() ||
+      !shouldStage(Device, From, Size))
     return Queue.copy(To.Ptr, From.Ptr, Size, /*WritesHost=*/!To.Owner);
-  Expected<std::shared_ptr<char>> Staging =
+  Expected<StagingBuffer> Staging =
       Device.getMemory().allocateStaging(Device, Size);
   if (!Staging)
     return Staging.takeError();
   std::memcpy(Staging->get(), From.Ptr, Size);
-  return Queue.copy(To.Ptr, Staging->get(), Size, false, *Staging);
+  char *Pinned = Staging->get();
+  return Queue.copy(To.Ptr, Pinned, Size, false, std::move(*Staging));
 }
 
 /// Copies from a device's memory through a staging buffer, piece by piece.
@@ -99,6 +114,8 @@ Error copyNow(const Place &To, const Place &From, size_t Size) {
     std::memcpy(To.Ptr, From.Ptr, Size);
     return Error::success();
   }
+  if (CopyPipeline *Pipeline = findPipeline(To, From, Size))
+    return Pipeline->copy(To.Ptr, From.Ptr, Size, /*ToDevice=*/From.Pageable);
   if (From.Owner && shouldStage(*From.Owner, To, Size))
     return relay(To, From, Size);
   if (GenericDeviceTy *Device = findCopier(To, From))
@@ -109,9 +126,8 @@ Error copyNow(const Place &To, const Place &From, size_t Size) {
 }
 
 Error relay(const Place &To, const Place &From, size_t Size) {
-  Expected<std::shared_ptr<char>> Staging =
-      From.Owner->getMemory().allocateStaging(*From.Owner,
-                                              std::min(Size, RelaySize));
+  Expected<StagingBuffer> Staging = From.Owner->getMemory().allocateStaging(
+      *From.Owner, std::min(Size, RelaySize));
   if (!Staging)
     return Staging.takeError();
   Place Middle{Staging->get(), nullptr, false};
@@ -139,12 +155,13 @@ Error fillByCopies(GenericQueueTy &Queue, char *To, StringRef Pattern,
                    size_t Size) {
   GenericDeviceTy &Device = Queue.getDevice();
   size_t Done = std::min<size_t>(Size, alignTo(FillSeedSize, Pattern.size()));
-  Expected<std::shared_ptr<char>> Seed =
+  Expected<StagingBuffer> Seed =
       Device.getMemory().allocateStaging(Device, Done);
   if (!Seed)
     return Seed.takeError();
-  repeatPattern(Seed->get(), Pattern, Done);
-  if (Error Err = Queue.copy(To, Seed->get(), Done, true, *Seed))
+  char *Pinned = Seed->get();
+  repeatPattern(Pinned, Pattern, Done);
+  if (Error Err = Queue.copy(To, Pinned, Done, true, std::move(*Seed)))
     return Err;
   for (; Done < Size; Done *= 2)
     if (Error Err =
@@ -180,7 +197,8 @@ Error copyMemory(GenericQueueTy *Queue, void *ToPtr, GenericDeviceTy &ToDevice,
 
   if (!Queue)
     return copyNow(*To, *From, Size);
-  if (canCopy(Queue->getDevice(), *To, *From))
+  if (canCopy(Queue->getDevice(), *To, *From) &&
+      (Queue->isRecording() || !findPipeline(*To, *From, Size)))
     return enqueueCopy(*Queue, *To, *From, Size);
   return Queue->runOnHost(
       [To = *To, From = *From, Size] { return copyNow(To, From, Size); });

@@ -72,17 +72,22 @@ public:
   }
 
 private:
-  Expected<std::unique_ptr<StreamTy>> createStream() override {
+  Expected<std::unique_ptr<StreamTy>> createStream(bool) override {
     return std::make_unique<HostStream>();
   }
   Error checkImage(const DeviceImage &Image) override {
     return HostProgram::check(*this, Image);
   }
   Expected<std::shared_ptr<GenericProgramTy>>
-  loadImage(const DeviceImage &Image) override {
+  loadImage(const DeviceImage &Image, const ProgramOptions &Options) override {
+    if (!Options.Kernels.empty())
+      return makeError(
+          OL_ERRC_UNSUPPORTED,
+          "host images are built already, and take no options for kernels");
     return HostProgram::load(*this, Image);
   }
 
+  // No large blocks are kept: the C library does that.
   MemoryPool Pools[OL_ALLOC_TYPE_LAST] = {
       {*this, OL_ALLOC_TYPE_HOST, {}, allocateBlock},
       {*this, OL_ALLOC_TYPE_DEVICE, {}, allocateBlock},

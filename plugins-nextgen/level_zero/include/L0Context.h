@@ -30,6 +30,8 @@ public:
                                        : describe(Call, Result);
   }
 
+  /// Makes the driver's context, on first use. Call this before get().
+  Error activate() { return Active ? Error::success() : activateOnce(); }
   ze_context_handle_t get() const { return Handle; }
   bool hasApi(unsigned Minor) const { return ApiVersion >= (1U << 16 | Minor); }
   bool hasExtension(StringRef Name) const { return Extensions.contains(Name); }
@@ -52,19 +54,27 @@ public:
   }
   void allowIndirectAccess(ze_kernel_indirect_access_flags_t Kind) {
     IndirectAccess |= Kind;
+    advanceEpoch();
   }
+  /// It changes when those do, or what an address means to the driver.
+  uint64_t getEpoch() const { return Epoch; }
+  void advanceEpoch() { ++Epoch; }
 
   const L0Api Api;
   const ze_driver_handle_t Driver;
   const L0Options Options;
   /// Cleared if the driver turns out to lack what its version promises.
   std::atomic<bool> HasOneCallLaunch = false;
+  /// Whether an argument that has not changed need not be set again. Cleared
+  /// when others get the context: they allocate and free without our knowing.
+  std::atomic<bool> KeepsKernelState = Options.KeepKernelState;
   L0HostPins Pins{*this};
 
 private:
   L0Context(const L0Api &Api, ze_driver_handle_t Driver, L0Options Options)
       : Api(Api), Driver(Driver), Options(std::move(Options)) {}
 
+  Error activateOnce();
   Error describe(const char *Call, ze_result_t Result) const;
   void *findAddress(const char *Name) const;
 
@@ -72,6 +82,9 @@ private:
   ze_driver_properties_t Properties{ZE_STRUCTURE_TYPE_DRIVER_PROPERTIES};
   llvm::StringSet<> Extensions;
   L0Handle<ze_context_handle_t> Handle;
+  std::mutex ActivationMutex;
+  std::atomic<bool> Active = false;
+  std::atomic<uint64_t> Epoch = 1;
   /// Program-scope variables are device memory, whatever else is allocated.
   std::atomic<ze_kernel_indirect_access_flags_t> IndirectAccess =
       ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE;

@@ -26,13 +26,13 @@ public:
 
   ol_device_type_t getType() const override;
   bool supports(olx_feature_t Feature) const override;
-  olx_native_device_t getNativeHandles() const override {
-    return {sizeof(olx_native_device_t), Context->Driver, get(),
-            Context->get()};
-  }
+  Expected<olx_native_device_t> getNativeHandles() override;
   void *findNativeFunction(const char *Name) const override {
     return Context->Api.find(Name);
   }
+
+  Expected<std::unique_ptr<BatchTy>>
+  createBatch(const BatchTy::Source &Commands) override;
 
   Expected<MemoryPool &> getPool(ol_alloc_type_t Kind) override;
   MemoryPool &getStagingPool() override { return Memory.getStagingPool(); }
@@ -44,13 +44,13 @@ public:
   }
 
 private:
-  Expected<std::unique_ptr<StreamTy>> createStream() override;
+  Expected<std::unique_ptr<StreamTy>> createStream(bool ForCopies) override;
   Error checkImage(const DeviceImage &Image) override {
     return L0Program::check(*this, Image);
   }
   Expected<std::shared_ptr<GenericProgramTy>>
-  loadImage(const DeviceImage &Image) override {
-    return L0Program::load(*this, Image);
+  loadImage(const DeviceImage &Image, const ProgramOptions &Options) override {
+    return L0Program::load(*this, Image, Options);
   }
   void describe(unsigned Number);
   void describeArithmetic();

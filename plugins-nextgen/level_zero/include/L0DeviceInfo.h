@@ -30,6 +30,8 @@ struct L0DeviceInfo {
   /// The first queue group that runs kernels.
   ze_command_queue_group_properties_t ComputeGroup;
   uint32_t ComputeOrdinal;
+  /// The main copy engine's group, or else the same.
+  uint32_t CopyOrdinal;
   /// Zero where the driver does not tell.
   ze_device_vector_width_properties_ext_t Vectors;
   uint32_t IPVersion;

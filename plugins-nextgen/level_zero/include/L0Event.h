@@ -4,6 +4,7 @@
 #ifndef OFFLOAD_L0EVENT_H
 #define OFFLOAD_L0EVENT_H
 
+#include "Fifo.h"
 #include "L0Context.h"
 #include "Stream.h"
 
@@ -24,6 +25,8 @@ public:
 
   ze_event_handle_t get() const { return Handle; }
   Expected<bool> poll(bool Block) override;
+  /// For its only owner, to use it again.
+  Error reset();
 
 private:
   L0EventPool &Pool;
@@ -51,6 +54,19 @@ private:
   std::vector<L0Handle<ze_event_handle_t>> Events;
   /// These still need their reset.
   std::vector<ze_event_handle_t> Returned;
+};
+
+/// The events that one list has had, which it uses again without a lock or an
+/// allocation. Not thread-safe.
+class L0EventRing {
+public:
+  explicit L0EventRing(L0EventPool &Pool) : Pool(Pool) {}
+
+  Expected<std::shared_ptr<L0Event>> acquire();
+
+private:
+  L0EventPool &Pool;
+  Fifo<std::shared_ptr<L0Event>> Events;
 };
 
 /// Turns the result of a timed wait into whether the wait is over.

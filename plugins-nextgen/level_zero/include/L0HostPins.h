@@ -5,6 +5,7 @@
 #define OFFLOAD_L0HOSTPINS_H
 
 #include "L0Api.h"
+#include "Locks.h"
 
 #include <atomic>
 #include <map>
@@ -48,7 +49,7 @@ private:
   /// Held across driver calls, and never taken by a queue.
   std::mutex ChangeMutex;
   /// Also needed to add or remove an entry; enough to read the ranges.
-  std::mutex MapMutex;
+  ReadMostlyLock MapMutex;
   std::map<uintptr_t, Mapping> Mappings;
   std::atomic<bool> EverUsed = false;
 };

@@ -1,4 +1,4 @@
-//===- L0Kernel.h - A Level Zero kernel -------------------------*- C++ -*-===//
+//===- L0Kernel.h - A kernel and its launch state ---------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #ifndef OFFLOAD_L0KERNEL_H
@@ -11,36 +11,73 @@
 namespace offload {
 
 class L0Device;
+class L0Queue;
 
 class L0Kernel final : public GenericKernelTy {
 public:
+  /// Where a launch goes. \p Done and \p After may be null.
+  struct Target {
+    ze_command_list_handle_t List;
+    ze_event_handle_t Done = nullptr;
+    ze_event_handle_t *After = nullptr;
+  };
+
   /// \p Layout is null for native code without SPIR-V; else it must outlive the
   /// kernel.
   L0Kernel(GenericProgramTy &Program, ze_module_handle_t Module, StringRef Name,
            const KernelLayout *Layout);
+  ~L0Kernel() override;
 
-  /// Appends a checked launch. \p Done and \p After may be null.
-  Error append(ze_command_list_handle_t List, const Launch &What,
-               ze_event_handle_t Done, ze_event_handle_t *After);
+  /// Appends a checked launch. Each list keeps a \p Lane, at first 0, which
+  /// moves on when two lists meet in a kernel.
+  Error append(Target To, unsigned &Lane, const Launch &What);
 
 private:
-  Error create() override;
+  friend class L0Queue;
 
+  /// The driver keeps arguments and sizes in a handle until the append, so
+  /// threads that launch at once need one each.
+  struct Instance {
+    InlineMutex Mutex;
+    std::atomic<bool> OneCall = false;
+    L0Handle<ze_kernel_handle_t> Handle;
+    /// That of the context, when the rest was right.
+    std::atomic<uint64_t> Epoch = 0;
+    ze_kernel_indirect_access_flags_t IndirectAccess = 0;
+
+    /// For the launch in one call: pointers to the arguments, and into what.
+    SmallVector<void *, 8> Pointers;
+    const char *PointersBase = nullptr;
+    const ArgumentSlot *PointersSlots = nullptr;
+
+    /// For the other: what the handle holds. Empty or zero where not known.
+    std::vector<std::string> Arguments;
+    ol_dimensions_t GroupSize{};
+  };
+
+  Error create() override;
   Error unpack(Launch &Packed) const override;
   Error checkSlots(ArrayRef<ArgumentSlot> Slots) const override;
   Expected<uint32_t> suggestGroupSize() override;
-  Error setState(const Launch &What);
+
+  Error addInstance(unsigned Lane);
+  /// Returns it locked.
+  Expected<Instance *> awaitInstance(unsigned &Lane);
+  Error refresh(Instance &Own);
+  static void pointAt(Instance &Own, const Launch &What);
+  Error appendInOneCall(Instance &Own, Target To, const Launch &What);
+  Error recover(ze_result_t Result, Instance &Own,
+                ze_command_list_handle_t List, ze_event_handle_t Done,
+                ze_event_handle_t *After, const Launch &What);
+  Error appendStepwise(Instance &Own, Target To, const Launch &What);
+  Error setArgument(Instance &Own, unsigned Index, const Launch &What);
 
   L0Device &Device;
   L0Context &Context;
   ze_module_handle_t Module;
   const KernelLayout *Layout;
-  L0Handle<ze_kernel_handle_t> Handle;
-
-  /// The driver keeps arguments and sizes in the handle until the append.
-  std::mutex Mutex;
-  ze_kernel_indirect_access_flags_t IndirectAccess = 0;
-  std::vector<void *> ArgumentPointers;
+  /// By lane; each is made on first use.
+  std::array<std::atomic<Instance *>, NumShards> Instances{};
 };
 
 } // namespace offload

@@ -5,7 +5,7 @@
 #define OFFLOAD_L0MODULE_H
 
 #include "DeviceImage.h"
-#include "L0Context.h"
+#include "L0DeviceInfo.h"
 #include "SPIRVInterface.h"
 
 namespace offload {
@@ -15,9 +15,11 @@ struct L0Module {
   /// Parses the SPIR-V of \p Part, if it has any.
   static Expected<std::optional<SPIRVInterface>>
   inspect(const DeviceImage::Part &Part);
-  static Expected<L0Module> build(L0Context &Context, ze_device_handle_t Device,
+  static Expected<L0Module> build(L0Context &Context,
+                                  const L0DeviceInfo &Device,
                                   const DeviceImage &Image,
-                                  const DeviceImage::Part &Part);
+                                  const DeviceImage::Part &Part,
+                                  const ProgramOptions &Options);
   static Error link(L0Context &Context,
                     llvm::MutableArrayRef<ze_module_handle_t> Modules);
 

@@ -23,7 +23,8 @@ class L0Program final : public GenericProgramTy {
 public:
   static Error check(L0Device &Device, const DeviceImage &Image);
   static Expected<std::shared_ptr<GenericProgramTy>>
-  load(L0Device &Device, const DeviceImage &Image);
+  load(L0Device &Device, const DeviceImage &Image,
+       const ProgramOptions &Options);
 
   explicit L0Program(L0Device &Device);
   ~L0Program() override;

@@ -6,18 +6,22 @@
 
 #include "L0Event.h"
 
-#include <deque>
-
 namespace offload {
 
 class L0Device;
+class L0Kernel;
 
-/// The stream under a Level Zero device's queue: one immediate list on the
-/// compute engine. Where the driver cannot keep a list in order, each command
-/// signals an event that the next one waits for.
+/// The stream under a Level Zero device's queue: one immediate list. Where the
+/// driver cannot keep a list in order, each command signals an event that the
+/// next one waits for.
 class L0Queue final : public StreamTy {
 public:
-  static Expected<std::unique_ptr<StreamTy>> create(L0Device &Device);
+  /// On the compute engine or, \p ForCopies, on a copy engine if there is one.
+  static Expected<std::unique_ptr<StreamTy>> create(L0Device &Device,
+                                                    bool ForCopies);
+  /// A regular list with these commands, closed, which is of use only to run().
+  static Expected<std::unique_ptr<L0Queue>>
+  record(L0Device &Device, const BatchTy::Source &Commands);
   ~L0Queue() override;
 
   Error launch(GenericKernelTy &Kernel, const Launch &What) override;
@@ -28,21 +32,28 @@ public:
   Error wait(SignalTy &Signal) override;
   Expected<bool> poll(bool Block) override;
   Expected<void *> share() override;
+  /// Appends a list from record(), and returns the event of its end. Null if
+  /// the driver cannot do that.
+  Expected<std::shared_ptr<L0Event>> run(const L0Queue &Recorded);
 
 private:
   explicit L0Queue(L0Device &Device);
 
   template <typename AppendFn> Error append(AppendFn Append);
+  Error launchSlowly(L0Kernel &Kernel, const Launch &What);
   Error trimChain();
   /// Keeps what others append to an unordered list apart from our commands.
   Error separate();
 
-  L0Device &Device;
   L0Context &Context;
   bool InOrder = false;
   bool Shared = false;
+  bool Regular = false;
+  /// See L0Kernel::append.
+  unsigned Lane = 0;
+  L0EventRing Events;
   /// The events of the commands that may be unfinished, oldest first.
-  std::deque<std::shared_ptr<L0Event>> Chain;
+  Fifo<std::shared_ptr<L0Event>> Chain;
   L0Handle<ze_command_list_handle_t> List;
 };
 

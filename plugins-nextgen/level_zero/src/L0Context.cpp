@@ -30,15 +30,26 @@ L0Context::create(const L0Api &Api, ze_driver_handle_t Driver,
     Context.Extensions.insert(
         {Extension.name, strnlen(Extension.name, sizeof(Extension.name))});
 
-  ze_context_desc_t Desc{ZE_STRUCTURE_TYPE_CONTEXT_DESC};
-  ze_context_handle_t Raw = nullptr;
-  if (Error Err = L0_CALL(Context, zeContextCreate, Driver, &Desc, &Raw))
-    return Err;
-  Context.Handle = {Raw, Api.zeContextDestroy};
+  if (!Options.LazyStart)
+    if (Error Err = Context.activate())
+      return Err;
   Context.HasOneCallLaunch =
       Context.hasApi(14) && Api.zeCommandListAppendLaunchKernelWithArguments;
   Context.Pins.probe();
   return Result;
+}
+
+Error L0Context::activateOnce() {
+  std::lock_guard Lock(ActivationMutex);
+  if (Active)
+    return Error::success();
+  ze_context_desc_t Desc{ZE_STRUCTURE_TYPE_CONTEXT_DESC};
+  ze_context_handle_t Raw = nullptr;
+  if (Error Err = L0_CALL(*this, zeContextCreate, Driver, &Desc, &Raw))
+    return Err;
+  Handle = {Raw, Api.zeContextDestroy};
+  Active = true;
+  return Error::success();
 }
 
 Error L0Context::describe(const char *Call, ze_result_t Result) const {
@@ -82,6 +93,7 @@ std::string L0Context::getDriverVersion() const {
 // With indirect access, a driver counts every running kernel as a user of every
 // allocation, even of one that the kernel cannot know.
 void L0Context::free(void *Ptr) {
+  advanceEpoch();
   if (Api.zeMemFreeExt && hasExtension(ZE_MEMORY_FREE_POLICIES_EXT_NAME)) {
     ze_memory_free_ext_desc_t Desc{
         ZE_STRUCTURE_TYPE_MEMORY_FREE_EXT_DESC, nullptr,

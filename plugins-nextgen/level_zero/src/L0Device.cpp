@@ -2,6 +2,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "L0Device.h"
+#include "CopyPipeline.h"
+#include "L0Batch.h"
 
 #include "L0Queue.h"
 
@@ -22,6 +24,11 @@ L0Device::L0Device(MemoryManager &Manager, std::shared_ptr<L0Context> Shared,
             {C.maxGroupCountX, C.maxGroupCountY, C.maxGroupCountZ},
             C.maxSharedLocalMemory};
   describe(Number);
+  // An integrated GPU reads the host's memory where it is.
+  if (const L0Options &Options = Context->Options;
+      Properties.isDiscrete() && Options.CopyThreads)
+    Pipeline = std::make_unique<CopyPipeline>(*this, Options.CopyThreads,
+                                              Options.CopyThreshold);
 }
 
 ol_device_type_t L0Device::getType() const {
@@ -86,8 +93,21 @@ bool L0Device::canAccess(GenericDeviceTy &Other) {
   return It->second;
 }
 
-Expected<std::unique_ptr<StreamTy>> L0Device::createStream() {
-  return L0Queue::create(*this);
+Expected<std::unique_ptr<StreamTy>> L0Device::createStream(bool ForCopies) {
+  return L0Queue::create(*this, ForCopies);
+}
+
+Expected<std::unique_ptr<BatchTy>>
+L0Device::createBatch(const BatchTy::Source &Commands) {
+  return L0Batch::create(*this, Commands);
+}
+
+Expected<olx_native_device_t> L0Device::getNativeHandles() {
+  if (Error Err = Context->activate())
+    return Err;
+  Context->KeepsKernelState = false;
+  return olx_native_device_t{sizeof(olx_native_device_t), Context->Driver,
+                             get(), Context->get()};
 }
 
 static std::string formatUUID(const ze_device_uuid_t &UUID) {

@@ -44,7 +44,16 @@ static Error queryLists(L0Context &Context, L0DeviceInfo &Info) {
   if (Group == Groups.end())
     return makeError(OL_ERRC_UNSUPPORTED, "it has no engine that runs kernels");
   Info.ComputeGroup = *Group;
-  Info.ComputeOrdinal = Group - Groups.begin();
+  Info.CopyOrdinal = Info.ComputeOrdinal = Group - Groups.begin();
+  // A group of several copy engines serves the links between tiles and cards.
+  uint32_t Fewest = UINT32_MAX;
+  for (auto [Ordinal, Other] : llvm::enumerate(Groups))
+    if (Other.flags & ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COPY &&
+        !(Other.flags & ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE) &&
+        Other.numQueues && Other.numQueues < Fewest) {
+      Fewest = Other.numQueues;
+      Info.CopyOrdinal = Ordinal;
+    }
   return Error::success();
 }
 

@@ -6,6 +6,7 @@
 namespace offload {
 
 static constexpr uint32_t EventsPerPool = 256;
+static constexpr size_t MaxRingLength = 4096;
 
 Expected<bool> checkWait(const L0Context &Context, const char *Call,
                          ze_result_t Result) {
@@ -33,6 +34,11 @@ Expected<bool> L0Event::poll(bool Block) {
       SeenSignalled = true;
   }
   return true;
+}
+
+Error L0Event::reset() {
+  SeenSignalled = false;
+  return L0_CALL(Pool.Context, zeEventHostReset, Handle);
 }
 
 Expected<ze_event_handle_t> L0EventPool::createEvent() {
@@ -70,6 +76,24 @@ Expected<std::shared_ptr<L0Event>> L0EventPool::acquire() {
       return Err;
   }
   return std::make_shared<L0Event>(*this, Event);
+}
+
+Expected<std::shared_ptr<L0Event>> L0EventRing::acquire() {
+  // Events are let go of roughly in order, so only the oldest is looked at.
+  // Taking a share also orders us after the owners that have let go.
+  if (!Events.empty() && std::shared_ptr(Events.front()).use_count() == 2) {
+    Events.push(Events.pop());
+    if (Error Err = Events.back()->reset())
+      return Err;
+    return Events.back();
+  }
+  // One that is held for long goes back to the pool by itself.
+  if (Events.size() >= MaxRingLength)
+    Events.pop();
+  Expected<std::shared_ptr<L0Event>> New = Pool.acquire();
+  if (New)
+    Events.push(*New);
+  return New;
 }
 
 } // namespace offload

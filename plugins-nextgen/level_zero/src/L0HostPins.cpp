@@ -44,6 +44,8 @@ Expected<std::shared_ptr<void>> L0HostPins::pin(void *Ptr, size_t Size) {
     return makeError(OL_ERRC_UNSUPPORTED,
                      "this Level Zero driver cannot map existing host memory; "
                      "allocate it with OL_ALLOC_TYPE_HOST instead");
+  if (Error Err = Context.activate())
+    return Err;
   // An import takes any range, and must be one piece: a kernel argument makes
   // only the import that it points into resident.
   const uintptr_t Page =
@@ -92,6 +94,7 @@ void L0HostPins::release(ArrayRef<uintptr_t> Begins) {
       Context.free(Ptr);
     } else {
       Context.WaitForKernels();
+      Context.advanceEpoch();
       Release(Context.Driver, Ptr);
     }
     std::lock_guard MapLock(MapMutex);
@@ -103,7 +106,7 @@ size_t L0HostPins::clip(const void *Ptr, size_t Size) {
   if (!EverUsed)
     return Size;
   auto At = uintptr_t(Ptr);
-  std::lock_guard Lock(MapMutex);
+  std::lock_guard Lock(MapMutex.forReading());
   auto After = Mappings.upper_bound(At);
   if (After != Mappings.begin() && std::prev(After)->second.End > At)
     return std::min(Size, std::prev(After)->second.End - At);

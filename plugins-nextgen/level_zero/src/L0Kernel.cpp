@@ -15,13 +15,32 @@ L0Kernel::L0Kernel(GenericProgramTy &Program, ze_module_handle_t Module,
       Device(static_cast<L0Device &>(Program.getDevice())),
       Context(Device.getContext()), Module(Module), Layout(Layout) {}
 
-Error L0Kernel::create() {
+L0Kernel::~L0Kernel() {
+  for (Instance *Own : Instances)
+    delete Own;
+}
+
+Error L0Kernel::addInstance(unsigned Lane) {
   ze_kernel_desc_t Desc{.stype = ZE_STRUCTURE_TYPE_KERNEL_DESC,
                         .pKernelName = getName().c_str()};
   ze_kernel_handle_t Raw = nullptr;
+  auto New = std::make_unique<Instance>();
   if (Error Err = L0_CALL(Context, zeKernelCreate, Module, &Desc, &Raw))
     return Err;
-  Handle = {Raw, Context.Api.zeKernelDestroy};
+  New->Handle = {Raw, Context.Api.zeKernelDestroy};
+  // Never empty: the driver wants an array even for no arguments.
+  New->Pointers.resize(Layout ? Layout->Parameters.size() + 1 : 1);
+  // Another thread may have been quicker.
+  if (Instance *None = nullptr;
+      Instances[Lane].compare_exchange_strong(None, New.get()))
+    std::ignore = New.release();
+  return Error::success();
+}
+
+Error L0Kernel::create() {
+  if (Error Err = addInstance(0))
+    return Err;
+  ze_kernel_handle_t Raw = Instances[0].load()->Handle;
 
   ze_kernel_properties_t Told{ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES};
   if (Error Err = L0_CALL(Context, zeKernelGetProperties, Raw, &Told))
@@ -44,8 +63,7 @@ Error L0Kernel::create() {
   static const KernelLayout NoParameters;
   if (!Layout && Told.numKernelArgs == 0)
     Layout = &NoParameters;
-  if (Layout)
-    ArgumentPointers.resize(Layout->Parameters.size());
+
   return Error::success();
 }
 
@@ -104,8 +122,9 @@ Error L0Kernel::unpack(Launch &Packed) const {
 Expected<uint32_t> L0Kernel::suggestGroupSize() {
   // For a large range that every likely size divides.
   uint32_t X = 0, Y = 0, Z = 0;
-  std::lock_guard Lock(Mutex);
-  if (Error Err = L0_CALL(Context, zeKernelSuggestGroupSize, Handle,
+  Instance &First = *Instances[0];
+  std::lock_guard Lock(First.Mutex);
+  if (Error Err = L0_CALL(Context, zeKernelSuggestGroupSize, First.Handle,
                           Info.MaxGroupSize << 12, 1, 1, &X, &Y, &Z))
     return Err;
   const L0DeviceInfo &Part = Device.getProperties();
@@ -114,64 +133,6 @@ Expected<uint32_t> L0Kernel::suggestGroupSize() {
     X = std::min(X, Part.Core.numEUsPerSubslice * Part.Core.numThreadsPerEU /
                         2 * Info.SubGroupSize);
   return std::max(X, 1U);
-}
-
-Error L0Kernel::setState(const Launch &What) {
-  for (auto [Index, Parameter] : enumerate(What.Slots)) {
-    StringRef Bytes = What.Arguments.substr(Parameter.Offset, Parameter.Size);
-    auto Set = [&](const void *Value) {
-      return Context.Api.zeKernelSetArgumentValue(
-          Handle, Index, Parameter.Size ? Parameter.Size : What.LocalMemory,
-          Value);
-    };
-    ze_result_t Result = Set(Parameter.IsLocal ? nullptr : Bytes.data());
-    // Intel's driver 22.43 takes a null pointer only as the lack of a value.
-    if (Result == ZE_RESULT_ERROR_INVALID_ARGUMENT &&
-        Bytes.count('\0') == sizeof(void *) && Bytes.size() == sizeof(void *))
-      Result = Set(nullptr);
-    if (Error Err = Context.check("zeKernelSetArgumentValue", Result))
-      return addContext("argument " + Twine(Index + 1) + " of '" + getName() +
-                            "'",
-                        std::move(Err));
-  }
-  return L0_CALL(Context, zeKernelSetGroupSize, Handle, What.GroupSize.x,
-                 What.GroupSize.y, What.GroupSize.z);
-}
-
-Error L0Kernel::append(ze_command_list_handle_t List, const Launch &What,
-                       ze_event_handle_t Done, ze_event_handle_t *After) {
-  std::lock_guard Lock(Mutex);
-  if (auto Wanted = Context.getIndirectAccess(); Wanted != IndirectAccess) {
-    if (Error Err = L0_CALL(Context, zeKernelSetIndirectAccess, Handle, Wanted))
-      return Err;
-    IndirectAccess = Wanted;
-  }
-
-  ze_group_count_t Groups{What.Groups.x, What.Groups.y, What.Groups.z};
-  // That call takes no sizes: it would read past an unchecked argument, and the
-  // specification does not say how it sizes local memory.
-  if (Context.HasOneCallLaunch && Layout && Layout->Obstacle.empty() &&
-      !Layout->LocalParameters) {
-    for (auto [Pointer, Parameter] : zip(ArgumentPointers, What.Slots))
-      Pointer = const_cast<char *>(What.Arguments.data()) + Parameter.Offset;
-    void *None = nullptr;
-    ze_result_t Result =
-        Context.Api.zeCommandListAppendLaunchKernelWithArguments(
-            List, Handle, Groups,
-            {What.GroupSize.x, What.GroupSize.y, What.GroupSize.z},
-            ArgumentPointers.empty() ? &None : ArgumentPointers.data(), nullptr,
-            Done, After != nullptr, After);
-    if (Result != ZE_RESULT_ERROR_UNSUPPORTED_FEATURE &&
-        Result != ZE_RESULT_ERROR_UNSUPPORTED_VERSION)
-      return Context.check("zeCommandListAppendLaunchKernelWithArguments",
-                           Result);
-    Context.HasOneCallLaunch = false;
-  }
-
-  if (Error Err = setState(What))
-    return Err;
-  return L0_CALL(Context, zeCommandListAppendLaunchKernel, List, Handle,
-                 &Groups, Done, After != nullptr, After);
 }
 
 } // namespace offload

@@ -26,6 +26,10 @@ L0Memory::L0Memory(L0Device &Device)
 
 MemoryPool L0Memory::makePool(ol_alloc_type_t Kind) {
   PoolOptions Options = Context.Options.Pools[Kind];
+  // By default an eighth of the memory, so that other programs keep their room.
+  Options.LargeCapacity = Context.Options.LargePools[Kind].value_or(
+      std::min<uint64_t>(Device.getProperties().MemorySize / 8,
+                         uint64_t(Kind == OL_ALLOC_TYPE_DEVICE ? 4 : 1) << 30));
   // Unless host and device may use a shared allocation at once, two buffers in
   // one block would be tied to the same side.
   if (Kind == OL_ALLOC_TYPE_MANAGED)
@@ -43,6 +47,9 @@ Expected<std::shared_ptr<void>> L0Memory::allocate(ol_alloc_type_t Kind,
   const L0DeviceInfo &Info = Device.getProperties();
   if (Size >= AbsurdSize)
     return makeError(OL_ERRC_OUT_OF_RESOURCES, "that is more than any memory");
+
+  if (Error Err = Context.activate())
+    return Err;
 
   ze_relaxed_allocation_limits_exp_desc_t Relaxed{
       ZE_STRUCTURE_TYPE_RELAXED_ALLOCATION_LIMITS_EXP_DESC, nullptr,
@@ -71,6 +78,7 @@ Expected<std::shared_ptr<void>> L0Memory::allocate(ol_alloc_type_t Kind,
     return Why.toError();
   }
   std::shared_ptr<void> Block(Ptr, [this](void *Raw) { Context.free(Raw); });
+  Context.advanceEpoch();
 
   if (Kind != OL_ALLOC_TYPE_DEVICE)
     return Block;

@@ -6,6 +6,8 @@
 #include "support/Environment.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/GlobPattern.h"
+#include "llvm/Support/Threading.h"
 
 using namespace llvm;
 
@@ -20,6 +22,7 @@ Error readPools(const char *Name, L0Options &Options) {
   if (expectedToOptional(env::readBool(Name, true)) == false) {
     for (PoolOptions &Pool : Options.Pools)
       Pool.MaxChunkSize = 0;
+    fill(Options.LargePools, 0);
     return Error::success();
   }
 
@@ -53,9 +56,83 @@ Error readPools(const char *Name, L0Options &Options) {
     ++Field;
   }
   const std::optional<PoolOptions> &All = Given[OL_ALLOC_TYPE_LAST];
-  for (auto [Pool, Own] : zip_first(Options.Pools, Given))
-    Pool = All.value_or(Own.value_or(Pool));
+  for (auto [Pool, Large, Own] :
+       zip_first(Options.Pools, Options.LargePools, Given))
+    if (All || Own) {
+      Pool = All ? *All : *Own;
+      // Whoever sizes a pool means that as its limit.
+      Large = 0;
+    }
   return Error::success();
+}
+
+Error readLargePools(const char *Name, L0Options &Options) {
+  Expected<uint64_t> Size = env::readSize(Name, 0, MiB);
+  if (Size && !env::read(Name).empty())
+    fill(Options.LargePools, *Size);
+  return Size.takeError();
+}
+
+template <size_t L0Options::*Size>
+Error readMiB(const char *Name, L0Options &Options) {
+  return env::readSize(Name, Options.*Size, MiB).moveInto(Options.*Size);
+}
+
+Error readCopyThreads(const char *Name, L0Options &Options) {
+  StringRef Value = env::read(Name);
+  if (Value.empty()) {
+    // Fewer than four do not beat a driver's own copy.
+    unsigned Cores = hardware_concurrency().compute_thread_count();
+    Options.CopyThreads = Cores < 4 ? 0 : std::min(Cores, 8U);
+  } else if (expectedToOptional(env::readBool(Name)) != false &&
+             (Value.getAsInteger(10, Options.CopyThreads) ||
+              Options.CopyThreads > 64)) {
+    return env::refuse(Name, "off, or a number up to 64");
+  }
+  return Error::success();
+}
+
+/// Takes a list of [pattern=]value.
+Error readForKernels(const char *Name, L0Options &Options, StringRef Values,
+                     function_ref<bool(StringRef, KernelOptions &)> Parse) {
+  if (env::read(Name).empty())
+    return Error::success();
+  for (StringRef Item : split(env::read(Name), ',')) {
+    auto [Pattern, Value] =
+        Item.contains('=') ? Item.rsplit('=') : std::pair(StringRef("*"), Item);
+    KernelOptions &New = Options.Kernels.emplace_back(Pattern.trim().str());
+    if (New.Pattern.empty() || !Parse(Value.trim(), New) ||
+        errorToBool(GlobPattern::create(New.Pattern).takeError()))
+      return env::refuse(Name, Values + ", or a list of pattern=value");
+  }
+  return Error::success();
+}
+
+Error readSubGroupSizes(const char *Name, L0Options &Options) {
+  return readForKernels(Name, Options, "a power of two",
+                        [](StringRef Value, KernelOptions &Into) {
+                          return !Value.getAsInteger(10, Into.SubGroupSize) &&
+                                 isPowerOf2_32(Into.SubGroupSize);
+                        });
+}
+
+Error readRegisterFiles(const char *Name, L0Options &Options) {
+  // In the order of olx_register_file_t.
+  static constexpr StringLiteral Modes[] = {"default", "small", "large",
+                                            "auto"};
+  return readForKernels(Name, Options, "default, small, large or auto",
+                        [](StringRef Value, KernelOptions &Into) {
+                          const StringLiteral *Mode =
+                              find(Modes, Value.lower());
+                          Into.RegisterFile = olx_register_file_t(Mode - Modes);
+                          return Mode != std::end(Modes);
+                        });
+}
+
+Error readFastMath(const char *Name, L0Options &Options) {
+  if (env::read(Name).empty() || env::read(Name).equals_insensitive("auto"))
+    return Error::success();
+  return env::readBool(Name).moveInto(Options.FastMath);
 }
 
 template <bool L0Options::*Flag>
@@ -117,6 +194,7 @@ constexpr struct {
 } Settings[] = {
     {"LIBOFFLOAD_LEVEL_ZERO_DRIVER", readDriver},
     {"LIBOFFLOAD_LEVEL_ZERO_LOADER", readText<&L0Options::Loader>},
+    {"LIBOFFLOAD_LEVEL_ZERO_SYSTEM_ROOT", readText<&L0Options::SystemRoot>},
     {"LIBOFFLOAD_LEVEL_ZERO_SHOW_BUILD_LOG",
      readFlag<&L0Options::ShowBuildLog>},
     {"LIBOFFLOAD_LEVEL_ZERO_USE_COPY_OFFLOAD_HINT",
@@ -125,6 +203,21 @@ constexpr struct {
     {"LIBOMPTARGET_LEVEL_ZERO_COMPILATION_OPTIONS",
      readText<&L0Options::CompilationOptions>},
     {"LIBOMPTARGET_LEVEL_ZERO_MEMORY_POOL", readPools},
+    // After the last, which it overrides.
+    {"LIBOFFLOAD_LEVEL_ZERO_LARGE_POOL_SIZE", readLargePools},
+    {"LIBOFFLOAD_LEVEL_ZERO_COPY_THREADS", readCopyThreads},
+    {"LIBOFFLOAD_LEVEL_ZERO_COPY_THRESHOLD",
+     readMiB<&L0Options::CopyThreshold>},
+    {"LIBOFFLOAD_LEVEL_ZERO_CACHE", readFlag<&L0Options::UseCache>},
+    {"LIBOFFLOAD_LEVEL_ZERO_CACHE_DIR", readText<&L0Options::CacheFolder>},
+    {"LIBOFFLOAD_LEVEL_ZERO_CACHE_SIZE", readMiB<&L0Options::CacheSize>},
+    {"LIBOFFLOAD_LEVEL_ZERO_SUB_GROUP_SIZE", readSubGroupSizes},
+    {"LIBOFFLOAD_LEVEL_ZERO_REGISTER_FILE", readRegisterFiles},
+    {"LIBOFFLOAD_LEVEL_ZERO_FAST_MATH", readFastMath},
+    {"LIBOFFLOAD_LEVEL_ZERO_KEEP_KERNEL_STATE",
+     readFlag<&L0Options::KeepKernelState>},
+    {"LIBOFFLOAD_LEVEL_ZERO_REPLAY_LISTS", readFlag<&L0Options::ReplayLists>},
+    {"LIBOFFLOAD_LEVEL_ZERO_LAZY_START", readFlag<&L0Options::LazyStart>},
     {"LIBOMPTARGET_LEVEL_ZERO_STAGING_BUFFER_SIZE", readStagingLimit},
     {"INTEL_ENABLE_OFFLOAD_ANNOTATIONS", readAnnotations},
     {"ZET_ENABLE_PROGRAM_DEBUGGING", readDebugging},
@@ -137,6 +230,9 @@ Expected<L0Options> L0Options::read() {
   for (const auto &Setting : Settings)
     if (Error Err = Setting.Read(Setting.Name, Options))
       return Failure::take(std::move(Err), OL_ERRC_INVALID_VALUE).toError();
+  if (Options.UseCache && Options.CacheSize)
+    Options.Cache =
+        std::make_shared<ModuleCache>(Options.CacheFolder, Options.CacheSize);
   return Options;
 }
 

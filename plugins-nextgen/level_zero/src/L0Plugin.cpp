@@ -3,6 +3,7 @@
 
 #include "GenericPlugin.h"
 #include "L0Device.h"
+#include "L0Diagnosis.h"
 #include "MemoryManager.h"
 
 #include <climits>
@@ -53,19 +54,25 @@ private:
     std::string Path;
     const char *Title;
     const char *IfAbsent;
-    const char *IfNoDriver;
+    const char *IfTooOld;
     const char *(*Explain)(const L0Api &) = nullptr;
   };
 
-  void search(const Source &Where);
+  void diagnose() override;
+  /// Returns whether the library can be used.
+  bool search(const Source &Where);
   Error addDriver(const L0Api &Api, ze_driver_handle_t Driver);
   bool hasGPU() const;
-  void note(olx_reason_kind_t Kind, const Twine &Text) {
-    Reasons.push_back({Kind, Text.str()});
+  void note(olx_reason_kind_t Kind, const Twine &Cause,
+            const Twine &Remedy = "") {
+    Reasons.emplace_back(Kind, Cause, Remedy);
   }
 
   const L0Options Options;
   std::vector<Candidate> Found;
+  bool HasSystemGPU = false;
+  /// Each could be used, and offered nothing.
+  bool LoaderIsEmpty = false, BundledIsEmpty = false;
 };
 
 bool L0Plugin::hasGPU() const {
@@ -90,9 +97,9 @@ Error L0Plugin::addDriver(const L0Api &Api, ze_driver_handle_t Driver) {
       }))
     return Err;
   if (Handles.empty())
-    note(OLX_REASON_NO_DEVICE,
-         "Level Zero driver " + Context.getDriverVersion() +
-             " offers no device; if ZE_AFFINITY_MASK is set, it may hide them");
+    note(OLX_REASON_NO_DEVICE, "Level Zero driver " +
+                                   Context.getDriverVersion() +
+                                   " offers no device");
 
   size_t FromOthers = Found.size();
   for (ze_device_handle_t Handle : Handles) {
@@ -117,14 +124,17 @@ Error L0Plugin::addDriver(const L0Api &Api, ze_driver_handle_t Driver) {
   return Error::success();
 }
 
-void L0Plugin::search(const Source &Where) {
+bool L0Plugin::search(const Source &Where) {
   Expected<L0Api> Api = L0Api::open(Where.Path);
   if (!Api) {
     Failure Why = Failure::take(Api.takeError());
-    bool Absent = Why.Code == OL_ERRC_NOT_FOUND;
-    return note(Absent ? OLX_REASON_NO_LIBRARY : OLX_REASON_MISSING_FUNCTION,
-                Twine(Where.Title) + " cannot be used: " + Why.Text + "; " +
-                    Where.IfAbsent);
+    if (Why.Code == OL_ERRC_NOT_FOUND)
+      Reasons.push_back(
+          explainLibrary(Where.Title, Where.Path, Why.Text, Where.IfAbsent));
+    else
+      note(OLX_REASON_MISSING_FUNCTION,
+           Twine(Where.Title) + " is too old: " + Why.Text, Where.IfTooOld);
+    return false;
   }
 
   // zeInitDrivers would miss drivers that predate it, and may not be mixed with
@@ -140,16 +150,36 @@ void L0Plugin::search(const Source &Where) {
                                  ? Error::success()
                                  : makeL0Error("zeDriverGet", Result);
                     });
-  if (Err || Drivers.empty())
-    return note(OLX_REASON_NO_DRIVER,
-                Twine(Where.Title) + " found nothing to drive" +
-                    (Err ? " (" + toString(std::move(Err)) + ")" : "") +
-                    Where.IfNoDriver);
+  if (Err || Drivers.empty()) {
+    note(OLX_REASON_NO_DRIVER,
+         Twine(Where.Title) + " found nothing to drive" +
+             (Err ? " (" + toString(std::move(Err)) + ")" : ""));
+    return true;
+  }
 
   for (ze_driver_handle_t Driver : Drivers)
     if (Error Failed = addDriver(*Api, Driver))
       note(OLX_REASON_SETUP_FAILED, "a Level Zero driver cannot be used: " +
                                         toString(std::move(Failed)));
+  return true;
+}
+
+void L0Plugin::diagnose() {
+  // What stands in for the GPU comes after why that is missing.
+  auto Outcome = find_if(Reasons, [](const MissingDeviceReason &Reason) {
+    return Reason.Kind == OLX_REASON_FALLBACK;
+  });
+  size_t Fallback = Outcome - Reasons.begin(), Known = Reasons.size();
+  if ((LoaderIsEmpty && checkDriverLibraries(Reasons)) || BundledIsEmpty)
+    checkAffinityMask(Reasons);
+  if (Options.Driver != L0Options::Bundled)
+    checkIntelGPUs(Options.SystemRoot, !HasSystemGPU, Reasons);
+  std::rotate(Reasons.begin() + Fallback, Reasons.begin() + Known,
+              Reasons.end());
+  // Such as a driver for neural processors.
+  for (MissingDeviceReason &Reason : Reasons)
+    if (HasSystemGPU && Reason.Kind == OLX_REASON_NO_DEVICE)
+      Reason.IsFault = false;
 }
 
 void L0Plugin::discover() {
@@ -157,22 +187,28 @@ void L0Plugin::discover() {
     note(OLX_REASON_DISABLED, "the system's Level Zero drivers are not tried, "
                               "as LIBOFFLOAD_LEVEL_ZERO_DRIVER is 'bundled'");
   else
-    search({Options.Loader, "the Level Zero loader",
-            "for an Intel GPU, install the package libze1",
-            "; an Intel GPU needs the package intel-opencl-icd or "
-            "libze-intel-gpu1, and access to /dev/dri/renderD*"});
+    LoaderIsEmpty = search({Options.Loader, "the Level Zero loader",
+                            "for an Intel GPU, install the package libze1",
+                            "install version 1.8 or later"}) &&
+                    Found.empty();
 
+  HasSystemGPU = hasGPU();
   size_t FromSystem = Found.size();
-  if (!hasGPU() && Options.Driver == L0Options::System)
+  if (!HasSystemGPU && Options.Driver == L0Options::System)
     note(OLX_REASON_DISABLED, "the bundled driver does not stand in, as "
                               "LIBOFFLOAD_LEVEL_ZERO_DRIVER is 'system'");
-  else if (!hasGPU())
-    search({getBundledDriverPath(), "the bundled driver",
-            "it belongs beside libLLVMOffload", "", explainDriverFailure});
+  else if (const char *Place =
+               "the one of this release belongs beside libLLVMOffload";
+           !HasSystemGPU)
+    BundledIsEmpty = search({getBundledDriverPath(), "the bundled driver",
+                             Place, Place, explainDriverFailure}) &&
+                     Found.empty();
   if (Options.Driver == L0Options::Auto && Found.size() > FromSystem)
     note(OLX_REASON_FALLBACK,
          "no Level Zero driver of the system offers a GPU, so the bundled "
-         "driver stands in; LIBOFFLOAD_LEVEL_ZERO_DRIVER=system forbids that");
+         "driver stands in",
+         "set LIBOFFLOAD_LEVEL_ZERO_DRIVER to 'system' to forbid that, or to "
+         "'bundled' if you want it");
 
   // Discrete GPUs first and CPUs last, as programs tend to take the first.
   for (int Rank : {0, 1, 2})

@@ -20,6 +20,7 @@ L0Program::~L0Program() {
   withdraw();
   warnOnError(destruct());
   dropSymbols();
+  Context.advanceEpoch();
 }
 
 static Error checkFormat(L0Device &Device, const DeviceImage &Image) {
@@ -38,13 +39,14 @@ Error L0Program::check(L0Device &Device, const DeviceImage &Image) {
 }
 
 Expected<std::shared_ptr<GenericProgramTy>>
-L0Program::load(L0Device &Device, const DeviceImage &Image) {
+L0Program::load(L0Device &Device, const DeviceImage &Image,
+                const ProgramOptions &Options) {
   if (Error Err = checkFormat(Device, Image))
     return Err;
   auto Program = std::make_shared<L0Program>(Device);
   for (const DeviceImage::Part &Part : Image.Parts) {
-    Expected<L0Module> Module =
-        L0Module::build(Program->Context, Device.get(), Image, Part);
+    Expected<L0Module> Module = L0Module::build(
+        Program->Context, Device.getProperties(), Image, Part, Options);
     if (!Module)
       return Module.takeError();
     Program->Modules.push_back(std::move(*Module));

@@ -12,19 +12,33 @@ namespace offload {
 /// has the most, so that a queue that nobody waits for stays bounded.
 static constexpr size_t ChainPollLength = 64, MaxChainLength = 4096;
 
-L0Queue::L0Queue(L0Device &Device)
-    : Device(Device), Context(Device.getContext()) {}
+static bool refusesFlag(ze_result_t Result) {
+  return llvm::is_contained({ZE_RESULT_ERROR_INVALID_ENUMERATION,
+                             ZE_RESULT_ERROR_UNSUPPORTED_ENUMERATION,
+                             ZE_RESULT_ERROR_UNSUPPORTED_FEATURE,
+                             ZE_RESULT_ERROR_INVALID_ARGUMENT},
+                            Result);
+}
 
-Expected<std::unique_ptr<StreamTy>> L0Queue::create(L0Device &Device) {
+L0Queue::L0Queue(L0Device &Device)
+    : Context(Device.getContext()), Events(Device.getEvents()) {}
+
+Expected<std::unique_ptr<StreamTy>> L0Queue::create(L0Device &Device,
+                                                    bool ForCopies) {
   std::unique_ptr<L0Queue> Queue(new L0Queue(Device));
   L0Context &Context = Queue->Context;
   const L0Options &Options = Context.Options;
+  if (Error Err = Context.activate())
+    return Err;
+  const L0DeviceInfo &Info = Device.getProperties();
+  uint32_t Ordinal = ForCopies ? Info.CopyOrdinal : Info.ComputeOrdinal;
 
   // Best first. A driver, or an older validation layer above it, may refuse
   // what its API version promises.
   SmallVector<ze_command_queue_flags_t, 3> Choices;
   if (Context.hasApi(7) && Options.CommandMode != L0Options::EventChain) {
-    if (Context.hasApi(14) && Options.CopyOffloadHint)
+    if (Context.hasApi(14) && Options.CopyOffloadHint &&
+        Ordinal == Info.ComputeOrdinal)
       Choices.push_back(ZE_COMMAND_QUEUE_FLAG_IN_ORDER |
                         ZE_COMMAND_QUEUE_FLAG_COPY_OFFLOAD_HINT);
     Choices.push_back(ZE_COMMAND_QUEUE_FLAG_IN_ORDER);
@@ -32,7 +46,7 @@ Expected<std::unique_ptr<StreamTy>> L0Queue::create(L0Device &Device) {
   Choices.push_back(0);
 
   ze_command_queue_desc_t Desc{.stype = ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC,
-                               .ordinal = Device.getProperties().ComputeOrdinal,
+                               .ordinal = Ordinal,
                                .mode = ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS};
   ze_command_list_handle_t Raw = nullptr;
   ze_result_t Result = ZE_RESULT_SUCCESS;
@@ -40,11 +54,7 @@ Expected<std::unique_ptr<StreamTy>> L0Queue::create(L0Device &Device) {
     Desc.flags = Flags;
     Result = Context.Api.zeCommandListCreateImmediate(
         Context.get(), Device.get(), &Desc, &Raw);
-    if (!llvm::is_contained({ZE_RESULT_ERROR_INVALID_ENUMERATION,
-                             ZE_RESULT_ERROR_UNSUPPORTED_ENUMERATION,
-                             ZE_RESULT_ERROR_UNSUPPORTED_FEATURE,
-                             ZE_RESULT_ERROR_INVALID_ARGUMENT},
-                            Result))
+    if (!refusesFlag(Result))
       break;
   }
   if (Error Err = Context.check("zeCommandListCreateImmediate", Result))
@@ -57,23 +67,43 @@ Expected<std::unique_ptr<StreamTy>> L0Queue::create(L0Device &Device) {
   return Queue;
 }
 
+Expected<std::unique_ptr<L0Queue>>
+L0Queue::record(L0Device &Device, const BatchTy::Source &Commands) {
+  std::unique_ptr<L0Queue> Queue(new L0Queue(Device));
+  L0Context &Context = Queue->Context;
+  ze_command_list_desc_t Desc{ZE_STRUCTURE_TYPE_COMMAND_LIST_DESC, nullptr,
+                              Device.getProperties().ComputeOrdinal,
+                              ZE_COMMAND_LIST_FLAG_IN_ORDER};
+  ze_command_list_handle_t Raw = nullptr;
+  ze_result_t Result =
+      Context.Api.zeCommandListCreate(Context.get(), Device.get(), &Desc, &Raw);
+  if (refusesFlag(Result))
+    Result = ZE_RESULT_ERROR_UNSUPPORTED_FEATURE;
+  if (Error Err = Context.check("zeCommandListCreate", Result))
+    return Err;
+  Queue->List = {Raw, Context.Api.zeCommandListDestroy};
+  Queue->InOrder = Queue->Regular = true;
+  if (Error Err = Commands(*Queue))
+    return Err;
+  if (Error Err = L0_CALL(Context, zeCommandListClose, Raw))
+    return Err;
+  return Queue;
+}
+
 // Only an idle list may be destroyed. A failure has been reported before.
 L0Queue::~L0Queue() {
-  if (!List || (!InOrder && !Shared && Chain.empty()))
-    return;
-  if (Traits.CanPoll)
-    llvm::consumeError(poll(/*Block=*/true).takeError());
-  else if (auto Last = llvm::expectedToOptional(signal()))
-    llvm::consumeError((*Last)->poll(/*Block=*/true).takeError());
+  if (List && !Regular && (InOrder || Shared || !Chain.empty()))
+    drain();
 }
 
 Error L0Queue::trimChain() {
   // An event is free once the command that waits for it is complete.
   while (Chain.size() >= ChainPollLength) {
-    Expected<bool> Passed = Chain[1]->poll(Chain.size() >= MaxChainLength);
+    Expected<bool> Passed =
+        Chain.begin()[1]->poll(Chain.size() >= MaxChainLength);
     if (!Passed || !*Passed)
       return Passed.takeError();
-    Chain.pop_front();
+    Chain.pop();
   }
   return Error::success();
 }
@@ -100,20 +130,39 @@ template <typename AppendFn> Error L0Queue::append(AppendFn Append) {
     return Err;
   if (Error Err = separate())
     return Err;
-  Expected<std::shared_ptr<L0Event>> Done = Device.getEvents().acquire();
+  Expected<std::shared_ptr<L0Event>> Done = Events.acquire();
   if (!Done)
     return Done.takeError();
   ze_event_handle_t Previous = Chain.empty() ? nullptr : Chain.back()->get();
   if (Error Err = Append((*Done)->get(), Previous ? &Previous : nullptr))
     return Err;
-  Chain.push_back(std::move(*Done));
+  Chain.push(std::move(*Done));
   return separate();
 }
 
-Error L0Queue::launch(GenericKernelTy &Kernel, const Launch &What) {
+[[gnu::noinline]] Error L0Queue::launchSlowly(L0Kernel &Kernel,
+                                              const Launch &What) {
   return append([&](ze_event_handle_t Done, ze_event_handle_t *After) {
-    return static_cast<L0Kernel &>(Kernel).append(List, What, Done, After);
+    return Kernel.append({List, Done, After}, Lane, What);
   });
+}
+
+Expected<std::shared_ptr<L0Event>> L0Queue::run(const L0Queue &Recorded) {
+  if (!InOrder)
+    return nullptr;
+  Expected<std::shared_ptr<L0Event>> Done = Events.acquire();
+  if (!Done)
+    return Done;
+  ze_command_list_handle_t Raw = Recorded.List;
+  ze_result_t Result = Context.Api.zeCommandListImmediateAppendCommandListsExp(
+      List, 1, &Raw, (*Done)->get(), 0, nullptr);
+  if (Result == ZE_RESULT_ERROR_UNSUPPORTED_FEATURE ||
+      Result == ZE_RESULT_ERROR_UNSUPPORTED_VERSION)
+    return nullptr;
+  if (Error Err =
+          Context.check("zeCommandListImmediateAppendCommandListsExp", Result))
+    return Err;
+  return Done;
 }
 
 Error L0Queue::copy(void *To, const void *From, size_t Size) {
@@ -164,7 +213,7 @@ Error L0Queue::fill(void *To, StringRef Pattern, size_t Size) {
 Expected<std::shared_ptr<SignalTy>> L0Queue::signal() {
   if (!Chain.empty() && !Shared)
     return Chain.back();
-  Expected<std::shared_ptr<L0Event>> Event = Device.getEvents().acquire();
+  Expected<std::shared_ptr<L0Event>> Event = Events.acquire();
   if (!Event)
     return Event.takeError();
   ze_event_handle_t Done = (*Event)->get();

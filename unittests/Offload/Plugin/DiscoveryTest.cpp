@@ -235,6 +235,7 @@ TEST_F(DiscoveryTest, ADriverWithoutDevicesIsExplained) {
 }
 
 TEST_F(DiscoveryTest, AFailedContextIsExplainedAndTheNextInitWorks) {
+  set("LIBOFFLOAD_LEVEL_ZERO_LAZY_START", "off");
   int Calls = 0;
   SPY(zeContextCreate) = [&](auto... Args) {
     return Calls++ ? REAL(zeContextCreate)(Args...)

@@ -53,6 +53,7 @@ TEST_F(DriverCallTest, NoOptionalFunctionIsNeeded) {
         "zeDriverGetLastErrorDescription",
         "zeDeviceGetVectorWidthPropertiesExt", "zeMemFreeExt",
         "zeCommandListAppendLaunchKernelWithArguments",
+        "zeCommandListImmediateAppendCommandListsExp",
         "zeCommandListHostSynchronize"})
     hide(Name);
   launchTwice();
@@ -152,6 +153,7 @@ TEST_F(DriverCallTest, PooledMemoryNeedsNoDriverCallAndIsResident) {
 }
 
 TEST_F(DriverCallTest, ALargeBlockGoesBackOnlyWhenNoQueueIsBusy) {
+  set("LIBOFFLOAD_LEVEL_ZERO_LARGE_POOL_SIZE", "0");
   int Frees = 0;
   COUNT(zeMemFreeExt, Frees);
   start();
@@ -179,9 +181,10 @@ TEST_F(DriverCallTest, AListThatIsNeverIdleStillReturnsItsBuffers) {
   };
   start();
   void *Target = allocateBytes(30000);
-  for (int I = 0; I < 2000; ++I)
+  for (int I = 0; I < 4000; ++I)
     ASSERT_OK(olMemFill(Queue, Target, 3, "abc", 30000));
-  EXPECT_LT(Allocations, 200);
+  // However slow the device, 1024 are in flight at most, two in a block.
+  EXPECT_LE(Allocations, 513);
   stop();
 }
 

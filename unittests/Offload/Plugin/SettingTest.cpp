@@ -22,6 +22,15 @@ TEST(Sizes, AreReadAsPeopleTypeThem) {
 TEST_F(SettingTest, ABadValueIsRefusedByName) {
   const std::pair<const char *, const char *> Cases[] = {
       {"LIBOFFLOAD_LEVEL_ZERO_DRIVER", "intel"},
+      {"LIBOFFLOAD_LEVEL_ZERO_CACHE_SIZE", "big"},
+      {"LIBOFFLOAD_LEVEL_ZERO_COPY_THREADS", "65"},
+      {"LIBOFFLOAD_LEVEL_ZERO_COPY_THREADS", "on"},
+      {"LIBOFFLOAD_LEVEL_ZERO_FAST_MATH", "faster"},
+      {"LIBOFFLOAD_LEVEL_ZERO_LARGE_POOL_SIZE", "1.5G"},
+      {"LIBOFFLOAD_LEVEL_ZERO_REGISTER_FILE", "a=huge"},
+      {"LIBOFFLOAD_LEVEL_ZERO_REGISTER_FILE", "[=large"},
+      {"LIBOFFLOAD_LEVEL_ZERO_SUB_GROUP_SIZE", "12"},
+      {"LIBOFFLOAD_LEVEL_ZERO_SUB_GROUP_SIZE", "=16"},
       {"LIBOFFLOAD_LEVEL_ZERO_SHOW_BUILD_LOG", "maybe"},
       {"LIBOFFLOAD_LEVEL_ZERO_USE_COPY_OFFLOAD_HINT", "2"},
       {"LIBOMPTARGET_LEVEL_ZERO_COMMAND_MODE", "fast"},

@@ -25,6 +25,8 @@ void SpyTest::SetUp() {
   set("LIBOFFLOAD_LEVEL_ZERO_DRIVER", "system");
   set("ZE_PORTABLE_BACKEND", "cpu");
   set("ZE_PORTABLE_STRICT", "1");
+  set("LIBOFFLOAD_LEVEL_ZERO_CACHE", "off");
+  set("LIBOFFLOAD_LEVEL_ZERO_SYSTEM_ROOT", getImagePath(""));
 }
 
 void SpyTest::TearDown() {

@@ -1,0 +1,129 @@
+//===- KernelAPI.cpp - Launches, and what they depend on ------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Entry.h"
+
+using namespace offload;
+
+namespace {
+
+Error checkKernel(Live<SymbolObject> &Symbol, GenericDeviceTy &Device) {
+  if (!Symbol->Kernel)
+    return makeError(OL_ERRC_SYMBOL_KIND,
+                     "the symbol is a global variable, not a kernel");
+  if (&Symbol->Program->getDevice() != &Device)
+    return makeError(OL_ERRC_INVALID_DEVICE,
+                     "'" + Symbol->Kernel->getName() +
+                         "' is from a program of another device");
+  return Symbol->Kernel->activate();
+}
+
+template <typename ArgumentsT>
+Error launch(Live<QueueObject> *Queue, Live<DeviceObject> &Object,
+             Live<SymbolObject> &Symbol, const ArgumentsT &Arguments,
+             const ol_kernel_launch_size_args_t &Sizes) {
+  if (Queue && (*Queue)->Device != Object.Handle)
+    return makeError(OL_ERRC_INVALID_DEVICE,
+                     "the queue belongs to another device");
+  if (Error Err = checkKernel(Symbol, Object->Device))
+    return Err;
+  Expected<Launch> What = Symbol->Kernel->prepare(Sizes, Arguments);
+  if (!What)
+    return What.takeError();
+  if (!Queue)
+    return Object->Device.runNow([&](GenericQueueTy &Own) {
+      return Own.launch(*Symbol->Kernel, *What);
+    });
+  LaunchRequest Request{uintptr_t(Symbol.Handle), Sizes};
+  bool MayRepeat = std::is_same_v<ArgumentsT, StringRef> && !isTracing();
+  return (*Queue)->Queue->launch(*Symbol->Kernel, *What,
+                                 MayRepeat ? &Request : nullptr);
+}
+
+Error launchPacked(Live<QueueObject> *Queue, Live<DeviceObject> &Object,
+                   Live<SymbolObject> &Symbol, const void *Arguments,
+                   size_t Size,
+                   NonNull<const ol_kernel_launch_size_args_t *> Sizes) {
+  if (Size > 0 && !Arguments)
+    return makeError(OL_ERRC_INVALID_ARGUMENT,
+                     "ArgumentsData is null, but ArgumentsSize is " +
+                         Twine(Size));
+  return launch(Queue, Object, Symbol, toBytes(Arguments, Size), *Sizes);
+}
+
+Error launchArray(Live<QueueObject> *Queue, Live<DeviceObject> &Object,
+                  Live<SymbolObject> &Symbol, size_t Count,
+                  const void *const *Values, const size_t *ValueSizes,
+                  NonNull<const ol_kernel_launch_size_args_t *> Sizes) {
+  if (Count > 0 && (!Values || !ValueSizes))
+    return makeNullError(OL_ERRC_INVALID_NULL_POINTER,
+                         Values ? "Sizes" : "Values");
+  ArgumentList List;
+  for (size_t I = 0; I < Count; ++I)
+    if (Error Err = List.add(Values[I], ValueSizes[I]))
+      return Err;
+  return launch(Queue, Object, Symbol, List, *Sizes);
+}
+
+Error getKernelInfo(Live<SymbolObject> &Symbol,
+                    NonNull<olx_kernel_info_t *> Out) {
+  if (Error Err = checkKernel(Symbol, Symbol->Program->getDevice()))
+    return Err;
+  return writeStruct(Out.Value, Symbol->Kernel->getInfo());
+}
+
+Error calculateOccupancy(Live<DeviceObject> &Object, Live<SymbolObject> &Symbol,
+                         size_t LocalPerItem, NonNull<size_t *> GroupSize) {
+  if (Error Err = checkKernel(Symbol, Object->Device))
+    return Err;
+  return Symbol->Kernel->getOptimalGroupSize(LocalPerItem).moveInto(*GroupSize);
+}
+
+} // namespace
+
+extern "C" [[gnu::noinline]] ol_result_t
+olLaunchKernelWithCodeLoc(ol_queue_handle_t Queue, ol_device_handle_t Device,
+                          ol_symbol_handle_t Kernel, const void *ArgumentsData,
+                          size_t ArgumentsSize,
+                          const ol_kernel_launch_size_args_t *LaunchSizeArgs,
+                          ol_code_location_t *Location) {
+  return enter<launchPacked>(
+      {"olLaunchKernel",
+       "Queue, Device, Kernel, ArgumentsData, ArgumentsSize, LaunchSizeArgs"},
+      Location, Queue, Device, Kernel, ArgumentsData, ArgumentsSize,
+      LaunchSizeArgs);
+}
+
+// A launch like one that the queue still has in flight has passed every check.
+extern "C" ol_result_t
+olLaunchKernel(ol_queue_handle_t Queue, ol_device_handle_t Device,
+               ol_symbol_handle_t Kernel, const void *ArgumentsData,
+               size_t ArgumentsSize,
+               const ol_kernel_launch_size_args_t *LaunchSizeArgs) try {
+  if (Kernel && LaunchSizeArgs && (ArgumentsData || !ArgumentsSize))
+    if (auto Object = Handles<QueueObject>.find(Queue);
+        Object && Object->Device == Device)
+      if (std::optional<Error> Err =
+              Object->Queue->relaunch({uintptr_t(Kernel), *LaunchSizeArgs},
+                                      toBytes(ArgumentsData, ArgumentsSize)))
+        return *Err ? makeResult(__func__, std::move(*Err)) : OL_SUCCESS;
+  return olLaunchKernelWithCodeLoc(Queue, Device, Kernel, ArgumentsData,
+                                   ArgumentsSize, LaunchSizeArgs, nullptr);
+} catch (...) {
+  return makeResult(__func__, detail::describeException());
+}
+
+OFFLOAD_ENTRY(olCalculateOptimalOccupancy, calculateOccupancy,
+              (ol_device_handle_t Device, ol_symbol_handle_t Kernel,
+               size_t SharedMemory, size_t *GroupSize),
+              Device, Kernel, SharedMemory, GroupSize)
+OFFLOAD_EXTENSION(olxLaunchKernel, launchArray,
+                  (ol_queue_handle_t Queue, ol_device_handle_t Device,
+                   ol_symbol_handle_t Kernel, size_t NumArguments,
+                   const void *const *Values, const size_t *Sizes,
+                   const ol_kernel_launch_size_args_t *LaunchSizeArgs),
+                  Queue, Device, Kernel, NumArguments, Values, Sizes,
+                  LaunchSizeArgs)
+OFFLOAD_EXTENSION(olxGetKernelInfo, getKernelInfo,
+                  (ol_symbol_handle_t Kernel, olx_kernel_info_t *Info), Kernel,
+                  Info)

@@ -1,0 +1,55 @@
+//===- Recording.h - Commands that are kept to run again --------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_RECORDING_H
+#define OFFLOAD_RECORDING_H
+
+#include "AllocationMap.h"
+#include "GenericProgram.h"
+#include "Stream.h"
+
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/FunctionExtras.h"
+
+namespace offload {
+
+/// A command that owns its inputs.
+using StreamCommand = llvm::unique_function<Error(StreamTy &) const>;
+
+/// One queue fills it and finishes it. From then on it is thread-safe, and any
+/// queue of the device may replay it.
+class Recording {
+public:
+  explicit Recording(GenericDeviceTy &Device) : Device(Device) {}
+
+  GenericDeviceTy &getDevice() const { return Device; }
+
+  void add(StreamCommand Command) { Commands.push_back(std::move(Command)); }
+  /// Holds \p Object for as long as the recording lives.
+  void keep(std::shared_ptr<void> Object);
+  /// Notes the allocation, if any, that a command reaches through \p Ptr.
+  void use(const void *Ptr);
+  void use(const Launch &What);
+  void append(const std::shared_ptr<Recording> &Other);
+  /// Gives the commands to the driver in one piece, if it takes that.
+  Error finish();
+
+  /// Fails if memory that a command uses has been freed.
+  Error checkMemory() const;
+  Error replay(StreamTy &Stream) const;
+
+private:
+  Error playEach(StreamTy &Stream) const;
+
+  GenericDeviceTy &Device;
+  llvm::DenseMap<void *, std::shared_ptr<void>> Kept;
+  /// By their start.
+  llvm::DenseMap<void *, Allocation> Memory;
+  std::vector<StreamCommand> Commands;
+  /// Last, as it refers to the rest. Null if the driver has no such thing.
+  std::unique_ptr<BatchTy> Batch;
+};
+
+} // namespace offload
+
+#endif

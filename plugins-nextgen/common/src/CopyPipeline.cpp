@@ -1,0 +1,118 @@
+//===- CopyPipeline.cpp - Large copies of pageable memory -----------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "CopyPipeline.h"
+#include "GenericDevice.h"
+#include "MemoryManager.h"
+
+#include <cstring>
+
+using namespace llvm;
+
+namespace offload {
+
+/// Smaller pieces cost too many calls; larger ones fall out of a core's cache.
+static constexpr size_t MinPiece = size_t(256) << 10, MaxPiece = size_t(2)
+                                                                 << 20;
+
+struct CopyPipeline::Job {
+  char *To;
+  const char *From;
+  size_t Size, Piece;
+  bool ToDevice;
+  std::atomic<size_t> Next = 0;
+};
+
+Error CopyPipeline::work(GenericQueueTy &Queue, Job &Shared) {
+  struct Stage {
+    StagingBuffer Buffer;
+    size_t Offset = 0, Size = 0;
+    std::optional<GenericEventTy> Done;
+  } Stages[2];
+
+  auto Start = [&](Stage &Own) -> Error {
+    if (!Own.Buffer.get())
+      if (Error Err = Device.getMemory()
+                          .allocateStaging(Device, Shared.Piece)
+                          .moveInto(Own.Buffer))
+        return Err;
+    char *Pinned = Own.Buffer.get();
+    if (Shared.ToDevice)
+      std::memcpy(Pinned, Shared.From + Own.Offset, Own.Size);
+    if (Error Err =
+            Shared.ToDevice
+                ? Queue.copy(Shared.To + Own.Offset, Pinned, Own.Size, false)
+                : Queue.copy(Pinned, Shared.From + Own.Offset, Own.Size, true))
+      return Err;
+    return Queue.createEvent().moveInto(Own.Done);
+  };
+  auto Finish = [&](Stage &Own) -> Error {
+    if (!Own.Done)
+      return Error::success();
+    if (Error Err = Queue.synchronize(std::exchange(Own.Done, {})->Number))
+      return Err;
+    if (!Shared.ToDevice)
+      std::memcpy(Shared.To + Own.Offset, Own.Buffer.get(), Own.Size);
+    return Error::success();
+  };
+  auto Run = [&]() -> Error {
+    for (unsigned Turn = 0;; Turn ^= 1) {
+      Stage &Own = Stages[Turn];
+      if (Error Err = Finish(Own))
+        return Err;
+      Own.Offset = Shared.Next.fetch_add(Shared.Piece);
+      if (Own.Offset >= Shared.Size)
+        return Finish(Stages[Turn ^ 1]);
+      Own.Size = std::min(Shared.Piece, Shared.Size - Own.Offset);
+      if (Error Err = Start(Own))
+        return Err;
+    }
+  };
+
+  Error Err = Run();
+  if (Err) {
+    Shared.Next = Shared.Size;
+    // What did start still uses the buffers.
+    consumeError(Queue.synchronize());
+  }
+  return Err;
+}
+
+Error CopyPipeline::copy(char *To, const char *From, size_t Size,
+                         bool ToDevice) {
+  std::lock_guard Lock(Mutex);
+  Job Shared{
+      To, From, Size,
+      std::clamp(bit_floor(Size / Queues.size() / 4), MinPiece, MaxPiece),
+      ToDevice};
+  auto Lanes =
+      MutableArrayRef(Queues).take_front(divideCeil(Size, Shared.Piece));
+  for (std::shared_ptr<GenericQueueTy> &Queue : Lanes)
+    if (!Queue)
+      if (Error Err = Device.createQueue(/*ForCopies=*/true).moveInto(Queue))
+        return Err;
+
+  std::mutex FailedMutex;
+  std::optional<Failure> Failed;
+  auto RunLane = [&](GenericQueueTy &Queue) {
+    if (Error Err = work(Queue, Shared)) {
+      std::lock_guard Own(FailedMutex);
+      Failed = Failure::take(std::move(Err));
+    }
+  };
+  if (!Helpers)
+    Helpers.emplace(hardware_concurrency(Queues.size()));
+  for (std::shared_ptr<GenericQueueTy> &Queue : Lanes.drop_front())
+    Helpers->async([&] { RunLane(*Queue); });
+  RunLane(*Lanes.front());
+  Helpers->wait();
+  if (!Failed)
+    return Error::success();
+
+  // A queue that has failed stays so.
+  for (std::shared_ptr<GenericQueueTy> &Queue : Lanes)
+    Device.getMemory().getTracker().abandon(std::move(Queue));
+  return Failed->toError();
+}
+
+} // namespace offload

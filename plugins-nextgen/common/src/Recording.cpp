@@ -1,0 +1,69 @@
+//===- Recording.cpp - Commands that are kept to run again ----------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Recording.h"
+#include "GenericDevice.h"
+#include "MemoryManager.h"
+
+using namespace llvm;
+
+namespace offload {
+
+void Recording::keep(std::shared_ptr<void> Object) {
+  void *Key = Object.get();
+  Kept.try_emplace(Key, std::move(Object));
+}
+
+void Recording::use(const void *Ptr) {
+  // The runtime's own buffers have no size.
+  if (std::optional<Allocation> Found = Device.getMemory().getMap().find(Ptr);
+      Found && Found->Size)
+    Memory.try_emplace(Found->Base, *Found);
+}
+
+void Recording::use(const Launch &What) {
+  for (const ArgumentSlot &Slot : What.Slots)
+    if (const void *Ptr; !Slot.IsLocal && Slot.Size == sizeof(Ptr)) {
+      std::memcpy(&Ptr, What.Arguments.data() + Slot.Offset, sizeof(Ptr));
+      use(Ptr);
+    }
+}
+
+void Recording::append(const std::shared_ptr<Recording> &Other) {
+  Memory.insert_range(Other->Memory);
+  add([Other](StreamTy &Stream) { return Other->playEach(Stream); });
+}
+
+Error Recording::finish() {
+  if (Commands.empty())
+    return Error::success();
+  return Device
+      .createBatch([this](StreamTy &Stream) { return playEach(Stream); })
+      .moveInto(Batch);
+}
+
+Error Recording::checkMemory() const {
+  for (const auto &[Base, Then] : Memory) {
+    std::optional<Allocation> Now = Device.getMemory().getMap().find(Base);
+    if (!Now || Now->Serial != Then.Serial || Now->Size != Then.Size)
+      return makeError(OL_ERRC_INVALID_ARGUMENT,
+                       "the recording uses the memory at " +
+                           formatAddress(Base) + ", which has been freed");
+  }
+  return Error::success();
+}
+
+Error Recording::replay(StreamTy &Stream) const {
+  if (Batch)
+    return Batch->replay(Stream);
+  return Stream.play([this](StreamTy &On) { return playEach(On); });
+}
+
+Error Recording::playEach(StreamTy &Stream) const {
+  for (const StreamCommand &Command : Commands)
+    if (Error Err = Command(Stream))
+      return Err;
+  return Error::success();
+}
+
+} // namespace offload

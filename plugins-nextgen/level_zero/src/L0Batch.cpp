@@ -1,0 +1,77 @@
+//===- L0Batch.cpp - A recording as a regular command list ----------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "L0Batch.h"
+#include "L0Device.h"
+#include "L0Queue.h"
+
+namespace offload {
+
+L0Batch::L0Batch(L0Device &Device, Source Commands)
+    : Device(Device), Commands(std::move(Commands)) {}
+
+L0Batch::~L0Batch() = default;
+
+Expected<std::unique_ptr<BatchTy>> L0Batch::create(L0Device &Device,
+                                                   const Source &Commands) {
+  const L0Context &Context = Device.getContext();
+  if (!Context.Options.ReplayLists || !Context.hasApi(9) ||
+      Context.Options.CommandMode == L0Options::EventChain ||
+      !Context.Api.zeCommandListImmediateAppendCommandListsExp ||
+      !Context.hasExtension(ZE_IMMEDIATE_COMMAND_LIST_APPEND_EXP_NAME))
+    return nullptr;
+  auto Batch = std::make_unique<L0Batch>(Device, Commands);
+  if (Error Err = Batch->build(Batch->Copies[0])) {
+    Failure Why = Failure::take(std::move(Err));
+    if (Why.Code != OL_ERRC_UNSUPPORTED)
+      return Why.toError();
+    return nullptr;
+  }
+  return Batch;
+}
+
+Error L0Batch::build(Copy &Into) {
+  Into.List.reset();
+  Into.IndirectAccess = Device.getContext().getIndirectAccess();
+  return L0Queue::record(Device, Commands).moveInto(Into.List);
+}
+
+Expected<L0Batch::Copy &> L0Batch::takeIdle() {
+  for (bool Block : {false, true}) {
+    Expected<bool> Idle = true;
+    if (*Idle && Copies[0].LastRun)
+      Idle = Copies[0].LastRun->poll(Block);
+    if (!Idle)
+      return Idle.takeError();
+    if (*Idle)
+      break;
+    std::swap(Copies[0], Copies[1]);
+  }
+  Copy &Own = Copies[0];
+  Own.LastRun.reset();
+  if (!Own.List ||
+      Own.IndirectAccess != Device.getContext().getIndirectAccess())
+    if (Error Err = build(Own))
+      return Err;
+  return Own;
+}
+
+Error L0Batch::replay(StreamTy &Stream) {
+  std::unique_lock Lock(Mutex);
+  if (Supported) {
+    Expected<Copy &> Own = takeIdle();
+    if (!Own)
+      return Own.takeError();
+    if (Error Err = static_cast<L0Queue &>(Stream)
+                        .run(*Own->List)
+                        .moveInto(Own->LastRun))
+      return Err;
+    if (Own->LastRun)
+      return Error::success();
+    Supported = false;
+  }
+  Lock.unlock();
+  return Stream.play(Commands);
+}
+
+} // namespace offload

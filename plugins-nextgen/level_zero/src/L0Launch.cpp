@@ -1,0 +1,150 @@
+//===- L0Launch.cpp - Appending a kernel to a command list ----------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "L0Kernel.h"
+#include "L0Queue.h"
+
+using namespace llvm;
+
+namespace offload {
+
+Expected<L0Kernel::Instance *> L0Kernel::awaitInstance(unsigned &Lane) {
+  if (Instances[Lane])
+    Lane = (Lane + 1) % Instances.size();
+  if (!Instances[Lane])
+    if (Error Err = addInstance(Lane))
+      return Err;
+  Instance *Own = Instances[Lane];
+  Own->Mutex.lock();
+  return Own;
+}
+
+[[gnu::noinline]] Error L0Kernel::refresh(Instance &Own) {
+  uint64_t Epoch = Context.getEpoch();
+  if (auto Wanted = Context.getIndirectAccess(); Wanted != Own.IndirectAccess) {
+    if (Error Err =
+            L0_CALL(Context, zeKernelSetIndirectAccess, Own.Handle, Wanted))
+      return Err;
+    Own.IndirectAccess = Wanted;
+  }
+  // That call takes no sizes: it would read past an unchecked argument, and the
+  // specification does not say how it sizes local memory.
+  Own.OneCall = Context.HasOneCallLaunch && Layout &&
+                Layout->Obstacle.empty() && !Layout->LocalParameters;
+  // A driver looks a pointer up when it is set, and its allocation may be
+  // another by now.
+  for (std::string &Value : Own.Arguments)
+    Value.clear();
+  Own.Epoch = Epoch;
+  return Error::success();
+}
+
+[[gnu::noinline]] void L0Kernel::pointAt(Instance &Own, const Launch &What) {
+  Own.PointersBase = What.Arguments.data();
+  Own.PointersSlots = What.Slots.data();
+  for (auto [Slot, Pointer] : zip_first(What.Slots, Own.Pointers))
+    Pointer = const_cast<char *>(Own.PointersBase) + Slot.Offset;
+}
+
+[[gnu::always_inline]] inline Error
+L0Kernel::appendInOneCall(Instance &Own, Target To, const Launch &What) {
+  if (Own.PointersBase != What.Arguments.data() ||
+      Own.PointersSlots != What.Slots.data()) [[unlikely]]
+    pointAt(Own, What);
+  ze_result_t Result = Context.Api.zeCommandListAppendLaunchKernelWithArguments(
+      To.List, Own.Handle, bit_cast<ze_group_count_t>(What.Groups),
+      bit_cast<ze_group_size_t>(What.GroupSize), Own.Pointers.data(), nullptr,
+      To.Done, To.After != nullptr, To.After);
+  if (Result == ZE_RESULT_SUCCESS) [[likely]]
+    return Error::success();
+  return recover(Result, Own, To.List, To.Done, To.After, What);
+}
+
+[[gnu::noinline]] Error L0Kernel::recover(ze_result_t Result, Instance &Own,
+                                          ze_command_list_handle_t List,
+                                          ze_event_handle_t Done,
+                                          ze_event_handle_t *After,
+                                          const Launch &What) {
+  if (Result != ZE_RESULT_ERROR_UNSUPPORTED_FEATURE &&
+      Result != ZE_RESULT_ERROR_UNSUPPORTED_VERSION)
+    return Context.check("zeCommandListAppendLaunchKernelWithArguments",
+                         Result);
+  Context.HasOneCallLaunch = Own.OneCall = false;
+  return appendStepwise(Own, {List, Done, After}, What);
+}
+
+Error L0Kernel::setArgument(Instance &Own, unsigned Index, const Launch &What) {
+  const ArgumentSlot &Slot = What.Slots[Index];
+  size_t Size = Slot.Size ? Slot.Size : What.LocalMemory;
+  // Local memory is known by its size.
+  StringRef Bytes =
+      Slot.IsLocal
+          ? StringRef(reinterpret_cast<const char *>(&Size), sizeof(Size))
+          : What.Arguments.substr(Slot.Offset, Size);
+  std::string &Held = Own.Arguments[Index];
+  if (Context.KeepsKernelState && Held == Bytes)
+    return Error::success();
+
+  Held.clear();
+  auto Set = [&](const void *Value) {
+    return Context.Api.zeKernelSetArgumentValue(Own.Handle, Index, Size, Value);
+  };
+  ze_result_t Result = Set(Slot.IsLocal ? nullptr : Bytes.data());
+  // Intel's driver 22.43 takes a null pointer only as the lack of a value.
+  if (Result == ZE_RESULT_ERROR_INVALID_ARGUMENT &&
+      Bytes.count('\0') == sizeof(void *) && Bytes.size() == sizeof(void *))
+    Result = Set(nullptr);
+  if (Error Err = Context.check("zeKernelSetArgumentValue", Result))
+    return addContext("argument " + Twine(Index + 1) + " of '" + getName() +
+                          "'",
+                      std::move(Err));
+  Held = Bytes;
+  return Error::success();
+}
+
+[[gnu::noinline]] Error L0Kernel::appendStepwise(Instance &Own, Target To,
+                                                 const Launch &What) {
+  Own.Arguments.resize(What.Slots.size());
+  for (unsigned Index = 0; Index < What.Slots.size(); ++Index)
+    if (Error Err = setArgument(Own, Index, What))
+      return Err;
+  const ol_dimensions_t &Size = What.GroupSize;
+  if (!Context.KeepsKernelState ||
+      std::memcmp(&Own.GroupSize, &Size, sizeof(Size)) != 0) {
+    Own.GroupSize = {};
+    if (Error Err = L0_CALL(Context, zeKernelSetGroupSize, Own.Handle, Size.x,
+                            Size.y, Size.z))
+      return Err;
+    Own.GroupSize = Size;
+  }
+  auto Groups = bit_cast<ze_group_count_t>(What.Groups);
+  return L0_CALL(Context, zeCommandListAppendLaunchKernel, To.List, Own.Handle,
+                 &Groups, To.Done, To.After != nullptr, To.After);
+}
+
+Error L0Kernel::append(Target To, unsigned &Lane, const Launch &What) {
+  Instance *Own = Instances[Lane];
+  if (!Own || !Own->Mutex.try_lock())
+    if (Error Err = awaitInstance(Lane).moveInto(Own))
+      return Err;
+  std::lock_guard Lock(Own->Mutex, std::adopt_lock);
+  if (Own->Epoch != Context.getEpoch())
+    if (Error Err = refresh(*Own))
+      return Err;
+  return Own->OneCall ? appendInOneCall(*Own, To, What)
+                      : appendStepwise(*Own, To, What);
+}
+
+// Here, so that the usual launch is one function with one call in it.
+Error L0Queue::launch(GenericKernelTy &Generic, const Launch &What) {
+  auto &Kernel = static_cast<L0Kernel &>(Generic);
+  L0Kernel::Instance *Own = Kernel.Instances[Lane];
+  if (InOrder && Own && Own->Epoch == Context.getEpoch() && Own->OneCall &&
+      Own->Mutex.try_lock()) [[likely]] {
+    std::lock_guard Lock(Own->Mutex, std::adopt_lock);
+    return Kernel.appendInOneCall(*Own, {List}, What);
+  }
+  return launchSlowly(Kernel, What);
+}
+
+} // namespace offload
