@@ -161,7 +161,7 @@ int main(int Argc, char **Argv) {
     fail("offload-bench runs this program with: DEVICE ROUNDS OPENCL ROW...");
   Session S(std::strtoul(Argv[1], nullptr, 10));
   // No rounds stands for a quick check.
-  int Rounds = std::atoi(Argv[2]);
+  int Rounds = std::strtol(Argv[2], nullptr, 10);
   const Workload &Load = !Rounds ? Quick : S.isGPU() ? OnGPU : OnCPU;
   std::unique_ptr<Runner> Ours = createOffloadRunner(S);
   for (std::string Row : std::span(Argv + 4, Argv + Argc)) {

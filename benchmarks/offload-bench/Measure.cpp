@@ -87,7 +87,11 @@ public:
            {"LIBOFFLOAD_LEVEL_ZERO_LOADER",
             Root + "/lib/libze_null_launches.so"}},
           "direct Level Zero");
-    count(Method::CPUDriver, {{"LIBOFFLOAD_LEVEL_ZERO_DRIVER", "bundled"}}, "");
+    // Only a discrete device stages its copies.
+    count(Method::CPUDriver,
+          {{"LIBOFFLOAD_LEVEL_ZERO_DRIVER", "bundled"},
+           {"ZE_PORTABLE_PROFILE", "dual"}},
+          "");
     timeCalls();
     timeStarts();
     timeRestarts();

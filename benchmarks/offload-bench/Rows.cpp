@@ -3,6 +3,8 @@
 
 #include "Rows.h"
 
+#include "llvm/ADT/Twine.h"
+
 #include <algorithm>
 
 namespace benchmark {
@@ -27,8 +29,10 @@ std::vector<Row> listRows(bool Quick) {
        NullDriver, Target{Target::Excess, 150}},
       {"launch_allocations", "Queued launch, 3 arguments", "allocations",
        NullDriver, Target{Target::Excess, 0}},
-      {"hot_path_allocations", "Allocate, copy, launch, event and free",
+      {"hot_path_allocations", "Launch, copy, event and pooled allocation",
        "allocations", CPUDriver, Target{Target::Excess, 0}},
+      {"hot_path_global_locks", "Launch, copy, event and pooled allocation",
+       "locks", CPUDriver, Target{Target::Excess, 0}},
       {"launch_queued", "Queued launch", "us", Calls, Faster(1)},
       {"launch_wait", "Launch and wait", "us", Calls, Faster(1)},
       {"launch_threads", "Launch from one of 8 threads, a queue each", "us",
@@ -38,16 +42,18 @@ std::vector<Row> listRows(bool Quick) {
     Rows.push_back({"alloc_" + std::to_string(Bytes),
                     "Allocate and free " + spellSize(Bytes), "us", Calls,
                     Faster(Times), Bytes});
-  for (std::string Memory : {"pageable", "pinned"})
-    for (std::string Way : {"in", "out"})
+  for (llvm::StringRef Memory : {"pageable", "pinned"})
+    for (llvm::StringRef Way : {"in", "out"})
       for (uint64_t Bytes = 8; Bytes <= (Quick ? 4096 : 1024 * MiB);
            Bytes *= Bytes == 8 ? 8 : 4) {
         bool Staged = Memory == "pageable" && Bytes == 256 * MiB;
         double Times = !Staged ? 1 / 1.1 : Way == "in" ? 5 : 3;
         Rows.push_back(
-            {"copy_" + Memory + "_" + Way + "_" + std::to_string(Bytes),
-             "Copy " + spellSize(Bytes) + " " + Way + ", " + Memory, "us",
-             Calls, Faster(Times), Bytes});
+            {("copy_" + Memory + "_" + Way + "_" + llvm::Twine(Bytes)).str(),
+             ("Copy " + llvm::Twine(spellSize(Bytes)) + " " + Way + ", " +
+              Memory)
+                 .str(),
+             "us", Calls, Faster(Times), Bytes});
       }
   Rows.insert(
       Rows.end(),

@@ -10,40 +10,50 @@
 #include <csignal>
 #include <cstdint>
 #include <dlfcn.h>
+#include <map>
 #include <optional>
 
 namespace benchmark {
 
+/// Means over the calls.
 struct Counts {
   double Instructions, Allocations;
+  /// Each lock that was taken, with the address of code that took it.
+  std::map<void *, void *> Locks;
 };
 
 #ifdef __x86_64__
 /// Has the processor trap after each instruction of this thread, which needs
-/// no privilege and no performance counter. For one thread.
+/// no privilege and no performance counter. For one thread at a time.
 class Stepper {
 public:
-  /// The mean over \p Calls calls of \p Work, which is given their number.
+  /// Counts \p Calls calls of \p Work, which is given their number.
   static std::optional<Counts> count(int Calls, auto Work) {
-    std::ranges::transform(
-        std::array{"malloc", "calloc", "realloc", "aligned_alloc",
-                   "posix_memalign", "memalign"},
-        Allocators.begin(),
-        [](const char *Name) { return dlsym(RTLD_DEFAULT, Name); });
+    auto Find = [](const char *Name) { return dlsym(RTLD_DEFAULT, Name); };
+    std::ranges::transform(std::array{"malloc", "calloc", "realloc",
+                                      "aligned_alloc", "posix_memalign",
+                                      "memalign"},
+                           Allocators.begin(), Find);
+    std::ranges::transform(std::array{"pthread_mutex_lock",
+                                      "pthread_rwlock_rdlock",
+                                      "pthread_rwlock_wrlock"},
+                           Lockers.begin(), Find);
     struct sigaction Action{};
     Action.sa_sigaction = onStep;
     Action.sa_flags = SA_SIGINFO;
     sigaction(SIGTRAP, &Action, nullptr);
 
     // The first calls bind symbols and fill pools.
-    for (int I = 0; I < 2 * Calls; ++I)
+    for (int I = 0; I < 512; ++I)
       Work(I);
-    Instructions = Allocations = 0;
+    Instructions = Allocations = LocksTaken = 0;
     toggleTraps();
     for (int I = 0; I < Calls; ++I)
       Work(I);
     toggleTraps();
-    return Counts{double(Instructions) / Calls, double(Allocations) / Calls};
+    return Counts{double(Instructions) / Calls,
+                  double(Allocations) / Calls,
+                  {Locks.begin(), Locks.begin() + LocksTaken}};
   }
 
 private:
@@ -53,14 +63,21 @@ private:
   }
 
   static void onStep(int, siginfo_t *, void *Context) {
-    auto *Next = reinterpret_cast<void *>(
-        static_cast<ucontext_t *>(Context)->uc_mcontext.gregs[REG_RIP]);
+    auto Read = [&](int Register) {
+      return reinterpret_cast<void *>(
+          static_cast<ucontext_t *>(Context)->uc_mcontext.gregs[Register]);
+    };
     ++Instructions;
-    Allocations += std::ranges::count(Allocators, Next);
+    Allocations += std::ranges::count(Allocators, Read(REG_RIP));
+    if (std::ranges::count(Lockers, Read(REG_RIP)) && LocksTaken < Locks.size())
+      Locks[LocksTaken++] = {Read(REG_RDI),
+                             *static_cast<void **>(Read(REG_RSP))};
   }
 
   static inline std::array<void *, 6> Allocators;
-  static inline std::atomic<uint64_t> Instructions, Allocations;
+  static inline std::array<void *, 3> Lockers;
+  static inline std::array<std::pair<void *, void *>, 4096> Locks;
+  static inline std::atomic<uint64_t> Instructions, Allocations, LocksTaken;
 };
 #else
 struct Stepper {

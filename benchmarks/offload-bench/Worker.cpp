@@ -8,8 +8,11 @@
 #include "support/LevelZero.h"
 
 #include <cstring>
+#include <deque>
+#include <functional>
 #include <latch>
 #include <map>
+#include <set>
 #include <span>
 #include <thread>
 
@@ -77,7 +80,7 @@ public:
     size_t Bytes = std::strtoull(&Job[Job.rfind('_') + 1], nullptr, 10);
     if (Job == "launch_instructions" || Job == "launch_allocations")
       countLaunch(Job);
-    else if (Job == "hot_path_allocations")
+    else if (Job.starts_with("hot_path_"))
       countHotPath(Job);
     else if (Job == "launch_queued")
       timeLaunches(Job, Quick ? 10 : 1000);
@@ -176,26 +179,85 @@ private:
     reportSamples(Job + PeerSuffix, {*Direct.*Field});
   }
 
-  void countHotPath(const std::string &Job) {
-    Launcher Work(S, bump());
-    void *Pinned = nullptr;
-    check(olMemAlloc(S.Device, OL_ALLOC_TYPE_HOST, 64, &Pinned));
-    std::optional<Counts> All = Stepper::count(Quick ? 4 : 16, [&](int) {
+  /// By the name of each piece of work, on a queue and a kernel of its own.
+  std::map<std::string, std::optional<Counts>> stepThroughHotPath() {
+    constexpr size_t Bytes = 64;
+    auto &Work = Stepped.emplace_back(S, S.loadKernel("Bump.spv", "bump"));
+    char Pageable[Bytes] = {};
+    void *Pinned = nullptr, *Device = nullptr;
+    check(olMemAlloc(S.Device, OL_ALLOC_TYPE_HOST, Bytes, &Pinned));
+    check(olMemAlloc(S.Device, OL_ALLOC_TYPE_DEVICE, Bytes, &Device));
+    auto Copy = [&](void *Host) {
+      check(olMemcpy(Work.Queue, Device, S.Device, Host, S.Host, Bytes));
+      check(olMemcpy(Work.Queue, Host, S.Host, Device, S.Device, Bytes));
+      Work.finish();
+    };
+    auto Allocate = [&] {
       void *Block = nullptr;
+      check(olMemAlloc(S.Device, OL_ALLOC_TYPE_DEVICE, Bytes, &Block));
+      check(olMemFree(Block));
+    };
+
+    std::map<std::string, std::optional<Counts>> Found;
+    auto Step = [&](const char *Name, const std::function<void()> &Turn) {
+      Found[Name] = Stepper::count(Quick ? 2 : 16, [&](int) { Turn(); });
+    };
+    Step("a launch and a wait", [&] {
+      Work.launchMany(1);
+      Work.finish();
+    });
+    Step("a copy of pinned memory", [&] { Copy(Pinned); });
+    Step("a copy of pageable memory", [&] { Copy(Pageable); });
+    Step("an event", [&] {
       ol_event_handle_t Event = nullptr;
-      check(olMemAlloc(S.Device, OL_ALLOC_TYPE_DEVICE, 64, &Block));
-      check(olMemcpy(Work.Queue, Block, S.Device, Pinned, S.Host, 64));
       Work.launchMany(1);
       check(olCreateEvent(Work.Queue, &Event));
       check(olSyncEvent(Event));
       check(olDestroyEvent(Event));
-      check(olMemFree(Block));
+    });
+    Work.finish();
+    Step("an allocation", Allocate);
+    Step("an allocation beside a busy queue", [&] {
+      Work.launchMany(1);
+      Allocate();
+      Work.finish();
     });
     Work.verify();
     check(olMemFree(Pinned));
-    if (!All)
-      return reportAbsence(Job, "only x86-64 can count its instructions");
-    reportSamples(Job, {All->Allocations});
+    check(olMemFree(Device));
+    return Found;
+  }
+
+  /// A lock is global if two threads that share only the device both take it.
+  /// What is found is named on stderr.
+  void countHotPath(const std::string &Job) {
+    if (HotPath[0].empty()) {
+      HotPath[0] = stepThroughHotPath();
+      std::jthread([&] { HotPath[1] = stepThroughHotPath(); }).join();
+    }
+    double Allocations = 0;
+    std::set<void *> Global;
+    for (const auto &[Name, First] : HotPath[0]) {
+      if (!First)
+        return reportAbsence(Job, "only x86-64 can count its instructions");
+      if (Job == "hot_path_allocations") {
+        Allocations += First->Allocations;
+        if (First->Allocations)
+          std::fprintf(stderr, "note: %s allocates\n", Name.c_str());
+        continue;
+      }
+      for (auto [Lock, Caller] : First->Locks) {
+        Dl_info Code{};
+        if (!HotPath[1][Name]->Locks.contains(Lock) || !dladdr(Caller, &Code))
+          continue;
+        Global.insert(Lock);
+        std::fprintf(stderr, "note: %s takes a global lock at %s+%#tx\n",
+                     Name.c_str(), Code.dli_fname,
+                     static_cast<char *>(Caller) -
+                         static_cast<char *>(Code.dli_fbase));
+      }
+    }
+    reportSamples(Job, {Allocations + Global.size()});
   }
 
   void timeLaunches(const std::string &Job, int BetweenWaits) {
@@ -345,6 +407,9 @@ private:
   const bool Quick;
   ol_symbol_handle_t Bump = nullptr;
   std::map<std::pair<bool, size_t>, InAndOut> Copies;
+  /// They stay, so that the second's locks are not at the first's addresses.
+  std::deque<Launcher> Stepped;
+  std::map<std::string, std::optional<Counts>> HotPath[2];
 };
 
 void describeDevices() {
