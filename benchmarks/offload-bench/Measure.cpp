@@ -90,7 +90,7 @@ public:
     // Only a discrete device stages its copies.
     count(Method::CPUDriver,
           {{"LIBOFFLOAD_LEVEL_ZERO_DRIVER", "bundled"},
-           {"ZE_PORTABLE_PROFILE", "dual"}},
+           {"ZE_PORTABLE_PROFILE", "b580"}},
           "");
     timeCalls();
     timeStarts();
