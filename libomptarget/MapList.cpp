@@ -35,6 +35,24 @@ static void applyMapper(Mapper Map, MapList &Items) {
   }
 }
 
+/// clang 22 gives the number of dimensions only if the innermost has a constant
+/// length, and otherwise its bytes. The last entry is then the one that agrees.
+static Error countDimensions(MapItem &Item) {
+  constexpr size_t MaxDimensions = 16;
+  const auto *All = reinterpret_cast<const StridedDimension *>(Item.Begin);
+  for (size_t Count = 2; Count <= MaxDimensions; ++Count) {
+    const StridedDimension &Inner = All[Count - 2], &Last = All[Count - 1];
+    if (Last.Offset != 0 || Last.Count != 1)
+      continue;
+    if (Item.Size == Count || Item.Size == Inner.Count * Last.Stride) {
+      Item.Size = Count;
+      return Error::success();
+    }
+  }
+  return makeError("the shape of the strided section " + Item.describe() +
+                   " is not known; give each dimension a length");
+}
+
 Error expandClauses(const Clauses &Given, MapList &Items) {
   for (int32_t I = 0; I < Given.Count; ++I) {
     Items.push_back({Given.Bases[I], Given.Begins[I], size_t(Given.Sizes[I]),
@@ -49,9 +67,12 @@ Error expandClauses(const Clauses &Given, MapList &Items) {
       Item.OnlyAddress = true;
   }
 
-  for (const MapItem &Item : Items) {
+  for (MapItem &Item : Items) {
     if (int64_t(Item.Size) < 0)
       return makeError(Item.describe() + " has a negative length");
+    if (Item.is(MapStrided))
+      if (Error Err = countDimensions(Item))
+        return Err;
     if (!Item.Begin && Item.Size && Item.isStorage() &&
         Item.is(MapTo | MapFrom))
       return makeError(Item.describe() + " is behind a null pointer");
