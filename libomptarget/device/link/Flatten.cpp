@@ -81,11 +81,6 @@ void mendFunction(Function &F) {
     F.setConvergent();
     F.setDoesNotThrow();
   }
-  // There is no debugger to spare, and SPIR-V is written from optimised code.
-  if (F.hasOptNone()) {
-    F.removeFnAttr(Attribute::OptimizeNone);
-    F.removeFnAttr(Attribute::NoInline);
-  }
   for (StringRef Name : IgnoredAttributes)
     F.removeFnAttr(Name);
 

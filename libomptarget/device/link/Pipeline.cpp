@@ -6,6 +6,7 @@
 
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/IR/Operator.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Transforms/IPO/Inliner.h"
@@ -64,6 +65,17 @@ void runPasses(Module &M, StringRef Pipeline, bool Inlines = false) {
   Passes.run(M, Modules);
 }
 
+/// Asks each operation, for a pragma can overrule -ffast-math.
+bool isFastMath(Module &M) {
+  SmallVector<Instruction *> Operations = collect<Instruction>(M);
+  erase_if(Operations, [](Instruction *I) {
+    return !isa<FPMathOperator>(I) ||
+           !isa<BinaryOperator, FCmpInst, CallInst>(I);
+  });
+  return !Operations.empty() &&
+         all_of(Operations, [](Instruction *I) { return I->isFast(); });
+}
+
 Error verify(const Module &M, StringRef When) {
   std::string Faults;
   raw_string_ostream Stream(Faults);
@@ -75,12 +87,14 @@ Error verify(const Module &M, StringRef When) {
 
 } // namespace
 
-Expected<std::vector<std::string>> compile(ArrayRef<std::string> Objects,
-                                           StringRef Runtime) {
+Expected<Compiled> compile(ArrayRef<std::string> Objects, StringRef Runtime) {
   LLVMContext Context;
   Context.setDiscardValueNames(true);
   std::unique_ptr<Module> Program;
-  if (Error Err = linkObjects(Context, Objects, Runtime).moveInto(Program))
+  if (Error Err = linkObjects(Context, Objects).moveInto(Program))
+    return Err;
+  Compiled Result{.FastMath = isFastMath(*Program)};
+  if (Error Err = linkRuntime(*Program, Runtime))
     return Err;
   markVirtualCalls(*Program);
   Program = flattenPointers(*Program);
@@ -118,12 +132,12 @@ Expected<std::vector<std::string>> compile(ArrayRef<std::string> Objects,
 
   // A driver without atomic additions of floats refuses the first module, and
   // the plugin goes on to the second.
-  std::vector<std::string> Modules;
   do {
-    if (Error Err = writeSPIRV(M).moveInto(Modules.emplace_back()))
+    if (Error Err = writeSPIRV(M, Result.FastMath)
+                        .moveInto(Result.Modules.emplace_back()))
       return Err;
   } while (lowerFloatAtomics(M));
-  return Modules;
+  return Result;
 }
 
 } // namespace offload::link

@@ -50,9 +50,18 @@ inline void replace(llvm::Instruction &Old, llvm::Value *New) {
 
 //===-- Pipeline.cpp ------------------------------------------------------===//
 
-/// The program as SPIR-V modules, the best first. Each is complete.
-llvm::Expected<std::vector<std::string>>
-compile(llvm::ArrayRef<std::string> Objects, llvm::StringRef Runtime);
+/// The build option that lets a driver relax all mathematics of a module.
+constexpr llvm::StringLiteral FastMathOption = "-cl-fast-relaxed-math";
+
+struct Compiled {
+  /// The best first. Each is complete.
+  std::vector<std::string> Modules;
+  /// Whether all of the program's own code allows FastMathOption.
+  bool FastMath;
+};
+
+llvm::Expected<Compiled> compile(llvm::ArrayRef<std::string> Objects,
+                                 llvm::StringRef Runtime);
 
 //===-- Bitcode.cpp -------------------------------------------------------===//
 
@@ -66,8 +75,9 @@ readBitcode(llvm::MemoryBufferRef File, llvm::LLVMContext &Context);
 std::string describe(const llvm::GlobalValue &Symbol);
 
 llvm::Expected<std::unique_ptr<llvm::Module>>
-linkObjects(llvm::LLVMContext &Context, llvm::ArrayRef<std::string> Objects,
-            llvm::StringRef Runtime);
+linkObjects(llvm::LLVMContext &Context, llvm::ArrayRef<std::string> Objects);
+/// The program's own definitions replace the runtime's.
+llvm::Error linkRuntime(llvm::Module &Program, llvm::StringRef Path);
 /// Whether the host may pass its own addresses of functions.
 bool hasIndirectFunctions(const llvm::Module &M);
 void addConstructorKernels(llvm::Module &M);
@@ -126,7 +136,7 @@ llvm::Error legalizeIntegers(llvm::Module &M);
 
 /// Whether SPIR-V has this AtomicRMWInst::BinOp.
 bool hasAtomicInstruction(unsigned Operation);
-llvm::Expected<std::string> writeSPIRV(const llvm::Module &M);
+llvm::Expected<std::string> writeSPIRV(const llvm::Module &M, bool FastMath);
 
 } // namespace offload::link
 

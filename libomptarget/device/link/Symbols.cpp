@@ -53,6 +53,26 @@ Expected<std::unique_ptr<Module>> load(LLVMContext &Context, StringRef Path) {
   return M;
 }
 
+Error append(Module &Program, std::unique_ptr<Module> Part, const Twine &Name) {
+  auto Collector = std::make_unique<ErrorCollector>();
+  const std::string &Errors = Collector->Text;
+  Program.getContext().setDiagnosticHandler(std::move(Collector));
+  if (Linker::linkModules(Program, std::move(Part)))
+    return createStringError("in " + Name + ": " + Errors);
+  return Error::success();
+}
+
+/// At -O0 clang forbids optimising the user's functions, and inlining any.
+/// There is no debugger to spare, and SPIR-V is written from optimised code.
+void allowOptimisation(Module &Object) {
+  if (none_of(Object, [](const Function &F) { return F.hasOptNone(); }))
+    return;
+  for (Function &F : Object) {
+    F.removeFnAttr(Attribute::OptimizeNone);
+    F.removeFnAttr(Attribute::NoInline);
+  }
+}
+
 bool hasMark(const Module &M) {
   NamedMDNode *Lines = M.getNamedMetadata("llvm.commandline");
   return Lines && all_of(Lines->operands(), [](const MDNode *Line) {
@@ -160,14 +180,8 @@ std::string describe(const GlobalValue &Symbol) {
 }
 
 Expected<std::unique_ptr<Module>> linkObjects(LLVMContext &Context,
-                                              ArrayRef<std::string> Objects,
-                                              StringRef RuntimePath) {
-  auto Collector = std::make_unique<ErrorCollector>();
-  const std::string &Errors = Collector->Text;
-  Context.setDiagnosticHandler(std::move(Collector));
-
+                                              ArrayRef<std::string> Objects) {
   auto Program = std::make_unique<Module>("", Context);
-  Linker Link(*Program);
   for (const std::string &Path : Objects) {
     Expected<std::unique_ptr<Module>> Object = load(Context, Path);
     if (!Object)
@@ -179,23 +193,27 @@ Expected<std::unique_ptr<Module>> linkObjects(LLVMContext &Context,
           "' was compiled without level-zero.cfg, so clang may "
           "have deleted live device code; compile it again with that file as "
           "--config, or with offload-cc");
-    if (Link.linkInModule(std::move(*Object)))
-      return createStringError("in '" + Source + "': " + Errors);
+    allowOptimisation(**Object);
+    if (Error Err = append(*Program, std::move(*Object), "'" + Source + "'"))
+      return Err;
   }
+  return Program;
+}
 
-  Expected<std::unique_ptr<Module>> Runtime = load(Context, RuntimePath);
+Error linkRuntime(Module &Program, StringRef Path) {
+  Expected<std::unique_ptr<Module>> Runtime = load(Program.getContext(), Path);
   if (!Runtime)
     return Runtime.takeError();
+  // clang's headers define a `new` that returns null when the heap is full.
   for (Function &F : **Runtime)
-    if (Function *Own = Program->getFunction(F.getName());
+    if (Function *Own = Program.getFunction(F.getName());
         Own && !Own->isDeclarationForLinker() && !Own->hasLocalLinkage() &&
-        !F.hasLocalLinkage()) {
+        !F.hasLocalLinkage() &&
+        !(Own->hasLinkOnceLinkage() && F.getName().starts_with("_Zn"))) {
       F.deleteBody();
       F.setComdat(nullptr);
     }
-  if (Link.linkInModule(std::move(*Runtime)))
-    return createStringError("in the device runtime: " + Errors);
-  return Program;
+  return append(Program, std::move(*Runtime), "the device runtime");
 }
 
 bool hasIndirectFunctions(const Module &M) {

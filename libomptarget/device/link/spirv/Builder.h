@@ -33,6 +33,7 @@ public:
     EntryPoints,
     ExecutionModes,
     Names,
+    Processes,
     Decorations,
     Globals,
     Code,

@@ -78,9 +78,16 @@ void Writer::writeFunction(const llvm::Function &F) {
       to_vector(ReversePostOrderTraversal<const llvm::Function *>(&F));
   inferStorage(Blocks);
 
+  // A region's pointer may lie outside any allocation: before a mapped section,
+  // or on the host. Intel's driver refuses such an argument, but not a number.
+  auto ComesAsNumber = [&](const Argument &Parameter) {
+    return Parameter.getType()->isPointerTy() &&
+           storageOf(&Parameter) == StorageClassCrossWorkgroup;
+  };
   Words Signature{type(F.getReturnType())};
   for (const Argument &Parameter : F.args())
-    Signature.push_back(Parameter.getType()->isPointerTy()
+    Signature.push_back(ComesAsNumber(Parameter) ? B.intType(64)
+                        : Parameter.getType()->isPointerTy()
                             ? B.pointerType(*storageOf(&Parameter), byteType())
                             : type(Parameter.getType()));
   Id Result = Functions[&F].Result;
@@ -102,10 +109,18 @@ void Writer::writeFunction(const llvm::Function &F) {
   SmallVector<std::tuple<size_t, const PHINode *, const BasicBlock *>> Gaps;
   for (const BasicBlock *Block : Blocks) {
     emitVoid(OpLabel, {Values[Block].Result});
-    if (Block->isEntryBlock())
+    if (Block->isEntryBlock()) {
       for (const Instruction &I : instructions(F))
         if (isa<AllocaInst>(I))
           Values[&I] = writeMemory(I);
+      for (const Argument &Parameter :
+           make_filter_range(F.args(), ComesAsNumber)) {
+        Written &Slot = Values[&Parameter];
+        Slot.Result =
+            emit(OpConvertUToPtr, B.pointerType(Slot.Storage, Slot.Pointee),
+                 {Slot.Result});
+      }
+    }
     for (const Instruction &I : *Block) {
       if (auto *Phi = dyn_cast<PHINode>(&I)) {
         Words Operands;

@@ -25,7 +25,7 @@ class Writer {
 public:
   explicit Writer(const llvm::Module &M) : M(M), DL(M.getDataLayout()) {}
 
-  llvm::Expected<std::string> write();
+  llvm::Expected<std::string> write(bool FastMath);
 
 private:
   /// A value as written. Storage and Pointee are for pointers.
