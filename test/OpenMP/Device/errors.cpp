@@ -1,33 +1,30 @@
 // What stops a kernel is named, with its remedy.
 // RUN: %{c++} -O2 %s -o %t
 
-// RUN: not --crash %t assert 2>&1 | FileCheck %s --check-prefix=ASSERT
+// RUN: %{run} --fails --check=ASSERT %t assert
 // ASSERT: errors.cpp:{{[0-9]+}}: {{.*}}Assertion `I != 77' failed
 // ASSERT-NOT: Assertion
 
-// RUN: not --crash %t at 2>&1 | FileCheck %s --check-prefix=AT
+// RUN: %{run} --fails --check=AT %t at
 // AT: std::out_of_range was thrown: array::at
 
-// RUN: env LIBOMPTARGET_HEAP_SIZE=1M not --crash %t new 2>&1 \
-// RUN:   | FileCheck %s --check-prefix=NEW
-// NEW: the device heap of 1048576 bytes has no room for 2000000 bytes for new;
-// raise LIBOMPTARGET_HEAP_SIZE RUN: env LIBOMPTARGET_HEAP_SIZE=3M %t new
+// RUN: %{run} --fails --check=NEW LIBOMPTARGET_HEAP_SIZE=1M %t new
+// NEW: the device heap of 1048576 bytes has no room for 2000000 bytes for new; raise LIBOMPTARGET_HEAP_SIZE
+// RUN: %{run} LIBOMPTARGET_HEAP_SIZE=3M %t new
 
-// RUN: env LIBOMPTARGET_HEAP_SIZE=1M %t malloc 2>&1 \
-// RUN:   | FileCheck %s --check-prefix=MALLOC
+// RUN: %{run} --check=MALLOC LIBOMPTARGET_HEAP_SIZE=1M %t malloc
 // MALLOC-DAG: LIBOMPTARGET_HEAP_SIZE
 // MALLOC-DAG: malloc failed, then worked
 
-// RUN: env LIBOMPTARGET_STACK_SIZE=16K not --crash %t stack 2>&1 \
-// RUN:   | FileCheck %s --check-prefix=STACK
-// STACK: a thread needs 40000 bytes of stack for variables that other threads
-// see, and has 16384; raise LIBOMPTARGET_STACK_SIZE RUN: %t stack
+// RUN: %{run} --fails --check=STACK LIBOMPTARGET_STACK_SIZE=16K %t stack
+// STACK: a thread needs 40000 bytes of stack for variables that other threads see, and has 16384; raise LIBOMPTARGET_STACK_SIZE
+// RUN: %{run} %t stack
 
-// RUN: not --crash %t directive 2>&1 | FileCheck %s --check-prefix=DIRECTIVE
+// RUN: %{run} --fails --check=DIRECTIVE %t directive
 // DIRECTIVE-DAG: OpenMP warning: careful
 // DIRECTIVE-DAG: error directive: too late
 
-// RUN: not --crash %t time 2>&1 | FileCheck %s --check-prefix=TIME
+// RUN: %{run} --fails --check=TIME %t time
 // TIME: omp_get_wtime is not available on the device
 
 #include <array>
@@ -75,8 +72,8 @@ int main(int Count, char **Arguments) {
 #pragma omp error at(execution) severity(fatal) message("too late")
     }
   } else if (Case == "time") {
-#pragma omp target map(Result)
-    Result = omp_get_wtime() < 0;
+#pragma omp target
+    omp_get_wtime();
   }
   return Result;
 }

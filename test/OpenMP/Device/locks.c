@@ -1,10 +1,8 @@
 // Atomics, critical regions and locks, among the threads of several teams.
-// RUN: %{cc} -O0 %s -o %t -latomic && %t
-// RUN: %{cc} -O2 %s -o %t -latomic && %t
+// RUN: %{cc} -O0 %s -o %t.O0 -latomic && %{run} %t.O0
+// RUN: %{cc} -O2 %s -o %t.O2 -latomic && %{run} --also=lock-step %t.O2
 
 #include "Inputs/Check.h"
-
-#include <complex.h>
 
 enum { Teams = 4, Threads = 40, All = Teams * Threads };
 
@@ -13,10 +11,10 @@ static void atomics(void) {
   short Small = 0;
   unsigned long Bits = 0;
   float Single = 0;
-  double Double = 1;
-  double complex Wide = 0;
+  float Product = 1;
+  _Complex long Wide = 0;
 #pragma omp target teams num_teams(Teams) thread_limit(Threads)                \
-    map(Sum, Most, Tickets, Given, Small, Bits, Single, Double, Wide)
+    map(Sum, Most, Tickets, Given, Small, Bits, Single, Product, Wide)
 #pragma omp parallel
   {
     int Id = omp_get_team_num() * Threads + omp_get_thread_num(), Ticket;
@@ -34,9 +32,9 @@ static void atomics(void) {
 #pragma omp atomic
     Single += 0.5F;
 #pragma omp atomic
-    Double *= Id < 10 ? 2 : 1;
+    Product *= Id < 10 ? 2 : 1;
 #pragma omp atomic
-    Wide += 1 + 2 * I;
+    Wide += 1 + 2i;
   }
   EXPECT(Sum, All * (All - 1) / 2);
   EXPECT(Most, All - 1);
@@ -45,8 +43,8 @@ static void atomics(void) {
   EXPECT(Small, -2 * All);
   EXPECT(Bits, -1);
   EXPECT(Single, All / 2);
-  EXPECT(Double, 1024);
-  EXPECT(creal(Wide) + cimag(Wide), 3 * All);
+  EXPECT(Product, 1024);
+  EXPECT(__real__ Wide + __imag__ Wide, 3 * All);
 }
 
 static void critical(void) {

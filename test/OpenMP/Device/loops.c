@@ -1,6 +1,6 @@
 // Every schedule runs each iteration once, where OpenMP says.
-// RUN: %{cc} -O0 %s -o %t && %t
-// RUN: %{cc} -O2 %s -o %t && %t
+// RUN: %{cc} -O0 %s -o %t.O0 && %{run} %t.O0
+// RUN: %{cc} -O2 %s -o %t.O2 && %{run} --also=lock-step %t.O2
 
 #include "Inputs/Check.h"
 

@@ -1,6 +1,6 @@
 // The heap, OpenMP's allocators, and dynamic group memory.
-// RUN: %{cc} -O0 %s -o %t && %t
-// RUN: %{cc} -O2 %s -o %t && %t
+// RUN: %{cc} -O0 %s -o %t.O0 && %{run} %t.O0
+// RUN: %{cc} -O2 %s -o %t.O2 && %{run} %t.O2
 
 #include "Inputs/Check.h"
 

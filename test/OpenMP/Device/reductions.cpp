@@ -1,6 +1,6 @@
 // Reductions within and across teams.
-// RUN: %{c++} -O0 %s -o %t && %t
-// RUN: %{c++} -O2 %s -o %t && %t
+// RUN: %{c++} -O0 %s -o %t.O0 && %{run} %t.O0
+// RUN: %{c++} -O2 %s -o %t.O2 && %{run} %t.O2
 
 #include "Inputs/Check.h"
 
@@ -24,7 +24,7 @@ Range widen(const Range &A, const Range &B) {
 
 void acrossTeams(int Count, int Teams, int Threads) {
   long Sum = 7;
-  double Half = 0;
+  float Half = 0;
   int Most = -1;
   unsigned char Bits = 0;
   bool All = true;
@@ -36,7 +36,7 @@ void acrossTeams(int Count, int Teams, int Threads) {
     reduction(widen : Span)
   for (int I = 0; I < Count; ++I) {
     Sum += I;
-    Half += 0.5;
+    Half += 0.5F;
     Most = I > Most ? I : Most;
     Bits |= 1 << I % 3;
     All = All && I != Count - 2;

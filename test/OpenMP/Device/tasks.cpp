@@ -1,6 +1,6 @@
 // Tasks, their data, their reductions and their loops.
-// RUN: %{c++} -O0 %s -o %t && %t
-// RUN: %{c++} -O2 %s -o %t && %t
+// RUN: %{c++} -O0 %s -o %t.O0 && %{run} %t.O0
+// RUN: %{c++} -O2 %s -o %t.O2 && %{run} %t.O2
 
 #include "Inputs/Check.h"
 

@@ -1,10 +1,10 @@
 // Calls through pointers, and the calls that constructors of variables need.
 //
-// RUN: %{c++} -O2 %s -o %t && %t | FileCheck %s
+// RUN: %{c++} -O2 %s -o %t && %{run} --check=CHECK %t
 // RUN: %{clang++} -O0 -g %s -o %t -Xoffload-linker --save-spirv=%t
-// RUN: %t | FileCheck %s
+// RUN: %{run} --check=CHECK %t
 // RUN: spirv-dis %t.0.spv | not grep FunctionPointer
-// RUN: not %t host-pointer 2>&1 | FileCheck %s --check-prefix=BAD
+// RUN: %{run} --fails --check=BAD %t host-pointer
 
 #include <cmath>
 #include <cstdio>

@@ -1,9 +1,9 @@
 // A program without double gets a module without, even if it prints floats.
 // Atomic additions of floats get a second module, for drivers that lack them.
 //
-// RUN: %{cc} -O2 -D_FORTIFY_SOURCE=2 %s -o %t && %t | FileCheck %s
+// RUN: %{cc} -O2 -D_FORTIFY_SOURCE=2 %s -o %t && %{run} --check=CHECK %t
 // RUN: %{clang} -O0 -g %s -o %t -Xoffload-linker --save-spirv=%t
-// RUN: %t | FileCheck %s
+// RUN: %{run} --also=a770 --also=old --check=CHECK %t
 //
 // RUN: spirv-dis %t.0.spv | FileCheck %s --check-prefix=FIRST \
 // RUN:   --implicit-check-not=Float64

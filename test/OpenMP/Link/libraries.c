@@ -8,7 +8,7 @@
 // RUN: env -i ./app | FileCheck %s
 //
 // RUN: %{clang} libraries.o scale.o square.o -o app
-// RUN: ./app | FileCheck %s
+// RUN: %{run} --check=CHECK ./app
 //
 // The host has these symbols, and the device does not.
 // RUN: clang-22 -c %S/Inputs/scale.c -o host.o

@@ -1,8 +1,8 @@
 // clang's OpenMP optimisation drops the store to A on this target, and says
 // nothing. level-zero.cfg keeps it off, and the link step insists on that.
 //
-// RUN: %{c++} -O2 %s -o %t && %t
-// RUN: %{clang++} -O0 -g %s -o %t && %t
+// RUN: %{c++} -O2 %s -o %t && %{run} %t
+// RUN: %{clang++} -O0 -g %s -o %t && %{run} %t
 //
 // RUN: clang++-22 -O2 -fopenmp -fopenmp-targets=spirv64-intel -nogpulib \
 // RUN:   -foffload-lto -c %s -o %t.o
@@ -11,14 +11,14 @@
 
 #include <omp.h>
 
-static void next(double *Out, double X) {
+static void next(float *Out, float X) {
   *Out = X + omp_is_initial_device() + 1;
 }
 
-static void increment(double *A, int N) {
+static void increment(float *A, int N) {
 #pragma omp target teams distribute parallel for map(A[ : N])
   for (int I = 0; I < N; ++I) {
-    double V;
+    float V;
     next(&V, A[I]);
     A[I] = V;
   }
@@ -26,7 +26,7 @@ static void increment(double *A, int N) {
 
 int main() {
   constexpr int N = 1000;
-  double A[N];
+  float A[N];
   for (int I = 0; I < N; ++I)
     A[I] = I;
   increment(A, N);

@@ -1,8 +1,9 @@
 // What SPIR-V lacks, and the link step builds from what it has. The host and
 // the device run the same code, and must agree.
 //
-// RUN: %{c++} -std=c++20 -Wno-c99-designator -O2 %s -o %t && %t
-// RUN: %{clang++} -std=c++20 -Wno-c99-designator -O0 -g %s -o %t && %t
+// REQUIRES: fp64
+// RUN: %{c++} -std=c++20 -Wno-c99-designator -O2 %s -o %t && %{run} %t
+// RUN: %{clang++} -std=c++20 -Wno-c99-designator -O0 -g %s -o %t && %{run} %t
 
 #include <bit>
 #include <cmath>

@@ -1,15 +1,16 @@
 // --offload-arch adds native code for each GPU, and keeps the SPIR-V.
 //
 // RUN: offload-cc -O2 -fopenmp --offload-arch=pvc,tgllp %s -o %t
-// RUN: %t
+// RUN: %{run} %t
 // RUN: grep -a -o 'Intel(R) OpenCL Device Binary' %t | count 2
 //
 // Intel's driver loads and launches it without an error. Its simulated device
-// runs nothing, hence the `not`.
-// RUN: %{intel} ProductFamilyOverride=tgllp not %t 2>&1 | count 0
+// runs nothing, so the result is ignored.
+// RUN: rm -rf %t.files && mkdir %t.files && cd %t.files
+// RUN: %{intel} ProductFamilyOverride=tgllp %t ignore 2>&1 | count 0
 //
 // RUN: %{clang} --offload-arch=pvc %s -o %t
-// RUN: %t
+// RUN: %{run} %t
 // RUN: grep -a -o 'Intel(R) OpenCL Device Binary' %t | count 1
 //
 // RUN: not %{clang} -Xoffload-linker --offload-arch=pdp11 %s -o %t 2>&1 \
@@ -18,9 +19,10 @@
 
 #include <omp.h>
 
-int main(void) {
-  int OnHost = 1;
-#pragma omp target map(OnHost)
-  OnHost = omp_is_initial_device();
-  return OnHost;
+int main(int Count, char **Words) {
+  // Neither pointer lies in an allocation of the driver.
+  int Values[4096] = {[4095] = 1}, *Base = Values, OnHost = 1;
+#pragma omp target map(OnHost, Base[4095 : 1])
+  OnHost = omp_is_initial_device() || !Base[4095] || !Words;
+  return Count == 1 && OnHost;
 }

@@ -1,6 +1,6 @@
 // Mappers, members and lambdas.
 // RUN: %{host-c++} %s -o %t.host && %t.host
-// RUN: %{c++} %s -o %t && %t
+// RUN: %{c++} %s -o %t && %{run} %t
 
 #include "Inputs/Expect.h"
 

@@ -2,9 +2,7 @@
 // RUN: %{host-cc} -fopenmp-version=52 -fopenmp-extensions %s -o %t.host
 // RUN: %t.host
 // RUN: %{cc} -fopenmp-version=52 -fopenmp-extensions %s -o %t
-// RUN: %t
-// RUN: env ZE_PORTABLE_PROFILE=old %t
-// RUN: env ZE_PORTABLE_PROFILE=dual %t
+// RUN: %{run} --also=all %t
 
 #include "Inputs/Expect.h"
 
@@ -152,6 +150,23 @@ static void stridedUpdatesTouchOnlyTheirElements(void) {
     EXPECT(Flat[I] == (I % 3 == 1 && I < 13 ? I : 0));
 }
 
+// clang describes these in another way than those of a constant length.
+static void stridedLengthsMayBeVariable(int Length) {
+  int A[3][16] = {0};
+  char Text[] = "........";
+#pragma omp target data map(A, Text)
+  {
+    memset(A, 1, sizeof(A));
+    memset(Text, 'x', 8);
+#pragma omp target update to(A[0 : 2 : 2][1 : Length : 3], Text[1 : Length : 2])
+  }
+  for (int I = 0; I < 3; ++I)
+    for (int J = 0; J < 16; ++J)
+      EXPECT(!!A[I][J] == (I != 1 && J % 3 == 1 && J / 3 < Length));
+  for (int I = 0; I < 8; ++I)
+    EXPECT((Text[I] == 'x') == (I % 2 && I / 2 < Length));
+}
+
 static void deviceAddressesCanBeUsed(void) {
   int A[4] = {0}, *P = A, X = 0, Other = 0, *Stray = &Other;
   int Device = omp_get_default_device();
@@ -215,6 +230,8 @@ int main(void) {
   attachedPointersSurviveCopies();
   membersKeepTheirLayout();
   stridedUpdatesTouchOnlyTheirElements();
+  for (int Length = 0; Length <= 4; ++Length)
+    stridedLengthsMayBeVariable(Length);
   deviceAddressesCanBeUsed();
   declaredVariablesStay();
   firstprivateIsACopy();

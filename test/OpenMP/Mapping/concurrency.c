@@ -1,6 +1,6 @@
 // Target tasks and host threads.
-// RUN: %{host-cc} %s -o %t.host && %t.host
-// RUN: %{cc} %s -o %t && %t && env ZE_PORTABLE_STRICT=0 %t
+// RUN: %{host-cc} -DHOST_PLUGIN %s -o %t.host && %t.host
+// RUN: %{cc} %s -o %t && %{run} --also=not-strict --also=random %t
 
 #include "Inputs/Expect.h"
 
@@ -47,8 +47,11 @@ static void blockedProductIsAlwaysRight(void) {
       int Row = I % Blocks, Column = I / Blocks % Blocks;
       int K = I / Blocks / Blocks;
       int *X = A[Row][K], *Y = B[K][Column], *Z = C[Row][Column];
-#pragma omp target teams distribute parallel for nowait depend(inout : Z[0])   \
+#pragma omp target nowait depend(inout : Z[0])                                 \
     map(to : X[0 : Block], Y[0 : Block]) map(Z[0 : Block])
+#ifndef HOST_PLUGIN // libomp 19 aborts when its helper threads fork.
+#pragma omp teams distribute parallel for
+#endif
       for (int J = 0; J < Block; ++J)
         for (int L = 0; L < Edge; ++L)
           Z[J] += X[J / Edge * Edge + L] * Y[L * Edge + J % Edge];

@@ -1,8 +1,12 @@
 // A mistake in a construct ends the program, and names the variable and line.
 // RUN: %{host-cc} -gline-tables-only %s -o %t.host
-// RUN: %{cc} -gline-tables-only %s -o %t
-// RUN: for N in 1 2 3 4 5 6 7; do not %t.host $N; done 2>&1 | FileCheck %s
-// RUN: for N in 1 2 3 4 5 6 7; do not %t $N; done 2>&1 | FileCheck %s
+// RUN: %{cc} %s -o %t
+// DEFINE: %{each} = bash -c 'for N in {1..7}; do "$0" $N; (($? == 1)) || exit 2; done'
+// RUN: %{each} %t.host 2>&1 | FileCheck %s
+// RUN: %{run} --check=CHECK %{each} %t
+
+// level-zero.cfg keeps names without debug information. Plain clang does not.
+// RUN: llvm-readelf -S %t | not grep debug_
 // RUN: %{host-cc} %s -o %t.bare
 // RUN: not %t.bare 1 2>&1 | FileCheck %s --check-prefix=BARE
 
@@ -22,20 +26,18 @@ int main(int Argc, char **Argv) {
 #pragma omp target map(present, to : A)
     A[0] = 1;
     break;
-  case '2':
+  case '2': {
 #pragma omp target enter data map(to : P[0 : 4])
     // CHECK: errors.c:[[@LINE+2]]:1 {{.*}} 'P[2:4]' (16 bytes at {{.*}}) overl
     // CHECK-SAME: 'P[0:4]' {{.*}} already mapped
 #pragma omp target enter data map(to : P[2 : 4])
-    break;
+  } break;
   case '3': {
-    // CHECK: 'target update' at {{.*}}:[[@LINE+1]]:1 {{.*}} 'A' {{.*}}
-    // 'present'
+    // CHECK: 'target update' at {{.*}}:[[@LINE+1]]:1 {{.*}} 'A' {{.*}} 'present'
 #pragma omp target update to(present : A)
   } break;
   case '4': {
-    // CHECK: errors.c:[[@LINE+1]]:1 {{.*}} 'P[0:Negative]' {{.*}} negative
-    // length
+    // CHECK: errors.c:[[@LINE+1]]:1 {{.*}} 'P[0:Negative]' {{.*}} negative length
 #pragma omp target enter data map(to : P[0 : Negative])
   } break;
   case '5': {

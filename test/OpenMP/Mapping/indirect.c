@@ -1,6 +1,6 @@
 // The host's pointer to an `indirect` function works on the device.
 // RUN: %{host-cc} %s -o %t.host && %t.host
-// RUN: %{cc} %s -o %t && %t
+// RUN: %{cc} %s -o %t && %{run} %t
 
 #include "Inputs/Expect.h"
 

@@ -2,7 +2,7 @@
 // RUN: %{host-cc} -DLIBRARY -shared -fPIC %s -o %t.host.so
 // RUN: %{host-cc} %s -o %t.host && %t.host %t.host.so | FileCheck %s
 // RUN: %{cc} -DLIBRARY -shared -fPIC %s -o %t.so
-// RUN: %{cc} %s -o %t && %t %t.so | FileCheck %s
+// RUN: %{cc} %s -o %t && %{run} --check=CHECK %t %t.so
 
 // A library for another kind of device brings devices of its own.
 // RUN: not %t %t.host.so 2>&1 | FileCheck %s --check-prefix=OTHER

@@ -1,7 +1,10 @@
 // The device memory routines, between the host and two devices.
-// RUN: %{host-cc} %s -o %t.host && %t.host 2>&1 | FileCheck %s
+// REQUIRES: two_devices
+// RUN: %{host-cc} %s -o %t.host && %t.host lock 2>&1 | FileCheck %s
 // RUN: %{cc} %s -o %t
-// RUN: env ZE_PORTABLE_PROFILE=dual %t 2>&1 | FileCheck %s
+// RUN: %{run} --also=flat --check=CHECK %t
+// Not every driver can lock memory.
+// RUN: env ZE_PORTABLE_PROFILE=dual %t lock 2>&1 | FileCheck %s
 
 #include "Inputs/Expect.h"
 
@@ -120,7 +123,7 @@ static void associatedMemoryIsNeverUnmapped(void) {
   // CHECK: error: omp_target_disassociate_ptr: 'ompx_hold' holds
   EXPECT(omp_target_disassociate_ptr(A, 0));
   EXPECT(!omp_target_disassociate_ptr(A, 0) && !omp_get_mapped_ptr(A, 0));
-  // CHECK: error: omp_target_disassociate_ptr: {{.*}} was not given to
+  // CHECK: error: omp_target_disassociate_ptr: {{.*}} was not given to omp_target_associate_ptr
   EXPECT(omp_target_disassociate_ptr(&Declared, 0));
   omp_target_free(Memory, 0);
 }
@@ -140,7 +143,9 @@ static void allKindsOfMemoryReachKernels(void) {
   llvm_omp_target_free_shared(Shared, 0);
   llvm_omp_target_free_device(Own, 0);
   omp_free(Allocated, llvm_omp_target_shared_mem_alloc);
+}
 
+static void hostMemoryCanBeLocked(void) {
   int *Locked = calloc(1024, sizeof(int));
   EXPECT(llvm_omp_target_lock_mem(Locked, 4096, 0) == Locked);
 #pragma omp target map(Locked[0 : 1024]) device(0)
@@ -150,7 +155,7 @@ static void allKindsOfMemoryReachKernels(void) {
   free(Locked);
 }
 
-int main(void) {
+int main(int Argc, char **Argv) {
   Host = omp_get_initial_device();
   EXPECT(Host == omp_get_num_devices() && Host >= 2);
   expectOnDevice();
@@ -160,5 +165,7 @@ int main(void) {
   asynchronousRoutinesKeepTheirOrder();
   associatedMemoryIsNeverUnmapped();
   allKindsOfMemoryReachKernels();
+  if (Argc > 1)
+    hostMemoryCanBeLocked();
   // CHECK-NOT: {{.}}
 }

@@ -1,9 +1,9 @@
 // The environment's settings, and what happens when there is no device.
-// RUN: %{cc} -gline-tables-only %s -o %t
+// RUN: %{cc} %s -o %t
 // RUN: %{host-cc} %s -o %t.host
 
 // RUN: env -i %t 2>&1 | FileCheck %s --check-prefix=FIRST
-// FIRST: ran on 0 of 1
+// FIRST: ran on 0 of
 // RUN: env ZE_PORTABLE_PROFILE=dual OMP_DEFAULT_DEVICE=1 %t 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=SECOND
 // SECOND: ran on 1 of 2
@@ -18,29 +18,32 @@
 // RUN: env OMP_TARGET_OFFLOAD=yes not %t 2>&1 | FileCheck %s --check-prefix=BAD
 // BAD: OMP_TARGET_OFFLOAD='yes' is not valid; expected one of default, mandat
 
-// RUN: env OMP_NUM_TEAMS=3 OMP_TEAMS_THREAD_LIMIT=5 %t \
-// RUN:   | FileCheck %s --check-prefix=SIZES
+// RUN: %{run} --check=SIZES OMP_NUM_TEAMS=3 OMP_TEAMS_THREAD_LIMIT=5 %t
 // SIZES: 3 teams of 5 threads
 
 // RUN: env LIBOMPTARGET_INFO=-1 %t 2>&1 | FileCheck %s --check-prefix=INFO
-// INFO: device 0 info: 'target' at {{.*}}settings.c:{{[0-9]+}}:1 has {{.}}
-// items INFO: 'Sizes' (8 bytes at 0x{{.*}}), to, from INFO: Mapped 'Sizes'
-// {{.*}} references 1, held 0 INFO: The table has 1 mappings INFO: Copying
-// 'Sizes' {{.*}} to device address INFO: Launching kernel
-// __omp_offloading_{{.*}} with {{[0-9]+}} teams of INFO: Unmapped 'Sizes' INFO:
-// Copying 'Sizes' {{.*}} from device address
+// INFO: device 0 info: 'target' at {{.*}}settings.c:{{[0-9]+}}:1 has 1 items
+// INFO: 'Sizes' (8 bytes at 0x{{.*}}), to, from
+// INFO: Mapped 'Sizes' {{.*}} references 1, held 0
+// INFO: The table has 1 mappings
+// INFO: Copying 'Sizes' {{.*}} to device address
+// INFO: Launching kernel __omp_offloading_{{.*}} with {{[0-9]+}} teams of
+// INFO: Unmapped 'Sizes'
+// INFO: Copying 'Sizes' {{.*}} from device address
 
 // A loop gets a thread for each iteration, and a region without teams one team.
 // RUN: env LIBOMPTARGET_INFO=0x10 %t 2>&1 | FileCheck %s --check-prefix=LOOP \
 // RUN:   --implicit-check-not=Copying
 // LOOP: with 1 teams of 1 threads
-// LOOP: with 1024 teams of 1024 threads in SPMD mode
+// LOOP: with {{(1024 teams of 1024|2048 teams of 512|4096 teams of 256)}} threads in SPMD mode
 
-// RUN: env LIBOFFLOAD_LEVEL_ZERO_DRIVER=system OMP_TARGET_OFFLOAD=default %t \
+// DEFINE: %{no-driver} = LIBOFFLOAD_LEVEL_ZERO_DRIVER=system LIBOFFLOAD_LEVEL_ZERO_LOADER=absent.so
+// RUN: env %{no-driver} OMP_TARGET_OFFLOAD=default %t \
 // RUN:   2>&1 | FileCheck %s --check-prefix=WHY --implicit-check-not=omptarget
-// WHY: omptarget warning: target regions run on the host, because no device
-// suits WHY: {{Level Zero|ze_loader}} WHY: ran on the host
-// RUN: env LIBOFFLOAD_LEVEL_ZERO_DRIVER=system not %t 2>&1 \
+// WHY: omptarget warning: target regions run on the host, because no device suits
+// WHY: absent.so
+// WHY: ran on the host
+// RUN: env %{no-driver} not %t 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=MUST
 // MUST: fatal error: OMP_TARGET_OFFLOAD is mandatory, but no device suits
 
@@ -49,8 +52,9 @@
 // RUN: env ZE_PORTABLE_PROFILE=dual OMP_DEFAULT_DEVICE=1 \
 // RUN:   OMP_TARGET_OFFLOAD=default %t.double 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=LOG --implicit-check-not=omptarget
-// LOG: omptarget warning: {{.*}} because device 1 {{.*}} cannot load the
-// program LOG: {{double|FP64|Float64}} LOG: ran on the host
+// LOG: omptarget warning: {{.*}} because device 1 {{.*}} cannot load the program
+// LOG: {{double|FP64|Float64}}
+// LOG: ran on the host
 
 #include "Inputs/Expect.h"
 

@@ -1,5 +1,6 @@
+// REQUIRES: system_memory
 // RUN: %{host-cc} %s -o %t.host && %t.host
-// RUN: %{cc} %s -o %t && env ZE_PORTABLE_STRICT=0 %t
+// RUN: %{cc} %s -o %t && %{run} %t
 
 // In strict mode the device cannot use the host's memory.
 // RUN: not %t 2>&1 | FileCheck %s

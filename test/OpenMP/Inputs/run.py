@@ -1,0 +1,144 @@
+# SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+"""Runs an OpenMP test's program on the setups of the bundled driver.
+
+A plain run takes one setup, which the command's text picks. OFFLOAD_TEST_FULL
+takes all. OFFLOAD_TEST_DEVICE takes that device of the system's drivers instead.
+A setup is skipped if its device lacks what the test's REQUIRES line names.
+With --features alone, prints which of those names some setup has.
+"""
+
+import argparse
+import json
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import zlib
+from pathlib import Path
+
+TIME_LIMIT = 300
+DEVICE_INFO = "llvm-offload-device-info"
+DEVICE_FEATURES = {"fp64", "system_memory", "two_devices"}
+
+PROFILE = "ZE_PORTABLE_PROFILE="
+LOADER = "LIBOFFLOAD_LEVEL_ZERO_DRIVER=system ZE_ENABLE_ALT_DRIVERS={driver}"
+# Strict mode is on unless a row turns it off.
+SETUPS = {
+    "default": "",
+    "not-strict": "ZE_PORTABLE_STRICT=0",
+    "reversed": "ZE_PORTABLE_SCHEDULE=reversed",
+    "random": "ZE_PORTABLE_SCHEDULE=random ZE_PORTABLE_SEED={seed}",
+    "lock-step": "ZE_PORTABLE_LOCK_STEP=1",
+    "validation": LOADER
+    + " ZE_ENABLE_VALIDATION_LAYER=1 ZE_ENABLE_PARAMETER_VALIDATION=1",
+    "old": PROFILE + "old",
+    "dual": PROFILE + "dual OMP_DEFAULT_DEVICE=1",
+    "integrated": PROFILE + "integrated",
+    "a770": PROFILE + "a770",
+    "b580": PROFILE + "b580",
+    "flat": PROFILE + "max1550 ZE_FLAT_DEVICE_HIERARCHY=FLAT OMP_DEFAULT_DEVICE=3",
+    "composite": PROFILE + "max1550 ZE_FLAT_DEVICE_HIERARCHY=COMPOSITE",
+    "combined": PROFILE + "max1550 ZE_FLAT_DEVICE_HIERARCHY=COMBINED",
+    "masked": PROFILE + "max1550 ZE_AFFINITY_MASK=1,2 OMP_DEFAULT_DEVICE=1",
+}
+
+
+def environment(settings: list[str]) -> dict[str, str]:
+    return os.environ | dict(word.split("=", 1) for word in settings)
+
+
+def find_features(settings: list[str]) -> set[str]:
+    """Those of DEVICE_FEATURES that hold for the default device."""
+    env = environment(settings)
+    report = json.loads(subprocess.check_output([DEVICE_INFO, "--json"], env=env))
+    devices = [d for d in report["devices"] if d["features"]["spirv_images"]]
+    number = int(env.get("OMP_DEFAULT_DEVICE", 0))
+    if number >= len(devices):
+        sys.exit(f"there is no Level Zero device {number} with {shlex.join(settings)}")
+    features = devices[number]["features"] | {"two_devices": len(devices) > 1}
+    return {name for name in DEVICE_FEATURES if features[name]}
+
+
+def use_real_device(number: str) -> list[str]:
+    """Undoes lit's choice of a driver. Returns the device's settings."""
+    for name in list(os.environ):
+        if name.startswith("ZE_PORTABLE_") or name == "LIBOFFLOAD_LEVEL_ZERO_DRIVER":
+            del os.environ[name]
+    return [f"OMP_DEFAULT_DEVICE={number}"]
+
+
+def run(options: argparse.Namespace, settings: list[str]) -> None:
+    """Ends the script unless the program does what the test expects."""
+    command = ["env", *settings, *options.command]
+    result = subprocess.run(
+        ["timeout", str(TIME_LIMIT), *command],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+    )
+    check = ["FileCheck", str(options.source), f"--check-prefixes={options.check}"]
+    if result.returncode != int(options.fails):
+        problem = f"ended with status {result.returncode}"
+    elif b"ze_portable: strict: rule" in result.stdout:
+        problem = "broke a rule of the driver"
+    elif options.check and subprocess.run(check, input=result.stdout).returncode:
+        problem = "printed something else"
+    else:
+        return
+    sys.stderr.buffer.write(result.stdout)
+    sys.exit(f"this command {problem}: {shlex.join(command)}")
+
+
+def main() -> None:
+    if sys.argv[1:] == ["--features"]:
+        number = os.environ.get("OFFLOAD_TEST_DEVICE")
+        print(*(find_features(use_real_device(number)) if number else DEVICE_FEATURES))
+        return
+
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--source", type=Path, required=True, help="the test")
+    parser.add_argument("--check", metavar="PREFIXES", help="for stdout and stderr")
+    parser.add_argument("--fails", action="store_true", help="expect status 1")
+    parser.add_argument(
+        "--also",
+        action="append",
+        default=[],
+        choices=["all", *SETUPS],
+        help="a setup that plain runs take too",
+    )
+    parser.add_argument("command", nargs=argparse.REMAINDER, help="as for env")
+    options = parser.parse_args()
+
+    if "OFFLOAD_TEST_DEVICE" in os.environ:
+        run(options, use_real_device(os.environ["OFFLOAD_TEST_DEVICE"]))
+        return
+
+    required = " ".join(re.findall(r"REQUIRES:(.*)", options.source.read_text()))
+    needs = DEVICE_FEATURES & set(re.findall(r"\w+", required))
+    seed = zlib.crc32(" ".join(map(os.path.basename, options.command)).encode())
+    build = Path(shutil.which(DEVICE_INFO) or DEVICE_INFO).parents[1]
+    names = list(SETUPS)
+    names = names[seed % len(names) :] + names[: seed % len(names)]
+    takes_all = "OFFLOAD_TEST_FULL" in os.environ or "all" in options.also
+
+    has_run = False
+    for name in names:
+        if has_run and not takes_all and name not in options.also:
+            continue
+        settings = [
+            word.format(seed=seed, driver=build / "lib/libze_portable.so.1")
+            for word in SETUPS[name].split()
+        ]
+        if lacking := needs and needs - find_features(settings):
+            print(f"skipped on {name}: the device lacks {', '.join(sorted(lacking))}")
+            continue
+        run(options, settings)
+        print(f"passed on {name}")
+        has_run = True
+    if not has_run:
+        sys.exit(f"no setup has {', '.join(sorted(needs))}")
+
+
+if __name__ == "__main__":
+    main()
