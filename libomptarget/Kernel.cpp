@@ -25,13 +25,16 @@ struct Tuning {
   /// a reduction and for a generic kernel.
   uint64_t ReductionRounds;
   uint64_t GenericRounds;
+  /// How many iterations of a loop that fills the device many times over a
+  /// thread takes, so that its start costs less.
+  uint64_t Iterations;
 };
-constexpr Tuning GPU = {256, 256, 128, 1, 16};
+constexpr Tuning GPU = {256, 256, 128, 1, 16, 2};
 // A team runs on one core, one thread after another. So threads that stride
 // through a loop only cost, and teams are what balances the load.
-constexpr Tuning CPU = {1024, 1, 8, 16, 16};
+constexpr Tuning CPU = {1024, 1, 8, 16, 16, 1};
 
-constexpr uint64_t LongLoop = 1 << 16;
+constexpr uint64_t LongLoop = 1 << 16, ManyRounds = 32;
 /// clang's loops step by the size of the whole league, in 32 bits.
 constexpr uint64_t MaxLeague = 1 << 30;
 
@@ -93,7 +96,10 @@ private:
     uint64_t Useful = divideCeil(Request.TripCount, SPMD ? Threads : 1);
     if (Reduces)
       return std::min(Useful, Resident * Defaults.ReductionRounds);
-    return SPMD ? Useful : std::min(Useful, Resident * Defaults.GenericRounds);
+    if (!SPMD)
+      return std::min(Useful, Resident * Defaults.GenericRounds);
+    return divideCeil(
+        Useful, Useful >= Resident * ManyRounds ? Defaults.Iterations : 1);
   }
 
   const Kernel &Code;

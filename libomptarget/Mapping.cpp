@@ -89,7 +89,7 @@ Expected<Mapping *> Entry::create(ArrayRef<MapItem> Rest) {
   New.Name = Item.Name;
   New.KnownOnlyTo = Construct;
   // The copy of its neighbours may run over it, so others must wait for that.
-  if (New.isPacked())
+  if (New.isPacked() && !Item.is(MapTo))
     Copies.add(Transit::In, New, {New.Begin, New.Begin}, Item.Name);
   return &New;
 }

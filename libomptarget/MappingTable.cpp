@@ -16,8 +16,19 @@ std::string Mapping::describe() const {
          std::to_string(Held.Count);
 }
 
+void *MappingTable::NodePool::do_allocate(size_t Size, size_t) {
+  if (Size > sizeof(Node))
+    fatal(
+        "this C++ library's std::map has larger nodes than libomptarget knows");
+  return Recycled.Allocate();
+}
+
+void MappingTable::NodePool::do_deallocate(void *Gone, size_t, size_t) {
+  Recycled.Deallocate(static_cast<Node *>(Gone));
+}
+
 Mapping *MappingTable::find(Range Host) {
-  auto Next = Mappings.upper_bound(Host.Begin);
+  auto Next = Hint = Mappings.upper_bound(Host.Begin);
   return Next != Mappings.end() && Next->second.Begin < Host.End ? &Next->second
                                                                  : nullptr;
 }
@@ -34,7 +45,7 @@ Mapping *MappingTable::match(char *Pointer) {
 }
 
 Mapping &MappingTable::insert(Range Host) {
-  Mapping &New = Mappings[Host.End];
+  Mapping &New = Mappings.try_emplace(Hint, Host.End)->second;
   New.Begin = New.Base = Host.Begin;
   New.End = Host.End;
   return New;
@@ -44,7 +55,10 @@ void MappingTable::erase(Mapping &Gone) {
   if (Gone.HasAttachedPointers)
     Attached.erase(Attached.lower_bound(Gone.Begin),
                    Attached.lower_bound(Gone.End));
-  Mappings.erase(Mappings.find(Gone.End));
+  // A construct's mappings tend to follow each other.
+  Hint = Mappings.erase(Hint != Mappings.end() && &Hint->second == &Gone
+                            ? Hint
+                            : Mappings.find(Gone.End));
 }
 
 Block &MappingTable::addBlock(Buffer Memory, bool IsPack) {

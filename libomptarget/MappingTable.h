@@ -6,6 +6,9 @@
 
 #include "Accelerator.h"
 
+#include "llvm/Support/Allocator.h"
+#include "llvm/Support/RecyclingAllocator.h"
+
 #include <condition_variable>
 #include <map>
 #include <memory_resource>
@@ -107,9 +110,27 @@ public:
 private:
   friend class Transit;
 
-  std::pmr::unsynchronized_pool_resource Nodes;
+  /// The standard's pool takes 300 instructions to lend a node and get it back.
+  class NodePool final : public std::pmr::memory_resource {
+    struct Node {
+      void *Links[4], *Key;
+      Mapping Value;
+    };
+    void *do_allocate(size_t Size, size_t) override;
+    void do_deallocate(void *Gone, size_t, size_t) override;
+    bool do_is_equal(const memory_resource &Other) const noexcept override {
+      return this == &Other;
+    }
+
+    llvm::RecyclingAllocator<llvm::BumpPtrAllocator, Node> Recycled;
+  };
+
+  NodePool Nodes;
   /// By their ends, so that one search finds the candidate for an address.
   std::pmr::map<char *, Mapping> Mappings{&Nodes};
+  /// Where the last search ended, which is where the next insertion tends to
+  /// be.
+  decltype(Mappings)::iterator Hint = Mappings.end();
   uint64_t Constructs = 0;
 
   SmallVector<Transit *> InTransit;

@@ -3,8 +3,6 @@
 
 #include "Placer.h"
 
-#include "Settings.h"
-
 #include "llvm/Support/MathExtras.h"
 
 using namespace llvm;
@@ -37,9 +35,8 @@ struct Footprint {
     return alignToPowerOf2(Used, Alignment) + Padding;
   }
   size_t getEnd(size_t Used) const { return getOffset(Used) + Size; }
-  bool isSmall() const {
-    return Size <= Settings::get().SmallMapSize &&
-           getEnd(0) <= Settings::MaxPackSize;
+  bool isSmall(size_t Limit) const {
+    return Size <= Limit && getEnd(0) <= Settings::MaxPackSize;
   }
 
   size_t Size;
@@ -58,7 +55,7 @@ Error Placer::startPack(ArrayRef<MapItem> Rest) {
       continue;
     Last = Host;
     Footprint Next(Rest);
-    if (!Next.isSmall() || Table.find(Host))
+    if (!Next.isSmall(SmallSize) || Table.find(Host))
       continue;
     if (Next.getEnd(PackSize) > Settings::MaxPackSize)
       break;
@@ -73,7 +70,7 @@ Error Placer::startPack(ArrayRef<MapItem> Rest) {
 
 Expected<Placer::Spot> Placer::place(ArrayRef<MapItem> Rest) {
   Footprint Own(Rest);
-  if (!Own.isSmall()) {
+  if (!Own.isSmall(SmallSize)) {
     Expected<Buffer> Memory = Target.allocate(Own.getEnd(0), Own.Alignment);
     if (!Memory)
       return Memory.takeError();

@@ -5,6 +5,7 @@
 #define OFFLOAD_LIBOMPTARGET_PLACER_H
 
 #include "MapList.h"
+#include "Settings.h"
 
 namespace omptarget {
 
@@ -30,6 +31,7 @@ private:
 
   const Accelerator &Target;
   MappingTable &Table;
+  const size_t SmallSize = Settings::get().SmallMapSize;
   Block *Pack = nullptr;
   size_t PackSize = 0, PackAlignment = 0, Used = 0;
 };

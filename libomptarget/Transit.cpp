@@ -113,15 +113,8 @@ void Transit::seal(bool Exclusive) {
     Table.InTransit.push_back(this);
 }
 
-void Transit::prepare(Copy &One) {
+void Transit::stage(Copy &One) {
   size_t Size = One.Host.size();
-  if (wants(Info::Transfer))
-    inform(DeviceNum, "Copying " +
-                          describeStorage(One.Name, One.Host.Begin, Size) +
-                          (One.Way == In ? " to" : " from") +
-                          " device address " + formatAddress(One.Device));
-  if (One.Pointers.empty())
-    return;
   One.Staging = Arena.Allocate<char>(Size + sizeof(char *));
   if (One.Way == Out)
     return;
@@ -167,7 +160,14 @@ Error Transit::start() {
   for (Copy &One : Copies) {
     if (One.Host.size() == 0)
       continue;
-    prepare(One);
+    if (wants(Info::Transfer))
+      inform(DeviceNum,
+             "Copying " +
+                 describeStorage(One.Name, One.Host.Begin, One.Host.size()) +
+                 (One.Way == In ? " to" : " from") + " device address " +
+                 formatAddress(One.Device));
+    if (!One.Pointers.empty())
+      stage(One);
     auto [Host, Device, Size] = One.getPiece();
     if (One.IsFetched)
       std::memcpy(Host, Back.Fetched + (Device - Back.Begin), Size);

@@ -90,7 +90,7 @@ private:
   bool claims(Range Host) const;
   bool isBlocked(ArrayRef<MapItem> Items, bool WillFree);
   void notePointers(Copy &One);
-  void prepare(Copy &One);
+  void stage(Copy &One);
   Error startSmall(llvm::MutableArrayRef<const Copy *> Small);
   void unstage(const Copy &One);
   void release();
