@@ -283,14 +283,24 @@ public:
   /// Only a \p Timed marker is asked for its time.
   virtual Expected<std::unique_ptr<Marker>> createMarker(bool Timed) = 0;
 
+  /// Whether the calling thread is running a kernel, for a signal handler.
+  virtual bool isInKernel() const { return false; }
+
   /// The device's clock, in nanoseconds from any origin.
   virtual Expected<uint64_t> now() = 0;
+};
+
+/// What strict mode has the CPU check as kernels run. A kernel that breaks a
+/// rule is reported, and faults.
+struct KernelChecks {
+  bool Barriers = false, LockStep = false;
+  void (*Report)(const char *Rule, const llvm::Twine &Text) = nullptr;
 };
 
 /// Each is called at most once, and returns at least one device or says why
 /// there is none.
 using DeviceList = std::vector<std::unique_ptr<Device>>;
-Expected<DeviceList> openCPUDevices();
+Expected<DeviceList> openCPUDevices(const KernelChecks &Checks);
 Expected<DeviceList> openCUDADevices();
 
 } // namespace zep::backend

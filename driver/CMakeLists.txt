@@ -16,11 +16,13 @@ add_library(ze_portable SHARED
   api/CommandQueue.cpp
   api/CompilerUse.cpp
   api/Context.cpp
+  api/CounterEvent.cpp
   api/Device.cpp
   api/Driver.cpp
   api/Engine.cpp
   api/Entry.cpp
   api/Event.cpp
+  api/HostFunction.cpp
   api/Injection.cpp
   api/Kernel.cpp
   api/Memory.cpp
@@ -34,8 +36,10 @@ add_library(ze_portable SHARED
   api/Tables.cpp
   api/Topology.cpp
   api/Unsupported.cpp
+  api/strict/Calls.cpp
   api/strict/Checks.cpp
   api/strict/Guard.cpp
+  api/strict/Hazards.cpp
   api/strict/Scheduler.cpp)
 set_target_properties(ze_portable PROPERTIES SOVERSION 1)
 set_property(SOURCE api/Driver.cpp PROPERTY COMPILE_DEFINITIONS

@@ -71,7 +71,10 @@ struct Command {
   /// Submits the operation, without its waits and its signal.
   Error run(Device &Dev, backend::Stream &Stream) const;
 
-  /// Memory that the command names. A kernel's argument has no size.
+  Error checkCounterEvents() const;
+
+  /// Memory that the command names. A kernel's argument has no size; of any
+  /// other command, the first is what it writes.
   struct Access {
     const void *Start;
     size_t Size;

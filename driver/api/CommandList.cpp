@@ -29,10 +29,12 @@ Error CommandList::append(const Command::Operation &Op, Events Edges,
     if (Error Err = strict::checkCommand(*this, Next))
       return Err;
   if (!isImmediate()) {
+    if (Error Err = Next.checkCounterEvents())
+      return Err;
     Recorded.emplace_back(Next);
     return Error::success();
   }
-  if (Error Err = Runner->submit(Next))
+  if (Error Err = submit(Next))
     return Err;
   return settle();
 }

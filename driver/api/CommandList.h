@@ -9,6 +9,8 @@
 
 namespace zep {
 
+class HostFunctions;
+
 /// What lists and queues share: a group of one device, in one context. Queues
 /// and immediate lists also have an engine.
 class Submitter : public Object {
@@ -23,6 +25,11 @@ public:
              const ze_command_queue_desc_t &Desc);
   Error start(const ze_command_queue_desc_t &Desc);
 
+  Error submit(const Command &Next) {
+    return Owner.HasCounterEvents ? submitWithCounters(Next)
+                                  : Runner->submit(Next);
+  }
+
   /// Waits for the engine if the mode is the synchronous one.
   Error settle() {
     return Synchronous ? Runner->wait(Deadline()).takeError()
@@ -35,6 +42,7 @@ public:
   std::shared_ptr<Engine> Runner;
 
 private:
+  Error submitWithCounters(Command Next);
   void close() override;
 
   bool Synchronous = false;
@@ -63,6 +71,7 @@ public:
   bool Closed = false;
   std::vector<StoredCommand> Recorded;
   Replay Runs;
+  std::shared_ptr<HostFunctions> Functions;
 };
 
 /// One thread at a time may execute lists.

@@ -68,22 +68,22 @@ static Error execute(Submitter &Queue, ArrayRef<ze_command_list_handle_t> Lists,
     if (Error Err = checkExecutable(Queue, unwrap(List)))
       return Err;
   if (!First.Waits.empty())
-    if (Error Err = Queue.Runner->submit(First))
+    if (Error Err = Queue.submit(First))
       return Err;
   for (ze_command_list_handle_t Handle : Lists) {
     CommandList &List = unwrap(Handle);
     if (List.Recorded.empty())
       continue;
-    if (Error Err = Queue.Runner->submit({op::Barrier()}))
+    if (Error Err = Queue.submit({op::Barrier()}))
       return Err;
     for (Command Next : List.Runs.select(List.Dev, List.Recorded)) {
       Next.List = &List;
-      if (Error Err = Queue.Runner->submit(Next))
+      if (Error Err = Queue.submit(Next))
         return Err;
     }
   }
   if (Last.Signal || Last.InOrder)
-    if (Error Err = Queue.Runner->submit(Last))
+    if (Error Err = Queue.submit(Last))
       return Err;
   return Queue.settle();
 }

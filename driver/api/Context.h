@@ -37,6 +37,7 @@ public:
   std::vector<std::shared_ptr<Engine>> engines();
 
   const std::vector<Device *> Devices;
+  std::atomic<bool> HasCounterEvents = false;
 
 private:
   void close() override;

@@ -4,6 +4,7 @@
 #include "api/Driver.h"
 
 #include "api/Entry.h"
+#include "api/HostFunction.h"
 
 using namespace llvm;
 using namespace zep;
@@ -27,6 +28,7 @@ constexpr Extension Extensions[] = {
     {ZE_MEMORY_FREE_POLICIES_EXT_NAME, 3},
     {ZE_PCI_PROPERTIES_EXT_NAME, 3},
     {ZE_KERNEL_MAX_GROUP_SIZE_PROPERTIES_EXT_NAME, 5},
+    {ZE_EVENT_POOL_COUNTER_BASED_EXP_NAME, 8},
     {ZE_IMMEDIATE_COMMAND_LIST_APPEND_EXP_NAME, 9},
     {ZE_DEVICE_VECTOR_SIZES_EXT_NAME, 13},
     {ZE_EXTERNAL_MEMORY_MAPPING_EXT_NAME, 14},
@@ -38,15 +40,22 @@ std::atomic<Driver *> Started;
 Expected<backend::DeviceList> openHardware() {
   if (!settings().Problem.empty())
     return createStringError(settings().Problem);
+  backend::KernelChecks Checks;
+  if (isStrict())
+    Checks = {.Barriers = true,
+              .LockStep = settings().LockStep,
+              .Report = [](const char *Rule, const Twine &Text) {
+                report(Rule, "zeCommandListAppendLaunchKernel", Text);
+              }};
   if (settings().Backend == BackendChoice::CPU)
-    return backend::openCPUDevices();
+    return backend::openCPUDevices(Checks);
   Expected<backend::DeviceList> GPUs = backend::openCUDADevices();
   if (GPUs)
     return GPUs;
   std::string Why = toString(GPUs.takeError());
   if (settings().Backend == BackendChoice::CUDA)
     return createStringError("ZE_PORTABLE_BACKEND=cuda, but " + Why);
-  return backend::openCPUDevices();
+  return backend::openCPUDevices(Checks);
 }
 
 Error listDrivers(uint32_t *Count, ze_driver_handle_t *Drivers, size_t Total) {
@@ -153,7 +162,10 @@ zeDriverGetExtensionProperties(ze_driver_handle_t Handle, uint32_t *Count,
 
 ze_result_t zeDriverGetExtensionFunctionAddress(ze_driver_handle_t Handle,
                                                 const char *Name, void **Out) {
-  return enter(__func__, {Handle, Name, Out}, [&] {
+  return enter(__func__, {Handle, Name, Out}, [&]() -> Error {
+    *Out = reinterpret_cast<void *>(zexCommandListAppendHostFunction);
+    if (offersAPI(13) && StringRef(Name) == "zexCommandListAppendHostFunction")
+      return Error::success();
     *Out = nullptr;
     return makeError(ZE_RESULT_ERROR_INVALID_ARGUMENT,
                      Twine("there is no vendor function '") + Name + "'");

@@ -33,6 +33,16 @@ inline Error violation(const char *Rule, ze_result_t Code,
 /// Writes a line of strict mode to stderr.
 void report(const char *Rule, const char *Call, const llvm::Twine &Text);
 
+/// The entry point that this thread is in. Only strict mode sets it.
+inline thread_local const char *CurrentCall = "";
+
+/// Reports what the specification tolerates, or what is found too late to
+/// refuse.
+inline void warn(const char *Rule, const llvm::Twine &Text,
+                 const char *Call = CurrentCall) {
+  report(Rule, Call, "warning: " + Text);
+}
+
 /// An address, for a message.
 std::string describe(const void *Address);
 

@@ -5,6 +5,7 @@
 
 #include "api/Engine.h"
 #include "api/Entry.h"
+#include "api/strict/Checks.h"
 #include "api/strict/Scheduler.h"
 
 using namespace llvm;
@@ -27,7 +28,14 @@ void EventPool::freeSlot(uint32_t Index) {
   Taken.erase(Index);
 }
 
+static Error refuseCounterEvent() {
+  return violation("E3", ZE_RESULT_ERROR_UNSUPPORTED_FEATURE,
+                   "the host cannot signal or reset a counter-based event");
+}
+
 Error Event::hostSignal() {
+  if (CounterBased)
+    return refuseCounterEvent();
   if (isStrict())
     return strict::signal(*this);
   Waiters Woken;
@@ -37,6 +45,8 @@ Error Event::hostSignal() {
 }
 
 Error Event::hostReset() {
+  if (CounterBased)
+    return refuseCounterEvent();
   if (isStrict())
     return strict::reset(*this);
   clear();
@@ -44,6 +54,8 @@ Error Event::hostReset() {
 }
 
 Expected<bool> Event::hostWait(Deadline Limit) {
+  if (CounterBased)
+    return latest()->hostWait(Limit);
   if (isStrict())
     return strict::wait(*this, Limit);
   std::unique_lock Lock(Mutex);
@@ -136,6 +148,8 @@ void Event::clear() {
 }
 
 Expected<ze_kernel_timestamp_result_t> Event::times() {
+  if (CounterBased)
+    return latest()->times();
   std::unique_lock Lock(Mutex);
   ze_kernel_timestamp_data_t Span{};
   if (Now == State::Recorded) {
@@ -178,8 +192,17 @@ ze_result_t zeEventPoolCreate(ze_context_handle_t Owner,
       return Err;
     if (!Desc->count)
       return makeError(ZE_RESULT_ERROR_INVALID_SIZE, "the pool has no slots");
-    bool Timed = Desc->flags & ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP;
-    return (new EventPool(unwrap(Owner), Desc->count, Timed))->publish(Out);
+    auto *Counter = findExtension<ze_event_pool_counter_based_exp_desc_t>(
+        Desc->pNext, ZE_STRUCTURE_TYPE_COUNTER_BASED_EVENT_POOL_EXP_DESC);
+    if (Counter) {
+      if (Error Err = requireAPI(8))
+        return Err;
+      // They say which kinds of list will use it, and all can.
+      if (Error Err = checkFlags(Counter->flags, 0x3))
+        return Err;
+      unwrap(Owner).HasCounterEvents = true;
+    }
+    return (new EventPool(unwrap(Owner), *Desc, Counter))->publish(Out);
   });
 }
 
@@ -197,7 +220,13 @@ ze_result_t zeEventCreate(ze_event_pool_handle_t Pool,
       return Err;
     if (Error Err = unwrap(Pool).takeSlot(Desc->index))
       return Err;
-    return (new Event(unwrap(Pool), Desc->index))->publish(Out);
+    auto *New = new Event(unwrap(Pool), *Desc);
+    if (New->CounterBased) {
+      Ref<Event> Complete = New->takeSpare();
+      cantFail(Complete->hostSignal());
+      New->moveTo(std::move(Complete));
+    }
+    return New->publish(Out);
   });
 }
 
@@ -213,14 +242,21 @@ ze_result_t zeEventHostReset(ze_event_handle_t Handle) {
   return enter(__func__, {Handle}, [&] { return unwrap(Handle).hostReset(); });
 }
 
+static Expected<bool> waitForEvent(Event &Subject, uint64_t Timeout) {
+  if (isStrict())
+    if (Error Err = strict::checkHostWait(Subject))
+      return Err;
+  return Subject.hostWait(Deadline(Timeout));
+}
+
 ze_result_t zeEventHostSynchronize(ze_event_handle_t Handle, uint64_t Timeout) {
   return enter(__func__, {Handle},
-               [&] { return unwrap(Handle).hostWait(Deadline(Timeout)); });
+               [&] { return waitForEvent(unwrap(Handle), Timeout); });
 }
 
 ze_result_t zeEventQueryStatus(ze_event_handle_t Handle) {
   return enter(__func__, {Handle},
-               [&] { return unwrap(Handle).hostWait(Deadline(0)); });
+               [&] { return waitForEvent(unwrap(Handle), 0); });
 }
 
 ze_result_t zeEventQueryKernelTimestamp(ze_event_handle_t Handle,

@@ -19,16 +19,18 @@ using Waiters = llvm::SmallVector<std::shared_ptr<Engine>, 1>;
 /// Thread-safe.
 class EventPool : public Object {
 public:
-  EventPool(Context &Owner, uint32_t Size, bool Timed)
-      : Object(ObjectKind::EventPool, &Owner), Owner(Owner), Size(Size),
-        Timed(Timed) {}
+  EventPool(Context &Owner, const ze_event_pool_desc_t &Desc, bool CounterBased)
+      : Object(ObjectKind::EventPool, &Owner), Owner(Owner), Size(Desc.count),
+        Timed(Desc.flags & ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP),
+        HostVisible(Desc.flags & ZE_EVENT_POOL_FLAG_HOST_VISIBLE),
+        CounterBased(CounterBased) {}
 
   Error takeSlot(uint32_t Index);
   void freeSlot(uint32_t Index);
 
   Context &Owner;
   const uint32_t Size;
-  const bool Timed;
+  const bool Timed, HostVisible, CounterBased;
 
 private:
   std::mutex Mutex;
@@ -41,12 +43,18 @@ private:
 /// dependencies, so a client without races cannot tell. Thread-safe.
 class Event : public Object {
 public:
-  Event(EventPool &Pool, uint32_t Index)
+  Event(EventPool &Pool, const ze_event_desc_t &Desc)
       : Object(ObjectKind::Event, &Pool), Owner(Pool.Owner), Timed(Pool.Timed),
-        Pool(&Pool), Index(Index) {}
-  /// The event behind a fence.
-  explicit Event(Context &Owner)
-      : Object(ObjectKind::Event), Owner(Owner), Timed(false) {}
+        CounterBased(Pool.CounterBased), HostVisible(Pool.HostVisible),
+        HostScope((Desc.signal | Desc.wait) & ZE_EVENT_SCOPE_FLAG_HOST),
+        Pool(&Pool), Index(Desc.index) {}
+  /// One that the driver uses itself, such as that behind a fence.
+  explicit Event(Context &Owner, bool Timed = false)
+      : Object(ObjectKind::Event), Owner(Owner), Timed(Timed) {}
+
+  ze_event_handle_t handle() {
+    return reinterpret_cast<ze_event_handle_t>(static_cast<Object *>(this));
+  }
 
   // What the host does, in either mode.
   Error hostSignal();
@@ -68,9 +76,17 @@ public:
   /// Waits for a recorded event. Any other has only zeros.
   Expected<ze_kernel_timestamp_result_t> times();
 
+  // A counter-based event stands for the ordinary one of its latest signal.
+  Ref<Event> latest();
+  Ref<Event> takeSpare();
+  void moveTo(Ref<Event> Signalled);
+
   Context &Owner;
-  const bool Timed;
+  const bool Timed, CounterBased = false, HostVisible = true, HostScope = true;
   strict::EventState Lazy;
+  /// Whether, as strict mode knows, its command writes what the host can read,
+  /// and it lacks HostScope.
+  std::atomic<bool> HidesWrites = false;
 
 private:
   enum class State { Clear, Recorded, Signalled };
@@ -95,6 +111,7 @@ private:
   llvm::SmallVector<Markers, 1> Points; ///< The latest device's come first.
   const backend::Stream *RecordedOn = nullptr;
   Waiters Held;
+  Ref<Event> Latest, Spare;
 };
 
 } // namespace zep

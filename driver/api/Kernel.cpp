@@ -32,6 +32,8 @@ Kernel::Kernel(Module &Home, const compiler::KernelInfo &Info,
       HasLocalArguments(any_of(Info.Arguments, isLocal)) {}
 
 Error Kernel::setGroupSize(const Dim3 &Size) {
+  if (isStrict())
+    Owners.noteSetting(strict::SettingOwners::GroupSize);
   if (GroupSizeSet && Size == GroupSize)
     return Error::success();
   auto Refuse = [&](ze_result_t Result, const Twine &Why) {
@@ -83,6 +85,8 @@ Error Kernel::setArgument(uint32_t Index, size_t Size, const void *Value) {
     return makeError(ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_INDEX,
                      "'" + Info.Name + "' has no argument " + Twine(Index) +
                          "; it takes " + Twine(Slots.size()));
+  if (isStrict())
+    Owners.noteSetting(Index);
   const compiler::ArgumentInfo &Argument = Info.Arguments[Index];
   auto Refuse = [&](ze_result_t Result, const Twine &Why) {
     return violation("K3", Result,
@@ -111,6 +115,9 @@ Error Kernel::setArgument(uint32_t Index, size_t Size, const void *Value) {
 }
 
 Error Kernel::setArguments(const void *const *Values) {
+  if (isStrict())
+    for (size_t I = 0; I < Slots.size(); ++I)
+      Owners.noteSetting(I);
   for (size_t I = 0, Count = Slots.size(); I < Count; ++I) {
     if (!Values || !Values[I])
       return makeError(ZE_RESULT_ERROR_INVALID_NULL_POINTER,
@@ -126,15 +133,16 @@ Error Kernel::setArguments(const void *const *Values) {
   return Error::success();
 }
 
-Error Kernel::checkComplete() const {
+Error Kernel::checkComplete() {
+  Owners.noteLaunch(Info.Name);
   for (auto [Index, Argument] : enumerate(Slots))
     if (!Argument.Set)
       return violation("K3", ZE_RESULT_ERROR_INVALID_ARGUMENT,
                        "argument " + Twine(Index) + " of '" + Info.Name +
                            "' is not set");
-  if (!GroupSizeSet)
-    return violation("K4", ZE_RESULT_ERROR_INVALID_GROUP_SIZE_DIMENSION,
-                     "the group size of '" + Info.Name + "' is not set");
+  if (!GroupSizeSet && !WarnedOfSize.exchange(true))
+    warn("K4", "the group size of '" + Info.Name +
+                   "' is not set, so the driver chooses one");
   return Error::success();
 }
 
@@ -199,6 +207,7 @@ ze_result_t zeKernelCreate(ze_module_handle_t Handle,
     if (!Code)
       return Code.takeError();
     Ref<Kernel> New(new Kernel(Home, Home.info().Kernels[*Index], *Code));
+    New->ForcesResidency = Desc->flags & ZE_KERNEL_FLAG_FORCE_RESIDENCY;
     if (New->Layout.Size > Home.Dev.Facts.MaxArgumentsSize)
       return makeError(ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_SIZE,
                        "the arguments take " + Twine(New->Layout.Size) +

@@ -6,6 +6,7 @@
 
 #include "api/Command.h"
 #include "api/Module.h"
+#include "api/strict/Calls.h"
 
 namespace zep {
 
@@ -34,11 +35,13 @@ public:
 
   backend::Dim3 GlobalOffset{};
   ze_kernel_indirect_access_flags_t Indirect = 0;
-  /// Whether strict mode has remarked on a pointer to ordinary host memory.
-  std::atomic<bool> Warned = false;
+  bool ForcesResidency = false;
+  /// Whether strict mode has remarked on these.
+  std::atomic<bool> WarnedOfPointer = false, WarnedOfValue = false,
+                    WarnedOfSize = false;
 
 private:
-  Error checkComplete() const;
+  Error checkComplete();
   Expected<uint32_t> placeLocalArguments();
 
   struct Slot {
@@ -51,6 +54,7 @@ private:
   const bool HasLocalArguments;
   backend::Dim3 GroupSize{1, 1, 1};
   bool GroupSizeSet = false;
+  strict::SettingOwners Owners;
 };
 
 } // namespace zep

@@ -173,9 +173,9 @@ Error freeMemory(Context &Owner, void *Start, bool Blocking) {
   return freeAllocation(*Old);
 }
 
-/// All memory is always resident, so only the arguments need a look.
-Error checkResidency(const Context &Owner, Device &Dev, const void *Start,
-                     size_t Size) {
+/// Outside strict mode, all memory is always resident.
+Error setResidency(const Context &Owner, Device &Dev, const void *Start,
+                   size_t Size, bool Resident) {
   if (Error Err = Owner.checkMember(Dev))
     return Err;
   if (Dev.reachesSystemMemory() && !allocations().find(Start))
@@ -191,6 +191,8 @@ Error checkResidency(const Context &Owner, Device &Dev, const void *Start,
                      "device " + Twine(Dev.Index) +
                          " has no access to the memory of device " +
                          Twine(Found->Home->Index));
+  if (isStrict())
+    strict::setResident({Start, Size}, Resident);
   return Error::success();
 }
 
@@ -366,7 +368,7 @@ ze_result_t zeContextMakeMemoryResident(ze_context_handle_t Owner,
                                         ze_device_handle_t Dev, void *Start,
                                         size_t Size) {
   return enter(__func__, {Owner, Dev, Start}, [&] {
-    return checkResidency(unwrap(Owner), unwrap(Dev), Start, Size);
+    return setResidency(unwrap(Owner), unwrap(Dev), Start, Size, true);
   });
 }
 
@@ -374,6 +376,6 @@ ze_result_t zeContextEvictMemory(ze_context_handle_t Owner,
                                  ze_device_handle_t Dev, void *Start,
                                  size_t Size) {
   return enter(__func__, {Owner, Dev, Start}, [&] {
-    return checkResidency(unwrap(Owner), unwrap(Dev), Start, Size);
+    return setResidency(unwrap(Owner), unwrap(Dev), Start, Size, false);
   });
 }

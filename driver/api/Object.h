@@ -81,6 +81,9 @@ public:
 
   /// Unfinished commands that use this. Only strict mode counts them.
   std::atomic<uint32_t> PendingUses = 0;
+  /// Strict mode's claims on this, for calls that are not thread-safe.
+  std::atomic<uint32_t> Callers = 0;
+  std::atomic<const void *> LastCaller = nullptr;
 
 protected:
   void adopt();

@@ -4,6 +4,7 @@
 #include "api/Entry.h"
 #include "api/Injection.h"
 #include "api/Settings.h"
+#include "api/strict/Calls.h"
 
 #include <cstdio>
 #include <unistd.h>
@@ -17,7 +18,7 @@ static thread_local ze_result_t ResultAfterRelease;
 /// The process that started the driver, as opposed to a child of it.
 static std::atomic<pid_t> HomeProcess;
 
-ze_result_t beginCall(const char *Call, ArrayRef<Required>) {
+ze_result_t beginCall(const char *Call, ArrayRef<Required> Arguments) {
   const Settings &Chosen = settings();
   if (!HomeProcess)
     HomeProcess = getpid();
@@ -27,6 +28,11 @@ ze_result_t beginCall(const char *Call, ArrayRef<Required>) {
   if (Name.ends_with("ProcAddrTable") ||
       Name == "zeDriverGetLastErrorDescription")
     return ZE_RESULT_SUCCESS;
+  if (Chosen.Strict) {
+    CurrentCall = Call;
+    if (Error Err = strict::admitCall(Name, Arguments))
+      return fail(Call, std::move(Err));
+  }
   Error Injected = injectFailure(Name);
   if (!Injected)
     return ZE_RESULT_SUCCESS;
@@ -41,6 +47,7 @@ ze_result_t beginCall(const char *Call, ArrayRef<Required>) {
 }
 
 ze_result_t endCall(const char *Call, ze_result_t Result) {
+  strict::leaveCall();
   ze_result_t Owed = std::exchange(ResultAfterRelease, ZE_RESULT_SUCCESS);
   if (Result == ZE_RESULT_NOT_READY && hasInjectedLoss())
     return fail(Call, injectedLoss());
@@ -49,6 +56,7 @@ ze_result_t endCall(const char *Call, ze_result_t Result) {
 
 /// Runs after the client's exit handlers and static destructors.
 [[gnu::destructor]] static void finalizeDriver() {
+  strict::AfterFinalizer = true;
   if (HomeProcess != getpid())
     return;
   reportMissedFailure();

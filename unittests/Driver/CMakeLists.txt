@@ -13,12 +13,12 @@ offload_add_unittest(DriverTests
 offload_add_unittest(DriverStrictTests StrictProcessTest.cpp StrictTest.cpp)
 target_link_libraries(DriverTests PRIVATE DriverFixture deps::LLVMSupport
   ${CMAKE_DL_LIBS})
-target_link_libraries(DriverStrictTests PRIVATE DriverFixture)
+target_link_libraries(DriverStrictTests PRIVATE DriverFixture ${CMAKE_DL_LIBS})
 target_compile_definitions(DriverTests PRIVATE
   DRIVER_VERSION="${PROJECT_VERSION}")
 
 add_custom_target(DriverTestKernels)
-foreach(name basic exporter fp64 greet importer)
+foreach(name basic exporter fp64 greet importer rules)
   offload_add_spirv(DriverTestKernels kernels/${name}.cl
     ${OFFLOAD_UNITTEST_DIR}/driver/${name}.spv)
 endforeach()

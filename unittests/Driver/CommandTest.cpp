@@ -171,6 +171,40 @@ TEST(EventTest, AnotherThreadRunsAHostFunctionInOrder) {
   EXPECT_EQ(Data.get()[1], 42);
 }
 
+TEST(ListTest, HostFunctionsHoldUpTheirList) {
+  Buffer<int> Data(1, Memory::Host);
+  SingleItem Add("add", Data, 1);
+  std::function<void()> Double = [&] { *Data.get() *= 2; };
+  List Work;
+  for (int I = 0; I < 10; ++I) {
+    ASSERT_ZE(Work.launch(Add));
+    ASSERT_ZE(Work.call(Double));
+  }
+  ASSERT_ZE(Work.wait());
+  EXPECT_EQ(*Data.get(), 2046);
+}
+
+TEST(EventTest, AWaitForACounterMeansItsLatestSignal) {
+  ze_event_pool_counter_based_exp_desc_t Counting{
+      ZE_STRUCTURE_TYPE_COUNTER_BASED_EVENT_POOL_EXP_DESC};
+  LoneEvent Counter(ZE_EVENT_POOL_FLAG_HOST_VISIBLE, ZE_EVENT_SCOPE_FLAG_HOST,
+                    &Counting);
+  Buffer<int> Data(2, Memory::Host);
+  Events Gate(1);
+  List Writer, Reader;
+  for (int Value = 1; Value < 5; ++Value) {
+    ASSERT_ZE(Writer.fill(Data.get(), Value, 4, {.Signal = Counter}));
+    ASSERT_ZE(Reader.copy(Data.get() + 1, Data.get(), 4, {.Wait = Counter}));
+    ASSERT_ZE(Writer.barrier({Gate[0], Counter}));
+    ASSERT_ZE(Reader.wait());
+    EXPECT_EQ(Data.get()[1], Value);
+    EXPECT_EQ(zeEventQueryStatus(Counter), ZE_RESULT_NOT_READY);
+    ASSERT_ZE(zeEventHostSignal(Gate[0]));
+    ASSERT_ZE(zeEventHostSynchronize(Counter, Forever));
+    ASSERT_ZE(zeEventHostReset(Gate[0]));
+  }
+}
+
 TEST(EventTest, PollingAloneMakesProgress) {
   Buffer<int> Data(1, Memory::Host);
   Events Done(1);

@@ -33,6 +33,7 @@ public:
     }
   }
   ~Events() {
+    std::erase(Handles, nullptr);
     for (ze_event_handle_t Handle : Handles)
       EXPECT_ZE(zeEventDestroy(Handle));
     EXPECT_ZE(zeEventPoolDestroy(Pool));
@@ -45,6 +46,30 @@ public:
 
 private:
   std::vector<ze_event_handle_t> Handles;
+};
+
+/// An event of a pool of its own.
+class LoneEvent {
+public:
+  LoneEvent(ze_event_pool_flags_t Flags, ze_event_scope_flags_t Scope,
+            const void *Extension = nullptr) {
+    ze_event_pool_desc_t Desc{ZE_STRUCTURE_TYPE_EVENT_POOL_DESC, Extension,
+                              Flags, 1};
+    EXPECT_ZE(zeEventPoolCreate(session().Context, &Desc, 0, nullptr, &Pool));
+    ze_event_desc_t Slot{ZE_STRUCTURE_TYPE_EVENT_DESC, nullptr, 0, Scope};
+    EXPECT_ZE(zeEventCreate(Pool, &Slot, &Handle));
+  }
+  ~LoneEvent() {
+    EXPECT_ZE(zeEventDestroy(Handle));
+    EXPECT_ZE(zeEventPoolDestroy(Pool));
+  }
+  LoneEvent(const LoneEvent &) = delete;
+
+  operator ze_event_handle_t() const { return Handle; }
+
+private:
+  ze_event_pool_handle_t Pool = nullptr;
+  ze_event_handle_t Handle = nullptr;
 };
 
 /// The events of a command.
@@ -99,6 +124,20 @@ public:
     ze_group_count_t One{1, 1, 1};
     return zeCommandListAppendLaunchKernel(Handle, Code.get(), &One, On.Signal,
                                            !!On.Wait, &On.Wait);
+  }
+  /// Appends a host function.
+  ze_result_t call(std::function<void()> &Function) {
+    ze_result_t (*Append)(ze_command_list_handle_t, void (*)(void *), void *,
+                          void *, ze_event_handle_t, uint32_t,
+                          ze_event_handle_t *) = nullptr;
+    if (ze_result_t Result = zeDriverGetExtensionFunctionAddress(
+            session().Driver, "zexCommandListAppendHostFunction",
+            reinterpret_cast<void **>(&Append)))
+      return Result;
+    return Append(
+        Handle,
+        [](void *Raw) { (*static_cast<std::function<void()> *>(Raw))(); },
+        &Function, nullptr, nullptr, 0, nullptr);
   }
   ze_result_t wait(uint64_t Timeout = Forever) {
     return zeCommandListHostSynchronize(Handle, Timeout);

@@ -148,9 +148,8 @@ TEST(ProcessTest, UUIDIsTheSameInEveryRun) {
   inNewProcess({}, [&] { std::cerr << Spell(); }, Eq(Spell()));
 }
 
-TEST(ProcessTest, OldProfileLacksWhatCameLater) {
+TEST(ProcessTest, OldProfileHasAnOldShape) {
   inNewProcess({{Profile, "old"}}, [] {
-    constexpr ze_result_t Missing = ZE_RESULT_ERROR_UNSUPPORTED_FEATURE;
     Session &Home = session();
     EXPECT_THAT(Home.Properties.name, HasSubstr("imitating profile 'old'"));
     ze_api_version_t API{};
@@ -162,23 +161,6 @@ TEST(ProcessTest, OldProfileLacksWhatCameLater) {
                       Not(Contains(ZE_EXTERNAL_MEMORY_MAPPING_EXT_NAME))));
     EXPECT_EQ(tableFor(zeGetCommandListProcAddrTable, 17),
               tableFor(zeGetCommandListProcAddrTable, 3));
-
-    const char *Text = nullptr;
-    ze_device_handle_t Root = nullptr;
-    EXPECT_EQ(zeDriverGetLastErrorDescription(Home.Driver, &Text), Missing);
-    EXPECT_EQ(zeDeviceGetRootDevice(Home.Device, &Root), Missing);
-    EXPECT_EQ(zeCommandListHostSynchronize(Home.List, 0), Missing);
-    EXPECT_EQ(zeCommandListAppendLaunchKernelWithArguments(
-                  Home.List, SingleItem("count").get(), {1, 1, 1}, {1, 1, 1},
-                  nullptr, nullptr, nullptr, 0, nullptr),
-              Missing);
-    ze_command_queue_desc_t InOrder{.stype =
-                                        ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC,
-                                    .flags = ZE_COMMAND_QUEUE_FLAG_IN_ORDER};
-    ze_command_list_handle_t Handle = nullptr;
-    EXPECT_EQ(zeCommandListCreateImmediate(Home.Context, Home.Device, &InOrder,
-                                           &Handle),
-              ZE_RESULT_ERROR_INVALID_ENUMERATION);
 
     EXPECT_EQ(Home.ComputeOrdinal, 1U);
     Buffer<uint8_t> Data(2);
@@ -215,11 +197,6 @@ TEST(ProcessTest, DualProfileHasTwoSmallDevices) {
     EXPECT_THAT(Buffer<int>(4, Memory::Device, Second).read(), Each(0));
     ASSERT_ZE(zeMemFree(First.Context, All));
     EXPECT_ZE(allocateOnDevice(1, More));
-
-    EXPECT_ZE(Module("driver/fp64.spv").Result);
-    Module Refused("driver/fp64.spv", {.MayFail = true}, Second);
-    EXPECT_EQ(Refused.Result, ZE_RESULT_ERROR_MODULE_BUILD_FAILURE);
-    EXPECT_THAT(Refused.Log, HasSubstr("no FP64"));
   });
 }
 

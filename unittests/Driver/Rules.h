@@ -19,6 +19,11 @@ constexpr const char *Copy = "zeCommandListAppendMemoryCopy";
 constexpr const char *Fill = "zeCommandListAppendMemoryFill";
 constexpr const char *Launch = "zeCommandListAppendLaunchKernel";
 
+inline const Module &rulesModule() {
+  static const auto *const Instance = new Module("driver/rules.spv");
+  return *Instance;
+}
+
 /// Whether \p Attempt fails or not, as \p Fails says, and stderr starts with
 /// \p Start; or, if that is empty, stays so.
 inline testing::AssertionResult

@@ -3,6 +3,9 @@
 
 #include "Rules.h"
 
+#include <dlfcn.h>
+#include <filesystem>
+#include <sys/wait.h>
 #include <thread>
 
 using namespace testing;
@@ -139,6 +142,158 @@ TEST(ProfileTest, PartsSayWhatTheyImitate) {
                             : "");
         },
         Eq(Wanted));
+}
+
+TEST(RuleTest, M1ADeviceThatPagesNeedsNoResidency) {
+  inNewProcess(
+      {{Profile, "b580"}},
+      [] {
+        EXPECT_TRUE(session().Properties.flags &
+                    ZE_DEVICE_PROPERTY_FLAG_ONDEMANDPAGING);
+        Buffer<int> Data(1);
+        Kernel ByValue(rulesModule(), "by_value");
+        ASSERT_ZE(zeKernelSetIndirectAccess(ByValue.get(), 0));
+        ByValue.launch({}, Data.get());
+        EXPECT_THAT(Data.read(), Each(1));
+      },
+      IsEmpty());
+}
+
+TEST(RuleTest, E5TimestampsWrapAndHoldJunk) {
+  inNewProcess({{Profile, "a770"}}, [] {
+    Buffer<int> Data(1);
+    Events Timed(1, ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP);
+    SingleItem Churn("churn", Data, 100'000);
+    uint64_t Host = 0, Before = 0, After = 0;
+    ASSERT_ZE(zeDeviceGetGlobalTimestamps(session().Device, &Host, &Before));
+    List Work;
+    ASSERT_ZE(Work.launch(Churn, {.Signal = Timed[0]}));
+    ASSERT_ZE(Work.wait());
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    ASSERT_ZE(zeDeviceGetGlobalTimestamps(session().Device, &Host, &After));
+    ze_kernel_timestamp_result_t Times{};
+    ASSERT_ZE(zeEventQueryKernelTimestamp(Timed[0], &Times));
+    EXPECT_EQ(session().Properties.kernelTimestampValidBits, 32U);
+    EXPECT_EQ(session().Properties.timestampValidBits, 36U);
+    EXPECT_LT(Times.global.kernelEnd, Times.global.kernelStart);
+    EXPECT_LT(After, Before);
+    EXPECT_NE(Times.global.kernelEnd >> 32, 0U);
+    EXPECT_NE(After >> 36, 0U);
+  });
+}
+
+TEST(RuleTest, K10LanesCannotSpinForEachOther) {
+  for (const char *LockStep : {"0", "1"})
+    inNewProcess(
+        {{"ZE_PORTABLE_LOCK_STEP", LockStep}, {"ZE_PORTABLE_BACKEND", "cpu"}},
+        [&] {
+          Buffer<int> Data(2);
+          Kernel Lock(rulesModule(), "spin_lock");
+          Lock.launch({{10}, {32}}, Data, /*Stride=*/8);
+          EXPECT_THAT(Data.read(), ElementsAre(0, 40));
+          Lock.setArgument(1, 1);
+          if (*LockStep == '0')
+            EXPECT_QUIET(Lock.run({{10}, {32}}));
+          else
+            EXPECT_BREAKS("K10", Launch, Lock.run({{10}, {32}}));
+        });
+}
+
+// A handler that a destructor registers runs after all libraries' destructors.
+static bool CallsAfterTheEnd = false;
+[[gnu::destructor]] static void callAfterTheEnd() {
+  if (CallsAfterTheEnd)
+    on_exit(
+        [](int, void *) {
+          std::cerr << std::hex << zeContextGetStatus(session().Context);
+        },
+        nullptr);
+}
+
+TEST(RuleTest, D2TheDriverIsGoneAfterItsFinalizer) {
+  inNewProcess(
+      {}, [] { CallsAfterTheEnd = session().Context; },
+      MatchesRegex(
+          "ze_portable: strict: rule D2: zeContextGetStatus.*\n78000001"));
+}
+
+// The second driver is a copy of the first. A loader wraps the handles of two.
+TEST(RuleTest, D3ALoaderMayOfferSeveralDrivers) {
+  const char *Loader = getenv("OFFLOAD_TEST_LOADER");
+  std::string Twin = TempDir() + "libze_twin." + std::to_string(getpid());
+  // A child has these from its start, so the loader takes over the ze* names.
+  if (!getenv("ZE_ENABLE_ALT_DRIVERS")) {
+    Dl_info Own{};
+    ASSERT_TRUE(dladdr(reinterpret_cast<void *>(zeInit), &Own));
+    std::filesystem::copy_file(Own.dli_fname, Twin);
+    setenv("ZE_ENABLE_ALT_DRIVERS", (Twin + "," + Own.dli_fname).c_str(), 1);
+    setenv("LD_PRELOAD", Loader ? Loader : "libze_loader.so.1", 1);
+  }
+  inNewProcess({}, [] {
+    ASSERT_ZE(zeInit(0));
+    std::vector<ze_driver_handle_t> Drivers(3);
+    uint32_t Count = Drivers.size();
+    ASSERT_ZE(zeDriverGet(&Count, Drivers.data()));
+    ASSERT_EQ(Count, 2U);
+    EXPECT_THAT(
+        listOf(zeDeviceGet, Drivers[0]),
+        AllOf(SizeIs(2), Not(Contains(listOf(zeDeviceGet, Drivers[1]).at(0)))));
+    EXPECT_THAT(Buffer<int>(std::vector{7}).read(), Each(7));
+  });
+  unsetenv("ZE_ENABLE_ALT_DRIVERS");
+  unsetenv("LD_PRELOAD");
+  std::filesystem::remove(Twin);
+}
+
+TEST(RuleTest, D8AForkedChildHasNoDriver) {
+  inNewProcess(
+      {},
+      [] {
+        ze_context_handle_t Context = session().Context;
+        if (!fork())
+          _exit(zeInit(0) == ZE_RESULT_ERROR_UNINITIALIZED &&
+                        zeContextGetStatus(Context)
+                    ? 0
+                    : 1);
+        int Status = -1;
+        wait(&Status);
+        EXPECT_EQ(Status, 0);
+        EXPECT_ZE(zeContextGetStatus(Context));
+      },
+      MatchesRegex("ze_portable: strict: rule D8: zeContextGetStatus[^\n]*\n"));
+}
+
+TEST(RuleTest, D4AnOldDriverLacksWhatCameLater) {
+  inNewProcess({{Profile, "old"}}, [] {
+    constexpr ze_result_t Missing = ZE_RESULT_ERROR_UNSUPPORTED_FEATURE;
+    Session &Home = session();
+    const char *Text = nullptr;
+    ze_device_handle_t Root = nullptr;
+    EXPECT_EQ(zeDriverGetLastErrorDescription(Home.Driver, &Text), Missing);
+    EXPECT_EQ(zeDeviceGetRootDevice(Home.Device, &Root), Missing);
+    EXPECT_EQ(zeCommandListHostSynchronize(Home.List, 0), Missing);
+    EXPECT_EQ(zeCommandListAppendLaunchKernelWithArguments(
+                  Home.List, SingleItem("count").get(), {1, 1, 1}, {1, 1, 1},
+                  nullptr, nullptr, nullptr, 0, nullptr),
+              Missing);
+    ze_command_queue_desc_t InOrder{.stype =
+                                        ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC,
+                                    .flags = ZE_COMMAND_QUEUE_FLAG_IN_ORDER};
+    ze_command_list_handle_t Handle = nullptr;
+    EXPECT_EQ(zeCommandListCreateImmediate(Home.Context, Home.Device, &InOrder,
+                                           &Handle),
+              ZE_RESULT_ERROR_INVALID_ENUMERATION);
+    ze_event_pool_counter_based_exp_desc_t Counting{
+        ZE_STRUCTURE_TYPE_COUNTER_BASED_EVENT_POOL_EXP_DESC};
+    ze_event_pool_desc_t Desc{ZE_STRUCTURE_TYPE_EVENT_POOL_DESC, &Counting, 0,
+                              1};
+    ze_event_pool_handle_t Pool = nullptr;
+    EXPECT_EQ(zeEventPoolCreate(Home.Context, &Desc, 0, nullptr, &Pool),
+              Missing);
+    std::function<void()> Nothing;
+    EXPECT_EQ(List({.InOrder = false}).call(Nothing),
+              ZE_RESULT_ERROR_INVALID_ARGUMENT);
+  });
 }
 
 TEST(RuleTest, D5HierarchyArrangesCardsAndTiles) {

@@ -3,6 +3,8 @@
 
 #include "Rules.h"
 
+#include <thread>
+
 using namespace testing;
 using namespace zep::test;
 
@@ -28,52 +30,54 @@ std::string faultReport(const char *Rule) {
   return session().isGPU() ? "" : std::string("strict: rule ") + Rule;
 }
 
+ze_result_t touched(void *Address) {
+  touch(Address);
+  return ZE_RESULT_SUCCESS;
+}
+
+/// Has two threads repeat \p Attempt, with their number, until it fails. The
+/// limit only keeps a driver that notices nothing from hanging the test.
+ze_result_t collide(const std::function<ze_result_t(uint32_t)> &Attempt) {
+  std::atomic<ze_result_t> Refusal = ZE_RESULT_SUCCESS;
+  auto Repeat = [&](uint32_t Thread) {
+    for (int I = 0; I < 20'000'000 && !Refusal; ++I)
+      if (ze_result_t Result = Attempt(Thread))
+        Refusal = Result;
+  };
+  std::thread Other(Repeat, 1);
+  Repeat(0);
+  Other.join();
+  return Refusal;
+}
+
 } // namespace
 
-TEST(RuleTest, L3NothingRunsUntilItIsNeeded) {
-  Buffer<int> Data(3, Memory::Host);
-  Events First(1);
-  List Work, Other;
-  ASSERT_ZE(Work.fill(Data.get(), 1, 4, {.Signal = First[0]}));
-  ASSERT_ZE(Work.fill(Data.get() + 1, 2));
-  ASSERT_ZE(Other.fill(Data.get() + 2, 3));
-  EXPECT_THAT(Data.read(), ElementsAre(0, 0, 0));
-  ASSERT_ZE(zeEventHostSynchronize(First[0], Forever));
-  EXPECT_THAT(Data.read(), ElementsAre(1, 0, 0));
-  ASSERT_ZE(Work.wait());
-  EXPECT_THAT(Data.read(), ElementsAre(1, 2, 0));
-  ASSERT_ZE(Other.wait());
+TEST(RuleTest, M1IndirectMemoryMustBeResident) {
+  Buffer<int> Data(1);
+  Buffer<int *> Holder(std::vector{Data.get()});
+  Kernel Follow(rulesModule(), "follow");
+  Follow.launch({}, Holder);
+  ASSERT_ZE(zeKernelSetIndirectAccess(Follow.get(),
+                                      ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST));
+  ASSERT_ZE(zeContextMakeMemoryResident(session().Context, session().Device,
+                                        Data.get(), 4));
+  Follow.launch({}, Holder);
+  EXPECT_THAT(Data.read(), Each(2));
+  ASSERT_ZE(
+      zeContextEvictMemory(session().Context, session().Device, Data.get(), 4));
+  if (session().isGPU())
+    GTEST_SKIP() << "only the CPU back end can close pages";
+  EXPECT_DEATH(Follow.run({}), std::string("rule M1: ") + Launch);
 }
 
-TEST(RuleTest, L1UnorderedCommandsRunInReverse) {
-  Buffer<int> Data(2);
-  List Work({.InOrder = false});
-  ASSERT_ZE(Work.fill(Data.get() + 1, 1));
-  ASSERT_ZE(Work.barrier());
-  ASSERT_ZE(Work.fill(Data.get(), 2, 8));
-  ASSERT_ZE(Work.fill(Data.get(), 3));
-  ASSERT_ZE(Work.wait());
-  EXPECT_THAT(Data.read(), ElementsAre(2, 2));
-}
-
-TEST(RuleTest, L1AnEventCoversOnlyItsOwnCommand) {
-  Buffer<int> Data(2, Memory::Host);
-  Events Second(1);
-  List Work({.InOrder = false});
-  ASSERT_ZE(Work.fill(Data.get(), 1));
-  ASSERT_ZE(Work.fill(Data.get() + 1, 2, 4, {.Signal = Second[0]}));
-  ASSERT_ZE(zeEventHostSynchronize(Second[0], Forever));
-  EXPECT_THAT(Data.read(), ElementsAre(0, 2));
-  ASSERT_ZE(Work.wait());
-}
-
-TEST(RuleTest, M12NewMemoryHoldsJunk) {
-  for (Memory Kind : {Memory::Device, Memory::Host, Memory::Shared}) {
-    RawBuffer Data(64, Kind, session());
-    std::vector<uint8_t> Seen(64);
-    session().copy(Seen.data(), Data.Start, Seen.size());
-    EXPECT_THAT(Seen, Each(0xa5));
-  }
+TEST(RuleTest, M1AnAddressInAValueIsNoticed) {
+  Buffer<int> Data(1, Memory::Host);
+  Kernel ByValue(rulesModule(), "by_value");
+  ByValue.setArguments(Data.get());
+  EXPECT_QUIET(ByValue.run({}));
+  ASSERT_ZE(zeKernelSetIndirectAccess(ByValue.get(),
+                                      ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE));
+  EXPECT_WARNS("M1", Launch, ByValue.run({}));
 }
 
 TEST(RuleTest, M2HostCannotTouchDeviceMemory) {
@@ -92,12 +96,35 @@ TEST(RuleTest, M3OrdinaryMemoryIsOnlyForCopies) {
   List Work;
   EXPECT_BREAKS("M3", Fill, Work.fill(&Ordinary, 1));
   SingleItem Idle("churn", uintptr_t(1000), 0);
-  internal::CaptureStderr();
-  EXPECT_ZE(Idle.run({}));
-  EXPECT_EQ(internal::GetCapturedStderr(), "");
-  internal::CaptureStderr();
-  Idle.launch({}, &Ordinary, 0);
-  EXPECT_THAT(internal::GetCapturedStderr(), HasSubstr("rule M3: warning"));
+  EXPECT_QUIET(Idle.run({}));
+  Idle.setArgument(0, &Ordinary);
+  EXPECT_WARNS("M3", Launch, Idle.run({}));
+}
+
+TEST(RuleTest, M4ASourceStaysUntilItsCopyEnds) {
+  Buffer<int> Data(1);
+  int Source = 1;
+  List Work;
+  ASSERT_ZE(Work.copy(Data.get(), &Source, 4));
+  Source = 2;
+  EXPECT_WARNS("M4", Copy, Work.wait());
+  EXPECT_THAT(Data.read(), Each(2));
+}
+
+TEST(RuleTest, M4ASourceMayChangeInOrder) {
+  Buffer<int> Data(std::vector{5, 0});
+  Events Gate(1);
+  int Source = 1;
+  List Work;
+  ASSERT_ZE(Work.copy(&Source, Data.get(), 4));
+  ASSERT_ZE(Work.copy(Data.get() + 1, &Source, 4));
+  EXPECT_QUIET(Work.wait());
+  ASSERT_ZE(Work.barrier({.Wait = Gate[0]}));
+  ASSERT_ZE(Work.copy(Data.get(), &Source, 4));
+  Source = 6;
+  ASSERT_ZE(zeEventHostSignal(Gate[0]));
+  EXPECT_QUIET(Work.wait());
+  EXPECT_THAT(Data.read(), ElementsAre(6, 5));
 }
 
 TEST(RuleTest, M5MemoryInUseCannotBeFreed) {
@@ -125,10 +152,15 @@ TEST(RuleTest, M5FreedMemoryCannotBeUsed) {
   EXPECT_DEATH(touch(OnDevice), faultReport("M5"));
 }
 
-TEST(RuleTest, M6M7LargeBuffersNeedADescriptorAndAnOption) {
+TEST(RuleTest, M6SizesAreWithinTheLimit) {
+  void *Start = nullptr;
+  for (size_t Size : {size_t(0), session().Properties.maxMemAllocSize + 1})
+    EXPECT_BREAKS("M6", "zeMemAllocDevice", allocateOnDevice(Size, Start));
+}
+
+TEST(RuleTest, M7LargeBuffersNeedAnOption) {
   size_t Size = session().Properties.maxMemAllocSize + 4;
   void *Large = nullptr;
-  EXPECT_BREAKS("M6", "zeMemAllocDevice", allocateOnDevice(Size, Large));
   ASSERT_ZE(allocateOnDevice(Size, Large, /*Relaxed=*/true));
   Buffer<int> Small(1);
   SingleItem Add("add", Small, 1);
@@ -166,6 +198,8 @@ TEST(RuleTest, M9DeviceMemoryIsOfOneDevice) {
   EXPECT_BREAKS(
       "M9", "zeContextMakeMemoryResident",
       zeContextMakeMemoryResident(session().Context, session().Device, Far, 4));
+  if (!session().isGPU())
+    EXPECT_DEATH(Kernel(rulesModule(), "by_value").launch({}, Far), "rule M9");
   EXPECT_ZE(zeMemFree(session().Context, Far));
 }
 
@@ -186,10 +220,100 @@ TEST(RuleTest, M10ObjectsShareAContext) {
   EXPECT_EQ(Ours.read()[0], 7);
 }
 
+TEST(RuleTest, M11SharedMemoryIsOnOneSideAtATime) {
+  ze_device_memory_access_properties_t Access{
+      ZE_STRUCTURE_TYPE_DEVICE_MEMORY_ACCESS_PROPERTIES};
+  ASSERT_ZE(zeDeviceGetMemoryAccessProperties(session().Device, &Access));
+  EXPECT_FALSE(Access.sharedSingleDeviceAllocCapabilities &
+               ZE_MEMORY_ACCESS_CAP_FLAG_CONCURRENT);
+  if (session().isGPU())
+    GTEST_SKIP() << "only the CPU back end can close pages";
+  Buffer<int> Data(10'000, Memory::Shared), Other(1, Memory::Shared);
+  Events Gate(1);
+  SingleItem Add("add", Data, 1);
+  List Work;
+  ASSERT_ZE(Work.launch(Add));
+  EXPECT_QUIET(touched(Other.get()));
+  EXPECT_WARNS("M11", Launch, touched(Data.get() + 9'999));
+  ASSERT_ZE(Work.launch(Add));
+  ASSERT_ZE(Work.wait());
+  EXPECT_QUIET(touched(Data.get()));
+  ASSERT_ZE(Work.launch(Add, {.Wait = Gate[0]}));
+  EXPECT_QUIET(touched(Data.get()));
+  ASSERT_ZE(zeEventHostSignal(Gate[0]));
+  ASSERT_ZE(Work.wait());
+}
+
+TEST(RuleTest, M12AKernelThatOverrunsIsFoundAtTheFree) {
+  void *Start = nullptr;
+  ASSERT_ZE(allocateOnDevice(8, Start));
+  EXPECT_ZE(SingleItem("add", static_cast<int *>(Start) + 2, 1).run({}));
+  EXPECT_BREAKS("M12", "zeMemFree", zeMemFree(session().Context, Start));
+}
+
+TEST(RuleTest, M12NewMemoryHoldsJunk) {
+  for (Memory Kind : {Memory::Device, Memory::Host, Memory::Shared}) {
+    RawBuffer Data(64, Kind, session());
+    std::vector<uint8_t> Seen(64);
+    session().copy(Seen.data(), Data.Start, Seen.size());
+    EXPECT_THAT(Seen, Each(0xa5));
+  }
+}
+
 TEST(RuleTest, M12CopiesStayInsideTheirAllocation) {
   Buffer<char> Data(10);
   char Seen[10];
   EXPECT_BREAKS("M12", Copy, List().copy(Seen, Data.get() + 1, 10));
+}
+
+TEST(RuleTest, L1UnorderedCommandsRunInReverse) {
+  Buffer<int> Data(2);
+  List Work({.InOrder = false});
+  ASSERT_ZE(Work.fill(Data.get() + 1, 1));
+  ASSERT_ZE(Work.barrier());
+  EXPECT_QUIET(Work.fill(Data.get(), 2, 8));
+  EXPECT_WARNS("L1", Fill, Work.fill(Data.get(), 3));
+  ASSERT_ZE(Work.wait());
+  EXPECT_THAT(Data.read(), ElementsAre(2, 2));
+}
+
+TEST(RuleTest, L1AnEventCoversOnlyItsOwnCommand) {
+  Buffer<int> Data(2, Memory::Host);
+  Events Second(1);
+  List Work({.InOrder = false});
+  ASSERT_ZE(Work.fill(Data.get(), 1));
+  ASSERT_ZE(Work.fill(Data.get() + 1, 2, 4, {.Signal = Second[0]}));
+  ASSERT_ZE(zeEventHostSynchronize(Second[0], Forever));
+  EXPECT_THAT(Data.read(), ElementsAre(0, 2));
+  ASSERT_ZE(Work.wait());
+}
+
+TEST(RuleTest, L1AChainOrASharedSourceIsNoRace) {
+  Buffer<int> Data(3);
+  Events Link(1);
+  List Work({.InOrder = false});
+  ASSERT_ZE(Work.fill(Data.get(), 1, 4, {.Signal = Link[0]}));
+  EXPECT_QUIET(Work.copy(Data.get() + 1, Data.get(), 4, {.Wait = Link[0]}));
+  EXPECT_QUIET(Work.copy(Data.get() + 2, Data.get(), 4));
+  ASSERT_ZE(Work.wait());
+  EXPECT_QUIET(Work.fill(Data.get(), 2));
+  ASSERT_ZE(Work.wait());
+  EXPECT_THAT(Data.read(), ElementsAre(2, 1, 1));
+}
+
+TEST(RuleTest, L3NothingRunsUntilItIsNeeded) {
+  Buffer<int> Data(3, Memory::Host);
+  Events First(1);
+  List Work, Other;
+  ASSERT_ZE(Work.fill(Data.get(), 1, 4, {.Signal = First[0]}));
+  ASSERT_ZE(Work.fill(Data.get() + 1, 2));
+  ASSERT_ZE(Other.fill(Data.get() + 2, 3));
+  EXPECT_THAT(Data.read(), ElementsAre(0, 0, 0));
+  ASSERT_ZE(zeEventHostSynchronize(First[0], Forever));
+  EXPECT_THAT(Data.read(), ElementsAre(1, 0, 0));
+  ASSERT_ZE(Work.wait());
+  EXPECT_THAT(Data.read(), ElementsAre(1, 2, 0));
+  ASSERT_ZE(Other.wait());
 }
 
 TEST(RuleTest, L4KernelsNeedAComputeGroupThatExists) {
@@ -205,6 +329,31 @@ TEST(RuleTest, L4KernelsNeedAComputeGroupThatExists) {
   };
   EXPECT_BREAKS("L4", "zeCommandQueueCreate", Create(3, 0));
   EXPECT_BREAKS("L4", "zeCommandQueueCreate", Create(1, 1));
+}
+
+TEST(RuleTest, L5RegularListsHaveStates) {
+  Queue Engine;
+  List Regular({.Immediate = false});
+  ASSERT_ZE(Regular.barrier());
+  EXPECT_BREAKS("L5", "zeCommandQueueExecuteCommandLists",
+                Engine.execute(Regular));
+  EXPECT_BREAKS("L5", "zeCommandListHostSynchronize", Regular.wait());
+  ASSERT_ZE(zeCommandListClose(Regular));
+  EXPECT_BREAKS("L5", "zeCommandListAppendBarrier", Regular.barrier());
+  ASSERT_ZE(Engine.execute(Regular));
+  EXPECT_BREAKS("L5", "zeCommandListReset", zeCommandListReset(Regular));
+  ASSERT_ZE(Engine.wait());
+  EXPECT_QUIET(zeCommandListReset(Regular));
+}
+
+TEST(RuleTest, L6AHostFunctionMayNotCallTheDriver) {
+  ze_result_t Inner = ZE_RESULT_SUCCESS;
+  List Work;
+  std::function<void()> Call = [&] {
+    Inner = zeContextGetStatus(session().Context);
+  };
+  EXPECT_BREAKS("L6", "zeContextGetStatus",
+                (Work.call(Call), Work.wait(), Inner));
 }
 
 TEST(RuleTest, E1EventsAreResetOnlyWhenIdle) {
@@ -224,11 +373,11 @@ TEST(RuleTest, E1EventsSignalOnce) {
   List Work;
   auto Signal = [&] { return zeCommandListAppendSignalEvent(Work, Done[0]); };
   ASSERT_ZE(Signal());
-  EXPECT_BREAKS("E1", "zeCommandListAppendSignalEvent", Signal());
+  EXPECT_WARNS("E1", "zeCommandListAppendSignalEvent", Signal());
   ASSERT_ZE(Work.wait());
-  EXPECT_BREAKS("E1", "zeEventHostSignal", zeEventHostSignal(Done[0]));
+  EXPECT_WARNS("E1", "zeEventHostSignal", zeEventHostSignal(Done[0]));
   ASSERT_ZE(zeCommandListAppendEventReset(Work, Done[0]));
-  EXPECT_ZE(Signal());
+  EXPECT_QUIET(Signal());
   ASSERT_ZE(Work.wait());
   EXPECT_ZE(zeEventQueryStatus(Done[0]));
 }
@@ -243,6 +392,47 @@ TEST(RuleTest, E1ACycleOfWaitsIsReported) {
   });
 }
 
+TEST(RuleTest, E2TheHostNeedsVisibilityAndScope) {
+  Buffer<int> OnHost(1, Memory::Host), OnDevice(1);
+  LoneEvent Hidden(0, ZE_EVENT_SCOPE_FLAG_HOST);
+  LoneEvent Narrow(ZE_EVENT_POOL_FLAG_HOST_VISIBLE, ZE_EVENT_SCOPE_FLAG_DEVICE);
+  EXPECT_BREAKS("E2", "zeEventQueryStatus", zeEventQueryStatus(Hidden));
+  List Work;
+  ASSERT_ZE(Work.fill(OnDevice.get(), 1, 4, {.Signal = Narrow}));
+  EXPECT_QUIET(zeEventHostSynchronize(Narrow, Forever));
+  ASSERT_ZE(zeEventHostReset(Narrow));
+  ASSERT_ZE(Work.fill(OnHost.get(), 1, 4, {.Signal = Narrow}));
+  EXPECT_WARNS("E2", "zeEventHostSynchronize",
+               zeEventHostSynchronize(Narrow, Forever));
+}
+
+TEST(RuleTest, E3CounterEventsAreOnlyForInOrderLists) {
+  ze_event_pool_counter_based_exp_desc_t Counting{
+      ZE_STRUCTURE_TYPE_COUNTER_BASED_EVENT_POOL_EXP_DESC};
+  LoneEvent Counter(ZE_EVENT_POOL_FLAG_HOST_VISIBLE, ZE_EVENT_SCOPE_FLAG_HOST,
+                    &Counting);
+  EXPECT_ZE(zeEventQueryStatus(Counter));
+  EXPECT_BREAKS("E3", "zeEventHostReset", zeEventHostReset(Counter));
+  EXPECT_BREAKS("E3", "zeEventHostSignal", zeEventHostSignal(Counter));
+  EXPECT_BREAKS("E3", "zeCommandListAppendEventReset",
+                zeCommandListAppendEventReset(List(), Counter));
+  for (bool Immediate : {false, true})
+    EXPECT_BREAKS(
+        "E3", "zeCommandListAppendBarrier",
+        List({Immediate, /*InOrder=*/false}).barrier({.Signal = Counter}));
+}
+
+TEST(RuleTest, E4OneThreadAtATimeCreatesEvents) {
+  Events Pair(2);
+  EXPECT_BREAKS(
+      "E4", "zeEventCreate", collide([&](uint32_t Slot) {
+        if (Pair[Slot])
+          EXPECT_ZE(zeEventDestroy(std::exchange(Pair[Slot], nullptr)));
+        ze_event_desc_t Desc{ZE_STRUCTURE_TYPE_EVENT_DESC, nullptr, Slot};
+        return zeEventCreate(Pair.Pool, &Desc, &Pair[Slot]);
+      }));
+}
+
 TEST(RuleTest, E4ASlotHoldsOneEvent) {
   Events Full(1);
   auto Create = [&](uint32_t Index) {
@@ -253,6 +443,69 @@ TEST(RuleTest, E4ASlotHoldsOneEvent) {
   EXPECT_BREAKS("E4", "zeEventCreate", Create(1));
   ASSERT_ZE(zeEventDestroy(Full[0]));
   EXPECT_ZE(Create(0));
+}
+
+TEST(RuleTest, E6ATickIsNoNanosecond) {
+  using namespace std::chrono;
+  uint64_t Start[2], End[2];
+  auto Before = steady_clock::now();
+  ASSERT_ZE(
+      zeDeviceGetGlobalTimestamps(session().Device, &Start[0], &Start[1]));
+  std::this_thread::sleep_for(2ms);
+  ASSERT_ZE(zeDeviceGetGlobalTimestamps(session().Device, &End[0], &End[1]));
+  nanoseconds Outer = steady_clock::now() - Before;
+  const ze_device_properties_t &Facts = session().Properties;
+  EXPECT_EQ(Facts.timerResolution, 80U);
+  nanoseconds Measured(lowBits(End[1] - Start[1], Facts.timestampValidBits) *
+                       Facts.timerResolution);
+  EXPECT_THAT(Measured, AllOf(Gt(1ms), Lt(Outer + 1ms)));
+}
+
+TEST(RuleTest, E7TextComesOnlyWithAWait) {
+  Module Code("driver/greet.spv");
+  Kernel Greet(Code, "greet");
+  Greet.setArguments(7);
+  ASSERT_ZE(zeKernelSetGroupSize(Greet.get(), 1, 1, 1));
+  List Work;
+  internal::CaptureStdout();
+  EXPECT_ZE(Work.launch(Greet));
+  EXPECT_ZE(session().finish());
+  std::ignore = write(STDOUT_FILENO, "host\n", 5);
+  EXPECT_ZE(Work.wait());
+  EXPECT_EQ(internal::GetCapturedStdout(), "host\nkernel 7\n");
+}
+
+TEST(RuleTest, K1OneThreadAtATimeSetsAKernel) {
+  Kernel Add(basicModule(), "add");
+  EXPECT_BREAKS("K1", "zeKernelSetArgumentValue", collide([&](uint32_t Value) {
+                  return zeKernelSetArgumentValue(Add.get(), 1, 4, &Value);
+                }));
+}
+
+TEST(RuleTest, K1ALaunchTakesItsOwnThreadsSettings) {
+  Buffer<int> Data(1);
+  SingleItem Add("add", Data, 1);
+  std::thread([&] { Add.launch({}, Data, 10); }).join();
+  List Work;
+  EXPECT_WARNS("K1", Launch, Work.launch(Add));
+  std::thread([&] { Add.launch({}, Data, 100); }).join();
+  EXPECT_QUIET(Work.launch(Add)) << "what a launch left may be used again";
+  ASSERT_ZE(Work.wait());
+  EXPECT_THAT(Data.read(), Each(220));
+}
+
+// The first thread stays in its call until the second has been refused.
+TEST(RuleTest, K2OneThreadAtATimeAppends) {
+  Events Gate(1);
+  List Work({.Mode = ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS});
+  std::thread([&] { EXPECT_ZE(Work.wait()); }).join();
+  EXPECT_BREAKS("K2", "zeCommandListAppendBarrier", collide([&](uint32_t) {
+                  ze_result_t Result = Work.barrier({.Wait = Gate[0]});
+                  if (Result &&
+                      zeEventQueryStatus(Gate[0]) == ZE_RESULT_NOT_READY)
+                    EXPECT_ZE(zeEventHostSignal(Gate[0]));
+                  return Result;
+                }));
 }
 
 TEST(RuleTest, K3ArgumentsAreExactAndComplete) {
@@ -270,7 +523,9 @@ TEST(RuleTest, K3ArgumentsAreExactAndComplete) {
 
 TEST(RuleTest, K4GroupSizeIsSetAndFitsTheKernel) {
   Kernel Count(basicModule(), "count"), Fixed(basicModule(), "fixed_size");
-  EXPECT_BREAKS("K4", Launch, List().launch(Count));
+  List Work;
+  EXPECT_WARNS("K4", Launch, Work.launch(Count));
+  ASSERT_ZE(Work.wait());
   const char *Set = "zeKernelSetGroupSize";
   ze_kernel_max_group_size_properties_ext_t Limit{
       ZE_STRUCTURE_TYPE_KERNEL_MAX_GROUP_SIZE_EXT_PROPERTIES};
@@ -309,6 +564,45 @@ TEST(RuleTest, K6SymbolsAreExportedOnRequest) {
   EXPECT_BREAKS("K6", "zeModuleDynamicLink", link(Importer, Exporter));
 }
 
+TEST(RuleTest, K7FP64IsOptional) {
+  Session Second(1);
+  EXPECT_ZE(Module("driver/fp64.spv").Result);
+  Module Refused("driver/fp64.spv", {.MayFail = true}, Second);
+  EXPECT_EQ(Refused.Result, ZE_RESULT_ERROR_MODULE_BUILD_FAILURE);
+  EXPECT_THAT(Refused.Log, HasSubstr("no FP64"));
+}
+
+TEST(RuleTest, K8GroupsAreManyAndDoNotRunTogether) {
+  EXPECT_GE(session().Compute.maxGroupCountX,
+            session().isGPU() ? INT32_MAX : UINT32_MAX);
+  Buffer<int> Arrived(1), Lonely(1);
+  Kernel(rulesModule(), "gather").launch({{20'000}}, Arrived, Lonely);
+  EXPECT_THAT(Arrived.read(), Each(20'000));
+  EXPECT_THAT(Lonely.read(), Each(Gt(0)));
+}
+
+TEST(RuleTest, K9AGroupWaitsAtOneBarrier) {
+  if (session().isGPU())
+    GTEST_SKIP() << "only the CPU back end sees where items wait";
+  EXPECT_THAT(rulesModule().Log,
+              AllOf(HasSubstr("'part_in_steps' runs in steps"),
+                    HasSubstr("'part_on_fibers' runs on fibers")));
+  for (const char *Name : {"part_in_steps", "part_on_fibers"}) {
+    Buffer<int> Data(5);
+    Kernel Part(rulesModule(), Name);
+    ASSERT_ZE(zeKernelSetGroupSize(Part.get(), 20, 1, 1));
+    auto Run = [&](int Apart) {
+      List Work;
+      Part.setArguments(Data, Apart);
+      EXPECT_ZE(Work.launch(Part));
+      return Work.wait();
+    };
+    EXPECT_QUIET(Run(0));
+    EXPECT_QUIET(Run(20));
+    EXPECT_BREAKS("K9", Launch, Run(8));
+  }
+}
+
 TEST(RuleTest, D1ObjectsInUseCannotBeDestroyed) {
   Events Done(1);
   SingleItem Count("count");
@@ -324,7 +618,6 @@ TEST(RuleTest, D1ObjectsInUseCannotBeDestroyed) {
   ASSERT_ZE(zeCommandListClose(Regular));
   ASSERT_ZE(Engine.execute(Regular));
   EXPECT_BREAKS("D1", "zeCommandListDestroy", zeCommandListDestroy(Regular));
-  EXPECT_BREAKS("L5", "zeCommandListReset", zeCommandListReset(Regular));
   EXPECT_BREAKS("D1", "zeFenceDestroy", zeFenceDestroy(Engine.Fence));
   ASSERT_ZE(Engine.wait());
 }

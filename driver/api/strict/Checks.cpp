@@ -81,17 +81,42 @@ bool isOrdinaryHostMemory(const void *Address) {
   return mincore(Page, 1, &Resident) == 0;
 }
 
-Error checkLaunch(const op::Launch &Launch,
+/// Looks in the values for addresses of memory that is not resident. A kernel
+/// that touches device memory of that sort is also caught in the act.
+void scanValues(const op::Launch &Launch, ArrayRef<uint8_t> Bytes,
+                ArrayRef<Command::Access> Pointers) {
+  Kernel &Source = *Launch.Source;
+  for (auto [Index, Argument, Offset] :
+       enumerate(Source.Info.Arguments, Source.Layout.Offsets)) {
+    if (Argument.Kind != compiler::ArgumentKind::Value)
+      continue;
+    for (size_t At = 0; At + sizeof(void *) <= Argument.Size;
+         At += sizeof(void *)) {
+      const void *Address = nullptr;
+      std::memcpy(&Address, &Bytes[Offset + At], sizeof(void *));
+      std::optional<Allocation> Memory = allocations().find(Address);
+      if (Memory && Memory->Owner == &Source.Home.Owner &&
+          !isResident(*Memory, Launch, Pointers) &&
+          !Source.WarnedOfValue.exchange(true))
+        warn("M1",
+             "argument " + Twine(Index) + " of '" + Source.Info.Name +
+                 "' holds " + describe(Address) +
+                 ", which needs an indirect-access flag or explicit residency");
+    }
+  }
+}
+
+Error checkLaunch(const op::Launch &Launch, ArrayRef<uint8_t> Bytes,
                   ArrayRef<Command::Access> Pointers) {
   Kernel &Source = *Launch.Source;
+  scanValues(Launch, Bytes, Pointers);
   for (Command::Access Pointer : Pointers)
-    if (!Source.Warned && Pointer.Start &&
+    if (!Source.WarnedOfPointer && Pointer.Start &&
         isOrdinaryHostMemory(Pointer.Start)) {
-      Source.Warned = true;
-      report("M3", "warning",
-             "'" + Source.Info.Name + "' is launched with " +
-                 describe(Pointer.Start) +
-                 ", ordinary host memory that it must not touch");
+      Source.WarnedOfPointer = true;
+      warn("M3", "'" + Source.Info.Name + "' is launched with " +
+                     describe(Pointer.Start) +
+                     ", ordinary host memory that it must not touch");
     }
   if (Source.Home.info().Options.LargeBuffers)
     return Error::success();
@@ -107,6 +132,15 @@ Error checkLaunch(const op::Launch &Launch,
                            "-ze-opt-greater-than-4GB-buffer-required");
   }
   return Error::success();
+}
+
+/// What a kernel writes is not known.
+bool writesForHost(const Command &Work) {
+  if (!Work.hasWork() || Work.as<op::Launch>())
+    return false;
+  std::optional<Allocation> Memory =
+      allocations().find(Work.accesses().front().Start);
+  return !Memory || Memory->Kind != backend::MemoryKind::Device;
 }
 
 bool isBusy(const Object &Subject) {
@@ -141,8 +175,20 @@ Error checkCommand(const CommandList &List, const Command &Next) {
     return violation("M8", ZE_RESULT_ERROR_UNSUPPORTED_ALIGNMENT,
                      describe(Fill->To) + " is not aligned to the pattern's " +
                          Twine(Next.Bytes.size()) + " bytes");
+  if (Next.Signal && !Next.Signal->HostScope)
+    Next.Signal->HidesWrites = writesForHost(Next);
   if (const auto *Launch = Next.as<op::Launch>())
-    return checkLaunch(*Launch, Ranges);
+    return checkLaunch(*Launch, Next.Bytes, Ranges);
+  return Error::success();
+}
+
+Error checkHostWait(Event &Subject) {
+  if (!Subject.HostVisible)
+    return violation("E2", ZE_RESULT_ERROR_INVALID_SYNCHRONIZATION_OBJECT,
+                     "the event's pool is not visible to the host");
+  if (Subject.HidesWrites.exchange(false))
+    warn("E2", "the event lacks the host's scope, so the host may not see what "
+               "its command wrote");
   return Error::success();
 }
 

@@ -21,6 +21,9 @@ namespace zep::strict {
 /// Whether \p List may use the objects and the memory of \p Next.
 Error checkCommand(const CommandList &List, const Command &Next);
 
+/// Whether the host may wait for \p Subject.
+Error checkHostWait(Event &Subject);
+
 /// Whether \p Modules were built to export what \p Importer takes from them.
 Error checkLink(const Module &Importer, llvm::ArrayRef<Module *> Modules);
 

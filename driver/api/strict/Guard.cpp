@@ -4,13 +4,14 @@
 #include "api/strict/Guard.h"
 
 #include "api/Entry.h"
+#include "api/Kernel.h"
 
 #include "llvm/Support/Errno.h"
 
 #include <csignal>
 #include <deque>
+#include <set>
 #include <sys/mman.h>
-#include <unistd.h>
 
 using namespace llvm;
 
@@ -21,6 +22,8 @@ constexpr uint8_t Junk = 0xa5, Poison = 0xdd;
 /// Only this much at each end of a block is written, as more would make the
 /// system back all of a huge one.
 constexpr size_t ScribbledEnd = 8 << 20;
+/// They also keep a pointer to the end out of the next allocation.
+constexpr size_t GuardBytes = 64;
 constexpr size_t QuarantineBytes = 64 << 20, QuarantineBlocks = 1024;
 
 struct Region {
@@ -28,7 +31,12 @@ struct Region {
   size_t Size = 0;
   /// The offsets between which it is accessible.
   size_t OpenFrom = 0, OpenTo = 0;
-  bool Freed = false;
+  bool Freed = false, Variables = false;
+};
+
+struct SharedRegion {
+  size_t Size = 0;
+  const char *HeldBy = nullptr; ///< The call that appended its user.
 };
 
 struct State {
@@ -36,6 +44,10 @@ struct State {
   std::map<uint8_t *, Region> Regions;
   std::vector<uint8_t *> Opened;
   size_t Users = 0;
+  Device *LastLauncher = nullptr;
+  std::set<const void *> Resident; ///< The starts of ranges.
+  std::map<uint8_t *, SharedRegion> SharedRegions;
+  std::vector<uint8_t *> Held;
 
   std::mutex QuarantineMutex;
   std::deque<Allocation> Freed;
@@ -50,8 +62,9 @@ State &state() {
   return *Instance;
 }
 
-std::pair<uint8_t *const, Region> *findRegion(const void *Address) {
-  auto &Regions = state().Regions;
+template <typename T>
+std::pair<uint8_t *const, T> *findRegion(std::map<uint8_t *, T> &Regions,
+                                         const void *Address) {
   auto *Byte = static_cast<uint8_t *>(const_cast<void *>(Address));
   auto Next = Regions.upper_bound(Byte);
   if (Next == Regions.begin())
@@ -60,19 +73,65 @@ std::pair<uint8_t *const, Region> *findRegion(const void *Address) {
   return Byte < Found.first + Found.second.Size ? &Found : nullptr;
 }
 
-/// Names the rule behind a fault in guarded pages, and passes every fault on.
-void explainFault(int Signal, siginfo_t *Info, void *Machine) {
+Error protect(uint8_t *Start, size_t Size, int Access) {
+  if (mprotect(Start, Size, Access) == 0)
+    return Error::success();
+  return makeError(ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY,
+                   "strict mode cannot protect device memory: " +
+                       sys::StrError());
+}
+
+void letGo(uint8_t *Start, SharedRegion &Pages) {
+  consumeError(protect(Start, Pages.Size, PROT_READ | PROT_WRITE));
+  Pages.HeldBy = nullptr;
+}
+
+/// Names the rule behind a fault in guarded pages, and returns whether the
+/// program can go on.
+bool explainFault(const void *Address) {
   State &Shared = state();
-  if (std::unique_lock Lock(Shared.Mutex, std::try_to_lock); Lock)
-    if (auto *Found = findRegion(Info->si_addr)) {
-      StringRef Text =
-          Found->second.Freed
-              ? "ze_portable: strict: rule M5: freed device memory was used\n"
-              : "ze_portable: strict: rule M2: device memory or a module's "
-                "variable was touched from outside its device\n";
-      std::ignore = write(STDERR_FILENO, Text.data(), Text.size());
-    }
-  const struct sigaction &Next = Shared.NextHandler;
+  // The wait has an end, since the fault may be the lock's holder's.
+  std::unique_lock Lock(Shared.Mutex, std::defer_lock);
+  for (int Tries = 0; !Lock.try_lock(); ++Tries) {
+    if (Tries == 2000)
+      return false;
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  if (auto *Found = findRegion(Shared.SharedRegions, Address)) {
+    if (Found->second.HeldBy)
+      warn("M11",
+           "the host touched shared memory at " + describe(Address) +
+               " before a wait covered the command",
+           Found->second.HeldBy);
+    letGo(Found->first, Found->second);
+    return true;
+  }
+  auto *Found = findRegion(Shared.Regions, Address);
+  if (!Found)
+    return false;
+  const Region &Pages = Found->second;
+  bool InKernel = Pages.Home->Hardware.isInKernel();
+  const char *Call = InKernel ? "zeCommandListAppendLaunchKernel" : "no call";
+  std::string What = (InKernel ? "a kernel touched " : "the host touched ") +
+                     describe(Address);
+  if (Pages.Freed)
+    report("M5", Call, What + ", which has been freed");
+  else if (!InKernel)
+    report("M2", Call,
+           What + ", which is device memory or a module's variable");
+  else if (!Shared.LastLauncher->canAccess(*Pages.Home))
+    report("M9", Call, What + ", which is another device's");
+  else
+    report("M1", Call,
+           What +
+               ", which needs an indirect-access flag or explicit residency");
+  return false;
+}
+
+void handleFault(int Signal, siginfo_t *Info, void *Machine) {
+  if (explainFault(Info->si_addr))
+    return;
+  const struct sigaction &Next = state().NextHandler;
   if (Next.sa_flags & SA_SIGINFO)
     return Next.sa_sigaction(Signal, Info, Machine);
   if (Next.sa_handler != SIG_DFL && Next.sa_handler != SIG_IGN)
@@ -81,12 +140,14 @@ void explainFault(int Signal, siginfo_t *Info, void *Machine) {
   std::raise(Signal);
 }
 
-Error protect(uint8_t *Start, size_t Size, int Access) {
-  if (mprotect(Start, Size, Access) == 0)
-    return Error::success();
-  return makeError(ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY,
-                   "strict mode cannot protect device memory: " +
-                       sys::StrError());
+void installHandler() {
+  static std::once_flag Installed;
+  std::call_once(Installed, [] {
+    struct sigaction Handler{};
+    Handler.sa_sigaction = handleFault;
+    Handler.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
+    sigaction(SIGSEGV, &Handler, &state().NextHandler);
+  });
 }
 
 Error open(uint8_t *Start, Region &Pages, size_t From, size_t To) {
@@ -116,11 +177,64 @@ bool isGuarded(const Allocation &Block) {
          Block.Home->Facts.UsesHostMemory;
 }
 
+bool canBeHeld(const Allocation &Block) {
+  return Block.Kind == backend::MemoryKind::Shared &&
+         Block.Home->Facts.UsesHostMemory;
+}
+
+Error guardPages(Device &Home, MutableArrayRef<uint8_t> Pages, bool Variables) {
+  installHandler();
+  std::lock_guard Lock(state().Mutex);
+  state().Regions[Pages.data()] = {
+      .Home = &Home, .Size = Pages.size(), .Variables = Variables};
+  return protect(Pages.data(), Pages.size(), PROT_NONE);
+}
+
+/// The caller has the lock.
+bool isResident(const uint8_t *Start, size_t Size,
+                ze_kernel_indirect_access_flags_t Flag,
+                const op::Launch &Launch, ArrayRef<Command::Access> Pointers) {
+  const Kernel &Source = *Launch.Source;
+  if (Launch.Indirect & Flag || Source.ForcesResidency ||
+      (Source.Dev.Part && Source.Dev.Part->PagesOnDemand))
+    return true;
+  auto IsInside = [&](const void *Address) {
+    return uintptr_t(Address) - uintptr_t(Start) <= Size;
+  };
+  auto Explicit = state().Resident.lower_bound(Start);
+  return (Explicit != state().Resident.end() && IsInside(*Explicit)) ||
+         any_of(Pointers, [&](auto Range) { return IsInside(Range.Start); });
+}
+
+Error checkGuardBytes(const Allocation &Block) {
+  std::array<uint8_t, GuardBytes> Seen;
+  Seen.fill(Junk);
+  const uint8_t *End = Block.Start + Block.Size;
+  // What cannot be read, as on a lost device, is taken to be whole.
+  if (isGuarded(Block)) {
+    std::lock_guard Lock(state().Mutex);
+    if (!errorToBool(open(Block.Start, state().Regions[Block.Start], Block.Size,
+                          Block.Size + GuardBytes)))
+      std::memcpy(Seen.data(), End, GuardBytes);
+  } else if (Block.Kind != backend::MemoryKind::Device) {
+    std::memcpy(Seen.data(), End, GuardBytes);
+  } else {
+    consumeError(Block.Home->runNow([&](backend::Stream &Stream) {
+      return Stream.copy(Seen.data(), End, GuardBytes);
+    }));
+  }
+  if (count(Seen, Junk) == GuardBytes)
+    return Error::success();
+  return violation("M12", ZE_RESULT_ERROR_INVALID_ARGUMENT,
+                   "memory past the " + Twine(Block.Size) + " bytes at " +
+                       describe(Block.Start) + " was written");
+}
+
 Error scribble(const Allocation &Block, uint8_t Value) {
-  size_t Size = std::min(Block.Size, ScribbledEnd);
+  size_t Whole = Block.Size + GuardBytes, Size = std::min(Whole, ScribbledEnd);
   SmallVector<uint8_t *, 2> Ends{Block.Start};
-  if (Size < Block.Size)
-    Ends.push_back(Block.Start + Block.Size - Size);
+  if (Size < Whole)
+    Ends.push_back(Block.Start + Whole - Size);
   for (uint8_t *Start : Ends) {
     if (Block.Kind != backend::MemoryKind::Device || isGuarded(Block))
       std::memset(Start, Value, Size);
@@ -153,39 +267,8 @@ Error trimQuarantine(size_t Bytes) {
   return Error::success();
 }
 
-} // namespace
-
-Expected<void *> allocate(Allocation &New) {
-  // The extra byte keeps a pointer to the end out of the next allocation.
-  New.PaddedSize = New.Size + 1;
-  if (isGuarded(New)) {
-    New.PaddedSize = alignTo(New.PaddedSize, pageSize());
-    New.Alignment = std::max(New.Alignment, pageSize());
-  }
-  auto Attempt = [&] {
-    return New.Home->Hardware.allocate(New.Kind, New.PaddedSize, New.Alignment);
-  };
-  Expected<void *> Start = Attempt();
-  if (!Start) {
-    consumeError(joinErrors(Start.takeError(), trimQuarantine(0)));
-    Start = Attempt();
-    if (!Start)
-      return Start;
-  }
-  New.Start = static_cast<uint8_t *>(*Start);
-  Error Err = scribble(New, Junk);
-  if (!Err && isGuarded(New))
-    Err = guard(*New.Home, {New.Start, New.PaddedSize});
-  if (Err)
-    return joinErrors(giveBack(New), std::move(Err));
-  if (New.Size > New.Home->MaxAllocation)
-    state().Oversized.insert(New);
-  return Start;
-}
-
-Error release(const Allocation &Old) {
+Error quarantineBlock(const Allocation &Old) {
   State &Shared = state();
-  Shared.Oversized.erase(Old.Start);
   if (Old.PaddedSize > QuarantineBytes)
     return giveBack(Old);
   if (isGuarded(Old)) {
@@ -206,22 +289,59 @@ Error release(const Allocation &Old) {
   return trimQuarantine(QuarantineBytes);
 }
 
+} // namespace
+
+Expected<void *> allocate(Allocation &New) {
+  New.PaddedSize = New.Size + GuardBytes;
+  if (isGuarded(New) || canBeHeld(New)) {
+    New.PaddedSize = alignTo(New.PaddedSize, pageSize());
+    New.Alignment = std::max(New.Alignment, pageSize());
+  }
+  auto Attempt = [&] {
+    return New.Home->Hardware.allocate(New.Kind, New.PaddedSize, New.Alignment);
+  };
+  Expected<void *> Start = Attempt();
+  if (!Start) {
+    consumeError(joinErrors(Start.takeError(), trimQuarantine(0)));
+    Start = Attempt();
+    if (!Start)
+      return Start;
+  }
+  New.Start = static_cast<uint8_t *>(*Start);
+  Error Err = scribble(New, Junk);
+  if (!Err && isGuarded(New))
+    Err =
+        guardPages(*New.Home, {New.Start, New.PaddedSize}, /*Variables=*/false);
+  if (Err)
+    return joinErrors(giveBack(New), std::move(Err));
+  if (canBeHeld(New)) {
+    std::lock_guard Lock(state().Mutex);
+    state().SharedRegions[New.Start] = {New.PaddedSize};
+  }
+  if (New.Size > New.Home->MaxAllocation)
+    state().Oversized.insert(New);
+  return Start;
+}
+
+Error release(const Allocation &Old) {
+  State &Shared = state();
+  Shared.Oversized.erase(Old.Start);
+  setResident({Old.Start, Old.Size}, false);
+  if (canBeHeld(Old)) {
+    std::lock_guard Lock(Shared.Mutex);
+    letGo(Old.Start, Shared.SharedRegions.extract(Old.Start).mapped());
+  }
+  Error Overrun = checkGuardBytes(Old);
+  return joinErrors(quarantineBlock(Old), std::move(Overrun));
+}
+
 const AddressMap &quarantine() { return state().Quarantine; }
 const AddressMap &oversized() { return state().Oversized; }
 
 Error guard(Device &Home, MutableArrayRef<uint8_t> Pages) {
   if (Pages.empty())
     return Error::success();
-  static std::once_flag Installed;
-  std::call_once(Installed, [] {
-    struct sigaction Handler{};
-    Handler.sa_sigaction = explainFault;
-    Handler.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
-    sigaction(SIGSEGV, &Handler, &state().NextHandler);
-  });
-  std::lock_guard Lock(state().Mutex);
-  state().Regions[Pages.data()] = {&Home, Pages.size()};
-  return protect(Pages.data(), Pages.size(), PROT_NONE);
+  return guardPages(Home, Pages, /*Variables=*/true);
 }
 
 void unguard(MutableArrayRef<uint8_t> Pages) {
@@ -230,19 +350,62 @@ void unguard(MutableArrayRef<uint8_t> Pages) {
     consumeError(protect(Pages.data(), Pages.size(), PROT_READ | PROT_WRITE));
 }
 
-Error openMemory(Device &Dev, const Command &Work) {
+void setResident(Command::Access Range, bool Resident) {
   std::lock_guard Lock(state().Mutex);
-  ++state().Users;
-  // A kernel may follow pointers to any memory of its device.
-  if (Work.as<op::Launch>()) {
-    for (auto &[Start, Pages] : state().Regions)
-      if (Dev.canAccess(*Pages.Home))
+  std::set<const void *> &Starts = state().Resident;
+  if (Resident)
+    Starts.insert(Range.Start);
+  else
+    Starts.erase(Starts.lower_bound(Range.Start),
+                 Starts.lower_bound(static_cast<const uint8_t *>(Range.Start) +
+                                    Range.Size));
+}
+
+bool isResident(const Allocation &Memory, const op::Launch &Launch,
+                ArrayRef<Command::Access> Pointers) {
+  std::lock_guard Lock(state().Mutex);
+  return Memory.From == Allocation::Variable ||
+         isResident(Memory.Start, Memory.Size, Memory.indirectFlag(), Launch,
+                    Pointers);
+}
+
+void holdSharedMemory(const Command &Work) {
+  State &Shared = state();
+  std::lock_guard Lock(Shared.Mutex);
+  if (Shared.SharedRegions.empty())
+    return;
+  installHandler();
+  for (Command::Access Range : Work.accesses())
+    if (auto *Found = findRegion(Shared.SharedRegions, Range.Start);
+        Found && !Found->second.HeldBy &&
+        !errorToBool(protect(Found->first, Found->second.Size, PROT_NONE))) {
+      Found->second.HeldBy = CurrentCall;
+      Shared.Held.push_back(Found->first);
+    }
+}
+
+Error openMemory(Device &Dev, const Command &Work) {
+  State &Shared = state();
+  std::lock_guard Lock(Shared.Mutex);
+  ++Shared.Users;
+  for (uint8_t *Start : std::exchange(Shared.Held, {}))
+    if (auto *Found = findRegion(Shared.SharedRegions, Start))
+      letGo(Found->first, Found->second);
+  if (const auto *Launch = Work.as<op::Launch>()) {
+    Shared.LastLauncher = &Dev;
+    SmallVector<Command::Access> Pointers = Work.accesses();
+    for (auto &[Start, Pages] : Shared.Regions)
+      if (Pages.OpenTo - Pages.OpenFrom < Pages.Size &&
+          Dev.canAccess(*Pages.Home) &&
+          (Pages.Variables || isResident(Start, Pages.Size - 1,
+                                         ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE,
+                                         *Launch, Pointers)))
         if (Error Err = open(Start, Pages, 0, Pages.Size))
           return Err;
     return Error::success();
   }
   for (Command::Access Range : Work.accesses())
-    if (auto *Found = findRegion(Range.Start)) {
+    if (auto *Found = findRegion(state().Regions, Range.Start)) {
       size_t From = static_cast<const uint8_t *>(Range.Start) - Found->first;
       if (Error Err =
               open(Found->first, Found->second, From, From + Range.Size))

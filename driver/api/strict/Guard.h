@@ -1,9 +1,9 @@
 //===- Guard.h - Memory in strict mode --------------------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// New memory holds junk. Freed memory is poisoned and kept from reuse for a
-// while. Where device memory is the process's own, its pages are inaccessible
-// unless a command is running. Thread-safe.
+// New memory holds junk, and has guard bytes. Freed memory is poisoned and kept
+// from reuse for a while. Where device memory is the process's own, its pages
+// are inaccessible unless a running command may use them. Thread-safe.
 //
 //===----------------------------------------------------------------------===//
 
@@ -28,6 +28,18 @@ const AddressMap &oversized();
 /// Keeps the host from \p Pages, which may be empty.
 Error guard(Device &Home, llvm::MutableArrayRef<uint8_t> Pages);
 void unguard(llvm::MutableArrayRef<uint8_t> Pages);
+
+/// As zeContextMakeMemoryResident and zeContextEvictMemory, for all devices.
+void setResident(Command::Access Range, bool Resident);
+
+/// Whether hardware would make \p Memory resident for \p Launch, whose pointer
+/// arguments are \p Pointers.
+bool isResident(const Allocation &Memory, const op::Launch &Launch,
+                llvm::ArrayRef<Command::Access> Pointers);
+
+/// Warns if the host touches the shared allocations that \p Work names, until
+/// any command runs. None may be running.
+void holdSharedMemory(const Command &Work);
 
 /// Lets \p Work at its memory. Each call, even one that fails, is paired with
 /// closeMemory; pages close when no command is left that needs any.

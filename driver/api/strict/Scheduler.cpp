@@ -16,6 +16,7 @@
 
 #include "api/Entry.h"
 #include "api/strict/Guard.h"
+#include "api/strict/Hazards.h"
 
 #include "llvm/ADT/SetVector.h"
 
@@ -73,6 +74,11 @@ struct Scheduler {
   /// Those with commands that have not run. The lazy schedule needs none.
   SetVector<LazyEngine *> Backlogged;
   std::mt19937_64 Dice{seed()};
+  /// Events that commands wait for and none is yet to signal. While there are
+  /// any, the host may know that a command has not begun.
+  DenseSet<const Event *> Gates;
+  size_t RunningCommands = 0;
+  CopySources Sources;
   uint64_t Changes = 0;
   std::thread::id LastCaller;
   bool ManyThreads = false;
@@ -94,9 +100,10 @@ struct Progress {
 
 Progress pursueEvent(Event &Subject, const LazyEngine *For = nullptr);
 
-Error doubleSignal() {
-  return violation("E1", ZE_RESULT_ERROR_INVALID_SYNCHRONIZATION_OBJECT,
-                   "the event is signalled twice without a reset");
+void warnOfSecondSignal() {
+  warn(
+      "E1",
+      "the event is signalled twice without a reset, so a wait may pass early");
 }
 
 } // namespace
@@ -151,6 +158,7 @@ private:
   uint64_t Retired = 0;  ///< How many have left Running.
   bool Starting = false; ///< Stops the search at a cycle of waits.
   Failure Failed;
+  UnorderedAccesses Unordered;
 };
 
 namespace {
@@ -210,17 +218,28 @@ void clear(EventState &State) {
 } // namespace
 
 Error LazyEngine::submit(const Command &Next) {
-  auto Lock = scheduler().enter();
-  uint64_t Number = ++scheduler().LastNumber;
+  Scheduler &Shared = scheduler();
+  auto Lock = Shared.enter();
+  uint64_t Number = ++Shared.LastNumber;
   if (Next.Signal) {
     EventState &State = Next.Signal->Lazy;
     if (State.Set + State.Planned.size() > State.PendingResets)
-      return doubleSignal();
+      warnOfSecondSignal();
     State.Planned.push_back({this, Number});
-    scheduler().announce();
+    Shared.Gates.erase(Next.Signal);
+    Shared.announce();
   }
-  for (ze_event_handle_t Wait : Next.Waits)
-    ++unwrap(Wait).Lazy.PendingWaits;
+  for (ze_event_handle_t Wait : Next.Waits) {
+    EventState &State = unwrap(Wait).Lazy;
+    ++State.PendingWaits;
+    if (State.Set + State.Planned.size() <= State.PendingResets)
+      Shared.Gates.insert(&unwrap(Wait));
+  }
+  Unordered.submit(Next, Number);
+  if (Shared.Gates.empty() && !Shared.RunningCommands) {
+    Shared.Sources.submit(Next, Number);
+    holdSharedMemory(Next);
+  }
   if (const auto *Reset = Next.as<op::Reset>())
     ++Reset->Subject->Lazy.PendingResets;
   Queued.push_back({Number, StoredCommand(Next)});
@@ -228,7 +247,7 @@ Error LazyEngine::submit(const Command &Next) {
     ++Used->PendingUses;
   Newest = Number;
   if (!Unrun++ && !follows(ScheduleChoice::Lazy))
-    scheduler().Backlogged.insert(this);
+    Shared.Backlogged.insert(this);
   if (follows(ScheduleChoice::Random))
     stir(Lock);
   return Error::success();
@@ -291,7 +310,8 @@ Progress LazyEngine::startNeighbours() {
 void LazyEngine::passWait(Entry &Next) {
   Event &Wait = unwrap(Next.Work.Waits[Next.WaitsPassed++]);
   Failed.keep(Wait.Lazy.Failed.error());
-  --Wait.Lazy.PendingWaits;
+  if (!--Wait.Lazy.PendingWaits)
+    scheduler().Gates.erase(&Wait);
   --Wait.PendingUses;
 }
 
@@ -348,8 +368,11 @@ void LazyEngine::run(Entry Next) {
   const StoredCommand &Work = Next.Work;
   Event *Signal = Work.Signal;
   bool Timed = Signal && Signal->Timed;
-  if (Work.hasWork())
+  if (Work.hasWork()) {
+    ++scheduler().RunningCommands;
+    scheduler().Sources.run(Work, Next.Number, /*Dropped=*/bool(Failed));
     Failed.keep(openMemory(Dev, Work));
+  }
   if (Timed && !Failed)
     Failed.keep(Signal->recordStart(Dev, *Stream));
   if (!Failed)
@@ -377,8 +400,11 @@ void LazyEngine::run(Entry Next) {
 
 void LazyEngine::retire() {
   const Entry &Old = Running.front();
-  if (Old.Work.hasWork())
+  if (Old.Work.hasWork()) {
+    --scheduler().RunningCommands;
+    Unordered.retire(Old.Number);
     closeMemory();
+  }
   if (Event *Signal = Old.Work.Signal;
       Signal &&
       Signal->Lazy.Running == EventState::Position{this, Old.Number}) {
@@ -497,8 +523,9 @@ Error signal(Event &Subject) {
   auto Lock = scheduler().enter();
   EventState &State = Subject.Lazy;
   if (State.Set || !State.Planned.empty())
-    return doubleSignal();
+    warnOfSecondSignal();
   State.Set = true;
+  scheduler().Gates.erase(&Subject);
   scheduler().announce();
   return Error::success();
 }

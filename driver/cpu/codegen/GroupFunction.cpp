@@ -155,6 +155,8 @@ private:
       if (std::optional<BasicBlock *> Entry = exitOf(Copy)) {
         Copy->getTerminator()->eraseFromParent();
         B.SetInsertPoint(Copy);
+        if (Parted && *Entry)
+          compareStop(numberOf(*Entry));
         if (K.Plan.Kind == Schedule::Loops || *Entry)
           B.CreateStore(numberOf(*Entry), Next);
         B.CreateBr(End);
@@ -162,6 +164,15 @@ private:
     }
     remapInstructionsInBlocks(Copies, Map);
     B.SetInsertPoint(End);
+  }
+
+  /// Notes whether an earlier item of this step stopped elsewhere than \p Stop.
+  void compareStop(Value *Stop) {
+    Value *Earlier = B.CreateLoad(B.getInt32Ty(), Next);
+    Value *Differs =
+        B.CreateAnd(B.CreateIsNotNull(Earlier), B.CreateICmpNE(Earlier, Stop));
+    B.CreateStore(B.CreateOr(B.CreateLoad(B.getInt1Ty(), Parted), Differs),
+                  Parted);
   }
 
   /// The entry that \p Block leads to across a barrier; null if it returns.
@@ -263,10 +274,23 @@ private:
     B.CreateBr(Step);
     B.SetInsertPoint(Step);
     B.CreateStore(B.getInt32(0), Next);
+    if (K.Waits && Split.Entries.size() > 2) {
+      Parted = IRBuilder<>(Next).CreateAlloca(B.getInt1Ty());
+      B.CreateStore(B.getFalse(), Parted);
+    }
     SmallVector<BasicBlock *> Blocks(make_pointer_range(Item));
     std::swap(Blocks.front(), Blocks.back());
     buildItemLoops(nullptr, /*Vectorize=*/false,
                    [&](Ids Id) { copy(Blocks, Id, nullptr); });
+    if (Parted) {
+      BasicBlock *Tell = createBlock("parted"),
+                 *After = createBlock("step.end");
+      B.CreateCondBr(B.CreateLoad(B.getInt1Ty(), Parted), Tell, After);
+      B.SetInsertPoint(Tell);
+      callService(B, Service::Parted);
+      B.CreateBr(After);
+      B.SetInsertPoint(After);
+    }
     B.CreateCondBr(B.CreateIsNull(B.CreateLoad(B.getInt32Ty(), Next)), Done,
                    Step);
     IRBuilder<>(Done).CreateRetVoid();
@@ -282,6 +306,8 @@ private:
   std::array<Value *, 3> Size{};
   /// The number of the entry at which the latest item stopped.
   AllocaInst *Next = nullptr;
+  /// Only where items can stop at different barriers.
+  AllocaInst *Parted = nullptr;
 };
 
 } // namespace

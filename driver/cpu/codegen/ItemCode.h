@@ -37,6 +37,8 @@ struct Kernel {
   /// Its item function, until that gives way to a GroupFunction.
   llvm::Function *Entry = nullptr;
   KernelPlan Plan{};
+  /// Whether it waits of itself, rather than only to walk memory in order.
+  bool Waits = false;
 };
 
 /// Adds the leading parameters, places local variables, and replaces each

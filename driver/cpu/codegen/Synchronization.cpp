@@ -147,18 +147,41 @@ void orderBlocks(BasicBlock *Entry, const LoopInfo &Loops,
   }
 }
 
-/// Numbers the places where lanes ask who is with them. A loop with one gets
-/// another at its end, so that no lane starts the next turn early.
-void numberSites(Function &F, const FunctionSet &Converging, uint32_t &Site) {
+/// In code that may spin, lets lanes keep in lock step wherever one of them may
+/// signal to another.
+void markSteps(Module &M) {
+  for (Function *F : CallGraph(M).reaching(findService(M, Service::Yield))) {
+    if (!F)
+      continue;
+    for (Instruction *I : to_vector(make_pointer_range(instructions(*F)))) {
+      auto *Call = dyn_cast<CallInst>(I);
+      Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+      if (I->isAtomic() || I->isVolatile() ||
+          (Call && !(Callee && Callee->isDeclaration()) &&
+           Call->mayWriteToMemory())) {
+        IRBuilder<> B(I);
+        callService(B, Service::Step, B.getInt32(0));
+      }
+    }
+  }
+}
+
+/// Numbers the places where lanes ask who is with them, or keep in step. A loop
+/// with one gets another at its end, so that no lane starts the next turn
+/// early.
+/// \p Asking are those of \p Converging that converge in any mode.
+void numberSites(Function &F, const FunctionSet &Converging,
+                 const FunctionSet &Asking, uint32_t &Site) {
   DominatorTree Dominators(F);
   LoopInfo Loops(Dominators);
   SmallVector<BasicBlock *> Order;
   orderBlocks(&F.getEntryBlock(), Loops, Order);
-  SmallPtrSet<Loop *, 8> Held;
+  /// With whether lanes ask in it.
+  SmallDenseMap<Loop *, bool> Held;
   for (CallInst *Call : callsOf(F, Converging))
     for (Loop *L = Loops.getLoopFor(Call->getParent()); L;
          L = L->getParentLoop())
-      Held.insert(L);
+      Held[L] |= Asking.contains(Call->getCalledFunction());
 
   for (BasicBlock *Block : reverse(Order)) {
     for (Instruction *I : to_vector(make_pointer_range(*Block))) {
@@ -167,6 +190,10 @@ void numberSites(Function &F, const FunctionSet &Converging, uint32_t &Site) {
         continue;
       IRBuilder<> B(Call);
       Value *Number = B.getInt32(Site++);
+      if (isCallTo(*Call, findService(*F.getParent(), Service::Step))) {
+        Call->setArgOperand(0, Number);
+        continue;
+      }
       if (isCallTo(*Call,
                    findPrimitive(*F.getParent(), Primitive::SubgroupActive))) {
         replaceCall(Call, [&](IRBuilderBase &At) {
@@ -178,11 +205,16 @@ void numberSites(Function &F, const FunctionSet &Converging, uint32_t &Site) {
       B.SetInsertPoint(Call->getNextNode());
       callService(B, Service::Leave);
     }
-    if (any_of(Held, [&](Loop *L) {
-          return L->contains(Block) && L->isLoopLatch(Block);
-        })) {
+    bool EndsTurn = false, Asks = false;
+    for (auto [L, AsksInside] : Held)
+      if (L->contains(Block) && L->isLoopLatch(Block)) {
+        EndsTurn = true;
+        Asks |= AsksInside;
+      }
+    if (EndsTurn) {
       IRBuilder<> B(Block->getTerminator());
-      callService(B, Service::Converge, B.getInt32(Site++));
+      callService(B, Asks ? Service::Converge : Service::Step,
+                  B.getInt32(Site++));
     }
   }
 }
@@ -242,23 +274,28 @@ void chooseSchedules(Module &M, MutableArrayRef<Kernel> Kernels) {
   FunctionSet Waiting = findWaiting(M, CallGraph(M));
   for (Kernel &K : Kernels) {
     rejoinAfterTraps(*K.Entry);
+    K.Waits = Waiting.contains(K.Entry);
     K.Plan.Kind = chooseSchedule(*K.Entry, Waiting);
   }
 }
 
 void lowerForFibers(Module &M) {
   uint32_t Site = 0;
+  markSteps(M);
+  CallGraph Calls(M);
+  Function *Active = findPrimitive(M, Primitive::SubgroupActive);
+  FunctionSet Asking = Calls.reaching(Active);
   FunctionSet Converging =
-      CallGraph(M).reaching(findPrimitive(M, Primitive::SubgroupActive));
+      Calls.reaching({Active, findService(M, Service::Step)});
   for (Function *F : Converging)
     if (F && !F->isDeclaration()) {
       EliminateUnreachableBlocks(*F);
-      numberSites(*F, Converging, Site);
+      numberSites(*F, Converging, Asking, Site);
     }
 
   for (CallInst *Call : findCalls(M, Primitive::Barrier))
-    replaceCall(Call, [](IRBuilderBase &B) {
-      return callService(B, Service::Barrier);
+    replaceCall(Call, [&](IRBuilderBase &B) {
+      return callService(B, Service::Barrier, B.getInt32(Site++));
     });
   for (CallInst *Call : findCalls(M, Primitive::SubgroupShuffle))
     replaceCall(Call, [&](IRBuilderBase &B) {

@@ -1,6 +1,7 @@
 //===- Device.cpp - The host's CPUs as one device -------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "Executor.h"
 #include "Launcher.h"
 #include "Module.h"
 #include "Stream.h"
@@ -126,6 +127,7 @@ public:
   Expected<std::unique_ptr<backend::Marker>> createMarker(bool Timed) override {
     return cpu::createMarker(Timed);
   }
+  bool isInKernel() const override { return isRunningGroups(); }
   Expected<uint64_t> now() override { return readClock(); }
 
 private:
@@ -137,10 +139,11 @@ private:
 } // namespace
 } // namespace zep::cpu
 
-Expected<DeviceList> zep::backend::openCPUDevices() {
+Expected<DeviceList> zep::backend::openCPUDevices(const KernelChecks &Checks) {
   Expected<uint64_t> Stack = offload::env::readSize(cpu::StackSetting, 1 << 20);
   if (!Stack)
     return Stack.takeError();
+  cpu::StrictChecks = Checks;
   DeviceList Devices;
   Devices.push_back(std::make_unique<cpu::Device>(*Stack));
   return Devices;

@@ -13,8 +13,10 @@
 
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/Support/MathExtras.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 #include <algorithm>
+#include <chrono>
 #include <sys/mman.h>
 #include <thread>
 
@@ -27,6 +29,13 @@ namespace {
 constexpr uint64_t HostStack = 64 << 10;
 /// A thread gives back its memory after a kernel that may have touched more.
 constexpr uint64_t KeptBytes = 64 << 20;
+
+/// In lock step, lanes may be held up by spinning ones for this long, and this
+/// many rounds, without any lane or group getting on.
+constexpr std::chrono::seconds SpinPatience(2);
+constexpr uint32_t SpinRounds = 100;
+/// Counts those that get on, on all threads.
+std::atomic<uint64_t> Advances;
 
 enum class State : uint8_t {
   New,
@@ -42,8 +51,9 @@ struct Fiber {
   char *Stack;
   uint32_t Id[3];
   State Now;
-  bool Votes; ///< Whether its exchange is a ballot.
-  uint32_t Mask, Value, Source, Result;
+  bool Votes;  ///< Whether its exchange is a ballot.
+  bool HeldUp; ///< Whether it has waited for lanes that spin.
+  uint32_t Mask, Value, Source, Result, Barrier;
   /// The sites of the calls that it is in, and of its place in the last.
   llvm::SmallVector<uint32_t, 4> Position;
 };
@@ -54,12 +64,16 @@ public:
   Fault run(const Grid &Launch, uint64_t Begin, uint64_t End);
   static ServiceTable services();
 
+  /// Only during run.
+  static inline thread_local Executor *Self = nullptr;
+
 private:
   bool reserve();
   void advance();
   void start(Fiber &F, void (*Main)());
   void resume(Fiber &F);
   void runFibers();
+  bool isStuck(std::span<Fiber> All);
   bool runSubgroup(std::span<Fiber> Lanes);
   static bool exchange(std::span<Fiber> Lanes);
   static bool converge(std::span<Fiber> Lanes);
@@ -72,8 +86,7 @@ private:
   static Fiber &currentItem();
   static uint32_t trade(bool Votes, uint32_t Mask, uint32_t Value,
                         uint32_t Source);
-
-  static inline thread_local Executor *Self = nullptr;
+  static uint32_t meet(uint32_t Site);
 
   Mapping Arena;
   std::vector<Fiber> Fibers;
@@ -84,6 +97,11 @@ private:
   char *Storage = nullptr, *NextStack = nullptr;
   uint64_t Items = 0, StackBytes = 0, GroupsLeft = 0;
   Fault Outcome = Fault::None;
+  struct {
+    uint64_t Advances = 0;
+    uint32_t Rounds = 0;
+    std::chrono::steady_clock::time_point Since;
+  } Stall;
 };
 
 /// Lays out stacks, item storage and local memory.
@@ -143,7 +161,7 @@ void Executor::start(Fiber &F, void (*Main)()) {
 }
 
 Fault Executor::run(const Grid &Launch, uint64_t Begin, uint64_t End) {
-  Self = this;
+  llvm::SaveAndRestore Running(Self, this);
   Work = &Launch;
   Outcome = Fault::None;
   GroupsLeft = End - Begin;
@@ -187,8 +205,11 @@ void Executor::runFibers() {
       for (uint32_t X = 0; X < Place.Size[0]; ++X, ++Next) {
         std::ranges::copy(std::array{X, Y, Z}, Next->Id);
         Next->Now = State::New;
+        Next->HeldUp = false;
       }
 
+  if (StrictChecks.LockStep)
+    ++Advances;
   NextStack = Arena.data();
   for (bool Waiting = true; Waiting;) {
     bool Spinning = false;
@@ -200,13 +221,23 @@ void Executor::runFibers() {
     }
     if (Spinning) {
       // It may be another group that they wait for.
+      Outcome = StrictChecks.LockStep && isStuck(All) ? Fault::SpinLock
+                                                      : Work->Outcome->load();
+      if (Outcome != Fault::None)
+        return;
       std::this_thread::yield();
       continue;
     }
     // As on a GPU, a barrier does not wait for items that have returned.
     Waiting = false;
+    uint32_t Barrier = 0;
     for (Fiber &F : All)
       if (F.Now == State::AtBarrier) {
+        if (Waiting && F.Barrier != Barrier && StrictChecks.Barriers) {
+          Outcome = Fault::DifferentBarriers;
+          return;
+        }
+        Barrier = F.Barrier;
         F.Now = State::Ready;
         Waiting = true;
       } else if (F.Now != State::Done) {
@@ -214,6 +245,17 @@ void Executor::runFibers() {
         return;
       }
   }
+}
+
+/// Whether lanes that spin have held up others of their sub-group for too long.
+bool Executor::isStuck(std::span<Fiber> All) {
+  bool AnyHeldUp = false;
+  for (Fiber &F : All)
+    AnyHeldUp |= F.HeldUp = F.Now == State::Converging;
+  auto Now = std::chrono::steady_clock::now();
+  if (!AnyHeldUp || Stall.Advances != Advances)
+    Stall = {Advances, 0, Now};
+  return ++Stall.Rounds > SpinRounds && Now - Stall.Since > SpinPatience;
 }
 
 /// Runs the lanes as far as they get without other sub-groups, and returns
@@ -237,7 +279,8 @@ bool Executor::runSubgroup(std::span<Fiber> Lanes) {
       Spinning |= F.Now == State::Ready;
       Blocked |= F.Now == State::Exchanging || F.Now == State::Converging;
     }
-    if (!Blocked || !(exchange(Lanes) || converge(Lanes)))
+    if (!Blocked || (Spinning && StrictChecks.LockStep) ||
+        !(exchange(Lanes) || converge(Lanes)))
       return Spinning;
   }
 }
@@ -286,6 +329,8 @@ bool Executor::converge(std::span<Fiber> Lanes) {
       Together |= 1U << Lane;
   for (uint32_t Rest = Together; Rest; Rest &= Rest - 1) {
     Fiber &F = Lanes[std::countr_zero(Rest)];
+    if (std::exchange(F.HeldUp, false))
+      ++Advances;
     F.Result = Together;
     F.Now = State::Ready;
   }
@@ -317,6 +362,14 @@ uint32_t Executor::trade(bool Votes, uint32_t Mask, uint32_t Value,
   return F.Result;
 }
 
+uint32_t Executor::meet(uint32_t Site) {
+  Fiber &F = currentItem();
+  F.Position.push_back(Site);
+  Self->suspend(State::Converging);
+  F.Position.pop_back();
+  return F.Result;
+}
+
 ServiceTable Executor::services() {
   ServiceTable Table{};
   auto Set = [&](Service S, auto Function) {
@@ -330,8 +383,12 @@ ServiceTable Executor::services() {
         llvm::SaturatingAdd(Bytes, HostStack + Self->Work->Plan.FrameBytes))
       fail(Fault::StackOverflow);
   });
-  Set(Service::Barrier, [] {
-    currentItem();
+  Set(Service::Parted, [] {
+    if (StrictChecks.Barriers)
+      fail(Fault::DifferentBarriers);
+  });
+  Set(Service::Barrier, [](uint32_t Site) {
+    currentItem().Barrier = Site;
     Self->suspend(State::AtBarrier);
   });
   Set(Service::Yield, [] {
@@ -343,12 +400,10 @@ ServiceTable Executor::services() {
   });
   Set(Service::Ballot,
       [](uint32_t Mask, uint32_t Vote) { return trade(true, Mask, Vote, 0); });
-  Set(Service::Converge, [](uint32_t Site) {
-    Fiber &F = currentItem();
-    F.Position.push_back(Site);
-    Self->suspend(State::Converging);
-    F.Position.pop_back();
-    return F.Result;
+  Set(Service::Converge, meet);
+  Set(Service::Step, [](uint32_t Site) {
+    if (StrictChecks.LockStep && Self->Work->Plan.Kind == Schedule::Fibers)
+      meet(Site);
   });
   Set(Service::Enter,
       [](uint32_t Site) { Self->Current->Position.push_back(Site); });
@@ -362,6 +417,8 @@ Fault runGroups(const Grid &Work, uint64_t Begin, uint64_t End) {
   static thread_local Executor Own;
   return Own.run(Work, Begin, End);
 }
+
+bool isRunningGroups() { return Executor::Self; }
 
 ServiceTable getServices() { return Executor::services(); }
 

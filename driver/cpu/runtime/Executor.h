@@ -4,7 +4,10 @@
 #ifndef ZEP_CPU_RUNTIME_EXECUTOR_H
 #define ZEP_CPU_RUNTIME_EXECUTOR_H
 
+#include "Backend.h"
 #include "cpu/KernelABI.h"
+
+#include <atomic>
 
 namespace zep::cpu {
 
@@ -18,11 +21,19 @@ struct Grid {
   const void *Arguments = nullptr;
   /// Count, Size, GlobalOffset and PrintfBuffer are set.
   Group Shape{};
+  /// The first fault of any thread. Items that spin give up on seeing one.
+  std::atomic<Fault> *Outcome = nullptr;
 };
+
+/// Set when the device is opened.
+inline backend::KernelChecks StrictChecks;
 
 /// Runs the groups with linear ids from \p Begin up to \p End, and stops at the
 /// first fault. Stacks and local memory are the calling thread's own.
 Fault runGroups(const Grid &Work, uint64_t Begin, uint64_t End);
+
+/// Whether the calling thread is in runGroups.
+bool isRunningGroups();
 
 /// What kernels call while runGroups runs them.
 ServiceTable getServices();

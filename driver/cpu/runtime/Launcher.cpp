@@ -26,14 +26,18 @@ static Error explain(const Kernel &K, Fault Cause) {
       "ran out of stack; if its recursion has an end, raise ",
       "reached a barrier through a pointer to another module's function",
       "has lanes that wait for each other in different places",
-      "needs more private memory than the system grants"};
-  static_assert(std::size(Texts) == size_t(Fault::NoMemory) + 1);
+      "needs more private memory than the system grants",
+      "has items of one group that wait at different barriers",
+      "has lanes that spin while the rest of their sub-group, in lock step, "
+      "cannot go on"};
+  static_assert(std::size(Texts) == size_t(Fault::SpinLock) + 1);
   if (Cause == Fault::None)
     return Error::success();
-  return makeError(ZE_RESULT_ERROR_DEVICE_LOST,
-                   "kernel '" + Twine(K.Info->Name) + "' " +
-                       Texts[size_t(Cause)] +
-                       (Cause == Fault::StackOverflow ? StackSetting : ""));
+  std::string Text = "kernel '" + K.Info->Name + "' " + Texts[size_t(Cause)] +
+                     (Cause == Fault::StackOverflow ? StackSetting : "");
+  if (Cause == Fault::DifferentBarriers || Cause == Fault::SpinLock)
+    StrictChecks.Report(Cause == Fault::SpinLock ? "K10" : "K9", Text);
+  return makeError(ZE_RESULT_ERROR_DEVICE_LOST, Text);
 }
 
 static void print(compiler::PrintfHeader &Header, const Kernel &K) {
@@ -80,6 +84,7 @@ Error Launcher::run(const backend::Launch &Work) {
   uint64_t Groups = SaturatingMultiply<uint64_t>(
       uint64_t(Work.GroupCount[0]) * Work.GroupCount[1], Work.GroupCount[2]);
   std::atomic<Fault> Outcome = Fault::None;
+  Whole.Outcome = &Outcome;
   Pool.forEach(Groups, 1, [&](uint64_t Begin, uint64_t End) {
     Fault Cause = runGroups(Whole, Begin, End);
     if (Cause != Fault::None)

@@ -49,6 +49,18 @@ ze_result_t zeDeviceGetRootDevice(ze_device_handle_t Device,
                                   ze_device_handle_t *Root);
 #endif
 
+#if ZE_HEADER_MINOR < 8
+#define ZE_EVENT_POOL_COUNTER_BASED_EXP_NAME                                   \
+  "ZE_experimental_event_pool_counter_based"
+constexpr auto ZE_STRUCTURE_TYPE_COUNTER_BASED_EVENT_POOL_EXP_DESC =
+    ze_structure_type_t(0x20014);
+struct ze_event_pool_counter_based_exp_desc_t {
+  ze_structure_type_t stype;
+  const void *pNext;
+  uint32_t flags;
+};
+#endif
+
 #if ZE_HEADER_MINOR < 9
 #define ZE_IMMEDIATE_COMMAND_LIST_APPEND_EXP_NAME                              \
   "ZE_experimental_immediate_command_list_append"

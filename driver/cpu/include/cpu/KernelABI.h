@@ -77,6 +77,8 @@ enum class Fault : uint32_t {
   ForeignBarrier,
   Deadlock,
   NoMemory,
+  DifferentBarriers,
+  SpinLock,
 };
 
 /// The run time's functions that generated code calls. Those from Barrier on
@@ -84,7 +86,8 @@ enum class Fault : uint32_t {
 enum class Service {
   Fail,       ///< void (i32 Fault), noreturn
   CheckStack, ///< void (i64 Bytes): fails unless these and FrameBytes are left.
-  Barrier,    ///< void ()
+  Parted,     ///< void (): a group's items have stopped at different barriers.
+  Barrier,    ///< void (i32 Site)
   Yield,      ///< void (): the item waits for another to write to memory.
   Shuffle,    ///< As Primitive::SubgroupShuffle.
   Ballot,     ///< i32 (i32 Mask, i32 Vote)
@@ -93,11 +96,13 @@ enum class Service {
   Converge,
   Enter, ///< void (i32 Site): a call that may Converge begins.
   Leave, ///< void (): it has returned.
+  Step,  ///< void (i32 Site): as Converge in lock step, and otherwise nothing.
 };
 constexpr std::array ServiceNames = {
-    "zep.cpu.fail",     "zep.cpu.check_stack", "zep.cpu.barrier",
-    "zep.cpu.yield",    "zep.cpu.shuffle",     "zep.cpu.ballot",
-    "zep.cpu.converge", "zep.cpu.enter",       "zep.cpu.leave"};
+    "zep.cpu.fail",    "zep.cpu.check_stack", "zep.cpu.parted",
+    "zep.cpu.barrier", "zep.cpu.yield",       "zep.cpu.shuffle",
+    "zep.cpu.ballot",  "zep.cpu.converge",    "zep.cpu.enter",
+    "zep.cpu.leave",   "zep.cpu.step"};
 using ServiceTable = std::array<void *, ServiceNames.size()>;
 
 /// An object in memory, until it is destroyed. Thread-safe.
