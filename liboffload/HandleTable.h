@@ -24,18 +24,18 @@ namespace offload {
 /// handle's top byte, and one that no valid address has. The uses of a
 /// T::Permanent object are not counted: it ends only with clear().
 template <typename T> class HandleTable {
-  // A slot's state: its generation, whether it is live, and its users.
-  static constexpr unsigned GenerationShift = 36, KindShift = 56;
-  static constexpr uint64_t Live = uint64_t(1) << 35;
-  static constexpr uint64_t OneGeneration = uint64_t(1) << GenerationShift;
-  // A handle: its kind, the generation, and the slot's index.
-  static constexpr unsigned IndexBits = 28, ChunkBits = 10;
-  static constexpr uint64_t IndexMask = (uint64_t(1) << IndexBits) - 1;
+  // A handle: its kind, the generation, and the slot's index. A slot's state:
+  // the same kind and generation, whether it is stale, and its users. No index
+  // has that bit, so one comparison says whether a handle is live.
+  static constexpr unsigned KindShift = 56, IndexBits = 28, ChunkBits = 10;
+  static constexpr uint64_t OneGeneration = uint64_t(1) << IndexBits;
+  static constexpr uint64_t Stale = OneGeneration / 2;
+  static constexpr uint64_t IndexMask = OneGeneration - 1;
   static constexpr uint64_t ChunkMask = (uint64_t(1) << ChunkBits) - 1;
 
   // A cache line each, as threads count their uses of neighbours.
   struct alignas(64) Slot {
-    std::atomic<uint64_t> State = 0;
+    std::atomic<uint64_t> State = uint64_t(T::Kind) << KindShift | Stale;
     uint32_t Index = 0;
     /// While it is free: as the low half of FirstFree.
     std::atomic<uint32_t> NextFree = 0;
@@ -54,7 +54,7 @@ public:
       return *this;
     }
     ~Ref() {
-      if (!T::Permanent && Held && (--Held->State & (OneGeneration - 1)) == 0)
+      if (!T::Permanent && Held && (Held->State-- & IndexMask) == (Stale | 1))
           [[unlikely]]
         Table->recycle(*Held);
     }
@@ -63,7 +63,7 @@ public:
     T *operator->() const { return get(); }
     explicit operator bool() const { return Held; }
     /// Makes the handle stale. Of two callers, one gets false.
-    bool retire() const { return Held->State.fetch_and(~Live) & Live; }
+    bool retire() const { return !(Held->State.fetch_or(Stale) & Stale); }
 
   private:
     friend class HandleTable;
@@ -76,26 +76,24 @@ public:
   template <typename... Args> typename T::Handle emplace(Args &&...Values) {
     Slot &New = takeSlot();
     New.Object.emplace(std::forward<Args>(Values)...);
-    uint64_t Generation = New.State.fetch_or(Live) >> GenerationShift;
-    return reinterpret_cast<typename T::Handle>(
-        uint64_t(T::Kind) << KindShift | Generation << IndexBits | New.Index);
+    return reinterpret_cast<typename T::Handle>((New.State -= Stale) |
+                                                New.Index);
   }
 
   /// Empty unless \p Handle is live and of this kind.
   Ref find(typename T::Handle Handle) {
     auto Bits = reinterpret_cast<uint64_t>(Handle);
-    if (Bits >> KindShift != T::Kind)
-      return {};
+
     Slot *Chunk = Chunks[(Bits & IndexMask) >> ChunkBits];
     if (!Chunk)
       return {};
-    return use(Chunk[Bits & ChunkMask], Bits >> IndexBits << GenerationShift);
+    return use(Chunk[Bits & ChunkMask], Bits);
   }
 
   void forEach(llvm::function_ref<void(Ref &)> Visit) {
     for (uint32_t Index = 0; Index < Size; ++Index) {
       Slot &Next = at(Index);
-      if (Ref Found = use(Next, Next.State & ~(OneGeneration - 1)))
+      if (Ref Found = use(Next, Next.State & ~IndexMask))
         Visit(Found);
     }
   }
@@ -108,9 +106,9 @@ public:
   }
 
 private:
-  Ref use(Slot &Wanted, uint64_t Generation) {
+  Ref use(Slot &Wanted, uint64_t Handle) {
     uint64_t State = Wanted.State;
-    while ((State & ~(Live - 1)) == (Generation | Live))
+    while ((State ^ Handle) < Stale)
       if (T::Permanent || Wanted.State.compare_exchange_weak(State, State + 1))
         return {this, &Wanted};
     return {};
@@ -133,7 +131,7 @@ private:
     }
     std::lock_guard Lock(Mutex);
     uint32_t Index = Size;
-    if (Index > IndexMask)
+    if (Index == Stale)
       throw std::bad_alloc();
     if ((Index & ChunkMask) == 0)
       Chunks[Index >> ChunkBits] = new Slot[ChunkMask + 1];
@@ -143,11 +141,10 @@ private:
     return New;
   }
 
-  [[gnu::noinline]] void recycle(Slot &Unused) noexcept {
+  [[gnu::noinline, clang::preserve_most]] void recycle(Slot &Unused) noexcept {
     Unused.Object.reset();
-    Unused.State += OneGeneration;
     // A slot whose generation wraps is not used again.
-    if (Unused.State == 0)
+    if ((Unused.State += OneGeneration) >> KindShift != T::Kind)
       return;
     uint64_t First = FirstFree;
     do

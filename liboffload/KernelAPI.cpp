@@ -99,18 +99,27 @@ extern "C" ol_result_t
 olLaunchKernel(ol_queue_handle_t Queue, ol_device_handle_t Device,
                ol_symbol_handle_t Kernel, const void *ArgumentsData,
                size_t ArgumentsSize,
-               const ol_kernel_launch_size_args_t *LaunchSizeArgs) try {
-  if (Kernel && LaunchSizeArgs && (ArgumentsData || !ArgumentsSize))
+               const ol_kernel_launch_size_args_t *LaunchSizeArgs) {
+  // In memory, or the quick way would carry them through the driver in
+  // registers.
+  const volatile struct {
+    ol_queue_handle_t Queue;
+    ol_device_handle_t Device;
+    ol_symbol_handle_t Kernel;
+    const void *Data;
+    size_t Size;
+    const ol_kernel_launch_size_args_t *Sizes;
+  } Given{Queue, Device, Kernel, ArgumentsData, ArgumentsSize, LaunchSizeArgs};
+  if (Kernel && LaunchSizeArgs) [[likely]]
     if (auto Object = Handles<QueueObject>.find(Queue);
-        Object && Object->Device == Device)
-      if (std::optional<Error> Err =
-              Object->Queue->relaunch({uintptr_t(Kernel), *LaunchSizeArgs},
-                                      toBytes(ArgumentsData, ArgumentsSize)))
-        return *Err ? makeResult(__func__, std::move(*Err)) : OL_SUCCESS;
-  return olLaunchKernelWithCodeLoc(Queue, Device, Kernel, ArgumentsData,
-                                   ArgumentsSize, LaunchSizeArgs, nullptr);
-} catch (...) {
-  return makeResult(__func__, detail::describeException());
+        Object && Object->Device == Device &&
+        Object->Queue->relaunch({uintptr_t(Kernel), *LaunchSizeArgs},
+                                toBytes(ArgumentsData, ArgumentsSize)))
+        [[likely]]
+      return OL_SUCCESS;
+  return olLaunchKernelWithCodeLoc(Given.Queue, Given.Device, Given.Kernel,
+                                   Given.Data, Given.Size, Given.Sizes,
+                                   nullptr);
 }
 
 OFFLOAD_ENTRY(olCalculateOptimalOccupancy, calculateOccupancy,

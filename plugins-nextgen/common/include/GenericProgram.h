@@ -83,8 +83,8 @@ public:
   Expected<GlobalTy> getGlobal(StringRef Name);
   Expected<void *> getFunction(StringRef Name);
 
-  /// Set once the user has let go of it.
-  const std::atomic<bool> &getReleased() const { return Released; }
+  /// Whether the user has let go of it.
+  bool isReleased() const { return Released; }
 
   /// Runs the image's constructors.
   virtual Error construct() { return Error::success(); }

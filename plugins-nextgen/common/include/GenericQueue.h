@@ -64,9 +64,8 @@ public:
   Error launch(GenericKernelTy &Kernel, const Launch &What,
                const LaunchRequest *Request = nullptr);
   /// Launches without checks, if an unfinished launch has passed the same ones.
-  /// Otherwise, returns nothing.
-  std::optional<Error> relaunch(const LaunchRequest &Request,
-                                StringRef Arguments);
+  /// Returns whether it did.
+  bool relaunch(const LaunchRequest &Request, StringRef Arguments) noexcept;
   /// \p Hold is kept until the copy is complete.
   Error copy(void *To, const void *From, size_t Size, bool WritesHost,
              StagingBuffer Hold = {});
@@ -129,10 +128,10 @@ private:
     StagingBuffer Buffer;
   };
   /// A checked launch, and the number of the last one like it.
-  struct alignas(128) RecentLaunch {
+  struct RecentLaunch {
     uintptr_t Key = 0;
     ol_kernel_launch_size_args_t Sizes;
-    const std::atomic<bool> *Released;
+
     GenericKernelTy *Kernel;
     uint64_t Number;
     Launch Checked;
@@ -147,7 +146,7 @@ private:
   Error submit(NowFn Now, LaterFn MakeLater, KeepFn Keep, RecordFn Record);
   Error checkUsable() const;
   uint64_t countCommand();
-  void track();
+  [[clang::preserve_most]] void track() noexcept;
   void forget(RecentLaunch &Old);
   void forgetLaunches();
   void defer(Deferred Command);
@@ -196,6 +195,15 @@ private:
   bool Stopping = false;
 };
 
+/// In two parts, as compilers make a call of a longer comparison.
+inline bool isSameShape(const ol_kernel_launch_size_args_t &A,
+                        const ol_kernel_launch_size_args_t &B) {
+  constexpr size_t Grid =
+      offsetof(ol_kernel_launch_size_args_t, DynSharedMemory);
+  return A.DynSharedMemory == B.DynSharedMemory &&
+         std::memcmp(&A, &B, Grid) == 0;
+}
+
 inline uint64_t GenericQueueTy::countCommand() {
   uint64_t Number = Enqueued.load(std::memory_order_relaxed) + 1;
   Enqueued = Number;
@@ -204,21 +212,28 @@ inline uint64_t GenericQueueTy::countCommand() {
   return Number;
 }
 
-[[gnu::always_inline]] inline std::optional<Error>
-GenericQueueTy::relaunch(const LaunchRequest &Request, StringRef Arguments) {
+[[gnu::always_inline]] inline bool
+GenericQueueTy::relaunch(const LaunchRequest &Request,
+                         StringRef Arguments) noexcept {
   RecentLaunch &Same = Recent[Request.Key % Recent.size()];
-  std::lock_guard Held(Mutex);
+  if (!Mutex.try_lock()) [[unlikely]]
+    return false;
+  std::lock_guard Held(Mutex, std::adopt_lock);
   if (Same.Key != Request.Key ||
       Same.Checked.Arguments.size() != Arguments.size() ||
-      std::memcmp(&Same.Sizes, &Request.Sizes, sizeof(Same.Sizes)) != 0 ||
-      *Same.Released)
-    return std::nullopt;
-  Same.Checked.Arguments = {Arguments.data(), Same.Checked.Arguments.size()};
-  if (Error Err = Stream->launch(*Same.Kernel, Same.Checked))
-    return Err;
+      !isSameShape(Same.Sizes, Request.Sizes) ||
+      Same.Kernel->getProgram().isReleased()) [[unlikely]]
+    return false;
+  if (Same.Checked.Arguments.data() != Arguments.data()) [[unlikely]] {
+    if (!Arguments.data())
+      return false;
+    Same.Checked.Arguments = Arguments;
+  }
+  if (!Stream->tryLaunch(*Same.Kernel, Same.Checked)) [[unlikely]]
+    return false;
   Started = Same.Number = countCommand();
   LastHostWrite.store(Started, std::memory_order_release);
-  return Error::success();
+  return true;
 }
 
 } // namespace offload

@@ -39,7 +39,7 @@ public:
       await();
   }
   void unlock() {
-    if (State.exchange(Free) == Wanted)
+    if (State.exchange(Free) == Wanted) [[unlikely]]
       wake();
   }
 
@@ -50,7 +50,9 @@ private:
     while (State.exchange(Wanted) != Free)
       State.wait(Wanted);
   }
-  [[gnu::cold, gnu::noinline]] void wake() noexcept { State.notify_one(); }
+  [[gnu::cold, gnu::noinline, clang::preserve_most]] void wake() noexcept {
+    State.notify_one();
+  }
 
   std::atomic<uint32_t> State = Free;
 };

@@ -54,6 +54,12 @@ public:
   const TraitsTy &getTraits() const { return Traits; }
 
   virtual Error launch(GenericKernelTy &Kernel, const Launch &What) = 0;
+  /// As launch(), where that takes one call of the driver and no preparation.
+  /// If false, nothing was appended, and launch() tells whether that is an
+  /// error.
+  virtual bool tryLaunch(GenericKernelTy &, const Launch &) noexcept {
+    return false;
+  }
   virtual Error copy(void *To, const void *From, size_t Size) = 0;
   virtual Error copyRect(const RectCopy &Rect) {
     return Rect.forEachRow(

@@ -51,7 +51,7 @@ GenericQueueTy::~GenericQueueTy() {
 
 //===-- Commands ----------------------------------------------------------===//
 
-void GenericQueueTy::track() { Tracker.track(*this); }
+void GenericQueueTy::track() noexcept { Tracker.track(*this); }
 
 Error GenericQueueTy::checkUsable() const {
   if (Recorder)
@@ -157,8 +157,7 @@ Error GenericQueueTy::launch(GenericKernelTy &Kernel, const Launch &What,
         RecentLaunch &Same = Recent[Request->Key % Recent.size()];
         forget(Same);
         if (!Stream->getTraits().Synchronous && !Stream->getTraits().RunsOnHost)
-          Same = {Request->Key, Request->Sizes, &Program.getReleased(),
-                  &Kernel,      Number,         What};
+          Same = {Request->Key, Request->Sizes, &Kernel, Number, What};
       },
       [&](Recording &Into) {
         Into.keep(Program.shared_from_this());

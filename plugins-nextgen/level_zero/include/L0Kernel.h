@@ -11,7 +11,6 @@
 namespace offload {
 
 class L0Device;
-class L0Queue;
 
 class L0Kernel final : public GenericKernelTy {
 public:
@@ -31,24 +30,27 @@ public:
   /// Appends a checked launch. Each list keeps a \p Lane, at first 0, which
   /// moves on when two lists meet in a kernel.
   Error append(Target To, unsigned &Lane, const Launch &What);
+  /// See StreamTy::tryLaunch. Inline, for L0Launch.cpp.
+  inline bool tryAppend(ze_command_list_handle_t List, unsigned Lane,
+                        const Launch &What) noexcept;
 
 private:
-  friend class L0Queue;
-
   /// The driver keeps arguments and sizes in a handle until the append, so
   /// threads that launch at once need one each.
   struct Instance {
     InlineMutex Mutex;
-    std::atomic<bool> OneCall = false;
+    bool OneCall = false;
     L0Handle<ze_kernel_handle_t> Handle;
     /// That of the context, when the rest was right.
-    std::atomic<uint64_t> Epoch = 0;
+    uint64_t Epoch = 0;
     ze_kernel_indirect_access_flags_t IndirectAccess = 0;
 
     /// For the launch in one call: pointers to the arguments, and into what.
     SmallVector<void *, 8> Pointers;
     const char *PointersBase = nullptr;
-    const ArgumentSlot *PointersSlots = nullptr;
+    /// NoSlot unless OneCall.
+    const ArgumentSlot *PointersSlots = &NoSlot;
+    static constexpr ArgumentSlot NoSlot{};
 
     /// For the other: what the handle holds. Empty or zero where not known.
     std::vector<std::string> Arguments;
@@ -64,11 +66,9 @@ private:
   /// Returns it locked.
   Expected<Instance *> awaitInstance(unsigned &Lane);
   Error refresh(Instance &Own);
-  static void pointAt(Instance &Own, const Launch &What);
-  Error appendInOneCall(Instance &Own, Target To, const Launch &What);
-  Error recover(ze_result_t Result, Instance &Own,
-                ze_command_list_handle_t List, ze_event_handle_t Done,
-                ze_event_handle_t *After, const Launch &What);
+  static void pointAt(Instance &Own, const Launch &What) noexcept;
+  inline ze_result_t appendInOneCall(Instance &Own, Target To,
+                                     const Launch &What);
   Error appendStepwise(Instance &Own, Target To, const Launch &What);
   Error setArgument(Instance &Own, unsigned Index, const Launch &What);
 

@@ -9,7 +9,6 @@
 namespace offload {
 
 class L0Device;
-class L0Kernel;
 
 /// The stream under a Level Zero device's queue: one immediate list. Where the
 /// driver cannot keep a list in order, each command signals an event that the
@@ -25,6 +24,7 @@ public:
   ~L0Queue() override;
 
   Error launch(GenericKernelTy &Kernel, const Launch &What) override;
+  bool tryLaunch(GenericKernelTy &Kernel, const Launch &What) noexcept override;
   Error copy(void *To, const void *From, size_t Size) override;
   Error copyRect(const RectCopy &Rect) override;
   Error fill(void *To, StringRef Pattern, size_t Size) override;
@@ -40,7 +40,7 @@ private:
   explicit L0Queue(L0Device &Device);
 
   template <typename AppendFn> Error append(AppendFn Append);
-  Error launchSlowly(L0Kernel &Kernel, const Launch &What);
+
   Error trimChain();
   /// Keeps what others append to an unordered list apart from our commands.
   Error separate();

@@ -19,7 +19,7 @@ Expected<L0Kernel::Instance *> L0Kernel::awaitInstance(unsigned &Lane) {
   return Own;
 }
 
-[[gnu::noinline]] Error L0Kernel::refresh(Instance &Own) {
+Error L0Kernel::refresh(Instance &Own) {
   uint64_t Epoch = Context.getEpoch();
   if (auto Wanted = Context.getIndirectAccess(); Wanted != Own.IndirectAccess) {
     if (Error Err =
@@ -36,41 +36,23 @@ Expected<L0Kernel::Instance *> L0Kernel::awaitInstance(unsigned &Lane) {
   for (std::string &Value : Own.Arguments)
     Value.clear();
   Own.Epoch = Epoch;
+  Own.PointersSlots = &Instance::NoSlot;
   return Error::success();
 }
 
-[[gnu::noinline]] void L0Kernel::pointAt(Instance &Own, const Launch &What) {
+void L0Kernel::pointAt(Instance &Own, const Launch &What) noexcept {
   Own.PointersBase = What.Arguments.data();
   Own.PointersSlots = What.Slots.data();
   for (auto [Slot, Pointer] : zip_first(What.Slots, Own.Pointers))
     Pointer = const_cast<char *>(Own.PointersBase) + Slot.Offset;
 }
 
-[[gnu::always_inline]] inline Error
-L0Kernel::appendInOneCall(Instance &Own, Target To, const Launch &What) {
-  if (Own.PointersBase != What.Arguments.data() ||
-      Own.PointersSlots != What.Slots.data()) [[unlikely]]
-    pointAt(Own, What);
-  ze_result_t Result = Context.Api.zeCommandListAppendLaunchKernelWithArguments(
+ze_result_t L0Kernel::appendInOneCall(Instance &Own, Target To,
+                                      const Launch &What) {
+  return Context.Api.zeCommandListAppendLaunchKernelWithArguments(
       To.List, Own.Handle, bit_cast<ze_group_count_t>(What.Groups),
       bit_cast<ze_group_size_t>(What.GroupSize), Own.Pointers.data(), nullptr,
       To.Done, To.After != nullptr, To.After);
-  if (Result == ZE_RESULT_SUCCESS) [[likely]]
-    return Error::success();
-  return recover(Result, Own, To.List, To.Done, To.After, What);
-}
-
-[[gnu::noinline]] Error L0Kernel::recover(ze_result_t Result, Instance &Own,
-                                          ze_command_list_handle_t List,
-                                          ze_event_handle_t Done,
-                                          ze_event_handle_t *After,
-                                          const Launch &What) {
-  if (Result != ZE_RESULT_ERROR_UNSUPPORTED_FEATURE &&
-      Result != ZE_RESULT_ERROR_UNSUPPORTED_VERSION)
-    return Context.check("zeCommandListAppendLaunchKernelWithArguments",
-                         Result);
-  Context.HasOneCallLaunch = Own.OneCall = false;
-  return appendStepwise(Own, {List, Done, After}, What);
 }
 
 Error L0Kernel::setArgument(Instance &Own, unsigned Index, const Launch &What) {
@@ -102,8 +84,7 @@ Error L0Kernel::setArgument(Instance &Own, unsigned Index, const Launch &What) {
   return Error::success();
 }
 
-[[gnu::noinline]] Error L0Kernel::appendStepwise(Instance &Own, Target To,
-                                                 const Launch &What) {
+Error L0Kernel::appendStepwise(Instance &Own, Target To, const Launch &What) {
   Own.Arguments.resize(What.Slots.size());
   for (unsigned Index = 0; Index < What.Slots.size(); ++Index)
     if (Error Err = setArgument(Own, Index, What))
@@ -131,20 +112,38 @@ Error L0Kernel::append(Target To, unsigned &Lane, const Launch &What) {
   if (Own->Epoch != Context.getEpoch())
     if (Error Err = refresh(*Own))
       return Err;
-  return Own->OneCall ? appendInOneCall(*Own, To, What)
-                      : appendStepwise(*Own, To, What);
+  if (Own->OneCall) {
+    pointAt(*Own, What);
+    ze_result_t Result = appendInOneCall(*Own, To, What);
+    if (Result != ZE_RESULT_ERROR_UNSUPPORTED_FEATURE &&
+        Result != ZE_RESULT_ERROR_UNSUPPORTED_VERSION)
+      return Context.check("zeCommandListAppendLaunchKernelWithArguments",
+                           Result);
+    Context.HasOneCallLaunch = Own->OneCall = false;
+  }
+  Own->PointersSlots = &Instance::NoSlot;
+  return appendStepwise(*Own, To, What);
 }
 
-// Here, so that the usual launch is one function with one call in it.
-Error L0Queue::launch(GenericKernelTy &Generic, const Launch &What) {
-  auto &Kernel = static_cast<L0Kernel &>(Generic);
-  L0Kernel::Instance *Own = Kernel.Instances[Lane];
-  if (InOrder && Own && Own->Epoch == Context.getEpoch() && Own->OneCall &&
-      Own->Mutex.try_lock()) [[likely]] {
-    std::lock_guard Lock(Own->Mutex, std::adopt_lock);
-    return Kernel.appendInOneCall(*Own, {List}, What);
+bool L0Kernel::tryAppend(ze_command_list_handle_t List, unsigned Lane,
+                         const Launch &What) noexcept {
+  Instance *Own = Instances[Lane];
+  if (!Own || !Own->Mutex.try_lock()) [[unlikely]]
+    return false;
+  std::lock_guard Lock(Own->Mutex, std::adopt_lock);
+  if (Own->Epoch != Context.getEpoch()) [[unlikely]]
+    return false;
+  if (Own->PointersBase != What.Arguments.data() ||
+      Own->PointersSlots != What.Slots.data()) [[unlikely]] {
+    if (!Own->OneCall)
+      return false;
+    pointAt(*Own, What);
   }
-  return launchSlowly(Kernel, What);
+  return appendInOneCall(*Own, {List}, What) == ZE_RESULT_SUCCESS;
+}
+
+bool L0Queue::tryLaunch(GenericKernelTy &Kernel, const Launch &What) noexcept {
+  return InOrder && static_cast<L0Kernel &>(Kernel).tryAppend(List, Lane, What);
 }
 
 } // namespace offload

@@ -140,10 +140,10 @@ template <typename AppendFn> Error L0Queue::append(AppendFn Append) {
   return separate();
 }
 
-[[gnu::noinline]] Error L0Queue::launchSlowly(L0Kernel &Kernel,
-                                              const Launch &What) {
+Error L0Queue::launch(GenericKernelTy &Kernel, const Launch &What) {
   return append([&](ze_event_handle_t Done, ze_event_handle_t *After) {
-    return Kernel.append({List, Done, After}, Lane, What);
+    return static_cast<L0Kernel &>(Kernel).append({List, Done, After}, Lane,
+                                                  What);
   });
 }
 
