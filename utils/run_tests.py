@@ -26,7 +26,7 @@ def count_cases(report: Path) -> Counter[str]:
     return counts
 
 
-def main(build: Path, pattern: str) -> int:
+def main(build: Path, pattern: str, options: list[str]) -> int:
     output = build.resolve() / "test"
     shutil.rmtree(output, ignore_errors=True)
     output.mkdir()
@@ -34,7 +34,7 @@ def main(build: Path, pattern: str) -> int:
     results = output / "results.json"
     status = subprocess.call(
         [str(lit), "--verbose", f"--param=build={build}", f"--filter={pattern}"]
-        + [f"--output={results}", "test"]
+        + [f"--output={results}", *options, str(Path(__file__).parents[1] / "test")]
     )
     if not results.exists():
         return status or 1
@@ -59,4 +59,4 @@ def main(build: Path, pattern: str) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(Path(sys.argv[1]), sys.argv[2]))
+    sys.exit(main(Path(sys.argv[1]), sys.argv[2], sys.argv[3:]))

@@ -16,7 +16,10 @@ devicesWith(std::optional<olx_feature_t> Feature) {
   static const std::vector<ol_device_handle_t> All = [] {
     EXPECT_OK(olInit());
     testing::AddGlobalTestEnvironment(new ShutDown);
-    return listDevices();
+    std::vector<ol_device_handle_t> Listed = listDevices();
+    if (const char *Only = std::getenv("OFFLOAD_TEST_DEVICE"))
+      return std::vector{Listed.at(std::stoul(Only))};
+    return Listed;
   }();
   std::vector<ol_device_handle_t> Devices = All;
   if (Feature)
