@@ -27,6 +27,8 @@ enum Trait : uint32_t {
   MergedBarriers = 1 << 3,
   /// A routine such as omp_set_schedule may be called.
   SetsControls = 1 << 4,
+  /// It has a reduction across teams, and so few teams for a long loop.
+  Reduces = 1 << 5,
 };
 
 /// Schedules that the lowering gives to a `distribute` that has none.
@@ -34,6 +36,7 @@ enum Distribution : int32_t {
   /// One block for each team, and so one parallel region.
   TeamBlocks = 1,
   /// Given to the `for` inside it too. All threads of all teams take turns.
+  /// In a kernel that Reduces, teams of one thread take a block each instead.
   Interleaved,
 };
 

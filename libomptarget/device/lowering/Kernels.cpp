@@ -63,7 +63,7 @@ namespace {
 /// The part of a kernel's environment that clang's first member holds.
 class Configuration {
 public:
-  enum Member { Mode = 2, MinThreads, MaxThreads };
+  enum Member { Mode = 2, MinThreads, MaxThreads, ReductionDataSize = 7 };
 
   explicit Configuration(GlobalVariable &Environment)
       : Environment(Environment) {}
@@ -180,6 +180,8 @@ uint32_t lowerKernel(Function &Kernel, Configuration Config,
   uint32_t Traits = 0;
   bool Alone = Regions.empty() && !May.CountingThreads.contains(&Kernel);
   bool Stuck = false;
+  if (Config.get(Configuration::ReductionDataSize) > 0)
+    Traits |= Trait::Reduces;
   if (May.SettingControls.contains(&Kernel))
     Traits |= Trait::SetsControls;
   for (CallInst *Region : Regions) {

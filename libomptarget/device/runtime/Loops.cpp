@@ -32,6 +32,12 @@ enum : int32_t {
   Modifiers = 3 << 29,
 };
 
+/// Teams of one thread run on a CPU, where taking turns would have each read
+/// every cache line.
+INLINE bool teamsTakeTurns() {
+  return !kernelHas(Trait::Reduces) || groupSize() > 1;
+}
+
 /// The bounds that clang passes in, and gets back as those of the first chunk.
 template <typename T> struct StaticLoop {
   using Unsigned = __make_unsigned(T);
@@ -85,7 +91,8 @@ template <typename T> struct StaticLoop {
     const Region &Now = region();
     Kind &= ~Modifiers;
     if (Kind == omphooks::Interleaved)
-      takeTurns(itemId(), uint64_t(groupCount()) * groupSize());
+      takeTurns(itemId(),
+                teamsTakeTurns() ? uint64_t(groupCount()) * groupSize() : 1);
     else if ((Kind != StaticChunked && Kind != StaticSimdChunked) || Chunk < 1)
       takeBlock(Now.ThreadNum, Now.TeamSize);
     else if (Chunk == 1)
@@ -96,13 +103,13 @@ template <typename T> struct StaticLoop {
 
   INLINE void shareAmongTeams(int32_t Kind, T Chunk) {
     Unsigned Team = groupId(), Teams = groupCount(), Threads = groupSize();
-    if (Kind == omphooks::Interleaved) {
+    if (Kind == omphooks::Interleaved && teamsTakeTurns()) {
       // All from the team's first iteration on. Its threads skip the others'.
       IsLast = span() / Threads % Teams == Team;
       T End = Upper + 1;
       Lower += min<uint64_t>(uint64_t(Team) * Threads, Unsigned(End - Lower));
       Stride = End - Lower;
-    } else if (Kind == omphooks::TeamBlocks) {
+    } else if (Kind == omphooks::TeamBlocks || Kind == omphooks::Interleaved) {
       // Whole rounds of threads keep their accesses aligned.
       Unsigned Size = (span() / Teams / Threads + 1) * Threads;
       takeOnce(uint64_t(Team) * Size, Size);

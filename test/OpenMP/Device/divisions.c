@@ -1,5 +1,5 @@
-// Loops that multiply by a reciprocal, as `collapse` has them do, divide
-// exactly. RUN: %{cc} -O2 %s -o %t && %t
+// Loops that multiply by a reciprocal, as for `collapse`, divide exactly.
+// RUN: %{cc} -O2 %s -o %t && %{run} %t
 
 #include "Inputs/Check.h"
 

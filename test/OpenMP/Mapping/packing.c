@@ -1,6 +1,6 @@
 // Small maps travel together, and that changes no result.
 // RUN: %{host-cc} %s -o %t.host && %t.host
-// RUN: %{cc} %s -o %t && %t && env ZE_PORTABLE_STRICT=0 %t
+// RUN: %{cc} %s -o %t && %{run} %t && env ZE_PORTABLE_STRICT=0 %t
 // RUN: env ZE_PORTABLE_PROFILE=old LIBOMPTARGET_SMALL_MAP_SIZE=256k %t
 // RUN: env LIBOMPTARGET_SMALL_MAP_SIZE=0 %t
 // RUN: env LIBOMPTARGET_SMALL_MAP_SIZE=1M not %t 2>&1 \
