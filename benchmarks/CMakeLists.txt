@@ -36,7 +36,7 @@ offload_add_openmp(benchmark-openmp OpenMPLoops.cpp DEPENDS Loops.h ${cuda_loops
 set(overhead ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/benchmark-openmp-overhead)
 add_custom_command(OUTPUT ${overhead}
   COMMAND ${OFFLOAD_CLANG} -O2 -fopenmp -fopenmp-targets=${LLVM_HOST_TRIPLE}
-    -D_GNU_SOURCE "-DLLVM_LIBRARY_DIR=\"${LLVM_LIBRARY_DIR}\""
+    "-DLLVM_LIBRARY_DIR=\"${LLVM_LIBRARY_DIR}\""
     ${CMAKE_CURRENT_SOURCE_DIR}/OpenMPOverhead.c
     -Wl,-rpath,${CMAKE_LIBRARY_OUTPUT_DIRECTORY} -o ${overhead}
   DEPENDS OpenMPOverhead.c VERBATIM)

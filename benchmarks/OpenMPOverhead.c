@@ -6,6 +6,9 @@
 //
 //===----------------------------------------------------------------------===//
 
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+#define _GNU_SOURCE
+
 #include <dlfcn.h>
 #include <errno.h>
 #include <omp.h>
@@ -214,7 +217,12 @@ static void runHere(const Benchmark *Work, int N) {
 static double runOn(const char *Folder, const Benchmark *Work, int N) {
   char Count[16], Library[4096];
   snprintf(Count, sizeof(Count), "%d", N);
-  CHECK(setenv("LD_LIBRARY_PATH", Folder, 1) == 0);
+  // The folder goes first, and only for this child.
+  const char *Given = getenv("LD_LIBRARY_PATH");
+  char *Path;
+  CHECK(asprintf(&Path, "%s%s%s", Folder, Given ? ":" : "",
+                 Given ? Given : "") > 0);
+  CHECK(setenv("LD_LIBRARY_PATH", Path, 1) == 0);
 
   int Pipe[2], Status;
   pid_t Child;
@@ -226,6 +234,9 @@ static double runOn(const char *Folder, const Benchmark *Work, int N) {
   CHECK(posix_spawn(&Child, "/proc/self/exe", &Actions, NULL, Arguments,
                     environ) == 0);
   posix_spawn_file_actions_destroy(&Actions);
+  CHECK(Given ? setenv("LD_LIBRARY_PATH", Path + strlen(Folder) + 1, 1) == 0
+              : unsetenv("LD_LIBRARY_PATH") == 0);
+  free(Path);
   close(Pipe[1]);
   FILE *Output = fdopen(Pipe[0], "r");
   char Time[32];
