@@ -41,6 +41,10 @@ Error addRequest(Order &All, ze_module_format_t Format, const uint8_t *Bytes,
     return Err;
   if (!Size)
     return makeError(ZE_RESULT_ERROR_INVALID_SIZE, "the module is empty");
+  if (Size > uint64_t(2) << 30)
+    return makeError(ZE_RESULT_ERROR_INVALID_SIZE,
+                     "the module has " + Twine(Size) +
+                         " bytes; the limit is 2 GiB");
   if (Format == ZE_MODULE_FORMAT_NATIVE) {
     auto Binary = NativeBinary::read({Bytes, Size}, All.Hardware);
     if (!Binary)

@@ -73,16 +73,22 @@ Expected<StringRef> readSections(StringRef Bytes,
   Check Found;
   std::optional<Check> Stated;
   ArrayRef<uint8_t> SPIRV, Code;
+  // Headers can point at the same bytes over and over.
+  size_t Read = 0;
   for (const auto &Section : *Sections) {
+    if (Read > Bytes.size())
+      return createStringError("its sections overlap");
     StringRef Name;
     if (Error Err = File->getSectionName(Section).moveInto(Name))
       return Err;
+    Read += Name.size();
     if (!is_contained({SPIRVSection, OptionsSection, CodeSection, CheckSection},
                       Name))
       continue;
     ArrayRef<uint8_t> Contents;
     if (Error Err = File->getSectionContents(Section).moveInto(Contents))
       return Err;
+    Read += Contents.size();
     if (Name == CheckSection) {
       if (!ArchiveReader(toStringRef(Contents))(Stated.emplace()))
         Stated.reset();
@@ -90,7 +96,7 @@ Expected<StringRef> readSections(StringRef Bytes,
     }
     Found.add(Contents);
     if (Name == OptionsSection)
-      Inputs.push_back({SPIRV, toStringRef(Contents).str()});
+      Inputs.push_back({std::exchange(SPIRV, {}), toStringRef(Contents).str()});
     else
       (Name == SPIRVSection ? SPIRV : Code) = Contents;
   }

@@ -44,6 +44,7 @@ offload_add_unittest(PluginTests
   Plugin/DiscoveryTest.cpp
   Plugin/DriverCallTest.cpp
   Plugin/ImageFormTest.cpp
+  Plugin/LimitTest.cpp
   Plugin/SavingTest.cpp
   Plugin/SettingTest.cpp
   Plugin/Spy.cpp)

@@ -293,10 +293,21 @@ void Reader::initializeVariable() {
   Variable->setInitializer(Initial);
 }
 
+/// Any number of functions can name one long type, and of kernels one function.
+bool Reader::affordParameters(size_t Count) {
+  if (Count > ParametersLeft)
+    fail("the module's functions repeat a list of parameters too often");
+  else
+    ParametersLeft -= Count;
+  return !failed();
+}
+
 Constant *Reader::declareFunction() {
   auto *Signature = dyn_cast<FunctionType>(typeInfo(word(1)).IR);
   if (!Signature)
     return fail("%" + Twine(word(1)) + " is not a function type");
+  if (!affordParameters(Signature->getNumParams()))
+    return nullptr;
   auto *F =
       llvm::Function::Create(Signature, GlobalValue::InternalLinkage, "", M);
   applyLinkage(*F, FunctionPrefix);

@@ -38,6 +38,7 @@ Reader::Reader(Module &M, const BuildOptions &Options,
 
 Error Reader::read(const SPIRVBinary &Binary) {
   ArrayRef<SPIRVInstruction> All = Binary.instructions();
+  ParametersLeft = 4 * All.size();
   auto ForEach = [&](ArrayRef<SPIRVInstruction> Range, auto Visit) {
     for (const SPIRVInstruction &I : Range) {
       if (failed())

@@ -152,6 +152,7 @@ private:
   llvm::Constant *readComposite();
   llvm::Constant *declareVariable();
   llvm::Constant *declareFunction();
+  bool affordParameters(size_t Count);
   void applyLinkage(llvm::GlobalValue &Global, llvm::StringRef Prefix);
   void initializeVariable();
 
@@ -191,6 +192,7 @@ private:
   std::string Failure;
   bool UsesFP64 = false, HasMemoryModel = false, ContractionOff = false;
   unsigned ConstantDepth = 0;
+  size_t ParametersLeft = 0;
 
   IdMap<const SPIRVInstruction *> Definitions;
   IdMap<llvm::StringRef> Names;

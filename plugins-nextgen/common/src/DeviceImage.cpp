@@ -10,6 +10,7 @@
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Object/Archive.h"
 #include "llvm/Object/OffloadBinary.h"
+#include "llvm/Support/Alignment.h"
 
 #include <map>
 
@@ -18,7 +19,10 @@ using namespace llvm;
 namespace offload {
 namespace {
 
+// The limits that docs/api.md states.
+constexpr uint64_t MaxBinaryBytes = uint64_t(2) << 30;
 constexpr unsigned MaxNesting = 4;
+constexpr size_t MaxImages = 1024;
 
 // What Intel's compiler writes.
 constexpr uint16_t ElfTypeOpenCLExecutable = 0xff04;
@@ -53,11 +57,12 @@ class Unwrapper {
 public:
   explicit Unwrapper(ImageBundle &Bundle) : Bundle(Bundle) {}
 
-  /// \p Outer has the options of the wrappers around \p Bytes.
-  Error unwrap(StringRef Bytes, DeviceImage Outer, unsigned Depth);
+  Error unwrapAll(StringRef Bytes);
 
 private:
-  StringRef copyAligned(StringRef Bytes);
+  /// \p Outer has the options of the wrappers around \p Bytes.
+  Error unwrap(StringRef Bytes, DeviceImage Outer, unsigned Depth);
+  StringRef ensureAligned(StringRef Bytes);
   Error add(DeviceImage Image, DeviceImage::FormatTy Format,
             ArrayRef<StringRef> Parts);
   StringRef findSource(StringRef Native, unsigned Depth);
@@ -67,9 +72,15 @@ private:
                               unsigned Depth);
 
   ImageBundle &Bundle;
+  /// The images met so far in wrappers, good or bad.
+  size_t Seen = 0;
 };
 
-StringRef Unwrapper::copyAligned(StringRef Bytes) {
+/// The first call copies the whole binary. Its parts are seldom misaligned.
+StringRef Unwrapper::ensureAligned(StringRef Bytes) {
+  if (!Bundle.Storage.empty() &&
+      isAddrAligned(Align::Of<uint64_t>(), Bytes.data()))
+    return Bytes;
   std::vector<uint64_t> &Copy =
       Bundle.Storage.emplace_back(Bytes.size() / sizeof(uint64_t) + 1);
   auto *Data = reinterpret_cast<char *>(Copy.data());
@@ -85,7 +96,7 @@ StringRef Unwrapper::findSource(StringRef Native, unsigned Depth) {
     return Native;
   if (Native.starts_with(ELF::ElfMagic)) {
     std::optional<ElfImage> Elf =
-        expectedToOptional(ElfImage::parse(copyAligned(Native)));
+        expectedToOptional(ElfImage::parse(ensureAligned(Native)));
     return Elf ? findSPIRVSection(*Elf) : StringRef();
   }
   if (!Native.starts_with(object::ArchiveMagic) || Depth > 0)
@@ -95,10 +106,15 @@ StringRef Unwrapper::findSource(StringRef Native, unsigned Depth) {
     return {};
   StringRef Source;
   Error Err = Error::success();
-  for (const object::Archive::Child &Member : (*Archive)->children(Err))
-    if (Source.empty())
-      Source = findSource(expectedToOptional(Member.getBuffer()).value_or(""),
-                          Depth + 1);
+  for (const object::Archive::Child &Member : (*Archive)->children(Err)) {
+    // LLVM takes a member's size on trust.
+    std::optional<StringRef> Data = expectedToOptional(Member.getBuffer());
+    if (!Data || Data->begin() > Native.end() ||
+        Data->size() > size_t(Native.end() - Data->begin()))
+      break;
+    if (Source = findSource(*Data, Depth + 1); !Source.empty())
+      break;
+  }
   consumeError(std::move(Err));
   return Source;
 }
@@ -116,13 +132,26 @@ Error Unwrapper::add(DeviceImage Image, DeviceImage::FormatTy Format,
   return Error::success();
 }
 
+Error Unwrapper::unwrapAll(StringRef Bytes) {
+  if (Bytes.size() > MaxBinaryBytes)
+    return malformed("the image has " + Twine(Bytes.size()) +
+                     " bytes; the limit is " + Twine(MaxBinaryBytes >> 30) +
+                     " GiB");
+  Error Err = unwrap(Bytes, {}, 0);
+  if (Seen <= MaxImages)
+    return Err;
+  consumeError(std::move(Err));
+  return malformed("the binary holds more than " + Twine(MaxImages) +
+                   " images");
+}
+
 Error Unwrapper::unwrap(StringRef Bytes, DeviceImage Outer, unsigned Depth) {
   if (Depth > MaxNesting)
     return malformed("the image is wrapped more than " + Twine(MaxNesting) +
                      " times");
   if (Bytes.empty())
     return malformed("the image is empty");
-  Bytes = copyAligned(Bytes);
+  Bytes = ensureAligned(Bytes);
   if (Bytes.starts_with(ELF::ElfMagic))
     return unwrapElf(Bytes, Outer, Depth);
   switch (identify_magic(Bytes)) {
@@ -177,6 +206,7 @@ Error Unwrapper::unwrapNotes(const ElfImage &Elf, unsigned Depth) {
                                   !Section.Name.getAsInteger(10, Part))))
       Code[Index][Part] = Section.Data;
   }
+  Seen += Code.size();
 
   std::map<unsigned, SmallVector<StringRef, 4>> Described;
   for (const ElfImage::Note &Note : Elf.Notes) {
@@ -193,7 +223,7 @@ Error Unwrapper::unwrapNotes(const ElfImage &Elf, unsigned Depth) {
     if (Note.Type != ImageNote)
       continue;
     SmallVector<StringRef, 4> Fields;
-    Note.Data.split(Fields, '\0');
+    Note.Data.split(Fields, '\0', /*MaxSplit=*/4);
     if (Fields.size() < 4 || Fields[0].getAsInteger(10, Number))
       return malformed("an image note of the ELF wrapper is not an index, a "
                        "format and two lists of options");
@@ -237,6 +267,7 @@ Error Unwrapper::unwrapOffloadBinaries(StringRef Bytes,
   size_t ImagesBefore = Bundle.Images.size();
   std::optional<Failure> Refusal;
   do {
+    ++Seen;
     auto Header = readAt<Binary::Header>(Bytes, 0);
     if (Header && Header->Version != Binary::Version)
       return malformed("the offload binary has version " +
@@ -249,24 +280,27 @@ Error Unwrapper::unwrapOffloadBinaries(StringRef Bytes,
         Entry->ImageSize > One.size() - Entry->ImageOffset)
       return Damaged();
 
-    DeviceImage Image = Outer;
+    // Strings may overlap, so only the two that count are read to their ends.
+    StringRef Compile = Outer.CompileOptions, Link = Outer.LinkOptions;
     for (uint64_t I = 0; I < Entry->NumStrings; ++I) {
       auto Pair = readAt<Binary::StringEntry>(
           One, Entry->StringOffset + I * sizeof(Binary::StringEntry));
       if (!Pair || std::max(Pair->KeyOffset, Pair->ValueOffset) >= One.size())
         return Damaged();
-      StringRef Key = One.substr(Pair->KeyOffset).split('\0').first;
-      StringRef Value = One.substr(Pair->ValueOffset).split('\0').first;
+      StringRef Key = One.substr(Pair->KeyOffset, 16).split('\0').first;
       if (Key == "compile-opts")
-        Image.CompileOptions = Value;
+        Compile = One.substr(Pair->ValueOffset);
       else if (Key == "link-opts")
-        Image.LinkOptions = Value;
+        Link = One.substr(Pair->ValueOffset);
     }
+    DeviceImage Image{.CompileOptions = Compile.split('\0').first,
+                      .LinkOptions = Link.split('\0').first};
     if (Error Err = unwrap(One.substr(Entry->ImageOffset, Entry->ImageSize),
                            std::move(Image), Depth + 1))
       Refusal = Failure::take(std::move(Err));
     Bytes = Bytes.substr(alignTo(One.size(), Binary::getAlignment()));
-  } while (identify_magic(Bytes) == file_magic::offload_binary);
+  } while (Seen <= MaxImages &&
+           identify_magic(Bytes) == file_magic::offload_binary);
 
   if (Refusal && Bundle.Images.size() == ImagesBefore)
     return Refusal->toError();
@@ -285,7 +319,7 @@ Error DeviceImage::refuse(StringRef Device, StringRef Taken) const {
 
 Expected<ImageBundle> ImageBundle::parse(StringRef Bytes) {
   ImageBundle Bundle;
-  if (Error Err = Unwrapper(Bundle).unwrap(Bytes, {}, 0))
+  if (Error Err = Unwrapper(Bundle).unwrapAll(Bytes))
     return Err;
   return Bundle;
 }

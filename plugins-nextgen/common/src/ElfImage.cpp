@@ -11,9 +11,33 @@ using namespace llvm::object;
 
 namespace offload {
 
+namespace {
+
+/// Headers can point at the same bytes over and over. This keeps the cost of a
+/// file, here and in whatever walks the result, in proportion to its size.
+class ReadBudget {
+public:
+  ReadBudget(uint64_t Bytes, const char *Complaint)
+      : Left(Bytes), Complaint(Complaint) {}
+
+  Error spend(uint64_t Bytes) {
+    if (Bytes > Left)
+      return createStringError(Complaint);
+    Left -= Bytes;
+    return Error::success();
+  }
+
+private:
+  uint64_t Left;
+  const char *Complaint;
+};
+
+} // namespace
+
 template <typename ELFT>
 static Error readSection(const ELFFile<ELFT> &File,
-                         const typename ELFT::Shdr &Header, ElfImage &Image) {
+                         const typename ELFT::Shdr &Header, ElfImage &Image,
+                         ReadBudget &Contents, ReadBudget &Names) {
   if (Header.sh_type == ELF::SHT_NULL || Header.sh_type == ELF::SHT_NOBITS)
     return Error::success();
   Expected<StringRef> Name = File.getSectionName(Header);
@@ -22,6 +46,10 @@ static Error readSection(const ELFFile<ELFT> &File,
   Expected<ArrayRef<uint8_t>> Data = File.getSectionContents(Header);
   if (!Data)
     return Data.takeError();
+  if (Error Err = Contents.spend(Data->size()))
+    return Err;
+  if (Error Err = Names.spend(Name->size()))
+    return Err;
   Image.Sections.push_back({*Name, Header.sh_type, toStringRef(*Data)});
 
   if (Header.sh_type == ELF::SHT_NOTE) {
@@ -45,6 +73,8 @@ static Error readSection(const ELFFile<ELFT> &File,
     Expected<StringRef> SymbolName = Symbol.getName(*Strings);
     if (!SymbolName)
       return SymbolName.takeError();
+    if (Error Err = Names.spend(SymbolName->size()))
+      return Err;
     if (Symbol.isDefined())
       Image.Symbols.push_back(
           {*SymbolName, Symbol.getType() == ELF::STT_FUNC, Symbol.st_size});
@@ -70,8 +100,11 @@ template <typename ELFT> static Expected<ElfImage> parseAs(StringRef Bytes) {
   auto Sections = File->sections();
   if (!Sections)
     return Sections.takeError();
+  ReadBudget Contents(Bytes.size(), "its sections overlap");
+  // Linkers let a name be the tail of another.
+  ReadBudget Names(Bytes.size() * 16, "its names are longer than the file");
   for (const typename ELFT::Shdr &Section : *Sections)
-    if (Error Err = readSection(*File, Section, Image))
+    if (Error Err = readSection(*File, Section, Image, Contents, Names))
       return Err;
   return Image;
 }

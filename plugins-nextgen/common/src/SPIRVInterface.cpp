@@ -22,6 +22,9 @@ constexpr size_t HeaderWords = 5;
 /// Far above any device's limit, and low enough that offsets cannot overflow.
 constexpr uint64_t MaxArgumentBytes = 1 << 24;
 
+/// SPIR-V's own limit. Drivers' compilers walk types recursively.
+constexpr unsigned MaxTypeDepth = 255;
+
 /// Wider than the module's ids, so that none is a reserved key of a DenseMap.
 using Id = uint64_t;
 
@@ -32,28 +35,33 @@ struct Type {
   std::string Name = "opaque";
   std::optional<spv::StorageClass> Storage;
   Id Pointee = 0;
+  bool IsVector = false;
 };
 
 struct Decorations {
   uint64_t Alignment = 0;
   bool Packed = false, ByValue = false, BuiltIn = false;
   std::optional<spv::LinkageType> Linkage;
-  std::string LinkName;
+  StringRef LinkName;
 };
 
 /// Collects what the interface needs, one instruction at a time. SPIRV-Tools
-/// has checked each one's operands against the grammar.
+/// has checked each one's operands against the grammar. Refers to the words.
 class Reader {
 public:
   void read(const spv_parsed_instruction_t &Inst);
-  Expected<SPIRVInterface> finish();
+  Expected<SPIRVInterface> finish(size_t Words);
 
 private:
   void readType(Op Opcode, Id Result, ArrayRef<uint32_t> Operands);
+  void readNesting(Id Result, ArrayRef<uint32_t> Members);
   void readDecoration(const spv_parsed_instruction_t &Inst);
   KernelLayout layOut(ArrayRef<std::pair<Id, Id>> Parameters);
 
   DenseMap<Id, Type> Types;
+  /// Of arrays and structs.
+  DenseMap<Id, unsigned> Depths;
+  unsigned Deepest = 0;
   DenseMap<Id, uint64_t> Constants;
   DenseMap<Id, Decorations> Decorated;
   DenseSet<Id> Variables, Initializers, Finalizers;
@@ -66,9 +74,17 @@ private:
   std::optional<spv::AddressingModel> Addressing;
 };
 
-std::string readString(const spv_parsed_instruction_t &Inst, unsigned Operand) {
+const char *readString(const spv_parsed_instruction_t &Inst, unsigned Operand) {
   return reinterpret_cast<const char *>(Inst.words +
                                         Inst.operands[Operand].offset);
+}
+
+void Reader::readNesting(Id Result, ArrayRef<uint32_t> Members) {
+  unsigned Depth = 0;
+  for (Id Member : Members)
+    Depth = std::max(Depth, Depths.lookup(Member));
+  Depths[Result] = ++Depth;
+  Deepest = std::max(Deepest, Depth);
 }
 
 void Reader::readType(Op Opcode, Id Result, ArrayRef<uint32_t> Operands) {
@@ -89,17 +105,23 @@ void Reader::readType(Op Opcode, Id Result, ArrayRef<uint32_t> Operands) {
   }
   case Op::OpTypeVector: {
     Type Element = Types.lookup(Operands[0]);
-    if (uint64_t Size = Element.Size * PowerOf2Ceil(Operands[1]))
-      New = {Size, Size, Element.Name + std::to_string(Operands[1])};
+    uint64_t Size = Element.Size * PowerOf2Ceil(Operands[1]);
+    if (Size && !Element.IsVector)
+      New = {.Size = Size,
+             .Alignment = Size,
+             .Name = Element.Name + std::to_string(Operands[1]),
+             .IsVector = true};
     break;
   }
   case Op::OpTypeArray: {
+    readNesting(Result, Operands.take_front());
     Type Element = Types.lookup(Operands[0]);
     New = {SaturatingMultiply(Element.Size, Constants.lookup(Operands[1])),
            Element.Alignment, "array"};
     break;
   }
   case Op::OpTypeStruct:
+    readNesting(Result, Operands);
     New.Name = "struct";
     for (Id MemberId : Operands) {
       Type Member = Types.lookup(MemberId);
@@ -248,7 +270,7 @@ Error malformed(const Twine &Why) {
                    "the SPIR-V module is malformed: " + Why);
 }
 
-Expected<SPIRVInterface> Reader::finish() {
+Expected<SPIRVInterface> Reader::finish(size_t Words) {
   if (!Addressing || OpenFunction ||
       any_of(Callees, [&](Id Callee) { return !Functions.contains(Callee); }))
     return malformed("it ends too early");
@@ -256,6 +278,10 @@ Expected<SPIRVInterface> Reader::finish() {
     return makeError(OL_ERRC_INVALID_BINARY,
                      "the SPIR-V module is not a kernel module with 64-bit "
                      "pointers; compile it with --target=spirv64");
+  if (Deepest > MaxTypeDepth)
+    return makeError(OL_ERRC_INVALID_BINARY,
+                     "the SPIR-V module nests a type " + Twine(Deepest) +
+                         " deep; the limit is " + Twine(MaxTypeDepth));
 
   SPIRVInterface Result;
   Result.SpecializationIds = std::move(SpecializationIds);
@@ -263,6 +289,10 @@ Expected<SPIRVInterface> Reader::finish() {
     auto It = Functions.find(Function);
     if (It == Functions.end())
       return malformed("the kernel '" + Name + "' has no definition");
+    // Kernels can share a function, but each gets a layout of its own.
+    if (It->second.size() > Words)
+      return malformed("its kernels have more parameters than it has words");
+    Words -= It->second.size();
     Result.Kernels[Name] = layOut(It->second);
     // The last is what clang makes of constructors in C++ for OpenCL.
     if (Initializers.contains(Function) || Name == "spirv$device$init" ||
@@ -303,7 +333,7 @@ Expected<SPIRVInterface> parseWords(ArrayRef<uint32_t> Words) {
       Raw, spvDiagnosticDestroy);
   if (Status != SPV_SUCCESS)
     return malformed(Diagnostic ? Diagnostic->error : "it cannot be parsed");
-  return Collected.finish();
+  return Collected.finish(Words.size());
 }
 
 /// Whether the Reader has a use for this instruction.
