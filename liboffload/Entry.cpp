@@ -23,6 +23,14 @@ Error makeStaleError(ol_errc_t Code, const Twine &Name, const void *Handle,
                              Noun + ": it was destroyed, or never was one");
 }
 
+bool detail::admit(const CallSite &Site, bool NeedsRuntime,
+                   ol_result_t &Result) {
+  bool Goes = false;
+  if (Error Err = Runtime::admit(Site.Function, NeedsRuntime).moveInto(Goes))
+    Result = makeResult(Site.Function, std::move(Err));
+  return Goes;
+}
+
 // Only the standard library throws, when memory or threads run out.
 Error detail::describeException() {
   try {

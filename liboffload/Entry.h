@@ -131,6 +131,9 @@ Error bindAndCall(const CallSite &Site, Error (*Body)(Parameters...),
   return Body(std::get<Index>(Bound).get()...);
 }
 
+/// Whether the call goes ahead after all. If not, \p Result is its answer.
+bool admit(const CallSite &Site, bool NeedsRuntime, ol_result_t &Result);
+
 /// The error for the exception that is being handled.
 Error describeException();
 
@@ -141,12 +144,10 @@ ol_result_t enter(const CallSite &Site, ol_code_location_t *Location,
                   Given... Values) noexcept {
   ol_result_t Result = OL_SUCCESS;
   try {
-    if (Error Err = NeedsRuntime && !Runtime::get()
-                        ? makeUninitializedError()
-                        : detail::bindAndCall(
-                              Site, Body, std::index_sequence_for<Given...>(),
-                              Values...))
-      Result = makeResult(Site.Function, std::move(Err));
+    if (Runtime::isReady() || detail::admit(Site, NeedsRuntime, Result))
+      if (Error Err = detail::bindAndCall(
+              Site, Body, std::index_sequence_for<Given...>(), Values...))
+        Result = makeResult(Site.Function, std::move(Err));
   } catch (...) {
     Result = makeResult(Site.Function, detail::describeException());
   }

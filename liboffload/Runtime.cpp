@@ -3,6 +3,8 @@
 
 #include "Runtime.h"
 
+#include <pthread.h>
+
 namespace offload {
 
 OFFLOAD_PLUGIN(LevelZero);
@@ -10,8 +12,9 @@ OFFLOAD_PLUGIN(Host);
 
 static std::mutex UsersMutex;
 static size_t Users = 0;
+static std::atomic<bool> Exiting = false, Forked = false;
 
-Error makeUninitializedError() {
+static Error makeUninitializedError() {
   return makeError(OL_ERRC_UNINITIALIZED,
                    "the library is not initialised; call olInit first");
 }
@@ -22,6 +25,36 @@ static Error refuseInHostFunction() {
     return Error::success();
   return makeError(OL_ERRC_INVALID_ARGUMENT,
                    "a host function may not start or stop the library");
+}
+
+/// Called after the drivers start, so that at exit this precedes their ends.
+void Runtime::watchProcess() {
+  static std::once_flag Watching;
+  std::call_once(Watching, [] {
+    std::atexit([] { Exiting = true, Ready = false; });
+    pthread_atfork(nullptr, nullptr, [] { Forked = true, Ready = false; });
+  });
+}
+
+Expected<bool> Runtime::admit(StringRef Function, bool NeedsRuntime) {
+  Runtime *Current = get();
+  if (!Forked && !(Exiting && Current && Current->HasDevices &&
+                   llvm::any_of(Current->Plugins, [](const auto &Plugin) {
+                     return Plugin->hasOutlivedDriver();
+                   }))) {
+    if (NeedsRuntime && !Current)
+      return makeUninitializedError();
+    return true;
+  }
+  if (Function.contains("Destroy") ||
+      llvm::is_contained({"olMemFree", "olMemUnregister", "olShutDown"},
+                         Function))
+    return false;
+  return makeError(
+      OL_ERRC_UNINITIALIZED,
+      Forked ? "drivers do not work in a child that was forked "
+               "after they started; fork before devices are listed, or exec"
+             : "the process is exiting, and the driver has shut down");
 }
 
 Error Runtime::retain() {
@@ -38,6 +71,7 @@ Error Runtime::retain() {
         return Err;
       }
     Instance = New;
+    Ready = !Exiting;
   }
   ++Users;
   return Error::success();
@@ -51,6 +85,7 @@ Error Runtime::release() {
     return makeUninitializedError();
   if (--Users == 0) {
     get()->Memory.getTracker().drain();
+    Ready = false;
     delete Instance.exchange(nullptr);
   }
   return Error::success();
@@ -76,6 +111,8 @@ void Runtime::discover() {
            Plugin->getDevices())
         Devices.push_back(Handles<DeviceObject>.emplace(*Device, Platform));
     }
+    HasDevices = true;
+    watchProcess();
   });
 }
 

@@ -15,6 +15,12 @@ class Runtime {
 public:
   /// Null unless the library is initialised.
   static Runtime *get() { return Instance.load(std::memory_order_acquire); }
+  /// Whether any call may go ahead. If not, admit() decides.
+  static bool isReady() { return Ready.load(std::memory_order_acquire); }
+  /// Whether the entry point \p Function may run. Once the drivers are gone, in
+  /// a forked child or late in an exit, one that only releases has nothing to
+  /// do.
+  static Expected<bool> admit(StringRef Function, bool NeedsRuntime);
   static Error retain();
   /// The last call waits for all queued work and frees everything.
   static Error release();
@@ -27,16 +33,17 @@ public:
 private:
   ~Runtime();
   void discover();
+  static void watchProcess();
 
   static inline std::atomic<Runtime *> Instance = nullptr;
+  static inline std::atomic<bool> Ready = false;
 
   MemoryManager Memory;
   std::vector<std::unique_ptr<GenericPluginTy>> Plugins;
   std::once_flag Discovered;
+  std::atomic<bool> HasDevices = false;
   std::vector<ol_device_handle_t> Devices;
 };
-
-Error makeUninitializedError();
 
 } // namespace offload
 

@@ -4,6 +4,7 @@
 #ifndef OFFLOAD_GENERICDEVICE_H
 #define OFFLOAD_GENERICDEVICE_H
 
+#include "DeviceLoss.h"
 #include "GenericQueue.h"
 #include "HostRegistry.h"
 #include "InfoTree.h"
@@ -40,6 +41,8 @@ public:
   MemoryManager &getMemory() const { return Memory; }
   HostRegistry &getHostRegistry() { return Registry; }
   StringRef getName() const;
+  /// Fails once the device is lost.
+  Error checkAlive() const { return Loss ? Loss->check() : Error::success(); }
 
   virtual ol_device_type_t getType() const = 0;
   bool isHost() const { return getType() == OL_DEVICE_TYPE_HOST; }
@@ -109,6 +112,8 @@ protected:
 
   InfoTree Info;
   LaunchLimits Limits{};
+  /// Null if the device cannot be lost.
+  const DeviceLoss *Loss = nullptr;
   std::unique_ptr<CopyPipeline> Pipeline;
 
 private:

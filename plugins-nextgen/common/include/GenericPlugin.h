@@ -39,6 +39,10 @@ public:
   /// reason, and leaves other devices and plugins usable.
   virtual void discover() = 0;
 
+  /// Asked only while the process exits: whether a driver has gone already, so
+  /// that no call may reach it, not even to release something.
+  virtual bool hasOutlivedDriver() const { return false; }
+
   const PlatformInfo &getInfo() const { return Info; }
   ArrayRef<std::unique_ptr<GenericDeviceTy>> getDevices() const {
     return Devices;

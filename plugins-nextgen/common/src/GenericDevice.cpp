@@ -51,6 +51,8 @@ GenericDeviceTy::createQueue(bool ForCopies) {
 }
 
 Expected<std::shared_ptr<GenericQueueTy>> GenericDeviceTy::acquireQueue() {
+  if (Error Err = checkAlive())
+    return Err;
   std::shared_ptr<GenericQueueTy> Queue;
   auto TakeFrom = [&](auto &Idle) {
     std::lock_guard Lock(Idle);
@@ -102,6 +104,8 @@ Error GenericDeviceTy::runNow(function_ref<Error(GenericQueueTy &)> Enqueue) {
 
 Expected<std::shared_ptr<GenericProgramTy>>
 GenericDeviceTy::loadProgram(StringRef Bytes, const ProgramOptions &Options) {
+  if (Error Err = checkAlive())
+    return Err;
   Expected<ImageBundle> Bundle = ImageBundle::parse(Bytes);
   if (!Bundle)
     return Bundle.takeError();

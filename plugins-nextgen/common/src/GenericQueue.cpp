@@ -3,6 +3,7 @@
 
 #include "GenericQueue.h"
 
+#include "GenericDevice.h"
 #include "WorkTracker.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -56,7 +57,7 @@ void GenericQueueTy::track() noexcept { Tracker.track(*this); }
 Error GenericQueueTy::checkUsable() const {
   if (Recorder)
     return makeRecordingError();
-  return Failed ? Failed->toError() : Error::success();
+  return statusOf(UINT64_MAX);
 }
 
 void GenericQueueTy::defer(Deferred Command) {
@@ -76,16 +77,20 @@ Error GenericQueueTy::submit(NowFn Now, LaterFn MakeLater, KeepFn Keep,
                              RecordFn Record) {
   const StreamTy::TraitsTy &Traits = Stream->getTraits();
   Lock Held(Mutex);
-  if (Failed)
-    return Failed->toError();
+  if (Error Err = statusOf(UINT64_MAX))
+    return Err;
   if (Recorder)
     return Record(*Recorder);
 
   bool Direct = Backlog.empty() && (!Traits.RunsOnHost || CallerWaits);
   if (Direct) {
-    if (Error Err = Now(*Stream))
-      return Err;
+    Error Err = Now(*Stream);
     Started = countCommand();
+    // A part of it may be in the stream, so waits must cover it all the same.
+    if (Err) {
+      Keep(Started);
+      return Err;
+    }
   } else {
     defer({MakeLater(), Traits.RunsOnHost});
   }
@@ -298,6 +303,8 @@ Error GenericQueueTy::launchHostFunction(ol_host_function_cb_t Callback,
 Error GenericQueueTy::waitEvent(const GenericEventTy &Event) {
   if (IsRecording)
     return makeRecordingError();
+  if (Error Err = Device.checkAlive())
+    return Err;
   GenericQueueTy &Other = *Event.Queue;
   std::shared_ptr<SignalTy> Signal;
   {
@@ -430,12 +437,17 @@ void GenericQueueTy::fail(Error Err) {
     Failed = std::move(What);
     LastGood = Completed;
     forgetLaunches();
+    // The device may still be at work, on memory that is about to be reused.
+    if (Completed < Started && !Stream->getTraits().RunsOnHost)
+      Stream->drain();
   }
   // Nothing more can be learnt from the stream, and nobody may wait for ever.
   Completed = Started;
 }
 
 Error GenericQueueTy::statusOf(uint64_t Number) const {
+  if (Error Lost = Device.checkAlive())
+    return Lost;
   return Failed && Number > LastGood ? Failed->toError() : Error::success();
 }
 

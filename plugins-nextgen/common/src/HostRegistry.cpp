@@ -22,6 +22,8 @@ bool HostRegistry::overlaps(const void *Ptr, size_t Size) {
 }
 
 Error HostRegistry::add(void *Ptr, size_t Size) {
+  if (Error Err = Device.checkAlive())
+    return Err;
   Expected<std::optional<Allocation>> Known =
       Device.getMemory().getMap().findRange(Ptr, Size);
   if (!Known)

@@ -51,6 +51,8 @@ Expected<MemoryChunk> MemoryManager::take(MemoryPool &Pool, size_t Size,
 Expected<void *> MemoryManager::allocate(GenericDeviceTy &Device,
                                          ol_alloc_type_t Kind, size_t Size,
                                          size_t Alignment) {
+  if (Error Err = Device.checkAlive())
+    return Err;
   Expected<MemoryPool &> Pool = Device.getPool(Kind);
   if (!Pool)
     return Pool.takeError();

@@ -4,6 +4,7 @@
 #ifndef OFFLOAD_L0CONTEXT_H
 #define OFFLOAD_L0CONTEXT_H
 
+#include "DeviceLoss.h"
 #include "L0Api.h"
 #include "L0HostPins.h"
 #include "L0Options.h"
@@ -29,6 +30,11 @@ public:
     return Result == ZE_RESULT_SUCCESS ? Error::success()
                                        : describe(Call, Result);
   }
+
+  /// The error for a failed call. Without \p Detail, the driver is asked for
+  /// it.
+  Error describe(const char *Call, ze_result_t Result,
+                 StringRef Detail = {}) const;
 
   /// Makes the driver's context, on first use. Call this before get().
   Error activate() { return Active ? Error::success() : activateOnce(); }
@@ -69,13 +75,14 @@ public:
   /// when others get the context: they allocate and free without our knowing.
   std::atomic<bool> KeepsKernelState = Options.KeepKernelState;
   L0HostPins Pins{*this};
+  /// Level Zero loses a context as a whole.
+  mutable DeviceLoss Loss;
 
 private:
   L0Context(const L0Api &Api, ze_driver_handle_t Driver, L0Options Options)
       : Api(Api), Driver(Driver), Options(std::move(Options)) {}
 
   Error activateOnce();
-  Error describe(const char *Call, ze_result_t Result) const;
   void *findAddress(const char *Name) const;
 
   uint32_t ApiVersion = 0;

@@ -52,12 +52,15 @@ Error L0Context::activateOnce() {
   return Error::success();
 }
 
-Error L0Context::describe(const char *Call, ze_result_t Result) const {
-  const char *Detail = nullptr;
-  if (!hasApi(6) || !Api.zeDriverGetLastErrorDescription ||
-      Api.zeDriverGetLastErrorDescription(Driver, &Detail) != ZE_RESULT_SUCCESS)
-    Detail = nullptr;
-  return makeL0Error(Call, Result, StringRef(Detail).trim());
+Error L0Context::describe(const char *Call, ze_result_t Result,
+                          StringRef Detail) const {
+  const char *Told = nullptr;
+  if (Detail.empty() && hasApi(6) && Api.zeDriverGetLastErrorDescription &&
+      Api.zeDriverGetLastErrorDescription(Driver, &Told) == ZE_RESULT_SUCCESS)
+    Detail = StringRef(Told).trim();
+  Failure What = Failure::take(makeL0Error(Call, Result, Detail));
+  Loss.note(What);
+  return What.toError();
 }
 
 void *L0Context::findAddress(const char *Name) const {

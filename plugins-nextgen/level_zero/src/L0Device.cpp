@@ -23,6 +23,7 @@ L0Device::L0Device(MemoryManager &Manager, std::shared_ptr<L0Context> Shared,
             {C.maxGroupSizeX, C.maxGroupSizeY, C.maxGroupSizeZ},
             {C.maxGroupCountX, C.maxGroupCountY, C.maxGroupCountZ},
             C.maxSharedLocalMemory};
+  Loss = &Context->Loss;
   describe(Number);
   // An integrated GPU reads the host's memory where it is.
   if (const L0Options &Options = Context->Options;

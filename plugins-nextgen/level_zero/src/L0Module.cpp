@@ -61,7 +61,7 @@ Error checkWithLog(L0Context &Context, const char *Call, ze_result_t Result,
             Text.empty() ? "(empty)" : Text.c_str());
   if (Result == ZE_RESULT_SUCCESS || Text.empty())
     return Context.check(Call, Result);
-  return makeL0Error(Call, Result, "the log says:\n" + Text);
+  return Context.describe(Call, Result, "the log says:\n" + Text);
 }
 
 using ModuleHandle = L0Handle<ze_module_handle_t>;

@@ -43,6 +43,9 @@ public:
         Options(std::move(Options)) {}
 
   void discover() override;
+  bool hasOutlivedDriver() const override {
+    return any_of(TearDownChecks, [](auto *Check) { return Check(); });
+  }
 
 private:
   struct Candidate {
@@ -70,6 +73,8 @@ private:
 
   const L0Options Options;
   std::vector<Candidate> Found;
+  /// Of the libraries that gave drivers. Old loaders have none.
+  SmallVector<bool (*)(), 2> TearDownChecks;
   bool HasSystemGPU = false;
   /// Each could be used, and offered nothing.
   bool LoaderIsEmpty = false, BundledIsEmpty = false;
@@ -157,6 +162,8 @@ bool L0Plugin::search(const Source &Where) {
     return true;
   }
 
+  if (void *Check = Api->find("zelCheckIsLoaderInTearDown"))
+    TearDownChecks.push_back(reinterpret_cast<bool (*)()>(Check));
   for (ze_driver_handle_t Driver : Drivers)
     if (Error Failed = addDriver(*Api, Driver))
       note(OLX_REASON_SETUP_FAILED, "a Level Zero driver cannot be used: " +

@@ -320,7 +320,41 @@ TEST_F(DriverCallTest, ALostDeviceIsReportedAndNothingHangs) {
   }
   EXPECT_FAILS(olMemFill(Doomed, Ptr, 1, "x", 8), BACKEND_FAILURE,
                "device lost");
+  // The driver has said so only once, and only of the other queue.
+  EXPECT_FAILS(olSyncQueue(Queue), BACKEND_FAILURE, "device lost");
   EXPECT_OK(olDestroyQueue(Doomed));
+  EXPECT_OK(olMemFree(Ptr));
+  static_cast<Session &>(*this) = {};
+}
+
+TEST_F(DriverCallTest, NothingReachesALoaderThatHasBeenTornDown) {
+  static bool TornDown = false;
+  static Session Made;
+  Overrides["zelCheckIsLoaderInTearDown"] =
+      reinterpret_cast<void *>(+[] { return TornDown; });
+  int Calls = 0;
+  COUNT(zeCommandListDestroy, Calls);
+  COUNT(zeCommandListHostSynchronize, Calls);
+  COUNT(zeContextDestroy, Calls);
+  static int *Seen = &Calls;
+  auto AtExit = [] {
+    bool Right = !olSyncQueue(Made.Queue) && *Seen == 1;
+    TornDown = true;
+    Right &= fails(olSyncQueue(Made.Queue), OL_ERRC_UNINITIALIZED, "exiting") &&
+             !olDestroyQueue(Made.Queue) && !olShutDown() && *Seen == 1;
+    _Exit(Right ? 42 : 1);
+  };
+  // A plain fork would inherit the drivers that earlier tests started.
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_EXIT(
+      {
+        atexit(AtExit);
+        start();
+        Made = *this;
+        EXPECT_OK(olMemFill(Queue, allocateBytes(8), 1, "x", 8));
+        exit(1);
+      },
+      testing::ExitedWithCode(42), "");
 }
 
 TEST_F(DriverCallTest, ACommandThatFailsInTheBacklogIsReportedByTheWait) {

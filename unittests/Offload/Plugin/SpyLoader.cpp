@@ -12,5 +12,6 @@ void *(*SpyResolve)(const char *Name);
 #define ZE_FUNCTION(Name, Need)                                                \
   void *resolve##Name() { return SpyResolve(#Name); }                          \
   [[gnu::ifunc("resolve" #Name)]] void Name();
+ZE_FUNCTION(zelCheckIsLoaderInTearDown, Optional)
 #include "L0Functions.def"
 }
