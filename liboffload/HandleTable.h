@@ -143,8 +143,9 @@ private:
 
   [[gnu::noinline, clang::preserve_most]] void recycle(Slot &Unused) noexcept {
     Unused.Object.reset();
+    Unused.State += OneGeneration;
     // A slot whose generation wraps is not used again.
-    if ((Unused.State += OneGeneration) >> KindShift != T::Kind)
+    if (Unused.State >> KindShift != T::Kind)
       return;
     uint64_t First = FirstFree;
     do

@@ -41,20 +41,31 @@ Error probe(ol_device_handle_t Device, ol_device_handle_t Host) {
   size_t Size = Numbers.size_in_bytes();
   ol_kernel_launch_size_args_t Sizes{1, {Groups, 1, 1}, {1, 1, 1}, 0};
 
-  if (ol_result_t Result = OL_SUCCESS;
-      (Result =
-           olCreateProgram(Device, Image.data(), Image.size(), &Program)) ||
-      (Result =
-           olGetSymbol(Program, "probe", OL_SYMBOL_KIND_KERNEL, &Kernel)) ||
-      (Result =
-           olMemAlloc(Device, OL_ALLOC_TYPE_DEVICE, Size, &Arguments.Data)) ||
-      (Result = olMemcpy(nullptr, Arguments.Data, Device, Numbers.data(), Host,
-                         Size)) ||
-      (Result = olLaunchKernel(nullptr, Device, Kernel, &Arguments,
-                               sizeof(Arguments), &Sizes)) ||
-      (Result = olMemcpy(nullptr, Numbers.data(), Host, Arguments.Data, Device,
-                         Size)))
-    return toError(Result);
+  const std::function<ol_result_t()> Steps[] = {
+      [&] {
+        return olCreateProgram(Device, Image.data(), Image.size(), &Program);
+      },
+      [&] {
+        return olGetSymbol(Program, "probe", OL_SYMBOL_KIND_KERNEL, &Kernel);
+      },
+      [&] {
+        return olMemAlloc(Device, OL_ALLOC_TYPE_DEVICE, Size, &Arguments.Data);
+      },
+      [&] {
+        return olMemcpy(nullptr, Arguments.Data, Device, Numbers.data(), Host,
+                        Size);
+      },
+      [&] {
+        return olLaunchKernel(nullptr, Device, Kernel, &Arguments,
+                              sizeof(Arguments), &Sizes);
+      },
+      [&] {
+        return olMemcpy(nullptr, Numbers.data(), Host, Arguments.Data, Device,
+                        Size);
+      }};
+  for (const auto &Step : Steps)
+    if (ol_result_t Failed = Step())
+      return toError(Failed);
   for (auto [Index, Number] : enumerate(Numbers))
     if (Number != 3 * Index + 1)
       return createStringError("it computed " + Twine(Number) +

@@ -82,7 +82,7 @@ public:
   /// The largest pattern that a stream's fill takes.
   virtual size_t getFillPatternLimit() const = 0;
   /// Whether this device's streams can copy to and from \p Other's memory.
-  virtual bool canAccess(GenericDeviceTy &Other) = 0;
+  virtual bool canAccess(GenericDeviceTy &Other, bool Managed) = 0;
   /// Makes host memory accessible to kernels for as long as the result lives.
   virtual Expected<std::shared_ptr<void>> pin(void *Ptr, size_t Size) = 0;
 

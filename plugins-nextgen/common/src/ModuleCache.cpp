@@ -49,8 +49,11 @@ Error ModuleCache::open() {
   fs::file_status Status;
   std::error_code Code = fs::make_absolute(Path);
   Folder = Path.str();
-  if (Code || (Code = fs::create_directories(Folder, true, fs::owner_all)) ||
-      (Code = fs::status(Folder, Status)))
+  if (!Code)
+    Code = fs::create_directories(Folder, true, fs::owner_all);
+  if (!Code)
+    Code = fs::status(Folder, Status);
+  if (Code)
     return createFileError(Folder, Code);
   // Whoever can write here chooses the code that runs.
   if (Status.getUser() != geteuid() ||
@@ -100,7 +103,7 @@ void ModuleCache::Entry::lock() {
   if (!fs::openFileForWrite(Cache.Folder + "/lock-" + Key.substr(0, 2),
                             LockFile, fs::CD_OpenAlways, fs::OF_None,
                             PrivateFile))
-    (void)fs::tryLockFile(LockFile, BuilderPatience);
+    std::ignore = fs::tryLockFile(LockFile, BuilderPatience);
 }
 
 std::string ModuleCache::Entry::load() const {
@@ -109,8 +112,8 @@ std::string ModuleCache::Entry::load() const {
     return {};
   auto Buffer = MemoryBuffer::getOpenFile(File, Key, -1, true,
                                           /*IsVolatile=*/true);
-  (void)fs::setLastAccessAndModificationTime(File,
-                                             std::chrono::system_clock::now());
+  std::ignore = fs::setLastAccessAndModificationTime(
+      File, std::chrono::system_clock::now());
   close(File);
   StringRef Bytes = Buffer ? (*Buffer)->getBuffer() : "";
   StringRef Code = Bytes.substr(LLVM_BLAKE3_OUT_LEN);
@@ -134,8 +137,10 @@ void ModuleCache::Entry::store(StringRef Code) const {
     Failed = OS.error();
     OS.clear_error();
   }
-  if (Failed || (Failed = fs::rename(From, Cache.Folder + "/" + Key)))
-    (void)fs::remove(From);
+  if (!Failed)
+    Failed = fs::rename(From, Cache.Folder + "/" + Key);
+  if (Failed)
+    std::ignore = fs::remove(From);
   // Another process may have pruned the file, or the user the folder.
   if (Failed != std::errc::no_such_file_or_directory && Failed)
     Cache.warn(createFileError(Cache.Folder, Failed));

@@ -27,11 +27,13 @@ struct Place {
   GenericDeviceTy *Owner;
   /// Not from a driver.
   bool Pageable;
+  bool Managed = false;
 };
 
 bool canCopy(GenericDeviceTy &Device, const Place &To, const Place &From) {
-  return all_of(ArrayRef{To.Owner, From.Owner}, [&](GenericDeviceTy *Owner) {
-    return !Owner || Owner == &Device || Device.canAccess(*Owner);
+  return all_of(ArrayRef{&To, &From}, [&](const Place *End) {
+    return !End->Owner || End->Owner == &Device ||
+           Device.canAccess(*End->Owner, End->Managed);
   });
 }
 
@@ -52,7 +54,8 @@ Expected<Place> locate(const void *Ptr, size_t Size, GenericDeviceTy &Claimed) {
   bool OnHost =
       Device->isHost() || (*Found && (*Found)->Kind == OL_ALLOC_TYPE_HOST);
   return Place{static_cast<char *>(const_cast<void *>(Ptr)),
-               OnHost ? nullptr : Device, Device->isHost()};
+               OnHost ? nullptr : Device, Device->isHost(),
+               *Found && (*Found)->Kind == OL_ALLOC_TYPE_MANAGED};
 }
 
 /// Also gives \p End the pitches that its caller was free to leave out.
@@ -70,6 +73,30 @@ Expected<Place> locate(const RectCopy &Rect, RectCopy::End &End,
   return locate(End.Ptr,
                 SaturatingMultiplyAdd(Rect.Slices - 1, End.SlicePitch, Slice),
                 Claimed);
+}
+
+/// Two rectangles may interleave, as the halos of one array do.
+bool overlaps(const RectCopy &Rect) {
+  size_t Count = Rect.Rows * Rect.Slices;
+  auto RowOf = [&](const RectCopy::End &End, size_t Index) {
+    return uintptr_t(End.Ptr) + Index / Rect.Rows * End.SlicePitch +
+           Index % Rect.Rows * End.RowPitch;
+  };
+  if (RowOf(Rect.To, Count - 1) + Rect.RowBytes <= RowOf(Rect.From, 0) ||
+      RowOf(Rect.From, Count - 1) + Rect.RowBytes <= RowOf(Rect.To, 0))
+    return false;
+  for (size_t I = 0, J = 0; I < Count && J < Count;) {
+    uintptr_t To = RowOf(Rect.To, I), From = RowOf(Rect.From, J);
+    if (AbsoluteDifference(To, From) < Rect.RowBytes)
+      return true;
+    ++(To < From ? I : J);
+  }
+  return false;
+}
+
+Error makeOverlapError() {
+  return makeError(OL_ERRC_INVALID_ARGUMENT,
+                   "the source and the destination overlap");
 }
 
 bool shouldStage(GenericDeviceTy &Device, const Place &Host, size_t Size) {
@@ -192,8 +219,7 @@ Error copyMemory(GenericQueueTy *Queue, void *ToPtr, GenericDeviceTy &ToDevice,
   if (ToPtr == FromPtr)
     return Error::success();
   if (AbsoluteDifference(uintptr_t(ToPtr), uintptr_t(FromPtr)) < Size)
-    return makeError(OL_ERRC_INVALID_ARGUMENT,
-                     "the source and the destination overlap");
+    return makeOverlapError();
 
   if (!Queue)
     return copyNow(*To, *From, Size);
@@ -215,12 +241,16 @@ Error copyRect(GenericQueueTy *Queue, RectCopy Rect, GenericDeviceTy &ToDevice,
   if (!From)
     return addContext("the source", From.takeError());
 
+  if (overlaps(Rect))
+    return makeOverlapError();
+
   auto Now = [Rect, To = *To, From = *From] {
     if (GenericDeviceTy *Device = findCopier(To, From))
       return Device->runNow(
           [&](GenericQueueTy &Own) { return Own.copyRect(Rect); });
     return Rect.forEachRow([&](char *Target, char *Source) {
-      return copyNow({Target, To.Owner}, {Source, From.Owner}, Rect.RowBytes);
+      return copyNow({Target, To.Owner, false, To.Managed},
+                     {Source, From.Owner, false, From.Managed}, Rect.RowBytes);
     });
   };
   if (!Queue)

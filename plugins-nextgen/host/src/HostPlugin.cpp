@@ -65,7 +65,9 @@ public:
   }
   MemoryPool &getStagingPool() override { return Pools[OL_ALLOC_TYPE_HOST]; }
   size_t getFillPatternLimit() const override { return SIZE_MAX; }
-  bool canAccess(GenericDeviceTy &Other) override { return Other.isHost(); }
+  bool canAccess(GenericDeviceTy &Other, bool) override {
+    return Other.isHost();
+  }
   /// All host memory is accessible as it is.
   Expected<std::shared_ptr<void>> pin(void *, size_t) override {
     return nullptr;

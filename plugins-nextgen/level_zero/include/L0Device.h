@@ -38,7 +38,7 @@ public:
   MemoryPool &getStagingPool() override { return Memory.getStagingPool(); }
   size_t getStagingLimit() const override;
   size_t getFillPatternLimit() const override;
-  bool canAccess(GenericDeviceTy &Other) override;
+  bool canAccess(GenericDeviceTy &Other, bool Managed) override;
   Expected<std::shared_ptr<void>> pin(void *Ptr, size_t Size) override {
     return Context->Pins.pin(Ptr, Size);
   }

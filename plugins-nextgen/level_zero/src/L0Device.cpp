@@ -81,9 +81,13 @@ size_t L0Device::getFillPatternLimit() const {
                           128);
 }
 
-bool L0Device::canAccess(GenericDeviceTy &Other) {
+bool L0Device::canAccess(GenericDeviceTy &Other, bool Managed) {
   auto *Peer = dynamic_cast<L0Device *>(&Other);
   if (!Peer || Peer->Context != Context)
+    return false;
+  // Peer access alone does not cover a shared allocation.
+  if (Managed && !(Properties.Access.sharedCrossDeviceAllocCapabilities &
+                   ZE_MEMORY_ACCESS_CAP_FLAG_RW))
     return false;
   std::lock_guard Lock(PeersMutex);
   auto [It, IsNew] = Peers.try_emplace(Peer);

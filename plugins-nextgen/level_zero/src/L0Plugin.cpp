@@ -155,10 +155,10 @@ bool L0Plugin::search(const Source &Where) {
                                  ? Error::success()
                                  : makeL0Error("zeDriverGet", Result);
                     });
-  if (Err || Drivers.empty()) {
-    note(OLX_REASON_NO_DRIVER,
-         Twine(Where.Title) + " found nothing to drive" +
-             (Err ? " (" + toString(std::move(Err)) + ")" : ""));
+  std::string Why = toString(std::move(Err));
+  if (!Why.empty() || Drivers.empty()) {
+    note(OLX_REASON_NO_DRIVER, Twine(Where.Title) + " found nothing to drive" +
+                                   (Why.empty() ? "" : " (" + Why + ")"));
     return true;
   }
 

@@ -172,6 +172,18 @@ TEST_P(MemoryTest, OverlappingCopiesAreRefused) {
                INVALID_ARGUMENT, "overlap");
 }
 
+TEST_P(MemoryTest, RectanglesMayInterleaveButNotOverlap) {
+  int *Grid = upload(Ints{1, 2, 3, 4, 5, 6, 7, 8});
+  auto Move = [&](int By) {
+    olx_rect_t To{sizeof(To), Grid + By, Device, 4 * sizeof(int)};
+    olx_rect_t From{sizeof(From), Grid, Device, 4 * sizeof(int)};
+    return olxMemcpyRect(Queue, &To, &From, 2 * sizeof(int), 2, 1);
+  };
+  EXPECT_FAILS(Move(1), INVALID_ARGUMENT, "overlap");
+  EXPECT_OK(Move(2));
+  EXPECT_EQ(download(Grid, 8), (Ints{1, 2, 1, 2, 5, 6, 5, 6}));
+}
+
 TEST_P(MemoryTest, RectanglesCopyBetweenAnyTwoDevices) {
   const Bytes Data = makeNoise(10 * 6 * 4);
   uint8_t *Source = upload(Data);

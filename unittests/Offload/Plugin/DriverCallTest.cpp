@@ -188,6 +188,36 @@ TEST_F(DriverCallTest, AListThatIsNeverIdleStillReturnsItsBuffers) {
   stop();
 }
 
+TEST_F(DriverCallTest, APeerReachesSharedMemoryOnlyWithThatCapability) {
+  int Copies = 0;
+  ze_memory_access_cap_flags_t Across = 0;
+  COUNT(zeCommandListAppendMemoryCopy, Copies);
+  SPY(zeDeviceGet) = [](auto Driver, uint32_t *Count, auto *List) {
+    ze_result_t Result = REAL(zeDeviceGet)(Driver, Count, List);
+    if (List)
+      List[1] = List[0];
+    *Count = 2;
+    return Result;
+  };
+  SPY(zeDeviceGetMemoryAccessProperties) = [&](auto Handle, auto *Out) {
+    ze_result_t Result = REAL(zeDeviceGetMemoryAccessProperties)(Handle, Out);
+    Out->sharedCrossDeviceAllocCapabilities = Across;
+    return Result;
+  };
+  for (int Wanted : {2, 1}) {
+    start();
+    ol_device_handle_t Peer = listDevices()[1];
+    int *From = upload(Ints{5}, OL_ALLOC_TYPE_MANAGED);
+    void *To = nullptr;
+    ASSERT_OK(olMemAlloc(Peer, OL_ALLOC_TYPE_MANAGED, sizeof(int), &To));
+    Copies = 0;
+    ASSERT_OK(olMemcpy(nullptr, To, Peer, From, Device, sizeof(int)));
+    EXPECT_EQ((Ints{Copies, *static_cast<int *>(To)}), (Ints{Wanted, 5}));
+    Across = ZE_MEMORY_ACCESS_CAP_FLAG_RW;
+  }
+  stop();
+}
+
 TEST_F(DriverCallTest, StagingNeverReadsAheadOfAKernel) {
   imitateGPU(0x56A0);
   start();
