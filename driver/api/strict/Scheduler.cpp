@@ -236,15 +236,15 @@ Error LazyEngine::submit(const Command &Next) {
       Shared.Gates.insert(&unwrap(Wait));
   }
   Unordered.submit(Next, Number);
-  if (Shared.Gates.empty() && !Shared.RunningCommands) {
-    Shared.Sources.submit(Next, Number);
-    holdSharedMemory(Next);
-  }
   if (const auto *Reset = Next.as<op::Reset>())
     ++Reset->Subject->Lazy.PendingResets;
   Queued.push_back({Number, StoredCommand(Next)});
   for (const Ref<Object> &Used : Queued.back().Work.objects())
     ++Used->PendingUses;
+  if (Shared.Gates.empty() && !Shared.RunningCommands) {
+    Shared.Sources.submit(Next, Number);
+    holdSharedMemory(Next);
+  }
   Newest = Number;
   if (!Unrun++ && !follows(ScheduleChoice::Lazy))
     Shared.Backlogged.insert(this);

@@ -20,6 +20,15 @@ struct L0Api {
   static Expected<L0Api> open(const std::string &Path);
   void *find(const char *Name) const;
 
+  /// A loader that serves several drivers may wrap their handles. A vendor's
+  /// functions bypass it, so they need the driver's own handle.
+  ze_driver_handle_t unwrap(ze_driver_handle_t Driver) const;
+  bool wraps(ze_driver_handle_t Driver) const {
+    return unwrap(Driver) != Driver;
+  }
+  /// Whether this is a loader older than 1.\p Minor.
+  bool isLoaderBefore(int Minor) const;
+
   void *Library = nullptr;
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): it declares the name.

@@ -6,6 +6,7 @@
 #include "llvm/ADT/StringExtras.h"
 
 #include <dlfcn.h>
+#include <level_zero/loader/ze_loader.h>
 
 using namespace llvm;
 
@@ -87,6 +88,31 @@ Expected<L0Api> L0Api::open(const std::string &Path) {
 }
 
 void *L0Api::find(const char *Name) const { return dlsym(Library, Name); }
+
+ze_driver_handle_t L0Api::unwrap(ze_driver_handle_t Driver) const {
+  auto *Translate = reinterpret_cast<decltype(&zelLoaderTranslateHandle)>(
+      find("zelLoaderTranslateHandle"));
+  void *Own = nullptr;
+  if (!Translate ||
+      Translate(ZEL_HANDLE_DRIVER, Driver, &Own) != ZE_RESULT_SUCCESS)
+    return Driver;
+  return static_cast<ze_driver_handle_t>(Own);
+}
+
+bool L0Api::isLoaderBefore(int Minor) const {
+  auto *GetVersions = reinterpret_cast<decltype(&zelLoaderGetVersions)>(
+      find("zelLoaderGetVersions"));
+  size_t Count = 0;
+  if (!GetVersions || GetVersions(&Count, nullptr) != ZE_RESULT_SUCCESS)
+    return false;
+  std::vector<zel_component_version_t> Parts(Count);
+  return GetVersions(&Count, Parts.data()) == ZE_RESULT_SUCCESS &&
+         any_of(Parts, [&](const zel_component_version_t &Part) {
+           const zel_version_t &Version = Part.component_lib_version;
+           return StringRef(Part.component_name) == "loader" &&
+                  Version.major == 1 && Version.minor < Minor;
+         });
+}
 
 Error makeL0Error(StringRef Call, ze_result_t Result, StringRef Detail) {
   const ResultInfo *Known = find_if(

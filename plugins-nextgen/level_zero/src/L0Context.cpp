@@ -82,9 +82,10 @@ std::string L0Context::getDriverVersion() const {
   auto *GetText =
       findFunction<ze_result_t(ze_driver_handle_t, char *, size_t *)>(
           "zeIntelGetDriverVersionString");
-  if (GetText && GetText(Driver, nullptr, &Size) == ZE_RESULT_SUCCESS && Size) {
+  ze_driver_handle_t Own = Api.unwrap(Driver);
+  if (GetText && GetText(Own, nullptr, &Size) == ZE_RESULT_SUCCESS && Size) {
     std::vector<char> Text(Size + 1);
-    if (GetText(Driver, Text.data(), &Size) == ZE_RESULT_SUCCESS)
+    if (GetText(Own, Text.data(), &Size) == ZE_RESULT_SUCCESS)
       return Text.data();
   }
   uint32_t Packed = Properties.driverVersion;

@@ -27,8 +27,9 @@ void L0HostPins::probe() {
 Error L0HostPins::map(uintptr_t Begin, uintptr_t End) {
   auto *Ptr = reinterpret_cast<void *>(Begin);
   if (!HasMappingExtension)
-    return Context.check("zexDriverImportExternalPointer",
-                         Import(Context.Driver, Ptr, End - Begin));
+    return Context.check(
+        "zexDriverImportExternalPointer",
+        Import(Context.Api.unwrap(Context.Driver), Ptr, End - Begin));
   ze_external_memmap_sysmem_ext_desc_t Existing{
       ZE_STRUCTURE_TYPE_EXTERNAL_MEMMAP_SYSMEM_EXT_DESC, nullptr, Ptr,
       End - Begin};
@@ -95,7 +96,7 @@ void L0HostPins::release(ArrayRef<uintptr_t> Begins) {
     } else {
       Context.WaitForKernels();
       Context.advanceEpoch();
-      Release(Context.Driver, Ptr);
+      Release(Context.Api.unwrap(Context.Driver), Ptr);
     }
     std::lock_guard MapLock(MapMutex);
     Mappings.erase(It);

@@ -13,6 +13,7 @@ namespace {
 
 constexpr StringLiteral LibraryOption = "-library-compilation";
 constexpr StringLiteral FastMathOption = "-cl-fast-relaxed-math";
+constexpr StringLiteral OneDriverAdvice = "name one in ZE_ENABLE_ALT_DRIVERS";
 /// Intel's profiling annotations are compiled in behind this constant.
 constexpr uint32_t AnnotationsConstantId = 0xFF747469;
 
@@ -73,6 +74,12 @@ Expected<ModuleHandle> createModule(L0Context &Context,
   ze_module_build_log_handle_t Log = nullptr;
   ze_result_t Result =
       Context.Api.zeModuleCreate(Context.get(), Device, &Desc, &Raw, &Log);
+  // Loaders up to 1.33 at least leave this log unwrapped, and crash on it.
+  if (Result != ZE_RESULT_SUCCESS && Log && Context.Api.wraps(Context.Driver))
+    return addContext("the Level Zero loader has no build log while it serves "
+                      "several drivers (" +
+                          Twine(OneDriverAdvice) + ")",
+                      Context.check("zeModuleCreate", Result));
   if (Error Err = checkWithLog(Context, "zeModuleCreate", Result, Log))
     return Err;
   return ModuleHandle(Raw, Context.Api.zeModuleDestroy);
@@ -231,6 +238,12 @@ Expected<L0Module> L0Module::build(L0Context &Context,
 
 Error L0Module::link(L0Context &Context,
                      MutableArrayRef<ze_module_handle_t> Modules) {
+  // It takes the array for a handle, and crashes.
+  if (Context.Api.wraps(Context.Driver) && Context.Api.isLoaderBefore(14))
+    return makeError(OL_ERRC_UNSUPPORTED,
+                     "the Level Zero loader cannot link modules while it "
+                     "serves several drivers; install 1.14 or later, or " +
+                         Twine(OneDriverAdvice));
   ze_module_build_log_handle_t Log = nullptr;
   ze_result_t Result =
       Context.Api.zeModuleDynamicLink(Modules.size(), Modules.data(), &Log);

@@ -270,8 +270,7 @@ TEST_P(KernelTest, ArithmeticFeaturesWork) {
   EXPECT_EQ(read(Half), 42);
   EXPECT_EQ(read(Total), int64_t(64) << 32);
   if (!has(Device, OLX_FEATURE_FP64)) {
-    EXPECT_FAILS(tryLoad(readImage("Doubles.spv")), COMPILE_FAILURE,
-                 "the log says");
+    EXPECT_FAILS(tryLoad(readImage("Doubles.spv")), COMPILE_FAILURE, " log ");
     return;
   }
   struct {
