@@ -71,6 +71,11 @@ Error Placer::startPack(ArrayRef<MapItem> Rest) {
 Expected<Placer::Spot> Placer::place(ArrayRef<MapItem> Rest) {
   Footprint Own(Rest);
   if (!Own.isSmall(SmallSize)) {
+    // memcpy is fastest between the same places in their pages.
+    if (Target.isHost() && Own.Size >= 16 * Footprint::MaxAlignment) {
+      Own.Alignment = Footprint::MaxAlignment;
+      Own.Padding = uintptr_t(Rest.front().Begin) % Own.Alignment;
+    }
     Expected<Buffer> Memory = Target.allocate(Own.getEnd(0), Own.Alignment);
     if (!Memory)
       return Memory.takeError();
