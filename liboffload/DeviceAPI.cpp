@@ -15,6 +15,11 @@ Error iterateDevices(NonNull<ol_device_iterate_cb_t> Callback, void *UserData) {
   return Error::success();
 }
 
+Error getHostDevice(NonNull<ol_device_handle_t *> Device) {
+  *Device = Runtime::get()->getHostDevice();
+  return Error::success();
+}
+
 Expected<InfoValue> queryPlatform(Live<PlatformObject> &Platform,
                                   ol_platform_info_t Key) {
   const GenericPluginTy::PlatformInfo &Info = Platform->Plugin.getInfo();
@@ -117,6 +122,8 @@ OFFLOAD_INFO_ENTRIES(olGetPlatformInfo, queryPlatform, ol_platform_handle_t,
                      Platform, ol_platform_info_t)
 OFFLOAD_INFO_ENTRIES(olGetDeviceInfo, queryDevice, ol_device_handle_t, Device,
                      ol_device_info_t)
+OFFLOAD_EXTENSION(olxGetHostDevice, getHostDevice,
+                  (ol_device_handle_t * Device), Device)
 OFFLOAD_EXTENSION(olxIterateInfoTree, iterateInfoTree,
                   (ol_device_handle_t Device, olx_info_node_cb_t Callback,
                    void *UserData),

@@ -45,6 +45,8 @@ Error trimPools(Live<DeviceObject> &Object) {
 }
 
 ol_device_handle_t findHandle(GenericDeviceTy *Device) {
+  if (Device->isHost())
+    return Runtime::get()->getHostDevice();
   return *llvm::find_if(
       Runtime::get()->getDevices(), [&](ol_device_handle_t Handle) {
         return &Handles<DeviceObject>.find(Handle)->Device == Device;

@@ -102,15 +102,25 @@ Runtime::~Runtime() {
   Handles<PlatformObject>.clear();
 }
 
+static std::vector<ol_device_handle_t> listDevices(GenericPluginTy &Plugin) {
+  Plugin.discover();
+  ol_platform_handle_t Platform = Handles<PlatformObject>.emplace(Plugin);
+  std::vector<ol_device_handle_t> Found;
+  for (const std::unique_ptr<GenericDeviceTy> &Device : Plugin.getDevices())
+    Found.push_back(Handles<DeviceObject>.emplace(*Device, Platform));
+  return Found;
+}
+
+ol_device_handle_t Runtime::getHostDevice() {
+  std::call_once(FoundHost, [&] { Host = listDevices(*Plugins.back())[0]; });
+  return Host;
+}
+
 void Runtime::discover() {
   std::call_once(Discovered, [&] {
-    for (const std::unique_ptr<GenericPluginTy> &Plugin : Plugins) {
-      Plugin->discover();
-      ol_platform_handle_t Platform = Handles<PlatformObject>.emplace(*Plugin);
-      for (const std::unique_ptr<GenericDeviceTy> &Device :
-           Plugin->getDevices())
-        Devices.push_back(Handles<DeviceObject>.emplace(*Device, Platform));
-    }
+    for (const auto &Plugin : llvm::drop_end(Plugins))
+      llvm::append_range(Devices, listDevices(*Plugin));
+    Devices.push_back(getHostDevice());
     HasDevices = true;
     watchProcess();
   });

@@ -26,6 +26,7 @@ public:
   static Error release();
 
   MemoryManager &getMemory() { return Memory; }
+  ol_device_handle_t getHostDevice();
   /// These two look for the devices on first use.
   ArrayRef<ol_device_handle_t> getDevices();
   ArrayRef<std::unique_ptr<GenericPluginTy>> getPlugins();
@@ -40,7 +41,8 @@ private:
 
   MemoryManager Memory;
   std::vector<std::unique_ptr<GenericPluginTy>> Plugins;
-  std::once_flag Discovered;
+  std::once_flag FoundHost, Discovered;
+  ol_device_handle_t Host = nullptr;
   std::atomic<bool> HasDevices = false;
   std::vector<ol_device_handle_t> Devices;
 };

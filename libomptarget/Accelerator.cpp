@@ -55,9 +55,20 @@ Error Accelerator::describe() {
   return Error::success();
 }
 
-Expected<std::vector<std::unique_ptr<Accelerator>>> Accelerator::discover() {
+Expected<std::unique_ptr<Accelerator>> Accelerator::openHost() {
   if (Error Err = check(olInit()))
     return Err;
+  auto New = std::make_unique<Accelerator>();
+  if (Error Err = check(olxGetHostDevice(&New->Handle)))
+    return Err;
+  New->Host = New->Handle;
+  if (Error Err = New->describe())
+    return Err;
+  return New;
+}
+
+Expected<std::vector<std::unique_ptr<Accelerator>>>
+Accelerator::discover(const Accelerator &Host) {
   std::vector<std::unique_ptr<Accelerator>> All;
   if (Error Err = check(olIterateDevices(
           [](ol_device_handle_t Device, void *Data) {
@@ -68,16 +79,12 @@ Expected<std::vector<std::unique_ptr<Accelerator>>> Accelerator::discover() {
           },
           &All)))
     return Err;
-
-  ol_device_handle_t Host = nullptr;
+  std::erase_if(All, [&](auto &One) { return One->Handle == Host.Handle; });
   for (std::unique_ptr<Accelerator> &One : All) {
+    One->Host = Host.Handle;
     if (Error Err = One->describe())
       return Err;
-    if (One->isHost())
-      Host = One->Handle;
   }
-  for (std::unique_ptr<Accelerator> &One : All)
-    One->Host = Host;
   return All;
 }
 

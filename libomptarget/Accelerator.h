@@ -38,7 +38,11 @@ struct Queue {
 /// one. Lasts as long as the process. Thread-safe.
 class Accelerator {
 public:
-  static Expected<std::vector<std::unique_ptr<Accelerator>>> discover();
+  /// Initialises liboffload, and starts no driver.
+  static Expected<std::unique_ptr<Accelerator>> openHost();
+  /// All but the host.
+  static Expected<std::vector<std::unique_ptr<Accelerator>>>
+  discover(const Accelerator &Host);
 
   bool isHost() const { return Type == OL_DEVICE_TYPE_HOST; }
   bool supports(olx_feature_t Feature) const;

@@ -56,6 +56,10 @@ bool Library::suits(const Accelerator &Target) const {
          any_of(Images, [&](StringRef Code) { return isValid(Target, Code); });
 }
 
+bool Library::isOnlyFor(const Accelerator &Target) const {
+  return all_of(Images, [&](StringRef Code) { return isValid(Target, Code); });
+}
+
 Expected<Owned<ol_program_handle_t, olDestroyProgram>>
 Library::build(const Accelerator &Target) const {
   if (Error Err = checkRequirements(Target))

@@ -24,6 +24,8 @@ struct Library {
   /// Fails if the device lacks what a `requires` directive asks for.
   Error checkRequirements(const Accelerator &Target) const;
   bool suits(const Accelerator &Target) const;
+  /// Whether it has no image for other kinds of device.
+  bool isOnlyFor(const Accelerator &Target) const;
   /// Builds the first image that \p Target takes.
   Expected<Owned<ol_program_handle_t, olDestroyProgram>>
   build(const Accelerator &Target) const;

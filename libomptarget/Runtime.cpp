@@ -14,15 +14,21 @@ namespace omptarget {
 /// As many as LLVM's own runtime has.
 static constexpr int HostDevices = 4;
 
-// The first registration starts the drivers, before the program's constructors
-// run. So their exit handlers come after all of the program's, and after its
-// images are unregistered.
 Runtime::Runtime() {
   InfoFlags = Settings::get().InfoFlags;
-  if (Settings::get().Policy == Settings::Disabled)
+  if (Settings::get().Policy != Settings::Disabled)
+    Accelerators.push_back(require(Accelerator::openHost()));
+}
+
+// The first library with an image for them does this, before its constructors
+// run. So the drivers' exit handlers come after all of its own, and after its
+// images are unregistered.
+void Runtime::startDrivers() {
+  if (Accelerators.empty() || std::exchange(DriversStarted, true))
     return;
-  Accelerators = require(Accelerator::discover());
-  Devices.resize(Accelerators.size() * HostDevices);
+  auto Found = require(Accelerator::discover(*Accelerators.back()));
+  Found.push_back(std::move(Accelerators.back()));
+  Accelerators = std::move(Found);
 }
 
 Runtime &Runtime::get() {
@@ -35,6 +41,9 @@ void Runtime::number(Accelerator &Target) {
     if (&Devices[I]->Target == &Target)
       return;
   for (int Copy = 0; Copy < (Target.isHost() ? HostDevices : 1); ++Copy) {
+    if (size_t(NumDevices) == Devices.size())
+      fatal("more than " + Twine(Devices.size()) +
+            " devices; hide some with ZE_AFFINITY_MASK");
     auto New = std::make_unique<Device>(
         Target, NumDevices,
         Target.isHost() ? Target.UID + "-" + std::to_string(Copy) : Target.UID);
@@ -48,6 +57,8 @@ void Runtime::number(Accelerator &Target) {
 void Runtime::add(const BinaryDescriptor &Registered) {
   auto New = std::make_shared<Library>(Registered);
   std::lock_guard Lock(Mutex);
+  if (!Accelerators.empty() && !New->isOnlyFor(*Accelerators.back()))
+    startDrivers();
   Libraries.push_back(New);
   for (int I = 0; I < NumDevices; ++I)
     Devices[I]->schedule(New);
@@ -58,6 +69,7 @@ void Runtime::add(const BinaryDescriptor &Registered) {
 
 void Runtime::numberAll() {
   std::lock_guard Lock(Mutex);
+  startDrivers();
   for (const std::unique_ptr<Accelerator> &Target : Accelerators)
     number(*Target);
 }
@@ -91,10 +103,12 @@ std::string Runtime::explainNoDevice() {
     return "the program has no device image; link it with the flags that it "
            "was compiled with";
   std::shared_ptr<Library> Source = Libraries.back();
+  auto Targets =
+      to_vector(make_pointer_range(make_pointee_range(Accelerators)));
   Lock.unlock();
 
   std::string Text = "no device suits the program";
-  for (const std::unique_ptr<Accelerator> &Target : Accelerators)
+  for (const Accelerator *Target : Targets)
     Text += "\n  " + Target->Name + ": " +
             toString(Source->build(*Target).takeError());
   require(check(olxIterateMissingDeviceReasons(

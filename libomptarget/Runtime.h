@@ -37,17 +37,20 @@ public:
 
 private:
   Runtime();
+  void startDrivers();
   void number(Accelerator &Target);
   std::string explainNoDevice();
 
-  std::vector<std::unique_ptr<Accelerator>> Accelerators;
   /// Has room for all from the start, so that it is read without the mutex.
-  std::vector<std::unique_ptr<Device>> Devices;
+  std::array<std::unique_ptr<Device>, 1024> Devices;
   std::atomic<int> NumDevices = 0;
   std::once_flag ExplainedNoDevice;
 
   /// Guards the rest, and additions to the devices.
   std::mutex Mutex;
+  /// The host comes last. Empty if offloading is disabled.
+  std::vector<std::unique_ptr<Accelerator>> Accelerators;
+  bool DriversStarted = false;
   std::vector<std::shared_ptr<Library>> Libraries;
   llvm::StringSet<> Said;
 };

@@ -22,6 +22,12 @@
 extern "C" {
 #endif
 
+//===-- The host ----------------------------------------------------------===//
+
+/// The device that olIterateDevices lists last. Unlike that, starts no driver.
+OL_APIEXPORT ol_result_t OL_APICALL
+olxGetHostDevice(ol_device_handle_t *Device);
+
 //===-- The info tree -----------------------------------------------------===//
 
 typedef enum olx_info_value_t {

@@ -34,6 +34,11 @@
 // RUN:   | FileCheck %s --check-prefix=ONE --implicit-check-not=olCreateProgram
 // ONE: olCreateProgram
 
+// With only host images no driver starts, or it would refuse this profile.
+// RUN: env ZE_PORTABLE_PROFILE=unknown %t.host region 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=HOST --implicit-check-not=PROFILE
+// HOST: 4 devices
+
 #include "Inputs/Expect.h"
 
 #include <pthread.h>

@@ -41,6 +41,9 @@ TEST(Devices, ThereIsALevelZeroDeviceAndTheHostComesLast) {
   EXPECT_TRUE(has(Devices.front(), OLX_FEATURE_SPIRV_IMAGES));
   EXPECT_EQ(getInfo<ol_device_type_t>(Devices.back(), OL_DEVICE_INFO_TYPE),
             OL_DEVICE_TYPE_HOST);
+  ol_device_handle_t Host = nullptr;
+  EXPECT_OK(olxGetHostDevice(&Host));
+  EXPECT_EQ(Host, Devices.back());
   std::set<std::string> Ids;
   for (ol_device_handle_t Device : Devices)
     EXPECT_TRUE(Ids.insert(getText(Device, OL_DEVICE_INFO_UID)).second);
