@@ -28,8 +28,7 @@ static Error explain(const Kernel &K, Fault Cause) {
       "has lanes that wait for each other in different places",
       "needs more private memory than the system grants",
       "has items of one group that wait at different barriers",
-      "has lanes that spin while the rest of their sub-group, in lock step, "
-      "cannot go on"};
+      "has lanes that spin and, in lock step, hold up their sub-group"};
   static_assert(std::size(Texts) == size_t(Fault::SpinLock) + 1);
   if (Cause == Fault::None)
     return Error::success();
