@@ -44,7 +44,7 @@ public:
     sigaction(SIGTRAP, &Action, nullptr);
 
     // The first calls bind symbols and fill pools.
-    for (int I = 0; I < 512; ++I)
+    for (int I = 0; I < 2500; ++I)
       Work(I);
     Instructions = Allocations = LocksTaken = 0;
     toggleTraps();

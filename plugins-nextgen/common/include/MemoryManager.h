@@ -37,7 +37,8 @@ public:
 
 private:
   struct PendingFree {
-    SmallVector<MemoryChunk, 1> Chunks;
+    /// It covers this many of all the chunks that were ever in Held.
+    uint64_t End;
     Fence LastUse;
   };
 
@@ -52,14 +53,15 @@ private:
   WorkTracker Tracker;
 
   /// Small chunks that were freed while a queue was busy. A fence takes a
-  /// global lock, so they wait for one until memory is wanted, or the user
-  /// waits.
+  /// global lock, so they wait for one until a pool runs dry.
   Sharded<std::vector<MemoryChunk>> Unfenced;
   std::mutex PendingMutex;
+  Fifo<MemoryChunk> Held;
+  uint64_t Released = 0; ///< How many have left Held.
   Fifo<PendingFree> Pending;
   /// Unused blocks that go back to the driver once no queue is busy.
   std::vector<MemoryChunk> Parked;
-  /// In the three lists.
+  /// In Held and Parked.
   std::atomic<size_t> HeldBytes = 0;
 
   std::mutex PoolsMutex;

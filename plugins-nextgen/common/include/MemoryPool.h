@@ -49,7 +49,9 @@ public:
   std::optional<MemoryChunk> takeCached(size_t Size, size_t Alignment);
   Expected<MemoryChunk> take(size_t Size, size_t Alignment);
   /// May call the driver, which may wait for kernels.
-  void giveBack(MemoryChunk Chunk);
+  void giveBack(MemoryChunk Chunk) {
+    isPooled(Chunk) ? keepPooled(Chunk) : giveBackLarge(Chunk);
+  }
   /// As giveBack(), if that needs no call to the driver.
   bool tryKeep(MemoryChunk Chunk);
   /// Whether it is of one of the power-of-two sizes, which are always kept.
@@ -66,6 +68,7 @@ private:
   };
   /// By the logarithm of the chunks' size.
   using FreeLists = std::array<std::vector<MemoryChunk>, 42>;
+  using FreeShard = Sharded<std::unique_ptr<FreeLists>>::Shard;
   struct IdleBlock {
     MemoryBlock *Which;
     uint64_t Since;
@@ -73,7 +76,11 @@ private:
 
   /// 0 if the request is not pooled.
   size_t getChunkSize(size_t Size, size_t Alignment) const;
+  static std::optional<MemoryChunk> takeFrom(FreeShard &Shard, size_t ChunkSize);
+  std::optional<MemoryChunk> takeFromAny(size_t ChunkSize);
+  void keepPooled(MemoryChunk Chunk);
   std::optional<MemoryChunk> takeLarge(size_t Size, size_t Alignment);
+  void giveBackLarge(MemoryChunk Chunk);
   bool isWorthKeeping(const MemoryBlock &Large) const;
   /// Frees large blocks, longest idle first, until \p Bytes at most are left.
   void shrinkLarge(size_t Bytes);

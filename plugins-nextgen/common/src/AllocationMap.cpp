@@ -3,6 +3,7 @@
 
 #include "AllocationMap.h"
 
+#include <bit>
 #include <mutex>
 
 namespace offload {
@@ -46,7 +47,10 @@ std::optional<MemoryChunk> AllocationMap::findChunk(const void *Ptr) const {
   size_t Offset = uintptr_t(Ptr) - uintptr_t(Block->Base);
   if (Offset >= Block->getSize())
     return std::nullopt;
-  return MemoryChunk{Block, Offset / Block->ChunkSize};
+  // A block with several chunks has a power of two as their size.
+  return MemoryChunk{Block, Offset < Block->ChunkSize
+                                ? 0
+                                : Offset >> std::countr_zero(Block->ChunkSize)};
 }
 
 std::optional<Allocation> AllocationMap::find(const void *Ptr) const {
@@ -83,20 +87,24 @@ AllocationMap::findRange(const void *Ptr, size_t Size) const {
   return Found;
 }
 
+[[gnu::cold, gnu::noinline]] static Error
+refuseFree(void *Ptr, const MemoryChunk *Chunk) {
+  std::string Why = " is already freed";
+  if (!Chunk || !Chunk->Block->Pool)
+    Why = " is not from olMemAlloc, or is already freed";
+  else if (Chunk->getAddress() != Ptr)
+    Why = " is not the start of its allocation, which is " +
+          formatAddress(Chunk->getAddress());
+  return makeError(OL_ERRC_INVALID_ARGUMENT, formatAddress(Ptr) + Why);
+}
+
 Expected<MemoryChunk> AllocationMap::claim(void *Ptr) {
-  auto Refuse = [&](const Twine &Why) {
-    return makeError(OL_ERRC_INVALID_ARGUMENT, formatAddress(Ptr) + Why);
-  };
   std::lock_guard Lock(Mutex.forReading());
   std::optional<MemoryChunk> Chunk = findChunk(Ptr);
-  if (!Chunk || !Chunk->Block->Pool)
-    return Refuse(" is not from olMemAlloc, or is already freed");
-  if (Chunk->getAddress() != Ptr)
-    return Refuse(" is not the start of its allocation, which is " +
-                  formatAddress(Chunk->getAddress()));
-  if (Chunk->Block->Sizes[Chunk->Index].exchange(0) == 0)
-    return Refuse(" is already freed");
-  return *Chunk;
+  if (Chunk && Chunk->Block->Pool && Chunk->getAddress() == Ptr &&
+      Chunk->Block->Sizes[Chunk->Index].exchange(0) != 0) [[likely]]
+    return *Chunk;
+  return refuseFree(Ptr, Chunk ? &*Chunk : nullptr);
 }
 
 } // namespace offload

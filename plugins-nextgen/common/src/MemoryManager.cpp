@@ -33,6 +33,7 @@ void MemoryManager::trim(const GenericDeviceTy *Device) {
 /// For a request that the pool had nothing at hand for.
 Expected<MemoryChunk> MemoryManager::take(MemoryPool &Pool, size_t Size,
                                           size_t Alignment) {
+  fence();
   reclaim();
   if (HeldBytes > MaxHeldBytes)
     flush();
@@ -84,7 +85,6 @@ Error MemoryManager::free(void *Ptr) {
     Chunk->Block->Pool->giveBack(*Chunk);
     return Error::success();
   }
-  HeldBytes += Chunk->Block->ChunkSize;
   if (MemoryPool::isPooled(*Chunk)) {
     auto &Shard = Unfenced.own();
     std::lock_guard Lock(Shard);
@@ -97,16 +97,25 @@ Error MemoryManager::free(void *Ptr) {
 }
 
 void MemoryManager::fence(ArrayRef<MemoryChunk> Also) {
-  PendingFree New{SmallVector<MemoryChunk, 1>(Also)};
+  std::unique_lock Lock(PendingMutex);
+  size_t Before = Held.size();
+  auto Hold = [&](MemoryChunk Chunk) {
+    Held.push(Chunk);
+    HeldBytes += Chunk.Block->ChunkSize;
+  };
+  llvm::for_each(Also, Hold);
   for (auto &Shard : Unfenced) {
-    std::lock_guard Lock(Shard);
-    llvm::append_range(New.Chunks, Shard.Value);
+    std::lock_guard Own(Shard);
+    llvm::for_each(Shard.Value, Hold);
     Shard.Value.clear();
   }
-  if (New.Chunks.empty())
+  if (Held.size() == Before)
     return;
+  PendingFree New{Released + Held.size()};
+  // Taking a fence can free a queue.
+  Lock.unlock();
   New.LastUse = Tracker.takeFence();
-  std::lock_guard Lock(PendingMutex);
+  Lock.lock();
   Pending.push(std::move(New));
 }
 
@@ -120,14 +129,15 @@ void MemoryManager::flush() {
 }
 
 void MemoryManager::reclaimHeld(bool Force) {
-  fence();
   // Fences are dropped unlocked, as that can free a queue.
   SmallVector<PendingFree, 4> Passed;
   std::unique_lock Lock(PendingMutex);
   // A later fence includes what is left of an earlier one, so they pass in
   // order.
   while (!Pending.empty() && Pending.front().LastUse.isPast())
-    for (MemoryChunk Chunk : Passed.emplace_back(Pending.pop()).Chunks) {
+    for (uint64_t End = Passed.emplace_back(Pending.pop()).End; Released < End;
+         ++Released) {
+      MemoryChunk Chunk = Held.pop();
       size_t Size = Chunk.Block->ChunkSize;
       if (Chunk.Block->Pool->tryKeep(Chunk))
         HeldBytes -= Size;

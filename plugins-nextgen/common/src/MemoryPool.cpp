@@ -38,13 +38,25 @@ size_t MemoryPool::getChunkSize(size_t Size, size_t Alignment) const {
       {Size, Alignment, Options.SplitBlocks ? MinChunkSize : BlockAlignment}));
 }
 
-/// Needs the shard's lock.
-template <typename ListsT>
-static std::vector<MemoryChunk> &getList(std::unique_ptr<ListsT> &Lists,
-                                         size_t ChunkSize) {
-  if (!Lists) [[unlikely]]
-    Lists = std::make_unique<ListsT>();
-  return (*Lists)[countr_zero(ChunkSize)];
+[[gnu::always_inline]] inline std::optional<MemoryChunk>
+MemoryPool::takeFrom(FreeShard &Shard, size_t ChunkSize) {
+  std::lock_guard Lock(Shard);
+  if (!Shard.Value)
+    return std::nullopt;
+  std::vector<MemoryChunk> &List = (*Shard.Value)[countr_zero(ChunkSize)];
+  if (List.empty())
+    return std::nullopt;
+  MemoryChunk Chunk = List.back();
+  List.pop_back();
+  return Chunk;
+}
+
+[[gnu::noinline]] std::optional<MemoryChunk>
+MemoryPool::takeFromAny(size_t ChunkSize) {
+  for (FreeShard &Shard : Free)
+    if (std::optional<MemoryChunk> Chunk = takeFrom(Shard, ChunkSize))
+      return Chunk;
+  return std::nullopt;
 }
 
 std::optional<MemoryChunk> MemoryPool::takeCached(size_t Size,
@@ -52,21 +64,12 @@ std::optional<MemoryChunk> MemoryPool::takeCached(size_t Size,
   size_t ChunkSize = getChunkSize(Size, Alignment);
   if (!ChunkSize)
     return takeLarge(Size, Alignment);
-  MemoryChunk Chunk;
-  auto TakeFrom = [&](auto &Shard) {
-    std::lock_guard Lock(Shard);
-    if (!Shard.Value || getList(Shard.Value, ChunkSize).empty())
-      return false;
-    Chunk = getList(Shard.Value, ChunkSize).back();
-    getList(Shard.Value, ChunkSize).pop_back();
-    return true;
-  };
-  if (TakeFrom(Free.own()) || any_of(Free, TakeFrom))
+  if (std::optional<MemoryChunk> Chunk = takeFrom(Free.own(), ChunkSize))
     return Chunk;
-  return std::nullopt;
+  return takeFromAny(ChunkSize);
 }
 
-std::optional<MemoryChunk> MemoryPool::takeLarge(size_t Size,
+[[gnu::noinline]] std::optional<MemoryChunk> MemoryPool::takeLarge(size_t Size,
                                                  size_t Alignment) {
   std::lock_guard Lock(LargeLock);
   auto It = partition_point(
@@ -144,14 +147,20 @@ bool MemoryPool::isWorthKeeping(const MemoryBlock &Which) const {
          Which.ChunkSize <= Options.LargeCapacity;
 }
 
+void MemoryPool::keepPooled(MemoryChunk Chunk) {
+  FreeShard &Shard = Free.own();
+  std::lock_guard Lock(Shard);
+  if (!Shard.Value) [[unlikely]]
+    Shard.Value = std::make_unique<FreeLists>();
+  (*Shard.Value)[countr_zero(Chunk.Block->ChunkSize)].push_back(Chunk);
+}
+
 bool MemoryPool::tryKeep(MemoryChunk Chunk) {
-  size_t Size = Chunk.Block->ChunkSize;
   if (isPooled(Chunk)) {
-    auto &Shard = Free.own();
-    std::lock_guard Lock(Shard);
-    getList(Shard.Value, Size).push_back(Chunk);
+    keepPooled(Chunk);
     return true;
   }
+  size_t Size = Chunk.Block->ChunkSize;
   std::lock_guard Lock(LargeLock);
   if (!isWorthKeeping(*Chunk.Block) ||
       LargeBytes + Size > Options.LargeCapacity)
@@ -164,7 +173,7 @@ bool MemoryPool::tryKeep(MemoryChunk Chunk) {
   return true;
 }
 
-void MemoryPool::giveBack(MemoryChunk Chunk) {
+void MemoryPool::giveBackLarge(MemoryChunk Chunk) {
   while (!tryKeep(Chunk)) {
     if (!isWorthKeeping(*Chunk.Block))
       return freeBlock(*Chunk.Block);

@@ -81,9 +81,9 @@ Error readMiB(const char *Name, L0Options &Options) {
 Error readCopyThreads(const char *Name, L0Options &Options) {
   StringRef Value = env::read(Name);
   if (Value.empty()) {
-    // Fewer than four do not beat a driver's own copy.
+    // Fewer than four do not beat a driver's own copy. Twelve fill PCIe 5.
     unsigned Cores = hardware_concurrency().compute_thread_count();
-    Options.CopyThreads = Cores < 4 ? 0 : std::min(Cores, 8U);
+    Options.CopyThreads = Cores < 4 ? 0 : std::min(Cores, 12U);
   } else if (expectedToOptional(env::readBool(Name)) != false &&
              (Value.getAsInteger(10, Options.CopyThreads) ||
               Options.CopyThreads > 64)) {
