@@ -42,13 +42,18 @@ Error makeStaleError(ol_errc_t Code, const Twine &Name, const void *Handle,
                      StringRef Noun);
 
 template <typename T>
+[[gnu::cold, gnu::noinline]] Error
+refuseHandle(typename T::Handle Handle,
+             llvm::function_ref<std::string()> GetName) {
+  return Handle ? makeStaleError(T::StaleCode, GetName(), Handle, T::Noun)
+                : makeNullError(OL_ERRC_INVALID_NULL_HANDLE, GetName());
+}
+
+template <typename T>
 Error resolve(Live<T> &Into, typename T::Handle Handle,
               llvm::function_ref<std::string()> GetName) {
   Into = {Handles<T>.find(Handle), Handle};
-  if (Into)
-    return Error::success();
-  return Handle ? makeStaleError(T::StaleCode, GetName(), Handle, T::Noun)
-                : makeNullError(OL_ERRC_INVALID_NULL_HANDLE, GetName());
+  return Into ? Error::success() : refuseHandle<T>(Handle, GetName);
 }
 
 /// For an object that another thread destroyed during the call.
@@ -115,8 +120,9 @@ template <typename T> struct Argument<Live<T> *> {
 };
 
 template <typename... Parameters, size_t... Index, typename... Given>
-Error bindAndCall(const CallSite &Site, Error (*Body)(Parameters...),
-                  std::index_sequence<Index...>, Given... Values) {
+[[gnu::always_inline]] inline Error
+bindAndCall(const CallSite &Site, Error (*Body)(Parameters...),
+            std::index_sequence<Index...>, Given... Values) {
   std::tuple<Argument<Parameters>...> Bound;
   std::optional<Error> Refused;
   [[maybe_unused]] auto Accepts = [&](Error Err) {

@@ -76,7 +76,8 @@ private:
 
   /// 0 if the request is not pooled.
   size_t getChunkSize(size_t Size, size_t Alignment) const;
-  static std::optional<MemoryChunk> takeFrom(FreeShard &Shard, size_t ChunkSize);
+  static std::optional<MemoryChunk> takeFrom(FreeShard &Shard,
+                                             size_t ChunkSize);
   std::optional<MemoryChunk> takeFromAny(size_t ChunkSize);
   void keepPooled(MemoryChunk Chunk);
   std::optional<MemoryChunk> takeLarge(size_t Size, size_t Alignment);

@@ -87,8 +87,8 @@ AllocationMap::findRange(const void *Ptr, size_t Size) const {
   return Found;
 }
 
-[[gnu::cold, gnu::noinline]] static Error
-refuseFree(void *Ptr, const MemoryChunk *Chunk) {
+[[gnu::cold, gnu::noinline]] static Error refuseFree(void *Ptr,
+                                                     const MemoryChunk *Chunk) {
   std::string Why = " is already freed";
   if (!Chunk || !Chunk->Block->Pool)
     Why = " is not from olMemAlloc, or is already freed";

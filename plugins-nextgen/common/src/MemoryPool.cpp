@@ -69,8 +69,8 @@ std::optional<MemoryChunk> MemoryPool::takeCached(size_t Size,
   return takeFromAny(ChunkSize);
 }
 
-[[gnu::noinline]] std::optional<MemoryChunk> MemoryPool::takeLarge(size_t Size,
-                                                 size_t Alignment) {
+[[gnu::noinline]] std::optional<MemoryChunk>
+MemoryPool::takeLarge(size_t Size, size_t Alignment) {
   std::lock_guard Lock(LargeLock);
   auto It = partition_point(
       Large, [&](IdleBlock Idle) { return Idle.Which->ChunkSize < Size; });
