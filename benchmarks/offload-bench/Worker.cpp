@@ -12,6 +12,7 @@
 #include <functional>
 #include <latch>
 #include <map>
+#include <sched.h>
 #include <set>
 #include <span>
 #include <thread>
@@ -69,6 +70,26 @@ private:
   ol_device_handle_t Device;
   ol_symbol_handle_t Kernel;
   DeviceArray<int64_t> Total;
+};
+
+/// Keeps this thread on one core, the same for both sides. Cores differ in
+/// their distance from the device.
+class OneCore {
+public:
+  OneCore() {
+    sched_getaffinity(0, sizeof(Before), &Before);
+    cpu_set_t One;
+    CPU_ZERO(&One);
+    for (int Core = CPU_SETSIZE - 1; Core >= 0 && !CPU_COUNT(&One); --Core)
+      if (CPU_ISSET(Core, &Before))
+        CPU_SET(Core, &One);
+    sched_setaffinity(0, sizeof(One), &One);
+  }
+  OneCore(const OneCore &) = delete;
+  ~OneCore() { sched_setaffinity(0, sizeof(Before), &Before); }
+
+private:
+  cpu_set_t Before{};
 };
 
 class Worker {
@@ -264,6 +285,7 @@ private:
     if (!hasKernel(Job))
       return;
     Launcher Work(S, Bump);
+    OneCore Pin;
     reportSamples(Job, sample(BetweenWaits, [&] {
                     Work.launchMany(BetweenWaits);
                     Work.finish();
@@ -317,6 +339,7 @@ private:
       Work.finish();
     };
     Run();
+    OneCore Pin;
     reportSamples(Job, sample(1, Run));
     Work.verify();
     if (Replay)
@@ -324,6 +347,7 @@ private:
   }
 
   void timeAllocation(const std::string &Job, size_t Bytes) {
+    OneCore Pin;
     reportSamples(
         Job, sample(1, [&] {
           void *Block = nullptr;
