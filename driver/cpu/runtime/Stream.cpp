@@ -221,11 +221,12 @@ private:
 
   void serve() {
     Batch Running;
+    Clock::duration Worked{};
     for (uint64_t Taken = 0;; Taken += Running.Commands.size()) {
       Running.Commands.clear();
       Running.Bytes.clear();
       auto HasNews = [&] { return Submitted != Taken || Closing; };
-      pollBriefly(HasNews);
+      pollBriefly(HasNews, Worked);
       {
         std::unique_lock Lock(Mutex);
         Changed.wait(Lock, HasNews);
@@ -233,6 +234,7 @@ private:
           return;
         std::swap(Running, Pending);
       }
+      Clock::time_point Start = Clock::now();
       ArrayRef<uint8_t> Bytes = Running.Bytes;
       for (auto &[What, ByteCount] : Running.Commands) {
         Line->advance(Line->hasFailed()
@@ -240,6 +242,7 @@ private:
                           : execute(What, Bytes.take_front(ByteCount)));
         Bytes = Bytes.drop_front(ByteCount);
       }
+      Worked = Clock::now() - Start;
     }
   }
 

@@ -11,25 +11,59 @@
 namespace zep::cpu {
 
 /// Lives on the stack of the caller of forEach.
+///
+/// Each thread starts on a part of its own, and then helps with the others. So
+/// from loop to loop it meets the same memory, which is then in its caches and
+/// on its socket. The caller takes the parts in order, so the first piece that
+/// is not done is always under way, and later ones may wait for it.
 struct ThreadPool::Loop {
-  uint64_t Count, Grain, Shares;
-  Body Work;
-  std::atomic<uint64_t> Next = 0;
-  std::atomic<unsigned> Helping = 0;
+  Loop(uint64_t Count, uint64_t Grain, unsigned Cores, Body Work)
+      : Count(Count), Grain(Grain), Grains((Count - 1) / Grain + 1),
+        PartCount(std::min<uint64_t>({Cores, Grains, MaxParts})), Work(Work) {
+    for (unsigned I = 0; I < PartCount; ++I)
+      new (&Parts[I]) Part{startOf(I)};
+  }
+
+  Clock::duration age() const { return Clock::now() - Start; }
+
+  uint64_t startOf(unsigned Index) const {
+    return Grains / PartCount * Index +
+           std::min<uint64_t>(Index, Grains % PartCount);
+  }
+
+  void run(unsigned Thread) {
+    for (unsigned I = 0; I < PartCount; ++I)
+      runPart((Thread + I) % PartCount);
+  }
 
   /// Pieces start long, for the prefetcher, and shrink, to end together.
-  void run() {
-    uint64_t Begin = Next.load(std::memory_order_relaxed);
-    while (Begin < Count) {
-      uint64_t Rest = Count - Begin;
-      uint64_t End = Begin + std::min(Rest, std::max(Grain, Rest / Shares));
-      if (!Next.compare_exchange_weak(Begin, End, std::memory_order_relaxed))
-        continue;
-      if (!Work(Begin, End))
-        Next.store(Count, std::memory_order_relaxed);
-      Begin = Next.load(std::memory_order_relaxed);
+  void runPart(unsigned Index) {
+    std::atomic<uint64_t> &Next = Parts[Index].Next;
+    uint64_t Limit = startOf(Index + 1);
+    for (uint64_t Begin = Next; Begin < Limit && !Dropped; Begin = Next) {
+      uint64_t End = Begin + std::max<uint64_t>(1, (Limit - Begin) / 4);
+      if (Next.compare_exchange_weak(Begin, End) &&
+          !Work(Begin * Grain, End == Grains ? Count : End * Grain))
+        Dropped = true;
     }
   }
+
+  static constexpr unsigned MaxParts = 256;
+  /// In grains.
+  struct alignas(64) Part {
+    std::atomic<uint64_t> Next;
+  };
+
+  const uint64_t Count, Grain, Grains;
+  const unsigned PartCount;
+  const Body Work;
+  const Clock::time_point Start = Clock::now();
+  std::atomic<bool> Dropped = false;
+  std::atomic<unsigned> Helping = 0;
+  /// A union leaves those beyond PartCount untouched.
+  union {
+    Part Parts[MaxParts];
+  };
 };
 
 ThreadPool::ThreadPool() {
@@ -57,16 +91,17 @@ void ThreadPool::withdraw(Loop &L) {
   Wanted = !Open.empty();
 }
 
-void ThreadPool::help() {
-  for (;;) {
-    pollBriefly([&] { return Wanted.load(std::memory_order_relaxed); });
+void ThreadPool::help(unsigned Thread) {
+  for (Clock::duration Worked{};;) {
+    pollBriefly([&] { return Wanted.load(std::memory_order_relaxed); }, Worked);
     std::unique_lock Lock(Mutex);
     Offered.wait(Lock, [&] { return Wanted.load(); });
     Loop &L = **std::ranges::min_element(
         Open, {}, [](const Loop *Each) { return Each->Helping.load(); });
     ++L.Helping;
     Lock.unlock();
-    L.run();
+    L.run(Thread);
+    Worked = L.age();
     Lock.lock();
     withdraw(L);
     if (--L.Helping == 0)
@@ -82,12 +117,13 @@ void ThreadPool::forEach(uint64_t Count, uint64_t Grain, Body Work) {
     return;
   }
 
-  Loop L{Count, Grain, uint64_t(4) * Cores, Work};
+  Loop L(Count, Grain, Cores, Work);
   uint64_t Useful = std::min<uint64_t>(Cores - 1, (Count - 1) / Grain);
   std::unique_lock Lock(Mutex);
   // The loop gets done without a helper that cannot start.
   for (; Helpers < Useful; ++Helpers)
-    if (auto Helper = expectedToOptional(startThread([this] { help(); })))
+    if (auto Helper = expectedToOptional(
+            startThread([this, Thread = Helpers + 1] { help(Thread); })))
       Helper->detach();
   Open.push_back(&L);
   Wanted = true;
@@ -95,13 +131,13 @@ void ThreadPool::forEach(uint64_t Count, uint64_t Grain, Body Work) {
   for (uint64_t I = 0; I < Useful; ++I)
     Offered.notify_one();
 
-  L.run();
+  L.run(0);
 
   Lock.lock();
   withdraw(L);
   Lock.unlock();
   auto Alone = [&] { return L.Helping == 0; };
-  if (pollBriefly(Alone))
+  if (pollBriefly(Alone, L.age()))
     return;
   Lock.lock();
   Left.wait(Lock, Alone);

@@ -7,6 +7,7 @@
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/Support/Error.h"
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <chrono>
@@ -20,13 +21,17 @@
 
 namespace zep::cpu {
 
-/// Polls \p Done for about as long as sleeping and waking would take, and
-/// returns its last answer. It yields, as the awaited thread may need the core.
-template <typename Predicate> bool pollBriefly(Predicate Done) {
-  using Clock = std::chrono::steady_clock;
+using Clock = std::chrono::steady_clock;
+
+/// Polls \p Done for a while, and returns its last answer. It yields, as the
+/// awaited thread may need the core. Threads that sleep between two kernels
+/// lose much of the second, so the while grows with the time just \p Worked.
+template <typename Predicate>
+bool pollBriefly(Predicate Done, Clock::duration Worked = {}) {
+  using namespace std::chrono_literals;
   if (Done())
     return true;
-  auto End = Clock::now() + std::chrono::microseconds(50);
+  auto End = Clock::now() + std::clamp<Clock::duration>(Worked, 50us, 2ms);
   do {
     std::this_thread::yield();
     if (Done())
@@ -58,7 +63,7 @@ public:
 
 private:
   struct Loop;
-  void help();
+  void help(unsigned Thread);
   void withdraw(Loop &L);
 
   /// Room for as many CPUs as Linux supports.
