@@ -114,7 +114,7 @@ struct Array {
       : Host(Count), Bytes(Count * sizeof(double)),
         Device(static_cast<double *>(omp_target_alloc(Bytes, Number))) {
     std::minstd_rand Random(std::random_device{}());
-    std::ranges::generate(Host, [&] { return Random() % 1000; });
+    std::generate(Host.begin(), Host.end(), [&] { return Random() % 1000; });
     require(Device && !omp_target_memcpy(Device, Host.data(), Bytes, 0, 0,
                                          Number, omp_get_initial_device()),
             "no room on the device");
@@ -149,7 +149,7 @@ struct Row {
 
 void printSpread(const char *Name, std::vector<double> Values, int Digits,
                  const char *Unit) {
-  std::ranges::sort(Values);
+  std::sort(Values.begin(), Values.end());
   std::printf("  %-7s %9.*f %-4s (%.*f to %.*f)\n", Name, Digits,
               Values[Values.size() / 2], Unit, Digits, Values.front(), Digits,
               Values.back());
@@ -302,7 +302,7 @@ Row Comparison::measureLoop(const char *Name, const char *Title, int Arrays,
 
 Row Comparison::measure(const char *Name) {
   std::string_view Wanted = Name;
-  if (Wanted.starts_with("maps_"))
+  if (Wanted.find("maps_") == 0)
     return measureMaps(Name, std::stoi(Name + Wanted.find('_') + 1));
 
   if (!Data)
@@ -370,7 +370,7 @@ int main(int Argc, char **Argv) {
     } else if (Next == "--help" || Next == "-h") {
       printUsage(stdout);
       return EXIT_SUCCESS;
-    } else if (std::ranges::count(Names, Next)) {
+    } else if (std::count(std::begin(Names), std::end(Names), Next)) {
       Chosen.push_back(Argv[I]);
     } else {
       std::fprintf(stderr, "error: unknown argument '%s'\n", Argv[I]);

@@ -57,6 +57,7 @@ static double emptyRegion(int N, int Unused) {
   F(P##0) F(P##1) F(P##2) F(P##3) F(P##4) F(P##5) F(P##6) F(P##7)
 #define EACH32(F, P) EACH8(F, P##0) EACH8(F, P##1) EACH8(F, P##2) EACH8(F, P##3)
 #define DECLARE(A) int A[4] = {0};
+// NOLINTNEXTLINE(bugprone-macro-parentheses): A is a name.
 #define MAP(A) map(tofrom : A)
 #define BUMP(A) ++(A)[3];
 #define VERIFY(A) CHECK((A)[3] == N);
