@@ -83,7 +83,7 @@ int launch(const Ident *Location, int64_t Number, const void *Region,
   Expected<Device::KernelRef> Code = On->findKernel(Region);
   if (!Code) {
     // The host would work on stale data.
-    if (std::lock_guard Lock(On->Table.Mutex); On->Table.hasCountedMappings())
+    if (On->holdsData())
       failConstruct(Where, *On, Code.takeError());
     Runtime::get().fallBack(On->describe() +
                             " lacks their code: " + toString(Code.takeError()));
@@ -220,6 +220,7 @@ int __tgt_target_kernel(const Ident *Location, int64_t Number, int32_t Teams,
     std::copy_n(Given->Teams + 1, 2, Request.Teams + 1);
     std::copy_n(Given->Threads + 1, 2, Request.Threads + 1);
     Request.GroupMemory = Given->GroupMemory;
+    Request.NoWait = Given->Flags & KernelArguments::NoWait;
   }
   return launch(Location, Number, Region,
                 {Given->Count, Given->Bases, Given->Begins, Given->Sizes,

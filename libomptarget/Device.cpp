@@ -19,6 +19,27 @@ void Device::schedule(std::shared_ptr<const Library> Source) {
   HasScheduled = true;
 }
 
+bool Device::holdsData() {
+  std::lock_guard Lock(Table.Mutex);
+  return Allocations > 0 || Table.hasOwnMappings();
+}
+
+void Device::declareVariables(const Program &Loaded) {
+  for (auto [Host, Address] : Loaded.Variables) {
+    Range Storage{Host->Address, Host->Address + Host->Size};
+    // Of several images that define a variable, the first has its mapping.
+    if (Mapping *First = Table.find(Storage)) {
+      First->HasUnreportedTwin |=
+          First->Kind == Mapping::Declared && First->Device != Address;
+      continue;
+    }
+    Mapping &Declared = Table.insert(Storage);
+    Declared.Kind = Mapping::Declared;
+    Declared.Device = Address;
+    Declared.Name = Host->Name.c_str();
+  }
+}
+
 void Device::publish(std::unique_ptr<Image> New) {
   std::scoped_lock Lock(Mutex, Table.Mutex);
   const Library &Source = *New->Source;
@@ -27,16 +48,7 @@ void Device::publish(std::unique_ptr<Image> New) {
   for (auto [Index, Region] : enumerate(Source.Kernels))
     Regions.try_emplace(Region.Address, New.get(), Index);
   if (New->Loaded) {
-    for (auto [Host, Address] : New->Loaded->Variables) {
-      Range Storage{Host->Address, Host->Address + Host->Size};
-      // Of several images that define a variable, the first has its mapping.
-      if (Table.find(Storage))
-        continue;
-      Mapping &Declared = Table.insert(Storage);
-      Declared.Kind = Mapping::Declared;
-      Declared.Device = Address;
-      Declared.Name = Host->Name.c_str();
-    }
+    declareVariables(*New->Loaded);
     if (Source.Requirements & RequiresSharedMemory)
       SharesMemory = true;
     HasProgram = true;
@@ -85,8 +97,10 @@ void Device::unload(const Library &Source) {
   Images.erase(It);
 
   for (const Library::Symbol &Region : Source.Kernels)
-    if (Regions.lookup(Region.Address).first == Gone.get())
+    if (Regions.lookup(Region.Address).first == Gone.get()) {
       Regions.erase(Region.Address);
+      PastRegions.insert(Region.Address);
+    }
   // Another library may have the same inline function, and so the same region.
   for (const std::unique_ptr<Image> &Other : Images)
     for (auto [Index, Region] : enumerate(Other->Source->Kernels))
@@ -97,11 +111,17 @@ void Device::unload(const Library &Source) {
     if (Mapping *Declared = Table.find({Host->Address, Host->Address + 1});
         Declared && Declared->Device == Address)
       Table.erase(*Declared);
+  for (const std::unique_ptr<Image> &Other : Images)
+    if (Other->Loaded)
+      declareVariables(*Other->Loaded);
 }
 
 Expected<Device::KernelRef> Device::findKernel(const void *Region) {
   std::unique_lock Lock(Mutex);
   auto [Owner, Index] = Regions.lookup(Region);
+  if (!Owner && PastRegions.contains(Region))
+    return makeError("its image is already unregistered, which happens before "
+                     "functions with the 'destructor' attribute; use atexit");
   if (!Owner)
     return makeError("no image has this region; link its object file with the "
                      "flags that it was compiled with");

@@ -8,6 +8,7 @@
 #include "Program.h"
 
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/DenseSet.h"
 
 namespace omptarget {
 
@@ -32,6 +33,8 @@ public:
 
   /// Under `requires unified_shared_memory`.
   bool sharesMemory() const { return SharesMemory; }
+  /// Whether a region that ran on the host instead could miss data.
+  bool holdsData();
   std::string describe() const;
 
   Accelerator &Target;
@@ -39,6 +42,8 @@ public:
   const std::string UID;
   MappingTable Table;
   DeviceServices Services;
+  /// Those of omp_target_alloc that are not freed.
+  std::atomic<int64_t> Allocations = 0;
 
 private:
   struct Image {
@@ -49,6 +54,7 @@ private:
   };
 
   void loadScheduled(int NumDevices);
+  void declareVariables(const Program &Loaded);
   void publish(std::unique_ptr<Image> New);
 
   std::atomic<bool> HasScheduled = false, HasProgram = false,
@@ -61,6 +67,8 @@ private:
   std::vector<std::shared_ptr<const Library>> Scheduled;
   std::vector<std::unique_ptr<Image>> Images;
   llvm::DenseMap<const void *, std::pair<Image *, size_t>> Regions;
+  /// Those of images that are gone.
+  llvm::DenseSet<const void *> PastRegions;
 };
 
 } // namespace omptarget

@@ -107,6 +107,8 @@ struct Clauses {
 struct KernelArguments {
   /// From this version on, a kernel's first parameter is for the runtime.
   static constexpr uint32_t WithLaunchEnvironment = 3;
+  /// A bit of `Flags`.
+  static constexpr uint64_t NoWait = 1;
 
   uint32_t Version;
   int32_t Count;
@@ -150,6 +152,7 @@ struct Task {
 // From libomp.
 extern "C" {
 int omp_get_default_device();
+int omp_in_parallel();
 int32_t __kmpc_global_thread_num(const omptarget::Ident *);
 omptarget::Task *
 __kmpc_omp_target_task_alloc(const omptarget::Ident *, int32_t Thread,

@@ -95,6 +95,19 @@ struct Interop {
       Call(this, Data);
   }
 
+  Error addQueue() {
+    ol_queue_handle_t New = nullptr;
+    if (Error Err = check(olCreateQueue(Target->Handle, &New)))
+      return Err;
+    Queue.reset(New);
+    void *List = nullptr;
+    if (Error Err = check(olxGetNativeQueue(New, &List)))
+      return Err;
+    Values[TargetSync] = intptr_t(List);
+    return Error::success();
+  }
+
+  const Accelerator *Target = nullptr;
   intptr_t Values[TargetSync + 1] = {};
   Owned<ol_queue_handle_t, olDestroyQueue> Queue;
   SmallVector<std::pair<Callback, void *>> Callbacks;
@@ -122,17 +135,10 @@ Expected<std::unique_ptr<Interop>> createInterop(Device &On, InteropKind Kind) {
   New->Values[Platform] = intptr_t(Native.Driver);
   New->Values[DeviceHandle] = intptr_t(Native.Device);
   New->Values[DeviceContext] = intptr_t(Native.Context);
-  if (Kind != InteropKind::TargetSync)
-    return New;
-
-  ol_queue_handle_t Queue = nullptr;
-  if (Error Err = check(olCreateQueue(Target.Handle, &Queue)))
-    return Err;
-  New->Queue.reset(Queue);
-  void *List = nullptr;
-  if (Error Err = check(olxGetNativeQueue(Queue, &List)))
-    return Err;
-  New->Values[TargetSync] = intptr_t(List);
+  New->Target = &Target;
+  if (Kind == InteropKind::TargetSync)
+    if (Error Err = New->addQueue())
+      return Err;
   return New;
 }
 
@@ -147,6 +153,9 @@ void await(const Ident *Location, const InteropContext &Context,
 bool isProperty(int Id) { return Id < 0 && Id >= -TargetSync; }
 
 intptr_t getProperty(const Interop *Object, int Id, Status Kind, int *Result) {
+  // Of `init(target, targetsync : ...)`, clang 22 passes only the first.
+  if (Object && Id == -TargetSync && !Object->Queue)
+    require(const_cast<Interop *>(Object)->addQueue());
   Status Answer = Found;
   if (!Object)
     Answer = Empty;

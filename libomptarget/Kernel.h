@@ -18,6 +18,7 @@ struct LaunchRequest {
   uint64_t TripCount = 0;
   uint32_t GroupMemory = 0;
   bool HasEnvironmentParameter = true;
+  bool NoWait = false;
 };
 
 /// Belongs to its Program. Does not change once it is looked up.

@@ -19,6 +19,39 @@ char *MapItem::getOrigin() const {
   return is(MapPointerAndObject | MapAttach) ? readPointer(Base) : Base;
 }
 
+/// Whether a strided item lies inside a struct.
+static bool isMember(const MapItem &Item) {
+  return Item.is(MapMemberOf) && !Item.is(MapPointerAndObject);
+}
+
+Section::Section(MapItem &Item) : Span(&Item) {
+  ArrayRef Dimensions(reinterpret_cast<StridedDimension *>(Item.Begin),
+                      Item.Size);
+  Item.Size = ElementSize = Dimensions.consume_back().Stride;
+  Item.Begin = Item.getOrigin();
+  bool Empty = false;
+  for (const StridedDimension &Next : Dimensions) {
+    // Only for the innermost dimension does clang tell the size of an element
+    // apart from the step. In others the step must be 1, or the offset 0.
+    if (!isMember(Item))
+      Item.Begin += Next.Offset *
+                    (&Next == &Dimensions.back() ? ElementSize : Next.Stride);
+    Item.Size += (Next.Count - 1) * Next.Stride;
+    Empty |= int64_t(Next.Count) <= 0;
+    Levels.push_back({Next.Count, Next.Stride, Next.Stride});
+  }
+  if (Empty)
+    Item.Size = 0;
+}
+
+void Section::forEachElement(char *Begin, ArrayRef<Repeat> Inner,
+                             llvm::function_ref<void(Range)> Visit) const {
+  if (Inner.empty())
+    return Visit({Begin, Begin + ElementSize});
+  for (size_t I = 0; I < Inner[0].Count; ++I)
+    forEachElement(Begin + I * Inner[0].ToPitch, Inner.drop_front(), Visit);
+}
+
 /// A mapper passes on the direction, but not the modifiers.
 static void applyMapper(Mapper Map, MapList &Items) {
   Items.back().OnlyAddress = true;
@@ -53,26 +86,64 @@ static Error countDimensions(MapItem &Item) {
                    " is not known; give each dimension a length");
 }
 
+/// Makes the base of a strided member its first element. clang gives the
+/// struct, and only the item for all of its members tells where they start.
+static Error locateMember(const Clauses &Given, MapItem &Item) {
+  auto IsSibling = [&](uint64_t Type) {
+    return (Type & MapMemberOf) == (Item.Type & MapMemberOf);
+  };
+  if (llvm::count_if(ArrayRef(Given.Types, Given.Count), IsSibling) > 1)
+    return makeError("the place of the strided section " + Item.describe() +
+                     " in its struct is not known; update other members in "
+                     "another directive");
+  Item.Base = Given.Begins[(Item.Type >> MemberOfShift) - 1];
+  return Error::success();
+}
+
+/// With a mapper, the last of \p Items gives way to each element's components.
+static Error expandStrided(const Clauses &Given, Mapper Map, MapList &Items) {
+  if (Error Err = countDimensions(Items.back()))
+    return Err;
+  if (isMember(Items.back()))
+    if (Error Err = locateMember(Given, Items.back()))
+      return Err;
+  if (!Map)
+    return Error::success();
+
+  MapItem Span = Items.pop_back_val();
+  Section Strided(Span);
+  if (Span.Size)
+    Strided.forEachElement(Span.Begin, Strided.Levels, [&](Range One) {
+      Items.push_back({One.Begin, One.Begin, One.size(),
+                       Span.Type & ~uint64_t(MapStrided | MapMemberOf |
+                                             MapPointerAndObject),
+                       Span.Name});
+      applyMapper(Map, Items);
+    });
+  return Error::success();
+}
+
 Error expandClauses(const Clauses &Given, MapList &Items) {
   for (int32_t I = 0; I < Given.Count; ++I) {
     Items.push_back({Given.Bases[I], Given.Begins[I], size_t(Given.Sizes[I]),
                      Given.Types[I], Given.Names ? Given.Names[I] : nullptr,
                      I});
     MapItem &Item = Items.back();
-    if (Given.Mappers && Given.Mappers[I] && Item.isStorage() &&
-        Given.Sizes[I] > 0 && !Item.is(MapStrided))
-      applyMapper(Given.Mappers[I], Items);
-    // `use_device_ptr` and `use_device_addr` of something not also mapped here.
-    else if (Item.Size == 0 && Item.is(MapReturnAddress))
+    Mapper Map = Given.Mappers ? Given.Mappers[I] : nullptr;
+    if (Item.is(MapStrided) && Given.Sizes[I] >= 0) {
+      if (Error Err = expandStrided(Given, Map, Items))
+        return Err;
+    } else if (Map && Item.isStorage() && Given.Sizes[I] > 0) {
+      applyMapper(Map, Items);
+    } else if (Item.Size == 0 && Item.is(MapReturnAddress)) {
+      // `use_device_ptr` or `use_device_addr` of something not mapped here.
       Item.OnlyAddress = true;
+    }
   }
 
   for (MapItem &Item : Items) {
     if (int64_t(Item.Size) < 0)
       return makeError(Item.describe() + " has a negative length");
-    if (Item.is(MapStrided))
-      if (Error Err = countDimensions(Item))
-        return Err;
     if (!Item.Begin && Item.Size && Item.isStorage() &&
         Item.is(MapTo | MapFrom))
       return makeError(Item.describe() + " is behind a null pointer");

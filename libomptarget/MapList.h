@@ -5,6 +5,7 @@
 #define OFFLOAD_LIBOMPTARGET_MAPLIST_H
 
 #include "MappingTable.h"
+#include "Stream.h"
 
 namespace omptarget {
 
@@ -32,6 +33,19 @@ struct MapItem {
   bool OnlyAddress = false;
   /// After entering: the origin, as the device sees it.
   char *Translated = nullptr;
+};
+
+/// A strided array section.
+struct Section {
+  /// Makes \p Item span from the first element to the last.
+  explicit Section(MapItem &Item);
+  void forEachElement(char *Begin, ArrayRef<Repeat> Inner,
+                      llvm::function_ref<void(Range)> Visit) const;
+
+  SmallVector<Repeat, 4> Levels;
+  size_t ElementSize;
+  char *Device = nullptr;
+  const MapItem *Span;
 };
 
 /// A section behind a pointer takes two items.

@@ -238,46 +238,6 @@ Error leave(Device &On, MapList &Items, Transit &Copies) {
   return Error::success();
 }
 
-/// A strided array section.
-struct Section {
-  /// Makes \p Item span from the first element to the last.
-  explicit Section(MapItem &Item);
-  void forEachElement(char *Begin, ArrayRef<Repeat> Inner,
-                      function_ref<void(Range)> Visit) const;
-
-  SmallVector<Repeat, 4> Levels;
-  size_t ElementSize;
-  char *Device = nullptr;
-  const MapItem *Span;
-};
-
-Section::Section(MapItem &Item) : Span(&Item) {
-  ArrayRef Dimensions(reinterpret_cast<StridedDimension *>(Item.Begin),
-                      Item.Size);
-  Item.Size = ElementSize = Dimensions.consume_back().Stride;
-  Item.Begin = Item.getOrigin();
-  bool Empty = false;
-  for (const StridedDimension &Next : Dimensions) {
-    // Only for the innermost dimension does clang tell the size of an element
-    // apart from the step. In others the step must be 1, or the offset 0.
-    Item.Begin +=
-        Next.Offset * (&Next == &Dimensions.back() ? ElementSize : Next.Stride);
-    Item.Size += (Next.Count - 1) * Next.Stride;
-    Empty |= int64_t(Next.Count) <= 0;
-    Levels.push_back({Next.Count, Next.Stride, Next.Stride});
-  }
-  if (Empty)
-    Item.Size = 0;
-}
-
-void Section::forEachElement(char *Begin, ArrayRef<Repeat> Inner,
-                             function_ref<void(Range)> Visit) const {
-  if (Inner.empty())
-    return Visit({Begin, Begin + ElementSize});
-  for (size_t I = 0; I < Inner[0].Count; ++I)
-    forEachElement(Begin + I * Inner[0].ToPitch, Inner.drop_front(), Visit);
-}
-
 Transit::Direction getDirection(const MapItem &Item) {
   return Item.is(MapTo) ? Transit::In : Transit::Out;
 }
@@ -291,6 +251,10 @@ Error planUpdate(Device &On, MapList &Items, MutableArrayRef<Section> Sections,
     if (!Item.isStorage())
       continue;
     Mapping *Whole = findMapping(On.Table, Item);
+    if (!Whole && Strided && Item.Size && On.Table.find(Item.getRange()))
+      return makeError("the strided section " + Item.describe() +
+                       " is only partly mapped, or has both a lower bound and "
+                       "a step in a dimension other than the last");
     if (!Whole && Item.is(MapPresent) && !On.sharesMemory())
       return makeAbsentError(Item);
     if (!Whole)

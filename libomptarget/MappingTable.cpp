@@ -39,9 +39,10 @@ Mapping *MappingTable::match(char *Pointer) {
       std::min(Next->second.Begin, Next->second.Base) <= Pointer)
     return &Next->second;
   // A section may also lie below its base.
-  if (Next != Mappings.begin() && Pointer <= (--Next)->second.Base)
-    return &Next->second;
-  return nullptr;
+  if (Next == Mappings.begin())
+    return nullptr;
+  Mapping &Below = std::prev(Next)->second;
+  return Pointer <= Below.Base ? &Below : nullptr;
 }
 
 Mapping &MappingTable::insert(Range Host) {
@@ -74,9 +75,9 @@ Buffer MappingTable::leaveBlock(Block &Used) {
   return Memory;
 }
 
-bool MappingTable::hasCountedMappings() const {
+bool MappingTable::hasOwnMappings() const {
   return llvm::any_of(Mappings, [](const auto &Entry) {
-    return Entry.second.Kind == Mapping::Counted;
+    return Entry.second.Kind != Mapping::Declared;
   });
 }
 

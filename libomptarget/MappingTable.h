@@ -66,6 +66,8 @@ struct Mapping : Range {
   const char *Name = nullptr;
   KindTy Kind = Counted;
   bool HasAttachedPointers = false;
+  /// Another image defines the same variable, and no copy has warned of it.
+  bool HasUnreportedTwin = false;
   Block *Storage = nullptr;
 
   // A construct counts once, however many of its items are in this storage.
@@ -96,8 +98,8 @@ public:
   Block &addBlock(Buffer Memory, bool IsPack);
   /// Gives the last user the memory, to free without the mutex.
   Buffer leaveBlock(Block &Used);
-  /// Those that constructs have made.
-  bool hasCountedMappings() const;
+  /// Those that the program has made, not its images.
+  bool hasOwnMappings() const;
   void print(int Device) const;
 
   /// A number that no other construct has.

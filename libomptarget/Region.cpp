@@ -159,7 +159,7 @@ Error runRegion(Device &On, const Kernel &Code, const LaunchRequest &Request,
   if (UsesTable)
     if (Error Err = enterData(On, Items, Copies))
       return Err;
-  if (!Commands.isBusy() || Copies.isAwaited())
+  if (!Commands.isBusy() || Copies.isAwaited(Request.NoWait))
     if (Error Err = Copies.finish())
       return Err;
   if (Error Err = Privates.start(Commands))

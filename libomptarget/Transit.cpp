@@ -107,6 +107,11 @@ void Transit::seal(bool Exclusive) {
                     One.Device + One.Host.size() <= Back.End;
     if (Whole.HasAttachedPointers)
       notePointers(One);
+    if (std::exchange(One.Whole->HasUnreportedTwin, false))
+      warn("several libraries have their own " +
+           describeStorage(Whole.Name, Whole.Begin, Whole.size()) +
+           " on the device, and only the first one's is copied; define it in "
+           "one, with all regions that use it");
   }
   Listed = Exclusive;
   if (Listed)

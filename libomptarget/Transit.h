@@ -50,7 +50,9 @@ public:
   /// a second time. The exit uses what no other construct has touched since.
   Error prefetch();
   /// Whether others are likely to gain if finish() comes before a kernel.
-  bool isAwaited() const { return Listed && Table.HasHadWaiters; }
+  bool isAwaited(bool NoWait) const {
+    return Listed && (NoWait || Table.HasHadWaiters || omp_in_parallel());
+  }
   /// Waits for the whole stream.
   Error finish();
 

@@ -52,16 +52,20 @@ void *allocate(const char *Routine, size_t Size, int Number,
       return Error::success();
     }
     ol_result_t Result = olMemAlloc(On->Target.Handle, Kind, Size, &Memory);
+    On->Allocations += !Result && Kind == OL_ALLOC_TYPE_DEVICE;
     return check(Result && Result->Code != OL_ERRC_OUT_OF_RESOURCES ? Result
                                                                     : nullptr);
   });
   return Memory;
 }
 
-void release(const char *Routine, void *Memory, int Number) {
+void release(const char *Routine, void *Memory, int Number,
+             ol_alloc_type_t Kind) {
   if (Memory && withDevice(Routine, Number, [&](Device *On) -> Error {
-        if (On)
+        if (On) {
+          On->Allocations -= Kind == OL_ALLOC_TYPE_DEVICE;
           return check(olMemFree(Memory));
+        }
         std::free(Memory);
         return Error::success();
       }))
@@ -261,13 +265,15 @@ Error makeHostError() { return makeError("the host has no mappings"); }
 
 } // namespace
 
+// NOLINTBEGIN(bugprone-macro-parentheses): these are definitions.
 #define ALLOCATION_ROUTINES(Allocate, Free, Kind)                              \
   void *Allocate(size_t Size, int Number) noexcept {                           \
     return allocate(__func__, Size, Number, Kind);                             \
   }                                                                            \
   void Free(void *Memory, int Number) noexcept {                               \
-    release(__func__, Memory, Number);                                         \
+    release(__func__, Memory, Number, Kind);                                   \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 
 #define RECTANGLE_PARAMETERS                                                   \
   void *To, const void *From, size_t ElementSize, int Rank,                    \

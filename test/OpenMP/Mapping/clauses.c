@@ -150,6 +150,32 @@ static void stridedUpdatesTouchOnlyTheirElements(void) {
     EXPECT(Flat[I] == (I % 3 == 1 && I < 13 ? I : 0));
 }
 
+typedef struct {
+  int *Value;
+} Box;
+#pragma omp declare mapper(Box B) map(B, B.Value[0 : 1])
+
+static void stridedMembersAndMappers(void) {
+  struct {
+    int Head[4], Flat[8], Square[4][4];
+  } S = {0};
+  int Values[5] = {0};
+  Box Boxes[5] = {Values, Values + 1, Values + 2, Values + 3, Values + 4};
+#pragma omp target data map(S, Boxes)
+  {
+    memset(&S, 1, sizeof(S));
+    memset(Values, 1, sizeof(Values));
+#pragma omp target update to(S.Flat[1 : 3 : 2])
+#pragma omp target update to(S.Square[1 : 2 : 2][1 : 2 : 2])
+#pragma omp target update to(Boxes[1 : 2 : 2])
+  }
+  for (int I = 0; I < 16; ++I) {
+    EXPECT(!S.Head[I % 4] && !!S.Flat[I % 8] == (I % 2 && I % 8 < 7));
+    EXPECT(!!S.Square[I / 4][I % 4] == (I / 4 % 2 && I % 2));
+    EXPECT(!!Values[I % 5] == I % 5 % 2);
+  }
+}
+
 // clang describes these in another way than those of a constant length.
 static void stridedLengthsMayBeVariable(int Length) {
   int A[3][16] = {0};
@@ -230,6 +256,7 @@ int main(void) {
   attachedPointersSurviveCopies();
   membersKeepTheirLayout();
   stridedUpdatesTouchOnlyTheirElements();
+  stridedMembersAndMappers();
   for (int Length = 0; Length <= 4; ++Length)
     stridedLengthsMayBeVariable(Length);
   deviceAddressesCanBeUsed();

@@ -8,6 +8,21 @@
 #include <stdint.h>
 #include <unistd.h>
 
+// Its data is free for others while the kernel runs, from the first time on.
+static void nowaitSharesItsData(void) {
+  int *Go = omp_alloc(sizeof(int), llvm_omp_target_host_mem_alloc), In[4] = {0};
+  *Go = 0;
+#pragma omp target is_device_ptr(Go) map(to : In) nowait
+  while (__atomic_load_n(Go, __ATOMIC_ACQUIRE) == In[0]) {
+  }
+  while (!isPresent(In))
+    usleep(1000);
+#pragma omp target data map(to : In)
+  __atomic_store_n(Go, 1, __ATOMIC_RELEASE);
+#pragma omp taskwait
+  omp_free(Go, llvm_omp_target_host_mem_alloc);
+}
+
 // The first region ends only when the thread that started it has gone on.
 static void nowaitDoesNotWait(void) {
   int *Go = omp_alloc(sizeof(int), llvm_omp_target_host_mem_alloc);
@@ -90,6 +105,7 @@ static void mappingIsAtomic(void) {
 int main(void) {
   alarm(120);
   expectOnDevice();
+  nowaitSharesItsData();
   nowaitDoesNotWait();
   blockedProductIsAlwaysRight();
   mappingIsAtomic();

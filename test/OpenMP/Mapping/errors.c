@@ -1,7 +1,7 @@
 // A mistake in a construct ends the program, and names the variable and line.
 // RUN: %{host-cc} -gline-tables-only %s -o %t.host
 // RUN: %{cc} %s -o %t
-// DEFINE: %{each} = bash -c 'for N in {1..7}; do "$0" $N; (($? == 1)) || exit 2; done'
+// DEFINE: %{each} = bash -c 'for N in {1..9}; do "$0" $N; (($? == 1)) || exit 2; done'
 // RUN: %{each} %t.host 2>&1 | FileCheck %s
 // RUN: %{run} --check=CHECK %{each} %t
 
@@ -47,6 +47,19 @@ int main(int Argc, char **Argv) {
   case '6': {
     // CHECK: errors.c:[[@LINE+1]]:1 {{.*}} no room for 'P[0:Huge]'
 #pragma omp target enter data map(alloc : P[0 : Huge])
+  } break;
+  case '7': {
+    struct {
+      int First, Rest[8];
+    } S = {0};
+    // CHECK: errors.c:[[@LINE+1]]:1 {{.*}} in its struct is not known
+#pragma omp target update to(S.First, S.Rest[0 : 4 : 2])
+  } break;
+  case '8': {
+    int M[4][4] = {0};
+#pragma omp target enter data map(to : M)
+    // CHECK: errors.c:[[@LINE+1]]:1 {{.*}} has both a lower bound and a step
+#pragma omp target update to(M[1 : 2 : 2][0 : 2])
   } break;
   default:
     // CHECK: errors.c:[[@LINE+1]]:1: there is no device 17; the program has

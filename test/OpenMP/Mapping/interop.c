@@ -26,7 +26,7 @@ static void *getPointer(omp_interop_t Object, omp_interop_property_t Id) {
 static void propertiesHaveTypes(void) {
   int Result = 0;
   omp_interop_t Object = omp_interop_none;
-#pragma omp interop init(target : Object)
+#pragma omp interop init(target, targetsync : Object)
   EXPECT(omp_get_interop_int(Object, omp_ipr_fr_id, NULL) ==
          omp_ifr_level_zero);
   EXPECT(!strcmp(omp_get_interop_str(Object, omp_ipr_fr_name, NULL),
@@ -36,8 +36,7 @@ static void propertiesHaveTypes(void) {
                  "ze_device_handle_t"));
   EXPECT(!omp_get_interop_int(Object, omp_ipr_device, &Result) &&
          Result == omp_irc_type_ptr);
-  EXPECT(!omp_get_interop_ptr(Object, omp_ipr_targetsync, &Result) &&
-         Result == omp_irc_no_value);
+  getPointer(Object, omp_ipr_targetsync);
   EXPECT(!omp_get_interop_int(Object, 0, &Result) &&
          Result == omp_irc_out_of_range);
   ze_api_version_t Version = 0;

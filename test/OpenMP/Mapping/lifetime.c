@@ -1,6 +1,6 @@
 // Images come and go with their libraries, and exit handlers may offload.
 // RUN: %{host-cc} -DLIBRARY -shared -fPIC %s -o %t.host.so
-// RUN: %{host-cc} %s -o %t.host && %t.host %t.host.so | FileCheck %s
+// RUN: %{host-cc} -rdynamic %s -o %t.host && %t.host %t.host.so | FileCheck %s
 // RUN: %{cc} -DLIBRARY -shared -fPIC %s -o %t.so
 // RUN: %{cc} %s -o %t && %{run} --check=CHECK %t %t.so
 
@@ -8,8 +8,19 @@
 // RUN: not %t %t.host.so 2>&1 | FileCheck %s --check-prefix=OTHER
 // OTHER: 5 devices
 // OTHER: OMP_TARGET_OFFLOAD is mandatory, but device 0 {{.*}} lacks their code
+// The host does not stand in for a device that holds data.
+// RUN: env OMP_TARGET_OFFLOAD=default not %t %t.host.so allocate 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=HELD
+// HELD: fatal error: 'target' on device 0
+
+// RUN: not %t.host %t.host.so late 2>&1 | FileCheck %s --check-prefix=LATE
+// LATE: warning: several libraries have their own 'Twin'
+// LATE: its image is already unregistered, {{.*}} use atexit
 
 #include "Inputs/Expect.h"
+
+__attribute__((weak)) int Twin = 1;
+#pragma omp declare target to(Twin)
 
 #ifdef LIBRARY
 
@@ -27,7 +38,12 @@ int count(void) {
 
 #include <dlfcn.h>
 
-static int Kept = 1;
+static int Kept = 1, Late;
+
+__attribute__((destructor)) static void tooLate(void) {
+  if (Late)
+    expectOnDevice();
+}
 
 // Registered before the device is first used.
 static void atExit(void) {
@@ -40,6 +56,9 @@ static void atExit(void) {
 int main(int Argc, char **Argv) {
   atexit(atExit);
   expectOnDevice();
+  Late = Argc > 2 && Argv[2][0] == 'l';
+  if (Argc > 2 && !Late)
+    EXPECT(omp_target_alloc(8, 0));
   for (int Round = 0; Round < 2; ++Round) {
     void *Library = dlopen(Argv[1], RTLD_NOW);
     EXPECT(Library);
@@ -47,6 +66,9 @@ int main(int Argc, char **Argv) {
     int (*Count)(void) = (int (*)(void))dlsym(Library, "count");
     void *Counter = dlsym(Library, "Counter");
     EXPECT(Count() == 11 && Count() == 12 && isPresent(Counter));
+    if (Late) {
+#pragma omp target update to(Twin)
+    }
     dlclose(Library);
     EXPECT(!isPresent(Counter));
   }

@@ -46,7 +46,7 @@
 #include <string.h>
 
 static void everyKindOfMap(int Seed) {
-  char To[3] = {1, 2, Seed};
+  unsigned char To[3] = {1, 2, Seed};
   int Scratch[100], From = 0;
   _Alignas(512) int Aligned[128] = {[127] = Seed};
   short Both[5] = {[4] = 7};
