@@ -165,9 +165,9 @@ void printTable(const std::vector<Row> &Rows) {
     if (Peer.empty())
       continue;
     printSpread("CUDA", Peer, 1, Next.getUnit());
-    std::vector<double> Speeds;
+    std::vector<double> Speeds(Ours.size());
     for (size_t I = 0; I < Ours.size(); ++I)
-      Speeds.push_back(Next.IsRate ? Ours[I] / Peer[I] : Peer[I] / Ours[I]);
+      Speeds[I] = Next.IsRate ? Ours[I] / Peer[I] : Peer[I] / Ours[I];
     printSpread("speed", Speeds, 3, "x");
   }
   std::printf("All results are correct\n");
@@ -263,6 +263,7 @@ void Comparison::sample(Row &Result, double Bytes,
 Row Comparison::measureMaps(const char *Name, int Count) const {
   std::vector Arrays(Count, std::vector<unsigned>(SmallSize));
   std::vector<unsigned *> Pointers;
+  Pointers.reserve(Count);
   for (std::vector<unsigned> &One : Arrays)
     Pointers.push_back(One.data());
   std::minstd_rand Random(std::random_device{}());

@@ -19,8 +19,9 @@
 
 #include "Inputs/Expect.h"
 
+#pragma omp begin declare target
 __attribute__((weak)) int Twin = 1;
-#pragma omp declare target to(Twin)
+#pragma omp end declare target
 
 #ifdef LIBRARY
 
@@ -65,7 +66,8 @@ int main(int Argc, char **Argv) {
     printf("%d devices\n", omp_get_num_devices());
     int (*Count)(void) = (int (*)(void))dlsym(Library, "count");
     void *Counter = dlsym(Library, "Counter");
-    EXPECT(Count() == 11 && Count() == 12 && isPresent(Counter));
+    EXPECT(Count() == 11);
+    EXPECT(Count() == 12 && isPresent(Counter));
     if (Late) {
 #pragma omp target update to(Twin)
     }
