@@ -1,6 +1,6 @@
 // Small maps travel together, and that changes no result.
 // RUN: %{host-cc} %s -o %t.host && %t.host
-// RUN: %{cc} %s -o %t && %{run} %t && env ZE_PORTABLE_STRICT=0 %t
+// RUN: %{cc} -DWAITS -rdynamic %s -o %t && %{run} %t && env ZE_PORTABLE_STRICT=0 %t
 // RUN: env ZE_PORTABLE_PROFILE=old LIBOMPTARGET_SMALL_MAP_SIZE=256k %t
 // RUN: env LIBOMPTARGET_SMALL_MAP_SIZE=0 %t
 // RUN: env LIBOMPTARGET_SMALL_MAP_SIZE=1M not %t 2>&1 \
@@ -39,8 +39,12 @@
 // RUN:   | FileCheck %s --check-prefix=HOST --implicit-check-not=PROFILE
 // HOST: 4 devices
 
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+#define _GNU_SOURCE
+
 #include "Inputs/Expect.h"
 
+#include <dlfcn.h>
 #include <pthread.h>
 #include <stdint.h>
 #include <string.h>
@@ -106,10 +110,32 @@ static void deepCopy(void) {
   }
 }
 
+#ifdef WAITS
+static int Shared, WaitsLeft;
+
+// Stands in for a thread that runs between a region's kernel and its exit.
+void *olSyncQueue(void *Queue) {
+  void *Result = ((void *(*)(void *))dlsym(RTLD_NEXT, "olSyncQueue"))(Queue);
+  if (WaitsLeft && --WaitsLeft == 0) {
+#pragma omp target map(Shared)
+    Shared += 10;
+  }
+  return Result;
+}
+
+static void whatWasFetchedEarlyMayBeStale(void) {
+  // A `nowait` region waits for its data, and then for its kernel.
+  WaitsLeft = 2;
+#pragma omp target map(Shared) nowait
+  Shared += 1;
+#pragma omp taskwait
+  EXPECT(Shared == 11);
+}
+#endif
+
 enum { Threads = 8, Turns = 300 };
 static int Counts[Threads];
 
-// A region fetches `Counts` early, and others may change it before the exit.
 static void *countInOwnElement(void *Argument) {
   intptr_t Own = (intptr_t)Argument;
   for (int Turn = 0; Turn < Turns; ++Turn) {
@@ -144,5 +170,8 @@ int main(int Argc, char **Argv) {
     return 0;
   neighboursAreLeftAlone();
   deepCopy();
+#ifdef WAITS
+  whatWasFetchedEarlyMayBeStale();
+#endif
   threadsShareAMap();
 }
