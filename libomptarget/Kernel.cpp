@@ -51,8 +51,10 @@ public:
         Reduces(Code.Environment.ReductionDataSize > 0) {}
 
   uint32_t chooseThreads() const {
-    uint64_t Threads =
-        Request.Threads[0] > 0 ? Request.Threads[0] : getDefaultThreads();
+    uint64_t Threads = Request.Threads[0] > 0
+                           ? Request.Threads[0]
+                           : std::max<int64_t>(getDefaultThreads(),
+                                               Code.Environment.MinThreads);
     Threads = limit(Threads, Code.Environment.MaxThreads);
     Threads = limit(Threads, Settings::get().TeamsThreadLimit);
     return limit(Threads, Code.Limits.MaxGroupSize);

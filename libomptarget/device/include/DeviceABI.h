@@ -42,6 +42,7 @@ struct KernelEnvironment {
   uint8_t UseGenericStateMachine;
   uint8_t MayUseNestedParallelism;
   ExecutionMode Mode;
+  /// The link step raises this to the largest constant `num_threads`.
   int32_t MinThreads;
   /// The link step makes this 1 if further threads would have nothing to do.
   int32_t MaxThreads;

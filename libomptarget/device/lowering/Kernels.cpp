@@ -74,12 +74,11 @@ public:
         ->getSExtValue();
   }
 
-  void limitToOneThread() {
-    Constant *One =
-        ConstantInt::get(Type::getInt32Ty(Environment.getContext()), 1);
-    for (unsigned Which : {MinThreads, MaxThreads})
-      Environment.setInitializer(ConstantFoldInsertValueInstruction(
-          Environment.getInitializer(), One, {0, Which}));
+  void set(Member Which, int32_t Value) {
+    Environment.setInitializer(ConstantFoldInsertValueInstruction(
+        Environment.getInitializer(),
+        ConstantInt::get(Type::getInt32Ty(Environment.getContext()), Value),
+        {0, Which}));
   }
 
 private:
@@ -185,6 +184,11 @@ uint32_t lowerKernel(Function &Kernel, Configuration Config,
   if (May.SettingControls.contains(&Kernel))
     Traits |= Trait::SetsControls;
   for (CallInst *Region : Regions) {
+    if (auto *Wanted =
+            dyn_cast<ConstantInt>(Region->getArgOperand(NumThreadsParam));
+        Wanted &&
+        Wanted->getSExtValue() > Config.get(Configuration::MinThreads))
+      Config.set(Configuration::MinThreads, Wanted->getSExtValue());
     Function *F = Region->getCalledFunction();
     if (Traits & Trait::SetsControls || !isWhole(*Region, Config)) {
       Traits |= Trait::PartialTeams;
@@ -202,7 +206,7 @@ uint32_t lowerKernel(Function &Kernel, Configuration Config,
     Alone = true;
   }
   if (Alone)
-    Config.limitToOneThread();
+    Config.set(Configuration::MaxThreads, 1);
   if (Traits & Trait::MergedBarriers)
     Kernel.addFnAttr(MergeAttribute);
   chooseDistribution(Kernel,

@@ -2,7 +2,7 @@
 find_program(OFFLOAD_LLVM_LINK llvm-link PATHS ${LLVM_TOOLS_BINARY_DIR}
   NO_DEFAULT_PATH REQUIRED)
 
-foreach(name Allocators Complex Cxx Errors Heap Libc Locks Loops Queries
+foreach(name Allocators Complex Cxx Errors Grid Heap Libc Locks Loops Queries
     Reductions Tasks Teams)
   set(output ${CMAKE_CURRENT_BINARY_DIR}/${name}.bc)
   add_custom_command(OUTPUT ${output}

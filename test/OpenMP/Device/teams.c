@@ -123,6 +123,16 @@ static void partialTeams(int Five, int Zero) {
   EXPECT(Sizes[1], 1);
   EXPECT(Sizes[2], Threads);
   EXPECT(Sizes[3], 7);
+
+  // More threads than a team has by default.
+#pragma omp target map(Sizes)
+  {
+    Sizes[0] = 0;
+#pragma omp parallel num_threads(200)
+#pragma omp atomic
+    ++Sizes[0];
+  }
+  EXPECT(Sizes[0], 200);
 }
 
 static void nesting(void) {
