@@ -14,6 +14,7 @@
 #include "llvm/Bitcode/LLVMBitCodes.h"
 #include "llvm/Bitstream/BitstreamReader.h"
 #include "llvm/Bitstream/BitstreamWriter.h"
+#include "llvm/IR/Instructions.h"
 
 using namespace llvm;
 
@@ -108,16 +109,52 @@ private:
   SmallVector<unsigned> Blocks;
 };
 
+/// clang also writes bitcasts between address spaces. The reader makes two
+/// instructions of each, and so gives all later metadata to the wrong ones.
+void mendCasts(Function &F) {
+  bool Shifted = false;
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    auto *Number = dyn_cast_if_present<PtrToIntInst>(I.getPrevNode());
+    if (!isa<IntToPtrInst>(I) || !Number || I.getOperand(0) != Number ||
+        Number->getSrcTy() == I.getType())
+      continue;
+    Shifted = true;
+    replace(I, new AddrSpaceCastInst(Number->getOperand(0), I.getType(), "",
+                                     I.getIterator()));
+    if (Number->use_empty())
+      Number->eraseFromParent();
+  }
+  if (Shifted)
+    for (Instruction &I : instructions(F))
+      I.dropUnknownNonDebugMetadata();
+}
+
+/// Reads lazily, or the reader would verify functions before they are mended.
+Expected<std::unique_ptr<Module>> parseAndMend(MemoryBufferRef File,
+                                               LLVMContext &Context) {
+  Expected<std::unique_ptr<Module>> M = getLazyBitcodeModule(File, Context);
+  if (!M)
+    return M;
+  for (Function &F : **M) {
+    if (Error Err = F.materialize())
+      return Err;
+    mendCasts(F);
+  }
+  if (Error Err = (*M)->materializeAll())
+    return Err;
+  return M;
+}
+
 } // namespace
 
 Expected<std::unique_ptr<Module>> readBitcode(MemoryBufferRef File,
                                               LLVMContext &Context) {
   if (!File.getBuffer().contains("__kmpc_taskloop"))
-    return parseBitcodeFile(File, Context);
+    return parseAndMend(File, Context);
   SmallString<0> Mended;
   if (Error Err = Mender(File, Mended).run())
     return Err;
-  return parseBitcodeFile({Mended, File.getBufferIdentifier()}, Context);
+  return parseAndMend({Mended, File.getBufferIdentifier()}, Context);
 }
 
 } // namespace offload::link

@@ -111,7 +111,8 @@ static void memory(Log &L, uint64_t X) {
   std::memset(Bytes + 60, int(X), X % 4);
   std::memcpy(Words + 1, Bytes, X % 64);
   std::memmove(Words + 2, Words, X % 16 * sizeof(uint32_t));
-  uint64_t Hash = 0;
+  // For this result clang writes a cast that LLVM misreads.
+  uint64_t Hash = *static_cast<char *>(std::memset(Bytes + 59, 7, 1));
   for (unsigned char Byte : Bytes)
     Hash = Hash * 31 + Byte;
   for (uint32_t Word : Words)
