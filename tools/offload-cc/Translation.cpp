@@ -5,7 +5,9 @@
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
@@ -24,8 +26,8 @@ constexpr StringLiteral CompileOnly[] = {"-c", "-S", "-fsyntax-only", "-r"};
 
 /// Besides those that begin with -X, the flags whose value is the next argument
 /// and could be taken for a flag or an input.
-constexpr StringLiteral TakesValue[] = {"-o",  "-L",  "-l",       "-mllvm",
-                                        "-MF", "-MT", "-include", "-MQ"};
+constexpr StringLiteral TakesValue[] = {
+    "-o", "-L", "-l", "-mllvm", "-MF", "-MT", "-include", "-MQ", "-x"};
 
 /// How the flags begin that instrument or harden code in ways that a device
 /// cannot follow.
@@ -59,6 +61,11 @@ bool holdsDeviceCode(const Twine &Path) {
                   (*File)->getBuffer().contains("llvm.embedded.object"));
 }
 
+bool isHeader(StringRef Path) {
+  return is_contained({".h", ".hh", ".hpp", ".hxx"},
+                      sys::path::extension(Path));
+}
+
 /// What a command line asks for.
 class Request {
 public:
@@ -72,6 +79,8 @@ private:
   Error readFlag(StringRef Flag);
   bool hasDeviceCodeIn(StringRef Suffix) const;
   bool linksDeviceCode() const;
+  bool offloads() const;
+  void includeHeadersAsText();
 
   /// The arguments that clang gets, and which of them are for the host only.
   std::vector<std::pair<std::string, bool>> Passed;
@@ -79,6 +88,7 @@ private:
   SmallVector<StringRef> Inputs, Libraries, LibraryFolders;
   std::optional<bool> OpenMP;
   bool NamesSPIRV = false, Preprocesses = false, Links = true;
+  bool Precompiles = false;
 };
 
 Error Request::readTargets(StringRef List) {
@@ -131,6 +141,8 @@ Error Request::readPair(StringRef Flag, StringRef Value) {
     LibraryFolders.push_back(Value);
   else if (Flag == "-l")
     Libraries.push_back(Value);
+  else if (Flag == "-x")
+    Precompiles |= Value.ends_with("-header");
   Passed.emplace_back(
       isSPIRV(Target) ? (Name + "=" + Triple).str() : Flag.str(), false);
   Passed.emplace_back(Value, false);
@@ -154,11 +166,12 @@ Error Request::readFlag(StringRef Flag) {
 
   Preprocesses |= is_contained(PreprocessOnly, Flag);
   Links &= !Preprocesses && !is_contained(CompileOnly, Flag);
+  Precompiles |= Flag.starts_with("-x") && Flag.ends_with("-header");
   if (Rest.consume_front("-L"))
     LibraryFolders.push_back(Rest);
   else if (Rest.consume_front("-l"))
     Libraries.push_back(Rest);
-  else if (Rest.consume_front("-Wl,") || !Rest.starts_with("-"))
+  else if (Rest.consume_front("-Wl,") || !Rest.starts_with("-") || Rest == "-")
     append_range(Inputs, split(Rest, ','));
   Passed.emplace_back(Flag, any_of(HostOnly, [&](StringRef Start) {
                         return Flag.starts_with(Start);
@@ -176,7 +189,34 @@ Error Request::read(ArrayRef<const char *> Arguments) {
             IsPair ? readPair(Flag, Arguments.consume_front()) : readFlag(Flag))
       return Err;
   }
+  Precompiles |= !Inputs.empty() && all_of(Inputs, isHeader);
+  // The configuration's linker flags would make a link of any command.
+  if (Links && Precompiles)
+    Passed.emplace_back("-c", false);
+  Links &= !Precompiles && !(Inputs.empty() && Libraries.empty());
+  if (offloads())
+    includeHeadersAsText();
   return Error::success();
+}
+
+/// clang gives the host's precompiled header to the device's pass too, which
+/// refuses it.
+void Request::includeHeadersAsText() {
+  auto At = [&](size_t I) {
+    return I < Passed.size() ? StringRef(Passed[I].first) : "";
+  };
+  for (size_t I = 0; I < Passed.size(); ++I) {
+    // CMake's form, which names the header's text too.
+    if (At(I) == "-Xclang" && At(I + 1) == "-include-pch" &&
+        At(I + 5) == "-include")
+      Passed.erase(Passed.begin() + I, Passed.begin() + I + 4);
+    if (At(I) == "-include" && At(I + 1) != "-Xclang" &&
+        (sys::fs::exists(At(I + 1) + ".pch") ||
+         sys::fs::exists(At(I + 1) + ".gch"))) {
+      Passed.insert(Passed.begin() + I + 1, {"-Xclang", false});
+      Passed.insert(Passed.begin() + I, {"-Xclang", false});
+    }
+  }
 }
 
 bool Request::hasDeviceCodeIn(StringRef Suffix) const {
@@ -198,10 +238,14 @@ bool Request::linksDeviceCode() const {
   return false;
 }
 
+bool Request::offloads() const {
+  return OpenMP ? *OpenMP
+                : NamesSPIRV || !OtherTargets.empty() ||
+                      (Links && linksDeviceCode());
+}
+
 std::vector<std::string> Request::write(StringRef Prefix) const {
-  bool Offloads = OpenMP ? *OpenMP
-                         : NamesSPIRV || !OtherTargets.empty() ||
-                               (Links && linksDeviceCode());
+  bool Offloads = offloads();
   bool UsesSPIRV = Offloads && (NamesSPIRV || OtherTargets.empty());
   std::vector<std::string> Result;
   if (UsesSPIRV) {
