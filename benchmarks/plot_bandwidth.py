@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from typing import Any
 from xml.sax.saxutils import escape
 
-WIDTH, HEIGHT = 880, 420
-PLOT_WIDTH, PLOT_HEIGHT, LEFT, TOP, GAP = 380, 280, 60, 60, 40
+WIDTH, HEIGHT = 910, 420
+PLOT_WIDTH, PLOT_HEIGHT, LEFT, TOP, GAP = 380, 280, 60, 60, 60
 COLORS = {"pageable": "#d55e00", "pinned": "#0072b2"}
 DIRECTIONS = {"in": "To the device", "out": "From the device"}
 SIZES = {10: "1 KiB", 15: "32 KiB", 20: "1 MiB", 25: "32 MiB", 30: "1 GiB"}
