@@ -246,8 +246,9 @@ private:
     if (Names.empty())
       return;
     std::string Absence = whyNoUpstream();
-    std::optional<size_t> PeerIndex;
-    if (Absence.empty() && !(PeerIndex = findPeerDevice()))
+    std::optional<size_t> PeerIndex =
+        Absence.empty() ? findPeerDevice() : std::nullopt;
+    if (Absence.empty() && !PeerIndex)
       Absence = "LLVM's liboffload cannot drive this device; it is a peer on "
                 "NVIDIA GPUs";
     for (Row &Each : rowsOf(Method::Calls))

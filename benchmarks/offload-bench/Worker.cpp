@@ -303,7 +303,7 @@ private:
       Work = std::make_unique<Launcher>(S, Bump);
     reportSamples(Job, sample(Threads * Each, [&] {
                     std::latch Ready(Threads);
-                    std::vector<std::jthread> Running;
+                    std::deque<std::jthread> Running;
                     for (auto &Work : Queues)
                       Running.emplace_back([&] {
                         Ready.arrive_and_wait();
