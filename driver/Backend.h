@@ -81,6 +81,8 @@ struct DeviceFacts {
 
   /// Device memory is the process's own, which mprotect() applies to.
   bool UsesHostMemory = false;
+  /// Kernels can use memory from malloc, though the device has its own.
+  bool ReachesPageableMemory = false;
   std::string MemoryName;
   uint64_t MemorySize = 0;
   uint32_t MemoryClockMHz = 0, MemoryBusWidth = 0;

@@ -326,11 +326,15 @@ zeDeviceGetMemoryAccessProperties(ze_device_handle_t Handle,
     constexpr ze_memory_access_cap_flags_t All =
         Exclusive | ZE_MEMORY_ACCESS_CAP_FLAG_CONCURRENT |
         ZE_MEMORY_ACCESS_CAP_FLAG_CONCURRENT_ATOMIC;
-    if (unwrap(Handle).reachesSystemMemory())
+    const Device &Dev = unwrap(Handle);
+    bool Reaches = Dev.reachesSystemMemory();
+    if (Reaches && Dev.Facts.UsesHostMemory)
       return answer(*Out, {{}, {}, All, All, All, All, All});
-    return answer(*Out, {.hostAllocCapabilities = ZE_MEMORY_ACCESS_CAP_FLAG_RW,
-                         .deviceAllocCapabilities = Exclusive,
-                         .sharedSingleDeviceAllocCapabilities = Exclusive});
+    return answer(*Out,
+                  {.hostAllocCapabilities = ZE_MEMORY_ACCESS_CAP_FLAG_RW,
+                   .deviceAllocCapabilities = Exclusive,
+                   .sharedSingleDeviceAllocCapabilities = Exclusive,
+                   .sharedSystemAllocCapabilities = Reaches ? Exclusive : 0});
   });
 }
 

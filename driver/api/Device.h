@@ -42,7 +42,8 @@ public:
 
   /// Whether kernels and fills may use memory that the driver never saw.
   bool reachesSystemMemory() const {
-    return Facts.UsesHostMemory && !isStrict() && !settings().Shape->Imitation;
+    return (Facts.UsesHostMemory || Facts.ReachesPageableMemory) &&
+           !isStrict() && !settings().Shape->Imitation;
   }
 
   /// Checks that a group has the queue \p Queue, and returns the group.

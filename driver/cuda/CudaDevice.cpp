@@ -98,6 +98,7 @@ Error CudaDevice::readFacts() {
   Facts.PrintfBufferSize = PrintfPool::Capacity;
   Facts.MemoryClockMHz = Get(MemoryClockKHz) / 1000;
   Facts.MemoryBusWidth = Get(MemoryBusWidth);
+  Facts.ReachesPageableMemory = Get(PageableMemoryAccess);
   Facts.MemoryName = "GPU memory";
   Facts.CacheSize = Get(L2CacheSize);
   return cuDeviceGetAttribute.check(Failure);

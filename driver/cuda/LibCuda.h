@@ -84,6 +84,7 @@ enum class DeviceAttribute {
   PCIDomain = 50,
   CapabilityMajor = 75,
   CapabilityMinor = 76,
+  PageableMemoryAccess = 88,
   RegisteredMemoryKeepsAddress = 91,
   MaxSharedMemoryOptIn = 97,
   PCIIds = 139, ///< From CUDA 12.8: the device's id above the vendor's.

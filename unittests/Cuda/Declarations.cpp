@@ -77,6 +77,8 @@ SAME(DeviceAttribute::CapabilityMajor,
      CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
 SAME(DeviceAttribute::CapabilityMinor,
      CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+SAME(DeviceAttribute::PageableMemoryAccess,
+     CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS);
 SAME(DeviceAttribute::RegisteredMemoryKeepsAddress,
      CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM);
 SAME(DeviceAttribute::MaxSharedMemoryOptIn,
