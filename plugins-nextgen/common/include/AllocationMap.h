@@ -30,6 +30,8 @@ struct MemoryBlock {
   std::vector<std::atomic<size_t>> Sizes;
   /// Tells it from earlier blocks at the same address.
   uint64_t Serial = 0;
+  /// How often each chunk has been freed. Only its user writes that.
+  std::vector<std::atomic<uint32_t>> Frees = decltype(Frees)(Sizes.size());
 
   size_t getSize() const { return ChunkSize * Sizes.size(); }
 };
@@ -49,7 +51,8 @@ struct Allocation {
   char *Base;
   /// 0 if the memory was freed. The address may lie beyond it.
   size_t Size;
-  uint64_t Serial;
+  /// Tells it from earlier allocations at the same address.
+  std::pair<uint64_t, uint32_t> Serial;
 };
 
 /// Finds the allocation around any address, for all devices. Thread-safe. It

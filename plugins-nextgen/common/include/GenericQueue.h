@@ -38,7 +38,7 @@ struct GenericEventTy {
 
 /// A launch as the user asked for it, before any check.
 struct LaunchRequest {
-  /// Names the kernel for as long as its program is not released. Not 0.
+  /// Names the kernel for as long as its program is not released.
   uintptr_t Key;
   const ol_kernel_launch_size_args_t &Sizes;
 };
@@ -102,6 +102,7 @@ public:
   bool isPast(uint64_t Number);
   /// Waits for that. \p Limit applies only to waiting for host functions.
   void waitUntilPast(uint64_t Number, Deadline Limit);
+  void holdUntilPast(uint64_t Number, GenericProgramTy &Program);
   /// Waits for the commands that the stream has, but not for the backlog.
   void waitForStream();
   /// Whether an unfinished command may yet write host memory.
@@ -129,10 +130,11 @@ private:
   };
   /// A checked launch, and the number of the last one like it.
   struct RecentLaunch {
+    /// In an empty entry, one that belongs in another.
     uintptr_t Key = 0;
     ol_kernel_launch_size_args_t Sizes;
-
-    GenericKernelTy *Kernel;
+    /// Null in an empty entry.
+    GenericKernelTy *Kernel = nullptr;
     uint64_t Number;
     Launch Checked;
   };
@@ -170,6 +172,8 @@ private:
   std::atomic<bool> Shared = false;
   /// Whether the tracker lists this queue.
   std::atomic<bool> Tracked = false;
+  /// Where it does, under the tracker's mutex.
+  size_t TrackedAt = 0;
 
   /// Completed <= Started <= Enqueued. Written under the mutex.
   std::atomic<uint64_t> Enqueued = 0, Completed = 0, LastHostWrite = 0;
@@ -183,7 +187,7 @@ private:
   SmallVector<Numbered<GenericProgramTy>, 2> Programs;
   /// By key. Empty unless commands go straight to the stream. Programs holds
   /// their programs, but learns their numbers only when they are forgotten.
-  std::array<RecentLaunch, 8> Recent;
+  std::array<RecentLaunch, 8> Recent{{{.Key = 1}}};
   std::shared_ptr<Recording> Recorder;
   std::atomic<bool> IsRecording = false;
   /// Commands after LastGood report Failed.

@@ -21,6 +21,7 @@ public:
                             size_t Size, size_t Alignment = 0);
   /// Never waits for a queue.
   Error free(void *Ptr);
+  /// Never waits for a queue: the caller may be what that queue waits for.
   Expected<StagingBuffer> allocateStaging(GenericDeviceTy &Device, size_t Size);
   /// Returns to its pools the freed memory that no work can use any more.
   void reclaim() {
@@ -42,7 +43,9 @@ private:
     Fence LastUse;
   };
 
-  Expected<MemoryChunk> take(MemoryPool &Pool, size_t Size, size_t Alignment);
+  Expected<MemoryChunk> take(MemoryPool &Pool, size_t Size, size_t Alignment,
+                             bool MayWait);
+  void trimPools(const GenericDeviceTy *Device);
   /// Puts the chunks of Unfenced, and \p Also, behind the work of this moment.
   void fence(ArrayRef<MemoryChunk> Also = {});
   void reclaimHeld(bool Force);

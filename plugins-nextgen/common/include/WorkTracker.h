@@ -20,6 +20,8 @@ public:
   void wait() const;
   /// Waits only for what the devices have already been given.
   void waitForDevices() const;
+  /// Keeps \p Program loaded until the work is done.
+  void hold(GenericProgramTy &Program) const;
 
 private:
   friend class WorkTracker;

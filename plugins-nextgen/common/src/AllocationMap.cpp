@@ -64,7 +64,7 @@ std::optional<Allocation> AllocationMap::find(const void *Ptr) const {
                     !Block.Pool,
                     Chunk->getAddress(),
                     Block.Sizes[Chunk->Index],
-                    Block.Serial};
+                    {Block.Serial, Block.Frees[Chunk->Index]}};
 }
 
 Expected<std::optional<Allocation>>
@@ -102,8 +102,11 @@ Expected<MemoryChunk> AllocationMap::claim(void *Ptr) {
   std::lock_guard Lock(Mutex.forReading());
   std::optional<MemoryChunk> Chunk = findChunk(Ptr);
   if (Chunk && Chunk->Block->Pool && Chunk->getAddress() == Ptr &&
-      Chunk->Block->Sizes[Chunk->Index].exchange(0) != 0) [[likely]]
+      Chunk->Block->Sizes[Chunk->Index].exchange(0) != 0) [[likely]] {
+    std::atomic<uint32_t> &Frees = Chunk->Block->Frees[Chunk->Index];
+    Frees.store(Frees + 1, std::memory_order_relaxed);
     return *Chunk;
+  }
   return refuseFree(Ptr, Chunk ? &*Chunk : nullptr);
 }
 

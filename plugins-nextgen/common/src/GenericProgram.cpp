@@ -197,6 +197,11 @@ Expected<void *> GenericProgramTy::getFunction(StringRef Name) {
 Error GenericProgramTy::release(std::shared_ptr<GenericProgramTy> Program) {
   Program->Released = true;
   Program->withdraw();
+  // Any queued command may have been given the address of one of its variables.
+  if (std::lock_guard Lock(Program->Mutex); !Program->Globals.empty())
+    if (Fence Work = Program->Device.getMemory().getTracker().takeFence();
+        !Work.isPast())
+      Work.hold(*Program);
   Error Err = Program.use_count() == 1 ? Program->destruct() : Error::success();
   Program.reset();
   return Err;

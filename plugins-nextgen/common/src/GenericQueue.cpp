@@ -20,6 +20,7 @@ static constexpr size_t PollInterval = 64;
 static constexpr size_t MaxKept = 16 * PollInterval;
 
 static thread_local bool InHostFunction = false;
+static std::atomic<unsigned> RunningHostFunctions = 0;
 
 static Error makeHostFunctionError() {
   return makeError(OL_ERRC_INVALID_ARGUMENT,
@@ -132,8 +133,10 @@ bool GenericQueueTy::keepProgram(GenericProgramTy &Program, uint64_t Number) {
 }
 
 void GenericQueueTy::forget(RecentLaunch &Old) {
-  if (std::exchange(Old.Key, 0))
-    keepProgram(Old.Kernel->getProgram(), Old.Number);
+  if (GenericKernelTy *Kernel = std::exchange(Old.Kernel, nullptr)) {
+    Old.Key = ~Old.Key;
+    keepProgram(Kernel->getProgram(), Old.Number);
+  }
 }
 
 void GenericQueueTy::forgetLaunches() {
@@ -295,7 +298,9 @@ Error GenericQueueTy::launchHostFunction(ol_host_function_cb_t Callback,
                                          void *UserData) {
   return runOnHost([=] {
     SaveAndRestore Inside(InHostFunction, true);
+    ++RunningHostFunctions;
     Callback(UserData);
+    --RunningHostFunctions;
     return Error::success();
   });
 }
@@ -472,8 +477,10 @@ void GenericQueueTy::advance(Lock &Held, uint64_t Number, bool Block) {
     return;
 
   Numbered<SignalTy> Point{Started, nullptr};
-  // Asking the stream covers later commands too, which may never end.
-  if (Number < Started || !Stream->getTraits().CanPoll) {
+  // Asking the stream covers later commands too, which may never end. But a new
+  // signal is an append, which the user of a shared list may be making as well.
+  if (!Stream->getTraits().CanPoll ||
+      (Number < Started && (!Shared || findCheckpoint(Number)))) {
     if (!findCheckpoint(Number))
       fail(addCheckpoint());
     if (Failed)
@@ -497,17 +504,20 @@ bool GenericQueueTy::awaitBacklog(Lock &Held, uint64_t Number, Deadline Limit) {
   // The backlog may be waiting for the very function that asks.
   if (HasStarted() || InHostFunction)
     return HasStarted();
-  if (Limit)
-    return BacklogShrank.wait_until(Held, *Limit, HasStarted);
+  // Without one, the backlog waits only for devices, however long they take.
+  for (; Limit && !BacklogShrank.wait_until(Held, *Limit, HasStarted);
+       *Limit += std::chrono::seconds(1))
+    if (RunningHostFunctions)
+      return false;
   BacklogShrank.wait(Held, HasStarted);
   return true;
 }
 
 void GenericQueueTy::unlockAndRelease(Lock &Held) {
   for (RecentLaunch &Old : Recent)
-    if (Old.Key && Old.Number <= Completed)
+    if (Old.Kernel && Old.Number <= Completed)
       forget(Old);
-    else if (Old.Key)
+    else if (Old.Kernel)
       keepProgram(Old.Kernel->getProgram(), Old.Number);
 
   SmallVector<Needed, PollInterval> Released;
@@ -555,10 +565,18 @@ Expected<bool> GenericQueueTy::isComplete(uint64_t Number) {
 bool GenericQueueTy::isPast(uint64_t Number) {
   if (Completed < Number) {
     Lock Held(Mutex);
-    if (Number <= Started)
+    if (Shared && !Stream->getTraits().CanPoll)
+      pollCheckpoints();
+    else if (Number <= Started)
       advance(Held, Number, /*Block=*/false);
   }
   return Completed >= Number;
+}
+
+void GenericQueueTy::holdUntilPast(uint64_t Number, GenericProgramTy &Program) {
+  Lock Held(Mutex);
+  if (Completed < Number)
+    keepProgram(Program, Number);
 }
 
 void GenericQueueTy::waitForStream() {

@@ -24,6 +24,10 @@ void MemoryManager::removePool(MemoryPool &Pool) {
 void MemoryManager::trim(const GenericDeviceTy *Device) {
   Tracker.sweep();
   flush();
+  trimPools(Device);
+}
+
+void MemoryManager::trimPools(const GenericDeviceTy *Device) {
   std::lock_guard Lock(PoolsMutex);
   for (MemoryPool *Pool : Pools)
     if (!Device || Device == &Pool->getDevice())
@@ -32,10 +36,10 @@ void MemoryManager::trim(const GenericDeviceTy *Device) {
 
 /// For a request that the pool had nothing at hand for.
 Expected<MemoryChunk> MemoryManager::take(MemoryPool &Pool, size_t Size,
-                                          size_t Alignment) {
+                                          size_t Alignment, bool MayWait) {
   fence();
   reclaim();
-  if (HeldBytes > MaxHeldBytes)
+  if (MayWait && HeldBytes > MaxHeldBytes)
     flush();
   Expected<MemoryChunk> Chunk = Pool.take(Size, Alignment);
   if (Chunk)
@@ -45,7 +49,7 @@ Expected<MemoryChunk> MemoryManager::take(MemoryPool &Pool, size_t Size,
     return Why.toError();
 
   // All pools: kinds, and even devices, can share the physical memory.
-  trim();
+  MayWait ? trim() : trimPools(nullptr);
   return Pool.take(Size, Alignment);
 }
 
@@ -59,7 +63,8 @@ Expected<void *> MemoryManager::allocate(GenericDeviceTy &Device,
     return Pool.takeError();
   std::optional<MemoryChunk> Chunk = Pool->takeCached(Size, Alignment);
   if (!Chunk)
-    if (Error Err = take(*Pool, Size, Alignment).moveInto(Chunk))
+    if (Error Err =
+            take(*Pool, Size, Alignment, /*MayWait=*/true).moveInto(Chunk))
       return addContext("cannot allocate " + Twine(Size) + " bytes on '" +
                             Device.getName() + "'",
                         std::move(Err));
@@ -72,7 +77,7 @@ Expected<StagingBuffer> MemoryManager::allocateStaging(GenericDeviceTy &Device,
   MemoryPool &Pool = Device.getStagingPool();
   std::optional<MemoryChunk> Chunk = Pool.takeCached(Size, 0);
   if (!Chunk)
-    if (Error Err = take(Pool, Size, 0).moveInto(Chunk))
+    if (Error Err = take(Pool, Size, 0, /*MayWait=*/false).moveInto(Chunk))
       return addContext("cannot allocate a staging buffer", std::move(Err));
   return StagingBuffer(*Chunk);
 }

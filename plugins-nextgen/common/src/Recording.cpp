@@ -45,7 +45,7 @@ Error Recording::finish() {
 Error Recording::checkMemory() const {
   for (const auto &[Base, Then] : Memory) {
     std::optional<Allocation> Now = Device.getMemory().getMap().find(Base);
-    if (!Now || Now->Serial != Then.Serial || Now->Size != Then.Size)
+    if (!Now || Now->Serial != Then.Serial)
       return makeError(OL_ERRC_INVALID_ARGUMENT,
                        "the recording uses the memory at " +
                            formatAddress(Base) + ", which has been freed");

@@ -224,7 +224,8 @@ Error copyMemory(GenericQueueTy *Queue, void *ToPtr, GenericDeviceTy &ToDevice,
   if (!Queue)
     return copyNow(*To, *From, Size);
   if (canCopy(Queue->getDevice(), *To, *From) &&
-      (Queue->isRecording() || !findPipeline(*To, *From, Size)))
+      (Queue->isRecording() || Queue->isShared() ||
+       !findPipeline(*To, *From, Size)))
     return enqueueCopy(*Queue, *To, *From, Size);
   return Queue->runOnHost(
       [To = *To, From = *From, Size] { return copyNow(To, From, Size); });

@@ -28,10 +28,17 @@ void Fence::waitForDevices() const {
     Event.Queue->waitForStream();
 }
 
+void Fence::hold(GenericProgramTy &Program) const {
+  for (const GenericEventTy &Event : Events)
+    Event.Queue->holdUntilPast(Event.Number, Program);
+}
+
 void WorkTracker::track(GenericQueueTy &Queue) {
   std::lock_guard Lock(Mutex);
-  if (!Queue.Tracked.exchange(true))
+  if (!Queue.Tracked.exchange(true)) {
+    Queue.TrackedAt = Busy.size();
     Busy.push_back(Queue.shared_from_this());
+  }
   AnyBusy = true;
 }
 
@@ -51,6 +58,7 @@ Fence WorkTracker::takeFence() {
       return true;
     }
     Queue->Tracked = true;
+    Queue->TrackedAt = Result.Events.size();
     Result.Events.push_back({Queue, Last});
     return false;
   });
@@ -82,9 +90,11 @@ void WorkTracker::sweep() {
     if (Finished)
       consumeError(Queue->synchronize(Queue->Enqueued));
     Lock.lock();
-    if (Finished) {
-      erase(Busy, Queue);
-    } else {
+    if (Finished && Queue->Tracked.exchange(false)) {
+      Busy.back()->TrackedAt = Queue->TrackedAt;
+      std::swap(Busy[Queue->TrackedAt], Busy.back());
+      Busy.pop_back();
+    } else if (!Finished) {
       Abandoned.push_back(Queue);
       AnyAbandoned = true;
       ++Unfinished;

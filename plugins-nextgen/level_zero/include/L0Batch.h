@@ -24,13 +24,16 @@ public:
   Error replay(StreamTy &Stream) override;
 
 private:
+  /// What a driver fixes at an append: the kinds of memory that kernels reach,
+  /// and the mappings of host memory, of which we count those that have ended.
+  using Surroundings = std::pair<ze_kernel_indirect_access_flags_t, uint64_t>;
   struct Copy {
     std::unique_ptr<L0Queue> List;
-    /// What its kernels were allowed to reach when they were appended.
-    ze_kernel_indirect_access_flags_t IndirectAccess = 0;
+    Surroundings BuiltFor;
     std::shared_ptr<L0Event> LastRun;
   };
 
+  Surroundings getSurroundings() const;
   Error build(Copy &Into);
   Expected<Copy &> takeIdle();
 

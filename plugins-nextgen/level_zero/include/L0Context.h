@@ -91,7 +91,7 @@ private:
   L0Handle<ze_context_handle_t> Handle;
   std::mutex ActivationMutex;
   std::atomic<bool> Active = false;
-  std::atomic<uint64_t> Epoch = 1;
+  mutable std::atomic<uint64_t> Epoch = 1;
   /// Program-scope variables are device memory, whatever else is allocated.
   std::atomic<ze_kernel_indirect_access_flags_t> IndirectAccess =
       ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE;

@@ -30,6 +30,7 @@ public:
   /// How many of \p Size bytes at \p Ptr lie before the next edge of a mapping.
   /// A driver takes each mapping for an allocation that a copy may not leave.
   size_t clip(const void *Ptr, size_t Size);
+  uint64_t countReleases() const { return Releases; }
 
 private:
   struct Mapping {
@@ -52,6 +53,7 @@ private:
   ReadMostlyLock MapMutex;
   std::map<uintptr_t, Mapping> Mappings;
   std::atomic<bool> EverUsed = false;
+  std::atomic<uint64_t> Releases = 0;
 };
 
 } // namespace offload

@@ -30,9 +30,14 @@ Expected<std::unique_ptr<BatchTy>> L0Batch::create(L0Device &Device,
   return Batch;
 }
 
+L0Batch::Surroundings L0Batch::getSurroundings() const {
+  const L0Context &Context = Device.getContext();
+  return {Context.getIndirectAccess(), Context.Pins.countReleases()};
+}
+
 Error L0Batch::build(Copy &Into) {
   Into.List.reset();
-  Into.IndirectAccess = Device.getContext().getIndirectAccess();
+  Into.BuiltFor = getSurroundings();
   return L0Queue::record(Device, Commands).moveInto(Into.List);
 }
 
@@ -49,8 +54,7 @@ Expected<L0Batch::Copy &> L0Batch::takeIdle() {
   }
   Copy &Own = Copies[0];
   Own.LastRun.reset();
-  if (!Own.List ||
-      Own.IndirectAccess != Device.getContext().getIndirectAccess())
+  if (!Own.List || Own.BuiltFor != getSurroundings())
     if (Error Err = build(Own))
       return Err;
   return Own;

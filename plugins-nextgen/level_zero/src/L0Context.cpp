@@ -60,6 +60,9 @@ Error L0Context::describe(const char *Call, ze_result_t Result,
     Detail = StringRef(Told).trim();
   Failure What = Failure::take(makeL0Error(Call, Result, Detail));
   Loss.note(What);
+  // Sends launches the way that looks for a loss.
+  if (What.DeviceLost)
+    ++Epoch;
   return What.toError();
 }
 

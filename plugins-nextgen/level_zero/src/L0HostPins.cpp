@@ -99,6 +99,7 @@ void L0HostPins::release(ArrayRef<uintptr_t> Begins) {
       Release(Context.Api.unwrap(Context.Driver), Ptr);
     }
     std::lock_guard MapLock(MapMutex);
+    ++Releases;
     Mappings.erase(It);
   }
 }

@@ -75,6 +75,18 @@ TEST_P(ProgramTest, AProgramOutlivesItsHandleWhileItRuns) {
   EXPECT_EQ(read(Out), 8);
 }
 
+TEST_P(SPIRVProgramTest, AProgramOutlivesItsHandleWhileItsVariableIsCopied) {
+  ol_program_handle_t Program = disown(load("Kernels.spv"));
+  int Value = 0;
+  Gate Held(Queue);
+  ASSERT_OK(olMemcpy(Queue, &Value, Host, getGlobal("Counter", Program), Device,
+                     sizeof(int)));
+  ASSERT_OK(olDestroyProgram(Program));
+  Held.open();
+  ASSERT_OK(olSyncQueue(Queue));
+  EXPECT_EQ(Value, 7);
+}
+
 TEST_P(ProgramTest, ATruncatedImageIsInvalidAtEveryLength) {
   std::string Image = getCountingImage(Device);
   bool Valid = false;

@@ -77,6 +77,8 @@ TEST_P(RecordingTest, ARecordingKeepsItsProgramButNotItsMemory) {
   ASSERT_OK(olxReplay(Queue, Recording));
   EXPECT_EQ(read(Arguments.Data), 3);
   ASSERT_OK(olMemFree(Data));
+  // Most likely at the same address.
+  allocateBytes(sizeof(int), OL_ALLOC_TYPE_HOST);
   EXPECT_FAILS(olxReplay(Queue, Recording), INVALID_ARGUMENT, "has been freed");
   EXPECT_OK(olxDestroyRecording(Recording));
 }
@@ -134,6 +136,7 @@ TEST_P(RecordingTest, ARepeatedLaunchIsCheckedLikeTheFirst) {
                               sizeof(Arguments), &Sizes),
                INVALID_NULL_HANDLE);
   ASSERT_OK(launch(Add, AddArguments{Arguments.Data, 10}));
+  EXPECT_FAILS(launch(nullptr, Arguments), INVALID_NULL_HANDLE);
   ASSERT_OK(olDestroyProgram(Program));
   EXPECT_FAILS(launch(Add, Arguments), INVALID_ARGUMENT, "no live symbol");
   EXPECT_EQ(read(Arguments.Data), 11);

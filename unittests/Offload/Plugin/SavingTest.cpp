@@ -189,6 +189,48 @@ TEST_F(SavingTest, LargePageableCopiesArePipelinedOnlyWhereThatWins) {
   stop();
 }
 
+TEST_F(SavingTest, ANativeListGetsItsLargeCopiesItself) {
+  std::set<ze_command_list_handle_t> Lists;
+  SPY(zeCommandListAppendMemoryCopy) = [&](auto List, auto... Rest) {
+    Lists.insert(List);
+    return REAL(zeCommandListAppendMemoryCopy)(List, Rest...);
+  };
+  set("LIBOFFLOAD_LEVEL_ZERO_COPY_THREADS", "1");
+  imitateGPU(0x56A0);
+  start();
+  Ints Plain(1 << 20);
+  void *List = nullptr;
+  ASSERT_OK(olxGetNativeQueue(Queue, &List));
+  ASSERT_OK(olMemcpy(Queue, allocateBytes(4 << 20), Device, Plain.data(), Host,
+                     4 << 20));
+  ASSERT_OK(olSyncQueue(Queue));
+  EXPECT_EQ(Lists, std::set{static_cast<ze_command_list_handle_t>(List)});
+  stop();
+}
+
+TEST_F(SavingTest, APipelineOutOfMemoryDoesNotWaitForItsOwnCopy) {
+  int Refusals = 1;
+  SPY(zeMemAllocHost) = [&](auto... Args) {
+    return Refusals-- > 0 ? ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY
+                          : REAL(zeMemAllocHost)(Args...);
+  };
+  set("LIBOFFLOAD_LEVEL_ZERO_COPY_THREADS", "1");
+  imitateGPU(0x56A0);
+  start();
+  Ints Plain(1 << 20);
+  void *From = take(4);
+  ASSERT_OK(olMemFill(Queue, From, 1, "\1", 4 << 20));
+  Gate Held(Queue);
+  ASSERT_OK(olMemcpy(Queue, Plain.data(), Host, From, Device, 4 << 20));
+  ASSERT_OK(olMemFree(From));
+  // A pooled block, and then one of the exact size.
+  Refusals = 2;
+  Held.open();
+  ASSERT_OK(olSyncQueue(Queue));
+  EXPECT_EQ(Plain.back(), 0x01010101);
+  stop();
+}
+
 TEST_F(SavingTest, APipelineThatFailsSaysSoAndWorksAgain) {
   std::atomic<int> Copies = 0;
   SPY(zeCommandListAppendMemoryCopy) = [&](auto... Args) {
@@ -253,6 +295,24 @@ TEST_F(SavingTest, AReplayReachesKindsOfMemoryThatCameAfterTheRecording) {
   ASSERT_OK(olxReplay(Queue, Recording));
   EXPECT_EQ(read(Later), 2);
   EXPECT_TRUE(Flags & ZE_KERNEL_INDIRECT_ACCESS_FLAG_SHARED);
+  stop();
+}
+
+TEST_F(SavingTest, ARecordingIsBuiltAgainWhenARegistrationEnds) {
+  int Lists = 0;
+  COUNT(zeCommandListCreate, Lists);
+  start();
+  Ints Plain(4096, 3);
+  int *Data = upload(Ints{0});
+  void *Pinned = nullptr;
+  olx_recording_handle_t Recording = nullptr;
+  ASSERT_OK(olMemRegister(Device, Plain.data(), 4096, 0, &Pinned));
+  ASSERT_OK(olxBeginRecording(Queue));
+  ASSERT_OK(olMemcpy(Queue, Data, Device, Plain.data(), Host, sizeof(int)));
+  ASSERT_OK(olxEndRecording(Queue, &Recording));
+  ASSERT_OK(olMemUnregister(Device, Plain.data()));
+  ASSERT_OK(olxReplay(Queue, Recording));
+  EXPECT_EQ((Ints{read(Data), Lists}), (Ints{3, 2}));
   stop();
 }
 
