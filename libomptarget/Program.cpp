@@ -9,6 +9,8 @@
 
 #include <cstring>
 
+#include <unistd.h>
+
 using namespace llvm;
 using namespace ompabi;
 
@@ -201,12 +203,13 @@ Program::load(std::shared_ptr<const Library> Source, Accelerator &Target,
     return Err;
   if (Error Err = New->initialize(NumDevices))
     return Err;
-  New->Constructed = true;
+  New->ConstructedBy = getpid();
   return New;
 }
 
 Program::~Program() {
-  if (!Constructed)
+  // A forked child has no part in its parent's device.
+  if (ConstructedBy != getpid())
     return;
   if (Error Err = runIfPresent("__omp_rtl_destruct"))
     warn("the destructors of device " + Twine(DeviceNum) +

@@ -77,7 +77,8 @@ private:
   Buffer IndirectCalls;
   Owned<ol_program_handle_t, olDestroyProgram> Handle;
   std::vector<LazyKernel> Kernels;
-  bool Constructed = false;
+  /// A process id; 0 until the constructors have run.
+  int ConstructedBy = 0;
 };
 
 } // namespace omptarget
