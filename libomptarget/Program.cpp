@@ -191,7 +191,11 @@ Error Program::initialize(int NumDevices) {
   if (Error Err = publish<IndirectCallTable>(
           IndirectCallTableName, [&] { return makeIndirectCallTable(); }))
     return Err;
-  return runIfPresent("__omp_rtl_construct");
+  // As after any failed kernel, the host must not stand in and hide the fault.
+  if (Error Err = runIfPresent("__omp_rtl_construct"))
+    fatal("the constructors of device " + Twine(DeviceNum) +
+          " failed: " + toString(std::move(Err)));
+  return Error::success();
 }
 
 Expected<std::shared_ptr<Program>>

@@ -5,6 +5,8 @@
 // RUN: %{run} --check=CHECK %t
 // RUN: spirv-dis %t.0.spv | not grep FunctionPointer
 // RUN: %{run} --fails --check=BAD %t host-pointer
+// RUN: %{run} --fails --check=HEAP OMP_TARGET_OFFLOAD=default LIBOMPTARGET_HEAP_SIZE=16 %t
+// HEAP: fatal error: the constructors of device {{.}} failed: {{.*}} no room
 
 #include <cmath>
 #include <cstdio>
