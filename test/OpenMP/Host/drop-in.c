@@ -22,7 +22,7 @@ int Declared;
 #pragma omp declare target to(Declared)
 
 int main(int Argc, char **Argv) {
-  setbuf(stdout, NULL);
+  setvbuf(stdout, NULL, _IONBF, 0);
   // CHECK: 4 devices
   printf("%d devices\n", omp_get_num_devices());
   for (int Device = 0; Device < 4; ++Device) {

@@ -2,10 +2,9 @@
 // the device run the same code, and must agree.
 //
 // REQUIRES: fp64
-// RUN: %{c++} -std=c++20 -Wno-c99-designator -O2 %s -o %t && %{run} %t
-// RUN: %{clang++} -std=c++20 -Wno-c99-designator -O0 -g %s -o %t && %{run} %t
+// RUN: %{c++} -Wno-c99-designator -O2 %s -o %t && %{run} %t
+// RUN: %{clang++} -Wno-c99-designator -O0 -g %s -o %t && %{run} %t
 
-#include <bit>
 #include <cmath>
 #include <cstdarg>
 #include <cstdint>
@@ -47,10 +46,10 @@ static void integers(Log &L, uint64_t X, uint64_t Y) {
   // Mixed signs are checked in 65 bits.
   int64_t Mixed;
   L.same(__builtin_sub_overflow(X, int64_t(Y), &Mixed) + 2 * uint64_t(Mixed));
-  L.same(std::rotl(X, int(Y)) ^ std::rotr(uint16_t(X), int(Y)));
-  L.same(std::countl_zero(X) << 16 | std::countr_zero(uint8_t(X)) << 8 |
-         std::popcount(Y));
-  L.same(std::countl_zero(uint16_t(Y)));
+  L.same(__builtin_rotateleft64(X, Y) ^ __builtin_rotateright16(X, Y));
+  L.same(__builtin_clzg(X, 64) << 16 | __builtin_ctzg(uint8_t(X), 8) << 8 |
+         __builtin_popcountg(Y));
+  L.same(__builtin_clzg(uint16_t(Y), 16));
   L.same(__builtin_bswap64(X) ^ __builtin_bitreverse32(Y));
   L.same((X > Y) - (X < Y));
 }
@@ -112,7 +111,7 @@ static void memory(Log &L, uint64_t X) {
   std::memcpy(Words + 1, Bytes, X % 64);
   std::memmove(Words + 2, Words, X % 16 * sizeof(uint32_t));
   // For this result clang writes a cast that LLVM misreads.
-  uint64_t Hash = *static_cast<char *>(std::memset(Bytes + 59, 7, 1));
+  uint64_t Hash = *static_cast<uint8_t *>(std::memset(Bytes + 59, 7, 1));
   for (unsigned char Byte : Bytes)
     Hash = Hash * 31 + Byte;
   for (uint32_t Word : Words)

@@ -210,9 +210,10 @@ static void deviceAddressesCanBeUsed(void) {
 }
 
 int Declared = 7, Linked[3] = {1, 2, 3}, *DeclaredPointer;
-#pragma omp declare target enter(Declared, DeclaredPointer) link(Linked)
+#pragma omp declare target(Declared, DeclaredPointer)
+#pragma omp declare target link(Linked)
 static int useGlobals(void) { return Declared + Linked[2]++; }
-#pragma omp declare target enter(useGlobals)
+#pragma omp declare target(useGlobals)
 
 static void declaredVariablesStay(void) {
   EXPECT(isPresent(&Declared) && !isPresent(Linked));
