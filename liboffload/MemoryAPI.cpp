@@ -32,8 +32,9 @@ Error allocateAligned(Live<DeviceObject> &Object, ol_alloc_type_t Type,
       .moveInto(*Out);
 }
 
-Error allocate(Live<DeviceObject> &Object, ol_alloc_type_t Type, size_t Size,
-               NonNull<void **> Out) {
+[[gnu::flatten]] Error allocate(Live<DeviceObject> &Object,
+                                ol_alloc_type_t Type, size_t Size,
+                                NonNull<void **> Out) {
   return allocateAligned(Object, Type, Size, 0, Out);
 }
 

@@ -384,17 +384,31 @@ ze_result_t zeCommandListAppendLaunchKernelWithArguments(
     const void *Next, ze_event_handle_t Signal, uint32_t Count,
     ze_event_handle_t *Waits) {
   return enter(__func__, {Handle, Source}, [&] {
+    CommandList &List = unwrap(Handle);
+    Kernel &Code = unwrap(Source);
+    backend::Dim3 Grid{Groups.groupCountX, Groups.groupCountY,
+                       Groups.groupCountZ};
+    backend::Dim3 Group{Size.groupSizeX, Size.groupSizeY, Size.groupSizeZ};
+    if (!Next && !Signal && !Count && List.Group.Compute &&
+        Code.repeats(List.Dev, Grid, Group))
+      if (backend::Stream *Stream = List.getClearStream()) {
+        if (Error Err = Code.setArguments(Arguments))
+          return Err;
+        return Stream->launch(Code.again());
+      }
+
     if (Error Err = requireAPI(14))
       return Err;
     if (Next)
       return makeError(ZE_RESULT_ERROR_UNSUPPORTED_FEATURE,
                        "a launch takes no extensions");
-    if (Error Err = unwrap(Source).setGroupSize(
-            {Size.groupSizeX, Size.groupSizeY, Size.groupSizeZ}))
+    if (Error Err = Code.setGroupSize(Group))
       return Err;
-    if (Error Err = unwrap(Source).setArguments(Arguments))
+    if (Error Err = Code.setArguments(Arguments))
       return Err;
-    return appendLaunch(unwrap(Handle), unwrap(Source), Groups,
-                        {Signal, Count, Waits});
+    Error Err = appendLaunch(List, Code, Groups, {Signal, Count, Waits});
+    if (!Err && !is_contained(Grid, 0))
+      Code.noteChecked(List.Dev, Grid);
+    return Err;
   });
 }

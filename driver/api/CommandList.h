@@ -30,6 +30,13 @@ public:
                                   : Runner->submit(Next);
   }
 
+  /// As Engine::getClearStream, if nothing else is to be done for a command.
+  backend::Stream *getClearStream() {
+    return Runner && !Synchronous && !Owner.HasCounterEvents
+               ? Runner->getClearStream()
+               : nullptr;
+  }
+
   /// Waits for the engine if the mode is the synchronous one.
   Error settle() {
     return Synchronous ? Runner->wait(Deadline()).takeError()

@@ -33,6 +33,12 @@ public:
     return Done.takeError();
   }
 
+  // Only the caller can add held commands, and without them nobody else
+  // submits.
+  backend::Stream *getClearStream() override {
+    return EverResumed == EverHeld && !HasFailed ? Stream.get() : nullptr;
+  }
+
   Expected<bool> wait(Deadline Limit) override {
     return waitThrough(EverHeld, Limit);
   }

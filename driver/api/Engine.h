@@ -17,6 +17,9 @@ public:
 
   virtual Error submit(const Command &Next) = 0;
 
+  /// The stream, if a command without events may go straight to it.
+  virtual backend::Stream *getClearStream() { return nullptr; }
+
   /// Waits for all commands that were submitted before this call.
   virtual Expected<bool> wait(Deadline Limit) = 0;
 

@@ -123,11 +123,13 @@ Error Kernel::setArguments(const void *const *Values) {
       return makeError(ZE_RESULT_ERROR_INVALID_NULL_POINTER,
                        "argument " + Twine(I) + " of '" + Info.Name +
                            "' has no entry");
+    uint8_t *To = Block.data() + Layout.Offsets[I];
     if (isLocal(Info.Arguments[I]))
       std::memcpy(&Slots[I].LocalSize, Values[I], sizeof(size_t));
+    else if (Info.Arguments[I].Size == sizeof(void *))
+      std::memcpy(To, Values[I], sizeof(void *));
     else
-      std::memcpy(Block.data() + Layout.Offsets[I], Values[I],
-                  Info.Arguments[I].Size);
+      std::memcpy(To, Values[I], Info.Arguments[I].Size);
     Slots[I].Set = true;
   }
   return Error::success();

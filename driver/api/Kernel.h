@@ -26,6 +26,20 @@ public:
   Expected<op::Launch> prepare(const backend::Dim3 &GroupCount);
   llvm::ArrayRef<uint8_t> arguments() const { return Block; }
 
+  /// Whether the last launch in one call passed its checks with these, so that
+  /// only the arguments' values are new.
+  bool repeats(const Device &On, const backend::Dim3 &Count,
+               const backend::Dim3 &Size) const {
+    return &On == CheckedOn && Count == CheckedCount && Size == GroupSize;
+  }
+  void noteChecked(const Device &On, const backend::Dim3 &Count) {
+    CheckedOn = HasLocalArguments ? nullptr : &On;
+    CheckedCount = Count;
+  }
+  backend::Launch again() const {
+    return {&Code, CheckedCount, GroupSize, GlobalOffset, Block};
+  }
+
   Module &Home;
   Device &Dev;
   const compiler::KernelInfo &Info;
@@ -54,6 +68,8 @@ private:
   const bool HasLocalArguments;
   backend::Dim3 GroupSize{1, 1, 1};
   bool GroupSizeSet = false;
+  const Device *CheckedOn = nullptr;
+  backend::Dim3 CheckedCount{};
   strict::SettingOwners Owners;
 };
 

@@ -19,3 +19,5 @@ target_include_directories(PluginCommon PUBLIC include)
 target_link_libraries(PluginCommon
   PUBLIC OffloadHeaders OffloadSupport Threads::Threads
   PRIVATE deps::LLVMObject deps::SPIRVTools)
+# In one batch, an allocation is inlined through the manager, the pool and the map.
+set_target_properties(PluginCommon PROPERTIES UNITY_BUILD_BATCH_SIZE 0)

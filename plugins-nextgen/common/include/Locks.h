@@ -62,7 +62,8 @@ constexpr unsigned NumShards = 16;
 /// Threads take the shards in turn.
 inline unsigned getOwnShard() {
   static std::atomic<unsigned> Threads = 0;
-  static constinit thread_local unsigned Own = NumShards;
+  [[gnu::tls_model(
+      "initial-exec")]] static constinit thread_local unsigned Own = NumShards;
   if (Own == NumShards)
     Own = Threads++ % NumShards;
   return Own;

@@ -98,7 +98,7 @@ AllocationMap::findRange(const void *Ptr, size_t Size) const {
   return makeError(OL_ERRC_INVALID_ARGUMENT, formatAddress(Ptr) + Why);
 }
 
-Expected<MemoryChunk> AllocationMap::claim(void *Ptr) {
+[[gnu::flatten]] Expected<MemoryChunk> AllocationMap::claim(void *Ptr) {
   std::lock_guard Lock(Mutex.forReading());
   std::optional<MemoryChunk> Chunk = findChunk(Ptr);
   if (Chunk && Chunk->Block->Pool && Chunk->getAddress() == Ptr &&

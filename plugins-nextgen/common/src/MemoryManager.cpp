@@ -82,7 +82,7 @@ Expected<StagingBuffer> MemoryManager::allocateStaging(GenericDeviceTy &Device,
   return StagingBuffer(*Chunk);
 }
 
-Error MemoryManager::free(void *Ptr) {
+[[gnu::flatten]] Error MemoryManager::free(void *Ptr) {
   Expected<MemoryChunk> Chunk = Map.claim(Ptr);
   if (!Chunk)
     return Chunk.takeError();
@@ -101,7 +101,7 @@ Error MemoryManager::free(void *Ptr) {
   return Error::success();
 }
 
-void MemoryManager::fence(ArrayRef<MemoryChunk> Also) {
+[[gnu::noinline]] void MemoryManager::fence(ArrayRef<MemoryChunk> Also) {
   std::unique_lock Lock(PendingMutex);
   size_t Before = Held.size();
   auto Hold = [&](MemoryChunk Chunk) {

@@ -59,8 +59,8 @@ MemoryPool::takeFromAny(size_t ChunkSize) {
   return std::nullopt;
 }
 
-std::optional<MemoryChunk> MemoryPool::takeCached(size_t Size,
-                                                  size_t Alignment) {
+[[gnu::always_inline]] std::optional<MemoryChunk>
+MemoryPool::takeCached(size_t Size, size_t Alignment) {
   size_t ChunkSize = getChunkSize(Size, Alignment);
   if (!ChunkSize)
     return takeLarge(Size, Alignment);
@@ -173,7 +173,7 @@ bool MemoryPool::tryKeep(MemoryChunk Chunk) {
   return true;
 }
 
-void MemoryPool::giveBackLarge(MemoryChunk Chunk) {
+[[gnu::noinline]] void MemoryPool::giveBackLarge(MemoryChunk Chunk) {
   while (!tryKeep(Chunk)) {
     if (!isWorthKeeping(*Chunk.Block))
       return freeBlock(*Chunk.Block);

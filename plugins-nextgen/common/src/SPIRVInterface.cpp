@@ -265,7 +265,7 @@ KernelLayout Reader::layOut(ArrayRef<std::pair<Id, Id>> Parameters) {
   return Layout;
 }
 
-Error malformed(const Twine &Why) {
+Error malformedSPIRV(const Twine &Why) {
   return makeError(OL_ERRC_INVALID_BINARY,
                    "the SPIR-V module is malformed: " + Why);
 }
@@ -273,7 +273,7 @@ Error malformed(const Twine &Why) {
 Expected<SPIRVInterface> Reader::finish(size_t Words) {
   if (!Addressing || OpenFunction ||
       any_of(Callees, [&](Id Callee) { return !Functions.contains(Callee); }))
-    return malformed("it ends too early");
+    return malformedSPIRV("it ends too early");
   if (Addressing != spv::AddressingModel::Physical64)
     return makeError(OL_ERRC_INVALID_BINARY,
                      "the SPIR-V module is not a kernel module with 64-bit "
@@ -288,10 +288,11 @@ Expected<SPIRVInterface> Reader::finish(size_t Words) {
   for (const auto &[Function, Name] : EntryPoints) {
     auto It = Functions.find(Function);
     if (It == Functions.end())
-      return malformed("the kernel '" + Name + "' has no definition");
+      return malformedSPIRV("the kernel '" + Name + "' has no definition");
     // Kernels can share a function, but each gets a layout of its own.
     if (It->second.size() > Words)
-      return malformed("its kernels have more parameters than it has words");
+      return malformedSPIRV(
+          "its kernels have more parameters than it has words");
     Words -= It->second.size();
     Result.Kernels[Name] = layOut(It->second);
     // The last is what clang makes of constructors in C++ for OpenCL.
@@ -312,7 +313,7 @@ Expected<SPIRVInterface> Reader::finish(size_t Words) {
     else if (Functions.contains(Target))
       Result.ExportedFunctions.insert(Marks.LinkName);
     else
-      return malformed("'" + Marks.LinkName + "' has no definition");
+      return malformedSPIRV("'" + Marks.LinkName + "' has no definition");
   }
   return Result;
 }
@@ -332,7 +333,8 @@ Expected<SPIRVInterface> parseWords(ArrayRef<uint32_t> Words) {
   std::unique_ptr<spv_diagnostic_t, decltype(&spvDiagnosticDestroy)> Diagnostic(
       Raw, spvDiagnosticDestroy);
   if (Status != SPV_SUCCESS)
-    return malformed(Diagnostic ? Diagnostic->error : "it cannot be parsed");
+    return malformedSPIRV(Diagnostic ? Diagnostic->error
+                                     : "it cannot be parsed");
   return Collected.finish(Words.size());
 }
 
@@ -382,11 +384,11 @@ std::vector<uint32_t> stripExtensions(ArrayRef<uint32_t> Words) {
 Expected<SPIRVInterface> SPIRVInterface::parse(StringRef Bytes) {
   std::vector<uint32_t> Words(Bytes.size() / sizeof(uint32_t));
   if (Bytes.size() % sizeof(uint32_t) || Words.size() < HeaderWords)
-    return malformed("it has " + Twine(Bytes.size()) +
-                     " bytes, which is not a header and whole words");
+    return malformedSPIRV("it has " + Twine(Bytes.size()) +
+                          " bytes, which is not a header and whole words");
   std::memcpy(Words.data(), Bytes.data(), Bytes.size());
   if (Words[0] != spv::MagicNumber)
-    return malformed("it lacks the little-endian magic number");
+    return malformedSPIRV("it lacks the little-endian magic number");
 
   Expected<SPIRVInterface> Whole = parseWords(Words);
   if (Whole)
