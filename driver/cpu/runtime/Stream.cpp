@@ -200,6 +200,8 @@ public:
   Error synchronize() override { return Line->wait(Submitted); }
 
 private:
+  static constexpr uint64_t MaxAhead = 4096;
+
   Error start() {
     if (Thread.joinable())
       return Error::success();
@@ -209,6 +211,10 @@ private:
   Error submit(Batch::Action What, ArrayRef<uint8_t> Bytes = {}) {
     if (Error E = start())
       return E;
+    // A client that never waits must not fill the memory. Its own waits report
+    // any fault.
+    if (Submitted > MaxAhead && Submitted % MaxAhead == 0)
+      consumeError(Line->wait(Submitted - MaxAhead));
     {
       std::lock_guard Lock(Mutex);
       Pending.Commands.push_back({std::move(What), Bytes.size()});
