@@ -28,7 +28,9 @@ add_dependencies(OffloadFixture HostImage ze_portable ze_portable_compiler)
 offload_add_unittest(ConformanceTests
   Conformance/DeviceTest.cpp
   Conformance/KernelTest.cpp
+  Conformance/LifetimeTest.cpp
   Conformance/MemoryTest.cpp
+  Conformance/ModelTest.cpp
   Conformance/ProgramTest.cpp
   Conformance/QueueTest.cpp
   Conformance/RecordingTest.cpp)
@@ -53,7 +55,7 @@ target_link_libraries(PluginTests
 add_dependencies(PluginTests ze_spy)
 
 # Programs that the lit tests run.
-foreach(name Misuse LoadImage)
+foreach(name Load LoadImage Misuse Process Workload)
   string(TOLOWER ${name} target)
   add_executable(${target} Programs/${name}.cpp)
   target_link_libraries(${target} PRIVATE LLVMOffload Threads::Threads)
@@ -61,3 +63,4 @@ foreach(name Misuse LoadImage)
   set_target_properties(${target} PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${OFFLOAD_UNITTEST_DIR}/programs)
 endforeach()
+target_link_options(load PRIVATE LINKER:--export-dynamic-symbol=__cyg_profile_func_enter)

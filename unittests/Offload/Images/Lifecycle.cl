@@ -10,12 +10,14 @@ global int Constructed;
 global int *global Witness;
 
 kernel void spirv$device$init(void) {
-  for (global ulong *P = __init_array_start; P != __init_array_end; ++P)
-    Constructed = Constructed * 10 + *P;
+  // Intel's compiler of 2022 cannot compare pointers.
+  ulong Count = ((ulong)__init_array_end - (ulong)__init_array_start) / 8;
+  for (ulong I = 0; I < Count; ++I)
+    Constructed = Constructed * 10 + __init_array_start[I];
 }
 
 kernel void spirv$device$fini(void) {
-  if (Witness)
+  if (*(volatile global ulong *)&Witness)
     *Witness += Constructed;
 }
 
