@@ -26,7 +26,7 @@ constexpr ol_alloc_type_t AllKinds[] = {
 
 /// Declares a suite that runs on each device with \p Feature.
 #define DEVICE_SUITE(Name, Feature)                                            \
-  using Name = DeviceFixture;                                                  \
+  using Name = DeviceFixture; /* NOLINT(bugprone-macro-parentheses) */         \
   INSTANTIATE_TEST_SUITE_P(, Name, testing::ValuesIn(devicesWith(Feature)),    \
                            nameDevice)
 

@@ -184,6 +184,7 @@ TEST_F(BuildTest, EachKernelGetsItsOwnSubGroupSize) {
                "Kernels[0].StructSize");
 }
 
+// NOLINTBEGIN(bugprone-command-processor): the commands are constants.
 TEST_F(BuildTest, IntelsCompilerFollowsTheControls) {
   if (std::system("command -v ocloc >/dev/null"))
     GTEST_SKIP() << "Intel's compiler ocloc is not installed";
@@ -211,6 +212,8 @@ TEST_F(BuildTest, IntelsCompilerFollowsTheControls) {
               testing::AllOf(testing::HasSubstr("grf_count:       128"),
                              testing::HasSubstr("simd_size:       32")));
 }
+
+// NOLINTEND(bugprone-command-processor)
 
 TEST_F(BuildTest, FastMathReachesTheDriverUnlessTheSettingForbidsIt) {
   std::string Plain = readImage("StoreIds.spv"), Marked = Plain;

@@ -238,7 +238,7 @@ TEST_F(DriverCallTest, StagingNeverReadsAheadOfAKernel) {
 TEST_F(DriverCallTest, IntelsPointerImportGetsARangeInOnePiece) {
   static std::vector<std::pair<void *, size_t>> Imported;
   imitateDriver(3);
-  SPY(zeDriverGetExtensionFunctionAddress) = [](auto, std::string Name,
+  SPY(zeDriverGetExtensionFunctionAddress) = [](auto, const std::string &Name,
                                                 void **Out) {
     if (Name == "zexDriverImportExternalPointer")
       *Out = reinterpret_cast<void *>(+[](void *, void *Ptr, size_t Size) {

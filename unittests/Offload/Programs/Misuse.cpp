@@ -101,8 +101,8 @@ void expectError(const char *Call, ol_result_t R,
 
 ol_platform_handle_t platformOf(ol_device_handle_t Device) {
   ol_platform_handle_t Platform;
-  SETUP(olGetDeviceInfo(Device, OL_DEVICE_INFO_PLATFORM, sizeof(Platform),
-                        &Platform));
+  SETUP(olGetDeviceInfo(Device, OL_DEVICE_INFO_PLATFORM,
+                        sizeof(ol_platform_handle_t), &Platform));
   return Platform;
 }
 
@@ -202,9 +202,9 @@ void stall(ol_queue_handle_t Queue) {
 }
 
 template <typename Fn> void onEightThreads(Fn Body) {
-  std::vector<std::thread> Threads;
+  std::thread Threads[8];
   for (unsigned I = 0; I < 8; ++I)
-    Threads.emplace_back(Body, I);
+    Threads[I] = std::thread(Body, I);
   for (std::thread &Thread : Threads)
     Thread.join();
 }
@@ -309,7 +309,7 @@ CASE(destroyedQueue, "H: INVALID_QUEUE") {
   ol_device_handle_t Owner;
   SETUP(olDestroyQueue(Queue));
   FAILS_WITH(INVALID_QUEUE, olGetQueueInfo(Queue, OL_QUEUE_INFO_DEVICE,
-                                           sizeof(Owner), &Owner));
+                                           sizeof(ol_device_handle_t), &Owner));
   FAILS(olDestroyQueue(Queue));
 }
 
@@ -472,6 +472,7 @@ CASE(fillWithoutQueue, "H: works, the queue is optional") {
 CASE(imageEmpty, "S: error") { Session().rejectsImage("", 0); }
 
 CASE(imageRandom, "S: error") {
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): the same noise each time.
   std::mt19937 Random(1);
   std::vector<uint32_t> Noise(1024);
   for (uint32_t &Word : Noise)
@@ -682,7 +683,7 @@ int main(int Argc, char **Argv) {
   for (const Case &C : Cases) {
     if (Only && !strstr(C.Name, Only))
       continue;
-    auto [Verdict, Note] = run(C, Timeout ? atoi(Timeout) : 5);
+    auto [Verdict, Note] = run(C, Timeout ? std::stoi(Timeout) : 5);
     ++(Verdict == "ok" ? Passed : Verdict == "skip" ? Skipped : Failed);
     printf("%-30s | %-13s | %-36s | %s\n", C.Name, Verdict.c_str(), C.Expected,
            Note.c_str());
