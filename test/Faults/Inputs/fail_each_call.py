@@ -76,7 +76,8 @@ def main(runs: int, kind: str, command: list[str]) -> int:
             outcomes[judge(status, output, kind == "lost", usual_leaks)] += 1
         except ValueError as fault:
             outcomes["wrong"] += 1
-            print(f"ZE_PORTABLE_FAIL={number}:{kind}: {fault}\n{output}", flush=True)
+            print(f"ZE_PORTABLE_FAIL={number}:{kind}: {fault}", file=sys.stderr)
+            print(output, file=sys.stderr)
     print(", ".join(f"{count} {name}" for name, count in outcomes.most_common()))
     return 1 if outcomes["wrong"] or not outcomes["reported"] else 0
 

@@ -24,6 +24,7 @@ DEVICE_FEATURES = {"fp64", "system_memory", "two_devices"}
 
 PROFILE = "ZE_PORTABLE_PROFILE="
 LOADER = "LIBOFFLOAD_LEVEL_ZERO_DRIVER=system ZE_ENABLE_ALT_DRIVERS={driver}"
+VALIDATION = LOADER + " ZE_ENABLE_VALIDATION_LAYER=1 ZE_ENABLE_PARAMETER_VALIDATION=1"
 # Strict mode is on unless a row turns it off.
 SETUPS = {
     "default": "",
@@ -31,8 +32,7 @@ SETUPS = {
     "reversed": "ZE_PORTABLE_SCHEDULE=reversed",
     "random": "ZE_PORTABLE_SCHEDULE=random ZE_PORTABLE_SEED={seed}",
     "lock-step": "ZE_PORTABLE_LOCK_STEP=1",
-    "validation": LOADER
-    + " ZE_ENABLE_VALIDATION_LAYER=1 ZE_ENABLE_PARAMETER_VALIDATION=1",
+    "validation": VALIDATION,
     "old": PROFILE + "old",
     "dual": PROFILE + "dual OMP_DEFAULT_DEVICE=1",
     "integrated": PROFILE + "integrated",
@@ -42,7 +42,15 @@ SETUPS = {
     "composite": PROFILE + "max1550 ZE_FLAT_DEVICE_HIERARCHY=COMPOSITE",
     "combined": PROFILE + "max1550 ZE_FLAT_DEVICE_HIERARCHY=COMBINED",
     "masked": PROFILE + "max1550 ZE_AFFINITY_MASK=1,2 OMP_DEFAULT_DEVICE=1",
+    "leak-checker": VALIDATION
+    + " LD_LIBRARY_PATH={new_loader} ZEL_ENABLE_BASIC_LEAK_CHECKER=1",
+    "event-checker": VALIDATION
+    + " LD_LIBRARY_PATH={new_loader} ZEL_ENABLE_EVENTS_CHECKER=1"
+    + " ZE_PORTABLE_PROFILE=old LIBOFFLOAD_LEVEL_ZERO_COPY_THREADS=0",
 }
+# libomptarget keeps its context, queues and pools to the end, but no program.
+LEAK_REPORT = b"Check balance of create/destroy calls"
+LEAKED_PROGRAM = re.compile(rb"ze(Module|Kernel)Destroy.*LEAK")
 
 
 def environment(settings: list[str]) -> dict[str, str]:
@@ -77,12 +85,17 @@ def run(options: argparse.Namespace, settings: list[str]) -> None:
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
     )
+    output, _, leaks = result.stdout.partition(LEAK_REPORT)
     check = ["FileCheck", str(options.source), f"--check-prefixes={options.check}"]
     if result.returncode != int(options.fails):
         problem = f"ended with status {result.returncode}"
     elif b"ze_portable: strict: rule" in result.stdout:
         problem = "broke a rule of the driver"
-    elif options.check and subprocess.run(check, input=result.stdout).returncode:
+    elif not options.fails and LEAKED_PROGRAM.search(leaks):
+        problem = "leaked a module or a kernel"
+    elif re.search(rb"^Warning:", output, re.MULTILINE):
+        problem = "was faulted by the loader"
+    elif options.check and subprocess.run(check, input=output).returncode:
         problem = "printed something else"
     else:
         return
@@ -114,7 +127,9 @@ def main() -> None:
         run(options, use_real_device(os.environ["OFFLOAD_TEST_DEVICE"]))
         return
 
-    required = " ".join(re.findall(r"REQUIRES:(.*)", options.source.read_text()))
+    source = options.source.read_text()
+    new_loader = os.environ.get("OFFLOAD_TEST_NEW_LOADER")
+    required = " ".join(re.findall(r"REQUIRES:(.*)", source))
     needs = DEVICE_FEATURES & set(re.findall(r"\w+", required))
     seed = zlib.crc32(" ".join(map(os.path.basename, options.command)).encode())
     build = Path(shutil.which(DEVICE_INFO) or DEVICE_INFO).parents[1]
@@ -126,8 +141,15 @@ def main() -> None:
     for name in names:
         if has_run and not takes_all and name not in options.also:
             continue
+        if name.endswith("-checker") and not new_loader:
+            print(f"skipped on {name}: loader 1.33.1 is not installed")
+            continue
+        if name == "event-checker" and re.search("nowait|pthread|std::thread", source):
+            print(f"skipped on {name}: it has no lock, and the test has threads")
+            continue
+        driver = build / "lib/libze_portable.so.1"
         settings = [
-            word.format(seed=seed, driver=build / "lib/libze_portable.so.1")
+            word.format(seed=seed, driver=driver, new_loader=new_loader)
             for word in SETUPS[name].split()
         ]
         if lacking := needs and needs - find_features(settings):

@@ -14,6 +14,7 @@
 #include "Client.h"
 
 #include <algorithm>
+#include <deque>
 #include <functional>
 #include <future>
 
@@ -245,14 +246,12 @@ void Attempt::order() {
   // What follows the host function reaches the driver after its call returned.
   {
     std::promise<void> Go;
-    auto Wait = std::make_unique<std::future<void>>(Go.get_future());
+    // A queue that has failed skips its host functions, so they own nothing.
+    static std::deque<std::future<void>> Waits;
     must(olLaunchHostFunction(
         Second,
-        [](void *Raw) {
-          decltype(Wait)(static_cast<std::future<void> *>(Raw))->wait();
-        },
-        Wait.get()));
-    std::ignore = Wait.release();
+        [](void *Wait) { static_cast<std::future<void> *>(Wait)->wait(); },
+        &Waits.emplace_back(Go.get_future())));
     must(launch(Second, Data));
     ol_event_handle_t Later = makeEvent(Second);
     must(olWaitEvents(Foreign, &Later, 1));
