@@ -18,7 +18,7 @@ devicesWith(std::optional<olx_feature_t> Feature) {
     testing::AddGlobalTestEnvironment(new ShutDown);
     std::vector<ol_device_handle_t> Listed = listDevices();
     if (const char *Only = std::getenv("OFFLOAD_TEST_DEVICE"))
-      return std::vector{Listed.at(std::stoul(Only))};
+      return std::vector{Listed.at(std::stoul(Only)), Listed.back()};
     return Listed;
   }();
   std::vector<ol_device_handle_t> Devices = All;
