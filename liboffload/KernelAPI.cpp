@@ -54,7 +54,10 @@ Error launchPacked(Live<QueueObject> *Queue, Live<DeviceObject> &Object,
 Error launchArray(Live<QueueObject> *Queue, Live<DeviceObject> &Object,
                   Live<SymbolObject> &Symbol, size_t Count,
                   const void *const *Values, const size_t *ValueSizes,
-                  NonNull<const ol_kernel_launch_size_args_t *> Sizes) {
+                  NonNull<const ol_kernel_launch_size_args_t *> Sizes,
+                  const olx_launch_options_t *Options) {
+  if (Options)
+    return makeError(OL_ERRC_UNSUPPORTED, "launch options are not supported");
   if (Count > 0 && (!Values || !ValueSizes))
     return makeNullError(OL_ERRC_INVALID_NULL_POINTER,
                          Values ? "Sizes" : "Values");
@@ -130,9 +133,10 @@ OFFLOAD_EXTENSION(olxLaunchKernel, launchArray,
                   (ol_queue_handle_t Queue, ol_device_handle_t Device,
                    ol_symbol_handle_t Kernel, size_t NumArguments,
                    const void *const *Values, const size_t *Sizes,
-                   const ol_kernel_launch_size_args_t *LaunchSizeArgs),
+                   const ol_kernel_launch_size_args_t *LaunchSizeArgs,
+                   const olx_launch_options_t *Options),
                   Queue, Device, Kernel, NumArguments, Values, Sizes,
-                  LaunchSizeArgs)
+                  LaunchSizeArgs, Options)
 OFFLOAD_EXTENSION(olxGetKernelInfo, getKernelInfo,
                   (ol_symbol_handle_t Kernel, olx_kernel_info_t *Info), Kernel,
                   Info)

@@ -162,12 +162,15 @@ TEST_P(KernelTest, SeveralLocalPointersNeedTheArrayLaunch) {
   size_t Sizes[] = {8, 12, 12};
   ol_kernel_launch_size_args_t Shape = items(3);
   Gate Held(Queue);
-  ASSERT_OK(olxLaunchKernel(Queue, Device, Kernel, 3, Values, Sizes, &Shape));
-  EXPECT_FAILS(olxLaunchKernel(Queue, Device, Kernel, 2, Values, Sizes, &Shape),
-               INVALID_ARGUMENT, "takes 3 arguments");
+  ASSERT_OK(olxLaunchKernel(Queue, Device, Kernel, 3, Values, Sizes, &Shape,
+                            nullptr));
+  EXPECT_FAILS(
+      olxLaunchKernel(Queue, Device, Kernel, 2, Values, Sizes, &Shape, nullptr),
+      INVALID_ARGUMENT, "takes 3 arguments");
   Sizes[0] = 4;
-  EXPECT_FAILS(olxLaunchKernel(Queue, Device, Kernel, 3, Values, Sizes, &Shape),
-               INVALID_SIZE, "argument 1 of 'twoScratches'");
+  EXPECT_FAILS(
+      olxLaunchKernel(Queue, Device, Kernel, 3, Values, Sizes, &Shape, nullptr),
+      INVALID_SIZE, "argument 1 of 'twoScratches'");
   Held.open();
   EXPECT_EQ(download(Out, 3), (Ints{2, 101, 200}));
 }

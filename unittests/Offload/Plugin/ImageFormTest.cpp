@@ -150,7 +150,8 @@ TEST_F(ImageFormTest, NativeImageWithoutSPIRVRefusesOnlyPackedLaunches) {
   const void *Value = &Out;
   const size_t Size = 8;
   ol_kernel_launch_size_args_t Shape = items(2);
-  ASSERT_OK(olxLaunchKernel(Queue, Device, Kernel, 1, &Value, &Size, &Shape));
+  ASSERT_OK(olxLaunchKernel(Queue, Device, Kernel, 1, &Value, &Size, &Shape,
+                            nullptr));
   EXPECT_EQ(download(Out, 2), (Ints{0, 1}));
 }
 

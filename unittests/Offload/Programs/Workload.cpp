@@ -221,7 +221,8 @@ void Attempt::compute() {
     const size_t Size = sizeof(Target);
     must(olMemFill(nullptr, Target, 4, In.data(), 4));
     must(launch(nullptr, Target));
-    must(olxLaunchKernel(Queue, Device, Kernel, 1, &Argument, &Size, &OneItem));
+    must(olxLaunchKernel(Queue, Device, Kernel, 1, &Argument, &Size, &OneItem,
+                         nullptr));
     must(olSyncQueue(Queue));
     expect(*Target == 87, "launches");
   }
