@@ -1,5 +1,6 @@
 add_library(LLVMOffload SHARED
   DeviceAPI.cpp
+  DeviceChoice.cpp
   Entry.cpp
   KernelAPI.cpp
   MemoryAPI.cpp

@@ -1,6 +1,7 @@
 //===- DeviceAPI.cpp - Entry points for platforms and devices -------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "DeviceChoice.h"
 #include "Info.h"
 
 using namespace offload;
@@ -9,7 +10,10 @@ namespace {
 
 Error iterateDevices(NonNull<ol_device_iterate_cb_t> Callback, void *UserData) {
   // A copy, as the callback may shut the library down.
-  for (ol_device_handle_t Device : Runtime::get()->getDevices().vec())
+  auto Devices = chooseDevices(Runtime::get()->getDevices());
+  if (!Devices)
+    return Devices.takeError();
+  for (ol_device_handle_t Device : *Devices)
     if (!Callback.Value(Device, UserData))
       break;
   return Error::success();

@@ -1,2 +1,3 @@
 add_subdirectory(device-info)
 add_subdirectory(offload-cc)
+add_subdirectory(offload-run)

@@ -1,0 +1,6 @@
+add_executable(offload-run Devices.cpp Libraries.cpp Main.cpp Ranks.cpp)
+target_link_libraries(offload-run
+  PRIVATE LLVMOffload OffloadSupport deps::LLVMObject)
+target_compile_definitions(offload-run
+  PRIVATE OFFLOAD_VERSION="${PROJECT_VERSION}")
+target_link_options(offload-run PRIVATE LINKER:--gc-sections LINKER:--as-needed)

@@ -1,0 +1,190 @@
+//===- Main.cpp - offload-run ---------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Run.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+#include <fcntl.h>
+#include <getopt.h>
+#include <unistd.h>
+
+using namespace llvm;
+using namespace offload::run;
+
+namespace {
+
+constexpr StringLiteral Help =
+    R"(Usage: offload-run [options] [--] program [argument...]
+
+Runs an unchanged ol*, OpenMP or SYCL program on this runtime.
+
+  --summary        At exit, print kernel times, copies, builds, pool hits and
+                   leaks on stderr.
+  --trace FILE     Write a timeline for ui.perfetto.dev. In a parallel job, rank
+                   3 writes t.json as t.rank3.json.
+  --device LIST    Show the program only these devices: numbers such as 0,2,
+                   tiles such as 1.0, or gpu, cpu or host.
+  --driver NAME    auto: the bundled driver if no other offers a GPU. system:
+                   never that. bundled: only that. cpu, cuda: its back end.
+  --strict         Use the bundled driver, and have it refuse what real drivers
+                   punish.
+  --bind           Under mpirun or srun, give each rank of a node its own tile
+                   or device, in turn; with --device, one of those.
+  --help, --version
+
+The exit status is the program's; 125 if an option is refused, 126 if the
+program cannot be run, and 127 if it is not found.
+)";
+
+/// As those of env and timeout.
+enum Status { Refused = 125, NotRunnable = 126, NotFound = 127 };
+
+struct Options {
+  bool Summary = false, Strict = false, Bind = false;
+  StringRef Trace, Device, Driver;
+  char **Command = nullptr;
+};
+
+/// Exits for --help and --version, and if getopt has refused an option.
+Expected<Options> parse(int Count, char **Words) {
+  static constexpr option Known[] = {
+      {"summary", no_argument, nullptr, 's'},
+      {"trace", required_argument, nullptr, 't'},
+      {"device", required_argument, nullptr, 'd'},
+      {"driver", required_argument, nullptr, 'D'},
+      {"strict", no_argument, nullptr, 'S'},
+      {"bind", no_argument, nullptr, 'b'},
+      {"help", no_argument, nullptr, 'h'},
+      {"version", no_argument, nullptr, 'v'},
+      {}};
+  Options Given;
+  // The plus leaves all from the program's name on alone.
+  for (int Key, Index = 0;
+       (Key = getopt_long(Count, Words, "+h", Known, &Index)) != -1;) {
+    StringRef Value = optarg;
+    if (optarg && (Value.trim().empty() || Value.starts_with("--")))
+      return createStringError("--" + Twine(Known[Index].name) +
+                               " needs a value");
+    switch (Key) {
+    case 's':
+      Given.Summary = true;
+      break;
+    case 't':
+      Given.Trace = Value;
+      break;
+    case 'd':
+      Given.Device = Value;
+      break;
+    case 'D':
+      Given.Driver = Value.trim();
+      break;
+    case 'S':
+      Given.Strict = true;
+      break;
+    case 'b':
+      Given.Bind = true;
+      break;
+    case 'h':
+    case 'v':
+      outs() << (Key == 'h' ? Help : "offload-run " OFFLOAD_VERSION "\n");
+      std::exit(0);
+    default:
+      errs() << "See offload-run --help.\n";
+      std::exit(Refused);
+    }
+  }
+  Given.Command = Words + optind;
+  if (!*Given.Command)
+    return createStringError("no program is named; see offload-run --help");
+  return Given;
+}
+
+Error useDriver(StringRef Given, bool Strict) {
+  static constexpr StringRef Choices[] = {"auto", "system", "bundled", "cpu",
+                                          "cuda"};
+  std::string Name = Given.empty() ? "bundled" : Given.lower();
+  if (!is_contained(Choices, Name))
+    return createStringError("--driver '" + Given +
+                             "' is not valid; expected one of " +
+                             join(ArrayRef(Choices), ", "));
+  bool IsBackend = Name == "cpu" || Name == "cuda";
+  if (Strict && !IsBackend && Name != "bundled")
+    return createStringError("--strict is a mode of the bundled driver; "
+                             "expected --driver bundled, cpu or cuda");
+  setVariable("LIBOFFLOAD_LEVEL_ZERO_DRIVER", IsBackend ? "bundled" : Name);
+  if (IsBackend)
+    setVariable("ZE_PORTABLE_BACKEND", Name);
+  if (Strict)
+    setVariable("ZE_PORTABLE_STRICT", "1");
+  return Error::success();
+}
+
+/// Empties the file, as the runtime writes only to an empty one.
+Error useTraceFile(StringRef Given, const Rank *Own) {
+  // The program may change its folder.
+  SmallString<128> Path = Given;
+  if (std::error_code Code = sys::fs::make_absolute(Path))
+    return createFileError(Given, Code);
+  sys::fs::file_status Status;
+  bool IsStream = !sys::fs::status(Path, Status) && sys::fs::is_other(Status);
+  if (Own && !IsStream && !sys::fs::is_directory(Status))
+    sys::path::replace_extension(Path, "rank" + std::to_string(Own->InJob) +
+                                           sys::path::extension(Given).str());
+  // The reader of a pipe would take our closing it for the end.
+  if (!IsStream) {
+    int File = open(Path.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0666);
+    if (File < 0)
+      return createStringError("cannot write the trace to '" + Path +
+                               "': " + errnoAsErrorCode().message());
+    close(File);
+  }
+  setVariable("LIBOFFLOAD_TRACE_FILE", Path);
+  return Error::success();
+}
+
+Error prepare(const Options &Given, const char *Self) {
+  std::optional<Rank> Own;
+  if (Given.Bind || !Given.Trace.empty())
+    if (Error Err = Rank::find().moveInto(Own))
+      return Err;
+  if (Given.Bind && !Own)
+    return createStringError("--bind needs mpirun or srun, but none of " +
+                             Rank::listVariables() + " is set");
+
+  if (Given.Strict || !Given.Driver.empty())
+    if (Error Err = useDriver(Given.Driver, Given.Strict))
+      return Err;
+  if (Given.Bind || !Given.Device.empty() || !Given.Driver.empty())
+    if (Error Err = useDevices(Given.Device, Given.Bind ? &*Own : nullptr))
+      return Err;
+
+  static char Anchor;
+  std::string Tool = sys::fs::getMainExecutable(Self, &Anchor);
+  StringRef Prefix = sys::path::parent_path(sys::path::parent_path(Tool));
+  if (Error Err = useLibraries((Prefix + "/lib").str(), *Given.Command))
+    return Err;
+
+  if (Given.Summary)
+    setVariable("LIBOFFLOAD_SUMMARY", "1");
+  if (Given.Trace.empty())
+    return Error::success();
+  bool ByRank = Own && (Given.Bind || Own->HasPeers);
+  return useTraceFile(Given.Trace, ByRank ? &*Own : nullptr);
+}
+
+} // namespace
+
+int main(int Count, char **Words) {
+  ExitOnError Check("offload-run: ", Refused);
+  Options Given = Check(parse(Count, Words));
+  Check(prepare(Given, Words[0]));
+
+  execvp(*Given.Command, Given.Command);
+  std::error_code Code = errnoAsErrorCode();
+  errs() << "offload-run: cannot run '" << *Given.Command
+         << "': " << Code.message() << "\n";
+  return Code == std::errc::no_such_file_or_directory ? NotFound : NotRunnable;
+}

@@ -1,0 +1,46 @@
+//===- Run.h - The steps of offload-run -------------------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Each step changes this process's environment. The program then takes the
+// process over, so its signals and its exit status are its own.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OFFLOAD_RUN_H
+#define OFFLOAD_RUN_H
+
+#include "llvm/Support/Error.h"
+
+#include <cstdlib>
+
+namespace offload::run {
+
+using llvm::Error;
+using llvm::Expected;
+using llvm::StringRef;
+using llvm::Twine;
+
+inline void setVariable(const char *Name, const Twine &Value) {
+  setenv(Name, Value.str().c_str(), /*replace=*/1);
+}
+
+/// A process's place in a parallel job.
+struct Rank {
+  /// Nothing if no known launcher started this process.
+  static Expected<std::optional<Rank>> find();
+  static std::string listVariables();
+
+  unsigned OnNode, InJob;
+  bool HasPeers;
+};
+
+/// Makes \p Program and its children load the libraries in \p Folder.
+Error useLibraries(StringRef Folder, StringRef Program);
+
+/// Shows the program only the devices that \p Wanted lists, or all if it is
+/// empty; with \p Bound, only that rank's one of them. Fails if there is none.
+Error useDevices(StringRef Wanted, const Rank *Bound);
+
+} // namespace offload::run
+
+#endif
