@@ -128,6 +128,10 @@ class Kernel {
 public:
   virtual ~Kernel() = default;
   virtual const KernelFacts &facts() const = 0;
+
+  /// How many groups of \p GroupSize items a cooperative launch may have.
+  virtual Expected<uint32_t>
+  maxCooperativeGroups(uint32_t GroupSize, uint32_t DynamicLocalSize) const = 0;
 };
 
 struct Launch {
@@ -138,7 +142,21 @@ struct Launch {
   /// dynamic local memory.
   llvm::ArrayRef<uint8_t> Arguments;
   uint32_t DynamicLocalSize = 0;
+  /// All groups run at once, so that they can wait for each other.
+  bool IsCooperative = false;
 };
+
+/// What the client expects of a range of shared memory.
+enum class Hint {
+  Prefetch,
+  SetReadMostly,
+  ClearReadMostly,
+  PreferDevice,
+  PreferHost,
+  ClearPreference,
+};
+
+class Device;
 
 /// A program on one device, with one instance of its variables, which hold
 /// their initial values once Device::load returns. Thread-safe. The core does
@@ -200,6 +218,13 @@ public:
   /// may have any alignment.
   virtual Error fill(void *To, llvm::ArrayRef<uint8_t> Pattern,
                      size_t Size) = 0;
+
+  /// For a range in a shared allocation. \p Subject is the device that it is
+  /// about. A back end whose memory never moves has nothing to do.
+  virtual Error hint(Hint, const void * /*Start*/, size_t /*Size*/,
+                     Device & /*Subject*/) {
+    return Error::success();
+  }
 
   /// Moves \p Point, which this stream's device made, to the end of the work.
   virtual Error record(Marker &Point) = 0;

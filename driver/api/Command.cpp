@@ -26,8 +26,8 @@ static Error writeTime(const op::WriteTime &Op, Device &Dev,
 }
 
 backend::Launch op::Launch::with(ArrayRef<uint8_t> Arguments) const {
-  return {&Source->Code, GroupCount, GroupSize,
-          GlobalOffset,  Arguments,  DynamicLocalSize};
+  return {&Source->Code, GroupCount,       GroupSize,    GlobalOffset,
+          Arguments,     DynamicLocalSize, IsCooperative};
 }
 
 Error Command::run(Device &Dev, backend::Stream &Stream) const {
@@ -39,6 +39,9 @@ Error Command::run(Device &Dev, backend::Stream &Stream) const {
     return Stream.copyBox(Copy->To, Copy->From, Copy->Extent);
   if (const auto *Fill = as<op::Fill>())
     return Stream.fill(Fill->To, Bytes, Fill->Size);
+  if (const auto *Hint = as<op::Hint>())
+    return Stream.hint(Hint->What, Hint->Start, Hint->Size,
+                       Hint->Subject->Hardware);
   if (const auto *Run = as<op::RunBatch>())
     return Run->Work->Prepared->submit(Stream);
   if (const auto *Write = as<op::WriteTime>())
@@ -61,6 +64,8 @@ SmallVector<Command::Access> Command::accesses() const {
   }
   if (const auto *Fill = as<op::Fill>())
     return {{Fill->To, Fill->Size}};
+  if (const auto *Hint = as<op::Hint>())
+    return {{Hint->Start, Hint->Size}};
   if (const auto *Write = as<op::WriteTime>())
     return {{Write->To, Write->Subject ? sizeof(ze_kernel_timestamp_result_t)
                                        : sizeof(uint64_t)}};

@@ -44,6 +44,14 @@ struct Launch {
   backend::Dim3 GroupCount, GroupSize, GlobalOffset;
   uint32_t DynamicLocalSize;
   ze_kernel_indirect_access_flags_t Indirect;
+  bool IsCooperative = false;
+};
+/// A prefetch or advice, for shared memory.
+struct Hint {
+  backend::Hint What;
+  const void *Start;
+  size_t Size;
+  Device *Subject;
 };
 /// Writes the times of Subject or, without one, the device's clock.
 struct WriteTime {
@@ -59,7 +67,7 @@ struct RunBatch {
 struct Command {
   using Operation =
       std::variant<op::Nothing, op::Barrier, op::Reset, op::Copy, op::CopyBox,
-                   op::Fill, op::Launch, op::WriteTime, op::RunBatch>;
+                   op::Fill, op::Launch, op::Hint, op::WriteTime, op::RunBatch>;
 
   template <typename T> const T *as() const { return std::get_if<T>(&Op); }
 
@@ -73,8 +81,8 @@ struct Command {
 
   Error checkCounterEvents() const;
 
-  /// Memory that the command names. A kernel's argument has no size; of any
-  /// other command, the first is what it writes.
+  /// Memory that the command names. A kernel's argument has no size; of a
+  /// command that writes, the first is what it writes.
   struct Access {
     const void *Start;
     size_t Size;

@@ -120,8 +120,26 @@ Error checkFill(const CommandList &List, void *To, size_t PatternSize,
   return Error::success();
 }
 
+Error checkCooperative(const CommandList &List, const op::Launch &Launch) {
+  if (!List.Group.Cooperative)
+    return violation("K11", ZE_RESULT_ERROR_INVALID_COMMAND_LIST_TYPE,
+                     "the list's queue group takes no cooperative kernels");
+  Expected<uint32_t> Limit = Launch.Source->maxCooperativeGroups();
+  if (!Limit)
+    return Limit.takeError();
+  auto [X, Y, Z] = Launch.GroupCount;
+  uint64_t Groups = SaturatingMultiply<uint64_t>(uint64_t(X) * Y, Z);
+  if (Groups > *Limit)
+    return violation("K11", ZE_RESULT_ERROR_INVALID_ARGUMENT,
+                     "'" + Launch.Source->Info.Name + "' can run " +
+                         Twine(*Limit) + " groups at once, not " +
+                         Twine(Groups));
+  return Error::success();
+}
+
 Error appendLaunch(CommandList &List, Kernel &Source,
-                   const ze_group_count_t &Count, Events Edges) {
+                   const ze_group_count_t &Count, Events Edges,
+                   bool IsCooperative = false) {
   if (!List.Group.Compute)
     return violation("L4", ZE_RESULT_ERROR_INVALID_COMMAND_LIST_TYPE,
                      "the list's queue group only copies");
@@ -132,9 +150,43 @@ Error appendLaunch(CommandList &List, Kernel &Source,
       Source.prepare({Count.groupCountX, Count.groupCountY, Count.groupCountZ});
   if (!Launch)
     return Launch.takeError();
+  Launch->IsCooperative = IsCooperative;
+  if (IsCooperative)
+    if (Error Err = checkCooperative(List, *Launch))
+      return Err;
   if (!Count.groupCountX || !Count.groupCountY || !Count.groupCountZ)
     return List.append(op::Nothing(), Edges);
   return List.append(*Launch, Edges, Source.arguments());
+}
+
+/// By ze_memory_advice_t. The back ends have no use for some.
+constexpr std::optional<backend::Hint> AdviceHints[] = {
+    backend::Hint::SetReadMostly,
+    backend::Hint::ClearReadMostly,
+    backend::Hint::PreferDevice,
+    backend::Hint::ClearPreference,
+    std::nullopt,
+    std::nullopt,
+    std::nullopt,
+    std::nullopt,
+    backend::Hint::PreferHost,
+    backend::Hint::ClearPreference};
+
+Error appendHint(CommandList &List, std::optional<backend::Hint> What,
+                 const void *Start, size_t Size, Device &Subject) {
+  op::Hint Hint{What.value_or(backend::Hint::Prefetch), Start, Size, &Subject};
+  if (isStrict())
+    if (Error Err = strict::checkCommand(List, {Hint}))
+      return Err;
+  std::optional<Allocation> Memory = allocations().find(Start);
+  if (!Memory && !List.Dev.reachesSystemMemory())
+    return violation("M3", ZE_RESULT_ERROR_INVALID_ARGUMENT,
+                     describe(Start) + " is not in a live allocation");
+  if (!What || !Size || !Memory || Memory->Kind != backend::MemoryKind::Shared)
+    return List.append(op::Nothing(), {});
+  size_t Offset = static_cast<const uint8_t *>(Start) - Memory->Start;
+  Hint.Size = std::min(Size, Memory->Size - Offset);
+  return List.append(Hint, {});
 }
 
 } // namespace
@@ -319,17 +371,29 @@ ze_result_t zeCommandListAppendMemoryFill(ze_command_list_handle_t Handle,
   });
 }
 
-// The specification lets a driver ignore these two hints.
 ze_result_t zeCommandListAppendMemoryPrefetch(ze_command_list_handle_t Handle,
-                                              const void *Start, size_t) {
-  return enter(__func__, {Handle, Start}, [] { return Error::success(); });
+                                              const void *Start, size_t Size) {
+  return enter(__func__, {Handle, Start}, [&] {
+    CommandList &List = unwrap(Handle);
+    return appendHint(List, backend::Hint::Prefetch, Start, Size, List.Dev);
+  });
 }
 
 ze_result_t zeCommandListAppendMemAdvise(ze_command_list_handle_t Handle,
                                          ze_device_handle_t Dev,
-                                         const void *Start, size_t,
-                                         ze_memory_advice_t) {
-  return enter(__func__, {Handle, Dev, Start}, [] { return Error::success(); });
+                                         const void *Start, size_t Size,
+                                         ze_memory_advice_t Advice) {
+  return enter(__func__, {Handle, Dev, Start}, [&] {
+    // The preference for system memory came with API 1.7.
+    if (Advice >= std::size(AdviceHints) ||
+        (Advice > ZE_MEMORY_ADVICE_BIAS_UNCACHED && !offersAPI(7)))
+      return makeError(ZE_RESULT_ERROR_INVALID_ENUMERATION,
+                       "unknown advice " + Twine(unsigned(Advice)));
+    CommandList &List = unwrap(Handle);
+    if (Error Err = List.Owner.checkMember(unwrap(Dev)))
+      return Err;
+    return appendHint(List, AdviceHints[Advice], Start, Size, unwrap(Dev));
+  });
 }
 
 ze_result_t zeCommandListAppendWriteGlobalTimestamp(
@@ -375,6 +439,16 @@ ze_result_t zeCommandListAppendLaunchKernel(ze_command_list_handle_t Handle,
   return enter(__func__, {Handle, Source, Groups}, [&] {
     return appendLaunch(unwrap(Handle), unwrap(Source), *Groups,
                         {Signal, Count, Waits});
+  });
+}
+
+ze_result_t zeCommandListAppendLaunchCooperativeKernel(
+    ze_command_list_handle_t Handle, ze_kernel_handle_t Source,
+    const ze_group_count_t *Groups, ze_event_handle_t Signal, uint32_t Count,
+    ze_event_handle_t *Waits) {
+  return enter(__func__, {Handle, Source, Groups}, [&] {
+    return appendLaunch(unwrap(Handle), unwrap(Source), *Groups,
+                        {Signal, Count, Waits}, /*IsCooperative=*/true);
   });
 }
 

@@ -296,6 +296,8 @@ ze_result_t zeDeviceGetCommandQueueGroupProperties(
       Out.flags = ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COPY;
       if (Groups[I].Compute)
         Out.flags |= ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE;
+      if (Groups[I].Cooperative)
+        Out.flags |= ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COOPERATIVE_KERNELS;
       Out.maxMemoryFillPatternSize = Groups[I].MaxFillPattern;
       Out.numQueues = Groups[I].Queues;
     });

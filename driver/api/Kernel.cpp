@@ -148,7 +148,7 @@ Error Kernel::checkComplete() {
   return Error::success();
 }
 
-Expected<uint32_t> Kernel::placeLocalArguments() {
+Expected<uint32_t> Kernel::placeLocalArguments(uint8_t *Arguments) const {
   uint64_t Dynamic = 0;
   if (HasLocalArguments)
     for (auto [Argument, State, Offset] :
@@ -156,7 +156,8 @@ Expected<uint32_t> Kernel::placeLocalArguments() {
       if (!isLocal(Argument))
         continue;
       Dynamic = alignTo(Dynamic, backend::LocalAlignment);
-      std::memcpy(&Block[Offset], &Dynamic, sizeof(Dynamic));
+      if (Arguments)
+        std::memcpy(Arguments + Offset, &Dynamic, sizeof(Dynamic));
       // The cap keeps the sum from wrapping.
       Dynamic += std::min<uint64_t>(State.LocalSize, uint64_t(1) << 48);
     }
@@ -168,6 +169,15 @@ Expected<uint32_t> Kernel::placeLocalArguments() {
                          " dynamic bytes of local memory; the device has " +
                          Twine(Dev.Facts.LocalMemorySize));
   return Dynamic;
+}
+
+Expected<uint32_t> Kernel::maxCooperativeGroups() const {
+  Expected<uint32_t> Dynamic = placeLocalArguments(nullptr);
+  if (!Dynamic)
+    return Dynamic;
+  auto [X, Y, Z] =
+      Info.RequiredGroupSize[0] ? Info.RequiredGroupSize : GroupSize;
+  return Code.maxCooperativeGroups(X * Y * Z, *Dynamic);
 }
 
 Expected<op::Launch> Kernel::prepare(const Dim3 &GroupCount) {
@@ -183,7 +193,7 @@ Expected<op::Launch> Kernel::prepare(const Dim3 &GroupCount) {
                        spell(GroupCount) +
                            " groups are above the device's limits of " +
                            spell(Dev.Facts.MaxGroupCount));
-  Expected<uint32_t> Dynamic = placeLocalArguments();
+  Expected<uint32_t> Dynamic = placeLocalArguments(Block.data());
   if (!Dynamic)
     return Dynamic.takeError();
   Home.noteLaunch();
@@ -241,6 +251,13 @@ ze_result_t zeKernelSuggestGroupSize(ze_kernel_handle_t Handle, uint32_t X,
     *OutY = Size[1];
     *OutZ = Size[2];
     return Error::success();
+  });
+}
+
+ze_result_t zeKernelSuggestMaxCooperativeGroupCount(ze_kernel_handle_t Handle,
+                                                    uint32_t *Out) {
+  return enter(__func__, {Handle, Out}, [&] {
+    return unwrap(Handle).maxCooperativeGroups().moveInto(*Out);
   });
 }
 

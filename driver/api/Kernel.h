@@ -18,6 +18,9 @@ public:
   Error setGroupSize(const backend::Dim3 &Size);
   backend::Dim3 suggestGroupSize(const backend::Dim3 &Global) const;
 
+  /// With the group size and the local arguments that are set. Thread-safe.
+  Expected<uint32_t> maxCooperativeGroups() const;
+
   Error setArgument(uint32_t Index, size_t Size, const void *Value);
   /// Each entry points to a value, or to the size_t of a local argument.
   Error setArguments(const void *const *Values);
@@ -56,7 +59,8 @@ public:
 
 private:
   Error checkComplete();
-  Expected<uint32_t> placeLocalArguments();
+  /// Returns their size, and puts their offsets into \p Arguments, if any.
+  Expected<uint32_t> placeLocalArguments(uint8_t *Arguments) const;
 
   struct Slot {
     bool Set = false;

@@ -20,9 +20,10 @@ constexpr uint32_t packIP(uint32_t Major, uint32_t Minor, uint32_t Revision) {
   return Major << 22 | Minor << 14 | Revision;
 }
 
-constexpr QueueGroup ComputeGroup{true, 4, backend::MaxFillPattern};
+constexpr QueueGroup ComputeGroup{true, 4, backend::MaxFillPattern, true};
 constexpr QueueGroup OwnGroups[] = {ComputeGroup};
-constexpr QueueGroup OldGroups[] = {{false, 1, 1}, ComputeGroup};
+constexpr QueueGroup OldGroups[] = {{false, 1, 1},
+                                    {true, 4, backend::MaxFillPattern}};
 constexpr QueueGroup DualGroups[] = {
     ComputeGroup, {false, 1, 16}, {false, 2, 1}};
 constexpr QueueGroup AlchemistGroups[] = {ComputeGroup, {false, 1, 16}};

@@ -13,6 +13,7 @@ struct QueueGroup {
   bool Compute = false; ///< Every group copies.
   uint32_t Queues = 0;
   size_t MaxFillPattern = 0;
+  bool Cooperative = false;
 };
 
 struct TimerFacts {

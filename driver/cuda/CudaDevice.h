@@ -67,6 +67,7 @@ public:
     return Wait.check(Result);
   }
 
+  CUdevice handle() const { return Handle; }
   int capability() const { return Capability; }
 
   CudaClock Clock;

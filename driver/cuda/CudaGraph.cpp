@@ -23,7 +23,8 @@ public:
 
   bool launch(const backend::Launch &Work) override {
     // The buffer for its text belongs to the stream that runs it.
-    if (static_cast<const CudaKernel &>(*Work.Code).Info.UsesPrintf)
+    if (Work.IsCooperative ||
+        static_cast<const CudaKernel &>(*Work.Code).Info.UsesPrintf)
       return false;
     KernelCall Call = Launches.describe(Work, nullptr);
     return add(cuGraphAddKernelNode, &Call);

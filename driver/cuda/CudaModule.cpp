@@ -46,6 +46,18 @@ Error reserveDynamicStack(CudaDevice &Device, uint64_t KernelFrame) {
 
 } // namespace
 
+Expected<uint32_t>
+CudaKernel::maxCooperativeGroups(uint32_t GroupSize,
+                                 uint32_t DynamicLocalSize) const {
+  ContextScope Scope = Device.enter();
+  int OnEach = 0;
+  if (Error E = cuOccupancyMaxActiveBlocksPerMultiprocessor(
+          &OnEach, Function, GroupSize,
+          DynamicVariableBytes + DynamicLocalSize))
+    return E;
+  return OnEach * Device.facts().Cores;
+}
+
 Expected<std::string> CudaModule::generate(const CudaDevice &Device,
                                            const compiler::Program &Source,
                                            std::string &Log) {
@@ -122,7 +134,7 @@ Expected<backend::Kernel &> CudaModule::kernel(size_t Index) {
   std::lock_guard Lock(Mutex);
   if (!Kernels[Index]) {
     ContextScope Scope = Device.enter();
-    auto Kernel = std::make_unique<CudaKernel>(Info.Kernels[Index]);
+    auto Kernel = std::make_unique<CudaKernel>(Device, Info.Kernels[Index]);
     if (Error E = prepare(*Kernel, Image.DynamicVariableBytes[Index]))
       return E;
     Kernels[Index] = std::move(Kernel);

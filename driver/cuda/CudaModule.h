@@ -12,10 +12,14 @@ namespace zep::cuda {
 
 /// What a launch needs to know. Immutable once its module has handed it out.
 struct CudaKernel final : backend::Kernel {
-  explicit CudaKernel(const compiler::KernelInfo &Info)
-      : Info(Info), Layout(Info) {}
+  CudaKernel(const CudaDevice &Device, const compiler::KernelInfo &Info)
+      : Device(Device), Info(Info), Layout(Info) {}
   const backend::KernelFacts &facts() const override { return Facts; }
+  Expected<uint32_t>
+  maxCooperativeGroups(uint32_t GroupSize,
+                       uint32_t DynamicLocalSize) const override;
 
+  const CudaDevice &Device;
   const compiler::KernelInfo &Info;
   backend::ArgumentLayout Layout;
   CUfunction Function = nullptr;

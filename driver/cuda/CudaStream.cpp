@@ -78,6 +78,8 @@ public:
   Error copy(void *To, const void *From, size_t Size) override;
   Error copyBox(const Box &To, const Box &From, const Dim3 &Extent) override;
   Error fill(void *To, ArrayRef<uint8_t> Pattern, size_t Size) override;
+  Error hint(Hint What, const void *Start, size_t Size,
+             backend::Device &Subject) override;
 
   Error record(Marker &Point) override {
     ContextScope Scope = Device.enter();
@@ -113,7 +115,12 @@ Error CudaStream::launch(const Launch &Work) {
 
   auto [Function, Groups, Size, SharedBytes, Parameters, Extra] =
       Launches.describe(Work, Printf ? &Printf->Header : nullptr);
-  if (Error E = cuLaunchKernel(Function, Groups[0], Groups[1], Groups[2],
+  if (Error E =
+          Work.IsCooperative
+              ? cuLaunchCooperativeKernel(Function, Groups[0], Groups[1],
+                                          Groups[2], Size[0], Size[1], Size[2],
+                                          SharedBytes, Handle.get(), Parameters)
+              : cuLaunchKernel(Function, Groups[0], Groups[1], Groups[2],
                                Size[0], Size[1], Size[2], SharedBytes,
                                Handle.get(), Parameters, Extra))
     return E;
@@ -185,6 +192,35 @@ Error CudaStream::fill(void *To, ArrayRef<uint8_t> Pattern, size_t Size) {
   return Fill->ElementSize == 1
              ? cuMemsetD8Async(To, Fill->Value, Fill->Count, Handle.get())
              : cuMemsetD32Async(To, Fill->Value, Fill->Count, Handle.get());
+}
+
+Error CudaStream::hint(Hint What, const void *Start, size_t Size,
+                       backend::Device &Subject) {
+  ContextScope Scope = Device.enter();
+  CUdevice Place = What == Hint::PreferHost
+                       ? HostAsDevice
+                       : static_cast<CudaDevice &>(Subject).handle();
+  // Where managed memory does not move page by page, as under Windows, CUDA
+  // refuses the device, and the hint is dropped.
+  auto Give = [&](const auto &Call, auto... Rest) {
+    Status Result = Call.Raw(Start, Size, Rest...);
+    return Result == Status::InvalidDevice ? Error::success()
+                                           : Call.check(Result);
+  };
+  switch (What) {
+  case Hint::Prefetch:
+    return Give(cuMemPrefetchAsync, Place, Handle.get());
+  case Hint::SetReadMostly:
+    return Give(cuMemAdvise, Advice::SetReadMostly, Place);
+  case Hint::ClearReadMostly:
+    return Give(cuMemAdvise, Advice::UnsetReadMostly, Place);
+  case Hint::PreferDevice:
+  case Hint::PreferHost:
+    return Give(cuMemAdvise, Advice::SetPreferredLocation, Place);
+  case Hint::ClearPreference:
+    return Give(cuMemAdvise, Advice::UnsetPreferredLocation, Place);
+  }
+  llvm_unreachable("unknown hint");
 }
 
 } // namespace

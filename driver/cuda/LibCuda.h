@@ -35,6 +35,7 @@ enum class Status {
   Deinitialized = 4,
   DeviceUnavailable = 46,
   NoDevice = 100,
+  InvalidDevice = 101,
   ECCUncorrectable = 214,
   InvalidPTX = 218,
   NVLinkUncorrectable = 220,
@@ -100,6 +101,14 @@ enum class FunctionAttribute {
 enum class PointerAttribute { RangeStart = 11, RangeSize = 12 };
 enum class JITOption { ErrorLog = 5, ErrorLogSize = 6 };
 enum class Limit { StackSize = 0 };
+
+enum class Advice {
+  SetReadMostly = 1,
+  UnsetReadMostly = 2,
+  SetPreferredLocation = 3,
+  UnsetPreferredLocation = 4,
+};
+constexpr CUdevice HostAsDevice = -1;
 
 constexpr unsigned StreamNonBlocking = 1, EventDisableTiming = 2;
 constexpr unsigned AttachGlobal = 1, HostPortableAndMapped = 1 | 2;

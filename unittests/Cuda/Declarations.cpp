@@ -8,8 +8,15 @@
 #include "LibCuda.h"
 
 #include <cuda.h>
+#include <cudaTypedefs.h>
 
 #include <string_view>
+
+// The second versions of these came after MinCudaVersion, with other arguments.
+#undef cuMemAdvise
+#undef cuMemPrefetchAsync
+std::remove_pointer_t<PFN_cuMemAdvise_v8000> cuMemAdvise;
+std::remove_pointer_t<PFN_cuMemPrefetchAsync_v8000> cuMemPrefetchAsync;
 
 namespace zep::cuda {
 namespace {
@@ -23,6 +30,7 @@ SAME(Status::NotInitialized, CUDA_ERROR_NOT_INITIALIZED);
 SAME(Status::Deinitialized, CUDA_ERROR_DEINITIALIZED);
 SAME(Status::DeviceUnavailable, CUDA_ERROR_DEVICE_UNAVAILABLE);
 SAME(Status::NoDevice, CUDA_ERROR_NO_DEVICE);
+SAME(Status::InvalidDevice, CUDA_ERROR_INVALID_DEVICE);
 SAME(Status::ECCUncorrectable, CUDA_ERROR_ECC_UNCORRECTABLE);
 SAME(Status::InvalidPTX, CUDA_ERROR_INVALID_PTX);
 SAME(Status::NVLinkUncorrectable, CUDA_ERROR_NVLINK_UNCORRECTABLE);
@@ -99,6 +107,12 @@ SAME(JITOption::ErrorLog, CU_JIT_ERROR_LOG_BUFFER);
 SAME(JITOption::ErrorLogSize, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES);
 
 SAME(Limit::StackSize, CU_LIMIT_STACK_SIZE);
+
+SAME(Advice::SetReadMostly, CU_MEM_ADVISE_SET_READ_MOSTLY);
+SAME(Advice::UnsetReadMostly, CU_MEM_ADVISE_UNSET_READ_MOSTLY);
+SAME(Advice::SetPreferredLocation, CU_MEM_ADVISE_SET_PREFERRED_LOCATION);
+SAME(Advice::UnsetPreferredLocation, CU_MEM_ADVISE_UNSET_PREFERRED_LOCATION);
+SAME(HostAsDevice, CU_DEVICE_CPU);
 
 SAME(StreamNonBlocking, CU_STREAM_NON_BLOCKING);
 SAME(EventDisableTiming, CU_EVENT_DISABLE_TIMING);

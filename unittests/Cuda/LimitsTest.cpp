@@ -9,6 +9,7 @@
 
 #include <gmock/gmock.h>
 
+#include <dlfcn.h>
 #include <numeric>
 #include <unistd.h>
 
@@ -64,6 +65,40 @@ TEST_P(LimitsTest, CalledFunctionsSeeTheGlobalOffset) {
 
 INSTANTIATE_TEST_SUITE_P(, LimitsTest, testing::Values("O0", "O2"),
                          [](const auto &Info) { return Info.param; });
+
+TEST(HintTest, CudaKnowsOfPrefetchesAndAdvice) {
+  Session &Home = session();
+  if (Home.Properties.vendorId != 0x10de)
+    GTEST_SKIP() << "it needs an NVIDIA GPU";
+  auto *Ask = reinterpret_cast<int (*)(int *, size_t, int, void *, size_t)>(
+      dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuMemRangeGetAttribute"));
+  ASSERT_NE(Ask, nullptr);
+  Buffer<int> Data(1 << 20, Memory::Shared);
+  enum { ReadMostly = 1, Preferred = 2, LastPrefetch = 4 };
+  enum { Nowhere = -2, Host = -1, FirstGPU = 0 };
+  auto Attribute = [&](int Which) {
+    EXPECT_ZE(Home.finish());
+    int Value = 99;
+    EXPECT_EQ(Ask(&Value, sizeof(Value), Which, Data.get(), Data.bytes()), 0);
+    return Value;
+  };
+  EXPECT_EQ(Attribute(LastPrefetch), Nowhere);
+  ASSERT_ZE(
+      zeCommandListAppendMemoryPrefetch(Home.List, Data.get(), Data.bytes()));
+  EXPECT_EQ(Attribute(LastPrefetch), FirstGPU);
+  // Advice 8 and 9 set and clear the preference for system memory.
+  for (auto [Advice, Which, Value] : {std::array<int, 3>{0, ReadMostly, 1},
+                                      {1, ReadMostly, 0},
+                                      {2, Preferred, FirstGPU},
+                                      {3, Preferred, Nowhere},
+                                      {8, Preferred, Host},
+                                      {9, Preferred, Nowhere}}) {
+    ASSERT_ZE(zeCommandListAppendMemAdvise(Home.List, Home.Device, Data.get(),
+                                           Data.bytes(),
+                                           ze_memory_advice_t(Advice)));
+    EXPECT_EQ(Attribute(Which), Value) << "after advice " << Advice;
+  }
+}
 
 TEST(SubgroupLimitsTest, ARequiredSizeIsGivenOrRefused) {
   Module Code("cuda/Limits-O2.spv");

@@ -199,6 +199,34 @@ TEST(RuleTest, K10LanesCannotSpinForEachOther) {
         });
 }
 
+TEST(RuleTest, K11CooperativeGroupsMustFitAndNeedTheFlag) {
+  for (std::string Shape : {"dual", "old"})
+    inNewProcess({{Profile, Shape}}, [&] {
+      constexpr char Call[] = "zeCommandListAppendLaunchCooperativeKernel";
+      SingleItem Count("count");
+      auto Append = [&](ze_group_count_t Groups) {
+        return zeCommandListAppendLaunchCooperativeKernel(
+            session().List, Count.get(), &Groups, nullptr, 0, nullptr);
+      };
+      ze_command_queue_group_properties_t Groups[2] = {};
+      uint32_t Most = std::size(Groups);
+      ASSERT_ZE(zeDeviceGetCommandQueueGroupProperties(session().Device, &Most,
+                                                       Groups));
+      EXPECT_EQ(bool(Groups[session().ComputeOrdinal].flags &
+                     ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COOPERATIVE_KERNELS),
+                Shape != "old");
+      if (Shape == "old") {
+        EXPECT_BREAKS("K11", Call, Append({1, 1, 1}));
+        return;
+      }
+      ASSERT_ZE(zeKernelSuggestMaxCooperativeGroupCount(Count.get(), &Most));
+      EXPECT_QUIET(Append({Most, 1, 1}));
+      EXPECT_BREAKS("K11", Call, Append({Most + 1, 1, 1}));
+      EXPECT_BREAKS("K11", Call, Append({1 << 17, 1 << 15, 1}));
+      EXPECT_ZE(session().finish());
+    });
+}
+
 // A handler that a destructor registers runs after all libraries' destructors.
 static bool CallsAfterTheEnd = false;
 [[gnu::destructor]] static void callAfterTheEnd() {

@@ -101,6 +101,32 @@ TEST(RuleTest, M3OrdinaryMemoryIsOnlyForCopies) {
   EXPECT_WARNS("M3", Launch, Idle.run({}));
 }
 
+TEST(RuleTest, M3HintsNameLiveAllocations) {
+  constexpr char Prefetch[] = "zeCommandListAppendMemoryPrefetch";
+  constexpr char Advise[] = "zeCommandListAppendMemAdvise";
+  Buffer<int> Shared(4, Memory::Shared), OnDevice(4);
+  List Work;
+  auto Give = [&](const void *Start, size_t Size, int Advice = 6) {
+    return zeCommandListAppendMemAdvise(Work, session().Device, Start, Size,
+                                        ze_memory_advice_t(Advice));
+  };
+  int Ordinary = 0;
+  EXPECT_BREAKS("M3", Prefetch,
+                zeCommandListAppendMemoryPrefetch(Work, &Ordinary, 4));
+  EXPECT_BREAKS("M3", Advise, Give(&Ordinary, 4));
+  EXPECT_BREAKS("M12", Prefetch,
+                zeCommandListAppendMemoryPrefetch(Work, Shared.get() + 1, 16));
+  EXPECT_BREAKS("M12", Advise, Give(OnDevice.get(), 17));
+  EXPECT_EQ(Give(Shared.get(), 16, 10), ZE_RESULT_ERROR_INVALID_ENUMERATION);
+  for (int Advice = 0; Advice < 10; ++Advice)
+    EXPECT_QUIET(Give(Shared.get(), 16, Advice));
+  EXPECT_QUIET(zeCommandListAppendMemoryPrefetch(Work, OnDevice.get(), 16));
+  EXPECT_QUIET(zeCommandListAppendMemoryPrefetch(Work, Shared.get(), 16));
+  EXPECT_QUIET(touched(Shared.get()));
+  EXPECT_BREAKS("M5", "zeMemFree", zeMemFree(session().Context, Shared.get()));
+  EXPECT_ZE(Work.wait());
+}
+
 TEST(RuleTest, M4ASourceStaysUntilItsCopyEnds) {
   Buffer<int> Data(1);
   int Source = 1;

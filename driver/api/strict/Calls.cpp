@@ -23,7 +23,7 @@ struct ClaimRule {
 /// The first row that fits a call and an argument applies.
 constexpr ClaimRule ClaimRules[] = {
     {"zeCommandListAppendLaunchKernelWith", ObjectKind::Kernel, Changes, "K1"},
-    {"zeCommandListAppendLaunchKernel", ObjectKind::Kernel, Reads, "K1"},
+    {"zeCommandListAppendLaunch", ObjectKind::Kernel, Reads, "K1"},
     {"zeKernelSet", ObjectKind::Kernel, Changes, "K1"},
     {"zeCommandListAppend", ObjectKind::CommandList, Changes, "K2"},
     {"zexCommandListAppend", ObjectKind::CommandList, Changes, "K2"},

@@ -372,7 +372,7 @@ bool isResident(const Allocation &Memory, const op::Launch &Launch,
 void holdSharedMemory(const Command &Work) {
   State &Shared = state();
   std::lock_guard Lock(Shared.Mutex);
-  if (Shared.SharedRegions.empty())
+  if (Shared.SharedRegions.empty() || Work.as<op::Hint>())
     return;
   installHandler();
   for (Command::Access Range : Work.accesses())

@@ -119,7 +119,7 @@ public:
   Expected<std::unique_ptr<backend::Module>>
   load(const compiler::ProgramInfo &Info, StringRef Code,
        std::string &Log) override {
-    return loadModule(Info, Code, Log);
+    return loadModule(Info, Code, Pool.cores(), Log);
   }
   Expected<std::unique_ptr<backend::Stream>> createStream() override {
     return cpu::createStream(Pool, ExtraStack);

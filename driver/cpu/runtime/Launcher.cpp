@@ -84,12 +84,16 @@ Error Launcher::run(const backend::Launch &Work) {
       uint64_t(Work.GroupCount[0]) * Work.GroupCount[1], Work.GroupCount[2]);
   std::atomic<Fault> Outcome = Fault::None;
   Whole.Outcome = &Outcome;
-  Pool.forEach(Groups, 1, [&](uint64_t Begin, uint64_t End) {
+  auto Run = [&](uint64_t Begin, uint64_t End) {
     Fault Cause = runGroups(Whole, Begin, End);
     if (Cause != Fault::None)
       Outcome = Cause;
     return Cause == Fault::None;
-  });
+  };
+  if (!Work.IsCooperative)
+    Pool.forEach(Groups, 1, Run);
+  else if (Error E = Pool.forAllAtOnce(Groups, Run))
+    return E;
   print(*Printed, K);
   return explain(K, Outcome);
 }

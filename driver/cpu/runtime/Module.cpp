@@ -16,12 +16,17 @@ using namespace llvm;
 namespace zep::cpu {
 namespace {
 
+/// Each group of a cooperative launch has a thread. The floor lets programs
+/// that assume a few groups run on small machines too.
+constexpr unsigned MinCooperativeGroups = 8;
+
 class Module final : public backend::Module {
 public:
-  Module(const compiler::ProgramInfo &Info, std::unique_ptr<LoadedObject> Code)
+  Module(const compiler::ProgramInfo &Info, std::unique_ptr<LoadedObject> Code,
+         unsigned Cores)
       : Info(Info), Code(std::move(Code)) {
     for (const compiler::KernelInfo &Each : Info.Kernels)
-      Kernels.push_back(describe(Each));
+      Kernels.push_back(describe(Each, Cores));
   }
 
   Expected<backend::Kernel &> kernel(size_t Index) override {
@@ -59,8 +64,9 @@ public:
   }
 
 private:
-  Kernel describe(const compiler::KernelInfo &Source) {
+  Kernel describe(const compiler::KernelInfo &Source, unsigned Cores) {
     Kernel K;
+    K.CooperativeGroups = std::max(Cores, MinCooperativeGroups);
     K.Info = &Source;
     K.Entry = Code->find(Source.Symbol + EntrySuffix);
     K.Plan = *static_cast<KernelPlan *>(Code->find(Source.Symbol + PlanSuffix));
@@ -122,7 +128,7 @@ Expected<std::string> generateObject(const compiler::Program &Source) {
 }
 
 Expected<std::unique_ptr<backend::Module>>
-loadModule(const compiler::ProgramInfo &Info, StringRef Object,
+loadModule(const compiler::ProgramInfo &Info, StringRef Object, unsigned Cores,
            std::string &Log) {
   Expected<void *> Load = compiler::findEntryPoint("zepLoadForCPU");
   if (!Load)
@@ -134,7 +140,7 @@ loadModule(const compiler::ProgramInfo &Info, StringRef Object,
   if (!Code)
     return makeError(ZE_RESULT_ERROR_MODULE_BUILD_FAILURE,
                      StringRef(Problems).rtrim());
-  auto Loaded = std::make_unique<Module>(Info, std::move(Code));
+  auto Loaded = std::make_unique<Module>(Info, std::move(Code), Cores);
   Loaded->warn(Log);
   return Loaded;
 }

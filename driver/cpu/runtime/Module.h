@@ -12,11 +12,15 @@ namespace zep::cpu {
 /// Immutable. Its module owns it.
 struct Kernel final : backend::Kernel {
   const backend::KernelFacts &facts() const override { return Facts; }
+  Expected<uint32_t> maxCooperativeGroups(uint32_t, uint32_t) const override {
+    return CooperativeGroups;
+  }
 
   const compiler::KernelInfo *Info = nullptr;
   void *Entry = nullptr;
   KernelPlan Plan{};
   backend::KernelFacts Facts;
+  uint32_t CooperativeGroups = 0;
   /// Where in the argument block the Local arguments are.
   std::vector<size_t> LocalSlots;
 };
@@ -26,7 +30,7 @@ std::string describeTarget();
 Expected<std::string> generateObject(const compiler::Program &Source);
 Expected<std::unique_ptr<backend::Module>>
 loadModule(const compiler::ProgramInfo &Info, llvm::StringRef Object,
-           std::string &Log);
+           unsigned Cores, std::string &Log);
 
 } // namespace zep::cpu
 

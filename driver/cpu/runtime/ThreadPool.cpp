@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cfenv>
+#include <future>
 
 namespace zep::cpu {
 
@@ -141,6 +142,28 @@ void ThreadPool::forEach(uint64_t Count, uint64_t Grain, Body Work) {
     return;
   Lock.lock();
   Left.wait(Lock, Alone);
+}
+
+llvm::Error ThreadPool::forAllAtOnce(uint64_t Count, Body Work) const {
+  std::promise<bool> AllStarted;
+  std::shared_future<bool> Go = AllStarted.get_future();
+  std::vector<std::thread> Threads(Count - 1);
+  llvm::Error Failure = [&]() -> llvm::Error {
+    for (uint64_t I = 1; I < Count; ++I)
+      if (llvm::Error E = startThread([=] {
+                            if (Go.get())
+                              Work(I, I + 1);
+                          }).moveInto(Threads[I - 1]))
+        return E;
+    return llvm::Error::success();
+  }();
+  AllStarted.set_value(!Failure);
+  if (Go.get())
+    Work(0, 1);
+  for (std::thread &Each : Threads)
+    if (Each.joinable())
+      Each.join();
+  return Failure;
 }
 
 } // namespace zep::cpu

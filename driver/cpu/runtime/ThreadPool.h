@@ -61,6 +61,11 @@ public:
   /// not begun are dropped.
   void forEach(uint64_t Count, uint64_t Grain, Body Work);
 
+  /// Calls \p Work on each single piece of [0, Count), all at once: on threads
+  /// of their own, since other loops may hold the helpers for any time. Runs
+  /// none unless all can start.
+  llvm::Error forAllAtOnce(uint64_t Count, Body Work) const;
+
 private:
   struct Loop;
   void help(unsigned Thread);
