@@ -20,45 +20,161 @@ Error ProgramObject::unload() {
 
 namespace {
 
-Expected<ProgramOptions> readOptions(const olx_program_options_t &Given) {
-  if (Given.StructSize <
-      offsetof(olx_program_options_t, Kernels) + sizeof(void *))
-    return makeError(OL_ERRC_INVALID_SIZE, "Options->StructSize is too small");
+/// The caller's structs may be of another release's size, which must reach
+/// \p Least. What they lack is zero.
+template <typename T>
+Expected<T> readSized(const void *Given, size_t Least, const Twine &Name) {
+  size_t Size = *static_cast<const size_t *>(Given);
+  if (Size < Least)
+    return makeError(OL_ERRC_INVALID_SIZE, Name + "StructSize is too small");
+  T Value{};
+  std::memcpy(&Value, Given, std::min(Size, sizeof(T)));
+  return Value;
+}
+
+Error requireFeature(GenericDeviceTy &Device, olx_feature_t Feature,
+                     StringRef Lack) {
+  if (Device.supports(Feature))
+    return Error::success();
+  return makeError(OL_ERRC_UNSUPPORTED, "'" + Device.getName() + "' " + Lack);
+}
+
+/// \p Given is the options of a program, or an input of a link.
+template <typename T>
+Expected<BuildRequest> readRequest(GenericDeviceTy &Device, const T &Given,
+                                   const Twine &Name) {
+  if (Given.NumConstants && !Given.Constants)
+    return makeNullError(OL_ERRC_INVALID_NULL_POINTER, Name + "Constants");
+  BuildRequest Request{Given.BuildOptions,
+                       {Given.Constants, Given.NumConstants}};
+  for (auto [Index, Constant] : llvm::enumerate(Request.Constants))
+    if (!Constant.Value)
+      return makeNullError(OL_ERRC_INVALID_NULL_POINTER,
+                           Name + "Constants[" + Twine(Index) + "].Value");
+  if (!Request.Options.trim().empty())
+    if (Error Err = requireFeature(Device, OLX_FEATURE_BUILD_OPTIONS,
+                                   "takes no build options"))
+      return Err;
+  if (!Request.Constants.empty())
+    if (Error Err = requireFeature(Device, OLX_FEATURE_SPECIALIZATION_CONSTANTS,
+                                   "has no specialization constants"))
+      return Err;
+  return Request;
+}
+
+Expected<ProgramOptions> readOptions(GenericDeviceTy &Device,
+                                     const olx_program_options_t &Given) {
   if (Given.NumKernels && !Given.Kernels)
     return makeNullError(OL_ERRC_INVALID_NULL_POINTER, "Options->Kernels");
   ProgramOptions Options{Given.FastMath};
-  // The caller's structs may be of another release's size.
   auto *Next = reinterpret_cast<const char *>(Given.Kernels);
   for (size_t I = 0; I < Given.NumKernels; ++I) {
-    const auto &Kernel = *reinterpret_cast<const olx_kernel_options_t *>(Next);
     std::string Name = "Options->Kernels[" + std::to_string(I) + "].";
-    if (Kernel.StructSize <
-        offsetof(olx_kernel_options_t, RegisterFile) + sizeof(uint32_t))
-      return makeError(OL_ERRC_INVALID_SIZE, Name + "StructSize is too small");
-    if (!Kernel.Pattern)
+    auto Kernel = readSized<olx_kernel_options_t>(
+        Next, offsetof(olx_kernel_options_t, RegisterFile) + sizeof(uint32_t),
+        Name);
+    if (!Kernel)
+      return Kernel.takeError();
+    if (!Kernel->Pattern)
       return makeNullError(OL_ERRC_INVALID_NULL_POINTER, Name + "Pattern");
-    if (unsigned(Kernel.RegisterFile) > OLX_REGISTER_FILE_AUTO)
+    if (unsigned(Kernel->RegisterFile) > OLX_REGISTER_FILE_AUTO)
       return makeError(OL_ERRC_INVALID_ENUMERATION,
                        Name + "RegisterFile is no register file");
     Options.Kernels.push_back(
-        {Kernel.Pattern, Kernel.SubGroupSize, Kernel.RegisterFile});
-    Next += Kernel.StructSize;
+        {Kernel->Pattern, Kernel->SubGroupSize, Kernel->RegisterFile});
+    Next += Kernel->StructSize;
   }
+  if (Error Err =
+          readRequest(Device, Given, "Options->").moveInto(Options.Build))
+    return Err;
   return Options;
+}
+
+using MadeProgram = Expected<std::shared_ptr<GenericProgramTy>>;
+
+Error publishProgram(MadeProgram Program, ol_program_handle_t *Out) {
+  if (Program)
+    *Out = Handles<ProgramObject>.emplace(std::move(*Program));
+  return Program.takeError();
+}
+
+Error buildProgram(
+    GenericDeviceTy &Device, const olx_program_options_t *Given,
+    ol_program_handle_t *Out,
+    llvm::function_ref<MadeProgram(const ProgramOptions &)> Make) {
+  olx_program_options_t Whole{};
+  if (Given)
+    if (Error Err = readSized<olx_program_options_t>(
+                        Given, offsetof(olx_program_options_t, BuildOptions),
+                        "Options->")
+                        .moveInto(Whole))
+      return Err;
+  Expected<ProgramOptions> Options = readOptions(Device, Whole);
+  if (!Options)
+    return Options.takeError();
+  std::string Log;
+  Options->Log = &Log;
+  Error Err = publishProgram(Make(*Options), Out);
+  if (!Whole.Log)
+    return Err;
+  // The log must tell of a failure that the driver never saw.
+  if (Err)
+    if (std::string Cause = toStringWithoutConsuming(Err);
+        Log.empty() || !StringRef(Cause).contains(StringRef(Log).rtrim()))
+      Log += Cause + '\n';
+  Whole.Log(Log.c_str(), Whole.LogData);
+  return Err;
 }
 
 Error createProgramWith(Live<DeviceObject> &Object, NonNull<const void *> Data,
                         size_t Size, const olx_program_options_t *Given,
                         NonNull<ol_program_handle_t *> Out) {
-  ProgramOptions Options;
-  if (Given)
-    if (Error Err = readOptions(*Given).moveInto(Options))
-      return Err;
-  Expected<std::shared_ptr<GenericProgramTy>> Program =
-      Object->Device.loadProgram(toBytes(Data, Size), Options);
-  if (Program)
-    *Out = Handles<ProgramObject>.emplace(std::move(*Program));
-  return Program.takeError();
+  GenericDeviceTy &Device = Object->Device;
+  return buildProgram(Device, Given, Out, [&](const ProgramOptions &Options) {
+    return Device.loadProgram(toBytes(Data, Size), Options);
+  });
+}
+
+Error linkProgram(Live<DeviceObject> &Object, size_t Count,
+                  NonNull<const olx_link_input_t *> First,
+                  const olx_program_options_t *Given,
+                  NonNull<ol_program_handle_t *> Out) {
+  GenericDeviceTy &Device = Object->Device;
+  if (Error Err = requireFeature(Device, OLX_FEATURE_LINKING, "cannot link"))
+    return Err;
+  if (!Count)
+    return makeError(OL_ERRC_INVALID_SIZE, "NumInputs is 0");
+  std::vector<LinkInput> Inputs;
+  auto *Next = reinterpret_cast<const char *>(First.Value);
+  for (size_t I = 0; I < Count; ++I) {
+    std::string Name = "Inputs[" + std::to_string(I) + "].";
+    auto Input = readSized<olx_link_input_t>(
+        Next, offsetof(olx_link_input_t, BuildOptions), Name);
+    if (!Input)
+      return Input.takeError();
+    if (!Input->Data)
+      return makeNullError(OL_ERRC_INVALID_NULL_POINTER, Name + "Data");
+    Expected<BuildRequest> Request = readRequest(Device, *Input, Name);
+    if (!Request)
+      return Request.takeError();
+    Inputs.push_back({toBytes(Input->Data, Input->Size), *Request});
+    Next += Input->StructSize;
+  }
+  return buildProgram(Device, Given, Out, [&](const ProgramOptions &Options) {
+    return Device.linkProgram(Inputs, Options);
+  });
+}
+
+Error importProgram(Live<DeviceObject> &Object, NonNull<void *> Native,
+                    olx_ownership_t Ownership,
+                    NonNull<ol_program_handle_t *> Out) {
+  if (Error Err = requireFeature(Object->Device, OLX_FEATURE_NATIVE_HANDLES,
+                                 "has no native handles"))
+    return Err;
+  if (unsigned(Ownership) > OLX_OWNERSHIP_TRANSFER)
+    return makeError(OL_ERRC_INVALID_ENUMERATION,
+                     "Ownership is neither BORROW nor TRANSFER");
+  return publishProgram(Object->Device.importProgram(Native, Ownership), Out);
 }
 
 Error createProgram(Live<DeviceObject> &Object, NonNull<const void *> Data,
@@ -130,12 +246,60 @@ Expected<InfoValue> querySymbol(Live<SymbolObject> &Symbol,
              : InfoValue::of(Symbol->Global.Size);
 }
 
-Error getFunctionPointer(Live<ProgramObject> &Object,
-                         NonNull<const char *> Name, NonNull<void **> Out) {
+/// A share of the program, since another thread may destroy its handle.
+MadeProgram holdProgram(Live<ProgramObject> &Object) {
   std::lock_guard Lock(Object->Mutex);
   if (!Object->Program)
     return makeStaleError(Object);
-  return Object->Program->getFunction(Name.Value).moveInto(*Out);
+  return Object->Program;
+}
+
+Error getFunctionPointer(Live<ProgramObject> &Object,
+                         NonNull<const char *> Name, NonNull<void **> Out) {
+  MadeProgram Program = holdProgram(Object);
+  return Program ? (*Program)->getFunction(Name.Value).moveInto(*Out)
+                 : Program.takeError();
+}
+
+Error getProgramBinary(Live<ProgramObject> &Object, NonNull<const void **> Data,
+                       NonNull<size_t *> Size) {
+  MadeProgram Program = holdProgram(Object);
+  if (!Program)
+    return Program.takeError();
+  if (Error Err =
+          requireFeature((*Program)->getDevice(), OLX_FEATURE_PROGRAM_BINARIES,
+                         "builds no binaries"))
+    return Err;
+  Expected<StringRef> Binary = (*Program)->getBinary();
+  if (Binary) {
+    *Data = Binary->data();
+    *Size = Binary->size();
+  }
+  return Binary.takeError();
+}
+
+Error iterateKernelNames(Live<ProgramObject> &Object,
+                         NonNull<olx_name_cb_t> Callback, void *UserData) {
+  MadeProgram Program = holdProgram(Object);
+  if (!Program)
+    return Program.takeError();
+  std::vector<StringRef> Names = (*Program)->listKernels();
+  llvm::sort(Names);
+  for (StringRef Name : Names)
+    if (!Callback.Value(Name.str().c_str(), UserData))
+      break;
+  return Error::success();
+}
+
+Error getNativeProgram(Live<ProgramObject> &Object, NonNull<void **> Out) {
+  MadeProgram Program = holdProgram(Object);
+  if (!Program)
+    return Program.takeError();
+  if (Error Err =
+          requireFeature((*Program)->getDevice(), OLX_FEATURE_NATIVE_HANDLES,
+                         "has no native handles"))
+    return Err;
+  return (*Program)->getNativeModule().moveInto(*Out);
 }
 
 } // namespace
@@ -165,3 +329,23 @@ OFFLOAD_EXTENSION(olxGetFunctionPointer, getFunctionPointer,
                   (ol_program_handle_t Program, const char *Name,
                    void **Pointer),
                   Program, Name, Pointer)
+OFFLOAD_EXTENSION(olxLinkProgram, linkProgram,
+                  (ol_device_handle_t Device, size_t NumInputs,
+                   const olx_link_input_t *Inputs,
+                   const olx_program_options_t *Options,
+                   ol_program_handle_t *Program),
+                  Device, NumInputs, Inputs, Options, Program)
+OFFLOAD_EXTENSION(olxGetProgramBinary, getProgramBinary,
+                  (ol_program_handle_t Program, const void **Data,
+                   size_t *Size),
+                  Program, Data, Size)
+OFFLOAD_EXTENSION(olxIterateKernelNames, iterateKernelNames,
+                  (ol_program_handle_t Program, olx_name_cb_t Callback,
+                   void *UserData),
+                  Program, Callback, UserData)
+OFFLOAD_EXTENSION(olxGetNativeProgram, getNativeProgram,
+                  (ol_program_handle_t Program, void **Native), Program, Native)
+OFFLOAD_EXTENSION(olxImportProgram, importProgram,
+                  (ol_device_handle_t Device, void *Native,
+                   olx_ownership_t Ownership, ol_program_handle_t *Program),
+                  Device, Native, Ownership, Program)

@@ -8,7 +8,8 @@ target_compile_options(OffloadFixture PRIVATE -O0)
 
 set(images ${OFFLOAD_UNITTEST_DIR}/offload-images)
 set(all -Xclang -cl-ext=+all)
-foreach(name Kernels Arguments Library Importer Doubles Lifecycle StoreIds)
+foreach(name Kernels Arguments Library Importer Doubles Lifecycle StoreIds
+    Constants)
   offload_add_spirv(OffloadFixture Images/${name}.cl ${images}/${name}.spv ${all})
 endforeach()
 offload_add_spirv(OffloadFixture Images/Arguments.cl ${images}/Arguments-O0.spv
@@ -17,6 +18,8 @@ offload_add_spirv(OffloadFixture Images/Library.cl ${images}/Library2.spv
   ${all} -DOFFSET=1000)
 offload_add_spirv(OffloadFixture Images/Importer.cl ${images}/Importer2.spv
   ${all} -DBOTH)
+offload_add_spirv(OffloadFixture Images/Constants.cl ${images}/ConstantLibrary.spv
+  -DLIBRARY)
 offload_add_spirv(OffloadFixture Images/Objects.clcpp ${images}/Objects.spv
   ${all} -cl-std=clc++2021 -O0)
 
@@ -29,6 +32,7 @@ offload_add_unittest(ConformanceTests
   Conformance/DeviceTest.cpp
   Conformance/KernelTest.cpp
   Conformance/LifetimeTest.cpp
+  Conformance/LinkTest.cpp
   Conformance/MemoryTest.cpp
   Conformance/ModelTest.cpp
   Conformance/ProgramTest.cpp

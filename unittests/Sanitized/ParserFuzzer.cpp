@@ -76,7 +76,7 @@ void parseImage(StringRef Input) {
       std::string All = Image.CompileOptions.str() + Image.LinkOptions.str();
       assert(!Image.Parts.empty());
       for (const DeviceImage::Part &Part : Image.Parts)
-        All += Part.Code.str() + Part.SPIRV.str();
+        All += Part.Code.str() + llvm::join(Part.SPIRV, "");
     }
   }
   auto Native =

@@ -25,8 +25,9 @@ struct DeviceImage {
   };
   struct Part {
     StringRef Code;
-    /// The code itself, or what a native image was compiled from, if it says.
-    StringRef SPIRV;
+    /// The code itself, or the modules that a native image was compiled from,
+    /// if it says.
+    SmallVector<StringRef, 1> SPIRV;
   };
 
   FormatTy Format;
@@ -47,11 +48,27 @@ struct KernelOptions {
   olx_register_file_t RegisterFile = OLX_REGISTER_FILE_DEFAULT;
 };
 
+/// Refers to the user's memory.
+struct BuildRequest {
+  /// For the driver's compiler.
+  StringRef Options;
+  /// A later one wins.
+  ArrayRef<olx_constant_t> Constants;
+};
+
+struct LinkInput {
+  StringRef Bytes;
+  BuildRequest Build;
+};
+
 /// What the user asks of a build, beyond what the image says.
 struct ProgramOptions {
   bool FastMath = false;
   /// A later one wins.
   std::vector<KernelOptions> Kernels;
+  BuildRequest Build;
+  /// Null, or gets what the driver's compiler and linker say.
+  std::string *Log = nullptr;
 };
 
 /// The alternatives that one binary holds, best first; at least one. Owns an

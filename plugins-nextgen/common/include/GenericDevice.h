@@ -17,6 +17,7 @@
 namespace offload {
 
 struct DeviceImage;
+struct LinkInput;
 struct ProgramOptions;
 class CopyPipeline;
 class MemoryManager;
@@ -95,6 +96,16 @@ public:
   /// Whether \p Bytes holds a well-formed image of a kind that this device
   /// takes. Builds nothing.
   bool isValidImage(StringRef Bytes);
+  /// For OLX_FEATURE_LINKING. Runs the constructors too.
+  virtual Expected<std::shared_ptr<GenericProgramTy>>
+  linkProgram(ArrayRef<LinkInput>, const ProgramOptions &) {
+    return nullptr;
+  }
+  /// For OLX_FEATURE_NATIVE_HANDLES.
+  virtual Expected<std::shared_ptr<GenericProgramTy>>
+  importProgram(void *, olx_ownership_t) {
+    return nullptr;
+  }
 
 protected:
   explicit GenericDeviceTy(MemoryManager &Memory);

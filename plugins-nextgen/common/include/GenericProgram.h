@@ -82,6 +82,12 @@ public:
   Expected<GenericKernelTy &> getKernel(StringRef Name);
   Expected<GlobalTy> getGlobal(StringRef Name);
   Expected<void *> getFunction(StringRef Name);
+  /// In no particular order.
+  virtual std::vector<StringRef> listKernels() const = 0;
+  /// For OLX_FEATURE_PROGRAM_BINARIES. The bytes last as long as the program.
+  virtual Expected<StringRef> getBinary() { return StringRef(); }
+  /// For OLX_FEATURE_NATIVE_HANDLES.
+  virtual Expected<void *> getNativeModule() const { return nullptr; }
 
   /// Whether the user has let go of it.
   bool isReleased() const { return Released; }

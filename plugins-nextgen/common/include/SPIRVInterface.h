@@ -32,13 +32,19 @@ struct SPIRVInterface {
   /// Refuses a module that is broken, but does not validate it: clang's output
   /// is not always valid, and drivers take it all the same.
   static Expected<SPIRVInterface> parse(StringRef Bytes);
+  /// Makes this the interface of both modules, linked.
+  void merge(SPIRVInterface Other);
 
   llvm::StringMap<KernelLayout> Kernels;
   /// The kernels that run at load and at unload, in the module's order.
   std::vector<std::string> Constructors, Destructors;
   llvm::StringSet<> ExportedFunctions, ExportedVariables, Imports;
-  std::vector<uint32_t> SpecializationIds;
+  /// Other names by which the host, and only it, may ask for variables.
+  llvm::StringSet<> HostNames;
 };
+
+/// The string literal that \p Words begin with.
+StringRef readLiteral(ArrayRef<uint32_t> Words);
 
 } // namespace offload
 

@@ -46,11 +46,17 @@ template <typename T> std::optional<T> readAt(StringRef Bytes, uint64_t At) {
   return Value;
 }
 
-StringRef findSPIRVSection(const ElfImage &Elf) {
+using Sources = decltype(DeviceImage::Part::SPIRV);
+
+Sources findSPIRVSections(const ElfImage &Elf) {
+  Sources Found;
+  // Section headers can name the same bytes over and over.
+  const char *End = nullptr;
   for (const ElfImage::Section &Section : Elf.Sections)
-    if (Section.Type == SectionTypeSPIRV)
-      return Section.Data;
-  return {};
+    if (Section.Type == SectionTypeSPIRV && !Section.Data.empty() &&
+        (!End || Section.Data.begin() >= End))
+      End = Found.emplace_back(Section.Data).end();
+  return Found;
 }
 
 class Unwrapper {
@@ -65,7 +71,7 @@ private:
   StringRef ensureAligned(StringRef Bytes);
   Error add(DeviceImage Image, DeviceImage::FormatTy Format,
             ArrayRef<StringRef> Parts);
-  StringRef findSource(StringRef Native, unsigned Depth);
+  Sources findSource(StringRef Native, unsigned Depth);
   Error unwrapElf(StringRef Bytes, const DeviceImage &Outer, unsigned Depth);
   Error unwrapNotes(const ElfImage &Elf, unsigned Depth);
   Error unwrapOffloadBinaries(StringRef Bytes, const DeviceImage &Outer,
@@ -90,21 +96,21 @@ StringRef Unwrapper::ensureAligned(StringRef Bytes) {
 
 /// The SPIR-V inside a native image, or inside an archive of them. The rest of
 /// a native image is the driver's to judge.
-StringRef Unwrapper::findSource(StringRef Native, unsigned Depth) {
+Sources Unwrapper::findSource(StringRef Native, unsigned Depth) {
   file_magic Magic = identify_magic(Native);
   if (Magic == file_magic::spirv_object)
-    return Native;
+    return {Native};
   if (Native.starts_with(ELF::ElfMagic)) {
     std::optional<ElfImage> Elf =
         expectedToOptional(ElfImage::parse(ensureAligned(Native)));
-    return Elf ? findSPIRVSection(*Elf) : StringRef();
+    return Elf ? findSPIRVSections(*Elf) : Sources();
   }
   if (!Native.starts_with(object::ArchiveMagic) || Depth > 0)
     return {};
   auto Archive = expectedToOptional(object::Archive::create({Native, ""}));
   if (!Archive)
     return {};
-  StringRef Source;
+  Sources Source;
   Error Err = Error::success();
   for (const object::Archive::Child &Member : (*Archive)->children(Err)) {
     // LLVM takes a member's size on trust.
@@ -122,12 +128,11 @@ StringRef Unwrapper::findSource(StringRef Native, unsigned Depth) {
 Error Unwrapper::add(DeviceImage Image, DeviceImage::FormatTy Format,
                      ArrayRef<StringRef> Parts) {
   Image.Format = Format;
-  for (StringRef Code : Parts) {
-    StringRef Source = Format == DeviceImage::SPIRV    ? Code
-                       : Format == DeviceImage::Native ? findSource(Code, 0)
-                                                       : StringRef();
-    Image.Parts.push_back({Code, Source});
-  }
+  for (StringRef Code : Parts)
+    Image.Parts.push_back({Code, Format == DeviceImage::SPIRV ? Sources{Code}
+                                 : Format == DeviceImage::Native
+                                     ? findSource(Code, 0)
+                                     : Sources()});
   Bundle.Images.push_back(std::move(Image));
   return Error::success();
 }
@@ -188,7 +193,7 @@ Error Unwrapper::unwrapElf(StringRef Bytes, const DeviceImage &Outer,
   if (Elf->Machine == ELF::EM_AMDGPU)
     return add(Outer, DeviceImage::AMDGPU, Bytes);
   if (Elf->Machine == ELF::EM_INTELGT || Elf->Type == ElfTypeOpenCLExecutable ||
-      Elf->Type == ElfTypeZebinExecutable || !findSPIRVSection(*Elf).empty())
+      Elf->Type == ElfTypeZebinExecutable || !findSPIRVSections(*Elf).empty())
     return add(Outer, DeviceImage::Native, Bytes);
   if (Elf->Type == ELF::ET_DYN)
     return add(Outer, DeviceImage::SharedObject, Bytes);

@@ -69,7 +69,6 @@ private:
   DenseMap<Id, SmallVector<std::pair<Id, Id>, 0>> Functions;
   std::vector<std::pair<Id, std::string>> EntryPoints;
   std::vector<Id> Callees;
-  std::vector<uint32_t> SpecializationIds;
   Id OpenFunction = 0;
   std::optional<spv::AddressingModel> Addressing;
 };
@@ -148,9 +147,6 @@ void Reader::readDecoration(const spv_parsed_instruction_t &Inst) {
   switch (spv::Decoration(Inst.words[2])) {
   case spv::Decoration::Alignment:
     Target.Alignment = Last;
-    break;
-  case spv::Decoration::SpecId:
-    SpecializationIds.push_back(Last);
     break;
   case spv::Decoration::CPacked:
     Target.Packed = true;
@@ -284,7 +280,6 @@ Expected<SPIRVInterface> Reader::finish(size_t Words) {
                          " deep; the limit is " + Twine(MaxTypeDepth));
 
   SPIRVInterface Result;
-  Result.SpecializationIds = std::move(SpecializationIds);
   for (const auto &[Function, Name] : EntryPoints) {
     auto It = Functions.find(Function);
     if (It == Functions.end())
@@ -348,7 +343,7 @@ bool isOfInterest(ArrayRef<uint32_t> Inst) {
   if (Opcode == OpDecorate)
     return is_contained({Decoration::Alignment, Decoration::CPacked,
                          Decoration::BuiltIn, Decoration::FuncParamAttr,
-                         Decoration::LinkageAttributes, Decoration::SpecId},
+                         Decoration::LinkageAttributes},
                         Decoration(Second));
   if (Opcode == OpExecutionMode)
     return is_contained({ExecutionMode::Initializer, ExecutionMode::Finalizer},
@@ -361,22 +356,37 @@ bool isOfInterest(ArrayRef<uint32_t> Inst) {
                       Opcode);
 }
 
-/// An extension may be newer than SPIRV-Tools, and still be one that the driver
-/// takes. For a module that declares any, this is the part that the Reader
-/// needs; for another, or one that is cut short, it is empty.
-std::vector<uint32_t> stripExtensions(ArrayRef<uint32_t> Words) {
-  std::vector<uint32_t> Kept = Words.take_front(HeaderWords);
+/// What is found in a module without its grammar.
+struct Survey {
+  /// An extension may be newer than SPIRV-Tools, and still be one that the
+  /// driver takes. For a module that declares any, this is the part that the
+  /// Reader needs; for another, or one that is cut short, it is empty.
+  std::vector<uint32_t> Stripped;
+  StringSet<> HostNames;
+};
+
+Survey survey(ArrayRef<uint32_t> Words) {
+  // HostAccessINTEL, as in Intel's draft and in the published extension.
+  constexpr uint32_t HostAccess[] = {6147, 6188};
+  Survey Found{Words.take_front(HeaderWords)};
   bool Extended = false;
   for (Words = Words.drop_front(HeaderWords); !Words.empty();) {
     size_t Length = Words[0] >> spv::WordCountShift;
     if (Length == 0 || Length > Words.size())
       return {};
-    Extended |= Op(Words[0] & spv::OpCodeMask) == Op::OpExtension;
-    if (isOfInterest(Words.take_front(Length)))
-      append_range(Kept, Words.take_front(Length));
+    ArrayRef<uint32_t> Inst = Words.take_front(Length);
+    auto Opcode = Op(Inst[0] & spv::OpCodeMask);
+    Extended |= Opcode == Op::OpExtension;
+    if (Opcode == Op::OpDecorate && Length > 4 &&
+        is_contained(HostAccess, Inst[2]))
+      Found.HostNames.insert(readLiteral(Inst.drop_front(4)));
+    if (isOfInterest(Inst))
+      append_range(Found.Stripped, Inst);
     Words = Words.drop_front(Length);
   }
-  return Extended ? Kept : std::vector<uint32_t>();
+  if (!Extended)
+    Found.Stripped.clear();
+  return Found;
 }
 
 } // namespace
@@ -390,14 +400,36 @@ Expected<SPIRVInterface> SPIRVInterface::parse(StringRef Bytes) {
   if (Words[0] != spv::MagicNumber)
     return malformedSPIRV("it lacks the little-endian magic number");
 
-  Expected<SPIRVInterface> Whole = parseWords(Words);
-  if (Whole)
-    return Whole;
-  std::vector<uint32_t> Stripped = stripExtensions(Words);
-  if (Stripped.empty())
-    return Whole;
-  consumeError(Whole.takeError());
-  return parseWords(Stripped);
+  Survey Found = survey(Words);
+  Expected<SPIRVInterface> Result = parseWords(Words);
+  if (!Result && !Found.Stripped.empty()) {
+    consumeError(Result.takeError());
+    Result = parseWords(Found.Stripped);
+  }
+  if (Result)
+    Result->HostNames = std::move(Found.HostNames);
+  return Result;
+}
+
+void SPIRVInterface::merge(SPIRVInterface Other) {
+  for (auto &Kernel : Other.Kernels)
+    Kernels.try_emplace(Kernel.first(), std::move(Kernel.second));
+  for (auto List :
+       {&SPIRVInterface::Constructors, &SPIRVInterface::Destructors})
+    append_range(this->*List, Other.*List);
+  for (auto Set :
+       {&SPIRVInterface::ExportedFunctions, &SPIRVInterface::ExportedVariables,
+        &SPIRVInterface::Imports, &SPIRVInterface::HostNames})
+    (this->*Set).insert_range((Other.*Set).keys());
+  for (const StringSet<> *Exports : {&ExportedFunctions, &ExportedVariables})
+    for (StringRef Name : Exports->keys())
+      Imports.erase(Name);
+}
+
+StringRef readLiteral(ArrayRef<uint32_t> Words) {
+  StringRef Bytes(reinterpret_cast<const char *>(Words.data()),
+                  Words.size() * sizeof(uint32_t));
+  return Bytes.take_until([](char C) { return C == 0; });
 }
 
 } // namespace offload

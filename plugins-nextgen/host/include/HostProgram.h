@@ -36,6 +36,10 @@ public:
   explicit HostProgram(GenericDeviceTy &Device) : GenericProgramTy(Device) {}
   ~HostProgram() override;
 
+  std::vector<StringRef> listKernels() const override {
+    return {Functions.keys().begin(), Functions.keys().end()};
+  }
+
 private:
   Expected<std::unique_ptr<GenericKernelTy>>
   loadKernel(StringRef Name) override;

@@ -54,7 +54,8 @@ public:
   ol_device_type_t getType() const override { return OL_DEVICE_TYPE_HOST; }
   bool supports(olx_feature_t Feature) const override {
     return llvm::is_contained(
-        {OLX_FEATURE_HOST_IMAGES, OLX_FEATURE_FP64, OLX_FEATURE_INT64_ATOMICS,
+        {OLX_FEATURE_HOST_IMAGES, OLX_FEATURE_FUNCTION_POINTERS,
+         OLX_FEATURE_FP64, OLX_FEATURE_INT64_ATOMICS,
          OLX_FEATURE_MANAGED_MEMORY, OLX_FEATURE_HOST_REGISTRATION,
          OLX_FEATURE_SYSTEM_MEMORY},
         Feature);

@@ -52,6 +52,15 @@ private:
   loadImage(const DeviceImage &Image, const ProgramOptions &Options) override {
     return L0Program::load(*this, Image, Options);
   }
+  Expected<std::shared_ptr<GenericProgramTy>>
+  linkProgram(ArrayRef<LinkInput> Inputs,
+              const ProgramOptions &Options) override {
+    return L0Program::linkInputs(*this, Inputs, Options);
+  }
+  Expected<std::shared_ptr<GenericProgramTy>>
+  importProgram(void *Native, olx_ownership_t Ownership) override {
+    return L0Program::adopt(*this, ze_module_handle_t(Native), Ownership);
+  }
   void describe(unsigned Number);
   void describeArithmetic();
 

@@ -10,19 +10,43 @@
 
 namespace offload {
 
-/// One part of an image, built for a device.
+/// What a module is made of.
+struct L0Recipe {
+  struct Source {
+    StringRef SPIRV;
+    /// Beyond those of the recipe and the program.
+    std::string Options;
+    ArrayRef<olx_constant_t> Constants;
+  };
+
+  L0Recipe() = default;
+  L0Recipe(const DeviceImage &Image, const DeviceImage::Part &Part);
+  /// That of all sources together. Absent if there are none.
+  Expected<std::optional<SPIRVInterface>> inspect() const;
+
+  /// Several need the driver's program extension.
+  SmallVector<Source, 1> Sources;
+  /// If not empty, the sources' code. They are built only to change them.
+  StringRef Native;
+  /// The image's.
+  std::string Options;
+  bool IsLibrary = false;
+};
+
+/// A driver's module, and what is known of it.
 struct L0Module {
-  /// Parses the SPIR-V of \p Part, if it has any.
-  static Expected<std::optional<SPIRVInterface>>
-  inspect(const DeviceImage::Part &Part);
   static Expected<L0Module> build(L0Context &Context,
                                   const L0DeviceInfo &Device,
-                                  const DeviceImage &Image,
-                                  const DeviceImage::Part &Part,
+                                  const L0Recipe &Recipe,
                                   const ProgramOptions &Options);
+  /// The result does not own \p Raw.
+  static Expected<L0Module> borrow(L0Context &Context, ze_module_handle_t Raw);
+  /// Appends to \p Log, if that is not null.
   static Error link(L0Context &Context,
-                    llvm::MutableArrayRef<ze_module_handle_t> Modules);
+                    llvm::MutableArrayRef<ze_module_handle_t> Modules,
+                    std::string *Log);
 
+  Expected<std::string> getBinary(L0Context &Context) const;
   /// Whether other modules may import \p Name from this one.
   bool exports(StringRef Name) const;
 

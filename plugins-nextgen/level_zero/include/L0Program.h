@@ -25,11 +25,21 @@ public:
   static Expected<std::shared_ptr<GenericProgramTy>>
   load(L0Device &Device, const DeviceImage &Image,
        const ProgramOptions &Options);
+  /// Runs the constructors too.
+  static Expected<std::shared_ptr<GenericProgramTy>>
+  linkInputs(L0Device &Device, ArrayRef<LinkInput> Inputs,
+             const ProgramOptions &Options);
+  /// Constructors and destructors stay the business of whoever built \p Raw.
+  static Expected<std::shared_ptr<GenericProgramTy>>
+  adopt(L0Device &Device, ze_module_handle_t Raw, olx_ownership_t Ownership);
 
   explicit L0Program(L0Device &Device);
   ~L0Program() override;
 
   Error construct() override;
+  std::vector<StringRef> listKernels() const override;
+  Expected<StringRef> getBinary() override;
+  Expected<void *> getNativeModule() const override;
 
 private:
   Expected<std::unique_ptr<GenericKernelTy>>
@@ -39,7 +49,11 @@ private:
   void withdraw() override;
   Error destruct() override;
 
-  Error link();
+  static Expected<std::shared_ptr<GenericProgramTy>>
+  build(L0Device &Device, ArrayRef<L0Recipe> Recipes,
+        const ProgramOptions &Options);
+  Error link(std::string *Log);
+  Error checkSingleModule() const;
   bool exports(StringRef Name) const;
   Expected<SmallVector<StringRef>>
   chooseProviders(ArrayRef<L0Program *> Candidates);
@@ -53,6 +67,8 @@ private:
   std::vector<std::shared_ptr<L0Program>> Providers;
   std::vector<L0Module> Modules;
   bool Constructed = false;
+  std::mutex BinaryMutex;
+  std::string Binary;
 };
 
 } // namespace offload

@@ -1,8 +1,10 @@
-//===- L0Tuning.h - Intel's controls for each kernel ------------*- C++ -*-===//
+//===- L0Tuning.h - Options that go into the SPIR-V -------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Level Zero has no call for these. Drivers read them from the SPIR-V, so they
-// are written into a copy of it.
+// Level Zero has no call for Intel's controls of each kernel. Drivers read them
+// from the SPIR-V, so they are written into a copy of it. So are specialization
+// constants: Intel's driver pools those of all the modules that it links, and
+// refuses any that a module lacks.
 //
 //===----------------------------------------------------------------------===//
 
@@ -20,12 +22,15 @@ struct TunedModule {
   bool AsksForFastMath = false;
 };
 
-/// \p SPIRV has been parsed. Each of \p Required must match a kernel, and wins
-/// over \p Wished. A kernel whose source asks for a sub-group size keeps it.
+/// \p SPIRV has been parsed. Later options and constants win. A kernel whose
+/// source asks for a sub-group size keeps it.
 Expected<TunedModule> tuneModule(StringRef SPIRV,
-                                 ArrayRef<KernelOptions> Wished,
-                                 ArrayRef<KernelOptions> Required,
+                                 ArrayRef<KernelOptions> Kernels,
+                                 ArrayRef<olx_constant_t> Constants,
                                  ArrayRef<uint32_t> SubGroupSizes);
+
+/// Fails unless \p Options is for at least one of \p Kernels.
+Error checkMatch(const KernelOptions &Options, ArrayRef<StringRef> Kernels);
 
 } // namespace offload
 

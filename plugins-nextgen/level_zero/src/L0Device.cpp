@@ -42,6 +42,11 @@ bool L0Device::supports(olx_feature_t Feature) const {
   const ze_device_memory_access_properties_t &Access = Properties.Access;
   switch (Feature) {
   case OLX_FEATURE_SPIRV_IMAGES:
+  case OLX_FEATURE_LINKING:
+  case OLX_FEATURE_BUILD_OPTIONS:
+  case OLX_FEATURE_PROGRAM_BINARIES:
+  case OLX_FEATURE_SPECIALIZATION_CONSTANTS:
+  case OLX_FEATURE_FUNCTION_POINTERS:
   case OLX_FEATURE_NATIVE_HANDLES:
     return true;
   case OLX_FEATURE_FP16:

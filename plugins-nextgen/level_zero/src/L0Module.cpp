@@ -27,14 +27,15 @@ constexpr std::pair<StringLiteral, StringLiteral> Translations[] = {
 };
 
 SmallVector<StringRef> getBuildOptions(const L0Options &Options,
-                                       const DeviceImage &Image) {
+                                       ArrayRef<StringRef> Given) {
   // A buffer above 4 GiB may be allocated after the build, and a module built
   // without that option would silently address it wrongly.
   SmallVector<StringRef> Words;
-  for (StringRef Text : std::initializer_list<StringRef>{
-           "-cl-std=CL2.0", Options.CompilationOptions,
-           "-cl-take-global-address", Image.CompileOptions, Image.LinkOptions,
-           "-ze-opt-greater-than-4GB-buffer-required"})
+  SmallVector<StringRef> Texts = {"-cl-std=CL2.0", Options.CompilationOptions,
+                                  "-cl-take-global-address"};
+  append_range(Texts, Given);
+  Texts.push_back("-ze-opt-greater-than-4GB-buffer-required");
+  for (StringRef Text : Texts)
     SplitString(Text, Words);
   for (StringRef &Word : Words)
     for (const auto &[From, To] : Translations)
@@ -43,9 +44,9 @@ SmallVector<StringRef> getBuildOptions(const L0Options &Options,
   return Words;
 }
 
-/// Takes over \p RawLog, and makes it part of the error if there is one.
+/// Takes over \p RawLog, and puts its text in \p Text and in any error.
 Error checkWithLog(L0Context &Context, const char *Call, ze_result_t Result,
-                   ze_module_build_log_handle_t RawLog) {
+                   ze_module_build_log_handle_t RawLog, std::string &Text) {
   L0Handle<ze_module_build_log_handle_t> Log(
       RawLog, Context.Api.zeModuleBuildLogDestroy);
   std::vector<char> Buffer(1);
@@ -55,7 +56,7 @@ Error checkWithLog(L0Context &Context, const char *Call, ze_result_t Result,
     Buffer.resize(Size + 1);
     Context.Api.zeModuleBuildLogGetString(Log, &Size, Buffer.data());
   }
-  std::string Text = StringRef(Buffer.data()).trim().str();
+  Text = StringRef(Buffer.data()).trim().str();
 
   if (Context.Options.ShowBuildLog)
     fprintf(stderr, "liboffload: log of %s:\n%s\n", Call,
@@ -65,11 +66,17 @@ Error checkWithLog(L0Context &Context, const char *Call, ze_result_t Result,
   return Context.describe(Call, Result, "the log says:\n" + Text);
 }
 
+void appendToLog(std::string *Log, StringRef Text) {
+  if (Log && !Text.empty())
+    *Log += (Text + "\n").str();
+}
+
 using ModuleHandle = L0Handle<ze_module_handle_t>;
 
 Expected<ModuleHandle> createModule(L0Context &Context,
                                     ze_device_handle_t Device,
-                                    const ze_module_desc_t &Desc) {
+                                    const ze_module_desc_t &Desc,
+                                    std::string &Text) {
   ze_module_handle_t Raw = nullptr;
   ze_module_build_log_handle_t Log = nullptr;
   ze_result_t Result =
@@ -80,7 +87,7 @@ Expected<ModuleHandle> createModule(L0Context &Context,
                       "several drivers (" +
                           Twine(OneDriverAdvice) + ")",
                       Context.check("zeModuleCreate", Result));
-  if (Error Err = checkWithLog(Context, "zeModuleCreate", Result, Log))
+  if (Error Err = checkWithLog(Context, "zeModuleCreate", Result, Log, Text))
     return Err;
   return ModuleHandle(Raw, Context.Api.zeModuleDestroy);
 }
@@ -89,138 +96,144 @@ template <typename T> StringRef bytesOf(const T &Value) {
   return {reinterpret_cast<const char *>(&Value), sizeof(Value)};
 }
 
-/// Null if \p Desc is to be built without the cache.
+/// The bytes and the options that the driver gets for one input.
+struct BuildInput {
+  StringRef Code;
+  std::string Flags;
+};
+
+Expected<ModuleHandle> createNative(L0Context &Context,
+                                    const L0DeviceInfo &Device,
+                                    const BuildInput &Input, std::string &Log) {
+  return createModule(Context, Device.Handle,
+                      {.stype = ZE_STRUCTURE_TYPE_MODULE_DESC,
+                       .format = ZE_MODULE_FORMAT_NATIVE,
+                       .inputSize = Input.Code.size(),
+                       .pInputModule = Input.Code.bytes_begin(),
+                       .pBuildFlags = Input.Flags.c_str()},
+                      Log);
+}
+
+Expected<ModuleHandle> compile(L0Context &Context, const L0DeviceInfo &Device,
+                               ArrayRef<BuildInput> Inputs, std::string &Log) {
+  SmallVector<size_t> Sizes;
+  SmallVector<const uint8_t *> Modules;
+  SmallVector<const char *> Flags;
+  for (const BuildInput &Input : Inputs) {
+    Sizes.push_back(Input.Code.size());
+    Modules.push_back(Input.Code.bytes_begin());
+    Flags.push_back(Input.Flags.c_str());
+  }
+  ze_module_program_exp_desc_t Program{
+      .stype = ZE_STRUCTURE_TYPE_MODULE_PROGRAM_EXP_DESC,
+      .count = uint32_t(Inputs.size()),
+      .inputSizes = Sizes.data(),
+      .pInputModules = Modules.data(),
+      .pBuildFlags = Flags.data()};
+  // The loader's checks want the first input here in either case.
+  return createModule(Context, Device.Handle,
+                      {.stype = ZE_STRUCTURE_TYPE_MODULE_DESC,
+                       .pNext = Inputs.size() > 1 ? &Program : nullptr,
+                       .format = ZE_MODULE_FORMAT_IL_SPIRV,
+                       .inputSize = Sizes[0],
+                       .pInputModule = Modules[0],
+                       .pBuildFlags = Flags[0]},
+                      Log);
+}
+
+Expected<std::string> readBinary(L0Context &Context, ze_module_handle_t Raw) {
+  size_t Size = 0;
+  if (Error Err =
+          L0_CALL(Context, zeModuleGetNativeBinary, Raw, &Size, nullptr))
+    return Err;
+  if (!Size)
+    return makeError(OL_ERRC_UNSUPPORTED,
+                     "the driver has no binary of this program");
+  std::string Bytes(Size, '\0');
+  if (Error Err = L0_CALL(Context, zeModuleGetNativeBinary, Raw, &Size,
+                          reinterpret_cast<uint8_t *>(Bytes.data())))
+    return Err;
+  return Bytes;
+}
+
+/// Null if \p Inputs are to be built without the cache.
 std::unique_ptr<ModuleCache::Entry> findInCache(L0Context &Context,
                                                 const L0DeviceInfo &Device,
-                                                const ze_module_desc_t &Desc) {
-  // Whoever wants the log wants a build.
+                                                ArrayRef<BuildInput> Inputs) {
+  // Whoever wants to see the log wants a build.
   const L0Options &Options = Context.Options;
-  if (!Options.Cache || Options.ShowBuildLog ||
-      Desc.format != ZE_MODULE_FORMAT_IL_SPIRV)
+  if (!Options.Cache || Options.ShowBuildLog)
     return nullptr;
   // Not the device's UUID: cards of one model share their code.
   const ze_device_properties_t &Core = Device.Core;
-  return Options.Cache->find(
-      {toStringRef(ArrayRef(Desc.pInputModule, Desc.inputSize)),
-       Desc.pBuildFlags, Desc.pConstants ? bytesOf(AnnotationsConstantId) : "",
-       bytesOf(Options.ProgramDebugging), Context.getDriverVersion(),
-       bytesOf(Context.getUUID()), getDeviceName(Core), bytesOf(Core.vendorId),
-       bytesOf(Core.deviceId), bytesOf(Core.flags), bytesOf(Core.numSlices),
-       bytesOf(Device.IPVersion),
-       bytesOf(Device.Module.nativeKernelSupported)});
+  std::string Version = Context.getDriverVersion(), Name(getDeviceName(Core));
+  SmallVector<StringRef, 16> Key = {
+      bytesOf(Options.ProgramDebugging),
+      Version,
+      bytesOf(Context.getUUID()),
+      Name,
+      bytesOf(Core.vendorId),
+      bytesOf(Core.deviceId),
+      bytesOf(Core.flags),
+      bytesOf(Core.numSlices),
+      bytesOf(Device.IPVersion),
+      bytesOf(Device.Module.nativeKernelSupported)};
+  for (const BuildInput &Input : Inputs)
+    Key.append({Input.Code, Input.Flags});
+  return Options.Cache->find(Key);
 }
 
-Expected<ModuleHandle> createCached(L0Context &Context,
-                                    const L0DeviceInfo &Device,
-                                    const ze_module_desc_t &Desc) {
+/// An entry is the build log, a zero byte and the native binary.
+Expected<ModuleHandle> compileCached(L0Context &Context,
+                                     const L0DeviceInfo &Device,
+                                     ArrayRef<BuildInput> Inputs,
+                                     std::string &Log) {
   std::unique_ptr<ModuleCache::Entry> Entry =
-      findInCache(Context, Device, Desc);
+      findInCache(Context, Device, Inputs);
   if (!Entry)
-    return createModule(Context, Device.Handle, Desc);
+    return compile(Context, Device, Inputs, Log);
 
-  std::string Code = Entry->load();
-  if (Code.empty()) {
+  std::string Stored = Entry->load();
+  if (Stored.empty()) {
     Entry->lock();
-    Code = Entry->load();
+    Stored = Entry->load();
   }
-  if (!Code.empty()) {
-    ze_module_desc_t Native = Desc;
-    Native.format = ZE_MODULE_FORMAT_NATIVE;
-    Native.inputSize = Code.size();
-    Native.pInputModule = StringRef(Code).bytes_begin();
-    Native.pConstants = nullptr;
-    // Code that the driver no longer takes is built again.
-    if (auto Loaded =
-            expectedToOptional(createModule(Context, Device.Handle, Native)))
+  // Code that the driver no longer takes is built again.
+  if (size_t End = Stored.find('\0'); End != std::string::npos)
+    // A copy, since drivers expect it to be aligned.
+    if (auto Loaded = expectedToOptional(createNative(
+            Context, Device, {Stored.substr(End + 1), Inputs[0].Flags}, Log))) {
+      Log = Stored.substr(0, End);
       return std::move(*Loaded);
-  }
+    }
 
-  Expected<ModuleHandle> Built = createModule(Context, Device.Handle, Desc);
-  size_t Size = 0;
-  auto *GetCode = Context.Api.zeModuleGetNativeBinary;
-  if (Built && GetCode(*Built, &Size, nullptr) == ZE_RESULT_SUCCESS && Size) {
-    std::vector<uint8_t> Bytes(Size);
-    if (GetCode(*Built, &Size, Bytes.data()) == ZE_RESULT_SUCCESS)
-      Entry->store(toStringRef(Bytes));
-  }
+  Expected<ModuleHandle> Built = compile(Context, Device, Inputs, Log);
+  if (Built)
+    if (auto Code = expectedToOptional(readBinary(Context, *Built)))
+      Entry->store(Log + '\0' + *Code);
   return Built;
 }
 
-} // namespace
-
-Expected<std::optional<SPIRVInterface>>
-L0Module::inspect(const DeviceImage::Part &Part) {
-  if (Part.SPIRV.data() == nullptr)
-    return std::nullopt;
-  return SPIRVInterface::parse(Part.SPIRV);
+Expected<TunedModule> tuneSource(const L0Options &Settings,
+                                 const L0DeviceInfo &Device,
+                                 const L0Recipe::Source &Source,
+                                 const ProgramOptions &Options) {
+  static constexpr uint8_t On = 1;
+  std::vector<olx_constant_t> Constants;
+  if (Settings.Annotations)
+    Constants.push_back({AnnotationsConstantId, sizeof(On), &On});
+  append_range(Constants, Options.Build.Constants);
+  append_range(Constants, Source.Constants);
+  std::vector<KernelOptions> Kernels = Settings.Kernels;
+  append_range(Kernels, Options.Kernels);
+  return tuneModule(Source.SPIRV, Kernels, Constants,
+                    ArrayRef(Device.Compute.subGroupSizes)
+                        .take_front(Device.Compute.numSubGroupSizes));
 }
 
-Expected<L0Module> L0Module::build(L0Context &Context,
-                                   const L0DeviceInfo &Device,
-                                   const DeviceImage &Image,
-                                   const DeviceImage::Part &Part,
-                                   const ProgramOptions &Options) {
-  L0Module Module;
-  if (Error Err = inspect(Part).moveInto(Module.Interface))
-    return Err;
-
-  if (Error Err = Context.activate())
-    return Err;
-
-  TunedModule Tuned;
-  if (Module.Interface) {
-    const ze_device_compute_properties_t &Compute = Device.Compute;
-    if (Error Err =
-            tuneModule(Part.SPIRV, Context.Options.Kernels, Options.Kernels,
-                       ArrayRef(Compute.subGroupSizes)
-                           .take_front(Compute.numSubGroupSizes))
-                .moveInto(Tuned))
-      return Err;
-  } else if (!Options.Kernels.empty()) {
-    return makeError(
-        OL_ERRC_UNSUPPORTED,
-        "options for kernels need SPIR-V, and the native image holds none");
-  }
-  // A native image whose kernels are to change is built again.
-  bool IsSPIRV = Image.Format == DeviceImage::SPIRV || !Tuned.Words.empty();
-  StringRef Code =
-      Tuned.Words.empty()
-          ? Part.Code
-          : StringRef(reinterpret_cast<const char *>(Tuned.Words.data()),
-                      Tuned.Words.size() * sizeof(uint32_t));
-
-  SmallVector<StringRef> Words = getBuildOptions(Context.Options, Image);
-  bool FastMath = Context.Options.FastMath.value_or(
-      Options.FastMath || Tuned.AsksForFastMath ||
-      is_contained(Words, FastMathOption));
-  erase(Words, FastMathOption);
-  if (FastMath)
-    Words.push_back(FastMathOption);
-  Module.IsLibrary = is_contained(Words, LibraryOption);
-  if (!Module.IsLibrary && Module.Interface &&
-      Module.Interface->Kernels.empty()) {
-    Module.IsLibrary = true;
-    Words.push_back(LibraryOption);
-  }
-  std::string Flags = join(Words, " ");
-
-  const uint8_t On = 1;
-  const void *Value = &On;
-  ze_module_constants_t Annotations{1, &AnnotationsConstantId, &Value};
-  ze_module_desc_t Desc{.stype = ZE_STRUCTURE_TYPE_MODULE_DESC,
-                        .format = IsSPIRV ? ZE_MODULE_FORMAT_IL_SPIRV
-                                          : ZE_MODULE_FORMAT_NATIVE,
-                        .inputSize = Code.size(),
-                        .pInputModule = Code.bytes_begin(),
-                        .pBuildFlags = Flags.c_str()};
-  // Drivers refuse a constant that the module does not have.
-  if (IsSPIRV && Context.Options.Annotations &&
-      is_contained(Module.Interface->SpecializationIds, AnnotationsConstantId))
-    Desc.pConstants = &Annotations;
-  if (Error Err = createCached(Context, Device, Desc).moveInto(Module.Handle))
-    return Err;
+/// Fills in what the driver tells of \p Module.
+Error queryModule(L0Context &Context, L0Module &Module) {
   Context.advanceEpoch();
-
   ze_module_handle_t Raw = Module.Handle;
   ze_module_properties_t Properties{ZE_STRUCTURE_TYPE_MODULE_PROPERTIES};
   if (Error Err = L0_CALL(Context, zeModuleGetProperties, Raw, &Properties))
@@ -233,21 +246,138 @@ Expected<L0Module> L0Module::build(L0Context &Context,
       }))
     return Err;
   Module.Kernels.insert_range(Names);
+  return Error::success();
+}
+
+} // namespace
+
+L0Recipe::L0Recipe(const DeviceImage &Image, const DeviceImage::Part &Part)
+    : Native(Image.Format == DeviceImage::Native ? Part.Code : ""),
+      Options((Image.CompileOptions + " " + Image.LinkOptions).str()) {
+  for (StringRef SPIRV : Part.SPIRV)
+    Sources.push_back({SPIRV});
+}
+
+Expected<std::optional<SPIRVInterface>> L0Recipe::inspect() const {
+  std::optional<SPIRVInterface> All;
+  for (const Source &Next : Sources) {
+    Expected<SPIRVInterface> One = SPIRVInterface::parse(Next.SPIRV);
+    if (!One)
+      return One.takeError();
+    if (All)
+      All->merge(std::move(*One));
+    else
+      All = std::move(*One);
+  }
+  return All;
+}
+
+Expected<L0Module> L0Module::build(L0Context &Context,
+                                   const L0DeviceInfo &Device,
+                                   const L0Recipe &Recipe,
+                                   const ProgramOptions &Options) {
+  L0Module Module;
+  if (Error Err = Recipe.inspect().moveInto(Module.Interface))
+    return Err;
+  if (!Module.Interface &&
+      !(Options.Kernels.empty() && Options.Build.Constants.empty()))
+    return makeError(OL_ERRC_UNSUPPORTED,
+                     "constants and options for kernels need SPIR-V, and the "
+                     "native image holds none");
+  if (Error Err = Context.activate())
+    return Err;
+
+  const L0Options &Settings = Context.Options;
+  bool IsLibrary = Recipe.IsLibrary ||
+                   (Module.Interface && Module.Interface->Kernels.empty());
+  auto GetFlags = [&](StringRef Own, bool AsksForFastMath) {
+    SmallVector<StringRef> Words =
+        getBuildOptions(Settings, {Recipe.Options, Options.Build.Options, Own});
+    bool FastMath =
+        Settings.FastMath.value_or(Options.FastMath || AsksForFastMath ||
+                                   is_contained(Words, FastMathOption));
+    erase(Words, FastMathOption);
+    if (FastMath)
+      Words.push_back(FastMathOption);
+    if (IsLibrary && !is_contained(Words, LibraryOption))
+      Words.push_back(LibraryOption);
+    Module.IsLibrary |= is_contained(Words, LibraryOption);
+    return join(Words, " ");
+  };
+
+  std::vector<TunedModule> Tuned(Recipe.Sources.size());
+  SmallVector<BuildInput, 1> Inputs;
+  // A native image whose kernels are to change is built again.
+  bool Compile = Recipe.Native.empty() && Module.Interface;
+  for (auto [Source, Changed] : zip(Recipe.Sources, Tuned)) {
+    if (Error Err =
+            tuneSource(Settings, Device, Source, Options).moveInto(Changed))
+      return Err;
+    StringRef Code(reinterpret_cast<const char *>(Changed.Words.data()),
+                   Changed.Words.size() * sizeof(uint32_t));
+    Compile |= !Code.empty();
+    Inputs.push_back({Code.empty() ? Source.SPIRV : Code,
+                      GetFlags(Source.Options, Changed.AsksForFastMath)});
+  }
+
+  std::string Log;
+  Expected<ModuleHandle> Made =
+      Compile
+          ? compileCached(Context, Device, Inputs, Log)
+          : createNative(Context, Device,
+                         {Recipe.Native, Inputs.empty() ? GetFlags("", false)
+                                                        : Inputs[0].Flags},
+                         Log);
+  appendToLog(Options.Log, Log);
+  if (Error Err = std::move(Made).moveInto(Module.Handle))
+    return Err;
+  if (Error Err = queryModule(Context, Module))
+    return Err;
   return Module;
 }
 
+Expected<L0Module> L0Module::borrow(L0Context &Context,
+                                    ze_module_handle_t Raw) {
+  L0Module Module{
+      .Handle = {Raw, [](ze_module_handle_t) { return ZE_RESULT_SUCCESS; }}};
+  if (Error Err = queryModule(Context, Module))
+    return Err;
+  // Without its SPIR-V a module still runs, but takes no packed arguments.
+  Expected<std::string> Binary = readBinary(Context, Raw);
+  if (!Binary) {
+    consumeError(Binary.takeError());
+    return Module;
+  }
+  if (auto Bundle = expectedToOptional(ImageBundle::parse(*Binary))) {
+    const DeviceImage &Image = Bundle->Images[0];
+    Module.Interface =
+        expectedToOptional(L0Recipe(Image, Image.Parts[0]).inspect())
+            .value_or(std::nullopt);
+  }
+  return Module;
+}
+
+Expected<std::string> L0Module::getBinary(L0Context &Context) const {
+  return readBinary(Context, Handle);
+}
+
 Error L0Module::link(L0Context &Context,
-                     MutableArrayRef<ze_module_handle_t> Modules) {
+                     MutableArrayRef<ze_module_handle_t> Modules,
+                     std::string *Log) {
   // It takes the array for a handle, and crashes.
   if (Context.Api.wraps(Context.Driver) && Context.Api.isLoaderBefore(14))
     return makeError(OL_ERRC_UNSUPPORTED,
                      "the Level Zero loader cannot link modules while it "
                      "serves several drivers; install 1.14 or later, or " +
                          Twine(OneDriverAdvice));
-  ze_module_build_log_handle_t Log = nullptr;
+  ze_module_build_log_handle_t RawLog = nullptr;
   ze_result_t Result =
-      Context.Api.zeModuleDynamicLink(Modules.size(), Modules.data(), &Log);
-  return checkWithLog(Context, "zeModuleDynamicLink", Result, Log);
+      Context.Api.zeModuleDynamicLink(Modules.size(), Modules.data(), &RawLog);
+  std::string Text;
+  Error Err =
+      checkWithLog(Context, "zeModuleDynamicLink", Result, RawLog, Text);
+  appendToLog(Log, Text);
+  return Err;
 }
 
 bool L0Module::exports(StringRef Name) const {

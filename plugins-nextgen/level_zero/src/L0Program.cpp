@@ -5,6 +5,7 @@
 
 #include "L0Device.h"
 #include "L0Kernel.h"
+#include "L0Tuning.h"
 #include "MemoryManager.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -33,7 +34,7 @@ Error L0Program::check(L0Device &Device, const DeviceImage &Image) {
   if (Error Err = checkFormat(Device, Image))
     return Err;
   for (const DeviceImage::Part &Part : Image.Parts)
-    if (Error Err = L0Module::inspect(Part).takeError())
+    if (Error Err = L0Recipe(Image, Part).inspect().takeError())
       return Err;
   return Error::success();
 }
@@ -43,17 +44,122 @@ L0Program::load(L0Device &Device, const DeviceImage &Image,
                 const ProgramOptions &Options) {
   if (Error Err = checkFormat(Device, Image))
     return Err;
+  SmallVector<L0Recipe, 1> Recipes;
+  for (const DeviceImage::Part &Part : Image.Parts)
+    Recipes.emplace_back(Image, Part);
+  return build(Device, Recipes, Options);
+}
+
+Expected<std::shared_ptr<GenericProgramTy>>
+L0Program::build(L0Device &Device, ArrayRef<L0Recipe> Recipes,
+                 const ProgramOptions &Options) {
   auto Program = std::make_shared<L0Program>(Device);
-  for (const DeviceImage::Part &Part : Image.Parts) {
+  for (const L0Recipe &Recipe : Recipes) {
     Expected<L0Module> Module = L0Module::build(
-        Program->Context, Device.getProperties(), Image, Part, Options);
+        Program->Context, Device.getProperties(), Recipe, Options);
     if (!Module)
       return Module.takeError();
     Program->Modules.push_back(std::move(*Module));
   }
-  if (Error Err = Program->link())
+  for (const KernelOptions &Required : Options.Kernels)
+    if (Error Err = checkMatch(Required, Program->listKernels()))
+      return Err;
+  if (Error Err = Program->link(Options.Log))
     return Err;
   return Program;
+}
+
+/// Adds the SPIR-V of \p Input to \p Recipe. It lasts as long as the result.
+static Expected<ImageBundle> addSources(const LinkInput &Input,
+                                        L0Recipe &Recipe) {
+  Expected<ImageBundle> Bundle = ImageBundle::parse(Input.Bytes);
+  if (!Bundle)
+    return Bundle;
+  auto Image = find_if(Bundle->Images, [](const DeviceImage &Next) {
+    return none_of(Next.Parts, [](auto &Part) { return Part.SPIRV.empty(); });
+  });
+  if (Image == Bundle->Images.end())
+    return makeError(OL_ERRC_INVALID_BINARY,
+                     "it holds no SPIR-V, and nothing else can be linked");
+  for (const DeviceImage::Part &Part : Image->Parts) {
+    L0Recipe Alone(*Image, Part);
+    if (Error Err = Alone.inspect().takeError())
+      return Err;
+    for (StringRef SPIRV : Part.SPIRV)
+      Recipe.Sources.push_back({SPIRV,
+                                Alone.Options + " " + Input.Build.Options.str(),
+                                Input.Build.Constants});
+  }
+  return Bundle;
+}
+
+Expected<std::shared_ptr<GenericProgramTy>>
+L0Program::linkInputs(L0Device &Device, ArrayRef<LinkInput> Inputs,
+                      const ProgramOptions &Options) {
+  if (Error Err = Device.checkAlive())
+    return Err;
+  L0Recipe Whole;
+  std::vector<ImageBundle> Bundles(Inputs.size());
+  for (auto [Index, Input, Bundle] : enumerate(Inputs, Bundles))
+    if (Error Err = addSources(Input, Whole).moveInto(Bundle))
+      return addContext("Inputs[" + Twine(Index) + "]", std::move(Err));
+
+  SmallVector<L0Recipe, 1> Recipes;
+  if (Whole.Sources.size() == 1 ||
+      Device.getContext().hasExtension(ZE_MODULE_PROGRAM_EXP_NAME)) {
+    Recipes.push_back(std::move(Whole));
+  } else {
+    for (L0Recipe::Source &Source : Whole.Sources) {
+      Recipes.emplace_back().Sources.push_back(std::move(Source));
+      Recipes.back().IsLibrary = true;
+    }
+  }
+  Expected<std::shared_ptr<GenericProgramTy>> Program =
+      build(Device, Recipes, Options);
+  if (Program)
+    if (Error Err = (*Program)->construct())
+      return addContext("running the program's constructors", std::move(Err));
+  return Program;
+}
+
+//===-- Native code -------------------------------------------------------===//
+
+Expected<std::shared_ptr<GenericProgramTy>>
+L0Program::adopt(L0Device &Device, ze_module_handle_t Raw,
+                 olx_ownership_t Ownership) {
+  if (Error Err = Device.checkAlive())
+    return Err;
+  auto Program = std::make_shared<L0Program>(Device);
+  if (Error Err = L0Module::borrow(Program->Context, Raw)
+                      .moveInto(Program->Modules.emplace_back()))
+    return Err;
+  if (Ownership == OLX_OWNERSHIP_TRANSFER)
+    Program->Modules[0].Handle = {Raw, Program->Context.Api.zeModuleDestroy};
+  return Program;
+}
+
+Error L0Program::checkSingleModule() const {
+  if (Modules.size() == 1)
+    return Error::success();
+  return makeError(OL_ERRC_UNSUPPORTED,
+                   "the program is " + Twine(Modules.size()) +
+                       " modules of the driver, and none stands for all of it");
+}
+
+Expected<void *> L0Program::getNativeModule() const {
+  if (Error Err = checkSingleModule())
+    return Err;
+  return ze_module_handle_t(Modules[0].Handle);
+}
+
+Expected<StringRef> L0Program::getBinary() {
+  if (Error Err = checkSingleModule())
+    return Err;
+  std::lock_guard Lock(BinaryMutex);
+  if (Binary.empty())
+    if (Error Err = Modules[0].getBinary(Context).moveInto(Binary))
+      return Err;
+  return Binary;
 }
 
 //===-- Linking -----------------------------------------------------------===//
@@ -107,7 +213,7 @@ L0Program::chooseProviders(ArrayRef<L0Program *> Candidates) {
   return Missing;
 }
 
-Error L0Program::link() {
+Error L0Program::link(std::string *Log) {
   if (none_of(Modules, [](const L0Module &M) { return M.HasImports; }))
     return Error::success();
 
@@ -123,7 +229,7 @@ Error L0Program::link() {
     for (const L0Module &Module : Provider->Modules)
       Handles.push_back(Module.Handle);
 
-  Error Err = L0Module::link(Context, Handles);
+  Error Err = L0Module::link(Context, Handles, Log);
   if (!Err || Missing.empty())
     return Err;
   sort(Missing);
@@ -140,6 +246,17 @@ void L0Program::withdraw() {
 }
 
 //===-- Symbols -----------------------------------------------------------===//
+
+std::vector<StringRef> L0Program::listKernels() const {
+  std::vector<StringRef> Names;
+  // A driver may list kernels that it added for its own use.
+  for (const L0Module &Module : Modules)
+    copy_if(
+        Module.Kernels.keys(), std::back_inserter(Names), [&](StringRef Name) {
+          return !Module.Interface || Module.Interface->Kernels.contains(Name);
+        });
+  return Names;
+}
 
 Expected<std::unique_ptr<GenericKernelTy>>
 L0Program::loadKernel(StringRef Name) {
@@ -158,7 +275,9 @@ L0Program::loadKernel(StringRef Name) {
 
 Expected<std::optional<GlobalTy>> L0Program::findGlobal(StringRef Name) {
   for (const L0Module &Module : Modules) {
-    if (Module.Interface && !Module.Interface->ExportedVariables.contains(Name))
+    if (Module.Interface &&
+        !Module.Interface->ExportedVariables.contains(Name) &&
+        !Module.Interface->HostNames.contains(Name))
       continue;
     GlobalTy Global{};
     ze_result_t Result = Context.Api.zeModuleGetGlobalPointer(

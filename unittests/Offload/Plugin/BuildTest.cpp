@@ -237,6 +237,29 @@ TEST_F(BuildTest, FastMathReachesTheDriverUnlessTheSettingForbidsIt) {
   }
 }
 
+TEST_F(BuildTest, InputsAreLinkedDynamicallyWithoutTheProgramExtension) {
+  const std::string Images[] = {readImage("Importer.spv"),
+                                readImage("Library.spv")};
+  std::vector<olx_link_input_t> Inputs;
+  for (const std::string &Image : Images)
+    Inputs.push_back({sizeof(olx_link_input_t), Image.data(), Image.size()});
+  auto BuildsToLink = [&] {
+    Builds = 0;
+    start();
+    EXPECT_OK(olxLinkProgram(Device, 2, Inputs.data(), nullptr, &Program));
+    int *Data = upload(Ints{2});
+    EXPECT_OK(launch(getKernel("useLibrary", Program), Data));
+    EXPECT_EQ(read(Data), 42);
+    return Builds;
+  };
+  useCache();
+  EXPECT_EQ((Ints{BuildsToLink(), BuildsToLink()}), (Ints{1, 0}));
+  imitateDriver(3);
+  EXPECT_EQ(BuildsToLink(), 2);
+  void *Module = nullptr;
+  EXPECT_FAILS(olxGetNativeProgram(Program, &Module), UNSUPPORTED, "2 modules");
+}
+
 TEST_F(BuildTest, SpillsShowInKernelInfo) {
   SPY(zeKernelGetProperties) = [](auto Kernel, auto *Out) {
     ze_result_t Result = REAL(zeKernelGetProperties)(Kernel, Out);

@@ -87,6 +87,7 @@ private:
 
   void describe();
   void build();
+  void link();
   void transfer();
   void compute();
   void order();
@@ -185,6 +186,33 @@ void Attempt::build() {
   uint64_t Address = ask(olGetSymbolInfoSize, olGetSymbolInfo, Global,
                          OL_SYMBOL_INFO_GLOBAL_VARIABLE_ADDRESS);
   expect(read(reinterpret_cast<int *>(Address), Device) == 12, "constructors");
+}
+
+void Attempt::link() {
+  std::string First = readFile(Folder + "/Importer.spv");
+  std::string Second = readFile(Folder + "/Library.spv");
+  const olx_link_input_t Inputs[] = {
+      {sizeof(olx_link_input_t), First.data(), First.size()},
+      {sizeof(olx_link_input_t), Second.data(), Second.size()}};
+  ol_program_handle_t Linked = nullptr, Borrowed = nullptr;
+  must(olxLinkProgram(Device, 2, Inputs, nullptr, &Linked));
+  Releases.emplace_back([=] { return olDestroyProgram(Linked); });
+  const void *Binary = nullptr;
+  void *Module = nullptr;
+  size_t Size = 0;
+  must(olxGetProgramBinary(Linked, &Binary, &Size));
+  must(olxGetNativeProgram(Linked, &Module));
+  must(olxImportProgram(Device, Module, OLX_OWNERSHIP_BORROW, &Borrowed));
+  Releases.emplace_back([=] { return olDestroyProgram(Borrowed); });
+  std::string Names;
+  must(olxIterateKernelNames(
+      Borrowed,
+      [](const char *Name, void *All) {
+        *static_cast<std::string *>(All) += Name;
+        return true;
+      },
+      &Names));
+  expect(Size > 0 && Names == "useLibrary", "a linked program");
 }
 
 void Attempt::transfer() {
@@ -343,6 +371,7 @@ bool Attempt::run() {
     Idle = makeQueue(Device);
     Data = allocate(Device, OL_ALLOC_TYPE_DEVICE, 2);
     build();
+    link();
     transfer();
     compute();
     order();
