@@ -1,0 +1,203 @@
+//===- Context.cpp - Devices that share memory objects --------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Context.h"
+#include "Entry.h"
+
+#include <level_zero/ze_api.h>
+
+namespace adapter {
+
+Expected<Ref<Context>> Context::create(ArrayRef<Device *> Devices, void *Native,
+                                       olx_ownership_t Ownership) {
+  if (Devices.empty())
+    return makeError(UR_RESULT_ERROR_INVALID_SIZE, "a context needs a device");
+  Ref<Context> New = new Context;
+  for (Device *Given : Devices) {
+    if (!Given || &Given->getPlatform() != &Devices[0]->getPlatform())
+      return makeError(UR_RESULT_ERROR_INVALID_DEVICE,
+                       "a context's devices must be of one platform");
+    if (!llvm::is_contained(New->Devices, Given))
+      New->Devices.push_back(Given);
+  }
+  SmallVector<Device *> Family(New->Devices.begin(), New->Devices.end());
+  for (Device *Given : Devices)
+    Given->addFamily(Family);
+  for (Device *Each : Family)
+    New->Members.push_back(
+        {*Each, Each->Offload, unsigned(New->Members.size())});
+  if (!Native)
+    return New;
+
+  // The last import takes the context, so that a failure leaves it with the
+  // caller. That one is released last.
+  for (Member &Each : llvm::reverse(New->Members)) {
+    Expected<olx_native_device_t> Handles = Each.Owner.getNative();
+    if (!Handles)
+      return Handles.takeError();
+    // An OpenMP interop gives liboffload's own, which stays liboffload's.
+    if (std::exchange(Handles->Context, Native) == Native)
+      continue;
+    auto &Import = *New->Imports.insert(New->Imports.begin(), nullptr);
+    if (Error Err = check(
+            adapter::create(Import, olxImportDevice, &*Handles,
+                            Each.Slot ? OLX_OWNERSHIP_BORROW : Ownership)))
+      return Err;
+    Each.Offload = Import.get();
+  }
+  New->Native = Native;
+  return New;
+}
+
+Context::~Context() {
+  for (auto [Deleter, Data] : Deleters)
+    Deleter(Data);
+  while (!Imports.empty())
+    Imports.pop_back();
+}
+
+Expected<const Member &> Context::find(const Device &Wanted) const {
+  for (const Member &Each : Members)
+    if (&Each.Owner == &Wanted)
+      return Each;
+  return makeError(UR_RESULT_ERROR_INVALID_DEVICE,
+                   "'" + Wanted.Name + "' is not a device of the context");
+}
+
+Expected<void *> Context::getNative() {
+  olx_native_device_t Handles{sizeof(Handles)};
+  if (Error Err = check(olxGetNativeDevice(Members[0].Offload, &Handles)))
+    return Err;
+  return Native = Handles.Context;
+}
+
+Allocation Context::locateNative(const void *Ptr) {
+  auto *Handle = static_cast<ze_context_handle_t>(Native.load());
+  if (!Handle)
+    return {};
+  auto GetProperties = llvm::expectedToOptional(
+      getNativeFunction<decltype(zeMemGetAllocProperties)>(
+          "zeMemGetAllocProperties"));
+  auto GetRange = llvm::expectedToOptional(
+      getNativeFunction<decltype(zeMemGetAddressRange)>(
+          "zeMemGetAddressRange"));
+  ze_memory_allocation_properties_t Properties{
+      ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES};
+  ze_device_handle_t Owner = nullptr;
+  Allocation Found{.On = &Members[0], .IsNative = true};
+  if (!GetProperties || !GetRange ||
+      (*GetProperties)(Handle, Ptr, &Properties, &Owner) != ZE_RESULT_SUCCESS ||
+      Properties.type == ZE_MEMORY_TYPE_UNKNOWN ||
+      (*GetRange)(Handle, Ptr, &Found.Base, &Found.Size) != ZE_RESULT_SUCCESS)
+    return {};
+  Found.Type = Properties.type == ZE_MEMORY_TYPE_DEVICE   ? UR_USM_TYPE_DEVICE
+               : Properties.type == ZE_MEMORY_TYPE_SHARED ? UR_USM_TYPE_SHARED
+                                                          : UR_USM_TYPE_HOST;
+  if (!Owner)
+    return Found;
+  for (const Member &Each : Members) {
+    auto Handles = llvm::expectedToOptional(Each.Owner.getNative());
+    Found.On = &Each;
+    if (Handles && Handles->Device == Owner)
+      return Found;
+  }
+  return {};
+}
+
+Allocation Context::locate(const void *Ptr) {
+  ol_alloc_type_t Kind;
+  ol_device_handle_t Owner = nullptr;
+  Allocation Found;
+  auto Ask = [&]<typename T>(ol_mem_info_t Key, T &Answer) {
+    // NOLINTNEXTLINE(bugprone-sizeof-expression)
+    return !olGetMemInfo(Ptr, Key, sizeof(T), &Answer);
+  };
+  if (!Ask(OL_MEM_INFO_TYPE, Kind) || !Ask(OL_MEM_INFO_DEVICE, Owner) ||
+      !Ask(OL_MEM_INFO_BASE, Found.Base) || !Ask(OL_MEM_INFO_SIZE, Found.Size))
+    return locateNative(Ptr);
+  Found.Type = Kind == OL_ALLOC_TYPE_DEVICE    ? UR_USM_TYPE_DEVICE
+               : Kind == OL_ALLOC_TYPE_MANAGED ? UR_USM_TYPE_SHARED
+                                               : UR_USM_TYPE_HOST;
+  for (const Member &Each : Members) {
+    Found.On = &Each;
+    if (Each.Offload == Owner)
+      return Found;
+  }
+  // Host memory serves all devices of the driver's context.
+  Found.On = &Members[0];
+  if (Kind == OL_ALLOC_TYPE_HOST && Imports.empty())
+    for (const auto &Sibling : Devices[0]->getPlatform().Devices)
+      if (Sibling->Offload == Owner)
+        return Found;
+  return {};
+}
+
+ol_device_handle_t Context::getOwner(const void *Ptr) {
+  const Member *On = locateNative(Ptr).On;
+  return On ? On->Offload : getHost();
+}
+
+void Context::addDeleter(ur_context_extended_deleter_t Deleter, void *Data) {
+  std::lock_guard Lock(Mutex);
+  Deleters.emplace_back(Deleter, Data);
+}
+
+namespace {
+
+Error createContext(ArrayRef<Device *> Devices, const ur_context_properties_t *,
+                    Context *&Out) {
+  Expected<Ref<Context>> New = Context::create(Devices);
+  return New ? publish(std::move(*New), Out) : New.takeError();
+}
+
+Error importContext(ur_native_handle_t Native, Adapter &,
+                    ArrayRef<Device *> Devices,
+                    const ur_context_native_properties_t *Properties,
+                    Context *&Out) {
+  if (!Native)
+    return makeError(UR_RESULT_ERROR_INVALID_NULL_HANDLE,
+                     "the ze_context_handle_t is null");
+  Expected<Ref<Context>> New =
+      Context::create(Devices, (void *)Native, getOwnership(Properties));
+  return New ? publish(std::move(*New), Out) : New.takeError();
+}
+
+Error getNativeContext(Context &Self, ur_native_handle_t &Out) {
+  Expected<void *> Native = Self.getNative();
+  if (Native)
+    Out = ur_native_handle_t(*Native);
+  return Native.takeError();
+}
+
+Error queryContext(Context &Self, ur_context_info_t Key, Reply Answer) {
+  switch (Key) {
+  case UR_CONTEXT_INFO_NUM_DEVICES:
+    return Answer(uint32_t(Self.getDevices().size()));
+  case UR_CONTEXT_INFO_DEVICES:
+    return Answer.list(Self.getDevices());
+  case UR_CONTEXT_INFO_REFERENCE_COUNT:
+    return Answer(Self.UseCount());
+  case UR_CONTEXT_INFO_USM_MEMCPY2D_SUPPORT:
+  case UR_CONTEXT_INFO_USM_FILL2D_SUPPORT:
+    return Answer(Self.getDevices()[0]->supports(OLX_FEATURE_RECTANGLES));
+  default:
+    return makeUnknownKeyError(Key);
+  }
+}
+
+Error setDeleter(Context &Self, void (&Deleter)(void *), void *Data) {
+  Self.addDeleter(Deleter, Data);
+  return Error::success();
+}
+
+} // namespace
+
+UR_ENTRY(urContextCreate, createContext)
+UR_ENTRY(urContextCreateWithNativeHandle, importContext)
+UR_ENTRY(urContextGetNativeHandle, getNativeContext)
+UR_ENTRY(urContextRetain, retain<Context>)
+UR_ENTRY(urContextRelease, release<Context>)
+UR_ENTRY(urContextGetInfo, queryContext)
+UR_ENTRY(urContextSetExtendedDeleter, setDeleter)
+
+} // namespace adapter

@@ -1,0 +1,158 @@
+//===- Entry.cpp - The tables that the loader asks for --------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The SYCL compiler's package has no header for the tables. They follow from
+// its list of functions, which is in their order: urClassName belongs to the
+// table Class, and urClassNameExp to ClassExp.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Entry.h"
+
+#include <cstdio>
+#include <mutex>
+
+#define UR_TABLES(X)                                                           \
+  X(Adapter)                                                                   \
+  X(Platform)                                                                  \
+  X(Context)                                                                   \
+  X(Event)                                                                     \
+  X(Program)                                                                   \
+  X(ProgramExp)                                                                \
+  X(Kernel)                                                                    \
+  X(Queue)                                                                     \
+  X(Sampler)                                                                   \
+  X(Mem)                                                                       \
+  X(PhysicalMem)                                                               \
+  X(Enqueue)                                                                   \
+  X(EnqueueExp)                                                                \
+  X(USM)                                                                       \
+  X(USMExp)                                                                    \
+  X(BindlessImagesExp)                                                         \
+  X(CommandBufferExp)                                                          \
+  X(MemoryExportExp)                                                           \
+  X(UsmP2PExp)                                                                 \
+  X(VirtualMem)                                                                \
+  X(Device)
+
+namespace adapter {
+namespace {
+
+constexpr size_t NumFunctions = size_t(Function::Count);
+
+ur_result_t refuse(Function Which) noexcept {
+  return report(getName(Which), UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
+                "the offload adapter does not have this function");
+}
+
+/// It reads no argument, so it fits every slot.
+template <Function Which> ur_result_t refuse() noexcept {
+  return refuse(Which);
+}
+
+// NOLINTBEGIN(bugprone-reserved-identifier)
+constexpr llvm::StringLiteral FunctionNames[] = {
+#define _UR_API(Name) #Name,
+#include <ur_api_funcs.def>
+#undef _UR_API
+    "an unlisted function"};
+
+constinit ur_result_t (*EntryPoints[])() = {
+#define _UR_API(Name) refuse<Function::Name>,
+#include <ur_api_funcs.def>
+#undef _UR_API
+    refuse<Function::Count>};
+// NOLINTEND(bugprone-reserved-identifier)
+
+/// The loader has a slot before this one that its list leaves out.
+constexpr auto AfterUnlisted = size_t(Function::urEnqueueNativeCommandExp);
+
+size_t getSlot(size_t Index) { return Index + (Index >= AfterUnlisted); }
+
+ur_result_t getTable(StringRef Table, ur_api_version_t Version,
+                     void **Out) noexcept {
+  if (!Out)
+    return UR_RESULT_ERROR_INVALID_NULL_POINTER;
+  static std::once_flag Filled;
+  std::call_once(Filled, [] {
+    for (size_t I = 0; I < NumFunctions; ++I)
+      DispatchTable[getSlot(I)] = (void *)EntryPoints[I];
+    DispatchTable[AfterUnlisted] = (void *)EntryPoints[NumFunctions];
+  });
+
+  bool IsExperimental = Table.consume_back("Exp");
+  auto Belongs = [&](StringRef Name) {
+    return Name.drop_front(2).starts_with(Table) &&
+           Name.ends_with("Exp") == IsExperimental;
+  };
+  const auto *First = llvm::find_if(FunctionNames, Belongs);
+  const auto *End = std::find_if_not(First, std::end(FunctionNames), Belongs);
+  size_t Slot = getSlot(First - FunctionNames);
+
+  // The loader passes the members of one struct, the first one first. Releases
+  // with other tables have the same version, so only their offsets tell.
+  static void **Start = nullptr;
+  if (Slot == 0)
+    Start = Out;
+  if (Version != UR_API_VERSION_CURRENT || !Start || Out != Start + Slot) {
+    std::fputs("The offload adapter was built for another release of the "
+               "Unified Runtime loader, and offers no device.\n",
+               stderr);
+    return UR_RESULT_ERROR_UNSUPPORTED_VERSION;
+  }
+  std::copy(DispatchTable + Slot,
+            DispatchTable + getSlot(End - FunctionNames - 1) + 1, Out);
+  return UR_RESULT_SUCCESS;
+}
+
+} // namespace
+
+void *DispatchTable[NumFunctions + 1];
+
+StringRef getName(Function Which) { return FunctionNames[size_t(Which)]; }
+
+entry::Binding::Binding(Function Which, void *Call) {
+  EntryPoints[size_t(Which)] = reinterpret_cast<ur_result_t (*)()>(Call);
+}
+
+ur_result_t entry::guard(Function Which,
+                         llvm::function_ref<Error()> Body) noexcept {
+  try {
+    Error Err = Body();
+    return Err ? report(getName(Which), std::move(Err)) : UR_RESULT_SUCCESS;
+  } catch (const std::bad_alloc &) {
+    return report(getName(Which), UR_RESULT_ERROR_OUT_OF_HOST_MEMORY,
+                  "out of memory");
+  } catch (const std::exception &Thrown) {
+    return report(getName(Which), UR_RESULT_ERROR_UNKNOWN, Thrown.what());
+  } catch (...) {
+    return report(getName(Which), UR_RESULT_ERROR_UNKNOWN,
+                  "a callback threw an exception");
+  }
+}
+
+Error Reply::bytes(const void *Data, size_t Size) const {
+  if (Out && Room < Size)
+    return makeError(UR_RESULT_ERROR_INVALID_SIZE,
+                     "the answer has " + Twine(Size) +
+                         " bytes, but there is room for " + Twine(Room));
+  if (Out && Size)
+    std::memcpy(Out, Data, Size);
+  if (SizeOut)
+    *SizeOut = Size;
+  return Error::success();
+}
+
+Error Reply::text(const Twine &Text) const {
+  std::string Whole = Text.str();
+  return bytes(Whole.c_str(), Whole.size() + 1);
+}
+
+} // namespace adapter
+
+#define UR_GETTER(Table)                                                       \
+  extern "C" ur_result_t urGet##Table##ProcAddrTable(ur_api_version_t Version, \
+                                                     void **Out) {             \
+    return adapter::getTable(#Table, Version, Out);                            \
+  }
+UR_TABLES(UR_GETTER)

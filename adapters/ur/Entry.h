@@ -1,0 +1,188 @@
+//===- Entry.h - From a C entry point to its function -----------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// UR_ENTRY(urName, function) puts a function in its slot. It returns an Error,
+// and has the parameters of urName, with these changes:
+//  - a handle is a pointer to our object;
+//  - a pointer that may not be null is a reference;
+//  - an ArrayRef, a Reply, a Listing or an Order stands for several.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OFFLOAD_ADAPTERS_UR_ENTRY_H
+#define OFFLOAD_ADAPTERS_UR_ENTRY_H
+
+#include "Object.h"
+
+#include <array>
+#include <cstring>
+#include <tuple>
+
+namespace adapter {
+
+/// Where the answer of an info query goes.
+struct Reply {
+  Error bytes(const void *Data, size_t Size) const;
+  template <typename T> Error list(ArrayRef<T> Values) const {
+    return bytes(Values.data(), Values.size() * sizeof(T));
+  }
+  Error text(const Twine &Text) const;
+  /// The type must be exactly that of the query.
+  template <typename T> Error operator()(const T &Value) const {
+    return bytes(&Value, sizeof(T)); // NOLINT(bugprone-sizeof-expression)
+  }
+
+  size_t Room;
+  void *Out;
+  size_t *SizeOut;
+};
+
+/// Where a list of handles goes.
+template <typename T> struct Listing {
+  Error operator()(ArrayRef<T *> All) const {
+    if (Out)
+      std::copy_n(All.begin(), std::min<size_t>(Room, All.size()), Out);
+    if (Count)
+      *Count = All.size();
+    return Error::success();
+  }
+
+  uint32_t Room;
+  T **Out;
+  uint32_t *Count;
+};
+
+/// What a command waits for, and where its own event goes, if anywhere.
+struct Order {
+  ArrayRef<Event *> getWaits() const { return {Waits, NumWaits}; }
+
+  uint32_t NumWaits = 0;
+  Event *const *Waits = nullptr;
+  Event **Done = nullptr;
+};
+
+// NOLINTBEGIN(bugprone-reserved-identifier): the name is the list's choice.
+enum class Function : unsigned {
+#define _UR_API(Name) Name,
+#include <ur_api_funcs.def>
+#undef _UR_API
+  Count
+};
+// NOLINTEND(bugprone-reserved-identifier)
+
+StringRef getName(Function Which);
+
+namespace entry {
+
+/// \p T with our objects for the structs that handles point to.
+template <typename T> struct Ours : std::type_identity<T> {};
+template <typename T>
+struct Ours<T *> : std::type_identity<typename Ours<T>::type *> {};
+template <typename T>
+struct Ours<const T> : std::type_identity<const typename Ours<T>::type> {};
+#define UR_HANDLE(Name, Class)                                                 \
+  template <> struct Ours<ur_##Name##_handle_t_> : std::type_identity<Class> {};
+UR_HANDLE(adapter, Adapter)
+UR_HANDLE(context, Context)
+UR_HANDLE(device, Device)
+UR_HANDLE(event, Event)
+UR_HANDLE(kernel, Kernel)
+UR_HANDLE(mem, Memory)
+UR_HANDLE(platform, Platform)
+UR_HANDLE(program, Program)
+UR_HANDLE(queue, Queue)
+UR_HANDLE(sampler, Sampler)
+UR_HANDLE(usm_pool, Pool)
+#undef UR_HANDLE
+
+/// How many of the C arguments a parameter takes.
+template <typename P> constexpr size_t Width = 1;
+template <typename T> constexpr size_t Width<ArrayRef<T>> = 2;
+template <typename T> constexpr size_t Width<Listing<T>> = 3;
+template <> inline constexpr size_t Width<Reply> = 3;
+template <> inline constexpr size_t Width<Order> = 3;
+
+template <size_t At> auto take(const auto &Arguments) {
+  auto Given = std::get<At>(Arguments);
+  if constexpr (std::is_pointer_v<decltype(Given)>)
+    return reinterpret_cast<typename Ours<decltype(Given)>::type>(Given);
+  else
+    return Given;
+}
+
+/// Records in \p Code that a parameter which must not be null is.
+template <typename P, size_t At>
+bool isNull(const auto &Arguments, ur_result_t &Code) {
+  using Given = std::remove_cvref_t<decltype(std::get<At>(Arguments))>;
+  Code = UR_RESULT_ERROR_INVALID_NULL_POINTER;
+  if constexpr (std::is_reference_v<P>) {
+    using Pointee = std::remove_pointer_t<Given>;
+    if constexpr (!std::is_pointer_v<Pointee> &&
+                  !std::is_same_v<typename Ours<Pointee>::type, Pointee>)
+      Code = UR_RESULT_ERROR_INVALID_NULL_HANDLE;
+    return !take<At>(Arguments);
+  } else if constexpr (Width<P> == 2 || std::is_same_v<P, Order>) {
+    return take<At>(Arguments) && !take<At + 1>(Arguments);
+  } else {
+    return false;
+  }
+}
+
+template <typename P, size_t At> P convert(const auto &Arguments) {
+  if constexpr (Width<P> == 3)
+    return {take<At>(Arguments), take<At + 1>(Arguments),
+            take<At + 2>(Arguments)};
+  else if constexpr (Width<P> == 2)
+    return {take<At + 1>(Arguments), take<At>(Arguments)};
+  else if constexpr (std::is_reference_v<P>)
+    return *take<At>(Arguments);
+  else
+    return take<At>(Arguments);
+}
+
+/// Calls \p Body, and turns its error or exception into a result.
+ur_result_t guard(Function Which, llvm::function_ref<Error()> Body) noexcept;
+
+template <Function Which, auto Body, typename Theirs,
+          typename Own = decltype(Body)>
+struct Entry;
+
+template <Function Which, auto Body, typename... Args, typename... Params>
+struct Entry<Which, Body, ur_result_t(Args...), Error (*)(Params...)> {
+  static_assert((Width<Params> + ...) == sizeof...(Args));
+  static constexpr auto Starts = [] {
+    size_t Next = 0;
+    return std::array{std::exchange(Next, Next + Width<Params>)...};
+  }();
+
+  template <size_t... I>
+  static Error run(const auto &Arguments, std::index_sequence<I...>) {
+    ur_result_t Code;
+    size_t At = 0;
+    if (((At = Starts[I], isNull<Params, Starts[I]>(Arguments, Code)) || ...))
+      return makeError(Code, "argument " + Twine(At + 1) + " is null");
+    return Body(convert<Params, Starts[I]>(Arguments)...);
+  }
+
+  static ur_result_t call(Args... Arguments) noexcept {
+    return guard(Which, [&] {
+      return run(std::tie(Arguments...), std::index_sequence_for<Params...>());
+    });
+  }
+};
+
+/// Runs when the library is loaded, so before the loader asks for the tables.
+struct Binding {
+  Binding(Function Which, void *Call);
+};
+
+} // namespace entry
+
+#define UR_ENTRY(Name, Body)                                                   \
+  static const entry::Binding Bind##Name(                                      \
+      Function::Name,                                                          \
+      (void *)&entry::Entry<Function::Name, &(Body), decltype(Name)>::call);
+
+} // namespace adapter
+
+#endif

@@ -1,0 +1,44 @@
+//===- Errors.h - Failures, their codes and their texts ---------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_ADAPTERS_UR_ERRORS_H
+#define OFFLOAD_ADAPTERS_UR_ERRORS_H
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/SmallVector.h"
+#include "llvm/ADT/Twine.h"
+#include "llvm/Support/Error.h"
+
+#include <offload/OffloadExtensions.h>
+#include <ur_api.h>
+
+namespace adapter {
+
+using llvm::ArrayRef;
+using llvm::Error;
+using llvm::Expected;
+using llvm::SmallVector;
+using llvm::StringRef;
+using llvm::Twine;
+
+Error makeError(ur_result_t Code, const Twine &Text);
+Error makeUnknownKeyError(unsigned Key);
+
+/// With the code that is closest to liboffload's.
+Error translate(const ol_error_struct_t &Failure);
+inline Error check(ol_result_t Result) {
+  return Result ? translate(*Result) : Error::success();
+}
+/// With \p Code, unless the device is lost or out of memory.
+Error check(ol_result_t Result, ur_result_t Code);
+
+/// Makes \p Text this thread's last error, and logs it.
+ur_result_t report(StringRef Function, ur_result_t Code, StringRef Text);
+ur_result_t report(StringRef Function, Error Err);
+
+/// Goes to the client's logger. The SYCL runtime's prints it on stderr.
+void warn(const Twine &Text);
+
+} // namespace adapter
+
+#endif

@@ -1,0 +1,356 @@
+//===- Image.cpp - Images in one to three dimensions ----------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Memory.h"
+#include "Queue.h"
+
+namespace adapter {
+namespace {
+
+/// \p Factor counts channels for an order, and a channel's bytes for a type.
+template <typename Theirs, typename Ours> struct FormatRow {
+  Theirs Given;
+  Ours Offload;
+  size_t Factor;
+};
+
+constexpr FormatRow<ur_image_channel_order_t, olx_channel_order_t> Orders[] = {
+#define ORDER(Name, Channels)                                                  \
+  {UR_IMAGE_CHANNEL_ORDER_##Name, OLX_CHANNEL_ORDER_##Name, Channels}
+    ORDER(R, 1),         ORDER(A, 1),        ORDER(RG, 2),   ORDER(RA, 2),
+    ORDER(RGBA, 4),      ORDER(BGRA, 4),     ORDER(ARGB, 4), ORDER(ABGR, 4),
+    ORDER(INTENSITY, 1), ORDER(LUMINANCE, 1)
+#undef ORDER
+};
+
+constexpr FormatRow<ur_image_channel_type_t, olx_channel_type_t> Types[] = {
+    {UR_IMAGE_CHANNEL_TYPE_UNORM_INT8, OLX_CHANNEL_TYPE_UNORM8, 1},
+    {UR_IMAGE_CHANNEL_TYPE_UNORM_INT16, OLX_CHANNEL_TYPE_UNORM16, 2},
+    {UR_IMAGE_CHANNEL_TYPE_SNORM_INT8, OLX_CHANNEL_TYPE_SNORM8, 1},
+    {UR_IMAGE_CHANNEL_TYPE_SNORM_INT16, OLX_CHANNEL_TYPE_SNORM16, 2},
+    {UR_IMAGE_CHANNEL_TYPE_UNSIGNED_INT8, OLX_CHANNEL_TYPE_UINT8, 1},
+    {UR_IMAGE_CHANNEL_TYPE_UNSIGNED_INT16, OLX_CHANNEL_TYPE_UINT16, 2},
+    {UR_IMAGE_CHANNEL_TYPE_UNSIGNED_INT32, OLX_CHANNEL_TYPE_UINT32, 4},
+    {UR_IMAGE_CHANNEL_TYPE_SIGNED_INT8, OLX_CHANNEL_TYPE_SINT8, 1},
+    {UR_IMAGE_CHANNEL_TYPE_SIGNED_INT16, OLX_CHANNEL_TYPE_SINT16, 2},
+    {UR_IMAGE_CHANNEL_TYPE_SIGNED_INT32, OLX_CHANNEL_TYPE_SINT32, 4},
+    {UR_IMAGE_CHANNEL_TYPE_HALF_FLOAT, OLX_CHANNEL_TYPE_FLOAT16, 2},
+    {UR_IMAGE_CHANNEL_TYPE_FLOAT, OLX_CHANNEL_TYPE_FLOAT32, 4}};
+
+Expected<ol_dimensions_t> toPixels(uint64_t X, uint64_t Y, uint64_t Z) {
+  if (std::max({X, Y, Z}) > UINT32_MAX)
+    return makeError(UR_RESULT_ERROR_INVALID_IMAGE_SIZE,
+                     "no image has 2^32 pixels along an edge");
+  return ol_dimensions_t{uint32_t(X), uint32_t(Y), uint32_t(Z)};
+}
+
+/// It moves whole. The host's copy only has the first contents.
+class ImageStorage final : public Storage {
+public:
+  static Expected<std::shared_ptr<ImageStorage>>
+  create(Context &Owner, const ur_image_format_t &Format,
+         const ur_image_desc_t &Given) {
+    if (llvm::none_of(Owner.getDevices(), [](Device *Each) {
+          return Each->supports(OLX_FEATURE_IMAGES);
+        }))
+      return makeError(UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
+                       "'" + Owner.getDevices()[0]->Name + "' has no images");
+    const auto *Order = llvm::find_if(
+        Orders, [&](auto &Row) { return Row.Given == Format.channelOrder; });
+    const auto *Type = llvm::find_if(
+        Types, [&](auto &Row) { return Row.Given == Format.channelType; });
+    if (Order == std::end(Orders) || Type == std::end(Types))
+      return makeError(UR_RESULT_ERROR_UNSUPPORTED_IMAGE_FORMAT,
+                       "packed, padded, three-channel and sRGB formats are not "
+                       "supported");
+    uint32_t Rank = Given.type == UR_MEM_TYPE_IMAGE1D   ? 1
+                    : Given.type == UR_MEM_TYPE_IMAGE2D ? 2
+                    : Given.type == UR_MEM_TYPE_IMAGE3D ? 3
+                                                        : 0;
+    if (Rank == 0 || Given.numMipLevel || Given.numSamples)
+      return makeError(UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
+                       "image arrays, cube maps, mipmaps and multisampling are "
+                       "not supported");
+    Expected<ol_dimensions_t> Size = toPixels(
+        Given.width, Rank > 1 ? Given.height : 1, Rank > 2 ? Given.depth : 1);
+    if (!Size)
+      return Size.takeError();
+    if (!Size->x || !Size->y || !Size->z)
+      return makeError(UR_RESULT_ERROR_INVALID_IMAGE_SIZE, "a size is 0");
+    return std::make_shared<ImageStorage>(
+        Owner, Format,
+        olx_image_desc_t{sizeof(olx_image_desc_t), Rank, *Size, Order->Offload,
+                         Type->Offload},
+        Order->Factor * Type->Factor);
+  }
+
+  ImageStorage(Context &Owner, ur_image_format_t Format, olx_image_desc_t Desc,
+               size_t PixelSize)
+      : Storage(Owner, 1), Format(Format), Desc(Desc), PixelSize(PixelSize) {}
+
+  /// The client gets its image back with the latest contents.
+  ~ImageStorage() override {
+    if (IsBorrowed)
+      if (Error Err = acquire(nullptr, 0, 0, 1, Access::Read).takeError())
+        report("urMemRelease", std::move(Err));
+  }
+
+  /// Pixels at \p Ptr. A pitch of 0 leaves no gap.
+  olx_rect_t describe(void *Ptr, ol_dimensions_t Box, size_t RowPitch = 0,
+                      size_t SlicePitch = 0) const {
+    if (!RowPitch)
+      RowPitch = Box.x * PixelSize;
+    return {sizeof(olx_rect_t), Ptr, Owner->getOwner(Ptr), RowPitch,
+            SlicePitch ? SlicePitch : RowPitch * Box.y};
+  }
+
+  size_t getBytes() const {
+    return PixelSize * Desc.Size.x * Desc.Size.y * Desc.Size.z;
+  }
+
+  Error startOnHost(void *Host, const ur_image_desc_t &Given, bool Copy) {
+    Initial = describe(Host, Desc.Size, Given.rowPitch, Given.slicePitch);
+    if (Copy) {
+      if (Error Err = allocatePinned(InitialCopy))
+        return Err;
+      olx_rect_t Src =
+          std::exchange(Initial, describe(InitialCopy.get(), Desc.Size));
+      if (Error Err = check(olxMemcpyRect(nullptr, &Initial, &Src,
+                                          Desc.Size.x * PixelSize, Desc.Size.y,
+                                          Desc.Size.z)))
+        return Err;
+    }
+    start(getHostSlot(), Initial.Ptr);
+    return Error::success();
+  }
+
+  /// A native image does not tell its device, so it is taken for the first.
+  Error startOnDevice(void *Native, olx_ownership_t Ownership) {
+    if (Error Err =
+            check(adapter::create(Images.emplace_back(), olxImportImage,
+                                  getDevice(0), &Desc, Native, Ownership)))
+      return Err;
+    IsBorrowed = Ownership == OLX_OWNERSHIP_BORROW;
+    start(0, Images.back().get());
+    return Error::success();
+  }
+
+  const ur_image_format_t Format;
+  const olx_image_desc_t Desc;
+  const size_t PixelSize;
+
+private:
+  Error allocatePinned(OwnedMemory &Out) const {
+    return check(adapter::create(Out, olMemAlloc, getDevice(0),
+                                 OL_ALLOC_TYPE_HOST, getBytes()));
+  }
+
+  Expected<void *> allocate(unsigned Slot) override {
+    if (Error Err = check(adapter::create(Images.emplace_back(), olxCreateImage,
+                                          getDevice(Slot), &Desc)))
+      return Err;
+    return Images.back().get();
+  }
+
+  Error move(ol_queue_handle_t Lane, unsigned To, unsigned From, size_t,
+             size_t) override {
+    if (!Lane) {
+      OwnedQueue Own;
+      if (Error Err = check(adapter::create(Own, olCreateQueue, getDevice(To))))
+        return Err;
+      if (Error Err = move(Own.get(), To, From, 0, 1))
+        return Err;
+      return check(olSyncQueue(Own.get()));
+    }
+    olx_image_region_t All{{}, Desc.Size};
+    auto *Target = static_cast<olx_image_handle_t>(Places[To]);
+    if (From == getHostSlot())
+      return check(olxWriteImage(Lane, Target, &All, &Initial));
+
+    // Only its own device can read an image, so it goes by way of the host.
+    OwnedMemory Pixels;
+    OwnedQueue Reader;
+    if (Error Err = allocatePinned(Pixels))
+      return Err;
+    olx_rect_t Between = describe(Pixels.get(), Desc.Size);
+    if (Error Err =
+            check(adapter::create(Reader, olCreateQueue, getDevice(From))))
+      return Err;
+    if (Error Err = follow(Reader.get(), Lane))
+      return Err;
+    if (Error Err = check(olxReadImage(
+            Reader.get(), olx_image_handle_t(Places[From]), &All, &Between)))
+      return Err;
+    if (Error Err = follow(Lane, Reader.get()))
+      return Err;
+    return check(olxWriteImage(Lane, Target, &All, &Between));
+  }
+
+  static Error follow(ol_queue_handle_t Later, ol_queue_handle_t Earlier) {
+    OwnedEvent End;
+    if (Error Err = check(adapter::create(End, olCreateEvent, Earlier)))
+      return Err;
+    ol_event_handle_t Raw = End.get();
+    return check(olWaitEvents(Later, &Raw, 1));
+  }
+
+  SmallVector<Owned<olx_image_handle_t, olxDestroyImage>, 1> Images;
+  olx_rect_t Initial = {};
+  OwnedMemory InitialCopy;
+  bool IsBorrowed = false;
+};
+
+Expected<ImageStorage &> getImage(Memory &Self) {
+  if (!Self.IsImage)
+    return makeError(UR_RESULT_ERROR_INVALID_MEM_OBJECT,
+                     "the memory object is a buffer, not an image");
+  return static_cast<ImageStorage &>(*Self.Contents);
+}
+
+Error publishImage(const std::shared_ptr<ImageStorage> &Contents,
+                   Memory *&Out) {
+  return publish<Memory>(
+      new Memory(Contents, 0, Contents->getBytes(), /*IsImage=*/true), Out);
+}
+
+Error createImage(Context &Owner, ur_mem_flags_t Flags,
+                  const ur_image_format_t &Format, const ur_image_desc_t &Desc,
+                  void *Host, Memory *&Out) {
+  if (Error Err = checkHostPointer(Flags, Host))
+    return Err;
+  auto Contents = ImageStorage::create(Owner, Format, Desc);
+  if (!Contents)
+    return Contents.takeError();
+  if (Host)
+    if (Error Err = (*Contents)->startOnHost(
+            Host, Desc, !(Flags & UR_MEM_FLAG_USE_HOST_POINTER)))
+      return Err;
+  return publishImage(*Contents, Out);
+}
+
+Error importImage(ur_native_handle_t Native, Context &Owner,
+                  const ur_image_format_t &Format, const ur_image_desc_t &Desc,
+                  const ur_mem_native_properties_t *Properties, Memory *&Out) {
+  auto Contents = ImageStorage::create(Owner, Format, Desc);
+  if (!Contents)
+    return Contents.takeError();
+  if (Error Err =
+          (*Contents)->startOnDevice((void *)Native, getOwnership(Properties)))
+    return Err;
+  return publishImage(*Contents, Out);
+}
+
+Error queryImage(Memory &Self, ur_image_info_t Key, Reply Answer) {
+  Expected<ImageStorage &> Image = getImage(Self);
+  if (!Image)
+    return Image.takeError();
+  ol_dimensions_t Size = Image->Desc.Size;
+  switch (Key) {
+  case UR_IMAGE_INFO_FORMAT:
+    return Answer(Image->Format);
+  case UR_IMAGE_INFO_ELEMENT_SIZE:
+    return Answer(Image->PixelSize);
+  case UR_IMAGE_INFO_ROW_PITCH:
+    return Answer(Image->PixelSize * Size.x);
+  case UR_IMAGE_INFO_SLICE_PITCH:
+    return Answer(Image->PixelSize * Size.x * Size.y);
+  case UR_IMAGE_INFO_WIDTH:
+    return Answer(size_t(Size.x));
+  case UR_IMAGE_INFO_HEIGHT:
+    return Answer(size_t(Size.y));
+  case UR_IMAGE_INFO_DEPTH:
+    return Answer(size_t(Size.z));
+  case UR_IMAGE_INFO_ARRAY_SIZE:
+    return Answer(size_t(0));
+  case UR_IMAGE_INFO_NUM_MIP_LEVELS:
+  case UR_IMAGE_INFO_NUM_SAMPLES:
+    return Answer(uint32_t(0));
+  default:
+    return makeUnknownKeyError(Key);
+  }
+}
+
+/// A box of an image that a queue may use.
+struct Pixels {
+  static Expected<Pixels> find(Queue &On, Memory &Self, ur_rect_offset_t Origin,
+                               ur_rect_region_t Box) {
+    Expected<ImageStorage &> Image = getImage(Self);
+    if (!Image)
+      return Image.takeError();
+    if (Error Err = Self.checkContext(*On.Owner))
+      return Err;
+    Pixels Found{*Image};
+    if (Error Err = toPixels(Origin.x, Origin.y, Origin.z)
+                        .moveInto(Found.Region.Origin))
+      return Err;
+    if (Error Err = toPixels(Box.width, Box.height, Box.depth)
+                        .moveInto(Found.Region.Size))
+      return Err;
+    return Found;
+  }
+
+  Expected<olx_image_handle_t> acquire(Queue &On, ol_queue_handle_t Lane,
+                                       Access How) {
+    Expected<void *> Place = Image.acquire(Lane, On.On.Slot, 0, 1, How);
+    if (!Place)
+      return Place.takeError();
+    return static_cast<olx_image_handle_t>(*Place);
+  }
+
+  ImageStorage &Image;
+  olx_image_region_t Region = {};
+};
+
+template <ur_command_t Kind>
+Error transferPixels(Queue &On, Memory &Self, bool Blocking,
+                     ur_rect_offset_t Origin, ur_rect_region_t Box,
+                     size_t RowPitch, size_t SlicePitch, void *Host,
+                     Order When) {
+  constexpr bool Reads = Kind == UR_COMMAND_MEM_IMAGE_READ;
+  Expected<Pixels> Part = Pixels::find(On, Self, Origin, Box);
+  if (!Part)
+    return Part.takeError();
+  olx_rect_t Rect =
+      Part->Image.describe(Host, Part->Region.Size, RowPitch, SlicePitch);
+  auto Run = [&](ol_queue_handle_t Lane) {
+    auto Image = Part->acquire(On, Lane, Reads ? Access::Read : Access::Update);
+    if (!Image)
+      return Image.takeError();
+    return check((Reads ? olxReadImage : olxWriteImage)(Lane, *Image,
+                                                        &Part->Region, &Rect));
+  };
+  return On.submit(Kind, When, Run, Blocking);
+}
+
+Error copyImage(Queue &On, Memory &From, Memory &To,
+                ur_rect_offset_t FromOrigin, ur_rect_offset_t ToOrigin,
+                ur_rect_region_t Box, Order When) {
+  Expected<Pixels> Source = Pixels::find(On, From, FromOrigin, Box);
+  if (!Source)
+    return Source.takeError();
+  Expected<Pixels> Target = Pixels::find(On, To, ToOrigin, Box);
+  if (!Target)
+    return Target.takeError();
+  auto Run = [&](ol_queue_handle_t Lane) {
+    auto Src = Source->acquire(On, Lane, Access::Read);
+    if (!Src)
+      return Src.takeError();
+    auto Dst = Target->acquire(On, Lane, Access::Update);
+    if (!Dst)
+      return Dst.takeError();
+    return check(olxCopyImage(Lane, *Dst, &Target->Region.Origin, *Src,
+                              &Source->Region));
+  };
+  return On.submit(UR_COMMAND_MEM_IMAGE_COPY, When, Run);
+}
+
+} // namespace
+
+UR_ENTRY(urMemImageCreate, createImage)
+UR_ENTRY(urMemImageCreateWithNativeHandle, importImage)
+UR_ENTRY(urMemImageGetInfo, queryImage)
+UR_ENTRY(urEnqueueMemImageRead, transferPixels<UR_COMMAND_MEM_IMAGE_READ>)
+UR_ENTRY(urEnqueueMemImageWrite, transferPixels<UR_COMMAND_MEM_IMAGE_WRITE>)
+UR_ENTRY(urEnqueueMemImageCopy, copyImage)
+
+} // namespace adapter

@@ -1,0 +1,113 @@
+//===- Object.h - What stands behind a handle -------------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_ADAPTERS_UR_OBJECT_H
+#define OFFLOAD_ADAPTERS_UR_OBJECT_H
+
+#include "Errors.h"
+
+#include "llvm/ADT/IntrusiveRefCntPtr.h"
+
+#include <memory>
+
+namespace adapter {
+
+class Adapter;
+class Context;
+class Device;
+class Event;
+class Kernel;
+class Memory;
+class Platform;
+class Pool;
+class Program;
+class Queue;
+class Sampler;
+
+/// All entry points, in the order of the loader's tables.
+extern void *DispatchTable[];
+
+/// The loader reads the first word of every handle. So this is the first base
+/// of each, and none has virtual functions.
+struct Handle {
+  void *const *const Table = DispatchTable;
+};
+
+/// An object that the client retains and releases, as do those that need it.
+template <typename T>
+struct Counted : Handle, llvm::ThreadSafeRefCountedBase<T> {};
+
+template <typename T> using Ref = llvm::IntrusiveRefCntPtr<T>;
+
+/// Hands a reference to the client.
+template <typename T> Error publish(Ref<T> Object, T *&Out) {
+  static_assert(!std::is_polymorphic_v<T>);
+  Out = Object.get();
+  Object.resetWithoutRelease();
+  return Error::success();
+}
+
+template <typename T> Error retain(T &Object) {
+  Object.Retain();
+  return Error::success();
+}
+
+template <typename T> Error release(T &Object) {
+  Object.Release();
+  return Error::success();
+}
+
+template <auto Destroy> struct Destroyer {
+  void operator()(auto *Raw) const { (void)Destroy(Raw); }
+};
+/// Owns a handle of liboffload.
+template <typename HandleT, auto Destroy>
+using Owned =
+    std::unique_ptr<std::remove_pointer_t<HandleT>, Destroyer<Destroy>>;
+using OwnedEvent = Owned<ol_event_handle_t, olDestroyEvent>;
+using OwnedQueue = Owned<ol_queue_handle_t, olDestroyQueue>;
+using OwnedMemory = Owned<void *, olMemFree>;
+
+/// Calls a function of liboffload whose last parameter gets a new handle.
+template <typename OwnerT>
+ol_result_t create(OwnerT &Owner, auto Function, auto... Arguments) {
+  typename OwnerT::pointer Raw = nullptr;
+  ol_result_t Result = Function(Arguments..., &Raw);
+  if (!Result)
+    Owner.reset(Raw);
+  return Result;
+}
+
+/// Calls one of the olGet*Info functions.
+template <typename T>
+Error query(T &Answer, auto Function, auto Object, auto Key) {
+  return check(Function(Object, Key, sizeof(T), &Answer));
+}
+
+/// Calls an olxGetNative function.
+Error getNative(ur_native_handle_t &Out, auto Function, auto Object) {
+  void *Native = nullptr;
+  if (Error Err = check(Function(Object, &Native)))
+    return Err;
+  Out = ur_native_handle_t(Native);
+  return Error::success();
+}
+
+/// From any of the ur_*_native_properties_t.
+olx_ownership_t getOwnership(const auto *Properties) {
+  return Properties && Properties->isNativeHandleOwned ? OLX_OWNERSHIP_TRANSFER
+                                                       : OLX_OWNERSHIP_BORROW;
+}
+
+/// The struct of that type in a chain of pNext, or null.
+template <typename T>
+const T *findInChain(const void *Chain, ur_structure_type_t Type) {
+  auto *Link = static_cast<const ur_base_desc_t *>(Chain);
+  while (Link && Link->stype != Type)
+    Link = static_cast<const ur_base_desc_t *>(Link->pNext);
+  return reinterpret_cast<const T *>(Link);
+}
+
+} // namespace adapter
+
+#endif

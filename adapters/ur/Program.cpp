@@ -1,0 +1,322 @@
+//===- Program.cpp - Code, and what was built from it ---------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Program.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+namespace adapter {
+
+void Program::setIL(StringRef Code) {
+  IL = std::make_shared<std::string>(Code);
+  for (size_t Slot = 0; Slot < Owner->getDevices().size(); ++Slot)
+    Builds[Slot].Units = {{IL}};
+}
+
+Error Program::setBinary(const Device &On, StringRef Binary) {
+  Expected<const Member &> Where = Owner->find(On);
+  if (!Where)
+    return Where.takeError();
+  bool IsValid = false;
+  if (olIsValidBinary(Where->Offload, Binary.data(), Binary.size(), &IsValid) ||
+      !IsValid)
+    return makeError(UR_RESULT_ERROR_INVALID_NATIVE_BINARY,
+                     "the binary is of no form that '" + On.Name + "' takes");
+  Builds[Where->Slot].Units = {{std::make_shared<std::string>(Binary)}};
+  return Error::success();
+}
+
+/// A module does not tell its device, so it is taken for the first.
+Error Program::setNative(void *Module, olx_ownership_t Ownership) {
+  Build &First = Builds[0];
+  First.Status = UR_PROGRAM_BUILD_STATUS_SUCCESS;
+  First.Type = UR_PROGRAM_BINARY_TYPE_EXECUTABLE;
+  return check(create(First.Executable, olxImportProgram,
+                      Owner->getMembers()[0].Offload, Module, Ownership));
+}
+
+Error Program::setConstants(
+    ArrayRef<ur_specialization_constant_info_t> Values) {
+  for (Device *On : Owner->getDevices())
+    if (!On->supports(OLX_FEATURE_SPECIALIZATION_CONSTANTS))
+      return makeError(UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
+                       "'" + On->Name + "' has no specialization constants");
+  if (!IL)
+    return makeError(UR_RESULT_ERROR_INVALID_PROGRAM,
+                     "only a program made from SPIR-V can be specialized");
+  for (const ur_specialization_constant_info_t &Each : Values)
+    if (!Each.pValue || Each.size == 0 || Each.size > sizeof(uint64_t))
+      return makeError(UR_RESULT_ERROR_INVALID_VALUE,
+                       "constant " + Twine(Each.id) +
+                           " needs a value of 1 to 8 bytes");
+  std::lock_guard Lock(Mutex);
+  for (const ur_specialization_constant_info_t &Each : Values)
+    Constants[Each.id].assign(static_cast<const char *>(Each.pValue),
+                              Each.size);
+  return Error::success();
+}
+
+Expected<const Member &> Program::prepare(const Device *On, StringRef Options) {
+  if (!On)
+    return makeError(UR_RESULT_ERROR_INVALID_DEVICE, "a device is null");
+  Expected<const Member &> Where = Owner->find(*On);
+  if (!Where)
+    return Where;
+  Build &Target = Builds[Where->Slot];
+  if (Target.Executable && (NumKernels || Target.Units.empty()))
+    return makeError(UR_RESULT_ERROR_INVALID_OPERATION,
+                     "the program is built, and has kernels or no source");
+  if (IL)
+    Target.Units = {{IL, "", Constants}};
+  if (Target.Units.empty())
+    return makeError(UR_RESULT_ERROR_INVALID_DEVICE,
+                     "the program has no binary for '" + On->Name + "'");
+  Target = {.Units = std::move(Target.Units),
+            .Options = Options.str(),
+            .Status = UR_PROGRAM_BUILD_STATUS_ERROR};
+  return Where;
+}
+
+Error Program::compile(ArrayRef<Device *> Devices, StringRef Options) {
+  std::lock_guard Lock(Mutex);
+  for (Device *On : Devices) {
+    Expected<const Member &> Where = prepare(On, Options);
+    if (!Where)
+      return Where.takeError();
+    Build &Target = Builds[Where->Slot];
+    for (Unit &Each : Target.Units) {
+      bool IsValid = false;
+      if (olIsValidBinary(Where->Offload, Each.Code->data(), Each.Code->size(),
+                          &IsValid) ||
+          !IsValid) {
+        Target.Log = "the code is not SPIR-V that '" + On->Name + "' takes";
+        return makeError(UR_RESULT_ERROR_PROGRAM_BUILD_FAILURE, Target.Log);
+      }
+      Each.Options = Options;
+    }
+    Target.Status = UR_PROGRAM_BUILD_STATUS_SUCCESS;
+    Target.Type = UR_PROGRAM_BINARY_TYPE_COMPILED_OBJECT;
+  }
+  return Error::success();
+}
+
+Error Program::load(const Member &On, ur_result_t FailureCode) {
+  Build &Target = Builds[On.Slot];
+  std::vector<std::vector<olx_constant_t>> Values;
+  SmallVector<olx_link_input_t, 2> Inputs;
+  for (const Unit &Each : Target.Units) {
+    std::vector<olx_constant_t> &Own = Values.emplace_back();
+    for (const auto &[ID, Bytes] : Each.Constants)
+      Own.push_back({ID, uint32_t(Bytes.size()), Bytes.data()});
+    Inputs.push_back({sizeof(olx_link_input_t), Each.Code->data(),
+                      Each.Code->size(), Each.Options.c_str(), Own.size(),
+                      Own.data()});
+  }
+  olx_program_options_t Options{
+      .StructSize = sizeof(Options),
+      .BuildOptions = Target.Options.c_str(),
+      .Log = [](const char *Text,
+                void *Log) { *static_cast<std::string *>(Log) += Text; },
+      .LogData = &Target.Log};
+  ol_result_t Result;
+  if (Inputs.size() == 1) {
+    // This needs no linker, and takes native code too.
+    const olx_link_input_t &Only = Inputs[0];
+    std::string Both = Target.Options + " " + Only.BuildOptions;
+    Options.BuildOptions = Both.c_str();
+    Options.NumConstants = Only.NumConstants;
+    Options.Constants = Only.Constants;
+    Result = create(Target.Executable, olxCreateProgram, On.Offload, Only.Data,
+                    Only.Size, &Options);
+  } else {
+    Result = create(Target.Executable, olxLinkProgram, On.Offload,
+                    Inputs.size(), Inputs.data(), &Options);
+  }
+  if (Result) {
+    // That names the cause, and has the driver's log if there is one.
+    Target.Log = Result->Details;
+    Target.Status = UR_PROGRAM_BUILD_STATUS_ERROR;
+    return check(Result, FailureCode);
+  }
+  Target.Status = UR_PROGRAM_BUILD_STATUS_SUCCESS;
+  Target.Type = UR_PROGRAM_BINARY_TYPE_EXECUTABLE;
+  return Error::success();
+}
+
+Error Program::build(ArrayRef<Device *> Devices, StringRef Options) {
+  std::lock_guard Lock(Mutex);
+  for (Device *On : Devices) {
+    Expected<const Member &> Where = prepare(On, Options);
+    if (!Where)
+      return Where.takeError();
+    if (Error Err = load(*Where, UR_RESULT_ERROR_PROGRAM_BUILD_FAILURE))
+      return Err;
+  }
+  return Error::success();
+}
+
+Error Program::link(ArrayRef<Device *> Devices, ArrayRef<Program *> Inputs,
+                    StringRef Options) {
+  if (Inputs.empty())
+    return makeError(UR_RESULT_ERROR_INVALID_SIZE, "there is nothing to link");
+  for (Device *On : Devices) {
+    Expected<const Member &> Where = Owner->find(*On);
+    if (!Where)
+      return Where.takeError();
+    Build &Target = Builds[Where->Slot];
+    Target = {.Options = Options.str()};
+    for (Program *Input : Inputs) {
+      if (!Input || Input->Owner != Owner)
+        return makeError(UR_RESULT_ERROR_INVALID_PROGRAM,
+                         "an input is not a program of this context");
+      std::lock_guard Lock(Input->Mutex);
+      const Build &Object = Input->Builds[Where->Slot];
+      // A binary counts as compiled.
+      if (Object.Units.empty() ||
+          (Input->IL && Object.Status != UR_PROGRAM_BUILD_STATUS_SUCCESS))
+        return makeError(UR_RESULT_ERROR_INVALID_OPERATION,
+                         "an input was not compiled for '" + On->Name + "'");
+      Target.Units.append(Object.Units);
+    }
+    if (Error Err = load(*Where, UR_RESULT_ERROR_PROGRAM_LINK_FAILURE))
+      return Err;
+  }
+  return Error::success();
+}
+
+Expected<ol_program_handle_t> Program::getExecutable(const Member &On) {
+  std::lock_guard Lock(Mutex);
+  Build &Target = Builds[On.Slot];
+  for (const Member &Other : Owner->getMembers()) {
+    const Build &Parent = Builds[Other.Slot];
+    if (Target.Executable || &Other.Owner != On.Owner.Parent ||
+        !Parent.Executable || Parent.Units.empty())
+      continue;
+    Target = {.Units = Parent.Units, .Options = Parent.Options};
+    if (Error Err = load(On, UR_RESULT_ERROR_INVALID_PROGRAM_EXECUTABLE))
+      return Err;
+  }
+  if (!Target.Executable)
+    return makeError(UR_RESULT_ERROR_INVALID_PROGRAM_EXECUTABLE,
+                     "the program was not built for '" + On.Owner.Name + "'");
+  return Target.Executable.get();
+}
+
+Expected<const Member &> Program::getFirstTarget() {
+  std::lock_guard Lock(Mutex);
+  for (const Member &On : Owner->getMembers())
+    if (Builds[On.Slot].Executable)
+      return On;
+  return makeError(UR_RESULT_ERROR_INVALID_PROGRAM_EXECUTABLE,
+                   "the program is not built");
+}
+
+SmallVector<Device *> Program::getDevices() {
+  std::lock_guard Lock(Mutex);
+  SmallVector<Device *> Devices;
+  for (const Member &On : Owner->getMembers())
+    if (Builds[On.Slot].Executable || !Builds[On.Slot].Units.empty())
+      Devices.push_back(&On.Owner);
+  return Devices;
+}
+
+Expected<StringRef> Program::getBinary(const Device &On) {
+  const Build &Target = Builds[llvm::cantFail(Owner->find(On)).Slot];
+  if (!Target.Executable)
+    return IL && Target.Type == UR_PROGRAM_BINARY_TYPE_NONE
+               ? StringRef()
+               : *Target.Units[0].Code;
+  const void *Data = nullptr;
+  size_t Size = 0;
+  if (Error Err =
+          check(olxGetProgramBinary(Target.Executable.get(), &Data, &Size)))
+    return Err;
+  return StringRef(static_cast<const char *>(Data), Size);
+}
+
+Expected<SmallVector<std::string>> Program::getKernelNames() {
+  Expected<const Member &> On = getFirstTarget();
+  if (!On)
+    return On.takeError();
+  SmallVector<std::string> Names;
+  auto Add = [](const char *Name, void *List) {
+    static_cast<decltype(Names) *>(List)->emplace_back(Name);
+    return true;
+  };
+  if (Error Err = check(olxIterateKernelNames(Builds[On->Slot].Executable.get(),
+                                              Add, &Names)))
+    return Err;
+  return Names;
+}
+
+Error Program::query(ur_program_info_t Key, Reply Answer) {
+  std::lock_guard Lock(Mutex);
+  switch (Key) {
+  case UR_PROGRAM_INFO_REFERENCE_COUNT:
+    return Answer(UseCount());
+  case UR_PROGRAM_INFO_CONTEXT:
+    return Answer(Owner.get());
+  case UR_PROGRAM_INFO_NUM_DEVICES:
+    return Answer(uint32_t(getDevices().size()));
+  case UR_PROGRAM_INFO_DEVICES:
+    return Answer.list<Device *>(getDevices());
+  case UR_PROGRAM_INFO_IL:
+    return IL ? Answer.bytes(IL->data(), IL->size()) : Answer.bytes(nullptr, 0);
+  case UR_PROGRAM_INFO_BINARY_SIZES:
+  case UR_PROGRAM_INFO_BINARIES: {
+    SmallVector<StringRef> Binaries;
+    SmallVector<size_t> Sizes;
+    for (Device *On : getDevices()) {
+      if (Error Err = getBinary(*On).moveInto(Binaries.emplace_back()))
+        return Err;
+      Sizes.push_back(Binaries.back().size());
+    }
+    if (Key == UR_PROGRAM_INFO_BINARY_SIZES)
+      return Answer.list<size_t>(Sizes);
+    // The answer goes where the caller's pointers point.
+    auto **Targets = static_cast<char **>(Answer.Out);
+    size_t Size = Binaries.size() * sizeof(char *);
+    if (Targets && Answer.Room >= Size) {
+      for (auto [Index, Binary] : llvm::enumerate(Binaries))
+        if (Targets[Index])
+          llvm::copy(Binary, Targets[Index]);
+      Answer.Out = nullptr;
+    }
+    return Answer.bytes(nullptr, Size);
+  }
+  case UR_PROGRAM_INFO_NUM_KERNELS:
+  case UR_PROGRAM_INFO_KERNEL_NAMES: {
+    Expected<SmallVector<std::string>> Names = getKernelNames();
+    if (!Names)
+      return Names.takeError();
+    return Key == UR_PROGRAM_INFO_NUM_KERNELS
+               ? Answer(Names->size())
+               : Answer.text(llvm::join(*Names, ";"));
+  }
+  default:
+    return makeUnknownKeyError(Key);
+  }
+}
+
+Error Program::queryBuild(const Device &On, ur_program_build_info_t Key,
+                          Reply Answer) {
+  Expected<const Member &> Where = Owner->find(On);
+  if (!Where)
+    return Where.takeError();
+  std::lock_guard Lock(Mutex);
+  const Build &Target = Builds[Where->Slot];
+  switch (Key) {
+  case UR_PROGRAM_BUILD_INFO_STATUS:
+    return Answer(Target.Status);
+  case UR_PROGRAM_BUILD_INFO_OPTIONS:
+    return Answer.text(Target.Options);
+  case UR_PROGRAM_BUILD_INFO_LOG:
+    return Answer.text(Target.Log);
+  case UR_PROGRAM_BUILD_INFO_BINARY_TYPE:
+    return Answer(Target.Type);
+  default:
+    return makeUnknownKeyError(Key);
+  }
+}
+
+} // namespace adapter

@@ -1,0 +1,176 @@
+//===- ProgramAPI.cpp - Entry points for programs and their symbols -------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Program.h"
+#include "Queue.h"
+
+namespace adapter {
+namespace {
+
+Error createFromIL(Context &Owner, const void *IL, size_t Size,
+                   const ur_program_properties_t *, Program *&Out) {
+  if (!IL || Size == 0)
+    return makeError(UR_RESULT_ERROR_INVALID_SIZE, "there is no SPIR-V");
+  Ref<Program> New = new Program(Owner);
+  New->setIL({static_cast<const char *>(IL), Size});
+  return publish(std::move(New), Out);
+}
+
+Error createFromBinaries(Context &Owner, ArrayRef<Device *> Devices,
+                         size_t &Sizes, const uint8_t *&Binaries,
+                         const ur_program_properties_t *, Program *&Out) {
+  if (Devices.empty())
+    return makeError(UR_RESULT_ERROR_INVALID_SIZE, "there is no device");
+  Ref<Program> New = new Program(Owner);
+  for (auto [Index, On] : llvm::enumerate(Devices))
+    if (Error Err = New->setBinary(
+            *On, {reinterpret_cast<const char *>((&Binaries)[Index]),
+                  (&Sizes)[Index]}))
+      return Err;
+  return publish(std::move(New), Out);
+}
+
+Error importProgram(ur_native_handle_t Module, Context &Owner,
+                    const ur_program_native_properties_t *Properties,
+                    Program *&Out) {
+  Ref<Program> New = new Program(Owner);
+  if (Error Err = New->setNative((void *)Module, getOwnership(Properties)))
+    return Err;
+  return publish(std::move(New), Out);
+}
+
+Error getNativeProgram(Program &Self, ur_native_handle_t &Out) {
+  Expected<const Member &> On = Self.getFirstTarget();
+  if (!On)
+    return On.takeError();
+  Expected<ol_program_handle_t> Executable = Self.getExecutable(*On);
+  return Executable ? getNative(Out, olxGetNativeProgram, *Executable)
+                    : Executable.takeError();
+}
+
+Error buildFor(Program &Self, ArrayRef<Device *> Devices, StringRef Options) {
+  return Self.build(Devices, Options);
+}
+
+Error buildForAll(Context &, Program &Self, StringRef Options) {
+  return Self.build(Self.getDevices(), Options);
+}
+
+Error compileFor(Program &Self, ArrayRef<Device *> Devices, StringRef Options) {
+  return Self.compile(Devices, Options);
+}
+
+Error compileForAll(Context &, Program &Self, StringRef Options) {
+  return Self.compile(Self.getDevices(), Options);
+}
+
+/// After a failure too there is a program, which has the log.
+Error linkFor(Context &Owner, ArrayRef<Device *> Devices,
+              ArrayRef<Program *> Inputs, StringRef Options, Program *&Out) {
+  Ref<Program> New = new Program(Owner);
+  Error Err = New->link(Devices, Inputs, Options);
+  llvm::cantFail(publish(std::move(New), Out));
+  return Err;
+}
+
+Error linkForAll(Context &Owner, ArrayRef<Program *> Inputs, StringRef Options,
+                 Program *&Out) {
+  return linkFor(Owner, Owner.getDevices(), Inputs, Options, Out);
+}
+
+Error specialize(Program &Self,
+                 ArrayRef<ur_specialization_constant_info_t> Values) {
+  return Self.setConstants(Values);
+}
+
+Error queryProgram(Program &Self, ur_program_info_t Key, Reply Answer) {
+  return Self.query(Key, Answer);
+}
+
+Error queryBuild(Program &Self, Device &On, ur_program_build_info_t Key,
+                 Reply Answer) {
+  return Self.queryBuild(On, Key, Answer);
+}
+
+Expected<ol_program_handle_t> findExecutable(Program &Self, const Device &On) {
+  Expected<const Member &> Where = Self.Owner->find(On);
+  if (!Where)
+    return Where.takeError();
+  return Self.getExecutable(*Where);
+}
+
+Error getFunction(Device &On, Program &Self, const char *Name, void *&Out) {
+  Expected<ol_program_handle_t> Executable = findExecutable(Self, On);
+  if (!Executable)
+    return Executable.takeError();
+  return check(olxGetFunctionPointer(*Executable, Name, &Out),
+               UR_RESULT_ERROR_FUNCTION_ADDRESS_NOT_AVAILABLE);
+}
+
+Error getVariable(Device &On, Program &Self, const char *Name, size_t *Size,
+                  void *&Out) {
+  Expected<ol_program_handle_t> Executable = findExecutable(Self, On);
+  if (!Executable)
+    return Executable.takeError();
+  ol_symbol_handle_t Symbol = nullptr;
+  if (Error Err = check(olGetSymbol(*Executable, Name,
+                                    OL_SYMBOL_KIND_GLOBAL_VARIABLE, &Symbol),
+                        UR_RESULT_ERROR_INVALID_VALUE))
+    return Err;
+  if (Size)
+    if (Error Err = query(*Size, olGetSymbolInfo, Symbol,
+                          OL_SYMBOL_INFO_GLOBAL_VARIABLE_SIZE))
+      return Err;
+  return query(Out, olGetSymbolInfo, Symbol,
+               OL_SYMBOL_INFO_GLOBAL_VARIABLE_ADDRESS);
+}
+
+template <ur_command_t Kind>
+Error transferVariable(Queue &On, Program &Self, const char *Name,
+                       bool Blocking, size_t Count, size_t Offset,
+                       const void *Host, Order When) {
+  size_t Size = 0;
+  void *Variable = nullptr;
+  if (Error Err = getVariable(On.On.Owner, Self, Name, &Size, Variable))
+    return Err;
+  if (Offset > Size || Count > Size - Offset)
+    return makeError(UR_RESULT_ERROR_INVALID_SIZE,
+                     Twine(Count) + " bytes at offset " + Twine(Offset) +
+                         " exceed the " + Twine(Size) + " of '" + Name + "'");
+  std::pair<void *, ol_device_handle_t> To(
+      static_cast<char *>(Variable) + Offset, On.On.Offload),
+      From(const_cast<void *>(Host), On.Owner->getOwner(Host));
+  if (Kind == UR_COMMAND_DEVICE_GLOBAL_VARIABLE_READ)
+    std::swap(To, From);
+  auto Run = [&](ol_queue_handle_t Lane) {
+    return check(
+        olMemcpy(Lane, To.first, To.second, From.first, From.second, Count));
+  };
+  return On.submit(Kind, When, Run, Blocking);
+}
+
+} // namespace
+
+UR_ENTRY(urProgramCreateWithIL, createFromIL)
+UR_ENTRY(urProgramCreateWithBinary, createFromBinaries)
+UR_ENTRY(urProgramCreateWithNativeHandle, importProgram)
+UR_ENTRY(urProgramGetNativeHandle, getNativeProgram)
+UR_ENTRY(urProgramRetain, retain<Program>)
+UR_ENTRY(urProgramRelease, release<Program>)
+UR_ENTRY(urProgramBuild, buildForAll)
+UR_ENTRY(urProgramBuildExp, buildFor)
+UR_ENTRY(urProgramCompile, compileForAll)
+UR_ENTRY(urProgramCompileExp, compileFor)
+UR_ENTRY(urProgramLink, linkForAll)
+UR_ENTRY(urProgramLinkExp, linkFor)
+UR_ENTRY(urProgramSetSpecializationConstants, specialize)
+UR_ENTRY(urProgramGetInfo, queryProgram)
+UR_ENTRY(urProgramGetBuildInfo, queryBuild)
+UR_ENTRY(urProgramGetFunctionPointer, getFunction)
+UR_ENTRY(urProgramGetGlobalVariablePointer, getVariable)
+UR_ENTRY(urEnqueueDeviceGlobalVariableRead,
+         transferVariable<UR_COMMAND_DEVICE_GLOBAL_VARIABLE_READ>)
+UR_ENTRY(urEnqueueDeviceGlobalVariableWrite,
+         transferVariable<UR_COMMAND_DEVICE_GLOBAL_VARIABLE_WRITE>)
+
+} // namespace adapter

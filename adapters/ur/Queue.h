@@ -1,0 +1,88 @@
+//===- Queue.h - Queues in and out of order ---------------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_ADAPTERS_UR_QUEUE_H
+#define OFFLOAD_ADAPTERS_UR_QUEUE_H
+
+#include "Context.h"
+#include "Entry.h"
+
+#include <deque>
+
+namespace adapter {
+
+/// One in-order queue of liboffload. It numbers its commands from 1. The mutex
+/// of its Queue guards what is not atomic.
+struct Lane {
+  void advance(uint64_t Number);
+  bool isIdle() const { return !IsShared && Past >= Last; }
+  bool mayStall() const { return Past < StallsUntil; }
+
+  OwnedQueue Offload;
+  uint64_t Last = 0;
+  /// The last command that is known to have succeeded.
+  std::atomic<uint64_t> Past = 0;
+  /// The last command that waits, directly or not, for a native event. That may
+  /// be signalled only after later commands of the queue.
+  uint64_t StallsUntil = 0;
+  uint64_t BarriersSeen = 0;
+  /// The last command's event, while liboffload has none for it.
+  Event *Tail = nullptr;
+  /// Whether the client may append to the native list.
+  std::atomic<bool> IsShared = false;
+};
+
+/// An in-order queue has one lane. An out-of-order queue adds lanes, and keeps
+/// a chain of dependent commands on one. Thread-safe.
+class Queue : public Counted<Queue> {
+public:
+  /// \p Native is an immediate ze_command_list_handle_t, or null.
+  static Expected<Ref<Queue>>
+  create(Context &Owner, const Device &On, ur_queue_flags_t Flags,
+         void *Native = nullptr,
+         olx_ownership_t Ownership = OLX_OWNERSHIP_BORROW);
+
+  using Body = llvm::function_ref<Error(ol_queue_handle_t)>;
+  /// Lets \p Run give one command to a lane that has waited as \p When says.
+  Error submit(ur_command_t Kind, const Order &When, Body Run = nullptr,
+               bool Blocking = false);
+
+  Error finish();
+  Expected<bool> isEmpty();
+  /// The list of the first lane, to which native commands go too.
+  Error getNative(ur_native_handle_t &Out);
+
+  /// For events: gives \p Pending an event of liboffload, or tells that it is
+  /// going away.
+  Error record(Event &Pending);
+  void forget(Event &Dying);
+
+  const Ref<Context> Owner;
+  const Member &On;
+  const ur_queue_flags_t Flags;
+
+private:
+  Queue(Context &Owner, const Member &On, ur_queue_flags_t Flags)
+      : Owner(&Owner), On(On), Flags(Flags) {}
+
+  bool isTimed() const { return Flags & UR_QUEUE_FLAG_PROFILING_ENABLE; }
+  Expected<Lane &> addLane(OwnedQueue Offload = nullptr);
+  Expected<Lane &> chooseLane(ur_command_t Kind, ArrayRef<Event *> Waits);
+  Error seal(Lane &Which);
+  Error enqueueWaits(Lane &Target, ur_command_t Kind, ArrayRef<Event *> Waits);
+  SmallVector<std::pair<Lane *, uint64_t>, 4> getBusyLanes();
+
+  std::mutex Mutex;
+  std::deque<Lane> Lanes;
+  Lane *First = nullptr;
+  bool HasOneLane = true;
+  size_t NextLane = 0;
+  /// The latest barrier, which each lane waits for before its next command.
+  OwnedEvent Barrier;
+  uint64_t NumBarriers = 0;
+  bool BarrierMayStall = false;
+};
+
+} // namespace adapter
+
+#endif

@@ -1,0 +1,106 @@
+//===- Storage.cpp - Contents that follow their users ---------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Storage.h"
+
+namespace adapter {
+
+Storage::Storage(Context &Owner, size_t Size)
+    : Owner(&Owner), Size(Size), Places(getHostSlot() + 1) {
+  Ranges[0];
+}
+
+void Storage::start(unsigned Slot, void *Place) {
+  Places[Slot] = Place;
+  Ranges[0] = {{Slot}};
+}
+
+ol_device_handle_t Storage::getDevice(unsigned Slot) const {
+  return Slot == getHostSlot() ? Owner->getHost()
+                               : Owner->getMembers()[Slot].Offload;
+}
+
+Storage::RangeMap::iterator Storage::splitAt(size_t Offset) {
+  if (Offset == Size)
+    return Ranges.end();
+  auto Around = std::prev(Ranges.upper_bound(Offset));
+  return Ranges.try_emplace(Offset, Around->second).first;
+}
+
+size_t Storage::getEnd(RangeMap::iterator Range) const {
+  return ++Range == Ranges.end() ? Size : Range->first;
+}
+
+/// Another lane may be making the move, and two reads are not ordered.
+Error Storage::await(ol_queue_handle_t Lane, Holder &Copy, bool &IsPending) {
+  ol_event_handle_t Arrival = Copy.Arrival.get();
+  if (!Arrival)
+    return Error::success();
+  bool IsOver = true;
+  if (Error Err = Lane ? query(IsOver, olGetEventInfo, Arrival,
+                               OL_EVENT_INFO_IS_COMPLETE)
+                       : check(olSyncEvent(Arrival)))
+    return Err;
+  if (IsOver) {
+    Copy.Arrival.reset();
+    return Error::success();
+  }
+  IsPending = true;
+  return check(olWaitEvents(Lane, &Arrival, 1));
+}
+
+Expected<void *> Storage::acquire(ol_queue_handle_t Lane, unsigned Slot,
+                                  size_t Offset, size_t Count, Access How) {
+  std::lock_guard Lock(Mutex);
+  if (!Places[Slot])
+    if (Error Err = allocate(Slot).moveInto(Places[Slot]))
+      return Err;
+  auto Around = std::prev(Ranges.upper_bound(Offset));
+  if (Count == 0 ||
+      (Offset + Count <= getEnd(Around) && Around->second.size() == 1 &&
+       Around->second[0] == Holder{Slot}))
+    return Places[Slot];
+
+  auto First = splitAt(Offset), End = splitAt(Offset + Count);
+  SmallVector<RangeMap::iterator, 2> Moved;
+  bool IsPending = false;
+  for (auto Range = First; Range != End; ++Range) {
+    auto &Holders = Range->second;
+    auto *Here = std::ranges::find(Holders, Slot, &Holder::Slot);
+    if (Here != Holders.end()) {
+      if (Error Err = await(Lane, *Here, IsPending))
+        return Err;
+    } else if (How != Access::Overwrite && !Holders.empty()) {
+      if (Error Err = await(Lane, Holders[0], IsPending))
+        return Err;
+      if (Error Err = move(Lane, Slot, Holders[0].Slot, Range->first,
+                           getEnd(Range) - Range->first))
+        return Err;
+      Moved.push_back(Range);
+    }
+  }
+
+  // Also for a write, whose command may yet be refused.
+  OwnedEvent Arrival;
+  if (Lane && (!Moved.empty() || (IsPending && How != Access::Read)))
+    if (Error Err = check(create(Arrival, olCreateEvent, Lane)))
+      return Err;
+  Holder New{Slot, std::move(Arrival)};
+  if (How == Access::Read) {
+    for (auto Range : Moved)
+      Range->second.push_back(New);
+  } else {
+    First->second = {New};
+    Ranges.erase(std::next(First), End);
+  }
+
+  auto Range = First == Ranges.begin() ? First : std::prev(First);
+  while (Range->first < Offset + Count && std::next(Range) != Ranges.end())
+    if (Range->second == std::next(Range)->second)
+      Ranges.erase(std::next(Range));
+    else
+      ++Range;
+  return Places[Slot];
+}
+
+} // namespace adapter
