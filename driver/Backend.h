@@ -282,6 +282,9 @@ public:
   virtual Error release(MemoryKind Kind, void *Start, size_t Size,
                         size_t Alignment) = 0;
 
+  /// What is left of DeviceFacts::MemorySize, for all processes together.
+  virtual Expected<uint64_t> freeMemory() = 0;
+
   /// Lets every device use whole pages of the client's memory as host memory,
   /// at the same address.
   virtual Error registerHostMemory(void *Start, size_t Size) = 0;

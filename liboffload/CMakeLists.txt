@@ -8,7 +8,8 @@ add_library(LLVMOffload SHARED
   ProgramAPI.cpp
   QueueAPI.cpp
   Results.cpp
-  Runtime.cpp)
+  Runtime.cpp
+  SharingAPI.cpp)
 target_link_libraries(LLVMOffload
   PUBLIC OffloadHeaders
   PRIVATE PluginCommon PluginHost PluginLevelZero)

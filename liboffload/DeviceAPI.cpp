@@ -104,6 +104,55 @@ Error getFeature(Live<DeviceObject> &Object, olx_feature_t Feature,
   return Error::success();
 }
 
+Error getProperties(Live<DeviceObject> &Object,
+                    NonNull<olx_device_properties_t *> Out) {
+  olx_device_properties_t Facts = Object->Device.getFacts();
+  if (const GenericDeviceTy *Parent = Object->Device.getParent())
+    Facts.Parent = Parent->getHandle();
+  return writeStruct(Out.Value, Facts);
+}
+
+Error iterateSubDevices(Live<DeviceObject> &Object,
+                        NonNull<ol_device_iterate_cb_t> Callback,
+                        void *UserData) {
+  Expected<std::vector<ol_device_handle_t>> Tiles =
+      Runtime::get()->getSubDevices(*Object.get());
+  if (!Tiles)
+    return Tiles.takeError();
+  for (ol_device_handle_t Tile : *Tiles)
+    if (!Callback.Value(Tile, UserData))
+      break;
+  return Error::success();
+}
+
+Error getFreeMemory(Live<DeviceObject> &Object, NonNull<uint64_t *> Bytes) {
+  GenericDeviceTy &Device = Object->Device;
+  if (!Device.supports(OLX_FEATURE_FREE_MEMORY))
+    return makeError(OL_ERRC_UNSUPPORTED, "the driver of '" + Device.getName() +
+                                              "' does not tell what is free");
+  return Device.getFreeMemory().moveInto(*Bytes);
+}
+
+Error getPeerAccess(Live<DeviceObject> &Object, Live<DeviceObject> &Peer,
+                    NonNull<olx_peer_access_t *> Access) {
+  return Object->Device.getPeerAccess(Peer->Device).moveInto(*Access);
+}
+
+Error enablePeerAccess(Live<DeviceObject> &Object, Live<DeviceObject> &Peer) {
+  GenericDeviceTy &Device = Object->Device;
+  if (Error Err = Device.checkAlive())
+    return Err;
+  Expected<olx_peer_access_t> Access = Device.getPeerAccess(Peer->Device);
+  if (!Access)
+    return Access.takeError();
+  if (*Access == OLX_PEER_ACCESS_NONE)
+    return makeError(OL_ERRC_UNSUPPORTED,
+                     "'" + Device.getName() +
+                         "' cannot access the memory of '" +
+                         Peer->Device.getName() + "'");
+  return Device.enablePeerAccess(Peer->Device);
+}
+
 Error iterateReasons(NonNull<olx_reason_cb_t> Callback, void *UserData) {
   for (const auto &Plugin : Runtime::get()->getPlugins())
     for (const MissingDeviceReason &Reason : Plugin->getReasons()) {
@@ -136,6 +185,23 @@ OFFLOAD_EXTENSION(olxGetDeviceFeature, getFeature,
                   (ol_device_handle_t Device, olx_feature_t Feature,
                    bool *Supported),
                   Device, Feature, Supported)
+OFFLOAD_EXTENSION(olxGetDeviceProperties, getProperties,
+                  (ol_device_handle_t Device,
+                   olx_device_properties_t *Properties),
+                  Device, Properties)
+OFFLOAD_EXTENSION(olxIterateSubDevices, iterateSubDevices,
+                  (ol_device_handle_t Device, ol_device_iterate_cb_t Callback,
+                   void *UserData),
+                  Device, Callback, UserData)
+OFFLOAD_EXTENSION(olxGetFreeMemory, getFreeMemory,
+                  (ol_device_handle_t Device, uint64_t *Bytes), Device, Bytes)
+OFFLOAD_EXTENSION(olxGetPeerAccess, getPeerAccess,
+                  (ol_device_handle_t Device, ol_device_handle_t Peer,
+                   olx_peer_access_t *Access),
+                  Device, Peer, Access)
+OFFLOAD_EXTENSION(olxEnablePeerAccess, enablePeerAccess,
+                  (ol_device_handle_t Device, ol_device_handle_t Peer), Device,
+                  Peer)
 OFFLOAD_EXTENSION(olxIterateMissingDeviceReasons, iterateReasons,
                   (olx_reason_cb_t Callback, void *UserData), Callback,
                   UserData)

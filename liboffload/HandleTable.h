@@ -22,7 +22,7 @@ namespace offload {
 /// Owns the objects of one kind. Thread-safe; only growing takes a lock. It is
 /// never destroyed, so that handles stay stale across a shutdown. T::Kind is a
 /// handle's top byte, and one that no valid address has. The uses of a
-/// T::Permanent object are not counted: it ends only with clear().
+/// T::Permanent object are not counted: it ends only with erase().
 template <typename T> class HandleTable {
   // A handle: its kind, the generation, and the slot's index. A slot's state:
   // the same kind and generation, whether it is stale, and its users. No index
@@ -98,11 +98,13 @@ public:
     }
   }
 
+  void erase(const Ref &Found) {
+    if (Found.retire() && T::Permanent)
+      recycle(*Found.Held);
+  }
+
   void clear() {
-    forEach([&](Ref &Found) {
-      if (Found.retire() && T::Permanent)
-        recycle(*Found.Held);
-    });
+    forEach([&](Ref &Found) { erase(Found); });
   }
 
 private:

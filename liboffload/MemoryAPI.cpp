@@ -45,15 +45,6 @@ Error trimPools(Live<DeviceObject> &Object) {
   return Error::success();
 }
 
-ol_device_handle_t findHandle(GenericDeviceTy *Device) {
-  if (Device->isHost())
-    return Runtime::get()->getHostDevice();
-  return *llvm::find_if(
-      Runtime::get()->getDevices(), [&](ol_device_handle_t Handle) {
-        return &Handles<DeviceObject>.find(Handle)->Device == Device;
-      });
-}
-
 Expected<InfoValue> queryMemory(NonNull<const void *> Ptr, ol_mem_info_t Key) {
   std::optional<Allocation> Found = getMemory().getMap().find(Ptr);
   if (!Found || Found->IsGlobal || Ptr.Value >= Found->Base + Found->Size)
@@ -61,7 +52,7 @@ Expected<InfoValue> queryMemory(NonNull<const void *> Ptr, ol_mem_info_t Key) {
                      formatAddress(Ptr) + " is in no allocation of olMemAlloc");
   switch (Key) {
   case OL_MEM_INFO_DEVICE:
-    return InfoValue::of(findHandle(Found->Device));
+    return InfoValue::of(Found->Device->getHandle());
   case OL_MEM_INFO_BASE:
     return InfoValue::of(Found->Base);
   case OL_MEM_INFO_SIZE:

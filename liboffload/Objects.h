@@ -9,7 +9,7 @@
 
 namespace offload {
 
-/// Platforms and devices last until the shutdown.
+/// No platform or device may end while another thread uses it.
 constexpr uint8_t LastPermanentKind = 0xA2;
 
 // Each kind has its handle type, its tag in a handle, and the error for a

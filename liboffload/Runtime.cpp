@@ -47,7 +47,8 @@ Expected<bool> Runtime::admit(StringRef Function, bool NeedsRuntime) {
     return true;
   }
   if (Function.contains("Destroy") ||
-      llvm::is_contained({"olMemFree", "olMemUnregister", "olShutDown"},
+      llvm::is_contained({"olMemFree", "olMemUnregister", "olShutDown",
+                          "olxCloseIpcHandle", "olxReleaseDevice"},
                          Function))
     return false;
   return makeError(
@@ -102,12 +103,20 @@ Runtime::~Runtime() {
   Handles<PlatformObject>.clear();
 }
 
-static std::vector<ol_device_handle_t> listDevices(GenericPluginTy &Plugin) {
+ol_device_handle_t Runtime::publish(GenericDeviceTy &Device,
+                                    ol_platform_handle_t Platform) {
+  std::lock_guard Lock(HandlesMutex);
+  if (!Device.getHandle())
+    Device.setHandle(Handles<DeviceObject>.emplace(Device, Platform));
+  return Device.getHandle();
+}
+
+std::vector<ol_device_handle_t> Runtime::listDevices(GenericPluginTy &Plugin) {
   Plugin.discover();
   ol_platform_handle_t Platform = Handles<PlatformObject>.emplace(Plugin);
   std::vector<ol_device_handle_t> Found;
   for (const std::unique_ptr<GenericDeviceTy> &Device : Plugin.getDevices())
-    Found.push_back(Handles<DeviceObject>.emplace(*Device, Platform));
+    Found.push_back(publish(*Device, Platform));
   return Found;
 }
 
@@ -134,6 +143,60 @@ ArrayRef<ol_device_handle_t> Runtime::getDevices() {
 ArrayRef<std::unique_ptr<GenericPluginTy>> Runtime::getPlugins() {
   discover();
   return Plugins;
+}
+
+Expected<std::vector<ol_device_handle_t>>
+Runtime::getSubDevices(const DeviceObject &Card) {
+  Expected<const GenericDeviceTy::DeviceList &> Tiles =
+      Card.Device.getSubDevices();
+  if (!Tiles)
+    return Tiles.takeError();
+  std::vector<ol_device_handle_t> Found;
+  for (const std::unique_ptr<GenericDeviceTy> &Tile : *Tiles)
+    Found.push_back(publish(*Tile, Card.Platform));
+  return Found;
+}
+
+Expected<ol_device_handle_t>
+Runtime::importDevice(const olx_native_device_t &Native, bool OwnsContext) {
+  discover();
+  std::lock_guard Lock(ImportsMutex);
+  for (const std::unique_ptr<GenericPluginTy> &Plugin : Plugins) {
+    auto Device = Plugin->importDevice(Native, OwnsContext);
+    if (!Device)
+      return Device.takeError();
+    if (!*Device)
+      continue;
+    ol_device_handle_t Listed = Plugin->getDevices().front()->getHandle();
+    return publish(*Imports.emplace_back(std::move(*Device)),
+                   Handles<DeviceObject>.find(Listed)->Platform);
+  }
+  return makeError(OL_ERRC_UNSUPPORTED, "no platform has native handles");
+}
+
+Error Runtime::releaseDevice(GenericDeviceTy &Device) {
+  std::lock_guard Lock(ImportsMutex);
+  auto Import = llvm::find_if(
+      Imports, [&](const auto &Share) { return Share.get() == &Device; });
+  if (Import == Imports.end())
+    return makeError(OL_ERRC_INVALID_DEVICE,
+                     "'" + Device.getName() +
+                         "' is not from olxImportDevice, or is released");
+  if (Import->use_count() == 1) {
+    // Any device's queue may keep a destroyed program until it is next asked.
+    Memory.getTracker().takeFence().waitForDevices();
+    Handles<QueueObject>.forEach([](auto &Object) {
+      llvm::consumeError(Object->Queue->isComplete(0).takeError());
+    });
+    if (Error Err = Device.vacate())
+      return Err;
+    Device.forEachPart([](GenericDeviceTy &Part) {
+      if (auto Object = Handles<DeviceObject>.find(Part.getHandle()))
+        Handles<DeviceObject>.erase(Object);
+    });
+  }
+  Imports.erase(Import);
+  return Error::success();
 }
 
 } // namespace offload

@@ -30,10 +30,19 @@ public:
   /// These two look for the devices on first use.
   ArrayRef<ol_device_handle_t> getDevices();
   ArrayRef<std::unique_ptr<GenericPluginTy>> getPlugins();
+  Expected<std::vector<ol_device_handle_t>>
+  getSubDevices(const DeviceObject &Card);
+  Expected<ol_device_handle_t> importDevice(const olx_native_device_t &Native,
+                                            bool OwnsContext);
+  Error releaseDevice(GenericDeviceTy &Device);
 
 private:
   ~Runtime();
   void discover();
+  /// Gives \p Device its handle, unless it has one.
+  ol_device_handle_t publish(GenericDeviceTy &Device,
+                             ol_platform_handle_t Platform);
+  std::vector<ol_device_handle_t> listDevices(GenericPluginTy &Plugin);
   static void watchProcess();
 
   static inline std::atomic<Runtime *> Instance = nullptr;
@@ -45,6 +54,9 @@ private:
   ol_device_handle_t Host = nullptr;
   std::atomic<bool> HasDevices = false;
   std::vector<ol_device_handle_t> Devices;
+  std::mutex HandlesMutex, ImportsMutex;
+  /// One for each import that has not been undone.
+  std::vector<std::shared_ptr<GenericDeviceTy>> Imports;
 };
 
 } // namespace offload

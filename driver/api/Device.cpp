@@ -122,6 +122,16 @@ Expected<const QueueGroup &> Device::findGroup(uint32_t Ordinal,
 }
 
 Error Device::reserve(uint64_t Size) {
+  if (!SubDevices.empty()) {
+    uint64_t Share = divideCeil(Size, SubDevices.size());
+    for (auto [Done, Tile] : enumerate(SubDevices))
+      if (Error Err = Tile->reserve(Share)) {
+        for (Device *Earlier : ArrayRef(SubDevices).take_front(Done))
+          Earlier->unreserve(Share);
+        return Err;
+      }
+    return Error::success();
+  }
   uint64_t Used = Reserved;
   do {
     if (Size > Facts.MemorySize - Used)
@@ -131,6 +141,25 @@ Error Device::reserve(uint64_t Size) {
                            Twine(Facts.MemorySize) + " are free");
   } while (!Reserved.compare_exchange_weak(Used, Used + Size));
   return Error::success();
+}
+
+void Device::unreserve(uint64_t Size) {
+  if (SubDevices.empty())
+    Reserved -= Size;
+  for (Device *Tile : SubDevices)
+    Tile->unreserve(divideCeil(Size, SubDevices.size()));
+}
+
+Expected<uint64_t> Device::freeMemory() {
+  uint64_t Unreserved = Facts.MemorySize - Reserved;
+  for (const Device *Tile : SubDevices)
+    Unreserved -= Tile->Reserved;
+  if (Imitated)
+    return Unreserved;
+  Expected<uint64_t> Free = Hardware.freeMemory();
+  if (!Free)
+    return Free;
+  return std::min(*Free, Unreserved);
 }
 
 Error Device::runNow(function_ref<Error(backend::Stream &)> Submit) {
@@ -184,8 +213,13 @@ ze_result_t zeDeviceGetRootDevice(ze_device_handle_t Handle,
 ze_result_t zeDeviceGetProperties(ze_device_handle_t Handle,
                                   ze_device_properties_t *Out) {
   return enter(__func__, {Handle, Out}, [&] {
-    const Device &Dev = unwrap(Handle);
+    Device &Dev = unwrap(Handle);
     const backend::DeviceFacts &Facts = Dev.Facts;
+    if (auto *Usable = findExtension<ze_device_usablemem_size_ext_properties_t>(
+            Out->pNext, ZE_STRUCTURE_TYPE_DEVICE_USABLEMEM_SIZE_EXT_PROPERTIES);
+        Usable && offersAPI(13))
+      if (Error Err = Dev.freeMemory().moveInto(Usable->currUsableMemSize))
+        return Err;
     if (auto *EUs = findExtension<ze_eu_count_ext_t>(
             Out->pNext, ZE_STRUCTURE_TYPE_EU_COUNT_EXT))
       EUs->numTotalEUs = Facts.Cores * Facts.UnitsPerCore;
@@ -365,9 +399,13 @@ ze_result_t zeDeviceGetP2PProperties(ze_device_handle_t Handle,
                                      ze_device_handle_t Peer,
                                      ze_device_p2p_properties_t *Out) {
   return enter(__func__, {Handle, Peer, Out}, [&] {
-    bool Access = unwrap(Handle).canAccess(unwrap(Peer));
+    Device &Dev = unwrap(Handle), &Other = unwrap(Peer);
+    if (!Dev.canAccess(Other))
+      return answer(*Out, {});
+    bool Same = &Dev.Hardware == &Other.Hardware;
     return answer(*Out,
-                  {.flags = Access ? ZE_DEVICE_P2P_PROPERTY_FLAG_ACCESS : 0U});
+                  {.flags = ZE_DEVICE_P2P_PROPERTY_FLAG_ACCESS |
+                            (Same ? ZE_DEVICE_P2P_PROPERTY_FLAG_ATOMICS : 0U)});
   });
 }
 

@@ -50,9 +50,11 @@ public:
   static Expected<const QueueGroup &> findGroup(uint32_t Ordinal,
                                                 uint32_t Queue = 0);
 
-  /// Counts \p Size bytes against the device's memory, if they fit.
+  /// Counts \p Size bytes against the device's memory, if they fit. A card has
+  /// its tiles' memory, and takes an equal part from each.
   Error reserve(uint64_t Size);
-  void unreserve(uint64_t Size) { Reserved -= Size; }
+  void unreserve(uint64_t Size);
+  Expected<uint64_t> freeMemory();
 
   /// Runs the driver's own commands to their end, apart from the client's.
   Error runNow(llvm::function_ref<Error(backend::Stream &)> Submit);

@@ -192,7 +192,7 @@ Error setResidency(const Context &Owner, Device &Dev, const void *Start,
                          " has no access to the memory of device " +
                          Twine(Found->Home->Index));
   if (isStrict())
-    strict::setResident({Start, Size}, Resident);
+    strict::setResident(Dev, {Start, Size}, Resident);
   return Error::success();
 }
 

@@ -179,6 +179,16 @@ Error CudaDevice::release(MemoryKind Kind, void *Start, size_t, size_t) {
   return releaseRaw(Kind, Start);
 }
 
+Expected<uint64_t> CudaDevice::freeMemory() {
+  if (Error E = start())
+    return E;
+  ContextScope Scope = enter();
+  size_t Free = 0, Total = 0;
+  if (Error E = cuMemGetInfo(&Free, &Total))
+    return E;
+  return Free;
+}
+
 Error CudaDevice::registerHostMemory(void *Start, size_t Size) {
   int KeepsAddress = 0;
   if (Error E = cuDeviceGetAttribute(

@@ -33,6 +33,7 @@ public:
                             size_t Alignment) override;
   Error release(backend::MemoryKind Kind, void *Start, size_t Size,
                 size_t Alignment) override;
+  Expected<uint64_t> freeMemory() override;
   Error registerHostMemory(void *Start, size_t Size) override;
   Error unregisterHostMemory(void *Start) override;
   std::string codeTarget() const override;

@@ -8,6 +8,7 @@ add_library(PluginLevelZero STATIC
   src/L0Diagnosis.cpp
   src/L0Event.cpp
   src/L0HostPins.cpp
+  src/L0Importer.cpp
   src/L0Kernel.cpp
   src/L0Launch.cpp
   src/L0Memory.cpp
@@ -16,6 +17,7 @@ add_library(PluginLevelZero STATIC
   src/L0Plugin.cpp
   src/L0Program.cpp
   src/L0Queue.cpp
+  src/L0Topology.cpp
   src/L0Tuning.cpp)
 target_include_directories(PluginLevelZero PRIVATE include ${SPIRV_HEADERS_DIR})
 target_link_libraries(PluginLevelZero

@@ -13,8 +13,10 @@ using namespace offload;
 namespace {
 
 cl::OptionCategory Category("Options");
-cl::opt<bool> Verbose("verbose", cl::cat(Category),
-                      cl::desc("Add each device's info tree and features"));
+cl::opt<bool> Verbose(
+    "verbose", cl::cat(Category),
+    cl::desc(
+        "Add each device's info tree, features, free memory and sub-devices"));
 cl::opt<bool> Doctor("doctor", cl::cat(Category),
                      cl::desc("Say why a GPU is missing, and run a kernel on "
                               "each device; exit with 1 on a fault"));
@@ -42,6 +44,12 @@ void printTree(raw_ostream &OS, const DeviceReport &Device) {
   OS << "Features:\n";
   for (auto [Name, Supported] : Device.Features)
     OS << "  " << Name << (Supported ? ": Yes\n" : ": No\n");
+  if (Device.FreeMemory)
+    OS << "Free Mem Size: " << *Device.FreeMemory << " B\n";
+  for (auto [Index, Tile] : enumerate(Device.SubDevices)) {
+    OS << "\n[" << Tile.Title << ", sub-device " << Index << "]\n";
+    printTree(OS, Tile);
+  }
 }
 
 void printText(raw_ostream &OS, const Report &All) {
@@ -91,6 +99,12 @@ void printDevice(json::OStream &JSON, const DeviceReport &Device) {
   });
   ArrayRef<olx_info_node_t> Nodes = Device.Tree;
   JSON.attributeArray("info_tree", [&] { printNodes(JSON, Nodes, 0); });
+  if (Device.FreeMemory)
+    JSON.attribute("free_mem_size", *Device.FreeMemory);
+  JSON.attributeArray("sub_devices", [&] {
+    for (const DeviceReport &Tile : Device.SubDevices)
+      JSON.object([&] { printDevice(JSON, Tile); });
+  });
 }
 
 void printJSON(raw_ostream &OS, const Report &All) {
@@ -130,7 +144,7 @@ int main(int Argc, char **Argv) {
     return 1;
   }
   Check(toError(Refusal));
-  Report All = Check(Report::gather());
+  Report All = Check(Report::gather(Verbose || AsJSON || Doctor));
   bool Healthy = true;
   if (Doctor)
     Healthy = runDoctor(All, AsJSON);

@@ -105,7 +105,31 @@ constexpr const char *FeatureNames[] = {"spirv_images",
                                         "host_registration",
                                         "system_memory",
                                         "dynamic_shared_memory",
-                                        "native_handles"};
+                                        "native_handles",
+                                        "sub_devices",
+                                        "uuid",
+                                        "pci_address",
+                                        "eu_counts",
+                                        "sub_groups",
+                                        "free_memory",
+                                        "timing",
+                                        "peer_access",
+                                        "aligned_allocation",
+                                        "rectangles",
+                                        "memory_hints",
+                                        "ipc",
+                                        "linking",
+                                        "build_options",
+                                        "program_binaries",
+                                        "specialization_constants",
+                                        "function_pointers",
+                                        "global_offset",
+                                        "cooperative_launch",
+                                        "event_callbacks",
+                                        "user_events",
+                                        "barriers",
+                                        "images"};
+static_assert(std::size(FeatureNames) == OLX_FEATURE_IMAGES + 1);
 
 Fact interpret(const Query &Asked, const std::string &Bytes) {
   auto Make = [&](const Twine &Shown, json::Value Value) {
@@ -166,6 +190,10 @@ template <typename T> bool collect(const T *Item, void *List) {
   return true;
 }
 
+bool collectDevice(ol_device_handle_t Device, void *List) {
+  return collect(&Device, List);
+}
+
 Error describe(ol_device_handle_t Device, DeviceReport &Out) {
   ol_platform_handle_t Platform = nullptr;
   if (Error Err =
@@ -184,10 +212,26 @@ Error describe(ol_device_handle_t Device, DeviceReport &Out) {
       Out.Title = Known.Text;
     else if (StringRef(Known.JSONKey) == "name")
       Out.Name = Known.Text;
+  return Error::success();
+}
+
+/// Some of this makes a driver start the device.
+Error describeFully(ol_device_handle_t Device, DeviceReport &Out) {
+  if (Error Err = describe(Device, Out))
+    return Err;
   for (auto [Index, Name] : enumerate(FeatureNames))
     if (Error Err = toError(olxGetDeviceFeature(
             Device, olx_feature_t(Index),
             &Out.Features.emplace_back(Name, false).second)))
+      return Err;
+  // A device that is busy or broken is still worth the rest of its report.
+  if (uint64_t Free = 0; !olxGetFreeMemory(Device, &Free))
+    Out.FreeMemory = Free;
+  std::vector<ol_device_handle_t> Tiles;
+  if (Error Err = toError(olxIterateSubDevices(Device, collectDevice, &Tiles)))
+    return Err;
+  for (ol_device_handle_t Tile : Tiles)
+    if (Error Err = describeFully(Tile, Out.SubDevices.emplace_back()))
       return Err;
   return toError(
       olxIterateInfoTree(Device, collect<olx_info_node_t>, &Out.Tree));
@@ -217,16 +261,14 @@ void printReasons(json::OStream &JSON, ArrayRef<olx_reason_t> Reasons) {
   });
 }
 
-Expected<Report> Report::gather() {
+Expected<Report> Report::gather(bool Fully) {
   Report Result;
   std::vector<ol_device_handle_t> Handles;
-  if (Error Err = toError(
-          olIterateDevices([](ol_device_handle_t Device,
-                              void *List) { return collect(&Device, List); },
-                           &Handles)))
+  if (Error Err = toError(olIterateDevices(collectDevice, &Handles)))
     return Err;
   for (ol_device_handle_t Device : Handles)
-    if (Error Err = describe(Device, Result.Devices.emplace_back()))
+    if (Error Err = (Fully ? describeFully
+                           : describe)(Device, Result.Devices.emplace_back()))
       return Err;
   if (Error Err = toError(olxIterateMissingDeviceReasons(collect<olx_reason_t>,
                                                          &Result.Reasons)))

@@ -30,13 +30,16 @@ struct DeviceReport {
   ol_device_handle_t Handle;
   std::string Title, Name;
   std::vector<Fact> Facts;
+  /// The rest is only in a full report.
   std::vector<olx_info_node_t> Tree;
   std::vector<NamedFeature> Features;
+  std::optional<uint64_t> FreeMemory;
+  std::vector<DeviceReport> SubDevices;
 };
 
 struct Report {
   /// Needs an initialised library.
-  static llvm::Expected<Report> gather();
+  static llvm::Expected<Report> gather(bool Fully);
 
   std::vector<DeviceReport> Devices;
   std::vector<olx_reason_t> Reasons;

@@ -45,7 +45,8 @@ struct State {
   std::vector<uint8_t *> Opened;
   size_t Users = 0;
   Device *LastLauncher = nullptr;
-  std::set<const void *> Resident; ///< The starts of ranges.
+  /// The starts of ranges, by the device that they are resident on.
+  std::map<const Device *, std::set<const void *>> Resident;
   std::map<uint8_t *, SharedRegion> SharedRegions;
   std::vector<uint8_t *> Held;
 
@@ -121,6 +122,9 @@ bool explainFault(const void *Address) {
            What + ", which is device memory or a module's variable");
   else if (!Shared.LastLauncher->canAccess(*Pages.Home))
     report("M9", Call, What + ", which is another device's");
+  else if (!Pages.Home->contains(*Shared.LastLauncher))
+    report("M1", Call,
+           What + ", which is a peer's and needs explicit residency");
   else
     report("M1", Call,
            What +
@@ -190,20 +194,37 @@ Error guardPages(Device &Home, MutableArrayRef<uint8_t> Pages, bool Variables) {
   return protect(Pages.data(), Pages.size(), PROT_NONE);
 }
 
-/// The caller has the lock.
-bool isResident(const uint8_t *Start, size_t Size,
+/// The caller has the lock. \p Home is null unless it is device memory.
+bool isResident(const uint8_t *Start, size_t Size, const Device *Home,
                 ze_kernel_indirect_access_flags_t Flag,
                 const op::Launch &Launch, ArrayRef<Command::Access> Pointers) {
   const Kernel &Source = *Launch.Source;
-  if (Launch.Indirect & Flag || Source.ForcesResidency ||
-      (Source.Dev.Part && Source.Dev.Part->PagesOnDemand))
+  if ((!Home || Home->contains(Source.Dev)) &&
+      (Launch.Indirect & Flag || Source.ForcesResidency ||
+       (Source.Dev.Part && Source.Dev.Part->PagesOnDemand)))
     return true;
   auto IsInside = [&](const void *Address) {
     return uintptr_t(Address) - uintptr_t(Start) <= Size;
   };
-  auto Explicit = state().Resident.lower_bound(Start);
-  return (Explicit != state().Resident.end() && IsInside(*Explicit)) ||
+  auto IsExplicit = [&](const auto &Entry) {
+    const auto &[On, Starts] = Entry;
+    auto First = Starts.lower_bound(Start);
+    return On->contains(Source.Dev) && First != Starts.end() &&
+           IsInside(*First);
+  };
+  return any_of(state().Resident, IsExplicit) ||
          any_of(Pointers, [&](auto Range) { return IsInside(Range.Start); });
+}
+
+void evict(std::set<const void *> &Starts, Command::Access Range) {
+  Starts.erase(Starts.lower_bound(Range.Start),
+               Starts.lower_bound(static_cast<const uint8_t *>(Range.Start) +
+                                  Range.Size));
+}
+
+void evictEverywhere(Command::Access Range) {
+  for (std::set<const void *> &Starts : make_second_range(state().Resident))
+    evict(Starts, Range);
 }
 
 Error checkGuardBytes(const Allocation &Block) {
@@ -326,10 +347,11 @@ Expected<void *> allocate(Allocation &New) {
 Error release(const Allocation &Old) {
   State &Shared = state();
   Shared.Oversized.erase(Old.Start);
-  setResident({Old.Start, Old.Size}, false);
-  if (canBeHeld(Old)) {
+  {
     std::lock_guard Lock(Shared.Mutex);
-    letGo(Old.Start, Shared.SharedRegions.extract(Old.Start).mapped());
+    evictEverywhere({Old.Start, Old.Size});
+    if (canBeHeld(Old))
+      letGo(Old.Start, Shared.SharedRegions.extract(Old.Start).mapped());
   }
   Error Overrun = checkGuardBytes(Old);
   return joinErrors(quarantineBlock(Old), std::move(Overrun));
@@ -350,23 +372,22 @@ void unguard(MutableArrayRef<uint8_t> Pages) {
     consumeError(protect(Pages.data(), Pages.size(), PROT_READ | PROT_WRITE));
 }
 
-void setResident(Command::Access Range, bool Resident) {
+void setResident(const Device &On, Command::Access Range, bool Resident) {
   std::lock_guard Lock(state().Mutex);
-  std::set<const void *> &Starts = state().Resident;
   if (Resident)
-    Starts.insert(Range.Start);
+    state().Resident[&On].insert(Range.Start);
   else
-    Starts.erase(Starts.lower_bound(Range.Start),
-                 Starts.lower_bound(static_cast<const uint8_t *>(Range.Start) +
-                                    Range.Size));
+    evict(state().Resident[&On], Range);
 }
 
 bool isResident(const Allocation &Memory, const op::Launch &Launch,
                 ArrayRef<Command::Access> Pointers) {
   std::lock_guard Lock(state().Mutex);
   return Memory.From == Allocation::Variable ||
-         isResident(Memory.Start, Memory.Size, Memory.indirectFlag(), Launch,
-                    Pointers);
+         isResident(Memory.Start, Memory.Size,
+                    Memory.Kind == backend::MemoryKind::Device ? Memory.Home
+                                                               : nullptr,
+                    Memory.indirectFlag(), Launch, Pointers);
 }
 
 void holdSharedMemory(const Command &Work) {
@@ -397,7 +418,7 @@ Error openMemory(Device &Dev, const Command &Work) {
     for (auto &[Start, Pages] : Shared.Regions)
       if (Pages.OpenTo - Pages.OpenFrom < Pages.Size &&
           Dev.canAccess(*Pages.Home) &&
-          (Pages.Variables || isResident(Start, Pages.Size - 1,
+          (Pages.Variables || isResident(Start, Pages.Size - 1, Pages.Home,
                                          ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE,
                                          *Launch, Pointers)))
         if (Error Err = open(Start, Pages, 0, Pages.Size))

@@ -29,8 +29,8 @@ const AddressMap &oversized();
 Error guard(Device &Home, llvm::MutableArrayRef<uint8_t> Pages);
 void unguard(llvm::MutableArrayRef<uint8_t> Pages);
 
-/// As zeContextMakeMemoryResident and zeContextEvictMemory, for all devices.
-void setResident(Command::Access Range, bool Resident);
+/// As zeContextMakeMemoryResident and zeContextEvictMemory.
+void setResident(const Device &On, Command::Access Range, bool Resident);
 
 /// Whether hardware would make \p Memory resident for \p Launch, whose pointer
 /// arguments are \p Pointers.

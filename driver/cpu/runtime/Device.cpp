@@ -7,6 +7,7 @@
 #include "Stream.h"
 #include "ThreadPool.h"
 #include "support/Environment.h"
+#include "support/SystemMemory.h"
 
 #include "llvm/Support/MD5.h"
 
@@ -105,6 +106,10 @@ public:
                 size_t Alignment) override {
     releaseMemory(Start, Size, Alignment);
     return Error::success();
+  }
+
+  Expected<uint64_t> freeMemory() override {
+    return offload::readAvailableMemory();
   }
 
   // Kernels reach all of the process's memory as it is.

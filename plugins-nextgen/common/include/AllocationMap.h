@@ -18,16 +18,28 @@ namespace offload {
 class GenericDeviceTy;
 class MemoryPool;
 
+enum class MemoryOrigin {
+  Pool,
+  /// The user allocated it from the driver, and gave it to a pool to free.
+  Transferred,
+  /// The same, but the user frees it.
+  Borrowed,
+  /// A program's variable.
+  Global,
+  OtherProcess
+};
+
 /// One allocation from a driver, divided into chunks of equal size.
 struct MemoryBlock {
   GenericDeviceTy *Device;
   ol_alloc_type_t Kind;
-  /// Null for a program's global variable.
+  /// Null unless olMemFree takes it.
   MemoryPool *Pool;
   char *Base;
   size_t ChunkSize;
   /// What the user asked for in each chunk; 0 where there is no user.
   std::vector<std::atomic<size_t>> Sizes;
+  MemoryOrigin Origin = MemoryOrigin::Pool;
   /// Tells it from earlier blocks at the same address.
   uint64_t Serial = 0;
   /// How often each chunk has been freed. Only its user writes that.
@@ -53,6 +65,7 @@ struct Allocation {
   size_t Size;
   /// Tells it from earlier allocations at the same address.
   std::pair<uint64_t, uint32_t> Serial;
+  bool IsFromOtherProcess;
 };
 
 /// Finds the allocation around any address, for all devices. Thread-safe. It
@@ -60,6 +73,8 @@ struct Allocation {
 class AllocationMap {
 public:
   void add(MemoryBlock &Block);
+  /// The same for memory that may be known already, which fails.
+  Error addForeign(MemoryBlock &Block);
   void remove(MemoryBlock &Block);
   void addGlobal(GenericDeviceTy &Device, void *Address, size_t Size);
   void removeGlobal(void *Address);

@@ -32,6 +32,11 @@ public:
   bool suits(size_t Size) const { return Size >= Threshold; }
   /// Returns when the copy is complete.
   Error copy(char *To, const char *From, size_t Size, bool ToDevice);
+  /// The next copy makes new ones.
+  void dropQueues() {
+    std::lock_guard Lock(Mutex);
+    llvm::fill(Queues, nullptr);
+  }
 
 private:
   struct Job;

@@ -5,6 +5,7 @@
 #define OFFLOAD_GENERICDEVICE_H
 
 #include "DeviceLoss.h"
+#include "DeviceUse.h"
 #include "GenericQueue.h"
 #include "HostRegistry.h"
 #include "InfoTree.h"
@@ -19,6 +20,7 @@ namespace offload {
 struct DeviceImage;
 struct LinkInput;
 struct ProgramOptions;
+struct SharedBlock;
 class CopyPipeline;
 class MemoryManager;
 class MemoryPool;
@@ -37,7 +39,13 @@ class GenericDeviceTy {
 public:
   virtual ~GenericDeviceTy();
 
+  /// What the API calls it. Null until a user has been told of the device.
+  ol_device_handle_t getHandle() const { return Handle; }
+  void setHandle(ol_device_handle_t Name) { Handle = Name; }
+
   const InfoTree &getInfo() const { return Info; }
+  /// All but Parent.
+  const olx_device_properties_t &getFacts() const { return Facts; }
   const LaunchLimits &getLimits() const { return Limits; }
   MemoryManager &getMemory() const { return Memory; }
   HostRegistry &getHostRegistry() { return Registry; }
@@ -54,6 +62,25 @@ public:
     return olx_native_device_t();
   }
   virtual void *findNativeFunction(const char *) const { return nullptr; }
+
+  //===-- Other devices ---------------------------------------------------===//
+
+  using DeviceList = std::vector<std::unique_ptr<GenericDeviceTy>>;
+
+  /// Null unless this is one of another's sub-devices.
+  GenericDeviceTy *getParent() const { return Parent; }
+  /// Makes them on first use.
+  Expected<const DeviceList &> getSubDevices();
+  /// Visits this device and the sub-devices that have been made.
+  void forEachPart(llvm::function_ref<void(GenericDeviceTy &)> Visit);
+  /// What this device's kernels could do with \p Peer's device memory.
+  virtual Expected<olx_peer_access_t> getPeerAccess(GenericDeviceTy &Peer) = 0;
+  /// For a \p Peer that this device has access to.
+  virtual Error enablePeerAccess(GenericDeviceTy &Peer) = 0;
+
+  /// Frees all that the runtime keeps for reuse, and fails if the device or a
+  /// sub-device is still in use after that. Either way it goes on working.
+  Error vacate();
 
   //===-- Queues ----------------------------------------------------------===//
 
@@ -84,8 +111,24 @@ public:
   virtual size_t getFillPatternLimit() const = 0;
   /// Whether this device's streams can copy to and from \p Other's memory.
   virtual bool canAccess(GenericDeviceTy &Other, bool Managed) = 0;
+  /// The same for host memory that \p Other has allocated.
+  virtual bool canUseHostMemoryOf(const GenericDeviceTy &) const {
+    return true;
+  }
+  /// For devices with OLX_FEATURE_FREE_MEMORY.
+  virtual Expected<uint64_t> getFreeMemory() = 0;
   /// Makes host memory accessible to kernels for as long as the result lives.
   virtual Expected<std::shared_ptr<void>> pin(void *Ptr, size_t Size) = 0;
+
+  /// For devices with OLX_FEATURE_NATIVE_HANDLES. Unless this fails, \p Owned
+  /// memory goes back to the driver when it is freed.
+  virtual Error importMemory(void *Ptr, bool Owned);
+  /// For devices with OLX_FEATURE_IPC. Describes the driver's allocation around
+  /// \p Ptr, and keeps that description for as long as the allocation.
+  virtual Expected<std::shared_ptr<const SharedBlock>>
+  shareMemory(const void *Ptr);
+  /// Another process's allocation, for as long as the result lives.
+  virtual Expected<std::shared_ptr<void>> openMemory(const SharedBlock &Block);
 
   //===-- Programs --------------------------------------------------------===//
 
@@ -116,19 +159,32 @@ protected:
   virtual Expected<std::shared_ptr<GenericProgramTy>>
   loadImage(const DeviceImage &Image, const ProgramOptions &Options) = 0;
 
+  virtual Expected<DeviceList> createSubDevices() { return DeviceList(); }
+
   /// Adds the nodes that follow from Limits.
   void addLimitsToInfo();
   /// A subclass calls this first when it is destroyed, as these use its parts.
   void releaseResources();
 
   InfoTree Info;
+  olx_device_properties_t Facts{sizeof(Facts)};
   LaunchLimits Limits{};
   /// Null if the device cannot be lost.
   const DeviceLoss *Loss = nullptr;
   std::unique_ptr<CopyPipeline> Pipeline;
 
 private:
+  friend class DeviceUse;
+
+  /// Returns the kinds of object that are left, in words.
+  std::string dropUnused();
+
   MemoryManager &Memory;
+  ol_device_handle_t Handle = nullptr;
+  std::atomic<size_t> Uses[DeviceUse::NumKinds] = {};
+  GenericDeviceTy *Parent = nullptr;
+  std::mutex SubDevicesMutex;
+  std::optional<DeviceList> SubDevices;
   HostRegistry Registry{*this};
   Sharded<SmallVector<std::shared_ptr<GenericQueueTy>, 2>> IdleQueues;
 };

@@ -43,6 +43,14 @@ public:
   /// that no call may reach it, not even to release something.
   virtual bool hasOutlivedDriver() const { return false; }
 
+  /// The device with these native handles, which lives for as long as the
+  /// result's shares do. One that the plugin has anyway is not owned by them.
+  /// Null if the plugin has no native handles. Calls must not overlap.
+  virtual Expected<std::shared_ptr<GenericDeviceTy>>
+  importDevice(const olx_native_device_t &, bool /*OwnsContext*/) {
+    return nullptr;
+  }
+
   const PlatformInfo &getInfo() const { return Info; }
   ArrayRef<std::unique_ptr<GenericDeviceTy>> getDevices() const {
     return Devices;

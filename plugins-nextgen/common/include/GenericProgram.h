@@ -4,6 +4,7 @@
 #ifndef OFFLOAD_GENERICPROGRAM_H
 #define OFFLOAD_GENERICPROGRAM_H
 
+#include "DeviceUse.h"
 #include "Launch.h"
 #include "offload/OffloadExtensions.h"
 
@@ -116,6 +117,7 @@ protected:
 
 private:
   GenericDeviceTy &Device;
+  DeviceUse Use{Device, DeviceUse::Program};
   std::atomic<bool> Released = false;
   std::mutex Mutex;
   llvm::StringMap<std::unique_ptr<GenericKernelTy>> Kernels;

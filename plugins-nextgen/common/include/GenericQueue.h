@@ -12,6 +12,7 @@
 #ifndef OFFLOAD_GENERICQUEUE_H
 #define OFFLOAD_GENERICQUEUE_H
 
+#include "DeviceUse.h"
 #include "Fifo.h"
 #include "MemoryPool.h"
 #include "Recording.h"
@@ -165,6 +166,7 @@ private:
   void work();
 
   GenericDeviceTy &Device;
+  DeviceUse Use{Device, DeviceUse::Queue};
   WorkTracker &Tracker;
   std::unique_ptr<StreamTy> Stream;
 

@@ -48,6 +48,8 @@ public:
   /// A chunk that needs no call to the driver, if there is one.
   std::optional<MemoryChunk> takeCached(size_t Size, size_t Alignment);
   Expected<MemoryChunk> take(size_t Size, size_t Alignment);
+  /// Makes \p Storage an allocation that is in use, and is never used again.
+  Error adopt(std::shared_ptr<void> Storage, size_t Size, MemoryOrigin Origin);
   /// May call the driver, which may wait for kernels.
   void giveBack(MemoryChunk Chunk) {
     isPooled(Chunk) ? keepPooled(Chunk) : giveBackLarge(Chunk);

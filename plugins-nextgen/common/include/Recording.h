@@ -5,6 +5,7 @@
 #define OFFLOAD_RECORDING_H
 
 #include "AllocationMap.h"
+#include "DeviceUse.h"
 #include "GenericProgram.h"
 #include "Stream.h"
 
@@ -42,6 +43,7 @@ private:
   Error playEach(StreamTy &Stream) const;
 
   GenericDeviceTy &Device;
+  DeviceUse Use{Device, DeviceUse::Recording};
   llvm::DenseMap<void *, std::shared_ptr<void>> Kept;
   /// By their start.
   llvm::DenseMap<void *, Allocation> Memory;

@@ -14,6 +14,20 @@ void AllocationMap::add(MemoryBlock &Block) {
   Blocks[Block.Base] = &Block;
 }
 
+Error AllocationMap::addForeign(MemoryBlock &Block) {
+  std::lock_guard Lock(Mutex);
+  auto After = Blocks.lower_bound(Block.Base + Block.getSize());
+  if (After != Blocks.begin())
+    if (const MemoryBlock &Before = *std::prev(After)->second;
+        Before.Base + Before.getSize() > Block.Base)
+      return makeError(OL_ERRC_INVALID_ARGUMENT,
+                       "the runtime has the memory at " +
+                           formatAddress(Block.Base) + " already");
+  Block.Serial = ++Serials;
+  Blocks[Block.Base] = &Block;
+  return Error::success();
+}
+
 void AllocationMap::remove(MemoryBlock &Block) {
   std::lock_guard Lock(Mutex);
   Blocks.erase(Block.Base);
@@ -29,6 +43,7 @@ void AllocationMap::addGlobal(GenericDeviceTy &Device, void *Address,
                           nullptr, static_cast<char *>(Address),
                           Size,    std::vector<std::atomic<size_t>>(1)};
   Block.Sizes[0] = Size;
+  Block.Origin = MemoryOrigin::Global;
   Block.Serial = ++Serials;
   Blocks[Address] = &Block;
 }
@@ -61,10 +76,11 @@ std::optional<Allocation> AllocationMap::find(const void *Ptr) const {
   const MemoryBlock &Block = *Chunk->Block;
   return Allocation{Block.Device,
                     Block.Kind,
-                    !Block.Pool,
+                    Block.Origin == MemoryOrigin::Global,
                     Chunk->getAddress(),
                     Block.Sizes[Chunk->Index],
-                    {Block.Serial, Block.Frees[Chunk->Index]}};
+                    {Block.Serial, Block.Frees[Chunk->Index]},
+                    Block.Origin == MemoryOrigin::OtherProcess};
 }
 
 Expected<std::optional<Allocation>>
@@ -90,7 +106,9 @@ AllocationMap::findRange(const void *Ptr, size_t Size) const {
 [[gnu::cold, gnu::noinline]] static Error refuseFree(void *Ptr,
                                                      const MemoryChunk *Chunk) {
   std::string Why = " is already freed";
-  if (!Chunk || !Chunk->Block->Pool)
+  if (Chunk && Chunk->Block->Origin == MemoryOrigin::OtherProcess)
+    Why = " is another process's; close it with olxCloseIpcHandle";
+  else if (!Chunk || !Chunk->Block->Pool)
     Why = " is not from olMemAlloc, or is already freed";
   else if (Chunk->getAddress() != Ptr)
     Why = " is not the start of its allocation, which is " +

@@ -7,6 +7,7 @@
 #include "DeviceImage.h"
 #include "MemoryManager.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MathExtras.h"
 
 using namespace llvm;
@@ -15,6 +16,12 @@ namespace offload {
 
 /// For each thread, more or less.
 static constexpr size_t MaxIdleQueues = 8;
+static constexpr std::chrono::milliseconds VacatePatience(128);
+
+DeviceUse::DeviceUse(GenericDeviceTy &Device, Kind What)
+    : Count(Device.Uses[What]) {
+  ++Count;
+}
 
 GenericDeviceTy::GenericDeviceTy(MemoryManager &Memory) : Memory(Memory) {}
 
@@ -39,6 +46,88 @@ void GenericDeviceTy::addLimitsToInfo() {
                      OL_DEVICE_INFO_MAX_WORK_SIZE_PER_DIMENSION);
   Info.add("Local memory size (bytes)", Limits.LocalMemory,
            OL_DEVICE_INFO_WORK_GROUP_LOCAL_MEM_SIZE);
+}
+
+Expected<const GenericDeviceTy::DeviceList &> GenericDeviceTy::getSubDevices() {
+  std::lock_guard Lock(SubDevicesMutex);
+  if (!SubDevices) {
+    if (Error Err = createSubDevices().moveInto(SubDevices))
+      return Err;
+    for (const std::unique_ptr<GenericDeviceTy> &Part : *SubDevices)
+      Part->Parent = this;
+  }
+  return *SubDevices;
+}
+
+void GenericDeviceTy::forEachPart(function_ref<void(GenericDeviceTy &)> Visit) {
+  Visit(*this);
+  std::lock_guard Lock(SubDevicesMutex);
+  if (SubDevices)
+    for (const std::unique_ptr<GenericDeviceTy> &Part : *SubDevices)
+      Part->forEachPart(Visit);
+}
+
+std::string GenericDeviceTy::dropUnused() {
+  static constexpr const char *Nouns[DeviceUse::NumKinds] = {
+      "a queue or its event", "an imported event",   "a program",
+      "a recording",          "an image or sampler", "memory"};
+  SmallVector<GenericDeviceTy *> Parts;
+  forEachPart([&](GenericDeviceTy &Part) { Parts.push_back(&Part); });
+  Memory.getTracker().sweep();
+  for (GenericDeviceTy *Part : Parts) {
+    if (Part->Pipeline)
+      Part->Pipeline->dropQueues();
+    for (auto &Idle : Part->IdleQueues) {
+      decltype(Idle.Value) Dropped;
+      std::lock_guard Lock(Idle);
+      std::swap(Dropped, Idle.Value);
+    }
+    Memory.trim(Part);
+  }
+  // The tracker lets go of an idle queue when a fence finds it so.
+  Memory.getTracker().takeFence();
+
+  SmallVector<StringRef> Left;
+  for (size_t Kind = 0; Kind < DeviceUse::NumKinds; ++Kind)
+    if (any_of(Parts, [&](auto *Part) { return Part->Uses[Kind] != 0; }))
+      Left.push_back(Nouns[Kind]);
+  return join(Left, ", ");
+}
+
+Error GenericDeviceTy::vacate() {
+  std::string Left = dropUnused();
+  if (!Left.empty())
+    Memory.getTracker().takeFence().wait();
+  // Other threads hold a queue or a block for a moment as they tidy up.
+  for (std::chrono::milliseconds Pause(1); !Left.empty(); Pause *= 2) {
+    if (Pause > VacatePatience)
+      return makeError(OL_ERRC_INVALID_ARGUMENT,
+                       "'" + getName() + "' still has " + Left);
+    std::this_thread::sleep_for(Pause);
+    Left = dropUnused();
+  }
+  return Error::success();
+}
+
+Error GenericDeviceTy::importMemory(void *, bool) {
+  return makeError(OL_ERRC_UNSUPPORTED,
+                   "'" + getName() + "' has no native handles");
+}
+
+static Error makeNoIpcError(const GenericDeviceTy &Device) {
+  return makeError(OL_ERRC_UNSUPPORTED,
+                   "'" + Device.getName() +
+                       "' cannot share memory with other processes");
+}
+
+Expected<std::shared_ptr<const SharedBlock>>
+GenericDeviceTy::shareMemory(const void *) {
+  return makeNoIpcError(*this);
+}
+
+Expected<std::shared_ptr<void>>
+GenericDeviceTy::openMemory(const SharedBlock &) {
+  return makeNoIpcError(*this);
 }
 
 Expected<std::shared_ptr<GenericQueueTy>>
@@ -80,6 +169,7 @@ void GenericDeviceTy::releaseQueue(std::shared_ptr<GenericQueueTy> Queue) {
 }
 
 void GenericDeviceTy::releaseResources() {
+  SubDevices.reset();
   Pipeline.reset();
   for (auto &Idle : IdleQueues)
     Idle.Value.clear();

@@ -94,6 +94,9 @@ Expected<StagingBuffer> MemoryManager::allocateStaging(GenericDeviceTy &Device,
     auto &Shard = Unfenced.own();
     std::lock_guard Lock(Shard);
     Shard.Value.push_back(*Chunk);
+  } else if (Chunk->Block->Origin == MemoryOrigin::Borrowed) {
+    // Its owner may free it next, and the driver hand the address out again.
+    Chunk->Block->Pool->giveBack(*Chunk);
   } else {
     fence(*Chunk);
     reclaim();

@@ -131,6 +131,21 @@ Expected<MemoryChunk> MemoryPool::addBlock(size_t ChunkSize, size_t Chunks,
   return First;
 }
 
+Error MemoryPool::adopt(std::shared_ptr<void> Storage, size_t Size,
+                        MemoryOrigin Origin) {
+  auto *Base = static_cast<char *>(Storage.get());
+  auto New = std::make_unique<Block>(
+      MemoryBlock{&Device, Kind, this, Base, Size,
+                  std::vector<std::atomic<size_t>>(1), Origin},
+      std::move(Storage), /*Pooled=*/false);
+  New->Sizes[0] = Size;
+  std::lock_guard Lock(Mutex);
+  if (Error Err = Manager.getMap().addForeign(*New))
+    return Err;
+  Blocks.try_emplace(New.get(), std::move(New));
+  return Error::success();
+}
+
 void MemoryPool::freeBlock(MemoryBlock &Which) {
   // Dropped last, without the mutex: freeing can block.
   std::unique_ptr<Block> Removed;
@@ -143,7 +158,8 @@ void MemoryPool::freeBlock(MemoryBlock &Which) {
 }
 
 bool MemoryPool::isWorthKeeping(const MemoryBlock &Which) const {
-  return Which.ChunkSize > Options.MaxChunkSize &&
+  return Which.Origin == MemoryOrigin::Pool &&
+         Which.ChunkSize > Options.MaxChunkSize &&
          Which.ChunkSize <= Options.LargeCapacity;
 }
 

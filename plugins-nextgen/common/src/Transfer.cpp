@@ -23,17 +23,23 @@ constexpr size_t FillSeedSize = size_t(16) << 10;
 /// One end of a copy.
 struct Place {
   char *Ptr;
-  /// Null for host memory, which every device can copy.
+  /// Null for host memory.
   GenericDeviceTy *Owner;
   /// Not from a driver.
   bool Pageable;
   bool Managed = false;
+  /// The device that allocated this host memory, if any.
+  GenericDeviceTy *Pinner = nullptr;
+
+  /// A part of the same memory, which is copied without further staging.
+  Place at(char *Part) const { return {Part, Owner, false, Managed, Pinner}; }
 };
 
 bool canCopy(GenericDeviceTy &Device, const Place &To, const Place &From) {
   return all_of(ArrayRef{&To, &From}, [&](const Place *End) {
-    return !End->Owner || End->Owner == &Device ||
-           Device.canAccess(*End->Owner, End->Managed);
+    if (!End->Owner)
+      return !End->Pinner || Device.canUseHostMemoryOf(*End->Pinner);
+    return End->Owner == &Device || Device.canAccess(*End->Owner, End->Managed);
   });
 }
 
@@ -55,7 +61,8 @@ Expected<Place> locate(const void *Ptr, size_t Size, GenericDeviceTy &Claimed) {
       Device->isHost() || (*Found && (*Found)->Kind == OL_ALLOC_TYPE_HOST);
   return Place{static_cast<char *>(const_cast<void *>(Ptr)),
                OnHost ? nullptr : Device, Device->isHost(),
-               *Found && (*Found)->Kind == OL_ALLOC_TYPE_MANAGED};
+               *Found && (*Found)->Kind == OL_ALLOC_TYPE_MANAGED,
+               OnHost && !Device->isHost() ? Device : nullptr};
 }
 
 /// Also gives \p End the pitches that its caller was free to leave out.
@@ -133,7 +140,7 @@ Error enqueueCopy(GenericQueueTy &Queue, const Place &To, const Place &From,
   return Queue.copy(To.Ptr, Pinned, Size, false, std::move(*Staging));
 }
 
-/// Copies from a device's memory through a staging buffer, piece by piece.
+/// Copies through a staging buffer, piece by piece. One end is on a device.
 Error relay(const Place &To, const Place &From, size_t Size);
 
 Error copyNow(const Place &To, const Place &From, size_t Size) {
@@ -153,16 +160,17 @@ Error copyNow(const Place &To, const Place &From, size_t Size) {
 }
 
 Error relay(const Place &To, const Place &From, size_t Size) {
-  Expected<StagingBuffer> Staging = From.Owner->getMemory().allocateStaging(
-      *From.Owner, std::min(Size, RelaySize));
+  GenericDeviceTy &Device = From.Owner ? *From.Owner : *To.Owner;
+  Expected<StagingBuffer> Staging =
+      Device.getMemory().allocateStaging(Device, std::min(Size, RelaySize));
   if (!Staging)
     return Staging.takeError();
-  Place Middle{Staging->get(), nullptr, false};
+  Place Middle{Staging->get(), nullptr, false, false, &Device};
   for (size_t Done = 0; Done < Size; Done += RelaySize) {
     size_t Piece = std::min(Size - Done, RelaySize);
-    if (Error Err = copyNow(Middle, {From.Ptr + Done, From.Owner}, Piece))
+    if (Error Err = copyNow(Middle, From.at(From.Ptr + Done), Piece))
       return Err;
-    if (Error Err = copyNow({To.Ptr + Done, To.Owner}, Middle, Piece))
+    if (Error Err = copyNow(To.at(To.Ptr + Done), Middle, Piece))
       return Err;
   }
   return Error::success();
@@ -250,8 +258,7 @@ Error copyRect(GenericQueueTy *Queue, RectCopy Rect, GenericDeviceTy &ToDevice,
       return Device->runNow(
           [&](GenericQueueTy &Own) { return Own.copyRect(Rect); });
     return Rect.forEachRow([&](char *Target, char *Source) {
-      return copyNow({Target, To.Owner, false, To.Managed},
-                     {Source, From.Owner, false, From.Managed}, Rect.RowBytes);
+      return copyNow(To.at(Target), From.at(Source), Rect.RowBytes);
     });
   };
   if (!Queue)
@@ -275,7 +282,13 @@ Error fillMemory(MemoryManager &Memory, GenericQueueTy *Queue, void *Ptr,
 
   auto Enqueue = [&](GenericQueueTy &On) {
     GenericDeviceTy &Device = On.getDevice();
-    bool Own = Found && Found->Device == &Device;
+    bool Own = Found && (Found->Device == &Device ||
+                         Found->Device == Device.getParent());
+    if (Found && !OnDevice && !Device.canUseHostMemoryOf(*Found->Device))
+      return On.runOnHost([To, Copy = Pattern.str(), Size] {
+        repeatPattern(To, Copy, Size);
+        return Error::success();
+      });
     if (OnDevice && !Own)
       return makeError(OL_ERRC_INVALID_DEVICE,
                        formatAddress(To) + " belongs to '" +

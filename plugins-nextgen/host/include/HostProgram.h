@@ -13,6 +13,8 @@ namespace offload {
 /// once, whatever the number of groups, with one 8-byte slot for each.
 class HostKernel final : public GenericKernelTy {
 public:
+  static constexpr size_t MaxSlots = 512;
+
   HostKernel(GenericProgramTy &Program, StringRef Name, void *Function)
       : GenericKernelTy(Program, Name), Function(Function) {}
 

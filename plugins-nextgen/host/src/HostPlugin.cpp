@@ -5,11 +5,13 @@
 #include "HostProgram.h"
 #include "MemoryManager.h"
 #include "Transfer.h"
+#include "support/SystemMemory.h"
 
 #include "llvm/Config/llvm-config.h"
 
 #include <cstring>
 #include <sys/sysinfo.h>
+#include <unistd.h>
 
 namespace offload {
 namespace {
@@ -57,7 +59,8 @@ public:
         {OLX_FEATURE_HOST_IMAGES, OLX_FEATURE_FUNCTION_POINTERS,
          OLX_FEATURE_FP64, OLX_FEATURE_INT64_ATOMICS,
          OLX_FEATURE_MANAGED_MEMORY, OLX_FEATURE_HOST_REGISTRATION,
-         OLX_FEATURE_SYSTEM_MEMORY},
+         OLX_FEATURE_SYSTEM_MEMORY, OLX_FEATURE_FREE_MEMORY,
+         OLX_FEATURE_ALIGNED_ALLOCATION},
         Feature);
   }
 
@@ -69,6 +72,14 @@ public:
   bool canAccess(GenericDeviceTy &Other, bool) override {
     return Other.isHost();
   }
+  Expected<olx_peer_access_t> getPeerAccess(GenericDeviceTy &Peer) override {
+    return Peer.isHost() ? OLX_PEER_ACCESS_ATOMIC : OLX_PEER_ACCESS_NONE;
+  }
+  /// Its only peer is itself.
+  Error enablePeerAccess(GenericDeviceTy &) override {
+    return Error::success();
+  }
+  Expected<uint64_t> getFreeMemory() override { return readAvailableMemory(); }
   /// All host memory is accessible as it is.
   Expected<std::shared_ptr<void>> pin(void *, size_t) override {
     return nullptr;
@@ -103,6 +114,14 @@ HostDevice::HostDevice(MemoryManager &Memory) : GenericDeviceTy(Memory) {
   constexpr uint32_t Max = UINT32_MAX;
   constexpr uint32_t IEEE = (OL_DEVICE_FP_CAPABILITY_FLAG_FMA << 1) - 1;
   Limits = {1, {1, 1, 1}, {Max, Max, Max}, 0};
+
+  Facts.MaxGroups = Limits.GroupsPerDimension;
+  Facts.CacheSize = std::max(
+      {0L, sysconf(_SC_LEVEL2_CACHE_SIZE), sysconf(_SC_LEVEL3_CACHE_SIZE)});
+  Facts.MaxArgumentBytes = HostKernel::MaxSlots * sizeof(uint64_t);
+  Facts.TimerResolution = 1;
+  Facts.IsIntegrated = Facts.HasConcurrentManagedAccess = true;
+  Facts.HasHostAtomics = Facts.HasManagedAtomics = true;
 
   using std::string;
   Info.add("Device Name", string("Virtual Host Device"), OL_DEVICE_INFO_NAME);

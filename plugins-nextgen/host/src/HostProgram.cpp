@@ -21,8 +21,6 @@ using namespace llvm;
 
 namespace offload {
 
-static constexpr size_t MaxSlots = 512;
-
 /// The caller removes the arguments in the C calling convention, so a function
 /// may be given more than it takes.
 template <size_t... Index>

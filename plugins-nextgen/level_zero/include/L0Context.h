@@ -17,14 +17,22 @@
 #define L0_CALL(Context, Function, ...)                                        \
   (Context).check(#Function, (Context).Api.Function(__VA_ARGS__))
 
+/// The same for a call whose failure may be no error, giving its result.
+#define L0_PROBE(Context, Function, ...)                                       \
+  (Context).tolerate(#Function, (Context).Api.Function(__VA_ARGS__))
+
 namespace offload {
 
-/// A driver, what it can do, and the one context that all its devices share.
-/// Shared by those devices. Thread-safe.
+/// A driver, what it can do, and a context: the one that all its listed devices
+/// share, or an application's. Shared by those devices. Thread-safe.
 class L0Context {
 public:
   static Expected<std::shared_ptr<L0Context>>
   create(const L0Api &Api, ze_driver_handle_t Driver, const L0Options &Options);
+  /// The same driver with an application's context, which is borrowed.
+  Expected<std::shared_ptr<L0Context>> wrap(ze_context_handle_t Foreign) const;
+  /// From now on the context is destroyed with this object.
+  void takeOwnership();
 
   Error check(const char *Call, ze_result_t Result) const {
     return Result == ZE_RESULT_SUCCESS ? Error::success()
@@ -36,9 +44,17 @@ public:
   Error describe(const char *Call, ze_result_t Result,
                  StringRef Detail = {}) const;
 
+  /// Keeps what the driver says about a failure out of later errors.
+  ze_result_t tolerate(const char *Call, ze_result_t Result) const {
+    if (Result != ZE_RESULT_SUCCESS)
+      takeDescription(Call, Result);
+    return Result;
+  }
+
   /// Makes the driver's context, on first use. Call this before get().
   Error activate() { return Active ? Error::success() : activateOnce(); }
   ze_context_handle_t get() const { return Handle; }
+  bool is(ze_context_handle_t Other) const { return Active && Handle == Other; }
   bool hasApi(unsigned Minor) const { return ApiVersion >= (1U << 16 | Minor); }
   bool hasExtension(StringRef Name) const { return Extensions.contains(Name); }
   /// A vendor's function, or null.
@@ -48,6 +64,13 @@ public:
   std::string getApiVersion() const;
   std::string getDriverVersion() const;
   const ze_driver_uuid_t &getUUID() const { return Properties.uuid; }
+  bool hasIpc() const { return Ipc.flags & ZE_IPC_PROPERTY_FLAG_MEMORY; }
+  /// What the driver lists.
+  ArrayRef<ze_device_handle_t> getDevices() const { return Devices; }
+  /// Those with their tiles and cards. One may come several times.
+  Expected<std::vector<ze_device_handle_t>> findAllDevices() const;
+  Expected<std::vector<ze_device_handle_t>>
+  findSubDevices(ze_device_handle_t Device) const;
 
   /// Frees memory that no queued command of ours refers to.
   void free(void *Ptr);
@@ -84,11 +107,16 @@ private:
 
   Error activateOnce();
   void *findAddress(const char *Name) const;
+  StringRef takeDescription(const char *Call, ze_result_t Result) const;
 
   uint32_t ApiVersion = 0;
   ze_driver_properties_t Properties{ZE_STRUCTURE_TYPE_DRIVER_PROPERTIES};
   llvm::StringSet<> Extensions;
-  L0Handle<ze_context_handle_t> Handle;
+  ze_driver_ipc_properties_t Ipc{ZE_STRUCTURE_TYPE_DRIVER_IPC_PROPERTIES};
+  std::vector<ze_device_handle_t> Devices;
+  ze_context_handle_t Handle = nullptr;
+  /// Null if Handle is borrowed.
+  L0Handle<ze_context_handle_t> Owned;
   std::mutex ActivationMutex;
   std::atomic<bool> Active = false;
   mutable std::atomic<uint64_t> Epoch = 1;

@@ -14,11 +14,14 @@ namespace offload {
 
 class L0Device final : public GenericDeviceTy {
 public:
+  /// \p Number is its place in the list, or that of the card that it is in.
   L0Device(MemoryManager &Manager, std::shared_ptr<L0Context> Context,
            L0DeviceInfo Properties, unsigned Number);
   ~L0Device() override { releaseResources(); }
 
   L0Context &getContext() const { return *Context; }
+  const std::shared_ptr<L0Context> &shareContext() const { return Context; }
+  unsigned getNumber() const { return Number; }
   const L0DeviceInfo &getProperties() const { return Properties; }
   ze_device_handle_t get() const { return Properties.Handle; }
   L0EventPool &getEvents() { return Events; }
@@ -31,6 +34,11 @@ public:
     return Context->Api.find(Name);
   }
 
+  Expected<olx_peer_access_t> getPeerAccess(GenericDeviceTy &Peer) override;
+  Error enablePeerAccess(GenericDeviceTy &Peer) override;
+  /// Whether it can use the device memory of \p Peer, in the same context.
+  Expected<bool> canReach(ze_device_handle_t Peer) const;
+
   Expected<std::unique_ptr<BatchTy>>
   createBatch(const BatchTy::Source &Commands) override;
 
@@ -39,6 +47,11 @@ public:
   size_t getStagingLimit() const override;
   size_t getFillPatternLimit() const override;
   bool canAccess(GenericDeviceTy &Other, bool Managed) override;
+  bool canUseHostMemoryOf(const GenericDeviceTy &Other) const override;
+  Expected<uint64_t> getFreeMemory() override;
+  Error importMemory(void *Ptr, bool Owned) override {
+    return Memory.import(Ptr, Owned);
+  }
   Expected<std::shared_ptr<void>> pin(void *Ptr, size_t Size) override {
     return Context->Pins.pin(Ptr, Size);
   }
@@ -61,17 +74,21 @@ private:
   importProgram(void *Native, olx_ownership_t Ownership) override {
     return L0Program::adopt(*this, ze_module_handle_t(Native), Ownership);
   }
-  void describe(unsigned Number);
+  Expected<DeviceList> createSubDevices() override;
+  bool hasPeer() const;
+  void describe();
   void describeArithmetic();
+  void describeFacts();
 
   const std::shared_ptr<L0Context> Context;
   const L0DeviceInfo Properties;
+  const unsigned Number;
   L0EventPool Events;
   L0Memory Memory;
   L0LinkSet LinkSet;
 
-  std::mutex PeersMutex;
-  llvm::SmallDenseMap<GenericDeviceTy *, bool> Peers;
+  mutable std::mutex PeersMutex;
+  mutable llvm::SmallDenseMap<ze_device_handle_t, bool> Peers;
 };
 
 } // namespace offload

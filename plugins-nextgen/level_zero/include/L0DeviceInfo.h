@@ -6,6 +6,7 @@
 
 #include "L0Architecture.h"
 #include "L0Context.h"
+#include "offload/OffloadExtensions.h"
 
 namespace offload {
 
@@ -19,7 +20,10 @@ struct L0DeviceInfo {
            !(Core.flags & ZE_DEVICE_PROPERTY_FLAG_INTEGRATED);
   }
 
+  olx_device_properties_t getFacts() const;
+
   ze_device_handle_t Handle;
+  std::vector<ze_device_handle_t> SubDevices;
   ze_device_properties_t Core{ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES};
   ze_device_compute_properties_t Compute{
       ZE_STRUCTURE_TYPE_DEVICE_COMPUTE_PROPERTIES};
@@ -35,9 +39,15 @@ struct L0DeviceInfo {
   /// Zero where the driver does not tell.
   ze_device_vector_width_properties_ext_t Vectors;
   uint32_t IPVersion;
+  /// Parts of some slices may be fused off, so this can be below their product.
+  uint32_t NumEUs;
+  std::optional<ze_pci_address_ext_t> PCIAddress;
+  /// Of the device's timer. Core.timerResolution has a unit that varies.
+  double NanosecondsPerTick;
   /// Of the memory at ordinal 0, which is where we allocate.
   uint64_t MemorySize;
   uint32_t MemoryClockRate;
+  uint32_t MemoryBusWidth;
   uint64_t CacheSize;
   L0Architecture Architecture;
 };

@@ -3,6 +3,8 @@
 
 #include "L0Context.h"
 
+#include "llvm/ADT/Hashing.h"
+
 #include <cstring>
 
 namespace offload {
@@ -29,6 +31,17 @@ L0Context::create(const L0Api &Api, ze_driver_handle_t Driver,
   for (const ze_driver_extension_properties_t &Extension : Extensions)
     Context.Extensions.insert(
         {Extension.name, strnlen(Extension.name, sizeof(Extension.name))});
+  if (Error Err =
+          L0_CALL(Context, zeDriverGetIpcProperties, Driver, &Context.Ipc)) {
+    Failure Why = Failure::take(std::move(Err));
+    if (Why.Code != OL_ERRC_UNSUPPORTED)
+      return Why.toError();
+  }
+  if (Error Err =
+          queryList(Context.Devices, {}, [&](uint32_t *Count, auto List) {
+            return L0_CALL(Context, zeDeviceGet, Driver, Count, List);
+          }))
+    return Err;
 
   if (!Options.LazyStart)
     if (Error Err = Context.activate())
@@ -39,6 +52,56 @@ L0Context::create(const L0Api &Api, ze_driver_handle_t Driver,
   return Result;
 }
 
+Expected<std::shared_ptr<L0Context>>
+L0Context::wrap(ze_context_handle_t Foreign) const {
+  L0Options Lazy = Options;
+  Lazy.LazyStart = true;
+  Expected<std::shared_ptr<L0Context>> Result = create(Api, Driver, Lazy);
+  if (!Result)
+    return Result;
+  L0Context &Context = **Result;
+  if (Error Err = L0_CALL(Context, zeContextGetStatus, Foreign))
+    return Err;
+  Context.Handle = Foreign;
+  Context.Active = true;
+  Context.WaitForKernels = WaitForKernels;
+  // The application has memory of its own in it, of any kind.
+  Context.KeepsKernelState = false;
+  Context.allowIndirectAccess(ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST |
+                              ZE_KERNEL_INDIRECT_ACCESS_FLAG_SHARED);
+  return Result;
+}
+
+void L0Context::takeOwnership() {
+  if (!Owned)
+    Owned = {Handle, Api.zeContextDestroy};
+}
+
+Expected<std::vector<ze_device_handle_t>>
+L0Context::findSubDevices(ze_device_handle_t Device) const {
+  std::vector<ze_device_handle_t> Tiles;
+  if (Error Err = queryList(Tiles, {}, [&](uint32_t *Count, auto List) {
+        return L0_CALL(*this, zeDeviceGetSubDevices, Device, Count, List);
+      }))
+    return Err;
+  return Tiles;
+}
+
+Expected<std::vector<ze_device_handle_t>> L0Context::findAllDevices() const {
+  std::vector<ze_device_handle_t> All = Devices;
+  for (ze_device_handle_t Listed : Devices) {
+    Expected<std::vector<ze_device_handle_t>> Tiles = findSubDevices(Listed);
+    if (!Tiles)
+      return Tiles;
+    llvm::append_range(All, *Tiles);
+    ze_device_handle_t Card = nullptr;
+    if (hasApi(7) && Api.zeDeviceGetRootDevice &&
+        !L0_PROBE(*this, zeDeviceGetRootDevice, Listed, &Card) && Card)
+      All.push_back(Card);
+  }
+  return All;
+}
+
 Error L0Context::activateOnce() {
   std::lock_guard Lock(ActivationMutex);
   if (Active)
@@ -47,18 +110,36 @@ Error L0Context::activateOnce() {
   ze_context_handle_t Raw = nullptr;
   if (Error Err = L0_CALL(*this, zeContextCreate, Driver, &Desc, &Raw))
     return Err;
-  Handle = {Raw, Api.zeContextDestroy};
+  Handle = Raw;
+  takeOwnership();
   Active = true;
   return Error::success();
 }
 
+// A driver describes only some failures, and keeps a thread's text until the
+// next such. So a text that came with another failure is not about this one.
+StringRef L0Context::takeDescription(const char *Call,
+                                     ze_result_t Result) const {
+  // Hashes, as a thread's destructors run before exit handlers do.
+  static thread_local size_t LastText = 0, ItsFailure = 0;
+  const char *Told = nullptr;
+  if (!hasApi(6) || !Api.zeDriverGetLastErrorDescription ||
+      Api.zeDriverGetLastErrorDescription(Driver, &Told) != ZE_RESULT_SUCCESS)
+    return {};
+  StringRef Text = StringRef(Told).trim();
+  size_t ThisFailure = llvm::hash_combine(StringRef(Call), Result);
+  if (size_t ThisText = hash_value(Text); ThisText != LastText) {
+    LastText = ThisText;
+    ItsFailure = ThisFailure;
+  }
+  return ItsFailure == ThisFailure ? Text : StringRef();
+}
+
 Error L0Context::describe(const char *Call, ze_result_t Result,
                           StringRef Detail) const {
-  const char *Told = nullptr;
-  if (Detail.empty() && hasApi(6) && Api.zeDriverGetLastErrorDescription &&
-      Api.zeDriverGetLastErrorDescription(Driver, &Told) == ZE_RESULT_SUCCESS)
-    Detail = StringRef(Told).trim();
-  Failure What = Failure::take(makeL0Error(Call, Result, Detail));
+  StringRef Told = takeDescription(Call, Result);
+  Failure What =
+      Failure::take(makeL0Error(Call, Result, Detail.empty() ? Told : Detail));
   Loss.note(What);
   // Sends launches the way that looks for a loss.
   if (What.DeviceLost)
@@ -69,8 +150,8 @@ Error L0Context::describe(const char *Call, ze_result_t Result,
 void *L0Context::findAddress(const char *Name) const {
   void *Address = nullptr;
   if (!hasApi(1) || !Api.zeDriverGetExtensionFunctionAddress ||
-      Api.zeDriverGetExtensionFunctionAddress(Driver, Name, &Address) !=
-          ZE_RESULT_SUCCESS)
+      L0_PROBE(*this, zeDriverGetExtensionFunctionAddress, Driver, Name,
+               &Address) != ZE_RESULT_SUCCESS)
     return nullptr;
   return Address;
 }
@@ -105,12 +186,12 @@ void L0Context::free(void *Ptr) {
     ze_memory_free_ext_desc_t Desc{
         ZE_STRUCTURE_TYPE_MEMORY_FREE_EXT_DESC, nullptr,
         ZE_DRIVER_MEMORY_FREE_POLICY_EXT_FLAG_BLOCKING_FREE};
-    ze_result_t Result = Api.zeMemFreeExt(Handle, &Desc, Ptr);
+    ze_result_t Result = L0_PROBE(*this, zeMemFreeExt, Handle, &Desc, Ptr);
     if (Result != ZE_RESULT_ERROR_UNSUPPORTED_FEATURE)
       return;
   }
   WaitForKernels();
-  Api.zeMemFree(Handle, Ptr);
+  L0_PROBE(*this, zeMemFree, Handle, Ptr);
 }
 
 } // namespace offload

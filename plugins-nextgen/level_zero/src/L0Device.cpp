@@ -8,6 +8,9 @@
 #include "L0Queue.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+#include <cmath>
 
 using namespace llvm;
 
@@ -16,15 +19,16 @@ namespace offload {
 L0Device::L0Device(MemoryManager &Manager, std::shared_ptr<L0Context> Shared,
                    L0DeviceInfo Queried, unsigned Number)
     : GenericDeviceTy(Manager), Context(std::move(Shared)),
-      Properties(std::move(Queried)), Events(*Context, Properties.Handle),
-      Memory(*this) {
+      Properties(std::move(Queried)), Number(Number),
+      Events(*Context, Properties.Handle), Memory(*this) {
   const ze_device_compute_properties_t &C = Properties.Compute;
   Limits = {C.maxTotalGroupSize,
             {C.maxGroupSizeX, C.maxGroupSizeY, C.maxGroupSizeZ},
             {C.maxGroupCountX, C.maxGroupCountY, C.maxGroupCountZ},
             C.maxSharedLocalMemory};
   Loss = &Context->Loss;
-  describe(Number);
+  Facts = Properties.getFacts();
+  describe();
   // An integrated GPU reads the host's memory where it is.
   if (const L0Options &Options = Context->Options;
       Properties.isDiscrete() && Options.CopyThreads)
@@ -48,6 +52,22 @@ bool L0Device::supports(olx_feature_t Feature) const {
   case OLX_FEATURE_SPECIALIZATION_CONSTANTS:
   case OLX_FEATURE_FUNCTION_POINTERS:
   case OLX_FEATURE_NATIVE_HANDLES:
+    return true;
+  case OLX_FEATURE_SUB_DEVICES:
+    return !Properties.SubDevices.empty();
+  case OLX_FEATURE_UUID:
+    return any_of(Facts.UUID, [](uint8_t Byte) { return Byte; });
+  case OLX_FEATURE_PCI_ADDRESS:
+    return Properties.PCIAddress.has_value();
+  case OLX_FEATURE_EU_COUNTS:
+    return Facts.NumEUs;
+  case OLX_FEATURE_SUB_GROUPS:
+    return Facts.NumSubGroupSizes;
+  case OLX_FEATURE_FREE_MEMORY:
+    return Context->hasExtension(ZE_DEVICE_USABLEMEM_SIZE_PROPERTIES_EXT_NAME);
+  case OLX_FEATURE_PEER_ACCESS:
+    return hasPeer();
+  case OLX_FEATURE_ALIGNED_ALLOCATION:
     return true;
   case OLX_FEATURE_FP16:
     return Flags & ZE_DEVICE_MODULE_FLAG_FP16;
@@ -86,21 +106,14 @@ size_t L0Device::getFillPatternLimit() const {
                           128);
 }
 
-bool L0Device::canAccess(GenericDeviceTy &Other, bool Managed) {
-  auto *Peer = dynamic_cast<L0Device *>(&Other);
-  if (!Peer || Peer->Context != Context)
-    return false;
-  // Peer access alone does not cover a shared allocation.
-  if (Managed && !(Properties.Access.sharedCrossDeviceAllocCapabilities &
-                   ZE_MEMORY_ACCESS_CAP_FLAG_RW))
-    return false;
-  std::lock_guard Lock(PeersMutex);
-  auto [It, IsNew] = Peers.try_emplace(Peer);
-  ze_bool_t Can = false;
-  if (IsNew && Context->Api.zeDeviceCanAccessPeer(get(), Peer->get(), &Can) ==
-                   ZE_RESULT_SUCCESS)
-    It->second = Can;
-  return It->second;
+Expected<uint64_t> L0Device::getFreeMemory() {
+  ze_device_usablemem_size_ext_properties_t Usable{
+      ZE_STRUCTURE_TYPE_DEVICE_USABLEMEM_SIZE_EXT_PROPERTIES};
+  ze_device_properties_t Core{ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES, &Usable};
+  if (Error Err = L0_CALL(*Context, zeDeviceGetProperties, get(), &Core))
+    return Err;
+  // The total leaves some room to the driver, and this figure may not.
+  return std::min(Usable.currUsableMemSize, Properties.MemorySize);
 }
 
 Expected<std::unique_ptr<StreamTy>> L0Device::createStream(bool ForCopies) {
@@ -175,8 +188,38 @@ void L0Device::describeArithmetic() {
        Half ? Width(V.native_vector_width_half) : 0});
 }
 
+void L0Device::describeFacts() {
+  if (Properties.PCIAddress)
+    Info.add("PCI Address",
+             formatv("{0:x-4}:{1:x-2}:{2:x-2}.{3:x-}", Facts.PCIDomain,
+                     Facts.PCIBus, Facts.PCIDevice, Facts.PCIFunction)
+                 .str());
+  if (Properties.Core.flags & ZE_DEVICE_PROPERTY_FLAG_SUBDEVICE)
+    Info.add("Sub-device ID", Properties.Core.subdeviceId);
+  Info.add("Number of sub-devices", Properties.SubDevices.size());
+  Info.add("Number of enabled EUs", Facts.NumEUs);
+  Info.add(
+      "Sub-group sizes",
+      formatv("{0}", make_range(Facts.SubGroupSizes,
+                                Facts.SubGroupSizes + Facts.NumSubGroupSizes))
+          .str());
+  Info.add("SPIR-V Version", formatv("{0}.{1}", Facts.SPIRVVersion >> 16,
+                                     Facts.SPIRVVersion & 0xffff)
+                                 .str());
+  Info.add("Memory bus width", Facts.MemoryBusWidth, {}, "bits");
+  Info.add("Max kernel arguments size", Facts.MaxArgumentBytes, {}, "bytes");
+  Info.add("Printf buffer size", Facts.PrintfBufferSize, {}, "bytes");
+  if (Facts.TimerResolution > 0)
+    Info.add("Timer frequency", std::llround(1e9 / Facts.TimerResolution), {},
+             "Hz");
+  Info.add("ECC", Facts.HasECC);
+  Info.add("Concurrent managed access", Facts.HasConcurrentManagedAccess);
+  Info.add("Concurrent atomics on host memory", Facts.HasHostAtomics);
+  Info.add("Concurrent atomics on managed memory", Facts.HasManagedAtomics);
+}
+
 // Upstream's nodes in upstream's order, then ours.
-void L0Device::describe(unsigned Number) {
+void L0Device::describe() {
   const ze_device_properties_t &Core = Properties.Core;
   Info.add("Device Number", Number);
   Info.add("Device Name", getDeviceName(Core), OL_DEVICE_INFO_NAME);
@@ -222,6 +265,7 @@ void L0Device::describe(unsigned Number) {
                      C.maxGroupCountZ, std::nullopt);
   Info.add("Discrete", Properties.isDiscrete());
   Info.add("Level Zero API Version", Context->getApiVersion());
+  describeFacts();
 }
 
 } // namespace offload

@@ -17,6 +17,7 @@ static Error queryLists(L0Context &Context, L0DeviceInfo &Info) {
   if (!Memories.empty()) {
     Info.MemorySize = Memories[0].totalSize;
     Info.MemoryClockRate = Memories[0].maxClockRate;
+    Info.MemoryBusWidth = Memories[0].maxBusWidth;
   }
 
   std::vector<ze_device_cache_properties_t> Caches;
@@ -72,19 +73,51 @@ static void queryVectorWidths(L0Context &Context, L0DeviceInfo &Info) {
     Info.Vectors = Widths.front();
 }
 
+static Error queryCore(L0Context &Context, L0DeviceInfo &Info) {
+  ze_device_properties_t &Core = Info.Core;
+  ze_eu_count_ext_t EUs{ZE_STRUCTURE_TYPE_EU_COUNT_EXT};
+  if (Context.hasExtension(ZE_EU_COUNT_EXT_NAME))
+    Core.pNext = &EUs;
+  ze_device_ip_version_ext_t IP{ZE_STRUCTURE_TYPE_DEVICE_IP_VERSION_EXT,
+                                Core.pNext};
+  if (Context.hasExtension(ZE_DEVICE_IP_VERSION_EXT_NAME))
+    Core.pNext = &IP;
+  // This gives ticks per second. The earlier type gives whole nanoseconds.
+  if (Context.hasApi(2))
+    Core.stype = ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES_1_2;
+  Error Err = L0_CALL(Context, zeDeviceGetProperties, Info.Handle, &Core);
+  Core.pNext = nullptr;
+  if (Err)
+    return Err;
+
+  Info.IPVersion = IP.ipVersion;
+  Info.Architecture = L0Architecture::identify(Core, Info.IPVersion);
+  Info.NumEUs = EUs.numTotalEUs ? EUs.numTotalEUs
+                                : Core.numSlices * Core.numSubslicesPerSlice *
+                                      Core.numEUsPerSubslice;
+  auto Resolution = double(Core.timerResolution);
+  Info.NanosecondsPerTick =
+      Context.hasApi(2) && Core.timerResolution ? 1e9 / Resolution : Resolution;
+  return Error::success();
+}
+
+/// A device that is on no PCI bus fails the call, each driver in its own way.
+static void queryPCIAddress(L0Context &Context, L0DeviceInfo &Info) {
+  ze_pci_ext_properties_t PCI{ZE_STRUCTURE_TYPE_PCI_EXT_PROPERTIES};
+  if (Context.Api.zeDevicePciGetPropertiesExt &&
+      Context.hasExtension(ZE_PCI_PROPERTIES_EXT_NAME) &&
+      !L0_PROBE(Context, zeDevicePciGetPropertiesExt, Info.Handle, &PCI))
+    Info.PCIAddress = PCI.address;
+}
+
 Expected<L0DeviceInfo> L0DeviceInfo::query(L0Context &Context,
                                            ze_device_handle_t Device) {
   L0DeviceInfo Info{Device};
-  ze_device_ip_version_ext_t IP{ZE_STRUCTURE_TYPE_DEVICE_IP_VERSION_EXT};
-  if (Context.hasExtension(ZE_DEVICE_IP_VERSION_EXT_NAME))
-    Info.Core.pNext = &IP;
-  Error Core = L0_CALL(Context, zeDeviceGetProperties, Device, &Info.Core);
-  Info.Core.pNext = nullptr;
-  if (Core)
-    return Core;
-  Info.IPVersion = IP.ipVersion;
-  Info.Architecture = L0Architecture::identify(Info.Core, Info.IPVersion);
-
+  if (Error Err = queryCore(Context, Info))
+    return Err;
+  queryPCIAddress(Context, Info);
+  if (Error Err = Context.findSubDevices(Device).moveInto(Info.SubDevices))
+    return Err;
   if (Error Err =
           L0_CALL(Context, zeDeviceGetComputeProperties, Device, &Info.Compute))
     return Err;
@@ -98,6 +131,50 @@ Expected<L0DeviceInfo> L0DeviceInfo::query(L0Context &Context,
     return Err;
   queryVectorWidths(Context, Info);
   return Info;
+}
+
+olx_device_properties_t L0DeviceInfo::getFacts() const {
+  ze_pci_address_ext_t PCI = PCIAddress.value_or(ze_pci_address_ext_t());
+  ArrayRef Sizes =
+      ArrayRef(Compute.subGroupSizes).take_front(Compute.numSubGroupSizes);
+  static_assert(ZE_SUBGROUPSIZE_COUNT <= OLX_MAX_SUB_GROUP_SIZES);
+  ze_memory_access_cap_flags_t Managed =
+      Access.sharedSingleDeviceAllocCapabilities;
+  olx_device_properties_t Facts{
+      .StructSize = sizeof(Facts),
+      .PCIDomain = PCI.domain,
+      .PCIBus = PCI.bus,
+      .PCIDevice = PCI.device,
+      .PCIFunction = PCI.function,
+      .ModelID = Core.deviceId,
+      .IPVersion = IPVersion,
+      .NumSlices = Core.numSlices,
+      .SubslicesPerSlice = Core.numSubslicesPerSlice,
+      .EUsPerSubslice = Core.numEUsPerSubslice,
+      .NumEUs = NumEUs,
+      .ThreadsPerEU = Core.numThreadsPerEU,
+      .SIMDWidth = Core.physicalEUSimdWidth,
+      .NumSubGroupSizes = uint32_t(Sizes.size()),
+      .MaxGroups = {Compute.maxGroupCountX, Compute.maxGroupCountY,
+                    Compute.maxGroupCountZ},
+      .SPIRVVersion = Module.spirvVersionSupported,
+      .MemoryBusWidth = MemoryBusWidth,
+      .LocalMemory = Compute.maxSharedLocalMemory,
+      .CacheSize = CacheSize,
+      .MaxArgumentBytes = Module.maxArgumentsSize,
+      .PrintfBufferSize = Module.printfBufferSize,
+      .TimerResolution = NanosecondsPerTick,
+      .IsIntegrated = !isDiscrete(),
+      .HasECC = bool(Core.flags & ZE_DEVICE_PROPERTY_FLAG_ECC),
+      .HasConcurrentManagedAccess =
+          bool(Managed & ZE_MEMORY_ACCESS_CAP_FLAG_CONCURRENT),
+      .HasHostAtomics = bool(Access.hostAllocCapabilities &
+                             ZE_MEMORY_ACCESS_CAP_FLAG_CONCURRENT_ATOMIC),
+      .HasManagedAtomics =
+          bool(Managed & ZE_MEMORY_ACCESS_CAP_FLAG_CONCURRENT_ATOMIC)};
+  llvm::copy(Core.uuid.id, Facts.UUID);
+  llvm::copy(Sizes, Facts.SubGroupSizes);
+  return Facts;
 }
 
 } // namespace offload

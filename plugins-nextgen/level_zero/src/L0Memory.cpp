@@ -4,6 +4,7 @@
 #include "L0Memory.h"
 
 #include "L0Device.h"
+#include "MemoryManager.h"
 
 namespace offload {
 
@@ -14,6 +15,32 @@ static constexpr ze_kernel_indirect_access_flags_t IndirectAccessFlags[] = {
 
 /// No machine has as much, and a driver's arithmetic may overflow on more.
 static constexpr size_t AbsurdSize = size_t(1) << 48;
+
+/// One allocation of the driver's, for as long as the runtime has it.
+struct L0Memory::Holding {
+  enum Ending { Leave, Free };
+
+  Holding(L0Memory &Home, void *Start, size_t Size, Ending End)
+      : Home(Home), Start(Start), Size(Size), End(End) {}
+  ~Holding();
+
+  L0Memory &Home;
+  DeviceUse Use{Home.Device, DeviceUse::Memory};
+  void *const Start;
+  const size_t Size;
+  Ending End;
+};
+
+L0Memory::Holding::~Holding() {
+  {
+    std::lock_guard Lock(Home.Mutex);
+    if (auto It = Home.Blocks.find(Start);
+        It != Home.Blocks.end() && It->second == this)
+      Home.Blocks.erase(It);
+  }
+  if (End == Free)
+    Home.Context.free(Start);
+}
 
 L0Memory::L0Memory(L0Device &Device)
     : Device(Device), Context(Device.getContext()),
@@ -77,21 +104,102 @@ Expected<std::shared_ptr<void>> L0Memory::allocate(ol_alloc_type_t Kind,
       Why.Code = OL_ERRC_OUT_OF_RESOURCES;
     return Why.toError();
   }
-  std::shared_ptr<void> Block(Ptr, [this](void *Raw) { Context.free(Raw); });
-  Context.advanceEpoch();
+  return admit(Kind,
+               std::make_shared<Holding>(*this, Ptr, Size, Holding::Free));
+}
 
+Expected<std::shared_ptr<void>>
+L0Memory::admit(ol_alloc_type_t Kind, const std::shared_ptr<Holding> &Block) {
+  Context.advanceEpoch();
+  std::shared_ptr<void> Start(Block, Block->Start);
   if (Kind != OL_ALLOC_TYPE_DEVICE)
-    return Block;
+    return Start;
   // Drivers back device memory lazily. Running out here is an error that the
   // user can handle; running out at a launch is not. A driver that declines for
   // another reason still makes it resident for kernels, by their access flags.
-  ze_result_t Result = Context.Api.zeContextMakeMemoryResident(
-      Context.get(), Device.get(), Ptr, Size);
-  if (Result == ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY ||
-      Result == ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY ||
-      Result == ZE_RESULT_ERROR_DEVICE_LOST)
-    return Context.check("zeContextMakeMemoryResident", Result);
-  return Block;
+  if (Error Err = makeResident(*Block, Device.get())) {
+    Failure Why = Failure::take(std::move(Err));
+    if (Why.Code == OL_ERRC_OUT_OF_RESOURCES || Why.DeviceLost)
+      return Why.toError();
+  }
+  // Those flags do not cover another device's memory.
+  std::lock_guard Lock(Mutex);
+  for (ze_device_handle_t Peer : Peers)
+    if (Error Err = makeResident(*Block, Peer))
+      return addContext("for a device with peer access", std::move(Err));
+  Blocks.emplace(Block->Start, Block.get());
+  return Start;
+}
+
+Error L0Memory::makeResident(const Holding &Block, ze_device_handle_t On) {
+  return L0_CALL(Context, zeContextMakeMemoryResident, Context.get(), On,
+                 Block.Start, Block.Size);
+}
+
+Error L0Memory::addPeer(ze_device_handle_t Peer) {
+  std::lock_guard Lock(Mutex);
+  if (llvm::is_contained(Peers, Peer))
+    return Error::success();
+  for (const Holding *Block : llvm::make_second_range(Blocks))
+    if (Error Err = makeResident(*Block, Peer))
+      return Err;
+  Peers.push_back(Peer);
+  return Error::success();
+}
+
+Error L0Memory::import(void *Ptr, bool Owned) {
+  auto Refuse = [&](ol_errc_t Code, const Twine &Why) {
+    return makeError(Code, formatAddress(Ptr) + Why);
+  };
+  if (Device.getMemory().getMap().find(Ptr))
+    return Refuse(OL_ERRC_INVALID_ARGUMENT,
+                  " is in memory that the runtime has already");
+  if (Error Err = Context.activate())
+    return Err;
+  ze_memory_allocation_properties_t Found{
+      ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES};
+  ze_device_handle_t Owner = nullptr;
+  if (Error Err = L0_CALL(Context, zeMemGetAllocProperties, Context.get(), Ptr,
+                          &Found, &Owner))
+    return Err;
+  // By ol_alloc_type_t.
+  static constexpr ze_memory_type_t Types[] = {
+      ZE_MEMORY_TYPE_HOST, ZE_MEMORY_TYPE_DEVICE, ZE_MEMORY_TYPE_SHARED};
+  auto Kind = ol_alloc_type_t(llvm::find(Types, Found.type) - Types);
+  if (Kind == OL_ALLOC_TYPE_LAST)
+    return Refuse(OL_ERRC_INVALID_ARGUMENT,
+                  " is in no allocation of the device's context");
+
+  void *Start = nullptr;
+  size_t Size = 0;
+  if (Error Err = L0_CALL(Context, zeMemGetAddressRange, Context.get(), Ptr,
+                          &Start, &Size))
+    return Err;
+  if (Start != Ptr)
+    return Refuse(OL_ERRC_INVALID_ARGUMENT,
+                  " is not the start of its allocation, which is " +
+                      formatAddress(Start));
+  if (Owner && Kind != OL_ALLOC_TYPE_HOST) {
+    Expected<bool> Reaches = Device.canReach(Owner);
+    if (!Reaches)
+      return Reaches.takeError();
+    if (!*Reaches)
+      return Refuse(OL_ERRC_INVALID_DEVICE, " is another device's memory");
+  }
+
+  Context.KeepsKernelState = false;
+  Context.allowIndirectAccess(IndirectAccessFlags[Kind]);
+  auto Block = std::make_shared<Holding>(*this, Ptr, Size, Holding::Leave);
+  Expected<std::shared_ptr<void>> Storage = admit(Kind, Block);
+  if (!Storage)
+    return Storage.takeError();
+  if (Error Err = Pools[Kind].adopt(std::move(*Storage), Size,
+                                    Owned ? MemoryOrigin::Transferred
+                                          : MemoryOrigin::Borrowed))
+    return Err;
+  if (Owned)
+    Block->End = Holding::Free;
+  return Error::success();
 }
 
 } // namespace offload

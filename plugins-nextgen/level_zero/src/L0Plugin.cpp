@@ -2,8 +2,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "GenericPlugin.h"
-#include "L0Device.h"
 #include "L0Diagnosis.h"
+#include "L0Importer.h"
 #include "MemoryManager.h"
 
 #include <climits>
@@ -46,6 +46,10 @@ public:
   bool hasOutlivedDriver() const override {
     return any_of(TearDownChecks, [](auto *Check) { return Check(); });
   }
+  Expected<std::shared_ptr<GenericDeviceTy>>
+  importDevice(const olx_native_device_t &Native, bool OwnsContext) override {
+    return Importer.import(Devices, Native, OwnsContext);
+  }
 
 private:
   struct Candidate {
@@ -73,6 +77,7 @@ private:
 
   const L0Options Options;
   std::vector<Candidate> Found;
+  L0Importer Importer;
   /// Of the libraries that gave drivers. Old loaders have none.
   SmallVector<bool (*)(), 2> TearDownChecks;
   bool HasSystemGPU = false;
@@ -96,11 +101,7 @@ Error L0Plugin::addDriver(const L0Api &Api, ze_driver_handle_t Driver) {
     Tracker.takeFence().waitForDevices();
   };
 
-  std::vector<ze_device_handle_t> Handles;
-  if (Error Err = queryList(Handles, {}, [&](uint32_t *Count, auto List) {
-        return L0_CALL(Context, zeDeviceGet, Driver, Count, List);
-      }))
-    return Err;
+  ArrayRef<ze_device_handle_t> Handles = Context.getDevices();
   if (Handles.empty())
     note(OLX_REASON_NO_DEVICE, "Level Zero driver " +
                                    Context.getDriverVersion() +

@@ -40,6 +40,8 @@ ze_result_t zeCommandListHostSynchronize(ze_command_list_handle_t List,
                                          uint64_t Timeout);
 ze_result_t zeDriverGetLastErrorDescription(ze_driver_handle_t Driver,
                                             const char **Text);
+ze_result_t zeMemPutIpcHandle(ze_context_handle_t Context,
+                              ze_ipc_mem_handle_t Handle);
 #endif
 
 #if ZE_HEADER_MINOR < 7
@@ -126,6 +128,18 @@ struct ze_external_memmap_sysmem_ext_desc_t {
   const void *pNext;
   void *pSystemMemory;
   uint64_t size;
+};
+#endif
+
+#if ZE_HEADER_MINOR < 15
+#define ZE_DEVICE_USABLEMEM_SIZE_PROPERTIES_EXT_NAME                           \
+  "ZE_extension_device_usablemem_size_properties"
+constexpr auto ZE_STRUCTURE_TYPE_DEVICE_USABLEMEM_SIZE_EXT_PROPERTIES =
+    ze_structure_type_t(0x20041);
+struct ze_device_usablemem_size_ext_properties_t {
+  ze_structure_type_t stype;
+  void *pNext;
+  uint64_t currUsableMemSize;
 };
 #endif
 

@@ -17,6 +17,7 @@
 #include <deque>
 #include <functional>
 #include <future>
+#include <level_zero/ze_api.h>
 
 using namespace offload::test;
 
@@ -86,6 +87,8 @@ private:
   bool has(olx_feature_t Feature);
 
   void describe();
+  void partition();
+  void import();
   void build();
   void link();
   void transfer();
@@ -166,6 +169,80 @@ void Attempt::describe() {
   void *Function = nullptr;
   must(olxGetNativeDevice(Device, &Native));
   must(olxGetNativeFunction(Device, "zeMemFree", &Function));
+}
+
+void Attempt::partition() {
+  olx_device_properties_t Facts{sizeof(Facts)};
+  must(olxGetDeviceProperties(Device, &Facts));
+  expect(Facts.NumEUs > 0, "the device's properties");
+  uint64_t Free = 0;
+  must(olxGetFreeMemory(has(OLX_FEATURE_FREE_MEMORY) ? Device : Host, &Free));
+  expect(Free > 0, "free memory");
+
+  ol_device_handle_t Peer = Device;
+  must(olxIterateSubDevices(
+      Device,
+      [](ol_device_handle_t Tile, void *Last) {
+        return bool(*static_cast<ol_device_handle_t *>(Last) = Tile);
+      },
+      &Peer));
+  olx_peer_access_t Access = OLX_PEER_ACCESS_NONE;
+  must(olxGetPeerAccess(Device, Peer, &Access));
+  expect(Access != OLX_PEER_ACCESS_NONE, "peer access");
+  must(olxEnablePeerAccess(Peer, Device));
+}
+
+/// Calls the driver as an application would. Its failure is reported alike.
+#define NATIVE(Name, ...)                                                      \
+  do {                                                                         \
+    void *Function = nullptr;                                                  \
+    must(olxGetNativeFunction(Device, #Name, &Function));                      \
+    mustNative(#Name,                                                          \
+               reinterpret_cast<decltype(&(Name))>(Function)(__VA_ARGS__));    \
+  } while (false)
+
+void mustNative(const char *Name, ze_result_t Result) {
+  if (!Result)
+    return;
+  printf("error: %s returned ZE_RESULT_ERROR_%s\n", Name,
+         Result == ZE_RESULT_ERROR_DEVICE_LOST ? "DEVICE_LOST"
+         : Result == ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY
+             ? "OUT_OF_DEVICE_MEMORY"
+         : Result == ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY ? "OUT_OF_HOST_MEMORY"
+                                                        : "UNKNOWN");
+  throw Stopped();
+}
+
+void Attempt::import() try {
+  olx_native_device_t Native{sizeof(Native)};
+  must(olxGetNativeDevice(Device, &Native));
+  const ze_context_desc_t Desc{ZE_STRUCTURE_TYPE_CONTEXT_DESC};
+  ze_context_handle_t Context = nullptr;
+  NATIVE(zeContextCreate, ze_driver_handle_t(Native.Driver), &Desc, &Context);
+  Native.Context = Context;
+  ol_device_handle_t Imported = nullptr;
+  if (note(olxImportDevice(&Native, OLX_OWNERSHIP_TRANSFER, &Imported))) {
+    NATIVE(zeContextDestroy, Context);
+    throw Stopped();
+  }
+  Releases.emplace_back([=] { return olxReleaseDevice(Imported); });
+
+  const ze_device_mem_alloc_desc_t Plain{
+      ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC};
+  void *Ptr = nullptr;
+  NATIVE(zeMemAllocDevice, Context, &Plain, 4, 4,
+         ze_device_handle_t(Native.Device), &Ptr);
+  if (note(olxImportMemory(Imported, Ptr, OLX_OWNERSHIP_TRANSFER))) {
+    NATIVE(zeMemFree, Context, Ptr);
+    throw Stopped();
+  }
+  Releases.emplace_back([=] { return olMemFree(Ptr); });
+  must(olMemFill(nullptr, Ptr, 4, In.data(), 4));
+  expect(read(static_cast<int *>(Ptr), Imported) == 7, "imported memory");
+} catch (Stopped) {
+  // A loss is one context's. The listed device sees it at the next attempt.
+  Lost = false;
+  throw;
 }
 
 void Attempt::build() {
@@ -370,6 +447,7 @@ bool Attempt::run() {
     Queue = makeQueue(Device);
     Idle = makeQueue(Device);
     Data = allocate(Device, OL_ALLOC_TYPE_DEVICE, 2);
+    partition();
     build();
     link();
     transfer();
@@ -377,6 +455,7 @@ bool Attempt::run() {
     order();
     replay();
     must(olxTrimMemoryPools(Device));
+    import();
   } catch (Stopped) {
     Failed = true;
   }

@@ -1,0 +1,32 @@
+//===- L0Importer.h - Devices from native handles ---------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_L0IMPORTER_H
+#define OFFLOAD_L0IMPORTER_H
+
+#include "L0Device.h"
+
+namespace offload {
+
+/// Finds or makes the device that an application's handles stand for. Devices
+/// of one context share its L0Context. Not thread-safe.
+class L0Importer {
+public:
+  using ListedDevices = ArrayRef<std::unique_ptr<GenericDeviceTy>>;
+
+  /// As GenericPluginTy::importDevice.
+  Expected<std::shared_ptr<GenericDeviceTy>>
+  import(ListedDevices Listed, const olx_native_device_t &Native,
+         bool OwnsContext);
+
+private:
+  Expected<std::shared_ptr<L0Device>> findOrMake(L0Device &Relative,
+                                                 ze_context_handle_t Foreign,
+                                                 ze_device_handle_t Wanted);
+
+  std::vector<std::weak_ptr<L0Device>> Made;
+};
+
+} // namespace offload
+
+#endif
