@@ -81,6 +81,9 @@ struct DeviceFacts {
 
   /// Device memory is the process's own, which mprotect() applies to.
   bool UsesHostMemory = false;
+  /// Kernels may take images, which the core keeps in device memory. Only with
+  /// UsesHostMemory.
+  bool HasImages = false;
   /// Kernels can use memory from malloc, though the device has its own.
   bool ReachesPageableMemory = false;
   std::string MemoryName;

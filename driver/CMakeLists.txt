@@ -23,6 +23,8 @@ add_library(ze_portable SHARED
   api/Entry.cpp
   api/Event.cpp
   api/HostFunction.cpp
+  api/Image.cpp
+  api/ImageCopy.cpp
   api/Injection.cpp
   api/Kernel.cpp
   api/Memory.cpp

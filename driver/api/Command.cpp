@@ -81,9 +81,10 @@ SmallVector<Command::Access> Command::accesses() const {
 
 StoredCommand::StoredCommand(const Command &Original)
     : Command(Original), OwnBytes(Bytes), OwnWaits(Waits),
-      FirstLaterAllocation(Allocation::nextId()) {
+      OwnResources(Resources), FirstLaterAllocation(Allocation::nextId()) {
   Bytes = OwnBytes;
   Waits = OwnWaits;
+  Resources = OwnResources;
   auto Keep = [&](Object *Used) {
     if (Used)
       Objects.emplace_back(Used);
@@ -92,6 +93,8 @@ StoredCommand::StoredCommand(const Command &Original)
     Keep(&unwrap(Wait));
   Keep(Signal);
   Keep(List);
+  for (const Ref<Object> &Used : Resources)
+    Keep(Used.get());
   if (const auto *Reset = as<op::Reset>())
     Keep(Reset->Subject);
   if (const auto *Write = as<op::WriteTime>())

@@ -30,6 +30,7 @@ struct Copy {
 struct CopyBox {
   backend::Box To, From;
   backend::Dim3 Extent;
+  bool ToImage = false;
 };
 /// The pattern is in Command::Bytes.
 struct Fill {
@@ -62,6 +63,9 @@ struct RunBatch {
   Batch *Work;
 };
 } // namespace op
+
+/// Refuses a copy whose boxes overlap.
+Error checkApart(const op::CopyBox &Copy);
 
 /// Refers to its caller's memory, so that making one allocates nothing.
 struct Command {
@@ -97,6 +101,8 @@ struct Command {
   bool InOrder = false;
   /// The regular list that it comes from, if any.
   Object *List = nullptr;
+  /// The images and samplers that it uses, and any number of nulls.
+  llvm::ArrayRef<Ref<Object>> Resources;
 };
 
 /// A command that keeps alive all that it refers to, except device memory.
@@ -112,7 +118,7 @@ public:
 private:
   std::vector<uint8_t> OwnBytes;
   std::vector<ze_event_handle_t> OwnWaits;
-  std::vector<Ref<Object>> Objects;
+  std::vector<Ref<Object>> OwnResources, Objects;
   uint64_t FirstLaterAllocation;
 };
 

@@ -12,7 +12,8 @@ using namespace llvm;
 using namespace zep;
 
 Error CommandList::append(const Command::Operation &Op, Events Edges,
-                          ArrayRef<uint8_t> Bytes) {
+                          ArrayRef<uint8_t> Bytes,
+                          ArrayRef<Ref<Object>> Resources) {
   if (Error Err = checkHandles(Edges.Signal ? 1 : 0, &Edges.Signal))
     return Err;
   if (Error Err = checkHandles(Edges.WaitCount, Edges.Waits))
@@ -24,7 +25,9 @@ Error CommandList::append(const Command::Operation &Op, Events Edges,
                Bytes,
                {Edges.Waits, Edges.WaitCount},
                Edges.Signal ? &unwrap(Edges.Signal) : nullptr,
-               InOrder};
+               InOrder,
+               nullptr,
+               Resources};
   if (isStrict())
     if (Error Err = strict::checkCommand(*this, Next))
       return Err;
@@ -154,9 +157,14 @@ Error appendLaunch(CommandList &List, Kernel &Source,
   if (IsCooperative)
     if (Error Err = checkCooperative(List, *Launch))
       return Err;
+  if (!IsCooperative && Source.Info.SynchronizesGroups)
+    return violation("K11", ZE_RESULT_ERROR_INVALID_ARGUMENT,
+                     "'" + Source.Info.Name +
+                         "' has a barrier for all its groups, so it needs a "
+                         "cooperative launch");
   if (!Count.groupCountX || !Count.groupCountY || !Count.groupCountZ)
     return List.append(op::Nothing(), Edges);
-  return List.append(*Launch, Edges, Source.arguments());
+  return List.append(*Launch, Edges, Source.arguments(), Source.resources());
 }
 
 /// By ze_memory_advice_t. The back ends have no use for some.
@@ -190,6 +198,10 @@ Error appendHint(CommandList &List, std::optional<backend::Hint> What,
 }
 
 } // namespace
+
+Error zep::checkApart(const op::CopyBox &Copy) {
+  return boxesOverlap(Copy) ? overlapError() : Error::success();
+}
 
 ze_result_t zeCommandListCreate(ze_context_handle_t Owner,
                                 ze_device_handle_t Dev,
@@ -348,8 +360,8 @@ ze_result_t zeCommandListAppendMemoryCopyRegion(
     if (Error Err = locateBox(From, *FromRegion, FromPitch, FromSlicePitch)
                         .moveInto(Copy.From))
       return Err;
-    if (boxesOverlap(Copy))
-      return overlapError();
+    if (Error Err = checkApart(Copy))
+      return Err;
     return unwrap(Handle).append(Copy, {Signal, Count, Waits});
   });
 }

@@ -72,7 +72,8 @@ public:
     const ze_event_handle_t *Waits = nullptr;
   };
   Error append(const Command::Operation &Op, Events Edges,
-               llvm::ArrayRef<uint8_t> Bytes = {});
+               llvm::ArrayRef<uint8_t> Bytes = {},
+               llvm::ArrayRef<Ref<Object>> Resources = {});
 
   const bool InOrder;
   bool Closed = false;

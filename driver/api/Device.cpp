@@ -35,6 +35,7 @@ void imitate(backend::DeviceFacts &Facts, const PartFacts &Part,
   Facts.SIMDWidth = Part.SIMDWidth;
   Facts.VectorBytes = 0;
   // The back end has to run whatever these allow.
+  Facts.HasImages &= Part.HasImages;
   Facts.MaxGroupSize = std::min(Facts.MaxGroupSize, Part.MaxGroupSize);
   for (uint32_t &Size : Facts.MaxGroupDims)
     Size = std::min(Size, Part.MaxGroupSize);
@@ -383,11 +384,6 @@ ze_result_t zeDeviceGetCacheProperties(ze_device_handle_t Handle,
       Out.cacheSize = unwrap(Handle).Facts.CacheSize;
     });
   });
-}
-
-ze_result_t zeDeviceGetImageProperties(ze_device_handle_t Handle,
-                                       ze_device_image_properties_t *Out) {
-  return enter(__func__, {Handle, Out}, [&] { return answer(*Out, {}); });
 }
 
 ze_result_t zeDeviceGetExternalMemoryProperties(

@@ -5,6 +5,7 @@
 
 #include "api/Entry.h"
 #include "api/HostFunction.h"
+#include "api/Image.h"
 
 using namespace llvm;
 using namespace zep;
@@ -28,6 +29,7 @@ constexpr Extension Extensions[] = {
     {ZE_MEMORY_FREE_POLICIES_EXT_NAME, 3},
     {ZE_PCI_PROPERTIES_EXT_NAME, 3},
     {ZE_KERNEL_MAX_GROUP_SIZE_PROPERTIES_EXT_NAME, 5},
+    {ZE_IMAGE_COPY_EXT_NAME, PitchedImageCopyAPI},
     {ZE_EVENT_POOL_COUNTER_BASED_EXP_NAME, 8},
     {ZE_IMMEDIATE_COMMAND_LIST_APPEND_EXP_NAME, 9},
     {ZE_DEVICE_VECTOR_SIZES_EXT_NAME, 13},

@@ -4,6 +4,7 @@
 #include "api/Kernel.h"
 
 #include "api/Entry.h"
+#include "api/Image.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -20,6 +21,11 @@ static bool isLocal(const compiler::ArgumentInfo &Argument) {
   return Argument.Kind == ArgumentKind::Local;
 }
 
+static bool isResource(const compiler::ArgumentInfo &Argument) {
+  return Argument.Kind == ArgumentKind::Image ||
+         Argument.Kind == ArgumentKind::Sampler;
+}
+
 Kernel::Kernel(Module &Home, const compiler::KernelInfo &Info,
                backend::Kernel &Code)
     : Object(ObjectKind::Kernel, &Home), Home(Home), Dev(Home.Dev), Info(Info),
@@ -29,6 +35,7 @@ Kernel::Kernel(Module &Home, const compiler::KernelInfo &Info,
                                 ? Dev.Imitated->KernelGroupLimit
                                 : Dev.Facts.MaxGroupSize)),
       Block(Layout.Size), Slots(Info.Arguments.size()),
+      Resources(any_of(Info.Arguments, isResource) ? Slots.size() : 0),
       HasLocalArguments(any_of(Info.Arguments, isLocal)) {}
 
 Error Kernel::setGroupSize(const Dim3 &Size) {
@@ -101,15 +108,41 @@ Error Kernel::setArgument(uint32_t Index, size_t Size, const void *Value) {
     return Error::success();
   }
   // Real drivers take a short value, so only strict mode refuses one.
-  if (Size > Argument.Size || (Size < Argument.Size && isStrict()))
+  if (Size > Argument.Size ||
+      (Size < Argument.Size && (isStrict() || isResource(Argument))))
     return Refuse(ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_SIZE,
                   "has " + Twine(Argument.Size) + " bytes, not " + Twine(Size));
   if (!Value && Argument.Kind != ArgumentKind::Pointer)
     return Refuse(ZE_RESULT_ERROR_INVALID_NULL_POINTER, "needs a value");
+  if (isResource(Argument))
+    return setResource(Index, Value);
   uint8_t *To = Block.data() + Layout.Offsets[Index];
   std::fill_n(To, Argument.Size, 0);
   if (Value)
     std::memcpy(To, Value, Size);
+  Slots[Index].Set = true;
+  return Error::success();
+}
+
+Error Kernel::setResource(uint32_t Index, const void *Value) {
+  const compiler::ArgumentInfo &Argument = Info.Arguments[Index];
+  void *Handle = nullptr;
+  std::memcpy(&Handle, Value, sizeof(Handle));
+  if (Argument.Kind == ArgumentKind::Sampler) {
+    if (Error Err = Required(ze_sampler_handle_t(Handle)).check())
+      return Err;
+  } else {
+    if (Error Err = Required(ze_image_handle_t(Handle)).check())
+      return Err;
+    if (Error Err =
+            unwrap(ze_image_handle_t(Handle))
+                .checkFits(Argument.Image, "argument " + Twine(Index) +
+                                               " of '" + Info.Name + "'"))
+      return Err;
+  }
+  auto *Given = static_cast<Resource *>(static_cast<Object *>(Handle));
+  std::memcpy(&Block[Layout.Offsets[Index]], &Given->Argument, Argument.Size);
+  Resources[Index] = Given;
   Slots[Index].Set = true;
   return Error::success();
 }
@@ -123,6 +156,11 @@ Error Kernel::setArguments(const void *const *Values) {
       return makeError(ZE_RESULT_ERROR_INVALID_NULL_POINTER,
                        "argument " + Twine(I) + " of '" + Info.Name +
                            "' has no entry");
+    if (isResource(Info.Arguments[I])) [[unlikely]] {
+      if (Error Err = setResource(I, Values[I]))
+        return Err;
+      continue;
+    }
     uint8_t *To = Block.data() + Layout.Offsets[I];
     if (isLocal(Info.Arguments[I]))
       std::memcpy(&Slots[I].LocalSize, Values[I], sizeof(size_t));
@@ -145,6 +183,17 @@ Error Kernel::checkComplete() {
   if (!GroupSizeSet && !WarnedOfSize.exchange(true))
     warn("K4", "the group size of '" + Info.Name +
                    "' is not set, so the driver chooses one");
+  return Error::success();
+}
+
+/// In any mode, since the kernel would follow a wild pointer.
+Error Kernel::checkResources() const {
+  for (auto [Index, Given] : enumerate(Resources))
+    if (isResource(Info.Arguments[Index]) &&
+        !(Given && Given->is(Given->kind())))
+      return violation(Given ? "D1" : "K3", ZE_RESULT_ERROR_INVALID_ARGUMENT,
+                       "argument " + Twine(Index) + " of '" + Info.Name +
+                           (Given ? "' has been destroyed" : "' is not set"));
   return Error::success();
 }
 
@@ -184,6 +233,8 @@ Expected<op::Launch> Kernel::prepare(const Dim3 &GroupCount) {
   if (isStrict())
     if (Error Err = checkComplete())
       return Err;
+  if (Error Err = checkResources())
+    return Err;
   if (!GroupSizeSet && Info.RequiredGroupSize[0])
     if (Error Err = setGroupSize(Info.RequiredGroupSize))
       return Err;
@@ -215,10 +266,14 @@ ze_result_t zeKernelCreate(ze_module_handle_t Handle,
     Expected<size_t> Index = Home.findKernel(Desc->pKernelName);
     if (!Index)
       return Index.takeError();
+    const compiler::KernelInfo &Info = Home.info().Kernels[*Index];
+    if (any_of(Info.Arguments, isResource))
+      if (Error Err = requireImages(Home.Dev, "'" + Info.Name + "'"))
+        return Err;
     Expected<backend::Kernel &> Code = Home.code().kernel(*Index);
     if (!Code)
       return Code.takeError();
-    Ref<Kernel> New(new Kernel(Home, Home.info().Kernels[*Index], *Code));
+    Ref<Kernel> New(new Kernel(Home, Info, *Code));
     New->ForcesResidency = Desc->flags & ZE_KERNEL_FLAG_FORCE_RESIDENCY;
     if (New->Layout.Size > Home.Dev.Facts.MaxArgumentsSize)
       return makeError(ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_SIZE,

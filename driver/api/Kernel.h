@@ -28,6 +28,7 @@ public:
   /// Checks the state, and completes the arguments for a launch.
   Expected<op::Launch> prepare(const backend::Dim3 &GroupCount);
   llvm::ArrayRef<uint8_t> arguments() const { return Block; }
+  llvm::ArrayRef<Ref<Object>> resources() const { return Resources; }
 
   /// Whether the last launch in one call passed its checks with these, so that
   /// only the arguments' values are new.
@@ -58,7 +59,9 @@ public:
                     WarnedOfSize = false;
 
 private:
+  Error setResource(uint32_t Index, const void *Value);
   Error checkComplete();
+  Error checkResources() const;
   /// Returns their size, and puts their offsets into \p Arguments, if any.
   Expected<uint32_t> placeLocalArguments(uint8_t *Arguments) const;
 
@@ -69,6 +72,8 @@ private:
 
   std::vector<uint8_t> Block;
   std::vector<Slot> Slots;
+  /// One for each argument if any is an image or a sampler, and else empty.
+  std::vector<Ref<Object>> Resources;
   const bool HasLocalArguments;
   backend::Dim3 GroupSize{1, 1, 1};
   bool GroupSizeSet = false;

@@ -26,7 +26,7 @@ using namespace zep;
     }                                                                          \
   }
 ZEP_MEMBERS(KernelInfo, Name, Symbol, Arguments, GroupSize, SubgroupSize,
-            LocalMemorySize, UsesPrintf);
+            LocalMemorySize, UsesPrintf, SynchronizesGroups);
 ZEP_MEMBERS(GlobalInfo, Name, Symbol, Size, Exported);
 ZEP_MEMBERS(FunctionInfo, Name, Symbol);
 ZEP_MEMBERS(Relocation, Symbol, Offset, Exporter, TargetSymbol, Addend);

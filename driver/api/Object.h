@@ -23,7 +23,9 @@
   X(Event, event, "event")                                                     \
   X(Module, module, "module")                                                  \
   X(BuildLog, module_build_log, "build log")                                   \
-  X(Kernel, kernel, "kernel")
+  X(Kernel, kernel, "kernel")                                                  \
+  X(Image, image, "image")                                                     \
+  X(Sampler, sampler, "sampler")
 
 namespace zep {
 

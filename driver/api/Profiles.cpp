@@ -103,7 +103,8 @@ constexpr Profile Profiles[] = {
                                      .SIMDWidth = 16,
                                      .MaxGroupSize = 1024,
                                      .LocalMemorySize = 128 * KiB,
-                                     .Timer = {12'500'000, 36, 32}}}},
+                                     .Timer = {12'500'000, 36, 32},
+                                     .HasImages = false}}},
 };
 
 } // namespace

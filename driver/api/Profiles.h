@@ -27,7 +27,7 @@ struct PartFacts {
   uint32_t Slices = 0, CoresPerSlice = 0, UnitsPerCore = 0, ThreadsPerUnit = 0;
   uint32_t SIMDWidth = 0, MaxGroupSize = 0, LocalMemorySize = 0;
   TimerFacts Timer;
-  bool Integrated = false, PagesOnDemand = false;
+  bool Integrated = false, PagesOnDemand = false, HasImages = true;
 };
 
 /// Cards of one kind, all run by the back end's first device. Only the tiles of

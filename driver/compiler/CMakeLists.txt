@@ -12,8 +12,8 @@ add_custom_command(OUTPUT DeviceLibrary.bc
     -ffp-contract=off -O2 -fno-unroll-loops -fno-slp-vectorize -Wall -Wextra
     -emit-llvm -c ${CMAKE_CURRENT_SOURCE_DIR}/library/Library.cpp
     -o DeviceLibrary.bc
-  DEPENDS library/Library.cpp library/Libclc.h library/Math.h library/Printf.h
-    MathFunctions.def PrintfFormat.h
+  DEPENDS library/Library.cpp library/Images.h library/Libclc.h library/Math.h
+    library/Printf.h include/compiler/ImageLayout.h MathFunctions.def PrintfFormat.h
   VERBATIM)
 
 find_file(OFFLOAD_LIBCLC nvptx64--.bc PATHS /usr/lib/clc /usr/share/clc REQUIRED)
@@ -38,6 +38,7 @@ add_library(ze_portable_compiler SHARED
   reader/Functions.cpp
   reader/Globals.cpp
   reader/Groups.cpp
+  reader/Images.cpp
   reader/Memory.cpp
   reader/OpenCLStd.cpp
   reader/Reader.cpp

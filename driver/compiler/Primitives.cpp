@@ -35,6 +35,7 @@ constexpr PrimitiveRow Primitives[] = {
     {"zep.is.local", "bp", Pure},
     {"zep.is.private", "bp", Pure},
     {"zep.printf.buffer", "p", Pure},
+    {"zep.grid.counter", "p", Pure},
     {"zep.trap", "v", Ends},
 };
 static_assert(std::size(Primitives) == size_t(Primitive::Trap) + 1);

@@ -67,6 +67,15 @@ ArgumentInfo describeArgument(const Argument &Parameter) {
   if (Type *T = Parameter.getParamByValType())
     return {ArgumentKind::Value, uint32_t(Layout.getTypeAllocSize(T)),
             uint32_t(Parameter.getParamAlign().valueOrOne().value())};
+  if (Parameter.hasAttribute(SamplerAttribute))
+    return {ArgumentKind::Sampler, 8, 8};
+  if (uint32_t Bits = 0;
+      to_integer(Parameter.getParent()
+                     ->getAttributes()
+                     .getParamAttr(Parameter.getArgNo(), ImageAttribute)
+                     .getValueAsString(),
+                 Bits))
+    return {ArgumentKind::Image, 8, 8, std::bit_cast<ImageInfo>(Bits)};
   Type *T = Parameter.getType();
   return {!T->isPointerTy()                        ? ArgumentKind::Value
           : Parameter.hasAttribute(LocalAttribute) ? ArgumentKind::Local
@@ -85,7 +94,9 @@ KernelInfo describeKernel(Function &F, std::string Name, Reach &Graph) {
       F.getFnAttributeAsParsedInteger(SubgroupSizeAttribute);
   Function *PrintfBuffer =
       findPrimitive(*F.getParent(), Primitive::PrintfBuffer);
+  Function *GridCounter = findPrimitive(*F.getParent(), Primitive::GridCounter);
   for (Constant *Used : Graph.from(F)) {
+    Kernel.SynchronizesGroups |= Used == GridCounter;
     Kernel.UsesPrintf |= Used == PrintfBuffer;
     if (auto *Local = dyn_cast<GlobalVariable>(Used);
         Local && Local->getAddressSpace() == LocalSpace)

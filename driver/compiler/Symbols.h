@@ -38,6 +38,9 @@ constexpr llvm::StringLiteral GroupSizeAttributes[] = {
     "zep-group-size-x", "zep-group-size-y", "zep-group-size-z"};
 constexpr llvm::StringLiteral SubgroupSizeAttribute = "zep-subgroup-size";
 constexpr llvm::StringLiteral LocalAttribute = "zep-local";
+constexpr llvm::StringLiteral SamplerAttribute = "zep-sampler";
+/// Its value is the bits of an ImageInfo.
+constexpr llvm::StringLiteral ImageAttribute = "zep-image";
 
 /// Writes what PTX forbids in a name as $ and two hexadecimal digits.
 inline std::string makeSymbol(llvm::StringRef Prefix, llvm::StringRef Name) {

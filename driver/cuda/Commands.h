@@ -17,7 +17,8 @@ namespace zep::cuda {
 class LaunchDescriber {
 public:
   /// The result refers to \p Work's arguments, and holds until the next call.
-  KernelCall describe(const backend::Launch &Work, void *PrintfBuffer) {
+  KernelCall describe(const backend::Launch &Work, void *PrintfBuffer,
+                      void *GridCounter = nullptr) {
     const auto &Kernel = static_cast<const CudaKernel &>(*Work.Code);
     size_t Count = Kernel.Info.Arguments.size();
     Parameters.resize_for_overwrite(Count + 1);
@@ -32,7 +33,8 @@ public:
       Parameters[I] = &LocalOffsets[I];
     }
     State = {{Work.GlobalOffset[0], Work.GlobalOffset[1], Work.GlobalOffset[2]},
-             PrintfBuffer};
+             PrintfBuffer,
+             GridCounter};
     Parameters[Count] = &State;
     return {Kernel.Function, Work.GroupCount, Work.GroupSize,
             Kernel.DynamicVariableBytes + Work.DynamicLocalSize,

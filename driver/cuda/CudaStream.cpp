@@ -72,6 +72,8 @@ public:
   ~CudaStream() override {
     if (Printf)
       Device.Printf.release(*Printf);
+    ContextScope Scope = Device.enter();
+    GridCounter.reset();
   }
 
   Error launch(const Launch &Work) override;
@@ -99,12 +101,26 @@ public:
   CUstream handle() const { return Handle.get(); }
 
 private:
+  Error clearGridCounter();
+
   CudaDevice &Device;
   UniqueStream Handle;
+  /// Made at the first launch whose groups have a barrier.
+  UniqueMemory GridCounter;
   /// Borrowed at the first launch that prints.
   PrintfPool::Buffer *Printf = nullptr;
   LaunchDescriber Launches;
 };
+
+Error CudaStream::clearGridCounter() {
+  if (!GridCounter) {
+    void *Made = nullptr;
+    if (Error E = cuMemAlloc(&Made, sizeof(uint64_t)))
+      return E;
+    GridCounter.reset(Made);
+  }
+  return cuMemsetD8Async(GridCounter.get(), 0, sizeof(uint64_t), Handle.get());
+}
 
 Error CudaStream::launch(const Launch &Work) {
   const auto &Kernel = static_cast<const CudaKernel &>(*Work.Code);
@@ -112,9 +128,13 @@ Error CudaStream::launch(const Launch &Work) {
   if (Kernel.Info.UsesPrintf && !Printf)
     if (Error E = Device.Printf.acquire().moveInto(Printf))
       return E;
+  if (Kernel.Info.SynchronizesGroups)
+    if (Error E = clearGridCounter())
+      return E;
 
   auto [Function, Groups, Size, SharedBytes, Parameters, Extra] =
-      Launches.describe(Work, Printf ? &Printf->Header : nullptr);
+      Launches.describe(Work, Printf ? &Printf->Header : nullptr,
+                        GridCounter.get());
   if (Error E =
           Work.IsCooperative
               ? cuLaunchCooperativeKernel(Function, Groups[0], Groups[1],

@@ -180,6 +180,7 @@ template <auto &Destroy> struct Destroyer {
   // This fails only when the device is lost or the process exits.
   void operator()(auto *Handle) const { Destroy.Raw(Handle); }
 };
+using UniqueMemory = std::unique_ptr<void, Destroyer<cuMemFree>>;
 using UniqueStream = std::unique_ptr<OpaqueStream, Destroyer<cuStreamDestroy>>;
 using UniqueEvent = std::unique_ptr<OpaqueEvent, Destroyer<cuEventDestroy>>;
 using UniqueModule = std::unique_ptr<OpaqueModule, Destroyer<cuModuleUnload>>;

@@ -15,8 +15,8 @@ namespace zep::cuda {
 /// Each kernel takes its own arguments and then this. In place of a pointer to
 /// local memory it takes a 32-bit offset into dynamic shared memory.
 struct LaunchState {
-  uint64_t GlobalOffset[3];
-  void *PrintfBuffer;
+  uint32_t GlobalOffset[3];
+  void *PrintfBuffer, *GridCounter;
 };
 
 /// The oldest compute capability, times ten, and CUDA version that we support.

@@ -48,12 +48,9 @@ TEST(DriverTest, BadHandlesAreNamed) {
 }
 
 TEST(DriverTest, WhatIsMissingSaysSo) {
-  ze_sampler_desc_t Desc{ZE_STRUCTURE_TYPE_SAMPLER_DESC};
-  ze_sampler_handle_t Sampler = nullptr;
-  EXPECT_EQ(
-      zeSamplerCreate(session().Context, session().Device, &Desc, &Sampler),
-      ZE_RESULT_ERROR_UNSUPPORTED_FEATURE);
-  EXPECT_THAT(lastError(), StartsWith("zeSamplerCreate: "));
+  EXPECT_EQ(zeContextSystemBarrier(session().Context, session().Device),
+            ZE_RESULT_ERROR_UNSUPPORTED_FEATURE);
+  EXPECT_THAT(lastError(), StartsWith("zeContextSystemBarrier: "));
 
   ze_external_memory_export_desc_t Export{
       ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_EXPORT_DESC, nullptr,

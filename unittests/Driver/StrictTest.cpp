@@ -1,6 +1,7 @@
 //===- StrictTest.cpp - Clients that break a rule, and are caught ---------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "Images.h"
 #include "Rules.h"
 
 #include <thread>
@@ -667,4 +668,89 @@ TEST(RuleTest, D1ChildrenGoFirst) {
   EXPECT_BREAKS("D1", "zeContextDestroy", zeContextDestroy(Own.Context));
   EXPECT_THAT(lastError(),
               HasSubstr("1 command list, 2 event pools, 1 allocation"));
+}
+
+TEST(RuleTest, I1AnImageMustSuitItsParameter) {
+  SKIP_WITHOUT_IMAGES();
+  Kernel Paint(rulesModule(), "paint");
+  auto Set = [&](uint32_t Index, const void *Handle) {
+    return zeKernelSetArgumentValue(Paint.get(), Index, sizeof(Handle),
+                                    &Handle);
+  };
+  ze_image_desc_t Desc = describe(ZE_IMAGE_TYPE_2D, {2, 2});
+  Image Flat(Desc), Deep(describe(ZE_IMAGE_TYPE_3D, {2, 2, 2}));
+  Desc.flags = 0;
+  Image ReadOnly(Desc);
+  EXPECT_QUIET(Set(0, Flat.get()));
+  EXPECT_BREAKS("I1", "zeKernelSetArgumentValue", Set(0, Deep.get()));
+  EXPECT_BREAKS("I1", "zeKernelSetArgumentValue", Set(0, ReadOnly.get()));
+  EXPECT_EQ(Set(0, nullptr), ZE_RESULT_ERROR_INVALID_NULL_HANDLE);
+  EXPECT_EQ(Set(1, Flat.get()), ZE_RESULT_ERROR_INVALID_ARGUMENT);
+  EXPECT_THAT(lastError(), EndsWith("is not a live sampler"));
+}
+
+TEST(RuleTest, I2AnImageCopyKeepsItsBounds) {
+  SKIP_WITHOUT_IMAGES();
+  ze_image_desc_t Desc = describe(ZE_IMAGE_TYPE_2D, {4, 2});
+  Image Ints(Desc), Wide(describe(ZE_IMAGE_TYPE_2D, {5, 2}));
+  Desc.format.type = ZE_IMAGE_FORMAT_TYPE_FLOAT;
+  Image Floats(Desc);
+  Buffer<int> Data(8);
+  List Work;
+  auto Read = [&](ze_image_region_t Region, uint32_t Row, uint32_t Slice = 0) {
+    return zeCommandListAppendImageCopyToMemoryExt(
+        Work, Data.get(), Ints.get(), &Region, Row, Slice, nullptr, 0, nullptr);
+  };
+  constexpr char Call[] = "zeCommandListAppendImageCopy";
+  constexpr ze_image_region_t Whole{0, 0, 0, 4, 2, 1};
+  EXPECT_QUIET(Read(Whole, 16));
+  EXPECT_BREAKS("I2", Call, Read({1, 0, 0, 4, 2, 1}, 0));
+  EXPECT_BREAKS("I2", Call, Read({0, UINT32_MAX, 0, 4, 2, 1}, 0));
+  EXPECT_BREAKS("I2", Call, Read({0, 0, 0, 4, 2, 0}, 0));
+  EXPECT_BREAKS("I2", Call, Read(Whole, 15));
+  EXPECT_BREAKS("I2", Call, Read(Whole, 16, 32));
+  EXPECT_BREAKS("M12", Call, Read(Whole, 17));
+  auto CopyFrom = [&](const Image &From) {
+    return zeCommandListAppendImageCopy(Work, Ints.get(), From.get(), nullptr,
+                                        0, nullptr);
+  };
+  EXPECT_BREAKS("I2", Call, CopyFrom(Wide));
+  EXPECT_BREAKS("I2", Call, CopyFrom(Floats));
+  EXPECT_EQ(CopyFrom(Ints), ZE_RESULT_ERROR_OVERLAPPING_REGIONS);
+  EXPECT_ZE(Work.wait());
+}
+
+TEST(RuleTest, D1ImagesAndSamplersOutliveTheirCommands) {
+  SKIP_WITHOUT_IMAGES();
+  Kernel Paint(rulesModule(), "paint");
+  Sampler How = makeSampler();
+  {
+    Image Canvas(describe(ZE_IMAGE_TYPE_2D, {1, 1}));
+    Paint.launch({}, Canvas.get(), How.get());
+    List Work;
+    ASSERT_ZE(Work.launch(Paint));
+    EXPECT_BREAKS("D1", "zeImageDestroy", zeImageDestroy(Canvas.get()));
+    EXPECT_BREAKS("D1", "zeSamplerDestroy", zeSamplerDestroy(How.get()));
+    ASSERT_ZE(Work.wait());
+    EXPECT_THAT(Canvas.read<int>(1), Each(7));
+  }
+  EXPECT_BREAKS("D1", Launch, Paint.run({}));
+}
+
+TEST(RuleTest, M10AnImageStaysWithItsContextAndDevice) {
+  SKIP_WITHOUT_IMAGES();
+  Kernel Paint(rulesModule(), "paint");
+  Sampler How = makeSampler();
+  for (uint32_t Index : {0, 1}) {
+    Session Other(Index);
+    Image Foreign(describe(ZE_IMAGE_TYPE_2D, {1, 1}), Other);
+    Paint.setArguments(Foreign.get(), How.get());
+    EXPECT_TRUE(
+        reports(Index ? "M9" : "M10", true, [&] { return Paint.run({}); }));
+    EXPECT_QUIET(
+        zeContextMakeImageResident(Other.Context, Other.Device, Foreign.get()));
+    EXPECT_BREAKS(
+        "M10", "zeContextEvictImage",
+        zeContextEvictImage(session().Context, Other.Device, Foreign.get()));
+  }
 }

@@ -3,12 +3,13 @@ offload_add_unittest(KernelTests
   CallTest.cpp
   CollectiveTest.cpp
   FeatureTest.cpp
+  ImageTest.cpp
   MemoryTest.cpp
   StreamTest.cpp)
 target_link_libraries(KernelTests PRIVATE DriverFixture)
 
-foreach(name barriers calls collectives exporter faults features huge importer
-    memory stream)
+foreach(name barriers calls collectives exporter faults features huge images
+    importer memory stream)
   foreach(level O0 O2)
     set(output ${OFFLOAD_UNITTEST_DIR}/kernels/${name}.${level}.spv)
     offload_add_spirv(KernelTests kernels/${name}.cl ${output} -${level}

@@ -89,7 +89,8 @@ TEST(Stream, AGlobalOffsetShiftsEachDimension) {
 /// As many groups as can run at once, which wait for each other.
 class Relay {
 public:
-  explicit Relay(const Module &Code) : Pass(Code, "pass_round") {
+  explicit Relay(const Module &Code, const char *Name = "pass_round")
+      : Pass(Code, Name) {
     Pass.setArgument(3, Local{sizeof(int)});
     EXPECT_ZE(zeKernelSetGroupSize(Pass.get(), 64, 1, 1));
     EXPECT_ZE(zeKernelSuggestMaxCooperativeGroupCount(Pass.get(), &Groups));
@@ -119,7 +120,8 @@ private:
 
 TEST(Stream, CooperativeGroupsWaitForEachOtherOnBusyLists) {
   Module Code(File);
-  Relay Relays[] = {Relay(Code), Relay(Code), Relay(Code)};
+  Relay Relays[] = {Relay(Code), Relay(Code), Relay(Code, "pass_at_barriers"),
+                    Relay(Code, "pass_at_barriers")};
   List Lists[std::size(Relays)];
   for (size_t I = 0; I < std::size(Lists); ++I) {
     Relays[I].append(Lists[I]);
@@ -131,6 +133,14 @@ TEST(Stream, CooperativeGroupsWaitForEachOtherOnBusyLists) {
     ASSERT_ZE(Lists[I].wait());
     Relays[I].check(2);
   }
+}
+
+TEST(Stream, ABarrierForAllGroupsNeedsACooperativeLaunch) {
+  Module Code(File);
+  Kernel Pass(Code, "pass_at_barriers");
+  Pass.setArguments(nullptr, nullptr, 0, Local{4});
+  EXPECT_EQ(Pass.run({}), ZE_RESULT_ERROR_INVALID_ARGUMENT);
+  EXPECT_THAT(lastError(), testing::HasSubstr("needs a cooperative launch"));
 }
 
 TEST(Stream, ARegularListStaysCooperativeWhenItRunsAgain) {

@@ -5,6 +5,7 @@
 
 #include "api/CommandList.h"
 #include "api/Entry.h"
+#include "api/Image.h"
 #include "api/Kernel.h"
 #include "api/strict/Guard.h"
 
@@ -30,6 +31,14 @@ Error checkObjects(const CommandList &List, const Command &Next) {
     AddEvent(Reset->Subject);
   if (const auto *Launch = Next.as<op::Launch>())
     Used.emplace_back(Launch->Source, &Launch->Source->Home.Owner);
+  for (const Ref<Object> &Each : Next.Resources)
+    if (const auto *Given = static_cast<const Resource *>(Each.get())) {
+      if (!Given->Dev.contains(List.Dev))
+        return violation("M9", Invalid,
+                         Twine("the ") + kindName(Given->kind()) +
+                             " was made for another device");
+      Used.emplace_back(Given, &Given->Owner);
+    }
   for (auto [Subject, Owner] : Used) {
     const char *Name = kindName(Subject->kind());
     if (!Subject->is(Subject->kind()))
@@ -136,7 +145,8 @@ Error checkLaunch(const op::Launch &Launch, ArrayRef<uint8_t> Bytes,
 
 /// What a kernel writes is not known.
 bool writesForHost(const Command &Work) {
-  if (!Work.hasWork() || Work.as<op::Launch>())
+  const auto *Box = Work.as<op::CopyBox>();
+  if (!Work.hasWork() || Work.as<op::Launch>() || (Box && Box->ToImage))
     return false;
   std::optional<Allocation> Memory =
       allocations().find(Work.accesses().front().Start);

@@ -6,11 +6,13 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Images.h"
 #include "Libclc.h"
 #include "Math.h"
 #include "Printf.h"
 
 using namespace zep::compiler::device;
+using zep::compiler::ImageHeader;
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are lists and types.
 #define EXPORT_AS(T, Suffix, Name, Function, Parameters, Arguments)            \
@@ -70,5 +72,36 @@ EXPORT(tgamma, tgamma, ONE, (X))
 extern "C" [[gnu::noinline]] int
 zep_lib_printf(const char *Format, const uint64_t *Words, uint32_t Count) {
   return print(Format, Words, Count);
+}
+
+// The format is known only at run time, so inlining would gain little.
+extern "C" [[gnu::noinline]] Words zep_lib_image_read(const ImageHeader *Image,
+                                                      Words At) {
+  return readImage(*Image, At);
+}
+extern "C" [[gnu::noinline]] void zep_lib_image_write(ImageHeader *Image,
+                                                      Words At, Words Colour) {
+  writeImage(*Image, At, Colour);
+}
+#define EXPORT_SAMPLE(Dims)                                                    \
+  extern "C" [[gnu::noinline]] Words zep_lib_image_sample_##Dims(              \
+      const ImageHeader *Image, uint64_t Sampler, Floats At) {                 \
+    return sampleImage<Dims>(*Image, Sampler, At);                             \
+  }
+EXPORT_SAMPLE(1)
+EXPORT_SAMPLE(2)
+EXPORT_SAMPLE(3)
+
+/// One item of each group waits here for those of all others.
+extern "C" void zep_lib_grid_wait(uint64_t *Counter, uint64_t Groups,
+                                  uint64_t Item) {
+  if (Item)
+    return;
+  constexpr int Scope = __MEMORY_SCOPE_DEVICE;
+  uint64_t Ticket =
+      __scoped_atomic_fetch_add(Counter, 1, __ATOMIC_ACQ_REL, Scope);
+  uint64_t Goal = Ticket - Ticket % Groups + Groups;
+  while (__scoped_atomic_load_n(Counter, __ATOMIC_ACQUIRE, Scope) < Goal)
+    ;
 }
 // NOLINTEND(readability-identifier-naming)

@@ -6,6 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Symbols.h"
 #include "reader/Reader.h"
 
 using namespace llvm;
@@ -117,6 +118,21 @@ Value *emitFence(Reader &R, unsigned Index) {
   return R.B.CreateFence(Order, getScope(R, readScope(R, Index)));
 }
 
+void emitGridBarrier(Reader &R) {
+  Value *Groups = R.B.getInt64(1), *Item = R.B.getInt64(0);
+  for (unsigned Dim = 0; Dim < 3; ++Dim) {
+    auto Ask = [&](Primitive P) {
+      return R.B.CreateZExt(R.call(P, R.B.getInt32(Dim)), R.B.getInt64Ty());
+    };
+    Groups = R.B.CreateMul(Groups, Ask(Primitive::GroupCount));
+    Item = R.B.CreateOr(Item, Ask(Primitive::LocalId));
+  }
+  R.call(Primitive::Barrier);
+  R.call(LibraryPrefix + "grid_wait", R.B.getVoidTy(),
+         {R.call(Primitive::GridCounter), Groups, Item});
+  R.call(Primitive::Barrier);
+}
+
 Value *readControlBarrier(Reader &R) {
   spv::Scope Execution = readScope(R, 0);
   bool FencesDevice = readScope(R, 1) <= spv::Scope::Device &&
@@ -128,8 +144,10 @@ Value *readControlBarrier(Reader &R) {
     R.call(Primitive::Barrier);
   else if (Execution == spv::Scope::Subgroup)
     R.emitSubgroupBarrier();
+  else if (Execution == spv::Scope::Device)
+    emitGridBarrier(R);
   else if (Execution != spv::Scope::Invocation)
-    R.fail("only a work-group or a sub-group can wait at a barrier");
+    R.fail("a barrier's scope must be a constant, and one device at most");
   // What one item acquires must be visible to the others too.
   return FencesDevice ? emitFence(R, 1) : nullptr;
 }
@@ -193,6 +211,8 @@ Reader::Outcome Reader::readBuiltinCall(StringRef Name) {
   StringRef Parameters = Name.substr(Length);
   Name = Name.take_front(Length);
 
+  if (Outcome V = readImageCall(Name))
+    return V;
   constexpr uint32_t LocalFence = 1, GlobalFence = 2; // CLK_*_MEM_FENCE
   if (Name.starts_with("convert_half"))
     return readHalfConversion(Name, Parameters);

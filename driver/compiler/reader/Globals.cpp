@@ -57,6 +57,10 @@ Reader::TypeInfo Reader::readType() {
             .Bytes = 8};
   case Op::OpTypeEvent:
     return Plain(B.getPtrTy());
+  case Op::OpTypeImage:
+  case Op::OpTypeSampler:
+  case Op::OpTypeSampledImage:
+    return Plain(readImageType());
   case Op::OpTypeFunction: {
     Type *Result = typeInfo(word(0)).IR;
     SmallVector<Type *> Parameters;
@@ -130,6 +134,8 @@ Constant *Reader::readConstant() {
   case Op::OpConstantComposite:
   case Op::OpSpecConstantComposite:
     return readComposite();
+  case Op::OpConstantSampler:
+    return readSamplerConstant();
   case Op::OpConstantNull:
     return Constant::getNullValue(resultType());
   case Op::OpUndef:

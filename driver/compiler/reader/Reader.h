@@ -170,6 +170,15 @@ private:
   void readEntryPoint();
   void applyExecutionMode(llvm::Function &Kernel);
 
+  // Images.cpp
+  Type *readImageType();
+  llvm::Constant *readSamplerConstant();
+  void markImageParameter(llvm::AttrBuilder &Attributes, uint32_t TypeId);
+  /// Of an image or a sampled one.
+  ImageInfo imageOperand(unsigned Index);
+  Outcome readImage();
+  Outcome readImageCall(llvm::StringRef Name);
+
   // One file each.
   Outcome readArithmetic();
   Outcome readConversion();

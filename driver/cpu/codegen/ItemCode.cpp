@@ -300,6 +300,7 @@ void lowerQueries(Module &M, ArrayRef<Kernel> Kernels) {
   Lower(Primitive::GroupCount, Field(offsetof(Group, Count)));
   Lower(Primitive::GlobalOffset, Field(offsetof(Group, GlobalOffset)));
   Lower(Primitive::PrintfBuffer, Field(offsetof(Group, PrintfBuffer)));
+  Lower(Primitive::GridCounter, Field(offsetof(Group, GridCounter)));
   Lower(Primitive::IsLocal,
         Within(offsetof(Group, Local), offsetof(Group, LocalEnd)));
   Lower(Primitive::IsPrivate,

@@ -74,6 +74,7 @@ DeviceFacts describeHost(unsigned Cores) {
   Facts.PrintfBufferSize = PrintfBufferSize;
 
   Facts.UsesHostMemory = true;
+  Facts.HasImages = true;
   Facts.MemoryName = "System memory";
   Facts.MemorySize = sysconf(_SC_PHYS_PAGES) * PageSize;
   Facts.CacheSize = std::max(

@@ -19,7 +19,7 @@ struct Grid {
   uint64_t ExtraStack = 0;
   uint64_t LocalBytes = 0; ///< Static and dynamic.
   const void *Arguments = nullptr;
-  /// Count, Size, GlobalOffset and PrintfBuffer are set.
+  /// Count, Size, GlobalOffset, PrintfBuffer and GridCounter are set.
   Group Shape{};
   /// The first fault of any thread. Items that spin give up on seeing one.
   std::atomic<Fault> *Outcome = nullptr;

@@ -69,12 +69,13 @@ Error Launcher::run(const backend::Launch &Work) {
   for (size_t Slot : K.LocalSlots)
     *reinterpret_cast<uint64_t *>(Buffers.data() + Slot) += Dynamic;
 
+  alignas(64) uint64_t Arrivals = 0;
   Grid Whole{.Entry = K.Entry,
              .Plan = K.Plan,
              .ExtraStack = ExtraStack,
              .LocalBytes = Dynamic + Work.DynamicLocalSize,
              .Arguments = Buffers.data(),
-             .Shape = {.PrintfBuffer = Printed}};
+             .Shape = {.PrintfBuffer = Printed, .GridCounter = &Arrivals}};
   llvm::copy(Work.GroupCount, Whole.Shape.Count);
   llvm::copy(Work.GroupSize, Whole.Shape.Size);
   llvm::copy(Work.GlobalOffset, Whole.Shape.GlobalOffset);

@@ -184,13 +184,20 @@ void lowerLaunchState(Module &M, MutableArrayRef<Entry> Entries) {
                         B.CreateConstGEP1_64(B.getInt64Ty(), Copy, Index));
   };
   replaceCalls(M, Primitive::GlobalOffset, [&](IRBuilder<> &B, CallInst &Call) {
-    return ReadWord(B, getDimension(Call));
+    uint64_t Dim = getDimension(Call);
+    return B.CreateAnd(B.CreateLShr(ReadWord(B, Dim / 2), Dim % 2 * 32),
+                       UINT32_MAX);
   });
-  replaceCalls(M, Primitive::PrintfBuffer, [&](IRBuilder<> &B, CallInst &) {
-    constexpr size_t Index =
-        offsetof(LaunchState, PrintfBuffer) / sizeof(uint64_t);
-    return B.CreateIntToPtr(ReadWord(B, Index), B.getPtrTy());
-  });
+  auto ReadPointer = [&](size_t Offset) {
+    return [&, Offset](IRBuilder<> &B, CallInst &) {
+      return B.CreateIntToPtr(ReadWord(B, Offset / sizeof(uint64_t)),
+                              B.getPtrTy());
+    };
+  };
+  replaceCalls(M, Primitive::PrintfBuffer,
+               ReadPointer(offsetof(LaunchState, PrintfBuffer)));
+  replaceCalls(M, Primitive::GridCounter,
+               ReadPointer(offsetof(LaunchState, GridCounter)));
   if (!Copy)
     return;
 

@@ -45,3 +45,7 @@ kernel void spin_lock(volatile global int *data, int stride) {
   ++data[1];
   atomic_xchg(data, 0);
 }
+
+kernel void paint(write_only image2d_t canvas, sampler_t unused) {
+  write_imagei(canvas, (int2)0, (int4)7);
+}

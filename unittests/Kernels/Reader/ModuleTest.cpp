@@ -48,8 +48,12 @@ TEST(BadModule, IsRefusedWithItsCause) {
   };
   const Row Rows[] = {
       // Unsupported.
-      {"OpTypeImage", "", "%t = OpTypeImage %void 2D 0 0 0 0 Unknown ReadOnly",
-       ""},
+      {"only plain images", "",
+       "%t = OpTypeImage %void Cube 0 0 0 0 Unknown ReadOnly", ""},
+      {"is not an image", "", "", "%x = OpImageQueryOrder %i32 %real"},
+      {"needs 2 components", "",
+       "%t = OpTypeImage %void 2D 0 0 0 0 Unknown ReadOnly\n%v = OpUndef %t",
+       "%x = OpImageRead %f32x4 %v %one"},
       {"OpTypePipe", "", "%t = OpTypePipe ReadOnly", ""},
       {"OpDPdx", "", "", "%x = OpDPdx %f32 %real"},
       {"a width of 24", "", "%t = OpTypeInt 24 0", ""},

@@ -38,3 +38,21 @@ kernel void global_ids(global ulong *O) {
     Own[3 + D] = get_global_offset(D);
   }
 }
+
+void __attribute__((overloadable, convergent)) __spirv_ControlBarrier(int, int,
+                                                                      int);
+
+// As pass_round, with the barrier for all groups that SYCL's root group has.
+kernel void pass_at_barriers(global int *Unused, global int *Values, int Rounds,
+                             local int *Seen) {
+  enum { Device = 1, Semantics = 0x310 };
+  int Groups = get_num_groups(0) * get_num_groups(1);
+  int Own = get_group_id(1) * get_num_groups(0) + get_group_id(0);
+  for (int Round = 0; Round < Rounds; ++Round) {
+    int Next = Values[(Own + 1) % Groups];
+    __spirv_ControlBarrier(Device, Device, Semantics);
+    if (L == N - 1)
+      Values[Own] = Next;
+    __spirv_ControlBarrier(Device, Device, Semantics);
+  }
+}

@@ -13,9 +13,9 @@
 //
 // Kernels. Each KernelInfo::Symbol is an external void function of the C
 // convention that nothing calls. It has one parameter per ArgumentInfo: `ptr`
-// for Pointer and Local; for Value, a scalar or vector, or `ptr byval(T) align
-// N`. Each GlobalInfo::Symbol is external too, as each FunctionInfo::Symbol is
-// with ExportFunctions. All else is internal.
+// for Pointer, Local and Image; i64 for Sampler; for Value, a scalar or vector,
+// or `ptr byval(T) align N`. Each GlobalInfo::Symbol is external too, as each
+// FunctionInfo::Symbol is with ExportFunctions. All else is internal.
 //
 // Functions may be recursive, noinline or called through pointers, and any of
 // them may use Primitives. All are `convergent` and `nounwind`. The IR is not
@@ -29,8 +29,8 @@
 // be partial. A Mask has bit L set for lane L. All lanes of a Mask, and no
 // others, make the same call with the same Mask.
 //
-// Collectives, asynchronous copies, printf, conversions and OpenCL.std are
-// already lowered to plain IR and Primitives.
+// Collectives, asynchronous copies, printf, images, conversions and OpenCL.std
+// are already lowered to plain IR and Primitives.
 //
 //===----------------------------------------------------------------------===//
 
@@ -81,6 +81,8 @@ enum class Primitive {
   IsLocal,        ///< i1 (ptr): whether it points into local memory.
   IsPrivate,      ///< i1 (ptr): whether it points into an alloca.
   PrintfBuffer,   ///< ptr (): a PrintfHeader (Printf.h).
+  /// ptr (): an i64 that is 0 when a cooperative launch starts, and its own.
+  GridCounter,
   /// void () noreturn: the kernel cannot go on. The launch should fail, and the
   /// process live.
   Trap,

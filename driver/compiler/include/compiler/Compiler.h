@@ -27,6 +27,14 @@ enum class ArgumentKind {
   Value,   ///< A scalar, vector or struct.
   Pointer, ///< The address of global or constant memory.
   Local,   ///< A pointer to local memory, whose size the launch gives.
+  Image,   ///< The address of an ImageHeader (ImageLayout.h).
+  Sampler, ///< 64 bits, as packSampler makes them.
+};
+
+/// The type of an image parameter.
+struct ImageInfo {
+  uint8_t Dimensions = 0;
+  bool IsArray = false, IsBuffer = false, IsWritten = false;
 };
 
 struct ArgumentInfo {
@@ -34,6 +42,7 @@ struct ArgumentInfo {
   /// With tail padding; a 3-vector is as large as a 4-vector. 8 for pointers.
   uint32_t Size = 0;
   uint32_t Alignment = 1;
+  ImageInfo Image{};
 };
 
 /// Here and below, Name is the module's word for a thing, and Symbol is its
@@ -45,6 +54,9 @@ struct KernelInfo {
   uint32_t RequiredSubgroupSize = 0;           ///< Zero if any will do.
   uint64_t LocalMemorySize = 0; ///< Bytes of the local variables it can reach.
   bool UsesPrintf = false;
+  /// Whether it has a barrier for all groups, and so needs a cooperative
+  /// launch.
+  bool SynchronizesGroups = false;
 };
 
 /// A variable in global memory that a back end must be able to find by Symbol.

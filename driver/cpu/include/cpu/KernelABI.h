@@ -40,6 +40,7 @@ struct Group {
   /// All stacks, and item storage.
   char *Private, *PrivateEnd;
   void *PrintfBuffer;
+  uint64_t *GridCounter;
 };
 
 /// Runs every item of a group. \p Arguments has each argument at its own
