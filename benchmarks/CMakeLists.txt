@@ -14,6 +14,11 @@ offload_add_spirv(offload-bench-kernels Triad.cl
 # It loads the example's module.
 add_dependencies(offload-bench-kernels example-matrix-product)
 
+add_executable(benchmark-openmp OpenMPLoops.cpp)
+offload_enable_openmp(benchmark-openmp)
+target_compile_definitions(benchmark-openmp PRIVATE
+  OFFLOAD_VERSION="${PROJECT_VERSION}")
+
 # Only the comparison on an NVIDIA GPU needs the CUDA toolkit.
 find_package(CUDAToolkit QUIET)
 if(CUDAToolkit_FOUND)
@@ -24,19 +29,19 @@ if(CUDAToolkit_FOUND)
       DEPENDS ${name}.cu Runner.h Loops.h VERBATIM)
   endforeach()
   target_sources(offload-bench-kernels PRIVATE CudaRunner.o)
-  target_compile_definitions(offload-bench-kernels PRIVATE BENCHMARK_HAS_CUDA)
-  target_link_libraries(offload-bench-kernels PRIVATE CUDA::cudart_static)
-  set(cuda_loops DEPENDS CudaLoops.o
-    FLAGS -DBENCHMARK_HAS_CUDA CudaLoops.o $<TARGET_FILE:CUDA::cudart_static>)
+  target_sources(benchmark-openmp PRIVATE CudaLoops.o)
+  foreach(program offload-bench-kernels benchmark-openmp)
+    target_compile_definitions(${program} PRIVATE BENCHMARK_HAS_CUDA)
+    target_link_libraries(${program} PRIVATE CUDA::cudart_static)
+  endforeach()
 endif()
-
-offload_add_openmp(benchmark-openmp OpenMPLoops.cpp DEPENDS Loops.h ${cuda_loops})
 
 # For the host plugin, so that LD_LIBRARY_PATH can put LLVM's runtime under it.
 set(overhead ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/benchmark-openmp-overhead)
 add_custom_command(OUTPUT ${overhead}
   COMMAND ${OFFLOAD_CLANG} -O2 -fopenmp -fopenmp-targets=${LLVM_HOST_TRIPLE}
     "-DLLVM_LIBRARY_DIR=\"${LLVM_LIBRARY_DIR}\""
+    "-DOFFLOAD_VERSION=\"${PROJECT_VERSION}\""
     ${CMAKE_CURRENT_SOURCE_DIR}/OpenMPOverhead.c
     -Wl,-rpath,${CMAKE_LIBRARY_OUTPUT_DIRECTORY} -o ${overhead}
   DEPENDS OpenMPOverhead.c VERBATIM)

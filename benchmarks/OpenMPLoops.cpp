@@ -371,6 +371,9 @@ int main(int Argc, char **Argv) {
     } else if (Next == "--help" || Next == "-h") {
       printUsage(stdout);
       return EXIT_SUCCESS;
+    } else if (Next == "--version") {
+      std::puts("benchmark-openmp " OFFLOAD_VERSION);
+      return EXIT_SUCCESS;
     } else if (std::count(std::begin(Names), std::end(Names), Next)) {
       Chosen.push_back(Argv[I]);
     } else {

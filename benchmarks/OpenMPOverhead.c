@@ -293,6 +293,10 @@ int main(int Argc, char **Argv) {
     compare(Argc == 2);
     return 0;
   }
+  if (strcmp(Argv[1], "--version") == 0) {
+    puts("benchmark-openmp-overhead " OFFLOAD_VERSION);
+    return 0;
+  }
   int N = Argc == 3 ? strtol(Argv[2], NULL, 10) : 0;
   for (int I = 0; I < NumBenchmarks && N > 0; ++I)
     if (strcmp(Argv[1], Benchmarks[I].Name) == 0) {

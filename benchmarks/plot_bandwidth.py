@@ -7,6 +7,7 @@ import json
 import math
 import sys
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 from xml.sax.saxutils import escape
 
@@ -102,6 +103,8 @@ def draw(device: str, curves: dict[Curve, list[tuple[float, float]]]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("report", type=argparse.FileType(), help="a file, or -")
+    version = (Path(__file__).resolve().parents[1] / "version.txt").read_text()
+    parser.add_argument("--version", action="version", version=f"%(prog)s {version}")
     file = parser.parse_args().report
     try:
         report = json.load(file)

@@ -1,5 +1,7 @@
-# cmake -DINPUT=<file> -DOUTPUT=<file> -P Embed.cmake
-# Writes the bytes of INPUT as the elements of a C array.
+# cmake -DINPUT=<file> -DNAME=<array> -DOUTPUT=<header> -P Embed.cmake
+# Writes a header for C and C++ that holds the bytes of INPUT.
 file(READ ${INPUT} bytes HEX)
 string(REGEX REPLACE "(..)" "0x\\1," bytes "${bytes}")
-file(WRITE ${OUTPUT} "${bytes}\n")
+file(WRITE ${OUTPUT} "#pragma once
+__attribute__((aligned(8))) static const unsigned char ${NAME}[] = {${bytes}};
+")

@@ -9,6 +9,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from options import make_parser
+
 TIME_LIMIT = "2h"
 # A bug tracker takes about 64 KiB, so long output keeps only its two ends.
 SECTION_LIMIT = 12000
@@ -79,4 +81,9 @@ def main(build: Path, number: str, pattern: str) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(Path(sys.argv[1]).resolve(), sys.argv[2], sys.argv[3]))
+    parser = make_parser(__doc__)
+    parser.add_argument("build", type=Path)
+    parser.add_argument("device", help="its place in llvm-offload-device-info")
+    parser.add_argument("pattern", help="for the names of the OpenMP tests")
+    given = parser.parse_args()
+    sys.exit(main(given.build.resolve(), given.device, given.pattern))

@@ -11,6 +11,8 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+from options import ROOT, make_parser
+
 LIT_OUTCOMES = {"PASS": "passed", "UNSUPPORTED": "skipped"}
 
 
@@ -34,7 +36,7 @@ def main(build: Path, pattern: str, options: list[str]) -> int:
     results = output / "results.json"
     status = subprocess.call(
         [str(lit), "--verbose", f"--param=build={build}", f"--filter={pattern}"]
-        + [f"--output={results}", *options, str(Path(__file__).parents[1] / "test")]
+        + [f"--output={results}", *options, str(ROOT / "test")]
     )
     if not results.exists():
         return status or 1
@@ -59,4 +61,8 @@ def main(build: Path, pattern: str, options: list[str]) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(Path(sys.argv[1]), sys.argv[2], sys.argv[3:]))
+    parser = make_parser(__doc__)
+    parser.add_argument("build", type=Path)
+    parser.add_argument("pattern", help="for the tests' names; options for lit may follow")
+    given, for_lit = parser.parse_known_args()
+    sys.exit(main(given.build, given.pattern, for_lit))

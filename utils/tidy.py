@@ -14,6 +14,8 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from options import make_parser
+
 TIDY = ["clang-tidy-22", "--quiet"]
 
 
@@ -49,6 +51,8 @@ def passes(command: list[str]) -> bool:
 
 
 if __name__ == "__main__":
+    parser = make_parser(__doc__)
+    parser.add_argument("sources", type=Path, nargs="+")
+    sources = {source.resolve() for source in parser.parse_args().sources}
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        commands = plan({Path(name).resolve() for name in sys.argv[1:]})
-        sys.exit(not all(list(pool.map(passes, commands))))
+        sys.exit(not all(list(pool.map(passes, plan(sources)))))

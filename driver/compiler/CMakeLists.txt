@@ -43,7 +43,8 @@ add_library(ze_portable_compiler SHARED
   reader/OpenCLStd.cpp
   reader/Reader.cpp
   reader/WorkItem.cpp)
-offload_embed(ze_portable_compiler DeviceLibrary.bc DeviceLibrary.inc)
+offload_embed(ze_portable_compiler ${CMAKE_CURRENT_BINARY_DIR}/DeviceLibrary.bc
+  DeviceLibrary)
 target_include_directories(ze_portable_compiler
   PUBLIC include PRIVATE .)
 target_link_libraries(ze_portable_compiler

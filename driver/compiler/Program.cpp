@@ -1,6 +1,7 @@
 //===- Program.cpp - Stores a module, and describes it --------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "DeviceLibrary.h"
 #include "Modules.h"
 #include "Symbols.h"
 
@@ -18,10 +19,6 @@ using namespace llvm;
 
 namespace zep::compiler {
 namespace {
-
-alignas(4) constexpr unsigned char DeviceLibrary[] = {
-#include "DeviceLibrary.inc"
-};
 
 /// Which functions and variables a function may come to use.
 class Reach {

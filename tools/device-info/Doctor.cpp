@@ -2,6 +2,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Doctor.h"
+#include "ProbeHost.h"
+#include "ProbeSPIRV.h"
 
 #include "llvm/ADT/Sequence.h"
 
@@ -11,13 +13,6 @@ using namespace llvm;
 
 namespace offload {
 namespace {
-
-alignas(8) constexpr uint8_t ProbeSPIRV[] = {
-#include "Probe.spv.inc"
-};
-alignas(8) constexpr uint8_t ProbeHost[] = {
-#include "Probe.so.inc"
-};
 
 constexpr uint32_t ProbeItems = 256;
 constexpr std::chrono::seconds ProbePatience(60);

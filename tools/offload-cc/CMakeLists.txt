@@ -1,5 +1,6 @@
 add_executable(offload-cc Main.cpp Translation.cpp)
-target_compile_definitions(offload-cc PRIVATE OFFLOAD_CLANG="${OFFLOAD_CLANG}")
+target_compile_definitions(offload-cc PRIVATE OFFLOAD_CLANG="${OFFLOAD_CLANG}"
+  OFFLOAD_VERSION="${PROJECT_VERSION}")
 target_link_libraries(offload-cc PRIVATE deps::LLVMSupport)
 target_link_options(offload-cc PRIVATE LINKER:--gc-sections LINKER:--as-needed)
 add_dependencies(offload-cc spirv-link)

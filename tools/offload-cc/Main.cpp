@@ -6,6 +6,7 @@
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Program.h"
 #include "llvm/Support/raw_ostream.h"
 
 #include <unistd.h>
@@ -31,6 +32,8 @@ CC and CXX. A command without OpenMP flags or device code goes to clang as it is
       When linking, write the SPIR-V to <prefix>.0.spv.
   -###
       Show the commands that would run.
+  --version
+      Show clang's version, and then this program's.
 
 Sanitizers, profiling and hardening apply to host code only. For all other
 options, see clang-22 --help.
@@ -45,6 +48,13 @@ int main(int Count, char **Words) {
     outs() << Help;
     return 0;
   }
+  std::string Clang = Name.contains("++") ? OFFLOAD_CLANG "++" : OFFLOAD_CLANG;
+  // clang's first, as build systems take the first version that they see.
+  if (Given.size() == 1 && Given[0] == StringRef("--version")) {
+    int Status = sys::ExecuteAndWait(Clang, {Clang, Given[0]});
+    outs() << Name << " " OFFLOAD_VERSION "\n";
+    return Status != 0;
+  }
 
   BumpPtrAllocator Storage;
   Check(cl::ExpansionContext(Storage, cl::TokenizeGNUCommandLine)
@@ -54,7 +64,6 @@ int main(int Count, char **Words) {
   std::vector<std::string> Arguments = Check(offload::cc::translate(
       Given, sys::path::parent_path(sys::path::parent_path(Self))));
 
-  std::string Clang = Name.contains("++") ? OFFLOAD_CLANG "++" : OFFLOAD_CLANG;
   std::vector<char *> Command{Clang.data()};
   for (std::string &Argument : Arguments)
     Command.push_back(Argument.data());

@@ -14,12 +14,8 @@ foreach(name barriers calls collectives exporter faults features huge images
     set(output ${OFFLOAD_UNITTEST_DIR}/kernels/${name}.${level}.spv)
     offload_add_spirv(KernelTests kernels/${name}.cl ${output} -${level}
       -Xclang -cl-ext=+all -mllvm --spirv-ext=+SPV_INTEL_function_pointers)
-    add_custom_command(OUTPUT ${output} APPEND DEPENDS kernels/common.cl)
   endforeach()
 endforeach()
 
-foreach(folder OpenCLStd Reader)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
-endforeach()
+add_subdirectory(OpenCLStd)
+add_subdirectory(Reader)

@@ -20,5 +20,6 @@ add_executable(spirv-link
 set_target_properties(spirv-link PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/level-zero)
 target_include_directories(spirv-link PRIVATE . ${SPIRV_HEADERS_DIR})
+target_compile_definitions(spirv-link PRIVATE OFFLOAD_VERSION="${PROJECT_VERSION}")
 target_link_libraries(spirv-link PRIVATE OffloadDeviceLowering deps::LLVMShared)
 add_dependencies(spirv-link OffloadDeviceRuntime)

@@ -1,0 +1,19 @@
+# What other projects get: the targets of a subproject, an installation, a package.
+
+# With these dependencies, building a program builds all that it needs to run.
+add_library(LevelZeroOffloadAPI INTERFACE)
+add_library(LevelZeroOffload::Offload ALIAS LevelZeroOffloadAPI)
+target_link_libraries(LevelZeroOffloadAPI INTERFACE LLVMOffload)
+set_property(TARGET LevelZeroOffloadAPI PROPERTY OFFLOAD_PREFIX ${PROJECT_BINARY_DIR})
+add_dependencies(LevelZeroOffloadAPI ze_portable ze_portable_compiler)
+
+add_custom_target(LevelZeroOffloadOpenMP)
+add_dependencies(LevelZeroOffloadOpenMP
+  LevelZeroOffloadAPI omptarget spirv-link offload-cc-anchor)
+
+if(OFFLOAD_INSTALL)
+  include(Install.cmake)
+  if(PROJECT_IS_TOP_LEVEL)
+    include(Package.cmake)
+  endif()
+endif()

@@ -1,0 +1,1 @@
+#define NAME first_name
