@@ -17,6 +17,9 @@ endfunction()
 
 install_in(bin $ORIGIN/../lib llvm-offload-device-info offload-cc offload-run)
 install_in(lib $ORIGIN LLVMOffload omptarget ze_portable ze_portable_compiler)
+if(TARGET ur_adapter_offload)
+  install_in(lib $ORIGIN ur_adapter_offload)
+endif()
 install_in(libexec/level-zero $ORIGIN/../../lib spirv-link)
 
 set(built ${PROJECT_BINARY_DIR})
