@@ -2,6 +2,7 @@ add_library(LLVMOffload SHARED
   DeviceAPI.cpp
   DeviceChoice.cpp
   Entry.cpp
+  EventAPI.cpp
   KernelAPI.cpp
   MemoryAPI.cpp
   NativeAPI.cpp

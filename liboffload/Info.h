@@ -14,6 +14,11 @@ struct InfoValue {
     // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a handle.
     return {{reinterpret_cast<const char *>(&Value), sizeof(T)}};
   }
+  template <typename T> static Expected<InfoValue> from(Expected<T> Answer) {
+    if (!Answer)
+      return Answer.takeError();
+    return of(*Answer);
+  }
   static InfoValue ofText(StringRef Text) { return {Text.str() + '\0'}; }
 
   std::string Bytes;

@@ -1,7 +1,7 @@
 //===- KernelAPI.cpp - Launches, and what they depend on ------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "Entry.h"
+#include "Arguments.h"
 
 using namespace offload;
 
@@ -56,15 +56,28 @@ Error launchArray(Live<QueueObject> *Queue, Live<DeviceObject> &Object,
                   const void *const *Values, const size_t *ValueSizes,
                   NonNull<const ol_kernel_launch_size_args_t *> Sizes,
                   const olx_launch_options_t *Options) {
-  if (Options)
-    return makeError(OL_ERRC_UNSUPPORTED, "launch options are not supported");
+  if (Options &&
+      Options->StructSize <= offsetof(olx_launch_options_t, IsCooperative))
+    return makeError(OL_ERRC_INVALID_SIZE, "Options->StructSize is too small");
   if (Count > 0 && (!Values || !ValueSizes))
     return makeNullError(OL_ERRC_INVALID_NULL_POINTER,
                          Values ? "Sizes" : "Values");
   ArgumentList List;
+  const olx_argument_kind_t *Kinds = Options ? Options->Kinds : nullptr;
   for (size_t I = 0; I < Count; ++I)
-    if (Error Err = List.add(Values[I], ValueSizes[I]))
+    if (Error Err = Kinds && Kinds[I] != OLX_ARGUMENT_PLAIN
+                        ? makeError(OL_ERRC_INVALID_ENUMERATION,
+                                    "Options->Kinds[" + Twine(I) +
+                                        "] is no kind of argument")
+                        : List.add(Values[I], ValueSizes[I]))
       return Err;
+  if (Options) {
+    ol_dimensions_t Offset = Options->GlobalOffset;
+    if (Offset.x || Offset.y || Offset.z)
+      List.getExtras().Offset = Offset;
+    if (Options->IsCooperative)
+      List.getExtras().IsCooperative = true;
+  }
   return launch(Queue, Object, Symbol, List, *Sizes);
 }
 
@@ -73,6 +86,32 @@ Error getKernelInfo(Live<SymbolObject> &Symbol,
   if (Error Err = checkKernel(Symbol, Symbol->Program->getDevice()))
     return Err;
   return writeStruct(Out.Value, Symbol->Kernel->getInfo());
+}
+
+Error suggestGroupSize(Live<SymbolObject> &Symbol,
+                       NonNull<const ol_dimensions_t *> Items,
+                       NonNull<ol_dimensions_t *> Out) {
+  if (Error Err = checkKernel(Symbol, Symbol->Program->getDevice()))
+    return Err;
+  return Symbol->Kernel->getGroupSizeFor(*Items).moveInto(*Out);
+}
+
+Error getMaxCooperativeGroups(Live<SymbolObject> &Symbol,
+                              NonNull<const ol_dimensions_t *> GroupSize,
+                              size_t LocalMemory, NonNull<uint32_t *> Out) {
+  if (Error Err = checkKernel(Symbol, Symbol->Program->getDevice()))
+    return Err;
+  return Symbol->Kernel->getMaxCooperativeGroups(*GroupSize, LocalMemory)
+      .moveInto(*Out);
+}
+
+Error getNativeKernel(Live<SymbolObject> &Symbol, NonNull<void **> Out) {
+  GenericDeviceTy &Device = Symbol->Program->getDevice();
+  if (Error Err = checkNative(Device))
+    return Err;
+  if (Error Err = checkKernel(Symbol, Device))
+    return Err;
+  return Symbol->Kernel->getNative().moveInto(*Out);
 }
 
 Error calculateOccupancy(Live<DeviceObject> &Object, Live<SymbolObject> &Symbol,
@@ -140,3 +179,13 @@ OFFLOAD_EXTENSION(olxLaunchKernel, launchArray,
 OFFLOAD_EXTENSION(olxGetKernelInfo, getKernelInfo,
                   (ol_symbol_handle_t Kernel, olx_kernel_info_t *Info), Kernel,
                   Info)
+OFFLOAD_EXTENSION(olxSuggestGroupSize, suggestGroupSize,
+                  (ol_symbol_handle_t Kernel, const ol_dimensions_t *Items,
+                   ol_dimensions_t *GroupSize),
+                  Kernel, Items, GroupSize)
+OFFLOAD_EXTENSION(olxGetMaxCooperativeGroups, getMaxCooperativeGroups,
+                  (ol_symbol_handle_t Kernel, const ol_dimensions_t *GroupSize,
+                   size_t LocalMemory, uint32_t *Groups),
+                  Kernel, GroupSize, LocalMemory, Groups)
+OFFLOAD_EXTENSION(olxGetNativeKernel, getNativeKernel,
+                  (ol_symbol_handle_t Kernel, void **Native), Kernel, Native)

@@ -1,6 +1,7 @@
 //===- MemoryAPI.cpp - Entry points for memory ----------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "Arguments.h"
 #include "Info.h"
 #include "Transfer.h"
 
@@ -74,35 +75,57 @@ Error copy(Live<QueueObject> *Queue, NonNull<void *> To,
 Error copyRectangle(Live<QueueObject> *Queue, NonNull<const olx_rect_t *> Dst,
                     NonNull<const olx_rect_t *> Src, size_t RowBytes,
                     size_t Rows, size_t Slices) {
-  auto Read = [](const olx_rect_t &Given, const std::string &Name,
-                 RectCopy::End &End, Live<DeviceObject> &Device) {
-    if (Given.StructSize < offsetof(olx_rect_t, SlicePitch) + sizeof(size_t))
-      return makeError(OL_ERRC_INVALID_SIZE,
-                       Name + "->StructSize is too small");
-    if (!Given.Ptr)
-      return makeNullError(OL_ERRC_INVALID_NULL_POINTER, Name + "->Ptr");
-    End = {static_cast<char *>(Given.Ptr), Given.RowPitch, Given.SlicePitch};
-    return resolve(Device, Given.Device, [&] { return Name + "->Device"; });
-  };
   RectCopy Rect{{}, {}, RowBytes, Rows, Slices};
   Live<DeviceObject> ToDevice, FromDevice;
-  if (Error Err = Read(*Dst, "Dst", Rect.To, ToDevice))
+  if (Error Err = readRect(*Dst, "Dst", Rect.To, ToDevice))
     return Err;
-  if (Error Err = Read(*Src, "Src", Rect.From, FromDevice))
+  if (Error Err = readRect(*Src, "Src", Rect.From, FromDevice))
     return Err;
   return copyRect(getQueue(Queue), Rect, ToDevice->Device, FromDevice->Device);
 }
 
+Error checkPattern(StringRef Name, size_t Size, size_t PatternSize) {
+  if (PatternSize && Size % PatternSize == 0)
+    return Error::success();
+  return makeError(OL_ERRC_INVALID_SIZE,
+                   Name + " " + Twine(Size) +
+                       " is not a multiple of PatternSize " +
+                       Twine(PatternSize));
+}
+
 Error fill(Live<QueueObject> *Queue, NonNull<void *> To, size_t PatternSize,
            NonNull<const void *> Pattern, size_t Size) {
-  if (PatternSize == 0 || Size % PatternSize != 0)
-    return makeError(OL_ERRC_INVALID_SIZE,
-                     "FillSize " + Twine(Size) +
-                         " is not a multiple of PatternSize " +
-                         Twine(PatternSize));
+  if (Error Err = checkPattern("FillSize", Size, PatternSize))
+    return Err;
   return fillMemory(getMemory(), getQueue(Queue), To,
-                    {static_cast<const char *>(Pattern.Value), PatternSize},
-                    Size);
+                    toBytes(Pattern, PatternSize), Size);
+}
+
+Error fillRectangle(Live<QueueObject> *Queue, NonNull<const olx_rect_t *> Dst,
+                    size_t PatternSize, NonNull<const void *> Pattern,
+                    size_t RowBytes, size_t Rows, size_t Slices) {
+  if (Error Err = checkPattern("RowBytes", RowBytes, PatternSize))
+    return Err;
+  RectCopy Box{{}, {}, RowBytes, Rows, Slices};
+  Live<DeviceObject> Owner;
+  if (Error Err = readRect(*Dst, "Dst", Box.To, Owner))
+    return Err;
+  return fillRect(getQueue(Queue), Box, Owner->Device,
+                  toBytes(Pattern, PatternSize));
+}
+
+Error prefetch(Live<QueueObject> &Object, NonNull<const void *> Ptr,
+               size_t Size) {
+  return hintMemory(*Object->Queue, Ptr, Size, std::nullopt);
+}
+
+Error advise(Live<QueueObject> &Object, NonNull<const void *> Ptr, size_t Size,
+             olx_advice_t Advice) {
+  if (unsigned(Advice) > OLX_ADVICE_BIAS_UNCACHED)
+    return makeError(OL_ERRC_INVALID_ENUMERATION,
+                     "Advice " + Twine(unsigned(Advice)) +
+                         " is not a kind of advice");
+  return hintMemory(*Object->Queue, Ptr, Size, Advice);
 }
 
 Error registerMemory(Live<DeviceObject> &Object, NonNull<void *> Ptr,
@@ -149,6 +172,18 @@ OFFLOAD_ENTRY(olMemFill, fill,
               (ol_queue_handle_t Queue, void *Ptr, size_t PatternSize,
                const void *PatternPtr, size_t FillSize),
               Queue, Ptr, PatternSize, PatternPtr, FillSize)
+OFFLOAD_EXTENSION(olxMemFillRect, fillRectangle,
+                  (ol_queue_handle_t Queue, const olx_rect_t *Dst,
+                   size_t PatternSize, const void *PatternPtr, size_t RowBytes,
+                   size_t Rows, size_t Slices),
+                  Queue, Dst, PatternSize, PatternPtr, RowBytes, Rows, Slices)
+OFFLOAD_EXTENSION(olxMemPrefetch, prefetch,
+                  (ol_queue_handle_t Queue, const void *Ptr, size_t Size),
+                  Queue, Ptr, Size)
+OFFLOAD_EXTENSION(olxMemAdvise, advise,
+                  (ol_queue_handle_t Queue, const void *Ptr, size_t Size,
+                   olx_advice_t Advice),
+                  Queue, Ptr, Size, Advice)
 OFFLOAD_ENTRY(olMemRegister, registerMemory,
               (ol_device_handle_t Device, void *Ptr, size_t Size,
                ol_memory_register_flags_t Flags, void **PinnedPtr),

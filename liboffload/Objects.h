@@ -46,7 +46,11 @@ struct QueueObject {
 struct EventObject {
   OFFLOAD_OBJECT(ol, event, 0xA4, OL_ERRC_INVALID_EVENT);
   GenericEventTy Event;
-  ol_queue_handle_t Queue;
+  /// Null for a signal from outside.
+  ol_queue_handle_t Queue = nullptr;
+  TimedRange Times;
+  /// What olxGetNativeEvent gave.
+  std::atomic<std::shared_ptr<SignalTy>> Native;
 };
 
 /// Either a kernel or a global variable.

@@ -1,6 +1,7 @@
 //===- ProgramAPI.cpp - Entry points for programs and kernels -------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "Arguments.h"
 #include "DeviceImage.h"
 #include "Info.h"
 
@@ -230,6 +231,28 @@ Error getSymbol(Live<ProgramObject> &Object, NonNull<const char *> Name,
   return Error::success();
 }
 
+Error importKernel(Live<ProgramObject> &Object, NonNull<void *> Native,
+                   olx_ownership_t Ownership,
+                   NonNull<ol_symbol_handle_t *> Out) {
+  std::unique_lock Lock(Object->Mutex);
+  std::shared_ptr<GenericProgramTy> Program = Object->Program;
+  Lock.unlock();
+  if (!Program)
+    return makeStaleError(Object);
+  Expected<bool> Own = checkImport(Program->getDevice(), Ownership);
+  if (!Own)
+    return Own.takeError();
+  Expected<std::string> Name = Program->getDevice().getNativeKernelName(Native);
+  if (!Name)
+    return Name.takeError();
+  if (Error Err =
+          getSymbol(Object, {Name->c_str()}, OL_SYMBOL_KIND_KERNEL, Out))
+    return Err;
+  if (*Own)
+    llvm::cantFail(Program->getKernel(*Name)).adopt(Native);
+  return Error::success();
+}
+
 Expected<InfoValue> querySymbol(Live<SymbolObject> &Symbol,
                                 ol_symbol_info_t Key) {
   if (Key == OL_SYMBOL_INFO_KIND)
@@ -323,6 +346,10 @@ OFFLOAD_ENTRY(olGetSymbol, getSymbol,
               (ol_program_handle_t Program, const char *Name,
                ol_symbol_kind_t Kind, ol_symbol_handle_t *Symbol),
               Program, Name, Kind, Symbol)
+OFFLOAD_EXTENSION(olxImportKernel, importKernel,
+                  (ol_program_handle_t Program, void *Native,
+                   olx_ownership_t Ownership, ol_symbol_handle_t *Kernel),
+                  Program, Native, Ownership, Kernel)
 OFFLOAD_INFO_ENTRIES(olGetSymbolInfo, querySymbol, ol_symbol_handle_t, Symbol,
                      ol_symbol_info_t)
 OFFLOAD_EXTENSION(olxGetFunctionPointer, getFunctionPointer,

@@ -21,7 +21,7 @@ static Error makeUninitializedError() {
 
 /// The last olShutDown holds the mutex while it waits for host functions.
 static Error refuseInHostFunction() {
-  if (!GenericQueueTy::isInHostFunction())
+  if (!HostFunctionScope::isInside())
     return Error::success();
   return makeError(OL_ERRC_INVALID_ARGUMENT,
                    "a host function may not start or stop the library");

@@ -267,6 +267,14 @@ ze_result_t zeCommandListReset(ze_command_list_handle_t Handle) {
   });
 }
 
+ze_result_t zeCommandListIsImmediate(ze_command_list_handle_t Handle,
+                                     ze_bool_t *Out) {
+  return enter(__func__, {Handle, Out}, [&] {
+    *Out = unwrap(Handle).isImmediate();
+    return requireAPI(9);
+  });
+}
+
 ze_result_t zeCommandListHostSynchronize(ze_command_list_handle_t Handle,
                                          uint64_t Timeout) {
   return enter(__func__, {Handle}, [&]() -> Expected<bool> {

@@ -4,15 +4,19 @@ add_library(PluginCommon STATIC
   src/DeviceImage.cpp
   src/ElfImage.cpp
   src/GenericDevice.cpp
+  src/GenericKernel.cpp
   src/GenericProgram.cpp
   src/GenericQueue.cpp
+  src/HostEvents.cpp
   src/HostRegistry.cpp
   src/MemoryManager.cpp
   src/MemoryPool.cpp
   src/ModuleCache.cpp
   src/OffloadError.cpp
+  src/QueueProgress.cpp
   src/Recording.cpp
   src/SPIRVInterface.cpp
+  src/Timing.cpp
   src/Transfer.cpp
   src/WorkTracker.cpp)
 target_include_directories(PluginCommon PUBLIC include)

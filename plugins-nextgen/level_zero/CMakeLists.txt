@@ -2,6 +2,7 @@ add_library(PluginLevelZero STATIC
   src/L0Api.cpp
   src/L0Architecture.cpp
   src/L0Batch.cpp
+  src/L0Clock.cpp
   src/L0Context.cpp
   src/L0Device.cpp
   src/L0DeviceInfo.cpp
@@ -13,6 +14,7 @@ add_library(PluginLevelZero STATIC
   src/L0Launch.cpp
   src/L0Memory.cpp
   src/L0Module.cpp
+  src/L0Native.cpp
   src/L0Options.cpp
   src/L0Plugin.cpp
   src/L0Program.cpp

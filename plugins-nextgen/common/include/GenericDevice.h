@@ -56,12 +56,33 @@ public:
   virtual ol_device_type_t getType() const = 0;
   bool isHost() const { return getType() == OL_DEVICE_TYPE_HOST; }
   virtual bool supports(olx_feature_t Feature) const = 0;
+  /// Fails, saying that the device has no \p What, unless it has the feature.
+  Error require(olx_feature_t Feature, StringRef What) const {
+    if (supports(Feature))
+      return Error::success();
+    return makeError(OL_ERRC_UNSUPPORTED, "'" + getName() + "' has no " + What);
+  }
+  /// For devices with OLX_FEATURE_TIMING.
+  virtual ClockTy &getClock() = 0;
 
   /// For devices with OLX_FEATURE_NATIVE_HANDLES.
   virtual Expected<olx_native_device_t> getNativeHandles() {
     return olx_native_device_t();
   }
   virtual void *findNativeFunction(const char *) const { return nullptr; }
+  /// With \p Own, a result destroys the handle in the end.
+  virtual Expected<std::unique_ptr<StreamTy>>
+  importStream(void *, [[maybe_unused]] bool Own) {
+    return nullptr;
+  }
+  virtual Expected<std::shared_ptr<SignalTy>>
+  importSignal(void *, [[maybe_unused]] bool Own) {
+    return nullptr;
+  }
+  virtual Expected<std::shared_ptr<SignalTy>> createPassedSignal() {
+    return nullptr;
+  }
+  virtual Expected<std::string> getNativeKernelName(void *) { return ""; }
 
   //===-- Other devices ---------------------------------------------------===//
 

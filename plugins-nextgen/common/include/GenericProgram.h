@@ -36,10 +36,20 @@ public:
   Expected<Launch> prepare(const ol_kernel_launch_size_args_t &Sizes,
                            StringRef Packed) const;
   Expected<Launch> prepare(const ol_kernel_launch_size_args_t &Sizes,
-                           const ArgumentList &List) const;
+                           const ArgumentList &List);
   /// The group size that keeps the device busiest, if each work item needs
   /// \p LocalPerItem bytes of dynamic local memory.
   Expected<size_t> getOptimalGroupSize(size_t LocalPerItem);
+  /// A good group size that divides \p Items.
+  Expected<ol_dimensions_t> getGroupSizeFor(ol_dimensions_t Items);
+  /// The most groups that can run at once, each with \p LocalMemory more bytes.
+  Expected<uint32_t> getMaxCooperativeGroups(ol_dimensions_t GroupSize,
+                                             size_t LocalMemory);
+
+  /// For devices with OLX_FEATURE_NATIVE_HANDLES: a handle that no launch uses,
+  /// and the taking over of one that the user made.
+  virtual Expected<void *> getNative() { return nullptr; }
+  virtual void adopt(void *) {}
 
 protected:
   GenericKernelTy(GenericProgramTy &Program, StringRef Name)
@@ -51,13 +61,16 @@ protected:
   virtual Error unpack(Launch &Packed) const = 0;
   virtual Error checkSlots(ArrayRef<ArgumentSlot> Slots) const = 0;
   /// The best group size if local memory were no limit.
-  virtual Expected<uint32_t> suggestGroupSize() = 0;
+  virtual Expected<ol_dimensions_t> suggestGroupSize(ol_dimensions_t Items) = 0;
+  /// For devices with OLX_FEATURE_COOPERATIVE_LAUNCH.
+  virtual Expected<uint32_t> countResidentGroups(const Launch &) { return 0; }
 
   olx_kernel_info_t Info{sizeof(Info), UINT32_MAX, 1, 1};
 
 private:
   Error activateOnce();
   uint64_t getFreeLocalMemory() const;
+  Error checkExtras(const Launch &What);
   Expected<Launch> checkSizes(const ol_kernel_launch_size_args_t &Sizes,
                               size_t LocalMemory) const;
 

@@ -31,10 +31,15 @@ namespace offload {
 class GenericQueueTy;
 class WorkTracker;
 
-/// The completion of a queue's commands up to a number.
+/// The completion of a queue's commands up to a number, or else a signal that
+/// no queue of ours gives.
 struct GenericEventTy {
   std::shared_ptr<GenericQueueTy> Queue;
   uint64_t Number;
+  std::shared_ptr<SignalTy> Outside;
+
+  /// Whether it is complete. With \p Block, waits until it is.
+  Expected<bool> poll(bool Block) const;
 };
 
 /// A launch as the user asked for it, before any check.
@@ -51,11 +56,11 @@ public:
   using Deadline = std::optional<std::chrono::steady_clock::time_point>;
 
   GenericQueueTy(GenericDeviceTy &Device, WorkTracker &Tracker,
-                 std::unique_ptr<StreamTy> Stream);
+                 std::unique_ptr<StreamTy> Stream, bool Shared = false);
   ~GenericQueueTy();
 
   GenericDeviceTy &getDevice() const { return Device; }
-  static bool isInHostFunction();
+
   /// Lets a stream that runs on the host do so on the caller's thread.
   void setCallerWaits(bool Waits) { CallerWaits = Waits; }
 
@@ -72,21 +77,32 @@ public:
              StagingBuffer Hold = {});
   Error copyRect(const RectCopy &Rect);
   Error fill(void *To, StringRef Pattern, size_t Size);
+  /// Any other command, which may be recorded and run many times. \p Hold is
+  /// kept until it is complete, and \p What says which memory it uses.
+  Error enqueue(const CommandInfo &What, StreamCommand Command,
+                std::shared_ptr<void> Hold = nullptr);
   Error launchHostFunction(ol_host_function_cb_t Callback, void *UserData);
   /// Runs \p Task on the host, after earlier commands and before later ones.
-  Error runOnHost(llvm::unique_function<Error()> Task);
+  Error runOnHost(const CommandInfo &What, llvm::unique_function<Error()> Task);
   Error waitEvent(const GenericEventTy &Event);
-  Expected<GenericEventTy> createEvent();
+  /// While timing is on, \p Times gets the commands since the last call with
+  /// it.
+  Expected<GenericEventTy> createEvent(TimedRange *Times = nullptr);
+  Error setTiming(bool On);
+  /// Undoes what a user has set, before the queue is dropped or reused.
+  void forgetUser();
   /// The stream's native handle, once the backlog is gone.
   Expected<void *> share();
   bool isShared() const { return Shared; }
+  /// A signal of the driver for an event's number, once the backlog is past it.
+  Expected<std::shared_ptr<SignalTy>> getSignal(uint64_t Number);
 
   //===-- Recording -------------------------------------------------------===//
 
   /// Until the end, commands are kept and not run, and the rest is refused.
   Error beginRecording();
   Expected<std::shared_ptr<Recording>> endRecording();
-  void cancelRecording();
+
   bool isRecording() const { return IsRecording; }
   Error replay(const std::shared_ptr<Recording> &Recorded);
 
@@ -113,9 +129,14 @@ private:
   friend class WorkTracker;
   using Lock = std::unique_lock<InlineMutex>;
 
+  /// How many signals or buffers pile up before a queue that nobody waits for
+  /// looks at its own progress.
+  static constexpr size_t PollInterval = 64;
+
   struct Deferred {
     llvm::unique_function<Error(StreamTy &)> Run;
     bool OnHost;
+    std::shared_ptr<CommandTimes> Times;
     bool WantsCheckpoint = false;
   };
   template <typename T> struct Numbered {
@@ -146,7 +167,15 @@ private:
   // All of these need the mutex. Those that take the lock may drop it a while.
   template <typename NowFn, typename LaterFn, typename KeepFn,
             typename RecordFn>
-  Error submit(NowFn Now, LaterFn MakeLater, KeepFn Keep, RecordFn Record);
+  Error submit(const CommandInfo &What, NowFn Now, LaterFn MakeLater,
+               KeepFn Keep, RecordFn Record);
+  bool isWatched() const { return Timing || ObserveCommand; }
+  /// Null unless the command is to be timed.
+  std::shared_ptr<CommandTimes> announce(const CommandInfo &What);
+  /// Needs no mutex for a command \p OnHost.
+  Error runTimed(llvm::function_ref<Error(StreamTy &)> Command, bool OnHost,
+                 CommandTimes &Times);
+  static Error makeRecordingError();
   Error checkUsable() const;
   uint64_t countCommand();
   [[clang::preserve_most]] void track() noexcept;
@@ -171,7 +200,7 @@ private:
   std::unique_ptr<StreamTy> Stream;
 
   std::atomic<bool> CallerWaits = false;
-  std::atomic<bool> Shared = false;
+  std::atomic<bool> Shared;
   /// Whether the tracker lists this queue.
   std::atomic<bool> Tracked = false;
   /// Where it does, under the tracker's mutex.
@@ -192,6 +221,9 @@ private:
   std::array<RecentLaunch, 8> Recent{{{.Key = 1}}};
   std::shared_ptr<Recording> Recorder;
   std::atomic<bool> IsRecording = false;
+  bool Timing = false;
+  /// The timed commands that no event has yet.
+  TimedRange Untold;
   /// Commands after LastGood report Failed.
   std::optional<Failure> Failed;
   uint64_t LastGood = 0;

@@ -29,6 +29,12 @@ public:
       reclaimHeld(/*Force=*/false);
   }
 
+  /// Call this after a wait: what the user let go of is likely unused by then.
+  void tidy() {
+    Tracker.sweep();
+    reclaim();
+  }
+
   /// Gives unused memory back to the drivers: that of \p Device, or all. Waits
   /// for the work that holds freed memory back.
   void trim(const GenericDeviceTy *Device = nullptr);

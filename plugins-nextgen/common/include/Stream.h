@@ -5,6 +5,7 @@
 #define OFFLOAD_STREAM_H
 
 #include "GenericProgram.h"
+#include "Timing.h"
 
 namespace offload {
 
@@ -17,6 +18,7 @@ struct RectCopy {
   End To, From;
   size_t RowBytes, Rows, Slices;
 
+  size_t getBytes() const { return RowBytes * Rows * Slices; }
   Error forEachRow(llvm::function_ref<Error(char *To, char *From)> Copy) const {
     for (size_t Z = 0; Z < Slices; ++Z)
       for (size_t Y = 0; Y < Rows; ++Y)
@@ -34,6 +36,8 @@ public:
   virtual ~SignalTy() = default;
   /// Whether the point was passed. With \p Block, waits until it is.
   virtual Expected<bool> poll(bool Block) = 0;
+  /// The driver's handle, if there is one.
+  virtual void *getNative() const { return nullptr; }
 };
 
 /// Runs commands in order. Its queue makes one call at a time, except for
@@ -48,6 +52,8 @@ public:
     bool CanPoll = false;
     /// The user asked that each command be waited for.
     bool Synchronous = false;
+    /// The user may destroy what it appends to, once that is idle.
+    bool Borrowed = false;
   };
 
   virtual ~StreamTy() = default;
@@ -70,6 +76,18 @@ public:
   virtual Error fill(void *To, StringRef Pattern, size_t Size) = 0;
 
   // A stream that runs on the host needs none of the rest.
+
+  /// About managed memory. For devices with OLX_FEATURE_MEMORY_HINTS.
+  virtual Error prefetch(const void *, size_t) { return lacks("prefetches"); }
+  virtual Error advise(const void *, size_t, olx_advice_t) {
+    return lacks("advice");
+  }
+
+  /// Times what \p Command appends, or if that is nothing, this point.
+  virtual Expected<StampRange>
+  time([[maybe_unused]] llvm::function_ref<Error(StreamTy &)> Command) {
+    return lacks("timer");
+  }
 
   /// A signal for all that was appended so far. Keep it until a later command
   /// is complete, or the stream is gone.

@@ -25,6 +25,14 @@ Error copyRect(GenericQueueTy *Queue, RectCopy Rect, GenericDeviceTy &ToDevice,
 Error fillMemory(MemoryManager &Memory, GenericQueueTy *Queue, void *To,
                  StringRef Pattern, size_t Size);
 
+/// Of \p Box, only the destination is read.
+Error fillRect(GenericQueueTy *Queue, RectCopy Box, GenericDeviceTy &Device,
+               StringRef Pattern);
+
+/// Without \p Advice, a prefetch.
+Error hintMemory(GenericQueueTy &Queue, const void *Ptr, size_t Size,
+                 std::optional<olx_advice_t> Advice);
+
 /// Repeats \p Pattern over \p Size bytes of host memory.
 void repeatPattern(char *To, StringRef Pattern, size_t Size);
 

@@ -4,7 +4,7 @@
 #ifndef OFFLOAD_WORKTRACKER_H
 #define OFFLOAD_WORKTRACKER_H
 
-#include "GenericQueue.h"
+#include "HostEvents.h"
 
 #include <vector>
 
@@ -40,8 +40,10 @@ public:
   void abandon(std::shared_ptr<GenericQueueTy> Queue);
   /// Frees the abandoned queues that have finished.
   void sweep();
-  /// Waits for all work, and lets go of every queue. Nothing may add work.
+  /// Waits for all work and callbacks, and lets go of every queue. Only those
+  /// may add work.
   void drain();
+  HostEvents &getHostEvents() { return OnHost; }
 
 private:
   friend class GenericQueueTy;
@@ -54,6 +56,7 @@ private:
   QueueList Busy;
   std::deque<std::shared_ptr<GenericQueueTy>> Abandoned;
   std::atomic<bool> AnyBusy = false, AnyAbandoned = false;
+  HostEvents OnHost;
 };
 
 } // namespace offload

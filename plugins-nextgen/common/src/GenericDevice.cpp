@@ -155,9 +155,9 @@ Expected<std::shared_ptr<GenericQueueTy>> GenericDeviceTy::acquireQueue() {
 }
 
 void GenericDeviceTy::releaseQueue(std::shared_ptr<GenericQueueTy> Queue) {
-  Queue->cancelRecording();
-  if (expectedToOptional(Queue->isEmpty()).value_or(false) &&
-      !Queue->isShared()) {
+  Queue->forgetUser();
+  if (!Queue->isShared() &&
+      expectedToOptional(Queue->isEmpty()).value_or(false)) {
     auto &Idle = IdleQueues.own();
     std::lock_guard Lock(Idle);
     if (Idle.Value.size() < MaxIdleQueues) {

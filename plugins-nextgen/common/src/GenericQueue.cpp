@@ -6,38 +6,20 @@
 #include "GenericDevice.h"
 #include "WorkTracker.h"
 
-#include "llvm/ADT/STLExtras.h"
-#include "llvm/Support/SaveAndRestore.h"
-
 using namespace llvm;
 
 namespace offload {
 
-/// How many signals or buffers pile up before a queue that nobody waits for
-/// looks at its own progress.
-static constexpr size_t PollInterval = 64;
-/// With this many, it waits for half of them, so that memory stays bounded.
-static constexpr size_t MaxKept = 16 * PollInterval;
-
-static thread_local bool InHostFunction = false;
-static std::atomic<unsigned> RunningHostFunctions = 0;
-
-static Error makeHostFunctionError() {
-  return makeError(OL_ERRC_INVALID_ARGUMENT,
-                   "a host function may not wait for a queue or an event");
-}
-
-static Error makeRecordingError() {
+Error GenericQueueTy::makeRecordingError() {
   return makeError(OL_ERRC_INVALID_QUEUE,
                    "the queue is recording, and takes only launches, fills, "
                    "replays and copies that its device can make");
 }
 
-bool GenericQueueTy::isInHostFunction() { return InHostFunction; }
-
 GenericQueueTy::GenericQueueTy(GenericDeviceTy &Device, WorkTracker &Tracker,
-                               std::unique_ptr<StreamTy> Stream)
-    : Device(Device), Tracker(Tracker), Stream(std::move(Stream)) {}
+                               std::unique_ptr<StreamTy> Stream, bool Shared)
+    : Device(Device), Tracker(Tracker), Stream(std::move(Stream)),
+      Shared(Shared) {}
 
 GenericQueueTy::~GenericQueueTy() {
   if (Worker.joinable()) {
@@ -50,8 +32,6 @@ GenericQueueTy::~GenericQueueTy() {
   // First, as it waits for the commands that use the other members.
   Stream.reset();
 }
-
-//===-- Commands ----------------------------------------------------------===//
 
 void GenericQueueTy::track() noexcept { Tracker.track(*this); }
 
@@ -70,12 +50,57 @@ void GenericQueueTy::defer(Deferred Command) {
   BacklogGrew.notify_one();
 }
 
+std::shared_ptr<CommandTimes>
+GenericQueueTy::announce(const CommandInfo &What) {
+  std::shared_ptr<CommandTimes> Times;
+  if (Timing || Device.supports(OLX_FEATURE_TIMING))
+    Times = std::make_shared<CommandTimes>();
+  if (Timing && What.Kind != CommandInfo::Wait)
+    Untold = {Untold.First ? Untold.First : Times, Times};
+  if (ObserveCommand)
+    ObserveCommand(*this, What, Times);
+  return Times;
+}
+
+Error GenericQueueTy::runTimed(function_ref<Error(StreamTy &)> Command,
+                               bool OnHost, CommandTimes &Times) {
+  if (!OnHost) {
+    Expected<StampRange> Stamps = Stream->time(Command);
+    Times.set(Stamps ? std::move(*Stamps) : StampRange());
+    return Stamps.takeError();
+  }
+  Expected<int64_t> Lead = Device.getClock().getLead();
+  uint64_t Start = getHostTime();
+  Error Err = Lead ? Command(*Stream) : Lead.takeError();
+  if (Err)
+    Times.set(StampRange());
+  else
+    Times.set(Interval{Start + *Lead, getHostTime() + *Lead, *Lead});
+  return Err;
+}
+
+Error GenericQueueTy::setTiming(bool On) {
+  if (On) {
+    if (Error Err = Device.require(OLX_FEATURE_TIMING, "timer"))
+      return Err;
+    if (Error Err = Device.getClock().prepare())
+      return Err;
+  }
+  Lock Held(Mutex);
+  forgetLaunches();
+  if (std::exchange(Timing, On) != On)
+    Untold = {};
+  return Error::success();
+}
+
 /// \p Now gives the command to a stream. \p MakeLater returns the same with
 /// its own copy of the inputs. \p Keep notes what the command needs alive, and
 /// \p Record does that for a recording.
 template <typename NowFn, typename LaterFn, typename KeepFn, typename RecordFn>
-Error GenericQueueTy::submit(NowFn Now, LaterFn MakeLater, KeepFn Keep,
-                             RecordFn Record) {
+Error GenericQueueTy::submit(const CommandInfo &What, NowFn Now,
+                             LaterFn MakeLater, KeepFn Keep, RecordFn Record) {
+  // With this many things kept, it waits for half of them, to bound memory.
+  constexpr size_t MaxKept = 16 * PollInterval;
   const StreamTy::TraitsTy &Traits = Stream->getTraits();
   Lock Held(Mutex);
   if (Error Err = statusOf(UINT64_MAX))
@@ -83,9 +108,10 @@ Error GenericQueueTy::submit(NowFn Now, LaterFn MakeLater, KeepFn Keep,
   if (Recorder)
     return Record(*Recorder);
 
+  std::shared_ptr<CommandTimes> Times = isWatched() ? announce(What) : nullptr;
   bool Direct = Backlog.empty() && (!Traits.RunsOnHost || CallerWaits);
   if (Direct) {
-    Error Err = Now(*Stream);
+    Error Err = Times ? runTimed(Now, Traits.RunsOnHost, *Times) : Now(*Stream);
     Started = countCommand();
     // A part of it may be in the stream, so waits must cover it all the same.
     if (Err) {
@@ -93,7 +119,7 @@ Error GenericQueueTy::submit(NowFn Now, LaterFn MakeLater, KeepFn Keep,
       return Err;
     }
   } else {
-    defer({MakeLater(), Traits.RunsOnHost});
+    defer({MakeLater(), Traits.RunsOnHost, std::move(Times)});
   }
   uint64_t Number = Enqueued;
   size_t KeptBefore = Kept.size();
@@ -152,14 +178,18 @@ Error GenericQueueTy::launch(GenericKernelTy &Kernel, const Launch &What,
     return [&Kernel, Shape = What, Bytes = What.Arguments.str(),
             Slots = What.Slots.vec()](StreamTy &On) {
       return On.launch(Kernel, {Shape.Groups, Shape.GroupSize,
-                                Shape.LocalMemory, Bytes, Slots});
+                                Shape.LocalMemory, Bytes, Slots, Shape.Extras});
     };
   };
   return submit(
+      {CommandInfo::Launch, Kernel.getName()},
       [&](StreamTy &On) { return On.launch(Kernel, What); }, MakeLater,
       [&](uint64_t Number) {
         LastHostWrite.store(Number, std::memory_order_release);
-        if (!keepProgram(Program, Number) || !Request || !Backlog.empty())
+        if (What.Extras)
+          Kept.push({Number, What.Extras->shared_from_this()});
+        if (!keepProgram(Program, Number) || !Request || !Backlog.empty() ||
+            isWatched())
           return;
 
         RecentLaunch &Same = Recent[Request->Key % Recent.size()];
@@ -170,6 +200,8 @@ Error GenericQueueTy::launch(GenericKernelTy &Kernel, const Launch &What,
       [&](Recording &Into) {
         Into.keep(Program.shared_from_this());
         Into.use(What);
+        if (What.Extras)
+          Into.keep(What.Extras->shared_from_this());
         Into.add(MakeLater());
         return Error::success();
       });
@@ -179,7 +211,7 @@ Error GenericQueueTy::copy(void *To, const void *From, size_t Size,
                            bool WritesHost, StagingBuffer Hold) {
   auto Copy = [=](StreamTy &On) { return On.copy(To, From, Size); };
   return submit(
-      Copy, [&] { return Copy; },
+      {CommandInfo::Copy, {}, To, From, Size}, Copy, [&] { return Copy; },
       [&](uint64_t Number) {
         if (Hold.get())
           Kept.push({Number, nullptr, std::move(Hold)});
@@ -199,6 +231,7 @@ Error GenericQueueTy::copy(void *To, const void *From, size_t Size,
 Error GenericQueueTy::copyRect(const RectCopy &Rect) {
   auto Copy = [Rect](StreamTy &On) { return On.copyRect(Rect); };
   return submit(
+      {CommandInfo::Copy, {}, Rect.To.Ptr, Rect.From.Ptr, Rect.getBytes()},
       Copy, [&] { return Copy; },
       [&](uint64_t Number) { LastHostWrite = Number; },
       [&](Recording &Into) {
@@ -215,13 +248,34 @@ Error GenericQueueTy::fill(void *To, StringRef Pattern, size_t Size) {
       return On.fill(To, Copy, Size);
     };
   };
-  return submit([&](StreamTy &On) { return On.fill(To, Pattern, Size); },
-                MakeLater, [](uint64_t) {},
-                [&](Recording &Into) {
-                  Into.use(To);
-                  Into.add(MakeLater());
-                  return Error::success();
-                });
+  return submit(
+      {CommandInfo::Fill, {}, To, nullptr, Size},
+      [&](StreamTy &On) { return On.fill(To, Pattern, Size); }, MakeLater,
+      [](uint64_t) {},
+      [&](Recording &Into) {
+        Into.use(To);
+        Into.add(MakeLater());
+        return Error::success();
+      });
+}
+
+Error GenericQueueTy::enqueue(const CommandInfo &What, StreamCommand Command,
+                              std::shared_ptr<void> Hold) {
+  return submit(
+      What, [&](StreamTy &On) { return Command(On); },
+      [&] { return std::move(Command); },
+      [&](uint64_t Number) {
+        if (Hold)
+          Kept.push({Number, std::move(Hold)});
+        LastHostWrite = Number;
+      },
+      [&](Recording &Into) {
+        Into.keep(std::move(Hold));
+        Into.use(What.To);
+        Into.use(What.From);
+        Into.add(std::move(Command));
+        return Error::success();
+      });
 }
 
 Error GenericQueueTy::replay(const std::shared_ptr<Recording> &Recorded) {
@@ -235,7 +289,7 @@ Error GenericQueueTy::replay(const std::shared_ptr<Recording> &Recorded) {
     return Raw->replay(On);
   };
   return submit(
-      Replay, [&] { return Replay; },
+      {CommandInfo::Replay}, Replay, [&] { return Replay; },
       [&](uint64_t Number) {
         LastHostWrite = Number;
         if (!Kept.empty() && Kept.back().Object == Recorded)
@@ -273,34 +327,34 @@ Expected<std::shared_ptr<Recording>> GenericQueueTy::endRecording() {
   return Recorded;
 }
 
-void GenericQueueTy::cancelRecording() {
-  if (!IsRecording)
-    return;
+void GenericQueueTy::forgetUser() {
+  if (Stream->getTraits().Borrowed)
+    consumeError(synchronize(getLast()));
   // Dropped last, as it may hold the last share of a program.
   std::shared_ptr<Recording> Cancelled;
   Lock Held(Mutex);
   Cancelled = std::move(Recorder);
-  IsRecording = false;
+  IsRecording = Timing = false;
+  Untold = {};
 }
 
-Error GenericQueueTy::runOnHost(unique_function<Error()> Task) {
+Error GenericQueueTy::runOnHost(const CommandInfo &What,
+                                unique_function<Error()> Task) {
   getLast();
   Lock Held(Mutex);
   if (Error Err = checkUsable())
     return Err;
   defer({[Run = std::move(Task)](StreamTy &) mutable { return Run(); },
-         /*OnHost=*/true});
+         /*OnHost=*/true, isWatched() ? announce(What) : nullptr});
   LastHostWrite = Enqueued.load();
   return Error::success();
 }
 
 Error GenericQueueTy::launchHostFunction(ol_host_function_cb_t Callback,
                                          void *UserData) {
-  return runOnHost([=] {
-    SaveAndRestore Inside(InHostFunction, true);
-    ++RunningHostFunctions;
+  return runOnHost({CommandInfo::Host, "host function"}, [=] {
+    HostFunctionScope Inside;
     Callback(UserData);
-    --RunningHostFunctions;
     return Error::success();
   });
 }
@@ -310,6 +364,15 @@ Error GenericQueueTy::waitEvent(const GenericEventTy &Event) {
     return makeRecordingError();
   if (Error Err = Device.checkAlive())
     return Err;
+  if (Event.Outside) {
+    Expected<bool> Passed = Event.Outside->poll(/*Block=*/false);
+    if (!Passed || *Passed)
+      return Passed.takeError();
+    return runOnHost({CommandInfo::Wait}, [Signal = Event.Outside] {
+      HostFunctionScope ForTheUser;
+      return Signal->poll(/*Block=*/true).takeError();
+    });
+  }
   GenericQueueTy &Other = *Event.Queue;
   std::shared_ptr<SignalTy> Signal;
   {
@@ -320,7 +383,7 @@ Error GenericQueueTy::waitEvent(const GenericEventTy &Event) {
       Signal = Point->Object;
   }
   if (!Signal || &Other.Device != &Device)
-    return runOnHost([Event] {
+    return runOnHost({CommandInfo::Wait}, [Event] {
       Event.Queue->waitUntilPast(Event.Number, std::nullopt);
       Lock Held(Event.Queue->Mutex);
       return Event.Queue->statusOf(Event.Number);
@@ -328,7 +391,7 @@ Error GenericQueueTy::waitEvent(const GenericEventTy &Event) {
 
   auto Wait = [Raw = Signal.get()](StreamTy &On) { return On.wait(*Raw); };
   return submit(
-      Wait, [&] { return Wait; },
+      {CommandInfo::Wait}, Wait, [&] { return Wait; },
       [&](uint64_t Number) {
         Kept.push({Number, std::move(Signal)});
         LastHostWrite = Number;
@@ -336,11 +399,23 @@ Error GenericQueueTy::waitEvent(const GenericEventTy &Event) {
       [](Recording &) { return makeRecordingError(); });
 }
 
-Expected<GenericEventTy> GenericQueueTy::createEvent() {
+Expected<GenericEventTy> GenericQueueTy::createEvent(TimedRange *Times) {
   getLast();
   Lock Held(Mutex);
   if (Error Err = checkUsable())
     return Err;
+  // Another thread's event may take the mark that is made for this one.
+  while (Times && Timing && !Untold.Last) {
+    Held.unlock();
+    auto Nothing = [](StreamTy &) { return Error::success(); };
+    if (Error Err = submit(
+            {CommandInfo::Other, "mark"}, Nothing, [&] { return Nothing; },
+            [](uint64_t) {}, [](Recording &) { return makeRecordingError(); }))
+      return Err;
+    Held.lock();
+  }
+  if (Times)
+    *Times = std::exchange(Untold, {});
   if (!Backlog.empty())
     Backlog.back().WantsCheckpoint = true;
   else if (Error Err = addCheckpoint())
@@ -353,7 +428,7 @@ Expected<GenericEventTy> GenericQueueTy::createEvent() {
 Expected<void *> GenericQueueTy::share() {
   Lock Held(Mutex);
   if (!awaitBacklog(Held, Enqueued, std::nullopt))
-    return makeHostFunctionError();
+    return HostFunctionScope::refuseWait();
   if (Error Err = checkUsable())
     return Err;
   Shared = true;
@@ -387,7 +462,11 @@ void GenericQueueTy::work() {
     bool Skip = Failed.has_value();
     if (Next.OnHost)
       Held.unlock();
-    Error Err = Skip ? Error::success() : Next.Run(*Stream);
+    if (Skip && Next.Times)
+      Next.Times->set(StampRange());
+    Error Err = Skip         ? Error::success()
+                : Next.Times ? runTimed(Next.Run, Next.OnHost, *Next.Times)
+                             : Next.Run(*Stream);
     Next.Run = nullptr;
     if (Next.OnHost)
       Held.lock();
@@ -404,190 +483,6 @@ void GenericQueueTy::work() {
     Backlog.pop_front();
     BacklogShrank.notify_all();
   }
-}
-
-//===-- Progress ----------------------------------------------------------===//
-
-const GenericQueueTy::Numbered<SignalTy> *
-GenericQueueTy::findCheckpoint(uint64_t Number) const {
-  auto It = partition_point(
-      Checkpoints, [&](const auto &Point) { return Point.Number < Number; });
-  return It == Checkpoints.end() ? nullptr : &*It;
-}
-
-/// Makes sure that a signal follows the last started command.
-Error GenericQueueTy::addCheckpoint() {
-  if (Completed == Started || findCheckpoint(Started))
-    return Error::success();
-  Expected<std::shared_ptr<SignalTy>> Signal = Stream->signal();
-  if (!Signal)
-    return Signal.takeError();
-  Checkpoints.push({Started, std::move(*Signal)});
-  return Error::success();
-}
-
-void GenericQueueTy::complete(uint64_t Number) {
-  if (Number > Completed)
-    Completed = Number;
-  // The signal right behind the last finished command may still be on its way.
-  while (!Checkpoints.empty() && Checkpoints.front().Number < Completed)
-    Checkpoints.pop();
-}
-
-void GenericQueueTy::fail(Error Err) {
-  if (!Err)
-    return;
-  Failure What = Failure::take(std::move(Err));
-  if (!Failed) {
-    Failed = std::move(What);
-    LastGood = Completed;
-    forgetLaunches();
-    // The device may still be at work, on memory that is about to be reused.
-    if (Completed < Started && !Stream->getTraits().RunsOnHost)
-      Stream->drain();
-  }
-  // Nothing more can be learnt from the stream, and nobody may wait for ever.
-  Completed = Started;
-}
-
-Error GenericQueueTy::statusOf(uint64_t Number) const {
-  if (Error Lost = Device.checkAlive())
-    return Lost;
-  return Failed && Number > LastGood ? Failed->toError() : Error::success();
-}
-
-void GenericQueueTy::pollCheckpoints() {
-  while (const Numbered<SignalTy> *Point = findCheckpoint(Completed + 1)) {
-    Expected<bool> Passed = Point->Object->poll(/*Block=*/false);
-    if (!Passed)
-      return fail(Passed.takeError());
-    if (!*Passed)
-      return;
-    complete(Point->Number);
-  }
-}
-
-/// Learns whether the started command \p Number is complete, or waits for it.
-void GenericQueueTy::advance(Lock &Held, uint64_t Number, bool Block) {
-  if (Stream->getTraits().RunsOnHost)
-    return complete(Started);
-  if (!Block)
-    pollCheckpoints();
-  if (Completed >= Number)
-    return;
-
-  Numbered<SignalTy> Point{Started, nullptr};
-  // Asking the stream covers later commands too, which may never end. But a new
-  // signal is an append, which the user of a shared list may be making as well.
-  if (!Stream->getTraits().CanPoll ||
-      (Number < Started && (!Shared || findCheckpoint(Number)))) {
-    if (!findCheckpoint(Number))
-      fail(addCheckpoint());
-    if (Failed)
-      return;
-    Point = *findCheckpoint(Number);
-  }
-  if (Block)
-    Held.unlock();
-  Expected<bool> Passed =
-      Point.Object ? Point.Object->poll(Block) : Stream->poll(Block);
-  if (Block)
-    Held.lock();
-  if (!Passed)
-    fail(Passed.takeError());
-  else if (*Passed)
-    complete(Point.Number);
-}
-
-bool GenericQueueTy::awaitBacklog(Lock &Held, uint64_t Number, Deadline Limit) {
-  auto HasStarted = [&] { return Started >= Number; };
-  // The backlog may be waiting for the very function that asks.
-  if (HasStarted() || InHostFunction)
-    return HasStarted();
-  // Without one, the backlog waits only for devices, however long they take.
-  for (; Limit && !BacklogShrank.wait_until(Held, *Limit, HasStarted);
-       *Limit += std::chrono::seconds(1))
-    if (RunningHostFunctions)
-      return false;
-  BacklogShrank.wait(Held, HasStarted);
-  return true;
-}
-
-void GenericQueueTy::unlockAndRelease(Lock &Held) {
-  for (RecentLaunch &Old : Recent)
-    if (Old.Kernel && Old.Number <= Completed)
-      forget(Old);
-    else if (Old.Kernel)
-      keepProgram(Old.Kernel->getProgram(), Old.Number);
-
-  SmallVector<Needed, PollInterval> Released;
-  erase_if(Programs, [&](Numbered<GenericProgramTy> &Used) {
-    if (Used.Number <= Completed)
-      Released.push_back({0, std::move(Used.Object)});
-    return !Used.Object;
-  });
-  while (!Kept.empty() && Kept.front().Number <= Completed) {
-    Released.push_back(Kept.pop());
-    if (Released.size() == Released.capacity()) {
-      Held.unlock();
-      Released.clear();
-      Held.lock();
-    }
-  }
-  Held.unlock();
-}
-
-Error GenericQueueTy::synchronize() {
-  return IsRecording ? makeRecordingError() : synchronize(getLast());
-}
-
-Error GenericQueueTy::synchronize(uint64_t Number) {
-  Lock Held(Mutex);
-  if (!awaitBacklog(Held, Number, std::nullopt))
-    return makeHostFunctionError();
-  advance(Held, Number, /*Block=*/true);
-  Error Status = statusOf(Number);
-  unlockAndRelease(Held);
-  return Status;
-}
-
-Expected<bool> GenericQueueTy::isComplete(uint64_t Number) {
-  Lock Held(Mutex);
-  advance(Held, std::min(Number, Started), /*Block=*/false);
-  bool Done = Completed >= Number;
-  Error Status = statusOf(Number);
-  unlockAndRelease(Held);
-  if (Status)
-    return Status;
-  return Done;
-}
-
-bool GenericQueueTy::isPast(uint64_t Number) {
-  if (Completed < Number) {
-    Lock Held(Mutex);
-    if (Shared && !Stream->getTraits().CanPoll)
-      pollCheckpoints();
-    else if (Number <= Started)
-      advance(Held, Number, /*Block=*/false);
-  }
-  return Completed >= Number;
-}
-
-void GenericQueueTy::holdUntilPast(uint64_t Number, GenericProgramTy &Program) {
-  Lock Held(Mutex);
-  if (Completed < Number)
-    keepProgram(Program, Number);
-}
-
-void GenericQueueTy::waitForStream() {
-  Lock Held(Mutex);
-  advance(Held, Started, /*Block=*/true);
-}
-
-void GenericQueueTy::waitUntilPast(uint64_t Number, Deadline Limit) {
-  Lock Held(Mutex);
-  awaitBacklog(Held, Number, Limit);
-  advance(Held, std::min(Number, Started), /*Block=*/true);
 }
 
 } // namespace offload

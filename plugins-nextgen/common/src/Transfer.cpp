@@ -236,6 +236,7 @@ Error copyMemory(GenericQueueTy *Queue, void *ToPtr, GenericDeviceTy &ToDevice,
        !findPipeline(*To, *From, Size)))
     return enqueueCopy(*Queue, *To, *From, Size);
   return Queue->runOnHost(
+      {CommandInfo::Host, "copy"},
       [To = *To, From = *From, Size] { return copyNow(To, From, Size); });
 }
 
@@ -263,8 +264,9 @@ Error copyRect(GenericQueueTy *Queue, RectCopy Rect, GenericDeviceTy &ToDevice,
   };
   if (!Queue)
     return Now();
-  return canCopy(Queue->getDevice(), *To, *From) ? Queue->copyRect(Rect)
-                                                 : Queue->runOnHost(Now);
+  return canCopy(Queue->getDevice(), *To, *From)
+             ? Queue->copyRect(Rect)
+             : Queue->runOnHost({CommandInfo::Host, "copy"}, Now);
 }
 
 Error fillMemory(MemoryManager &Memory, GenericQueueTy *Queue, void *Ptr,
@@ -285,10 +287,11 @@ Error fillMemory(MemoryManager &Memory, GenericQueueTy *Queue, void *Ptr,
     bool Own = Found && (Found->Device == &Device ||
                          Found->Device == Device.getParent());
     if (Found && !OnDevice && !Device.canUseHostMemoryOf(*Found->Device))
-      return On.runOnHost([To, Copy = Pattern.str(), Size] {
-        repeatPattern(To, Copy, Size);
-        return Error::success();
-      });
+      return On.runOnHost({CommandInfo::Host, "fill"},
+                          [To, Copy = Pattern.str(), Size] {
+                            repeatPattern(To, Copy, Size);
+                            return Error::success();
+                          });
     if (OnDevice && !Own)
       return makeError(OL_ERRC_INVALID_DEVICE,
                        formatAddress(To) + " belongs to '" +
@@ -307,6 +310,55 @@ Error fillMemory(MemoryManager &Memory, GenericQueueTy *Queue, void *Ptr,
     return Found->Device->runNow(Enqueue);
   repeatPattern(To, Pattern, Size);
   return Error::success();
+}
+
+Error fillRect(GenericQueueTy *Queue, RectCopy Box, GenericDeviceTy &Device,
+               StringRef Pattern) {
+  if (Box.RowBytes == 0 || Box.Rows == 0 || Box.Slices == 0)
+    return Error::success();
+  if (Error Err = locate(Box, Box.To, Device).takeError())
+    return Err;
+  Box.From = Box.To;
+  // Rows and slices without gaps are one longer row.
+  if (Box.To.RowPitch == Box.RowBytes) {
+    Box.RowBytes *= std::exchange(Box.Rows, 1);
+    if (Box.To.SlicePitch == Box.RowBytes)
+      Box.RowBytes *= std::exchange(Box.Slices, 1);
+  }
+  // Level Zero fills only rows: fill the first, and double what is filled.
+  if (Error Err = fillMemory(Device.getMemory(), Queue, Box.To.Ptr, Pattern,
+                             Box.RowBytes))
+    return Err;
+  auto Spread = [&](RectCopy Part, size_t RectCopy::*Count, size_t Pitch) {
+    for (size_t Done = 1; Done < Box.*Count; Done *= 2) {
+      Part.*Count = std::min(Done, Box.*Count - Done);
+      Part.To.Ptr = Box.To.Ptr + Done * Pitch;
+      if (Error Err = copyRect(Queue, Part, Device, Device))
+        return Err;
+    }
+    return Error(Error::success());
+  };
+  if (Error Err = Spread({Box.To, Box.From, Box.RowBytes, 1, 1},
+                         &RectCopy::Rows, Box.To.RowPitch))
+    return Err;
+  return Spread(Box, &RectCopy::Slices, Box.To.SlicePitch);
+}
+
+Error hintMemory(GenericQueueTy &Queue, const void *Ptr, size_t Size,
+                 std::optional<olx_advice_t> Advice) {
+  GenericDeviceTy &Device = Queue.getDevice();
+  Expected<Place> Where = locate(Ptr, Size, Device);
+  if (!Where)
+    return Where.takeError();
+  if (!Size || !Where->Managed || !Where->Owner ||
+      !canCopy(Device, *Where, *Where) ||
+      !Device.supports(OLX_FEATURE_MEMORY_HINTS) || Queue.isRecording())
+    return Error::success();
+  return Queue.enqueue(
+      {CommandInfo::Other, Advice ? "advice" : "prefetch", Ptr, nullptr, Size},
+      [=](StreamTy &On) {
+        return Advice ? On.advise(Ptr, Size, *Advice) : On.prefetch(Ptr, Size);
+      });
 }
 
 } // namespace offload

@@ -106,13 +106,14 @@ void WorkTracker::sweep() {
 void WorkTracker::drain() {
   // A wait can unload a program, whose destructors are new work.
   while (true) {
+    OnHost.cancelSignals();
     std::unique_lock Lock(Mutex);
     QueueList Queues = std::exchange(Busy, {});
     for (const std::shared_ptr<GenericQueueTy> &Queue : Queues)
       Queue->Tracked = false;
     append_range(Queues, std::exchange(Abandoned, {}));
     Lock.unlock();
-    if (Queues.empty())
+    if (Queues.empty() && !OnHost.finishCallbacks())
       return;
     for (const std::shared_ptr<GenericQueueTy> &Queue : Queues)
       consumeError(Queue->synchronize(Queue->Enqueued));

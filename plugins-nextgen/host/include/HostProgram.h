@@ -23,7 +23,9 @@ public:
 private:
   Error unpack(Launch &Packed) const override;
   Error checkSlots(ArrayRef<ArgumentSlot> Slots) const override;
-  Expected<uint32_t> suggestGroupSize() override { return 1; }
+  Expected<ol_dimensions_t> suggestGroupSize(ol_dimensions_t) override {
+    return ol_dimensions_t{1, 1, 1};
+  }
 
   void *const Function;
 };

@@ -60,9 +60,12 @@ public:
          OLX_FEATURE_FP64, OLX_FEATURE_INT64_ATOMICS,
          OLX_FEATURE_MANAGED_MEMORY, OLX_FEATURE_HOST_REGISTRATION,
          OLX_FEATURE_SYSTEM_MEMORY, OLX_FEATURE_FREE_MEMORY,
-         OLX_FEATURE_ALIGNED_ALLOCATION},
+         OLX_FEATURE_ALIGNED_ALLOCATION, OLX_FEATURE_TIMING,
+         OLX_FEATURE_RECTANGLES, OLX_FEATURE_EVENT_CALLBACKS,
+         OLX_FEATURE_USER_EVENTS, OLX_FEATURE_BARRIERS},
         Feature);
   }
+  ClockTy &getClock() override { return Clock; }
 
   Expected<MemoryPool &> getPool(ol_alloc_type_t Kind) override {
     return Pools[Kind];
@@ -101,6 +104,7 @@ private:
     return HostProgram::load(*this, Image);
   }
 
+  ClockTy Clock;
   // No large blocks are kept: the C library does that.
   MemoryPool Pools[OL_ALLOC_TYPE_LAST] = {
       {*this, OL_ALLOC_TYPE_HOST, {}, allocateBlock},

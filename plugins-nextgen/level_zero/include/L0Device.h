@@ -5,8 +5,8 @@
 #define OFFLOAD_L0DEVICE_H
 
 #include "GenericDevice.h"
+#include "L0Clock.h"
 #include "L0DeviceInfo.h"
-#include "L0Event.h"
 #include "L0Memory.h"
 #include "L0Program.h"
 
@@ -26,6 +26,7 @@ public:
   ze_device_handle_t get() const { return Properties.Handle; }
   L0EventPool &getEvents() { return Events; }
   L0LinkSet &getLinkSet() { return LinkSet; }
+  L0Clock &getClock() override { return Clock; }
 
   ol_device_type_t getType() const override;
   bool supports(olx_feature_t Feature) const override;
@@ -38,6 +39,12 @@ public:
   Error enablePeerAccess(GenericDeviceTy &Peer) override;
   /// Whether it can use the device memory of \p Peer, in the same context.
   Expected<bool> canReach(ze_device_handle_t Peer) const;
+  Expected<std::unique_ptr<StreamTy>> importStream(void *Native,
+                                                   bool Own) override;
+  Expected<std::shared_ptr<SignalTy>> importSignal(void *Native,
+                                                   bool Own) override;
+  Expected<std::shared_ptr<SignalTy>> createPassedSignal() override;
+  Expected<std::string> getNativeKernelName(void *Native) override;
 
   Expected<std::unique_ptr<BatchTy>>
   createBatch(const BatchTy::Source &Commands) override;
@@ -84,6 +91,7 @@ private:
   const L0DeviceInfo Properties;
   const unsigned Number;
   L0EventPool Events;
+  L0Clock Clock{*this};
   L0Memory Memory;
   L0LinkSet LinkSet;
 

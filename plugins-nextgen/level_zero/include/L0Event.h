@@ -24,7 +24,10 @@ public:
   ~L0Event() override;
 
   ze_event_handle_t get() const { return Handle; }
+  void *getNative() const override { return Handle; }
   Expected<bool> poll(bool Block) override;
+  /// For one of a pool with timestamps. Nothing until it is signalled.
+  Expected<std::optional<ze_kernel_timestamp_result_t>> readStamp();
   /// For its only owner, to use it again.
   Error reset();
 
@@ -37,8 +40,9 @@ private:
 /// Hands out host-visible events for one device. Thread-safe.
 class L0EventPool {
 public:
-  L0EventPool(L0Context &Context, ze_device_handle_t Device)
-      : Context(Context), Device(Device) {}
+  L0EventPool(L0Context &Context, ze_device_handle_t Device,
+              ze_event_pool_flags_t Flags = 0)
+      : Context(Context), Device(Device), Flags(Flags) {}
 
   Expected<std::shared_ptr<L0Event>> acquire();
 
@@ -48,6 +52,7 @@ private:
 
   L0Context &Context;
   ze_device_handle_t Device;
+  ze_event_pool_flags_t Flags;
   std::mutex Mutex;
   /// Before the events, which must be destroyed first.
   std::vector<L0Handle<ze_event_pool_handle_t>> Pools;
@@ -72,6 +77,10 @@ private:
 /// Turns the result of a timed wait into whether the wait is over.
 Expected<bool> checkWait(const L0Context &Context, const char *Call,
                          ze_result_t Result);
+
+/// Whether \p Event is signalled. With \p Block, waits until it is.
+Expected<bool> pollEvent(const L0Context &Context, ze_event_handle_t Event,
+                         bool Block);
 
 } // namespace offload
 

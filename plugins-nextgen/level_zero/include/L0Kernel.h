@@ -34,12 +34,15 @@ public:
   inline bool tryAppend(ze_command_list_handle_t List, unsigned Lane,
                         const Launch &What) noexcept;
 
+  Expected<void *> getNative() override;
+  void adopt(void *Native) override;
+
 private:
   /// The driver keeps arguments and sizes in a handle until the append, so
   /// threads that launch at once need one each.
   struct Instance {
     InlineMutex Mutex;
-    bool OneCall = false;
+    bool OneCall = false, HasOffset = false;
     L0Handle<ze_kernel_handle_t> Handle;
     /// That of the context, when the rest was right.
     uint64_t Epoch = 0;
@@ -55,12 +58,22 @@ private:
     /// For the other: what the handle holds. Empty or zero where not known.
     std::vector<std::string> Arguments;
     ol_dimensions_t GroupSize{};
+
+    /// For when the handle was used in another way.
+    void forgetState() {
+      for (std::string &Value : Arguments)
+        Value.clear();
+      GroupSize = {};
+    }
   };
 
   Error create() override;
   Error unpack(Launch &Packed) const override;
   Error checkSlots(ArrayRef<ArgumentSlot> Slots) const override;
-  Expected<uint32_t> suggestGroupSize() override;
+  Expected<ol_dimensions_t> suggestGroupSize(ol_dimensions_t Items) override;
+  Expected<uint32_t> countResidentGroups(const Launch &Shape) override;
+
+  Expected<L0Handle<ze_kernel_handle_t>> createHandle();
 
   Error addInstance(unsigned Lane);
   /// Returns it locked.
@@ -70,6 +83,7 @@ private:
   inline ze_result_t appendInOneCall(Instance &Own, Target To,
                                      const Launch &What);
   Error appendStepwise(Instance &Own, Target To, const Launch &What);
+  Error appendWithExtras(Instance &Own, Target To, const Launch &What);
   Error setArgument(Instance &Own, unsigned Index, const Launch &What);
 
   L0Device &Device;
@@ -78,6 +92,10 @@ private:
   const KernelLayout *Layout;
   /// By lane; each is made on first use.
   std::array<std::atomic<Instance *>, NumShards> Instances{};
+
+  std::mutex NativeMutex;
+  L0Handle<ze_kernel_handle_t> ForUser;
+  std::vector<L0Handle<ze_kernel_handle_t>> Adopted;
 };
 
 } // namespace offload

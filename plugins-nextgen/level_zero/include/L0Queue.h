@@ -4,7 +4,7 @@
 #ifndef OFFLOAD_L0QUEUE_H
 #define OFFLOAD_L0QUEUE_H
 
-#include "L0Event.h"
+#include "L0Clock.h"
 
 namespace offload {
 
@@ -16,8 +16,11 @@ class L0Device;
 class L0Queue final : public StreamTy {
 public:
   /// On the compute engine or, \p ForCopies, on a copy engine if there is one.
-  static Expected<std::unique_ptr<StreamTy>> create(L0Device &Device,
-                                                    bool ForCopies);
+  static Expected<std::unique_ptr<L0Queue>> create(L0Device &Device,
+                                                   bool ForCopies);
+  /// On the user's immediate list, which is taken to be unordered.
+  static Expected<std::unique_ptr<L0Queue>>
+  adopt(L0Device &Device, ze_command_list_handle_t List, bool Own);
   /// A regular list with these commands, closed, which is of use only to run().
   static Expected<std::unique_ptr<L0Queue>>
   record(L0Device &Device, const BatchTy::Source &Commands);
@@ -28,6 +31,10 @@ public:
   Error copy(void *To, const void *From, size_t Size) override;
   Error copyRect(const RectCopy &Rect) override;
   Error fill(void *To, StringRef Pattern, size_t Size) override;
+  Error prefetch(const void *Ptr, size_t Size) override;
+  Error advise(const void *Ptr, size_t Size, olx_advice_t Advice) override;
+  Expected<StampRange>
+  time(llvm::function_ref<Error(StreamTy &)> Command) override;
   Expected<std::shared_ptr<SignalTy>> signal() override;
   Error wait(SignalTy &Signal) override;
   Expected<bool> poll(bool Block) override;
@@ -36,22 +43,42 @@ public:
   /// the driver cannot do that.
   Expected<std::shared_ptr<L0Event>> run(const L0Queue &Recorded);
 
+  /// Has the idle list stamp \p Event, and waits for that.
+  Expected<ze_kernel_timestamp_result_t> stampNow(L0Event &Event);
+
+  ze_command_list_handle_t get() const { return List; }
+  /// Appends one command, in order. \p Append takes the event to signal and the
+  /// event to wait for, or nulls.
+  template <typename AppendFn> Error append(AppendFn Append) {
+    return InOrder && !Stamps ? Append(nullptr, nullptr)
+                              : appendWithEvent(Append);
+  }
+
 private:
   explicit L0Queue(L0Device &Device);
 
-  template <typename AppendFn> Error append(AppendFn Append);
+  Error appendWithEvent(
+      llvm::function_ref<Error(ze_event_handle_t, ze_event_handle_t *)> Append);
+  /// Stamps this point, if a command is being timed.
+  Error mark();
+  /// Makes later commands and signals cover a hint.
+  Error settleHint();
 
   Error trimChain();
   /// Keeps what others append to an unordered list apart from our commands.
   Error separate();
 
+  L0Device &Device;
   L0Context &Context;
   bool InOrder = false;
   bool Shared = false;
   bool Regular = false;
   /// See L0Kernel::append.
   unsigned Lane = 0;
-  L0EventRing Events;
+  L0EventRing Events, TimedEvents;
+  std::shared_ptr<L0Timeline> Timeline;
+  /// Null unless a command is being timed.
+  StampRange *Stamps = nullptr;
   /// The events of the commands that may be unfinished, oldest first.
   Fifo<std::shared_ptr<L0Event>> Chain;
   L0Handle<ze_command_list_handle_t> List;

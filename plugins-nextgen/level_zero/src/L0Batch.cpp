@@ -42,16 +42,16 @@ Error L0Batch::build(Copy &Into) {
 }
 
 Expected<L0Batch::Copy &> L0Batch::takeIdle() {
-  for (bool Block : {false, true}) {
-    Expected<bool> Idle = true;
-    if (*Idle && Copies[0].LastRun)
-      Idle = Copies[0].LastRun->poll(Block);
-    if (!Idle)
-      return Idle.takeError();
-    if (*Idle)
-      break;
+  auto IsIdle = [&](bool Block) -> Expected<bool> {
+    return Copies[0].LastRun ? Copies[0].LastRun->poll(Block) : true;
+  };
+  Expected<bool> Idle = IsIdle(/*Block=*/false);
+  if (Idle && !*Idle) {
     std::swap(Copies[0], Copies[1]);
+    Idle = IsIdle(/*Block=*/true);
   }
+  if (!Idle)
+    return Idle.takeError();
   Copy &Own = Copies[0];
   Own.LastRun.reset();
   if (!Own.List || Own.BuiltFor != getSurroundings())

@@ -52,6 +52,10 @@ bool L0Device::supports(olx_feature_t Feature) const {
   case OLX_FEATURE_SPECIALIZATION_CONSTANTS:
   case OLX_FEATURE_FUNCTION_POINTERS:
   case OLX_FEATURE_NATIVE_HANDLES:
+  case OLX_FEATURE_RECTANGLES:
+  case OLX_FEATURE_EVENT_CALLBACKS:
+  case OLX_FEATURE_USER_EVENTS:
+  case OLX_FEATURE_BARRIERS:
     return true;
   case OLX_FEATURE_SUB_DEVICES:
     return !Properties.SubDevices.empty();
@@ -69,6 +73,14 @@ bool L0Device::supports(olx_feature_t Feature) const {
     return hasPeer();
   case OLX_FEATURE_ALIGNED_ALLOCATION:
     return true;
+  case OLX_FEATURE_TIMING:
+    return Clock.isAvailable();
+  case OLX_FEATURE_GLOBAL_OFFSET:
+    return Context->Api.zeKernelSetGlobalOffsetExp &&
+           Context->hasExtension(ZE_GLOBAL_OFFSET_EXP_NAME);
+  case OLX_FEATURE_COOPERATIVE_LAUNCH:
+    return Properties.ComputeGroup.flags &
+           ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COOPERATIVE_KERNELS;
   case OLX_FEATURE_FP16:
     return Flags & ZE_DEVICE_MODULE_FLAG_FP16;
   case OLX_FEATURE_FP64:
@@ -76,6 +88,7 @@ bool L0Device::supports(olx_feature_t Feature) const {
   case OLX_FEATURE_INT64_ATOMICS:
     return Flags & ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS;
   case OLX_FEATURE_MANAGED_MEMORY:
+  case OLX_FEATURE_MEMORY_HINTS:
     return Access.sharedSingleDeviceAllocCapabilities &
            ZE_MEMORY_ACCESS_CAP_FLAG_RW;
   case OLX_FEATURE_HOST_REGISTRATION:
@@ -174,8 +187,7 @@ void L0Device::describeArithmetic() {
   AddType("Half", Half, Module.fp16flags, OL_DEVICE_INFO_HALF_FP_CONFIG);
   AddType("Single", true, Module.fp32flags, OL_DEVICE_INFO_SINGLE_FP_CONFIG);
   Info.add("Cooperative launch support",
-           bool(Properties.ComputeGroup.flags &
-                ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COOPERATIVE_KERNELS));
+           supports(OLX_FEATURE_COOPERATIVE_LAUNCH));
 
   // Where the driver does not tell, a work item is one lane.
   const ze_device_vector_width_properties_ext_t &V = Properties.Vectors;

@@ -22,18 +22,34 @@ L0Event::~L0Event() {
   Pool.Returned.push_back(Handle);
 }
 
-Expected<bool> L0Event::poll(bool Block) {
-  L0Context &Context = Pool.Context;
-  while (!SeenSignalled) {
+Expected<bool> pollEvent(const L0Context &Context, ze_event_handle_t Event,
+                         bool Block) {
+  while (true) {
     Expected<bool> Signalled = checkWait(
         Context, "zeEventHostSynchronize",
-        Context.Api.zeEventHostSynchronize(Handle, Block ? UINT64_MAX : 0));
-    if (!Signalled || (!*Signalled && !Block))
+        Context.Api.zeEventHostSynchronize(Event, Block ? UINT64_MAX : 0));
+    if (!Signalled || *Signalled || !Block)
       return Signalled;
-    if (*Signalled)
-      SeenSignalled = true;
   }
-  return true;
+}
+
+Expected<bool> L0Event::poll(bool Block) {
+  if (SeenSignalled)
+    return true;
+  Expected<bool> Signalled = pollEvent(Pool.Context, Handle, Block);
+  if (Signalled && *Signalled)
+    SeenSignalled = true;
+  return Signalled;
+}
+
+Expected<std::optional<ze_kernel_timestamp_result_t>> L0Event::readStamp() {
+  ze_kernel_timestamp_result_t Stamp{};
+  Expected<bool> Ready =
+      checkWait(Pool.Context, "zeEventQueryKernelTimestamp",
+                Pool.Context.Api.zeEventQueryKernelTimestamp(Handle, &Stamp));
+  if (!Ready)
+    return Ready.takeError();
+  return *Ready ? std::optional(Stamp) : std::nullopt;
 }
 
 Error L0Event::reset() {
@@ -44,7 +60,8 @@ Error L0Event::reset() {
 Expected<ze_event_handle_t> L0EventPool::createEvent() {
   if (Events.size() == Pools.size() * EventsPerPool) {
     ze_event_pool_desc_t Desc{ZE_STRUCTURE_TYPE_EVENT_POOL_DESC, nullptr,
-                              ZE_EVENT_POOL_FLAG_HOST_VISIBLE, EventsPerPool};
+                              ZE_EVENT_POOL_FLAG_HOST_VISIBLE | Flags,
+                              EventsPerPool};
     ze_event_pool_handle_t Pool = nullptr;
     if (Error Err = L0_CALL(Context, zeEventPoolCreate, Context.get(), &Desc, 1,
                             &Device, &Pool))

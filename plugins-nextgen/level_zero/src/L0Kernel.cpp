@@ -20,14 +20,34 @@ L0Kernel::~L0Kernel() {
     delete Own;
 }
 
-Error L0Kernel::addInstance(unsigned Lane) {
+Expected<L0Handle<ze_kernel_handle_t>> L0Kernel::createHandle() {
   ze_kernel_desc_t Desc{.stype = ZE_STRUCTURE_TYPE_KERNEL_DESC,
                         .pKernelName = getName().c_str()};
   ze_kernel_handle_t Raw = nullptr;
-  auto New = std::make_unique<Instance>();
   if (Error Err = L0_CALL(Context, zeKernelCreate, Module, &Desc, &Raw))
     return Err;
-  New->Handle = {Raw, Context.Api.zeKernelDestroy};
+  return L0Handle(Raw, Context.Api.zeKernelDestroy);
+}
+
+Expected<void *> L0Kernel::getNative() {
+  std::lock_guard Lock(NativeMutex);
+  if (!ForUser)
+    if (Error Err = createHandle().moveInto(ForUser))
+      return Err;
+  return ze_kernel_handle_t(ForUser);
+}
+
+void L0Kernel::adopt(void *Native) {
+  std::lock_guard Lock(NativeMutex);
+  if (Native != ForUser && !is_contained(Adopted, Native))
+    Adopted.emplace_back(ze_kernel_handle_t(Native),
+                         Context.Api.zeKernelDestroy);
+}
+
+Error L0Kernel::addInstance(unsigned Lane) {
+  auto New = std::make_unique<Instance>();
+  if (Error Err = createHandle().moveInto(New->Handle))
+    return Err;
   // Never empty: the driver wants an array even for no arguments.
   New->Pointers.resize(Layout ? Layout->Parameters.size() + 1 : 1);
   // Another thread may have been quicker.
@@ -58,7 +78,10 @@ Error L0Kernel::create() {
                             Told.requiredGroupSizeZ},
       .StaticLocalMemory = Told.localMemSize,
       .PrivateMemory = Told.privateMemSize,
-      .SpillMemory = Told.spillMemSize};
+      .SpillMemory = Told.spillMemSize,
+      .MaxSubGroups = Told.maxNumSubgroups,
+      .RequiredSubGroups = Told.requiredNumSubGroups,
+      .RequiredSubGroupSize = Told.requiredSubgroupSize};
 
   static const KernelLayout NoParameters;
   if (!Layout && Told.numKernelArgs == 0)
@@ -119,20 +142,52 @@ Error L0Kernel::unpack(Launch &Packed) const {
   return Error::success();
 }
 
-Expected<uint32_t> L0Kernel::suggestGroupSize() {
-  // For a large range that every likely size divides.
-  uint32_t X = 0, Y = 0, Z = 0;
+Expected<ol_dimensions_t> L0Kernel::suggestGroupSize(ol_dimensions_t Items) {
+  ol_dimensions_t Size{};
   Instance &First = *Instances[0];
   std::lock_guard Lock(First.Mutex);
   if (Error Err = L0_CALL(Context, zeKernelSuggestGroupSize, First.Handle,
-                          Info.MaxGroupSize << 12, 1, 1, &X, &Y, &Z))
+                          Items.x, Items.y, Items.z, &Size.x, &Size.y, &Size.z))
     return Err;
+  uint32_t Room = Info.MaxGroupSize;
   const L0DeviceInfo &Part = Device.getProperties();
   if (Context.Options.ProgramDebugging &&
       Part.Architecture.DebuggingHalvesThreads)
-    X = std::min(X, Part.Core.numEUsPerSubslice * Part.Core.numThreadsPerEU /
-                        2 * Info.SubGroupSize);
-  return std::max(X, 1U);
+    Room = std::clamp(Part.Core.numEUsPerSubslice * Part.Core.numThreadsPerEU /
+                          2 * Info.SubGroupSize,
+                      1U, Room);
+  for (auto [Edge, Whole] :
+       {std::pair(&Size.x, Items.x), {&Size.y, Items.y}, {&Size.z, Items.z}}) {
+    for (*Edge = std::clamp(*Edge, 1U, Room); Whole % *Edge;)
+      --*Edge;
+    Room /= *Edge;
+  }
+  return Size;
+}
+
+Expected<uint32_t> L0Kernel::countResidentGroups(const Launch &Shape) {
+  // The driver answers for the sizes that the handle has.
+  Instance &First = *Instances[0];
+  std::lock_guard Lock(First.Mutex);
+  First.forgetState();
+  if (Layout && Layout->LocalParameters) {
+    size_t Each =
+        std::max<size_t>(Shape.LocalMemory / Layout->LocalParameters, 1);
+    for (auto [Index, Slot] : enumerate(Layout->Parameters))
+      if (Slot.IsLocal)
+        if (Error Err = L0_CALL(Context, zeKernelSetArgumentValue, First.Handle,
+                                Index, Each, nullptr))
+          return Err;
+  }
+  ol_dimensions_t Size = Shape.GroupSize;
+  if (Error Err = L0_CALL(Context, zeKernelSetGroupSize, First.Handle, Size.x,
+                          Size.y, Size.z))
+    return Err;
+  uint32_t Count = 0;
+  if (Error Err = L0_CALL(Context, zeKernelSuggestMaxCooperativeGroupCount,
+                          First.Handle, &Count))
+    return Err;
+  return Count;
 }
 
 } // namespace offload

@@ -27,14 +27,18 @@ Error L0Kernel::refresh(Instance &Own) {
       return Err;
     Own.IndirectAccess = Wanted;
   }
+  if (Own.HasOffset)
+    if (Error Err =
+            L0_CALL(Context, zeKernelSetGlobalOffsetExp, Own.Handle, 0, 0, 0))
+      return Err;
+  Own.HasOffset = false;
   // That call takes no sizes: it would read past an unchecked argument, and the
   // specification does not say how it sizes local memory.
   Own.OneCall = Context.HasOneCallLaunch && Layout &&
                 Layout->Obstacle.empty() && !Layout->LocalParameters;
   // A driver looks a pointer up when it is set, and its allocation may be
   // another by now.
-  for (std::string &Value : Own.Arguments)
-    Value.clear();
+  Own.forgetState();
   Own.Epoch = Epoch;
   Own.PointersSlots = &Instance::NoSlot;
   return Error::success();
@@ -99,8 +103,27 @@ Error L0Kernel::appendStepwise(Instance &Own, Target To, const Launch &What) {
     Own.GroupSize = Size;
   }
   auto Groups = bit_cast<ze_group_count_t>(What.Groups);
+  if (What.Extras && What.Extras->IsCooperative)
+    return L0_CALL(Context, zeCommandListAppendLaunchCooperativeKernel, To.List,
+                   Own.Handle, &Groups, To.Done, To.After != nullptr, To.After);
   return L0_CALL(Context, zeCommandListAppendLaunchKernel, To.List, Own.Handle,
                  &Groups, To.Done, To.After != nullptr, To.After);
+}
+
+Error L0Kernel::appendWithExtras(Instance &Own, Target To, const Launch &What) {
+  // A launch in one call has changed the handle, and an image's handle may be
+  // another image's by now.
+  Own.forgetState();
+  ol_dimensions_t Offset = What.Extras->Offset;
+  if (Offset.x || Offset.y || Offset.z) {
+    // The next launch refreshes the handle, which clears it.
+    Own.HasOffset = true;
+    Own.Epoch = 0;
+    if (Error Err = L0_CALL(Context, zeKernelSetGlobalOffsetExp, Own.Handle,
+                            Offset.x, Offset.y, Offset.z))
+      return Err;
+  }
+  return appendStepwise(Own, To, What);
 }
 
 Error L0Kernel::append(Target To, unsigned &Lane, const Launch &What) {
@@ -112,6 +135,8 @@ Error L0Kernel::append(Target To, unsigned &Lane, const Launch &What) {
   if (Own->Epoch != Context.getEpoch())
     if (Error Err = refresh(*Own))
       return Err;
+  if (What.Extras)
+    return appendWithExtras(*Own, To, What);
   if (Own->OneCall) {
     pointAt(*Own, What);
     ze_result_t Result = appendInOneCall(*Own, To, What);
@@ -120,6 +145,7 @@ Error L0Kernel::append(Target To, unsigned &Lane, const Launch &What) {
       return Context.check("zeCommandListAppendLaunchKernelWithArguments",
                            Result);
     Context.HasOneCallLaunch = Own->OneCall = false;
+    Own->forgetState();
   }
   Own->PointersSlots = &Instance::NoSlot;
   return appendStepwise(*Own, To, What);

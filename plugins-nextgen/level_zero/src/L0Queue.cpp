@@ -6,6 +6,8 @@
 #include "L0Device.h"
 #include "L0Kernel.h"
 
+#include "llvm/Support/SaveAndRestore.h"
+
 namespace offload {
 
 /// A chain is looked at when it has this many events, and waited for when it
@@ -21,10 +23,11 @@ static bool refusesFlag(ze_result_t Result) {
 }
 
 L0Queue::L0Queue(L0Device &Device)
-    : Context(Device.getContext()), Events(Device.getEvents()) {}
+    : Device(Device), Context(Device.getContext()), Events(Device.getEvents()),
+      TimedEvents(Device.getClock().getEvents()) {}
 
-Expected<std::unique_ptr<StreamTy>> L0Queue::create(L0Device &Device,
-                                                    bool ForCopies) {
+Expected<std::unique_ptr<L0Queue>> L0Queue::create(L0Device &Device,
+                                                   bool ForCopies) {
   std::unique_ptr<L0Queue> Queue(new L0Queue(Device));
   L0Context &Context = Queue->Context;
   const L0Options &Options = Context.Options;
@@ -68,6 +71,33 @@ Expected<std::unique_ptr<StreamTy>> L0Queue::create(L0Device &Device,
 }
 
 Expected<std::unique_ptr<L0Queue>>
+L0Queue::adopt(L0Device &Device, ze_command_list_handle_t List, bool Own) {
+  std::unique_ptr<L0Queue> Queue(new L0Queue(Device));
+  L0Context &Context = Queue->Context;
+  if (Error Err = Context.activate())
+    return Err;
+  // Older drivers cannot tell.
+  if (ze_bool_t IsImmediate = true;
+      Context.hasApi(9) && Context.Api.zeCommandListIsImmediate &&
+      L0_PROBE(Context, zeCommandListIsImmediate, List, &IsImmediate) ==
+          ZE_RESULT_SUCCESS &&
+      !IsImmediate)
+    return makeError(OL_ERRC_INVALID_ARGUMENT,
+                     "the command list is not an immediate one");
+  if (Error Err = L0_CALL(Context, zeCommandListAppendBarrier, List, nullptr, 0,
+                          nullptr))
+    return Err;
+  Queue->List = {
+      List, Own ? Context.Api.zeCommandListDestroy
+                : [](ze_command_list_handle_t) { return ZE_RESULT_SUCCESS; }};
+  Queue->Shared = true;
+  Queue->Traits.Borrowed = !Own;
+  Queue->Traits.Synchronous =
+      Context.Options.CommandMode == L0Options::Synchronous;
+  return Queue;
+}
+
+Expected<std::unique_ptr<L0Queue>>
 L0Queue::record(L0Device &Device, const BatchTy::Source &Commands) {
   std::unique_ptr<L0Queue> Queue(new L0Queue(Device));
   L0Context &Context = Queue->Context;
@@ -92,8 +122,11 @@ L0Queue::record(L0Device &Device, const BatchTy::Source &Commands) {
 
 // Only an idle list may be destroyed. A failure has been reported before.
 L0Queue::~L0Queue() {
-  if (List && !Regular && (InOrder || Shared || !Chain.empty()))
+  if (List && !Regular && !Traits.Borrowed &&
+      (InOrder || Shared || !Chain.empty()))
     drain();
+  if (Timeline)
+    Timeline->close();
 }
 
 Error L0Queue::trimChain() {
@@ -122,22 +155,66 @@ Expected<void *> L0Queue::share() {
   return ze_command_list_handle_t(List);
 }
 
-/// \p Append takes the event to signal and the event to wait for, or nulls.
-template <typename AppendFn> Error L0Queue::append(AppendFn Append) {
-  if (InOrder)
-    return Append(nullptr, nullptr);
+Error L0Queue::appendWithEvent(
+    llvm::function_ref<Error(ze_event_handle_t, ze_event_handle_t *)> Append) {
   if (Error Err = trimChain())
     return Err;
   if (Error Err = separate())
     return Err;
-  Expected<std::shared_ptr<L0Event>> Done = Events.acquire();
+  Expected<std::shared_ptr<L0Event>> Done =
+      (Stamps ? TimedEvents : Events).acquire();
   if (!Done)
     return Done.takeError();
   ze_event_handle_t Previous = Chain.empty() ? nullptr : Chain.back()->get();
+  uint64_t Appended = Stamps ? getHostTime() : 0;
   if (Error Err = Append((*Done)->get(), Previous ? &Previous : nullptr))
     return Err;
-  Chain.push(std::move(*Done));
+  if (!InOrder)
+    Chain.push(*Done);
+  if (Stamps) {
+    Stamps->Last = Timeline->add(std::move(*Done), Appended);
+    if (!Stamps->First)
+      Stamps->First = Stamps->Last;
+  }
   return separate();
+}
+
+// A plain signal has no defined times, but a barrier has.
+Error L0Queue::mark() {
+  if (!Stamps)
+    return Error::success();
+  return append([&](ze_event_handle_t Done, ze_event_handle_t *After) {
+    return L0_CALL(Context, zeCommandListAppendBarrier, List, Done,
+                   After != nullptr, After);
+  });
+}
+
+Expected<StampRange>
+L0Queue::time(llvm::function_ref<Error(StreamTy &)> Command) {
+  if (!Timeline)
+    if (Error Err = Device.getClock().createTimeline().moveInto(Timeline))
+      return Err;
+  StampRange Range;
+  llvm::SaveAndRestore Timed(Stamps, &Range);
+  if (Error Err = Command(*this))
+    return Err;
+  if (!Range.Last)
+    if (Error Err = mark())
+      return Err;
+  return Range;
+}
+
+Expected<ze_kernel_timestamp_result_t> L0Queue::stampNow(L0Event &Event) {
+  if (Error Err = L0_CALL(Context, zeCommandListAppendBarrier, List,
+                          Event.get(), 0, nullptr))
+    return Err;
+  if (Error Err = Event.poll(/*Block=*/true).takeError())
+    return Err;
+  ze_kernel_timestamp_result_t Stamp{};
+  if (Error Err =
+          L0_CALL(Context, zeEventQueryKernelTimestamp, Event.get(), &Stamp))
+    return Err;
+  return Stamp;
 }
 
 Error L0Queue::launch(GenericKernelTy &Kernel, const Launch &What) {
@@ -153,6 +230,8 @@ Expected<std::shared_ptr<L0Event>> L0Queue::run(const L0Queue &Recorded) {
   Expected<std::shared_ptr<L0Event>> Done = Events.acquire();
   if (!Done)
     return Done;
+  if (Error Err = mark())
+    return Err;
   ze_command_list_handle_t Raw = Recorded.List;
   ze_result_t Result = Context.Api.zeCommandListImmediateAppendCommandListsExp(
       List, 1, &Raw, (*Done)->get(), 0, nullptr);
@@ -162,6 +241,11 @@ Expected<std::shared_ptr<L0Event>> L0Queue::run(const L0Queue &Recorded) {
   if (Error Err =
           Context.check("zeCommandListImmediateAppendCommandListsExp", Result))
     return Err;
+  // The caller keeps the list only if it gets the event.
+  if (Error Err = mark()) {
+    drain();
+    return Err;
+  }
   return Done;
 }
 
@@ -207,6 +291,33 @@ Error L0Queue::fill(void *To, StringRef Pattern, size_t Size) {
     return L0_CALL(Context, zeCommandListAppendMemoryFill, List, To,
                    Pattern.data(), Pattern.size(), Size, Done, After != nullptr,
                    After);
+  });
+}
+
+// Neither hint takes events, so in an unordered list it may act early.
+Error L0Queue::prefetch(const void *Ptr, size_t Size) {
+  if (Error Err = mark())
+    return Err;
+  if (Error Err =
+          L0_CALL(Context, zeCommandListAppendMemoryPrefetch, List, Ptr, Size))
+    return Err;
+  return settleHint();
+}
+
+Error L0Queue::advise(const void *Ptr, size_t Size, olx_advice_t Advice) {
+  static_assert(int(OLX_ADVICE_BIAS_UNCACHED) ==
+                ZE_MEMORY_ADVICE_BIAS_UNCACHED);
+  if (Error Err = L0_CALL(Context, zeCommandListAppendMemAdvise, List,
+                          Device.get(), Ptr, Size, ze_memory_advice_t(Advice)))
+    return Err;
+  return settleHint();
+}
+
+Error L0Queue::settleHint() {
+  if (InOrder)
+    return mark();
+  return append([&](ze_event_handle_t Done, ze_event_handle_t *) {
+    return L0_CALL(Context, zeCommandListAppendBarrier, List, Done, 0, nullptr);
   });
 }
 

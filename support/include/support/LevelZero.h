@@ -66,6 +66,8 @@ struct ze_event_pool_counter_based_exp_desc_t {
 #if ZE_HEADER_MINOR < 9
 #define ZE_IMMEDIATE_COMMAND_LIST_APPEND_EXP_NAME                              \
   "ZE_experimental_immediate_command_list_append"
+ze_result_t zeCommandListIsImmediate(ze_command_list_handle_t List,
+                                     ze_bool_t *IsImmediate);
 ze_result_t zeCommandListImmediateAppendCommandListsExp(
     ze_command_list_handle_t Immediate, uint32_t NumLists,
     ze_command_list_handle_t *Lists, ze_event_handle_t Signal,

@@ -1,0 +1,36 @@
+//===- Arguments.h - Checks that entry points share -------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_ARGUMENTS_H
+#define OFFLOAD_ARGUMENTS_H
+
+#include "Entry.h"
+#include "Ownership.h"
+
+namespace offload {
+
+inline Error readRect(const olx_rect_t &Given, const std::string &Name,
+                      RectCopy::End &End, Live<DeviceObject> &Device) {
+  if (Given.StructSize < offsetof(olx_rect_t, SlicePitch) + sizeof(size_t))
+    return makeError(OL_ERRC_INVALID_SIZE, Name + "->StructSize is too small");
+  if (!Given.Ptr)
+    return makeNullError(OL_ERRC_INVALID_NULL_POINTER, Name + "->Ptr");
+  End = {static_cast<char *>(Given.Ptr), Given.RowPitch, Given.SlicePitch};
+  return resolve(Device, Given.Device, [&] { return Name + "->Device"; });
+}
+
+inline Error checkNative(const GenericDeviceTy &Device) {
+  return Device.require(OLX_FEATURE_NATIVE_HANDLES, "native handles");
+}
+
+/// For a handle of \p Device that is to be imported: whether we are to own it.
+inline Expected<bool> checkImport(const GenericDeviceTy &Device,
+                                  olx_ownership_t Ownership) {
+  if (Error Err = checkNative(Device))
+    return Err;
+  return isTransfer(Ownership);
+}
+
+} // namespace offload
+
+#endif

@@ -1,0 +1,105 @@
+//===- Timing.h - When commands ran -----------------------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_TIMING_H
+#define OFFLOAD_TIMING_H
+
+#include "OffloadError.h"
+
+#include <atomic>
+#include <chrono>
+#include <memory>
+
+namespace offload {
+
+class GenericQueueTy;
+
+/// Nanoseconds of CLOCK_MONOTONIC.
+inline uint64_t getHostTime() {
+  return std::chrono::steady_clock::now().time_since_epoch() /
+         std::chrono::nanoseconds(1);
+}
+
+/// A device's clock, in nanoseconds. This one is the host's. Thread-safe.
+class ClockTy {
+public:
+  struct Moment {
+    uint64_t Device, Host;
+  };
+
+  virtual ~ClockTy() = default;
+  /// Does the slow part of getting ready to time commands.
+  virtual Error prepare() { return Error::success(); }
+  virtual Expected<Moment> read() {
+    uint64_t Now = getHostTime();
+    return Moment{Now, Now};
+  }
+  /// The device's time less the host's, lately. Clocks drift.
+  virtual Expected<int64_t> getLead() { return 0; }
+};
+
+/// On the device's clock.
+struct Interval {
+  uint64_t Start, End;
+  /// Subtract this for the host's clock.
+  int64_t Lead;
+};
+
+/// The times of one thing that a stream ran. Thread-safe.
+class StampTy {
+public:
+  virtual ~StampTy() = default;
+  /// Nothing while that is unfinished. Never waits for the device.
+  virtual Expected<std::optional<Interval>> read() = 0;
+};
+
+/// A stream may run one command in several parts.
+struct StampRange {
+  std::shared_ptr<StampTy> First, Last;
+};
+
+/// The times of one command of a queue. Thread-safe, and may outlive all else.
+class CommandTimes {
+public:
+  /// Nothing while the command is unfinished. Fails if the command did.
+  Expected<std::optional<Interval>> read() const;
+
+  /// Call one of these once, when the command has run or been given to a
+  /// stream.
+  void set(StampRange Given);
+  void set(Interval OnHost);
+
+  /// On the host's clock.
+  const uint64_t Submitted = getHostTime();
+
+private:
+  StampRange Stamps;
+  std::optional<Interval> Known;
+  std::atomic<bool> IsSet = false;
+};
+
+/// What an event of a timed queue spans.
+struct TimedRange {
+  std::shared_ptr<CommandTimes> First, Last;
+};
+
+/// What a command does, for an observer. It owns nothing.
+struct CommandInfo {
+  enum KindTy { Launch, Copy, Fill, Replay, Host, Wait, Other } Kind;
+  /// A kernel's name, or a few words for Host and Other.
+  StringRef Name;
+  const void *To = nullptr, *From = nullptr;
+  size_t Size = 0;
+};
+
+/// Sees every command that any queue takes and does not record, the runtime's
+/// own included. It is called on the submitting thread, under the queue's lock.
+/// \p Times is null if the device has no timer.
+using CommandObserver = void(GenericQueueTy &Queue, const CommandInfo &What,
+                             const std::shared_ptr<CommandTimes> &Times);
+/// Set it before the first queue is made.
+inline CommandObserver *ObserveCommand = nullptr;
+
+} // namespace offload
+
+#endif
