@@ -1,0 +1,7 @@
+# The existing build of openmp-build.md.
+cmake_minimum_required(VERSION 3.25)
+project(Existing C)
+
+find_package(OpenMP REQUIRED)
+add_executable(app app.c)
+target_link_libraries(app PRIVATE OpenMP::OpenMP_C)
