@@ -30,11 +30,13 @@ add_dependencies(OffloadFixture HostImage ze_portable ze_portable_compiler)
 
 offload_add_unittest(ConformanceTests
   Conformance/DeviceTest.cpp
+  Conformance/EventTest.cpp
   Conformance/KernelTest.cpp
   Conformance/LifetimeTest.cpp
   Conformance/LinkTest.cpp
   Conformance/MemoryTest.cpp
   Conformance/ModelTest.cpp
+  Conformance/NativeTest.cpp
   Conformance/ProgramTest.cpp
   Conformance/QueueTest.cpp
   Conformance/RecordingTest.cpp)
@@ -51,6 +53,7 @@ offload_add_unittest(PluginTests
   Plugin/DriverCallTest.cpp
   Plugin/ImageFormTest.cpp
   Plugin/LimitTest.cpp
+  Plugin/QueueCallTest.cpp
   Plugin/SavingTest.cpp
   Plugin/SettingTest.cpp
   Plugin/Spy.cpp)

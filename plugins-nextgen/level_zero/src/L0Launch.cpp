@@ -32,13 +32,16 @@ Error L0Kernel::refresh(Instance &Own) {
             L0_CALL(Context, zeKernelSetGlobalOffsetExp, Own.Handle, 0, 0, 0))
       return Err;
   Own.HasOffset = false;
+  if (Own.OneCall)
+    Own.forgetState();
   // That call takes no sizes: it would read past an unchecked argument, and the
   // specification does not say how it sizes local memory.
   Own.OneCall = Context.HasOneCallLaunch && Layout &&
                 Layout->Obstacle.empty() && !Layout->LocalParameters;
   // A driver looks a pointer up when it is set, and its allocation may be
   // another by now.
-  Own.forgetState();
+  for (std::string &Value : Own.Arguments)
+    Value.clear();
   Own.Epoch = Epoch;
   Own.PointersSlots = &Instance::NoSlot;
   return Error::success();

@@ -316,5 +316,64 @@ TEST_P(KernelTest, AKernelRunsOnlyOnItsOwnDevice) {
   There.leave();
 }
 
+TEST_P(KernelTest, AnOffsetShiftsOneLaunchOnly) {
+  int *Data = upload(Ints(8));
+  ol_symbol_handle_t Kernel = getKernel("add");
+  const int Amount = 1;
+  const void *Values[] = {static_cast<void *>(&Data), &Amount};
+  const size_t Sizes[] = {sizeof(Data), sizeof(Amount)};
+  const ol_kernel_launch_size_args_t Shape = items(2, 2);
+  olx_launch_options_t Options{sizeof(Options), nullptr, {3, 0, 0}};
+  auto Shifted = [&] {
+    return olxLaunchKernel(Queue, Device, Kernel, 2, Values, Sizes, &Shape,
+                           &Options);
+  };
+  if (!has(Device, OLX_FEATURE_GLOBAL_OFFSET)) {
+    EXPECT_FAILS(Shifted(), UNSUPPORTED, "global offsets");
+    return;
+  }
+  for (int Round = 0; Round < 2; ++Round) {
+    ASSERT_OK(launch(Kernel, AddArguments{Data, 10}, Shape));
+    ASSERT_OK(Shifted());
+  }
+  Options.GlobalOffset.x = 0;
+  ASSERT_OK(Shifted());
+  EXPECT_EQ(download(Data, 8), (Ints{21, 21, 21, 23, 2, 2, 2, 0}));
+
+  auto *Out = upload(std::vector<unsigned>(1 + 1 + 2 + 3));
+  Kernel = getKernel("coordinates");
+  Values[0] = static_cast<void *>(&Out);
+  Options.GlobalOffset = {0, 2, 3};
+  const ol_kernel_launch_size_args_t Point{3, {1, 1, 1}, {1, 1, 1}};
+  ASSERT_OK(olxLaunchKernel(Queue, Device, Kernel, 1, Values, Sizes, &Point,
+                            &Options));
+  EXPECT_EQ(read(Out + 5), 30200U);
+}
+
+TEST_P(KernelTest, ASuggestedGroupDividesTheRangeAndLaunches) {
+  ol_symbol_handle_t Kernel = getKernel("nothing");
+  ol_dimensions_t Group{};
+  for (ol_dimensions_t Range : {ol_dimensions_t{4096, 1, 1},
+                                {1021, 3, 1},
+                                {6, 250, 14},
+                                {1, 1, 4096}}) {
+    ASSERT_OK(olxSuggestGroupSize(Kernel, &Range, &Group));
+    ASSERT_TRUE(Group.x && Group.y && Group.z);
+    EXPECT_EQ(Range.x % Group.x + Range.y % Group.y + Range.z % Group.z, 0U);
+    EXPECT_TRUE(Range.x != 4096 || Group.x > 1);
+    const ol_kernel_launch_size_args_t Sizes{3, {1, 1, 1}, Group};
+    EXPECT_OK(olLaunchKernel(Queue, Device, Kernel, nullptr, 0, &Sizes));
+  }
+  ol_dimensions_t Range{8, 8, 1};
+  ASSERT_OK(olxSuggestGroupSize(getKernel("fixedGroup"), &Range, &Group));
+  EXPECT_TRUE(Group.x == 4 && Group.y == 2 && Group.z == 1);
+  Range.y = 7;
+  EXPECT_FAILS(olxSuggestGroupSize(getKernel("fixedGroup"), &Range, &Group),
+               INVALID_SIZE, "do not divide");
+  Range.y = 0;
+  EXPECT_FAILS(olxSuggestGroupSize(Kernel, &Range, &Group), INVALID_SIZE,
+               "no work items");
+}
+
 } // namespace
 } // namespace offload::test

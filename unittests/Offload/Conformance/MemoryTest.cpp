@@ -210,6 +210,47 @@ TEST_P(MemoryTest, RectanglesCopyBetweenAnyTwoDevices) {
     }
 }
 
+TEST_P(MemoryTest, ARectangularFillLeavesTheGapsAlone) {
+  EXPECT_TRUE(has(Device, OLX_FEATURE_RECTANGLES));
+  const uint8_t Pattern[] = {1, 2, 3};
+  // With gaps between rows and slices, between slices only, and with none.
+  for (auto [RowPitch, SlicePitch] : {std::pair(8, 43), {6, 36}, {6, 30}})
+    for (ol_alloc_type_t Kind : AllKinds) {
+      Bytes Wanted(130, 9);
+      uint8_t *Target = upload(Wanted, Kind);
+      olx_rect_t To{sizeof(To), Target + 1, Device, size_t(RowPitch),
+                    size_t(SlicePitch)};
+      ASSERT_OK(olxMemFillRect(Kind == OL_ALLOC_TYPE_HOST ? nullptr : Queue,
+                               &To, 3, Pattern, 6, 5, 3));
+      for (size_t I = 0; I < 90; ++I)
+        Wanted[1 + I / 30 * SlicePitch + I / 6 % 5 * RowPitch + I % 6] =
+            Pattern[I % 3];
+      EXPECT_FAILS(olxMemFillRect(Queue, &To, 1, Pattern, 6, 5, 5),
+                   INVALID_SIZE, "past the end");
+      EXPECT_FAILS(olxMemFillRect(Queue, &To, 3, Pattern, 5, 1, 1),
+                   INVALID_SIZE, "multiple of PatternSize");
+      EXPECT_OK(olxMemFillRect(Queue, &To, 1, Pattern, 6, 0, 3));
+      EXPECT_EQ(download(Target, Wanted.size()), Wanted);
+    }
+}
+
+TEST_P(MemoryTest, HintsChangeNoResult) {
+  const Bytes Data = makeNoise(10000);
+  for (ol_alloc_type_t Kind : AllKinds) {
+    uint8_t *Source = upload(Data, Kind), *Copy = upload(Bytes(10000), Kind);
+    for (int Advice = 0; Advice <= OLX_ADVICE_BIAS_UNCACHED; ++Advice)
+      ASSERT_OK(olxMemAdvise(Queue, Source + 1, 9000, olx_advice_t(Advice)));
+    ASSERT_OK(olxMemPrefetch(Queue, Source, 10000));
+    ASSERT_OK(olMemcpy(Queue, Copy, Device, Source, Device, 10000));
+    ASSERT_OK(olxMemPrefetch(Queue, Copy + 10, 0));
+    EXPECT_TRUE(download(Copy, 10000) == Data);
+    EXPECT_FAILS(olxMemPrefetch(Queue, Source + 1, 10000), INVALID_SIZE,
+                 "past the end");
+    EXPECT_FAILS(olxMemAdvise(Queue, Source, 1, olx_advice_t(8)),
+                 INVALID_ENUMERATION, "Advice 8");
+  }
+}
+
 TEST_P(MemoryTest, RegisteredRangesNestAndSharePages) {
   Bytes Plain = makeNoise(40000);
   uint8_t *Base = Plain.data();

@@ -3,15 +3,12 @@
 
 #include "Conformance.h"
 
-#include <level_zero/ze_api.h>
-
 #include <thread>
 
 namespace offload::test {
 namespace {
 
 DEVICE_SUITE(QueueTest, std::nullopt);
-DEVICE_SUITE(NativeTest, OLX_FEATURE_NATIVE_HANDLES);
 
 constexpr int One = 1, Two = 2;
 
@@ -184,37 +181,6 @@ TEST_P(QueueTest, ThreadsAllocateCopyAndDestroyAtOnce) {
         ASSERT_EQ(Back, Value);
       }
     });
-}
-
-TEST_P(NativeTest, TheQueueCoversWorkAppendedToItsList) {
-  void *List = nullptr, *Copy = nullptr, *GetRange = nullptr;
-  olx_native_device_t Native{sizeof(Native)};
-  ASSERT_OK(olxGetNativeDevice(Device, &Native));
-  ASSERT_OK(olxGetNativeFunction(Device, "zeMemGetAddressRange", &GetRange));
-  ASSERT_OK(
-      olxGetNativeFunction(Device, "zeCommandListAppendMemoryCopy", &Copy));
-  EXPECT_FAILS(olxGetNativeFunction(Device, "zeNothing", &List), NOT_FOUND);
-
-  int *Data = upload(Ints{0}), *Seen = upload(Ints{0}, OL_ALLOC_TYPE_HOST);
-  size_t Size = 0;
-  EXPECT_EQ(decltype (&zeMemGetAddressRange)(GetRange)(
-                ze_context_handle_t(Native.Context), Data, nullptr, &Size),
-            ZE_RESULT_SUCCESS);
-  EXPECT_GE(Size, 4U);
-  ASSERT_OK(olxGetNativeQueue(Queue, &List));
-  for (int Value : {5, 6}) {
-    ASSERT_OK(olMemFill(Queue, Data, 4, &Value, 4));
-    if (Value == 6)
-      ASSERT_OK(olSyncQueue(Queue));
-    ASSERT_EQ(
-        decltype (&zeCommandListAppendMemoryCopy)(Copy)(
-            ze_command_list_handle_t(List), Seen, Data, 4, nullptr, 0, nullptr),
-        ZE_RESULT_SUCCESS);
-    ASSERT_OK(olSyncQueue(Queue));
-    EXPECT_EQ(*Seen, Value);
-  }
-  ASSERT_OK(olMemFill(Queue, Data, 4, &One, 4));
-  EXPECT_EQ(read(Data), 1);
 }
 
 } // namespace

@@ -16,6 +16,11 @@ kernel void storeAt(global int *Data, ulong Index, int Value) {
   Data[Index] = Value;
 }
 
+kernel void awaitFlag(volatile global int *Flag) {
+  while (!*Flag)
+    ;
+}
+
 kernel void coordinates(global uint *Out) {
   size_t X = get_global_id(0), Y = get_global_id(1), Z = get_global_id(2);
   Out[(Z * get_global_size(1) + Y) * get_global_size(0) + X] =

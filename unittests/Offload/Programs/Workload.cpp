@@ -94,12 +94,15 @@ private:
   void transfer();
   void compute();
   void order();
+  void measure();
+  void exchange();
   void replay();
   void expectLoss();
 
   ol_device_handle_t Device, Other, Host;
   ol_queue_handle_t Queue = nullptr, Idle = nullptr;
   ol_event_handle_t Event = nullptr;
+  ol_program_handle_t Program = nullptr;
   ol_symbol_handle_t Kernel = nullptr;
   int *Data = nullptr;
   /// Host memory that queued work may use outlives all waits.
@@ -247,8 +250,8 @@ void Attempt::import() try {
 
 void Attempt::build() {
   ol_program_handle_t Library = load("Library.spv");
-  must(olGetSymbol(load("Importer.spv"), "useLibrary", OL_SYMBOL_KIND_KERNEL,
-                   &Kernel));
+  Program = load("Importer.spv");
+  must(olGetSymbol(Program, "useLibrary", OL_SYMBOL_KIND_KERNEL, &Kernel));
   olx_kernel_info_t Info{sizeof(Info)};
   size_t GroupSize = 0;
   void *Function = nullptr;
@@ -398,6 +401,64 @@ void Attempt::replay() {
   expect(read(Data, Device) == 407, "replays");
 }
 
+void Attempt::measure() {
+  ol_queue_handle_t Timed = makeQueue(Device);
+  int *Grid = allocate(Device, OL_ALLOC_TYPE_MANAGED, 4);
+  uint64_t OnDevice = 0, OnHost = 0;
+  must(olxGetDeviceTime(Device, &OnDevice, &OnHost));
+  must(olxSetQueueTiming(Timed, true));
+  ol_event_handle_t User = nullptr, Done = nullptr;
+  must(olxCreateUserEvent(&User));
+  Releases.emplace_back([=] { return olDestroyEvent(User); });
+  must(olxCompleteUserEvent(User));
+
+  olx_rect_t Column{sizeof(Column), Grid, Device, 8};
+  must(olxMemAdvise(Timed, Grid, 16, OLX_ADVICE_SET_PREFERRED_LOCATION));
+  must(olxMemPrefetch(Timed, Grid, 16));
+  must(olxMemFillRect(Timed, &Column, 4, In.data(), 4, 2, 1));
+  must(launch(Timed, Grid + 2));
+  must(olxEnqueueBarrier(Timed, &User, 1, &Done));
+  Releases.emplace_back([=] { return olDestroyEvent(Done); });
+  static std::deque<std::promise<ol_result_t>> Outcomes;
+  std::future Outcome = Outcomes.emplace_back().get_future();
+  must(olxSetEventCallback(
+      Done,
+      [](ol_result_t Status, void *To) {
+        static_cast<std::promise<ol_result_t> *>(To)->set_value(Status);
+      },
+      &Outcomes.back()));
+  must(Outcome.get());
+  olx_event_times_t Times{sizeof(Times)};
+  must(olxGetEventTimes(Done, &Times));
+  expect(Grid[2] == 47 && Times.End > Times.Start, "timed commands");
+
+  ol_dimensions_t Group{}, Range{64, 1, 1};
+  must(olxSuggestGroupSize(Kernel, &Range, &Group));
+  expect(Group.x > 0 && Group.y == 1, "a group size");
+}
+
+void Attempt::exchange() {
+  void *List = nullptr, *Signal = nullptr, *Handle = nullptr;
+  ol_queue_handle_t Lender = makeQueue(Device), Borrower = nullptr;
+  ol_event_handle_t Imported = nullptr;
+  ol_symbol_handle_t Same = nullptr;
+  must(olxGetNativeKernel(Kernel, &Handle));
+  must(olxImportKernel(Program, Handle, OLX_OWNERSHIP_BORROW, &Same));
+  must(launch(Queue, Data));
+  must(olxGetNativeEvent(makeEvent(Queue), &Signal));
+  must(olxImportEvent(Device, Signal, OLX_OWNERSHIP_BORROW, &Imported));
+  Releases.emplace_back([=] { return olDestroyEvent(Imported); });
+  must(olxGetNativeQueue(Lender, &List));
+  must(olxImportQueue(Device, List, OLX_OWNERSHIP_BORROW, &Borrower));
+  Releases.emplace_back([=] { return olDestroyQueue(Borrower); });
+  Queues.push_back(Borrower);
+  must(olWaitEvents(Borrower, &Imported, 1));
+  must(launch(Borrower, Data));
+  must(olSyncQueue(Borrower));
+  must(olSyncQueue(Queue));
+  expect(Same == Kernel && read(Data, Device) == 487, "imported handles");
+}
+
 /// Even what the runtime could answer without the driver.
 void Attempt::expectLoss() {
   auto Expect = [](ol_result_t Result, const char *Call) {
@@ -454,6 +515,8 @@ bool Attempt::run() {
     compute();
     order();
     replay();
+    measure();
+    exchange();
     must(olxTrimMemoryPools(Device));
     import();
   } catch (Stopped) {
