@@ -53,6 +53,8 @@ private:
   /// In nanoseconds. A double would lose the low bits of a time.
   const long double TickLength;
   const uint32_t GlobalBits, StampBits;
+  mutable std::once_flag Probed;
+  mutable bool Available = false;
 
   std::mutex Mutex;
   /// The global counter, with all its bits, when it was last read.

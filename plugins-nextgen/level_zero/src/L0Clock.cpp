@@ -44,8 +44,19 @@ L0Clock::~L0Clock() {
 }
 
 bool L0Clock::isAvailable() const {
-  return Context.hasApi(1) && Context.Api.zeDeviceGetGlobalTimestamps &&
-         TickLength > 0 && GlobalBits && StampBits;
+  std::call_once(Probed, [&] {
+    if (!Context.hasApi(1) || !Context.Api.zeDeviceGetGlobalTimestamps ||
+        TickLength <= 0 || !GlobalBits || !StampBits)
+      return;
+    // Intel's driver calls a device lost whose timer it cannot read, though it
+    // works otherwise. If it is lost, the next call will tell.
+    uint64_t OnHost = 0, OnDevice = 0;
+    ze_result_t Result = Context.Api.zeDeviceGetGlobalTimestamps(
+        Device.get(), &OnHost, &OnDevice);
+    Available = Result != ZE_RESULT_ERROR_DEVICE_LOST &&
+                Result != ZE_RESULT_ERROR_UNSUPPORTED_FEATURE;
+  });
+  return Available;
 }
 
 Error L0Clock::refresh() {

@@ -58,9 +58,19 @@ TEST_P(NativeTest, TheQueueCoversWorkAppendedToItsList) {
 }
 
 TEST_P(NativeTest, AnImportedListKeepsBothUsersInOrder) {
+  uint32_t Count = 8, Ordinal = 0;
+  std::vector<ze_command_queue_group_properties_t> Groups(
+      Count, {ZE_STRUCTURE_TYPE_COMMAND_QUEUE_GROUP_PROPERTIES});
+  ASSERT_DRIVER(zeDeviceGetCommandQueueGroupProperties, getDevice(), &Count,
+                Groups.data());
+  while (!(Groups.at(Ordinal).flags &
+           ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE))
+    ++Ordinal;
+
   for (auto Ownership : {OLX_OWNERSHIP_BORROW, OLX_OWNERSHIP_TRANSFER}) {
     const ze_command_queue_desc_t Desc{
         .stype = ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC,
+        .ordinal = Ordinal,
         .mode = ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS};
     ze_command_list_handle_t List = nullptr;
     ASSERT_DRIVER(zeCommandListCreateImmediate, getContext(), getDevice(),

@@ -79,6 +79,15 @@ TEST_F(QueueCallTest, ADriverWithoutTimerOrOffsetsSaysSo) {
   EXPECT_OK(olxSetQueueTiming(Queue, false));
 }
 
+TEST_F(QueueCallTest, ATimerThatCannotBeReadDoesNotCostTheDevice) {
+  SPY(zeDeviceGetGlobalTimestamps) = [](auto...) {
+    return ZE_RESULT_ERROR_DEVICE_LOST;
+  };
+  start();
+  EXPECT_FAILS(olxSetQueueTiming(Queue, true), UNSUPPORTED, "timer");
+  EXPECT_EQ(read(upload(Ints{3})), 3);
+}
+
 TEST_F(QueueCallTest, OnlyHintsAboutManagedMemoryReachTheDriver) {
   int Prefetches = 0;
   std::vector<ze_memory_advice_t> Advised;
