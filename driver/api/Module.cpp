@@ -113,12 +113,6 @@ Error publishLog(std::string Log, Error Outcome,
   return Outcome;
 }
 
-template <typename Info>
-const Info *findByName(const std::vector<Info> &Items, StringRef Name) {
-  auto Found = find_if(Items, [&](const Info &I) { return I.Name == Name; });
-  return Found == Items.end() ? nullptr : &*Found;
-}
-
 } // namespace
 
 Expected<Ref<Module>> Module::create(Context &Owner, Device &Dev,
@@ -327,14 +321,22 @@ Expected<size_t> Module::findKernel(StringRef Name) const {
 Error Module::findGlobal(StringRef Name, size_t *Size, void **Address) const {
   if (Error Err = checkLinked())
     return Err;
-  const compiler::GlobalInfo *Global = findByName(info().Globals, Name);
-  if (!Global || !Global->Exported)
-    return makeError(ZE_RESULT_ERROR_INVALID_GLOBAL_NAME,
-                     "the module exports no variable '" + Name + "'");
-  if (isStrict() && !info().Options.ExportGlobals)
-    return violation("K6", ZE_RESULT_ERROR_INVALID_GLOBAL_NAME,
-                     "'" + Name +
-                         "' is exported only with -ze-take-global-address");
+  const std::vector<compiler::GlobalInfo> &Globals = info().Globals;
+  auto Global = find_if(Globals, [&](const compiler::GlobalInfo &Next) {
+    return !Name.empty() && Next.HostName == Name;
+  });
+  if (Global == Globals.end()) {
+    Global = find_if(Globals, [&](const compiler::GlobalInfo &Next) {
+      return Next.Exported && Next.Name == Name;
+    });
+    if (Global == Globals.end())
+      return makeError(ZE_RESULT_ERROR_INVALID_GLOBAL_NAME,
+                       "the module exports no variable '" + Name + "'");
+    if (isStrict() && !info().Options.ExportGlobals)
+      return violation("K6", ZE_RESULT_ERROR_INVALID_GLOBAL_NAME,
+                       "'" + Name +
+                           "' is exported only with -ze-take-global-address");
+  }
   if (Size)
     *Size = Global->Size;
   return Address ? Code->globalAddress(Global->Symbol).moveInto(*Address)
@@ -344,8 +346,9 @@ Error Module::findGlobal(StringRef Name, size_t *Size, void **Address) const {
 Expected<void *> Module::findFunction(StringRef Name) const {
   if (Error Err = checkLinked())
     return Err;
-  const compiler::FunctionInfo *Function = findByName(info().Functions, Name);
-  if (!Function)
+  auto Function = find_if(info().Functions,
+                          [&](const auto &Next) { return Next.Name == Name; });
+  if (Function == info().Functions.end())
     return makeError(ZE_RESULT_ERROR_INVALID_FUNCTION_NAME,
                      "the module exports no function '" + Name + "'");
   if (!info().Options.ExportFunctions)

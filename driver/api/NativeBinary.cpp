@@ -27,7 +27,7 @@ using namespace zep;
   }
 ZEP_MEMBERS(KernelInfo, Name, Symbol, Arguments, GroupSize, SubgroupSize,
             LocalMemorySize, UsesPrintf, SynchronizesGroups);
-ZEP_MEMBERS(GlobalInfo, Name, Symbol, Size, Exported);
+ZEP_MEMBERS(GlobalInfo, Name, Symbol, Size, Exported, HostName);
 ZEP_MEMBERS(FunctionInfo, Name, Symbol);
 ZEP_MEMBERS(Relocation, Symbol, Offset, Exporter, TargetSymbol, Addend);
 ZEP_MEMBERS(ProgramInfo, Options, Kernels, Globals, Functions, Imports,

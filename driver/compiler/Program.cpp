@@ -157,7 +157,8 @@ Expected<std::unique_ptr<Program>> makeProgram(Module &M, ProgramInfo Info) {
       Info.Globals.push_back(
           {Name.value_or(Symbol), Symbol,
            M.getDataLayout().getTypeAllocSize(Variable.getValueType()),
-           Name.has_value()});
+           Name.has_value(),
+           Variable.getAttribute(HostNameAttribute).getValueAsString().str()});
   }
 
   auto Result = std::make_unique<Program>(std::move(Info));

@@ -42,6 +42,9 @@ constexpr llvm::StringLiteral SamplerAttribute = "zep-sampler";
 /// Its value is the bits of an ImageInfo.
 constexpr llvm::StringLiteral ImageAttribute = "zep-image";
 
+/// Of a variable: GlobalInfo::HostName.
+constexpr llvm::StringLiteral HostNameAttribute = "zep-host-name";
+
 /// Writes what PTX forbids in a name as $ and two hexadecimal digits.
 inline std::string makeSymbol(llvm::StringRef Prefix, llvm::StringRef Name) {
   std::string Symbol = Prefix.str();

@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Symbols.h"
+#include "reader/Extensions.h"
 #include "reader/Reader.h"
 
 using namespace llvm;
@@ -160,6 +161,9 @@ Reader::Outcome Reader::readArithmetic() {
   }
   if (const ClassRow *Row = findRow(Classes, opcode()))
     return B.createIsFPClass(operand(0, Floats), Row->Test);
+  if (opcode() == OpArithmeticFence)
+    return B.CreateUnaryIntrinsic(Intrinsic::arithmetic_fence,
+                                  operand(0, Floats));
 
   switch (opcode()) {
   case OpSNegate:

@@ -3,7 +3,10 @@
 
 #include "reader/Binary.h"
 
+#include "reader/Extensions.h"
+
 #include "llvm/ADT/ScopeExit.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/bit.h"
 
 #include <cstring>
@@ -15,17 +18,62 @@ namespace zep::compiler {
 
 constexpr size_t HeaderWords = 5;
 
-/// clang writes a null event with one word too many. That word becomes a no-op.
-static void mendNullConstants(MutableArrayRef<uint32_t> Words) {
-  auto Head = [](spv::Op Opcode, uint32_t Count) {
-    return Count << spv::WordCountShift | uint32_t(Opcode);
-  };
-  for (size_t At = HeaderWords; At + 3 < Words.size();
-       At += std::max(Words[At] >> spv::WordCountShift, 1U))
-    if (Words[At] == Head(spv::Op::OpConstantNull, 4)) {
-      Words[At] = Head(spv::Op::OpConstantNull, 3);
-      Words[At + 3] = Head(spv::Op::OpNop, 1);
-    }
+static uint32_t makeHead(spv::Op Opcode, uint32_t Count) {
+  return Count << spv::WordCountShift | uint32_t(Opcode);
+}
+
+static spv::Op getOpcode(ArrayRef<uint32_t> Instruction) {
+  return spv::Op(Instruction[0] & spv::OpCodeMask);
+}
+
+/// The instruction that \p Opcode continues, or else OpNop.
+static spv::Op getContinued(spv::Op Opcode) {
+  using enum spv::Op;
+  return Opcode == OpTypeStructContinuedINTEL          ? OpTypeStruct
+         : Opcode == OpConstantCompositeContinuedINTEL ? OpConstantComposite
+         : Opcode == OpSpecConstantCompositeContinuedINTEL
+             ? OpSpecConstantComposite
+         : Opcode == OpCompositeConstructContinued ? OpCompositeConstruct
+                                                   : OpNop;
+}
+
+/// Appends \p Instruction or, if SPIRV-Tools might refuse what the reader
+/// takes, another with the same ids.
+static void appendForCheck(ArrayRef<uint32_t> Instruction,
+                           std::vector<uint32_t> &Checked) {
+  using enum spv::Op;
+  spv::Op Opcode = getOpcode(Instruction);
+  bool IsVendors = is_contained({OpDecorate, OpDecorateId, OpDecorateString,
+                                 OpExecutionMode, OpExecutionModeId},
+                                Opcode) &&
+                   Instruction.size() > 2 && Instruction[2] >= FirstVendorValue;
+  if (IsVendors || Opcode == OpCapability || getContinued(Opcode) != OpNop) {
+    Opcode = OpNop;
+    Instruction = Instruction.take_front();
+  } else if (is_contained(
+                 {OpConvertFToBF16, OpConvertBF16ToF, OpArithmeticFence},
+                 Opcode)) {
+    Opcode = OpCopyObject;
+  } else if (Opcode == OpConstantNull) {
+    // clang writes a null event with one word too many.
+    Instruction = Instruction.take_front(3);
+  }
+  Checked.push_back(makeHead(Opcode, Instruction.size()));
+  append_range(Checked, Instruction.drop_front());
+}
+
+static Error refuse(ArrayRef<MutableArrayRef<uint32_t>> Instructions,
+                    StringRef Cause) {
+  SmallVector<StringRef> Unsupported;
+  for (ArrayRef<uint32_t> Words : Instructions)
+    if (getOpcode(Words) == spv::Op::OpExtension &&
+        !is_contained(SupportedExtensions, decodeString(Words.drop_front())))
+      Unsupported.push_back(decodeString(Words.drop_front()));
+  if (Unsupported.empty())
+    return createStringError("invalid SPIR-V: " + Cause);
+  return createStringError("the module uses " + join(Unsupported, " and ") +
+                           ", which this driver does not support (" + Cause +
+                           ")");
 }
 
 Expected<SPIRVBinary> SPIRVBinary::parse(std::span<const uint8_t> Bytes) {
@@ -38,19 +86,38 @@ Expected<SPIRVBinary> SPIRVBinary::parse(std::span<const uint8_t> Bytes) {
   std::memcpy(Words.data(), Bytes.data(), Bytes.size());
   if (Words[0] == byteswap(spv::MagicNumber))
     transform(Words, Words.begin(), byteswap<uint32_t>);
-  mendNullConstants(Words);
+
+  std::vector<MutableArrayRef<uint32_t>> Split;
+  std::vector<uint32_t> Checked = ArrayRef(Words).take_front(HeaderWords);
+  auto Rest = MutableArrayRef(Words).drop_front(HeaderWords);
+  while (!Rest.empty()) {
+    size_t Count = Rest[0] >> spv::WordCountShift;
+    if (!Count || Count > Rest.size())
+      return createStringError("invalid SPIR-V: the instruction at word " +
+                               Twine(Rest.data() - Words.data()) +
+                               (Count ? " is cut short" : " has no length"));
+    appendForCheck(Split.emplace_back(Rest.take_front(Count)), Checked);
+    Rest = Rest.drop_front(Count);
+  }
 
   struct Cursor {
-    ArrayRef<uint32_t> Rest;
+    MutableArrayRef<uint32_t> *Next;
     std::vector<SPIRVInstruction> &Instructions;
-  } At{ArrayRef(Words).drop_front(HeaderWords), Binary.Instructions};
+  } At{Split.data(), Binary.Instructions};
   auto Append = [](void *Data, const spv_parsed_instruction_t *Parsed) {
-    auto &At = *static_cast<Cursor *>(Data);
+    auto &[Next, Instructions] = *static_cast<Cursor *>(Data);
+    MutableArrayRef<uint32_t> Own = *Next++;
+    spv::Op Opcode = getOpcode(Own), Continued = getContinued(Opcode);
+    if (Continued != spv::Op::OpNop && !Instructions.empty() &&
+        Instructions.back().Opcode == Continued) {
+      ArrayRef<uint32_t> &Operands = Instructions.back().Operands;
+      uint32_t *End = Own.data() - (Own.data() - Operands.end());
+      Operands = {Operands.begin(), std::copy(Own.begin() + 1, Own.end(), End)};
+      return SPV_SUCCESS;
+    }
     unsigned Skipped = 1 + (Parsed->type_id != 0) + (Parsed->result_id != 0);
-    At.Instructions.push_back(
-        {spv::Op(Parsed->opcode), Parsed->type_id, Parsed->result_id,
-         At.Rest.take_front(Parsed->num_words).drop_front(Skipped)});
-    At.Rest = At.Rest.drop_front(Parsed->num_words);
+    Instructions.push_back(
+        {Opcode, Parsed->type_id, Parsed->result_id, Own.drop_front(Skipped)});
     return SPV_SUCCESS;
   };
 
@@ -60,15 +127,19 @@ Expected<SPIRVBinary> SPIRVBinary::parse(std::span<const uint8_t> Bytes) {
     spvDiagnosticDestroy(Diagnostic);
     spvContextDestroy(Context);
   });
-  if (spvBinaryParse(Context, &At, Words.data(), Words.size(), nullptr, Append,
-                     &Diagnostic) != SPV_SUCCESS)
-    return createStringError(Twine("invalid SPIR-V: ") +
-                             (Diagnostic ? Diagnostic->error : "cannot parse"));
+  if (spvBinaryParse(Context, &At, Checked.data(), Checked.size(), nullptr,
+                     Append, &Diagnostic) != SPV_SUCCESS)
+    return refuse(Split, Diagnostic ? Diagnostic->error : "cannot parse");
   return Binary;
 }
 
 std::string getOpcodeName(spv::Op Opcode) {
-  return std::string("Op") + spvOpcodeString(uint32_t(Opcode));
+  return Opcode == OpConvertFToBF16    ? "OpConvertFToBF16INTEL"
+         : Opcode == OpConvertBF16ToF  ? "OpConvertBF16ToFINTEL"
+         : Opcode == OpArithmeticFence ? "OpArithmeticFenceEXT"
+         : Opcode == OpCompositeConstructContinued
+             ? "OpCompositeConstructContinuedINTEL"
+             : std::string("Op") + spvOpcodeString(uint32_t(Opcode));
 }
 
 StringRef decodeString(ArrayRef<uint32_t> Words) {

@@ -1,6 +1,7 @@
 //===- Conversions.cpp - Conversions, rounded and saturated ---------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "reader/Extensions.h"
 #include "reader/Reader.h"
 
 #include <cmath>
@@ -112,6 +113,27 @@ static Value *readBitcast(Reader &R) {
   return B.CreateIntToPtr(B.CreateBitCast(X, Plain), To);
 }
 
+/// A bfloat16 is the upper half of a float, held as an integer.
+static Value *readBFloatConversion(Reader &R) {
+  auto &B = R.B;
+  Type *Shape = R.resultType(Ints | Floats);
+  Type *Float = Shape->getWithNewType(B.getFloatTy());
+  Type *Short = Shape->getWithNewType(B.getInt16Ty());
+  Type *Word = Shape->getWithNewType(B.getInt32Ty());
+  if (R.opcode() == OpConvertBF16ToF)
+    return B.CreateBitCast(
+        B.CreateShl(B.CreateZExt(R.operand(0, Short), Word), 16), Float);
+  Value *Bits = R.toBits(R.operand(0, Float)), *Upper = B.CreateLShr(Bits, 16);
+  Value *Half =
+      B.CreateAdd(B.CreateAnd(Upper, 1), ConstantInt::get(Word, 0x7fff));
+  Value *IsNaN = B.CreateICmpUGT(B.CreateAnd(Bits, 0x7fffffff),
+                                 ConstantInt::get(Word, 0x7f800000));
+  return B.CreateTrunc(
+      B.CreateSelect(IsNaN, B.CreateOr(Upper, 0x40),
+                     B.CreateLShr(B.CreateAdd(Bits, Half), 16)),
+      Short);
+}
+
 Value *Reader::readHalfConversion(StringRef Name, StringRef From) {
   spv::FPRoundingMode Mode = Name.ends_with("_rtz")   ? RTZ
                              : Name.ends_with("_rtp") ? RTP
@@ -130,6 +152,8 @@ Reader::Outcome Reader::readConversion() {
     auto Words = decoration(spv::Decoration::FPRoundingMode);
     return Words ? spv::FPRoundingMode(Words->front()) : Default;
   };
+  if (opcode() == OpConvertFToBF16 || opcode() == OpConvertBF16ToF)
+    return readBFloatConversion(*this);
   switch (opcode()) {
   case OpConvertFToU:
   case OpConvertFToS: {

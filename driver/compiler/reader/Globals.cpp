@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Symbols.h"
+#include "reader/Extensions.h"
 #include "reader/Reader.h"
 
 #include "llvm/Support/SaveAndRestore.h"
@@ -26,7 +27,7 @@ Reader::TypeInfo Reader::readType() {
   case Op::OpTypeBool:
     return Plain(B.getInt1Ty());
   case Op::OpTypeInt:
-    if (is_contained({8U, 16U, 32U, 64U}, word(0)))
+    if (word(0) > 1 && word(0) <= 64)
       return Plain(B.getIntNTy(word(0)));
     fail("a width of " + Twine(word(0)) + " is not supported");
     break;
@@ -242,14 +243,22 @@ Constant *Reader::declareVariable() {
     return fail("storage class " + Twine(word(0)) + " is not supported here");
   Type *T = sized(typeInfo(typeInfo(Current->Type).Pointee).IR);
   bool IsLocal = Storage == Workgroup;
-  bool IsConstant = !IsLocal && (Storage == UniformConstant ||
-                                 decoration(spv::Decoration::Constant));
+  StringRef HostName;
+  for (spv::Decoration Which : HostAccessDecorations)
+    if (auto Words = decoration(Which); Words && !Words->empty() && !IsLocal)
+      HostName = decodeString(Words->drop_front());
+  // The host may write what kernels only read.
+  bool IsConstant =
+      !IsLocal && HostName.empty() &&
+      (Storage == UniformConstant || decoration(spv::Decoration::Constant));
   auto *Variable = new GlobalVariable(
       M, T, IsConstant, GlobalValue::InternalLinkage, nullptr, "", nullptr,
       GlobalValue::NotThreadLocal, IsLocal ? LocalSpace : GlobalSpace);
   Variable->setAlignment(std::max(alignmentOf(Current->Result).valueOrOne(),
                                   M.getDataLayout().getABITypeAlign(T)));
   applyLinkage(*Variable, VariablePrefix);
+  if (!HostName.empty())
+    Variable->addAttribute(HostNameAttribute, HostName);
   if (Variable->hasInternalLinkage() && !IsLocal && !IsConstant) {
     Variable->setName(StaticPrefix + Twine(Current->Result));
     Variable->setLinkage(GlobalValue::ExternalLinkage);

@@ -180,9 +180,15 @@ Value *readShuffle(Reader &R, unsigned Sources) {
 } // namespace
 
 Value *Reader::emitPrintf(unsigned First) {
+  SmallVector<Value *> Arguments;
+  for (unsigned I = First + 1; I < numOperands(); ++I)
+    Arguments.push_back(operand(I, Bools | Ints | Floats | Pointers));
+  return emitPrintf(pointerOperand(First), Arguments);
+}
+
+Value *Reader::emitPrintf(Value *Format, ArrayRef<Value *> Arguments) {
   SmallVector<Value *> Words; // As PrintfFormat.h has them.
-  for (unsigned I = First + 1; I < numOperands(); ++I) {
-    Value *V = operand(I, Bools | Ints | Floats | Pointers);
+  for (Value *V : Arguments) {
     Type *T = V->getType();
     Words.push_back(B.getInt64(countLanes(T)));
     for (unsigned Index = 0; Index < countLanes(T); ++Index) {
@@ -198,7 +204,7 @@ Value *Reader::emitPrintf(unsigned First) {
     B.CreateStore(Word, B.CreateConstGEP1_64(B.getInt64Ty(), Array, Index));
   declarePrimitive(M, Primitive::PrintfBuffer);
   return call(LibraryPrefix + "printf", B.getInt32Ty(),
-              {pointerOperand(First), Array, B.getInt32(Words.size())});
+              {Format, Array, B.getInt32(Words.size())});
 }
 
 Value *Reader::readOpenCLStd() {

@@ -75,7 +75,12 @@ Error Reader::read(const SPIRVBinary &Binary) {
     for (const SPIRVInstruction *I : Outside)
       ForEach(*I, Visit);
   };
-  ForEachOutside([&](auto &I) { readGlobal(I); });
+  // Types first: icpx defines some after the constants that have them.
+  for (bool Values : {false, true})
+    ForEachOutside([&](auto &I) {
+      if (Values == (I.Type != 0))
+        readGlobal(I);
+    });
   ForEachOutside([&](auto &I) {
     if (I.Opcode == Op::OpVariable)
       initializeVariable();

@@ -117,6 +117,7 @@ public:
   Value *castToStorage(Value *Pointer, spv::StorageClass Storage);
   /// A call of printf whose format is operand \p First.
   Value *emitPrintf(unsigned First);
+  Value *emitPrintf(Value *Format, llvm::ArrayRef<Value *> Arguments);
 
 private:
   struct TypeInfo {
@@ -164,6 +165,7 @@ private:
   Value *readInstruction();
   Outcome readControlFlow();
   Value *readCall();
+  Value *readFailedAssertion();
   void completePhi(llvm::PHINode &Phi);
   void applyLoopControl(llvm::BasicBlock &Header);
   Value *materializeBuiltIn(const SPIRVInstruction &Variable);

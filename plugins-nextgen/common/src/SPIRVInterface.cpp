@@ -340,10 +340,11 @@ bool isOfInterest(ArrayRef<uint32_t> Inst) {
   using spv::ExecutionMode;
   auto Opcode = Op(Inst[0] & spv::OpCodeMask);
   uint32_t Second = Inst.size() > 2 ? Inst[2] : 0;
+  if (Opcode == OpDecorate && Decoration(Second) == Decoration::FuncParamAttr)
+    return Inst.back() == uint32_t(spv::FunctionParameterAttribute::ByVal);
   if (Opcode == OpDecorate)
     return is_contained({Decoration::Alignment, Decoration::CPacked,
-                         Decoration::BuiltIn, Decoration::FuncParamAttr,
-                         Decoration::LinkageAttributes},
+                         Decoration::BuiltIn, Decoration::LinkageAttributes},
                         Decoration(Second));
   if (Opcode == OpExecutionMode)
     return is_contained({ExecutionMode::Initializer, ExecutionMode::Finalizer},
@@ -382,6 +383,10 @@ Survey survey(ArrayRef<uint32_t> Words) {
       Found.HostNames.insert(readLiteral(Inst.drop_front(4)));
     if (isOfInterest(Inst))
       append_range(Found.Stripped, Inst);
+    // Any built-in will do, and the module's may be unknown.
+    if (Opcode == Op::OpDecorate && Length == 4 &&
+        spv::Decoration(Inst[2]) == spv::Decoration::BuiltIn)
+      Found.Stripped.back() = uint32_t(spv::BuiltIn::WorkDim);
     Words = Words.drop_front(Length);
   }
   if (!Extended)

@@ -56,7 +56,7 @@ TEST(BadModule, IsRefusedWithItsCause) {
        "%x = OpImageRead %f32x4 %v %one"},
       {"OpTypePipe", "", "%t = OpTypePipe ReadOnly", ""},
       {"OpDPdx", "", "", "%x = OpDPdx %f32 %real"},
-      {"a width of 24", "", "%t = OpTypeInt 24 0", ""},
+      {"a width of 128", "", "%t = OpTypeInt 128 0", ""},
       {"'GLSL.std.450'", "%glsl = OpExtInstImport \"GLSL.std.450\"", "",
        "%x = OpExtInst %f32 %glsl Sin %real"},
       {"built-in variable", "OpDecorate %v BuiltIn FragCoord",

@@ -63,8 +63,10 @@ struct KernelInfo {
 struct GlobalInfo {
   std::string Name, Symbol;
   uint64_t Size = 0;
-  /// If not, it is listed only for the sake of Relocations.
+  /// If not, it is listed only for the sake of Relocations or HostName.
   bool Exported = false;
+  /// If not empty, the host finds it by this name, exported or not.
+  std::string HostName;
 };
 
 /// A function that the module exports. It is in the generated code only with
