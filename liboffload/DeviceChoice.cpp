@@ -3,6 +3,7 @@
 
 #include "DeviceChoice.h"
 
+#include "Runtime.h"
 #include "support/Environment.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -21,6 +22,14 @@ chooseDevices(ArrayRef<ol_device_handle_t> All) {
   for (auto [Number, Device] : llvm::enumerate(All)) {
     Names.push_back(std::to_string(Number));
     Named.push_back(Device);
+    auto Tiles = Runtime::get()->getSubDevices(
+        *Handles<DeviceObject>.find(Device).get());
+    if (!Tiles)
+      return Tiles.takeError();
+    for (auto [Part, Tile] : llvm::enumerate(*Tiles)) {
+      Names.push_back(std::to_string(Number) + "." + std::to_string(Part));
+      Named.push_back(Tile);
+    }
   }
 
   std::vector<ol_device_handle_t> Chosen;

@@ -10,8 +10,8 @@
 
 namespace offload {
 
-/// Those of \p All that the setting names, in its order. The last of \p All is
-/// the host, which stays.
+/// Those of \p All and of their tiles that the setting names, in its order. The
+/// last of \p All is the host, which stays.
 Expected<std::vector<ol_device_handle_t>>
 chooseDevices(ArrayRef<ol_device_handle_t> All);
 

@@ -53,6 +53,14 @@ Expected<Device> describe(ol_device_handle_t Handle, const Twine &Number) {
   if (Error Err = check(olGetDeviceInfo(Handle, OL_DEVICE_INFO_NAME, Size,
                                         Found.Name.data())))
     return Err;
+
+  std::vector<ol_device_handle_t> Tiles;
+  if (Error Err = check(olxIterateSubDevices(Handle, collect, &Tiles)))
+    return Err;
+  for (auto [Part, Tile] : enumerate(Tiles))
+    if (Error Err = describe(Tile, Number + "." + Twine(Part))
+                        .moveInto(Found.Tiles.emplace_back()))
+      return Err;
   return Found;
 }
 
