@@ -10,7 +10,14 @@ add_library(LLVMOffload SHARED
   QueueAPI.cpp
   Results.cpp
   Runtime.cpp
-  SharingAPI.cpp)
+  SharingAPI.cpp
+  TraceAPI.cpp
+  tracing/Calls.cpp
+  tracing/Digest.cpp
+  tracing/Recorder.cpp
+  tracing/Summary.cpp
+  tracing/Timeline.cpp)
+target_include_directories(LLVMOffload PRIVATE .)
 target_link_libraries(LLVMOffload
   PUBLIC OffloadHeaders
   PRIVATE PluginCommon PluginHost PluginLevelZero)

@@ -48,6 +48,13 @@ using offload::enter;
 using offload::Runtime;
 
 extern "C" ol_result_t olInitWithCodeLoc(ol_code_location_t *Location) {
+  // First, so that this call is in the trace.
+  try {
+    if (offload::Error Err = offload::tracing::start())
+      return offload::makeResult("olInit", std::move(Err));
+  } catch (...) {
+    return offload::makeResult("olInit", offload::detail::describeException());
+  }
   return enter<Runtime::retain, false>({"olInit", ""}, Location);
 }
 

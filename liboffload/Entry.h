@@ -15,6 +15,7 @@
 #include "Results.h"
 #include "Runtime.h"
 #include "Trace.h"
+#include "tracing/Calls.h"
 
 #include <tuple>
 
@@ -148,6 +149,9 @@ Error describeException();
 template <auto Body, bool NeedsRuntime = true, typename... Given>
 ol_result_t enter(const CallSite &Site, ol_code_location_t *Location,
                   Given... Values) noexcept {
+  uint64_t Start = 0;
+  if (tracing::SeesCalls.load(std::memory_order_relaxed)) [[unlikely]]
+    Start = tracing::beginCall(Site.Function);
   ol_result_t Result = OL_SUCCESS;
   try {
     if (Runtime::isReady() || detail::admit(Site, NeedsRuntime, Result))
@@ -157,8 +161,12 @@ ol_result_t enter(const CallSite &Site, ol_code_location_t *Location,
   } catch (...) {
     Result = makeResult(Site.Function, detail::describeException());
   }
-  if (isTracing()) [[unlikely]]
-    trace(Site.Function, Site.Parameters, Location, Result, Values...);
+  if (Start) [[unlikely]] {
+    tracing::endCall(Site.Function, Start, Location, Result,
+                     {uintptr_t(Values)...});
+    if (isTracing())
+      trace(Site.Function, Site.Parameters, Location, Result, Values...);
+  }
   return Result;
 }
 

@@ -93,6 +93,7 @@ public:
            {"ZE_PORTABLE_PROFILE", "b580"}},
           "");
     timeCalls();
+    timeTracing();
     timeStarts();
     timeRestarts();
     timeOpenMP();
@@ -261,6 +262,20 @@ private:
       for (Row &Each : rowsOf(Method::Calls))
         merge(IsPeer ? Each.Peer : Each.Ours, Found[Each.Name]);
     });
+  }
+
+  void timeTracing() {
+    std::string File = (Scratch + "/trace.json").str();
+    Settings On{{"LIBOFFLOAD_TRACE_FILE", File}};
+    for (Row &Each : rowsOf(Method::Traced)) {
+      std::string Job = StringRef(Each.Name).split('_').second.str();
+      Each.Peer.Name = "not traced";
+      takeTurns(Chosen.Rounds, /*HasPeer=*/true, [&](bool IsPeer) {
+        Outcome Done = spawnWorker({Job}, Index, IsPeer ? Settings() : On);
+        merge(IsPeer ? Each.Peer : Each.Ours, parseFindings(Done.Output)[Job]);
+        std::ignore = sys::fs::remove(File);
+      });
+    }
   }
 
   void timeStarts() {

@@ -60,6 +60,13 @@ std::vector<Row> listRows(bool Quick) {
       {{"maps_32", "OpenMP region with 32 maps of 1 KiB", "us", OpenMP,
         Faster(8)},
        {"replay_100", "100 launches, replayed", "us", Calls, Faster(5)},
+       // A microsecond for each call.
+       {"traced_alloc_64", "Allocate and free 64 B, traced", "us", Traced,
+        Target{Target::Excess, 2}},
+       {"traced_launch_queued", "Queued launch, traced", "us", Traced,
+        Target{Target::Excess, 1}},
+       {"traced_launch_wait", "Launch and wait, traced", "us", Traced,
+        Target{Target::Excess, 2}},
        {"second_start", "Second start with 100 kernels", "ms", Restart,
         OnCPU(10)},
        {"start_time", "olInit to exit, no device used", "ms", Start, Faster(3)},
@@ -71,7 +78,7 @@ std::vector<Row> listRows(bool Quick) {
        {"product_pocl", "Tiled matrix product", "GFLOP/s", Kernels, OnCPU(1)}});
   // What is timed so briefly proves nothing.
   for (Row &Each : Rows)
-    if (Quick && Each.Goal.Kind == Target::Speedup)
+    if (Quick && (Each.Goal.Kind == Target::Speedup || Each.How == Traced))
       Each.Goal = {};
   return Rows;
 }

@@ -16,6 +16,7 @@ enum class Method {
   NullDriver, ///< Counted, on a driver whose launches do nothing.
   CPUDriver,  ///< Counted, on the bundled driver's CPU back end.
   Calls,      ///< Timed ol* calls, on our liboffload and on LLVM's.
+  Traced,     ///< Those of the row without "traced_", traced and not.
   Start,      ///< A whole process, on both libraries.
   Restart,    ///< A whole process, with the module cache full and empty.
   OpenMP,     ///< benchmark-openmp.

@@ -697,6 +697,48 @@ OL_APIEXPORT ol_result_t OL_APICALL olxReplay(ol_queue_handle_t Queue,
 OL_APIEXPORT ol_result_t OL_APICALL
 olxDestroyRecording(olx_recording_handle_t Recording);
 
+//===-- Tracing -----------------------------------------------------------===//
+// These add the program's own terms to what `offload-run --trace` and
+// `--summary` show. Otherwise they only check their arguments. Strings are
+// copied.
+
+/// Whether either is on. That does not change after the first olInit.
+OL_APIEXPORT ol_result_t OL_APICALL olxGetTracing(bool *On);
+
+/// A range spans the calling thread's calls in between. Ranges nest. `Source`,
+/// such as "app.c:12", may be null; it also labels the range's commands,
+/// variables and leaks.
+OL_APIEXPORT ol_result_t OL_APICALL olxPushRange(const char *Name,
+                                                 const char *Source);
+OL_APIEXPORT ol_result_t OL_APICALL olxPopRange(void);
+
+typedef enum olx_data_event_t {
+  /// The variable has got or lost a counterpart on the device. One that is
+  /// never lost is a leak.
+  OLX_DATA_MAPPED = 0,
+  OLX_DATA_UNMAPPED = 1,
+  /// A copy to or from the device is complete. The bytes may be read, to find
+  /// copies that change nothing.
+  OLX_DATA_COPIED_IN = 2,
+  OLX_DATA_COPIED_OUT = 3,
+  OLX_DATA_FORCE_UINT32 = 0x7fffffff
+} olx_data_event_t;
+
+/// Says what has happened to the variable `Name`, `Size` bytes at `HostPtr`.
+OL_APIEXPORT ol_result_t OL_APICALL olxNoteData(ol_device_handle_t Device,
+                                                olx_data_event_t Event,
+                                                const char *Name,
+                                                const void *HostPtr,
+                                                size_t Size);
+
+/// Keeps an allocation or a handle that this thread has made, and that is meant
+/// to last, off the list of leaks.
+OL_APIEXPORT ol_result_t OL_APICALL olxIgnoreLeak(const void *Object);
+
+/// Completes the trace and prints the summary, without leaks, for a process
+/// that is about to call _exit or exec. Nothing is recorded afterwards.
+OL_APIEXPORT ol_result_t OL_APICALL olxFinishTrace(void);
+
 //===-- Native handles ----------------------------------------------------===//
 // The runtime keeps owning what an olxGetNative function gives. A device
 // without OLX_FEATURE_NATIVE_HANDLES answers OL_ERRC_UNSUPPORTED.

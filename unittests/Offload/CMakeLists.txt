@@ -29,6 +29,7 @@ set_target_properties(HostImage PROPERTIES PREFIX "" SUFFIX .image
 add_dependencies(OffloadFixture HostImage ze_portable ze_portable_compiler)
 
 offload_add_unittest(ConformanceTests
+  Conformance/AnnotationTest.cpp
   Conformance/DeviceTest.cpp
   Conformance/EventTest.cpp
   Conformance/KernelTest.cpp
@@ -62,7 +63,7 @@ target_link_libraries(PluginTests
 add_dependencies(PluginTests ze_spy)
 
 # Programs that the lit tests run.
-foreach(name Load LoadImage Misuse Process Workload)
+foreach(name Load LoadImage Misuse Process Traced Workload)
   string(TOLOWER ${name} target)
   add_executable(${target} Programs/${name}.cpp)
   target_link_libraries(${target} PRIVATE LLVMOffload Threads::Threads)

@@ -3,6 +3,7 @@
 
 #include "MemoryPool.h"
 
+#include "Counts.h"
 #include "GenericDevice.h"
 #include "MemoryManager.h"
 
@@ -107,6 +108,7 @@ Expected<MemoryChunk> MemoryPool::take(size_t Size, size_t Alignment) {
 
 Expected<MemoryChunk> MemoryPool::addBlock(size_t ChunkSize, size_t Chunks,
                                            size_t Alignment, bool Pooled) {
+  ++OwnCounts.DriverAllocations;
   // Drivers may refuse larger alignments, so those are made here.
   Alignment = std::max(Alignment, BlockAlignment);
   Expected<std::shared_ptr<void>> Storage =

@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "L0Module.h"
+#include "Counts.h"
 #include "L0Tuning.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -204,6 +205,7 @@ Expected<ModuleHandle> compileCached(L0Context &Context,
     if (auto Loaded = expectedToOptional(createNative(
             Context, Device, {Stored.substr(End + 1), Inputs[0].Flags}, Log))) {
       Log = Stored.substr(0, End);
+      ++OwnCounts.CachedModules;
       return std::move(*Loaded);
     }
 

@@ -97,6 +97,7 @@ private:
   void measure();
   void exchange();
   void replay();
+  void annotate();
   void expectLoss();
 
   ol_device_handle_t Device, Other, Host;
@@ -461,6 +462,18 @@ void Attempt::exchange() {
   expect(Same == Kernel && read(Data, Device) == 487, "imported handles");
 }
 
+void Attempt::annotate() {
+  bool On = false;
+  must(olxGetTracing(&On));
+  must(olxPushRange("last", nullptr));
+  must(olxNoteData(Device, OLX_DATA_COPIED_IN, "In", In.data(), 4));
+  must(olxIgnoreLeak(Data));
+  must(olxPopRange());
+  // A trace is to show the shutdown too.
+  if (!On)
+    must(olxFinishTrace());
+}
+
 /// Even what the runtime could answer without the driver.
 void Attempt::expectLoss() {
   auto Expect = [](ol_result_t Result, const char *Call) {
@@ -519,6 +532,7 @@ bool Attempt::run() {
     replay();
     measure();
     exchange();
+    annotate();
     must(olxTrimMemoryPools(Device));
     import();
   } catch (Stopped) {

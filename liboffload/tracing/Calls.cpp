@@ -1,0 +1,162 @@
+//===- Calls.cpp - Records of calls and their commands --------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "tracing/Calls.h"
+
+#include "Counts.h"
+#include "Runtime.h"
+#include "Trace.h"
+#include "tracing/Recorder.h"
+
+#include "llvm/ADT/SmallString.h"
+
+#include <unistd.h>
+
+namespace offload::tracing {
+namespace {
+
+std::atomic<bool> IsOn = false;
+
+/// Calls nest where a callback makes one.
+[[gnu::tls_model("initial-exec")]] constinit thread_local unsigned Depth = 0;
+/// As the last call began. Those that are counted have no callbacks.
+[[gnu::tls_model("initial-exec")]] constinit thread_local ThreadCounts Before;
+
+bool isOnHost(GenericDeviceTy &Device, const void *Ptr) {
+  std::optional<Allocation> Found = Device.getMemory().getMap().find(Ptr);
+  return !Found || Found->Kind == OL_ALLOC_TYPE_HOST || Found->Device->isHost();
+}
+
+Work classify(GenericDeviceTy &Device, const CommandInfo &What) {
+  switch (What.Kind) {
+  case CommandInfo::Copy:
+    if (isOnHost(Device, What.From))
+      return isOnHost(Device, What.To) ? Work::CopyOnHost : Work::CopyIn;
+    return isOnHost(Device, What.To) ? Work::CopyOut : Work::CopyBetweenDevices;
+  case CommandInfo::Launch:
+    return Work::Kernel;
+  case CommandInfo::Fill:
+    return Work::Fill;
+  case CommandInfo::Replay:
+    return Work::Replay;
+  case CommandInfo::Host:
+    return Work::Host;
+  case CommandInfo::Wait:
+    return Work::Wait;
+  case CommandInfo::Other:
+    break;
+  }
+  return Work::Other;
+}
+
+/// A trace may miss a record, but a call must not fail for it.
+void tryTo(llvm::function_ref<void()> Step) noexcept {
+  try {
+    Step();
+  } catch (const std::bad_alloc &) {
+    static std::atomic_flag Warned;
+    if (!Warned.test_and_set())
+      fputs("liboffload: the trace has gaps, as memory has run out\n", stderr);
+  }
+}
+
+void recordCommand(GenericQueueTy &Queue, const CommandInfo &What,
+                   const std::shared_ptr<CommandTimes> &Times) {
+  Recorder *To = Recorder::get();
+  if (!To)
+    return;
+  GenericDeviceTy &Device = Queue.getDevice();
+  if (!Device.isHost())
+    To->watchExit();
+  tryTo([&] {
+    To->add(Times ? Times->Submitted : getHostTime(),
+            CommandRecord{&Queue, &Device, Times, What.Size,
+                          classify(Device, What), Depth > 0},
+            What.Name, Device.getName());
+  });
+}
+
+void describeSuccess(CallRecord &Call, ArrayRef<uintptr_t> Arguments) {
+  StringRef Name = Call.Function;
+  auto Pointer = [&](size_t Index) {
+    return reinterpret_cast<void *>(Arguments[Index]);
+  };
+  if (Name == "olMemAlloc" || Name == "olxMemAllocAligned") {
+    Call.Kind = CallRecord::Allocate;
+    Call.Type = ol_alloc_type_t(Arguments[1]);
+    Call.Bytes = Arguments[2];
+    Call.Object = *static_cast<void **>(Pointer(Arguments.size() - 1));
+    Call.IsHit = OwnCounts.DriverAllocations == Before.DriverAllocations;
+  } else if (Name == "olxImportMemory") {
+    Call.Kind = CallRecord::Import;
+    Call.Object = Pointer(1);
+  } else if (Name == "olMemFree") {
+    Call.Kind = CallRecord::Free;
+    Call.Object = Pointer(0);
+  } else if (Name.starts_with("olDestroy") || Name.starts_with("olxDestroy")) {
+    Call.Kind = CallRecord::Destroy;
+    Call.Object = Pointer(0);
+  } else if (Name == "olCreateProgram" || Name == "olxCreateProgram" ||
+             Name == "olxLinkProgram") {
+    Call.Kind = CallRecord::Build;
+    Call.IsHit = OwnCounts.CachedModules != Before.CachedModules;
+  }
+}
+
+/// They leave records of their own.
+bool isAnnotation(StringRef Name) {
+  return Name == "olxPushRange" || Name == "olxPopRange" ||
+         Name == "olxNoteData" || Name == "olxIgnoreLeak" ||
+         Name == "olxGetTracing" || Name == "olxFinishTrace";
+}
+
+} // namespace
+
+Error start() {
+  if (Error Err = Recorder::start())
+    return Err;
+  if (Recorder::get() && !IsOn.exchange(true))
+    ObserveCommand = recordCommand;
+  SeesCalls = IsOn || isTracing();
+  return Error::success();
+}
+
+bool isOn() { return IsOn; }
+
+uint64_t beginCall(const char *Function) noexcept {
+  tryTo([&] {
+    // A child that was forked in time to use devices gets a trace of its own.
+    if (!Recorder::get() && IsOn && Runtime::isReady())
+      if (static std::atomic<pid_t> Tried; Tried.exchange(getpid()) != getpid())
+        warnOnError(Recorder::start());
+    if (Recorder *To = Recorder::get();
+        To && StringRef(Function) == "olShutDown")
+      To->beforeShutDown();
+  });
+  ++Depth;
+  Before = OwnCounts;
+  return getHostTime();
+}
+
+void endCall(const char *Function, uint64_t Start,
+             const ol_code_location_t *Location, ol_result_t Result,
+             std::initializer_list<uintptr_t> Arguments) noexcept {
+  --Depth;
+  Recorder *To = Recorder::get();
+  if (!To || (!Result && isAnnotation(Function)))
+    return;
+  CallRecord Call{Function, getHostTime(), CallRecord::Plain, bool(Result)};
+  if (!Result)
+    describeSuccess(Call, Arguments);
+  tryTo([&] {
+    llvm::SmallString<128> Source;
+    if (Location && Location->SourceFile)
+      (Location->SourceFile + (":" + Twine(Location->LineNumber)))
+          .toVector(Source);
+    To->add(Start, Call, Result ? Result->Details : "", Source);
+    if (!Result && !Runtime::get() && StringRef(Function) == "olShutDown")
+      To->afterShutDown();
+  });
+}
+
+} // namespace offload::tracing

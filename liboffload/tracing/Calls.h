@@ -1,0 +1,31 @@
+//===- Calls.h - What entry points tell the tracer --------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_TRACING_CALLS_H
+#define OFFLOAD_TRACING_CALLS_H
+
+#include "OffloadError.h"
+
+#include <atomic>
+
+namespace offload::tracing {
+
+/// The one test that a call makes for a timeline, a summary and OFFLOAD_TRACE.
+/// True until olInit has found that none is wanted.
+inline std::atomic<bool> SeesCalls = true;
+
+/// Reads the settings, and starts if they ask for it and this is the first
+/// time. For olInit, before it makes any queue.
+Error start();
+/// Whether a timeline or a summary is wanted. Once true, it stays so.
+bool isOn();
+
+/// Returns the time, which is not 0.
+uint64_t beginCall(const char *Function) noexcept;
+void endCall(const char *Function, uint64_t Start,
+             const ol_code_location_t *Location, ol_result_t Result,
+             std::initializer_list<uintptr_t> Arguments) noexcept;
+
+} // namespace offload::tracing
+
+#endif

@@ -1,0 +1,64 @@
+//===- Digest.h - From records to the timeline and the summary --*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_TRACING_DIGEST_H
+#define OFFLOAD_TRACING_DIGEST_H
+
+#include "Fifo.h"
+#include "tracing/Summary.h"
+#include "tracing/Timeline.h"
+
+namespace offload::tracing {
+
+/// Gives records their labels and ranges, and holds commands until their times
+/// are known. For one thread at a time.
+class Digest {
+public:
+  /// Either may be null.
+  Digest(std::unique_ptr<Timeline> Out, std::unique_ptr<Summary> Sums);
+
+  Summary *getSummary() const { return Sums.get(); }
+
+  /// Empties \p Taken.
+  void consume(Batch &Taken);
+  /// Passes on the commands that have finished. Calls the drivers.
+  void collectTimes();
+  /// Passes on the others too, and forgets the queues.
+  void abandonCommands();
+  void flush();
+  /// Ends the file, and prints the summary.
+  void finish(bool WithLeaks);
+
+private:
+  struct Pending {
+    Command What;
+    LabelRef Name, Source;
+  };
+  struct QueueState {
+    Timeline::Track Row;
+    Fifo<Pending> Commands;
+  };
+  struct DeviceState {
+    unsigned Number = 0, Queues = 0;
+  };
+
+  LabelRef getLabel(StringRef Text);
+  const Range &getRange(uint32_t Thread) const;
+  void add(Record &Next, StringRef Name, StringRef Source);
+  void addCommand(const Record &At, CommandRecord &Given, StringRef Name,
+                  StringRef Device);
+  void pass(QueueState &Queue);
+
+  const std::unique_ptr<Timeline> Out;
+  const std::unique_ptr<Summary> Sums;
+  llvm::StringMap<LabelRef> Labels;
+  const Range Outside;
+  /// By thread, and never empty.
+  llvm::DenseMap<uint32_t, SmallVector<Range, 2>> Ranges;
+  llvm::DenseMap<std::pair<const void *, const void *>, QueueState> Queues;
+  llvm::DenseMap<const void *, DeviceState> Devices;
+};
+
+} // namespace offload::tracing
+
+#endif

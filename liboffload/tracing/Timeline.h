@@ -1,0 +1,70 @@
+//===- Timeline.h - The trace file ------------------------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_TRACING_TIMELINE_H
+#define OFFLOAD_TRACING_TIMELINE_H
+
+#include "tracing/Record.h"
+
+#include "llvm/ADT/SmallString.h"
+
+namespace offload::tracing {
+
+/// Writes Chrome's trace event format. A regular file is whole JSON after each
+/// flush. For one thread at a time.
+class Timeline {
+public:
+  /// A queue's row.
+  struct Track {
+    uint32_t Id = 0;
+    uint64_t LastEnd = 0;
+  };
+
+  /// If \p Path has been written to, as by a parent process, takes a file
+  /// beside it that has this process's number in its name.
+  static Expected<std::unique_ptr<Timeline>> open(StringRef Path);
+  Timeline(const Timeline &) = delete;
+  ~Timeline();
+
+  void nameProcess(const Label &Name);
+  Track addTrack(const Label &Name);
+  void addCall(const Record &At, const CallRecord &Call, const Label &Problem,
+               const Label &Source);
+  void addCommand(Track &On, const Command &Done, const Label &Name,
+                  const Label &Source);
+  void beginRange(uint32_t Thread, const Range &Begun);
+  void endRange(const Record &At);
+  void addCopy(const Record &At, const DataRecord &Copy, const Label &Name);
+
+  /// A failure is a warning, and the file then stays as it was.
+  void flush(bool IsLast = false);
+
+private:
+  Timeline(std::string Path, int File);
+  Error claim(bool &IsOurs);
+  Error write(StringRef Bytes);
+
+  /// Starts an event, and leaves its braces open.
+  void begin(StringRef Phase, uint32_t Thread, uint64_t Time);
+  void end();
+  void put(StringRef Text) { Unwritten.append(Text); }
+  void putNumber(StringRef Before, uint64_t Number);
+  void putTime(StringRef Before, uint64_t Nanoseconds);
+  void putText(StringRef Before, const Label &Text) {
+    put(Before);
+    put(Text.JSON);
+  }
+
+  const std::string Path, Process;
+  const int File;
+  bool IsRegular = false, HasFailed = false;
+  /// Where the ending begins.
+  uint64_t Written = 0;
+  llvm::SmallString<0> Unwritten;
+  uint32_t Tracks = 0;
+  uint64_t Flows = 0;
+};
+
+} // namespace offload::tracing
+
+#endif
