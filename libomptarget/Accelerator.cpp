@@ -3,6 +3,8 @@
 
 #include "Accelerator.h"
 
+#include "Observers.h"
+
 #include "llvm/ADT/StringMap.h"
 
 using namespace llvm;
@@ -110,6 +112,7 @@ Expected<Buffer> Accelerator::allocate(size_t Size, size_t Alignment,
   if (Error Err =
           check(olxMemAllocAligned(Handle, Kind, Size, Alignment, &Memory)))
     return Err;
+  ignoreLeak(Memory);
   return Buffer(static_cast<char *>(Memory));
 }
 
@@ -131,6 +134,7 @@ Expected<std::unique_ptr<Queue>> Accelerator::takeQueue() {
   ol_queue_handle_t New = nullptr;
   if (Error Err = check(olCreateQueue(Handle, &New)))
     return Err;
+  ignoreLeak(New);
   return std::make_unique<Queue>(decltype(Queue::Handle)(New));
 }
 

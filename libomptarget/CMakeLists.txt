@@ -10,6 +10,9 @@ add_library(omptarget SHARED
   MapList.cpp
   Mapping.cpp
   MappingTable.cpp
+  Observers.cpp
+  Ompt.cpp
+  OmptDevice.cpp
   Placer.cpp
   Program.cpp
   Region.cpp

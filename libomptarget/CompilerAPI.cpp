@@ -7,6 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Mapping.h"
+#include "Observers.h"
 #include "Region.h"
 #include "Runtime.h"
 
@@ -28,6 +29,7 @@ namespace {
 
 template <typename Fn>
 void runConstruct(const Site &Where, Device &On, const Clauses &Given, Fn Run) {
+  ObservedCall Scope(Where, On.Number);
   MapList Items;
   if (Error Err = expandClauses(Given, Items))
     failConstruct(Where, On, std::move(Err));
@@ -37,8 +39,20 @@ void runConstruct(const Site &Where, Device &On, const Clauses &Given, Fn Run) {
     failConstruct(Where, On, std::move(Err));
 }
 
-void beginData(const Ident *Location, int64_t Number, const Clauses &Given) {
-  Site Where{"target data' or 'target enter data", Location};
+/// What an entry point knows of its construct.
+struct Origin {
+  const Ident *Location;
+  const void *Caller;
+  bool NoWait;
+
+  Site toSite(const char *Directive, Site::KindTy Kind) const {
+    return {Directive, Location, Caller, Kind, NoWait};
+  }
+};
+
+void beginData(Origin From, int64_t Number, const Clauses &Given) {
+  Site Where =
+      From.toSite("target data' or 'target enter data", Site::EnterData);
   Device *On = Runtime::get().select(Number, Where);
   if (!On)
     return;
@@ -63,19 +77,20 @@ void moveData(const Site &Where, int64_t Number, const Clauses &Given,
     });
 }
 
-void endData(const Ident *Location, int64_t Number, const Clauses &Given) {
-  moveData({"target data' or 'target exit data", Location}, Number, Given,
-           exitData);
+void endData(Origin From, int64_t Number, const Clauses &Given) {
+  moveData(From.toSite("target data' or 'target exit data", Site::ExitData),
+           Number, Given, exitData);
 }
 
-void update(const Ident *Location, int64_t Number, const Clauses &Given) {
-  moveData({"target update", Location}, Number, Given, updateData);
+void update(Origin From, int64_t Number, const Clauses &Given) {
+  moveData(From.toSite("target update", Site::Update), Number, Given,
+           updateData);
 }
 
 /// Returns Failure if the caller is to run the region on the host.
-int launch(const Ident *Location, int64_t Number, const void *Region,
+int launch(Origin From, int64_t Number, const void *Region,
            const Clauses &Given, const LaunchRequest &Request) {
-  Site Where{"target", Location};
+  Site Where = From.toSite("target", Site::Target);
   Device *On = Runtime::get().select(Number, Where);
   if (!On)
     return Failure;
@@ -96,12 +111,36 @@ int launch(const Ident *Location, int64_t Number, const void *Region,
   return Success;
 }
 
+/// \p Teams is -1 for a region without `teams`.
+int launchKernel(Origin From, int64_t Number, int32_t Teams, int32_t Threads,
+                 void *Region, const KernelArguments *Given) {
+  if (Given->Version > KernelArguments::WithLaunchEnvironment)
+    fatal("the program is from a compiler newer than LLVM 22");
+  LaunchRequest Request{.Teams = {Teams < 0 ? 1 : Teams},
+                        .Threads = {Threads},
+                        .TripCount = Given->TripCount,
+                        .HasEnvironmentParameter =
+                            Given->Version ==
+                            KernelArguments::WithLaunchEnvironment};
+  if (Given->Version > 1) {
+    std::copy_n(Given->Teams + 1, 2, Request.Teams + 1);
+    std::copy_n(Given->Threads + 1, 2, Request.Threads + 1);
+    Request.GroupMemory = Given->GroupMemory;
+    Request.NoWait = Given->Flags & KernelArguments::NoWait;
+  }
+  From.NoWait |= Request.NoWait;
+  return launch(From, Number, Region,
+                {Given->Count, Given->Bases, Given->Begins, Given->Sizes,
+                 Given->Types, Given->Names, Given->Mappers},
+                Request);
+}
+
 /// Set for the thread's next launch by the entry points of older compilers.
 thread_local uint64_t PushedTripCount = 0;
 
-int launchLegacy(const Ident *Location, int64_t Number, const void *Region,
+int launchLegacy(Origin From, int64_t Number, const void *Region,
                  const Clauses &Given, int32_t Teams, int32_t Threads) {
-  return launch(Location, Number, Region, Given,
+  return launch(From, Number, Region, Given,
                 {.Teams = {Teams},
                  .Threads = {Threads},
                  .TripCount = std::exchange(PushedTripCount, 0),
@@ -115,6 +154,8 @@ int refuse(const char *Function, const char *Feature) {
 
 } // namespace
 
+#define ORIGIN(Location, NoWait)                                               \
+  Origin { Location, __builtin_return_address(0), NoWait }
 #define PLAIN_PARAMETERS                                                       \
   int32_t Count, char **Bases, char **Begins, const int64_t *Sizes,            \
       const uint64_t *Types
@@ -126,33 +167,35 @@ int refuse(const char *Function, const char *Feature) {
   Clauses { Count, Bases, Begins, Sizes, Types, Names, Mappers }
 
 /// The `nowait` forms are called with further arguments, which are not needed.
-#define DATA_ENTRY_POINTS(Plain, WithMapper, Body)                             \
+#define DATA_ENTRY_POINTS(Plain, WithMapper, Body, NoWait)                     \
   void Plain(int64_t Number, PLAIN_PARAMETERS) noexcept {                      \
-    Body(nullptr, Number, PLAIN_CLAUSES);                                      \
+    Body(ORIGIN(nullptr, NoWait), Number, PLAIN_CLAUSES);                      \
   }                                                                            \
   void WithMapper(const Ident *Location, int64_t Number,                       \
                   MAPPER_PARAMETERS) noexcept {                                \
-    Body(Location, Number, MAPPER_CLAUSES);                                    \
+    Body(ORIGIN(Location, NoWait), Number, MAPPER_CLAUSES);                    \
   }
 
-#define LEGACY_ENTRY_POINTS(Name, TeamsName)                                   \
+#define LEGACY_ENTRY_POINTS(Name, TeamsName, NoWait)                           \
   int Name(int64_t Number, void *Region, PLAIN_PARAMETERS) noexcept {          \
-    return launchLegacy(nullptr, Number, Region, PLAIN_CLAUSES, 1, 0);         \
+    return launchLegacy(ORIGIN(nullptr, NoWait), Number, Region,               \
+                        PLAIN_CLAUSES, 1, 0);                                  \
   }                                                                            \
   int Name##_mapper(const Ident *Location, int64_t Number, void *Region,       \
                     MAPPER_PARAMETERS) noexcept {                              \
-    return launchLegacy(Location, Number, Region, MAPPER_CLAUSES, 1, 0);       \
+    return launchLegacy(ORIGIN(Location, NoWait), Number, Region,              \
+                        MAPPER_CLAUSES, 1, 0);                                 \
   }                                                                            \
   int TeamsName(int64_t Number, void *Region, PLAIN_PARAMETERS, int32_t Teams, \
                 int32_t Threads) noexcept {                                    \
-    return launchLegacy(nullptr, Number, Region, PLAIN_CLAUSES, Teams,         \
-                        Threads);                                              \
+    return launchLegacy(ORIGIN(nullptr, NoWait), Number, Region,               \
+                        PLAIN_CLAUSES, Teams, Threads);                        \
   }                                                                            \
   int TeamsName##_mapper(const Ident *Location, int64_t Number, void *Region,  \
                          MAPPER_PARAMETERS, int32_t Teams,                     \
                          int32_t Threads) noexcept {                           \
-    return launchLegacy(Location, Number, Region, MAPPER_CLAUSES, Teams,       \
-                        Threads);                                              \
+    return launchLegacy(ORIGIN(Location, NoWait), Number, Region,              \
+                        MAPPER_CLAUSES, Teams, Threads);                       \
   }
 
 extern "C" {
@@ -181,16 +224,17 @@ void __tgt_register_requires(int64_t Requirements) noexcept {
 //===-- Data constructs ---------------------------------------------------===//
 
 DATA_ENTRY_POINTS(__tgt_target_data_begin, __tgt_target_data_begin_mapper,
-                  beginData)
+                  beginData, false)
 DATA_ENTRY_POINTS(__tgt_target_data_begin_nowait,
-                  __tgt_target_data_begin_nowait_mapper, beginData)
-DATA_ENTRY_POINTS(__tgt_target_data_end, __tgt_target_data_end_mapper, endData)
+                  __tgt_target_data_begin_nowait_mapper, beginData, true)
+DATA_ENTRY_POINTS(__tgt_target_data_end, __tgt_target_data_end_mapper, endData,
+                  false)
 DATA_ENTRY_POINTS(__tgt_target_data_end_nowait,
-                  __tgt_target_data_end_nowait_mapper, endData)
+                  __tgt_target_data_end_nowait_mapper, endData, true)
 DATA_ENTRY_POINTS(__tgt_target_data_update, __tgt_target_data_update_mapper,
-                  update)
+                  update, false)
 DATA_ENTRY_POINTS(__tgt_target_data_update_nowait,
-                  __tgt_target_data_update_nowait_mapper, update)
+                  __tgt_target_data_update_nowait_mapper, update, true)
 
 int64_t __tgt_mapper_num_components(void *Handle) noexcept {
   return getMapList(Handle).size();
@@ -204,41 +248,25 @@ void __tgt_push_mapper_component(void *Handle, char *Base, char *Begin,
 
 //===-- Target regions ----------------------------------------------------===//
 
-/// \p Teams is -1 for a region without `teams`.
 int __tgt_target_kernel(const Ident *Location, int64_t Number, int32_t Teams,
                         int32_t Threads, void *Region,
                         const KernelArguments *Given) noexcept {
-  if (Given->Version > KernelArguments::WithLaunchEnvironment)
-    fatal("the program is from a compiler newer than LLVM 22");
-  LaunchRequest Request{.Teams = {Teams < 0 ? 1 : Teams},
-                        .Threads = {Threads},
-                        .TripCount = Given->TripCount,
-                        .HasEnvironmentParameter =
-                            Given->Version ==
-                            KernelArguments::WithLaunchEnvironment};
-  if (Given->Version > 1) {
-    std::copy_n(Given->Teams + 1, 2, Request.Teams + 1);
-    std::copy_n(Given->Threads + 1, 2, Request.Threads + 1);
-    Request.GroupMemory = Given->GroupMemory;
-    Request.NoWait = Given->Flags & KernelArguments::NoWait;
-  }
-  return launch(Location, Number, Region,
-                {Given->Count, Given->Bases, Given->Begins, Given->Sizes,
-                 Given->Types, Given->Names, Given->Mappers},
-                Request);
+  return launchKernel(ORIGIN(Location, false), Number, Teams, Threads, Region,
+                      Given);
 }
 
 int __tgt_target_kernel_nowait(const Ident *Location, int64_t Number,
                                int32_t Teams, int32_t Threads, void *Region,
                                const KernelArguments *Given) noexcept {
-  return __tgt_target_kernel(Location, Number, Teams, Threads, Region, Given);
+  return launchKernel(ORIGIN(Location, true), Number, Teams, Threads, Region,
+                      Given);
 }
 
 /// libomp asks about a task that has left work behind. Ours leave none.
 void __tgt_target_nowait_query(void **Pending) noexcept { *Pending = nullptr; }
 
-LEGACY_ENTRY_POINTS(__tgt_target, __tgt_target_teams)
-LEGACY_ENTRY_POINTS(__tgt_target_nowait, __tgt_target_teams_nowait)
+LEGACY_ENTRY_POINTS(__tgt_target, __tgt_target_teams, false)
+LEGACY_ENTRY_POINTS(__tgt_target_nowait, __tgt_target_teams_nowait, true)
 
 void __kmpc_push_target_tripcount(int64_t, uint64_t TripCount) noexcept {
   PushedTripCount = TripCount;

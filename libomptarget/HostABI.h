@@ -149,10 +149,13 @@ struct Task {
 
 } // namespace omptarget
 
+extern "C" int omp_get_initial_device() noexcept;
+
 // From libomp.
 extern "C" {
 int omp_get_default_device();
 int omp_in_parallel();
+double omp_get_wtime();
 int32_t __kmpc_global_thread_num(const omptarget::Ident *);
 omptarget::Task *
 __kmpc_omp_target_task_alloc(const omptarget::Ident *, int32_t Thread,

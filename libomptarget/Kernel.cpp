@@ -3,6 +3,8 @@
 
 #include "Kernel.h"
 
+#include "Observers.h"
+#include "Ompt.h"
 #include "Settings.h"
 
 #include "llvm/Support/MathExtras.h"
@@ -160,7 +162,12 @@ Error Kernel::launch(Stream &Commands, const LaunchRequest &Request,
                           Twine(Shape.NumGroups.x) + " teams of " +
                           Twine(Shape.GroupSize.x) + " threads in " +
                           getModeName(*this) + " mode");
-  return Commands.launch(Handle, Arguments, Shape);
+  auto Launch = [&] { return Commands.launch(Handle, Arguments, Shape); };
+  if (Observers::get().Tool) [[unlikely]]
+    return ompt::submit(
+        Commands, std::max(Request.Teams[0], 0),
+        Shape.NumGroups.x * Shape.NumGroups.y * Shape.NumGroups.z, Launch);
+  return Launch();
 }
 
 } // namespace omptarget

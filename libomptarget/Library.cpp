@@ -61,7 +61,7 @@ bool Library::isOnlyFor(const Accelerator &Target) const {
 }
 
 Expected<Owned<ol_program_handle_t, olDestroyProgram>>
-Library::build(const Accelerator &Target) const {
+Library::build(const Accelerator &Target, StringRef *Taken) const {
   if (Error Err = checkRequirements(Target))
     return Err;
   std::string Refusals;
@@ -69,6 +69,8 @@ Library::build(const Accelerator &Target) const {
     ol_program_handle_t Built = nullptr;
     ol_result_t Result =
         olCreateProgram(Target.Handle, Image.data(), Image.size(), &Built);
+    if (!Result && Taken)
+      *Taken = Image;
     if (!Result)
       return Owned<ol_program_handle_t, olDestroyProgram>(Built);
     Refusals += (Refusals.empty() ? "" : "\n") + std::string(Result->Details);

@@ -26,9 +26,9 @@ struct Library {
   bool suits(const Accelerator &Target) const;
   /// Whether it has no image for other kinds of device.
   bool isOnlyFor(const Accelerator &Target) const;
-  /// Builds the first image that \p Target takes.
+  /// Builds the first image that \p Target takes. Sets \p Taken to it.
   Expected<Owned<ol_program_handle_t, olDestroyProgram>>
-  build(const Accelerator &Target) const;
+  build(const Accelerator &Target, StringRef *Taken = nullptr) const;
 
   const BinaryDescriptor *Key;
   std::vector<std::string> Images;

@@ -3,6 +3,7 @@
 
 #include "Mapping.h"
 
+#include "Ompt.h"
 #include "Placer.h"
 #include "Settings.h"
 
@@ -63,6 +64,7 @@ private:
   Transit &Copies;
   Placer Storage;
   uint64_t Construct;
+  const Observers Who = Observers::get();
 };
 
 void Entry::retain(Mapping &Whole, const MapItem &Item) {
@@ -78,13 +80,24 @@ void Entry::retain(Mapping &Whole, const MapItem &Item) {
 
 Expected<Mapping *> Entry::create(ArrayRef<MapItem> Rest) {
   const MapItem &Item = Rest.front();
-  Expected<Placer::Spot> Where = Storage.place(Rest);
-  if (!Where)
+  Placer::Spot Where{};
+  ompt::End Made{nullptr, On.Number};
+  auto Place = [&] {
+    Error Err = Storage.place(Rest).moveInto(Where);
+    Made.Address = Where.Address;
+    return Err;
+  };
+  if (Error Err = Who.Tool ? ompt::operate(ompt::Allocate, {Item.Begin}, Made,
+                                           Item.Size, Place)
+                           : Place())
     return makeError("no room for " + Item.describe() + ": " +
-                     toString(Where.takeError()));
+                     toString(std::move(Err)));
+  if (Who.Trace) [[unlikely]]
+    noteVariable(On.Target.Handle, OLX_DATA_MAPPED, Item.Name, Item.Begin,
+                 Item.Size);
   Mapping &New = Table.insert(Item.getRange());
-  New.Device = Where->Address;
-  New.Storage = Where->Storage;
+  New.Device = Where.Address;
+  New.Storage = Where.Storage;
   New.Base = Item.getOrigin();
   New.Name = Item.Name;
   New.KnownOnlyTo = Construct;
@@ -230,7 +243,7 @@ Error leave(Device &On, MapList &Items, Transit &Copies) {
   for (Mapping *Whole : Unused) {
     if (wants(Info::MappingChanged))
       inform(On.Number, "Unmapped " + Whole->describe());
-    Copies.keep(*Whole->Storage);
+    Copies.keep(*Whole);
     Table.erase(*Whole);
   }
   if (wants(Info::Table))
@@ -326,10 +339,20 @@ Error updateData(Device &On, MapList &Items, Stream &Commands) {
       inform(On.Number, "Copying a strided section of " + Item.describe());
     Place To{Strided.Device, On.Target.Handle};
     Place From{Item.Begin, On.Target.Host};
-    if (getDirection(Item) == Transit::Out)
+    ompt::End Sink{To.Address, On.Number}, Source{From.Address};
+    bool IsOut = getDirection(Item) == Transit::Out;
+    if (IsOut) {
       std::swap(To, From);
-    if (Error Err =
-            Commands.copyStrided(To, From, Strided.ElementSize, Strided.Levels))
+      std::swap(Sink, Source);
+    }
+    size_t Bytes = countBytes(Strided.ElementSize, Strided.Levels);
+    if (Error Err = ompt::operate(
+            IsOut ? ompt::CopyOut : ompt::CopyIn, Source, Sink, Bytes, [&] {
+              Error Failed = Commands.copyStrided(To, From, Strided.ElementSize,
+                                                  Strided.Levels);
+              return Failed || !ompt::wantsData() ? std::move(Failed)
+                                                  : Commands.wait();
+            }))
       return Err;
   }
   return Copies.finish();

@@ -3,6 +3,8 @@
 
 #include "Program.h"
 
+#include "Observers.h"
+#include "Ompt.h"
 #include "Settings.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -203,11 +205,14 @@ Program::load(std::shared_ptr<const Library> Source, Accelerator &Target,
               DeviceServices &Services, int DeviceNum, int NumDevices) {
   std::shared_ptr<Program> New(
       new Program(std::move(Source), Target, Services, DeviceNum));
-  if (Error Err = New->Source->build(Target).moveInto(New->Handle))
+  StringRef Image;
+  if (Error Err = New->Source->build(Target, &Image).moveInto(New->Handle))
     return Err;
+  ignoreLeak(New->Handle.get());
   if (Error Err = New->initialize(NumDevices))
     return Err;
   New->ConstructedBy = getpid();
+  New->ToolId = ompt::loadImage(DeviceNum, Image);
   return New;
 }
 
@@ -218,6 +223,7 @@ Program::~Program() {
   if (Error Err = runIfPresent("__omp_rtl_destruct"))
     warn("the destructors of device " + Twine(DeviceNum) +
          " failed: " + toString(std::move(Err)));
+  ompt::unloadImage(DeviceNum, ToolId);
 }
 
 //===-- Kernels -----------------------------------------------------------===//

@@ -79,6 +79,8 @@ private:
   std::vector<LazyKernel> Kernels;
   /// A process id; 0 until the constructors have run.
   int ConstructedBy = 0;
+  /// What an OMPT tool knows the image by.
+  uint64_t ToolId = 0;
 };
 
 } // namespace omptarget

@@ -4,6 +4,7 @@
 #include "Region.h"
 
 #include "Mapping.h"
+#include "Ompt.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
@@ -20,6 +21,11 @@ namespace {
 class PrivateCopies {
 public:
   PrivateCopies(Device &On, MapList &Items) : On(On), Items(Items) {}
+  PrivateCopies(const PrivateCopies &) = delete;
+  ~PrivateCopies() {
+    if (Storage)
+      cantFail(ompt::operate(ompt::Delete, {Storage.get(), On.Number}, {}, 0));
+  }
 
   /// Sets the items' `Translated`, after entry.
   Error start(Stream &Commands);
@@ -126,22 +132,32 @@ Error PrivateCopies::start(Stream &Commands) {
       Packed.append(Next.Host.Begin, Next.Host.End);
     }
   }
-  if (Error Err = On.Target.allocate(std::max<size_t>(Size, 1), Alignment)
-                      .moveInto(Storage))
+  ompt::End Made{nullptr, On.Number};
+  if (Error Err = ompt::operate(ompt::Allocate, {}, Made, Size, [&] {
+        Error Failed = On.Target.allocate(std::max<size_t>(Size, 1), Alignment)
+                           .moveInto(Storage);
+        Made.Address = Storage.get();
+        return Failed;
+      }))
     return makeError("no room for private variables: " +
                      toString(std::move(Err)));
   bindPointers();
 
+  auto CopyIn = [&](char *To, const char *From, size_t Bytes) {
+    return ompt::operate(ompt::CopyIn, {From}, {To, On.Number}, Bytes, [&] {
+      Error Failed = Commands.copyIn(To, From, Bytes);
+      return Failed || !ompt::wantsData() ? std::move(Failed) : Commands.wait();
+    });
+  };
   for (auto [Item, Host, Offset, IsPacked] : Slots) {
     char *Copy = Storage.get() + Offset;
     Item->Translated = Copy + (Item->Base - Host.Begin);
     if (!IsPacked && Item->is(MapTo))
-      if (Error Err = Commands.copyIn(Copy, Host.Begin, Host.size()))
+      if (Error Err = CopyIn(Copy, Host.Begin, Host.size()))
         return Err;
   }
-  return Packed.empty()
-             ? Error::success()
-             : Commands.copyIn(Storage.get(), Packed.data(), Packed.size());
+  return Packed.empty() ? Error::success()
+                        : CopyIn(Storage.get(), Packed.data(), Packed.size());
 }
 
 } // namespace

@@ -3,6 +3,8 @@
 
 #include "Report.h"
 
+#include "offload/OffloadExtensions.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Demangle/Demangle.h"
 
@@ -30,6 +32,7 @@ void inform(int Device, const Twine &Text) {
 void fatal(const Twine &Text) {
   std::fflush(stdout);
   printLine("fatal error: " + Text);
+  olxFinishTrace();
   // Not fflush(nullptr), which waits for a thread that is reading.
   fcloseall();
   std::_Exit(EXIT_FAILURE);
@@ -51,20 +54,21 @@ bool Site::hasLocation() const {
   return Location && !splitFields(Location->Source).empty();
 }
 
-std::string Site::describe() const {
-  std::string Text = "'" + std::string(Directive) + "'";
-  if (hasLocation()) {
-    SmallVector<StringRef, 4> Fields = splitFields(Location->Source);
-    return (Text + " at " + Fields[0] + ":" + Fields[2] + ":" + Fields[3])
-        .str();
-  }
+std::string Site::getPlace() const {
+  if (auto Fields = splitFields(Location ? Location->Source : "");
+      !Fields.empty())
+    return join_items(':', Fields[0], Fields[2], Fields[3]);
   // __omp_offloading_<device>_<file>_<function>_l<line>[_<count>]
   StringRef Name = KernelName;
   if (!Name.consume_front("__omp_offloading_"))
-    return Text;
+    return "";
   auto [Function, Line] = Name.split('_').second.split('_').second.rsplit("_l");
-  return (Text + " at line " + Line.split('_').first + " in " +
-          demangle(Function))
+  return ("line " + Line.split('_').first + " in " + demangle(Function)).str();
+}
+
+std::string Site::describe() const {
+  std::string Place = getPlace();
+  return ("'" + Twine(Directive) + (Place.empty() ? "'" : "' at ") + Place)
       .str();
 }
 
@@ -72,13 +76,18 @@ std::string formatAddress(const void *Address) {
   return "0x" + utohexstr(uintptr_t(Address), /*LowerCase=*/true);
 }
 
-std::string describeStorage(const char *Name, const void *Begin, size_t Size) {
-  std::string Place =
-      std::to_string(Size) + " bytes at " + formatAddress(Begin);
+StringRef getVariableName(const char *Name) {
   StringRef Variable = Name;
   if (Variable.consume_front(";"))
     Variable = Variable.split(';').first;
-  if (Variable.empty() || Variable == "unknown")
+  return Variable == "unknown" ? "" : Variable;
+}
+
+std::string describeStorage(const char *Name, const void *Begin, size_t Size) {
+  std::string Place =
+      std::to_string(Size) + " bytes at " + formatAddress(Begin);
+  StringRef Variable = getVariableName(Name);
+  if (Variable.empty())
     return Place;
   return ("'" + Variable + "' (" + Place + ")").str();
 }

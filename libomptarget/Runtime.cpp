@@ -3,6 +3,8 @@
 
 #include "Runtime.h"
 
+#include "Observers.h"
+#include "Ompt.h"
 #include "Settings.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -60,6 +62,7 @@ void Runtime::add(const BinaryDescriptor &Registered) {
   if (!Accelerators.empty() && !New->isOnlyFor(*Accelerators.back()))
     startDrivers();
   Libraries.push_back(New);
+  ompt::expectDevices();
   for (int I = 0; I < NumDevices; ++I)
     Devices[I]->schedule(New);
   for (const std::unique_ptr<Accelerator> &Target : Accelerators)
@@ -82,11 +85,14 @@ void Runtime::remove(const BinaryDescriptor &Registered) {
     return;
   std::shared_ptr<Library> Gone = std::move(*It);
   Libraries.erase(It);
+  bool WasLast = Libraries.empty();
   Lock.unlock();
 
   Gone->Closed = true;
   for (int I = 0; I < NumDevices; ++I)
     Devices[I]->unload(*Gone);
+  if (WasLast)
+    ompt::finalizeDevices();
 }
 
 void Runtime::fallBack(const Twine &Why) {
@@ -129,6 +135,8 @@ Expected<Device *> Runtime::find(int64_t Number) {
                      "; the program has " + Twine(Count) +
                      ", numbered from 0, and the host is " + Twine(Count));
   Device &Found = *Devices[Number];
+  if (Observers::get().Tool) [[unlikely]]
+    ompt::initializeDevice(Number, Found.Target);
   if (Error Err = Found.prepare(Count)) {
     fallBack(Found.describe() +
              " cannot load the program: " + toString(std::move(Err)));

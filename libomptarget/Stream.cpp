@@ -5,8 +5,10 @@
 
 #include "Settings.h"
 
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/MathExtras.h"
 
+#include <chrono>
 #include <cstring>
 
 using namespace llvm;
@@ -49,6 +51,42 @@ Error Stream::wait() {
   Deliveries.clear();
   Staged = 0;
   return Err;
+}
+
+Expected<std::pair<uint64_t, uint64_t>>
+Stream::time(function_ref<Error()> Command) {
+  if (Target.isHost() || !Target.supports(OLX_FEATURE_TIMING)) {
+    auto Now = []() -> uint64_t {
+      return std::chrono::steady_clock::now().time_since_epoch() /
+             std::chrono::nanoseconds(1);
+    };
+    uint64_t Start = Now();
+    if (Error Err = Command())
+      return Err;
+    if (Error Err = wait())
+      return Err;
+    return std::pair(Start, Now());
+  }
+
+  if (Error Err = borrowQueue())
+    return Err;
+  ol_queue_handle_t On = Borrowed->Handle.get();
+  if (Error Err = check(olxSetQueueTiming(On, true)))
+    return Err;
+  scope_exit TurnOff([&] { olxSetQueueTiming(On, false); });
+  if (Error Err = Command())
+    return Err;
+  ol_event_handle_t Done = nullptr;
+  if (Error Err = check(olCreateEvent(On, &Done)))
+    return Err;
+  Owned<ol_event_handle_t, olDestroyEvent> Event(Done);
+  olx_event_times_t Times{sizeof(Times)};
+  if (Error Err = check(olxGetEventTimes(Done, &Times)))
+    return Err;
+  uint64_t Device = 0, Host = 0;
+  if (Error Err = check(olxGetDeviceTime(Target.Handle, &Device, &Host)))
+    return Err;
+  return std::pair(Times.Start - Device + Host, Times.End - Device + Host);
 }
 
 Error Stream::copyIn(char *To, const void *From, size_t Size) {

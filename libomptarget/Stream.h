@@ -15,6 +15,12 @@ struct Repeat {
   size_t FromPitch;
 };
 
+inline size_t countBytes(size_t RowBytes, ArrayRef<Repeat> Levels) {
+  for (const Repeat &Level : Levels)
+    RowBytes *= Level.Count;
+  return RowBytes;
+}
+
 /// An address, and the device that it belongs to.
 struct Place {
   char *Address;
@@ -57,9 +63,14 @@ public:
 
   Error launch(ol_symbol_handle_t Kernel, ArrayRef<char *> Arguments,
                const ol_kernel_launch_size_args_t &Shape);
+  /// Waits for what \p Command submits. Gives its start and end on the device,
+  /// in nanoseconds of CLOCK_MONOTONIC; or, without a timer, those of the wait.
+  Expected<std::pair<uint64_t, uint64_t>>
+  time(llvm::function_ref<Error()> Command);
   Error wait();
   bool isBusy() const { return Busy; }
   bool isHost() const { return Target.isHost(); }
+  ol_device_handle_t getDevice() const { return Target.Handle; }
 
   /// Device memory for the next kernel. Its first \p ZeroedSize bytes are zero,
   /// and the kernel must leave them so.

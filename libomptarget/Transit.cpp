@@ -3,6 +3,7 @@
 
 #include "Transit.h"
 
+#include "Ompt.h"
 #include "Settings.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -69,8 +70,17 @@ void Transit::add(Direction Way, Mapping &Whole, Range Part, const char *Name) {
   Copies.push_back({Part, Whole.translate(Part.Begin), Name, Way, &Whole});
 }
 
+void Transit::keep(const Mapping &Gone) {
+  Kept.push_back(Gone.Storage);
+  if (Who.Tool) [[unlikely]]
+    Deleted.push_back(Gone.Device);
+  if (Who.Trace) [[unlikely]]
+    noteVariable(Commands.getDevice(), OLX_DATA_UNMAPPED, Gone.Name, Gone.Begin,
+                 Gone.size());
+}
+
 void Transit::expectBack(const Mapping &Whole) {
-  if (!Whole.isPacked() || Commands.isHost())
+  if (!Whole.isPacked() || Commands.isHost() || (Who.Tool && ompt::wantsData()))
     return;
   char *End = Whole.Device + Whole.size();
   if (Back.Pack != Whole.Storage)
@@ -159,9 +169,24 @@ Error Transit::startSmall(MutableArrayRef<const Copy *> Small) {
   return Error::success();
 }
 
+Error Transit::copyForTool(const Copy &One) {
+  auto [Host, Device, Size] = One.getPiece();
+  ompt::End From{One.Host.Begin}, To{Device, DeviceNum};
+  if (One.Way == Out)
+    std::swap(From, To);
+  return ompt::operate(
+      One.Way == In ? ompt::CopyIn : ompt::CopyOut, From, To, Size, [&] {
+        if (Error Err = One.Way == In ? Commands.copyIn(Device, Host, Size)
+                                      : Commands.copyOut(Host, Device, Size))
+          return Err;
+        return Commands.wait();
+      });
+}
+
 Error Transit::start() {
   size_t SmallSize = Commands.isHost() ? 0 : Settings::get().SmallMapSize;
   SmallVector<const Copy *, 40> Small;
+  bool ForTool = Who.Tool && ompt::wantsData();
   for (Copy &One : Copies) {
     if (One.Host.size() == 0)
       continue;
@@ -176,10 +201,11 @@ Error Transit::start() {
     auto [Host, Device, Size] = One.getPiece();
     if (One.IsFetched)
       std::memcpy(Host, Back.Fetched + (Device - Back.Begin), Size);
-    else if (Size <= SmallSize)
+    else if (Size <= SmallSize && !ForTool)
       Small.push_back(&One);
-    else if (Error Err = One.Way == In ? Commands.copyIn(Device, Host, Size)
-                                       : Commands.copyOut(Host, Device, Size))
+    else if (Error Err = ForTool         ? copyForTool(One)
+                         : One.Way == In ? Commands.copyIn(Device, Host, Size)
+                                         : Commands.copyOut(Host, Device, Size))
       return makeCopyError(One.Name, One.Host, std::move(Err));
   }
   return startSmall(Small);
@@ -212,6 +238,15 @@ Error Transit::finish() {
   for (const Copy &One : Copies)
     if (One.Staging && One.Way == Out)
       unstage(One);
+  if (Who.Trace) [[unlikely]]
+    for (const Copy &One : Copies)
+      if (One.Host.size())
+        noteVariable(Commands.getDevice(),
+                     One.Way == In ? OLX_DATA_COPIED_IN : OLX_DATA_COPIED_OUT,
+                     One.Name, One.Host.Begin, One.Host.size());
+  for (char *Address : Deleted)
+    cantFail(ompt::operate(ompt::Delete, {Address, DeviceNum}, {}, 0));
+  Deleted.clear();
   release();
   Copies.clear();
   return Error::success();

@@ -13,6 +13,7 @@
 #define OFFLOAD_LIBOMPTARGET_TRANSIT_H
 
 #include "MapList.h"
+#include "Observers.h"
 #include "Stream.h"
 
 #include "llvm/Support/Allocator.h"
@@ -40,8 +41,8 @@ public:
   void add(Direction Way, Mapping &Whole, Range Part, const char *Name);
   /// Ends the planning. Others wait from now on if \p Exclusive.
   void seal(bool Exclusive);
-  /// Leaves \p Storage after the copies.
-  void keep(Block &Storage) { Kept.push_back(&Storage); }
+  /// Leaves the storage of \p Gone after the copies.
+  void keep(const Mapping &Gone);
   /// Notes that the region's end is likely to copy the new \p Whole back.
   void expectBack(const Mapping &Whole);
 
@@ -93,6 +94,7 @@ private:
   bool isBlocked(ArrayRef<MapItem> Items, bool WillFree);
   void notePointers(Copy &One);
   void stage(Copy &One);
+  Error copyForTool(const Copy &One);
   Error startSmall(llvm::MutableArrayRef<const Copy *> Small);
   void unstage(const Copy &One);
   void release();
@@ -102,6 +104,9 @@ private:
   int DeviceNum;
   SmallVector<Copy, 40> Copies;
   SmallVector<Block *, 40> Kept;
+  const Observers Who = Observers::get();
+  /// The device addresses of those, for a tool.
+  SmallVector<char *, 0> Deleted;
   Return Back;
   llvm::BumpPtrAllocator Arena;
   /// Around all claims.

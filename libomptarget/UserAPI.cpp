@@ -6,6 +6,8 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Observers.h"
+#include "Ompt.h"
 #include "Runtime.h"
 
 #include "llvm/ADT/FunctionExtras.h"
@@ -51,7 +53,13 @@ void *allocate(const char *Routine, size_t Size, int Number,
       Memory = std::malloc(Size);
       return Error::success();
     }
-    ol_result_t Result = olMemAlloc(On->Target.Handle, Kind, Size, &Memory);
+    ol_result_t Result = nullptr;
+    ompt::End Made{nullptr, Number};
+    cantFail(ompt::operate(ompt::Allocate, {}, Made, Size, [&] {
+      Result = olMemAlloc(On->Target.Handle, Kind, Size, &Memory);
+      Made.Address = Memory;
+      return Error::success();
+    }));
     On->Allocations += !Result && Kind == OL_ALLOC_TYPE_DEVICE;
     return check(Result && Result->Code != OL_ERRC_OUT_OF_RESOURCES ? Result
                                                                     : nullptr);
@@ -64,7 +72,8 @@ void release(const char *Routine, void *Memory, int Number,
   if (Memory && withDevice(Routine, Number, [&](Device *On) -> Error {
         if (On) {
           On->Allocations -= Kind == OL_ALLOC_TYPE_DEVICE;
-          return check(olMemFree(Memory));
+          return ompt::operate(ompt::Delete, {Memory, Number}, {}, 0,
+                               [&] { return check(olMemFree(Memory)); });
         }
         std::free(Memory);
         return Error::success();
@@ -78,6 +87,7 @@ void release(const char *Routine, void *Memory, int Number,
 struct BlockCopy {
   Error bind(int ToNumber, int FromNumber);
   Error run() const;
+  Error runOnDevice() const;
 
   char *To;
   char *From;
@@ -107,6 +117,14 @@ Error BlockCopy::run() const {
     copyOnHost(To, From, RowBytes, Levels);
     return Error::success();
   }
+  auto Number = [](Device *On) { return On ? On->Number : int(UnnamedDevice); };
+  return ompt::operate(FromDevice ? ompt::CopyOut : ompt::CopyIn,
+                       {From, Number(FromDevice)}, {To, Number(ToDevice)},
+                       countBytes(RowBytes, Levels),
+                       [&] { return runOnDevice(); });
+}
+
+Error BlockCopy::runOnDevice() const {
   Accelerator &Target = (ToDevice ? ToDevice : FromDevice)->Target;
   Place Sink{To, ToDevice ? ToDevice->Target.Handle : Target.Host};
   Place Source{From, FromDevice ? FromDevice->Target.Handle : Target.Host};
@@ -184,6 +202,7 @@ Error defer(const char *Routine, int Count, Dependence *const *Objects,
 
   struct Work {
     const char *Routine;
+    const void *Caller;
     unique_function<Error()> Body;
   };
   int32_t Thread = __kmpc_global_thread_num(nullptr);
@@ -191,12 +210,14 @@ Error defer(const char *Routine, int Count, Dependence *const *Objects,
       nullptr, Thread, Task::Tied, sizeof(Task), sizeof(Work *),
       [](int32_t, Task *Self) {
         std::unique_ptr<Work> Own(*static_cast<Work **>(Self->Shared));
+        ObservedCall Scope(Own->Routine, Own->Caller);
         if (Error Err = Own->Body())
           fatal(Twine(Own->Routine) + ": " + toString(std::move(Err)));
         return 0;
       },
       UnnamedDevice);
-  *static_cast<Work **>(New->Shared) = new Work{Routine, std::move(Body)};
+  *static_cast<Work **>(New->Shared) =
+      new Work{Routine, ompt::getCaller(), std::move(Body)};
   __kmpc_omp_task_with_deps(nullptr, Thread, New, Dependences.size(),
                             Dependences.data(), 0, nullptr);
   return Error::success();
@@ -265,12 +286,17 @@ Error makeHostError() { return makeError("the host has no mappings"); }
 
 } // namespace
 
+#define OBSERVE_ROUTINE()                                                      \
+  ObservedCall Scope(__func__, __builtin_return_address(0))
+
 // NOLINTBEGIN(bugprone-macro-parentheses): these are definitions.
 #define ALLOCATION_ROUTINES(Allocate, Free, Kind)                              \
   void *Allocate(size_t Size, int Number) noexcept {                           \
+    OBSERVE_ROUTINE();                                                         \
     return allocate(__func__, Size, Number, Kind);                             \
   }                                                                            \
   void Free(void *Memory, int Number) noexcept {                               \
+    OBSERVE_ROUTINE();                                                         \
     release(__func__, Memory, Number, Kind);                                   \
   }
 // NOLINTEND(bugprone-macro-parentheses)
@@ -338,6 +364,7 @@ void llvm_omp_target_unlock_mem(void *Memory, int Number) noexcept {
 int omp_target_memcpy(void *To, const void *From, size_t Size, size_t ToOffset,
                       size_t FromOffset, int ToNumber,
                       int FromNumber) noexcept {
+  OBSERVE_ROUTINE();
   return copyNow(__func__, planCopy(To, From, Size, ToOffset, FromOffset,
                                     ToNumber, FromNumber));
 }
@@ -346,6 +373,7 @@ int omp_target_memcpy_async(void *To, const void *From, size_t Size,
                             size_t ToOffset, size_t FromOffset, int ToNumber,
                             int FromNumber, int Count,
                             Dependence *const *Objects) noexcept {
+  OBSERVE_ROUTINE();
   return copyLater(
       __func__,
       planCopy(To, From, Size, ToOffset, FromOffset, ToNumber, FromNumber),
@@ -354,6 +382,7 @@ int omp_target_memcpy_async(void *To, const void *From, size_t Size,
 
 /// With two null pointers, the question is how many dimensions it takes.
 int omp_target_memcpy_rect(RECTANGLE_PARAMETERS) noexcept {
+  OBSERVE_ROUTINE();
   if (!To && !From)
     return INT_MAX;
   return copyNow(__func__, planRectangle(RECTANGLE_ARGUMENTS));
@@ -361,6 +390,7 @@ int omp_target_memcpy_rect(RECTANGLE_PARAMETERS) noexcept {
 
 int omp_target_memcpy_rect_async(RECTANGLE_PARAMETERS, int Count,
                                  Dependence *const *Objects) noexcept {
+  OBSERVE_ROUTINE();
   if (!To && !From)
     return INT_MAX;
   return copyLater(__func__, planRectangle(RECTANGLE_ARGUMENTS), Count,
@@ -368,6 +398,7 @@ int omp_target_memcpy_rect_async(RECTANGLE_PARAMETERS, int Count,
 }
 
 void *omp_target_memset(void *To, int Byte, size_t Size, int Number) noexcept {
+  OBSERVE_ROUTINE();
   if (To && Size && withDevice(__func__, Number, [&](Device *On) {
         return fill(On, To, Byte, Size);
       }))
@@ -377,6 +408,7 @@ void *omp_target_memset(void *To, int Byte, size_t Size, int Number) noexcept {
 
 void *omp_target_memset_async(void *To, int Byte, size_t Size, int Number,
                               int Count, Dependence *const *Objects) noexcept {
+  OBSERVE_ROUTINE();
   const char *Routine = __func__;
   if (To && withDevice(Routine, Number, [&](Device *On) {
         return defer(Routine, Count, Objects,
@@ -416,18 +448,27 @@ int omp_target_is_accessible(const void *Ptr, size_t Size,
 
 int omp_target_associate_ptr(const void *Host, const void *Address, size_t Size,
                              size_t Offset, int Number) noexcept {
+  OBSERVE_ROUTINE();
   return withDevice(__func__, Number, [&](Device *On) {
     if (!Host || !Address || Size == 0 || Size > PTRDIFF_MAX)
       return makeError("a pointer is null, or the size is not positive");
-    return On ? associate(*On, {toBytes(Host), toBytes(Host, Size)},
-                          toBytes(Address, Offset))
-              : makeHostError();
+    if (!On)
+      return makeHostError();
+    char *Copy = toBytes(Address, Offset);
+    return ompt::operate(ompt::Associate, {Host}, {Copy, Number}, Size, [&] {
+      return associate(*On, {toBytes(Host), toBytes(Host, Size)}, Copy);
+    });
   });
 }
 
 int omp_target_disassociate_ptr(const void *Host, int Number) noexcept {
+  OBSERVE_ROUTINE();
   return withDevice(__func__, Number, [&](Device *On) {
-    return On ? disassociate(*On, toBytes(Host)) : makeHostError();
+    if (!On)
+      return makeHostError();
+    return ompt::operate(ompt::Disassociate, {Host},
+                         {findMapped(*On, toBytes(Host)), Number}, 0,
+                         [&] { return disassociate(*On, toBytes(Host)); });
   });
 }
 

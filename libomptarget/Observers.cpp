@@ -1,0 +1,46 @@
+//===- Observers.cpp - Telling tools and the trace what happens -----------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Observers.h"
+
+#include "Ompt.h"
+
+#include "llvm/ADT/SmallString.h"
+
+namespace omptarget {
+
+Observers Observers::find() {
+  // This initialises liboffload, unless offloading is disabled.
+  omp_get_initial_device();
+  bool Trace = false;
+  olxGetTracing(&Trace);
+  return {ompt::connect(), Trace};
+}
+
+void ObservedCall::begin(const Site &Where, int DeviceNum) const {
+  static constexpr const char *Names[] = {
+      nullptr, "omp target", "omp target enter data", "omp target exit data",
+      "omp target update"};
+  if (Who.Trace)
+    olxPushRange(Where.Kind == Site::Routine ? Where.Directive
+                                             : Names[Where.Kind],
+                 Where.getPlace().c_str());
+  if (Who.Tool)
+    ompt::beginCall(Where, DeviceNum);
+}
+
+void ObservedCall::end() const {
+  if (Who.Tool)
+    ompt::endCall();
+  if (Who.Trace)
+    olxPopRange();
+}
+
+void noteVariable(ol_device_handle_t Device, olx_data_event_t Event,
+                  const char *Name, const void *Host, size_t Size) {
+  llvm::SmallString<128> Variable = getVariableName(Name);
+  olxNoteData(Device, Event, Variable.empty() ? "(unnamed)" : Variable.c_str(),
+              Host, Size);
+}
+
+} // namespace omptarget

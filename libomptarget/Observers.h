@@ -1,0 +1,63 @@
+//===- Observers.h - Telling tools and the trace what happens ---*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// There may be two observers: an OMPT tool, and liboffload's trace. Without
+// them, each of these costs a test of a flag.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OFFLOAD_LIBOMPTARGET_OBSERVERS_H
+#define OFFLOAD_LIBOMPTARGET_OBSERVERS_H
+
+#include "Report.h"
+
+#include "offload/OffloadExtensions.h"
+
+namespace omptarget {
+
+struct Observers {
+  /// The first call starts libomp, and so the tool.
+  static const Observers &get() {
+    static const Observers Found = find();
+    return Found;
+  }
+  static Observers find();
+
+  bool Tool, Trace;
+};
+
+/// The program's call of a construct or a routine, while this thread is in it.
+class ObservedCall {
+public:
+  ObservedCall(const Site &Where, int DeviceNum) {
+    if (Who.Tool || Who.Trace) [[unlikely]]
+      begin(Where, DeviceNum);
+  }
+  ObservedCall(const char *Routine, const void *Caller)
+      : ObservedCall({.Directive = Routine, .Caller = Caller}, UnnamedDevice) {}
+  ObservedCall(const ObservedCall &) = delete;
+  ~ObservedCall() {
+    if (Who.Tool || Who.Trace) [[unlikely]]
+      end();
+  }
+
+private:
+  void begin(const Site &Where, int DeviceNum) const;
+  void end() const;
+
+  const Observers &Who = Observers::get();
+};
+
+/// For the trace, if there is one. \p Name is as in Clauses, or null.
+void noteVariable(ol_device_handle_t Device, olx_data_event_t Event,
+                  const char *Name, const void *Host, size_t Size);
+
+/// What this library keeps for itself is no leak of the program's.
+inline void ignoreLeak(const void *Object) {
+  if (Observers::get().Trace) [[unlikely]]
+    olxIgnoreLeak(Object);
+}
+
+} // namespace omptarget
+
+#endif

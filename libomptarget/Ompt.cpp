@@ -1,0 +1,263 @@
+//===- Ompt.cpp - OMPT's device and target callbacks ----------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// There is no target_map callback, as libomp tells tools that it never comes.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Ompt.h"
+
+#include "OmptDevice.h"
+
+#include <map>
+#include <unistd.h>
+
+extern "C" void ompt_libomp_connect(ompt_start_tool_result_t *);
+
+namespace omptarget::ompt {
+namespace {
+
+/// Set once, before HasTool.
+struct {
+  ompt_get_callback_t GetCallback;
+  ompt_data_t *(*GetTask)(), *(*GetTargetTask)();
+} Libomp;
+
+std::atomic<bool> HasTool = false, IsFinalized = false;
+std::atomic<ompt_id_t> NextId = 1;
+
+/// The tool may set callbacks at any time.
+template <typename Fn> Fn getCallback(ompt_callbacks_t Event) {
+  ompt_callback_t Found = nullptr;
+  if (HasTool && !IsFinalized)
+    Libomp.GetCallback(Event, &Found);
+  return reinterpret_cast<Fn>(Found);
+}
+#define CALLBACK(Name)                                                         \
+  getCallback<ompt_callback_##Name##_t>(ompt_callback_##Name)
+
+/// Never destroyed, as the tool keeps its devices.
+struct Registry {
+  static Registry &get() {
+    static Registry &Instance = *new Registry;
+    return Instance;
+  }
+
+  /// Held while the tool initialises a device, which it may use meanwhile.
+  std::recursive_mutex Mutex;
+  std::map<int, TracedDevice> Known;
+  SmallVector<TracedDevice *> Initialized;
+};
+
+/// Null unless the tool wants records of \p Event there.
+TracedDevice *findTrace(int Number, ompt_callbacks_t Event) {
+  Registry &All = Registry::get();
+  std::unique_lock Lock(All.Mutex);
+  auto Found = All.Known.find(Number);
+  TracedDevice *Device = Found == All.Known.end() ? nullptr : &Found->second;
+  Lock.unlock();
+  return Device && HasTool && Device->wants(Event) ? Device : nullptr;
+}
+
+struct Call {
+  /// Zero for a routine.
+  ompt_target_t Kind;
+  int Device;
+  const void *Caller;
+  Call *Outer;
+  ompt_data_t *Task = nullptr, *TargetTask = nullptr;
+  ompt_data_t Data = ompt_data_none;
+};
+thread_local Call *Current = nullptr;
+
+ompt_record_ompt_t makeRecord(ompt_callbacks_t Event, ompt_device_time_t Time) {
+  return {Event, Time, ompt_id_t(gettid()), Current->Data.value};
+}
+
+void tellTarget(ompt_scope_endpoint_t Point) {
+  Call &Own = *Current;
+  auto Full = CALLBACK(target_emi);
+  if (!Full && Point == ompt_scope_begin)
+    Own.Data.value = NextId++;
+  if (Full)
+    Full(Own.Kind, Point, Own.Device, Own.Task, Own.TargetTask, &Own.Data,
+         Own.Caller);
+  else if (auto Plain = CALLBACK(target))
+    Plain(Own.Kind, Point, Own.Device, Own.Task, Own.Data.value, Own.Caller);
+
+  if (TracedDevice *Trace = findTrace(Own.Device, ompt_callback_target)) {
+    auto Record = makeRecord(ompt_callback_target, TracedDevice::now());
+    Record.record.target = {Own.Kind,       Point,
+                            Own.Device,     Own.Task ? Own.Task->value : 0,
+                            Own.Data.value, Own.Caller};
+    Trace->add(Record);
+  }
+}
+
+} // namespace
+
+bool connect() {
+  static ompt_start_tool_result_t Own{
+      [](ompt_function_lookup_t LookUp, int, ompt_data_t *) {
+        auto Bind = [&]<typename Fn>(Fn &Function, const char *Name) {
+          return Function = reinterpret_cast<Fn>(LookUp(Name));
+        };
+        HasTool = Bind(Libomp.GetCallback, "ompt_get_callback") &&
+                  Bind(Libomp.GetTask, "ompt_get_task_data") &&
+                  Bind(Libomp.GetTargetTask, "ompt_get_target_task_data");
+        return 0;
+      },
+      [](ompt_data_t *) { HasTool = false; }};
+  ompt_libomp_connect(&Own);
+  return HasTool;
+}
+
+//===-- Devices and images ------------------------------------------------===//
+
+void initializeDevice(int Number, const Accelerator &Target) {
+  Registry &All = Registry::get();
+  std::lock_guard Lock(All.Mutex);
+  TracedDevice &Own =
+      All.Known.try_emplace(Number, Number, Target).first->second;
+  if (IsFinalized || llvm::is_contained(All.Initialized, &Own))
+    return;
+  All.Initialized.push_back(&Own);
+  if (auto Tell = CALLBACK(device_initialize))
+    Tell(Number, Target.Name.c_str(), &Own, TracedDevice::lookUp,
+         /*documentation=*/nullptr);
+}
+
+void finalizeDevices() {
+  if (!HasTool)
+    return;
+  Registry &All = Registry::get();
+  std::unique_lock Lock(All.Mutex);
+  SmallVector<TracedDevice *> Devices = std::exchange(All.Initialized, {});
+  Lock.unlock();
+  for (TracedDevice *Device : Devices) {
+    Device->stop();
+    if (auto Tell = CALLBACK(device_finalize))
+      Tell(Device->Number);
+  }
+  IsFinalized = true;
+}
+
+void expectDevices() { IsFinalized = false; }
+
+uint64_t loadImage(int Device, StringRef Image) {
+  if (!HasTool)
+    return 0;
+  uint64_t Number = NextId++;
+  auto *Unknown = reinterpret_cast<void *>(intptr_t(ompt_addr_none));
+  if (auto Tell = CALLBACK(device_load))
+    Tell(Device, /*filename=*/nullptr, /*offset_in_file=*/-1, Unknown,
+         Image.size(), const_cast<char *>(Image.data()), Unknown, Number);
+  return Number;
+}
+
+void unloadImage(int Device, uint64_t Number) {
+  if (auto Tell = CALLBACK(device_unload); Tell && Number)
+    Tell(Device, Number);
+}
+
+//===-- Constructs and routines -------------------------------------------===//
+
+void beginCall(const Site &Where, int Device) {
+  Current = new Call{ompt_target_t(), Device, Where.Caller, Current};
+  if (Where.Kind == Site::Routine || !HasTool)
+    return;
+  Current->Kind = ompt_target_t(
+      Where.Kind + (Where.NoWait ? ompt_target_nowait - ompt_target : 0));
+  // libomp may not know this thread yet.
+  __kmpc_global_thread_num(nullptr);
+  Current->Task = Libomp.GetTask();
+  Current->TargetTask = Libomp.GetTargetTask();
+  tellTarget(ompt_scope_begin);
+}
+
+void endCall() {
+  if (Current->Kind)
+    tellTarget(ompt_scope_end);
+  delete std::exchange(Current, Current->Outer);
+}
+
+const void *getCaller() { return Current ? Current->Caller : nullptr; }
+
+bool wantsData() {
+  return CALLBACK(target_data_op_emi) || CALLBACK(target_data_op) ||
+         (Current && findTrace(Current->Device, ompt_callback_target_data_op));
+}
+
+Error operate(DataOperation Kind, End From, const End &To, size_t Size,
+              llvm::function_ref<Error()> Run) {
+  if (!HasTool || !Current)
+    return Run ? Run() : Error::success();
+
+  auto Number = [](const End &Side) {
+    return Side.Device == UnnamedDevice ? omp_get_initial_device()
+                                        : Side.Device;
+  };
+  ompt_record_target_data_op_t Op{ompt_id_none,
+                                  ompt_target_data_op_t(Kind),
+                                  const_cast<void *>(From.Address),
+                                  Number(From),
+                                  const_cast<void *>(To.Address),
+                                  Kind == Delete ? -1 : Number(To),
+                                  Size,
+                                  ompt_time_none,
+                                  Current->Caller};
+  auto Full = CALLBACK(target_data_op_emi);
+  auto Tell = [&](ompt_scope_endpoint_t Point) {
+    if (Full)
+      Full(Point, Current->TargetTask, &Current->Data, &Op.host_op_id,
+           Op.optype, Op.src_addr, Op.src_device_num, Op.dest_addr,
+           Op.dest_device_num, Size, Op.codeptr_ra);
+  };
+  if (!Full)
+    Op.host_op_id = NextId++;
+  if (auto Plain = CALLBACK(target_data_op); Plain && !Full)
+    Plain(Current->Data.value, Op.host_op_id, Op.optype, Op.src_addr,
+          Op.src_device_num, Op.dest_addr, Op.dest_device_num, Size,
+          Op.codeptr_ra);
+  Tell(ompt_scope_begin);
+  ompt_device_time_t Start = TracedDevice::now();
+  Error Err = Run ? Run() : Error::success();
+  Op.end_time = TracedDevice::now();
+  Op.dest_addr = const_cast<void *>(To.Address);
+  Tell(ompt_scope_end);
+
+  if (TracedDevice *Trace =
+          findTrace(To.Device == UnnamedDevice ? From.Device : To.Device,
+                    ompt_callback_target_data_op)) {
+    auto Record = makeRecord(ompt_callback_target_data_op, Start);
+    Record.record.target_data_op = Op;
+    Trace->add(Record);
+  }
+  return Err;
+}
+
+Error submit(Stream &Commands, uint32_t RequestedTeams, uint32_t Teams,
+             llvm::function_ref<Error()> Launch) {
+  auto Full = CALLBACK(target_submit_emi);
+  ompt_id_t Id = Full ? ompt_id_none : NextId++;
+  if (Full)
+    Full(ompt_scope_begin, &Current->Data, &Id, RequestedTeams);
+  else if (auto Plain = CALLBACK(target_submit))
+    Plain(Current->Data.value, Id, RequestedTeams);
+
+  TracedDevice *Trace = findTrace(Current->Device, ompt_callback_target_submit);
+  std::pair<uint64_t, uint64_t> Span;
+  Error Err = Trace ? Commands.time(Launch).moveInto(Span) : Launch();
+  if (Full)
+    Full(ompt_scope_end, &Current->Data, &Id, RequestedTeams);
+  if (Trace && !Err) {
+    auto Record = makeRecord(ompt_callback_target_submit, Span.first);
+    Record.record.target_kernel = {Id, RequestedTeams, Teams, Span.second};
+    Trace->add(Record);
+  }
+  return Err;
+}
+
+#undef CALLBACK
+
+} // namespace omptarget::ompt
