@@ -31,6 +31,11 @@ inline Expected<bool> checkImport(const GenericDeviceTy &Device,
   return isTransfer(Ownership);
 }
 
+/// Adds the image or sampler that entry \p Index of olxLaunchKernel names.
+Error addObjectArgument(ArgumentList &List, const GenericDeviceTy &Device,
+                        size_t Index, olx_argument_kind_t Kind,
+                        const void *Value, size_t Size);
+
 } // namespace offload
 
 #endif

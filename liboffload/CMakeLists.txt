@@ -3,6 +3,7 @@ add_library(LLVMOffload SHARED
   DeviceChoice.cpp
   Entry.cpp
   EventAPI.cpp
+  ImageAPI.cpp
   KernelAPI.cpp
   MemoryAPI.cpp
   NativeAPI.cpp

@@ -66,9 +66,8 @@ Error launchArray(Live<QueueObject> *Queue, Live<DeviceObject> &Object,
   const olx_argument_kind_t *Kinds = Options ? Options->Kinds : nullptr;
   for (size_t I = 0; I < Count; ++I)
     if (Error Err = Kinds && Kinds[I] != OLX_ARGUMENT_PLAIN
-                        ? makeError(OL_ERRC_INVALID_ENUMERATION,
-                                    "Options->Kinds[" + Twine(I) +
-                                        "] is no kind of argument")
+                        ? addObjectArgument(List, Object->Device, I, Kinds[I],
+                                            Values[I], ValueSizes[I])
                         : List.add(Values[I], ValueSizes[I]))
       return Err;
   if (Options) {

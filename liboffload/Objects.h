@@ -6,6 +6,7 @@
 
 #include "GenericPlugin.h"
 #include "HandleTable.h"
+#include "Texture.h"
 
 namespace offload {
 
@@ -80,6 +81,16 @@ struct ProgramObject {
 struct RecordingObject {
   OFFLOAD_OBJECT(olx, recording, 0xA7, OL_ERRC_INVALID_ARGUMENT);
   std::shared_ptr<Recording> Recorded;
+};
+
+struct ImageObject {
+  OFFLOAD_OBJECT(olx, image, 0xA8, OL_ERRC_INVALID_ARGUMENT);
+  std::shared_ptr<TextureTy> Texture;
+};
+
+struct SamplerObject {
+  OFFLOAD_OBJECT(olx, sampler, 0xA9, OL_ERRC_INVALID_ARGUMENT);
+  std::shared_ptr<KernelObjectTy> Sampler;
 };
 
 #undef OFFLOAD_OBJECT

@@ -97,6 +97,8 @@ Runtime::~Runtime() {
   Handles<RecordingObject>.clear();
   Handles<QueueObject>.clear();
   Handles<ProgramObject>.clear();
+  Handles<ImageObject>.clear();
+  Handles<SamplerObject>.clear();
   Memory.getTracker().drain();
   Memory.reclaim();
   Handles<DeviceObject>.clear();

@@ -16,6 +16,7 @@ add_library(PluginCommon STATIC
   src/QueueProgress.cpp
   src/Recording.cpp
   src/SPIRVInterface.cpp
+  src/Texture.cpp
   src/Timing.cpp
   src/Transfer.cpp
   src/WorkTracker.cpp)

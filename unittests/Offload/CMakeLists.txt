@@ -9,7 +9,7 @@ target_compile_options(OffloadFixture PRIVATE -O0)
 set(images ${OFFLOAD_UNITTEST_DIR}/offload-images)
 set(all -Xclang -cl-ext=+all)
 foreach(name Kernels Arguments Library Importer Doubles Lifecycle StoreIds
-    Constants)
+    Constants Cooperative Pixels)
   offload_add_spirv(OffloadFixture Images/${name}.cl ${images}/${name}.spv ${all})
 endforeach()
 offload_add_spirv(OffloadFixture Images/Arguments.cl ${images}/Arguments-O0.spv
@@ -30,8 +30,10 @@ add_dependencies(OffloadFixture HostImage ze_portable ze_portable_compiler)
 
 offload_add_unittest(ConformanceTests
   Conformance/AnnotationTest.cpp
+  Conformance/CooperativeTest.cpp
   Conformance/DeviceTest.cpp
   Conformance/EventTest.cpp
+  Conformance/ImageTest.cpp
   Conformance/KernelTest.cpp
   Conformance/LifetimeTest.cpp
   Conformance/LinkTest.cpp
@@ -57,7 +59,8 @@ offload_add_unittest(PluginTests
   Plugin/QueueCallTest.cpp
   Plugin/SavingTest.cpp
   Plugin/SettingTest.cpp
-  Plugin/Spy.cpp)
+  Plugin/Spy.cpp
+  Plugin/TextureTest.cpp)
 target_link_libraries(PluginTests
   PRIVATE OffloadFixture OffloadSupport deps::LevelZero ${CMAKE_DL_LIBS})
 add_dependencies(PluginTests ze_spy)

@@ -24,6 +24,7 @@ struct SharedBlock;
 class CopyPipeline;
 class MemoryManager;
 class MemoryPool;
+class TextureMakerTy;
 
 /// The bounds that a launch is checked against.
 struct LaunchLimits {
@@ -64,6 +65,8 @@ public:
   }
   /// For devices with OLX_FEATURE_TIMING.
   virtual ClockTy &getClock() = 0;
+  /// For devices with OLX_FEATURE_IMAGES.
+  virtual TextureMakerTy *getTextureMaker() { return nullptr; }
 
   /// For devices with OLX_FEATURE_NATIVE_HANDLES.
   virtual Expected<olx_native_device_t> getNativeHandles() {

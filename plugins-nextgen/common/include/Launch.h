@@ -20,6 +20,8 @@ struct ArgumentSlot {
   bool IsLocal;
   /// For an image or a sampler, the bytes are the driver's handle.
   uint8_t Kind = OLX_ARGUMENT_PLAIN;
+  /// Of an image. 0 for an array of them, or another sort that the API lacks.
+  uint8_t Dimensions = 0;
 };
 
 /// What few launches have. A queue keeps it until the launch is complete.
@@ -46,7 +48,7 @@ public:
   /// A null \p Value asks for \p Size bytes of local memory.
   Error add(const void *Value, size_t Size);
   /// The driver's \p Handle of an image or sampler, which \p Owner keeps alive.
-  Error addObject(olx_argument_kind_t Kind, void *Handle,
+  Error addObject(olx_argument_kind_t Kind, unsigned Dimensions, void *Handle,
                   std::shared_ptr<void> Owner);
   LaunchExtras &getExtras();
 

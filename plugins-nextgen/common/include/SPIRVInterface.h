@@ -21,6 +21,8 @@ struct KernelLayout {
   uint32_t Size = 0;
   uint32_t PaddedSize = 0;
   unsigned LocalParameters = 0;
+  /// Whether a parameter is an image or a sampler, which no struct can hold.
+  bool TakesObjects = false;
   /// Such as "float, ptr, int".
   std::string Signature;
   /// If not empty, why no struct can describe the parameters.

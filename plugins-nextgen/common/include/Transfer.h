@@ -20,6 +20,11 @@ Error copyMemory(GenericQueueTy *Queue, void *To, GenericDeviceTy &ToDevice,
 Error copyRect(GenericQueueTy *Queue, RectCopy Rect, GenericDeviceTy &ToDevice,
                GenericDeviceTy &FromDevice);
 
+/// Whether \p Device's streams can copy \p End, which has the sizes of \p Shape
+/// and gets the pitches that it was free to leave out.
+Expected<bool> canCopyRect(GenericDeviceTy &Device, const RectCopy &Shape,
+                           RectCopy::End &End, GenericDeviceTy &Claimed);
+
 /// \p Size is a multiple of the pattern's. Without a queue, memory that the
 /// runtime did not allocate is taken to be the host's.
 Error fillMemory(MemoryManager &Memory, GenericQueueTy *Queue, void *To,

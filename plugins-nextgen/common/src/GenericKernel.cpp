@@ -150,11 +150,12 @@ LaunchExtras &ArgumentList::getExtras() {
   return *Extras;
 }
 
-Error ArgumentList::addObject(olx_argument_kind_t Kind, void *Handle,
-                              std::shared_ptr<void> Owner) {
+Error ArgumentList::addObject(olx_argument_kind_t Kind, unsigned Dimensions,
+                              void *Handle, std::shared_ptr<void> Owner) {
   if (Error Err = add(static_cast<const void *>(&Handle), sizeof(Handle)))
     return Err;
   Slots.back().Kind = Kind;
+  Slots.back().Dimensions = Dimensions;
   getExtras().Objects.push_back(std::move(Owner));
   return Error::success();
 }

@@ -36,6 +36,8 @@ struct Type {
   std::optional<spv::StorageClass> Storage;
   Id Pointee = 0;
   bool IsVector = false;
+  /// As in an ArgumentSlot.
+  uint8_t Kind = OLX_ARGUMENT_PLAIN, Dimensions = 0;
 };
 
 struct Decorations {
@@ -134,6 +136,17 @@ void Reader::readType(Op Opcode, Id Result, ArrayRef<uint32_t> Operands) {
     break;
   case Op::OpTypePointer:
     New = {8, 8, "ptr", spv::StorageClass(Operands[0]), Operands[1]};
+    break;
+  case Op::OpTypeImage: {
+    bool IsSingle =
+        !Operands[3] && !Operands[4]; // Not arrayed or multisampled.
+    New = {.Name = "image", .Kind = OLX_ARGUMENT_IMAGE};
+    if (IsSingle && Operands[1] <= uint32_t(spv::Dim::Dim3D))
+      New.Dimensions = Operands[1] + 1;
+    break;
+  }
+  case Op::OpTypeSampler:
+    New = {.Name = "sampler", .Kind = OLX_ARGUMENT_SAMPLER};
     break;
   default:
     return;
@@ -243,18 +256,23 @@ KernelLayout Reader::layOut(ArrayRef<std::pair<Id, Id>> Parameters) {
       if (Marks.Alignment)
         Held.Alignment = Marks.Alignment;
     }
+    if (Held.Kind != OLX_ARGUMENT_PLAIN) {
+      Held.Size = Held.Alignment = sizeof(void *);
+      Layout.TakesObjects = true;
+    }
     uint64_t Offset = alignTo(End, Held.Alignment);
     End = Offset + Held.Size;
     if (Held.Size == 0 || End > MaxArgumentBytes) {
       Layout.Obstacle = "its parameter " +
                         std::to_string(Layout.Parameters.size() + 1) +
-                        " is an image, a sampler or another type that a struct "
-                        "cannot hold";
+                        " has a type that a struct cannot hold";
       return Layout;
     }
     StructAlignment = std::max(StructAlignment, Held.Alignment);
     Layout.Signature += Held.Name;
-    Layout.Parameters.push_back({uint32_t(Offset), uint32_t(Held.Size)});
+    Layout.Parameters.push_back({uint32_t(Offset), uint32_t(Held.Size),
+                                 /*IsLocal=*/false, Held.Kind,
+                                 Held.Dimensions});
   }
   Layout.Size = End;
   Layout.PaddedSize = alignTo(End, StructAlignment);
@@ -349,12 +367,12 @@ bool isOfInterest(ArrayRef<uint32_t> Inst) {
   if (Opcode == OpExecutionMode)
     return is_contained({ExecutionMode::Initializer, ExecutionMode::Finalizer},
                         ExecutionMode(Second));
-  return is_contained({OpMemoryModel, OpEntryPoint, OpGroupDecorate, OpTypeBool,
-                       OpTypeInt, OpTypeFloat, OpTypeVector, OpTypeArray,
-                       OpTypeStruct, OpTypePointer, OpTypeForwardPointer,
-                       OpConstant, OpVariable, OpFunction, OpFunctionParameter,
-                       OpFunctionCall, OpFunctionEnd},
-                      Opcode);
+  return is_contained(
+      {OpMemoryModel, OpEntryPoint, OpGroupDecorate, OpTypeBool, OpTypeInt,
+       OpTypeFloat, OpTypeVector, OpTypeArray, OpTypeStruct, OpTypePointer,
+       OpTypeForwardPointer, OpTypeImage, OpTypeSampler, OpConstant, OpVariable,
+       OpFunction, OpFunctionParameter, OpFunctionCall, OpFunctionEnd},
+      Opcode);
 }
 
 /// What is found in a module without its grammar.

@@ -269,6 +269,14 @@ Error copyRect(GenericQueueTy *Queue, RectCopy Rect, GenericDeviceTy &ToDevice,
              : Queue->runOnHost({CommandInfo::Host, "copy"}, Now);
 }
 
+Expected<bool> canCopyRect(GenericDeviceTy &Device, const RectCopy &Shape,
+                           RectCopy::End &End, GenericDeviceTy &Claimed) {
+  Expected<Place> Where = locate(Shape, End, Claimed);
+  if (!Where)
+    return Where.takeError();
+  return canCopy(Device, *Where, *Where);
+}
+
 Error fillMemory(MemoryManager &Memory, GenericQueueTy *Queue, void *Ptr,
                  StringRef Pattern, size_t Size) {
   if (Size == 0)

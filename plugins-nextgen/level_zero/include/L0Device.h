@@ -9,6 +9,7 @@
 #include "L0DeviceInfo.h"
 #include "L0Memory.h"
 #include "L0Program.h"
+#include "L0Texture.h"
 
 namespace offload {
 
@@ -27,6 +28,7 @@ public:
   L0EventPool &getEvents() { return Events; }
   L0LinkSet &getLinkSet() { return LinkSet; }
   L0Clock &getClock() override { return Clock; }
+  TextureMakerTy *getTextureMaker() override { return &Textures; }
 
   ol_device_type_t getType() const override;
   bool supports(olx_feature_t Feature) const override;
@@ -94,6 +96,7 @@ private:
   L0Clock Clock{*this};
   L0Memory Memory;
   L0LinkSet LinkSet;
+  L0TextureMaker Textures{*this};
 
   mutable std::mutex PeersMutex;
   mutable llvm::SmallDenseMap<ze_device_handle_t, bool> Peers;

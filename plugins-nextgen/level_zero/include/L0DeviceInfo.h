@@ -31,6 +31,9 @@ struct L0DeviceInfo {
       ZE_STRUCTURE_TYPE_DEVICE_MODULE_PROPERTIES};
   ze_device_memory_access_properties_t Access{
       ZE_STRUCTURE_TYPE_DEVICE_MEMORY_ACCESS_PROPERTIES};
+  /// All zero for a device without images.
+  ze_device_image_properties_t Images{
+      ZE_STRUCTURE_TYPE_DEVICE_IMAGE_PROPERTIES};
   /// The first queue group that runs kernels.
   ze_command_queue_group_properties_t ComputeGroup;
   uint32_t ComputeOrdinal;

@@ -40,6 +40,7 @@ constexpr ResultInfo Results[] = {
     RESULT(UNSUPPORTED_SIZE, INVALID_SIZE),
     RESULT(UNSUPPORTED_ALIGNMENT, UNSUPPORTED),
     RESULT(UNSUPPORTED_ENUMERATION, UNSUPPORTED),
+    RESULT(UNSUPPORTED_IMAGE_FORMAT, UNSUPPORTED),
     RESULT(INVALID_ARGUMENT, INVALID_ARGUMENT),
     RESULT(INVALID_NULL_HANDLE, BACKEND_FAILURE),
     RESULT(INVALID_NULL_POINTER, BACKEND_FAILURE),
@@ -89,14 +90,27 @@ Expected<L0Api> L0Api::open(const std::string &Path) {
 
 void *L0Api::find(const char *Name) const { return dlsym(Library, Name); }
 
-ze_driver_handle_t L0Api::unwrap(ze_driver_handle_t Driver) const {
+template <typename Handle>
+static Handle translate(const L0Api &Api, zel_handle_type_t Type,
+                        Handle Given) {
   auto *Translate = reinterpret_cast<decltype(&zelLoaderTranslateHandle)>(
-      find("zelLoaderTranslateHandle"));
+      Api.find("zelLoaderTranslateHandle"));
   void *Own = nullptr;
-  if (!Translate ||
-      Translate(ZEL_HANDLE_DRIVER, Driver, &Own) != ZE_RESULT_SUCCESS)
-    return Driver;
-  return static_cast<ze_driver_handle_t>(Own);
+  if (!Translate || Translate(Type, Given, &Own) != ZE_RESULT_SUCCESS)
+    return Given;
+  return static_cast<Handle>(Own);
+}
+
+ze_driver_handle_t L0Api::unwrap(ze_driver_handle_t Driver) const {
+  return translate(*this, ZEL_HANDLE_DRIVER, Driver);
+}
+
+ze_image_handle_t L0Api::unwrap(ze_image_handle_t Image) const {
+  return translate(*this, ZEL_HANDLE_IMAGE, Image);
+}
+
+ze_sampler_handle_t L0Api::unwrap(ze_sampler_handle_t Sampler) const {
+  return translate(*this, ZEL_HANDLE_SAMPLER, Sampler);
 }
 
 bool L0Api::isLoaderBefore(int Minor) const {

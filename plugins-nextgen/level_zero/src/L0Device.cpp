@@ -81,6 +81,8 @@ bool L0Device::supports(olx_feature_t Feature) const {
   case OLX_FEATURE_COOPERATIVE_LAUNCH:
     return Properties.ComputeGroup.flags &
            ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COOPERATIVE_KERNELS;
+  case OLX_FEATURE_IMAGES:
+    return Properties.Images.maxImageDims1D;
   case OLX_FEATURE_FP16:
     return Flags & ZE_DEVICE_MODULE_FLAG_FP16;
   case OLX_FEATURE_FP64:

@@ -127,6 +127,9 @@ Expected<L0DeviceInfo> L0DeviceInfo::query(L0Context &Context,
   if (Error Err = L0_CALL(Context, zeDeviceGetMemoryAccessProperties, Device,
                           &Info.Access))
     return Err;
+  if (Error Err =
+          L0_CALL(Context, zeDeviceGetImageProperties, Device, &Info.Images))
+    return Err;
   if (Error Err = queryLists(Context, Info))
     return Err;
   queryVectorWidths(Context, Info);

@@ -90,6 +90,13 @@ Error L0Kernel::create() {
   return Error::success();
 }
 
+static std::string nameSort(const ArgumentSlot &Slot) {
+  if (Slot.Kind != OLX_ARGUMENT_IMAGE)
+    return Slot.Kind == OLX_ARGUMENT_SAMPLER ? "a sampler" : "a plain value";
+  return Slot.Dimensions ? "a " + std::to_string(Slot.Dimensions) + "-D image"
+                         : "a sort of image that this API lacks";
+}
+
 Error L0Kernel::checkSlots(ArrayRef<ArgumentSlot> Slots) const {
   bool Known = Layout && Layout->Obstacle.empty();
   size_t Count = Known ? Layout->Parameters.size() : Info.NumParameters;
@@ -100,15 +107,21 @@ Error L0Kernel::checkSlots(ArrayRef<ArgumentSlot> Slots) const {
                          " were given");
   if (!Known)
     return Error::success();
-  for (auto [Index, Given, Wanted] : enumerate(Slots, Layout->Parameters))
+  auto Refuse = [&](ol_errc_t Code, size_t Index, const Twine &Wanted) {
+    return makeError(Code, "argument " + Twine(Index + 1) + " of '" +
+                               getName() + "' (" + Layout->Signature +
+                               ") must be " + Wanted);
+  };
+  for (auto [Index, Given, Wanted] : enumerate(Slots, Layout->Parameters)) {
+    if (Given.Kind != Wanted.Kind || Given.Dimensions != Wanted.Dimensions)
+      return Refuse(OL_ERRC_INVALID_ARGUMENT, Index,
+                    nameSort(Wanted) + ", not " + nameSort(Given));
     if (Given.IsLocal != Wanted.IsLocal ||
         (!Wanted.IsLocal && Given.Size != Wanted.Size))
-      return makeError(OL_ERRC_INVALID_SIZE,
-                       "argument " + Twine(Index + 1) + " of '" + getName() +
-                           "' (" + Layout->Signature + ") must be " +
-                           (Wanted.IsLocal
-                                ? "null, with a size"
-                                : std::to_string(Wanted.Size) + " bytes"));
+      return Refuse(OL_ERRC_INVALID_SIZE, Index,
+                    Wanted.IsLocal ? "null, with a size"
+                                   : std::to_string(Wanted.Size) + " bytes");
+  }
   return Error::success();
 }
 
@@ -124,6 +137,10 @@ Error L0Kernel::unpack(Launch &Packed) const {
   if (!Layout->Obstacle.empty())
     return Refuse(OL_ERRC_UNSUPPORTED,
                   "cannot take packed arguments: " + Layout->Obstacle);
+  if (Layout->TakesObjects)
+    return Refuse(OL_ERRC_UNSUPPORTED,
+                  "takes an image or a sampler (" + Layout->Signature +
+                      "), which only olxLaunchKernel can pass");
   if (Layout->LocalParameters > 1)
     return Refuse(OL_ERRC_UNSUPPORTED,
                   "has " + Twine(Layout->LocalParameters) +

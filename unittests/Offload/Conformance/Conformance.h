@@ -30,4 +30,10 @@ constexpr ol_alloc_type_t AllKinds[] = {
   INSTANTIATE_TEST_SUITE_P(, Name, testing::ValuesIn(devicesWith(Feature)),    \
                            nameDevice)
 
+/// Runs a fixture on each device with \p Feature, of which there may be none.
+#define OPTIONAL_SUITE(Name, Feature)                                          \
+  GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(Name);                         \
+  INSTANTIATE_TEST_SUITE_P(, Name, testing::ValuesIn(devicesWith(Feature)),    \
+                           nameDevice)
+
 #endif

@@ -93,6 +93,8 @@ private:
   void link();
   void transfer();
   void compute();
+  void paint();
+  void cooperate();
   void order();
   void measure();
   void exchange();
@@ -345,6 +347,62 @@ void Attempt::compute() {
   expect(Pinnable[0] == 41, "registered memory");
 }
 
+void Attempt::paint() {
+  olx_image_limits_t Limits{sizeof(Limits)};
+  must(olxGetImageLimits(Device, &Limits));
+  const olx_image_desc_t Desc{
+      sizeof(Desc), 2, {2, 2}, OLX_CHANNEL_ORDER_R, OLX_CHANNEL_TYPE_SINT32};
+  const olx_sampler_desc_t How{sizeof(How), OLX_ADDRESSING_EDGE};
+  olx_image_handle_t Image = nullptr, Twin = nullptr;
+  olx_sampler_handle_t Sampler = nullptr;
+  void *Native = nullptr;
+  must(olxCreateImage(Device, &Desc, &Image));
+  Releases.emplace_back([=] { return olxDestroyImage(Image); });
+  must(olxGetNativeImage(Image, &Native));
+  must(olxImportImage(Device, &Desc, Native, OLX_OWNERSHIP_BORROW, &Twin));
+  Releases.emplace_back([=] { return olxDestroyImage(Twin); });
+  must(olxCreateSampler(Device, &How, &Sampler));
+  Releases.emplace_back([=] { return olxDestroySampler(Sampler); });
+
+  const olx_image_region_t All{{}, {2, 2, 1}}, Corner{{1, 1, 0}, {1, 1, 1}};
+  const olx_rect_t From{sizeof(From), In.data(), Host, 12};
+  const olx_rect_t To{sizeof(To), Out.data(), Host, 12};
+  const int Pixel = 5;
+  must(olxWriteImage(Queue, Image, &All, &From));
+  must(olxFillImage(Queue, Twin, &Corner, &Pixel));
+  must(olxCopyImage(Queue, Image, &All.Origin, Image, &Corner));
+  must(olxReadImage(Queue, Image, &All, &To));
+
+  ol_symbol_handle_t Peek = nullptr;
+  must(olGetSymbol(load("Pixels.spv"), "peek", OL_SYMBOL_KIND_KERNEL, &Peek));
+  const void *Arguments[] = {&Image, &Sampler, &Data};
+  const size_t Sizes[] = {8, 8, 8};
+  const olx_argument_kind_t Kinds[] = {OLX_ARGUMENT_IMAGE, OLX_ARGUMENT_SAMPLER,
+                                       OLX_ARGUMENT_PLAIN};
+  const olx_launch_options_t Options{sizeof(Options), Kinds};
+  must(olxLaunchKernel(Queue, Device, Peek, 3, Arguments, Sizes, &OneItem,
+                       &Options));
+  must(olSyncQueue(Queue));
+  expect(Limits.MaxSize2D > 2 && read(Data, Device) == 5 &&
+             Ints(Out.begin(), Out.begin() + 5) == Ints{5, 7, 0, 7, 5},
+         "an image");
+}
+
+void Attempt::cooperate() {
+  if (!has(OLX_FEATURE_COOPERATIVE_LAUNCH))
+    return;
+  uint32_t Most = 0;
+  const void *Argument = &Data;
+  const size_t Size = sizeof(Data);
+  const olx_launch_options_t Options{sizeof(Options), nullptr, {}, true};
+  must(olxGetMaxCooperativeGroups(Kernel, &OneItem.GroupSize, 0, &Most));
+  must(olMemFill(Queue, Data, 4, In.data(), 4));
+  must(olxLaunchKernel(Queue, Device, Kernel, 1, &Argument, &Size, &OneItem,
+                       &Options));
+  must(olSyncQueue(Queue));
+  expect(Most > 1 && read(Data, Device) == 47, "a cooperative launch");
+}
+
 void Attempt::order() {
   ol_queue_handle_t Second = makeQueue(Device), Foreign = makeQueue(Other);
   must(olMemFill(Queue, Data, 4, In.data(), 4));
@@ -491,6 +549,9 @@ void Attempt::expectLoss() {
   EXPECT_LOSS(olMemRegister(Device, Out.data(), 4, 0, &Ptr));
   EXPECT_LOSS(olCreateQueue(Device, &NewQueue));
   EXPECT_LOSS(olCreateProgram(Device, Image.data(), Image.size(), &NewProgram));
+  const olx_image_desc_t Line{sizeof(Line), 1, {1}};
+  olx_image_handle_t NewImage = nullptr;
+  EXPECT_LOSS(olxCreateImage(Device, &Line, &NewImage));
   if (!Data)
     return;
   for (ol_queue_handle_t On : {Queue, Idle, ol_queue_handle_t()}) {
@@ -528,6 +589,8 @@ bool Attempt::run() {
     link();
     transfer();
     compute();
+    paint();
+    cooperate();
     order();
     replay();
     measure();
