@@ -152,7 +152,7 @@ Error offload::addObjectArgument(ArgumentList &List,
       return makeError(OL_ERRC_INVALID_DEVICE,
                        "*Values[" + Twine(Index) +
                            "] belongs to another device");
-    return List.addObject(Kind, Dimensions, Object->getArgument(), Object);
+    return List.addObject(Kind, Dimensions, Object->getNative(), Object);
   };
   if (Kind == OLX_ARGUMENT_SAMPLER) {
     Live<SamplerObject> How;

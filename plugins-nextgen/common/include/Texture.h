@@ -17,8 +17,7 @@ namespace offload {
 class KernelObjectTy {
 public:
   virtual ~KernelObjectTy() = default;
-  /// What a kernel is given for it.
-  virtual void *getArgument() const = 0;
+  virtual void *getNative() const = 0;
 
   GenericDeviceTy &Device;
 
@@ -37,8 +36,6 @@ public:
   /// Checks \p Given, and sets the sizes of the dimensions that it lacks to 1.
   static Expected<olx_image_desc_t> complete(olx_image_desc_t Given,
                                              const olx_image_limits_t &Limits);
-
-  virtual void *getNative() const = 0;
 
   // These check their arguments, and choose a route.
 

@@ -23,9 +23,6 @@ struct L0Api {
   /// A loader that serves several drivers may wrap their handles. A vendor's
   /// functions bypass it, so they need the driver's own handle.
   ze_driver_handle_t unwrap(ze_driver_handle_t Driver) const;
-  /// So does a kernel's argument, which older loaders pass on as it is.
-  ze_image_handle_t unwrap(ze_image_handle_t Image) const;
-  ze_sampler_handle_t unwrap(ze_sampler_handle_t Sampler) const;
   bool wraps(ze_driver_handle_t Driver) const {
     return unwrap(Driver) != Driver;
   }

@@ -90,27 +90,14 @@ Expected<L0Api> L0Api::open(const std::string &Path) {
 
 void *L0Api::find(const char *Name) const { return dlsym(Library, Name); }
 
-template <typename Handle>
-static Handle translate(const L0Api &Api, zel_handle_type_t Type,
-                        Handle Given) {
-  auto *Translate = reinterpret_cast<decltype(&zelLoaderTranslateHandle)>(
-      Api.find("zelLoaderTranslateHandle"));
-  void *Own = nullptr;
-  if (!Translate || Translate(Type, Given, &Own) != ZE_RESULT_SUCCESS)
-    return Given;
-  return static_cast<Handle>(Own);
-}
-
 ze_driver_handle_t L0Api::unwrap(ze_driver_handle_t Driver) const {
-  return translate(*this, ZEL_HANDLE_DRIVER, Driver);
-}
-
-ze_image_handle_t L0Api::unwrap(ze_image_handle_t Image) const {
-  return translate(*this, ZEL_HANDLE_IMAGE, Image);
-}
-
-ze_sampler_handle_t L0Api::unwrap(ze_sampler_handle_t Sampler) const {
-  return translate(*this, ZEL_HANDLE_SAMPLER, Sampler);
+  auto *Translate = reinterpret_cast<decltype(&zelLoaderTranslateHandle)>(
+      find("zelLoaderTranslateHandle"));
+  void *Own = nullptr;
+  if (!Translate ||
+      Translate(ZEL_HANDLE_DRIVER, Driver, &Own) != ZE_RESULT_SUCCESS)
+    return Driver;
+  return static_cast<ze_driver_handle_t>(Own);
 }
 
 bool L0Api::isLoaderBefore(int Minor) const {

@@ -55,11 +55,9 @@ public:
   L0Texture(L0Device &Device, const olx_image_desc_t &Desc,
             ze_image_handle_t Handle, bool Own)
       : TextureTy(Device, Desc), Context(Device.getContext()), Handle(Handle),
-        Argument(Context.Api.unwrap(Handle)),
         Owned(Own ? Handle : nullptr, Context.Api.zeImageDestroy) {}
 
   void *getNative() const override { return Handle; }
-  void *getArgument() const override { return Argument; }
 
 private:
   bool isTight(ol_dimensions_t Size, const RectCopy::End &Memory) const {
@@ -123,7 +121,7 @@ private:
   }
 
   L0Context &Context;
-  const ze_image_handle_t Handle, Argument;
+  const ze_image_handle_t Handle;
   /// Null if the user keeps it.
   const L0Handle<ze_image_handle_t> Owned;
 };
@@ -132,14 +130,12 @@ class L0Sampler final : public KernelObjectTy {
 public:
   L0Sampler(L0Device &Device, ze_sampler_handle_t Handle)
       : KernelObjectTy(Device),
-        Handle(Handle, Device.getContext().Api.zeSamplerDestroy),
-        Argument(Device.getContext().Api.unwrap(Handle)) {}
+        Handle(Handle, Device.getContext().Api.zeSamplerDestroy) {}
 
-  void *getArgument() const override { return Argument; }
+  void *getNative() const override { return ze_sampler_handle_t(Handle); }
 
 private:
   const L0Handle<ze_sampler_handle_t> Handle;
-  const ze_sampler_handle_t Argument;
 };
 
 } // namespace
