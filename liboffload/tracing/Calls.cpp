@@ -17,10 +17,30 @@ namespace {
 
 std::atomic<bool> IsOn = false;
 
-/// Calls nest where a callback makes one.
-[[gnu::tls_model("initial-exec")]] constinit thread_local unsigned Depth = 0;
-/// As the last call began. Those that are counted have no callbacks.
-[[gnu::tls_model("initial-exec")]] constinit thread_local ThreadCounts Before;
+struct CallState {
+  /// Calls nest where a callback makes one.
+  unsigned Depth = 0;
+  /// As the last call began. Those that are counted have no callbacks.
+  ThreadCounts Before;
+  /// The number of this thread's last call with commands, and whether that is
+  /// the running one.
+  uint64_t LastFlow = 0;
+  bool HasCommands = false;
+};
+[[gnu::tls_model("initial-exec")]] constinit thread_local CallState OwnCall;
+
+/// Threads take numbers a block at a time.
+uint64_t getFlow() {
+  constexpr uint64_t Block = 1024;
+  static std::atomic<uint64_t> Taken = 0;
+  if (!OwnCall.Depth)
+    return 0;
+  if (std::exchange(OwnCall.HasCommands, true))
+    return OwnCall.LastFlow;
+  if (OwnCall.LastFlow % Block == 0)
+    OwnCall.LastFlow = Taken.fetch_add(Block);
+  return ++OwnCall.LastFlow;
+}
 
 bool isOnHost(GenericDeviceTy &Device, const void *Ptr) {
   std::optional<Allocation> Found = Device.getMemory().getMap().find(Ptr);
@@ -71,7 +91,7 @@ void recordCommand(GenericQueueTy &Queue, const CommandInfo &What,
   tryTo([&] {
     To->add(Times ? Times->Submitted : getHostTime(),
             CommandRecord{&Queue, &Device, Times, What.Size,
-                          classify(Device, What), Depth > 0},
+                          classify(Device, What), getFlow()},
             What.Name, Device.getName());
   });
 }
@@ -86,7 +106,8 @@ void describeSuccess(CallRecord &Call, ArrayRef<uintptr_t> Arguments) {
     Call.Type = ol_alloc_type_t(Arguments[1]);
     Call.Bytes = Arguments[2];
     Call.Object = *static_cast<void **>(Pointer(Arguments.size() - 1));
-    Call.IsHit = OwnCounts.DriverAllocations == Before.DriverAllocations;
+    Call.IsHit =
+        OwnCounts.DriverAllocations == OwnCall.Before.DriverAllocations;
   } else if (Name == "olxImportMemory") {
     Call.Kind = CallRecord::Import;
     Call.Object = Pointer(1);
@@ -99,7 +120,7 @@ void describeSuccess(CallRecord &Call, ArrayRef<uintptr_t> Arguments) {
   } else if (Name == "olCreateProgram" || Name == "olxCreateProgram" ||
              Name == "olxLinkProgram") {
     Call.Kind = CallRecord::Build;
-    Call.IsHit = OwnCounts.CachedModules != Before.CachedModules;
+    Call.IsHit = OwnCounts.CachedModules != OwnCall.Before.CachedModules;
   }
 }
 
@@ -133,19 +154,21 @@ uint64_t beginCall(const char *Function) noexcept {
         To && StringRef(Function) == "olShutDown")
       To->beforeShutDown();
   });
-  ++Depth;
-  Before = OwnCounts;
+  ++OwnCall.Depth;
+  OwnCall.Before = OwnCounts;
   return getHostTime();
 }
 
 void endCall(const char *Function, uint64_t Start,
              const ol_code_location_t *Location, ol_result_t Result,
              std::initializer_list<uintptr_t> Arguments) noexcept {
-  --Depth;
+  --OwnCall.Depth;
   Recorder *To = Recorder::get();
   if (!To || (!Result && isAnnotation(Function)))
     return;
   CallRecord Call{Function, getHostTime(), CallRecord::Plain, bool(Result)};
+  if (std::exchange(OwnCall.HasCommands, false))
+    Call.Flow = OwnCall.LastFlow;
   if (!Result)
     describeSuccess(Call, Arguments);
   tryTo([&] {

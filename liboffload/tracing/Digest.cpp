@@ -116,7 +116,7 @@ void Digest::addCommand(const Record &At, CommandRecord &Given, StringRef Name,
                                      .str()));
   }
   LabelRef Shown = getLabel(Name.empty() ? describe(Given.Kind) : Name);
-  Queue->second.Commands.push({{std::move(Given), At.Thread, At.Time},
+  Queue->second.Commands.push({{std::move(Given), At.Time},
                                std::move(Shown),
                                getRange(At.Thread).Source});
 }

@@ -30,6 +30,8 @@ struct CallRecord {
   ol_alloc_type_t Type = OL_ALLOC_TYPE_DEVICE;
   const void *Object = nullptr;
   size_t Bytes = 0;
+  /// What its commands know it by, or 0 if it has none.
+  uint64_t Flow = 0;
 };
 
 enum class Work : uint8_t {
@@ -61,8 +63,8 @@ struct CommandRecord {
   std::shared_ptr<CommandTimes> Times;
   size_t Bytes;
   Work Kind;
-  /// False on a thread of the runtime.
-  bool IsInCall;
+  /// That of its call, or 0 on a thread of the runtime.
+  uint64_t Flow;
 };
 
 struct PushRecord {};
@@ -99,7 +101,6 @@ struct Command {
   enum StateTy { Timed, Untimed, Unfinished, Failed };
 
   CommandRecord Given;
-  uint32_t Thread;
   /// On the host's clock.
   uint64_t Submitted, Start = 0, End = 0;
   StateTy State = Untimed;

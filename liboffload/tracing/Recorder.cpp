@@ -163,14 +163,14 @@ void Recorder::finish(bool IsNormalEnd) {
 //===-- The ends of a process ---------------------------------------------===//
 
 void Recorder::watchExit() {
-  std::call_once(WatchesExit, [] {
-    std::atexit([] {
-      if (Recorder *Own = get()) {
-        std::lock_guard Lock(Own->Mutex);
-        Own->drain(driversWork());
-        Own->IsExiting = true;
-      }
-    });
+  if (WatchesExit || WatchesExit.exchange(true))
+    return;
+  std::atexit([] {
+    if (Recorder *Own = get()) {
+      std::lock_guard Lock(Own->Mutex);
+      Own->drain(driversWork());
+      Own->IsExiting = true;
+    }
   });
 }
 

@@ -53,8 +53,7 @@ private:
   Sharded<Batch> Batches;
   /// A signal handler can post a semaphore.
   sem_t Wake;
-  std::atomic<bool> IsDying = false, IsFinished = false;
-  std::once_flag WatchesExit;
+  std::atomic<bool> IsDying = false, IsFinished = false, WatchesExit = false;
 
   /// Guards the rest.
   std::mutex Mutex;

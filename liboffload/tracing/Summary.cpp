@@ -174,8 +174,8 @@ static void countLive(std::map<StringRef, uint64_t> &Counts,
 }
 
 void Summary::countHandles() {
-  countLive<QueueObject, EventObject, ProgramObject, RecordingObject>(
-      LiveHandles, IgnoredHandles);
+  countLive<QueueObject, EventObject, ProgramObject, RecordingObject,
+            ImageObject, SamplerObject>(LiveHandles, IgnoredHandles);
 }
 
 void Summary::collectLeaks() {

@@ -28,10 +28,45 @@ static Error makeWriteError(StringRef Path) {
                    "cannot write the trace to '" + Path + "': " + Cause);
 }
 
+// These are inlined, as most texts have a constant length. The speed of this
+// formatting bounds that of the traced calls.
+
+[[gnu::always_inline]] inline void Timeline::put(StringRef Text) {
+  size_t Size = Unwritten.size();
+  Unwritten.resize_for_overwrite(Size + Text.size());
+  std::memcpy(Unwritten.data() + Size, Text.data(), Text.size());
+}
+
+[[gnu::always_inline]] inline void Timeline::putNumber(StringRef Before,
+                                                       uint64_t Number) {
+  constexpr size_t MostDigits = 20;
+  put(Before);
+  Unwritten.resize_for_overwrite(Unwritten.size() + MostDigits);
+  char *End = Unwritten.end();
+  Unwritten.truncate(std::to_chars(End - MostDigits, End, Number).ptr -
+                     Unwritten.data());
+}
+
+/// The format counts microseconds.
+[[gnu::always_inline]] inline void Timeline::putTime(StringRef Before,
+                                                     uint64_t Nanoseconds) {
+  putNumber(Before, Nanoseconds / 1000);
+  const char Fraction[] = {'.', char('0' + Nanoseconds / 100 % 10),
+                           char('0' + Nanoseconds / 10 % 10),
+                           char('0' + Nanoseconds % 10)};
+  put({Fraction, sizeof(Fraction)});
+}
+
+[[gnu::always_inline]] inline void Timeline::putFlow(StringRef Before,
+                                                     uint64_t Flow) {
+  if (Flow)
+    putNumber(Before, FirstFlow + Flow);
+}
+
 Timeline::Timeline(std::string Path, int File)
     : Path(std::move(Path)),
       Process("\",\"pid\":" + std::to_string(getpid()) + ",\"tid\":"),
-      File(File) {}
+      File(File), FirstFlow(uint64_t(getpid()) << 31) {}
 
 Timeline::~Timeline() { close(File); }
 
@@ -96,22 +131,14 @@ void Timeline::flush(bool IsLast) {
   Unwritten.clear();
 }
 
-void Timeline::putNumber(StringRef Before, uint64_t Number) {
-  char Digits[20];
+void Timeline::putText(StringRef Before, const Label &Text) {
   put(Before);
-  Unwritten.append(Digits, std::to_chars(Digits, std::end(Digits), Number).ptr);
+  put(Text.JSON);
 }
 
-/// The format counts microseconds.
-void Timeline::putTime(StringRef Before, uint64_t Nanoseconds) {
-  putNumber(Before, Nanoseconds / 1000);
-  putNumber("", 1000 + Nanoseconds % 1000);
-  Unwritten.end()[-4] = '.';
-}
-
-void Timeline::begin(StringRef Phase, uint32_t Thread, uint64_t Time) {
+void Timeline::begin(char Phase, uint32_t Thread, uint64_t Time) {
   put("{\"ph\":\"");
-  put(Phase);
+  Unwritten.push_back(Phase);
   putNumber(Process, Thread);
   putTime(",\"ts\":", Time);
 }
@@ -123,7 +150,7 @@ void Timeline::end() {
 }
 
 void Timeline::nameProcess(const Label &Name) {
-  begin("M", getpid(), 0);
+  begin('M', getpid(), 0);
   putText(",\"name\":\"process_name\",\"args\":{\"name\":", Name);
   put("}");
   end();
@@ -131,7 +158,7 @@ void Timeline::nameProcess(const Label &Name) {
 
 Timeline::Track Timeline::addTrack(const Label &Name) {
   Track New{FirstTrack + Tracks++};
-  begin("M", New.Id, 0);
+  begin('M', New.Id, 0);
   putText(",\"name\":\"thread_name\",\"args\":{\"name\":", Name);
   put("}");
   end();
@@ -140,8 +167,9 @@ Timeline::Track Timeline::addTrack(const Label &Name) {
 
 void Timeline::addCall(const Record &At, const CallRecord &Call,
                        const Label &Problem, const Label &Source) {
-  begin("X", At.Thread, At.Time);
+  begin('X', At.Thread, At.Time);
   putTime(",\"dur\":", Call.End - At.Time);
+  putFlow(",\"flow_out\":true,\"bind_id\":", Call.Flow);
   put(",\"cat\":\"call\",\"name\":\"");
   put(Call.Function);
   put("\"");
@@ -179,8 +207,9 @@ void Timeline::addCommand(Track &On, const Command &Done, const Label &Name,
 
   static constexpr StringRef States[] = {"timed", "untimed", "unfinished",
                                          "failed"};
-  begin("X", On.Id, Start);
+  begin('X', On.Id, Start);
   putTime(",\"dur\":", End - Start);
+  putFlow(",\"flow_in\":true,\"bind_id\":", Done.Given.Flow);
   put(",\"cat\":\"");
   put(getCategory(Done.Given.Kind));
   putText("\",\"name\":", Name);
@@ -193,21 +222,10 @@ void Timeline::addCommand(Track &On, const Command &Done, const Label &Name,
     putText(",\"source\":", Source);
   put("}");
   end();
-  if (!Done.Given.IsInCall)
-    return;
-
-  // Distinct among the files of a node, so that they can be merged.
-  uint64_t Flow = (uint64_t(Done.Thread) << 31) + ++Flows;
-  begin("s", Done.Thread, Done.Submitted);
-  putNumber(",\"cat\":\"flow\",\"name\":\"submit\",\"id\":", Flow);
-  end();
-  begin("f", On.Id, Start);
-  putNumber(",\"bp\":\"e\",\"cat\":\"flow\",\"name\":\"submit\",\"id\":", Flow);
-  end();
 }
 
 void Timeline::beginRange(uint32_t Thread, const Range &Begun) {
-  begin("B", Thread, Begun.Start);
+  begin('B', Thread, Begun.Start);
   putText(",\"cat\":\"range\",\"name\":", *Begun.Name);
   if (!Begun.Source->Text.empty()) {
     putText(",\"args\":{\"source\":", *Begun.Source);
@@ -217,13 +235,13 @@ void Timeline::beginRange(uint32_t Thread, const Range &Begun) {
 }
 
 void Timeline::endRange(const Record &At) {
-  begin("E", At.Thread, At.Time);
+  begin('E', At.Thread, At.Time);
   end();
 }
 
 void Timeline::addCopy(const Record &At, const DataRecord &Copy,
                        const Label &Name) {
-  begin("i", At.Thread, At.Time);
+  begin('i', At.Thread, At.Time);
   putText(",\"s\":\"t\",\"cat\":\"variable\",\"name\":", Name);
   put(Copy.Event == OLX_DATA_COPIED_IN ? ",\"args\":{\"direction\":\"in\""
                                        : ",\"args\":{\"direction\":\"out\"");

@@ -45,24 +45,23 @@ private:
   Error write(StringRef Bytes);
 
   /// Starts an event, and leaves its braces open.
-  void begin(StringRef Phase, uint32_t Thread, uint64_t Time);
+  void begin(char Phase, uint32_t Thread, uint64_t Time);
   void end();
-  void put(StringRef Text) { Unwritten.append(Text); }
+  void put(StringRef Text);
   void putNumber(StringRef Before, uint64_t Number);
   void putTime(StringRef Before, uint64_t Nanoseconds);
-  void putText(StringRef Before, const Label &Text) {
-    put(Before);
-    put(Text.JSON);
-  }
+  void putFlow(StringRef Before, uint64_t Flow);
+  void putText(StringRef Before, const Label &Text);
 
   const std::string Path, Process;
   const int File;
+  /// Distinct among the processes of a node, so that their files can be merged.
+  const uint64_t FirstFlow;
   bool IsRegular = false, HasFailed = false;
   /// Where the ending begins.
   uint64_t Written = 0;
   llvm::SmallString<0> Unwritten;
   uint32_t Tracks = 0;
-  uint64_t Flows = 0;
 };
 
 } // namespace offload::tracing

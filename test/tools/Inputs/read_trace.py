@@ -6,7 +6,6 @@ and the call that its arrow comes from. Like events are counted, not repeated.
 
 import json
 import sys
-from bisect import bisect_right
 from collections import Counter, defaultdict
 from decimal import Decimal
 from typing import Any
@@ -15,7 +14,7 @@ Event = dict[str, Any]
 
 
 def nest(row: list[Event]) -> list[Event]:
-    """The slices of one row by their starts, each with its end and its parent."""
+    """The slices of one row by their starts, each with its end."""
     slices, ranges = [], []
     for event in row:
         if event["ph"] == "X":
@@ -32,22 +31,15 @@ def nest(row: list[Event]) -> list[Event]:
         while stack and stack[-1]["end"] <= one["ts"]:
             stack.pop()
         assert not stack or one["end"] <= stack[-1]["end"], f"{one} overlaps"
-        one["parent"] = stack[-1] if stack else None
         stack.append(one)
     return slices
 
 
-def enclosing(slices: list[Event], time: Decimal) -> Event:
-    found = slices[bisect_right(slices, time, key=lambda one: one["ts"]) - 1]
-    while not found["ts"] <= time <= found["end"]:
-        found = found["parent"]
-        assert found, f"an arrow at {time} has no slice"
-    return found
-
-
 def describe(path: str) -> None:
     with open(path, encoding="utf-8") as file:
-        events = json.load(file, parse_float=Decimal)["traceEvents"]
+        text = file.read()
+    assert "\x7f" not in text, "Perfetto refuses a plain DEL"
+    events = json.loads(text, parse_float=Decimal)["traceEvents"]
     assert events.pop()["args"] == {"version": 1}
     assert len({event["pid"] for event in events}) == 1
     rows = defaultdict(list)
@@ -56,16 +48,15 @@ def describe(path: str) -> None:
     slices = {tid: nest(row) for tid, row in rows.items()}
     names = {e["tid"]: e["args"]["name"] for e in events if e["ph"] == "M"}
 
-    starts = {event["id"]: event for event in events if event["ph"] == "s"}
-    for finish in (event for event in events if event["ph"] == "f"):
-        start = starts.pop(finish["id"])
-        assert start["ts"] <= finish["ts"], f"{finish} points back"
-        call = enclosing(slices[start["tid"]], start["ts"])
-        command = enclosing(slices[finish["tid"]], finish["ts"])
-        command["path"] = f" from {call['name']} on {names[finish['tid']]}"
-    assert not starts
-
     shown = sum(slices.values(), [e for e in events if e["ph"] == "i"])
+    starts = [one for one in shown if one.get("flow_out")]
+    calls = {one["bind_id"]: one for one in starts}
+    assert len(calls) == len(starts)
+    for command in (one for one in shown if one.get("flow_in")):
+        call = calls[command["bind_id"]]
+        assert call["ts"] < command["ts"], f"{command} points back"
+        command["path"] = f" from {call['name']} on {names[command['tid']]}"
+
     lines = Counter(
         f"{one['cat']} {json.dumps(one['name'])} {json.dumps(one.get('args', {}))}"
         + one.get("path", "")

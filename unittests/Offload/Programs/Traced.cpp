@@ -68,6 +68,7 @@ void work(const std::string &Image) {
 
   launch(nullptr, load(Image, "\"\\\n\x1b<\xc3\xa9%s"));
   launch(nullptr, load(Image, "_ZTS4Plus"));
+  launch(nullptr, load(Image, "bad\xff\xc3\x7f]},"));
   check(olMemcpy(nullptr, Bytes.data(), Host, Data, Device, 1024));
   if (!olMemFree(Bytes.data()))
     quit("a wrong free has succeeded");
