@@ -43,6 +43,8 @@ uint64_t getFlow() {
 }
 
 bool isOnHost(GenericDeviceTy &Device, const void *Ptr) {
+  if (!Ptr)
+    return false;
   std::optional<Allocation> Found = Device.getMemory().getMap().find(Ptr);
   return !Found || Found->Kind == OL_ALLOC_TYPE_HOST || Found->Device->isHost();
 }

@@ -162,6 +162,10 @@ void Recorder::finish(bool IsNormalEnd) {
 
 //===-- The ends of a process ---------------------------------------------===//
 
+static constexpr std::array Faults{SIGSEGV, SIGBUS,  SIGILL,
+                                   SIGFPE,  SIGABRT, SIGTRAP};
+static constexpr std::array Requests{SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXCPU};
+
 void Recorder::watchExit() {
   if (WatchesExit || WatchesExit.exchange(true))
     return;
@@ -184,8 +188,7 @@ void Recorder::onSignal(int Signal) {
   // A later handler that passes a request on may mean to survive it.
   struct sigaction Current{};
   sigaction(Signal, nullptr, &Current);
-  if (Current.sa_handler != onSignal &&
-      (Signal == SIGINT || Signal == SIGTERM || Signal == SIGHUP))
+  if (Current.sa_handler != onSignal && llvm::is_contained(Requests, Signal))
     return;
 
   // This thread may hold what the recorder's needs, so the wait has an end.
@@ -207,8 +210,7 @@ void Recorder::watchProcess() {
     Instance = nullptr;
     OwnThread = 0;
   });
-  for (int Signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP, SIGINT,
-                     SIGTERM, SIGHUP}) {
+  for (int Signal : llvm::concat<const int>(Faults, Requests)) {
     struct sigaction Action{};
     sigaction(Signal, nullptr, &Action);
     if (Action.sa_handler != SIG_DFL)

@@ -3,10 +3,12 @@
 
 #include "tracing/Timeline.h"
 
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/Path.h"
 
 #include <charconv>
+#include <csignal>
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -87,6 +89,11 @@ Expected<std::unique_ptr<Timeline>> Timeline::open(StringRef Wanted) {
   llvm::SmallString<128> Path = Wanted;
   for (bool IsOurs = false;;) {
     int File = ::open(Path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    // Where the program has no stderr, say, its messages must not land here.
+    if (int Low = File; Low >= 0 && Low <= STDERR_FILENO) {
+      File = fcntl(Low, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+      close(Low);
+    }
     if (File < 0)
       return makeWriteError(Path);
     std::unique_ptr<Timeline> New(new Timeline(Path.c_str(), File));
@@ -102,13 +109,26 @@ Expected<std::unique_ptr<Timeline>> Timeline::open(StringRef Wanted) {
 
 /// To a regular file, in place of its ending.
 Error Timeline::write(StringRef Bytes) {
+  // This may be a thread of the program, which a failure must not end.
+  sigset_t Fatal, Old;
+  sigemptyset(&Fatal);
+  sigaddset(&Fatal, SIGPIPE);
+  sigaddset(&Fatal, SIGXFSZ);
+  pthread_sigmask(SIG_BLOCK, &Fatal, &Old);
+  llvm::scope_exit Restore(
+      [&] { pthread_sigmask(SIG_SETMASK, &Old, nullptr); });
+
   for (uint64_t At = Written; !Bytes.empty();) {
     ssize_t Done = llvm::sys::RetryAfterSignal(-1, [&] {
       return IsRegular ? pwrite(File, Bytes.data(), Bytes.size(), At)
                        : ::write(File, Bytes.data(), Bytes.size());
     });
-    if (Done < 0)
-      return makeWriteError(Path);
+    if (Done < 0) {
+      Error Err = makeWriteError(Path);
+      const timespec AtOnce{};
+      sigtimedwait(&Fatal, nullptr, &AtOnce);
+      return Err;
+    }
     At += Done;
     Bytes = Bytes.drop_front(Done);
   }

@@ -73,7 +73,7 @@ Expected<Options> parse(int Count, char **Words) {
       Given.Summary = true;
       break;
     case 't':
-      Given.Trace = Value;
+      Given.Trace = Value.trim();
       break;
     case 'd':
       Given.Device = Value;

@@ -224,6 +224,7 @@ private:
   bool Timing = false;
   /// The timed commands that no event has yet.
   TimedRange Untold;
+  CommandTimesRing SpareTimes;
   /// Commands after LastGood report Failed.
   std::optional<Failure> Failed;
   uint64_t LastGood = 0;

@@ -4,6 +4,7 @@
 #ifndef OFFLOAD_TIMING_H
 #define OFFLOAD_TIMING_H
 
+#include "Fifo.h"
 #include "OffloadError.h"
 
 #include <atomic>
@@ -78,6 +79,16 @@ private:
   std::atomic<bool> IsSet = false;
 };
 
+/// Uses a queue's old times again. Mostly another thread lets go of them, and
+/// malloc is slow for memory that goes back that way. Not thread-safe.
+class CommandTimesRing {
+public:
+  std::shared_ptr<CommandTimes> acquire();
+
+private:
+  Fifo<std::shared_ptr<CommandTimes>> Given;
+};
+
 /// What an event of a timed queue spans.
 struct TimedRange {
   std::shared_ptr<CommandTimes> First, Last;
@@ -86,8 +97,9 @@ struct TimedRange {
 /// What a command does, for an observer. It owns nothing.
 struct CommandInfo {
   enum KindTy { Launch, Copy, Fill, Replay, Host, Wait, Other } Kind;
-  /// A kernel's name, or a few words for Host and Other.
+  /// A kernel's name; or a few words, which Host and Other need.
   StringRef Name;
+  /// A copy's end is null if it is an image.
   const void *To = nullptr, *From = nullptr;
   size_t Size = 0;
 };

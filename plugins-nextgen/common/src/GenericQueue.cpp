@@ -54,7 +54,7 @@ std::shared_ptr<CommandTimes>
 GenericQueueTy::announce(const CommandInfo &What) {
   std::shared_ptr<CommandTimes> Times;
   if (Timing || Device.supports(OLX_FEATURE_TIMING))
-    Times = std::make_shared<CommandTimes>();
+    Times = SpareTimes.acquire();
   if (Timing && What.Kind != CommandInfo::Wait)
     Untold = {Untold.First ? Untold.First : Times, Times};
   if (ObserveCommand)

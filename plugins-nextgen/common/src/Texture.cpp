@@ -115,7 +115,7 @@ Error TextureTy::enqueueTransfer(GenericQueueTy &Queue,
                                  const olx_image_region_t &Region,
                                  Direction Way, const RectCopy::End &Memory,
                                  std::shared_ptr<void> Hold) {
-  CommandInfo What{CommandInfo::Other,
+  CommandInfo What{CommandInfo::Copy,
                    Way == ToMemory ? "read image" : "write image"};
   (Way == ToMemory ? What.To : What.From) = Memory.Ptr;
   What.Size = getShape(Region.Size).getBytes();
@@ -194,7 +194,7 @@ Error TextureTy::copy(GenericQueueTy &Queue, ol_dimensions_t Origin,
     return makeError(OL_ERRC_INVALID_ARGUMENT,
                      "the source and the destination overlap");
   return Queue.enqueue(
-      {.Kind = CommandInfo::Other,
+      {.Kind = CommandInfo::Copy,
        .Name = "copy image",
        .Size = getShape(Region.Size).getBytes()},
       [=, this, &From](StreamTy &On) {
@@ -220,7 +220,7 @@ Error TextureTy::fill(GenericQueueTy &Queue, const olx_image_region_t &Region,
       Start, {static_cast<const char *>(Pixel), Shape.RowBytes / Region.Size.x},
       Bytes);
   return Queue.enqueue(
-      {.Kind = CommandInfo::Other,
+      {.Kind = CommandInfo::Fill,
        .Name = "fill image",
        .Size = Shape.getBytes()},
       [=, this](StreamTy &On) {

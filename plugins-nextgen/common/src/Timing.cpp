@@ -31,4 +31,19 @@ Expected<std::optional<Interval>> CommandTimes::read() const {
   return Whole;
 }
 
+std::shared_ptr<CommandTimes> CommandTimesRing::acquire() {
+  constexpr size_t MaxLength = 4096;
+  if (Given.size() == MaxLength && Given.front().use_count() > 1)
+    Given.pop();
+  // Taking a share also orders us after the owners that have let go.
+  if (Given.empty() || std::shared_ptr(Given.front()).use_count() > 2) {
+    Given.push(std::make_shared<CommandTimes>());
+  } else {
+    Given.push(Given.pop());
+    std::destroy_at(Given.back().get());
+    std::construct_at(Given.back().get());
+  }
+  return Given.back();
+}
+
 } // namespace offload
