@@ -1,4 +1,4 @@
-# The existing build of openmp-build.md.
+# The existing build of openmp.md.
 cmake_minimum_required(VERSION 3.25)
 project(Existing C)
 
