@@ -288,6 +288,13 @@ public:
   /// What is left of DeviceFacts::MemorySize, for all processes together.
   virtual Expected<uint64_t> freeMemory() = 0;
 
+  /// Puts into the empty \p File what other processes need to reach a device
+  /// allocation, which commands may be using. Called once for each at most.
+  virtual Error share(void *Start, size_t Size, int File) = 0;
+  /// That memory, in another process with the same back end.
+  virtual Expected<llvm::MutableArrayRef<uint8_t>> openShared(int File) = 0;
+  virtual Error closeShared(llvm::MutableArrayRef<uint8_t> Memory) = 0;
+
   /// Lets every device use whole pages of the client's memory as host memory,
   /// at the same address.
   virtual Error registerHostMemory(void *Start, size_t Size) = 0;

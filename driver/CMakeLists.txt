@@ -26,6 +26,7 @@ add_library(ze_portable SHARED
   api/Image.cpp
   api/ImageCopy.cpp
   api/Injection.cpp
+  api/Ipc.cpp
   api/Kernel.cpp
   api/Memory.cpp
   api/Module.cpp

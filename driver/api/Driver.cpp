@@ -143,7 +143,9 @@ ze_result_t zeDriverGetProperties(ze_driver_handle_t Handle,
 
 ze_result_t zeDriverGetIpcProperties(ze_driver_handle_t Handle,
                                      ze_driver_ipc_properties_t *Out) {
-  return enter(__func__, {Handle, Out}, [&] { return answer(*Out, {}); });
+  return enter(__func__, {Handle, Out}, [&] {
+    return answer(*Out, {.flags = ZE_IPC_PROPERTY_FLAG_MEMORY});
+  });
 }
 
 ze_result_t

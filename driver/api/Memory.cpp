@@ -6,6 +6,7 @@
 #include "api/Context.h"
 #include "api/Engine.h"
 #include "api/Entry.h"
+#include "api/Ipc.h"
 #include "api/strict/Guard.h"
 
 #include "llvm/Support/Process.h"
@@ -76,11 +77,6 @@ bool takesDeviceMemory(const Allocation &Block) {
   return Block.Kind == MemoryKind::Device;
 }
 
-void countAllocations(Context &Owner, int Change) {
-  Owner.Children.Allocations += Change;
-  LiveHandles.Allocations += Change;
-}
-
 Error allocate(Context &Owner, MemoryKind Kind, Device *Named, size_t Size,
                size_t Alignment, bool Relaxed, void **Out) {
   *Out = nullptr;
@@ -142,17 +138,6 @@ Error import(Context &Owner, const ze_external_memmap_sysmem_ext_desc_t &Desc,
   return Error::success();
 }
 
-Expected<Allocation> findAllocation(const Context &Owner, const void *Address) {
-  std::optional<Allocation> Found = allocations().find(Address);
-  if (!Found)
-    return makeError(ZE_RESULT_ERROR_INVALID_ARGUMENT,
-                     describe(Address) + " is in no allocation");
-  if (Found->Owner != &Owner)
-    return violation("M10", ZE_RESULT_ERROR_INVALID_ARGUMENT,
-                     describe(Address) + " belongs to another context");
-  return *Found;
-}
-
 Error freeMemory(Context &Owner, void *Start, bool Blocking) {
   Expected<Allocation> Old = findAllocation(Owner, Start);
   if (!Old)
@@ -160,17 +145,10 @@ Error freeMemory(Context &Owner, void *Start, bool Blocking) {
   if (Old->Start != Start || Old->From == Allocation::Variable)
     return makeError(ZE_RESULT_ERROR_INVALID_ARGUMENT,
                      describe(Start) + " is not the start of an allocation");
-  if (Blocking || isStrict())
-    for (const std::shared_ptr<Engine> &User : Owner.engines()) {
-      // A lost device is done with the memory too, and its waits tell of that.
-      if (Blocking)
-        consumeError(User->waitForUsers(*Old));
-      else if (User->isKnownToUse(*Old))
-        return violation("M5", ZE_RESULT_ERROR_HANDLE_OBJECT_IN_USE,
-                         "an unfinished command may use " + describe(Start));
-    }
-  countAllocations(Owner, -1);
-  return freeAllocation(*Old);
+  if (Old->From == Allocation::OtherProcess)
+    return makeError(ZE_RESULT_ERROR_INVALID_ARGUMENT,
+                     describe(Start) + " is for zeMemCloseIpcHandle");
+  return retireAllocation(Owner, *Old, Blocking);
 }
 
 /// Outside strict mode, all memory is always resident.
@@ -253,6 +231,39 @@ AddressMap &zep::allocations() {
   return *Instance;
 }
 
+void zep::countAllocations(Context &Owner, int Change) {
+  Owner.Children.Allocations += Change;
+  LiveHandles.Allocations += Change;
+}
+
+Expected<Allocation> zep::findAllocation(const Context &Owner,
+                                         const void *Address) {
+  std::optional<Allocation> Found = allocations().find(Address);
+  if (!Found)
+    return makeError(ZE_RESULT_ERROR_INVALID_ARGUMENT,
+                     describe(Address) + " is in no allocation");
+  if (Found->Owner != &Owner)
+    return violation("M10", ZE_RESULT_ERROR_INVALID_ARGUMENT,
+                     describe(Address) + " belongs to another context");
+  return *Found;
+}
+
+Error zep::retireAllocation(Context &Owner, const Allocation &Old,
+                            bool Blocking) {
+  if (Blocking || isStrict())
+    for (const std::shared_ptr<Engine> &User : Owner.engines()) {
+      // A lost device is done with the memory too, and its waits tell of that.
+      if (Blocking)
+        consumeError(User->waitForUsers(Old));
+      else if (User->isKnownToUse(Old))
+        return violation("M5", ZE_RESULT_ERROR_HANDLE_OBJECT_IN_USE,
+                         "an unfinished command may use " +
+                             describe(Old.Start));
+    }
+  countAllocations(Owner, -1);
+  return freeAllocation(Old);
+}
+
 Error zep::freeAllocation(const Allocation &Old) {
   if (!allocations().erase(Old.Start))
     return makeError(ZE_RESULT_ERROR_INVALID_ARGUMENT,
@@ -260,6 +271,9 @@ Error zep::freeAllocation(const Allocation &Old) {
   backend::Device &Hardware = Old.Home->Hardware;
   if (Old.From == Allocation::Imported)
     return Hardware.unregisterHostMemory(Old.Start);
+  if (Old.From == Allocation::OtherProcess)
+    return closeOpened(Old);
+  forgetExport(Old);
   if (takesDeviceMemory(Old))
     Old.Home->unreserve(Old.Size);
   if (isStrict())

@@ -13,7 +13,7 @@ namespace zep {
 
 /// A range of memory that the driver knows.
 struct Allocation {
-  enum Origin { Allocated, Imported, Variable };
+  enum Origin { Allocated, Imported, Variable, OtherProcess };
 
   /// The end counts too, as it does for a pointer in C.
   bool covers(const void *Address) const {
@@ -58,6 +58,12 @@ private:
 /// Everything that is live, in all contexts.
 AddressMap &allocations();
 
+/// The one that has a byte at \p Address, which must be \p Owner's.
+Expected<Allocation> findAllocation(const Context &Owner, const void *Address);
+void countAllocations(Context &Owner, int Change);
+
+/// As the client's free or close. Unless \p Blocking, it must not be in use.
+Error retireAllocation(Context &Owner, const Allocation &Old, bool Blocking);
 /// Ends the life of an allocation that is not a variable.
 Error freeAllocation(const Allocation &Old);
 

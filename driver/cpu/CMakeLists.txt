@@ -20,6 +20,7 @@ add_library(ZePortableCPU STATIC
   runtime/Launcher.cpp
   runtime/Memory.cpp
   runtime/Module.cpp
+  runtime/Sharing.cpp
   runtime/Stream.cpp
   runtime/ThreadPool.cpp)
 target_include_directories(ZePortableCPU PRIVATE include)

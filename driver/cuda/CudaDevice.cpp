@@ -11,6 +11,8 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Alignment.h"
 
+#include <unistd.h>
+
 using namespace llvm;
 using namespace zep::backend;
 
@@ -20,6 +22,13 @@ namespace {
 constexpr uint32_t NVIDIA = 0x10de, SchedulersPerMultiprocessor = 4;
 /// PTX 7.8 allows 4096 bytes of parameters.
 constexpr uint32_t MaxArgumentsSize = 4096 - 2 * sizeof(LaunchState);
+
+/// The file of a shared allocation.
+struct SharedRecord {
+  IpcMemory Handle;
+  /// The allocation, within what the handle names.
+  uint64_t Offset, Size;
+};
 
 Expected<void *> allocateRaw(MemoryKind Kind, size_t Size) {
   void *Start = nullptr;
@@ -187,6 +196,44 @@ Expected<uint64_t> CudaDevice::freeMemory() {
   if (Error E = cuMemGetInfo(&Free, &Total))
     return E;
   return Free;
+}
+
+Error CudaDevice::share(void *Start, size_t Size, int File) {
+  std::unique_lock Lock(MemoryMutex);
+  void *Whole = Realigned.lookup_or(Start, Start);
+  Lock.unlock();
+  SharedRecord Record{{}, uintptr_t(Start) - uintptr_t(Whole), Size};
+  ContextScope Scope = enter();
+  if (Error E = cuIpcGetMemHandle(&Record.Handle, Whole))
+    return E;
+  if (pwrite(File, &Record, sizeof(Record), 0) != sizeof(Record))
+    return makeError(ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY,
+                     "cannot write to a file in memory");
+  return Error::success();
+}
+
+Expected<MutableArrayRef<uint8_t>> CudaDevice::openShared(int File) {
+  SharedRecord Record{};
+  if (pread(File, &Record, sizeof(Record), 0) != sizeof(Record))
+    return makeError(ZE_RESULT_ERROR_INVALID_ARGUMENT, "the handle is damaged");
+  if (Error E = start())
+    return E;
+  ContextScope Scope = enter();
+  void *Whole = nullptr;
+  if (Error E = cuIpcOpenMemHandle(&Whole, Record.Handle, IpcLazyPeerAccess))
+    return E;
+  uint8_t *Start = static_cast<uint8_t *>(Whole) + Record.Offset;
+  std::lock_guard Lock(MemoryMutex);
+  Opened.emplace(Start, Whole);
+  return MutableArrayRef(Start, Record.Size);
+}
+
+Error CudaDevice::closeShared(MutableArrayRef<uint8_t> Memory) {
+  std::unique_lock Lock(MemoryMutex);
+  void *Whole = Opened.extract(Memory.data()).mapped();
+  Lock.unlock();
+  ContextScope Scope = enter();
+  return cuIpcCloseMemHandle.check(ignoreExit(cuIpcCloseMemHandle.Raw(Whole)));
 }
 
 Error CudaDevice::registerHostMemory(void *Start, size_t Size) {

@@ -12,6 +12,8 @@
 
 #include "llvm/ADT/DenseMap.h"
 
+#include <map>
+
 namespace zep::cuda {
 
 /// Works in the GPU's primary context, so CUDA code in the same process can use
@@ -34,6 +36,9 @@ public:
   Error release(backend::MemoryKind Kind, void *Start, size_t Size,
                 size_t Alignment) override;
   Expected<uint64_t> freeMemory() override;
+  Error share(void *Start, size_t Size, int File) override;
+  Expected<llvm::MutableArrayRef<uint8_t>> openShared(int File) override;
+  Error closeShared(llvm::MutableArrayRef<uint8_t> Memory) override;
   Error registerHostMemory(void *Start, size_t Size) override;
   Error unregisterHostMemory(void *Start) override;
   std::string codeTarget() const override;
@@ -90,6 +95,8 @@ private:
   std::mutex StackMutex, MemoryMutex;
   /// The true starts of allocations that were moved up to align them.
   llvm::DenseMap<void *, void *> Realigned;
+  /// The same for other processes' memory, once for each time that it is open.
+  std::multimap<void *, void *> Opened;
 };
 
 } // namespace zep::cuda

@@ -112,6 +112,12 @@ constexpr CUdevice HostAsDevice = -1;
 
 constexpr unsigned StreamNonBlocking = 1, EventDisableTiming = 2;
 constexpr unsigned AttachGlobal = 1, HostPortableAndMapped = 1 | 2;
+constexpr unsigned IpcLazyPeerAccess = 1;
+
+/// CUipcMemHandle.
+struct IpcMemory {
+  char Bytes[64];
+};
 
 /// CUDA_MEMCPY3D.
 struct BoxCopy {

@@ -23,6 +23,7 @@ namespace {
 
 #define SAME(Ours, Theirs) static_assert(size_t(Ours) == size_t(Theirs))
 
+SAME(IpcLazyPeerAccess, CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS);
 SAME(Status::Success, CUDA_SUCCESS);
 SAME(Status::InvalidValue, CUDA_ERROR_INVALID_VALUE);
 SAME(Status::OutOfMemory, CUDA_ERROR_OUT_OF_MEMORY);

@@ -291,6 +291,48 @@ TEST(RuleTest, D8AForkedChildHasNoDriver) {
       MatchesRegex("ze_portable: strict: rule D8: zeContextGetStatus[^\n]*\n"));
 }
 
+TEST(RuleTest, M13AnOldDriverDoesNotFetchAHandlesDescriptor) {
+  // The new processes run the test from its start too.
+  constexpr const char *Sent = "IPC_HANDLE";
+  std::optional<Buffer<int>> Data;
+  ze_ipc_mem_handle_t Handle{};
+  if (!getenv(Sent)) {
+    Data.emplace(std::vector{7});
+    ASSERT_ZE(zeMemGetIpcHandle(session().Context, Data->Start, &Handle));
+    std::string Text;
+    for (uint8_t Byte : Handle.data)
+      Text += std::to_string(Byte) + ' ';
+    setenv(Sent, Text.c_str(), 1);
+  }
+  void *Theirs = nullptr;
+  auto Open = [&] {
+    char *Next = getenv(Sent);
+    for (char &Byte : Handle.data)
+      Byte = char(strtol(Next, &Next, 10));
+    return zeMemOpenIpcHandle(session().Context, session().Device, Handle, 0,
+                              &Theirs);
+  };
+  inNewProcess({{Profile, "old"}},
+               [&] { EXPECT_BREAKS("M13", "zeMemOpenIpcHandle", Open()); });
+  inNewProcess({}, [&] {
+    ASSERT_ZE(Open());
+    const int Value = 8;
+    session().copy(Theirs, &Value, 4);
+    EXPECT_EQ(zeMemFree(session().Context, Theirs),
+              ZE_RESULT_ERROR_INVALID_ARGUMENT);
+    EXPECT_ZE(zeMemCloseIpcHandle(session().Context, Theirs));
+  });
+  EXPECT_THAT(Data->read(), Each(8));
+
+  auto Put = [&] { return zeMemPutIpcHandle(session().Context, Handle); };
+  EXPECT_QUIET(Put());
+  EXPECT_BREAKS("M13", "zeMemPutIpcHandle", Put());
+  Data.reset();
+  EXPECT_EQ(Open(), ZE_RESULT_ERROR_INVALID_ARGUMENT);
+  EXPECT_THAT(lastError(), HasSubstr("has freed the memory"));
+  unsetenv(Sent);
+}
+
 TEST(RuleTest, D4AnOldDriverLacksWhatCameLater) {
   inNewProcess({{Profile, "old"}}, [] {
     constexpr ze_result_t Missing = ZE_RESULT_ERROR_UNSUPPORTED_FEATURE;

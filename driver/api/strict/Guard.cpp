@@ -360,14 +360,15 @@ Error release(const Allocation &Old) {
 const AddressMap &quarantine() { return state().Quarantine; }
 const AddressMap &oversized() { return state().Oversized; }
 
-Error guard(Device &Home, MutableArrayRef<uint8_t> Pages) {
+Error guard(Device &Home, MutableArrayRef<uint8_t> Pages, bool Variables) {
   if (Pages.empty())
     return Error::success();
-  return guardPages(Home, Pages, /*Variables=*/true);
+  return guardPages(Home, Pages, Variables);
 }
 
 void unguard(MutableArrayRef<uint8_t> Pages) {
   std::lock_guard Lock(state().Mutex);
+  evictEverywhere({Pages.data(), Pages.size()});
   if (state().Regions.erase(Pages.data()))
     consumeError(protect(Pages.data(), Pages.size(), PROT_READ | PROT_WRITE));
 }
@@ -444,6 +445,15 @@ void closeMemory() {
     if (auto Found = Shared.Regions.find(Start); Found != Shared.Regions.end())
       close(Start, Found->second);
   Shared.Opened.clear();
+}
+
+Error withAccess(const Allocation &Block, function_ref<Error()> Work) {
+  Error Err =
+      openMemory(*Block.Home, {op::Fill{Block.Start, Block.PaddedSize}});
+  if (!Err)
+    Err = Work();
+  closeMemory();
+  return Err;
 }
 
 } // namespace zep::strict

@@ -25,8 +25,10 @@ const AddressMap &quarantine();
 /// Live allocations above their device's maxMemAllocSize.
 const AddressMap &oversized();
 
-/// Keeps the host from \p Pages, which may be empty.
-Error guard(Device &Home, llvm::MutableArrayRef<uint8_t> Pages);
+/// Keeps the host from \p Pages, which may be empty. Kernels can always reach
+/// \p Variables.
+Error guard(Device &Home, llvm::MutableArrayRef<uint8_t> Pages,
+            bool Variables = true);
 void unguard(llvm::MutableArrayRef<uint8_t> Pages);
 
 /// As zeContextMakeMemoryResident and zeContextEvictMemory.
@@ -45,6 +47,9 @@ void holdSharedMemory(const Command &Work);
 /// closeMemory; pages close when no command is left that needs any.
 Error openMemory(Device &Dev, const Command &Work);
 void closeMemory();
+
+/// Keeps all of \p Block's pages open during \p Work.
+Error withAccess(const Allocation &Block, llvm::function_ref<Error()> Work);
 
 } // namespace zep::strict
 

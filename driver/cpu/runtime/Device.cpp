@@ -4,6 +4,7 @@
 #include "Executor.h"
 #include "Launcher.h"
 #include "Module.h"
+#include "Sharing.h"
 #include "Stream.h"
 #include "ThreadPool.h"
 #include "support/Environment.h"
@@ -82,6 +83,11 @@ DeviceFacts describeHost(unsigned Cores) {
   return Facts;
 }
 
+/// Device memory has pages of its own, which other processes may come to map.
+size_t alignFor(MemoryKind Kind, size_t Alignment) {
+  return Kind == MemoryKind::Device ? std::max(Alignment, PageSize) : Alignment;
+}
+
 class Device final : public backend::Device {
 public:
   explicit Device(uint64_t ExtraStack) : ExtraStack(ExtraStack) {}
@@ -95,7 +101,7 @@ public:
                             size_t Alignment) override {
     // Linux may grant more than it has, and kill the process that uses it.
     if (Size <= Facts.MemorySize)
-      if (void *Start = allocateMemory(Size, Alignment))
+      if (void *Start = allocateMemory(Size, alignFor(Kind, Alignment)))
         return Start;
     return makeError(Kind == MemoryKind::Host
                          ? ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY
@@ -103,14 +109,25 @@ public:
                      "cannot allocate " + Twine(Size) + " bytes of the " +
                          Twine(Facts.MemorySize) + " that the system has");
   }
-  Error release(MemoryKind, void *Start, size_t Size,
+  Error release(MemoryKind Kind, void *Start, size_t Size,
                 size_t Alignment) override {
-    releaseMemory(Start, Size, Alignment);
+    releaseMemory(Start, Size, alignFor(Kind, Alignment));
     return Error::success();
   }
 
   Expected<uint64_t> freeMemory() override {
     return offload::readAvailableMemory();
+  }
+
+  Error share(void *Start, size_t Size, int File) override {
+    return moveToFile(Start, Size, File);
+  }
+  Expected<MutableArrayRef<uint8_t>> openShared(int File) override {
+    return mapFile(File);
+  }
+  Error closeShared(MutableArrayRef<uint8_t> Memory) override {
+    unmapFile(Memory);
+    return Error::success();
   }
 
   // Kernels reach all of the process's memory as it is.

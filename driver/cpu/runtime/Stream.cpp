@@ -4,6 +4,7 @@
 #include "Stream.h"
 
 #include "Launcher.h"
+#include "Sharing.h"
 #include "ThreadPool.h"
 
 #include <variant>
@@ -253,12 +254,13 @@ private:
   }
 
   Error execute(Batch::Action &What, ArrayRef<uint8_t> Bytes) {
+    if (auto *Other = std::get_if<Point>(&What))
+      return Other->Line->wait(Other->Count);
+    MemoryUse Using;
     if (auto *Work = std::get_if<backend::Launch>(&What)) {
       Work->Arguments = Bytes;
       return Kernels.run(*Work);
     }
-    if (auto *Other = std::get_if<Point>(&What))
-      return Other->Line->wait(Other->Count);
     if (auto *Range = std::get_if<Copy>(&What))
       copyMemory(Pool, Range->To, Range->From, Range->Size);
     else if (auto *Boxes = std::get_if<BoxCopy>(&What))
