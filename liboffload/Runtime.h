@@ -4,6 +4,7 @@
 #ifndef OFFLOAD_RUNTIME_H
 #define OFFLOAD_RUNTIME_H
 
+#include "IpcExchange.h"
 #include "MemoryManager.h"
 #include "Objects.h"
 
@@ -26,6 +27,7 @@ public:
   static Error release();
 
   MemoryManager &getMemory() { return Memory; }
+  IpcExchange &getIpc() { return Ipc; }
   ol_device_handle_t getHostDevice();
   /// These two look for the devices on first use.
   ArrayRef<ol_device_handle_t> getDevices();
@@ -57,6 +59,8 @@ private:
   std::mutex HandlesMutex, ImportsMutex;
   /// One for each import that has not been undone.
   std::vector<std::shared_ptr<GenericDeviceTy>> Imports;
+  /// After the devices, as it holds their memory.
+  IpcExchange Ipc{Memory};
 };
 
 } // namespace offload

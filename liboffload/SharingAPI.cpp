@@ -1,8 +1,7 @@
 //===- SharingAPI.cpp - Entry points for others' contexts and memory ------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "Entry.h"
-#include "Ownership.h"
+#include "Arguments.h"
 
 using namespace offload;
 
@@ -28,12 +27,26 @@ Error releaseDevice(Live<DeviceObject> &Object) {
 
 Error importMemory(Live<DeviceObject> &Object, NonNull<void *> Ptr,
                    olx_ownership_t Ownership) {
-  Expected<bool> Owned = isTransfer(Ownership);
+  Expected<bool> Owned = checkImport(Object->Device, Ownership);
   if (!Owned)
     return Owned.takeError();
   if (Error Err = Object->Device.checkAlive())
     return Err;
   return Object->Device.importMemory(Ptr, *Owned);
+}
+
+Error getIpcHandle(NonNull<const void *> Ptr, NonNull<olx_ipc_handle_t *> Out) {
+  return Runtime::get()->getIpc().share(Ptr).moveInto(*Out);
+}
+
+Error openIpcHandle(Live<DeviceObject> &Object,
+                    NonNull<const olx_ipc_handle_t *> Handle,
+                    NonNull<void **> Out) {
+  return Runtime::get()->getIpc().open(Object->Device, *Handle).moveInto(*Out);
+}
+
+Error closeIpcHandle(NonNull<void *> Ptr) {
+  return Runtime::get()->getIpc().close(Ptr);
 }
 
 } // namespace
@@ -48,3 +61,10 @@ OFFLOAD_EXTENSION(olxImportMemory, importMemory,
                   (ol_device_handle_t Device, void *Ptr,
                    olx_ownership_t Ownership),
                   Device, Ptr, Ownership)
+OFFLOAD_EXTENSION(olxGetIpcHandle, getIpcHandle,
+                  (const void *Ptr, olx_ipc_handle_t *Handle), Ptr, Handle)
+OFFLOAD_EXTENSION(olxOpenIpcHandle, openIpcHandle,
+                  (ol_device_handle_t Device, const olx_ipc_handle_t *Handle,
+                   void **Ptr),
+                  Device, Handle, Ptr)
+OFFLOAD_EXTENSION(olxCloseIpcHandle, closeIpcHandle, (void *Ptr), Ptr)

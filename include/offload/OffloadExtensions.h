@@ -123,6 +123,12 @@ typedef enum olx_feature_t {
   OLX_FEATURE_BARRIERS = 31,
   /// olxCreateImage and olxCreateSampler work.
   OLX_FEATURE_IMAGES = 32,
+  /// olxLaunchKernel works.
+  OLX_FEATURE_ARGUMENT_ARRAYS = 33,
+  /// Its arguments may be pointers to local memory, as many as fit.
+  OLX_FEATURE_LOCAL_ARGUMENTS = 34,
+  /// olxGetKernelInfo and olxSuggestGroupSize work.
+  OLX_FEATURE_KERNEL_INFO = 35,
   OLX_FEATURE_FORCE_UINT32 = 0x7fffffff
 } olx_feature_t;
 
@@ -337,11 +343,13 @@ typedef struct olx_ipc_handle_t {
 OL_APIEXPORT ol_result_t OL_APICALL olxGetIpcHandle(const void *Ptr,
                                                     olx_ipc_handle_t *Handle);
 
-/// Makes it device memory of `Device` in this process.
+/// Makes it device memory of `Device` in this process, which may be the one
+/// that made the handle. OL_ERRC_NOT_FOUND means that the memory is gone.
 OL_APIEXPORT ol_result_t OL_APICALL olxOpenIpcHandle(
     ol_device_handle_t Device, const olx_ipc_handle_t *Handle, void **Ptr);
 
-/// Waits for the queued work that may use `Ptr`.
+/// Undoes one olxOpenIpcHandle. If the memory is another process's, first waits
+/// for the queued work that may use it.
 OL_APIEXPORT ol_result_t OL_APICALL olxCloseIpcHandle(void *Ptr);
 
 //===-- Images and samplers -----------------------------------------------===//

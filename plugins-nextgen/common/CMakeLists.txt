@@ -1,6 +1,7 @@
 add_library(PluginCommon STATIC
   src/AllocationMap.cpp
   src/CopyPipeline.cpp
+  src/DescriptorServer.cpp
   src/DeviceImage.cpp
   src/ElfImage.cpp
   src/GenericDevice.cpp
@@ -9,6 +10,7 @@ add_library(PluginCommon STATIC
   src/GenericQueue.cpp
   src/HostEvents.cpp
   src/HostRegistry.cpp
+  src/IpcExchange.cpp
   src/MemoryManager.cpp
   src/MemoryPool.cpp
   src/ModuleCache.cpp

@@ -128,8 +128,11 @@ constexpr const char *FeatureNames[] = {"spirv_images",
                                         "event_callbacks",
                                         "user_events",
                                         "barriers",
-                                        "images"};
-static_assert(std::size(FeatureNames) == OLX_FEATURE_IMAGES + 1);
+                                        "images",
+                                        "argument_arrays",
+                                        "local_arguments",
+                                        "kernel_info"};
+static_assert(std::size(FeatureNames) == OLX_FEATURE_KERNEL_INFO + 1);
 
 Fact interpret(const Query &Asked, const std::string &Bytes) {
   auto Make = [&](const Twine &Shown, json::Value Value) {

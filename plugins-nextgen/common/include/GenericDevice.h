@@ -146,13 +146,19 @@ public:
 
   /// For devices with OLX_FEATURE_NATIVE_HANDLES. Unless this fails, \p Owned
   /// memory goes back to the driver when it is freed.
-  virtual Error importMemory(void *Ptr, bool Owned);
+  virtual Error importMemory(void *, [[maybe_unused]] bool Owned) {
+    return Error::success();
+  }
   /// For devices with OLX_FEATURE_IPC. Describes the driver's allocation around
-  /// \p Ptr, and keeps that description for as long as the allocation.
+  /// an address, and keeps that description for as long as the allocation.
   virtual Expected<std::shared_ptr<const SharedBlock>>
-  shareMemory(const void *Ptr);
+  shareMemory(const void *) {
+    return nullptr;
+  }
   /// Another process's allocation, for as long as the result lives.
-  virtual Expected<std::shared_ptr<void>> openMemory(const SharedBlock &Block);
+  virtual Expected<std::shared_ptr<void>> openMemory(const SharedBlock &) {
+    return nullptr;
+  }
 
   //===-- Programs --------------------------------------------------------===//
 

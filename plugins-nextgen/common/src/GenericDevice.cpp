@@ -109,27 +109,6 @@ Error GenericDeviceTy::vacate() {
   return Error::success();
 }
 
-Error GenericDeviceTy::importMemory(void *, bool) {
-  return makeError(OL_ERRC_UNSUPPORTED,
-                   "'" + getName() + "' has no native handles");
-}
-
-static Error makeNoIpcError(const GenericDeviceTy &Device) {
-  return makeError(OL_ERRC_UNSUPPORTED,
-                   "'" + Device.getName() +
-                       "' cannot share memory with other processes");
-}
-
-Expected<std::shared_ptr<const SharedBlock>>
-GenericDeviceTy::shareMemory(const void *) {
-  return makeNoIpcError(*this);
-}
-
-Expected<std::shared_ptr<void>>
-GenericDeviceTy::openMemory(const SharedBlock &) {
-  return makeNoIpcError(*this);
-}
-
 Expected<std::shared_ptr<GenericQueueTy>>
 GenericDeviceTy::createQueue(bool ForCopies) {
   Expected<std::unique_ptr<StreamTy>> Stream = createStream(ForCopies);

@@ -42,13 +42,15 @@ void HostKernel::call(StringRef Arguments) const {
 }
 
 Error HostKernel::checkSlots(ArrayRef<ArgumentSlot> Slots) const {
+  if (any_of(Slots, [](ArgumentSlot Slot) { return Slot.IsLocal; }))
+    return makeError(OL_ERRC_UNSUPPORTED, "the host has no local memory");
   if (Slots.size() <= MaxSlots && all_of(Slots, [](ArgumentSlot Slot) {
-        return !Slot.IsLocal && Slot.Size <= sizeof(uint64_t);
+        return Slot.Size <= sizeof(uint64_t);
       }))
     return Error::success();
-  return makeError(OL_ERRC_INVALID_SIZE,
-                   "'" + getName() + "' takes up to " + Twine(MaxSlots) +
-                       " arguments of at most 8 bytes, and no local memory");
+  return makeError(OL_ERRC_INVALID_SIZE, "'" + getName() + "' takes up to " +
+                                             Twine(MaxSlots) +
+                                             " arguments of at most 8 bytes");
 }
 
 Error HostKernel::unpack(Launch &Packed) const {

@@ -61,6 +61,14 @@ public:
   Error importMemory(void *Ptr, bool Owned) override {
     return Memory.import(Ptr, Owned);
   }
+  Expected<std::shared_ptr<const SharedBlock>>
+  shareMemory(const void *Ptr) override {
+    return Memory.share(Ptr);
+  }
+  Expected<std::shared_ptr<void>>
+  openMemory(const SharedBlock &Block) override {
+    return Memory.open(Block);
+  }
   Expected<std::shared_ptr<void>> pin(void *Ptr, size_t Size) override {
     return Context->Pins.pin(Ptr, Size);
   }

@@ -23,6 +23,9 @@ public:
   MemoryPool &getStagingPool() { return Staging; }
 
   Error import(void *Ptr, bool Owned);
+  /// As GenericDeviceTy's shareMemory and openMemory.
+  Expected<std::shared_ptr<const SharedBlock>> share(const void *Ptr);
+  Expected<std::shared_ptr<void>> open(const SharedBlock &Theirs);
   /// Makes all device memory resident on \p Peer too, now and from now on.
   Error addPeer(ze_device_handle_t Peer);
 

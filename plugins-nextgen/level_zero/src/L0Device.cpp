@@ -52,6 +52,9 @@ bool L0Device::supports(olx_feature_t Feature) const {
   case OLX_FEATURE_SPECIALIZATION_CONSTANTS:
   case OLX_FEATURE_FUNCTION_POINTERS:
   case OLX_FEATURE_NATIVE_HANDLES:
+  case OLX_FEATURE_ARGUMENT_ARRAYS:
+  case OLX_FEATURE_KERNEL_INFO:
+  case OLX_FEATURE_ALIGNED_ALLOCATION:
   case OLX_FEATURE_RECTANGLES:
   case OLX_FEATURE_EVENT_CALLBACKS:
   case OLX_FEATURE_USER_EVENTS:
@@ -69,10 +72,10 @@ bool L0Device::supports(olx_feature_t Feature) const {
     return Facts.NumSubGroupSizes;
   case OLX_FEATURE_FREE_MEMORY:
     return Context->hasExtension(ZE_DEVICE_USABLEMEM_SIZE_PROPERTIES_EXT_NAME);
+  case OLX_FEATURE_IPC:
+    return Context->hasIpc();
   case OLX_FEATURE_PEER_ACCESS:
     return hasPeer();
-  case OLX_FEATURE_ALIGNED_ALLOCATION:
-    return true;
   case OLX_FEATURE_TIMING:
     return Clock.isAvailable();
   case OLX_FEATURE_GLOBAL_OFFSET:
@@ -98,6 +101,7 @@ bool L0Device::supports(olx_feature_t Feature) const {
   case OLX_FEATURE_SYSTEM_MEMORY:
     return Access.sharedSystemAllocCapabilities & ZE_MEMORY_ACCESS_CAP_FLAG_RW;
   case OLX_FEATURE_DYNAMIC_SHARED_MEMORY:
+  case OLX_FEATURE_LOCAL_ARGUMENTS:
     return Limits.LocalMemory > 0;
   default:
     return false;

@@ -3,7 +3,9 @@
 
 #include "L0Memory.h"
 
+#include "IpcExchange.h"
 #include "L0Device.h"
+#include "L0Ipc.h"
 #include "MemoryManager.h"
 
 namespace offload {
@@ -18,7 +20,7 @@ static constexpr size_t AbsurdSize = size_t(1) << 48;
 
 /// One allocation of the driver's, for as long as the runtime has it.
 struct L0Memory::Holding {
-  enum Ending { Leave, Free };
+  enum Ending { Leave, Free, Close };
 
   Holding(L0Memory &Home, void *Start, size_t Size, Ending End)
       : Home(Home), Start(Start), Size(Size), End(End) {}
@@ -29,6 +31,8 @@ struct L0Memory::Holding {
   void *const Start;
   const size_t Size;
   Ending End;
+  /// Null unless other processes may open it.
+  std::shared_ptr<const SharedBlock> Shared;
 };
 
 L0Memory::Holding::~Holding() {
@@ -38,8 +42,12 @@ L0Memory::Holding::~Holding() {
         It != Home.Blocks.end() && It->second == this)
       Home.Blocks.erase(It);
   }
+  if (Shared)
+    putBlock(Home.Context, *Shared);
   if (End == Free)
     Home.Context.free(Start);
+  else if (End == Close)
+    closeBlock(Home.Context, Start);
 }
 
 L0Memory::L0Memory(L0Device &Device)
@@ -145,6 +153,40 @@ Error L0Memory::addPeer(ze_device_handle_t Peer) {
       return Err;
   Peers.push_back(Peer);
   return Error::success();
+}
+
+Expected<std::shared_ptr<const SharedBlock>> L0Memory::share(const void *Ptr) {
+  std::lock_guard Lock(Mutex);
+  auto After = Blocks.upper_bound(Ptr);
+  Holding *Block = After == Blocks.begin() ? nullptr : std::prev(After)->second;
+  if (!Block || Ptr >= static_cast<char *>(Block->Start) + Block->Size)
+    return makeError(OL_ERRC_INVALID_ARGUMENT,
+                     formatAddress(Ptr) + " was freed during the call");
+  if (!Block->Shared)
+    if (Error Err = exportBlock(Device, Block->Start, Block->Size)
+                        .moveInto(Block->Shared))
+      return Err;
+  return Block->Shared;
+}
+
+Expected<std::shared_ptr<void>> L0Memory::open(const SharedBlock &Theirs) {
+  Expected<void *> Start = openBlock(Device, Theirs);
+  if (!Start)
+    return Start.takeError();
+  auto Block =
+      std::make_shared<Holding>(*this, *Start, Theirs.Size, Holding::Close);
+  // A card's memory may be in a piece on each tile, and a handle name only one.
+  void *Base = nullptr;
+  size_t Size = 0;
+  if (Error Err = L0_CALL(Context, zeMemGetAddressRange, Context.get(), *Start,
+                          &Base, &Size))
+    return Err;
+  if (uintptr_t(*Start) + Theirs.Size > uintptr_t(Base) + Size)
+    return makeError(OL_ERRC_UNSUPPORTED,
+                     "the driver mapped " + Twine(Size) + " of " +
+                         Twine(Theirs.Size) +
+                         " bytes; on a card with tiles, share a tile's memory");
+  return admit(OL_ALLOC_TYPE_DEVICE, Block);
 }
 
 Error L0Memory::import(void *Ptr, bool Owned) {

@@ -1,0 +1,28 @@
+//===- L0Ipc.h - Level Zero's IPC handles -----------------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_L0IPC_H
+#define OFFLOAD_L0IPC_H
+
+#include "OffloadError.h"
+
+#include <memory>
+
+namespace offload {
+
+class L0Context;
+class L0Device;
+struct SharedBlock;
+
+/// For the driver's allocation at \p Start. Call putBlock() before freeing it.
+Expected<std::shared_ptr<const SharedBlock>>
+exportBlock(L0Device &Device, void *Start, size_t Size);
+void putBlock(L0Context &Context, const SharedBlock &Block);
+
+/// In another process.
+Expected<void *> openBlock(L0Device &Device, const SharedBlock &Block);
+void closeBlock(L0Context &Context, void *Start);
+
+} // namespace offload
+
+#endif
