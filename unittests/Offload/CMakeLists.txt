@@ -3,7 +3,7 @@
 
 add_library(OffloadFixture STATIC Fixture.cpp)
 target_include_directories(OffloadFixture PUBLIC .)
-target_link_libraries(OffloadFixture PUBLIC LLVMOffload GTest::gmock)
+target_link_libraries(OffloadFixture PUBLIC LLVMOffload GTest::gmock deps::LevelZero)
 target_compile_options(OffloadFixture PRIVATE -O0)
 
 set(images ${OFFLOAD_UNITTEST_DIR}/offload-images)
@@ -42,7 +42,11 @@ offload_add_unittest(ConformanceTests
   Conformance/NativeTest.cpp
   Conformance/ProgramTest.cpp
   Conformance/QueueTest.cpp
-  Conformance/RecordingTest.cpp)
+  Conformance/RecordingTest.cpp
+  Conformance/ContextTest.cpp
+  Conformance/FeatureTest.cpp
+  Conformance/IpcTest.cpp
+  Conformance/TopologyTest.cpp)
 target_link_libraries(ConformanceTests PRIVATE OffloadFixture deps::LevelZero)
 
 add_library(ze_spy MODULE Plugin/SpyLoader.cpp)
@@ -59,6 +63,7 @@ offload_add_unittest(PluginTests
   Plugin/QueueCallTest.cpp
   Plugin/SavingTest.cpp
   Plugin/SettingTest.cpp
+  Plugin/SharingTest.cpp
   Plugin/Spy.cpp
   Plugin/TextureTest.cpp)
 target_link_libraries(PluginTests
@@ -66,12 +71,15 @@ target_link_libraries(PluginTests
 add_dependencies(PluginTests ze_spy)
 
 # Programs that the lit tests run.
-foreach(name Load LoadImage Misuse Process Traced Workload)
+foreach(name Load LoadImage Misuse Partner Process Traced Workload)
   string(TOLOWER ${name} target)
   add_executable(${target} Programs/${name}.cpp)
   target_link_libraries(${target} PRIVATE LLVMOffload Threads::Threads)
   target_compile_options(${target} PRIVATE -O0)
   set_target_properties(${target} PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${OFFLOAD_UNITTEST_DIR}/programs)
+endforeach()
+foreach(target ConformanceTests PluginTests workload)
+  add_dependencies(${target} partner)
 endforeach()
 target_link_options(load PRIVATE LINKER:--export-dynamic-symbol=__cyg_profile_func_enter)

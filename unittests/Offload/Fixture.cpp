@@ -5,6 +5,7 @@
 
 #include <filesystem>
 #include <fstream>
+#include <level_zero/ze_api.h>
 
 namespace offload::test {
 
@@ -37,21 +38,38 @@ std::string readImage(const std::string &Name) {
   return {std::istreambuf_iterator<char>(File), {}};
 }
 
-std::vector<ol_device_handle_t> listDevices() {
-  std::vector<ol_device_handle_t> Devices;
-  EXPECT_OK(olIterateDevices(
-      [](ol_device_handle_t Device, void *List) {
-        static_cast<decltype(Devices) *>(List)->push_back(Device);
-        return true;
-      },
-      &Devices));
-  return Devices;
-}
-
 bool has(ol_device_handle_t Device, olx_feature_t Feature) {
   bool Supported = false;
   EXPECT_OK(olxGetDeviceFeature(Device, Feature, &Supported));
   return Supported;
+}
+
+olx_device_properties_t getProperties(ol_device_handle_t Device) {
+  olx_device_properties_t Facts{sizeof(Facts)};
+  EXPECT_OK(olxGetDeviceProperties(Device, &Facts));
+  return Facts;
+}
+
+olx_native_device_t getNativeDevice(ol_device_handle_t Device) {
+  olx_native_device_t Native{sizeof(Native)};
+  EXPECT_OK(olxGetNativeDevice(Device, &Native));
+  return Native;
+}
+
+void *findNativeFunction(ol_device_handle_t Device, const char *Name) {
+  void *Function = nullptr;
+  check(olxGetNativeFunction(Device, Name, &Function));
+  return Function;
+}
+
+olx_native_device_t withNewContext(ol_device_handle_t Device) {
+  olx_native_device_t Native = getNativeDevice(Device);
+  const ze_context_desc_t Desc{ZE_STRUCTURE_TYPE_CONTEXT_DESC};
+  ze_context_handle_t Context = nullptr;
+  EXPECT_FALSE(DRIVER(zeContextCreate)(ze_driver_handle_t(Native.Driver), &Desc,
+                                       &Context));
+  Native.Context = Context;
+  return Native;
 }
 
 std::string getText(ol_device_handle_t Device, ol_device_info_t Key) {

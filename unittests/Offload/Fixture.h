@@ -4,7 +4,7 @@
 #ifndef OFFLOAD_FIXTURE_H
 #define OFFLOAD_FIXTURE_H
 
-#include "offload/OffloadExtensions.h"
+#include "Programs/Client.h"
 
 #include <gtest/gtest.h>
 
@@ -28,8 +28,15 @@ testing::AssertionResult fails(ol_result_t Result, ol_errc_t Code,
 std::string getImagePath(const std::string &Name);
 std::string readImage(const std::string &Name);
 
-std::vector<ol_device_handle_t> listDevices();
 bool has(ol_device_handle_t Device, olx_feature_t Feature);
+olx_device_properties_t getProperties(ol_device_handle_t Device);
+olx_native_device_t getNativeDevice(ol_device_handle_t Device);
+/// The same, with a context that the caller must destroy or transfer.
+olx_native_device_t withNewContext(ol_device_handle_t Device);
+void *findNativeFunction(ol_device_handle_t Device, const char *Name);
+/// That entry point of the library behind the variable 'Device'.
+#define DRIVER(Name)                                                           \
+  reinterpret_cast<decltype(&::Name)>(findNativeFunction(Device, #Name))
 std::string getText(ol_device_handle_t Device, ol_device_info_t Key);
 template <typename T>
 T getInfo(ol_device_handle_t Device, ol_device_info_t Key) {

@@ -8,9 +8,12 @@
 
 namespace offload::test {
 
-/// The devices that have \p Feature, or all. Starts the library on first use.
+/// The devices that have \p Feature, or all: the listed ones, and a tile if
+/// there is one. With OFFLOAD_TEST_IMPORT, the first on a context of the test's
+/// own, and the host. Starts the library on first use.
 std::vector<ol_device_handle_t>
 devicesWith(std::optional<olx_feature_t> Feature);
+bool isOnOwnContext(ol_device_handle_t Device);
 std::string nameDevice(const testing::TestParamInfo<ol_device_handle_t> &Info);
 
 class DeviceFixture : public testing::TestWithParam<ol_device_handle_t>,

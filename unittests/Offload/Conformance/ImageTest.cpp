@@ -310,24 +310,16 @@ TEST_P(ImageTest, ABorrowedImageSharesItsPixelsAndLeavesThem) {
 }
 
 TEST_P(ImageTest, AnImageOfTheApplicationsContextIsTakenOver) {
-  olx_native_device_t Native{sizeof(Native)};
-  ASSERT_OK(olxGetNativeDevice(Device, &Native));
-  void *CreateContext = nullptr, *CreateImage = nullptr;
-  ASSERT_OK(olxGetNativeFunction(Device, "zeContextCreate", &CreateContext));
-  ASSERT_OK(olxGetNativeFunction(Device, "zeImageCreate", &CreateImage));
-  const ze_context_desc_t Plain{ZE_STRUCTURE_TYPE_CONTEXT_DESC};
+  olx_native_device_t Native = withNewContext(Device);
   const ze_image_desc_t Line{
       .stype = ZE_STRUCTURE_TYPE_IMAGE_DESC,
       .format = {ZE_IMAGE_FORMAT_LAYOUT_32, ZE_IMAGE_FORMAT_TYPE_SINT},
       .width = 2};
-  ze_context_handle_t Context = nullptr;
   ze_image_handle_t Raw = nullptr;
-  ASSERT_FALSE(reinterpret_cast<decltype(&zeContextCreate)>(CreateContext)(
-      ze_driver_handle_t(Native.Driver), &Plain, &Context));
-  ASSERT_FALSE(reinterpret_cast<decltype(&zeImageCreate)>(CreateImage)(
-      Context, ze_device_handle_t(Native.Device), &Line, &Raw));
+  ASSERT_FALSE(DRIVER(zeImageCreate)(ze_context_handle_t(Native.Context),
+                                     ze_device_handle_t(Native.Device), &Line,
+                                     &Raw));
 
-  Native.Context = Context;
   ol_device_handle_t Imported = nullptr;
   ASSERT_OK(olxImportDevice(&Native, OLX_OWNERSHIP_TRANSFER, &Imported));
   olx_image_desc_t Desc = describeImage(1, {2});

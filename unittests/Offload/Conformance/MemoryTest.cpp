@@ -52,14 +52,14 @@ TEST_P(MemoryTest, AnInteriorPointerFindsItsAllocation) {
 
 TEST_P(MemoryTest, AlignedAllocationsAreAlignedAndDoNotOverlap) {
   for (size_t Alignment : {1, 64, 256, 4096, 1 << 16, 1 << 21}) {
-    std::vector<uint8_t *> Made(5);
-    for (uint8_t I = 0; I < 5; ++I) {
-      ASSERT_OK(olxMemAllocAligned(Device, OL_ALLOC_TYPE_DEVICE, 65, Alignment,
+    std::vector<uint8_t *> Made(6);
+    for (uint8_t I = 0; I < 6; ++I) {
+      ASSERT_OK(olxMemAllocAligned(Device, AllKinds[I / 2], 65, Alignment,
                                    reinterpret_cast<void **>(&Made[I])));
       EXPECT_EQ(uintptr_t(Made[I]) % Alignment, 0U);
       ASSERT_OK(olMemFill(Queue, Made[I], 1, &I, 65));
     }
-    for (uint8_t I = 0; I < 5; ++I) {
+    for (uint8_t I = 0; I < 6; ++I) {
       EXPECT_EQ(download(Made[I], 65), Bytes(65, I));
       ASSERT_OK(olMemFree(Made[I]));
     }

@@ -10,28 +10,17 @@ namespace {
 
 class NativeTest : public DeviceFixture {
 protected:
-  template <typename Fn> Fn find(const char *Name) {
-    void *Function = nullptr;
-    EXPECT_OK(olxGetNativeFunction(Device, Name, &Function));
-    return reinterpret_cast<Fn>(Function);
-  }
-  olx_native_device_t getHandles() {
-    olx_native_device_t Native{sizeof(Native)};
-    EXPECT_OK(olxGetNativeDevice(Device, &Native));
-    return Native;
-  }
   ze_context_handle_t getContext() {
-    return ze_context_handle_t(getHandles().Context);
+    return ze_context_handle_t(getNativeDevice(Device).Context);
   }
   ze_device_handle_t getDevice() {
-    return ze_device_handle_t(getHandles().Device);
+    return ze_device_handle_t(getNativeDevice(Device).Device);
   }
 };
 INSTANTIATE_TEST_SUITE_P(
     , NativeTest, testing::ValuesIn(devicesWith(OLX_FEATURE_NATIVE_HANDLES)),
     nameDevice);
 
-#define DRIVER(Name) find<decltype(&(Name))>(#Name)
 #define ASSERT_DRIVER(Name, ...)                                               \
   ASSERT_EQ(DRIVER(Name)(__VA_ARGS__), ZE_RESULT_SUCCESS)
 
@@ -207,7 +196,6 @@ TEST_P(NativeTest, AnImportedKernelIsTheProgramsSymbol) {
 }
 
 #undef ASSERT_DRIVER
-#undef DRIVER
 
 } // namespace
 } // namespace offload::test

@@ -36,15 +36,16 @@ inline std::string readFile(const std::string &Path) {
   return Bytes;
 }
 
-/// The host comes last.
-inline std::vector<ol_device_handle_t> findDevices() {
+/// The tiles of \p Card; or without one all listed devices, the host last.
+inline std::vector<ol_device_handle_t>
+listDevices(ol_device_handle_t Card = nullptr) {
   std::vector<ol_device_handle_t> Devices;
-  check(olIterateDevices(
-      [](ol_device_handle_t Device, void *List) {
-        static_cast<decltype(Devices) *>(List)->push_back(Device);
-        return true;
-      },
-      &Devices));
+  auto Add = [](ol_device_handle_t Device, void *List) {
+    static_cast<decltype(Devices) *>(List)->push_back(Device);
+    return true;
+  };
+  check(Card ? olxIterateSubDevices(Card, Add, &Devices)
+             : olIterateDevices(Add, &Devices));
   return Devices;
 }
 

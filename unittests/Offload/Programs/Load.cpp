@@ -149,8 +149,8 @@ int main(int Argc, char **Argv) {
     if (Argc != 5 || strcmp(Argv[1], Job.Name) != 0)
       continue;
     check(olInit());
-    Device = findDevices().front();
-    Host = findDevices().back();
+    Device = listDevices().front();
+    Host = listDevices().back();
     check(olCreateQueue(Device, &Queue));
     check(olMemAlloc(Device, OL_ALLOC_TYPE_DEVICE, 4,
                      reinterpret_cast<void **>(&Sum)));

@@ -16,7 +16,7 @@ int main(int Argc, char **Argv) {
     return 2;
   }
   check(olInit());
-  ol_device_handle_t Device = findDevices().front();
+  ol_device_handle_t Device = listDevices().front();
   if (Argc > 3)
     loadProgram(Device, readFile(Argv[3]));
   ol_program_handle_t Program = loadProgram(Device, readFile(Argv[1]));

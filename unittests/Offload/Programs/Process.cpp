@@ -28,8 +28,8 @@ bool Simulated;
 struct Job {
   void start() {
     check(olInit());
-    Device = findDevices().front();
-    Host = findDevices().back();
+    Device = listDevices().front();
+    Host = listDevices().back();
     Library = loadProgram(Device, readFile(Arguments[2]));
     Program = loadProgram(Device, readFile(Arguments[1]));
     check(olGetSymbol(Program, "useLibrary", OL_SYMBOL_KIND_KERNEL, &Kernel));
@@ -117,7 +117,7 @@ void startFromManyThreads() {
       for (int Round = 0; Round < 10; ++Round) {
         void *Ptr = nullptr;
         check(olInit());
-        ol_device_handle_t Device = findDevices().front();
+        ol_device_handle_t Device = listDevices().front();
         check(olMemAlloc(Device, OL_ALLOC_TYPE_DEVICE, 64, &Ptr));
         check(olMemFill(nullptr, Ptr, 1, "x", 64));
         check(olShutDown());

@@ -45,8 +45,8 @@ ol_symbol_handle_t load(std::string Image, const std::string &Name) {
 
 /// Leaks 8 KiB, a queue and an event.
 void work(const std::string &Image) {
-  Device = findDevices().front();
-  Host = findDevices().back();
+  Device = listDevices().front();
+  Host = listDevices().back();
   Kernel = load(Image, "store_ids");
   check(olCreateQueue(Device, &Queue));
   Data = static_cast<char *>(allocate(8192));

@@ -11,7 +11,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Client.h"
+#include "Partner.h"
 
 #include <algorithm>
 #include <deque>
@@ -89,6 +89,7 @@ private:
   void describe();
   void partition();
   void import();
+  void share();
   void build();
   void link();
   void transfer();
@@ -249,6 +250,31 @@ void Attempt::import() try {
   // A loss is one context's. The listed device sees it at the next attempt.
   Lost = false;
   throw;
+}
+
+void Attempt::share() {
+  olx_ipc_handle_t Handle;
+  void *Ours = nullptr;
+  must(olxGetIpcHandle(Data, &Handle));
+  must(olxOpenIpcHandle(Device, &Handle, &Ours));
+  must(olxCloseIpcHandle(Ours));
+  // Intel's simulator opens no handle, not even in the process that made it.
+  if (Simulated)
+    return;
+
+  Partner Second(Folder, Device);
+  int Value = 5;
+  must(olMemFill(nullptr, Ours, 4, In.data(), 4));
+  must(Second.exchange(Handle, Value));
+  expect(Value == 7 && read(Data, Device) == 5, "memory that we share");
+
+  Handle = Second.share(64, 3);
+  void *Theirs = nullptr;
+  must(olxOpenIpcHandle(Device, &Handle, &Theirs));
+  ol_result_t Copied = olMemcpy(nullptr, &Value, Host, Theirs, Device, 4);
+  must(olxCloseIpcHandle(Theirs));
+  must(Copied);
+  expect(Value == 3, "another process's memory");
 }
 
 void Attempt::build() {
@@ -598,6 +624,7 @@ bool Attempt::run() {
     annotate();
     must(olxTrimMemoryPools(Device));
     import();
+    share();
   } catch (Stopped) {
     Failed = true;
   }
@@ -622,7 +649,7 @@ std::vector<ol_device_handle_t> start() {
         return true;
       },
       nullptr));
-  return findDevices();
+  return listDevices();
 }
 
 } // namespace
