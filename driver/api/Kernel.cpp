@@ -112,7 +112,8 @@ Error Kernel::setArgument(uint32_t Index, size_t Size, const void *Value) {
       (Size < Argument.Size && (isStrict() || isResource(Argument))))
     return Refuse(ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_SIZE,
                   "has " + Twine(Argument.Size) + " bytes, not " + Twine(Size));
-  if (!Value && Argument.Kind != ArgumentKind::Pointer)
+  // Null stands for zeros. Intel's SYCL adapter passes any 8 zero bytes so.
+  if (!Value && isResource(Argument))
     return Refuse(ZE_RESULT_ERROR_INVALID_NULL_POINTER, "needs a value");
   if (isResource(Argument))
     return setResource(Index, Value);

@@ -232,6 +232,10 @@ TEST(KernelTest, TakesArgumentsOfMixedSizes) {
   Kernel Mixed(basicModule(), "mixed");
   Mixed.launch({}, int8_t(-1), Out, int16_t(300), int64_t(1) << 40);
   EXPECT_EQ(Out.read()[0], (int64_t(1) << 40) + 299);
+  // Null stands for zeros.
+  EXPECT_ZE(zeKernelSetArgumentValue(Mixed.get(), 3, 8, nullptr));
+  EXPECT_ZE(Mixed.run({}));
+  EXPECT_EQ(Out.read()[0], 299);
   int64_t Wide = 0;
   EXPECT_EQ(zeKernelSetArgumentValue(Mixed.get(), 0, 8, &Wide),
             ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_SIZE);
