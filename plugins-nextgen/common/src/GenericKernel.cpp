@@ -165,7 +165,8 @@ Error ArgumentList::add(const void *Value, size_t Size) {
   if (Size == 0 || Size > MaxBytes || Bytes.size() > MaxBytes)
     return makeError(OL_ERRC_INVALID_SIZE,
                      "argument " + Twine(Slots.size() + 1) + " cannot have " +
-                         Twine(Size) + " bytes");
+                         Twine(Size) +
+                         (Value ? " bytes" : " bytes of local memory"));
   Slots.push_back({uint32_t(Bytes.size()), uint32_t(Size), !Value});
   if (!Value) {
     LocalMemory += Size;
