@@ -20,9 +20,16 @@ static void addToList(const char *Name, const Twine &Item, bool AtFront) {
           : setVariable(Name, Old + ":" + Item);
 }
 
-/// The libraries that \p Program looks for in its DT_RPATH, which comes before
-/// LD_LIBRARY_PATH. None if it is a script, or cannot be read.
-static std::vector<std::string> findPinnedLibraries(StringRef Program) {
+namespace {
+struct Dependencies {
+  std::vector<std::string> Needed;
+  /// The former is searched before LD_LIBRARY_PATH, and the latter after it.
+  bool HasRPath = false, HasRunPath = false;
+};
+} // namespace
+
+/// None if \p Program is a script, or cannot be read.
+static Dependencies readDependencies(StringRef Program) {
   ErrorOr<std::string> Path = sys::findProgramByName(Program);
   auto Bytes = MemoryBuffer::getFile(Path ? *Path : "", /*IsText=*/false,
                                      /*RequiresNullTerminator=*/false);
@@ -38,17 +45,45 @@ static std::vector<std::string> findPinnedLibraries(StringRef Program) {
     return make_filter_range(*Entries,
                              [Tag](auto &Entry) { return Entry.d_tag == Tag; });
   };
-  if (Tagged(ELF::DT_RPATH).empty() || Tagged(ELF::DT_STRTAB).empty())
+  if (Tagged(ELF::DT_STRTAB).empty())
     return {};
   uint64_t Names = Tagged(ELF::DT_STRTAB).begin()->getPtr();
-  std::vector<std::string> Needed;
+  Dependencies Found{.HasRPath = !Tagged(ELF::DT_RPATH).empty(),
+                     .HasRunPath = !Tagged(ELF::DT_RUNPATH).empty()};
   for (auto &Entry : Tagged(ELF::DT_NEEDED))
     if (auto Name =
             expectedToOptional(File->toMappedAddr(Names + Entry.getVal())))
-      Needed.push_back(toStringRef(ArrayRef(*Name, File->end()))
-                           .take_until([](char C) { return C == 0; })
-                           .str());
-  return Needed;
+      Found.Needed.push_back(toStringRef(ArrayRef(*Name, File->end()))
+                                 .take_until([](char C) { return C == 0; })
+                                 .str());
+  return Found;
+}
+
+static Error useAdapter(StringRef Folder, StringRef Program,
+                        const Dependencies &Its) {
+  auto SYCL = find_if(Its.Needed, [](StringRef Name) {
+    return Name.starts_with("libsycl.so");
+  });
+  std::string Adapter = (Folder + "/libur_adapter_offload.so.0").str();
+  if (!sys::fs::exists(Adapter))
+    return SYCL == Its.Needed.end()
+               ? Error::success()
+               : createStringError(
+                     "'" + Program +
+                     "' is a SYCL program, but this runtime was built without "
+                     "its adapter; see docs/sycl.md");
+  // The quotes keep a comma in the path from ending it.
+  setVariable("UR_ADAPTERS_FORCE_LOAD", "\"" + Adapter + "\"");
+  // SYCL's own default list hides all but Intel's GPUs.
+  setenv("SYCL_DEVICE_ALLOWLIST", "", /*replace=*/0);
+
+  // icpx gives a program no path to libsycl, and conda sets none. That folder
+  // has other libraries too, so no other program gets it.
+  std::string Runtime = (Folder + "/sycl-runtime").str();
+  if (SYCL != Its.Needed.end() && !Its.HasRunPath &&
+      sys::fs::exists(Runtime + "/" + *SYCL))
+    addToList("LD_LIBRARY_PATH", Runtime, /*AtFront=*/false);
+  return Error::success();
 }
 
 Error useLibraries(StringRef Folder, StringRef Program) {
@@ -58,8 +93,10 @@ Error useLibraries(StringRef Folder, StringRef Program) {
   addToList("LD_LIBRARY_PATH", Folder, /*AtFront=*/true);
 
   // Only then: a preload reaches every child, and AddressSanitizer refuses it.
-  for (const std::string &Name : findPinnedLibraries(Program))
-    if (Name == "libLLVMOffload.so.22.1" || Name == "libomptarget.so.22.1") {
+  Dependencies Its = readDependencies(Program);
+  for (const std::string &Name : Its.Needed)
+    if (Its.HasRPath &&
+        (Name == "libLLVMOffload.so.22.1" || Name == "libomptarget.so.22.1")) {
       std::string Path = (Folder + "/" + Name).str();
       if (Folder.contains(' '))
         return createStringError(
@@ -67,15 +104,7 @@ Error useLibraries(StringRef Folder, StringRef Program) {
             "' must be preloaded; move it to a path without spaces");
       addToList("LD_PRELOAD", Path, /*AtFront=*/false);
     }
-
-  std::string Adapter = (Folder + "/libur_adapter_offload.so.0").str();
-  if (sys::fs::exists(Adapter)) {
-    // The quotes keep a comma in the path from ending it.
-    setVariable("UR_ADAPTERS_FORCE_LOAD", "\"" + Adapter + "\"");
-    // SYCL's own default list hides all but Intel's GPUs.
-    setenv("SYCL_DEVICE_ALLOWLIST", "", /*replace=*/0);
-  }
-  return Error::success();
+  return useAdapter(Folder, Program, Its);
 }
 
 } // namespace offload::run
