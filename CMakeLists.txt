@@ -14,6 +14,7 @@ _offload_require_clang(CXX "Building ${PROJECT_NAME}")
 include(BuildSettings)
 include(Dependencies)
 include(OffloadTargets)
+include(SYCL)
 
 add_subdirectory(support)
 add_subdirectory(driver)

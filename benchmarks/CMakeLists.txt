@@ -47,4 +47,9 @@ add_custom_command(OUTPUT ${overhead}
   DEPENDS OpenMPOverhead.c VERBATIM)
 add_custom_target(benchmark-openmp-overhead ALL DEPENDS ${overhead})
 
+if(OFFLOAD_ICPX)
+  offload_add_sycl_program(benchmark-sycl-overhead ${PROJECT_BINARY_DIR}/libexec
+    SOURCES SYCLOverhead.cpp)
+endif()
+
 add_subdirectory(offload-bench)

@@ -17,6 +17,7 @@ from pathlib import Path
 from options import make_parser
 
 TIDY = ["clang-tidy-22", "--quiet"]
+NEEDS_SYCL = re.compile(r"adapters/ur/|unittests/SYCL/|benchmarks/SYCL")
 
 
 def plan(sources: set[Path]) -> list[list[str]]:
@@ -40,7 +41,10 @@ def plan(sources: set[Path]) -> list[list[str]]:
             [*TIDY, f"--config-file={config}", "--checks=-bugprone-suspicious-include"]
             + [str(file), "--", *flags]
         )
-    return commands + [[*TIDY, str(file)] for file in sorted(sources)]
+    unbuilt = {file for file in sources if NEEDS_SYCL.match(os.path.relpath(file))}
+    if unbuilt:
+        print(f"clang-tidy leaves out {len(unbuilt)} files that need `utils/check --sycl`")
+    return commands + [[*TIDY, str(file)] for file in sorted(sources - unbuilt)]
 
 
 def passes(command: list[str]) -> bool:

@@ -18,7 +18,9 @@ void Adapter::Retain() {
 
 void Adapter::Release() {
   std::unique_lock Lock(Mutex);
-  if (Users == 0 || --Users > 0 || !Host)
+  if (Users == 0)
+    return;
+  if (--Users > 0 || !Host)
     return;
   Platforms.clear();
   Host = nullptr;
@@ -52,14 +54,13 @@ Error Adapter::discover() {
     (*New)->Home = Home->get();
     (*Home)->Devices.push_back(std::move(*New));
   }
-  if (Platforms.empty() || Platforms[0]->Devices[0]->Type != UR_DEVICE_TYPE_GPU)
-    if (Error Err = check(olxIterateMissingDeviceReasons(
-            [](const olx_reason_t *Reason, void *HasNone) {
-              if (Reason->IsFault || HasNone)
-                warn("no Level Zero GPU: " + Twine(Reason->Text));
-              return true;
-            },
-            Platforms.empty() ? this : nullptr)))
+  // The SYCL runtime only says that there is none.
+  auto Explain = [](const olx_reason_t *Reason, void *) {
+    warn("no Level Zero device: " + Twine(Reason->Text));
+    return true;
+  };
+  if (Platforms.empty())
+    if (Error Err = check(olxIterateMissingDeviceReasons(Explain, nullptr)))
       return Err;
   return check(olxGetHostDevice(&Host));
 }

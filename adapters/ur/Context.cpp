@@ -178,8 +178,11 @@ Error queryContext(Context &Self, ur_context_info_t Key, Reply Answer) {
   case UR_CONTEXT_INFO_REFERENCE_COUNT:
     return Answer(Self.UseCount());
   case UR_CONTEXT_INFO_USM_MEMCPY2D_SUPPORT:
-  case UR_CONTEXT_INFO_USM_FILL2D_SUPPORT:
     return Answer(Self.getDevices()[0]->supports(OLX_FEATURE_RECTANGLES));
+  // urEnqueueUSMFill2D works, but the SYCL runtime would pass it elements for
+  // bytes. This way it fills with a kernel of its own.
+  case UR_CONTEXT_INFO_USM_FILL2D_SUPPORT:
+    return Answer(false);
   default:
     return makeUnknownKeyError(Key);
   }

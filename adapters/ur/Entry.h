@@ -159,7 +159,9 @@ struct Entry<Which, Body, ur_result_t(Args...), Error (*)(Params...)> {
   static Error run(const auto &Arguments, std::index_sequence<I...>) {
     ur_result_t Code;
     size_t At = 0;
-    if (((At = Starts[I], isNull<Params, Starts[I]>(Arguments, Code)) || ...))
+    bool HasNull =
+        ((At = Starts[I], isNull<Params, Starts[I]>(Arguments, Code)) || ...);
+    if (HasNull)
       return makeError(Code, "argument " + Twine(At + 1) + " is null");
     return Body(convert<Params, Starts[I]>(Arguments)...);
   }

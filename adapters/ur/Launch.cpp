@@ -182,12 +182,14 @@ Error launch(Queue &On, Kernel &Self, uint32_t Rank, const size_t *Offsets,
   if (Error Err = checkGroupSize(*Built, On.On.Owner, Items, Size))
     return Err;
   Extent Limit = widen(On.On.Owner.Properties.MaxGroups);
-  for (size_t I = 0; I < 3; ++I)
-    if ((Groups[I] = Items[I] / Size[I]) > Limit[I])
+  for (size_t I = 0; I < 3; ++I) {
+    Groups[I] = Items[I] / Size[I];
+    if (Groups[I] > Limit[I])
       return makeError(Local ? UR_RESULT_ERROR_INVALID_VALUE
                              : UR_RESULT_ERROR_UNSUPPORTED_SIZE,
                        describe(Items) + " items need more than the device's " +
                            describe(Limit) + " groups");
+  }
   ol_kernel_launch_size_args_t Shape{Rank, narrow(Groups), narrow(Size)};
   return On.submit(UR_COMMAND_KERNEL_LAUNCH, When, [&](ol_queue_handle_t Lane) {
     return launchOn(Lane, On.On, Self, Built->Symbol, Shape, Options);

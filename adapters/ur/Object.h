@@ -35,7 +35,10 @@ struct Handle {
 
 /// An object that the client retains and releases, as do those that need it.
 template <typename T>
-struct Counted : Handle, llvm::ThreadSafeRefCountedBase<T> {};
+class Counted : public Handle, public llvm::ThreadSafeRefCountedBase<T> {
+  friend T;
+  Counted() = default;
+};
 
 template <typename T> using Ref = llvm::IntrusiveRefCntPtr<T>;
 

@@ -125,6 +125,16 @@ Error getVariable(Device &On, Program &Self, const char *Name, size_t *Size,
                OL_SYMBOL_INFO_GLOBAL_VARIABLE_ADDRESS);
 }
 
+/// Whether a write is that which points a device_global at its memory, before a
+/// program's first launch.
+bool isSetUp(Context &Owner, const void *Host, size_t Count, Order When) {
+  void *Value = nullptr;
+  if (!Host || Count != sizeof(Value) || When.NumWaits || Owner.locate(Host).On)
+    return false;
+  std::memcpy(&Value, Host, Count);
+  return Owner.locate(Value).Type == UR_USM_TYPE_DEVICE;
+}
+
 template <ur_command_t Kind>
 Error transferVariable(Queue &On, Program &Self, const char *Name,
                        bool Blocking, size_t Count, size_t Offset,
@@ -146,7 +156,14 @@ Error transferVariable(Queue &On, Program &Self, const char *Name,
     return check(
         olMemcpy(Lane, To.first, To.second, From.first, From.second, Count));
   };
-  return On.submit(Kind, When, Run, Blocking);
+  if (Error Err = On.submit(Kind, When, Run, Blocking))
+    return Err;
+  // The SYCL runtime lists the events of that set-up. If it finds a complete
+  // one before an incomplete one, it releases the latter and goes on using it.
+  if (Kind == UR_COMMAND_DEVICE_GLOBAL_VARIABLE_WRITE &&
+      isSetUp(*On.Owner, Host, Count, When))
+    return On.finish(/*UnlessHeld=*/true);
+  return Error::success();
 }
 
 } // namespace

@@ -197,19 +197,20 @@ Error Queue::submit(ur_command_t Kind, const Order &When, Body Run,
   return When.Done ? publish(std::move(Done), *When.Done) : Error::success();
 }
 
-SmallVector<std::pair<Lane *, uint64_t>, 4> Queue::getBusyLanes() {
+SmallVector<std::pair<Lane *, uint64_t>, 4>
+Queue::getBusyLanes(bool UnlessHeld) {
   SmallVector<std::pair<Lane *, uint64_t>, 4> Busy;
   std::lock_guard Lock(Mutex);
   for (Lane &Each : Lanes)
-    if (!Each.isIdle())
+    if (!Each.isIdle() && !(UnlessHeld && Each.mayStall()))
       Busy.emplace_back(&Each, Each.Last);
   return Busy;
 }
 
-Error Queue::finish() {
+Error Queue::finish(bool UnlessHeld) {
   // Also after a failure, as the other lanes may use the caller's memory.
   ol_result_t Failed = nullptr;
-  for (auto [Busy, Last] : getBusyLanes())
+  for (auto [Busy, Last] : getBusyLanes(UnlessHeld))
     if (ol_result_t Result = olSyncQueue(Busy->Offload.get()))
       Failed = Result;
     else

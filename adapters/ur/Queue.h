@@ -47,7 +47,8 @@ public:
   Error submit(ur_command_t Kind, const Order &When, Body Run = nullptr,
                bool Blocking = false);
 
-  Error finish();
+  /// With \p UnlessHeld, leaves out the lanes that wait for a native event.
+  Error finish(bool UnlessHeld = false);
   Expected<bool> isEmpty();
   /// The list of the first lane, to which native commands go too.
   Error getNative(ur_native_handle_t &Out);
@@ -70,7 +71,8 @@ private:
   Expected<Lane &> chooseLane(ur_command_t Kind, ArrayRef<Event *> Waits);
   Error seal(Lane &Which);
   Error enqueueWaits(Lane &Target, ur_command_t Kind, ArrayRef<Event *> Waits);
-  SmallVector<std::pair<Lane *, uint64_t>, 4> getBusyLanes();
+  SmallVector<std::pair<Lane *, uint64_t>, 4>
+  getBusyLanes(bool UnlessHeld = false);
 
   std::mutex Mutex;
   std::deque<Lane> Lanes;
