@@ -4,3 +4,5 @@ target_link_libraries(offload-run
 target_compile_definitions(offload-run
   PRIVATE OFFLOAD_VERSION="${PROJECT_VERSION}")
 target_link_options(offload-run PRIVATE LINKER:--gc-sections LINKER:--as-needed)
+# A DT_RPATH, so that it starts where LD_LIBRARY_PATH leads to LLVM's liboffload.
+target_link_options(offload-run PRIVATE LINKER:--disable-new-dtags)
