@@ -70,7 +70,8 @@ void work(const std::string &Image) {
   launch(nullptr, load(Image, "_ZTS4Plus"));
   launch(nullptr, load(Image, "bad\xff\xc3\x7f]},"));
   check(olMemcpy(nullptr, Bytes.data(), Host, Data, Device, 1024));
-  if (!olMemFree(Bytes.data()))
+  ol_code_location_t Here{"work", "b.c", 9, 1};
+  if (!olMemFreeWithCodeLoc(Bytes.data(), &Here))
     quit("a wrong free has succeeded");
 }
 
