@@ -8,6 +8,7 @@ add_library(ZePortableCPUCodeGen OBJECT
   codegen/ItemStorage.cpp
   codegen/Load.cpp
   codegen/Regions.cpp
+  codegen/StridedLoops.cpp
   codegen/Synchronization.cpp)
 target_include_directories(ZePortableCPUCodeGen PRIVATE include
   $<TARGET_PROPERTY:ze_portable_compiler,INTERFACE_INCLUDE_DIRECTORIES>)

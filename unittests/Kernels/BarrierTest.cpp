@@ -92,7 +92,10 @@ TEST_P(Barrier, OrdinaryKernelsAvoidTheFallbacks) {
     EXPECT_THAT(module("collectives").Log, Not(HasSubstr("'" + Name + "'")));
   if (session().isGPU())
     return;
-  EXPECT_THAT(module("memory").Log, HasSubstr("'grid_stride' runs in steps"));
+  for (std::string Name : {"grid_stride", "strided_results", "strided_rounds"})
+    EXPECT_THAT(module("memory").Log, Not(HasSubstr("'" + Name + "'")));
+  EXPECT_THAT(module("memory").Log,
+              HasSubstr("'strided_search' runs in steps"));
   EXPECT_THAT(module("calls").Log,
               HasSubstr("'barrier_through_pointer' runs on fibers"));
 }

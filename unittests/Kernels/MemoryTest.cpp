@@ -55,6 +55,45 @@ TEST_P(Grids, AStridedLoopVisitsEachElementOnce) {
   }
 }
 
+TEST_P(Grids, AnItemKeepsItsResultsWhileOthersGoOnLooping) {
+  for (int Count : {0, 5, 150, 1007}) {
+    Buffer<int> Out(450);
+    Kernel(module("memory"), "strided_results").launch({{3}, {50}}, Out, Count);
+    std::vector<int> Expected;
+    for (int I = 0; I < 150; ++I) {
+      int K = I, Sum = 1, Last = -1;
+      for (; K < Count; K += 150) {
+        Last = Sum ^ K;
+        Sum = Sum * 3 % 1001 + K;
+      }
+      Expected.insert(Expected.end(), {K, Sum, Last});
+    }
+    EXPECT_EQ(Out.read(), Expected) << Count;
+  }
+}
+
+TEST_P(Grids, StridedLoopsMayStandBetweenBarriers) {
+  for (int Count : {0, 7, 21, 203}) {
+    Buffer<int> Out(42);
+    Kernel(module("memory"), "strided_rounds")
+        .launch({{2}, {21}}, Out, Local{1024}, Count);
+    EXPECT_EQ(Out.read(), tabulate(42, [&](int I) {
+                int Sum = I % 21 >= Count;
+                for (int K = I % 21; K < Count; K += 21)
+                  Sum += Count - 1 - K;
+                return Sum * (Count % 4);
+              }));
+  }
+}
+
+TEST_P(Grids, AStridedLoopMayBeSkippedOrLeftEarly) {
+  Buffer<int> Out(tabulate(200, [](int I) { return -(I == 61); }));
+  Kernel(module("memory"), "strided_search").launch({{2}, {15}}, Out, 200);
+  EXPECT_EQ(Out.read(), tabulate(200, [](int I) {
+              return I == 61 ? -1 : I % 3 && (I < 61 || I % 30 != 1);
+            }));
+}
+
 TEST_P(Grids, AtomicsHoldAcrossGroups) {
   Buffer<int> Out(3);
   Buffer<float> Real(1);

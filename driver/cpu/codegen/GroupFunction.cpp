@@ -34,8 +34,10 @@ public:
          enumerate(std::array{GroupParam, ArgumentsParam, StorageParam})) {
       Shared[Item.getArg(Param)] = Group->getArg(Index);
       Group->addParamAttr(Index, Attribute::NoAlias);
-      Group->addParamAttr(Index,
-                          Attribute::getWithAlignment(Context, Align(8)));
+      // A load leaves a branch and its loop only if it is known to be aligned.
+      Group->addParamAttr(
+          Index, Attribute::getWithAlignment(
+                     Context, Item.getParamAlign(Param).value_or(Align(8))));
       if (uint64_t Bytes = Item.getParamDereferenceableBytes(Param))
         Group->addDereferenceableParamAttr(Index, Bytes);
     }
@@ -222,6 +224,10 @@ private:
           HasEffects |= I.mayHaveSideEffects();
         else if (isa<StoreInst>(I) && is_contained(Split.Uniform, Variable))
           Changed.insert(Variable);
+        if (Variable && Variable == Split.Votes && isa<StoreInst>(I)) {
+          B.CreateStore(B.getFalse(), Variable);
+          HasEffects = true;
+        }
         if (I.isAtomic() || I.isVolatile() ||
             (isa<CallInst>(I) && !isa<IntrinsicInst>(I) &&
              I.mayWriteToMemory()))

@@ -80,6 +80,25 @@ void lowerSubgroupCalls(Kernel &K) {
     });
 }
 
+AllocaInst *lowerVotes(Function &Item) {
+  IRBuilder<> B(&Item.getEntryBlock().front());
+  AllocaInst *Votes = nullptr;
+  for (Instruction &I : make_early_inc_range(instructions(Item))) {
+    bool IsVote = isCallTo(I, Item.getParent()->getFunction(VoteName));
+    if (!IsVote && !isCallTo(I, Item.getParent()->getFunction(TallyName)))
+      continue;
+    if (!Votes)
+      Votes = B.CreateAlloca(B.getInt1Ty());
+    replaceCall(cast<CallInst>(&I), [&](IRBuilderBase &At) {
+      Value *Any = At.CreateLoad(At.getInt1Ty(), Votes);
+      if (IsVote)
+        At.CreateStore(At.CreateOr(Any, I.getOperand(0)), Votes);
+      return Any;
+    });
+  }
+  return Votes;
+}
+
 void moveVariablesToStorage(Kernel &K) {
   // Both kinds of marker describe one item's run from start to end.
   for (Instruction &I : make_early_inc_range(instructions(*K.Entry))) {
@@ -247,7 +266,7 @@ private:
         Before.CreateStore(V, Array.at(Before));
       }
       Value *V = After.CreateLoad(Stored, Array.at(After));
-      After.CreateStore(After.CreateTrunc(V, Ty), Variable);
+      After.CreateStore(After.CreateTrunc(V, Ty, "", /*IsNUW=*/true), Variable);
     }
   }
 
@@ -304,6 +323,7 @@ SplitItem splitAtBarriers(Kernel &K) {
   Divergence Branches(Item, TrustLoads);
   Divergence Items(Item, /*TrustLoads=*/false, &Branches);
   ValueCarrier(K, Split, Items).run();
+  Split.Votes = lowerVotes(Item);
   return Split;
 }
 

@@ -54,6 +54,8 @@ struct SplitItem {
   llvm::SmallSetVector<llvm::BasicBlock *, 8> Entries;
   /// Variables that carry a value across barriers for the whole group.
   llvm::SmallVector<llvm::AllocaInst *> Uniform;
+  /// The variable that gathers the votes of a region's items, or null.
+  llvm::AllocaInst *Votes = nullptr;
   /// Whether items take turns at private arrays on the stack.
   bool SharesStack = false;
 

@@ -8,11 +8,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "Divergence.h"
+#include "Shaping.h"
 #include "Stages.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/AssumptionCache.h"
-#include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/PostDominators.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
@@ -38,62 +38,6 @@ struct LoopFacts {
   AssumptionCache Assumptions;
   ScalarEvolution Evolution;
 };
-
-Function *barrierOf(Function &F) {
-  return compiler::declarePrimitive(*F.getParent(), Primitive::Barrier);
-}
-
-bool hasBarrier(BasicBlock *Block) {
-  Function *Barrier = barrierOf(*Block->getParent());
-  return any_of(*Block, [&](Instruction &I) { return isCallTo(I, Barrier); });
-}
-
-void addBarrier(BasicBlock *Block) {
-  IRBuilder<>(&*Block->getFirstNonPHIIt())
-      .CreateCall(barrierOf(*Block->getParent()));
-}
-
-bool hasCycle(Function &F) {
-  SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> Edges;
-  FindFunctionBackedges(F, Edges);
-  return !Edges.empty();
-}
-
-/// \p V and all that it is computed from.
-SmallSetVector<Value *, 16> inputsOf(Value *V) {
-  SmallSetVector<Value *, 16> Inputs;
-  Inputs.insert(V);
-  for (size_t Next = 0; Next < Inputs.size(); ++Next)
-    if (auto *I = dyn_cast<Instruction>(Inputs[Next]))
-      Inputs.insert_range(I->operand_values());
-  return Inputs;
-}
-
-bool dependsOn(Value *V, Function &Item, unsigned Param) {
-  return inputsOf(V).contains(Item.getArg(Param));
-}
-
-/// Whether \p I steps an item's index, in each turn of \p L, by an amount that
-/// comes from the grid's shape. The index may change width on its way round.
-bool isGridStride(Instruction &I, Loop &L) {
-  // The step's arithmetic may not have been hoisted yet.
-  auto IsInvariant = [&](Value *V) {
-    return none_of(inputsOf(V), [&](Value *Input) {
-      return isa<PHINode, LoadInst>(Input) && !L.isLoopInvariant(Input);
-    });
-  };
-  if (I.getOpcode() != Instruction::Add)
-    return false;
-  Function &Item = *I.getFunction();
-  Value *Index = I.getOperand(0), *Step = I.getOperand(1);
-  if (IsInvariant(Index))
-    std::swap(Index, Step);
-  if (!IsInvariant(Step) || IsInvariant(Index))
-    return false;
-  return dependsOn(Step, Item, GroupParam) &&
-         !dependsOn(Step, Item, LocalIdParam) &&
-         dependsOn(Index, Item, LocalIdParam) && inputsOf(Index).contains(&I);
-}
 
 /// Whether the items had better take each turn of \p L together. That is so
 /// unless each walks through memory of its own, or vectors are out of reach.
@@ -123,23 +67,11 @@ bool suitsLockStep(Loop &L, const Divergence &Items, ScalarEvolution &Facts) {
   return Varies;
 }
 
-/// What \p Phi, of the header of \p L, grows by in each turn, or null.
-Value *stepOf(PHINode &Phi, Loop &L) {
-  auto *Next =
-      dyn_cast<Instruction>(Phi.getIncomingValueForBlock(L.getLoopLatch()));
-  if (!Next || Next->getNumOperands() != 2 ||
-      !is_contained(Next->operands(), &Phi) ||
-      !(isa<GetElementPtrInst>(Next) ? Next->getOperand(0) == &Phi
-                                     : Next->getOpcode() == Instruction::Add))
-    return nullptr;
-  return Next->getOperand(Next->getOperand(0) == &Phi);
-}
-
 /// Rewrites a counter with a varying start and a uniform step as that start
 /// plus a uniform counter. Addresses made from it can then be computed again
 /// after a barrier, and are seen to be consecutive.
 void shareCounter(PHINode &Phi, Loop &L, const Divergence &Items) {
-  Value *Step = stepOf(Phi, L);
+  Value *Step = stepOf(Phi, L.getLoopLatch());
   if (!Step || Items.varies(Step) || Phi.getType()->isVectorTy())
     return;
   Value *Start = Phi.getIncomingValueForBlock(L.getLoopPreheader());
@@ -256,28 +188,12 @@ void markShortLoops(Kernel &K) {
   }
 }
 
-bool interleaveStridedLoops(Function &Item) {
-  if (!hasCycle(Item))
-    return false;
-  DominatorTree Dominators(Item);
-  LoopInfo Loops(Dominators);
-  Divergence Items(Item, /*TrustLoads=*/false);
-  SmallSetVector<Loop *, 4> Strided;
-  for (BasicBlock &Block : Item)
-    if (Loop *L = Loops.getLoopFor(&Block);
-        L && L->isLoopSimplifyForm() && Items.isPartial(L->getHeader()) &&
-        any_of(Block, [&](Instruction &I) { return isGridStride(I, *L); }))
-      Strided.insert(L);
-  // On the way back, so that a loop of one turn pays nothing.
-  for (Loop *L : Strided)
-    addBarrier(SplitBlockPredecessors(L->getHeader(), L->getLoopLatch(), ""));
-  return !Strided.empty();
-}
-
 void shapeRegions(Kernel &K, bool TrustLoads) {
   Function &Item = *K.Entry;
-  if (hasCycle(Item))
+  if (hasCycle(Item)) {
+    shareStridedLoops(Item, TrustLoads);
     shapeLoops(Item, TrustLoads);
+  }
   if (findCalls(Item, Primitive::Barrier).empty())
     return;
   cutAfterBranches(Item, TrustLoads);

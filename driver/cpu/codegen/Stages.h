@@ -28,10 +28,19 @@ void yieldInSpinLoops(llvm::Module &M);
 /// Sets each Plan.Kind.
 void chooseSchedules(llvm::Module &M, llvm::MutableArrayRef<Kernel> Kernels);
 
-/// For an item function that does not synchronize: makes the items take each
-/// turn of a grid-stride loop together, so that they walk memory in order.
-/// Returns whether there was one; it then needs Schedule::Steps.
+/// For an item function that does not synchronize, and has a grid-stride loop
+/// that shareStridedLoops cannot take: makes the items take each turn together.
+/// Returns whether it did; the function then needs Schedule::Steps.
 bool interleaveStridedLoops(llvm::Function &Item);
+
+/// For shapeRegions: makes each grid-stride loop of a plain form one of the
+/// whole group, in which the items that are done sit out the turns.
+void shareStridedLoops(llvm::Function &Item, bool TrustLoads);
+
+/// What such a loop calls: void (i1) before its barrier, and after that i1 (),
+/// which tells whether any item passed true.
+constexpr llvm::StringLiteral VoteName = "zep.cpu.vote",
+                              TallyName = "zep.cpu.tally";
 
 /// Adds the barriers that make item loops simple enough to vectorise, for
 /// Schedule::Loops. \p TrustLoads is as for Divergence.

@@ -97,3 +97,34 @@ kernel void grid_stride(global int *O, int Count) {
   for (int K = I; K < Count; K += get_global_size(0))
     O[K] += K;
 }
+
+// Leaves the loop with a sum, a counter, and a value of its last turn.
+kernel void strided_results(global int *O, int Count) {
+  int K = I, Sum = 1, Last = -1;
+  for (; K < Count; K += get_global_size(0)) {
+    Last = Sum ^ K;
+    Sum = Sum * 3 % 1001 + K;
+  }
+  vstore3((int3)(K, Sum, Last), I, O);
+}
+
+kernel void strided_rounds(global int *O, local int *Tile, int Count) {
+  for (int K = L; K < Count; K += N)
+    Tile[K] = K;
+  for (int Round = 0; Round < Count % 4; ++Round) {
+    SYNC;
+    int K = L;
+    do
+      O[I] += K < Count ? Tile[Count - 1 - K] : 1;
+    while ((K += N) < Count);
+  }
+}
+
+kernel void strided_search(global int *O, int Count) {
+  if (L % 3)
+    for (int K = I; K < Count; K += get_global_size(0)) {
+      if (O[K] < 0)
+        break;
+      O[K] = 1;
+    }
+}
