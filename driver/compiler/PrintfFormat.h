@@ -17,6 +17,9 @@
 
 namespace zep::compiler {
 
+/// Starts a format whose text is for stderr. No UTF-8 has these bytes.
+constexpr char PrintfErrorMark[] = "\xff\xfe";
+
 struct PrintfRecord {
   uint32_t Size; ///< With padding to 8 bytes. Zero where the buffer filled up.
   uint32_t Words;

@@ -15,9 +15,7 @@ void PrintfPool::Buffer::flush() {
     return;
   std::span Records(reinterpret_cast<uint8_t *>(&Header + 1),
                     std::min(Header.Used, Capacity));
-  std::string Text = compiler::formatPrintfRecords(Records);
-  std::fwrite(Text.data(), 1, Text.size(), stdout);
-  std::fflush(stdout);
+  compiler::printRecords(Records);
   if (Header.Dropped)
     std::fprintf(stderr,
                  "warning: %u printf calls of a kernel did not fit in the "

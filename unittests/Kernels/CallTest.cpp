@@ -67,6 +67,14 @@ TEST_P(Fault, TrapInOneItemIsAnError) {
   expectFault(fileOf("faults"), "assertion", "'assertion' trapped");
 }
 
+TEST_P(Fault, AFailedAssertionSaysWhereOnStderr) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_EXIT(runToFault(fileOf("faults"), "sycl_assertion"),
+              testing::ExitedWithCode(0),
+              testing::HasSubstr("a.cpp:7: f(): global id: [21,2,3], local id: "
+                                 "[1,5,6] Assertion `x < 3` failed.\n"));
+}
+
 TEST_P(Fault, EndlessRecursionIsAnError) {
   expectFault(fileOf("faults"), "endless_recursion",
               "out of stack.*ZE_PORTABLE_STACK_SIZE");

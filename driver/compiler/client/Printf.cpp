@@ -11,6 +11,7 @@
 #include "llvm/Support/raw_ostream.h"
 
 #include <algorithm>
+#include <cstdio>
 #include <cstring>
 #include <vector>
 
@@ -72,9 +73,8 @@ static void printRecord(raw_ostream &Out, PrintfArguments Arguments,
   }
 }
 
-std::string formatPrintfRecords(std::span<const uint8_t> Records) {
-  std::string Text;
-  raw_string_ostream Out(Text);
+PrintedText formatPrintfRecords(std::span<const uint8_t> Records) {
+  PrintedText Text;
   // A stray store of a kernel may have damaged them, so trust nothing.
   while (Records.size() >= sizeof(PrintfRecord)) {
     PrintfRecord Record;
@@ -85,11 +85,20 @@ std::string formatPrintfRecords(std::span<const uint8_t> Records) {
     std::vector<uint64_t> Copy(Record.Size / sizeof(uint64_t) + 1);
     std::memcpy(Copy.data(), Records.data(), Record.Size);
     StringRef Bytes(reinterpret_cast<const char *>(Copy.data()), Record.Size);
-    printRecord(Out, PrintfArguments(&Copy[1], Record.Words),
-                Bytes.drop_front(StringsAt));
+    StringRef Strings = Bytes.drop_front(StringsAt);
+    raw_string_ostream Out(
+        Strings.consume_front(PrintfErrorMark) ? Text.Errors : Text.Output);
+    printRecord(Out, PrintfArguments(&Copy[1], Record.Words), Strings);
     Records = Records.subspan(Record.Size);
   }
   return Text;
+}
+
+void printRecords(std::span<const uint8_t> Records) {
+  auto [Output, Errors] = formatPrintfRecords(Records);
+  std::fwrite(Output.data(), 1, Output.size(), stdout);
+  std::fflush(stdout);
+  std::fwrite(Errors.data(), 1, Errors.size(), stderr);
 }
 
 } // namespace zep::compiler

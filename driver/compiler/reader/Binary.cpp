@@ -47,7 +47,8 @@ static void appendForCheck(ArrayRef<uint32_t> Instruction,
                                  OpExecutionMode, OpExecutionModeId},
                                 Opcode) &&
                    Instruction.size() > 2 && Instruction[2] >= FirstVendorValue;
-  if (IsVendors || Opcode == OpCapability || getContinued(Opcode) != OpNop) {
+  if (IsVendors || getContinued(Opcode) != OpNop ||
+      is_contained({OpCapability, OpLoopMerge, OpLoopControlINTEL}, Opcode)) {
     Opcode = OpNop;
     Instruction = Instruction.take_front();
   } else if (is_contained(

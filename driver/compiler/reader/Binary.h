@@ -20,8 +20,9 @@ struct SPIRVInstruction {
 };
 
 /// Owns the words that its instructions refer to. They follow the grammar, but
-/// for the operands of vendors' decorations and modes, and define no id twice;
-/// nothing else about them is checked. Continued instructions are joined.
+/// for the operands of loop controls and of vendors' decorations and modes, and
+/// define no id twice; nothing else about them is checked. Continued
+/// instructions are joined.
 class SPIRVBinary {
 public:
   static llvm::Expected<SPIRVBinary> parse(std::span<const uint8_t> Bytes);

@@ -298,8 +298,10 @@ void Reader::initializeVariable() {
                   ? Constant::getNullValue(T)
                   : cast<Constant>(operand(1, T));
   if (Variable->getAddressSpace() == LocalSpace) {
-    if (!isa<UndefValue>(Initial))
+    // icpx gives zero to work_group_static, which SYCL leaves uninitialised.
+    if (!isa<UndefValue>(Initial) && !Initial->isNullValue())
       fail("local memory with an initial value is not supported");
+    Initial = UndefValue::get(T);
   } else if (isa<UndefValue>(Initial)) {
     Initial = Constant::getNullValue(T);
   } else if (refersToLocalMemory(Initial)) {

@@ -40,12 +40,9 @@ static Error explain(const Kernel &K, Fault Cause) {
 }
 
 static void print(compiler::PrintfHeader &Header, const Kernel &K) {
-  if (Header.Used) {
-    std::string Text = compiler::formatPrintfRecords(
+  if (Header.Used)
+    compiler::printRecords(
         {reinterpret_cast<const uint8_t *>(&Header + 1), Header.Used});
-    std::fwrite(Text.data(), 1, Text.size(), stdout);
-    std::fflush(stdout);
-  }
   if (Header.Dropped)
     std::fprintf(stderr,
                  "ze_portable: kernel '%s' filled the printf buffer; %u calls "

@@ -69,11 +69,14 @@ TEST(BadModule, IsRefusedWithItsCause) {
       {"local memory with an initial value", "",
        "%t = OpTypePointer Workgroup %i32\n%v = OpVariable %t Workgroup %one",
        ""},
-      {"a work-group or a sub-group", "", "",
-       "OpControlBarrier %one %one %one"},
+      {"one device at most", "", "%all = OpConstant %i32 0",
+       "OpControlBarrier %all %one %one"},
       {"1 TiB", "",
        "%n = OpConstant %i64 0x4000000000000000\n%t = OpTypeArray %i64 %n", ""},
+      {"uses SPV_INTEL_joint_matrix, which this driver does not support",
+       "OpExtension \"SPV_INTEL_joint_matrix\"", "OpNop\n!0x000217e7 !900", ""},
       // Malformed.
+      {"too few operands", "", "", "OpNop\n!0x000400f6 !900 !901 !0x100"},
       {"has the wrong type", "", "", "%x = OpIAdd %i32 %one %real"},
       {"has the wrong type", "", "", "%x = OpFAdd %i32 %real %real"},
       {"has the wrong type", "", "", "%x = OpLoad %i32 %one"},
@@ -195,6 +198,70 @@ TEST(Module, PrintfMayBeImportedAndItsFormatComputed) {
   testing::internal::CaptureStdout();
   Kernel(Code, "k").launch({}, Text);
   EXPECT_EQ(testing::internal::GetCapturedStdout(), "1.0 and 1");
+}
+
+// These are as icpx writes them. Words stand for what the assembler may lack.
+
+TEST(Icpx, VendorsHintsAreIgnored) {
+  // A capability, a mode and a decoration; a loop's count, and ivdep.
+  Module Code(makeModule("OpNop\n!0x00020011 !6146\n!0x00040010 %k !6461 !128\n"
+                         "!0x00040047 %out !6170 !0",
+                         "",
+                         "OpBranch %loop\n%loop = OpLabel\n"
+                         "!0x000600f6 %end %loop !0x40100 !4 !0\n"
+                         "OpBranch %end\n%end = OpLabel\nOpStore %out %one"));
+  EXPECT_EQ(runOnce(Code), 1);
+}
+
+TEST(Icpx, TheHostFindsAVariableByItsDecorationAndMayWriteAConstant) {
+  for (std::string HostAccess : {"!6147", "!6188"}) {
+    Module Code(makeModule("OpDecorate %v Constant\n!0x00060047 %v " +
+                               HostAccess + " !2 \"_Z1G\"",
+                           "%v = OpVariable %global_i32 CrossWorkgroup %one",
+                           "OpCopyMemory %out %v"),
+                {.Options = ""});
+    EXPECT_EQ(runOnce(Code), 1);
+    int Value = 5;
+    session().copy(Code.global("_Z1G"), &Value, sizeof(Value));
+    EXPECT_EQ(runOnce(Code), 5);
+  }
+}
+
+TEST(Icpx, LocalMemoryMayHaveANullInitializer) {
+  Module Code(makeModule("",
+                         "%t = OpTypePointer Workgroup %i32\n"
+                         "%null = OpConstantNull %i32\n"
+                         "%v = OpVariable %t Workgroup %null",
+                         "OpStore %v %one\nOpCopyMemory %out %v"));
+  EXPECT_EQ(runOnce(Code), 1);
+}
+
+TEST(Icpx, TypesMayBeOddLateAndContinued) {
+  // The words are a struct and its constant, each in two instructions.
+  Module Code(makeModule("",
+                         "%null = OpConstantNull %i3\n%i3 = OpTypeInt 3 0\n"
+                         "%n = OpConstant %i32 14\n"
+                         "OpNop\n!0x0003001e %pair %i32 !0x000217ca %i32\n"
+                         "!0x0004002c %pair %both %one !0x000217cb %n",
+                         "%x = OpCompositeExtract %i32 %both 1\n"
+                         "%y = OpUConvert %i3 %x\n%z = OpIAdd %i3 %y %null\n"
+                         "%r = OpSConvert %i32 %z\nOpStore %out %r"));
+  EXPECT_EQ(runOnce(Code), -2);
+}
+
+TEST(Icpx, BFloat16RoundsToEvenAndKeepsNaN) {
+  // To bfloat16, back, and through an arithmetic fence.
+  Case Trip{"$x = OpBitcast %f32 $a\nOpNop\n!0x000417e4 %i16 $short $x\n"
+            "!0x000417e5 %f32 $y $short\n!0x00041801 %f32 $z $y\n"
+            "$r = OpBitcast $R $z",
+            {{I32,
+              {0x3f807fff, 0x3f808000, 0x3f808001, 0xbf818000, 0x7f7fffff,
+               0x7f800001, 0xffffffff}}},
+            {I32}};
+  evaluate({&Trip, 1});
+  EXPECT_THAT(Trip.Result.Lanes,
+              ElementsAre(0x3f800000, 0x3f800000, 0x3f810000, 0xbf820000,
+                          0x7f800000, 0x7fc00000, 0xffff0000));
 }
 
 std::string link(const Module &First, const Module &Second) {

@@ -23,4 +23,13 @@ kernel void assertion(global long *O) {
   O[1] = 1;
 }
 
+// What icpx makes of assert.
+void __devicelib_assert_fail(constant char *Condition, constant char *File,
+                             int Line, constant char *Function, long, long,
+                             long, long, long, long);
+kernel void sycl_assertion(global long *O) {
+  if (O[0] + 21 == I)
+    __devicelib_assert_fail("x < 3", "a.cpp", 7, "f()", I, 2, 3, L, 5, 6);
+}
+
 kernel void divide(global int *O, int Divisor) { O[I] /= Divisor; }

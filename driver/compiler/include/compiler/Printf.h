@@ -27,8 +27,15 @@ struct PrintfHeader {
   uint32_t Reserved = 0;
 };
 
+struct PrintedText {
+  std::string Output, Errors;
+};
+
 /// The text of \p Records: the Used bytes that follow a header.
-std::string formatPrintfRecords(std::span<const uint8_t> Records);
+PrintedText formatPrintfRecords(std::span<const uint8_t> Records);
+
+/// Writes that text to stdout and stderr.
+void printRecords(std::span<const uint8_t> Records);
 
 } // namespace zep::compiler
 
