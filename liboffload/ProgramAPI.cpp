@@ -33,13 +33,6 @@ Expected<T> readSized(const void *Given, size_t Least, const Twine &Name) {
   return Value;
 }
 
-Error requireFeature(GenericDeviceTy &Device, olx_feature_t Feature,
-                     StringRef Lack) {
-  if (Device.supports(Feature))
-    return Error::success();
-  return makeError(OL_ERRC_UNSUPPORTED, "'" + Device.getName() + "' " + Lack);
-}
-
 /// \p Given is the options of a program, or an input of a link.
 template <typename T>
 Expected<BuildRequest> readRequest(GenericDeviceTy &Device, const T &Given,
@@ -53,12 +46,11 @@ Expected<BuildRequest> readRequest(GenericDeviceTy &Device, const T &Given,
       return makeNullError(OL_ERRC_INVALID_NULL_POINTER,
                            Name + "Constants[" + Twine(Index) + "].Value");
   if (!Request.Options.trim().empty())
-    if (Error Err = requireFeature(Device, OLX_FEATURE_BUILD_OPTIONS,
-                                   "takes no build options"))
+    if (Error Err = Device.require(OLX_FEATURE_BUILD_OPTIONS, "build options"))
       return Err;
   if (!Request.Constants.empty())
-    if (Error Err = requireFeature(Device, OLX_FEATURE_SPECIALIZATION_CONSTANTS,
-                                   "has no specialization constants"))
+    if (Error Err = Device.require(OLX_FEATURE_SPECIALIZATION_CONSTANTS,
+                                   "specialization constants"))
       return Err;
   return Request;
 }
@@ -141,7 +133,7 @@ Error linkProgram(Live<DeviceObject> &Object, size_t Count,
                   const olx_program_options_t *Given,
                   NonNull<ol_program_handle_t *> Out) {
   GenericDeviceTy &Device = Object->Device;
-  if (Error Err = requireFeature(Device, OLX_FEATURE_LINKING, "cannot link"))
+  if (Error Err = Device.require(OLX_FEATURE_LINKING, "linker"))
     return Err;
   if (!Count)
     return makeError(OL_ERRC_INVALID_SIZE, "NumInputs is 0");
@@ -169,12 +161,8 @@ Error linkProgram(Live<DeviceObject> &Object, size_t Count,
 Error importProgram(Live<DeviceObject> &Object, NonNull<void *> Native,
                     olx_ownership_t Ownership,
                     NonNull<ol_program_handle_t *> Out) {
-  if (Error Err = requireFeature(Object->Device, OLX_FEATURE_NATIVE_HANDLES,
-                                 "has no native handles"))
+  if (Error Err = checkImport(Object->Device, Ownership).takeError())
     return Err;
-  if (unsigned(Ownership) > OLX_OWNERSHIP_TRANSFER)
-    return makeError(OL_ERRC_INVALID_ENUMERATION,
-                     "Ownership is neither BORROW nor TRANSFER");
   return publishProgram(Object->Device.importProgram(Native, Ownership), Out);
 }
 
@@ -289,9 +277,8 @@ Error getProgramBinary(Live<ProgramObject> &Object, NonNull<const void **> Data,
   MadeProgram Program = holdProgram(Object);
   if (!Program)
     return Program.takeError();
-  if (Error Err =
-          requireFeature((*Program)->getDevice(), OLX_FEATURE_PROGRAM_BINARIES,
-                         "builds no binaries"))
+  if (Error Err = (*Program)->getDevice().require(OLX_FEATURE_PROGRAM_BINARIES,
+                                                  "program binaries"))
     return Err;
   Expected<StringRef> Binary = (*Program)->getBinary();
   if (Binary) {
@@ -318,9 +305,7 @@ Error getNativeProgram(Live<ProgramObject> &Object, NonNull<void **> Out) {
   MadeProgram Program = holdProgram(Object);
   if (!Program)
     return Program.takeError();
-  if (Error Err =
-          requireFeature((*Program)->getDevice(), OLX_FEATURE_NATIVE_HANDLES,
-                         "has no native handles"))
+  if (Error Err = checkNative((*Program)->getDevice()))
     return Err;
   return (*Program)->getNativeModule().moveInto(*Out);
 }

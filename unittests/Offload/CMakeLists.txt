@@ -20,6 +20,8 @@ offload_add_spirv(OffloadFixture Images/Importer.cl ${images}/Importer2.spv
   ${all} -DBOTH)
 offload_add_spirv(OffloadFixture Images/Constants.cl ${images}/ConstantLibrary.spv
   -DLIBRARY)
+offload_add_spirv(OffloadFixture Images/Caller.cl ${images}/Caller.spv
+  -mllvm --spirv-ext=+SPV_INTEL_function_pointers)
 offload_add_spirv(OffloadFixture Images/Objects.clcpp ${images}/Objects.spv
   ${all} -cl-std=clc++2021 -O0)
 

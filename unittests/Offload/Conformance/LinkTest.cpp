@@ -129,15 +129,22 @@ TEST_P(LinkTest, ConstantsOfEveryTypeAreSetAndStayInTheBinary) {
                "Constants[0].Value");
 }
 
-TEST_P(LinkTest, TheLogComesOnSuccessOnFailureAndFromTheCache) {
+TEST_P(LinkTest, TheLogComesOnSuccessAndFromTheCache) {
   ASSERT_OK(create(Specialized));
   EXPECT_EQ(Log, "");
   for (int Round = 0; Round < 2; ++Round) {
     ASSERT_OK(create(Specialized, {}, "-unheard-of"));
     EXPECT_NE(Log.find("-unheard-of"), std::string::npos) << Log;
   }
+}
+
+TEST_P(LinkTest, TheDriversLogExplainsAFailure) {
   EXPECT_FAILS(create(Specialized, {}, "-ze-opt-level=9"), COMPILE_FAILURE);
   EXPECT_NE(Log.find("-ze-opt-level=9"), std::string::npos) << Log;
+  EXPECT_FAILS(link({{Library}, {Library}}), COMPILE_FAILURE, "defined twice");
+}
+
+TEST_P(LinkTest, TheLogTellsOfAFailureThatNoDriverSaw) {
   EXPECT_FAILS(create("no image"), INVALID_BINARY);
   EXPECT_NE(Log.find("is not SPIR-V"), std::string::npos) << Log;
 }
@@ -167,10 +174,12 @@ TEST_P(LinkTest, ALinkedProgramHasAllVariablesAndRunsConstructors) {
   EXPECT_OK(olxGetFunctionPointer(Program, "doubled", &Function));
 }
 
-TEST_P(LinkTest, ABadLinkIsNamed) {
+TEST_P(LinkTest, AnImportThatNoInputHasIsNamed) {
   EXPECT_FAILS(link({{Importer}, {Specialized}}), LINK_FAILURE, "'shifted'");
   EXPECT_NE(Log.find("shifted"), std::string::npos) << Log;
-  EXPECT_FAILS(link({{Library}, {Library}}), COMPILE_FAILURE, "defined twice");
+}
+
+TEST_P(LinkTest, ABadInputIsNamed) {
   EXPECT_FAILS(link({{Importer}, {Library.substr(0, 301)}}), INVALID_BINARY,
                "Inputs[1]");
   EXPECT_FAILS(link({{readImage("HostImage.image")}}), INVALID_BINARY,
@@ -212,11 +221,34 @@ TEST_P(LinkTest, ANativeModuleIsBorrowedOrTakenOver) {
   EXPECT_FAILS(olxGetNativeProgram(Program, &Given), INVALID_ARGUMENT);
 }
 
+TEST_P(LinkTest, AFunctionsAddressCanBeCalledByItsProgram) {
+  ASSERT_OK(create(readImage("Caller.spv"), {}, "-library-compilation"));
+  for (auto [Name, Result] : {std::pair("negated", -7), {"squared", 49}}) {
+    void *Function = nullptr;
+    ASSERT_OK(olxGetFunctionPointer(Program, Name, &Function));
+    int *Data = upload(Ints{7});
+    std::array<void *, 2> Arguments{Data, Function};
+    ASSERT_OK(launch(getKernel("call", Program), Arguments));
+    EXPECT_EQ(read(Data), Result);
+  }
+}
+
+TEST_P(LinkTest, TheDeviceSaysThatItHasAllOfThis) {
+  for (olx_feature_t Feature :
+       {OLX_FEATURE_BUILD_OPTIONS, OLX_FEATURE_PROGRAM_BINARIES,
+        OLX_FEATURE_SPECIALIZATION_CONSTANTS, OLX_FEATURE_FUNCTION_POINTERS})
+    EXPECT_TRUE(has(Device, Feature)) << Feature;
+}
+
 TEST_P(HostLinkTest, TheHostListsKernelsAndRefusesTheRest) {
+  for (olx_feature_t Feature :
+       {OLX_FEATURE_LINKING, OLX_FEATURE_BUILD_OPTIONS,
+        OLX_FEATURE_PROGRAM_BINARIES, OLX_FEATURE_SPECIALIZATION_CONSTANTS})
+    EXPECT_FALSE(has(Device, Feature)) << Feature;
   std::string Image = readImage("HostImage.image");
   EXPECT_FAILS(create(Image, {}, "-g"), UNSUPPORTED, "build options");
   EXPECT_FAILS(create(Image, {{1, 4, &Seven}}), UNSUPPORTED, "constants");
-  EXPECT_FAILS(link({{Image}}), UNSUPPORTED, "cannot link");
+  EXPECT_FAILS(link({{Image}}), UNSUPPORTED, "no linker");
   ASSERT_OK(create(Image));
   EXPECT_EQ(listKernels().at(0), "count");
   const void *Data = nullptr;
