@@ -10,7 +10,8 @@
 
 namespace offload::tracing {
 
-static constexpr size_t MaxRows = 10'000, MaxFingerprints = 100'000;
+static constexpr size_t MaxRows = 10'000, MaxFingerprints = 100'000,
+                        MaxSpans = 4096;
 static constexpr StringRef Others = "(others)";
 
 //===-- Adding up ---------------------------------------------------------===//
@@ -28,6 +29,22 @@ void Totals::add(const Totals &More) {
     this->*Sum += More.*Sum;
   Least = std::min(Least, More.Least);
   Most = std::max(Most, More.Most);
+}
+
+void Transfers::addTimed(const Command &Done) {
+  if (RecentTimes.size() == MaxSpans) {
+    EarlierTime = getTime();
+    RecentTimes.clear();
+  }
+  RecentTimes.insert({Done.Start, Done.End});
+  TimedBytes += Done.Given.Bytes;
+}
+
+uint64_t Transfers::getTime() const {
+  uint64_t Time = EarlierTime;
+  for (llvm::AddressRange Span : RecentTimes)
+    Time += Span.size();
+  return Time;
 }
 
 Totals &Table::at(StringRef Name, StringRef Source) {
@@ -109,16 +126,20 @@ void Summary::addCommand(const Command &Done, const Label &Name,
   Work Kind = Done.Given.Kind;
   if (Kind > Work::Replay)
     return;
-  Totals &Own = Kind <= Work::Fill ? Copies[unsigned(Kind)]
-                                   : Kernels.at(Name.Text, Source.Text);
-  ++Own.Count;
-  Own.Bytes += Done.Given.Bytes;
-  if (Done.State != Command::Timed) {
-    ++Untimed;
+  bool IsTimed = Done.State == Command::Timed;
+  Untimed += !IsTimed;
+  if (Kind <= Work::Fill) {
+    Transfers &Own = Copies[unsigned(Kind)];
+    ++Own.Count;
+    Own.Bytes += Done.Given.Bytes;
+    if (IsTimed)
+      Own.addTimed(Done);
     return;
   }
-  Own.add(Done.End - Done.Start);
-  Own.TimedBytes += Done.Given.Bytes;
+  Totals &Own = Kernels.at(Name.Text, Source.Text);
+  ++Own.Count;
+  if (IsTimed)
+    Own.add(Done.End - Done.Start);
 }
 
 void Summary::addRange(const Range &Ended, uint64_t End) {
@@ -284,12 +305,12 @@ std::string Summary::print(StringRef Title, bool WithLeaks) const {
 
   Section Moved(OS, {"Count", "On device", "Bytes", "Bandwidth", "Transfer"});
   for (auto [Kind, Own] : llvm::enumerate(Copies))
-    if (Own.Count)
-      Moved.add({std::to_string(Own.Count), spellTime(Own.Time, Own.Timed),
+    if (uint64_t Time = Own.getTime(); Own.Count)
+      Moved.add({std::to_string(Own.Count), spellTime(Time, Own.TimedBytes),
                  spellBytes(Own.Bytes),
-                 Own.Time ? spell(1e9 * Own.TimedBytes / Own.Time, 1000,
-                                  {"B/s", "kB/s", "MB/s", "GB/s", "TB/s"})
-                          : "-",
+                 Time ? spell(1e9 * Own.TimedBytes / Time, 1000,
+                              {"B/s", "kB/s", "MB/s", "GB/s", "TB/s"})
+                      : "-",
                  describe(Work(Kind)).str()});
   if (Untimed)
     OS << Untimed << " of these commands failed, were unfinished or had no "

@@ -6,6 +6,7 @@
 
 #include "tracing/Record.h"
 
+#include "llvm/ADT/AddressRanges.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringMap.h"
 
@@ -20,8 +21,18 @@ struct Totals {
   uint64_t Count = 0, Bytes = 0;
   /// Of those that have times.
   uint64_t Timed = 0, Time = 0, Least = UINT64_MAX, Most = 0;
-  /// The bytes of timed commands, and of copies that changed nothing.
-  uint64_t TimedBytes = 0, Repeats = 0, RepeatedBytes = 0;
+  /// Of copies that changed nothing.
+  uint64_t Repeats = 0, RepeatedBytes = 0;
+};
+
+/// The copies of one direction. Those on different queues may run at once.
+struct Transfers {
+  void addTimed(const Command &Done);
+  /// For which any of them ran.
+  uint64_t getTime() const;
+
+  uint64_t Count = 0, Bytes = 0, TimedBytes = 0, EarlierTime = 0;
+  llvm::AddressRanges RecentTimes;
 };
 
 /// Totals by name and source. Past a number of rows, the rest share one.
@@ -74,7 +85,8 @@ private:
 
   llvm::DenseMap<const char *, Totals> Calls;
   Table Kernels, Ranges, CopiedIn, CopiedOut, LeakedMemory;
-  Totals Copies[unsigned(Work::Fill) + 1], Builds, Allocations;
+  Transfers Copies[unsigned(Work::Fill) + 1];
+  Totals Builds, Allocations;
   uint64_t CachedBuilds = 0, PoolHits = 0, Untimed = 0;
 
   llvm::DenseMap<Place, Live> Alive;
