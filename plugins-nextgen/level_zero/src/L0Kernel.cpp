@@ -58,6 +58,9 @@ Error L0Kernel::addInstance(unsigned Lane) {
 }
 
 Error L0Kernel::create() {
+  if (Layout && Layout->TakesObjects)
+    if (Error Err = Device.require(OLX_FEATURE_IMAGES, "images or samplers"))
+      return Err;
   if (Error Err = addInstance(0))
     return Err;
   ze_kernel_handle_t Raw = Instances[0].load()->Handle;
