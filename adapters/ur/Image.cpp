@@ -44,6 +44,25 @@ Expected<ol_dimensions_t> toPixels(uint64_t X, uint64_t Y, uint64_t Z) {
   return ol_dimensions_t{uint32_t(X), uint32_t(Y), uint32_t(Z)};
 }
 
+/// Devices get their copies later, when a refusal would blame another call.
+Error checkImageSize(const Context &Owner, uint32_t Rank,
+                     ol_dimensions_t Size) {
+  uint32_t Most = 0;
+  for (const Member &On : Owner.getMembers()) {
+    olx_image_limits_t Limits{sizeof(Limits)};
+    if (Error Err = check(olxGetImageLimits(On.Offload, &Limits)))
+      return Err;
+    Most = std::max(Most, std::array{Limits.MaxSize1D, Limits.MaxSize2D,
+                                     Limits.MaxSize3D}[Rank - 1]);
+  }
+  for (uint32_t Edge : {Size.x, Size.y, Size.z})
+    if (Edge == 0 || Edge > Most)
+      return makeError(UR_RESULT_ERROR_INVALID_IMAGE_SIZE,
+                       "an edge has from 1 up to " + llvm::Twine(Most) +
+                           " pixels, not " + llvm::Twine(Edge));
+  return Error::success();
+}
+
 /// It moves whole. The host's copy only has the first contents.
 class ImageStorage final : public Storage {
 public:
@@ -75,8 +94,8 @@ public:
         Given.width, Rank > 1 ? Given.height : 1, Rank > 2 ? Given.depth : 1);
     if (!Size)
       return Size.takeError();
-    if (!Size->x || !Size->y || !Size->z)
-      return makeError(UR_RESULT_ERROR_INVALID_IMAGE_SIZE, "a size is 0");
+    if (Error Err = checkImageSize(Owner, Rank, *Size))
+      return Err;
     return std::make_shared<ImageStorage>(
         Owner, Format,
         olx_image_desc_t{sizeof(olx_image_desc_t), Rank, *Size, Order->Offload,
@@ -110,6 +129,11 @@ public:
 
   Error startOnHost(void *Host, const ur_image_desc_t &Given, bool Copy) {
     Initial = describe(Host, Desc.Size, Given.rowPitch, Given.slicePitch);
+    if (Initial.RowPitch < Desc.Size.x * PixelSize ||
+        (Desc.Size.z > 1 &&
+         Initial.SlicePitch / Desc.Size.y < Initial.RowPitch))
+      return makeError(UR_RESULT_ERROR_INVALID_IMAGE_FORMAT_DESCRIPTOR,
+                       "a pitch is less than the row or slice that it spans");
     if (Copy) {
       if (Error Err = allocatePinned(InitialCopy))
         return Err;

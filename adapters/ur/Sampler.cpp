@@ -18,9 +18,10 @@ Error createSampler(Context &Owner, const ur_sampler_desc_t &Given,
           {UR_SAMPLER_ADDRESSING_MODE_MIRRORED_REPEAT, OLX_ADDRESSING_MIRROR}};
   const auto *Mode = llvm::find_if(
       Modes, [&](auto &Row) { return Row.first == Given.addressingMode; });
-  if (Mode == std::end(Modes))
+  if (Mode == std::end(Modes) ||
+      Given.filterMode > UR_SAMPLER_FILTER_MODE_LINEAR)
     return makeError(UR_RESULT_ERROR_INVALID_ENUMERATION,
-                     "the addressing mode is not known");
+                     "the addressing or filter mode is not known");
   olx_sampler_desc_t Desc{sizeof(Desc), Mode->second,
                           Given.filterMode == UR_SAMPLER_FILTER_MODE_LINEAR
                               ? OLX_FILTER_LINEAR

@@ -325,9 +325,38 @@ TEST(Direct, PixelsAreWrittenCopiedAndRead) {
   EXPECT_FALSE(std::strcmp(Pixels, "01bc45fg"));
   OK(urMemRelease(From));
   OK(urMemRelease(To));
+}
+
+TEST(Direct, AnImageOrSamplerThatCannotBeIsRefusedAtOnce) {
+  Session S;
+  ur_image_format_t Format{UR_IMAGE_CHANNEL_ORDER_R,
+                           UR_IMAGE_CHANNEL_TYPE_UNSIGNED_INT8};
+  char Pixels[8] = {};
+  auto Create = [&](size_t Width, size_t RowPitch) {
+    ur_image_desc_t Desc{.type = UR_MEM_TYPE_IMAGE2D,
+                         .width = Width,
+                         .height = 2,
+                         .rowPitch = RowPitch};
+    ur_mem_handle_t Image = nullptr;
+    return urMemImageCreate(S.Context, UR_MEM_FLAG_USE_HOST_POINTER, &Format,
+                            &Desc, Pixels, &Image);
+  };
+  ur_sampler_desc_t How{};
+  ur_sampler_handle_t Sampler = nullptr;
+  if (!ask<ur_bool_t>(urDeviceGetInfo, S.Device,
+                      UR_DEVICE_INFO_IMAGE_SUPPORT)) {
+    FAILS(Create(4, 0), UNSUPPORTED_FEATURE, "has no images");
+    FAILS(urSamplerCreate(S.Context, &How, &Sampler), UNSUPPORTED_FEATURE,
+          "has no samplers");
+    return;
+  }
+  FAILS(Create(1 << 20, 0), INVALID_IMAGE_SIZE, "not 1048576");
+  FAILS(Create(4, 3), INVALID_IMAGE_FORMAT_DESCRIPTOR, "pitch");
   Format.channelOrder = UR_IMAGE_CHANNEL_ORDER_SRGBA;
-  FAILS(urMemImageCreate(S.Context, 0, &Format, &Desc, nullptr, &To),
-        UNSUPPORTED_IMAGE_FORMAT, "sRGB");
+  FAILS(Create(4, 0), UNSUPPORTED_IMAGE_FORMAT, "sRGB");
+  How.filterMode = ur_sampler_filter_mode_t(2);
+  FAILS(urSamplerCreate(S.Context, &How, &Sampler), INVALID_ENUMERATION,
+        "filter");
 }
 
 TEST(Direct, AProgramsBinaryLoadsAgain) {

@@ -82,6 +82,16 @@ TEST_F(Images, SamplersAddressAndFilter) {
   EXPECT_TRUE(Reads({normalized, mirrored_repeat, nearest}, 1.1f, 1));
 }
 
+TEST(Errors, PixelsNeedADeviceThatHasThem) {
+  sycl::queue Q;
+  sycl::image<2> From(RGBA, FP32, {4, 3}), To(RGBA, FP32, {4, 3});
+  if (Q.get_device().has(sycl::aspect::ext_intel_legacy_image))
+    EXPECT_NO_THROW(mirror(Q, To, From));
+  else
+    EXPECT_EQ(getThrown([&] { mirror(Q, To, From); }).code(),
+              sycl::errc::feature_not_supported);
+}
+
 TEST_F(Several, AnImageFollowsItsUsers) {
   if (!Q[0].get_device().has(sycl::aspect::ext_intel_legacy_image))
     GTEST_SKIP() << "the device has no images";
