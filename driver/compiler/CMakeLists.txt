@@ -10,8 +10,9 @@ add_custom_command(OUTPUT DeviceLibrary.bc
   COMMAND ${OFFLOAD_CLANG} --target=nvptx64-nvidia-cuda -nogpulib -std=c++20
     -ffreestanding -nostdlibinc -fno-exceptions -fno-convergent-functions
     -ffp-contract=off -O2 -fno-unroll-loops -fno-slp-vectorize -Wall -Wextra
-    -emit-llvm -c ${CMAKE_CURRENT_SOURCE_DIR}/library/Library.cpp
-    -o DeviceLibrary.bc
+    -emit-llvm -c library/Library.cpp -o ${CMAKE_CURRENT_BINARY_DIR}/DeviceLibrary.bc
+  # The bitcode holds its source's name, which must not depend on the checkout's place.
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
   DEPENDS library/Library.cpp library/Images.h library/Libclc.h library/Math.h
     library/Printf.h include/compiler/ImageLayout.h MathFunctions.def PrintfFormat.h
   VERBATIM)

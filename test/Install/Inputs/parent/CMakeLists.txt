@@ -14,6 +14,6 @@ FetchContent_Declare(LevelZeroOffload GIT_REPOSITORY ${URL} GIT_TAG main
   OVERRIDE_FIND_PACKAGE
   # For ccache, the layout of a checkout.
   SOURCE_DIR ${CLONE} BINARY_DIR ${CLONE}/build PATCH_COMMAND mkdir -p build)
-FetchContent_MakeAvailable(LevelZeroOffload)
 
+# Its find_package adds the subproject.
 add_subdirectory(starter)
