@@ -37,7 +37,8 @@ ze_result_t beginCall(const char *Call, ArrayRef<Required> Arguments) {
   if (!Injected)
     return ZE_RESULT_SUCCESS;
   // These always do their work, so that any leak is the client's own.
-  if (!Name.ends_with("Destroy") && !Name.starts_with("zeMemFree"))
+  if (!Name.ends_with("Destroy") && !Name.starts_with("zeMemFree") &&
+      Name != "zeMemCloseIpcHandle")
     return fail(Call, std::move(Injected));
   if (mayInjectLoss())
     consumeError(std::move(Injected));

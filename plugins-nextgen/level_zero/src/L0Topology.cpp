@@ -84,7 +84,9 @@ Expected<olx_peer_access_t> L0Device::getPeerAccess(GenericDeviceTy &Other) {
 
 Error L0Device::enablePeerAccess(GenericDeviceTy &Other) {
   auto &Peer = static_cast<L0Device &>(Other);
-  return Peer.get() == get() ? Error::success() : Peer.Memory.addPeer(get());
+  if (Peer.get() == get() || &Peer == getParent())
+    return Error::success();
+  return Peer.Memory.addPeer(get());
 }
 
 } // namespace offload

@@ -4,6 +4,8 @@
 #include "Conformance.h"
 #include "Programs/Partner.h"
 
+#include <thread>
+
 namespace offload::test {
 namespace {
 
@@ -122,6 +124,27 @@ TEST_P(IpcTest, AHandleOpensOnlyWhileItsMemoryLasts) {
   EXPECT_FAILS(open(New, Second), NOT_FOUND,
                Maker + ", which made the handle, has ended");
   EXPECT_OK(olxCloseIpcHandle(First));
+}
+
+TEST_P(IpcTest, ThreadsShareOpenAndCloseAtOnce) {
+  Partner Other = startPartner();
+  const olx_ipc_handle_t Theirs[] = {Other.share(64, 0), Other.share(64, 1)};
+  std::jthread Threads[4];
+  for (int I = 0; I < 4; ++I)
+    Threads[I] = std::jthread([&, I] {
+      for (int Round = 0; Round < 5; ++Round) {
+        void *Ours = nullptr;
+        int *Opened = nullptr, Seen = -1;
+        ASSERT_OK(olMemAlloc(Device, OL_ALLOC_TYPE_DEVICE, 64 << Round, &Ours));
+        share(Ours);
+        ASSERT_OK(open(Theirs[I % 2], Opened));
+        EXPECT_OK(olMemcpy(nullptr, Ours, Device, Opened, Device, 4));
+        EXPECT_OK(olxCloseIpcHandle(Opened));
+        EXPECT_OK(olMemcpy(nullptr, &Seen, Host, Ours, Device, 4));
+        EXPECT_EQ(Seen, I % 2);
+        EXPECT_OK(olMemFree(Ours));
+      }
+    });
 }
 
 TEST_P(IpcTest, AProcessOpensItsOwnHandles) {

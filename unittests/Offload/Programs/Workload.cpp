@@ -615,7 +615,8 @@ bool Attempt::run() {
     link();
     transfer();
     compute();
-    paint();
+    if (has(OLX_FEATURE_IMAGES))
+      paint();
     cooperate();
     order();
     replay();
