@@ -60,11 +60,11 @@ TracedDevice *findTrace(int Number, ompt_callbacks_t Event) {
 }
 
 struct Call {
-  /// Zero for a routine.
-  ompt_target_t Kind;
   int Device;
   const void *Caller;
   Call *Outer;
+  /// Nothing for a routine.
+  std::optional<ompt_target_t> Kind;
   ompt_data_t *Task = nullptr, *TargetTask = nullptr;
   ompt_data_t Data = ompt_data_none;
 };
@@ -74,20 +74,20 @@ ompt_record_ompt_t makeRecord(ompt_callbacks_t Event, ompt_device_time_t Time) {
   return {Event, Time, ompt_id_t(gettid()), Current->Data.value};
 }
 
-void tellTarget(ompt_scope_endpoint_t Point) {
+void tellTarget(ompt_target_t Kind, ompt_scope_endpoint_t Point) {
   Call &Own = *Current;
   auto Full = CALLBACK(target_emi);
   if (!Full && Point == ompt_scope_begin)
     Own.Data.value = NextId++;
   if (Full)
-    Full(Own.Kind, Point, Own.Device, Own.Task, Own.TargetTask, &Own.Data,
+    Full(Kind, Point, Own.Device, Own.Task, Own.TargetTask, &Own.Data,
          Own.Caller);
   else if (auto Plain = CALLBACK(target))
-    Plain(Own.Kind, Point, Own.Device, Own.Task, Own.Data.value, Own.Caller);
+    Plain(Kind, Point, Own.Device, Own.Task, Own.Data.value, Own.Caller);
 
   if (TracedDevice *Trace = findTrace(Own.Device, ompt_callback_target)) {
     auto Record = makeRecord(ompt_callback_target, TracedDevice::now());
-    Record.record.target = {Own.Kind,       Point,
+    Record.record.target = {Kind,           Point,
                             Own.Device,     Own.Task ? Own.Task->value : 0,
                             Own.Data.value, Own.Caller};
     Trace->add(Record);
@@ -163,21 +163,22 @@ void unloadImage(int Device, uint64_t Number) {
 //===-- Constructs and routines -------------------------------------------===//
 
 void beginCall(const Site &Where, int Device) {
-  Current = new Call{ompt_target_t(), Device, Where.Caller, Current};
+  Current = new Call{Device, Where.Caller, Current};
   if (Where.Kind == Site::Routine || !HasTool)
     return;
-  Current->Kind = ompt_target_t(
+  auto Kind = ompt_target_t(
       Where.Kind + (Where.NoWait ? ompt_target_nowait - ompt_target : 0));
   // libomp may not know this thread yet.
   __kmpc_global_thread_num(nullptr);
   Current->Task = Libomp.GetTask();
   Current->TargetTask = Libomp.GetTargetTask();
-  tellTarget(ompt_scope_begin);
+  Current->Kind = Kind;
+  tellTarget(Kind, ompt_scope_begin);
 }
 
 void endCall() {
-  if (Current->Kind)
-    tellTarget(ompt_scope_end);
+  if (std::optional<ompt_target_t> Kind = Current->Kind)
+    tellTarget(*Kind, ompt_scope_end);
   delete std::exchange(Current, Current->Outer);
 }
 

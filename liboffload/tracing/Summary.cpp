@@ -225,8 +225,11 @@ void Summary::collectLeaks() {
 /// With three digits, or four before a change of unit.
 static std::string spell(double Value, double Step, ArrayRef<StringRef> Units) {
   bool IsWhole = true;
-  for (; Value >= Step && Units.size() > 1; Value /= Step, IsWhole = false)
+  while (Value >= Step && Units.size() > 1) {
+    Value /= Step;
+    IsWhole = false;
     Units = Units.drop_front();
+  }
   std::string Text;
   llvm::raw_string_ostream(Text)
       << llvm::format("%.*f ", IsWhole ? 0 : (Value < 100) + (Value < 10),

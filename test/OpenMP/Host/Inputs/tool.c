@@ -1,7 +1,7 @@
 // An OMPT tool that prints each event. Its setting TOOL is "plain", "emi", or
 // "records" for the device tracing interface. It aborts on a broken promise.
 
-#define _GNU_SOURCE
+#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier): glibc's switch.
 #include <assert.h>
 #include <dlfcn.h>
 #include <omp-tools.h>
@@ -153,7 +153,7 @@ static void onUnload(int Number, uint64_t Module) {
 static int initialize(ompt_function_lookup_t Find, int Host, ompt_data_t *Own) {
   ompt_set_callback_t Set = (ompt_set_callback_t)Find("ompt_set_callback");
 #define SET(Event, Function)                                                   \
-  Set(ompt_callback_##Event, (ompt_callback_t)Function)
+  Set(ompt_callback_##Event, (ompt_callback_t)(Function))
   SET(device_initialize, onInitialize);
   SET(device_finalize, onFinalize);
   SET(device_load, onLoad);
