@@ -5,7 +5,6 @@
 #define OFFLOAD_ARGUMENTS_H
 
 #include "Entry.h"
-#include "Ownership.h"
 
 namespace offload {
 
@@ -17,6 +16,14 @@ inline Error readRect(const olx_rect_t &Given, const std::string &Name,
     return makeNullError(OL_ERRC_INVALID_NULL_POINTER, Name + "->Ptr");
   End = {static_cast<char *>(Given.Ptr), Given.RowPitch, Given.SlicePitch};
   return resolve(Device, Given.Device, [&] { return Name + "->Device"; });
+}
+
+/// Whether the runtime is to destroy an imported handle.
+inline Expected<bool> isTransfer(olx_ownership_t Ownership) {
+  if (unsigned(Ownership) > OLX_OWNERSHIP_TRANSFER)
+    return makeError(OL_ERRC_INVALID_ENUMERATION,
+                     "Ownership is neither BORROW nor TRANSFER");
+  return Ownership == OLX_OWNERSHIP_TRANSFER;
 }
 
 inline Error checkNative(const GenericDeviceTy &Device) {

@@ -12,6 +12,7 @@ add_library(LLVMOffload SHARED
   Results.cpp
   Runtime.cpp
   SharingAPI.cpp
+  SymbolAPI.cpp
   TraceAPI.cpp
   tracing/Calls.cpp
   tracing/Digest.cpp

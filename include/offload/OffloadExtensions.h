@@ -794,6 +794,7 @@ OL_APIEXPORT ol_result_t OL_APICALL olxGetNativeQueue(ol_queue_handle_t Queue,
                                                       void **Native);
 
 /// A queue on an immediate list of the device's context, shared in that way.
+/// If the list is borrowed, olDestroyQueue waits for it.
 OL_APIEXPORT ol_result_t OL_APICALL olxImportQueue(ol_device_handle_t Device,
                                                    void *Native,
                                                    olx_ownership_t Ownership,
@@ -835,7 +836,7 @@ OL_APIEXPORT ol_result_t OL_APICALL olxImportKernel(ol_program_handle_t Program,
 
 /// A host-visible ze_event_handle_t that is signalled when the event is
 /// complete, and lasts as long as that. Do not reset it. Waits for the host
-/// functions before the event.
+/// functions before the event. A user event has none.
 OL_APIEXPORT ol_result_t OL_APICALL olxGetNativeEvent(ol_event_handle_t Event,
                                                       void **Native);
 

@@ -10,6 +10,7 @@ add_library(PluginLevelZero STATIC
   src/L0Event.cpp
   src/L0HostPins.cpp
   src/L0Importer.cpp
+  src/L0InfoTree.cpp
   src/L0Ipc.cpp
   src/L0Kernel.cpp
   src/L0Launch.cpp

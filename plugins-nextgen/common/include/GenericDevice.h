@@ -70,22 +70,24 @@ public:
 
   /// For devices with OLX_FEATURE_NATIVE_HANDLES.
   virtual Expected<olx_native_device_t> getNativeHandles() {
-    return olx_native_device_t();
+    return makeLackError();
   }
   virtual void *findNativeFunction(const char *) const { return nullptr; }
   /// With \p Own, a result destroys the handle in the end.
   virtual Expected<std::unique_ptr<StreamTy>>
   importStream(void *, [[maybe_unused]] bool Own) {
-    return nullptr;
+    return makeLackError();
   }
   virtual Expected<std::shared_ptr<SignalTy>>
   importSignal(void *, [[maybe_unused]] bool Own) {
-    return nullptr;
+    return makeLackError();
   }
   virtual Expected<std::shared_ptr<SignalTy>> createPassedSignal() {
-    return nullptr;
+    return makeLackError();
   }
-  virtual Expected<std::string> getNativeKernelName(void *) { return ""; }
+  virtual Expected<std::string> getNativeKernelName(void *) {
+    return makeLackError();
+  }
 
   //===-- Other devices ---------------------------------------------------===//
 
@@ -147,17 +149,17 @@ public:
   /// For devices with OLX_FEATURE_NATIVE_HANDLES. Unless this fails, \p Owned
   /// memory goes back to the driver when it is freed.
   virtual Error importMemory(void *, [[maybe_unused]] bool Owned) {
-    return Error::success();
+    return makeLackError();
   }
   /// For devices with OLX_FEATURE_IPC. Describes the driver's allocation around
   /// an address, and keeps that description for as long as the allocation.
   virtual Expected<std::shared_ptr<const SharedBlock>>
   shareMemory(const void *) {
-    return nullptr;
+    return makeLackError();
   }
   /// Another process's allocation, for as long as the result lives.
   virtual Expected<std::shared_ptr<void>> openMemory(const SharedBlock &) {
-    return nullptr;
+    return makeLackError();
   }
 
   //===-- Programs --------------------------------------------------------===//
@@ -172,12 +174,12 @@ public:
   /// For OLX_FEATURE_LINKING. Runs the constructors too.
   virtual Expected<std::shared_ptr<GenericProgramTy>>
   linkProgram(ArrayRef<LinkInput>, const ProgramOptions &) {
-    return nullptr;
+    return makeLackError();
   }
   /// For OLX_FEATURE_NATIVE_HANDLES.
   virtual Expected<std::shared_ptr<GenericProgramTy>>
   importProgram(void *, olx_ownership_t) {
-    return nullptr;
+    return makeLackError();
   }
 
 protected:

@@ -48,7 +48,7 @@ public:
 
   /// For devices with OLX_FEATURE_NATIVE_HANDLES: a handle that no launch uses,
   /// and the taking over of one that the user made.
-  virtual Expected<void *> getNative() { return nullptr; }
+  virtual Expected<void *> getNative() { return makeLackError(); }
   virtual void adopt(void *) {}
 
 protected:
@@ -63,7 +63,9 @@ protected:
   /// The best group size if local memory were no limit.
   virtual Expected<ol_dimensions_t> suggestGroupSize(ol_dimensions_t Items) = 0;
   /// For devices with OLX_FEATURE_COOPERATIVE_LAUNCH.
-  virtual Expected<uint32_t> countResidentGroups(const Launch &) { return 0; }
+  virtual Expected<uint32_t> countResidentGroups(const Launch &) {
+    return makeLackError();
+  }
 
   olx_kernel_info_t Info{sizeof(Info), UINT32_MAX, 1, 1};
 
@@ -99,9 +101,9 @@ public:
   /// In no particular order.
   virtual std::vector<StringRef> listKernels() const = 0;
   /// For OLX_FEATURE_PROGRAM_BINARIES. The bytes last as long as the program.
-  virtual Expected<StringRef> getBinary() { return StringRef(); }
+  virtual Expected<StringRef> getBinary() { return makeLackError(); }
   /// For OLX_FEATURE_NATIVE_HANDLES.
-  virtual Expected<void *> getNativeModule() const { return nullptr; }
+  virtual Expected<void *> getNativeModule() const { return makeLackError(); }
 
   /// Whether the user has let go of it.
   bool isReleased() const { return Released; }

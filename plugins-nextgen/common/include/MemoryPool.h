@@ -29,8 +29,8 @@ struct PoolOptions {
   bool SplitBlocks = true;
 };
 
-/// One kind of memory on one device. Thread-safe. It
-/// knows nothing of queues: a chunk comes back only when no work uses it.
+/// One kind of memory on one device. Thread-safe. It knows nothing of queues: a
+/// chunk comes back only when no work uses it.
 class MemoryPool {
 public:
   /// Every block is aligned to this.

@@ -33,6 +33,12 @@ struct Failure {
 
 Error makeError(ol_errc_t Code, const Twine &Text);
 
+/// For a hook of a feature that the device lacks. Callers ask for the feature
+/// first, and then can say more.
+inline Error makeLackError() {
+  return makeError(OL_ERRC_UNSUPPORTED, "the device lacks this feature");
+}
+
 /// Puts "Context: " before the text of \p Err, which must be a failure.
 Error addContext(const Twine &Context, Error Err,
                  ol_errc_t Default = OL_ERRC_UNKNOWN);

@@ -108,12 +108,11 @@ public:
       drain();
     return Err;
   }
-  /// Waits for all that was appended, in whichever way there is.
+  /// Waits for all that was appended, in whichever way there is. What follows
+  /// destroys or reuses what that uses, so a wait that fails is tried again.
   void drain() {
-    if (Traits.CanPoll)
-      llvm::consumeError(poll(/*Block=*/true).takeError());
-    else if (auto Last = llvm::expectedToOptional(signal()))
-      llvm::consumeError((*Last)->poll(/*Block=*/true).takeError());
+    if (llvm::errorToBool(waitForAll()))
+      llvm::consumeError(waitForAll());
   }
 
   /// The driver's handle. From now on, others may append to it between calls.
@@ -123,6 +122,12 @@ protected:
   TraitsTy Traits;
 
 private:
+  Error waitForAll() {
+    if (Traits.CanPoll)
+      return poll(/*Block=*/true).takeError();
+    Expected<std::shared_ptr<SignalTy>> Last = signal();
+    return Last ? (*Last)->poll(/*Block=*/true).takeError() : Last.takeError();
+  }
   static Error lacks(StringRef What) {
     return makeError(OL_ERRC_UNSUPPORTED, "the device's stream has no " + What);
   }

@@ -109,6 +109,24 @@ TEST_F(QueueCallTest, OnlyHintsAboutManagedMemoryReachTheDriver) {
               testing::ElementsAre(ZE_MEMORY_ADVICE_SET_PREFERRED_LOCATION));
 }
 
+TEST_F(QueueCallTest, AListIsNotDestroyedOnAWaitThatFailed) {
+  bool Refuse = false, Covered = false;
+  SPY(zeCommandListHostSynchronize) = [&](auto... Args) {
+    Covered = !std::exchange(Refuse, false);
+    return Covered ? REAL(zeCommandListHostSynchronize)(Args...)
+                   : ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY;
+  };
+  start();
+  ol_queue_handle_t Shared = nullptr;
+  void *List = nullptr;
+  ASSERT_OK(olCreateQueue(Device, &Shared));
+  ASSERT_OK(olxGetNativeQueue(Shared, &List));
+  Refuse = true;
+  ASSERT_OK(olDestroyQueue(Shared));
+  EXPECT_TRUE(Covered);
+  stop();
+}
+
 TEST_F(QueueCallTest, ShuttingDownEndsWaitsForUserEventsAndCallsBack) {
   start();
   ol_event_handle_t User = nullptr, Behind = nullptr;
