@@ -53,7 +53,9 @@ def describe(path: str) -> None:
     calls = {one["bind_id"]: one for one in starts}
     assert len(calls) == len(starts)
     for command in (one for one in shown if one.get("flow_in")):
-        call = calls[command["bind_id"]]
+        # A trace that is cut short may end within the call.
+        if not (call := calls.get(command["bind_id"])):
+            continue
         assert call["ts"] < command["ts"], f"{command} points back"
         command["path"] = f" from {call['name']} on {names[command['tid']]}"
 

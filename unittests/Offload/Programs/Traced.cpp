@@ -120,7 +120,8 @@ int main(int, char **Words) {
     runChild([&] { execl(Words[0], Words[0], Words[1], "exit", nullptr); });
   } else if (Ending == "long") {
     long First = getPeakMemory(10'000), Last = getPeakMemory(60'000);
-    if (Last - First > 8192)
+    // The records would take 100 MiB. Each thread's batch takes about one.
+    if (Last - First > 20 << 10)
       quit("it has grown by " + std::to_string(Last - First) + " KiB");
   } else if (Ending == "threads") {
     getPeakMemory(3000);
@@ -140,9 +141,11 @@ int main(int, char **Words) {
   } else if (Ending == "fault") {
     *static_cast<volatile char *>(nullptr) = 0;
   } else if (Ending == "kill") {
-    while (readFile(getenv("LIBOFFLOAD_TRACE_FILE")).find("device to host") ==
-           std::string::npos)
-      usleep(5000);
+    // Until a write with the last call is complete.
+    for (std::string Text; Text.find("\"error\"") == std::string::npos ||
+                           !Text.ends_with("\"ns\"}\n");
+         usleep(5000))
+      Text = readFile(getenv("LIBOFFLOAD_TRACE_FILE"));
     raise(SIGKILL);
   }
 }
