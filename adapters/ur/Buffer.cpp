@@ -10,6 +10,7 @@ namespace adapter {
 namespace {
 
 /// A mapping is the host's copy: the client's memory, or else pinned memory.
+/// A lone device that shares the host's physical memory uses the latter too.
 class BufferStorage final : public Storage {
 public:
   BufferStorage(Context &Owner, size_t Size) : Storage(Owner, Size) {}
@@ -61,25 +62,37 @@ public:
   }
 
 private:
+  bool isUnified() const {
+    ArrayRef<Member> All = Owner->getMembers();
+    return All.size() == 1 && All[0].Owner.Properties.IsIntegrated;
+  }
+
   Expected<void *> allocate(unsigned Slot) override {
-    bool OnHost = Slot == getHostSlot();
+    if (Pinned && isUnified())
+      return Pinned;
+    bool OnHost = Slot == getHostSlot() || isUnified();
     OwnedMemory New;
     if (Error Err =
             check(create(New, olxMemAllocAligned, getDevice(OnHost ? 0 : Slot),
                          OnHost ? OL_ALLOC_TYPE_HOST : OL_ALLOC_TYPE_DEVICE,
                          Size, SubBufferAlignment)))
       return Err;
+    if (OnHost)
+      Pinned = New.get();
     return Allocations.emplace_back(std::move(New)).get();
   }
 
   Error move(ol_queue_handle_t Lane, unsigned To, unsigned From, size_t Offset,
              size_t Count) override {
+    if (Places[To] == Places[From])
+      return Error::success();
     return check(olMemcpy(
         Lane, static_cast<char *>(Places[To]) + Offset, getDevice(To),
         static_cast<char *>(Places[From]) + Offset, getDevice(From), Count));
   }
 
   SmallVector<OwnedMemory, 2> Allocations;
+  void *Pinned = nullptr;
   SmallVector<void *, 1> Mappings;
   std::optional<unsigned> Lender;
 };

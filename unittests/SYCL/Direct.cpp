@@ -302,6 +302,25 @@ TEST(Direct, MappingsAndRangesOfABuffer) {
   OK(urMemRelease(Whole));
 }
 
+TEST(Direct, ABufferIsMappedInPlaceWhereMemoryIsUnified) {
+  Session S;
+  ur_mem_handle_t Buffer = nullptr;
+  OK(urMemBufferCreate(S.Context, 0, 64, nullptr, &Buffer));
+  OK(urEnqueueMemBufferFill(S.Queue, Buffer, "a", 1, 0, 64, 0, nullptr,
+                            nullptr));
+  char *Mapped = nullptr;
+  OK(urEnqueueMemBufferMap(S.Queue, Buffer, true, UR_MAP_FLAG_READ, 0, 64, 0,
+                           nullptr, nullptr, (void **)&Mapped));
+  EXPECT_EQ(Mapped[63], 'a');
+  OK(urEnqueueMemUnmap(S.Queue, Buffer, Mapped, 0, nullptr, nullptr));
+  ur_native_handle_t OnDevice = 0;
+  OK(urMemGetNativeHandle(Buffer, S.Device, &OnDevice));
+  EXPECT_EQ(OnDevice == ur_native_handle_t(Mapped),
+            ask<ur_bool_t>(urDeviceGetInfo, S.Device,
+                           UR_DEVICE_INFO_HOST_UNIFIED_MEMORY));
+  OK(urMemRelease(Buffer));
+}
+
 TEST(Direct, PixelsAreWrittenCopiedAndRead) {
   Session S;
   if (!ask<ur_bool_t>(urDeviceGetInfo, S.Device, UR_DEVICE_INFO_IMAGE_SUPPORT))
