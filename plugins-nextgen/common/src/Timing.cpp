@@ -43,6 +43,8 @@ std::shared_ptr<CommandTimes> CommandTimesRing::acquire() {
     std::destroy_at(Given.back().get());
     std::construct_at(Given.back().get());
   }
+  // Another thread had it last.
+  __builtin_prefetch(Given.front().get(), /*ForWriting=*/1);
   return Given.back();
 }
 

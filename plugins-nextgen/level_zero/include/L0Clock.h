@@ -34,12 +34,25 @@ public:
   /// Events that take stamps.
   L0EventPool &getEvents() { return Events; }
   Expected<std::shared_ptr<L0Timeline>> createTimeline();
-  /// The times of \p Stamp, which ended less than half a turn ago, and started
-  /// neither before \p Floor nor before the host's time \p Appended.
-  Expected<Interval> convert(ze_kernel_timestamp_data_t Stamp, uint64_t Floor,
-                             uint64_t Appended);
+  /// One moment, by which many stamps are read.
+  struct Present {
+    uint64_t Ticks;
+    int64_t Lead;
+  };
+  Expected<Present> getPresent();
+  /// The times of \p Stamp, which ended within half a turn of \p Now, and
+  /// started neither before \p Floor nor before the host's time \p Appended.
+  Interval convert(ze_kernel_timestamp_data_t Stamp, Present Now,
+                   uint64_t Floor, uint64_t Appended) const;
 
 private:
+  uint64_t toTime(uint64_t Count) const {
+    return __uint128_t(Count) * TickLength >> 32;
+  }
+  uint64_t toTicks(uint64_t Time) const {
+    return (__uint128_t(Time) << 32) / TickLength;
+  }
+
   // These need the mutex.
 
   Error refresh();
@@ -50,8 +63,8 @@ private:
   L0Context &Context;
   L0EventPool Events;
 
-  /// In nanoseconds. A double would lose the low bits of a time.
-  const long double TickLength;
+  /// In nanoseconds, times 2^32. A double would lose the low bits of a time.
+  const uint64_t TickLength;
   const uint32_t GlobalBits, StampBits;
   mutable std::once_flag Probed;
   mutable bool Available = false;
@@ -91,13 +104,17 @@ private:
     uint64_t Appended;
   };
 
-  Expected<std::optional<Interval>> query(const Unread &Next);
+  /// Needs ReadMutex.
+  void readReady();
 
   L0Clock &Clock;
   /// For the list's thread, which must not wait while another one reads.
   SpinLock PendingLock;
-  Fifo<Unread> Pending;
+  std::vector<Unread> Pending;
   std::mutex ReadMutex;
+  /// The older ones, and the vector that Pending takes turns with.
+  Fifo<Unread> Taken;
+  std::vector<Unread> Spare;
   uint64_t LastEnd = 0;
 };
 

@@ -17,6 +17,8 @@ namespace offload {
 static constexpr uint64_t MaxAnchorAge = 100'000'000;
 /// The first may wait for a busy engine; the best of the rest counts.
 static constexpr int CalibrationRounds = 6;
+/// With this many bits, a turn takes days at least.
+static constexpr uint32_t EndlessBits = 48;
 /// How many stamps a list lets pile up before it reads them itself.
 static constexpr size_t CollectInterval = 1024;
 
@@ -28,7 +30,8 @@ static uint64_t extend(uint64_t Reading, uint32_t Bits, uint64_t Guess) {
 L0Clock::L0Clock(L0Device &Device)
     : Device(Device), Context(Device.getContext()),
       Events(Context, Device.get(), ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP),
-      TickLength(Device.getProperties().NanosecondsPerTick),
+      TickLength(std::llround(
+          std::ldexp(Device.getProperties().NanosecondsPerTick, 32))),
       GlobalBits(std::min(Device.getProperties().Core.timestampValidBits, 64U)),
       StampBits(std::min(Device.getProperties().Core.kernelTimestampValidBits,
                          64U)) {}
@@ -46,7 +49,7 @@ L0Clock::~L0Clock() {
 bool L0Clock::isAvailable() const {
   std::call_once(Probed, [&] {
     if (!Context.hasApi(1) || !Context.Api.zeDeviceGetGlobalTimestamps ||
-        TickLength <= 0 || !GlobalBits || !StampBits)
+        !TickLength || !GlobalBits || !StampBits)
       return;
     // Intel's driver calls a device lost whose timer it cannot read, though it
     // works otherwise. If it is lost, the next call will tell.
@@ -70,10 +73,9 @@ Error L0Clock::refresh() {
   uint64_t Now = std::midpoint(Before, getHostTime());
   // The host's clock tells how many turns have passed.
   Ticks = Anchor.Host
-              ? extend(Reading, GlobalBits,
-                       Ticks + uint64_t((Now - Anchor.Host) / TickLength))
+              ? extend(Reading, GlobalBits, Ticks + toTicks(Now - Anchor.Host))
               : Reading & llvm::maskTrailingOnes<uint64_t>(GlobalBits);
-  Anchor = {uint64_t(Ticks * TickLength), Now};
+  Anchor = {toTime(Ticks), Now};
   return Error::success();
 }
 
@@ -133,8 +135,7 @@ Expected<std::shared_ptr<L0Timeline>> L0Clock::createTimeline() {
     return Err;
   auto Timeline = std::make_shared<L0Timeline>(*this);
   std::lock_guard Lock(Mutex);
-  // With more bits, a turn takes weeks.
-  if (StampBits < 48) {
+  if (StampBits < EndlessBits) {
     llvm::erase_if(Timelines, [](const auto &Old) { return Old.expired(); });
     Timelines.push_back(Timeline);
     if (!Watcher.joinable())
@@ -145,8 +146,7 @@ Expected<std::shared_ptr<L0Timeline>> L0Clock::createTimeline() {
 
 void L0Clock::watch() {
   std::unique_lock Lock(Mutex);
-  std::chrono::nanoseconds Interval(
-      uint64_t(std::ldexp(TickLength, int(StampBits)) / 8));
+  std::chrono::nanoseconds Interval(toTime(uint64_t(1) << StampBits) / 8);
   while (!Woken.wait_for(Lock, Interval, [&] { return Stopping; })) {
     std::vector<std::weak_ptr<L0Timeline>> Watched = Timelines;
     Lock.unlock();
@@ -157,28 +157,31 @@ void L0Clock::watch() {
   }
 }
 
-Expected<Interval> L0Clock::convert(ze_kernel_timestamp_data_t Stamp,
-                                    uint64_t Floor, uint64_t Appended) {
+Expected<L0Clock::Present> L0Clock::getPresent() {
   Expected<int64_t> Lead = getLead();
   if (!Lead)
     return Lead.takeError();
-  // What this reads was fixed before any timeline existed.
-  uint64_t Shift = Distance.value_or(0);
-  auto ToTicks = [&](uint64_t Time) { return uint64_t(Time / TickLength); };
-  uint64_t End = extend(Stamp.kernelEnd + Shift, StampBits,
-                        ToTicks(getHostTime() + *Lead));
+  std::lock_guard Lock(Mutex);
+  return Present{Ticks, *Lead};
+}
+
+Interval L0Clock::convert(ze_kernel_timestamp_data_t Stamp, Present Now,
+                          uint64_t Floor, uint64_t Appended) const {
+  // The distance was fixed before any timeline existed.
+  uint64_t End =
+      extend(Stamp.kernelEnd + Distance.value_or(0), StampBits, Now.Ticks);
   uint64_t Length = (Stamp.kernelEnd - Stamp.kernelStart) &
                     llvm::maskTrailingOnes<uint64_t>(StampBits);
   // A command that took whole turns started as soon as it could. The margin is
   // for the error of these bounds.
-  if (StampBits < 64) {
-    uint64_t Turn = uint64_t(1) << StampBits;
-    auto Idle = int64_t(End - Length + Turn / 16 -
-                        ToTicks(std::max(Floor, Appended + *Lead)));
-    Length += llvm::alignDown(std::max<int64_t>(Idle, 0), Turn);
+  if (StampBits < EndlessBits) {
+    auto Turn = int64_t(toTime(uint64_t(1) << StampBits));
+    auto Idle = int64_t(toTime(End - Length) + Turn / 16 -
+                        std::max(Floor, Appended + Now.Lead));
+    if (Idle >= Turn)
+      Length += uint64_t(Idle / Turn) << StampBits;
   }
-  return Interval{uint64_t((End - Length) * TickLength),
-                  uint64_t(End * TickLength), *Lead};
+  return {toTime(End - Length), toTime(End), Now.Lead};
 }
 
 class L0Timeline::Stamp final : public StampTy {
@@ -215,47 +218,57 @@ std::shared_ptr<StampTy> L0Timeline::add(std::shared_ptr<L0Event> Event,
                                          uint64_t Appended) {
   auto Result = std::make_shared<Stamp>(weak_from_this());
   std::unique_lock Lock(PendingLock);
-  Pending.push({Result, std::move(Event), Appended});
+  Pending.push_back({Result, std::move(Event), Appended});
   bool IsDue = Pending.size() % CollectInterval == 0;
   Lock.unlock();
   if (IsDue)
-    collect();
+    if (std::unique_lock Reading(ReadMutex, std::try_to_lock); Reading)
+      readReady();
   return Result;
 }
 
-Expected<std::optional<Interval>> L0Timeline::query(const Unread &Next) {
-  Expected<std::optional<ze_kernel_timestamp_result_t>> Raw =
-      Next.Event->readStamp();
-  if (!Raw)
-    return Raw.takeError();
-  if (!*Raw)
-    return std::nullopt;
-  return Clock.convert((*Raw)->global, LastEnd, Next.Appended);
-}
+void L0Timeline::readReady() {
+  {
+    std::lock_guard Lock(PendingLock);
+    std::swap(Pending, Spare);
+  }
+  for (Unread &New : Spare)
+    Taken.push(std::move(New));
+  Spare.clear();
 
-void L0Timeline::collect() {
-  std::lock_guard Reading(ReadMutex);
-  std::unique_lock Lock(PendingLock);
-  while (!Pending.empty()) {
-    Unread Next = Pending.front();
-    Lock.unlock();
-    Expected<std::optional<Interval>> Times = query(Next);
+  std::optional<L0Clock::Present> Now;
+  auto Read = [&](const Unread &Next) -> Expected<std::optional<Interval>> {
+    std::optional<ze_kernel_timestamp_result_t> Raw;
+    if (Error Err = Next.Event->readStamp().moveInto(Raw))
+      return Err;
+    if (!Raw)
+      return std::nullopt;
+    if (!Now)
+      if (Error Err = Clock.getPresent().moveInto(Now))
+        return Err;
+    return Clock.convert(Raw->global, *Now, LastEnd, Next.Appended);
+  };
+  for (; !Taken.empty(); Taken.pop()) {
+    Expected<std::optional<Interval>> Times = Read(Taken.front());
     if (Times && !*Times)
       return;
     if (Times)
       LastEnd = (*Times)->End;
-    Next.Result->set(Times ? Expected<Interval>(**Times) : Times.takeError());
-    Lock.lock();
-    Pending.pop();
+    Taken.front().Result->set(Times ? Expected<Interval>(**Times)
+                                    : Times.takeError());
   }
 }
 
-void L0Timeline::close() {
-  collect();
+void L0Timeline::collect() {
   std::lock_guard Reading(ReadMutex);
-  std::lock_guard Lock(PendingLock);
-  while (!Pending.empty())
-    Pending.pop().Result->set(
+  readReady();
+}
+
+void L0Timeline::close() {
+  std::lock_guard Reading(ReadMutex);
+  readReady();
+  while (!Taken.empty())
+    Taken.pop().Result->set(
         makeError(OL_ERRC_BACKEND_FAILURE, "the command did not finish"));
 }
 

@@ -100,6 +100,7 @@ Expected<std::shared_ptr<L0Event>> L0EventRing::acquire() {
   // Taking a share also orders us after the owners that have let go.
   if (!Events.empty() && std::shared_ptr(Events.front()).use_count() == 2) {
     Events.push(Events.pop());
+    __builtin_prefetch(Events.front().get(), /*ForWriting=*/1);
     if (Error Err = Events.back()->reset())
       return Err;
     return Events.back();
