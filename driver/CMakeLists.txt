@@ -18,6 +18,7 @@ add_library(ze_portable SHARED
   api/Context.cpp
   api/CounterEvent.cpp
   api/Device.cpp
+  api/DeviceQueries.cpp
   api/Driver.cpp
   api/Engine.cpp
   api/Entry.cpp

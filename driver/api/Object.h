@@ -91,7 +91,6 @@ protected:
   void adopt();
   /// Runs when the handle is destroyed.
   virtual void close() {}
-  Object &parent() const { return *Parent; }
 
 private:
   static constexpr uint32_t Live = 0x7a655f70;

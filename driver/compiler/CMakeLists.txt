@@ -33,8 +33,10 @@ add_library(ze_portable_compiler SHARED
   reader/Arithmetic.cpp
   reader/Atomics.cpp
   reader/Binary.cpp
+  reader/Calls.cpp
   reader/Composites.cpp
   reader/Conversions.cpp
+  reader/EntryPoints.cpp
   reader/FloatFunctions.cpp
   reader/Functions.cpp
   reader/Globals.cpp
@@ -44,6 +46,7 @@ add_library(ze_portable_compiler SHARED
   reader/OpenCLStd.cpp
   reader/Reader.cpp
   reader/WorkItem.cpp)
+set_property(TARGET ze_portable_compiler PROPERTY UNITY_BUILD_BATCH_SIZE 10)
 offload_embed(ze_portable_compiler ${CMAKE_CURRENT_BINARY_DIR}/DeviceLibrary.bc
   DeviceLibrary)
 target_include_directories(ze_portable_compiler

@@ -1,6 +1,7 @@
 # The half that generates code is part of the compiler library.
 add_library(ZePortableCPUCodeGen OBJECT
   codegen/Divergence.cpp
+  codegen/Fibers.cpp
   codegen/Generate.cpp
   codegen/GroupFunction.cpp
   codegen/Guards.cpp

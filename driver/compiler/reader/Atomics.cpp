@@ -1,10 +1,5 @@
 //===- Atomics.cpp - Atomics, fences and barriers -------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-//
-// Also the OpenCL C functions that clang calls by name instead of lowering
-// them, most of which are of these kinds.
-//
-//===----------------------------------------------------------------------===//
 
 #include "Symbols.h"
 #include "reader/Reader.h"
@@ -195,27 +190,8 @@ Reader::Outcome Reader::readAtomic() {
   }
 }
 
-Reader::Outcome Reader::readBuiltinCall(StringRef Name) {
-  if (Name == "printf")
-    return emitPrintf(1);
-  if (Name == "__to_global")
-    return castToStorage(pointerOperand(1), spv::StorageClass::CrossWorkgroup);
-  if (Name == "__to_local")
-    return castToStorage(pointerOperand(1), spv::StorageClass::Workgroup);
-  if (Name == "__to_private")
-    return castToStorage(pointerOperand(1), spv::StorageClass::Function);
-
-  size_t Length = 0;
-  if (!Name.consume_front("_Z") || Name.consumeInteger(10, Length))
-    return std::nullopt;
-  StringRef Parameters = Name.substr(Length);
-  Name = Name.take_front(Length);
-
-  if (Outcome V = readImageCall(Name))
-    return V;
+Reader::Outcome Reader::readAtomicCall(StringRef Name, StringRef Parameters) {
   constexpr uint32_t LocalFence = 1, GlobalFence = 2; // CLK_*_MEM_FENCE
-  if (Name.starts_with("convert_half"))
-    return readHalfConversion(Name, Parameters);
   if (Name == "get_fence")
     return B.CreateSelect(call(Primitive::IsLocal, pointerOperand(1)),
                           B.getInt32(LocalFence), B.getInt32(GlobalFence));

@@ -2,7 +2,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "reader/OpenCLStd.h"
-#include "Symbols.h"
 
 using namespace llvm;
 using namespace OpenCLLIB;
@@ -178,34 +177,6 @@ Value *readShuffle(Reader &R, unsigned Sources) {
 }
 
 } // namespace
-
-Value *Reader::emitPrintf(unsigned First) {
-  SmallVector<Value *> Arguments;
-  for (unsigned I = First + 1; I < numOperands(); ++I)
-    Arguments.push_back(operand(I, Bools | Ints | Floats | Pointers));
-  return emitPrintf(pointerOperand(First), Arguments);
-}
-
-Value *Reader::emitPrintf(Value *Format, ArrayRef<Value *> Arguments) {
-  SmallVector<Value *> Words; // As PrintfFormat.h has them.
-  for (Value *V : Arguments) {
-    Type *T = V->getType();
-    Words.push_back(B.getInt64(countLanes(T)));
-    for (unsigned Index = 0; Index < countLanes(T); ++Index) {
-      Value *Lane = T->isVectorTy() ? B.CreateExtractElement(V, Index) : V;
-      Words.push_back(
-          T->isFPOrFPVectorTy()     ? B.CreateFPExt(Lane, B.getDoubleTy())
-          : T->isPtrOrPtrVectorTy() ? B.CreatePtrToInt(Lane, B.getInt64Ty())
-                                    : B.CreateZExt(Lane, B.getInt64Ty()));
-    }
-  }
-  Value *Array = allocate(ArrayType::get(B.getInt64Ty(), Words.size() + 1));
-  for (auto [Index, Word] : enumerate(Words))
-    B.CreateStore(Word, B.CreateConstGEP1_64(B.getInt64Ty(), Array, Index));
-  declarePrimitive(M, Primitive::PrintfBuffer);
-  return call(LibraryPrefix + "printf", B.getInt32Ty(),
-              {Format, Array, B.getInt32(Words.size())});
-}
 
 Value *Reader::readOpenCLStd() {
   if (word(1) > UMad_hi)

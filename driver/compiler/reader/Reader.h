@@ -164,11 +164,17 @@ private:
   llvm::BasicBlock *blockOperand(unsigned Index);
   Value *readInstruction();
   Outcome readControlFlow();
-  Value *readCall();
-  Value *readFailedAssertion();
   void completePhi(llvm::PHINode &Phi);
   void applyLoopControl(llvm::BasicBlock &Header);
   Value *materializeBuiltIn(const SPIRVInstruction &Variable);
+
+  // Calls.cpp
+  Value *readCall();
+  Value *readFailedAssertion();
+  /// A call of an OpenCL C function that clang leaves as an import.
+  Outcome readBuiltinCall(llvm::StringRef Name);
+
+  // EntryPoints.cpp
   void readEntryPoint();
   void applyExecutionMode(llvm::Function &Kernel);
 
@@ -181,7 +187,7 @@ private:
   Outcome readImage();
   Outcome readImageCall(llvm::StringRef Name);
 
-  // One file each.
+  // The other families of instructions, a file for each.
   Outcome readArithmetic();
   Outcome readConversion();
   /// A call of convert_half<n><mode>, whose mangled parameter is \p From.
@@ -189,10 +195,10 @@ private:
   Outcome readComposition();
   Outcome readMemory();
   Outcome readAtomic();
+  /// A call of an atomic, fence or barrier function. \p Parameters is mangled.
+  Outcome readAtomicCall(llvm::StringRef Name, llvm::StringRef Parameters);
   Outcome readGroup();
   Value *readOpenCLStd();
-  /// A call of an OpenCL C function that clang leaves as an import.
-  Outcome readBuiltinCall(llvm::StringRef Name);
 
   /// Ids are widened, since DenseMap reserves the largest keys.
   template <typename T> using IdMap = llvm::DenseMap<uint64_t, T>;

@@ -65,6 +65,17 @@ private:
   Edges Callees, Callers;
 };
 
+/// The calls in \p F of any of \p Callees.
+inline llvm::SmallVector<llvm::CallInst *>
+callsOf(llvm::Function &F, const CallGraph::FunctionSet &Callees) {
+  llvm::SmallVector<llvm::CallInst *> Calls;
+  for (llvm::Instruction &I : instructions(F))
+    if (auto *Call = dyn_cast<llvm::CallInst>(&I))
+      if (Callees.contains(Call->getCalledFunction()))
+        Calls.push_back(Call);
+  return Calls;
+}
+
 } // namespace zep::cpu
 
 #endif

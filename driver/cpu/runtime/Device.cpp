@@ -163,7 +163,8 @@ private:
 } // namespace zep::cpu
 
 Expected<DeviceList> zep::backend::openCPUDevices(const KernelChecks &Checks) {
-  Expected<uint64_t> Stack = offload::env::readSize(cpu::StackSetting, 1 << 20);
+  Expected<uint64_t> Stack =
+      offload::env::readSize(backend::StackSetting, 1 << 20);
   if (!Stack)
     return Stack.takeError();
   cpu::StrictChecks = Checks;

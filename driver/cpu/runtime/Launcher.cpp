@@ -32,8 +32,9 @@ static Error explain(const Kernel &K, Fault Cause) {
   static_assert(std::size(Texts) == size_t(Fault::SpinLock) + 1);
   if (Cause == Fault::None)
     return Error::success();
-  std::string Text = "kernel '" + K.Info->Name + "' " + Texts[size_t(Cause)] +
-                     (Cause == Fault::StackOverflow ? StackSetting : "");
+  std::string Text =
+      "kernel '" + K.Info->Name + "' " + Texts[size_t(Cause)] +
+      (Cause == Fault::StackOverflow ? backend::StackSetting : "");
   if (Cause == Fault::DifferentBarriers || Cause == Fault::SpinLock)
     StrictChecks.Report(Cause == Fault::SpinLock ? "K10" : "K9", Text);
   return makeError(ZE_RESULT_ERROR_DEVICE_LOST, Text);

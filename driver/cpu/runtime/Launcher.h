@@ -9,7 +9,6 @@
 namespace zep::cpu {
 
 constexpr uint32_t MaxArgumentsSize = 32 << 10, PrintfBufferSize = 16 << 20;
-constexpr char StackSetting[] = "ZE_PORTABLE_STACK_SIZE";
 
 /// Runs one kernel at a time, for one thread.
 class Launcher {

@@ -1,0 +1,110 @@
+//===- Calls.cpp - Calls, and the functions that they may name ------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "PrintfFormat.h"
+#include "Symbols.h"
+#include "reader/Reader.h"
+
+using namespace llvm;
+
+namespace zep::compiler {
+
+Value *Reader::emitPrintf(unsigned First) {
+  SmallVector<Value *> Arguments;
+  for (unsigned I = First + 1; I < numOperands(); ++I)
+    Arguments.push_back(operand(I, Bools | Ints | Floats | Pointers));
+  return emitPrintf(pointerOperand(First), Arguments);
+}
+
+Value *Reader::emitPrintf(Value *Format, ArrayRef<Value *> Arguments) {
+  SmallVector<Value *> Words; // As PrintfFormat.h has them.
+  for (Value *V : Arguments) {
+    Type *T = V->getType();
+    Words.push_back(B.getInt64(countLanes(T)));
+    for (unsigned Index = 0; Index < countLanes(T); ++Index) {
+      Value *Lane = T->isVectorTy() ? B.CreateExtractElement(V, Index) : V;
+      Words.push_back(
+          T->isFPOrFPVectorTy()     ? B.CreateFPExt(Lane, B.getDoubleTy())
+          : T->isPtrOrPtrVectorTy() ? B.CreatePtrToInt(Lane, B.getInt64Ty())
+                                    : B.CreateZExt(Lane, B.getInt64Ty()));
+    }
+  }
+  Value *Array = allocate(ArrayType::get(B.getInt64Ty(), Words.size() + 1));
+  for (auto [Index, Word] : enumerate(Words))
+    B.CreateStore(Word, B.CreateConstGEP1_64(B.getInt64Ty(), Array, Index));
+  declarePrimitive(M, Primitive::PrintfBuffer);
+  return call(LibraryPrefix + "printf", B.getInt32Ty(),
+              {Format, Array, B.getInt32(Words.size())});
+}
+
+Reader::Outcome Reader::readBuiltinCall(StringRef Name) {
+  if (Name == "printf")
+    return emitPrintf(1);
+  if (Name == "__to_global")
+    return castToStorage(pointerOperand(1), spv::StorageClass::CrossWorkgroup);
+  if (Name == "__to_local")
+    return castToStorage(pointerOperand(1), spv::StorageClass::Workgroup);
+  if (Name == "__to_private")
+    return castToStorage(pointerOperand(1), spv::StorageClass::Function);
+
+  size_t Length = 0;
+  if (!Name.consume_front("_Z") || Name.consumeInteger(10, Length))
+    return std::nullopt;
+  StringRef Parameters = Name.substr(Length);
+  Name = Name.take_front(Length);
+
+  if (Outcome V = readImageCall(Name))
+    return V;
+  if (Name.starts_with("convert_half"))
+    return readHalfConversion(Name, Parameters);
+  return readAtomicCall(Name, Parameters);
+}
+
+/// The operands are the condition, file, line and function, and the global and
+/// local ids.
+Value *Reader::readFailedAssertion() {
+  SmallVector<Value *> Arguments{pointerOperand(2), operand(3, Ints | Scalar),
+                                 pointerOperand(4)};
+  for (unsigned I = 5; I <= 10; ++I)
+    Arguments.push_back(operand(I, Ints | Scalar));
+  Arguments.push_back(pointerOperand(1));
+  Value *Format = B.CreateGlobalString(
+      std::string(PrintfErrorMark) +
+          "%s:%d: %s: global id: [%lu,%lu,%lu], local id: [%lu,%lu,%lu] "
+          "Assertion `%s` failed.\n",
+      "", GlobalSpace);
+  emitPrintf(B.CreateAddrSpaceCast(Format, B.getPtrTy()), Arguments);
+  return call(Primitive::Trap);
+}
+
+Value *Reader::readCall() {
+  Value *Callee = pointerOperand(0);
+  auto *Direct = dyn_cast<llvm::Function>(Callee);
+  auto Linkage = decoration(word(0), spv::Decoration::LinkageAttributes);
+  // icpx links in a version of this that tells nobody, for drivers without one.
+  if ((Linkage ? decodeString(*Linkage) : Names.lookup(word(0))) ==
+      "__devicelib_assert_fail")
+    return readFailedAssertion();
+  if (Linkage && spv::LinkageType(Linkage->back()) == spv::LinkageType::Import)
+    if (Outcome V = readBuiltinCall(decodeString(*Linkage)))
+      return *V;
+
+  SmallVector<Value *> Arguments;
+  SmallVector<Type *> Parameters;
+  for (unsigned I = 1; I < numOperands(); ++I) {
+    Arguments.push_back(operand(I));
+    Parameters.push_back(Arguments.back()->getType());
+  }
+  Type *Result = typeInfo(Current->Type).IR;
+  auto *Signature = FunctionType::get(
+      Result->isVoidTy() ? Result : sized(Result), Parameters, false);
+  if (opcode() == Op::OpFunctionCall &&
+      (!Direct || Direct->getFunctionType() != Signature))
+    return fail("%" + Twine(word(0)) + " is not a function of the call's type");
+  CallInst *Call = B.CreateCall(Signature, Callee, Arguments);
+  Call->setConvergent();
+  Call->setDoesNotThrow();
+  return Call;
+}
+
+} // namespace zep::compiler
