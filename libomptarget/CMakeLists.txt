@@ -2,8 +2,10 @@ find_library(OFFLOAD_LIBOMP omp PATHS ${LLVM_LIBRARY_DIR} NO_DEFAULT_PATH REQUIR
 
 add_library(omptarget SHARED
   Accelerator.cpp
+  BlockCopy.cpp
   CompilerAPI.cpp
   Device.cpp
+  DeviceServices.cpp
   InteropAPI.cpp
   Kernel.cpp
   Library.cpp
@@ -19,6 +21,7 @@ add_library(omptarget SHARED
   Report.cpp
   Runtime.cpp
   Settings.cpp
+  Site.cpp
   Stream.cpp
   Transit.cpp
   UserAPI.cpp)

@@ -346,13 +346,12 @@ Error updateData(Device &On, MapList &Items, Stream &Commands) {
       std::swap(Sink, Source);
     }
     size_t Bytes = countBytes(Strided.ElementSize, Strided.Levels);
-    if (Error Err = ompt::operate(
-            IsOut ? ompt::CopyOut : ompt::CopyIn, Source, Sink, Bytes, [&] {
-              Error Failed = Commands.copyStrided(To, From, Strided.ElementSize,
-                                                  Strided.Levels);
-              return Failed || !ompt::wantsData() ? std::move(Failed)
-                                                  : Commands.wait();
-            }))
+    auto Start = [&] {
+      return Commands.copyStrided(To, From, Strided.ElementSize,
+                                  Strided.Levels);
+    };
+    if (Error Err = ompt::copy(Commands, IsOut ? ompt::CopyOut : ompt::CopyIn,
+                               Source, Sink, Bytes, Start))
       return Err;
   }
   return Copies.finish();

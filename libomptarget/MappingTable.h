@@ -5,6 +5,7 @@
 #define OFFLOAD_LIBOMPTARGET_MAPPINGTABLE_H
 
 #include "Accelerator.h"
+#include "Site.h"
 
 #include "llvm/Support/Allocator.h"
 #include "llvm/Support/RecyclingAllocator.h"

@@ -9,7 +9,7 @@
 #ifndef OFFLOAD_LIBOMPTARGET_OBSERVERS_H
 #define OFFLOAD_LIBOMPTARGET_OBSERVERS_H
 
-#include "Report.h"
+#include "Site.h"
 
 #include "offload/OffloadExtensions.h"
 

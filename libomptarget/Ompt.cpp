@@ -237,6 +237,14 @@ Error operate(DataOperation Kind, End From, const End &To, size_t Size,
   return Err;
 }
 
+Error copy(Stream &Commands, DataOperation Kind, End From, End To, size_t Size,
+           llvm::function_ref<Error()> Start) {
+  return operate(Kind, From, To, Size, [&] {
+    Error Err = Start();
+    return Err || !wantsData() ? std::move(Err) : Commands.wait();
+  });
+}
+
 Error submit(Stream &Commands, uint32_t RequestedTeams, uint32_t Teams,
              llvm::function_ref<Error()> Launch) {
   auto Full = CALLBACK(target_submit_emi);

@@ -9,6 +9,7 @@
 #ifndef OFFLOAD_LIBOMPTARGET_OMPT_H
 #define OFFLOAD_LIBOMPTARGET_OMPT_H
 
+#include "Site.h"
 #include "Stream.h"
 
 namespace omptarget::ompt {
@@ -52,6 +53,9 @@ bool wantsData();
 /// Tells of \p Run, which may fill in \p To. A deletion has only \p From.
 Error operate(DataOperation Kind, End From, const End &To, size_t Size,
               llvm::function_ref<Error()> Run = nullptr);
+/// The same for \p Start, which puts a copy on \p Commands.
+Error copy(Stream &Commands, DataOperation Kind, End From, End To, size_t Size,
+           llvm::function_ref<Error()> Start);
 /// Tells of \p Launch, which puts a kernel on \p Commands.
 Error submit(Stream &Commands, uint32_t RequestedTeams, uint32_t Teams,
              llvm::function_ref<Error()> Launch);

@@ -4,26 +4,11 @@
 #ifndef OFFLOAD_LIBOMPTARGET_PROGRAM_H
 #define OFFLOAD_LIBOMPTARGET_PROGRAM_H
 
+#include "DeviceServices.h"
 #include "Kernel.h"
 #include "Library.h"
 
 namespace omptarget {
-
-/// What the images of one device share. The first image that needs a part
-/// allocates it.
-class DeviceServices {
-public:
-  Expected<ompabi::HeapEnvironment> getHeap(Accelerator &Target);
-  Expected<ompabi::DeviceReport *> getReport(Accelerator &Target);
-
-  /// \p Result, or the cause that a kernel has left. Thread-safe.
-  Error explain(Error Result);
-
-private:
-  Buffer Heap, ReportStorage;
-  std::atomic<ompabi::DeviceReport *> Report = nullptr;
-  std::atomic_flag WarnedOfHeap;
-};
 
 /// Shared by its device and the regions that are running. Thread-safe.
 class Program {

@@ -144,10 +144,8 @@ Error PrivateCopies::start(Stream &Commands) {
   bindPointers();
 
   auto CopyIn = [&](char *To, const char *From, size_t Bytes) {
-    return ompt::operate(ompt::CopyIn, {From}, {To, On.Number}, Bytes, [&] {
-      Error Failed = Commands.copyIn(To, From, Bytes);
-      return Failed || !ompt::wantsData() ? std::move(Failed) : Commands.wait();
-    });
+    return ompt::copy(Commands, ompt::CopyIn, {From}, {To, On.Number}, Bytes,
+                      [&] { return Commands.copyIn(To, From, Bytes); });
   };
   for (auto [Item, Host, Offset, IsPacked] : Slots) {
     char *Copy = Storage.get() + Offset;

@@ -5,9 +5,6 @@
 
 #include "offload/OffloadExtensions.h"
 
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/Demangle/Demangle.h"
-
 #include <cstdio>
 #include <cstdlib>
 
@@ -36,60 +33,6 @@ void fatal(const Twine &Text) {
   // Not fflush(nullptr), which waits for a thread that is reading.
   fcloseall();
   std::_Exit(EXIT_FAILURE);
-}
-
-/// The four fields of ";a;b;line;column;;"; none if the line is not known.
-static SmallVector<StringRef, 4> splitFields(const char *Source) {
-  SmallVector<StringRef, 4> Fields(4);
-  StringRef Rest = StringRef(Source).trim(';');
-  for (size_t I = 3; I > 0; --I)
-    std::tie(Rest, Fields[I]) = Rest.rsplit(';');
-  Fields[0] = Rest;
-  if (Fields[2].empty() || Fields[2] == "0")
-    Fields.clear();
-  return Fields;
-}
-
-bool Site::hasLocation() const {
-  return Location && !splitFields(Location->Source).empty();
-}
-
-std::string Site::getPlace() const {
-  if (auto Fields = splitFields(Location ? Location->Source : "");
-      !Fields.empty())
-    return join_items(':', Fields[0], Fields[2], Fields[3]);
-  // __omp_offloading_<device>_<file>_<function>_l<line>[_<count>]
-  StringRef Name = KernelName;
-  if (!Name.consume_front("__omp_offloading_"))
-    return "";
-  auto [Function, Line] = Name.split('_').second.split('_').second.rsplit("_l");
-  return ("line " + Line.split('_').first + " in " + demangle(Function)).str();
-}
-
-std::string Site::describe() const {
-  std::string Place = getPlace();
-  return ("'" + Twine(Directive) + (Place.empty() ? "'" : "' at ") + Place)
-      .str();
-}
-
-std::string formatAddress(const void *Address) {
-  return "0x" + utohexstr(uintptr_t(Address), /*LowerCase=*/true);
-}
-
-StringRef getVariableName(const char *Name) {
-  StringRef Variable = Name;
-  if (Variable.consume_front(";"))
-    Variable = Variable.split(';').first;
-  return Variable == "unknown" ? "" : Variable;
-}
-
-std::string describeStorage(const char *Name, const void *Begin, size_t Size) {
-  std::string Place =
-      std::to_string(Size) + " bytes at " + formatAddress(Begin);
-  StringRef Variable = getVariableName(Name);
-  if (Variable.empty())
-    return Place;
-  return ("'" + Variable + "' (" + Place + ")").str();
 }
 
 } // namespace omptarget

@@ -1,4 +1,4 @@
-//===- Runtime.cpp - Libraries, device numbers and the offload policy -----===//
+//===- Runtime.cpp - Libraries, device numbers and policy -----------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Runtime.h"

@@ -1,5 +1,4 @@
-//===- Runtime.h - Libraries, device numbers and the offload policy -*- C++
-//-*-===//
+//===- Runtime.h - Libraries, device numbers and policy ---------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #ifndef OFFLOAD_LIBOMPTARGET_RUNTIME_H

@@ -174,13 +174,12 @@ Error Transit::copyForTool(const Copy &One) {
   ompt::End From{One.Host.Begin}, To{Device, DeviceNum};
   if (One.Way == Out)
     std::swap(From, To);
-  return ompt::operate(
-      One.Way == In ? ompt::CopyIn : ompt::CopyOut, From, To, Size, [&] {
-        if (Error Err = One.Way == In ? Commands.copyIn(Device, Host, Size)
-                                      : Commands.copyOut(Host, Device, Size))
-          return Err;
-        return Commands.wait();
-      });
+  return ompt::copy(Commands, One.Way == In ? ompt::CopyIn : ompt::CopyOut,
+                    From, To, Size, [&] {
+                      return One.Way == In
+                                 ? Commands.copyIn(Device, Host, Size)
+                                 : Commands.copyOut(Host, Device, Size);
+                    });
 }
 
 Error Transit::start() {

@@ -32,8 +32,7 @@ void expandDirectives(llvm::Module &M);
 /// Gives generic kernels their workers, moves the locals of __kmpc_alloc_shared
 /// to the stack or to group memory, and passes each thread's state to the
 /// functions that use it. May change kernel environments, and give a kernel a
-/// last parameter in address space 3. Removes unused functions, and the
-/// runtime's unused variables.
+/// last parameter in address space 3. Removes unused functions.
 void lowerKernels(llvm::Module &M);
 
 /// Has loops multiply by a reciprocal, where they divide 64-bit values that
@@ -41,7 +40,8 @@ void lowerKernels(llvm::Module &M);
 void hoistDivisions(llvm::Module &M);
 
 /// Leaves one barrier instruction in each kernel whose threads may wait in
-/// different places.
+/// different places. Removes unused functions, and the runtime's unused
+/// variables.
 void mergeBarriers(llvm::Module &M);
 
 } // namespace omplower

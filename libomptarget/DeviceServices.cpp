@@ -1,0 +1,59 @@
+//===- DeviceServices.cpp - A device's heap and error report --------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "DeviceServices.h"
+
+#include "Settings.h"
+#include "Stream.h"
+
+#include <cstring>
+
+using namespace llvm;
+using namespace ompabi;
+
+namespace omptarget {
+
+Expected<HeapEnvironment> DeviceServices::getHeap(Accelerator &Target) {
+  const Settings &Wanted = Settings::get();
+  if (!Heap) {
+    Expected<Buffer> New = Target.allocate(HeapHeaderSize + Wanted.HeapSize);
+    if (!New)
+      return makeError("no room for the heap of LIBOMPTARGET_HEAP_SIZE: " +
+                       toString(New.takeError()));
+    Stream Commands(Target);
+    if (Error Err = Commands.fill(New->get(), 0, HeapHeaderSize))
+      return Err;
+    if (Error Err = Commands.wait())
+      return Err;
+    Heap = std::move(*New);
+  }
+  return HeapEnvironment{uintptr_t(Heap.get()), Wanted.HeapSize,
+                         Wanted.StackSize};
+}
+
+Expected<DeviceReport *> DeviceServices::getReport(Accelerator &Target) {
+  if (!ReportStorage) {
+    if (Error Err = Target.allocate(sizeof(DeviceReport), 0, OL_ALLOC_TYPE_HOST)
+                        .moveInto(ReportStorage))
+      return Err;
+    Report = new (ReportStorage.get()) DeviceReport{};
+  }
+  return Report.load();
+}
+
+Error DeviceServices::explain(Error Result) {
+  DeviceReport *Left = Report;
+  if (!Left)
+    return Result;
+  if (std::atomic_ref(Left->HeapExhausted) && !WarnedOfHeap.test_and_set())
+    warn("an allocation on the device returned null: its heap of " +
+         Twine(Settings::get().HeapSize) +
+         " bytes is used up; raise LIBOMPTARGET_HEAP_SIZE");
+  if (!std::atomic_ref(Left->Failed))
+    return Result;
+  consumeError(std::move(Result));
+  return makeError(
+      StringRef(Left->Message, strnlen(Left->Message, sizeof(Left->Message))));
+}
+
+} // namespace omptarget
