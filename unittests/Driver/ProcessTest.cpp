@@ -101,7 +101,10 @@ TEST(ProcessTest, TablesStopAtTheVersionAskedFor) {
   Filled(tableFor(zeGetDeviceProcAddrTable, 4), 18);
   Filled(tableFor(zeGetDeviceProcAddrTable, 7), 19);
   Filled(tableFor(zeGetCommandListProcAddrTable, 4), 28);
-  Filled(tableFor(zeGetCommandListProcAddrTable, 13), 29);
+  Filled(tableFor(zeGetCommandListProcAddrTable, 8), 29);
+  EXPECT_EQ(tableFor(zeGetCommandListProcAddrTable, 9)[33],
+            reinterpret_cast<void *>(zeCommandListIsImmediate));
+  EXPECT_EQ(tableFor(zeGetCommandListProcAddrTable, 13)[37], nullptr);
   EXPECT_EQ(tableFor(zeGetDeviceProcAddrTable, 17)[21],
             reinterpret_cast<void *>(zeDeviceGetVectorWidthPropertiesExt));
   EXPECT_EQ(
