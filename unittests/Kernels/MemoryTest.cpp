@@ -72,6 +72,18 @@ TEST_P(Grids, AnItemKeepsItsResultsWhileOthersGoOnLooping) {
   }
 }
 
+TEST_P(Grids, AStridedLoopMayResetItsIndexAsItEnds) {
+  for (int Count : {0, 70, 1007}) {
+    Buffer<int> Out(1200), Ends(150);
+    Kernel(module("memory"), "strided_reset")
+        .launch({{3}, {50}}, Out, Ends, Count);
+    EXPECT_EQ(Out.read(),
+              tabulate(Out.Count, [&](int I) { return I < Count ? I : 0; }));
+    EXPECT_EQ(Ends.read(),
+              tabulate(150, [&](int I) { return I < Count ? I % 50 : I; }));
+  }
+}
+
 TEST_P(Grids, StridedLoopsMayStandBetweenBarriers) {
   for (int Count : {0, 7, 21, 203}) {
     Buffer<int> Out(42);

@@ -90,6 +90,20 @@ Value *leadsTo(BasicBlock *From, BasicBlock *To) {
              : IRBuilder<>(Branch).CreateNot(Branch->getCondition());
 }
 
+/// SYCL's loop over a rounded range resets its index as it ends. A next turn
+/// never sees that, so the index is a plain counter.
+void dropResets(Loop &L) {
+  auto *Back = cast<BranchInst>(L.getLoopLatch()->getTerminator());
+  bool RepeatsIfTrue = Back->getSuccessor(0) == L.getHeader();
+  for (PHINode &Phi : L.getHeader()->phis())
+    if (auto *Choice = dyn_cast<SelectInst>(
+            Phi.getIncomingValueForBlock(Back->getParent()));
+        Choice && Choice->getCondition() == Back->getCondition())
+      Phi.setIncomingValueForBlock(Back->getParent(),
+                                   RepeatsIfTrue ? Choice->getTrueValue()
+                                                 : Choice->getFalseValue());
+}
+
 /// Makes \p L, which is in LCSSA form, a loop of the whole group:
 ///
 ///   do { if (Active) Active = turn(); } while (any item is Active);
@@ -97,6 +111,7 @@ void shareTurns(Loop &L, BasicBlock *Gate) {
   BasicBlock *Preheader = L.getLoopPreheader(), *Header = L.getHeader();
   BasicBlock *Latch = L.getLoopLatch(), *Exit = L.getExitBlock();
   Function &Item = *Gate->getParent();
+  dropResets(L);
   if (Gate != Preheader)
     for (Instruction &I : make_early_inc_range(drop_end(*Preheader))) {
       I.dropUBImplyingAttrsAndMetadata();

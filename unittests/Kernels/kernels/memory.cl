@@ -108,6 +108,18 @@ kernel void strided_results(global int *O, int Count) {
   vstore3((int3)(K, Sum, Last), I, O);
 }
 
+// As SYCL's loop over a rounded range.
+kernel void strided_reset(global int *O, global int *Ends, int Count) {
+  size_t K = get_global_id(0);
+  for (bool More = K < Count; More;) {
+    O[K] += K;
+    More = (K += get_global_size(0)) < Count;
+    if (!More)
+      K = get_local_id(0);
+  }
+  Ends[I] = K;
+}
+
 kernel void strided_rounds(global int *O, local int *Tile, int Count) {
   for (int K = L; K < Count; K += N)
     Tile[K] = K;
