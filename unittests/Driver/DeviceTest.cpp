@@ -3,6 +3,7 @@
 
 #include "Helpers.h"
 
+#include <set>
 #include <sys/mman.h>
 
 using namespace testing;
@@ -149,6 +150,22 @@ TEST(MemoryTest, HonoursAlignment) {
   }
   EXPECT_EQ(allocateOnDevice(10, Start, false, 48),
             ZE_RESULT_ERROR_UNSUPPORTED_ALIGNMENT);
+}
+
+TEST(MemoryTest, LargeArraysOfACPUDoNotAliasInItsCaches) {
+  ze_device_properties_t Properties{ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES};
+  ASSERT_ZE(zeDeviceGetProperties(session().Device, &Properties));
+  constexpr size_t Size = 4 << 20, HugePage = 2 << 20;
+  std::set<size_t> Offsets;
+  for (size_t Alignment : {size_t(64), size_t(64), size_t(4096), HugePage}) {
+    void *Start = nullptr;
+    ASSERT_ZE(allocateOnDevice(Size, Start, false, Alignment));
+    EXPECT_EQ(uintptr_t(Start) % Alignment, 0U);
+    Offsets.insert(uintptr_t(Start) % HugePage);
+    EXPECT_ZE(zeMemFree(session().Context, Start));
+  }
+  if (Properties.type == ZE_DEVICE_TYPE_CPU)
+    EXPECT_GE(Offsets.size(), 3U);
 }
 
 TEST(MemoryTest, RefusesImpossibleSizes) {

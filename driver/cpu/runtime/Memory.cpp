@@ -43,17 +43,25 @@ static bool getsOwnPages(size_t Size, size_t Alignment) {
 void *allocateMemory(size_t Size, size_t Alignment) {
   if (!getsOwnPages(Size, Alignment))
     return std::aligned_alloc(Alignment, alignTo(Size, Alignment));
-  Mapping Pages(Size, Size >= HugePage ? HugePage : Alignment);
-  if (Pages.size() >= HugePage)
-    madvise(Pages.data(), Pages.size(), MADV_HUGEPAGE);
-  return Pages.release();
+  if (Size < HugePage)
+    return Mapping(Size, Alignment).release();
+  // Arrays that lie a large power of two apart evict each other from the
+  // caches: on AMD's cores, a triad then runs at half speed.
+  static std::atomic<size_t> Turn = 0;
+  size_t Shift = alignDown(Turn++ % 16 * PageSize, Alignment);
+  Mapping Pages(Shift + Size, HugePage);
+  if (!Pages.data())
+    return nullptr;
+  madvise(Pages.data(), Pages.size(), MADV_HUGEPAGE);
+  return Pages.release() + Shift;
 }
 
 void releaseMemory(void *Start, size_t Size, size_t Alignment) {
-  if (getsOwnPages(Size, Alignment))
-    munmap(Start, Size);
-  else
-    std::free(Start);
+  if (!getsOwnPages(Size, Alignment))
+    return std::free(Start);
+  size_t Shift =
+      Size < HugePage ? 0 : reinterpret_cast<uintptr_t>(Start) % HugePage;
+  munmap(static_cast<char *>(Start) - Shift, Shift + Size);
 }
 
 void copyMemory(ThreadPool &Pool, void *To, const void *From, size_t Size) {
