@@ -18,7 +18,7 @@ void PrintfPool::Buffer::flush() {
   compiler::printRecords(Records);
   if (Header.Dropped)
     std::fprintf(stderr,
-                 "warning: %u printf calls of a kernel did not fit in the "
+                 "ze_portable: %u printf calls of a kernel did not fit in the "
                  "buffer of %u bytes\n",
                  Header.Dropped, Capacity);
   // A kernel that traps may leave a record unwritten: no old one may show.

@@ -16,6 +16,7 @@ def list_devices(hierarchy: str, mask: str) -> list[str]:
     text = subprocess.check_output(
         command, env=os.environ | settings, stderr=subprocess.DEVNULL, text=True
     )
+    text = re.sub(r"^\[.*, sub-device \d+\]\n(?:(?!\[).*\n)*", "", text, flags=re.M)
     uids: list[str] = re.findall(r"Device UUID: (\S+)", text)
     numbers = re.findall(r"Device Number: (\d+)", text)[: len(uids)]
     assert numbers == [str(n) for n in range(len(uids))], numbers
