@@ -231,6 +231,12 @@ public:
     return Error::success();
   }
 
+  /// The commands that \p Submit gives need not start before it returns, and it
+  /// waits for none.
+  virtual Error together(llvm::function_ref<Error()> Submit) {
+    return Submit();
+  }
+
   /// Moves \p Point, which this stream's device made, to the end of the work.
   virtual Error record(Marker &Point) = 0;
 

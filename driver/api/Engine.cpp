@@ -103,14 +103,18 @@ private:
     }
     if (Failed)
       return Failed.error();
-    if (Next.Signal)
+    auto Submit = [&] {
       if (Error Err = Next.Signal->recordStart(Dev, *Stream))
         return Err;
-    if (Error Err = Next.run(Dev, *Stream))
-      return Err;
-    if (Next.Signal)
-      if (Error Err = Next.Signal->recordEnd(Dev, *Stream, Woken))
+      if (Error Err = Next.run(Dev, *Stream))
         return Err;
+      return Next.Signal->recordEnd(Dev, *Stream, Woken);
+    };
+    if (Error Err = !Next.Signal ? Next.run(Dev, *Stream)
+                    : Next.Signal->Timed && !Next.as<op::WriteTime>()
+                        ? Stream->together(Submit)
+                        : Submit())
+      return Err;
     return true;
   }
 

@@ -17,14 +17,17 @@ public:
       : Device(Device), Event(std::move(Event)), Timed(Timed) {}
 
   Expected<bool> isReached() override {
-    return Device.isDone(cuEventQuery, event());
+    return hasTime() ? true : Device.isDone(cuEventQuery, event());
   }
   Error wait() override {
-    return Device.isDone(cuEventSynchronize, event()).takeError();
+    return hasTime() ? Error::success()
+                     : Device.isDone(cuEventSynchronize, event()).takeError();
   }
   Expected<uint64_t> time() override {
-    ContextScope Scope = Device.enter();
     std::lock_guard Lock(Mutex);
+    if (Time)
+      return *Time;
+    ContextScope Scope = Device.enter();
     return Origin->timeOf(event());
   }
 
@@ -32,6 +35,7 @@ public:
     if (!Timed)
       return cuEventRecord(event(), Stream);
     std::lock_guard Lock(Mutex);
+    Time.reset();
     // A float of milliseconds resolves a second to 60 ns.
     if (Error E = Device.Clock.anchor(std::chrono::seconds(1)).moveInto(Origin))
       return E;
@@ -40,11 +44,25 @@ public:
   CUevent event() const { return Event.get(); }
 
 private:
+  /// Unlike a query or a wait, this takes no lock that launches need, so a
+  /// thread that reads times holds no other up.
+  bool hasTime() {
+    if (!Timed)
+      return false;
+    std::lock_guard Lock(Mutex);
+    if (!Time && Origin) {
+      ContextScope Scope = Device.enter();
+      Time = expectedToOptional(Origin->timeOf(event()));
+    }
+    return Time.has_value();
+  }
+
   CudaDevice &Device;
   UniqueEvent Event;
   bool Timed;
   std::mutex Mutex;
   std::shared_ptr<const CudaClock::Anchor> Origin;
+  std::optional<uint64_t> Time;
 };
 
 /// How many of the \p Size bytes at \p Start lie in the range of memory that

@@ -7,6 +7,8 @@
 #include "Sharing.h"
 #include "ThreadPool.h"
 
+#include "llvm/ADT/ScopeExit.h"
+
 #include <variant>
 
 using namespace llvm;
@@ -180,16 +182,28 @@ public:
     return submit(Fill{To, Size}, Pattern);
   }
 
+  // Handing a command to the stream's thread costs more than a small kernel.
+  Error together(function_ref<Error()> Submit) override {
+    IsStaging = true;
+    scope_exit Publish([&] {
+      IsStaging = false;
+      handOver(Staged.Commands, Staged.Bytes);
+      Staged.Commands.clear();
+      Staged.Bytes.clear();
+    });
+    return Submit();
+  }
+
   Error record(backend::Marker &Target) override {
     auto &Own = static_cast<Marker &>(Target);
     if (!Own.Timed) {
-      Own.moveTo({Line, Submitted});
+      Own.moveTo({Line, countGiven()});
       return Error::success();
     }
     // The marker must not point at a command that then cannot be submitted.
     if (Error E = start())
       return E;
-    return submit(Own.moveTo({Line, Submitted + 1}));
+    return submit(Own.moveTo({Line, countGiven() + 1}));
   }
 
   Error waitFor(backend::Marker &Target) override {
@@ -212,18 +226,32 @@ private:
   Error submit(Batch::Action What, ArrayRef<uint8_t> Bytes = {}) {
     if (Error E = start())
       return E;
+    Batch::Command New{std::move(What), Bytes.size()};
+    if (IsStaging) {
+      Staged.Commands.push_back(std::move(New));
+      append_range(Staged.Bytes, Bytes);
+    } else {
+      handOver(New, Bytes);
+    }
+    return Error::success();
+  }
+
+  uint64_t countGiven() const { return Submitted + Staged.Commands.size(); }
+
+  void handOver(MutableArrayRef<Batch::Command> Commands,
+                ArrayRef<uint8_t> Bytes) {
     // A client that never waits must not fill the memory. Its own waits report
     // any fault.
-    if (Submitted > MaxAhead && Submitted % MaxAhead == 0)
+    if (Submitted > MaxAhead && Submitted % MaxAhead < Commands.size())
       consumeError(Line->wait(Submitted - MaxAhead));
     {
       std::lock_guard Lock(Mutex);
-      Pending.Commands.push_back({std::move(What), Bytes.size()});
+      for (Batch::Command &Each : Commands)
+        Pending.Commands.push_back(std::move(Each));
       append_range(Pending.Bytes, Bytes);
-      ++Submitted;
+      Submitted += Commands.size();
     }
     Changed.notify_one();
-    return Error::success();
   }
 
   void serve() {
@@ -276,6 +304,9 @@ private:
   Launcher Kernels;
   const std::shared_ptr<Timeline> Line = std::make_shared<Timeline>();
   std::thread Thread;
+  /// The submitter's own.
+  Batch Staged;
+  bool IsStaging = false;
 
   /// Guards Pending, and writes to the atomics.
   std::mutex Mutex;
