@@ -178,7 +178,7 @@ private:
     return testing::AssertionSuccess();
   }
 
-  static inline std::mt19937 Dice;
+  static inline std::mt19937 Dice; // NOLINT(bugprone-random-generator-seed)
   const Module &Code;
   const std::string Name;
   Picture Model;

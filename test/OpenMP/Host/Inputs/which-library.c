@@ -1,6 +1,6 @@
 // Runs a region, and prints the path of the library that ran it.
 
-#define _GNU_SOURCE
+#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier): glibc's switch.
 #include <dlfcn.h>
 #include <stdio.h>
 
