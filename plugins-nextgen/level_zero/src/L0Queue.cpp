@@ -208,8 +208,11 @@ Expected<ze_kernel_timestamp_result_t> L0Queue::stampNow(L0Event &Event) {
   if (Error Err = L0_CALL(Context, zeCommandListAppendBarrier, List,
                           Event.get(), 0, nullptr))
     return Err;
-  if (Error Err = Event.poll(/*Block=*/true).takeError())
+  // The chain does not hold this event, and the caller is about to let it go.
+  if (Error Err = Event.poll(/*Block=*/true).takeError()) {
+    drain();
     return Err;
+  }
   ze_kernel_timestamp_result_t Stamp{};
   if (Error Err =
           L0_CALL(Context, zeEventQueryKernelTimestamp, Event.get(), &Stamp))

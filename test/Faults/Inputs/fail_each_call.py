@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 """Runs a program once for each of its driver calls, and fails that call.
 
-usage: fail_each_call.py <runs> <kind> <command>...
+usage: fail_each_call.py <runs> [<function>:]<kind> <command>...
 
 Takes every call if OFFLOAD_TEST_FULL is set, and otherwise about <runs> of them.
 The program prints "all results are right" if they are, and exits with 1 only
@@ -56,10 +56,12 @@ def judge(status: int, output: str, lost: bool, usual_leaks: set[str]) -> str:
     return "harmless" if failed else "not reached"
 
 
-def main(runs: int, kind: str, command: list[str]) -> int:
+def main(runs: int, failure: str, command: list[str]) -> int:
+    function, colon, kind = failure.rpartition(":")
+    only = function + colon
     # The first run fills the module cache, which changes the calls.
     for _ in range(2):
-        status, output = run(command, "1000000000")
+        status, output = run(command, f"{only}1000000000")
     calls = re.search(r"there were (\d+) calls", output)
     if status or not calls or RIGHT not in output or "error: " in output:
         print(f"it fails even though no call does:\n{output}")
@@ -71,12 +73,12 @@ def main(runs: int, kind: str, command: list[str]) -> int:
     step = 1 if "OFFLOAD_TEST_FULL" in os.environ else int(calls[1]) // runs + 1
     outcomes: Counter[str] = Counter()
     for number in range(step // 2 + 1, int(calls[1]) + 1, step):
-        status, output = run(command, f"{number}:{kind}")
+        status, output = run(command, f"{only}{number}:{kind}")
         try:
             outcomes[judge(status, output, kind == "lost", usual_leaks)] += 1
         except ValueError as fault:
             outcomes["wrong"] += 1
-            print(f"ZE_PORTABLE_FAIL={number}:{kind}: {fault}", file=sys.stderr)
+            print(f"ZE_PORTABLE_FAIL={only}{number}:{kind}: {fault}", file=sys.stderr)
             print(output, file=sys.stderr)
     print(", ".join(f"{count} {name}" for name, count in outcomes.most_common()))
     return 1 if outcomes["wrong"] or not outcomes["reported"] else 0
