@@ -36,6 +36,10 @@ endforeach()
 # Descriptors are written {.stype = ...}, which leaves the rest zero.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers
   $<$<BOOL:${OFFLOAD_WERROR}>:-Werror> -ffunction-sections -fdata-sections)
+# Without it, a prefetch for writing only reads.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-mprfchw>)
+endif()
 if(NOT CMAKE_BUILD_TYPE)
   add_compile_options(-O2 -DNDEBUG)
 endif()

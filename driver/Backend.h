@@ -185,6 +185,10 @@ public:
   virtual llvm::MutableArrayRef<uint8_t> variablePages() { return {}; }
 };
 
+struct Span {
+  uint64_t Start = 0, End = 0;
+};
+
 /// A point in a stream's work. Each Stream::record moves it; a wait means the
 /// point where it stood when the wait was called. It is recorded before any
 /// other use. Thread-safe, also against Stream::record.
@@ -193,9 +197,9 @@ public:
   virtual ~Marker() = default;
   virtual Expected<bool> isReached() = 0;
   virtual Error wait() = 0;
-  /// When it was reached, on the clock of Device::now. Only for a timed marker
-  /// that has been reached.
-  virtual Expected<uint64_t> time() = 0;
+  /// When the commands that it was recorded with began and ended, on the clock
+  /// of Device::now. Only for a timed marker. Waits until it is reached.
+  virtual Expected<Span> span() = 0;
 };
 
 /// Runs commands one after another, each seeing the memory that the last left,
@@ -231,14 +235,9 @@ public:
     return Error::success();
   }
 
-  /// The commands that \p Submit gives need not start before it returns, and it
-  /// waits for none.
-  virtual Error together(llvm::function_ref<Error()> Submit) {
-    return Submit();
-  }
-
-  /// Moves \p Point, which this stream's device made, to the end of the work.
-  virtual Error record(Marker &Point) = 0;
+  /// Calls \p Submit, which may give this stream any commands, and then moves
+  /// \p Point, which this stream's device made, to the end of the work.
+  virtual Error record(Marker &Point, llvm::function_ref<Error()> Submit) = 0;
 
   /// Later commands start after \p Point, which may be another device's.
   virtual Error waitFor(Marker &Point) = 0;
@@ -328,7 +327,7 @@ public:
   /// Null if a batch would be no faster than its commands one by one.
   virtual std::unique_ptr<Batch> createBatch() { return nullptr; }
 
-  /// Only a \p Timed marker is asked for its time.
+  /// Only a \p Timed marker is asked for its span.
   virtual Expected<std::unique_ptr<Marker>> createMarker(bool Timed) = 0;
 
   /// Whether the calling thread is running a kernel, for a signal handler.

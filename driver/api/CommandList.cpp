@@ -167,6 +167,18 @@ Error appendLaunch(CommandList &List, Kernel &Source,
   return List.append(*Launch, Edges, Source.arguments(), Source.resources());
 }
 
+/// For a launch that has passed its checks before, on a clear stream.
+[[gnu::noinline]] Error launchAgain(CommandList &List, backend::Stream &Stream,
+                                    Kernel &Source, ze_event_handle_t Signal) {
+  if (Error Err = Required(Signal).check())
+    return Err;
+  Waiters Woken;
+  Error Err = unwrap(Signal).record(
+      List.Dev, Stream, [&] { return Stream.launch(Source.again()); }, Woken);
+  resumeAll(Woken);
+  return Err;
+}
+
 /// By ze_memory_advice_t. The back ends have no use for some.
 constexpr std::optional<backend::Hint> AdviceHints[] = {
     backend::Hint::SetReadMostly,
@@ -483,12 +495,13 @@ ze_result_t zeCommandListAppendLaunchKernelWithArguments(
     backend::Dim3 Grid{Groups.groupCountX, Groups.groupCountY,
                        Groups.groupCountZ};
     backend::Dim3 Group{Size.groupSizeX, Size.groupSizeY, Size.groupSizeZ};
-    if (!Next && !Signal && !Count && List.Group.Compute &&
+    if (!Next && !Count && List.Group.Compute &&
         Code.repeats(List.Dev, Grid, Group))
       if (backend::Stream *Stream = List.getClearStream()) {
         if (Error Err = Code.setArguments(Arguments))
           return Err;
-        return Stream->launch(Code.again());
+        return Signal ? launchAgain(List, *Stream, Code, Signal)
+                      : Stream->launch(Code.again());
       }
 
     if (Error Err = requireAPI(14))

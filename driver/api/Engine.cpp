@@ -103,17 +103,9 @@ private:
     }
     if (Failed)
       return Failed.error();
-    auto Submit = [&] {
-      if (Error Err = Next.Signal->recordStart(Dev, *Stream))
-        return Err;
-      if (Error Err = Next.run(Dev, *Stream))
-        return Err;
-      return Next.Signal->recordEnd(Dev, *Stream, Woken);
-    };
-    if (Error Err = !Next.Signal ? Next.run(Dev, *Stream)
-                    : Next.Signal->Timed && !Next.as<op::WriteTime>()
-                        ? Stream->together(Submit)
-                        : Submit())
+    auto Run = [&] { return Next.run(Dev, *Stream); };
+    if (Error Err =
+            Next.Signal ? Next.Signal->record(Dev, *Stream, Run, Woken) : Run())
       return Err;
     return true;
   }

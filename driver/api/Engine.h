@@ -17,7 +17,7 @@ public:
 
   virtual Error submit(const Command &Next) = 0;
 
-  /// The stream, if a command without events may go straight to it.
+  /// The stream, if a command that waits for no event may go straight to it.
   virtual backend::Stream *getClearStream() { return nullptr; }
 
   /// Waits for all commands that were submitted before this call.

@@ -65,8 +65,8 @@ Expected<bool> Event::hostWait(Deadline Limit) {
     return Failed.error();
   if (Now == State::Signalled)
     return true;
-  Device &Dev = *Points.front().Dev;
-  backend::Marker &End = *Points.front().End;
+  Device &Dev = *Markers.front().Dev;
+  backend::Marker &End = *Markers.front().Point;
   Lock.unlock();
   return Dev.watch(
       Limit.await(End, &backend::Marker::wait, &backend::Marker::isReached));
@@ -81,47 +81,43 @@ Expected<bool> Event::precede(backend::Stream &Stream, Engine &Waiter) {
   if (Failed)
     return Failed.error();
   if (Now == State::Recorded && RecordedOn != &Stream)
-    if (Error Err = Stream.waitFor(*Points.front().End))
+    if (Error Err = Stream.waitFor(*Markers.front().Point))
       return Err;
   return true;
 }
 
-Error Event::selectMarkers(Device &Dev) {
-  auto *Found =
-      find_if(Points, [&](const Markers &Pair) { return Pair.Dev == &Dev; });
-  if (Found == Points.end()) {
-    Markers New{&Dev};
-    if (Timed)
-      if (Error Err = Dev.Hardware.createMarker(true).moveInto(New.Start))
-        return Err;
-    if (Error Err = Dev.Hardware.createMarker(Timed).moveInto(New.End))
+Expected<backend::Marker &> Event::selectMarker(Device &Dev) {
+  std::lock_guard Lock(Mutex);
+  auto *Found = find_if(
+      Markers, [&](const DeviceMarker &Known) { return Known.Dev == &Dev; });
+  if (Found == Markers.end()) {
+    DeviceMarker New{&Dev};
+    if (Error Err = Dev.Hardware.createMarker(Timed).moveInto(New.Point))
       return Err;
-    Found = &Points.emplace_back(std::move(New));
+    Found = &Markers.emplace_back(std::move(New));
   }
-  if (Found != Points.begin()) {
-    std::swap(*Found, Points.front());
-    // The markers now in front do not stand for the earlier signal.
+  if (Found != Markers.begin()) {
+    std::swap(*Found, Markers.front());
+    // The marker now in front does not stand for the earlier signal.
     if (Now == State::Recorded)
       Now = State::Clear;
   }
-  return Error::success();
+  return *Markers.front().Point;
 }
 
-Error Event::recordStart(Device &Dev, backend::Stream &Stream) {
-  if (!Timed)
-    return Error::success();
+Error Event::record(Device &Dev, backend::Stream &Stream,
+                    function_ref<Error()> Submit, Waiters &Woken) {
+  Expected<backend::Marker &> Point = selectMarker(Dev);
+  if (!Point)
+    return Point.takeError();
+  // Without the lock, as the command may block, or ask for this event's times.
+  if (Error Err = Stream.record(*Point, Submit))
+    return Err;
   std::lock_guard Lock(Mutex);
-  if (Error Err = selectMarkers(Dev))
-    return Err;
-  return Stream.record(*Points.front().Start);
-}
-
-Error Event::recordEnd(Device &Dev, backend::Stream &Stream, Waiters &Woken) {
-  std::lock_guard Lock(Mutex);
-  if (Error Err = selectMarkers(Dev))
-    return Err;
-  if (Error Err = Stream.record(*Points.front().End))
-    return Err;
+  // A list on another device may have signalled this meanwhile.
+  std::swap(Markers.front(), *find_if(Markers, [&](const DeviceMarker &Known) {
+              return Known.Dev == &Dev;
+            }));
   RecordedOn = &Stream;
   wake(State::Recorded, Woken);
   return Error::success();
@@ -151,20 +147,17 @@ Expected<ze_kernel_timestamp_result_t> Event::times() {
   if (CounterBased)
     return latest()->times();
   std::unique_lock Lock(Mutex);
-  ze_kernel_timestamp_data_t Span{};
-  if (Now == State::Recorded) {
-    backend::Marker &Start = *Points.front().Start, &End = *Points.front().End;
-    TickCounter &Clock = Points.front().Dev->KernelClock;
-    Lock.unlock();
-    if (Error Err = End.wait())
-      return Err;
-    if (Error Err = Start.time().moveInto(Span.kernelStart))
-      return Err;
-    if (Error Err = End.time().moveInto(Span.kernelEnd))
-      return Err;
-    Span = {Clock.read(Span.kernelStart), Clock.read(Span.kernelEnd)};
-  }
-  return ze_kernel_timestamp_result_t{Span, Span};
+  if (Now != State::Recorded)
+    return ze_kernel_timestamp_result_t{};
+  backend::Marker &Point = *Markers.front().Point;
+  TickCounter &Clock = Markers.front().Dev->KernelClock;
+  Lock.unlock();
+  Expected<backend::Span> Took = Point.span();
+  if (!Took)
+    return Took.takeError();
+  ze_kernel_timestamp_data_t Ticks{Clock.read(Took->Start),
+                                   Clock.read(Took->End)};
+  return ze_kernel_timestamp_result_t{Ticks, Ticks};
 }
 
 void Event::close() {

@@ -65,9 +65,9 @@ public:
   /// \p Waiter resumed when it no longer is.
   Expected<bool> precede(backend::Stream &Stream, Engine &Waiter);
 
-  /// Mark the two ends of the command that signals this.
-  Error recordStart(Device &Dev, backend::Stream &Stream);
-  Error recordEnd(Device &Dev, backend::Stream &Stream, Waiters &Woken);
+  /// \p Submit gives \p Stream the command that signals this.
+  Error record(Device &Dev, backend::Stream &Stream,
+               llvm::function_ref<Error()> Submit, Waiters &Woken);
 
   /// Signals without a marker. Waits for the host report \p Outcome.
   void signal(const Failure &Outcome, Waiters &Woken);
@@ -92,12 +92,12 @@ private:
   enum class State { Clear, Recorded, Signalled };
 
   /// A marker is of one device. They are kept, as threads may wait on them.
-  struct Markers {
+  struct DeviceMarker {
     Device *Dev = nullptr;
-    std::unique_ptr<backend::Marker> Start, End;
+    std::unique_ptr<backend::Marker> Point;
   };
 
-  Error selectMarkers(Device &Dev);
+  Expected<backend::Marker &> selectMarker(Device &Dev);
   void wake(State New, Waiters &Woken);
   void close() override;
 
@@ -108,7 +108,7 @@ private:
   std::condition_variable Changed;
   State Now = State::Clear;
   Failure Failed;
-  llvm::SmallVector<Markers, 1> Points; ///< The latest device's come first.
+  llvm::SmallVector<DeviceMarker, 1> Markers; ///< The latest comes first.
   const backend::Stream *RecordedOn = nullptr;
   Waiters Held;
   Ref<Event> Latest, Spare;

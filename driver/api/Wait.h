@@ -18,8 +18,11 @@ namespace zep {
 class Deadline {
 public:
   explicit Deadline(uint64_t Nanoseconds = UINT64_MAX) {
-    // A longer time would overflow the clock, and is as good as for ever.
-    if (Nanoseconds < uint64_t(1) << 62)
+    // A query reads no clock. A longer time than the last would overflow it,
+    // and is as good as for ever.
+    if (Nanoseconds == 0)
+      End = Past;
+    else if (Nanoseconds < uint64_t(1) << 62)
       End = Clock::now() + std::chrono::nanoseconds(Nanoseconds);
   }
 
@@ -52,6 +55,8 @@ public:
         return Err;
       return true;
     }
+    if (*End == Past)
+      return (Subject.*Poll)();
     for (Clock::time_point Start = Clock::now();;) {
       Expected<bool> Done = (Subject.*Poll)();
       Clock::time_point Now = Clock::now();
@@ -65,6 +70,7 @@ public:
 
 private:
   using Clock = std::chrono::steady_clock;
+  static constexpr Clock::time_point Past{};
   std::optional<Clock::time_point> End;
 };
 

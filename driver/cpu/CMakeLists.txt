@@ -24,7 +24,8 @@ add_library(ZePortableCPU STATIC
   runtime/Module.cpp
   runtime/Sharing.cpp
   runtime/Stream.cpp
-  runtime/ThreadPool.cpp)
+  runtime/ThreadPool.cpp
+  runtime/Timeline.cpp)
 target_include_directories(ZePortableCPU PRIVATE include)
 target_link_libraries(ZePortableCPU PUBLIC ZePortableBackend
   PRIVATE deps::LLVMObject)

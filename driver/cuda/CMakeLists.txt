@@ -2,6 +2,7 @@ add_library(ZePortableCUDA STATIC
   CudaClock.cpp
   CudaDevice.cpp
   CudaGraph.cpp
+  CudaMarker.cpp
   CudaModule.cpp
   CudaStream.cpp
   FillKernel.cpp

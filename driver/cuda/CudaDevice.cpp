@@ -4,6 +4,7 @@
 
 #include "CudaDevice.h"
 #include "CudaGraph.h"
+#include "CudaMarker.h"
 #include "CudaModule.h"
 #include "CudaStream.h"
 #include "PTXImage.h"

@@ -1,69 +1,16 @@
-//===- CudaStream.cpp - Streams and markers on a GPU ----------------------===//
+//===- CudaStream.cpp - Streams on a GPU ----------------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //===----------------------------------------------------------------------===//
 
 #include "CudaStream.h"
 #include "Commands.h"
+#include "CudaMarker.h"
 
 using namespace llvm;
 using namespace zep::backend;
 
 namespace zep::cuda {
 namespace {
-
-class CudaMarker final : public Marker {
-public:
-  CudaMarker(CudaDevice &Device, UniqueEvent Event, bool Timed)
-      : Device(Device), Event(std::move(Event)), Timed(Timed) {}
-
-  Expected<bool> isReached() override {
-    return hasTime() ? true : Device.isDone(cuEventQuery, event());
-  }
-  Error wait() override {
-    return hasTime() ? Error::success()
-                     : Device.isDone(cuEventSynchronize, event()).takeError();
-  }
-  Expected<uint64_t> time() override {
-    std::lock_guard Lock(Mutex);
-    if (Time)
-      return *Time;
-    ContextScope Scope = Device.enter();
-    return Origin->timeOf(event());
-  }
-
-  Error record(CUstream Stream) {
-    if (!Timed)
-      return cuEventRecord(event(), Stream);
-    std::lock_guard Lock(Mutex);
-    Time.reset();
-    // A float of milliseconds resolves a second to 60 ns.
-    if (Error E = Device.Clock.anchor(std::chrono::seconds(1)).moveInto(Origin))
-      return E;
-    return cuEventRecord(event(), Stream);
-  }
-  CUevent event() const { return Event.get(); }
-
-private:
-  /// Unlike a query or a wait, this takes no lock that launches need, so a
-  /// thread that reads times holds no other up.
-  bool hasTime() {
-    if (!Timed)
-      return false;
-    std::lock_guard Lock(Mutex);
-    if (!Time && Origin) {
-      ContextScope Scope = Device.enter();
-      Time = expectedToOptional(Origin->timeOf(event()));
-    }
-    return Time.has_value();
-  }
-
-  CudaDevice &Device;
-  UniqueEvent Event;
-  bool Timed;
-  std::mutex Mutex;
-  std::shared_ptr<const CudaClock::Anchor> Origin;
-  std::optional<uint64_t> Time;
-};
 
 /// How many of the \p Size bytes at \p Start lie in the range of memory that
 /// CUDA knows there; all of them if it knows none.
@@ -101,14 +48,13 @@ public:
   Error hint(Hint What, const void *Start, size_t Size,
              backend::Device &Subject) override;
 
-  Error record(Marker &Point) override {
+  Error record(Marker &Point, function_ref<Error()> Submit) override {
     ContextScope Scope = Device.enter();
-    return static_cast<CudaMarker &>(Point).record(Handle.get());
+    return static_cast<CudaMarker &>(Point).record(Handle.get(), Watch, Submit);
   }
   Error waitFor(Marker &Point) override {
     ContextScope Scope = Device.enter();
-    return cuStreamWaitEvent(Handle.get(),
-                             static_cast<CudaMarker &>(Point).event(), 0);
+    return static_cast<CudaMarker &>(Point).precede(forAppending());
   }
   Expected<bool> isIdle() override {
     return Device.isDone(cuStreamQuery, Handle.get());
@@ -116,13 +62,17 @@ public:
   Error synchronize() override {
     return Device.isDone(cuStreamSynchronize, Handle.get()).takeError();
   }
-  CUstream handle() const { return Handle.get(); }
+  CUstream forAppending() {
+    Watch.interrupt();
+    return Handle.get();
+  }
 
 private:
   Error clearGridCounter();
 
   CudaDevice &Device;
   UniqueStream Handle;
+  Stopwatch Watch{Device, Handle.get()};
   /// Made at the first launch whose groups have a barrier.
   UniqueMemory GridCounter;
   /// Borrowed at the first launch that prints.
@@ -137,7 +87,8 @@ Error CudaStream::clearGridCounter() {
       return E;
     GridCounter.reset(Made);
   }
-  return cuMemsetD8Async(GridCounter.get(), 0, sizeof(uint64_t), Handle.get());
+  return cuMemsetD8Async(GridCounter.get(), 0, sizeof(uint64_t),
+                         forAppending());
 }
 
 Error CudaStream::launch(const Launch &Work) {
@@ -153,27 +104,27 @@ Error CudaStream::launch(const Launch &Work) {
   auto [Function, Groups, Size, SharedBytes, Parameters, Extra] =
       Launches.describe(Work, Printf ? &Printf->Header : nullptr,
                         GridCounter.get());
-  if (Error E =
-          Work.IsCooperative
-              ? cuLaunchCooperativeKernel(Function, Groups[0], Groups[1],
-                                          Groups[2], Size[0], Size[1], Size[2],
-                                          SharedBytes, Handle.get(), Parameters)
-              : cuLaunchKernel(Function, Groups[0], Groups[1], Groups[2],
-                               Size[0], Size[1], Size[2], SharedBytes,
-                               Handle.get(), Parameters, Extra))
+  if (Error E = Work.IsCooperative
+                    ? cuLaunchCooperativeKernel(Function, Groups[0], Groups[1],
+                                                Groups[2], Size[0], Size[1],
+                                                Size[2], SharedBytes,
+                                                forAppending(), Parameters)
+                    : cuLaunchKernel(Function, Groups[0], Groups[1], Groups[2],
+                                     Size[0], Size[1], Size[2], SharedBytes,
+                                     forAppending(), Parameters, Extra))
     return E;
   if (!Kernel.Info.UsesPrintf)
     return Error::success();
   // As part of the stream, the text is out before any wait for it returns.
   return cuLaunchHostFunc(
-      Handle.get(),
+      forAppending(),
       [](void *Buffer) { static_cast<PrintfPool::Buffer *>(Buffer)->flush(); },
       Printf);
 }
 
 Error CudaStream::copy(void *To, const void *From, size_t Size) {
   ContextScope Scope = Device.enter();
-  Status Result = cuMemcpyAsync.Raw(To, From, Size, Handle.get());
+  Status Result = cuMemcpyAsync.Raw(To, From, Size, forAppending());
   if (Result != Status::InvalidValue)
     return cuMemcpyAsync.check(Result);
 
@@ -206,7 +157,7 @@ Error CudaStream::copyBox(const Box &To, const Box &From, const Dim3 &Extent) {
           .RowsPerSlice = Step > 1 ? Side.SlicePitch / Side.RowPitch : Height};
     };
     BoxCopy Copy{Describe(From), Describe(To), Width, Height, Step};
-    Status Result = cuMemcpy3DAsync.Raw(&Copy, Handle.get());
+    Status Result = cuMemcpy3DAsync.Raw(&Copy, forAppending());
     if (Result != Status::InvalidValue) {
       if (Error E = cuMemcpy3DAsync.check(Result))
         return E;
@@ -226,10 +177,10 @@ Error CudaStream::fill(void *To, ArrayRef<uint8_t> Pattern, size_t Size) {
   ContextScope Scope = Device.enter();
   std::optional<Memset> Fill = asMemset(To, Pattern, Size);
   if (!Fill)
-    return Device.Filler.launch(Handle.get(), To, Pattern, Size);
+    return Device.Filler.launch(forAppending(), To, Pattern, Size);
   return Fill->ElementSize == 1
-             ? cuMemsetD8Async(To, Fill->Value, Fill->Count, Handle.get())
-             : cuMemsetD32Async(To, Fill->Value, Fill->Count, Handle.get());
+             ? cuMemsetD8Async(To, Fill->Value, Fill->Count, forAppending())
+             : cuMemsetD32Async(To, Fill->Value, Fill->Count, forAppending());
 }
 
 Error CudaStream::hint(Hint What, const void *Start, size_t Size,
@@ -247,7 +198,7 @@ Error CudaStream::hint(Hint What, const void *Start, size_t Size,
   };
   switch (What) {
   case Hint::Prefetch:
-    return Give(cuMemPrefetchAsync, Place, Handle.get());
+    return Give(cuMemPrefetchAsync, Place, forAppending());
   case Hint::SetReadMostly:
     return Give(cuMemAdvise, Advice::SetReadMostly, Place);
   case Hint::ClearReadMostly:
@@ -271,17 +222,8 @@ Expected<std::unique_ptr<Stream>> createStreamOn(CudaDevice &Device) {
   return std::make_unique<CudaStream>(Device, std::move(*Handle));
 }
 
-Expected<std::unique_ptr<Marker>> createMarkerOn(CudaDevice &Device,
-                                                 bool Timed) {
-  ContextScope Scope = Device.enter();
-  Expected<UniqueEvent> Event = createCudaEvent(Timed);
-  if (!Event)
-    return Event.takeError();
-  return std::make_unique<CudaMarker>(Device, std::move(*Event), Timed);
-}
-
 CUstream getHandle(Stream &Own) {
-  return static_cast<CudaStream &>(Own).handle();
+  return static_cast<CudaStream &>(Own).forAppending();
 }
 
 } // namespace zep::cuda

@@ -1,4 +1,4 @@
-//===- CudaStream.h - Streams and markers on a GPU --------------*- C++ -*-===//
+//===- CudaStream.h - Streams on a GPU --------------------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //===----------------------------------------------------------------------===//
 
@@ -9,12 +9,10 @@
 
 namespace zep::cuda {
 
-// The device has its context.
+/// The device has its context.
 Expected<std::unique_ptr<backend::Stream>> createStreamOn(CudaDevice &Device);
-Expected<std::unique_ptr<backend::Marker>> createMarkerOn(CudaDevice &Device,
-                                                          bool Timed);
 
-/// \p Own is from createStreamOn.
+/// For appending to \p Own, which is from createStreamOn.
 CUstream getHandle(backend::Stream &Own);
 
 } // namespace zep::cuda

@@ -105,6 +105,9 @@ Error openLibCuda() {
   };
 #define CUDA_FUNCTION(Name, Suffix, ...) Bind(Name, #Name Suffix);
 #include "LibCuda.def"
+  // From CUDA 12.8 on. The first version takes 3 µs, and holds launches up.
+  if (dlsym(Library, "cuEventElapsedTime_v2"))
+    Bind(cuEventElapsedTime, "cuEventElapsedTime_v2");
 
   std::string Needed = "; the NVIDIA driver must offer CUDA " +
                        formatVersion(MinCudaVersion) + " or later";

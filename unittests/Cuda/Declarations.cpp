@@ -154,8 +154,8 @@ constexpr bool isPassedAlike(void (*)(Ours...), CUresult (*)(Theirs...)) {
   return ((sizeof(Ours) == sizeof(Theirs)) && ...);
 }
 
-/// The header turns a name into its latest symbol. For two functions we keep to
-/// the first version, as the second came after MinCudaVersion.
+/// The header turns a name into its latest symbol. For two functions we need
+/// only the first version, as the second came after MinCudaVersion.
 constexpr bool isRightSymbol(std::string_view Ours, std::string_view Latest) {
   return Ours == Latest || Ours == "cuGraphAddKernelNode" ||
          Ours == "cuEventElapsedTime";

@@ -373,12 +373,9 @@ void LazyEngine::run(Entry Next) {
     scheduler().Sources.run(Work, Next.Number, /*Dropped=*/bool(Failed));
     Failed.keep(openMemory(Dev, Work));
   }
-  if (Timed && !Failed)
-    Failed.keep(Signal->recordStart(Dev, *Stream));
-  if (!Failed)
-    Failed.keep(Work.run(Dev, *Stream));
-  if (Waiters None; Timed && !Failed)
-    Failed.keep(Signal->recordEnd(Dev, *Stream, None));
+  auto Run = [&] { return Work.run(Dev, *Stream); };
+  if (Waiters None; !Failed)
+    Failed.keep(Timed ? Signal->record(Dev, *Stream, Run, None) : Run());
 
   if (const auto *Reset = Work.as<op::Reset>()) {
     clear(Reset->Subject->Lazy);

@@ -6,9 +6,11 @@
 #include "Launcher.h"
 #include "Sharing.h"
 #include "ThreadPool.h"
+#include "Timeline.h"
 
-#include "llvm/ADT/ScopeExit.h"
+#include "llvm/Support/SaveAndRestore.h"
 
+#include <deque>
 #include <variant>
 
 using namespace llvm;
@@ -22,103 +24,6 @@ uint64_t readClock() {
 }
 
 namespace {
-
-/// How far a stream has come, in commands. Its markers share it. Only the
-/// stream's thread advances it; any thread may ask.
-class Timeline {
-public:
-  void advance(Error Outcome) {
-    uint64_t Count = Completed.load(std::memory_order_relaxed) + 1;
-    if (Outcome) {
-      Failure = toString(std::move(Outcome));
-      FailedAt = Count;
-    }
-    Completed = Count;
-    if (Count >= WakeAt) {
-      std::lock_guard Lock(Mutex);
-      WakeAt = Never;
-      Advanced.notify_all();
-    }
-  }
-
-  bool hasFailed() const { return FailedAt != Never; }
-
-  Expected<bool> hasReached(uint64_t Count) const {
-    if (Completed < Count)
-      return false;
-    if (FailedAt <= Count)
-      return makeError(ZE_RESULT_ERROR_DEVICE_LOST, Failure);
-    return true;
-  }
-
-  Error wait(uint64_t Count) {
-    if (!pollBriefly([&] { return Completed >= Count; })) {
-      std::unique_lock Lock(Mutex);
-      Advanced.wait(Lock, [&] {
-        WakeAt = std::min(WakeAt.load(), Count);
-        return Completed >= Count;
-      });
-    }
-    return hasReached(Count).takeError();
-  }
-
-private:
-  static constexpr uint64_t Never = UINT64_MAX;
-
-  std::atomic<uint64_t> Completed = 0, FailedAt = Never;
-  /// The least count for which a thread sleeps.
-  std::atomic<uint64_t> WakeAt = Never;
-  std::string Failure; ///< Written once, before FailedAt.
-  std::mutex Mutex;
-  std::condition_variable Advanced;
-};
-
-struct Point {
-  std::shared_ptr<Timeline> Line;
-  uint64_t Count = 0;
-};
-
-using Stamp = std::shared_ptr<std::atomic<uint64_t>>;
-
-class Marker final : public backend::Marker {
-public:
-  explicit Marker(bool Timed) : Timed(Timed) {}
-
-  Expected<bool> isReached() override {
-    std::lock_guard Lock(Mutex);
-    return Place.Line->hasReached(Place.Count);
-  }
-  Error wait() override {
-    Point Current = point();
-    return Current.Line->wait(Current.Count);
-  }
-  Expected<uint64_t> time() override {
-    std::lock_guard Lock(Mutex);
-    return Time->load();
-  }
-
-  Point point() {
-    std::lock_guard Lock(Mutex);
-    return Place;
-  }
-
-  /// Returns where the time is to be written, or null if nobody will ask.
-  Stamp moveTo(Point To) {
-    std::lock_guard Lock(Mutex);
-    Place = std::move(To);
-    // An earlier recording may be yet to write to the old one.
-    if (Timed && Time.use_count() != 1)
-      Time = std::make_shared<Stamp::element_type>();
-    return Time;
-  }
-
-  const bool Timed;
-
-private:
-  std::mutex Mutex;
-  Point Place;
-  Stamp Time;
-};
 
 struct Copy {
   void *To;
@@ -137,10 +42,12 @@ struct Fill {
 /// Commands, with the bytes that each came with. It keeps its capacity.
 struct Batch {
   using Action =
-      std::variant<backend::Launch, Copy, BoxCopy, Fill, Point, Stamp>;
+      std::variant<std::monostate, backend::Launch, Copy, BoxCopy, Fill, Point>;
   struct Command {
     Action What;
     size_t ByteCount;
+    /// Null unless it is timed. Several in a row may share one.
+    backend::Span *Took;
   };
 
   Batch() {
@@ -182,28 +89,18 @@ public:
     return submit(Fill{To, Size}, Pattern);
   }
 
-  // Handing a command to the stream's thread costs more than a small kernel.
-  Error together(function_ref<Error()> Submit) override {
-    IsStaging = true;
-    scope_exit Publish([&] {
-      IsStaging = false;
-      handOver(Staged.Commands, Staged.Bytes);
-      Staged.Commands.clear();
-      Staged.Bytes.clear();
-    });
-    return Submit();
-  }
-
-  Error record(backend::Marker &Target) override {
+  Error record(backend::Marker &Target, function_ref<Error()> Submit) override {
     auto &Own = static_cast<Marker &>(Target);
-    if (!Own.Timed) {
-      Own.moveTo({Line, countGiven()});
-      return Error::success();
-    }
-    // The marker must not point at a command that then cannot be submitted.
-    if (Error E = start())
+    std::shared_ptr<backend::Span> Took = Own.Timed ? takeSpan() : nullptr;
+    SaveAndRestore Timed(Timing, Took.get());
+    uint64_t Before = Given;
+    if (Error E = Submit())
       return E;
-    return submit(Own.moveTo({Line, countGiven() + 1}));
+    if (Took && Given == Before)
+      if (Error E = submit(std::monostate()))
+        return E;
+    Own.moveTo(Line, Given, std::move(Took));
+    return Error::success();
   }
 
   Error waitFor(backend::Marker &Target) override {
@@ -223,35 +120,50 @@ private:
     return Pool.startThread([this] { serve(); }).moveInto(Thread);
   }
 
+  /// Spans lie side by side, so few cache lines pass between the threads.
+  std::shared_ptr<backend::Span> takeSpan() {
+    if (Blocks.empty() || SpansTaken == SpanBlock().size()) {
+      while (!Blocks.empty() &&
+             expectedToOptional(Line->hasReached(Blocks.front().Until))
+                 .value_or(true))
+        Blocks.pop_front();
+      Blocks.push_back({std::make_shared<SpanBlock>()});
+      SpansTaken = 0;
+    }
+    const std::shared_ptr<SpanBlock> &Spans = Blocks.back().Spans;
+    return {Spans, &(*Spans)[SpansTaken++]};
+  }
+
   Error submit(Batch::Action What, ArrayRef<uint8_t> Bytes = {}) {
     if (Error E = start())
       return E;
-    Batch::Command New{std::move(What), Bytes.size()};
-    if (IsStaging) {
-      Staged.Commands.push_back(std::move(New));
-      append_range(Staged.Bytes, Bytes);
-    } else {
-      handOver(New, Bytes);
+    // A client that never waits must not fill the memory. Its own waits report
+    // any fault.
+    if (Given > MaxAhead && Given % MaxAhead == 0)
+      consumeError(Line->wait(Given - MaxAhead));
+    {
+      std::lock_guard Lock(Mutex);
+      Pending.Commands.push_back({std::move(What), Bytes.size(), Timing});
+      append_range(Pending.Bytes, Bytes);
+      Submitted.store(++Given, std::memory_order_release);
+      // The stream's thread had this memory last.
+      for (size_t Ahead : {256, 320})
+        __builtin_prefetch(reinterpret_cast<void *>(
+                               uintptr_t(&Pending.Commands.back()) + Ahead),
+                           /*ForWriting=*/1);
     }
+    Changed.notify_one();
+    if (Timing)
+      Blocks.back().Until = Given;
     return Error::success();
   }
 
-  uint64_t countGiven() const { return Submitted + Staged.Commands.size(); }
-
-  void handOver(MutableArrayRef<Batch::Command> Commands,
-                ArrayRef<uint8_t> Bytes) {
-    // A client that never waits must not fill the memory. Its own waits report
-    // any fault.
-    if (Submitted > MaxAhead && Submitted % MaxAhead < Commands.size())
-      consumeError(Line->wait(Submitted - MaxAhead));
-    {
-      std::lock_guard Lock(Mutex);
-      for (Batch::Command &Each : Commands)
-        Pending.Commands.push_back(std::move(Each));
-      append_range(Pending.Bytes, Bytes);
-      Submitted += Commands.size();
-    }
-    Changed.notify_one();
+  /// Taking a command costs its submitter more than a small kernel does. So
+  /// while nobody asks for them, commands get a moment to gather.
+  void linger(uint64_t Taken, Clock::time_point Since) {
+    constexpr std::chrono::microseconds Moment(20);
+    while (!Line->isAwaited(Taken) && Clock::now() < Since + Moment)
+      std::this_thread::yield();
   }
 
   void serve() {
@@ -271,13 +183,19 @@ private:
       }
       Clock::time_point Start = Clock::now();
       ArrayRef<uint8_t> Bytes = Running.Bytes;
-      for (auto &[What, ByteCount] : Running.Commands) {
-        Line->advance(Line->hasFailed()
-                          ? Error::success()
-                          : execute(What, Bytes.take_front(ByteCount)));
+      for (auto &[What, ByteCount, Took] : Running.Commands) {
+        if (Took && !Took->Start)
+          Took->Start = readClock();
+        Error Outcome = Line->hasFailed()
+                            ? Error::success()
+                            : execute(What, Bytes.take_front(ByteCount));
+        if (Took)
+          Took->End = readClock();
+        Line->advance(std::move(Outcome));
         Bytes = Bytes.drop_front(ByteCount);
       }
       Worked = Clock::now() - Start;
+      linger(Taken + Running.Commands.size(), Start);
     }
   }
 
@@ -295,21 +213,29 @@ private:
       cpu::copyBox(Pool, Boxes->To, Boxes->From, Boxes->Extent);
     else if (auto *Target = std::get_if<Fill>(&What))
       fillMemory(Pool, Target->To, Bytes, Target->Size);
-    else
-      *std::exchange(std::get<Stamp>(What), nullptr) = readClock();
     return Error::success();
   }
+
+  using SpanBlock = std::array<backend::Span, 64>;
+  struct BlockInUse {
+    std::shared_ptr<SpanBlock> Spans;
+    /// The last command that writes to it.
+    uint64_t Until = 0;
+  };
 
   ThreadPool &Pool;
   Launcher Kernels;
   const std::shared_ptr<Timeline> Line = std::make_shared<Timeline>();
   std::thread Thread;
+
   /// The submitter's own.
-  Batch Staged;
-  bool IsStaging = false;
+  alignas(64) uint64_t Given = 0;
+  backend::Span *Timing = nullptr;
+  std::deque<BlockInUse> Blocks;
+  size_t SpansTaken = 0;
 
   /// Guards Pending, and writes to the atomics.
-  std::mutex Mutex;
+  alignas(64) std::mutex Mutex;
   std::condition_variable Changed;
   Batch Pending;
   std::atomic<uint64_t> Submitted = 0;

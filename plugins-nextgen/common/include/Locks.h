@@ -4,6 +4,8 @@
 #ifndef OFFLOAD_LOCKS_H
 #define OFFLOAD_LOCKS_H
 
+#include "support/SpinLock.h"
+
 #include "llvm/ADT/STLExtras.h"
 
 #include <array>
@@ -12,19 +14,6 @@
 #include <thread>
 
 namespace offload {
-
-/// For a few instructions. Letting go is a plain store.
-class SpinLock {
-public:
-  void lock() {
-    while (Taken.exchange(true, std::memory_order_acquire))
-      std::this_thread::yield();
-  }
-  void unlock() { Taken.store(false, std::memory_order_release); }
-
-private:
-  std::atomic<bool> Taken = false;
-};
 
 /// A mutex that makes no call unless two threads meet.
 class InlineMutex {

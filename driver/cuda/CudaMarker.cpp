@@ -1,0 +1,157 @@
+//===- CudaMarker.cpp - Points in a GPU's streams -------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//===----------------------------------------------------------------------===//
+
+#include "CudaMarker.h"
+
+using namespace llvm;
+using namespace std::chrono_literals;
+
+namespace zep::cuda {
+
+Expected<uint64_t> Tick::read(CudaDevice &Device) {
+  if (uint64_t Known = Time)
+    return Known;
+  ContextScope Scope = Device.enter();
+  Expected<uint64_t> Found = Origin->timeOf(Event.get());
+  if (Found)
+    Time = *Found;
+  return Found;
+}
+
+Expected<std::shared_ptr<Tick>> Stopwatch::start() {
+  // On an idle GPU, the command seems longer by the time that has passed.
+  if (IsAtTick && std::chrono::steady_clock::now() - Stopped < 2us)
+    return Ticks.back();
+  return stop();
+}
+
+Expected<std::shared_ptr<Tick>> Stopwatch::stop() {
+  constexpr size_t MaxTicks = 8192;
+  IsAtTick = false;
+  // Ticks are let go of roughly in order, so only the oldest is looked at.
+  // Taking a share also orders us after the owners that have let go.
+  std::shared_ptr<Tick> Next = Ticks.empty() ? nullptr : Ticks.front();
+  bool IsFree = Next.use_count() == 2;
+  if (IsFree || Ticks.size() == MaxTicks)
+    Ticks.pop_front();
+  if (!IsFree) {
+    Next = std::make_shared<Tick>();
+    if (Error E = createCudaEvent(/*Timed=*/true).moveInto(Next->Event))
+      return E;
+  }
+  Next->Time.store(0, std::memory_order_relaxed);
+  // A float of milliseconds resolves a second to 60 ns.
+  if (Error E = Device.Clock.anchor(1s).moveInto(Next->Origin))
+    return E;
+  if (Error E = cuEventRecord(Next->Event.get(), Stream))
+    return E;
+  Ticks.push_back(Next);
+  IsAtTick = true;
+  Stopped = std::chrono::steady_clock::now();
+  return Next;
+}
+
+namespace {
+
+class PlainMarker final : public CudaMarker {
+public:
+  PlainMarker(CudaDevice &Device, UniqueEvent Event)
+      : Device(Device), Event(std::move(Event)) {}
+
+  Expected<bool> isReached() override {
+    return Device.isDone(cuEventQuery, Event.get());
+  }
+  Error wait() override {
+    return Device.isDone(cuEventSynchronize, Event.get()).takeError();
+  }
+  Expected<backend::Span> span() override {
+    llvm_unreachable("the marker is not timed");
+  }
+
+  Error record(CUstream Stream, Stopwatch &,
+               function_ref<Error()> Submit) override {
+    if (Error E = Submit())
+      return E;
+    return cuEventRecord(Event.get(), Stream);
+  }
+  Error precede(CUstream Stream) override {
+    return cuStreamWaitEvent(Stream, Event.get(), 0);
+  }
+
+private:
+  CudaDevice &Device;
+  UniqueEvent Event;
+};
+
+class TimedMarker final : public CudaMarker {
+public:
+  explicit TimedMarker(CudaDevice &Device) : Device(Device) {}
+
+  Expected<bool> isReached() override { return ask(cuEventQuery, *get().End); }
+  Error wait() override {
+    return ask(cuEventSynchronize, *get().End).takeError();
+  }
+  Expected<backend::Span> span() override {
+    auto [Start, End] = get();
+    if (Error E = ask(cuEventSynchronize, *End).takeError())
+      return E;
+    backend::Span Took;
+    if (Error E = Start->read(Device).moveInto(Took.Start))
+      return E;
+    if (Error E = End->read(Device).moveInto(Took.End))
+      return E;
+    return Took;
+  }
+
+  Error record(CUstream, Stopwatch &Watch,
+               function_ref<Error()> Submit) override {
+    Ends New;
+    if (Error E = Watch.start().moveInto(New.Start))
+      return E;
+    if (Error E = Submit())
+      return E;
+    if (Error E = Watch.stop().moveInto(New.End))
+      return E;
+    std::lock_guard Lock(Mutex);
+    std::swap(Latest, New);
+    return Error::success();
+  }
+  Error precede(CUstream Stream) override {
+    return cuStreamWaitEvent(Stream, get().End->Event.get(), 0);
+  }
+
+private:
+  struct Ends {
+    std::shared_ptr<Tick> Start, End;
+  };
+
+  Ends get() {
+    std::lock_guard Lock(Mutex);
+    return Latest;
+  }
+  Expected<bool> ask(const CudaFunction<CUevent> &Wait, Tick &End) {
+    if (!errorToBool(End.read(Device).takeError()))
+      return true;
+    return Device.isDone(Wait, End.Event.get());
+  }
+
+  CudaDevice &Device;
+  std::mutex Mutex;
+  Ends Latest;
+};
+
+} // namespace
+
+Expected<std::unique_ptr<backend::Marker>> createMarkerOn(CudaDevice &Device,
+                                                          bool Timed) {
+  if (Timed)
+    return std::make_unique<TimedMarker>(Device);
+  ContextScope Scope = Device.enter();
+  Expected<UniqueEvent> Event = createCudaEvent(/*Timed=*/false);
+  if (!Event)
+    return Event.takeError();
+  return std::make_unique<PlainMarker>(Device, std::move(*Event));
+}
+
+} // namespace zep::cuda
