@@ -32,8 +32,13 @@ template <typename Pointer> struct NonNull {
 
 /// One call of the API. Parameters is a list of names, as in the source.
 struct CallSite {
+  consteval CallSite(const char *Function, const char *Parameters)
+      : Function(Function), Parameters(Parameters),
+        Kind(tracing::getRole(Function)) {}
+
   const char *Function;
   const char *Parameters;
+  tracing::Role Kind;
 
   StringRef getParameter(unsigned Index) const;
 };
@@ -151,7 +156,7 @@ ol_result_t enter(const CallSite &Site, ol_code_location_t *Location,
                   Given... Values) noexcept {
   uint64_t Start = 0;
   if (tracing::SeesCalls.load(std::memory_order_relaxed)) [[unlikely]]
-    Start = tracing::beginCall(Site.Function);
+    Start = tracing::beginCall(Site.Kind);
   ol_result_t Result = OL_SUCCESS;
   try {
     if (Runtime::isReady() || detail::admit(Site, NeedsRuntime, Result))
@@ -162,7 +167,7 @@ ol_result_t enter(const CallSite &Site, ol_code_location_t *Location,
     Result = makeResult(Site.Function, detail::describeException());
   }
   if (Start) [[unlikely]] {
-    tracing::endCall(Site.Function, Start, Location, Result,
+    tracing::endCall(Site.Function, Site.Kind, Start, Location, Result,
                      {uintptr_t(Values)...});
     if (isTracing())
       trace(Site.Function, Site.Parameters, Location, Result, Values...);

@@ -73,7 +73,7 @@ Error getEventTimes(Live<EventObject> &Object,
     return makeError(OL_ERRC_BACKEND_FAILURE,
                      "the driver has no times for a finished command");
   // Times of the host are estimates on the device's clock.
-  uint64_t Submit = Range.First->Submitted + First->Lead;
+  uint64_t Submit = Range.First->getSubmitted() + First->Lead;
   return writeStruct(Out.Value,
                      {sizeof(olx_event_times_t), std::min(Submit, First->Start),
                       First->Start, std::max(First->Start, Last->End)});

@@ -48,7 +48,7 @@ private:
   static void watchProcess();
 
   static inline std::atomic<Runtime *> Instance = nullptr;
-  static inline std::atomic<bool> Ready = false;
+  [[gnu::visibility("hidden")]] static inline std::atomic<bool> Ready = false;
 
   MemoryManager Memory;
   std::vector<std::unique_ptr<GenericPluginTy>> Plugins;

@@ -91,7 +91,7 @@ void recordCommand(GenericQueueTy &Queue, const CommandInfo &What,
   if (!Device.isHost())
     To->watchExit();
   tryTo([&] {
-    To->add(Times ? Times->Submitted : getHostTime(),
+    To->add(Times ? Times->getSubmitted() : getHostTime(),
             CommandRecord{&Queue, &Device, Times, What.Size,
                           classify(Device, What), getFlow()},
             What.Name, Device.getName());
@@ -99,38 +99,22 @@ void recordCommand(GenericQueueTy &Queue, const CommandInfo &What,
 }
 
 void describeSuccess(CallRecord &Call, ArrayRef<uintptr_t> Arguments) {
-  StringRef Name = Call.Function;
   auto Pointer = [&](size_t Index) {
     return reinterpret_cast<void *>(Arguments[Index]);
   };
-  if (Name == "olMemAlloc" || Name == "olxMemAllocAligned") {
-    Call.Kind = CallRecord::Allocate;
+  if (Call.Kind == Role::Allocate) {
     Call.Type = ol_alloc_type_t(Arguments[1]);
     Call.Bytes = Arguments[2];
     Call.Object = *static_cast<void **>(Pointer(Arguments.size() - 1));
     Call.IsHit =
         OwnCounts.DriverAllocations == OwnCall.Before.DriverAllocations;
-  } else if (Name == "olxImportMemory") {
-    Call.Kind = CallRecord::Import;
+  } else if (Call.Kind == Role::Import) {
     Call.Object = Pointer(1);
-  } else if (Name == "olMemFree") {
-    Call.Kind = CallRecord::Free;
+  } else if (Call.Kind == Role::Free || Call.Kind == Role::Destroy) {
     Call.Object = Pointer(0);
-  } else if (Name.starts_with("olDestroy") || Name.starts_with("olxDestroy")) {
-    Call.Kind = CallRecord::Destroy;
-    Call.Object = Pointer(0);
-  } else if (Name == "olCreateProgram" || Name == "olxCreateProgram" ||
-             Name == "olxLinkProgram") {
-    Call.Kind = CallRecord::Build;
+  } else if (Call.Kind == Role::Build) {
     Call.IsHit = OwnCounts.CachedModules != OwnCall.Before.CachedModules;
   }
-}
-
-/// They leave records of their own.
-bool isAnnotation(StringRef Name) {
-  return Name == "olxPushRange" || Name == "olxPopRange" ||
-         Name == "olxNoteData" || Name == "olxIgnoreLeak" ||
-         Name == "olxGetTracing" || Name == "olxFinishTrace";
 }
 
 } // namespace
@@ -146,14 +130,13 @@ Error start() {
 
 bool isOn() { return IsOn; }
 
-uint64_t beginCall(const char *Function) noexcept {
+uint64_t beginCall(Role Kind) noexcept {
   tryTo([&] {
     // A child that was forked in time to use devices gets a trace of its own.
     if (!Recorder::get() && IsOn && Runtime::isReady())
       if (static std::atomic<pid_t> Tried; Tried.exchange(getpid()) != getpid())
         warnOnError(Recorder::start());
-    if (Recorder *To = Recorder::get();
-        To && StringRef(Function) == "olShutDown")
+    if (Recorder *To = Recorder::get(); To && Kind == Role::ShutDown)
       To->beforeShutDown();
   });
   ++OwnCall.Depth;
@@ -161,25 +144,25 @@ uint64_t beginCall(const char *Function) noexcept {
   return getHostTime();
 }
 
-void endCall(const char *Function, uint64_t Start,
+void endCall(const char *Function, Role Kind, uint64_t Start,
              const ol_code_location_t *Location, ol_result_t Result,
              std::initializer_list<uintptr_t> Arguments) noexcept {
   --OwnCall.Depth;
   Recorder *To = Recorder::get();
-  if (!To || (!Result && isAnnotation(Function)))
+  if (!To || (!Result && Kind == Role::Annotate))
     return;
-  CallRecord Call{Function, getHostTime(), CallRecord::Plain, bool(Result)};
+  CallRecord Call{Function, getHostTime(), Result ? Role::Plain : Kind,
+                  bool(Result)};
   if (std::exchange(OwnCall.HasCommands, false))
     Call.Flow = OwnCall.LastFlow;
-  if (!Result)
-    describeSuccess(Call, Arguments);
+  describeSuccess(Call, Arguments);
   tryTo([&] {
     llvm::SmallString<128> Source;
     if (Location && Location->SourceFile)
       (Location->SourceFile + (":" + Twine(Location->LineNumber)))
           .toVector(Source);
-    To->add(Start, Call, Result ? Result->Details : "", Source);
-    if (!Result && !Runtime::get() && StringRef(Function) == "olShutDown")
+    To->add(Start, Call, Result ? Result->Details : StringRef(), Source);
+    if (Call.Kind == Role::ShutDown && !Runtime::get())
       To->afterShutDown();
   });
 }

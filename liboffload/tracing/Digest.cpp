@@ -129,12 +129,14 @@ void Digest::pass(QueueState &Queue) {
     Sums->addCommand(Done.What, *Done.Name, *Done.Source);
 }
 
-void Digest::collectTimes() {
+void Digest::collectTimes(uint64_t Before) {
   for (QueueState &Queue : llvm::make_second_range(Queues))
     for (; !Queue.Commands.empty(); pass(Queue)) {
       Command &First = Queue.Commands.front().What;
       if (!First.Given.Times)
         continue;
+      if (First.Submitted >= Before && !First.Given.Times->isKnown())
+        break;
       // The program learns of the failure from its queue.
       std::optional<std::optional<Interval>> Span =
           expectedToOptional(First.Given.Times->read());

@@ -21,8 +21,9 @@ public:
 
   /// Empties \p Taken.
   void consume(Batch &Taken);
-  /// Passes on the commands that have finished. Calls the drivers.
-  void collectTimes();
+  /// Passes on the commands that have finished. Asks the drivers about those
+  /// that were submitted \p Before.
+  void collectTimes(uint64_t Before);
   /// Passes on the others too, and forgets the queues.
   void abandonCommands();
   void flush();

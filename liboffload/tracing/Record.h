@@ -11,6 +11,7 @@
 
 #include "Timing.h"
 #include "offload/OffloadExtensions.h"
+#include "tracing/Calls.h"
 
 #include <variant>
 #include <vector>
@@ -19,11 +20,10 @@ namespace offload::tracing {
 
 /// Its name is the text of its error, if it failed.
 struct CallRecord {
-  enum KindTy : uint8_t { Plain, Allocate, Import, Free, Destroy, Build };
-
   const char *Function;
   uint64_t End;
-  KindTy Kind = Plain;
+  /// Plain if it failed.
+  Role Kind = Role::Plain;
   bool Failed = false;
   /// Whether a pool, or the module cache, served it.
   bool IsHit = false;

@@ -14,15 +14,8 @@
 
 namespace offload::tracing {
 
-/// A batch wakes the recorder's thread at the first length, and stops its own
-/// at the second.
-static constexpr size_t LongBatch = 1024, FullBatch = 8 * LongBatch,
-                        FullTexts = 1 << 20;
 /// What a process that is killed may lose.
 static constexpr long PeriodNanoseconds = 20'000'000;
-
-[[gnu::tls_model(
-    "initial-exec")]] static constinit thread_local uint32_t OwnThread = 0;
 
 /// Not so in a forked child, nor late in an exit.
 static bool driversWork() {
@@ -30,6 +23,14 @@ static bool driversWork() {
          expectedToOptional(Runtime::admit("", /*NeedsRuntime=*/false))
              .value_or(false);
 }
+
+/// For drain(): the commands that the drivers are to be asked about.
+static constexpr uint64_t NoCommands = 0, AllCommands = UINT64_MAX;
+static uint64_t allIfDriversWork() {
+  return driversWork() ? AllCommands : NoCommands;
+}
+/// A busy queue reads its own times, and is slowed if another thread does.
+static uint64_t overdueCommands() { return getHostTime() - 2'000'000; }
 
 Recorder::Recorder(std::unique_ptr<Timeline> Out, std::unique_ptr<Summary> Sums)
     : Results(std::move(Out), std::move(Sums)) {
@@ -68,34 +69,12 @@ Error Recorder::start() {
   return Error::success();
 }
 
-void Recorder::add(uint64_t Time, Record::Facts What, StringRef Name,
-                   StringRef Source) {
-  if (IsFinished.load(std::memory_order_relaxed))
-    return;
-  if (!OwnThread)
-    OwnThread = gettid();
-  auto &Own = Batches.own();
-  std::unique_lock Lock(Own);
-  Batch &To = Own.Value;
-  size_t Before = To.Texts.size();
-  // Both grow, or neither does.
-  llvm::scope_exit Undo([&] { To.Texts.resize(Before); });
-  To.Texts.append(Name).append(Source);
-  To.Records.push_back({Time, OwnThread, uint32_t(Name.size()),
-                        uint32_t(Source.size()), std::move(What)});
-  Undo.release();
-  size_t Length = To.Records.size();
-  Lock.unlock();
-
-  if (Length == LongBatch)
-    sem_post(&Wake);
-  if (Length >= FullBatch || Before >= FullTexts) {
-    std::lock_guard Helping(Mutex);
-    drain(driversWork());
-  }
+void Recorder::help() {
+  std::lock_guard Lock(Mutex);
+  drain(allIfDriversWork());
 }
 
-void Recorder::drain(bool MayCallDrivers) {
+void Recorder::drain(uint64_t Before) {
   if (IsFinished)
     return;
   for (auto &Shard : Batches) {
@@ -103,13 +82,15 @@ void Recorder::drain(bool MayCallDrivers) {
       std::swap(Shard.Value, Taken);
     Results.consume(Taken);
   }
-  if (MayCallDrivers)
-    Results.collectTimes();
+  Results.collectTimes(Before);
   Results.flush();
 }
 
 void Recorder::work() {
   pthread_setname_np(pthread_self(), "offload-trace");
+  // Then its waking does not push the program's thread off its core.
+  sched_param Usual{};
+  pthread_setschedparam(pthread_self(), SCHED_BATCH, &Usual);
   while (true) {
     timespec Until;
     clock_gettime(CLOCK_MONOTONIC, &Until);
@@ -121,7 +102,7 @@ void Recorder::work() {
       if (IsDying)
         finish(/*IsNormalEnd=*/false);
       std::lock_guard Lock(Mutex);
-      drain(/*MayCallDrivers=*/!IsExiting);
+      drain(IsExiting ? NoCommands : overdueCommands());
     } catch (const std::bad_alloc &) {
       IsFinished = true;
       fputs("liboffload: tracing has stopped, as memory has run out\n", stderr);
@@ -131,14 +112,14 @@ void Recorder::work() {
 
 void Recorder::beforeShutDown() {
   std::lock_guard Lock(Mutex);
-  drain(driversWork());
+  drain(allIfDriversWork());
   if (Summary *Sums = Results.getSummary())
     Sums->countHandles();
 }
 
 void Recorder::afterShutDown() {
   std::lock_guard Lock(Mutex);
-  drain(/*MayCallDrivers=*/true);
+  drain(AllCommands);
   Results.abandonCommands();
   if (Summary *Sums = Results.getSummary())
     Sums->collectLeaks();
@@ -149,9 +130,8 @@ void Recorder::finish(bool IsNormalEnd) {
   if (IsFinished)
     return;
   // First without the drivers, in which a crashed thread may hold a lock.
-  drain(/*MayCallDrivers=*/false);
-  if (driversWork())
-    Results.collectTimes();
+  drain(NoCommands);
+  Results.collectTimes(allIfDriversWork());
   if (Summary *Sums = Results.getSummary(); Sums && IsNormalEnd) {
     Sums->countHandles();
     Sums->collectLeaks();
@@ -172,7 +152,7 @@ void Recorder::watchExit() {
   std::atexit([] {
     if (Recorder *Own = get()) {
       std::lock_guard Lock(Own->Mutex);
-      Own->drain(driversWork());
+      Own->drain(allIfDriversWork());
       Own->IsExiting = true;
     }
   });

@@ -16,6 +16,7 @@
 
 #include <mutex>
 #include <semaphore.h>
+#include <unistd.h>
 
 namespace offload::tracing {
 
@@ -28,8 +29,9 @@ public:
   static Error start();
 
   bool wantsSummary() const { return Results.getSummary(); }
-  void add(uint64_t Time, Record::Facts What, StringRef Name = {},
-           StringRef Source = {});
+  /// \p What is one of Record::Facts.
+  template <typename T>
+  void add(uint64_t Time, T What, StringRef Name = {}, StringRef Source = {});
 
   /// Call this once the drivers have started, so that at exit times are read
   /// before their handlers run.
@@ -41,14 +43,24 @@ public:
   void finish(bool IsNormalEnd);
 
 private:
+  /// A batch wakes the recorder's thread at the first length, and stops its own
+  /// at the second.
+  static constexpr size_t LongBatch = 1024, FullBatch = 8 * LongBatch,
+                          FullTexts = 1 << 20;
+
   Recorder(std::unique_ptr<Timeline> Out, std::unique_ptr<Summary> Sums);
   static void watchProcess();
   static void onSignal(int Signal);
   [[noreturn]] void work();
-  /// Needs the mutex.
-  void drain(bool MayCallDrivers);
+  void help();
+  /// Needs the mutex. Asks the drivers about the commands that were submitted
+  /// \p Before.
+  void drain(uint64_t Before);
 
   static inline std::atomic<Recorder *> Instance = nullptr;
+  [[gnu::tls_model(
+      "initial-exec")]] static inline constinit thread_local uint32_t
+      OwnThread = 0;
 
   Sharded<Batch> Batches;
   /// A signal handler can post a semaphore.
@@ -61,6 +73,38 @@ private:
   Batch Taken;
   bool IsExiting = false;
 };
+
+template <typename T>
+void Recorder::add(uint64_t Time, T What, StringRef Name, StringRef Source) {
+  if (IsFinished.load(std::memory_order_relaxed))
+    return;
+  if (!OwnThread)
+    OwnThread = gettid();
+  auto &Own = Batches.own();
+  std::unique_lock Lock(Own);
+  auto &[Records, Texts] = Own.Value;
+  Record &New = Records.emplace_back(Time, OwnThread, 0, 0, std::move(What));
+  // In this order, the batch stays whole if memory runs out.
+  if (!Name.empty())
+    Texts += Name;
+  New.NameSize = Name.size();
+  if (!Source.empty())
+    Texts += Source;
+  New.SourceSize = Source.size();
+  // The recorder's thread had this memory last.
+  for (uintptr_t End : {uintptr_t(&New), uintptr_t(&Texts[Texts.size()])})
+    for (uintptr_t Ahead : {512, 576})
+      __builtin_prefetch(reinterpret_cast<void *>(End + Ahead),
+                         /*ForWriting=*/1);
+  size_t Length = Records.size();
+  bool IsFull = Length >= FullBatch || Texts.size() >= FullTexts;
+  Lock.unlock();
+
+  if (Length == LongBatch)
+    sem_post(&Wake);
+  if (IsFull)
+    help();
+}
 
 } // namespace offload::tracing
 

@@ -94,29 +94,31 @@ void Summary::addCall(const Record &At, const CallRecord &Call,
   ++Own.Count;
   Own.add(Call.End - At.Time);
   switch (Call.Kind) {
-  case CallRecord::Allocate:
+  case Role::Allocate:
     ++Allocations.Count;
     Allocations.Bytes += Call.Bytes;
     PoolHits += Call.IsHit;
     [[fallthrough]];
-  case CallRecord::Import:
+  case Role::Import:
     return addLive({nullptr, Call.Object},
                    {.Time = At.Time,
                     .Bytes = Call.Bytes,
-                    .IsIgnored = Call.Kind == CallRecord::Import,
+                    .IsIgnored = Call.Kind == Role::Import,
                     .Type = Call.Type,
                     .In = In});
-  case CallRecord::Free:
+  case Role::Free:
     return removeLive({nullptr, Call.Object});
-  case CallRecord::Destroy:
+  case Role::Destroy:
     IgnoredHandles.erase(Call.Object);
     return;
-  case CallRecord::Build:
+  case Role::Build:
     ++Builds.Count;
     Builds.add(Call.End - At.Time);
     CachedBuilds += Call.IsHit;
     return;
-  case CallRecord::Plain:
+  case Role::Plain:
+  case Role::ShutDown:
+  case Role::Annotate:
     return;
   }
 }

@@ -197,7 +197,7 @@ void Timeline::addCall(const Record &At, const CallRecord &Call,
   if (Call.Failed) {
     put(std::exchange(Next, ","));
     putText("\"error\":", Problem);
-  } else if (Call.Kind == CallRecord::Allocate) {
+  } else if (Call.Kind == Role::Allocate) {
     put(std::exchange(Next, ","));
     putNumber("\"bytes\":", Call.Bytes);
   }

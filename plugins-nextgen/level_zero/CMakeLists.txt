@@ -22,6 +22,7 @@ add_library(PluginLevelZero STATIC
   src/L0Program.cpp
   src/L0Queue.cpp
   src/L0Texture.cpp
+  src/L0Timeline.cpp
   src/L0Topology.cpp
   src/L0Tuning.cpp)
 target_include_directories(PluginLevelZero PRIVATE include ${SPIRV_HEADERS_DIR})

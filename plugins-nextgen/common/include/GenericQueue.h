@@ -150,8 +150,9 @@ private:
     std::shared_ptr<void> Object;
     StagingBuffer Buffer;
   };
-  /// A checked launch, and the number of the last one like it.
-  struct RecentLaunch {
+  /// A checked launch, and the number of the last one like it. Its size is a
+  /// power of two, which is quicker to index.
+  struct alignas(128) RecentLaunch {
     /// In an empty entry, one that belongs in another.
     uintptr_t Key = 0;
     ol_kernel_launch_size_args_t Sizes;
@@ -174,7 +175,7 @@ private:
   std::shared_ptr<CommandTimes> announce(const CommandInfo &What);
   /// Needs no mutex for a command \p OnHost.
   Error runTimed(llvm::function_ref<Error(StreamTy &)> Command, bool OnHost,
-                 CommandTimes &Times);
+                 const std::shared_ptr<CommandTimes> &Times);
   static Error makeRecordingError();
   Error checkUsable() const;
   uint64_t countCommand();
@@ -224,7 +225,7 @@ private:
   bool Timing = false;
   /// The timed commands that no event has yet.
   TimedRange Untold;
-  CommandTimesRing SpareTimes;
+  CommandTimesPool SpareTimes;
   /// Commands after LastGood report Failed.
   std::optional<Failure> Failed;
   uint64_t LastGood = 0;

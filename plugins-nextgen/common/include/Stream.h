@@ -50,6 +50,8 @@ public:
     bool RunsOnHost = false;
     /// poll() is available, which saves a signal.
     bool CanPoll = false;
+    /// tryLaunch() is available.
+    bool CanRepeat = false;
     /// The user asked that each command be waited for.
     bool Synchronous = false;
     /// The user may destroy what it appends to, once that is idle.
@@ -83,11 +85,13 @@ public:
     return lacks("advice");
   }
 
-  /// Times what \p Command appends, or if that is nothing, this point.
-  virtual Expected<StampRange>
-  time([[maybe_unused]] llvm::function_ref<Error(StreamTy &)> Command) {
+  /// Times what \p Command appends, or if that is nothing, this point. Unless
+  /// this fails, the time source sets \p Times.
+  virtual Error time(llvm::function_ref<Error(StreamTy &)> /*Command*/,
+                     const std::shared_ptr<CommandTimes> & /*Times*/) {
     return lacks("timer");
   }
+  virtual std::shared_ptr<TimeSourceTy> getTimeSource() { return nullptr; }
 
   /// A signal for all that was appended so far. Keep it until a later command
   /// is complete, or the stream is gone.

@@ -4,9 +4,9 @@
 #ifndef OFFLOAD_TIMING_H
 #define OFFLOAD_TIMING_H
 
-#include "Fifo.h"
 #include "OffloadError.h"
 
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <memory>
@@ -14,6 +14,7 @@
 namespace offload {
 
 class GenericQueueTy;
+class StreamTy;
 
 /// Nanoseconds of CLOCK_MONOTONIC.
 inline uint64_t getHostTime() {
@@ -46,17 +47,12 @@ struct Interval {
   int64_t Lead;
 };
 
-/// The times of one thing that a stream ran. Thread-safe.
-class StampTy {
+/// Sets the times of one stream's commands. Thread-safe.
+class TimeSourceTy {
 public:
-  virtual ~StampTy() = default;
-  /// Nothing while that is unfinished. Never waits for the device.
-  virtual Expected<std::optional<Interval>> read() = 0;
-};
-
-/// A stream may run one command in several parts.
-struct StampRange {
-  std::shared_ptr<StampTy> First, Last;
+  virtual ~TimeSourceTy() = default;
+  /// Does so for those that have finished. Never waits for the device.
+  virtual void collect() = 0;
 };
 
 /// The times of one command of a queue. Thread-safe, and may outlive all else.
@@ -64,29 +60,39 @@ class CommandTimes {
 public:
   /// Nothing while the command is unfinished. Fails if the command did.
   Expected<std::optional<Interval>> read() const;
-
-  /// Call one of these once, when the command has run or been given to a
-  /// stream.
-  void set(StampRange Given);
-  void set(Interval OnHost);
-
+  /// Whether read() would answer without asking the driver.
+  bool isKnown() const { return IsSet.load(std::memory_order_acquire); }
   /// On the host's clock.
-  const uint64_t Submitted = getHostTime();
+  uint64_t getSubmitted() const { return Submitted; }
+
+  /// Call one of these, once.
+  void set(Expected<Interval> Result);
+  void setNotRun();
 
 private:
-  StampRange Stamps;
-  std::optional<Interval> Known;
+  friend class CommandTimesPool;
+
+  const std::weak_ptr<TimeSourceTy> *Source = nullptr;
+  uint64_t Submitted = 0;
+  Interval Known{};
+  std::unique_ptr<Failure> Failed;
   std::atomic<bool> IsSet = false;
 };
 
-/// Uses a queue's old times again. Mostly another thread lets go of them, and
+/// Makes a queue's times in blocks. Mostly another thread lets go of them, and
 /// malloc is slow for memory that goes back that way. Not thread-safe.
-class CommandTimesRing {
+class CommandTimesPool {
 public:
-  std::shared_ptr<CommandTimes> acquire();
+  /// For a command that is submitted now.
+  std::shared_ptr<CommandTimes> acquire(StreamTy &Stream);
 
 private:
-  Fifo<std::shared_ptr<CommandTimes>> Given;
+  struct Block {
+    std::weak_ptr<TimeSourceTy> Source;
+    std::array<CommandTimes, 16> Times;
+  };
+  std::shared_ptr<Block> Current;
+  size_t Taken = 0;
 };
 
 /// What an event of a timed queue spans.

@@ -54,7 +54,7 @@ std::shared_ptr<CommandTimes>
 GenericQueueTy::announce(const CommandInfo &What) {
   std::shared_ptr<CommandTimes> Times;
   if (Timing || Device.supports(OLX_FEATURE_TIMING))
-    Times = SpareTimes.acquire();
+    Times = SpareTimes.acquire(*Stream);
   if (Timing && What.Kind != CommandInfo::Wait)
     Untold = {Untold.First ? Untold.First : Times, Times};
   if (ObserveCommand)
@@ -63,19 +63,21 @@ GenericQueueTy::announce(const CommandInfo &What) {
 }
 
 Error GenericQueueTy::runTimed(function_ref<Error(StreamTy &)> Command,
-                               bool OnHost, CommandTimes &Times) {
-  if (!OnHost) {
-    Expected<StampRange> Stamps = Stream->time(Command);
-    Times.set(Stamps ? std::move(*Stamps) : StampRange());
-    return Stamps.takeError();
-  }
-  Expected<int64_t> Lead = Device.getClock().getLead();
-  uint64_t Start = getHostTime();
-  Error Err = Lead ? Command(*Stream) : Lead.takeError();
+                               bool OnHost,
+                               const std::shared_ptr<CommandTimes> &Times) {
+  auto RunOnHost = [&]() -> Error {
+    Expected<int64_t> Lead = Device.getClock().getLead();
+    if (!Lead)
+      return Lead.takeError();
+    uint64_t Start = getHostTime();
+    if (Error Err = Command(*Stream))
+      return Err;
+    Times->set(Interval{Start + *Lead, getHostTime() + *Lead, *Lead});
+    return Error::success();
+  };
+  Error Err = OnHost ? RunOnHost() : Stream->time(Command, Times);
   if (Err)
-    Times.set(StampRange());
-  else
-    Times.set(Interval{Start + *Lead, getHostTime() + *Lead, *Lead});
+    Times->setNotRun();
   return Err;
 }
 
@@ -111,7 +113,7 @@ Error GenericQueueTy::submit(const CommandInfo &What, NowFn Now,
   std::shared_ptr<CommandTimes> Times = isWatched() ? announce(What) : nullptr;
   bool Direct = Backlog.empty() && (!Traits.RunsOnHost || CallerWaits);
   if (Direct) {
-    Error Err = Times ? runTimed(Now, Traits.RunsOnHost, *Times) : Now(*Stream);
+    Error Err = Times ? runTimed(Now, Traits.RunsOnHost, Times) : Now(*Stream);
     Started = countCommand();
     // A part of it may be in the stream, so waits must cover it all the same.
     if (Err) {
@@ -194,7 +196,7 @@ Error GenericQueueTy::launch(GenericKernelTy &Kernel, const Launch &What,
 
         RecentLaunch &Same = Recent[Request->Key % Recent.size()];
         forget(Same);
-        if (!Stream->getTraits().Synchronous && !Stream->getTraits().RunsOnHost)
+        if (Stream->getTraits().CanRepeat)
           Same = {Request->Key, Request->Sizes, &Kernel, Number, What};
       },
       [&](Recording &Into) {
@@ -463,9 +465,9 @@ void GenericQueueTy::work() {
     if (Next.OnHost)
       Held.unlock();
     if (Skip && Next.Times)
-      Next.Times->set(StampRange());
+      Next.Times->setNotRun();
     Error Err = Skip         ? Error::success()
-                : Next.Times ? runTimed(Next.Run, Next.OnHost, *Next.Times)
+                : Next.Times ? runTimed(Next.Run, Next.OnHost, Next.Times)
                              : Next.Run(*Stream);
     Next.Run = nullptr;
     if (Next.OnHost)

@@ -3,49 +3,44 @@
 
 #include "Timing.h"
 
+#include "Stream.h"
+
 namespace offload {
 
-void CommandTimes::set(StampRange Given) {
-  Stamps = std::move(Given);
+void CommandTimes::set(Expected<Interval> Result) {
+  if (Result)
+    Known = *Result;
+  else
+    Failed = std::make_unique<Failure>(Failure::take(Result.takeError()));
   IsSet.store(true, std::memory_order_release);
 }
 
-void CommandTimes::set(Interval OnHost) {
-  Known = OnHost;
-  IsSet.store(true, std::memory_order_release);
+void CommandTimes::setNotRun() {
+  set(makeError(OL_ERRC_BACKEND_FAILURE, "the command did not run"));
 }
 
 Expected<std::optional<Interval>> CommandTimes::read() const {
-  if (!IsSet.load(std::memory_order_acquire))
+  if (!isKnown())
+    if (std::shared_ptr<TimeSourceTy> Reader = Source->lock())
+      Reader->collect();
+  if (!isKnown())
     return std::nullopt;
-  if (Known)
-    return Known;
-  if (!Stamps.Last)
-    return makeError(OL_ERRC_BACKEND_FAILURE, "the command did not run");
-  Expected<std::optional<Interval>> Last = Stamps.Last->read();
-  if (!Last || !*Last || Stamps.First == Stamps.Last)
-    return Last;
-  Expected<std::optional<Interval>> Whole = Stamps.First->read();
-  if (Whole && *Whole)
-    (*Whole)->End = (*Last)->End;
-  return Whole;
+  if (Failed)
+    return Failed->toError();
+  return Known;
 }
 
-std::shared_ptr<CommandTimes> CommandTimesRing::acquire() {
-  constexpr size_t MaxLength = 4096;
-  if (Given.size() == MaxLength && Given.front().use_count() > 1)
-    Given.pop();
-  // Taking a share also orders us after the owners that have let go.
-  if (Given.empty() || std::shared_ptr(Given.front()).use_count() > 2) {
-    Given.push(std::make_shared<CommandTimes>());
-  } else {
-    Given.push(Given.pop());
-    std::destroy_at(Given.back().get());
-    std::construct_at(Given.back().get());
+std::shared_ptr<CommandTimes> CommandTimesPool::acquire(StreamTy &Stream) {
+  if (!Current || Taken == Current->Times.size()) {
+    auto New = std::make_shared<Block>();
+    New->Source = Stream.getTimeSource();
+    Current = std::move(New);
+    Taken = 0;
   }
-  // Another thread had it last.
-  __builtin_prefetch(Given.front().get(), /*ForWriting=*/1);
-  return Given.back();
+  CommandTimes &Next = Current->Times[Taken++];
+  Next.Source = &Current->Source;
+  Next.Submitted = getHostTime();
+  return {Current, &Next};
 }
 
 } // namespace offload

@@ -18,7 +18,6 @@
 namespace offload {
 
 class L0Device;
-class L0Timeline;
 
 /// Asks the driver nothing, and starts no thread, until it is used.
 class L0Clock final : public ClockTy {
@@ -33,7 +32,10 @@ public:
 
   /// Events that take stamps.
   L0EventPool &getEvents() { return Events; }
-  Expected<std::shared_ptr<L0Timeline>> createTimeline();
+  /// Prepares, and from now on has \p Stamps collect before they are too old.
+  Error watch(std::weak_ptr<TimeSourceTy> Stamps);
+  /// Whether a counter turns often enough for a command to outlast a turn.
+  bool wraps() const;
   /// One moment, by which many stamps are read.
   struct Present {
     uint64_t Ticks;
@@ -57,7 +59,7 @@ private:
 
   Error refresh();
   Error calibrate();
-  void watch();
+  void collectRegularly();
 
   L0Device &Device;
   L0Context &Context;
@@ -76,46 +78,10 @@ private:
   /// Added to a stamp, it gives the low bits of the global counter.
   std::optional<uint64_t> Distance;
 
-  std::vector<std::weak_ptr<L0Timeline>> Timelines;
+  std::vector<std::weak_ptr<TimeSourceTy>> Timelines;
   std::thread Watcher;
   std::condition_variable Woken;
   bool Stopping = false;
-};
-
-/// The stamps of one list, which complete in order. Thread-safe.
-class L0Timeline : public std::enable_shared_from_this<L0Timeline> {
-public:
-  explicit L0Timeline(L0Clock &Clock) : Clock(Clock) {}
-
-  /// \p Event is from the clock's pool. It went into the list after the host's
-  /// time \p Appended.
-  std::shared_ptr<StampTy> add(std::shared_ptr<L0Event> Event,
-                               uint64_t Appended);
-  /// Reads the stamps that are ready, and lets go of their events.
-  void collect();
-  /// For an idle list. No stamp uses the clock or the driver afterwards.
-  void close();
-
-private:
-  class Stamp;
-  struct Unread {
-    std::shared_ptr<Stamp> Result;
-    std::shared_ptr<L0Event> Event;
-    uint64_t Appended;
-  };
-
-  /// Needs ReadMutex.
-  void readReady();
-
-  L0Clock &Clock;
-  /// For the list's thread, which must not wait while another one reads.
-  SpinLock PendingLock;
-  std::vector<Unread> Pending;
-  std::mutex ReadMutex;
-  /// The older ones, and the vector that Pending takes turns with.
-  Fifo<Unread> Taken;
-  std::vector<Unread> Spare;
-  uint64_t LastEnd = 0;
 };
 
 } // namespace offload

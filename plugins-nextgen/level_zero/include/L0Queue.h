@@ -4,7 +4,7 @@
 #ifndef OFFLOAD_L0QUEUE_H
 #define OFFLOAD_L0QUEUE_H
 
-#include "L0Clock.h"
+#include "L0Timeline.h"
 
 namespace offload {
 
@@ -33,8 +33,9 @@ public:
   Error fill(void *To, StringRef Pattern, size_t Size) override;
   Error prefetch(const void *Ptr, size_t Size) override;
   Error advise(const void *Ptr, size_t Size, olx_advice_t Advice) override;
-  Expected<StampRange>
-  time(llvm::function_ref<Error(StreamTy &)> Command) override;
+  Error time(llvm::function_ref<Error(StreamTy &)> Command,
+             const std::shared_ptr<CommandTimes> &Times) override;
+  std::shared_ptr<TimeSourceTy> getTimeSource() override;
   Expected<std::shared_ptr<SignalTy>> signal() override;
   Error wait(SignalTy &Signal) override;
   Expected<bool> poll(bool Block) override;
@@ -50,8 +51,8 @@ public:
   /// Appends one command, in order. \p Append takes the event to signal and the
   /// event to wait for, or nulls.
   template <typename AppendFn> Error append(AppendFn Append) {
-    return InOrder && !Stamps ? Append(nullptr, nullptr)
-                              : appendWithEvent(Append);
+    return InOrder && !IsTiming ? Append(nullptr, nullptr)
+                                : appendWithEvent(Append);
   }
 
 private:
@@ -77,8 +78,8 @@ private:
   unsigned Lane = 0;
   L0EventRing Events, TimedEvents;
   std::shared_ptr<L0Timeline> Timeline;
-  /// Null unless a command is being timed.
-  StampRange *Stamps = nullptr;
+  /// Whether a command is being timed.
+  bool IsTiming = false;
   /// The events of the commands that may be unfinished, oldest first.
   Fifo<std::shared_ptr<L0Event>> Chain;
   L0Handle<ze_command_list_handle_t> List;

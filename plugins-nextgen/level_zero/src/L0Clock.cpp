@@ -19,8 +19,6 @@ static constexpr uint64_t MaxAnchorAge = 100'000'000;
 static constexpr int CalibrationRounds = 6;
 /// With this many bits, a turn takes days at least.
 static constexpr uint32_t EndlessBits = 48;
-/// How many stamps a list lets pile up before it reads them itself.
-static constexpr size_t CollectInterval = 1024;
 
 /// The number with the low \p Bits of \p Reading that is nearest to \p Guess.
 static uint64_t extend(uint64_t Reading, uint32_t Bits, uint64_t Guess) {
@@ -130,28 +128,29 @@ Error L0Clock::prepare() {
   return Distance ? Error::success() : calibrate();
 }
 
-Expected<std::shared_ptr<L0Timeline>> L0Clock::createTimeline() {
+bool L0Clock::wraps() const { return StampBits < EndlessBits; }
+
+Error L0Clock::watch(std::weak_ptr<TimeSourceTy> Stamps) {
   if (Error Err = prepare())
     return Err;
-  auto Timeline = std::make_shared<L0Timeline>(*this);
   std::lock_guard Lock(Mutex);
-  if (StampBits < EndlessBits) {
+  if (wraps()) {
     llvm::erase_if(Timelines, [](const auto &Old) { return Old.expired(); });
-    Timelines.push_back(Timeline);
+    Timelines.push_back(std::move(Stamps));
     if (!Watcher.joinable())
-      Watcher = std::thread([this] { watch(); });
+      Watcher = std::thread([this] { collectRegularly(); });
   }
-  return Timeline;
+  return Error::success();
 }
 
-void L0Clock::watch() {
+void L0Clock::collectRegularly() {
   std::unique_lock Lock(Mutex);
   std::chrono::nanoseconds Interval(toTime(uint64_t(1) << StampBits) / 8);
   while (!Woken.wait_for(Lock, Interval, [&] { return Stopping; })) {
-    std::vector<std::weak_ptr<L0Timeline>> Watched = Timelines;
+    std::vector<std::weak_ptr<TimeSourceTy>> Watched = Timelines;
     Lock.unlock();
-    for (const std::weak_ptr<L0Timeline> &Known : Watched)
-      if (std::shared_ptr<L0Timeline> Timeline = Known.lock())
+    for (const std::weak_ptr<TimeSourceTy> &Known : Watched)
+      if (std::shared_ptr<TimeSourceTy> Timeline = Known.lock())
         Timeline->collect();
     Lock.lock();
   }
@@ -174,7 +173,7 @@ Interval L0Clock::convert(ze_kernel_timestamp_data_t Stamp, Present Now,
                     llvm::maskTrailingOnes<uint64_t>(StampBits);
   // A command that took whole turns started as soon as it could. The margin is
   // for the error of these bounds.
-  if (StampBits < EndlessBits) {
+  if (wraps()) {
     auto Turn = int64_t(toTime(uint64_t(1) << StampBits));
     auto Idle = int64_t(toTime(End - Length) + Turn / 16 -
                         std::max(Floor, Appended + Now.Lead));
@@ -182,94 +181,6 @@ Interval L0Clock::convert(ze_kernel_timestamp_data_t Stamp, Present Now,
       Length += uint64_t(Idle / Turn) << StampBits;
   }
   return {toTime(End - Length), toTime(End), Now.Lead};
-}
-
-class L0Timeline::Stamp final : public StampTy {
-public:
-  explicit Stamp(std::weak_ptr<L0Timeline> Owner) : Owner(std::move(Owner)) {}
-
-  Expected<std::optional<Interval>> read() override {
-    if (!IsSet)
-      if (std::shared_ptr<L0Timeline> Timeline = Owner.lock())
-        Timeline->collect();
-    if (!IsSet)
-      return std::nullopt;
-    if (Failed)
-      return Failed->toError();
-    return Times;
-  }
-
-  void set(Expected<Interval> Result) {
-    if (Result)
-      Times = *Result;
-    else
-      Failed = std::make_unique<Failure>(Failure::take(Result.takeError()));
-    IsSet = true;
-  }
-
-private:
-  std::weak_ptr<L0Timeline> Owner;
-  Interval Times{};
-  std::unique_ptr<Failure> Failed;
-  std::atomic<bool> IsSet = false;
-};
-
-std::shared_ptr<StampTy> L0Timeline::add(std::shared_ptr<L0Event> Event,
-                                         uint64_t Appended) {
-  auto Result = std::make_shared<Stamp>(weak_from_this());
-  std::unique_lock Lock(PendingLock);
-  Pending.push_back({Result, std::move(Event), Appended});
-  bool IsDue = Pending.size() % CollectInterval == 0;
-  Lock.unlock();
-  if (IsDue)
-    if (std::unique_lock Reading(ReadMutex, std::try_to_lock); Reading)
-      readReady();
-  return Result;
-}
-
-void L0Timeline::readReady() {
-  {
-    std::lock_guard Lock(PendingLock);
-    std::swap(Pending, Spare);
-  }
-  for (Unread &New : Spare)
-    Taken.push(std::move(New));
-  Spare.clear();
-
-  std::optional<L0Clock::Present> Now;
-  auto Read = [&](const Unread &Next) -> Expected<std::optional<Interval>> {
-    std::optional<ze_kernel_timestamp_result_t> Raw;
-    if (Error Err = Next.Event->readStamp().moveInto(Raw))
-      return Err;
-    if (!Raw)
-      return std::nullopt;
-    if (!Now)
-      if (Error Err = Clock.getPresent().moveInto(Now))
-        return Err;
-    return Clock.convert(Raw->global, *Now, LastEnd, Next.Appended);
-  };
-  for (; !Taken.empty(); Taken.pop()) {
-    Expected<std::optional<Interval>> Times = Read(Taken.front());
-    if (Times && !*Times)
-      return;
-    if (Times)
-      LastEnd = (*Times)->End;
-    Taken.front().Result->set(Times ? Expected<Interval>(**Times)
-                                    : Times.takeError());
-  }
-}
-
-void L0Timeline::collect() {
-  std::lock_guard Reading(ReadMutex);
-  readReady();
-}
-
-void L0Timeline::close() {
-  std::lock_guard Reading(ReadMutex);
-  readReady();
-  while (!Taken.empty())
-    Taken.pop().Result->set(
-        makeError(OL_ERRC_BACKEND_FAILURE, "the command did not finish"));
 }
 
 } // namespace offload

@@ -172,7 +172,7 @@ bool L0Kernel::tryAppend(ze_command_list_handle_t List, unsigned Lane,
 }
 
 bool L0Queue::tryLaunch(GenericKernelTy &Kernel, const Launch &What) noexcept {
-  return InOrder && static_cast<L0Kernel &>(Kernel).tryAppend(List, Lane, What);
+  return static_cast<L0Kernel &>(Kernel).tryAppend(List, Lane, What);
 }
 
 } // namespace offload

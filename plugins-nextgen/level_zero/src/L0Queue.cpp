@@ -67,6 +67,7 @@ Expected<std::unique_ptr<L0Queue>> L0Queue::create(L0Device &Device,
   Queue->Traits.CanPoll =
       Queue->InOrder && Context.Api.zeCommandListHostSynchronize;
   Queue->Traits.Synchronous = Options.CommandMode == L0Options::Synchronous;
+  Queue->Traits.CanRepeat = Queue->InOrder && !Queue->Traits.Synchronous;
   return Queue;
 }
 
@@ -162,26 +163,23 @@ Error L0Queue::appendWithEvent(
   if (Error Err = separate())
     return Err;
   Expected<std::shared_ptr<L0Event>> Done =
-      (Stamps ? TimedEvents : Events).acquire();
+      (IsTiming ? TimedEvents : Events).acquire();
   if (!Done)
     return Done.takeError();
   ze_event_handle_t Previous = Chain.empty() ? nullptr : Chain.back()->get();
-  uint64_t Appended = Stamps ? getHostTime() : 0;
+  uint64_t Appended = IsTiming && Device.getClock().wraps() ? getHostTime() : 0;
   if (Error Err = Append((*Done)->get(), Previous ? &Previous : nullptr))
     return Err;
   if (!InOrder)
     Chain.push(*Done);
-  if (Stamps) {
-    Stamps->Last = Timeline->add(std::move(*Done), Appended);
-    if (!Stamps->First)
-      Stamps->First = Stamps->Last;
-  }
+  if (IsTiming)
+    Timeline->addPart(std::move(*Done), Appended);
   return separate();
 }
 
 // A plain signal has no defined times, but a barrier has.
 Error L0Queue::mark() {
-  if (!Stamps)
+  if (!IsTiming)
     return Error::success();
   return append([&](ze_event_handle_t Done, ze_event_handle_t *After) {
     return L0_CALL(Context, zeCommandListAppendBarrier, List, Done,
@@ -189,19 +187,23 @@ Error L0Queue::mark() {
   });
 }
 
-Expected<StampRange>
-L0Queue::time(llvm::function_ref<Error(StreamTy &)> Command) {
+std::shared_ptr<TimeSourceTy> L0Queue::getTimeSource() {
   if (!Timeline)
-    if (Error Err = Device.getClock().createTimeline().moveInto(Timeline))
-      return Err;
-  StampRange Range;
-  llvm::SaveAndRestore Timed(Stamps, &Range);
-  if (Error Err = Command(*this))
+    Timeline = std::make_shared<L0Timeline>(Device.getClock());
+  return Timeline;
+}
+
+// The times came from getTimeSource(), so there is a timeline.
+Error L0Queue::time(llvm::function_ref<Error(StreamTy &)> Command,
+                    const std::shared_ptr<CommandTimes> &Times) {
+  if (Error Err = Timeline->prepare())
     return Err;
-  if (!Range.Last)
-    if (Error Err = mark())
-      return Err;
-  return Range;
+  llvm::SaveAndRestore Timed(IsTiming, true);
+  Error Err = Command(*this);
+  if (!Err && !Timeline->hasParts())
+    Err = mark();
+  Timeline->finish(Err ? nullptr : Times);
+  return Err;
 }
 
 Expected<ze_kernel_timestamp_result_t> L0Queue::stampNow(L0Event &Event) {
