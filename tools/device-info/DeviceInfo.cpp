@@ -134,17 +134,20 @@ int main(int Argc, char **Argv) {
   // The doctor must see the driver's compiler work.
   if (Doctor)
     setenv("LIBOFFLOAD_LEVEL_ZERO_CACHE", "off", /*replace=*/1);
-  ol_result_t Refusal = olInit();
-  if (Doctor && Refusal) {
-    const char *Text = Refusal->Details;
-    runDoctor({{},
-               {{sizeof(olx_reason_t), OL_PLATFORM_BACKEND_UNKNOWN,
-                 OLX_REASON_SETUP_FAILED, Text, Text, "", true}}},
-              AsJSON);
+  Error Refusal = toError(olInit());
+  Expected<Report> Found = Refusal
+                               ? Expected<Report>(std::move(Refusal))
+                               : Report::gather(Verbose || AsJSON || Doctor);
+  if (Doctor && !Found) {
+    std::string Text = toString(Found.takeError());
+    runDoctor(
+        {{},
+         {{sizeof(olx_reason_t), OL_PLATFORM_BACKEND_UNKNOWN,
+           OLX_REASON_SETUP_FAILED, Text.c_str(), Text.c_str(), "", true}}},
+        AsJSON);
     return 1;
   }
-  Check(toError(Refusal));
-  Report All = Check(Report::gather(Verbose || AsJSON || Doctor));
+  Report All = Check(std::move(Found));
   bool Healthy = true;
   if (Doctor)
     Healthy = runDoctor(All, AsJSON);

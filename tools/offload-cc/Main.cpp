@@ -61,8 +61,12 @@ int main(int Count, char **Words) {
             .expandResponseFiles(Given));
   static char Anchor;
   std::string Self = sys::fs::getMainExecutable(Words[0], &Anchor);
-  std::vector<std::string> Arguments = Check(offload::cc::translate(
-      Given, sys::path::parent_path(sys::path::parent_path(Self))));
+  StringRef Prefix = sys::path::parent_path(sys::path::parent_path(Self));
+  if (Prefix.contains(','))
+    Check(createStringError("clang would split '" + Prefix +
+                            "' at its comma; move it to a path without one"));
+  std::vector<std::string> Arguments =
+      Check(offload::cc::translate(Given, Prefix));
 
   std::vector<char *> Command{Clang.data()};
   for (std::string &Argument : Arguments)

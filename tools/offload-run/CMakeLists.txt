@@ -1,4 +1,4 @@
-add_executable(offload-run Devices.cpp Libraries.cpp Main.cpp Ranks.cpp)
+add_executable(offload-run Devices.cpp Libraries.cpp Main.cpp Ranks.cpp TraceFile.cpp)
 target_link_libraries(offload-run
   PRIVATE LLVMOffload OffloadSupport deps::LLVMObject)
 target_compile_definitions(offload-run

@@ -87,22 +87,21 @@ static Error useAdapter(StringRef Folder, StringRef Program,
   return Error::success();
 }
 
-Error useLibraries(StringRef Folder, StringRef Program) {
+Error useLibraries(StringRef Folder, StringRef Program, bool Preload) {
   if (Folder.find_first_of(":;") != StringRef::npos)
     return createStringError("the dynamic linker cannot search '" + Folder +
                              "'; move it to a path without ':' and ';'");
   addToList("LD_LIBRARY_PATH", Folder, /*AtFront=*/true);
 
-  // Only then: a preload reaches every child, and AddressSanitizer refuses it.
+  // Not always: a preload reaches every child, and AddressSanitizer refuses it.
   Dependencies Its = readDependencies(Program);
-  for (const std::string &Name : Its.Needed)
-    if (Its.HasRPath &&
-        (Name == "libLLVMOffload.so.22.1" || Name == "libomptarget.so.22.1")) {
+  for (StringRef Name : {"libomptarget.so.22.1", "libLLVMOffload.so.22.1"})
+    if (Preload || (Its.HasRPath && is_contained(Its.Needed, Name))) {
       std::string Path = (Folder + "/" + Name).str();
       if (Folder.contains(' '))
-        return createStringError(
-            "'" + Program + "' has a DT_RPATH, so '" + Path +
-            "' must be preloaded; move it to a path without spaces");
+        return createStringError("'" + Path + "' must be preloaded for '" +
+                                 Program +
+                                 "'; move it to a path without spaces");
       addToList("LD_PRELOAD", Path, /*AtFront=*/false);
     }
   return useAdapter(Folder, Program, Its);

@@ -6,8 +6,8 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Program.h"
 
-#include <fcntl.h>
 #include <getopt.h>
 #include <unistd.h>
 
@@ -33,6 +33,8 @@ Runs an unchanged ol*, OpenMP or SYCL program on this runtime.
                    punish.
   --bind           Under mpirun or srun, give each rank of a node its own tile
                    or device, in turn; with --device, one of those.
+  --preload        Put this runtime in LD_PRELOAD, for a library or a child that
+                   names another's folder in a DT_RPATH.
   --help, --version
 
 The exit status is the program's; 125 if an option is refused, 126 if the
@@ -43,7 +45,7 @@ program cannot be run, and 127 if it is not found.
 enum Status { Refused = 125, NotRunnable = 126, NotFound = 127 };
 
 struct Options {
-  bool Summary = false, Strict = false, Bind = false;
+  bool Summary = false, Strict = false, Bind = false, Preload = false;
   StringRef Trace, Device, Driver;
   char **Command = nullptr;
 };
@@ -57,6 +59,7 @@ Expected<Options> parse(int Count, char **Words) {
       {"driver", required_argument, nullptr, 'D'},
       {"strict", no_argument, nullptr, 'S'},
       {"bind", no_argument, nullptr, 'b'},
+      {"preload", no_argument, nullptr, 'p'},
       {"help", no_argument, nullptr, 'h'},
       {"version", no_argument, nullptr, 'v'},
       {}};
@@ -87,6 +90,9 @@ Expected<Options> parse(int Count, char **Words) {
     case 'b':
       Given.Bind = true;
       break;
+    case 'p':
+      Given.Preload = true;
+      break;
     case 'h':
     case 'v':
       outs() << (Key == 'h' ? Help : "offload-run " OFFLOAD_VERSION "\n");
@@ -97,7 +103,7 @@ Expected<Options> parse(int Count, char **Words) {
     }
   }
   Given.Command = Words + optind;
-  if (!*Given.Command)
+  if (!*Given.Command || !**Given.Command)
     return createStringError("no program is named; see offload-run --help");
   return Given;
 }
@@ -122,29 +128,6 @@ Error useDriver(StringRef Given, bool Strict) {
   return Error::success();
 }
 
-/// Empties the file, as the runtime writes only to an empty one.
-Error useTraceFile(StringRef Given, const Rank *Own) {
-  // The program may change its folder.
-  SmallString<128> Path = Given;
-  if (std::error_code Code = sys::fs::make_absolute(Path))
-    return createFileError(Given, Code);
-  sys::fs::file_status Status;
-  bool IsStream = !sys::fs::status(Path, Status) && sys::fs::is_other(Status);
-  if (Own && !IsStream && !sys::fs::is_directory(Status))
-    sys::path::replace_extension(Path, "rank" + std::to_string(Own->InJob) +
-                                           sys::path::extension(Given).str());
-  // The reader of a pipe would take our closing it for the end.
-  if (!IsStream) {
-    int File = open(Path.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0666);
-    if (File < 0)
-      return createStringError("cannot write the trace to '" + Path +
-                               "': " + errnoAsErrorCode().message());
-    close(File);
-  }
-  setVariable("LIBOFFLOAD_TRACE_FILE", Path);
-  return Error::success();
-}
-
 Error prepare(const Options &Given, const char *Self) {
   std::optional<Rank> Own;
   if (Given.Bind || !Given.Trace.empty())
@@ -164,12 +147,15 @@ Error prepare(const Options &Given, const char *Self) {
   static char Anchor;
   std::string Tool = sys::fs::getMainExecutable(Self, &Anchor);
   StringRef Prefix = sys::path::parent_path(sys::path::parent_path(Tool));
-  if (Error Err = useLibraries((Prefix + "/lib").str(), *Given.Command))
+  if (Error Err =
+          useLibraries((Prefix + "/lib").str(), *Given.Command, Given.Preload))
     return Err;
 
   if (Given.Summary)
     setVariable("LIBOFFLOAD_SUMMARY", "1");
-  if (Given.Trace.empty())
+  // A mistyped program must not cost the last trace.
+  ErrorOr<std::string> Program = sys::findProgramByName(*Given.Command);
+  if (Given.Trace.empty() || !Program || access(Program->c_str(), X_OK))
     return Error::success();
   bool ByRank = Own && (Given.Bind || Own->HasPeers);
   return useTraceFile(Given.Trace, ByRank ? &*Own : nullptr);

@@ -20,7 +20,8 @@ static constexpr struct {
      "OMPI_COMM_WORLD_SIZE"},
     // Hydra, of MPICH, MVAPICH and Intel MPI.
     {"MPI_LOCALRANKID", "PMI_RANK", "PMI_SIZE"},
-    {"PALS_LOCAL_RANKID", "PALS_RANKID", "PALS_LOCAL_SIZE"},
+    // It gives only the size on one node, so a rank is taken to have peers.
+    {"PALS_LOCAL_RANKID", "PALS_RANKID", nullptr},
     {"SLURM_LOCALID", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
 };
 
@@ -28,9 +29,9 @@ Expected<std::optional<Rank>> Rank::find() {
   for (auto [OnNode, InJob, Size] : Launchers) {
     if (env::read(OnNode).empty())
       continue;
-    unsigned Numbers[3] = {};
+    unsigned Numbers[3] = {0, 0, Size ? 0U : 2U};
     for (auto [Name, Number] : zip(std::array{OnNode, InJob, Size}, Numbers))
-      if (StringRef Text = env::read(Name);
+      if (StringRef Text = Name ? env::read(Name) : "";
           !Text.empty() && Text.getAsInteger(10, Number))
         return env::refuse(Name, "a whole number");
     unsigned Own = env::read(InJob).empty() ? Numbers[0] : Numbers[1];

@@ -35,7 +35,11 @@ struct Rank {
 };
 
 /// Makes \p Program and its children load the libraries in \p Folder.
-Error useLibraries(StringRef Folder, StringRef Program);
+Error useLibraries(StringRef Folder, StringRef Program, bool Preload);
+
+/// Empties the file, or with \p Own that rank's, as the runtime writes only to
+/// an empty one. Refuses a file that holds anything but a trace.
+Error useTraceFile(StringRef Given, const Rank *Own);
 
 /// Shows the program only the devices that \p Wanted lists, or all if it is
 /// empty; with \p Bound, only that rank's one of them. Fails if there is none.
