@@ -6,7 +6,7 @@ target_include_directories(ze_null_launches PRIVATE
 target_link_libraries(ze_null_launches PRIVATE ze_portable deps::LevelZero)
 target_link_options(ze_null_launches PRIVATE LINKER:--no-as-needed)
 
-add_executable(offload-bench Main.cpp Measure.cpp Rows.cpp Worker.cpp)
+add_executable(offload-bench Counter.cpp Main.cpp Measure.cpp Rows.cpp Worker.cpp)
 target_include_directories(offload-bench PRIVATE ..
   ${PROJECT_SOURCE_DIR}/support/include)
 target_link_libraries(offload-bench PRIVATE OffloadExample deps::LevelZero

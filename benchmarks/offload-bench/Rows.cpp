@@ -67,6 +67,8 @@ std::vector<Row> listRows(bool Quick) {
         Target{Target::Excess, 1}},
        {"traced_launch_wait", "Launch and wait, traced", "us", Traced,
         Target{Target::Excess, 2}},
+       {"traced_copy_pinned_in_64", "Copy 64 B in and wait, traced", "us",
+        Traced, Target{Target::Excess, 2}},
        {"second_start", "Second start with 100 kernels", "ms", Restart,
         OnCPU(10)},
        {"start_time", "olInit to exit, no device used", "ms", Start, Faster(3)},

@@ -2,75 +2,26 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Worker.h"
-#include "Example.h"
+#include "Counter.h"
 #include "Protocol.h"
-#include "Steps.h"
-#include "support/LevelZero.h"
 
 #include <cstring>
 #include <deque>
-#include <functional>
+#include <dlfcn.h>
 #include <latch>
 #include <map>
 #include <sched.h>
-#include <set>
 #include <span>
 #include <thread>
 
-using namespace example;
-
 namespace benchmark {
 namespace {
-
-constexpr ol_kernel_launch_size_args_t OneItem{1, {1, 1, 1}, {1, 1, 1}};
 
 /// Null if this liboffload lacks the extension.
 template <typename... Parameters> auto findExtension(const char *Name) {
   return reinterpret_cast<ol_result_t (*)(Parameters...)>(
       dlsym(RTLD_DEFAULT, Name));
 }
-
-/// A queue, with a total on the device that tells whether its launches ran.
-class Launcher {
-public:
-  Launcher(const Session &S, ol_symbol_handle_t Kernel)
-      : Device(S.Device), Kernel(Kernel), Total(S, {0}) {
-    check(olCreateQueue(Device, &Queue));
-  }
-  ~Launcher() { check(olDestroyQueue(Queue)); }
-
-  void launch(int64_t Step) {
-    struct {
-      int64_t *Total;
-      int64_t Step, Times;
-    } Arguments{Total.data(), Step, 3};
-    if (ol_result_t Failed = olLaunchKernel(Queue, Device, Kernel, &Arguments,
-                                            sizeof(Arguments), &OneItem))
-      check(Failed);
-  }
-  /// Each has other arguments than the last.
-  void launchMany(int Count) {
-    for (int I = 1; I <= Count; ++I)
-      launch(I);
-    expectMany(Count);
-  }
-  void expectMany(int64_t Count) { Expected += 3 * Count * (Count + 1) / 2; }
-  void finish() { check(olSyncQueue(Queue)); }
-
-  void verify() {
-    finish();
-    if (Total.read()[0] != Expected)
-      fail("the launches gave a wrong total");
-  }
-
-  ol_queue_handle_t Queue = nullptr;
-  int64_t Expected = 0;
-
-private:
-  ol_device_handle_t Device;
-  ol_symbol_handle_t Kernel;
-  DeviceArray<int64_t> Total;
-};
 
 /// Keeps this thread on one core, the same for both sides. Cores differ in
 /// their distance from the device.
@@ -100,9 +51,9 @@ public:
     // What follows the last underscore, in the names that have a size.
     size_t Bytes = std::strtoull(&Job[Job.rfind('_') + 1], nullptr, 10);
     if (Job == "launch_instructions" || Job == "launch_allocations")
-      countLaunch(Job);
+      Exact.countLaunch(Job);
     else if (Job.starts_with("hot_path_"))
-      countHotPath(Job);
+      Exact.countHotPath(Job);
     else if (Job == "launch_queued")
       timeLaunches(Job, Quick ? 10 : 1000);
     else if (Job == "launch_wait")
@@ -169,116 +120,6 @@ private:
       reportAbsence(Job, "the build made no kernel for this GPU; it needs the "
                          "CUDA toolkit's ptxas");
     return Bump;
-  }
-
-  /// Needs the driver of NullLaunches.cpp.
-  void countLaunch(const std::string &Job) {
-    int Calls = Quick ? 16 : 256;
-    Launcher Work(S, bump());
-    std::optional<Counts> Ours =
-        Stepper::count(Calls, [&](int I) { Work.launch(I); });
-    if (!Ours)
-      return reportAbsence(Job, "only x86-64 can count its instructions");
-    // Nothing may have run, or the count would include a real driver.
-    Work.verify();
-
-    // The cheapest way that Level Zero has.
-    auto *Append = reinterpret_cast<
-        decltype(&zeCommandListAppendLaunchKernelWithArguments)>(
-        dlsym(dlopen(getenv("LIBOFFLOAD_LEVEL_ZERO_LOADER"), RTLD_NOW),
-              "zeCommandListAppendLaunchKernelWithArguments"));
-    std::optional<Counts> Direct = Stepper::count(Calls, [&](int64_t Step) {
-      int64_t *Total = nullptr, Times = 3;
-      void *Arguments[] = {&Total, &Step, &Times};
-      if (Append(nullptr, nullptr, {1, 1, 1}, {1, 1, 1}, Arguments, nullptr,
-                 nullptr, 0, nullptr))
-        fail("a direct launch failed");
-    });
-    auto Field = Job == "launch_instructions" ? &Counts::Instructions
-                                              : &Counts::Allocations;
-    reportSamples(Job, {*Ours.*Field});
-    reportSamples(Job + PeerSuffix, {*Direct.*Field});
-  }
-
-  /// By the name of each piece of work, on a queue and a kernel of its own.
-  std::map<std::string, std::optional<Counts>> stepThroughHotPath() {
-    constexpr size_t Bytes = 64;
-    auto &Work = Stepped.emplace_back(S, S.loadKernel("Bump.spv", "bump"));
-    char Pageable[Bytes] = {};
-    void *Pinned = nullptr, *Device = nullptr;
-    check(olMemAlloc(S.Device, OL_ALLOC_TYPE_HOST, Bytes, &Pinned));
-    check(olMemAlloc(S.Device, OL_ALLOC_TYPE_DEVICE, Bytes, &Device));
-    auto Copy = [&](void *Host) {
-      check(olMemcpy(Work.Queue, Device, S.Device, Host, S.Host, Bytes));
-      check(olMemcpy(Work.Queue, Host, S.Host, Device, S.Device, Bytes));
-      Work.finish();
-    };
-    auto Allocate = [&] {
-      void *Block = nullptr;
-      check(olMemAlloc(S.Device, OL_ALLOC_TYPE_DEVICE, Bytes, &Block));
-      check(olMemFree(Block));
-    };
-
-    std::map<std::string, std::optional<Counts>> Found;
-    auto Step = [&](const char *Name, const std::function<void()> &Turn) {
-      Found[Name] = Stepper::count(Quick ? 2 : 16, [&](int) { Turn(); });
-    };
-    Step("a launch and a wait", [&] {
-      Work.launchMany(1);
-      Work.finish();
-    });
-    Step("a copy of pinned memory", [&] { Copy(Pinned); });
-    Step("a copy of pageable memory", [&] { Copy(Pageable); });
-    Step("an event", [&] {
-      ol_event_handle_t Event = nullptr;
-      Work.launchMany(1);
-      check(olCreateEvent(Work.Queue, &Event));
-      check(olSyncEvent(Event));
-      check(olDestroyEvent(Event));
-    });
-    Work.finish();
-    Step("an allocation", Allocate);
-    Step("an allocation beside a busy queue", [&] {
-      Work.launchMany(1);
-      Allocate();
-      Work.finish();
-    });
-    Work.verify();
-    check(olMemFree(Pinned));
-    check(olMemFree(Device));
-    return Found;
-  }
-
-  /// A lock is global if two threads that share only the device both take it.
-  /// What is found is named on stderr.
-  void countHotPath(const std::string &Job) {
-    if (HotPath[0].empty()) {
-      HotPath[0] = stepThroughHotPath();
-      std::jthread([&] { HotPath[1] = stepThroughHotPath(); }).join();
-    }
-    double Allocations = 0;
-    std::set<void *> Global;
-    for (const auto &[Name, First] : HotPath[0]) {
-      if (!First)
-        return reportAbsence(Job, "only x86-64 can count its instructions");
-      if (Job == "hot_path_allocations") {
-        Allocations += First->Allocations;
-        if (First->Allocations)
-          std::fprintf(stderr, "note: %s allocates\n", Name.c_str());
-        continue;
-      }
-      for (auto [Lock, Caller] : First->Locks) {
-        Dl_info Code{};
-        if (!HotPath[1][Name]->Locks.contains(Lock) || !dladdr(Caller, &Code))
-          continue;
-        Global.insert(Lock);
-        std::fprintf(stderr, "note: %s takes a global lock at %s+%#tx\n",
-                     Name.c_str(), Code.dli_fname,
-                     static_cast<char *>(Caller) -
-                         static_cast<char *>(Code.dli_fbase));
-      }
-    }
-    reportSamples(Job, {Allocations + Global.size()});
   }
 
   void timeLaunches(const std::string &Job, int BetweenWaits) {
@@ -429,11 +270,9 @@ private:
 
   Session S;
   const bool Quick;
+  Counter Exact{S, Quick};
   ol_symbol_handle_t Bump = nullptr;
   std::map<std::pair<bool, size_t>, InAndOut> Copies;
-  /// They stay, so that the second's locks are not at the first's addresses.
-  std::deque<Launcher> Stepped;
-  std::map<std::string, std::optional<Counts>> HotPath[2];
 };
 
 void describeDevices() {

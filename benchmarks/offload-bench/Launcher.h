@@ -1,0 +1,59 @@
+//===- Launcher.h - Launches that are checked -------------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_BENCHMARKS_LAUNCHER_H
+#define OFFLOAD_BENCHMARKS_LAUNCHER_H
+
+#include "Example.h"
+
+namespace benchmark {
+
+using namespace example;
+
+constexpr ol_kernel_launch_size_args_t OneItem{1, {1, 1, 1}, {1, 1, 1}};
+
+/// A queue, with a total on the device that tells whether its launches ran.
+class Launcher {
+public:
+  Launcher(const Session &S, ol_symbol_handle_t Kernel)
+      : Device(S.Device), Kernel(Kernel), Total(S, {0}) {
+    check(olCreateQueue(Device, &Queue));
+  }
+  ~Launcher() { check(olDestroyQueue(Queue)); }
+
+  void launch(int64_t Step) {
+    struct {
+      int64_t *Total;
+      int64_t Step, Times;
+    } Arguments{Total.data(), Step, 3};
+    if (ol_result_t Failed = olLaunchKernel(Queue, Device, Kernel, &Arguments,
+                                            sizeof(Arguments), &OneItem))
+      check(Failed);
+  }
+  /// Each has other arguments than the last.
+  void launchMany(int Count) {
+    for (int I = 1; I <= Count; ++I)
+      launch(I);
+    expectMany(Count);
+  }
+  void expectMany(int64_t Count) { Expected += 3 * Count * (Count + 1) / 2; }
+  void finish() { check(olSyncQueue(Queue)); }
+
+  void verify() {
+    finish();
+    if (Total.read()[0] != Expected)
+      fail("the launches gave a wrong total");
+  }
+
+  ol_queue_handle_t Queue = nullptr;
+  int64_t Expected = 0;
+
+private:
+  ol_device_handle_t Device;
+  ol_symbol_handle_t Kernel;
+  DeviceArray<int64_t> Total;
+};
+
+} // namespace benchmark
+
+#endif
