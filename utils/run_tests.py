@@ -10,6 +10,7 @@ import subprocess
 import sys
 from collections import Counter
 from pathlib import Path
+from xml.etree import ElementTree
 
 from options import ROOT, make_parser
 
@@ -18,13 +19,13 @@ LIT_OUTCOMES = {"PASS": "passed", "UNSUPPORTED": "skipped"}
 
 def count_cases(report: Path) -> Counter[str]:
     counts: Counter[str] = Counter()
-    for suite in json.loads(report.read_text())["testsuites"]:
-        for case in suite["testsuite"]:
-            if case["result"] == "SKIPPED":
-                print(f"skipped {suite['name']}.{case['name']}; see {report}")
-                counts["skipped"] += 1
-            else:
-                counts["failed" if "failures" in case else "passed"] += 1
+    for case in ElementTree.parse(report).iter("testcase"):
+        if (skip := case.find("skipped")) is not None:
+            reason = " ".join(skip.get("message", "").split())
+            print(f"skipped {case.get('classname')}.{case.get('name')}: {reason}")
+            counts["skipped"] += 1
+        else:
+            counts["passed" if case.find("failure") is None else "failed"] += 1
     return counts
 
 

@@ -9,7 +9,7 @@
 // A program that falls back to the host must not lose what the device had.
 // RUN: %{each} 8 host-memory %t
 
-// RUN: %if sanitized %{ %{asan} %t %}
+// RUN: %if sanitized %{ %{asan} OMP_TARGET_OFFLOAD=mandatory %t %}
 
 #include <omp.h>
 #include <stdio.h>

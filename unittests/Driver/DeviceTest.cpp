@@ -171,7 +171,7 @@ TEST(MemoryTest, LargeArraysOfACPUDoNotAliasInItsCaches) {
 TEST(MemoryTest, RefusesImpossibleSizes) {
   void *Start = nullptr;
   EXPECT_EQ(allocateOnDevice(0, Start), ZE_RESULT_ERROR_UNSUPPORTED_SIZE);
-  for (size_t Size : {size_t(1) << 50, SIZE_MAX})
+  for (size_t Size : {size_t(1) << 45, size_t(1) << 63, SIZE_MAX})
     EXPECT_EQ(allocateOnDevice(Size, Start, /*Relaxed=*/true),
               ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY);
 }

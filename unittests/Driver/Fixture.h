@@ -34,8 +34,7 @@ namespace zep::test {
 /// A failure carries the driver's description.
 testing::AssertionResult succeeded(ze_result_t Result);
 
-/// The path of \p Name, which is relative to this program's folder.
-std::string pathOf(const std::string &Name);
+/// \p Name is relative to this program's folder.
 std::vector<uint8_t> readFile(const std::string &Name);
 
 template <auto Destroy> struct Destroyer {

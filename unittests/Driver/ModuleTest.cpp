@@ -165,13 +165,6 @@ TEST(ModuleTest, DamagedNativeBinaryIsRefused) {
   }
 }
 
-TEST(ModuleTest, TakesIntelsOptionsWithoutAWarning) {
-  Module Code("driver/basic.spv",
-              {.Options = "-cl-fast-relaxed-math -ze-opt-large-register-file "
-                          "-ze-intel-enable-auto-large-GRF-mode"});
-  EXPECT_THAT(Code.Log, Not(HasSubstr("warning")));
-}
-
 TEST(ModuleTest, TruncatedNativeBinaryIsRefused) {
   std::vector<uint8_t> File = nativeBinary(basicModule().get());
   for (size_t Size : {size_t(3), size_t(40), File.size() / 2, File.size() - 1})

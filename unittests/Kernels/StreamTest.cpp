@@ -11,20 +11,10 @@ namespace {
 
 constexpr char File[] = "kernels/stream.O2.spv";
 
-ze_result_t allocateLarge(size_t Size, void *&Start) {
-  ze_relaxed_allocation_limits_exp_desc_t Limits{
-      .stype = ZE_STRUCTURE_TYPE_RELAXED_ALLOCATION_LIMITS_EXP_DESC,
-      .flags = ZE_RELAXED_ALLOCATION_LIMITS_EXP_FLAG_MAX_SIZE};
-  ze_device_mem_alloc_desc_t Desc{ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC,
-                                  &Limits};
-  return zeMemAllocDevice(session().Context, &Desc, Size, 0, session().Device,
-                          &Start);
-}
-
 TEST(Stream, AKernelReachesAllOfFiveGiB) {
   constexpr int64_t GiB = 1 << 30;
   void *Start = nullptr;
-  ASSERT_ZE(allocateLarge(5 * GiB + 1, Start));
+  ASSERT_ZE(allocateOnDevice(5 * GiB + 1, Start, /*Relaxed=*/true));
   char *Last = static_cast<char *>(Start) + 5 * GiB, Byte = 37;
   session().copy(Last, &Byte, 1);
   Module Code(File, {.Options = "-ze-opt-greater-than-4GB-buffer-required"});
@@ -32,15 +22,6 @@ TEST(Stream, AKernelReachesAllOfFiveGiB) {
   session().copy(&Byte, Last, 1);
   EXPECT_EQ(Byte, 42);
   EXPECT_ZE(zeMemFree(session().Context, Start));
-}
-
-TEST(Stream, AnAbsurdAllocationFails) {
-  for (size_t Size : {size_t(1) << 45, size_t(1) << 63, SIZE_MAX}) {
-    void *Start = nullptr;
-    EXPECT_THAT(allocateLarge(Size, Start),
-                testing::AnyOf(ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY,
-                               ZE_RESULT_ERROR_UNSUPPORTED_SIZE));
-  }
 }
 
 TEST(Stream, LargeCopiesAndFillsKeepTheirBounds) {

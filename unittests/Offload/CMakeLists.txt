@@ -32,6 +32,7 @@ add_dependencies(OffloadFixture HostImage ze_portable ze_portable_compiler)
 
 offload_add_unittest(ConformanceTests
   Conformance/AnnotationTest.cpp
+  Conformance/Conformance.cpp
   Conformance/CooperativeTest.cpp
   Conformance/DeviceTest.cpp
   Conformance/EventTest.cpp
@@ -70,6 +71,8 @@ offload_add_unittest(PluginTests
   Plugin/TextureTest.cpp)
 target_link_libraries(PluginTests
   PRIVATE OffloadFixture OffloadSupport deps::LevelZero ${CMAKE_DL_LIBS})
+target_include_directories(PluginTests PRIVATE
+  $<TARGET_PROPERTY:ze_spy,INCLUDE_DIRECTORIES>)
 add_dependencies(PluginTests ze_spy)
 
 # Programs that the lit tests run.

@@ -35,9 +35,9 @@ struct Session {
     OK(urQueueCreate(Context, Device, nullptr, &Queue));
   }
   ~Session() {
-    urQueueRelease(Queue);
-    urContextRelease(Context);
-    urAdapterRelease(Adapter);
+    OK(urQueueRelease(Queue));
+    OK(urContextRelease(Context));
+    OK(urAdapterRelease(Adapter));
   }
 
   ur_program_handle_t createProgram(const auto &IL) {

@@ -1,4 +1,4 @@
-# The target `sanitized` builds what the tests in test/Sanitized need beyond
+# The target `sanitized` builds what the tests in test/Faults need beyond
 # `all`. In a build that is sanitized as a whole it builds nothing.
 add_custom_target(sanitized)
 if(CMAKE_CXX_FLAGS MATCHES -fsanitize=)

@@ -119,7 +119,7 @@ std::vector<Column> makeInputs(const std::vector<Type> &Types) {
   return Columns;
 }
 
-std::vector<uint8_t> assemble(const std::string &Text) {
+static std::vector<uint8_t> assemble(const std::string &Text) {
   spvtools::SpirvTools Tools(SPV_ENV_UNIVERSAL_1_4);
   Tools.SetMessageConsumer(
       [](auto, const char *, const spv_position_t &At, const char *Message) {

@@ -75,7 +75,6 @@ void evaluate(std::span<Case> Cases);
 /// each with %global_<name> and %bool_<lanes>.
 std::vector<uint8_t> assembleModule(const std::string &Head,
                                     const std::string &Body);
-std::vector<uint8_t> assemble(const std::string &Text);
 
 } // namespace zep::test
 

@@ -298,6 +298,7 @@ TEST(BuildOption, ThoseOfIntelsUsersAreAccepted) {
        {"-cl-std=CL2.0 -cl-take-global-address -library-compilation -g",
         "-ze-opt-disable", "-ze-opt-level=1", "-ze-opt-level=O2", "-O0",
         "-ze-opt-greater-than-4GB-buffer-required -ze-opt-large-register-file",
+        "-ze-intel-enable-auto-large-GRF-mode",
         "-cl-intel-greater-than-4GB-buffer-required -D X=1 -DY",
         "-igc_opts 'VISAOptions=-a -b,Other=1' -cl-fast-relaxed-math",
         "  -ze-fp32-correctly-rounded-divide-sqrt\t-cl-mad-enable "}) {

@@ -27,16 +27,19 @@ constexpr ol_alloc_type_t AllKinds[] = {
 
 } // namespace offload::test
 
-/// Declares a suite that runs on each device with \p Feature.
-#define DEVICE_SUITE(Name, Feature)                                            \
-  using Name = DeviceFixture; /* NOLINT(bugprone-macro-parentheses) */         \
+/// Runs a fixture on each device with \p Feature.
+#define FIXTURE_SUITE(Name, Feature)                                           \
   INSTANTIATE_TEST_SUITE_P(, Name, testing::ValuesIn(devicesWith(Feature)),    \
                            nameDevice)
 
-/// Runs a fixture on each device with \p Feature, of which there may be none.
+/// The same, where there may be no such device.
 #define OPTIONAL_SUITE(Name, Feature)                                          \
   GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(Name);                         \
-  INSTANTIATE_TEST_SUITE_P(, Name, testing::ValuesIn(devicesWith(Feature)),    \
-                           nameDevice)
+  FIXTURE_SUITE(Name, Feature)
+
+/// The same, for a suite without a fixture of its own.
+#define DEVICE_SUITE(Name, Feature)                                            \
+  using Name = DeviceFixture; /* NOLINT(bugprone-macro-parentheses) */         \
+  FIXTURE_SUITE(Name, Feature)
 
 #endif

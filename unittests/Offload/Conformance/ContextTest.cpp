@@ -48,9 +48,7 @@ protected:
 
   static constexpr size_t Size = 4096;
 };
-INSTANTIATE_TEST_SUITE_P(
-    , ContextTest, testing::ValuesIn(devicesWith(OLX_FEATURE_NATIVE_HANDLES)),
-    nameDevice);
+FIXTURE_SUITE(ContextTest, OLX_FEATURE_NATIVE_HANDLES);
 
 TEST_P(ContextTest, ADevicesOwnHandlesGiveThatDevice) {
   olx_native_device_t Native = getNativeDevice(Device);

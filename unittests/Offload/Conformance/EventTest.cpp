@@ -97,7 +97,12 @@ TEST_P(TimingTest, CommandsFollowEachOtherOnTheDevicesClock) {
     Last = Times.End;
   }
   EXPECT_LT(getTimes(Done[0]).Start, getTimes(Done[0]).End);
-  EXPECT_LT(getTimes(Done[0]).Start, getTimes(Done[1]).Start);
+  // The device times these itself, so they need no slack.
+  for (size_t Next : {size_t(1), Commands.size() + 1})
+    EXPECT_LE(getTimes(Done[Next - 1]).End, getTimes(Done[Next]).Start);
+  if (has(Device, OLX_FEATURE_SPIRV_IMAGES))
+    EXPECT_LE(getTimes(Done[Commands.size() - 1]).End,
+              getTimes(Done[Commands.size()]).Start);
   EXPECT_EQ(Back[Count - 1], 5);
 }
 

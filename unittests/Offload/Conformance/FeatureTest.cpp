@@ -22,9 +22,7 @@ protected:
     return Device == Host ? "HostImage.image" : "Kernels.spv";
   }
 };
-INSTANTIATE_TEST_SUITE_P(, FeatureTest,
-                         testing::ValuesIn(devicesWith(std::nullopt)),
-                         nameDevice);
+FIXTURE_SUITE(FeatureTest, std::nullopt);
 
 TEST_P(FeatureTest, OfDevices) {
   olx_device_properties_t Facts = getProperties(Device);

@@ -21,9 +21,7 @@ protected:
     return olxOpenIpcHandle(Device, &Handle, reinterpret_cast<void **>(&Ptr));
   }
 };
-INSTANTIATE_TEST_SUITE_P(, IpcTest,
-                         testing::ValuesIn(devicesWith(OLX_FEATURE_IPC)),
-                         nameDevice);
+FIXTURE_SUITE(IpcTest, OLX_FEATURE_IPC);
 
 // The small ones are neighbours in a block of a pool.
 TEST_P(IpcTest, KernelsAndCopiesUseAnotherProcesssMemory) {

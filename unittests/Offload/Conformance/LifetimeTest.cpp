@@ -3,6 +3,8 @@
 
 #include "Conformance.h"
 
+#include <gmock/gmock.h>
+
 #include <algorithm>
 #include <climits>
 #include <functional>
@@ -92,7 +94,7 @@ TEST_P(LifetimeTest, AHandleMayBeDestroyedWhileAnotherThreadUsesIt) {
         Result = Result ? Result : olSyncEvent(Event);
         Result = Result ? Result : olSyncQueue(Brief);
       }
-      EXPECT_TRUE(fails(Result, Result->Code, "destroyed"));
+      EXPECT_THAT(Result->Details, testing::HasSubstr("destroyed"));
       Rounds = INT_MAX;
     });
     while (Rounds < 20)

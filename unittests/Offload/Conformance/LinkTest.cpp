@@ -91,14 +91,10 @@ protected:
   std::vector<ol_program_handle_t> Owned;
   std::string Log;
 };
-INSTANTIATE_TEST_SUITE_P(, LinkTest,
-                         testing::ValuesIn(devicesWith(OLX_FEATURE_LINKING)),
-                         nameDevice);
+FIXTURE_SUITE(LinkTest, OLX_FEATURE_LINKING);
 
 using HostLinkTest = LinkTest;
-INSTANTIATE_TEST_SUITE_P(
-    , HostLinkTest, testing::ValuesIn(devicesWith(OLX_FEATURE_HOST_IMAGES)),
-    nameDevice);
+FIXTURE_SUITE(HostLinkTest, OLX_FEATURE_HOST_IMAGES);
 
 constexpr int Seven = 7, Hundred = 100;
 
@@ -195,9 +191,8 @@ TEST_P(LinkTest, ABadInputIsNamed) {
 }
 
 TEST_P(LinkTest, ANativeModuleIsBorrowedOrTakenOver) {
-  olx_native_device_t Native{sizeof(Native)};
+  olx_native_device_t Native = getNativeDevice(Device);
   void *Create = nullptr, *Given = nullptr;
-  ASSERT_OK(olxGetNativeDevice(Device, &Native));
   ASSERT_OK(olxGetNativeFunction(Device, "zeModuleCreate", &Create));
   ze_module_desc_t Desc{
       .stype = ZE_STRUCTURE_TYPE_MODULE_DESC,

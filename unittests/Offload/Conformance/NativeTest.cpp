@@ -17,9 +17,7 @@ protected:
     return ze_device_handle_t(getNativeDevice(Device).Device);
   }
 };
-INSTANTIATE_TEST_SUITE_P(
-    , NativeTest, testing::ValuesIn(devicesWith(OLX_FEATURE_NATIVE_HANDLES)),
-    nameDevice);
+FIXTURE_SUITE(NativeTest, OLX_FEATURE_NATIVE_HANDLES);
 
 #define ASSERT_DRIVER(Name, ...)                                               \
   ASSERT_EQ(DRIVER(Name)(__VA_ARGS__), ZE_RESULT_SUCCESS)

@@ -48,14 +48,10 @@ TEST_F(DriverCallTest, AnOldDriverGetsEventChains) {
 }
 
 TEST_F(DriverCallTest, NoOptionalFunctionIsNeeded) {
-  for (const char *Name :
-       {"zeDriverGetExtensionFunctionAddress",
-        "zeDriverGetLastErrorDescription",
-        "zeDeviceGetVectorWidthPropertiesExt", "zeMemFreeExt",
-        "zeCommandListAppendLaunchKernelWithArguments",
-        "zeCommandListImmediateAppendCommandListsExp",
-        "zeCommandListHostSynchronize"})
-    hide(Name);
+#define ZE_FUNCTION(Name, Need)                                                \
+  if (std::string_view(#Need) == "Optional")                                   \
+    hide(#Name);
+#include "L0Functions.def"
   launchTwice();
 }
 
@@ -221,8 +217,7 @@ TEST_F(DriverCallTest, APeerReachesSharedMemoryOnlyWithThatCapability) {
 TEST_F(DriverCallTest, StagingNeverReadsAheadOfAKernel) {
   imitateGPU(0x56A0);
   start();
-  olx_native_device_t Native{sizeof(Native)};
-  ASSERT_OK(olxGetNativeDevice(Device, &Native));
+  olx_native_device_t Native = getNativeDevice(Device);
   auto *Context = ze_context_handle_t(Native.Context);
   ze_host_mem_alloc_desc_t Desc{ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC};
   void *Foreign = nullptr;

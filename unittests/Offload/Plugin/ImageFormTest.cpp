@@ -28,8 +28,7 @@ protected:
   }
 
   std::string compile(const std::string &SPIRV, const char *Flags = "") {
-    olx_native_device_t Native{sizeof(Native)};
-    EXPECT_OK(olxGetNativeDevice(Device, &Native));
+    olx_native_device_t Native = getNativeDevice(Device);
     ze_module_desc_t Desc{ZE_STRUCTURE_TYPE_MODULE_DESC,
                           nullptr,
                           ZE_MODULE_FORMAT_IL_SPIRV,

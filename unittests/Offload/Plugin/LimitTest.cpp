@@ -69,8 +69,7 @@ protected:
 
   /// What the driver itself says to \p Image.
   std::string askDriver(std::string_view Image, ze_module_format_t Format) {
-    olx_native_device_t Native{sizeof(Native)};
-    EXPECT_OK(olxGetNativeDevice(Device, &Native));
+    olx_native_device_t Native = getNativeDevice(Device);
     ze_module_desc_t Desc{ZE_STRUCTURE_TYPE_MODULE_DESC, nullptr, Format,
                           Image.size(),
                           reinterpret_cast<const uint8_t *>(Image.data())};

@@ -36,37 +36,39 @@ TEST_F(QueueCallTest, TimesSurviveWholeTurnsOfTheCounters) {
     return Result;
   };
   start();
-  olx_device_properties_t Facts{sizeof(Facts)};
-  ASSERT_OK(olxGetDeviceProperties(Device, &Facts));
-  ASSERT_EQ(Facts.TimerResolution, Tick);
+  ASSERT_EQ(getProperties(Device).TimerResolution, Tick);
   int *Flag = upload(Ints{1}, OL_ALLOC_TYPE_HOST);
   ol_symbol_handle_t Kernel = getKernel("awaitFlag");
   ASSERT_OK(olxSetQueueTiming(Queue, true));
+  uint64_t OnDevice[4], OnHost[4];
+  ASSERT_OK(olxGetDeviceTime(Device, &OnDevice[0], &OnHost[0]));
   ASSERT_OK(launch(Kernel, Flag));
   ol_event_handle_t Short = makeEvent(Queue);
   ASSERT_OK(olSyncQueue(Queue));
 
   // One command's stamp grows old unread, while another takes that long.
-  uint64_t OnDevice[2], OnHost[2];
-  ASSERT_OK(olxGetDeviceTime(Device, &OnDevice[0], &OnHost[0]));
+  ASSERT_OK(olxGetDeviceTime(Device, &OnDevice[1], &OnHost[1]));
   *Flag = 0;
   ASSERT_OK(launch(Kernel, Flag));
   ol_event_handle_t Long = makeEvent(Queue);
   std::this_thread::sleep_for(std::chrono::nanoseconds(Turn / 2 * 3));
+  ASSERT_OK(olxGetDeviceTime(Device, &OnDevice[2], &OnHost[2]));
   std::atomic_ref<int>{*Flag}.store(1);
   ASSERT_OK(olSyncQueue(Queue));
-  ASSERT_OK(olxGetDeviceTime(Device, &OnDevice[1], &OnHost[1]));
+  ASSERT_OK(olxGetDeviceTime(Device, &OnDevice[3], &OnHost[3]));
 
-  auto IsNear = [](uint64_t A, uint64_t B) {
-    return A - B + Slack < 2 * Slack;
+  auto IsBetween = [](uint64_t Time, uint64_t First, uint64_t Last) {
+    return Time + Slack > First && Time < Last + Slack;
   };
+  uint64_t Passed = OnHost[3] - OnHost[0];
+  EXPECT_PRED3(IsBetween, OnDevice[3] - OnDevice[0], Passed, Passed);
   olx_event_times_t Times{sizeof(Times)};
-  EXPECT_PRED2(IsNear, OnDevice[1] - OnDevice[0], OnHost[1] - OnHost[0]);
   ASSERT_OK(olxGetEventTimes(Short, &Times));
-  EXPECT_PRED2(IsNear, Times.End, OnDevice[0]);
+  EXPECT_PRED3(IsBetween, Times.End, OnDevice[0], OnDevice[1]);
   ASSERT_OK(olxGetEventTimes(Long, &Times));
-  EXPECT_PRED2(IsNear, Times.Start, OnDevice[0]);
-  EXPECT_PRED2(IsNear, Times.End, OnDevice[1]);
+  EXPECT_PRED3(IsBetween, Times.End, OnDevice[2], OnDevice[3]);
+  // A start that is a turn late would lie beyond this.
+  EXPECT_PRED3(IsBetween, Times.Start, OnDevice[1], OnDevice[1] + Turn / 2);
 }
 
 TEST_F(QueueCallTest, ADriverWithoutTimerOrOffsetsSaysSo) {

@@ -65,8 +65,7 @@ TEST_F(SavingTest, OnlyChangedKernelStateIsSetAgain) {
   // Now the same address may be another allocation's.
   allocateBytes(8 << 20);
   EXPECT_EQ(CallsFor(2), (Ints{2, 0}));
-  olx_native_device_t Native{sizeof(Native)};
-  ASSERT_OK(olxGetNativeDevice(Device, &Native));
+  getNativeDevice(Device);
   EXPECT_EQ(CallsFor(2), (Ints{2, 1}));
   EXPECT_EQ(download(Arguments.Data, 2), (Ints{32, 30}));
 

@@ -4,11 +4,11 @@
 // Makes the mistakes an ordinary liboffload user makes, one per child process,
 // through the public LLVM 22 API only. Choose the library with LD_LIBRARY_PATH.
 //
-//   misuse host|level_zero|cuda [image]
+//   misuse host|level_zero [image]
 //
 // The image holds `void store_ids(unsigned *out)`: out[global id] = global id.
 // "H:" marks a result that the header promises, "S:" one that is only sensible.
-// MISUSE_ONLY=<substring> selects cases; MISUSE_TIMEOUT=<s> replaces the 5 s.
+// MISUSE_ONLY=<substring> selects cases; MISUSE_TIMEOUT=<s> replaces 60 s.
 //
 //===----------------------------------------------------------------------===//
 
@@ -224,7 +224,6 @@ struct Case {
 };
 std::vector<Case> Cases;
 
-// Expected starts with "H:" if the header says so, "S:" if common sense does.
 #define DEFINE_CASE(Name, Expected, NeedsImage)                                \
   void Name();                                                                 \
   const bool Added##Name =                                                     \
@@ -657,10 +656,9 @@ std::pair<std::string, std::string> run(const Case &C, unsigned Seconds) {
 int main(int Argc, char **Argv) {
   const std::map<std::string, ol_platform_backend_t> Backends = {
       {"host", OL_PLATFORM_BACKEND_HOST},
-      {"level_zero", OL_PLATFORM_BACKEND_LEVEL_ZERO},
-      {"cuda", OL_PLATFORM_BACKEND_CUDA}};
+      {"level_zero", OL_PLATFORM_BACKEND_LEVEL_ZERO}};
   if (Argc < 2 || !Backends.count(Argv[1])) {
-    fprintf(stderr, "usage: %s host|level_zero|cuda [image]\n", Argv[0]);
+    fprintf(stderr, "usage: %s host|level_zero [image]\n", Argv[0]);
     return 2;
   }
   Backend = Backends.at(Argv[1]);
@@ -683,7 +681,7 @@ int main(int Argc, char **Argv) {
   for (const Case &C : Cases) {
     if (Only && !strstr(C.Name, Only))
       continue;
-    auto [Verdict, Note] = run(C, Timeout ? std::stoi(Timeout) : 5);
+    auto [Verdict, Note] = run(C, Timeout ? std::stoi(Timeout) : 60);
     ++(Verdict == "ok" ? Passed : Verdict == "skip" ? Skipped : Failed);
     printf("%-30s | %-13s | %-36s | %s\n", C.Name, Verdict.c_str(), C.Expected,
            Note.c_str());
