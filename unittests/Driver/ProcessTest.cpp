@@ -62,6 +62,33 @@ std::vector<std::string> extensions() {
 
 } // namespace
 
+TEST(ProcessTest, ARepeatedLaunchSignalsAndIsTimed) {
+  inNewProcess({{"ZE_PORTABLE_STRICT", "0"}}, [] {
+    constexpr uint32_t Count = 200;
+    Buffer<int> Data(1);
+    SingleItem Add("add");
+    Events Done(Count, ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP);
+    List Work, Reader;
+    int Step = 2, Seen = 0;
+    void *Arguments[] = {&Data.Start, &Step};
+    ASSERT_ZE(Reader.copy(&Seen, Data.get(), 4, {.Wait = Done[Count - 1]}));
+    for (uint32_t I = 0; I < Count; ++I)
+      ASSERT_ZE(zeCommandListAppendLaunchKernelWithArguments(
+          Work, Add.get(), {1, 1, 1}, {1, 1, 1}, Arguments, nullptr, Done[I], 0,
+          nullptr));
+    ASSERT_ZE(Reader.wait());
+    EXPECT_EQ(Seen, 2 * Count);
+    uint64_t Last = 0;
+    for (uint32_t I = 0; I < Count; ++I) {
+      ze_kernel_timestamp_result_t Times{};
+      ASSERT_ZE(zeEventQueryKernelTimestamp(Done[I], &Times));
+      EXPECT_GE(Times.global.kernelStart, Last);
+      EXPECT_GT(Times.global.kernelEnd, Times.global.kernelStart);
+      Last = Times.global.kernelEnd;
+    }
+  });
+}
+
 TEST(DoorTest, CallsGoWhereTheyShould) {
   EXPECT_THAT(libraryOf(reinterpret_cast<void *>(zeCommandListAppendBarrier)),
               HasSubstr(getenv("ZE_ENABLE_ALT_DRIVERS") ? "libze_loader"
