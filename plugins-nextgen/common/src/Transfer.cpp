@@ -300,11 +300,12 @@ Error fillMemory(MemoryManager &Memory, GenericQueueTy *Queue, void *Ptr,
                             repeatPattern(To, Copy, Size);
                             return Error::success();
                           });
-    if (OnDevice && !Own)
+    if (OnDevice && !Own &&
+        !Device.canAccess(*Found->Device, Found->Kind == OL_ALLOC_TYPE_MANAGED))
       return makeError(OL_ERRC_INVALID_DEVICE,
                        formatAddress(To) + " belongs to '" +
                            Found->Device->getName() +
-                           "', but the queue is another device's");
+                           "', which the queue's device cannot reach");
     StringRef Unit = shorten(Pattern);
     if (Own && !Found->IsGlobal && isPowerOf2_64(Unit.size()) &&
         Unit.size() <= Device.getFillPatternLimit() &&

@@ -85,7 +85,9 @@ public:
     IndirectAccess |= Kind;
     advanceEpoch();
   }
-  /// It changes when those do, or what an address means to the driver.
+  /// From now on, the application may have memory of any kind in the context.
+  void expose();
+  /// It changes when the kinds do, or what an address means to the driver.
   uint64_t getEpoch() const { return Epoch; }
   void advanceEpoch() { ++Epoch; }
 

@@ -65,11 +65,17 @@ L0Context::wrap(ze_context_handle_t Foreign) const {
   Context.Handle = Foreign;
   Context.Active = true;
   Context.WaitForKernels = WaitForKernels;
-  // The application has memory of its own in it, of any kind.
-  Context.KeepsKernelState = false;
-  Context.allowIndirectAccess(ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST |
-                              ZE_KERNEL_INDIRECT_ACCESS_FLAG_SHARED);
+  Context.expose();
   return Result;
+}
+
+void L0Context::expose() {
+  KeepsKernelState = false;
+  constexpr ze_kernel_indirect_access_flags_t Kinds =
+      ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST |
+      ZE_KERNEL_INDIRECT_ACCESS_FLAG_SHARED;
+  if ((IndirectAccess & Kinds) != Kinds)
+    allowIndirectAccess(Kinds);
 }
 
 void L0Context::takeOwnership() {

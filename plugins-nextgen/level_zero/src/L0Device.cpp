@@ -142,7 +142,7 @@ L0Device::createBatch(const BatchTy::Source &Commands) {
 Expected<olx_native_device_t> L0Device::getNativeHandles() {
   if (Error Err = Context->activate())
     return Err;
-  Context->KeepsKernelState = false;
+  Context->expose();
   return olx_native_device_t{sizeof(olx_native_device_t), Context->Driver,
                              get(), Context->get()};
 }

@@ -29,6 +29,23 @@ TEST_F(DriverCallTest, ANewDriverGetsOneCallForALaunchAndNoEvents) {
   EXPECT_EQ((Ints{OneCall, Arguments, Events, Flags}), (Ints{2, 0, 0, 1}));
 }
 
+TEST_F(DriverCallTest, KernelsReachAllKindsOfMemoryOnceTheContextIsOut) {
+  ze_kernel_indirect_access_flags_t Flags = 0;
+  SPY(zeKernelSetIndirectAccess) = [&](auto Kernel, auto Given) {
+    return REAL(zeKernelSetIndirectAccess)(Kernel, Flags = Given);
+  };
+  start();
+  AddArguments Arguments{upload(Ints{1}), 2};
+  ASSERT_OK(launch(getKernel("add"), Arguments));
+  EXPECT_FALSE(Flags & ZE_KERNEL_INDIRECT_ACCESS_FLAG_SHARED);
+  getNativeDevice(Device);
+  ASSERT_OK(launch(getKernel("add"), Arguments));
+  EXPECT_EQ(Flags, ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST |
+                       ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE |
+                       ZE_KERNEL_INDIRECT_ACCESS_FLAG_SHARED);
+  stop();
+}
+
 TEST_F(DriverCallTest, AnOldDriverGetsEventChains) {
   int Later = 0, Chained = 0;
   imitateDriver(3);
