@@ -195,7 +195,8 @@ struct Side {
     size_t Start = Offset + (Buffer ? Buffer->Offset : 0);
     if (Buffer)
       if (Error Err =
-              Buffer->Contents->acquire(Lane, On.On.Slot, Start, Span, How)
+              Buffer->Contents
+                  ->acquire(Lane, On.On.Slot, Start, Span, How, On.isHeld(Lane))
                   .moveInto(Rect.Ptr))
         return Err;
     Rect.Ptr = static_cast<char *>(Rect.Ptr) + Start;
@@ -221,14 +222,20 @@ Error copySides(Queue &On, ur_command_t Kind, Side To, Side From,
       return Src.takeError();
     bool MayOverlap = To.Buffer && From.Buffer &&
                       To.Buffer->Contents == From.Buffer->Contents;
-    Expected<olx_rect_t> Dst = To.acquire(
-        On, Lane, IsOneRow && !MayOverlap ? Access::Overwrite : Access::Update);
+    bool Overwrites = IsOneRow && !MayOverlap;
+    Expected<olx_rect_t> Dst =
+        To.acquire(On, Lane, Overwrites ? Access::Reserve : Access::Update);
     if (!Dst)
       return Dst.takeError();
-    return check(IsOneRow ? olMemcpy(Lane, Dst->Ptr, Dst->Device, Src->Ptr,
-                                     Src->Device, Box.width)
-                          : olxMemcpyRect(Lane, &*Dst, &*Src, Box.width,
-                                          Box.height, Box.depth));
+    if (Error Err =
+            check(IsOneRow ? olMemcpy(Lane, Dst->Ptr, Dst->Device, Src->Ptr,
+                                      Src->Device, Box.width)
+                           : olxMemcpyRect(Lane, &*Dst, &*Src, Box.width,
+                                           Box.height, Box.depth)))
+      return Err;
+    return Overwrites && To.Buffer
+               ? To.acquire(On, Lane, Access::Overwrite).takeError()
+               : Error::success();
   };
   return On.submit(Kind, When, Run, Blocking);
 }
@@ -301,8 +308,8 @@ Error mapBuffer(Queue &On, Memory &Buffer, bool Blocking, ur_map_flags_t Flags,
   BufferStorage &Contents = getBuffer(Buffer);
   Offset += Buffer.Offset;
   auto Run = [&](ol_queue_handle_t Lane) {
-    Expected<void *> Host =
-        Contents.acquire(Lane, Contents.getHostSlot(), Offset, Size, How);
+    Expected<void *> Host = Contents.acquire(
+        Lane, Contents.getHostSlot(), Offset, Size, How, On.isHeld(Lane));
     if (Host)
       Contents.addMapping(Out = static_cast<char *>(*Host) + Offset);
     return Host.takeError();

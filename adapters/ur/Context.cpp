@@ -4,8 +4,6 @@
 #include "Context.h"
 #include "Entry.h"
 
-#include <level_zero/ze_api.h>
-
 namespace adapter {
 
 Expected<Ref<Context>> Context::create(ArrayRef<Device *> Devices, void *Native,
@@ -14,7 +12,7 @@ Expected<Ref<Context>> Context::create(ArrayRef<Device *> Devices, void *Native,
     return makeError(UR_RESULT_ERROR_INVALID_SIZE, "a context needs a device");
   Ref<Context> New = new Context;
   for (Device *Given : Devices) {
-    if (!Given || &Given->getPlatform() != &Devices[0]->getPlatform())
+    if (&Given->getPlatform() != &Devices[0]->getPlatform())
       return makeError(UR_RESULT_ERROR_INVALID_DEVICE,
                        "a context's devices must be of one platform");
     if (!llvm::is_contained(New->Devices, Given))
@@ -26,34 +24,89 @@ Expected<Ref<Context>> Context::create(ArrayRef<Device *> Devices, void *Native,
   for (Device *Each : Family)
     New->Members.push_back(
         {*Each, Each->Offload, unsigned(New->Members.size())});
-  if (!Native)
-    return New;
+  if (Native)
+    if (Error Err = New->import(Native, Ownership))
+      return Err;
+  return New;
+}
 
+Error Context::import(void *Foreign, olx_ownership_t Ownership) {
   // The last import takes the context, so that a failure leaves it with the
   // caller. That one is released last.
-  for (Member &Each : llvm::reverse(New->Members)) {
+  for (Member &Each : llvm::reverse(Members)) {
     Expected<olx_native_device_t> Handles = Each.Owner.getNative();
     if (!Handles)
       return Handles.takeError();
     // An OpenMP interop gives liboffload's own, which stays liboffload's.
-    if (std::exchange(Handles->Context, Native) == Native)
+    if (std::exchange(Handles->Context, Foreign) == Foreign)
       continue;
-    auto &Import = *New->Imports.insert(New->Imports.begin(), nullptr);
-    if (Error Err = check(
-            adapter::create(Import, olxImportDevice, &*Handles,
-                            Each.Slot ? OLX_OWNERSHIP_BORROW : Ownership)))
+    Imports.reserve(Members.size());
+    if (Error Err = check(olxImportDevice(
+            &*Handles, Each.Slot ? OLX_OWNERSHIP_BORROW : Ownership,
+            &Each.Offload)))
       return Err;
-    Each.Offload = Import.get();
+    Imports.push_back(Each.Offload);
   }
-  New->Native = Native;
-  return New;
+  // The client enables a peer for the listed devices, which these are not.
+  for (ol_device_handle_t User : Imports)
+    for (ol_device_handle_t Peer : Imports)
+      if (olx_peer_access_t Access; User != Peer &&
+                                    !olxGetPeerAccess(User, Peer, &Access) &&
+                                    Access != OLX_PEER_ACCESS_NONE)
+        if (Error Err = check(olxEnablePeerAccess(User, Peer)))
+          report("urContextCreateWithNativeHandle", std::move(Err));
+  return getNative().takeError();
+}
+
+/// The client may destroy the native context next, so nothing may stay in it.
+Error Context::release(ol_device_handle_t Import) {
+  // Unless this fails, another context may go on using the allocations.
+  if (!olxReleaseDevice(Import))
+    return Error::success();
+  for (void *Ptr : llvm::make_first_range(Remembered))
+    if (Allocation Found = locate(Ptr);
+        Found.Base == Ptr && !Found.IsNative && Found.On->Offload == Import)
+      if (Error Err = check(olMemFree(Ptr)))
+        return Err;
+  return check(olxReleaseDevice(Import));
 }
 
 Context::~Context() {
   for (auto [Deleter, Data] : Deleters)
     Deleter(Data);
-  while (!Imports.empty())
-    Imports.pop_back();
+  for (ol_device_handle_t Import : Imports)
+    if (Error Err = release(Import))
+      report("urContextRelease", std::move(Err));
+}
+
+void Context::remember(void *Ptr, Pool *From) {
+  if (!From && Imports.empty())
+    return;
+  HasRemembered = true;
+  std::lock_guard Lock(Mutex);
+  Remembered[Ptr] = From;
+}
+
+void Context::forget(void *Ptr) {
+  if (!HasRemembered)
+    return;
+  std::lock_guard Lock(Mutex);
+  Remembered.erase(Ptr);
+}
+
+Pool *Context::findPool(void *Ptr) {
+  std::lock_guard Lock(Mutex);
+  return Remembered.lookup(Ptr);
+}
+
+void Context::freeAll(Pool &From) {
+  std::lock_guard Lock(Mutex);
+  SmallVector<OwnedMemory> Own;
+  for (auto [Ptr, Its] : Remembered)
+    if (Its == &From)
+      Own.emplace_back(Ptr);
+  for (OwnedMemory &Ptr : Own)
+    Remembered.erase(Ptr.get());
 }
 
 Expected<const Member &> Context::find(const Device &Wanted) const {
@@ -68,6 +121,16 @@ Expected<void *> Context::getNative() {
   olx_native_device_t Handles{sizeof(Handles)};
   if (Error Err = check(olxGetNativeDevice(Members[0].Offload, &Handles)))
     return Err;
+  auto Properties = getNativeFunction<decltype(zeMemGetAllocProperties)>(
+      "zeMemGetAllocProperties");
+  if (!Properties)
+    return Properties.takeError();
+  auto Range =
+      getNativeFunction<decltype(zeMemGetAddressRange)>("zeMemGetAddressRange");
+  if (!Range)
+    return Range.takeError();
+  GetProperties = *Properties;
+  GetRange = *Range;
   return Native = Handles.Context;
 }
 
@@ -75,18 +138,11 @@ Allocation Context::locateNative(const void *Ptr) {
   auto *Handle = static_cast<ze_context_handle_t>(Native.load());
   if (!Handle)
     return {};
-  auto GetProperties = llvm::expectedToOptional(
-      getNativeFunction<decltype(zeMemGetAllocProperties)>(
-          "zeMemGetAllocProperties"));
-  auto GetRange = llvm::expectedToOptional(
-      getNativeFunction<decltype(zeMemGetAddressRange)>(
-          "zeMemGetAddressRange"));
   ze_memory_allocation_properties_t Properties{
       ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES};
   ze_device_handle_t Owner = nullptr;
   Allocation Found{.On = &Members[0], .IsNative = true};
-  if (!GetProperties || !GetRange ||
-      (*GetProperties)(Handle, Ptr, &Properties, &Owner) != ZE_RESULT_SUCCESS ||
+  if ((*GetProperties)(Handle, Ptr, &Properties, &Owner) != ZE_RESULT_SUCCESS ||
       Properties.type == ZE_MEMORY_TYPE_UNKNOWN ||
       (*GetRange)(Handle, Ptr, &Found.Base, &Found.Size) != ZE_RESULT_SUCCESS)
     return {};

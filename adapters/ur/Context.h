@@ -8,6 +8,8 @@
 
 #include "llvm/ADT/DenseMap.h"
 
+#include <level_zero/ze_api.h>
+
 #include <atomic>
 
 namespace adapter {
@@ -65,21 +67,34 @@ public:
 
   void addDeleter(ur_context_extended_deleter_t Deleter, void *Data);
 
-  /// The allocations that were made from a pool, and their mutex.
-  llvm::DenseMap<void *, Pool *> Pooled;
-  std::mutex Mutex;
-  std::atomic<bool> HasPools = false;
+  /// Notes an allocation that ends with \p From, or with a foreign native
+  /// context. Others need no note, and take no lock.
+  void remember(void *Ptr, Pool *From);
+  void forget(void *Ptr);
+  Pool *findPool(void *Ptr);
+  void freeAll(Pool &From);
 
 private:
+  Error import(void *Foreign, olx_ownership_t Ownership);
+  Error release(ol_device_handle_t Import);
   Allocation locateNative(const void *Ptr);
 
   const Ref<Adapter> Parent = &Adapter::get();
   SmallVector<Device *, 2> Devices;
   SmallVector<Member, 2> Members;
-  SmallVector<Owned<ol_device_handle_t, olxReleaseDevice>, 0> Imports;
-  SmallVector<std::pair<ur_context_extended_deleter_t, void *>, 0> Deleters;
+  /// Owned.
+  SmallVector<ol_device_handle_t, 0> Imports;
   /// Null until the client has it, and so may allocate with it.
   std::atomic<void *> Native = nullptr;
+  /// Set before Native.
+  std::atomic<decltype(zeMemGetAllocProperties) *> GetProperties = nullptr;
+  std::atomic<decltype(zeMemGetAddressRange) *> GetRange = nullptr;
+
+  std::atomic<bool> HasRemembered = false;
+  /// Guards the rest.
+  std::mutex Mutex;
+  llvm::DenseMap<void *, Pool *> Remembered;
+  SmallVector<std::pair<ur_context_extended_deleter_t, void *>, 0> Deleters;
 };
 
 } // namespace adapter

@@ -8,10 +8,16 @@
 
 #include "llvm/ADT/SmallPtrSet.h"
 
+#include <array>
 #include <mutex>
 #include <vector>
 
 namespace adapter {
+
+using Extent = std::array<size_t, 3>;
+inline Extent widen(ol_dimensions_t Sizes) {
+  return {Sizes.x, Sizes.y, Sizes.z};
+}
 
 bool supports(ol_device_handle_t Device, olx_feature_t Feature);
 /// For liboffload's walks. \p List is a SmallVector of handles.

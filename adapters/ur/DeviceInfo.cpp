@@ -301,16 +301,13 @@ Error queryMemoryFacts(Device &Self, ur_device_info_t Key, Reply Answer) {
 Error queryExecution(Device &Self, ur_device_info_t Key, Reply Answer) {
   const olx_device_properties_t &Facts = Self.Properties;
   ArrayRef SubGroupSizes(Facts.SubGroupSizes, Facts.NumSubGroupSizes);
-  auto Widen = [](ol_dimensions_t Sizes) {
-    return std::array<size_t, 3>{Sizes.x, Sizes.y, Sizes.z};
-  };
   switch (Key) {
   case UR_DEVICE_INFO_MAX_WORK_ITEM_DIMENSIONS:
     return Answer(uint32_t(3));
   case UR_DEVICE_INFO_MAX_WORK_ITEM_SIZES:
-    return Answer(Widen(Self.MaxGroupSize));
+    return Answer(widen(Self.MaxGroupSize));
   case UR_DEVICE_INFO_MAX_WORK_GROUPS_3D:
-    return Answer(Widen(Facts.MaxGroups));
+    return Answer(widen(Facts.MaxGroups));
   case UR_DEVICE_INFO_MAX_WORK_GROUP_SIZE:
   case UR_DEVICE_INFO_MAX_NUM_SUB_GROUPS: {
     uint32_t Items = 0;

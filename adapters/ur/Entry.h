@@ -110,7 +110,8 @@ template <size_t At> auto take(const auto &Arguments) {
     return Given;
 }
 
-/// Records in \p Code that a parameter which must not be null is.
+/// Records in \p Code that a parameter which must not be null is, or that a
+/// list has a null in it.
 template <typename P, size_t At>
 bool isNull(const auto &Arguments, ur_result_t &Code) {
   using Given = std::remove_cvref_t<decltype(std::get<At>(Arguments))>;
@@ -122,7 +123,16 @@ bool isNull(const auto &Arguments, ur_result_t &Code) {
       Code = UR_RESULT_ERROR_INVALID_NULL_HANDLE;
     return !take<At>(Arguments);
   } else if constexpr (Width<P> == 2 || std::is_same_v<P, Order>) {
-    return take<At>(Arguments) && !take<At + 1>(Arguments);
+    auto Count = take<At>(Arguments);
+    auto *List = take<At + 1>(Arguments);
+    if (Count && !List)
+      return true;
+    if constexpr (std::is_pointer_v<std::remove_cvref_t<decltype(*List)>>) {
+      Code = std::is_same_v<P, Order> ? UR_RESULT_ERROR_INVALID_EVENT_WAIT_LIST
+                                      : UR_RESULT_ERROR_INVALID_NULL_HANDLE;
+      return llvm::is_contained(ArrayRef(List, Count), nullptr);
+    }
+    return false;
   } else {
     return false;
   }
@@ -159,10 +169,14 @@ struct Entry<Which, Body, ur_result_t(Args...), Error (*)(Params...)> {
   static Error run(const auto &Arguments, std::index_sequence<I...>) {
     ur_result_t Code;
     size_t At = 0;
-    bool HasNull =
-        ((At = Starts[I], isNull<Params, Starts[I]>(Arguments, Code)) || ...);
+    bool IsList = false;
+    bool HasNull = ((At = Starts[I], IsList = Width<Params> > 1,
+                     isNull<Params, Starts[I]>(Arguments, Code)) ||
+                    ...);
     if (HasNull)
-      return makeError(Code, "argument " + Twine(At + 1) + " is null");
+      return makeError(
+          Code, "argument " + Twine(At + 1 + IsList) +
+                    (IsList ? " is null, or has a null in it" : " is null"));
     return Body(convert<Params, Starts[I]>(Arguments)...);
   }
 

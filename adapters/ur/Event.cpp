@@ -83,12 +83,9 @@ Error queryTimes(Event &Self, ur_profiling_info_t Key, Reply Answer) {
 }
 
 Error waitForEvents(ArrayRef<Event *> Events) {
-  for (Event *Each : Events) {
-    if (!Each)
-      return makeError(UR_RESULT_ERROR_INVALID_EVENT, "an event is null");
+  for (Event *Each : Events)
     if (Error Err = Each->wait())
       return Err;
-  }
   return Error::success();
 }
 

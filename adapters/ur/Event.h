@@ -14,9 +14,10 @@ public:
   /// For the last command of \p Where.
   Event(Queue &Source, Lane &Where, ur_command_t Kind, bool IsTimed)
       : Source(&Source), OnLane(&Where), Number(Where.Last), Kind(Kind),
-        IsTimed(IsTimed), MayStall(Where.mayStall()) {}
+        IsTimed(IsTimed), HeldBy(Where.getHold()) {}
   Event(Context &Owner, OwnedEvent Imported)
-      : Offload(Imported.release()), Importer(&Owner) {}
+      : HeldBy(Hold(++NumImports)), Offload(Imported.release()),
+        Importer(&Owner) {}
   ~Event();
 
   Context &getContext() const { return Source ? *Source->Owner : *Importer; }
@@ -33,12 +34,14 @@ public:
   const uint64_t Number = 0;
   const ur_command_t Kind = UR_COMMAND_EVENTS_WAIT;
   const bool IsTimed = false;
-  const bool MayStall = true;
+  const Hold HeldBy;
   /// Owned. The queue sets it once, at the latest before the lane's next
   /// command.
   std::atomic<ol_event_handle_t> Offload = nullptr;
 
 private:
+  static inline std::atomic<uint64_t> NumImports = 0;
+
   const Ref<Context> Importer;
 };
 

@@ -315,7 +315,8 @@ struct Pixels {
 
   Expected<olx_image_handle_t> acquire(Queue &On, ol_queue_handle_t Lane,
                                        Access How) {
-    Expected<void *> Place = Image.acquire(Lane, On.On.Slot, 0, 1, How);
+    Expected<void *> Place =
+        Image.acquire(Lane, On.On.Slot, 0, 1, How, On.isHeld(Lane));
     if (!Place)
       return Place.takeError();
     return static_cast<olx_image_handle_t>(*Place);

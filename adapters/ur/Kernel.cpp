@@ -125,9 +125,7 @@ Error queryGroups(Kernel &Self, Device *On, ur_kernel_group_info_t Key,
   case UR_KERNEL_GROUP_INFO_WORK_GROUP_SIZE:
     return Answer(size_t(Info.MaxGroupSize));
   case UR_KERNEL_GROUP_INFO_COMPILE_WORK_GROUP_SIZE:
-    return Answer(std::array<size_t, 3>{Info.RequiredGroupSize.x,
-                                        Info.RequiredGroupSize.y,
-                                        Info.RequiredGroupSize.z});
+    return Answer(widen(Info.RequiredGroupSize));
   case UR_KERNEL_GROUP_INFO_LOCAL_MEM_SIZE:
     return Answer(size_t(Info.StaticLocalMemory));
   case UR_KERNEL_GROUP_INFO_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:

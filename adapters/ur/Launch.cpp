@@ -7,10 +7,6 @@
 namespace adapter {
 namespace {
 
-using Extent = std::array<size_t, 3>;
-
-Extent widen(ol_dimensions_t Sizes) { return {Sizes.x, Sizes.y, Sizes.z}; }
-
 ol_dimensions_t narrow(Extent Sizes) {
   return {uint32_t(Sizes[0]), uint32_t(Sizes[1]), uint32_t(Sizes[2])};
 }
@@ -98,16 +94,17 @@ Error readProperties(ArrayRef<ur_kernel_launch_property_t> Properties,
 }
 
 /// Turns handles into what they are on the queue's device.
-Error resolve(Kernel::Argument &Given, const Member &On,
+Error resolve(Kernel::Argument &Given, const Queue &Source,
               ol_queue_handle_t Lane) {
+  const Member &On = Source.On;
   void *Value = nullptr;
   if (Given.Kind == Kernel::Argument::Filter) {
     Value = Given.Sampled->Copies[On.Slot].get();
   } else if (std::shared_ptr<Storage> Contents = Given.Contents.lock()) {
-    if (Error Err =
-            Contents
-                ->acquire(Lane, On.Slot, Given.Offset, Given.Size, Given.How)
-                .moveInto(Value))
+    if (Error Err = Contents
+                        ->acquire(Lane, On.Slot, Given.Offset, Given.Size,
+                                  Given.How, Source.isHeld(Lane))
+                        .moveInto(Value))
       return Err;
     Value = static_cast<char *>(Value) + Given.Offset;
   } else {
@@ -118,7 +115,7 @@ Error resolve(Kernel::Argument &Given, const Member &On,
   return Error::success();
 }
 
-Error launchOn(ol_queue_handle_t Lane, const Member &On, Kernel &Self,
+Error launchOn(ol_queue_handle_t Lane, const Queue &On, Kernel &Self,
                ol_symbol_handle_t Symbol,
                const ol_kernel_launch_size_args_t &Shape,
                olx_launch_options_t Options) {
@@ -147,7 +144,7 @@ Error launchOn(ol_queue_handle_t Lane, const Member &On, Kernel &Self,
   }
   bool IsPlain = !Options.Kinds && !Options.IsCooperative &&
                  widen(Options.GlobalOffset) == Extent{};
-  return check(olxLaunchKernel(Lane, On.Offload, Symbol, Values.size(),
+  return check(olxLaunchKernel(Lane, On.On.Offload, Symbol, Values.size(),
                                Values.data(), Sizes.data(), &Shape,
                                IsPlain ? nullptr : &Options));
 }
@@ -192,7 +189,7 @@ Error launch(Queue &On, Kernel &Self, uint32_t Rank, const size_t *Offsets,
   }
   ol_kernel_launch_size_args_t Shape{Rank, narrow(Groups), narrow(Size)};
   return On.submit(UR_COMMAND_KERNEL_LAUNCH, When, [&](ol_queue_handle_t Lane) {
-    return launchOn(Lane, On.On, Self, Built->Symbol, Shape, Options);
+    return launchOn(Lane, On, Self, Built->Symbol, Shape, Options);
   });
 }
 

@@ -57,8 +57,6 @@ Error Program::setConstants(
 }
 
 Expected<const Member &> Program::prepare(const Device *On, StringRef Options) {
-  if (!On)
-    return makeError(UR_RESULT_ERROR_INVALID_DEVICE, "a device is null");
   Expected<const Member &> Where = Owner->find(*On);
   if (!Where)
     return Where;
@@ -166,7 +164,7 @@ Error Program::link(ArrayRef<Device *> Devices, ArrayRef<Program *> Inputs,
     Build &Target = Builds[Where->Slot];
     Target = {.Options = Options.str()};
     for (Program *Input : Inputs) {
-      if (!Input || Input->Owner != Owner)
+      if (Input->Owner != Owner)
         return makeError(UR_RESULT_ERROR_INVALID_PROGRAM,
                          "an input is not a program of this context");
       std::lock_guard Lock(Input->Mutex);

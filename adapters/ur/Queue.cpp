@@ -51,29 +51,62 @@ Expected<Lane &> Queue::addLane(OwnedQueue Offload) {
   return Lanes.back();
 }
 
+/// Forgets it once the barrier is passed.
+Expected<Hold> Queue::getBarrierHold() {
+  bool IsOver = false;
+  if (BarrierHold != Hold::None)
+    if (Error Err = query(IsOver, olGetEventInfo, Barrier.get(),
+                          OL_EVENT_INFO_IS_COMPLETE))
+      return Err;
+  return BarrierHold = IsOver ? Hold::None : BarrierHold;
+}
+
 Expected<Lane &> Queue::chooseLane(ur_command_t Kind, ArrayRef<Event *> Waits) {
   if (HasOneLane || Kind == UR_COMMAND_ENQUEUE_NATIVE_EXP)
     return *First;
+  Expected<Hold> OfBarrier = getBarrierHold();
+  if (!OfBarrier)
+    return OfBarrier.takeError();
+  auto WaitsFor = [&](auto Is) {
+    return Is(*OfBarrier) ||
+           llvm::any_of(Waits, [&](Event *Each) { return Is(Each->HeldBy); });
+  };
+  // Native commands need the first lane, so it is not held where that can be
+  // helped.
+  bool IsHeld = WaitsFor([](Hold By) { return By != Hold::None; });
+  auto IsOpen = [&](Lane &Each) { return !IsHeld || &Each != First; };
+
   for (Event *Before : Waits)
-    if (Before->Source == this && Before->Number == Before->OnLane->Last)
+    if (Before->Source == this && Before->Number == Before->OnLane->Last &&
+        IsOpen(*Before->OnLane))
       return *Before->OnLane;
   for (Lane &Each : Lanes)
-    if (Each.isIdle())
+    if (Each.isIdle() && IsOpen(Each))
       return Each;
   // Asking the driver which lane is free would cost more than a launch.
   for (size_t I = 0; Lanes.size() >= UsualLanes && I < Lanes.size(); ++I) {
     Lane &Next = Lanes[NextLane++ % Lanes.size()];
-    bool IsEmpty = false;
-    if (Next.mayStall())
-      if (Error Err = query(IsEmpty, olGetQueueInfo, Next.Offload.get(),
+    auto IsItsHold = [&](Hold By) {
+      return By == Next.getHold() && By != Hold::Several;
+    };
+    bool Suits = !Next.isHeld() || WaitsFor(IsItsHold);
+    if (!Suits) {
+      if (Error Err = query(Suits, olGetQueueInfo, Next.Offload.get(),
                             OL_QUEUE_INFO_EMPTY))
         return Err;
-    if (IsEmpty)
-      Next.advance(Next.Last);
-    if (!Next.mayStall())
+      if (Suits)
+        Next.advance(Next.Last);
+    }
+    if (Suits && IsOpen(Next))
       return Next;
   }
   return addLane();
+}
+
+bool Queue::isHeld(ol_queue_handle_t Offload) const {
+  return llvm::any_of(Lanes, [&](const Lane &Each) {
+    return Each.Offload.get() == Offload && Each.isHeld();
+  });
 }
 
 /// Most events are released unused before the next command. They never cost
@@ -100,25 +133,21 @@ void Queue::forget(Event &Dying) {
     Dying.OnLane->Tail = nullptr;
 }
 
-Error Queue::enqueueWaits(Lane &Target, ur_command_t Kind,
-                          ArrayRef<Event *> Waits) {
+Error Queue::enqueueWaits(Lane &Target, ArrayRef<Event *> Waits, bool ForAll) {
   SmallVector<ol_event_handle_t, 8> List;
-  bool MayStall = false;
+  Hold By = Hold::None;
   for (Event *Before : Waits)
-    if (Before->OnLane != &Target && !Before->isPast()) {
+    if (Before->OnLane != &Target) {
       List.push_back(Before->Offload);
-      MayStall |= Before->MayStall;
+      By = By | Before->HeldBy;
     }
   if (Target.BarriersSeen != NumBarriers) {
     List.push_back(Barrier.get());
-    MayStall |= BarrierMayStall;
+    By = By | BarrierHold;
   }
 
-  // Without a list, these wait for all earlier commands.
   SmallVector<OwnedEvent, UsualLanes> Ends;
-  if (Waits.empty() && (Kind == UR_COMMAND_EVENTS_WAIT ||
-                        Kind == UR_COMMAND_EVENTS_WAIT_WITH_BARRIER ||
-                        Kind == UR_COMMAND_TIMESTAMP_RECORDING_EXP))
+  if (ForAll)
     for (Lane &Other : Lanes) {
       if (&Other == &Target || Other.isIdle())
         continue;
@@ -126,11 +155,13 @@ Error Queue::enqueueWaits(Lane &Target, ur_command_t Kind,
                                             Other.Offload.get())))
         return Err;
       List.push_back(Ends.back().get());
-      MayStall |= Other.mayStall();
+      By = By | Other.getHold();
     }
 
-  if (MayStall)
-    Target.StallsUntil = Target.Last;
+  if (By != Hold::None) {
+    Target.HeldBy = Target.getHold() | By;
+    Target.HeldUntil = Target.Last;
+  }
   if (!List.empty())
     if (Error Err =
             check(olWaitEvents(Target.Offload.get(), List.data(), List.size())))
@@ -142,26 +173,35 @@ Error Queue::enqueueWaits(Lane &Target, ur_command_t Kind,
 Error Queue::submit(ur_command_t Kind, const Order &When, Body Run,
                     bool Blocking) {
   // First, as this takes the locks of their queues.
+  SmallVector<Event *, 8> Waits;
   for (Event *Before : When.getWaits()) {
-    if (!Before)
-      return makeError(UR_RESULT_ERROR_INVALID_EVENT_WAIT_LIST,
-                       "an event of the wait list is null");
-    if (!Before->isPast())
-      if (Error Err = Before->record())
+    bool IsOver = Before->isPast();
+    // Only what may hold a lane is worth a question to the driver.
+    if (!IsOver)
+      if (Error Err = Before->HeldBy == Hold::None
+                          ? Before->record()
+                          : Before->isComplete().moveInto(IsOver))
         return Err;
+    if (!IsOver)
+      Waits.push_back(Before);
   }
 
   // Its destructor takes the lock.
   Ref<Event> Done;
   std::unique_lock Lock(Mutex);
-  Expected<Lane &> Target = chooseLane(Kind, When.getWaits());
+  Expected<Lane &> Target = chooseLane(Kind, Waits);
   if (!Target)
     return Target.takeError();
   ol_queue_handle_t Offload = Target->Offload.get();
   if (Error Err = seal(*Target))
     return Err;
   ++Target->Last;
-  if (Error Err = enqueueWaits(*Target, Kind, When.getWaits()))
+  // Without a list, these wait for all earlier commands.
+  bool ForAll =
+      When.getWaits().empty() && (Kind == UR_COMMAND_EVENTS_WAIT ||
+                                  Kind == UR_COMMAND_EVENTS_WAIT_WITH_BARRIER ||
+                                  Kind == UR_COMMAND_TIMESTAMP_RECORDING_EXP);
+  if (Error Err = enqueueWaits(*Target, Waits, ForAll))
     return Err;
   if (Run)
     if (Error Err = Run(Offload))
@@ -187,7 +227,7 @@ Error Queue::submit(ur_command_t Kind, const Order &When, Body Run,
     if (Error Err = check(adapter::create(Barrier, olCreateEvent, Offload)))
       return Err;
     Target->BarriersSeen = ++NumBarriers;
-    BarrierMayStall = Target->mayStall();
+    BarrierHold = Target->getHold();
   }
   Lock.unlock();
 
@@ -202,7 +242,7 @@ Queue::getBusyLanes(bool UnlessHeld) {
   SmallVector<std::pair<Lane *, uint64_t>, 4> Busy;
   std::lock_guard Lock(Mutex);
   for (Lane &Each : Lanes)
-    if (!Each.isIdle() && !(UnlessHeld && Each.mayStall()))
+    if (!Each.isIdle() && !(UnlessHeld && Each.isHeld()))
       Busy.emplace_back(&Each, Each.Last);
   return Busy;
 }

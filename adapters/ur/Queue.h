@@ -11,20 +11,28 @@
 
 namespace adapter {
 
+/// Which native event something waits for, directly or not. That may be
+/// signalled only after later commands of the queue.
+enum class Hold : uint64_t { None = 0, Several = UINT64_MAX };
+inline Hold operator|(Hold A, Hold B) {
+  return A == Hold::None ? B : B == Hold::None || B == A ? A : Hold::Several;
+}
+
 /// One in-order queue of liboffload. It numbers its commands from 1. The mutex
 /// of its Queue guards what is not atomic.
 struct Lane {
   void advance(uint64_t Number);
   bool isIdle() const { return !IsShared && Past >= Last; }
-  bool mayStall() const { return Past < StallsUntil; }
+  Hold getHold() const { return Past < HeldUntil ? HeldBy : Hold::None; }
+  bool isHeld() const { return getHold() != Hold::None; }
 
   OwnedQueue Offload;
   uint64_t Last = 0;
   /// The last command that is known to have succeeded.
   std::atomic<uint64_t> Past = 0;
-  /// The last command that waits, directly or not, for a native event. That may
-  /// be signalled only after later commands of the queue.
-  uint64_t StallsUntil = 0;
+  /// The last command that waits for a native event.
+  uint64_t HeldUntil = 0;
+  Hold HeldBy = Hold::None;
   uint64_t BarriersSeen = 0;
   /// The last command's event, while liboffload has none for it.
   Event *Tail = nullptr;
@@ -46,6 +54,9 @@ public:
   /// Lets \p Run give one command to a lane that has waited as \p When says.
   Error submit(ur_command_t Kind, const Order &When, Body Run = nullptr,
                bool Blocking = false);
+
+  /// For a Body: whether its lane waits for a native event.
+  bool isHeld(ol_queue_handle_t Offload) const;
 
   /// With \p UnlessHeld, leaves out the lanes that wait for a native event.
   Error finish(bool UnlessHeld = false);
@@ -69,8 +80,9 @@ private:
   bool isTimed() const { return Flags & UR_QUEUE_FLAG_PROFILING_ENABLE; }
   Expected<Lane &> addLane(OwnedQueue Offload = nullptr);
   Expected<Lane &> chooseLane(ur_command_t Kind, ArrayRef<Event *> Waits);
+  Expected<Hold> getBarrierHold();
   Error seal(Lane &Which);
-  Error enqueueWaits(Lane &Target, ur_command_t Kind, ArrayRef<Event *> Waits);
+  Error enqueueWaits(Lane &Target, ArrayRef<Event *> Waits, bool ForAll);
   SmallVector<std::pair<Lane *, uint64_t>, 4>
   getBusyLanes(bool UnlessHeld = false);
 
@@ -82,7 +94,7 @@ private:
   /// The latest barrier, which each lane waits for before its next command.
   OwnedEvent Barrier;
   uint64_t NumBarriers = 0;
-  bool BarrierMayStall = false;
+  Hold BarrierHold = Hold::None;
 };
 
 } // namespace adapter

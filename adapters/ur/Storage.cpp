@@ -31,26 +31,35 @@ size_t Storage::getEnd(RangeMap::iterator Range) const {
   return ++Range == Ranges.end() ? Size : Range->first;
 }
 
+/// Forgets the move if it is over.
+Error Storage::update(Holder &Copy) {
+  bool IsOver = false;
+  if (Copy.Arrival)
+    if (Error Err = query(IsOver, olGetEventInfo, Copy.Arrival.get(),
+                          OL_EVENT_INFO_IS_COMPLETE))
+      return Err;
+  if (IsOver)
+    Copy = {Copy.Slot};
+  return Error::success();
+}
+
 /// Another lane may be making the move, and two reads are not ordered.
 Error Storage::await(ol_queue_handle_t Lane, Holder &Copy, bool &IsPending) {
+  if (Copy.Arrival && !Lane)
+    if (Error Err = check(olSyncEvent(Copy.Arrival.get())))
+      return Err;
+  if (Error Err = update(Copy))
+    return Err;
   ol_event_handle_t Arrival = Copy.Arrival.get();
   if (!Arrival)
     return Error::success();
-  bool IsOver = true;
-  if (Error Err = Lane ? query(IsOver, olGetEventInfo, Arrival,
-                               OL_EVENT_INFO_IS_COMPLETE)
-                       : check(olSyncEvent(Arrival)))
-    return Err;
-  if (IsOver) {
-    Copy.Arrival.reset();
-    return Error::success();
-  }
   IsPending = true;
   return check(olWaitEvents(Lane, &Arrival, 1));
 }
 
 Expected<void *> Storage::acquire(ol_queue_handle_t Lane, unsigned Slot,
-                                  size_t Offset, size_t Count, Access How) {
+                                  size_t Offset, size_t Count, Access How,
+                                  bool IsHeld) {
   std::lock_guard Lock(Mutex);
   if (!Places[Slot])
     if (Error Err = allocate(Slot).moveInto(Places[Slot]))
@@ -67,10 +76,22 @@ Expected<void *> Storage::acquire(ol_queue_handle_t Lane, unsigned Slot,
   for (auto Range = First; Range != End; ++Range) {
     auto &Holders = Range->second;
     auto *Here = std::ranges::find(Holders, Slot, &Holder::Slot);
+    // That event may be signalled only after this read, which therefore makes
+    // a move of its own.
+    if (Here != Holders.end() && How == Access::Read && Here->HeldOn &&
+        Here->HeldOn != Lane) {
+      if (Error Err = update(*Here))
+        return Err;
+      if (Here->HeldOn) {
+        Holders.erase(Here);
+        Here = Holders.end();
+      }
+    }
     if (Here != Holders.end()) {
       if (Error Err = await(Lane, *Here, IsPending))
         return Err;
-    } else if (How != Access::Overwrite && !Holders.empty()) {
+    } else if ((How == Access::Read || How == Access::Update) &&
+               !Holders.empty()) {
       if (Error Err = await(Lane, Holders[0], IsPending))
         return Err;
       if (Error Err = move(Lane, Slot, Holders[0].Slot, Range->first,
@@ -79,6 +100,8 @@ Expected<void *> Storage::acquire(ol_queue_handle_t Lane, unsigned Slot,
       Moved.push_back(Range);
     }
   }
+  if (How == Access::Reserve)
+    return Places[Slot];
 
   // Also for a write, whose command may yet be refused.
   OwnedEvent Arrival;
@@ -87,6 +110,7 @@ Expected<void *> Storage::acquire(ol_queue_handle_t Lane, unsigned Slot,
       return Err;
   Holder New{Slot, std::move(Arrival)};
   if (How == Access::Read) {
+    New.HeldOn = IsHeld ? Lane : nullptr;
     for (auto Range : Moved)
       Range->second.push_back(New);
   } else {

@@ -14,7 +14,10 @@ enum class Access {
   Read,
   Update,
   /// Writes every byte of the range, so the old ones need not come.
-  Overwrite
+  Overwrite,
+  /// Readies the copy for that, but gives up no other. For a command that may
+  /// be refused; if it is not, Overwrite follows.
+  Reserve
 };
 
 /// The contents of a buffer or an image. Each device of the context, and the
@@ -26,9 +29,10 @@ public:
   virtual ~Storage() = default;
 
   /// Brings a range up to date in the copy of \p Slot, ahead of \p Lane's next
-  /// command, or now if that is null. Returns the whole copy.
+  /// command, or now if that is null. Returns the whole copy. \p IsHeld says
+  /// that the lane waits for a native event.
   Expected<void *> acquire(ol_queue_handle_t Lane, unsigned Slot, size_t Offset,
-                           size_t Count, Access How);
+                           size_t Count, Access How, bool IsHeld = false);
 
   unsigned getHostSlot() const { return Owner->getMembers().size(); }
 
@@ -58,12 +62,15 @@ private:
     unsigned Slot;
     /// The move that brings the range here, unless that is known to be over.
     std::shared_ptr<ol_event_impl_t> Arrival;
+    /// The lane of that move, if it is a reader's and waits for a native event.
+    ol_queue_handle_t HeldOn = nullptr;
   };
   using RangeMap = std::map<size_t, SmallVector<Holder, 2>>;
 
   RangeMap::iterator splitAt(size_t Offset);
   size_t getEnd(RangeMap::iterator Range) const;
-  Error await(ol_queue_handle_t Lane, Holder &Copy, bool &IsPending);
+  static Error update(Holder &Copy);
+  static Error await(ol_queue_handle_t Lane, Holder &Copy, bool &IsPending);
 
   /// Who has each range, by its start. Nobody has what was never written.
   RangeMap Ranges;

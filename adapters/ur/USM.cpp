@@ -8,18 +8,8 @@ namespace adapter {
 /// liboffload pools all memory. This is a set of allocations that end with it.
 class Pool : public Counted<Pool> {
 public:
-  Pool(Context &Owner, bool Zeroes) : Owner(&Owner), Zeroes(Zeroes) {
-    Owner.HasPools = true;
-  }
-  ~Pool() {
-    std::lock_guard Lock(Owner->Mutex);
-    SmallVector<OwnedMemory> Own;
-    for (auto [Ptr, From] : Owner->Pooled)
-      if (From == this)
-        Own.emplace_back(Ptr);
-    for (OwnedMemory &Ptr : Own)
-      Owner->Pooled.erase(Ptr.get());
-  }
+  Pool(Context &Owner, bool Zeroes) : Owner(&Owner), Zeroes(Zeroes) {}
+  ~Pool() { Owner->freeAll(*this); }
 
   const Ref<Context> Owner;
   const bool Zeroes;
@@ -54,13 +44,10 @@ Error allocateOn(Context &Owner, Device &On, const ur_usm_desc_t *Desc,
       return check(Result);
     }
   }
-  if (From) {
-    if (From->Zeroes)
-      if (Error Err = check(olMemFill(nullptr, New.get(), 1, "", Size)))
-        return Err;
-    std::lock_guard Lock(Owner.Mutex);
-    Owner.Pooled[New.get()] = From;
-  }
+  if (From && From->Zeroes)
+    if (Error Err = check(olMemFill(nullptr, New.get(), 1, "", Size)))
+      return Err;
+  Owner.remember(New.get(), From);
   Out = New.release();
   return Error::success();
 }
@@ -72,10 +59,7 @@ Error allocateOnHost(Context &Owner, const ur_usm_desc_t *Desc, Pool *From,
 }
 
 Error freeMemory(Context &Owner, void *Ptr) {
-  if (Owner.HasPools) {
-    std::lock_guard Lock(Owner.Mutex);
-    Owner.Pooled.erase(Ptr);
-  }
+  Owner.forget(Ptr);
   ol_result_t Result = olMemFree(Ptr);
   if (!Result)
     return Error::success();
@@ -103,10 +87,8 @@ Error queryAllocation(Context &Owner, const void *Ptr, ur_usm_alloc_info_t Key,
     return Answer(Found.Size);
   case UR_USM_ALLOC_INFO_DEVICE:
     return Answer(&Found.On->Owner);
-  case UR_USM_ALLOC_INFO_POOL: {
-    std::lock_guard Lock(Owner.Mutex);
-    return Answer(Owner.Pooled.lookup(Found.Base));
-  }
+  case UR_USM_ALLOC_INFO_POOL:
+    return Answer(Owner.findPool(Found.Base));
   default:
     return makeUnknownKeyError(Key);
   }

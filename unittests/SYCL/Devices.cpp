@@ -101,25 +101,7 @@ TEST_F(Several, DoublesRunOnlyWhereTheyAreSupported) {
   }
 }
 
-namespace {
-
-/// For the profile max1550.
-struct Tiles : testing::Test {
-  void SetUp() override {
-    if (Card.get_info<info::device::partition_max_sub_devices>() < 2)
-      GTEST_SKIP() << "the device has no tiles";
-    Parts = split();
-  }
-  std::vector<sycl::device> split() const {
-    return Card.create_sub_devices<
-        info::partition_property::partition_by_affinity_domain>(
-        info::partition_affinity_domain::next_partitionable);
-  }
-  sycl::device Card;
-  std::vector<sycl::device> Parts;
-};
-
-} // namespace
+namespace {} // namespace
 
 TEST_F(Tiles, ACardSplitsIntoThem) {
   EXPECT_EQ(Parts.size(), 2);

@@ -126,6 +126,39 @@ TEST(Direct, EachFunctionReachesItsSlot) {
   EXPECT_EQ(Count, 210);
 }
 
+TEST(Direct, ANullInAListIsRefused) {
+  Session S;
+  ur_device_handle_t NoDevice = nullptr;
+  ur_event_handle_t NoEvent = nullptr;
+  const uint8_t Byte = 0, *Binary = &Byte;
+  size_t Size = 1;
+  ur_program_handle_t Program = nullptr;
+  FAILS(urProgramCreateWithBinary(S.Context, 1, &NoDevice, &Size, &Binary,
+                                  nullptr, &Program),
+        INVALID_NULL_HANDLE, "argument 3 is null, or has a null in it");
+  FAILS(urEnqueueEventsWait(S.Queue, 1, &NoEvent, nullptr),
+        INVALID_EVENT_WAIT_LIST, "argument 3");
+}
+
+TEST(Direct, ARefusedWriteLeavesTheBufferAsItWas) {
+  Session S;
+  std::vector<int> Values(1000, 7), Back(1000);
+  ur_buffer_properties_t From{.pHost = Values.data()};
+  ur_mem_handle_t Buffer = nullptr;
+  void *Short = nullptr;
+  OK(urMemBufferCreate(S.Context, UR_MEM_FLAG_USE_HOST_POINTER, 4000, &From,
+                       &Buffer));
+  OK(urUSMDeviceAlloc(S.Context, S.Device, nullptr, nullptr, 16, &Short));
+  EXPECT_NE(urEnqueueMemBufferWrite(S.Queue, Buffer, true, 0, 4000, Short, 0,
+                                    nullptr, nullptr),
+            UR_RESULT_SUCCESS);
+  OK(urEnqueueMemBufferRead(S.Queue, Buffer, true, 0, 4000, Back.data(), 0,
+                            nullptr, nullptr));
+  EXPECT_EQ(Back, std::vector<int>(1000, 7));
+  OK(urUSMFree(S.Context, Short));
+  OK(urMemRelease(Buffer));
+}
+
 TEST(Direct, WhatIsUnsupportedSaysSo) {
   Session S;
   void *Ptr = nullptr;

@@ -3,6 +3,8 @@
 
 #include "Native.h"
 
+#include <filesystem>
+
 namespace {
 
 struct Handles {
@@ -31,6 +33,54 @@ void fillNatively(ze_command_list_handle_t List, int *Ptr, size_t Count,
 
 ze_command_list_handle_t getList(const sycl::queue &Q) {
   return std::get<ze_command_list_handle_t>(sycl::get_native<LevelZero>(Q));
+}
+
+/// A native event that holds what depends on it.
+class Gate {
+public:
+  explicit Gate(const sycl::queue &Q) : Context(Q.get_context()) {
+    Handles Native(Q);
+    ze_event_pool_desc_t PoolDesc{ZE_STRUCTURE_TYPE_EVENT_POOL_DESC, nullptr,
+                                  ZE_EVENT_POOL_FLAG_HOST_VISIBLE, 1};
+    ZE(zeEventPoolCreate, Native.Context, &PoolDesc, 1, &Native.Device, &Pool);
+    ze_event_desc_t Desc{ZE_STRUCTURE_TYPE_EVENT_DESC};
+    ZE(zeEventCreate, Pool, &Desc, &Handle);
+  }
+  Gate(const Gate &) = delete;
+  ~Gate() {
+    ZE(zeEventDestroy, Handle);
+    ZE(zeEventPoolDestroy, Pool);
+  }
+
+  sycl::event get() const {
+    return sycl::make_event<LevelZero>({Handle, Ownership::keep}, Context);
+  }
+  void open() { ZE(zeEventHostSignal, Handle); }
+
+private:
+  sycl::context Context;
+  ze_event_pool_handle_t Pool = nullptr;
+  ze_event_handle_t Handle = nullptr;
+};
+
+ze_context_handle_t createContext(const sycl::device &Device) {
+  ze_context_desc_t Desc{ZE_STRUCTURE_TYPE_CONTEXT_DESC};
+  ze_context_handle_t New = nullptr;
+  ZE(zeContextCreate, sycl::get_native<LevelZero>(Device.get_platform()), &Desc,
+     &New);
+  return New;
+}
+
+/// Reaches the integer only through a pointer in memory.
+void incrementIndirectly(sycl::queue &Q, int *Target) {
+  Array<int *> Pointer(1, Q, sycl::usm::alloc::device);
+  Q.copy(&Target, Pointer.get(), 1).wait();
+  Q.single_task([At = Pointer.get()] { ++**At; }).wait();
+}
+
+long countThreads() {
+  return std::distance(std::filesystem::directory_iterator("/proc/self/task"),
+                       {});
 }
 
 } // namespace
@@ -62,10 +112,7 @@ TEST(Native, AQueueSharesItsListAndMemory) {
 
 TEST(Native, AContextIsBorrowedAndAListTakenOver) {
   sycl::device Device;
-  ze_context_desc_t ContextDesc{ZE_STRUCTURE_TYPE_CONTEXT_DESC};
-  ze_context_handle_t Own = nullptr;
-  ZE(zeContextCreate, sycl::get_native<LevelZero>(Device.get_platform()),
-     &ContextDesc, &Own);
+  ze_context_handle_t Own = createContext(Device);
   ze_command_queue_desc_t ListDesc{
       ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC, nullptr,
       findQueueGroup(Device, ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE)
@@ -127,35 +174,89 @@ TEST(Native, ACommandUsesABuffer) {
 
 TEST(Native, AnEventHoldsOnlyItsDependents) {
   sycl::queue Q;
-  Handles Native(Q);
-  ze_event_pool_desc_t PoolDesc{ZE_STRUCTURE_TYPE_EVENT_POOL_DESC, nullptr,
-                                ZE_EVENT_POOL_FLAG_HOST_VISIBLE, 1};
-  ze_event_pool_handle_t Pool = nullptr;
-  ZE(zeEventPoolCreate, Native.Context, &PoolDesc, 1, &Native.Device, &Pool);
-  ze_event_desc_t Desc{ZE_STRUCTURE_TYPE_EVENT_DESC};
-  ze_event_handle_t Gate = nullptr;
-  ZE(zeEventCreate, Pool, &Desc, &Gate);
+  Gate Shut(Q);
+  Array<int> Held(1, Q, sycl::usm::alloc::host);
+  Array<int> Free(12, Q, sycl::usm::alloc::host);
+  sycl::event After = update(Q, Held.get(), 1, 1, 7, {Shut.get()});
+  // More than the queue has lanes.
+  std::vector<sycl::event> Others(12);
+  for (int I = 0; I < 12; ++I)
+    Others[I] = update(Q, Free.get() + I, 1, 1, 1);
+  sycl::event::wait(Others);
+  EXPECT_TRUE(getList(Q));
+  int Before = Held[0];
+  Shut.open();
+  ZE(zeEventHostSynchronize, sycl::get_native<LevelZero>(After), UINT64_MAX);
+  EXPECT_EQ(Before, 0);
+  EXPECT_EQ(Held[0], 7);
+  EXPECT_TRUE(allAre(Free.read(), 1));
+  Q.wait();
+}
+
+TEST(Native, AnEventDoesNotHoldAnotherReaderOfItsDependentsBuffer) {
+  sycl::queue Q;
+  Gate Shut(Q);
+  Array<int> Got(2, Q, sycl::usm::alloc::host);
+  int Value = 5;
+  sycl::buffer<int> Data(&Value, 1);
+  auto Read = [&](int *Out, const std::vector<sycl::event> &After) {
+    return Q.submit([&](sycl::handler &H) {
+      H.depends_on(After);
+      sycl::accessor A(Data, H, sycl::read_only);
+      H.single_task([=] { *Out = A[0]; });
+    });
+  };
+  Read(&Got[0], {Shut.get()});
+  Read(&Got[1], {}).wait();
+  EXPECT_EQ(Got[1], 5);
+  Shut.open();
+  Q.wait();
+  EXPECT_EQ(Got[0], 5);
+}
+
+TEST(Native, ManyDependentsOfAnEventShareFewThreads) {
+  constexpr int Count = 200;
+  sycl::queue Q;
+  Gate Shut(Q);
+  Array<int> Data(Count, Q, sycl::usm::alloc::host);
+  update(Q, Data.get(), 1, 1, 0).wait();
+  long Before = countThreads();
+  sycl::event Opening = Shut.get();
+  for (int I = 0; I < Count; ++I)
+    update(Q, Data.get() + I, 1, 1, 3, {Opening});
+  EXPECT_LT(countThreads(), Before + 10);
+  Shut.open();
+  Q.wait();
+  EXPECT_TRUE(allAre(Data.read(), 3));
+}
+
+TEST(Native, AContextTakesWhatWasNotFreedWithIt) {
+  sycl::device Device;
+  ze_context_handle_t Own = createContext(Device);
+  void *Left = sycl::malloc_device(
+      64, Device,
+      sycl::make_context<LevelZero>({Own, {Device}, Ownership::keep}));
+  ASSERT_TRUE(Left);
+  ze_memory_allocation_properties_t Found{
+      ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES};
+  ZE(zeMemGetAllocProperties, Own, Left, &Found, nullptr);
+  EXPECT_EQ(Found.type, ZE_MEMORY_TYPE_UNKNOWN);
+  ZE(zeContextDestroy, Own);
+}
+
+TEST_F(Tiles, OneReachesItsPeersMemoryInANativeContext) {
+  ze_context_handle_t Own = createContext(Parts[0]);
   {
-    Array<int> Held(1, Q, sycl::usm::alloc::host);
-    Array<int> Free(12, Q, sycl::usm::alloc::host);
-    sycl::event After = update(Q, Held.get(), 1, 1, 7,
-                               {sycl::make_event<LevelZero>(
-                                   {Gate, Ownership::keep}, Q.get_context())});
-    // More than the queue has lanes.
-    std::vector<sycl::event> Others(12);
-    for (int I = 0; I < 12; ++I)
-      Others[I] = update(Q, Free.get() + I, 1, 1, 1);
-    sycl::event::wait(Others);
-    int Before = Held[0];
-    ZE(zeEventHostSignal, Gate);
-    ZE(zeEventHostSynchronize, sycl::get_native<LevelZero>(After), UINT64_MAX);
-    ASSERT_EQ(Before, 0);
-    ASSERT_EQ(Held[0], 7);
-    ASSERT_TRUE(allAre(Free.read(), 1));
-    Q.wait();
+    auto Both = sycl::make_context<LevelZero>({Own, Parts, Ownership::keep});
+    sycl::queue Q[] = {{Both, Parts[0]}, {Both, Parts[1]}};
+    Array<int> Data(1, Q[1], sycl::usm::alloc::device);
+    Parts[0].ext_oneapi_enable_peer_access(Parts[1]);
+    Q[0].fill(Data.get(), 41, 1).wait();
+    incrementIndirectly(Q[0], Data.get());
+    Parts[0].ext_oneapi_disable_peer_access(Parts[1]);
+    EXPECT_EQ(Data.read()[0], 42);
   }
-  ZE(zeEventDestroy, Gate);
-  ZE(zeEventPoolDestroy, Pool);
+  ZE(zeContextDestroy, Own);
 }
 
 class Exported;
