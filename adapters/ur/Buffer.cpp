@@ -233,9 +233,10 @@ Error copySides(Queue &On, ur_command_t Kind, Side To, Side From,
                            : olxMemcpyRect(Lane, &*Dst, &*Src, Box.width,
                                            Box.height, Box.depth)))
       return Err;
-    return Overwrites && To.Buffer
-               ? To.acquire(On, Lane, Access::Overwrite).takeError()
-               : Error::success();
+    if (Overwrites && To.Buffer)
+      To.Buffer->Contents->confirm(On.On.Slot, To.Buffer->Offset + To.Offset,
+                                   To.Span);
+    return Error::success();
   };
   return On.submit(Kind, When, Run, Blocking);
 }

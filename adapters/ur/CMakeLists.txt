@@ -11,6 +11,7 @@ add_library(ur_adapter_offload SHARED
   Entry.cpp
   Errors.cpp
   Event.cpp
+  ForeignContext.cpp
   Image.cpp
   Kernel.cpp
   Launch.cpp

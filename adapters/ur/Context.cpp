@@ -30,83 +30,64 @@ Expected<Ref<Context>> Context::create(ArrayRef<Device *> Devices, void *Native,
   return New;
 }
 
-Error Context::import(void *Foreign, olx_ownership_t Ownership) {
+Error Context::import(void *Handle, olx_ownership_t Ownership) {
   // The last import takes the context, so that a failure leaves it with the
-  // caller. That one is released last.
+  // caller.
   for (Member &Each : llvm::reverse(Members)) {
     Expected<olx_native_device_t> Handles = Each.Owner.getNative();
     if (!Handles)
       return Handles.takeError();
     // An OpenMP interop gives liboffload's own, which stays liboffload's.
-    if (std::exchange(Handles->Context, Foreign) == Foreign)
+    if (std::exchange(Handles->Context, Handle) == Handle)
       continue;
-    Imports.reserve(Members.size());
-    if (Error Err = check(olxImportDevice(
-            &*Handles, Each.Slot ? OLX_OWNERSHIP_BORROW : Ownership,
-            &Each.Offload)))
+    if (!Foreign)
+      Foreign = ForeignContext::get(Handle);
+    if (Error Err =
+            Foreign
+                ->import(*Handles, Each.Slot ? OLX_OWNERSHIP_BORROW : Ownership)
+                .moveInto(Each.Offload))
       return Err;
-    Imports.push_back(Each.Offload);
   }
-  // The client enables a peer for the listed devices, which these are not.
-  for (ol_device_handle_t User : Imports)
-    for (ol_device_handle_t Peer : Imports)
-      if (olx_peer_access_t Access; User != Peer &&
-                                    !olxGetPeerAccess(User, Peer, &Access) &&
-                                    Access != OLX_PEER_ACCESS_NONE)
-        if (Error Err = check(olxEnablePeerAccess(User, Peer)))
-          report("urContextCreateWithNativeHandle", std::move(Err));
   return getNative().takeError();
-}
-
-/// The client may destroy the native context next, so nothing may stay in it.
-Error Context::release(ol_device_handle_t Import) {
-  // Unless this fails, another context may go on using the allocations.
-  if (!olxReleaseDevice(Import))
-    return Error::success();
-  for (void *Ptr : llvm::make_first_range(Remembered))
-    if (Allocation Found = locate(Ptr);
-        Found.Base == Ptr && !Found.IsNative && Found.On->Offload == Import)
-      if (Error Err = check(olMemFree(Ptr)))
-        return Err;
-  return check(olxReleaseDevice(Import));
 }
 
 Context::~Context() {
   for (auto [Deleter, Data] : Deleters)
     Deleter(Data);
-  for (ol_device_handle_t Import : Imports)
-    if (Error Err = release(Import))
-      report("urContextRelease", std::move(Err));
 }
 
 void Context::remember(void *Ptr, Pool *From) {
-  if (!From && Imports.empty())
+  if (Foreign)
+    Foreign->remember(Ptr);
+  if (!From)
     return;
-  HasRemembered = true;
+  HasPools = true;
   std::lock_guard Lock(Mutex);
-  Remembered[Ptr] = From;
+  Pooled[Ptr] = From;
 }
 
 void Context::forget(void *Ptr) {
-  if (!HasRemembered)
+  if (Foreign)
+    Foreign->forget(Ptr);
+  if (!HasPools)
     return;
   std::lock_guard Lock(Mutex);
-  Remembered.erase(Ptr);
+  Pooled.erase(Ptr);
 }
 
 Pool *Context::findPool(void *Ptr) {
   std::lock_guard Lock(Mutex);
-  return Remembered.lookup(Ptr);
+  return Pooled.lookup(Ptr);
 }
 
 void Context::freeAll(Pool &From) {
   std::lock_guard Lock(Mutex);
   SmallVector<OwnedMemory> Own;
-  for (auto [Ptr, Its] : Remembered)
+  for (auto [Ptr, Its] : Pooled)
     if (Its == &From)
       Own.emplace_back(Ptr);
   for (OwnedMemory &Ptr : Own)
-    Remembered.erase(Ptr.get());
+    Pooled.erase(Ptr.get());
 }
 
 Expected<const Member &> Context::find(const Device &Wanted) const {
@@ -181,7 +162,7 @@ Allocation Context::locate(const void *Ptr) {
   }
   // Host memory serves all devices of the driver's context.
   Found.On = &Members[0];
-  if (Kind == OL_ALLOC_TYPE_HOST && Imports.empty())
+  if (Kind == OL_ALLOC_TYPE_HOST && !Foreign)
     for (const auto &Sibling : Devices[0]->getPlatform().Devices)
       if (Sibling->Offload == Owner)
         return Found;

@@ -5,6 +5,7 @@
 #define OFFLOAD_ADAPTERS_UR_CONTEXT_H
 
 #include "Adapter.h"
+#include "ForeignContext.h"
 
 #include "llvm/ADT/DenseMap.h"
 
@@ -75,25 +76,24 @@ public:
   void freeAll(Pool &From);
 
 private:
-  Error import(void *Foreign, olx_ownership_t Ownership);
-  Error release(ol_device_handle_t Import);
+  Error import(void *Handle, olx_ownership_t Ownership);
   Allocation locateNative(const void *Ptr);
 
   const Ref<Adapter> Parent = &Adapter::get();
   SmallVector<Device *, 2> Devices;
   SmallVector<Member, 2> Members;
-  /// Owned.
-  SmallVector<ol_device_handle_t, 0> Imports;
+  /// Null in a view of liboffload's.
+  std::shared_ptr<ForeignContext> Foreign;
   /// Null until the client has it, and so may allocate with it.
   std::atomic<void *> Native = nullptr;
   /// Set before Native.
   std::atomic<decltype(zeMemGetAllocProperties) *> GetProperties = nullptr;
   std::atomic<decltype(zeMemGetAddressRange) *> GetRange = nullptr;
 
-  std::atomic<bool> HasRemembered = false;
+  std::atomic<bool> HasPools = false;
   /// Guards the rest.
   std::mutex Mutex;
-  llvm::DenseMap<void *, Pool *> Remembered;
+  llvm::DenseMap<void *, Pool *> Pooled;
   SmallVector<std::pair<ur_context_extended_deleter_t, void *>, 0> Deleters;
 };
 

@@ -16,8 +16,7 @@ public:
       : Source(&Source), OnLane(&Where), Number(Where.Last), Kind(Kind),
         IsTimed(IsTimed), HeldBy(Where.getHold()) {}
   Event(Context &Owner, OwnedEvent Imported)
-      : HeldBy(Hold(++NumImports)), Offload(Imported.release()),
-        Importer(&Owner) {}
+      : HeldBy(Hold::create()), Offload(Imported.release()), Importer(&Owner) {}
   ~Event();
 
   Context &getContext() const { return Source ? *Source->Owner : *Importer; }
@@ -40,8 +39,6 @@ public:
   std::atomic<ol_event_handle_t> Offload = nullptr;
 
 private:
-  static inline std::atomic<uint64_t> NumImports = 0;
-
   const Ref<Context> Importer;
 };
 

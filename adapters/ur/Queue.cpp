@@ -51,31 +51,29 @@ Expected<Lane &> Queue::addLane(OwnedQueue Offload) {
   return Lanes.back();
 }
 
-/// Forgets it once the barrier is passed.
-Expected<Hold> Queue::getBarrierHold() {
+Expected<Hold> Queue::findHold(ArrayRef<Event *> Waits, bool ForAll) {
   bool IsOver = false;
-  if (BarrierHold != Hold::None)
+  if (BarrierHold)
     if (Error Err = query(IsOver, olGetEventInfo, Barrier.get(),
                           OL_EVENT_INFO_IS_COMPLETE))
       return Err;
-  return BarrierHold = IsOver ? Hold::None : BarrierHold;
+  if (IsOver)
+    BarrierHold = {};
+  Hold By = BarrierHold;
+  for (Event *Before : Waits)
+    By.add(Before->HeldBy);
+  if (ForAll)
+    for (Lane &Each : Lanes)
+      By.add(Each.getHold());
+  return By;
 }
 
-Expected<Lane &> Queue::chooseLane(ur_command_t Kind, ArrayRef<Event *> Waits) {
+Expected<Lane &> Queue::chooseLane(ur_command_t Kind, ArrayRef<Event *> Waits,
+                                   const Hold &By) {
   if (HasOneLane || Kind == UR_COMMAND_ENQUEUE_NATIVE_EXP)
     return *First;
-  Expected<Hold> OfBarrier = getBarrierHold();
-  if (!OfBarrier)
-    return OfBarrier.takeError();
-  auto WaitsFor = [&](auto Is) {
-    return Is(*OfBarrier) ||
-           llvm::any_of(Waits, [&](Event *Each) { return Is(Each->HeldBy); });
-  };
-  // Native commands need the first lane, so it is not held where that can be
-  // helped.
-  bool IsHeld = WaitsFor([](Hold By) { return By != Hold::None; });
-  auto IsOpen = [&](Lane &Each) { return !IsHeld || &Each != First; };
-
+  // The client's own commands need the first lane, so that is never held.
+  auto IsOpen = [&](Lane &Each) { return !By || &Each != First; };
   for (Event *Before : Waits)
     if (Before->Source == this && Before->Number == Before->OnLane->Last &&
         IsOpen(*Before->OnLane))
@@ -86,10 +84,7 @@ Expected<Lane &> Queue::chooseLane(ur_command_t Kind, ArrayRef<Event *> Waits) {
   // Asking the driver which lane is free would cost more than a launch.
   for (size_t I = 0; Lanes.size() >= UsualLanes && I < Lanes.size(); ++I) {
     Lane &Next = Lanes[NextLane++ % Lanes.size()];
-    auto IsItsHold = [&](Hold By) {
-      return By == Next.getHold() && By != Hold::Several;
-    };
-    bool Suits = !Next.isHeld() || WaitsFor(IsItsHold);
+    bool Suits = By.includes(Next.getHold());
     if (!Suits) {
       if (Error Err = query(Suits, olGetQueueInfo, Next.Offload.get(),
                             OL_QUEUE_INFO_EMPTY))
@@ -135,16 +130,11 @@ void Queue::forget(Event &Dying) {
 
 Error Queue::enqueueWaits(Lane &Target, ArrayRef<Event *> Waits, bool ForAll) {
   SmallVector<ol_event_handle_t, 8> List;
-  Hold By = Hold::None;
   for (Event *Before : Waits)
-    if (Before->OnLane != &Target) {
+    if (Before->OnLane != &Target)
       List.push_back(Before->Offload);
-      By = By | Before->HeldBy;
-    }
-  if (Target.BarriersSeen != NumBarriers) {
+  if (Target.BarriersSeen != NumBarriers)
     List.push_back(Barrier.get());
-    By = By | BarrierHold;
-  }
 
   SmallVector<OwnedEvent, UsualLanes> Ends;
   if (ForAll)
@@ -155,13 +145,8 @@ Error Queue::enqueueWaits(Lane &Target, ArrayRef<Event *> Waits, bool ForAll) {
                                             Other.Offload.get())))
         return Err;
       List.push_back(Ends.back().get());
-      By = By | Other.getHold();
     }
 
-  if (By != Hold::None) {
-    Target.HeldBy = Target.getHold() | By;
-    Target.HeldUntil = Target.Last;
-  }
   if (!List.empty())
     if (Error Err =
             check(olWaitEvents(Target.Offload.get(), List.data(), List.size())))
@@ -178,9 +163,8 @@ Error Queue::submit(ur_command_t Kind, const Order &When, Body Run,
     bool IsOver = Before->isPast();
     // Only what may hold a lane is worth a question to the driver.
     if (!IsOver)
-      if (Error Err = Before->HeldBy == Hold::None
-                          ? Before->record()
-                          : Before->isComplete().moveInto(IsOver))
+      if (Error Err = !Before->HeldBy ? Before->record()
+                                      : Before->isComplete().moveInto(IsOver))
         return Err;
     if (!IsOver)
       Waits.push_back(Before);
@@ -189,18 +173,26 @@ Error Queue::submit(ur_command_t Kind, const Order &When, Body Run,
   // Its destructor takes the lock.
   Ref<Event> Done;
   std::unique_lock Lock(Mutex);
-  Expected<Lane &> Target = chooseLane(Kind, Waits);
+  // Without a list, these wait for all earlier commands.
+  bool ForAll =
+      When.getWaits().empty() && (Kind == UR_COMMAND_EVENTS_WAIT ||
+                                  Kind == UR_COMMAND_EVENTS_WAIT_WITH_BARRIER ||
+                                  Kind == UR_COMMAND_TIMESTAMP_RECORDING_EXP);
+  Expected<Hold> By = findHold(Waits, ForAll);
+  if (!By)
+    return By.takeError();
+  Expected<Lane &> Target = chooseLane(Kind, Waits, *By);
   if (!Target)
     return Target.takeError();
   ol_queue_handle_t Offload = Target->Offload.get();
   if (Error Err = seal(*Target))
     return Err;
   ++Target->Last;
-  // Without a list, these wait for all earlier commands.
-  bool ForAll =
-      When.getWaits().empty() && (Kind == UR_COMMAND_EVENTS_WAIT ||
-                                  Kind == UR_COMMAND_EVENTS_WAIT_WITH_BARRIER ||
-                                  Kind == UR_COMMAND_TIMESTAMP_RECORDING_EXP);
+  if (*By) {
+    By->add(Target->getHold());
+    Target->HeldBy = std::move(*By);
+    Target->HeldUntil = Target->Last;
+  }
   if (Error Err = enqueueWaits(*Target, Waits, ForAll))
     return Err;
   if (Run)

@@ -6,25 +6,19 @@
 
 #include "Context.h"
 #include "Entry.h"
+#include "Hold.h"
 
 #include <deque>
 
 namespace adapter {
-
-/// Which native event something waits for, directly or not. That may be
-/// signalled only after later commands of the queue.
-enum class Hold : uint64_t { None = 0, Several = UINT64_MAX };
-inline Hold operator|(Hold A, Hold B) {
-  return A == Hold::None ? B : B == Hold::None || B == A ? A : Hold::Several;
-}
 
 /// One in-order queue of liboffload. It numbers its commands from 1. The mutex
 /// of its Queue guards what is not atomic.
 struct Lane {
   void advance(uint64_t Number);
   bool isIdle() const { return !IsShared && Past >= Last; }
-  Hold getHold() const { return Past < HeldUntil ? HeldBy : Hold::None; }
-  bool isHeld() const { return getHold() != Hold::None; }
+  bool isHeld() const { return Past < HeldUntil; }
+  Hold getHold() const { return isHeld() ? HeldBy : Hold(); }
 
   OwnedQueue Offload;
   uint64_t Last = 0;
@@ -32,7 +26,7 @@ struct Lane {
   std::atomic<uint64_t> Past = 0;
   /// The last command that waits for a native event.
   uint64_t HeldUntil = 0;
-  Hold HeldBy = Hold::None;
+  Hold HeldBy;
   uint64_t BarriersSeen = 0;
   /// The last command's event, while liboffload has none for it.
   Event *Tail = nullptr;
@@ -79,8 +73,10 @@ private:
 
   bool isTimed() const { return Flags & UR_QUEUE_FLAG_PROFILING_ENABLE; }
   Expected<Lane &> addLane(OwnedQueue Offload = nullptr);
-  Expected<Lane &> chooseLane(ur_command_t Kind, ArrayRef<Event *> Waits);
-  Expected<Hold> getBarrierHold();
+  Expected<Lane &> chooseLane(ur_command_t Kind, ArrayRef<Event *> Waits,
+                              const Hold &By);
+  /// What a command will wait for. \p ForAll makes that all earlier commands.
+  Expected<Hold> findHold(ArrayRef<Event *> Waits, bool ForAll);
   Error seal(Lane &Which);
   Error enqueueWaits(Lane &Target, ArrayRef<Event *> Waits, bool ForAll);
   SmallVector<std::pair<Lane *, uint64_t>, 4>
@@ -94,7 +90,7 @@ private:
   /// The latest barrier, which each lane waits for before its next command.
   OwnedEvent Barrier;
   uint64_t NumBarriers = 0;
-  Hold BarrierHold = Hold::None;
+  Hold BarrierHold;
 };
 
 } // namespace adapter

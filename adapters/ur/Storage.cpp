@@ -118,13 +118,27 @@ Expected<void *> Storage::acquire(ol_queue_handle_t Lane, unsigned Slot,
     Ranges.erase(std::next(First), End);
   }
 
+  coalesce(First, Offset + Count);
+  return Places[Slot];
+}
+
+void Storage::confirm(unsigned Slot, size_t Offset, size_t Count) {
+  if (Count == 0)
+    return;
+  std::lock_guard Lock(Mutex);
+  auto First = splitAt(Offset), End = splitAt(Offset + Count);
+  First->second = {{Slot}};
+  Ranges.erase(std::next(First), End);
+  coalesce(First, Offset + Count);
+}
+
+void Storage::coalesce(RangeMap::iterator First, size_t Limit) {
   auto Range = First == Ranges.begin() ? First : std::prev(First);
-  while (Range->first < Offset + Count && std::next(Range) != Ranges.end())
+  while (Range->first < Limit && std::next(Range) != Ranges.end())
     if (Range->second == std::next(Range)->second)
       Ranges.erase(std::next(Range));
     else
       ++Range;
-  return Places[Slot];
 }
 
 } // namespace adapter

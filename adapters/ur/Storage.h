@@ -16,7 +16,7 @@ enum class Access {
   /// Writes every byte of the range, so the old ones need not come.
   Overwrite,
   /// Readies the copy for that, but gives up no other. For a command that may
-  /// be refused; if it is not, Overwrite follows.
+  /// be refused; if it is not, confirm() follows.
   Reserve
 };
 
@@ -33,6 +33,9 @@ public:
   /// that the lane waits for a native event.
   Expected<void *> acquire(ol_queue_handle_t Lane, unsigned Slot, size_t Offset,
                            size_t Count, Access How, bool IsHeld = false);
+
+  /// Says that the command after Access::Reserve writes the range.
+  void confirm(unsigned Slot, size_t Offset, size_t Count);
 
   unsigned getHostSlot() const { return Owner->getMembers().size(); }
 
@@ -69,6 +72,8 @@ private:
 
   RangeMap::iterator splitAt(size_t Offset);
   size_t getEnd(RangeMap::iterator Range) const;
+  /// Joins equal neighbours around the ranges from \p First to \p Limit.
+  void coalesce(RangeMap::iterator First, size_t Limit);
   static Error update(Holder &Copy);
   static Error await(ol_queue_handle_t Lane, Holder &Copy, bool &IsPending);
 

@@ -159,6 +159,35 @@ TEST(Direct, ARefusedWriteLeavesTheBufferAsItWas) {
   OK(urMemRelease(Buffer));
 }
 
+TEST(Direct, AWriteBehindAMoveHasItsOwnTimes) {
+  Session S;
+  ur_queue_properties_t Timed{.flags = UR_QUEUE_FLAG_PROFILING_ENABLE};
+  ur_queue_handle_t Queue = nullptr;
+  OK(urQueueCreate(S.Context, S.Device, &Timed, &Queue));
+  constexpr size_t Size = 32 << 20;
+  std::vector<char> Old(Size, 1), New(Size, 2);
+  ur_buffer_properties_t From{.pHost = Old.data()};
+  ur_mem_handle_t Buffer = nullptr;
+  OK(urMemBufferCreate(S.Context, UR_MEM_FLAG_USE_HOST_POINTER, Size, &From,
+                       &Buffer));
+  char Byte = 0;
+  ur_event_handle_t Written = nullptr;
+  OK(urEnqueueMemBufferRead(Queue, Buffer, false, 0, 1, &Byte, 0, nullptr,
+                            nullptr));
+  OK(urEnqueueMemBufferWrite(Queue, Buffer, true, 0, Size, New.data(), 0,
+                             nullptr, &Written));
+  auto Time = [&](ur_profiling_info_t Key) {
+    return ask<uint64_t>(urEventGetProfilingInfo, Written, Key);
+  };
+  // No device takes the host's bytes at 1000 GB/s.
+  EXPECT_GT(Time(UR_PROFILING_INFO_COMMAND_END) -
+                Time(UR_PROFILING_INFO_COMMAND_START),
+            Size / 1000);
+  OK(urEventRelease(Written));
+  OK(urMemRelease(Buffer));
+  OK(urQueueRelease(Queue));
+}
+
 TEST(Direct, WhatIsUnsupportedSaysSo) {
   Session S;
   void *Ptr = nullptr;

@@ -221,9 +221,13 @@ TEST(Native, ManyDependentsOfAnEventShareFewThreads) {
   Array<int> Data(Count, Q, sycl::usm::alloc::host);
   update(Q, Data.get(), 1, 1, 0).wait();
   long Before = countThreads();
-  sycl::event Opening = Shut.get();
-  for (int I = 0; I < Count; ++I)
-    update(Q, Data.get() + I, 1, 1, 3, {Opening});
+  std::vector<sycl::event> Both = {Shut.get(), Shut.get()};
+  for (int I = 0; I < Count / 2; ++I)
+    update(Q, Data.get() + I, 1, 1, 3, Both);
+  Q.ext_oneapi_submit_barrier();
+  for (int I = Count / 2; I < Count; ++I)
+    update(Q, Data.get() + I, 1, 1, 3);
+  EXPECT_TRUE(getList(Q));
   EXPECT_LT(countThreads(), Before + 10);
   Shut.open();
   Q.wait();
@@ -233,9 +237,15 @@ TEST(Native, ManyDependentsOfAnEventShareFewThreads) {
 TEST(Native, AContextTakesWhatWasNotFreedWithIt) {
   sycl::device Device;
   ze_context_handle_t Own = createContext(Device);
-  void *Left = sycl::malloc_device(
-      64, Device,
-      sycl::make_context<LevelZero>({Own, {Device}, Ownership::keep}));
+  auto Wrap = [&] {
+    return sycl::make_context<LevelZero>({Own, {Device}, Ownership::keep});
+  };
+  void *Left = nullptr;
+  {
+    sycl::context Last = Wrap();
+    Left = sycl::malloc_device(64, Device, Wrap());
+    EXPECT_EQ(sycl::get_pointer_type(Left, Last), sycl::usm::alloc::device);
+  }
   ASSERT_TRUE(Left);
   ze_memory_allocation_properties_t Found{
       ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES};
