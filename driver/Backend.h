@@ -208,7 +208,7 @@ public:
 /// One thread at a time submits, though not always the same one; isIdle and
 /// synchronize may be called by any threads meanwhile. A call copies what it
 /// needs of its arguments. Submitting is the hot path: it should take no global
-/// lock, and in the steady state allocate nothing.
+/// lock, and in the steady state allocate only for timed markers.
 class Stream {
 public:
   virtual ~Stream() = default;

@@ -128,6 +128,13 @@ Error useDriver(StringRef Given, bool Strict) {
   return Error::success();
 }
 
+[[noreturn]] void exitUnrun(StringRef Program, std::error_code Code) {
+  errs() << "offload-run: cannot run '" << Program << "': " << Code.message()
+         << "\n";
+  std::exit(Code == std::errc::no_such_file_or_directory ? NotFound
+                                                         : NotRunnable);
+}
+
 Error prepare(const Options &Given, const char *Self) {
   std::optional<Rank> Own;
   if (Given.Bind || !Given.Trace.empty())
@@ -153,10 +160,13 @@ Error prepare(const Options &Given, const char *Self) {
 
   if (Given.Summary)
     setVariable("LIBOFFLOAD_SUMMARY", "1");
+  if (Given.Trace.empty())
+    return Error::success();
   // A mistyped program must not cost the last trace.
   ErrorOr<std::string> Program = sys::findProgramByName(*Given.Command);
-  if (Given.Trace.empty() || !Program || access(Program->c_str(), X_OK))
-    return Error::success();
+  if (!Program || access(Program->c_str(), X_OK))
+    exitUnrun(*Given.Command,
+              Program ? errnoAsErrorCode() : Program.getError());
   bool ByRank = Own && (Given.Bind || Own->HasPeers);
   return useTraceFile(Given.Trace, ByRank ? &*Own : nullptr);
 }
@@ -169,8 +179,5 @@ int main(int Count, char **Words) {
   Check(prepare(Given, Words[0]));
 
   execvp(*Given.Command, Given.Command);
-  std::error_code Code = errnoAsErrorCode();
-  errs() << "offload-run: cannot run '" << *Given.Command
-         << "': " << Code.message() << "\n";
-  return Code == std::errc::no_such_file_or_directory ? NotFound : NotRunnable;
+  exitUnrun(*Given.Command, errnoAsErrorCode());
 }
