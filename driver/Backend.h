@@ -198,8 +198,8 @@ public:
   virtual Expected<bool> isReached() = 0;
   virtual Error wait() = 0;
   /// When the commands that it was recorded with began and ended, on the clock
-  /// of Device::now. Only for a timed marker. Waits until it is reached.
-  virtual Expected<Span> span() = 0;
+  /// of Device::now. Nothing until it is reached. Only for a timed marker.
+  virtual Expected<std::optional<Span>> span() = 0;
 };
 
 /// Runs commands one after another, each seeing the memory that the last left,

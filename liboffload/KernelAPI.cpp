@@ -151,7 +151,7 @@ olLaunchKernel(ol_queue_handle_t Queue, ol_device_handle_t Device,
     size_t Size;
     const ol_kernel_launch_size_args_t *Sizes;
   } Given{Queue, Device, Kernel, ArgumentsData, ArgumentsSize, LaunchSizeArgs};
-  if (Runtime::isReady() && LaunchSizeArgs) [[likely]]
+  if (Runtime::isReadyUntraced() && LaunchSizeArgs) [[likely]]
     if (auto Object = Handles<QueueObject>.find(Queue);
         Object && Object->Device == Device &&
         Object->Queue->relaunch({uintptr_t(Kernel), *LaunchSizeArgs},

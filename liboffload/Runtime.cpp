@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Runtime.h"
+#include "tracing/Calls.h"
 
 #include <pthread.h>
 
@@ -31,8 +32,8 @@ static Error refuseInHostFunction() {
 void Runtime::watchProcess() {
   static std::once_flag Watching;
   std::call_once(Watching, [] {
-    std::atexit([] { Exiting = true, Ready = false; });
-    pthread_atfork(nullptr, nullptr, [] { Forked = true, Ready = false; });
+    std::atexit([] { Exiting = true, Ready = No; });
+    pthread_atfork(nullptr, nullptr, [] { Forked = true, Ready = No; });
   });
 }
 
@@ -72,7 +73,7 @@ Error Runtime::retain() {
         return Err;
       }
     Instance = New;
-    Ready = !Exiting;
+    Ready = Exiting ? No : tracing::SeesCalls ? Traced : Untraced;
   }
   ++Users;
   return Error::success();
@@ -86,7 +87,7 @@ Error Runtime::release() {
     return makeUninitializedError();
   if (--Users == 0) {
     get()->Memory.getTracker().drain();
-    Ready = false;
+    Ready = No;
     delete Instance.exchange(nullptr);
   }
   return Error::success();

@@ -65,11 +65,10 @@ Expected<bool> Event::hostWait(Deadline Limit) {
     return Failed.error();
   if (Now == State::Signalled)
     return true;
-  Device &Dev = *Markers.front().Dev;
-  backend::Marker &End = *Markers.front().Point;
+  DeviceMarker &End = *Current;
   Lock.unlock();
-  return Dev.watch(
-      Limit.await(End, &backend::Marker::wait, &backend::Marker::isReached));
+  return End.Dev->watch(Limit.await(*End.Point, &backend::Marker::wait,
+                                    &backend::Marker::isReached));
 }
 
 Expected<bool> Event::precede(backend::Stream &Stream, Engine &Waiter) {
@@ -81,43 +80,34 @@ Expected<bool> Event::precede(backend::Stream &Stream, Engine &Waiter) {
   if (Failed)
     return Failed.error();
   if (Now == State::Recorded && RecordedOn != &Stream)
-    if (Error Err = Stream.waitFor(*Markers.front().Point))
+    if (Error Err = Stream.waitFor(*Current.load()->Point))
       return Err;
   return true;
 }
 
-Expected<backend::Marker &> Event::selectMarker(Device &Dev) {
+Expected<Event::DeviceMarker &> Event::findMarker(Device &Dev) {
+  if (DeviceMarker *Last = Current; Last && Last->Dev == &Dev)
+    return *Last;
   std::lock_guard Lock(Mutex);
-  auto *Found = find_if(
-      Markers, [&](const DeviceMarker &Known) { return Known.Dev == &Dev; });
-  if (Found == Markers.end()) {
-    DeviceMarker New{&Dev};
-    if (Error Err = Dev.Hardware.createMarker(Timed).moveInto(New.Point))
-      return Err;
-    Found = &Markers.emplace_back(std::move(New));
-  }
-  if (Found != Markers.begin()) {
-    std::swap(*Found, Markers.front());
-    // The marker now in front does not stand for the earlier signal.
-    if (Now == State::Recorded)
-      Now = State::Clear;
-  }
-  return *Markers.front().Point;
+  for (DeviceMarker &Known : Markers)
+    if (Known.Dev == &Dev)
+      return Known;
+  DeviceMarker New{&Dev};
+  if (Error Err = Dev.Hardware.createMarker(Timed).moveInto(New.Point))
+    return Err;
+  return Markers.emplace_front(std::move(New));
 }
 
 Error Event::record(Device &Dev, backend::Stream &Stream,
                     function_ref<Error()> Submit, Waiters &Woken) {
-  Expected<backend::Marker &> Point = selectMarker(Dev);
-  if (!Point)
-    return Point.takeError();
+  Expected<DeviceMarker &> Own = findMarker(Dev);
+  if (!Own)
+    return Own.takeError();
   // Without the lock, as the command may block, or ask for this event's times.
-  if (Error Err = Stream.record(*Point, Submit))
+  if (Error Err = Stream.record(*Own->Point, Submit))
     return Err;
   std::lock_guard Lock(Mutex);
-  // A list on another device may have signalled this meanwhile.
-  std::swap(Markers.front(), *find_if(Markers, [&](const DeviceMarker &Known) {
-              return Known.Dev == &Dev;
-            }));
+  Current.store(&*Own, std::memory_order_release);
   RecordedOn = &Stream;
   wake(State::Recorded, Woken);
   return Error::success();
@@ -143,21 +133,48 @@ void Event::clear() {
     Failed = {};
 }
 
+Expected<bool> Event::readTimes(DeviceMarker &From,
+                                ze_kernel_timestamp_result_t &Out) {
+  Expected<std::optional<backend::Span>> Took = From.Point->span();
+  if (!Took)
+    return Took.takeError();
+  if (!*Took)
+    return false;
+  TickCounter &Clock = From.Dev->KernelClock;
+  Out.global =
+      Out.context = {Clock.read((*Took)->Start), Clock.read((*Took)->End)};
+  return true;
+}
+
 Expected<ze_kernel_timestamp_result_t> Event::times() {
   if (CounterBased)
     return latest()->times();
+  ze_kernel_timestamp_result_t Times{};
   std::unique_lock Lock(Mutex);
   if (Now != State::Recorded)
-    return ze_kernel_timestamp_result_t{};
-  backend::Marker &Point = *Markers.front().Point;
-  TickCounter &Clock = Markers.front().Dev->KernelClock;
+    return Times;
+  DeviceMarker &From = *Current;
   Lock.unlock();
-  Expected<backend::Span> Took = Point.span();
-  if (!Took)
-    return Took.takeError();
-  ze_kernel_timestamp_data_t Ticks{Clock.read(Took->Start),
-                                   Clock.read(Took->End)};
-  return ze_kernel_timestamp_result_t{Ticks, Ticks};
+  if (Error Err = From.Point->wait())
+    return Err;
+  if (Error Err = readTimes(From, Times).takeError())
+    return Err;
+  return Times;
+}
+
+Expected<bool> Event::pollTimes(ze_kernel_timestamp_result_t &Out) {
+  // A traced program asks this of every command.
+  if (!CounterBased && !isStrict())
+    if (std::unique_lock Lock(Mutex); Now == State::Recorded && !Failed) {
+      DeviceMarker &From = *Current;
+      Lock.unlock();
+      return From.Dev->watch(readTimes(From, Out));
+    }
+  Expected<bool> Done = hostWait(Deadline(0));
+  if (Done && *Done)
+    if (Error Err = times().moveInto(Out))
+      return Err;
+  return Done;
 }
 
 void Event::close() {
@@ -259,10 +276,6 @@ ze_result_t zeEventQueryKernelTimestamp(ze_event_handle_t Handle,
     if (!Subject.Timed)
       return makeError(ZE_RESULT_ERROR_INVALID_SYNCHRONIZATION_OBJECT,
                        "the event's pool lacks the timestamp flag");
-    Expected<bool> Done = Subject.hostWait(Deadline(0));
-    if (Done && *Done)
-      if (Error Err = Subject.times().moveInto(*Out))
-        return Err;
-    return Done;
+    return Subject.pollTimes(*Out);
   });
 }

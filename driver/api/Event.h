@@ -11,6 +11,8 @@
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/SmallVector.h"
 
+#include <forward_list>
+
 namespace zep {
 
 /// Engines that hold a command back until an event's signal is submitted.
@@ -75,6 +77,8 @@ public:
 
   /// Waits for a recorded event. Any other has only zeros.
   Expected<ze_kernel_timestamp_result_t> times();
+  /// Whether it is signalled. If so, \p Out gets those times.
+  Expected<bool> pollTimes(ze_kernel_timestamp_result_t &Out);
 
   // A counter-based event stands for the ordinary one of its latest signal.
   Ref<Event> latest();
@@ -97,7 +101,9 @@ private:
     std::unique_ptr<backend::Marker> Point;
   };
 
-  Expected<backend::Marker &> selectMarker(Device &Dev);
+  Expected<DeviceMarker &> findMarker(Device &Dev);
+  static Expected<bool> readTimes(DeviceMarker &From,
+                                  ze_kernel_timestamp_result_t &Out);
   void wake(State New, Waiters &Woken);
   void close() override;
 
@@ -108,7 +114,9 @@ private:
   std::condition_variable Changed;
   State Now = State::Clear;
   Failure Failed;
-  llvm::SmallVector<DeviceMarker, 1> Markers; ///< The latest comes first.
+  std::forward_list<DeviceMarker> Markers;
+  /// That of the latest signal. Written under the mutex.
+  std::atomic<DeviceMarker *> Current = nullptr;
   const backend::Stream *RecordedOn = nullptr;
   Waiters Held;
   Ref<Event> Latest, Spare;

@@ -65,7 +65,7 @@ public:
   Error wait() override {
     return Device.isDone(cuEventSynchronize, Event.get()).takeError();
   }
-  Expected<backend::Span> span() override {
+  Expected<std::optional<backend::Span>> span() override {
     llvm_unreachable("the marker is not timed");
   }
 
@@ -92,10 +92,13 @@ public:
   Error wait() override {
     return ask(cuEventSynchronize, *get().End).takeError();
   }
-  Expected<backend::Span> span() override {
+  Expected<std::optional<backend::Span>> span() override {
     auto [Start, End] = get();
-    if (Error E = ask(cuEventSynchronize, *End).takeError())
-      return E;
+    Expected<bool> Reached = ask(cuEventQuery, *End);
+    if (!Reached)
+      return Reached.takeError();
+    if (!*Reached)
+      return std::nullopt;
     backend::Span Took;
     if (Error E = Start->read(Device).moveInto(Took.Start))
       return E;

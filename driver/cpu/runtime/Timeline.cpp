@@ -60,19 +60,12 @@ Error Marker::wait() {
   return Current.Line->wait(Current.Count);
 }
 
-Expected<backend::Span> Marker::span() {
-  // It may move on during the wait.
-  while (true) {
-    std::unique_lock Lock(Mutex);
-    Expected<bool> Reached = Place.Line->hasReached(Place.Count);
-    if (!Reached)
-      return Reached.takeError();
-    if (*Reached)
-      return *Took;
-    Lock.unlock();
-    if (Error E = wait())
-      return E;
-  }
+Expected<std::optional<backend::Span>> Marker::span() {
+  std::lock_guard Lock(Mutex);
+  Expected<bool> Reached = Place.Line->hasReached(Place.Count);
+  if (!Reached)
+    return Reached.takeError();
+  return *Reached ? std::optional(*Took) : std::nullopt;
 }
 
 Point Marker::point() {

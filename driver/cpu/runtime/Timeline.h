@@ -53,7 +53,7 @@ public:
 
   Expected<bool> isReached() override;
   Error wait() override;
-  Expected<backend::Span> span() override;
+  Expected<std::optional<backend::Span>> span() override;
 
   Point point();
   /// The stream's thread writes \p Times before it reaches \p Count.

@@ -175,7 +175,7 @@ private:
   std::shared_ptr<CommandTimes> announce(const CommandInfo &What);
   /// Needs no mutex for a command \p OnHost.
   Error runTimed(llvm::function_ref<Error(StreamTy &)> Command, bool OnHost,
-                 const std::shared_ptr<CommandTimes> &Times);
+                 std::shared_ptr<CommandTimes> Times);
   static Error makeRecordingError();
   Error checkUsable() const;
   uint64_t countCommand();

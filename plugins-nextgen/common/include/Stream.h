@@ -86,9 +86,9 @@ public:
   }
 
   /// Times what \p Command appends, or if that is nothing, this point. Unless
-  /// this fails, the time source sets \p Times.
+  /// this fails, it takes \p Times, for the time source to set.
   virtual Error time(llvm::function_ref<Error(StreamTy &)> /*Command*/,
-                     const std::shared_ptr<CommandTimes> & /*Times*/) {
+                     std::shared_ptr<CommandTimes> & /*Times*/) {
     return lacks("timer");
   }
   virtual std::shared_ptr<TimeSourceTy> getTimeSource() { return nullptr; }

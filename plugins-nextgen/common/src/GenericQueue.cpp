@@ -64,7 +64,7 @@ GenericQueueTy::announce(const CommandInfo &What) {
 
 Error GenericQueueTy::runTimed(function_ref<Error(StreamTy &)> Command,
                                bool OnHost,
-                               const std::shared_ptr<CommandTimes> &Times) {
+                               std::shared_ptr<CommandTimes> Times) {
   auto RunOnHost = [&]() -> Error {
     Expected<int64_t> Lead = Device.getClock().getLead();
     if (!Lead)
@@ -113,7 +113,8 @@ Error GenericQueueTy::submit(const CommandInfo &What, NowFn Now,
   std::shared_ptr<CommandTimes> Times = isWatched() ? announce(What) : nullptr;
   bool Direct = Backlog.empty() && (!Traits.RunsOnHost || CallerWaits);
   if (Direct) {
-    Error Err = Times ? runTimed(Now, Traits.RunsOnHost, Times) : Now(*Stream);
+    Error Err = Times ? runTimed(Now, Traits.RunsOnHost, std::move(Times))
+                      : Now(*Stream);
     Started = countCommand();
     // A part of it may be in the stream, so waits must cover it all the same.
     if (Err) {
@@ -466,9 +467,10 @@ void GenericQueueTy::work() {
       Held.unlock();
     if (Skip && Next.Times)
       Next.Times->setNotRun();
-    Error Err = Skip         ? Error::success()
-                : Next.Times ? runTimed(Next.Run, Next.OnHost, Next.Times)
-                             : Next.Run(*Stream);
+    Error Err = Skip ? Error::success()
+                : Next.Times
+                    ? runTimed(Next.Run, Next.OnHost, std::move(Next.Times))
+                    : Next.Run(*Stream);
     Next.Run = nullptr;
     if (Next.OnHost)
       Held.lock();

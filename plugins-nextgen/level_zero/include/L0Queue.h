@@ -34,7 +34,7 @@ public:
   Error prefetch(const void *Ptr, size_t Size) override;
   Error advise(const void *Ptr, size_t Size, olx_advice_t Advice) override;
   Error time(llvm::function_ref<Error(StreamTy &)> Command,
-             const std::shared_ptr<CommandTimes> &Times) override;
+             std::shared_ptr<CommandTimes> &Times) override;
   std::shared_ptr<TimeSourceTy> getTimeSource() override;
   Expected<std::shared_ptr<SignalTy>> signal() override;
   Error wait(SignalTy &Signal) override;

@@ -53,7 +53,7 @@ Expected<std::optional<ze_kernel_timestamp_result_t>> L0Event::readStamp() {
 }
 
 Error L0Event::reset() {
-  SeenSignalled = false;
+  SeenSignalled.store(false, std::memory_order_relaxed);
   return L0_CALL(Pool.Context, zeEventHostReset, Handle);
 }
 
@@ -98,12 +98,14 @@ Expected<std::shared_ptr<L0Event>> L0EventPool::acquire() {
 Expected<std::shared_ptr<L0Event>> L0EventRing::acquire() {
   // Events are let go of roughly in order, so only the oldest is looked at.
   // Taking a share also orders us after the owners that have let go.
-  if (!Events.empty() && std::shared_ptr(Events.front()).use_count() == 2) {
+  if (std::shared_ptr<L0Event> Oldest =
+          Events.empty() ? nullptr : Events.front();
+      Oldest.use_count() == 2) {
     Events.push(Events.pop());
     __builtin_prefetch(Events.front().get(), /*ForWriting=*/1);
-    if (Error Err = Events.back()->reset())
+    if (Error Err = Oldest->reset())
       return Err;
-    return Events.back();
+    return Oldest;
   }
   // One that is held for long goes back to the pool by itself.
   if (Events.size() >= MaxRingLength)

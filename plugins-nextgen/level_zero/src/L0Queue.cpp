@@ -195,14 +195,14 @@ std::shared_ptr<TimeSourceTy> L0Queue::getTimeSource() {
 
 // The times came from getTimeSource(), so there is a timeline.
 Error L0Queue::time(llvm::function_ref<Error(StreamTy &)> Command,
-                    const std::shared_ptr<CommandTimes> &Times) {
+                    std::shared_ptr<CommandTimes> &Times) {
   if (Error Err = Timeline->prepare())
     return Err;
   llvm::SaveAndRestore Timed(IsTiming, true);
   Error Err = Command(*this);
   if (!Err && !Timeline->hasParts())
     Err = mark();
-  Timeline->finish(Err ? nullptr : Times);
+  Timeline->finish(Err ? nullptr : std::move(Times));
   return Err;
 }
 
