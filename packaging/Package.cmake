@@ -24,8 +24,16 @@ libomptarget and liboffload, in ${own_prefix}.")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
   "libllvm22, clang-22, clang-tools-22, llvm-22, libomp-22-dev, liboffload-22-dev")
-# The loader and Intel's driver are opened at run time, if they are there.
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libze1)
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libze-intel-gpu1 | intel-opencl-icd")
+# The loader and Intel's driver are opened at run time, if they are there. The driver
+# opens its compiler likewise, and does not depend on it. Debian 12 has both in
+# intel-opencl-icd, at a version that knows few GPUs.
+cmake_host_system_information(RESULT release QUERY DISTRIB_VERSION_CODENAME)
+if(release STREQUAL bookworm)
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libze1)
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS intel-opencl-icd)
+else()
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libze1, libze-intel-gpu1, libigc2, libigdfcl2")
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS intel-ocloc)
+endif()
 
 include(CPack)

@@ -4,8 +4,9 @@
 // RUN: %{c++} -O2 %s -o %t && %{run} %t
 // RUN: %{clang++} -O0 -g %s -o %t && %{run} %t
 //
+// Newer glibcs need the macro, which is otherwise level-zero.cfg's.
 // RUN: clang++-22 -O2 -fopenmp -fopenmp-targets=spirv64-intel -nogpulib \
-// RUN:   -foffload-lto -c %s -o %t.o
+// RUN:   -D__TC__=__DC__ -foffload-lto -c %s -o %t.o
 // RUN: not %{clang++} %t.o -o %t 2>&1 | FileCheck %s
 // CHECK: error: '{{.*}}lost_store.cpp' was compiled without level-zero.cfg
 
