@@ -19,6 +19,12 @@ target_link_libraries(deps::LLVMObject INTERFACE deps::LLVMSupport LLVMObject)
 add_library(deps::LLVMShared INTERFACE IMPORTED)
 target_link_libraries(deps::LLVMShared INTERFACE deps::LLVMHeaders LLVM)
 
+find_path(CLANG_INCLUDE_DIR clang/Frontend/FrontendPluginRegistry.h
+  PATHS ${LLVM_INCLUDE_DIRS} NO_DEFAULT_PATH REQUIRED)
+add_library(deps::ClangHeaders INTERFACE IMPORTED)
+target_include_directories(deps::ClangHeaders INTERFACE ${CLANG_INCLUDE_DIR})
+target_link_libraries(deps::ClangHeaders INTERFACE deps::LLVMHeaders)
+
 find_path(SPIRV_HEADERS_DIR spirv/unified1/spirv.hpp11 REQUIRED)
 add_library(deps::SPIRVTools INTERFACE IMPORTED)
 target_include_directories(deps::SPIRVTools INTERFACE ${SPIRV_HEADERS_DIR})

@@ -67,7 +67,9 @@ function(offload_enable_openmp target)
   get_target_property(prefix LevelZeroOffload::Offload OFFLOAD_PREFIX)
   set(flags --config=${prefix}/share/level-zero.cfg
     "SHELL:-Xarch_device -fno-sanitize=all")
-  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:C,CXX>:${flags}>"
+  # The configuration names the plugin too, but ccache only hashes it from here.
+  set(plugin -fplugin=${prefix}/libexec/level-zero/frontend.so)
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:C,CXX>:${flags};${plugin}>"
     "$<$<COMPILE_LANGUAGE:C,CXX>:SHELL:-Xarch_device -fcf-protection=none>")
 
   set(scope PRIVATE)

@@ -20,7 +20,7 @@ install_in(lib $ORIGIN LLVMOffload omptarget ze_portable ze_portable_compiler)
 if(TARGET ur_adapter_offload)
   install_in(lib $ORIGIN ur_adapter_offload)
 endif()
-install_in(libexec/level-zero $ORIGIN/../../lib spirv-link)
+install_in(libexec/level-zero $ORIGIN/../../lib spirv-link OffloadFrontEnd)
 
 set(built ${PROJECT_BINARY_DIR})
 install(PROGRAMS ${built}/bin/offload-c++ ${built}/bin/offload-get-intel-driver
@@ -32,7 +32,8 @@ install(FILES ${built}/share/level-zero.cfg DESTINATION share)
 set(source ${PROJECT_SOURCE_DIR})
 install(DIRECTORY ${source}/include/offload DESTINATION include)
 set(docs share/doc/level-zero-offload)
-install(FILES ${source}/README.md ${source}/LICENSE DESTINATION ${docs})
+install(FILES ${source}/README.md ${source}/CHANGELOG.md ${source}/LICENSE
+  DESTINATION ${docs})
 install(DIRECTORY ${source}/docs ${source}/examples DESTINATION ${docs}
   REGEX "examples/CMakeLists\\.txt$" EXCLUDE)
 

@@ -11,7 +11,7 @@ set(anchor ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/offload-cc-anchor.o)
 add_custom_command(OUTPUT ${anchor}
   COMMAND ${OFFLOAD_CLANG} --config=${config} -fPIC
     -xc -c /dev/null -o ${anchor}
-  DEPENDS ${config} VERBATIM)
+  DEPENDS ${config} OffloadFrontEnd VERBATIM)
 add_custom_target(offload-cc-anchor DEPENDS ${anchor})
 add_dependencies(offload-cc offload-cc-anchor)
 

@@ -259,6 +259,8 @@ std::vector<std::string> Request::write(StringRef Prefix) const {
                       {"-Xoffload-linker", "--offload-arch=" + Name});
   } else if (Offloads) {
     Result.emplace_back("-fopenmp");
+    Result.push_back(
+        ("-fplugin=" + Prefix + "/libexec/level-zero/frontend.so").str());
     if (Links)
       Result.insert(Result.end(), {("-L" + Prefix + "/lib").str(),
                                    ("-Wl,-rpath," + Prefix + "/lib").str()});

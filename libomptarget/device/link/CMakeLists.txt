@@ -1,7 +1,6 @@
 # clang looks for this name in the folder that level-zero.cfg gives it. It is
 # not in bin/, where it would hide SPIRV-Tools' program of the same name.
 add_executable(spirv-link
-  Bitcode.cpp
   Calls.cpp
   Flatten.cpp
   Integers.cpp

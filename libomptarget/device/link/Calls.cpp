@@ -223,7 +223,8 @@ void markVirtualCalls(Module &M) {
   for (CallBase *Call : collect<CallBase>(M)) {
     auto *Slot = dyn_cast<LoadInst>(Call->getCalledOperand());
     APInt Offset(64, 0);
-    if (!Slot || Slot->getType()->getPointerAddressSpace() != GlobalSpace ||
+    // The front-end plugin marks the loads from virtual tables.
+    if (!Slot || !Slot->hasMetadata(LLVMContext::MD_invariant_load) ||
         !isa<LoadInst>(
             Slot->getPointerOperand()
                 ->stripAndAccumulateInBoundsConstantOffsets(DL, Offset)))

@@ -1,11 +1,10 @@
 //===- Flatten.cpp - One kind of pointer, one calling convention ----------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// clang's address spaces cannot be trusted on this target. It casts shared
-// memory to private pointers, passes generic pointers to private parameters,
-// and keeps functions in global pointers. Its calls and their callees disagree
-// on the convention, which LLVM would take for unreachable code. So all that is
-// dropped, and the writer works out storage classes from where a pointer began.
+// The program has one address space, and the device runtime has clang's usual
+// ones. clang's calls and their callees also disagree on the convention, which
+// LLVM would take for unreachable code. So all that is dropped, and the writer
+// works out storage classes from where a pointer began.
 //
 //===----------------------------------------------------------------------===//
 

@@ -14,7 +14,6 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/Error.h"
-#include "llvm/Support/MemoryBufferRef.h"
 
 namespace llvm {
 class IRBuilderBase;
@@ -22,7 +21,7 @@ class IRBuilderBase;
 
 namespace offload::link {
 
-constexpr unsigned GlobalSpace = 1, ConstantSpace = 2, LocalSpace = 3;
+constexpr unsigned ConstantSpace = 2, LocalSpace = 3;
 
 /// Functions of the runtime that nothing calls before makeCallsDirect.
 constexpr llvm::StringLiteral LookupName = "__llvm_omp_indirect_call_lookup",
@@ -63,12 +62,6 @@ struct Compiled {
 llvm::Expected<Compiled> compile(llvm::ArrayRef<std::string> Objects,
                                  llvm::StringRef Runtime);
 
-//===-- Bitcode.cpp -------------------------------------------------------===//
-
-/// As parseBitcodeFile, and also reads the calls that clang gets wrong.
-llvm::Expected<std::unique_ptr<llvm::Module>>
-readBitcode(llvm::MemoryBufferRef File, llvm::LLVMContext &Context);
-
 //===-- Symbols.cpp -------------------------------------------------------===//
 
 /// How a message names a function, a target region or a variable.
@@ -95,7 +88,7 @@ std::unique_ptr<llvm::Module> flattenPointers(const llvm::Module &M);
 
 //===-- Calls.cpp ---------------------------------------------------------===//
 
-/// Notes what each virtual call can reach. Needs clang's address spaces.
+/// Notes what each virtual call can reach. Needs clang's type metadata.
 void markVirtualCalls(llvm::Module &M);
 /// Turns the addresses of functions into numbers, and calls through them into
 /// switches. Then every call has exactly the parameters of its callee.

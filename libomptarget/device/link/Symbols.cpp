@@ -22,7 +22,7 @@ namespace offload::link {
 namespace {
 
 /// level-zero.cfg records this as the command line of each device object.
-constexpr StringLiteral Mark = "level-zero.cfg/1";
+constexpr StringLiteral Mark = "level-zero.cfg/2";
 
 /// Collects the errors of LLVM's linker.
 struct ErrorCollector final : DiagnosticHandler {
@@ -46,9 +46,12 @@ Expected<std::unique_ptr<Module>> load(LLVMContext &Context, StringRef Path) {
     return createStringError("'" + Path +
                              "' is not LLVM bitcode; compile its "
                              "source with level-zero.cfg or offload-cc");
-  Expected<std::unique_ptr<Module>> M = readBitcode(**File, Context);
+  Expected<std::unique_ptr<Module>> M = parseBitcodeFile(**File, Context);
   if (!M)
-    return createFileError(Path, M.takeError());
+    return createStringError("cannot read the device code in '" + Path + "' (" +
+                             toString(M.takeError()) +
+                             "); compile its source again with this release's "
+                             "level-zero.cfg or offload-cc");
   StripDebugInfo(**M);
   return M;
 }
@@ -73,10 +76,10 @@ void allowOptimisation(Module &Object) {
   }
 }
 
-bool hasMark(const Module &M) {
+bool hasMark(const Module &M, StringRef Wanted) {
   NamedMDNode *Lines = M.getNamedMetadata("llvm.commandline");
-  return Lines && all_of(Lines->operands(), [](const MDNode *Line) {
-           return Line->getOperand(0).equalsStr(Mark);
+  return Lines && all_of(Lines->operands(), [&](const MDNode *Line) {
+           return Line->getOperand(0).equalsStr(Wanted);
          });
 }
 
@@ -187,7 +190,11 @@ Expected<std::unique_ptr<Module>> linkObjects(LLVMContext &Context,
     if (!Object)
       return Object.takeError();
     std::string Source = (*Object)->getSourceFileName();
-    if (!hasMark(**Object))
+    if (hasMark(**Object, "level-zero.cfg/1"))
+      return createStringError("'" + Source +
+                               "' was compiled with an earlier release of "
+                               "level-zero.cfg; compile it again");
+    if (!hasMark(**Object, Mark))
       return createStringError(
           "'" + Source +
           "' was compiled without level-zero.cfg, so clang may "

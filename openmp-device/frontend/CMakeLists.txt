@@ -1,0 +1,11 @@
+# The plugin links no library: the clang that loads it has all the symbols.
+add_library(OffloadFrontEnd MODULE
+  AddressSpaces.cpp
+  ClangInternals.cpp
+  Plugin.cpp
+  Prototypes.cpp)
+target_link_libraries(OffloadFrontEnd PRIVATE deps::ClangHeaders)
+# clang's headers take most of the time to compile, so they are read once.
+set_target_properties(OffloadFrontEnd PROPERTIES UNITY_BUILD_BATCH_SIZE 0
+  PREFIX "" OUTPUT_NAME frontend CXX_VISIBILITY_PRESET hidden
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/level-zero)

@@ -1,0 +1,164 @@
+//===- Plugin.cpp - Runs the mends inside clang ---------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "ClangInternals.h"
+
+#include "clang/AST/ASTConsumer.h"
+#include "clang/AST/DynamicRecursiveASTVisitor.h"
+#include "clang/Frontend/FrontendPluginRegistry.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/IR/PassInstrumentation.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+namespace offload::frontend {
+namespace {
+
+using MendList = SmallVector<std::unique_ptr<Mend>>;
+
+/// Shows the mends each directive and variable outside of templates.
+class Walker final : public DynamicRecursiveASTVisitor {
+public:
+  explicit Walker(const MendList &Mends) : Mends(Mends) {}
+
+  bool TraverseDecl(Decl *D) override {
+    // clang hands over the instances of templates one by one.
+    if (!D || D->isTemplated())
+      return true;
+    auto *Function = dyn_cast<FunctionDecl>(D);
+    if (!Function)
+      return DynamicRecursiveASTVisitor::TraverseDecl(D);
+    llvm::SaveAndRestore Outer(Here, Place{Function});
+    return DynamicRecursiveASTVisitor::TraverseDecl(D);
+  }
+
+  bool TraverseLambdaExpr(LambdaExpr *Lambda) override {
+    for (Expr *Initializer : Lambda->capture_inits())
+      TraverseStmt(Initializer);
+    llvm::SaveAndRestore Outer(Here, Place{Lambda->getCallOperator()});
+    return Lambda->isGenericLambda() || TraverseStmt(Lambda->getBody());
+  }
+
+  bool TraverseTypeLoc(TypeLoc, bool) override { return true; }
+
+  bool dataTraverseStmtPre(Stmt *S) override {
+    auto *Directive = dyn_cast<OMPExecutableDirective>(S);
+    if (!Directive)
+      return true;
+    if (!Seen.insert(Directive).second)
+      return false;
+    for (const std::unique_ptr<Mend> &One : Mends)
+      One->visitDirective(*Directive, Here);
+    if (Directive->hasAssociatedStmt()) {
+      Here.Directives.push_back(Directive);
+      TraverseStmt(Directive->getRawStmt());
+      Here.Directives.pop_back();
+    }
+    return false;
+  }
+
+  bool VisitVarDecl(VarDecl *Variable) override {
+    if (Seen.insert(Variable).second)
+      for (const std::unique_ptr<Mend> &One : Mends)
+        One->visitVariable(*Variable, Here);
+    return true;
+  }
+
+private:
+  const MendList &Mends;
+  Place Here;
+  llvm::DenseSet<const void *> Seen;
+};
+
+/// Gets each declaration just before clang's code generator does.
+class Consumer final : public ASTConsumer {
+public:
+  Consumer(CompilerInstance &Compiler, MendList Chosen)
+      : Compiler(Compiler), Mends(std::move(Chosen)), Walk(Mends) {
+    // Under -disable-llvm-passes no plugin can add a pass, but instrumentation
+    // still sees the module on its way to the writer of bitcode.
+    Compiler.getCodeGenOpts().PassBuilderCallbacks.emplace_back(
+        [this](llvm::PassBuilder &Builder) {
+          Builder.getPassInstrumentationCallbacks()
+              ->registerBeforeNonSkippedPassCallback(
+                  [this](StringRef, const llvm::Any &Unit) {
+                    if (auto *M = llvm::any_cast<const llvm::Module *>(&Unit))
+                      editOnce(const_cast<llvm::Module &>(**M));
+                  });
+        });
+  }
+
+  bool HandleTopLevelDecl(DeclGroupRef Group) override {
+    if (!std::exchange(Started, true))
+      for (std::unique_ptr<Mend> &One : Mends)
+        One->start();
+    if (!Compiler.getDiagnostics().hasUncompilableErrorOccurred())
+      for (Decl *D : Group)
+        Walk.TraverseDecl(D);
+    return true;
+  }
+
+private:
+  void editOnce(llvm::Module &M) {
+    if (!std::exchange(Edited, true))
+      for (std::unique_ptr<Mend> &One : Mends)
+        One->editModule(M);
+  }
+
+  CompilerInstance &Compiler;
+  MendList Mends;
+  Walker Walk;
+  bool Started = false, Edited = false;
+};
+
+struct MendRow {
+  StringRef Name;
+  std::unique_ptr<Mend> (*Create)(CompilerInstance &);
+};
+
+constexpr MendRow AllMends[] = {
+#define MEND(Class, Name) {Name, create##Class},
+#include "Mends.def"
+};
+
+class Action final : public PluginASTAction {
+  ActionType getActionType() override { return AddBeforeMainAction; }
+
+  bool ParseArgs(const CompilerInstance &Compiler,
+                 const std::vector<std::string> &Arguments) override {
+    DiagnosticsEngine &Engine = Compiler.getDiagnostics();
+    if (!checkClangVersion(Engine))
+      return false;
+    for (StringRef Argument : Arguments) {
+      StringRef Name = Argument;
+      if (!Name.consume_front("skip=") ||
+          llvm::none_of(AllMends,
+                        [&](const MendRow &Row) { return Row.Name == Name; }))
+        Engine.Report(Engine.getCustomDiagID(
+            DiagnosticsEngine::Error,
+            "the plugin 'offload' takes skip=<name of a mend>, not '%0'"))
+            << Argument;
+      Skipped.insert(Name);
+    }
+    const LangOptions &Language = Compiler.getLangOpts();
+    return Language.OpenMP && (Language.OpenMPIsTargetDevice ||
+                               !Language.OMPTargetTriples.empty());
+  }
+
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
+                                                 StringRef) override {
+    MendList Chosen;
+    for (const MendRow &Row : AllMends)
+      if (!Skipped.contains(Row.Name))
+        Chosen.push_back(Row.Create(Compiler));
+    return std::make_unique<Consumer>(Compiler, std::move(Chosen));
+  }
+
+  llvm::StringSet<> Skipped;
+};
+
+FrontendPluginRegistry::Add<Action>
+    Registration("offload", "mends clang's faults in OpenMP offloading");
+
+} // namespace
+} // namespace offload::frontend
