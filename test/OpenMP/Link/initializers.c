@@ -8,16 +8,15 @@
 // CHECK-NOT: OpConstantComposite {{.*}}[[ADDRESS]]{{ |$}}
 // CHECK: OpSpecConstantComposite {{.*}}[[ADDRESS]]{{ |$}}
 
-#pragma omp declare target
-int Target = 5;
-struct Pair {
-  int Number, *Address;
-} Holder = {2, &Target};
-#pragma omp end declare target
-
-int main(void) {
+int main(int Count, char **Words) {
   int Sum = 0;
 #pragma omp target map(Sum)
-  Sum = Holder.Number + *Holder.Address;
-  return Sum != 7;
+  {
+    static const struct {
+      int Number;
+      const char *Name;
+    } Table[] = {{1, "one"}, {2, "two"}};
+    Sum = Table[Count].Number + Table[Count].Name[0];
+  }
+  return Sum != 2 + 't';
 }
