@@ -18,7 +18,8 @@ add_library(LLVMOffload SHARED
   tracing/Digest.cpp
   tracing/Recorder.cpp
   tracing/Summary.cpp
-  tracing/Timeline.cpp)
+  tracing/Timeline.cpp
+  tracing/Writer.cpp)
 target_include_directories(LLVMOffload PRIVATE .)
 target_link_libraries(LLVMOffload
   PUBLIC OffloadHeaders

@@ -163,19 +163,15 @@ void Digest::flush() {
     Out->flush();
 }
 
-void Digest::finish(bool WithLeaks) {
+std::string Digest::finish(bool WithLeaks) {
   abandonCommands();
   if (Out)
     Out->flush(/*IsLast=*/true);
   if (!Sums)
-    return;
-  // One write, past stdio: ranks share stderr, and a crash may hold its lock.
-  llvm::raw_fd_ostream Errors(STDERR_FILENO, /*shouldClose=*/false,
-                              /*unbuffered=*/true);
-  Errors << Sums->print(makeLabel(program_invocation_short_name)->Text +
-                            ", process " + std::to_string(getpid()),
-                        WithLeaks);
-  Errors.clear_error();
+    return "";
+  return Sums->print(makeLabel(program_invocation_short_name)->Text +
+                         ", process " + std::to_string(getpid()),
+                     WithLeaks);
 }
 
 } // namespace offload::tracing

@@ -27,8 +27,8 @@ public:
   /// Passes on the others too, and forgets the queues.
   void abandonCommands();
   void flush();
-  /// Ends the file, and prints the summary.
-  void finish(bool WithLeaks);
+  /// Ends the file. Returns the summary's text, if there is one.
+  std::string finish(bool WithLeaks);
 
 private:
   struct Pending {

@@ -6,8 +6,6 @@
 #include "Runtime.h"
 #include "support/Environment.h"
 
-#include "llvm/ADT/ScopeExit.h"
-
 #include <csignal>
 #include <pthread.h>
 #include <unistd.h>
@@ -32,18 +30,11 @@ static uint64_t allIfDriversWork() {
 /// A busy queue reads its own times, and is slowed if another thread does.
 static uint64_t overdueCommands() { return getHostTime() - 2'000'000; }
 
-Recorder::Recorder(std::unique_ptr<Timeline> Out, std::unique_ptr<Summary> Sums)
-    : Results(std::move(Out), std::move(Sums)) {
+Recorder::Recorder(std::shared_ptr<Writer> Files, std::unique_ptr<Timeline> Out,
+                   std::unique_ptr<Summary> Sums)
+    : Files(std::move(Files)), Results(std::move(Out), std::move(Sums)) {
   sem_init(&Wake, 0, 0);
-  // The program's signals are not for this thread.
-  sigset_t All, Old;
-  sigfillset(&All);
-  // A driver that it calls may handle its own faults.
-  sigdelset(&All, SIGSEGV);
-  pthread_sigmask(SIG_SETMASK, &All, &Old);
-  llvm::scope_exit Restore(
-      [&] { pthread_sigmask(SIG_SETMASK, &Old, nullptr); });
-  std::thread([this] { work(); }).detach();
+  startThread([this] { work(); }).detach();
 }
 
 Error Recorder::start() {
@@ -58,11 +49,14 @@ Error Recorder::start() {
   std::lock_guard Lock(Starting);
   if (get())
     return Error::success();
+  Expected<std::shared_ptr<Writer>> Files = Writer::create();
+  if (!Files)
+    return Files.takeError();
   std::unique_ptr<Timeline> Out;
   if (!Path.empty())
-    if (Error Err = Timeline::open(Path).moveInto(Out))
+    if (Error Err = Timeline::open(*Files, Path).moveInto(Out))
       return addContext("LIBOFFLOAD_TRACE_FILE", std::move(Err));
-  Instance = new Recorder(std::move(Out),
+  Instance = new Recorder(*Files, std::move(Out),
                           *Sums ? std::make_unique<Summary>() : nullptr);
   static std::once_flag Watching;
   std::call_once(Watching, watchProcess);
@@ -105,7 +99,8 @@ void Recorder::work() {
       drain(IsExiting ? NoCommands : overdueCommands());
     } catch (const std::bad_alloc &) {
       IsFinished = true;
-      fputs("liboffload: tracing has stopped, as memory has run out\n", stderr);
+      std::lock_guard Lock(Mutex);
+      Files->print("liboffload: tracing has stopped, as memory has run out\n");
     }
   }
 }
@@ -136,15 +131,16 @@ void Recorder::finish(bool IsNormalEnd) {
     Sums->countHandles();
     Sums->collectLeaks();
   }
-  Results.finish(IsNormalEnd);
+  // In one write, as ranks share stderr.
+  Files->print(Results.finish(IsNormalEnd));
   IsFinished = true;
 }
 
 //===-- The ends of a process ---------------------------------------------===//
 
-static constexpr std::array Faults{SIGSEGV, SIGBUS,  SIGILL,
-                                   SIGFPE,  SIGABRT, SIGTRAP};
-static constexpr std::array Requests{SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXCPU};
+static constexpr std::array FatalSignals{SIGSEGV, SIGBUS,  SIGILL, SIGFPE,
+                                         SIGABRT, SIGTRAP, SIGINT, SIGTERM,
+                                         SIGHUP,  SIGQUIT, SIGXCPU};
 
 void Recorder::watchExit() {
   if (WatchesExit || WatchesExit.exchange(true))
@@ -164,13 +160,9 @@ void Recorder::watchExit() {
     Own->finish(/*IsNormalEnd=*/true);
 }
 
+/// Stands for the signal's default action, also when a later handler calls it
+/// as the previous one.
 void Recorder::onSignal(int Signal) {
-  // A later handler that passes a request on may mean to survive it.
-  struct sigaction Current{};
-  sigaction(Signal, nullptr, &Current);
-  if (Current.sa_handler != onSignal && llvm::is_contained(Requests, Signal))
-    return;
-
   // This thread may hold what the recorder's needs, so the wait has an end.
   if (Recorder *Own = get()) {
     Own->IsDying = true;
@@ -181,6 +173,11 @@ void Recorder::onSignal(int Signal) {
     }
   }
   std::signal(Signal, SIG_DFL);
+  // A handler that called this one must not go on, as it might never return.
+  sigset_t Own;
+  sigemptyset(&Own);
+  sigaddset(&Own, Signal);
+  pthread_sigmask(SIG_UNBLOCK, &Own, nullptr);
   std::raise(Signal);
 }
 
@@ -190,7 +187,7 @@ void Recorder::watchProcess() {
     Instance = nullptr;
     OwnThread = 0;
   });
-  for (int Signal : llvm::concat<const int>(Faults, Requests)) {
+  for (int Signal : FatalSignals) {
     struct sigaction Action{};
     sigaction(Signal, nullptr, &Action);
     if (Action.sa_handler != SIG_DFL)

@@ -48,7 +48,8 @@ private:
   static constexpr size_t LongBatch = 1024, FullBatch = 8 * LongBatch,
                           FullTexts = 1 << 20;
 
-  Recorder(std::unique_ptr<Timeline> Out, std::unique_ptr<Summary> Sums);
+  Recorder(std::shared_ptr<Writer> Files, std::unique_ptr<Timeline> Out,
+           std::unique_ptr<Summary> Sums);
   static void watchProcess();
   static void onSignal(int Signal);
   [[noreturn]] void work();
@@ -69,6 +70,7 @@ private:
 
   /// Guards the rest.
   std::mutex Mutex;
+  const std::shared_ptr<Writer> Files;
   Digest Results;
   Batch Taken;
   bool IsExiting = false;

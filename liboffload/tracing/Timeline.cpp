@@ -3,12 +3,10 @@
 
 #include "tracing/Timeline.h"
 
-#include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/Path.h"
 
 #include <charconv>
-#include <csignal>
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -24,10 +22,10 @@ static constexpr StringRef Opening = "{\"traceEvents\":[\n",
 /// Above every thread number of Linux.
 static constexpr uint32_t FirstTrack = 5'000'000;
 
-static Error makeWriteError(StringRef Path) {
-  std::string Cause = llvm::sys::StrError();
-  return makeError(OL_ERRC_HOST_IO,
-                   "cannot write the trace to '" + Path + "': " + Cause);
+static std::string describeWriteFailure(StringRef Path, int Failure) {
+  return ("cannot write the trace to '" + Path +
+          "': " + llvm::sys::StrError(Failure))
+      .str();
 }
 
 // These are inlined, as most texts have a constant length. The speed of this
@@ -65,38 +63,42 @@ static Error makeWriteError(StringRef Path) {
     putNumber(Before, FirstFlow + Flow);
 }
 
-Timeline::Timeline(std::string Path, int File)
-    : Path(std::move(Path)),
+Timeline::Timeline(std::shared_ptr<Writer> Files, std::string Path)
+    : Files(std::move(Files)), Path(std::move(Path)),
       Process("\",\"pid\":" + std::to_string(getpid()) + ",\"tid\":"),
-      File(File), FirstFlow(uint64_t(getpid()) << 31) {}
+      FirstFlow(uint64_t(getpid()) << 31) {}
 
-Timeline::~Timeline() { close(File); }
-
+/// Opens the file, and starts the trace in it if it is empty.
 Error Timeline::claim(bool &IsOurs) {
-  // Where a file system has no locks, only a race can make two share the file.
-  flock(File, LOCK_EX);
   struct stat Status{};
-  fstat(File, &Status);
+  int Failure = 0;
+  Files->run([&] {
+    File = ::open(Path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    if (File < 0) {
+      Failure = errno;
+      return;
+    }
+    // Where a file system has no locks, only a race can make two share the
+    // file.
+    flock(File, LOCK_EX);
+    fstat(File, &Status);
+  });
   IsRegular = S_ISREG(Status.st_mode);
   IsOurs = Status.st_size == 0;
-  Error Err = IsOurs ? write(Opening) : Error::success();
-  flock(File, LOCK_UN);
+  if (IsOurs && !Failure)
+    Failure = write(Opening);
+  Files->run([&] { IsOurs ? flock(File, LOCK_UN) : close(File); });
   Written = Opening.size();
-  return Err;
+  return Failure
+             ? makeError(OL_ERRC_HOST_IO, describeWriteFailure(Path, Failure))
+             : Error::success();
 }
 
-Expected<std::unique_ptr<Timeline>> Timeline::open(StringRef Wanted) {
+Expected<std::unique_ptr<Timeline>>
+Timeline::open(const std::shared_ptr<Writer> &Files, StringRef Wanted) {
   llvm::SmallString<128> Path = Wanted;
   for (bool IsOurs = false;;) {
-    int File = ::open(Path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
-    // Where the program has no stderr, say, its messages must not land here.
-    if (int Low = File; Low >= 0 && Low <= STDERR_FILENO) {
-      File = fcntl(Low, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-      close(Low);
-    }
-    if (File < 0)
-      return makeWriteError(Path);
-    std::unique_ptr<Timeline> New(new Timeline(Path.c_str(), File));
+    std::unique_ptr<Timeline> New(new Timeline(Files, Path.c_str()));
     if (Error Err = New->claim(IsOurs))
       return Err;
     if (IsOurs)
@@ -108,31 +110,9 @@ Expected<std::unique_ptr<Timeline>> Timeline::open(StringRef Wanted) {
 }
 
 /// To a regular file, in place of its ending.
-Error Timeline::write(StringRef Bytes) {
-  // This may be a thread of the program, which a failure must not end.
-  sigset_t Fatal, Old;
-  sigemptyset(&Fatal);
-  sigaddset(&Fatal, SIGPIPE);
-  sigaddset(&Fatal, SIGXFSZ);
-  pthread_sigmask(SIG_BLOCK, &Fatal, &Old);
-  llvm::scope_exit Restore(
-      [&] { pthread_sigmask(SIG_SETMASK, &Old, nullptr); });
-
-  for (uint64_t At = Written; !Bytes.empty();) {
-    ssize_t Done = llvm::sys::RetryAfterSignal(-1, [&] {
-      return IsRegular ? pwrite(File, Bytes.data(), Bytes.size(), At)
-                       : ::write(File, Bytes.data(), Bytes.size());
-    });
-    if (Done < 0) {
-      Error Err = makeWriteError(Path);
-      const timespec AtOnce{};
-      sigtimedwait(&Fatal, nullptr, &AtOnce);
-      return Err;
-    }
-    At += Done;
-    Bytes = Bytes.drop_front(Done);
-  }
-  return Error::success();
+int Timeline::write(StringRef Bytes) {
+  return Files->write(File, Bytes,
+                      IsRegular ? std::optional(Written) : std::nullopt);
 }
 
 void Timeline::flush(bool IsLast) {
@@ -140,13 +120,18 @@ void Timeline::flush(bool IsLast) {
   if (!HasFailed && (Size || IsLast)) {
     if (IsRegular || IsLast)
       put(Ending);
-    Error Err = write(Unwritten);
-    HasFailed = bool(Err);
-    warnOnError(std::move(Err));
-    if (!HasFailed)
+    if (int Failure = write(Unwritten)) {
+      HasFailed = true;
+      Files->print("liboffload: " + describeWriteFailure(Path, Failure) + "\n");
+      bool IsCut = false;
+      Files->run([&] {
+        IsCut = IsRegular && !ftruncate(File, Written + Ending.size());
+      });
+      if (IsCut)
+        write(Ending);
+    } else {
       Written += Size;
-    else if (IsRegular && !ftruncate(File, Written + Ending.size()))
-      consumeError(write(Ending));
+    }
   }
   Unwritten.clear();
 }

@@ -4,7 +4,7 @@
 #ifndef OFFLOAD_TRACING_TIMELINE_H
 #define OFFLOAD_TRACING_TIMELINE_H
 
-#include "tracing/Record.h"
+#include "tracing/Writer.h"
 
 #include "llvm/ADT/SmallString.h"
 
@@ -22,9 +22,9 @@ public:
 
   /// If \p Path has been written to, as by a parent process, takes a file
   /// beside it that has this process's number in its name.
-  static Expected<std::unique_ptr<Timeline>> open(StringRef Path);
+  static Expected<std::unique_ptr<Timeline>>
+  open(const std::shared_ptr<Writer> &Files, StringRef Path);
   Timeline(const Timeline &) = delete;
-  ~Timeline();
 
   void nameProcess(const Label &Name);
   Track addTrack(const Label &Name);
@@ -40,9 +40,10 @@ public:
   void flush(bool IsLast = false);
 
 private:
-  Timeline(std::string Path, int File);
+  Timeline(std::shared_ptr<Writer> Files, std::string Path);
   Error claim(bool &IsOurs);
-  Error write(StringRef Bytes);
+  /// Returns errno, or 0.
+  int write(StringRef Bytes);
 
   /// Starts an event, and leaves its braces open.
   void begin(char Phase, uint32_t Thread, uint64_t Time);
@@ -53,8 +54,10 @@ private:
   void putFlow(StringRef Before, uint64_t Flow);
   void putText(StringRef Before, const Label &Text);
 
+  const std::shared_ptr<Writer> Files;
   const std::string Path, Process;
-  const int File;
+  /// In the table of Files, which closes it.
+  int File = -1;
   /// Distinct among the processes of a node, so that their files can be merged.
   const uint64_t FirstFlow;
   bool IsRegular = false, HasFailed = false;

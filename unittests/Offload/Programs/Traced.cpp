@@ -1,13 +1,14 @@
 //===- Traced.cpp - Known work, and every way to end ----------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// usage: traced <StoreIds.spv> <ending>
+// usage: traced <StoreIds.spv> <ending> [<its argument>]
 //
 //===----------------------------------------------------------------------===//
 
 #include "Client.h"
 
 #include <csignal>
+#include <fcntl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <thread>
@@ -106,6 +107,29 @@ void runChild(auto Body) {
     quit("the child has failed");
 }
 
+/// Puts a file of the program's own in the place of every descriptor.
+void replaceDescriptors(const char *Path, bool ByClosing) {
+  constexpr int Count = 64;
+  if (ByClosing)
+    closefrom(0);
+  int File = open(Path, O_WRONLY | O_CREAT | O_APPEND, 0600);
+  for (int Number = 0; Number < Count; ++Number)
+    dup2(File, Number);
+  if (write(File, "mine\n", 5) != 5)
+    exit(1);
+}
+
+struct sigaction Previous;
+void chain(int Signal) {
+  if (Previous.sa_handler == SIG_DFL) {
+    signal(Signal, SIG_DFL);
+    raise(Signal);
+    return;
+  }
+  Previous.sa_handler(Signal);
+  _exit(1);
+}
+
 } // namespace
 
 int main(int, char **Words) {
@@ -136,6 +160,16 @@ int main(int, char **Words) {
     check(olLaunchHostFunction(Queue, [](void *) { pause(); }, nullptr));
     launch(Queue, Kernel);
     raise(SIGTERM);
+  } else if (Ending == "close" || Ending == "replace") {
+    replaceDescriptors(Words[3], Ending == "close");
+    check(olMemFree(allocate(77)));
+  } else if (Ending == "chain" || Ending == "survive") {
+    struct sigaction Own{};
+    Own.sa_handler = Ending == "chain" ? chain : [](int) {};
+    int Signal = std::stoi(Words[3]);
+    sigaction(Signal, &Own, &Previous);
+    raise(Signal);
+    check(olMemFree(allocate(77)));
   } else if (Ending == "abort") {
     abort();
   } else if (Ending == "fault") {

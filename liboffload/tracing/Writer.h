@@ -1,0 +1,51 @@
+//===- Writer.h - Descriptors out of the program's reach --------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_TRACING_WRITER_H
+#define OFFLOAD_TRACING_WRITER_H
+
+#include "tracing/Record.h"
+
+#include "llvm/ADT/STLFunctionalExtras.h"
+
+#include <condition_variable>
+#include <thread>
+
+namespace offload::tracing {
+
+/// Starts a thread that gets none of the program's signals.
+std::thread startThread(std::function<void()> Body);
+
+/// A thread with a descriptor table of its own, which starts with only a copy
+/// of stderr. The program may close or replace any of its descriptors at any
+/// time, and a write to one by number could then land in a file of the
+/// program's. For one caller at a time.
+class Writer {
+public:
+  static Expected<std::shared_ptr<Writer>> create();
+  Writer(const Writer &) = delete;
+  /// Closes the descriptors.
+  ~Writer();
+
+  /// Runs \p Task on the thread, and waits for it. The task must not throw.
+  void run(llvm::function_ref<void()> Task);
+  /// Writes at \p Offset, or else at the file's position. Returns errno, or 0.
+  int write(int File, StringRef Bytes, std::optional<uint64_t> Offset = {});
+  /// To the stderr that the program had when tracing started. Takes no lock of
+  /// stdio, which a crashed thread may hold.
+  void print(StringRef Text);
+
+private:
+  Writer();
+  void work();
+
+  std::mutex Mutex;
+  std::condition_variable Changed;
+  llvm::function_ref<void()> Pending;
+  bool IsStopping = false;
+  std::thread Thread;
+};
+
+} // namespace offload::tracing
+
+#endif
