@@ -18,8 +18,10 @@ function(offload_add_spirv target source output)
   endif()
   string(MD5 depfile ${output})
   set(depfile ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${depfile}.d)
+  set(headers $<TARGET_PROPERTY:LevelZeroOffload::Offload,OFFLOAD_HEADERS>)
   add_custom_command(OUTPUT ${output}
-    COMMAND ${OFFLOAD_CLANG} --target=spirv64 -cl-std=${standard} -O2 ${ARGN}
+    COMMAND ${OFFLOAD_CLANG} --target=spirv64 -cl-std=${standard} -O2
+      -include ${headers}/OpenCLBuiltins.h ${ARGN}
       -MMD -MF ${depfile} -c ${source} -o ${output}
     DEPENDS ${source} DEPFILE ${depfile} COMMAND_EXPAND_LISTS VERBATIM)
   target_sources(${target} PRIVATE ${output})

@@ -4,7 +4,8 @@
 add_library(LevelZeroOffloadAPI INTERFACE)
 add_library(LevelZeroOffload::Offload ALIAS LevelZeroOffloadAPI)
 target_link_libraries(LevelZeroOffloadAPI INTERFACE LLVMOffload)
-set_property(TARGET LevelZeroOffloadAPI PROPERTY OFFLOAD_PREFIX ${PROJECT_BINARY_DIR})
+set_target_properties(LevelZeroOffloadAPI PROPERTIES OFFLOAD_PREFIX ${PROJECT_BINARY_DIR}
+  OFFLOAD_HEADERS ${PROJECT_SOURCE_DIR}/include/offload)
 add_dependencies(LevelZeroOffloadAPI ze_portable ze_portable_compiler)
 
 add_custom_target(LevelZeroOffloadOpenMP)

@@ -9,7 +9,7 @@ target_compile_options(OffloadFixture PRIVATE -O0)
 set(images ${OFFLOAD_UNITTEST_DIR}/offload-images)
 set(all -Xclang -cl-ext=+all)
 foreach(name Kernels Arguments Library Importer Doubles Lifecycle StoreIds
-    Constants Cooperative Pixels)
+    Constants Cooperative Pixels Builtins)
   offload_add_spirv(OffloadFixture Images/${name}.cl ${images}/${name}.spv ${all})
 endforeach()
 offload_add_spirv(OffloadFixture Images/Arguments.cl ${images}/Arguments-O0.spv
@@ -32,6 +32,7 @@ add_dependencies(OffloadFixture HostImage ze_portable ze_portable_compiler)
 
 offload_add_unittest(ConformanceTests
   Conformance/AnnotationTest.cpp
+  Conformance/BuiltinsTest.cpp
   Conformance/Conformance.cpp
   Conformance/CooperativeTest.cpp
   Conformance/DeviceTest.cpp

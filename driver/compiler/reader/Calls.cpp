@@ -55,8 +55,8 @@ Reader::Outcome Reader::readBuiltinCall(StringRef Name) {
 
   if (Outcome V = readImageCall(Name))
     return V;
-  if (Name.starts_with("convert_half"))
-    return readHalfConversion(Name, Parameters);
+  if (Name.starts_with("convert_half") || Name.starts_with("convert_double"))
+    return readConversionCall(Name, Parameters);
   return readAtomicCall(Name, Parameters);
 }
 

@@ -134,7 +134,7 @@ static Value *readBFloatConversion(Reader &R) {
       Short);
 }
 
-Value *Reader::readHalfConversion(StringRef Name, StringRef From) {
+Value *Reader::readConversionCall(StringRef Name, StringRef From) {
   spv::FPRoundingMode Mode = Name.ends_with("_rtz")   ? RTZ
                              : Name.ends_with("_rtp") ? RTP
                              : Name.ends_with("_rtn") ? spv::FPRoundingMode::RTN

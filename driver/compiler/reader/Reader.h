@@ -190,8 +190,9 @@ private:
   // The other families of instructions, a file for each.
   Outcome readArithmetic();
   Outcome readConversion();
-  /// A call of convert_half<n><mode>, whose mangled parameter is \p From.
-  Value *readHalfConversion(llvm::StringRef Name, llvm::StringRef From);
+  /// A call of convert_half<n><mode> or convert_double<n><mode>, whose mangled
+  /// parameter is \p From.
+  Value *readConversionCall(llvm::StringRef Name, llvm::StringRef From);
   Outcome readComposition();
   Outcome readMemory();
   Outcome readAtomic();

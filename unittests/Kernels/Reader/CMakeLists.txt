@@ -7,7 +7,7 @@ offload_add_unittest(ReaderTests
 target_link_libraries(ReaderTests PRIVATE SPIRVEvaluator)
 
 set(kernels ${OFFLOAD_UNITTEST_DIR}/kernels/Reader)
-set(extensions -Xclang -cl-ext=+all
+set(extensions ${plain} -Xclang -cl-ext=+all
   -mllvm --spirv-ext=+SPV_EXT_shader_atomic_float_add)
 offload_add_spirv(ReaderTests Damaged.cl ${kernels}/Damaged.spv ${extensions})
 foreach(part FIRST SECOND WRONG)

@@ -95,6 +95,13 @@ protected:
 OPTIONAL_SUITE(ImageTest, OLX_FEATURE_IMAGES);
 DEVICE_SUITE(AnyImageTest, std::nullopt);
 
+TEST_P(ImageTest, AKernelSeesTheFormat) {
+  Image In = makeImage(describeImage(1, {4}));
+  int *Out = upload(Ints{0});
+  EXPECT_OK(run("describe", One, In.get(), Out));
+  EXPECT_EQ(read(Out), 1);
+}
+
 TEST_P(AnyImageTest, TheFeatureTheLimitsAndCreationAgree) {
   olx_image_limits_t Limits{sizeof(Limits), 1, 1, 1, 1, 1, 1};
   ASSERT_OK(olxGetImageLimits(Device, &Limits));

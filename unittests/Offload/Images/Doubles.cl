@@ -1,4 +1,4 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 kernel void scale(int Factor, double Value, global double *Out) {
-  *Out = Factor * Value;
+  *Out = convert_double(Factor) * Value;
 }

@@ -22,4 +22,9 @@ kernel void negate(read_only image2d_t In, write_only image3d_t Out) {
   write_imagei(Out, (int4)(At, 1, 0), -read_imagei(In, At));
 }
 
+kernel void describe(read_only image1d_t In, global int *Out) {
+  *Out = get_image_channel_data_type(In) == CLK_SIGNED_INT32 &&
+         get_image_channel_order(In) == CLK_R;
+}
+
 kernel void plain(global int *Out) { *Out = 7; }
