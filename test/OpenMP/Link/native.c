@@ -1,17 +1,20 @@
 // --offload-arch adds native code for each GPU, and keeps the SPIR-V.
 //
+// Each has one of these sections, by the age of ocloc.
+// DEFINE: %{binaries} = grep -aoF -e 'Intel(R) OpenCL Device Binary' -e .ze_info
 // RUN: offload-cc -O2 -fopenmp --offload-arch=pvc,tgllp %s -o %t
 // RUN: %{run} %t
-// RUN: grep -a -o 'Intel(R) OpenCL Device Binary' %t | count 2
+// RUN: %{binaries} %t | count 2
 //
-// Intel's driver loads and launches it without an error. Its simulated device
+// Intel's driver of 2022 loads and launches it without an error. Its device
 // runs nothing, so the result is ignored.
 // RUN: rm -rf %t.files && mkdir %t.files && cd %t.files
-// RUN: %{intel} ProductFamilyOverride=tgllp %t ignore 2>&1 | count 0
+// RUN: %if intel-2022-driver %{ \
+// RUN:   %{intel} ProductFamilyOverride=tgllp %t ignore 2>&1 | count 0 %}
 //
 // RUN: %{clang} --offload-arch=pvc %s -o %t
 // RUN: %{run} %t
-// RUN: grep -a -o 'Intel(R) OpenCL Device Binary' %t | count 1
+// RUN: %{binaries} %t | count 1
 //
 // RUN: not %{clang} -Xoffload-linker --offload-arch=pdp11 %s -o %t 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=UNKNOWN

@@ -194,10 +194,10 @@ TEST_F(BuildTest, IntelsCompilerFollowsTheControls) {
     buildsToRun();
     std::ofstream(Folder / "k.spv") << Built;
     setenv("FOLDER", Folder.c_str(), /*replace=*/1);
+    // The file's name depends on ocloc's version, but not its extension.
     EXPECT_EQ(std::system("cd \"$FOLDER\" && spirv-val k.spv && ocloc compile "
-                          "-q -spirv_input "
-                          "-file k.spv -device pvc --format zebin -output k "
-                          "-output_no_suffix"),
+                          "-q -spirv_input -file k.spv -device pvc --format "
+                          "zebin -out_dir out && mv out/*.bin k"),
               0);
     return std::string(
         std::istreambuf_iterator<char>(std::ifstream(Folder / "k").rdbuf()),
