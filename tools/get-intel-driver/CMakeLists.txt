@@ -1,2 +1,3 @@
 # The copy gets the version.
-configure_file(offload-get-intel-driver ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} @ONLY)
+configure_file(offload-get-intel-driver
+  ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/offload-get-intel-driver @ONLY)
