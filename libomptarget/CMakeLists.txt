@@ -2,16 +2,19 @@ find_library(OFFLOAD_LIBOMP omp PATHS ${LLVM_LIBRARY_DIR} NO_DEFAULT_PATH REQUIR
 
 add_library(omptarget SHARED
   Accelerator.cpp
+  Attachment.cpp
   BlockCopy.cpp
   CompilerAPI.cpp
   Device.cpp
   DeviceServices.cpp
+  HostMemory.cpp
   InteropAPI.cpp
   Kernel.cpp
   Library.cpp
   MapList.cpp
   Mapping.cpp
   MappingTable.cpp
+  MemberPointers.cpp
   Observers.cpp
   Ompt.cpp
   OmptDevice.cpp

@@ -71,12 +71,24 @@ enum MapType : uint64_t {
   /// No storage: the base is the address of a pointer, to be attached to
   /// whatever holds the item's first byte.
   MapAttach = 0x4000,
+  /// Not clang's: what expandClauses makes of the two kinds of
+  /// MemberPointerHint.
+  MapMemberPointer = 0x40000000,
+  MapIfNeeded = 0x80000000,
   /// The item points to StridedDimensions, and its size counts them.
   MapStrided = 0x100000000000,
   /// One more than the index of the item that this one is a member of.
   MapMemberOf = 0xffff000000000000,
 };
 constexpr unsigned MemberOfShift = 48;
+
+/// The map type with which our front-end plugin marks a pointer or reference in
+/// a struct that the construct follows. No clause gives this type. The item
+/// reaches from the start of the struct to the end of the pointer.
+///
+/// With MapTo, and perhaps MapFrom, the item is instead all of such a struct
+/// that a region reaches through a pointer, and that may not be mapped at all.
+constexpr uint64_t MemberPointerHint = MapImplicit | MapHold;
 
 /// One dimension of a strided section. A last one gives the element's size.
 struct StridedDimension {

@@ -3,7 +3,7 @@
 
 #include "Library.h"
 
-#include "MapList.h"
+#include "Range.h"
 
 #include "llvm/ADT/STLExtras.h"
 

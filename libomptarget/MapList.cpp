@@ -3,17 +3,11 @@
 
 #include "MapList.h"
 
+#include "MemberPointers.h"
+
 #include "llvm/ADT/STLExtras.h"
 
-#include <cstring>
-
 namespace omptarget {
-
-char *readPointer(const char *Address) {
-  char *Value;
-  std::memcpy(&Value, Address, sizeof(Value));
-  return Value;
-}
 
 char *MapItem::getOrigin() const {
   return is(MapPointerAndObject | MapAttach) ? readPointer(Base) : Base;
@@ -138,6 +132,12 @@ Error expandClauses(const Clauses &Given, MapList &Items) {
     } else if (Item.Size == 0 && Item.is(MapReturnAddress)) {
       // `use_device_ptr` or `use_device_addr` of something not mapped here.
       Item.OnlyAddress = true;
+    } else if (Item.Type == MemberPointerHint) {
+      Item.Type = MapMemberPointer;
+    } else if ((Item.Type & MemberPointerHint) == MemberPointerHint) {
+      Item.Type = (Item.Type & ~uint64_t(MapHold)) | MapIfNeeded;
+    } else if (Item.is(MapPointerAndObject) && Item.is(MapMemberOf)) {
+      locateReference(Given, Items);
     }
   }
 

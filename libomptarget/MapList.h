@@ -14,7 +14,12 @@ struct MapItem {
   Range getRange() const { return {Begin, Begin + Size}; }
   /// Whether it takes part in reference counts and copies.
   bool isStorage() const {
-    return !OnlyAddress && !is(MapLiteral | MapPrivate | MapAttach);
+    return !OnlyAddress && !is(MapLiteral | MapPrivate | MapAttach |
+                               MapMemberPointer | MapIfNeeded);
+  }
+  /// Only for a MapMemberPointer.
+  Range getMemberPointer() const {
+    return getPointerRange(Begin + Size - sizeof(char *));
   }
   /// A field of a lambda that refers to a captured variable.
   bool isCapture() const { return is(MapLiteral) && is(MapPointerAndObject); }
@@ -58,8 +63,6 @@ Error expandClauses(const Clauses &Given, MapList &Items);
 inline MapList &getMapList(void *Handle) {
   return *static_cast<MapList *>(Handle);
 }
-
-char *readPointer(const char *Address);
 
 } // namespace omptarget
 

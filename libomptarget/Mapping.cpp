@@ -3,6 +3,8 @@
 
 #include "Mapping.h"
 
+#include "HostMemory.h"
+#include "MemberPointers.h"
 #include "Ompt.h"
 #include "Placer.h"
 #include "Settings.h"
@@ -42,8 +44,9 @@ Mapping::References &getReferences(Mapping &Whole, const MapItem &Item) {
 /// One construct's entry. Lives while the table is locked.
 class Entry {
 public:
-  Entry(Device &On, Transit &Copies)
-      : On(On), Table(On.Table), Copies(Copies), Storage(On.Target, Table),
+  Entry(Device &On, Transit &Copies, bool ForRegion)
+      : On(On), Table(On.Table), Copies(Copies), ForRegion(ForRegion),
+        Storage(On.Target, Table, ForRegion),
         Construct(Table.beginConstruct()) {}
 
   Error run(MapList &Items);
@@ -62,6 +65,7 @@ private:
   Device &On;
   MappingTable &Table;
   Transit &Copies;
+  const bool ForRegion;
   Placer Storage;
   uint64_t Construct;
   const Observers Who = Observers::get();
@@ -156,8 +160,11 @@ void Entry::attach(const MapItem &Item) {
   Range Pointer{Item.Base,
                 Item.Base + (Item.is(MapAttach) ? Item.Size : sizeof(char *))};
   Mapping *Holder = Table.find(Pointer);
-  if (!Holder || !Holder->contains(Pointer))
+  if (!Holder || !Holder->contains(Pointer)) {
+    if (!ForRegion && Item.is(MapAttach))
+      awaitHolder(Table, Item);
     return;
+  }
   Mapping *Pointee =
       Item.is(MapAttach) ? Table.match(Item.Begin) : findMapping(Table, Item);
   if (!Pointee) {
@@ -173,7 +180,8 @@ void Entry::attach(const MapItem &Item) {
     return;
 
   char *Value = Pointee->translate(Item.getOrigin());
-  bool Same = std::exchange(Table.Attached[Pointer.Begin], Value) == Value;
+  Attachment Old = std::exchange(Table.Attached[Pointer.Begin], {Value});
+  bool Same = Old.Device == Value && !Old.isInferred();
   Holder->HasAttachedPointers = true;
   if (!Same || isNew(*Pointee) || Item.is(MapAlways))
     Copies.add(Transit::In, *Holder, Pointer, Item.Name);
@@ -182,6 +190,10 @@ void Entry::attach(const MapItem &Item) {
 // All storage comes first, so that the order of clauses does not matter to
 // pointers.
 Error Entry::run(MapList &Items) {
+  bool HasHints = any_of(
+      Items, [](const MapItem &Item) { return Item.is(MapMemberPointer); });
+  if (HasHints && !On.sharesMemory())
+    includeMemberPointers(Table, Items);
   for (MapItem &Item : Items)
     if (Item.isStorage() && Item.Size)
       if (Error Err = mapStorage({&Item, Items.end()}))
@@ -196,6 +208,9 @@ Error Entry::run(MapList &Items) {
     if (Item.is(MapPointerAndObject | MapAttach))
       attach(Item);
   }
+  if (HasHints || Table.hasWaitingPointers())
+    if (Error Err = inferAttachments(On, Items, Copies, Construct, ForRegion))
+      return Err;
   Copies.seal(/*Exclusive=*/true);
   if (wants(Info::Table))
     Table.print(On.Number);
@@ -280,7 +295,8 @@ Error planUpdate(Device &On, MapList &Items, MutableArrayRef<Section> Sections,
     };
     if (!Strided)
       Add(Item.getRange());
-    else if (Whole->HasAttachedPointers)
+    else if (Whole->HasAttachedPointers ||
+             (Item.is(MapFrom) && !isWritable(Item.Begin)))
       Strided->forEachElement(Item.Begin, Strided->Levels, Add);
     else
       Strided->Device = Whole->translate(Item.Begin);
@@ -292,10 +308,10 @@ Error planUpdate(Device &On, MapList &Items, MutableArrayRef<Section> Sections,
 
 } // namespace
 
-Error enterData(Device &On, MapList &Items, Transit &Copies) {
+Error enterData(Device &On, MapList &Items, Transit &Copies, bool ForRegion) {
   {
     std::unique_lock Lock = Copies.lockTable(Items, /*WillFree=*/false);
-    if (Error Err = Entry(On, Copies).run(Items))
+    if (Error Err = Entry(On, Copies, ForRegion).run(Items))
       return Err;
   }
   return Copies.start();
@@ -367,6 +383,8 @@ void printClauses(const Device &On, const Site &Where, const MapList &Items) {
       {MapPrivate, "private"},
       {MapLiteral, "by value"},
       {MapAttach, "attach"},
+      {MapMemberPointer, "ends in a member pointer"},
+      {MapIfNeeded, "if needed"},
       {MapStrided, "strided"},
       {MapTo, "to"},
       {MapFrom, "from"},

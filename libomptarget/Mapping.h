@@ -11,7 +11,8 @@ namespace omptarget {
 
 /// Maps \p Items and sets their `Translated`. \p Copies is started; the caller
 /// finishes it. Pointers that match nothing become `OnlyAddress`.
-Error enterData(Device &On, MapList &Items, Transit &Copies);
+Error enterData(Device &On, MapList &Items, Transit &Copies,
+                bool ForRegion = false);
 
 /// Unmaps \p Items, and returns when all data has arrived.
 Error exitData(Device &On, MapList &Items, Stream &Commands);

@@ -56,10 +56,34 @@ void MappingTable::erase(Mapping &Gone) {
   if (Gone.HasAttachedPointers)
     Attached.erase(Attached.lower_bound(Gone.Begin),
                    Attached.lower_bound(Gone.End));
+  if (!Diverged.empty())
+    forgetDivergence(Gone);
+  if (Gone.HasWaitingPointers)
+    for (auto Next = WaitingByTarget.lower_bound({&Gone, nullptr});
+         Next != WaitingByTarget.end() && Next->first == &Gone;
+         Next = WaitingByTarget.erase(Next))
+      Waiting.erase(Next->second);
   // A construct's mappings tend to follow each other.
   Hint = Mappings.erase(Hint != Mappings.end() && &Hint->second == &Gone
                             ? Hint
                             : Mappings.find(Gone.End));
+}
+
+void MappingTable::addWaitingPointer(char *Address, Mapping &Target) {
+  WaitingPointer &Note = Waiting[Address];
+  WaitingByTarget.erase({Note.Target, Address});
+  Note = {readPointer(Address), &Target};
+  WaitingByTarget.emplace(&Target, Address);
+  Target.HasWaitingPointers = true;
+}
+
+void MappingTable::forEachWaitingPointer(
+    Range Host, llvm::function_ref<void(char *, Mapping &)> Visit) {
+  for (auto [Address, Note] : llvm::make_range(Waiting.lower_bound(Host.Begin),
+                                               Waiting.lower_bound(Host.End)))
+    if (Host.contains(getPointerRange(Address)) &&
+        readPointer(Address) == Note.Value)
+      Visit(Address, *Note.Target);
 }
 
 Block &MappingTable::addBlock(Buffer Memory, bool IsPack) {

@@ -5,6 +5,7 @@
 #define OFFLOAD_LIBOMPTARGET_MAPPINGTABLE_H
 
 #include "Accelerator.h"
+#include "Attachment.h"
 #include "Site.h"
 
 #include "llvm/Support/Allocator.h"
@@ -13,27 +14,11 @@
 #include <condition_variable>
 #include <map>
 #include <memory_resource>
+#include <set>
 
 namespace omptarget {
 
 class Transit;
-
-/// Host addresses.
-struct Range {
-  char *Begin;
-  char *End;
-
-  size_t size() const { return End - Begin; }
-  bool contains(Range Other) const {
-    return Begin <= Other.Begin && Other.End <= End;
-  }
-  bool overlaps(Range Other) const {
-    return Begin < Other.End && Other.Begin < End;
-  }
-  Range within(Range Other) const {
-    return {std::max(Begin, Other.Begin), std::min(End, Other.End)};
-  }
-};
 
 /// Device memory for one large mapping, or for the small ones that a construct
 /// makes. It belongs to the table, and goes when its last user does.
@@ -67,6 +52,7 @@ struct Mapping : Range {
   const char *Name = nullptr;
   KindTy Kind = Counted;
   bool HasAttachedPointers = false;
+  bool HasWaitingPointers = false;
   /// Another image defines the same variable, and no copy has warned of it.
   bool HasUnreportedTwin = false;
   Block *Storage = nullptr;
@@ -106,9 +92,29 @@ public:
   /// A number that no other construct has.
   uint64_t beginConstruct() { return ++Constructs; }
 
+  /// Notes that the pointer at \p Address, which is not mapped, was the base of
+  /// a list item in \p Target. The note lasts as long as that mapping.
+  void addWaitingPointer(char *Address, Mapping &Target);
+  bool hasWaitingPointers() const { return !Waiting.empty(); }
+  bool isWaitingPointer(char *Address) const {
+    return Waiting.contains(Address);
+  }
+  /// Visits those in \p Host that still have the value that they had then.
+  void forEachWaitingPointer(
+      Range Host, llvm::function_ref<void(char *, Mapping &Target)> Visit);
+
+  /// Drops what `Diverged` says of \p Host.
+  void forgetDivergence(Range Host) {
+    Diverged.erase(Diverged.lower_bound(Host.Begin),
+                   Diverged.lower_bound(Host.End));
+  }
+
   std::mutex Mutex;
-  /// The device's values of attached pointers, by their host addresses.
-  std::map<char *, char *> Attached;
+  /// By the pointers' host addresses.
+  std::map<char *, Attachment> Attached;
+  /// The pointers that regions follow, but to which the program has given
+  /// another value on the device than on the host; with the host's value.
+  std::map<char *, char *> Diverged;
 
 private:
   friend class Transit;
@@ -135,6 +141,13 @@ private:
   /// be.
   decltype(Mappings)::iterator Hint = Mappings.end();
   uint64_t Constructs = 0;
+
+  struct WaitingPointer {
+    char *Value;
+    Mapping *Target;
+  };
+  std::map<char *, WaitingPointer> Waiting;
+  std::set<std::pair<Mapping *, char *>> WaitingByTarget;
 
   SmallVector<Transit *> InTransit;
   std::condition_variable Arrived;

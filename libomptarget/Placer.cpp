@@ -46,25 +46,36 @@ struct Footprint {
 
 } // namespace
 
+/// An item keeps at most 64 times its footprint allocated. The parts of a
+/// mapper's item go together, like a region's items.
+size_t Placer::getSizeClass(const MapItem &Item) const {
+  size_t Class = std::size(PackLimits) - 1;
+  if (!ForRegion && Item.Index >= 0)
+    while (Class > 0 && Item.Size * 64 < PackLimits[Class])
+      --Class;
+  return Class;
+}
+
 /// Makes it just as large as the items to come need.
-Error Placer::startPack(ArrayRef<MapItem> Rest) {
-  PackSize = PackAlignment = Used = 0;
+Error Placer::startPack(ArrayRef<MapItem> Rest, size_t Class) {
+  OpenPack &Pack = Packs[Class] = {};
   for (Range Last = {}; !Rest.empty(); Rest = Rest.drop_front()) {
     Range Host = Rest.front().getRange();
     if (!Rest.front().isStorage() || Host.size() == 0 || Last.contains(Host))
       continue;
     Last = Host;
     Footprint Next(Rest);
-    if (!Next.isSmall(SmallSize) || Table.find(Host))
+    if (!Next.isSmall(SmallSize) || getSizeClass(Rest.front()) != Class ||
+        Table.find(Host))
       continue;
-    if (Next.getEnd(PackSize) > Settings::MaxPackSize)
+    if (Pack.Size && Next.getEnd(Pack.Size) > PackLimits[Class])
       break;
-    PackSize = Next.getEnd(PackSize);
-    PackAlignment = std::max(PackAlignment, Next.Alignment);
+    Pack.Size = Next.getEnd(Pack.Size);
+    Pack.Alignment = std::max(Pack.Alignment, Next.Alignment);
   }
-  Expected<Buffer> Memory = Target.allocate(PackSize, PackAlignment);
+  Expected<Buffer> Memory = Target.allocate(Pack.Size, Pack.Alignment);
   if (Memory)
-    Pack = &Table.addBlock(std::move(*Memory), /*IsPack=*/true);
+    Pack.Storage = &Table.addBlock(std::move(*Memory), /*IsPack=*/true);
   return Memory.takeError();
 }
 
@@ -83,12 +94,15 @@ Expected<Placer::Spot> Placer::place(ArrayRef<MapItem> Rest) {
     ++Single.Users;
     return Spot{&Single, Single.Memory.get() + Own.Padding};
   }
-  if (Own.getEnd(Used) > PackSize || Own.Alignment > PackAlignment)
-    if (Error Err = startPack(Rest))
+  size_t Class = getSizeClass(Rest.front());
+  OpenPack &Pack = Packs[Class];
+  if (Own.getEnd(Pack.Used) > Pack.Size || Own.Alignment > Pack.Alignment)
+    if (Error Err = startPack(Rest, Class))
       return Err;
-  ++Pack->Users;
-  return Spot{Pack, Pack->Memory.get() +
-                        Own.getOffset(std::exchange(Used, Own.getEnd(Used)))};
+  ++Pack.Storage->Users;
+  size_t Offset =
+      Own.getOffset(std::exchange(Pack.Used, Own.getEnd(Pack.Used)));
+  return Spot{Pack.Storage, Pack.Storage->Memory.get() + Offset};
 }
 
 } // namespace omptarget

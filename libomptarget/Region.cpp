@@ -9,8 +9,6 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 
-#include <cstring>
-
 using namespace llvm;
 
 namespace omptarget {
@@ -73,6 +71,8 @@ void PrivateCopies::collect() {
     Next.IsPacked = Next.Item->is(MapAttach) || Next.Item->isCapture() ||
                     Next.Host.size() <= MaxPackedSize ||
                     any_of(Items, [&](const MapItem &Field) {
+                      if (Field.is(MapMemberPointer))
+                        return Next.Host.contains(Field.getMemberPointer());
                       return Field.isCapture() &&
                              Next.Host.overlaps({Field.Base, Field.Base + 1});
                     });
@@ -97,12 +97,15 @@ char *PrivateCopies::translate(char *Pointer, char *Pointee) {
 
 void PrivateCopies::setPointer(char *Host, char *Value) {
   if (const Slot *Holder = findSlot(Host))
-    std::memcpy(&Packed[Holder->Offset + (Host - Holder->Host.Begin)], &Value,
-                sizeof(Value));
+    writePointer(&Packed[Holder->Offset + (Host - Holder->Host.Begin)], Value);
 }
 
 void PrivateCopies::bindPointers() {
   for (const MapItem &Item : Items) {
+    if (Item.is(MapMemberPointer))
+      if (char *Address = Item.getMemberPointer().Begin; findSlot(Address))
+        setPointer(Address,
+                   translate(readPointer(Address), readPointer(Address)));
     if (!Item.isCapture() && !(Item.is(MapPrivate) && Item.is(MapAttach)))
       continue;
     setPointer(Item.Base, translate(Item.getOrigin(), Item.Begin));
@@ -171,7 +174,7 @@ Error runRegion(Device &On, const Kernel &Code, const LaunchRequest &Request,
     return !Item.is(MapLiteral) || Item.isCapture();
   });
   if (UsesTable)
-    if (Error Err = enterData(On, Items, Copies))
+    if (Error Err = enterData(On, Items, Copies, /*ForRegion=*/true))
       return Err;
   if (!Commands.isBusy() || Copies.isAwaited(Request.NoWait))
     if (Error Err = Copies.finish())

@@ -3,6 +3,7 @@
 
 #include "Stream.h"
 
+#include "HostMemory.h"
 #include "Settings.h"
 
 #include "llvm/ADT/ScopeExit.h"
@@ -45,9 +46,9 @@ Error Stream::wait() {
   // A queue that has failed stays so.
   if (Err)
     Borrowed = nullptr;
-  else
-    for (auto [To, From, Size] : Deliveries)
-      std::memcpy(To, From, Size);
+  for (auto [To, From, Size] : Deliveries)
+    if (!Err)
+      Err = deliver(To, From, Size);
   Deliveries.clear();
   Staged = 0;
   return Err;
@@ -99,7 +100,7 @@ Error Stream::copyIn(char *To, const void *From, size_t Size) {
   });
 }
 
-Error Stream::copyOut(void *To, const char *From, size_t Size) {
+Error Stream::copyToWritable(char *To, const char *From, size_t Size) {
   if (Target.isHost()) {
     std::memmove(To, From, Size);
     return Error::success();
@@ -107,6 +108,22 @@ Error Stream::copyOut(void *To, const char *From, size_t Size) {
   return submit([&](ol_queue_handle_t On) {
     return olMemcpy(On, To, Target.Host, From, Target.Handle, Size);
   });
+}
+
+Error Stream::copyOut(char *To, const char *From, size_t Size) {
+  // Here a system call would cost more than comparing does.
+  if (Target.isHost() && Size <= Settings::MaxPackSize)
+    return deliver(To, From, Size);
+  if (isWritable(To))
+    return copyToWritable(To, From, Size);
+  if (Target.isHost())
+    return deliver(To, From, Size);
+  for (size_t Done = 0; Done < Size; Done += Settings::MaxPackSize)
+    if (Error Err =
+            scatter({{To + Done, const_cast<char *>(From) + Done,
+                      std::min<size_t>(Size - Done, Settings::MaxPackSize)}}))
+      return Err;
+  return Error::success();
 }
 
 Expected<char *> Stream::stage(size_t Size) {
@@ -144,7 +161,7 @@ Error Stream::gather(ArrayRef<Piece> Pieces) {
 Expected<const char *> Stream::fetch(const char *From, size_t Size) {
   Expected<char *> Pinned = stage(Size);
   if (Pinned)
-    if (Error Err = copyOut(*Pinned, From, Size))
+    if (Error Err = copyToWritable(*Pinned, From, Size))
       return Err;
   return Pinned;
 }

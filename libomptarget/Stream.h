@@ -43,7 +43,8 @@ public:
   ~Stream();
 
   Error copyIn(char *To, const void *From, size_t Size);
-  Error copyOut(void *To, const char *From, size_t Size);
+  /// Leaves read-only memory alone.
+  Error copyOut(char *To, const char *From, size_t Size);
   /// \p Levels begin with the outermost.
   Error copyStrided(Place To, Place From, size_t RowBytes,
                     ArrayRef<Repeat> Levels);
@@ -81,6 +82,7 @@ private:
   /// Calls \p Command with the queue.
   template <typename Fn> Error submit(Fn Command);
   Expected<char *> stage(size_t Size);
+  Error copyToWritable(char *To, const char *From, size_t Size);
 
   /// From pinned memory to the program's.
   struct Delivery {

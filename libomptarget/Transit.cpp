@@ -3,12 +3,11 @@
 
 #include "Transit.h"
 
+#include "HostMemory.h"
 #include "Ompt.h"
 #include "Settings.h"
 
 #include "llvm/ADT/STLExtras.h"
-
-#include <cstring>
 
 using namespace llvm;
 
@@ -33,9 +32,11 @@ bool Transit::isBlocked(ArrayRef<MapItem> Items, bool WillFree) {
   };
   return !Table.InTransit.empty() && any_of(Items, [&](const MapItem &Item) {
     if (Item.is(MapPointerAndObject | MapAttach) &&
-        IsClaimed({Item.Base, Item.Base + sizeof(char *)}))
+        IsClaimed(getPointerRange(Item.Base)))
       return true;
-    if (!Item.isStorage())
+    if (Item.is(MapMemberPointer))
+      return IsClaimed(Item.getMemberPointer());
+    if (!Item.isStorage() && !Item.is(MapIfNeeded))
       return false;
     Mapping *Whole = nullptr;
     if (Item.Size == 0)
@@ -70,6 +71,12 @@ void Transit::add(Direction Way, Mapping &Whole, Range Part, const char *Name) {
   Copies.push_back({Part, Whole.translate(Part.Begin), Name, Way, &Whole});
 }
 
+bool Transit::willCopyIn(Range Host) const {
+  return any_of(Copies, [&](const Copy &One) {
+    return One.Way == In && One.Host.contains(Host);
+  });
+}
+
 void Transit::keep(const Mapping &Gone) {
   Kept.push_back(Gone.Storage);
   if (Who.Tool) [[unlikely]]
@@ -93,7 +100,7 @@ void Transit::notePointers(Copy &One) {
   auto First = Table.Attached.lower_bound(One.Host.Begin);
   auto Last = Table.Attached.lower_bound(One.Host.End);
   size_t Count = std::distance(First, Last);
-  auto *Pointers = Arena.Allocate<std::pair<char *, char *>>(Count);
+  auto *Pointers = Arena.Allocate<std::pair<char *, Attachment>>(Count);
   std::uninitialized_copy(First, Last, Pointers);
   One.Pointers = {Pointers, Count};
 }
@@ -117,6 +124,8 @@ void Transit::seal(bool Exclusive) {
                     One.Device + One.Host.size() <= Back.End;
     if (Whole.HasAttachedPointers)
       notePointers(One);
+    if (One.Way == In && !Table.Diverged.empty())
+      Table.forgetDivergence(One.Host);
     if (std::exchange(One.Whole->HasUnreportedTwin, false))
       warn("several libraries have their own " +
            describeStorage(Whole.Name, Whole.Begin, Whole.size()) +
@@ -129,14 +138,9 @@ void Transit::seal(bool Exclusive) {
 }
 
 void Transit::stage(Copy &One) {
-  size_t Size = One.Host.size();
-  One.Staging = Arena.Allocate<char>(Size + sizeof(char *));
-  if (One.Way == Out)
-    return;
-  std::memcpy(One.Staging, One.Host.Begin, Size);
-  for (auto [Address, Value] : One.Pointers)
-    std::memcpy(One.Staging + (Address - One.Host.Begin), &Value,
-                sizeof(Value));
+  One.Staging = Arena.Allocate<char>(One.Host.size() + sizeof(char *));
+  if (One.Way == In)
+    stageForDevice(One.Staging, One.Host, One.Pointers);
 }
 
 static Error makeCopyError(const char *Name, Range Host, Error Cause) {
@@ -198,13 +202,14 @@ Error Transit::start() {
     if (!One.Pointers.empty())
       stage(One);
     auto [Host, Device, Size] = One.getPiece();
-    if (One.IsFetched)
-      std::memcpy(Host, Back.Fetched + (Device - Back.Begin), Size);
-    else if (Size <= SmallSize && !ForTool)
+    if (!One.IsFetched && Size <= SmallSize && !ForTool)
       Small.push_back(&One);
-    else if (Error Err = ForTool         ? copyForTool(One)
-                         : One.Way == In ? Commands.copyIn(Device, Host, Size)
-                                         : Commands.copyOut(Host, Device, Size))
+    else if (Error Err =
+                 One.IsFetched
+                     ? deliver(Host, Back.Fetched + (Device - Back.Begin), Size)
+                 : ForTool       ? copyForTool(One)
+                 : One.Way == In ? Commands.copyIn(Device, Host, Size)
+                                 : Commands.copyOut(Host, Device, Size))
       return makeCopyError(One.Name, One.Host, std::move(Err));
   }
   return startSmall(Small);
@@ -217,26 +222,13 @@ Error Transit::prefetch() {
       .moveInto(Back.Fetched);
 }
 
-/// Delivers what lies between the attached pointers.
-void Transit::unstage(const Copy &One) {
-  char *Next = One.Host.Begin;
-  auto DeliverUpTo = [&](char *End) {
-    if (Next < End)
-      std::memcpy(Next, One.Staging + (Next - One.Host.Begin), End - Next);
-  };
-  for (char *Address : make_first_range(One.Pointers)) {
-    DeliverUpTo(Address);
-    Next = Address + sizeof(char *);
-  }
-  DeliverUpTo(One.Host.End);
-}
-
 Error Transit::finish() {
   if (Error Err = Commands.wait())
     return Err;
   for (const Copy &One : Copies)
     if (One.Staging && One.Way == Out)
-      unstage(One);
+      if (Error Err = deliverStaged(One.Staging, One.Host, One.Pointers))
+        return makeCopyError(One.Name, One.Host, std::move(Err));
   if (Who.Trace) [[unlikely]]
     for (const Copy &One : Copies)
       if (One.Host.size())

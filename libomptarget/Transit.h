@@ -37,8 +37,9 @@ public:
 
   // These need the table's mutex.
 
-  /// Plans a copy. Attached pointers keep their values on both sides.
+  /// Plans a copy. Attached pointers have a value for each side.
   void add(Direction Way, Mapping &Whole, Range Part, const char *Name);
+  bool willCopyIn(Range Host) const;
   /// Ends the planning. Others wait from now on if \p Exclusive.
   void seal(bool Exclusive);
   /// Leaves the storage of \p Gone after the copies.
@@ -68,7 +69,7 @@ private:
     /// What others may not use meanwhile.
     Range Claimed = {};
     /// If there are any, the copy goes through `Staging`.
-    ArrayRef<std::pair<char *, char *>> Pointers = {};
+    AttachmentList Pointers = {};
     char *Staging = nullptr;
     /// Where it may travel with others.
     const Block *Pack = nullptr;
@@ -96,7 +97,6 @@ private:
   void stage(Copy &One);
   Error copyForTool(const Copy &One);
   Error startSmall(llvm::MutableArrayRef<const Copy *> Small);
-  void unstage(const Copy &One);
   void release();
 
   MappingTable &Table;

@@ -2,6 +2,7 @@
 add_library(OffloadFrontEnd MODULE
   AddressSpaces.cpp
   ClangInternals.cpp
+  MemberPointers.cpp
   Plugin.cpp
   Prototypes.cpp)
 target_link_libraries(OffloadFrontEnd PRIVATE deps::ClangHeaders)

@@ -25,6 +25,15 @@
 // APART-COUNT-3: olMemcpy
 // APART-NEXT: olLaunchKernel
 
+// A map that may outlast its neighbours keeps little of their memory.
+// RUN: env OFFLOAD_TRACE=1 %t survivor 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=SURVIVOR
+// SURVIVOR: done
+// SURVIVOR-COUNT-2: olxMemAllocAligned
+// SURVIVOR-NOT: olxMemAllocAligned
+// SURVIVOR: olMemFree
+// SURVIVOR-NEXT: one is left
+
 // A device that is not used gets no program, queue or memory.
 // RUN: env OFFLOAD_TRACE=1 ZE_PORTABLE_PROFILE=dual %t none 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=IDLE --implicit-check-not=olCreate \
@@ -82,6 +91,13 @@ static void neighboursAreLeftAlone(void) {
   everyKindOfMap(5);
 #pragma omp target exit data map(from : B)
   EXPECT(B[0] == 2 && !isPresent(B));
+}
+
+static void oneMapSurvives(void) {
+  static int A[4096], B[4096], Kept, Small;
+#pragma omp target enter data map(to : Kept, A, Small, B)
+#pragma omp target exit data map(delete : A, B, Small)
+  fputs("one is left\n", stderr);
 }
 
 typedef struct {
@@ -166,6 +182,8 @@ int main(int Argc, char **Argv) {
   fputs("second region\n", stderr);
   everyKindOfMap(2);
   fputs("done\n", stderr);
+  if (Argc > 1 && strcmp(Argv[1], "survivor") == 0)
+    oneMapSurvives();
   if (Argc > 1)
     return 0;
   neighboursAreLeftAlone();

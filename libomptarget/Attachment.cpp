@@ -1,0 +1,83 @@
+//===- Attachment.cpp - Pointers with a value for each side ---------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Attachment.h"
+
+#include "HostMemory.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+#include <map>
+#include <optional>
+
+namespace omptarget {
+
+void stageForDevice(char *Staging, Range Host, AttachmentList Pointers) {
+  std::memcpy(Staging, Host.Begin, Host.size());
+  for (const auto &[Address, Pointer] : Pointers) {
+    if (Pointer.isInferred() && readPointer(Address) != Pointer.Host)
+      continue;
+    writePointer(Staging + (Address - Host.Begin), Pointer.Device);
+  }
+}
+
+namespace {
+
+/// Finds the host's value for an inferred pointer that a region has changed: it
+/// may have advanced it, or swapped it with another.
+class ReverseTranslator {
+public:
+  explicit ReverseTranslator(AttachmentList Pointers) {
+    for (const Attachment &Pointer : llvm::make_second_range(Pointers))
+      if (Pointer.isInferred()) {
+        Exact[Pointer.Device] = Pointer.Host;
+        ByStart[Pointer.Device + (Pointer.Target.Begin - Pointer.Host)] =
+            Pointer.Target;
+      }
+  }
+
+  char *translate(char *Value) const {
+    if (auto Found = Exact.find(Value); Found != Exact.end())
+      return Found->second;
+    auto Above = ByStart.upper_bound(Value);
+    if (Above == ByStart.begin())
+      return Value;
+    auto [Start, Target] = *std::prev(Above);
+    return size_t(Value - Start) <= Target.size()
+               ? Target.Begin + (Value - Start)
+               : Value;
+  }
+
+private:
+  /// Both by the device's addresses.
+  std::map<char *, char *> Exact;
+  std::map<char *, Range> ByStart;
+};
+
+} // namespace
+
+Error deliverStaged(char *Staging, Range Host, AttachmentList Pointers) {
+  std::optional<ReverseTranslator> Changed;
+  char *Next = Host.Begin;
+  auto DeliverUpTo = [&](char *End) {
+    return Next < End ? deliver(Next, Staging + (Next - Host.Begin), End - Next)
+                      : Error::success();
+  };
+  for (const auto &[Address, Pointer] : Pointers) {
+    char *Staged = Staging + (Address - Host.Begin);
+    if (Pointer.isInferred() && Address + sizeof(char *) <= Host.End) {
+      char *Value = readPointer(Staged);
+      if (Value != Pointer.Device && !Changed)
+        Changed.emplace(Pointers);
+      writePointer(Staged, Value == Pointer.Device ? Pointer.Host
+                                                   : Changed->translate(Value));
+      continue;
+    }
+    if (Error Err = DeliverUpTo(Address))
+      return Err;
+    Next = Address + sizeof(char *);
+  }
+  return DeliverUpTo(Host.End);
+}
+
+} // namespace omptarget

@@ -1,0 +1,211 @@
+//===- MemberPointers.cpp - Pointers and references in structs ------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "MemberPointers.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+using namespace llvm;
+
+namespace omptarget {
+
+// The item for all mapped members spans the reference, whose value is the
+// address of the member's own item.
+void locateReference(const Clauses &Given, MapList &Items) {
+  MapItem Member = Items.back();
+  size_t Parent = (Member.Type >> MemberOfShift) - 1;
+  if (!Member.isStorage() || Parent >= size_t(Member.Index) ||
+      Given.Bases[Parent] != Member.Base)
+    return;
+  Range Members{Given.Begins[Parent],
+                Given.Begins[Parent] + Given.Sizes[Parent]};
+  bool IsLocated = false;
+  for (auto Next = alignTo(uintptr_t(Members.Begin), sizeof(char *));
+       Next + sizeof(char *) <= uintptr_t(Members.End);
+       Next += sizeof(char *)) {
+    auto *Address = reinterpret_cast<char *>(Next);
+    if (readPointer(Address) != Member.Begin)
+      continue;
+    // Several references may refer to one object.
+    if (std::exchange(IsLocated, true))
+      Items.push_back(Member);
+    Items.back().Base = Address;
+  }
+  // For a reference to a pointer, clang only allocates that pointer.
+  if (IsLocated && Member.is(MapImplicit) && !Member.is(MapTo | MapFrom) &&
+      Member.Size == sizeof(char *)) {
+    Items.back().Type |= MapTo;
+    Items.push_back({Member.Begin, Member.Begin, Member.Size, MapMemberPointer,
+                     Member.Name});
+  }
+}
+
+/// `map(P->Cells[0:N])` does not map `*P`, without which a region cannot reach
+/// the section. Only if a clause has named the pointer is `P` surely the
+/// host's.
+static bool isNeeded(MappingTable &Table, const MapItem &Struct,
+                     const MapList &Items) {
+  auto IsNamed = [&](char *Address) {
+    return Table.isWaitingPointer(Address) ||
+           any_of(Items, [&](const MapItem &Item) {
+             return Item.is(MapAttach) && Item.Base == Address;
+           });
+  };
+  // Another region may have mapped it, and end before this one.
+  if (Mapping *Whole = Table.find(Struct.getRange()))
+    return Whole->contains(Struct.getRange());
+  return none_of(Items,
+                 [&](const MapItem &Item) {
+                   return Item.isStorage() && Item.Size &&
+                          Item.getRange().overlaps(Struct.getRange());
+                 }) &&
+         any_of(Items, [&](const MapItem &Hint) {
+           return Hint.is(MapMemberPointer) && Hint.Begin == Struct.Begin &&
+                  IsNamed(Hint.getMemberPointer().Begin);
+         });
+}
+
+void includeMemberPointers(MappingTable &Table, MapList &Items) {
+  for (MapItem &Struct : Items)
+    if (Struct.is(MapIfNeeded) && isNeeded(Table, Struct, Items))
+      Struct.Type &= ~uint64_t(MapIfNeeded);
+
+  for (size_t I = 0; I < Items.size(); ++I) {
+    MapItem &Members = Items[I];
+    if (!Members.isStorage() || !Members.Size ||
+        Members.is(MapMemberOf | MapPointerAndObject | MapPresent))
+      continue;
+    Range Wider = Members.getRange();
+    for (const MapItem &Hint : Items)
+      if (Hint.is(MapMemberPointer) && Hint.Begin == Members.Base)
+        Wider = {std::min(Wider.Begin, Hint.getMemberPointer().Begin),
+                 std::max(Wider.End, Hint.getMemberPointer().End)};
+    if (Wider.size() == Members.Size || Table.find(Wider))
+      continue;
+    MapItem Room{Members.Base, Wider.Begin,
+                 Wider.size(), Members.Type & (MapHold | MapClose),
+                 Members.Name, Members.Index};
+    Members.Type |= uint64_t(I + 1) << MemberOfShift;
+    Items.insert(&Members, Room);
+  }
+}
+
+/// Whether the base of a list item may lie in a struct or an array. A variable
+/// of its own is rarely mapped, and not worth a note.
+static bool mayHaveHolder(const MapItem &Item) {
+  StringRef Text = getVariableName(Item.Name);
+  return Text.empty() || Text.contains('.') || Text.contains("->") ||
+         Text.contains("][");
+}
+
+void awaitHolder(MappingTable &Table, const MapItem &Item) {
+  if (Item.Size == sizeof(char *) && mayHaveHolder(Item))
+    if (Mapping *Target = Table.match(Item.Begin))
+      Table.addWaitingPointer(Item.Base, *Target);
+}
+
+namespace {
+
+class Inference {
+public:
+  Inference(Device &On, Transit &Copies, uint64_t Construct)
+      : On(On), Table(On.Table), Copies(Copies), Construct(Construct) {}
+
+  void attachWaiting(const MapItem &Item);
+  Error attachFollowed(const MapItem &Hint, const MapList &Items);
+
+private:
+  void attach(char *Address, Mapping &Holder, Mapping &Target);
+  Error checkNotCutOff(const MapItem &Hint, const MapList &Items);
+
+  Device &On;
+  MappingTable &Table;
+  Transit &Copies;
+  uint64_t Construct;
+};
+
+void Inference::attach(char *Address, Mapping &Holder, Mapping &Target) {
+  char *Value = readPointer(Address);
+  Table.Attached[Address] = {Target.translate(Value), Value, Target};
+  Holder.HasAttachedPointers = true;
+  Copies.add(Transit::In, Holder, getPointerRange(Address), Holder.Name);
+}
+
+void Inference::attachWaiting(const MapItem &Item) {
+  Mapping *Holder = Table.find(Item.getRange());
+  if (!Holder || Holder->KnownOnlyTo != Construct)
+    return;
+  Table.forEachWaitingPointer(Item.getRange().within(*Holder),
+                              [&](char *Address, Mapping &Target) {
+                                if (!Table.Attached.contains(Address))
+                                  attach(Address, *Holder, Target);
+                              });
+}
+
+/// The region would read the pointer from beyond the device's part of a struct.
+Error Inference::checkNotCutOff(const MapItem &Hint, const MapList &Items) {
+  for (const MapItem &Item : Items)
+    if (Item.isStorage() && Item.getRange().contains(Hint.getMemberPointer()))
+      if (Mapping *Part = Table.find(Item.getRange());
+          Part && Table.match(readPointer(Hint.getMemberPointer().Begin)))
+        return makeError(
+            "the region follows a pointer in " + Item.describe() +
+            ", of which only " +
+            describeStorage(Part->Name, Part->Begin, Part->size()) +
+            " is mapped; map the whole struct, or the pointer's section in the "
+            "same directive as the other members");
+  return Error::success();
+}
+
+Error Inference::attachFollowed(const MapItem &Hint, const MapList &Items) {
+  Range Pointer = Hint.getMemberPointer();
+  Mapping *Holder = Table.find(Pointer);
+  if (!Holder || !Holder->contains(Pointer))
+    return checkNotCutOff(Hint, Items);
+  auto Old = Table.Attached.find(Pointer.Begin);
+  bool WasAttached = Old != Table.Attached.end();
+  if (WasAttached && !Old->second.isInferred())
+    return Error::success();
+  char *Value = readPointer(Pointer.Begin);
+  Mapping *Target = Value ? Table.match(Value) : nullptr;
+  if (!Target || (WasAttached && Old->second.Host == Value &&
+                  Old->second.Device == Target->translate(Value)))
+    return Error::success();
+
+  // The program may have set the device's pointer itself.
+  if (Holder->KnownOnlyTo != Construct && !Copies.willCopyIn(Pointer)) {
+    if (auto Known = Table.Diverged.find(Pointer.Begin);
+        Known != Table.Diverged.end() && Known->second == Value)
+      return Error::success();
+    char *Current = nullptr;
+    if (Error Err = check(olMemcpy(nullptr, &Current, On.Target.Host,
+                                   Holder->translate(Pointer.Begin),
+                                   On.Target.Handle, sizeof(Current))))
+      return Err;
+    if (WasAttached && Current == Old->second.Device)
+      Current = Old->second.Host;
+    if (Current != Value) {
+      Table.Diverged[Pointer.Begin] = Value;
+      return Error::success();
+    }
+  }
+  attach(Pointer.Begin, *Holder, *Target);
+  return Error::success();
+}
+
+} // namespace
+
+Error inferAttachments(Device &On, const MapList &Items, Transit &Copies,
+                       uint64_t Construct, bool ForRegion) {
+  Inference Pointers(On, Copies, Construct);
+  for (const MapItem &Item : Items)
+    if (Item.isStorage() && Item.Size && On.Table.hasWaitingPointers())
+      Pointers.attachWaiting(Item);
+  for (const MapItem &Item : Items)
+    if (ForRegion && Item.is(MapMemberPointer))
+      if (Error Err = Pointers.attachFollowed(Item, Items))
+        return Err;
+  return Error::success();
+}
+
+} // namespace omptarget

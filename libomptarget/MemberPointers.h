@@ -1,0 +1,38 @@
+//===- MemberPointers.h - Pointers and references in structs ----*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// OpenMP attaches a pointer only if it is mapped before or with its target.
+// Otherwise a region gets the host's address, which it cannot follow. We attach
+// it in any order: if it was the base of a list item that is still mapped, or
+// if the front-end plugin saw the region follow it (MapMemberPointer).
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OFFLOAD_LIBOMPTARGET_MEMBERPOINTERS_H
+#define OFFLOAD_LIBOMPTARGET_MEMBERPOINTERS_H
+
+#include "Device.h"
+#include "Transit.h"
+
+namespace omptarget {
+
+/// If the last of \p Items is a reference member, corrects its base: clang 22
+/// gives the start of the struct, not the address of the reference.
+void locateReference(const Clauses &Given, MapList &Items);
+
+// These need the table's mutex.
+
+/// Changes \p Items so that they map the pointers that the construct follows,
+/// where they would map only the target, or only other members of the struct.
+void includeMemberPointers(MappingTable &Table, MapList &Items);
+
+/// Has the pointer of a MapAttach item attached when it is mapped itself.
+void awaitHolder(MappingTable &Table, const MapItem &Item);
+
+/// The last step of the entry with the number \p Construct.
+Error inferAttachments(Device &On, const MapList &Items, Transit &Copies,
+                       uint64_t Construct, bool ForRegion);
+
+} // namespace omptarget
+
+#endif

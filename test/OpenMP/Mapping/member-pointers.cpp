@@ -1,0 +1,232 @@
+// Pointers and references in structs are attached, in any order of mapping.
+// RUN: %{host-c++} %s -o %t.host && %t.host
+// RUN: %{c++} -DWITH_PLUGIN -O2 %s -o %t && %{run} %t
+// RUN: %{run} --fails --check=CUT %t cut
+
+// RUN: %{clang++} -DWITH_PLUGIN %{without}member-pointers %s -o %t.unmended
+// RUN: not %t.unmended
+
+#include "Inputs/Expect.h"
+
+struct Grid {
+  int &at(int I) const { return Cells[I]; }
+
+  int Count;
+  int *Cells, *Spare;
+};
+
+static void targetIsMappedFirst() {
+  int Cells[4] = {}, Spare[4] = {};
+  Grid G{4, Cells, Spare};
+#pragma omp target data map(G.Cells[0 : 4], G.Spare[1 : 3])
+  {
+#pragma omp target
+    G.at(1) = G.Spare[1] = G.Count;
+    EXPECT(Cells[1] == 0 && G.Cells == Cells);
+
+    // OpenMP attaches neither, so the host must see what became of them.
+#pragma omp target
+    {
+      int *Old = G.Cells;
+      G.Cells = G.Spare, G.Spare = Old + 2;
+    }
+    EXPECT(G.Cells == Spare && G.Spare == Cells + 2);
+    G = {4, Cells, Spare};
+  }
+  EXPECT(Cells[1] == 4 && Spare[1] == 4);
+}
+
+static void rowsAreMappedBeforeTheirTable() {
+  int Values[3][2] = {}, *Rows[3];
+  Grid Grids[3];
+  for (int I = 0; I < 3; ++I) {
+    Grids[I].Cells = Rows[I] = Values[I];
+#pragma omp target enter data map(to : Grids[I].Cells[0 : 2])
+#pragma omp target enter data map(to : Rows[I][0 : 2])
+  }
+#pragma omp target data map(Grids, Rows)
+#pragma omp target
+  for (int I = 0; I < 3; ++I)
+    Grids[I].Cells[0] = Rows[I][1] = I + 1;
+  for (int I = 0; I < 3; ++I) {
+    EXPECT(Values[I][0] == 0 && Values[I][1] == 0 && Rows[I] == Values[I]);
+#pragma omp target exit data map(release : Rows[I][0 : 2])
+#pragma omp target exit data map(from : Grids[I].Cells[0 : 2])
+    EXPECT(Values[I][0] == I + 1 && Values[I][1] == I + 1);
+  }
+}
+
+static void pointersStorageIsReused() {
+  int Cells[4] = {};
+  auto *G = static_cast<Grid *>(malloc(sizeof(Grid)));
+  G->Cells = Cells;
+#pragma omp target enter data map(to : G->Cells[0 : 4])
+  auto *Numbers = reinterpret_cast<long *>(G);
+#pragma omp target map(from : Numbers[0 : 3])
+  Numbers[0] = Numbers[1] = Numbers[2] = 7;
+  EXPECT(Numbers[1] == 7);
+  free(G);
+#pragma omp target exit data map(delete : Cells)
+}
+
+struct View {
+  void bump() {
+#pragma omp target map(Data[0 : 4])
+    Data[2] += Step;
+#pragma omp target data map(Data[0 : 4])
+    {
+#pragma omp target
+      Data[2] += Step, Count += Step, Same += 1, Pair[1] = Step;
+      EXPECT(Data[2] == Step);
+    }
+#pragma omp target map(Pair[1 : 1], Count)
+    Pair[1] += Count;
+  }
+
+  long Step;
+  int &Count, &Same;
+  int *&Data;
+  int (&Pair)[2];
+};
+
+static void referencesAreAttached() {
+  int Cells[4] = {}, *First = Cells, Count = 1, Pair[2] = {};
+  View V{10, Count, Count, First, Pair};
+  V.bump();
+  EXPECT(Cells[2] == 20 && First == Cells && V.Step == 10);
+  EXPECT(Count == 12 && Pair[1] == 22);
+#pragma omp target data map(V, V.Count)
+  {
+#pragma omp target
+    V.Count = V.Step;
+    EXPECT(Count == 12);
+  }
+  EXPECT(Count == 10 && V.Step == 10);
+}
+
+#ifdef WITH_PLUGIN
+
+struct Padded {
+  long Padding[3];
+};
+struct Field : Padded, Grid {
+  void set(int I) {
+#pragma omp target nowait
+    Inner.Cells[I] = Cells[I] + 1;
+#pragma omp taskwait
+  }
+
+  Grid Inner;
+};
+
+template <typename Fn> static void runOnDevice(Fn Body) {
+#pragma omp target
+  Body();
+}
+
+inline void targetIsMappedByAnotherName() {
+  int Cells[8] = {};
+  Grid G{8, Cells, nullptr}, *Pointer = &G, *Null = nullptr;
+  struct {
+    int &Last;
+  } Holder{Cells[7]};
+  Field F{{}, G, G};
+#pragma omp target data map(Cells)
+  {
+#pragma omp target
+    G.Cells[0] = Holder.Last = Null ? Null->Cells[0] : 1;
+#pragma omp target firstprivate(G)
+    G.at(1) = 1;
+#pragma omp target map(Pointer[0 : 1])
+    *(Pointer->Cells + 2) = 1;
+#pragma omp target
+    F.at(3) = 1;
+    F.set(4);
+    runOnDevice([G] { G.at(5) = 1; });
+#pragma omp target data map(G)
+#pragma omp target
+    G.Cells[6] = 1;
+    for (int Cell : Cells)
+      EXPECT(Cell == 0);
+  }
+  for (int Cell : Cells)
+    EXPECT(Cell == 1);
+  EXPECT(G.Cells == Cells);
+}
+
+static void regionsOwnPointerStays() {
+  int Cells[1] = {}, Other[1] = {};
+  Grid G{1, Cells, nullptr};
+#pragma omp target data map(Cells, Other) map(to : G)
+  {
+#pragma omp target
+    G.Cells = Other;
+    for (int Turn = 0; Turn < 2; ++Turn) {
+#pragma omp target
+      ++G.Cells[0];
+    }
+#pragma omp target update to(G)
+#pragma omp target
+    ++G.Cells[0];
+  }
+  EXPECT(Cells[0] == 1 && Other[0] == 2);
+}
+
+static void addressIsOnlyANumber() {
+  int Cells[1];
+  Grid G{1, Cells, nullptr};
+  long Number = 0;
+#pragma omp target map(Cells, Number)
+  Number = (long)G.Cells;
+  EXPECT(Number == (long)Cells);
+}
+
+static void onlySomeMembersAreMapped() {
+  int Cells[4] = {};
+  Grid G{4, nullptr, Cells};
+#pragma omp target data map(G.Spare[0 : 4]) map(to : G.Count)
+#pragma omp target
+  G.Spare[3] = G.Count;
+  EXPECT(Cells[3] == 4 && !isPresent(&G.Spare));
+}
+
+static void structBehindAPointerIsNotMapped() {
+  int Cells[4] = {};
+  Grid G{4, Cells, nullptr}, *Pointer = &G;
+#pragma omp target map(Pointer->Cells[0 : 4])
+  Pointer->Cells[0] = Pointer->Count;
+#pragma omp target data map(Pointer->Cells[0 : 4])
+#pragma omp target
+  Pointer->Cells[1] = Pointer->Count++;
+  EXPECT(Cells[0] == 4 && Cells[1] == 4 && G.Count == 5 && G.Cells == Cells);
+}
+
+static void pointerIsCutOff() {
+  int Cells[4] = {};
+  Grid G{4, Cells, nullptr};
+#pragma omp target enter data map(to : G.Count)
+#pragma omp target enter data map(to : G.Cells[0 : 4])
+  // CUT: pointers.cpp:[[@LINE+2]]:1 {{.*}} follows a pointer in 'G' {{.*}} only
+  // CUT-SAME: 'G.Count' {{.*}} is mapped; map the whole struct
+#pragma omp target
+  G.Cells[3] = G.Count;
+}
+
+#endif
+
+int main(int Argc, char **) {
+  expectOnDevice();
+  targetIsMappedFirst();
+  rowsAreMappedBeforeTheirTable();
+  pointersStorageIsReused();
+  referencesAreAttached();
+#ifdef WITH_PLUGIN
+  if (Argc > 1)
+    pointerIsCutOff();
+  targetIsMappedByAnotherName();
+  regionsOwnPointerStays();
+  addressIsOnlyANumber();
+  onlySomeMembersAreMapped();
+  structBehindAPointerIsNotMapped();
+#endif
+}
