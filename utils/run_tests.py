@@ -1,10 +1,12 @@
 # SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 """Runs lit over a finished build and counts the results, for utils/check.
 
-A lit test that runs a GoogleTest program counts as the cases of that program.
+A lit test that runs a GoogleTest program counts as the cases of that program. One that
+runs on simulated parts counts once for each.
 """
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -15,6 +17,7 @@ from xml.etree import ElementTree
 from options import ROOT, make_parser
 
 LIT_OUTCOMES = {"PASS": "passed", "UNSUPPORTED": "skipped"}
+ON_PART = re.compile(r"^# \| (passed|skipped) on simulated ([\w-]+)(.*)", re.MULTILINE)
 
 
 def count_cases(report: Path) -> Counter[str]:
@@ -22,10 +25,20 @@ def count_cases(report: Path) -> Counter[str]:
     for case in ElementTree.parse(report).iter("testcase"):
         if (skip := case.find("skipped")) is not None:
             reason = " ".join(skip.get("message", "").split())
-            print(f"skipped {case.get('classname')}.{case.get('name')}: {reason}")
+            name = f"{case.get('classname')}.{case.get('name')}"
+            print(f"skipped {name} in {report.stem.replace('.tmp', '')}: {reason}")
             counts["skipped"] += 1
         else:
             counts["passed" if case.find("failure") is None else "failed"] += 1
+    return counts
+
+
+def count_parts(name: Path, output: str) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for outcome, part, reason in sorted(set(ON_PART.findall(output))):
+        if outcome == "skipped":
+            print(f"skipped {name} on {part}{reason}")
+        counts[outcome] += 1
     return counts
 
 
@@ -48,11 +61,11 @@ def main(build: Path, pattern: str, options: list[str]) -> int:
         if outcome == "skipped":
             print(f"skipped {test['name']}: {test['output']}")
         name = Path(test["name"].split(" :: ")[1])
-        cases: Counter[str] = Counter()
+        cases = count_parts(name, test["output"])
         for report in (output / name.parent / "Output").glob(f"{name.name}.*.gtest"):
             cases += count_cases(report)
         # A program that crashed, or failed outside its cases, reports no failure.
-        if not cases[outcome]:
+        if not (cases.total() if outcome == "passed" else cases[outcome]):
             cases[outcome] = 1
         counts += cases
 

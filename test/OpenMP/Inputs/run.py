@@ -2,7 +2,8 @@
 """Runs an OpenMP test's program on the setups of the bundled driver.
 
 A plain run takes one setup, which the command's text picks. OFFLOAD_TEST_FULL
-takes all. OFFLOAD_TEST_DEVICE takes that device of the system's drivers instead.
+takes all. OFFLOAD_TEST_DEVICE takes that device of the system's drivers instead,
+and OFFLOAD_TEST_PARTS each of those simulated parts.
 A setup is skipped if its device lacks what the test's REQUIRES line names.
 With --features alone, prints which of those names some setup has.
 """
@@ -16,6 +17,8 @@ import shutil
 import subprocess
 import sys
 import zlib
+from collections.abc import Sequence
+from itertools import takewhile
 from pathlib import Path
 
 TIME_LIMIT = 300
@@ -57,10 +60,11 @@ def environment(settings: list[str]) -> dict[str, str]:
     return os.environ | dict(word.split("=", 1) for word in settings)
 
 
-def find_features(settings: list[str]) -> set[str]:
+def find_features(settings: list[str], launcher: Sequence[str] = ()) -> set[str]:
     """Those of DEVICE_FEATURES that hold for the default device."""
     env = environment(settings)
-    report = json.loads(subprocess.check_output([DEVICE_INFO, "--json"], env=env))
+    command = [*launcher, DEVICE_INFO, "--json"]
+    report = json.loads(subprocess.check_output(command, env=env))
     devices = [d for d in report["devices"] if d["features"]["spirv_images"]]
     number = int(env.get("OMP_DEFAULT_DEVICE", 0))
     if number >= len(devices):
@@ -77,9 +81,12 @@ def use_real_device(number: str) -> list[str]:
     return [f"OMP_DEFAULT_DEVICE={number}"]
 
 
-def run(options: argparse.Namespace, settings: list[str]) -> None:
+def run(
+    options: argparse.Namespace, settings: list[str], launcher: Sequence[str] = ()
+) -> None:
     """Ends the script unless the program does what the test expects."""
-    command = ["env", *settings, *options.command]
+    own = list(takewhile(re.compile(r"\w+=").match, options.command))
+    command = ["env", *settings, *own, *launcher, *options.command[len(own) :]]
     result = subprocess.run(
         ["timeout", str(TIME_LIMIT), *command],
         stdout=subprocess.PIPE,
@@ -101,6 +108,20 @@ def run(options: argparse.Namespace, settings: list[str]) -> None:
         return
     sys.stderr.buffer.write(result.stdout)
     sys.exit(f"this command {problem}: {shlex.join(command)}")
+
+
+def run_on_parts(options: argparse.Namespace, needs: set[str], seed: int) -> None:
+    """utils/run_tests.py counts the lines that this prints."""
+    settings = use_real_device("0") + [f"OFFLOAD_SIMULATOR_SEED={seed % 1000 + 1}"]
+    if "system_memory" in needs:
+        settings.append("OFFLOAD_SIMULATOR_SYSTEM_MEMORY=1")
+    for part in os.environ["OFFLOAD_TEST_PARTS"].split(","):
+        launcher = ["offload-run", "--simulate", part, "--"]
+        if lacking := needs and needs - find_features(settings, launcher):
+            print(f"skipped on simulated {part}: it lacks {', '.join(sorted(lacking))}")
+            continue
+        run(options, settings, launcher)
+        print(f"passed on simulated {part}")
 
 
 def main() -> None:
@@ -132,6 +153,10 @@ def main() -> None:
     required = " ".join(re.findall(r"REQUIRES:(.*)", source))
     needs = DEVICE_FEATURES & set(re.findall(r"\w+", required))
     seed = zlib.crc32(" ".join(map(os.path.basename, options.command)).encode())
+    if "OFFLOAD_TEST_PARTS" in os.environ:
+        run_on_parts(options, needs, seed)
+        return
+
     build = Path(shutil.which(DEVICE_INFO) or DEVICE_INFO).parents[1]
     names = list(SETUPS)
     names = names[seed % len(names) :] + names[: seed % len(names)]
