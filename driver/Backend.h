@@ -39,10 +39,12 @@
 #include "llvm/Support/MathExtras.h"
 
 #include <array>
+#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
+#include <thread>
 #include <vector>
 
 namespace zep::backend {
@@ -189,6 +191,19 @@ struct Span {
   uint64_t Start = 0, End = 0;
 };
 
+using TimePoint = std::chrono::steady_clock::time_point;
+
+/// Repeats \p Query until it holds or \p End has come. It does not sleep, as
+/// the waits of a GPU's own driver do not: that would make it late.
+inline Expected<bool> spinUntil(TimePoint End,
+                                llvm::function_ref<Expected<bool>()> Query) {
+  for (;; std::this_thread::yield()) {
+    Expected<bool> Done = Query();
+    if (!Done || *Done || TimePoint::clock::now() >= End)
+      return Done;
+  }
+}
+
 /// A point in a stream's work. Each Stream::record moves it; a wait means the
 /// point where it stood when the wait was called. It is recorded before any
 /// other use. Thread-safe, also against Stream::record.
@@ -197,6 +212,10 @@ public:
   virtual ~Marker() = default;
   virtual Expected<bool> isReached() = 0;
   virtual Error wait() = 0;
+  /// As wait(), but gives up at \p End. Returns whether it is reached.
+  virtual Expected<bool> waitUntil(TimePoint End) {
+    return spinUntil(End, [&] { return isReached(); });
+  }
   /// When the commands that it was recorded with began and ended, on the clock
   /// of Device::now. Nothing until it is reached. Only for a timed marker.
   virtual Expected<std::optional<Span>> span() = 0;
@@ -247,6 +266,10 @@ public:
 
   /// Waits for all that was submitted before this call.
   virtual Error synchronize() = 0;
+  /// The same, but gives up at \p End. Returns whether all is done.
+  virtual Expected<bool> synchronizeUntil(TimePoint End) {
+    return spinUntil(End, [&] { return isIdle(); });
+  }
 };
 
 /// Commands that are prepared once, to be submitted together any number of

@@ -43,6 +43,7 @@ add_library(ze_portable SHARED
   api/strict/Calls.cpp
   api/strict/Checks.cpp
   api/strict/Guard.cpp
+  api/strict/Habits.cpp
   api/strict/Hazards.cpp
   api/strict/Scheduler.cpp)
 set_target_properties(ze_portable PROPERTIES SOVERSION 1)

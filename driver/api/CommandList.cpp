@@ -37,6 +37,9 @@ Error CommandList::append(const Command::Operation &Op, Events Edges,
     Recorded.emplace_back(Next);
     return Error::success();
   }
+  if (isStrict())
+    if (Error Err = Habits.beforeAppend(*this, Next))
+      return Err;
   if (Error Err = submit(Next))
     return Err;
   return settle();
@@ -249,6 +252,8 @@ ze_result_t zeCommandListCreateImmediate(ze_context_handle_t Owner,
     Ref<CommandList> New(
         new CommandList(unwrap(Owner), unwrap(Dev), *Group,
                         Desc->flags & ZE_COMMAND_QUEUE_FLAG_IN_ORDER));
+    New->Habits.OffloadsCopies =
+        Desc->flags & ZE_COMMAND_QUEUE_FLAG_COPY_OFFLOAD_HINT;
     if (Error Err = New->start(*Desc))
       return Err;
     return New->publish(Out);
@@ -295,7 +300,11 @@ ze_result_t zeCommandListHostSynchronize(ze_command_list_handle_t Handle,
     if (!unwrap(Handle).isImmediate())
       return violation("L5", ZE_RESULT_ERROR_INVALID_ARGUMENT,
                        "the list is not an immediate one");
-    return unwrap(Handle).Runner->wait(Deadline(Timeout));
+    CommandList &List = unwrap(Handle);
+    Deadline Limit(Timeout);
+    if (isStrict())
+      return List.Habits.afterWait(List, List.Runner->wait(Limit), Limit);
+    return List.Runner->wait(Limit);
   });
 }
 

@@ -6,6 +6,7 @@
 
 #include "api/Engine.h"
 #include "api/Replay.h"
+#include "api/strict/Habits.h"
 
 namespace zep {
 
@@ -80,6 +81,7 @@ public:
   std::vector<StoredCommand> Recorded;
   Replay Runs;
   std::shared_ptr<HostFunctions> Functions;
+  strict::ListHabits Habits;
 };
 
 /// One thread at a time may execute lists.

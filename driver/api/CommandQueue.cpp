@@ -150,6 +150,9 @@ ze_result_t zeCommandListImmediateAppendCommandListsExp(
       for (const Command &Edge : {First, Last})
         if (Error Err = strict::checkCommand(Immediate, Edge))
           return Err;
+    if (isStrict())
+      if (Error Err = Immediate.Habits.beforeAppend(Immediate, Last))
+        return Err;
     return execute(Immediate, {Lists, Count}, First, Last);
   });
 }

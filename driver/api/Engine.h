@@ -45,6 +45,7 @@ public:
 protected:
   Expected<bool> waitForStream(Deadline Limit) {
     return Dev.watch(Limit.await(*Stream, &backend::Stream::synchronize,
+                                 &backend::Stream::synchronizeUntil,
                                  &backend::Stream::isIdle));
   }
 

@@ -6,6 +6,7 @@
 #include "api/Engine.h"
 #include "api/Entry.h"
 #include "api/strict/Checks.h"
+#include "api/strict/Habits.h"
 #include "api/strict/Scheduler.h"
 
 using namespace llvm;
@@ -47,8 +48,10 @@ Error Event::hostSignal() {
 Error Event::hostReset() {
   if (CounterBased)
     return refuseCounterEvent();
-  if (isStrict())
+  if (isStrict()) {
+    strict::releaseFromList(*this);
     return strict::reset(*this);
+  }
   clear();
   return Error::success();
 }
@@ -57,7 +60,7 @@ Expected<bool> Event::hostWait(Deadline Limit) {
   if (CounterBased)
     return latest()->hostWait(Limit);
   if (isStrict())
-    return strict::wait(*this, Limit);
+    return strict::afterWait(*this, strict::wait(*this, Limit), Limit);
   std::unique_lock Lock(Mutex);
   if (!Limit.sleep(Changed, Lock, [&] { return Now != State::Clear; }))
     return false;
@@ -68,6 +71,7 @@ Expected<bool> Event::hostWait(Deadline Limit) {
   DeviceMarker &End = *Current;
   Lock.unlock();
   return End.Dev->watch(Limit.await(*End.Point, &backend::Marker::wait,
+                                    &backend::Marker::waitUntil,
                                     &backend::Marker::isReached));
 }
 

@@ -88,6 +88,8 @@ public:
   Context &Owner;
   const bool Timed, CounterBased = false, HostVisible = true, HostScope = true;
   strict::EventState Lazy;
+  /// In strict mode, the immediate list whose signal the host has not seen.
+  Ref<Object> SignalledBy;
   /// Whether, as strict mode knows, its command writes what the host can read,
   /// and it lacks HostScope.
   std::atomic<bool> HidesWrites = false;

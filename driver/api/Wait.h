@@ -4,6 +4,7 @@
 #ifndef ZEP_API_WAIT_H
 #define ZEP_API_WAIT_H
 
+#include "Backend.h"
 #include "api/Injection.h"
 
 #include <chrono>
@@ -27,45 +28,38 @@ public:
   }
 
   bool isNever() const { return !End; }
+  bool isQuery() const { return End == Past; }
 
   /// Sleeps until \p Done, and returns whether that came in time.
   template <typename Predicate>
   bool sleep(std::condition_variable &Changed,
              std::unique_lock<std::mutex> &Lock, Predicate Done) const {
-    if (End)
-      return Done() ||
-             (Clock::now() < *End && Changed.wait_until(Lock, *End, Done));
     if (Done())
       return true;
+    if (End && Clock::now() >= *End)
+      return false;
     // Nothing announces a lost device to those who wait for the host's signal.
     if (mayInjectLoss())
       while (!Changed.wait_for(Lock, std::chrono::milliseconds(10), Done))
-        if (hasInjectedLoss())
+        if (hasInjectedLoss() || (End && Clock::now() >= *End))
           return false;
+    if (End)
+      return Changed.wait_until(Lock, *End, Done);
     Changed.wait(Lock, Done);
     return true;
   }
 
-  /// Waits for a back end's object, which can block only without a limit.
+  /// Waits for a back end's object.
   template <typename T>
   Expected<bool> await(T &Subject, Error (T::*Block)(),
+                       Expected<bool> (T::*BlockUntil)(backend::TimePoint),
                        Expected<bool> (T::*Poll)()) const {
     if (!End) {
       if (Error Err = (Subject.*Block)())
         return Err;
       return true;
     }
-    if (*End == Past)
-      return (Subject.*Poll)();
-    for (Clock::time_point Start = Clock::now();;) {
-      Expected<bool> Done = (Subject.*Poll)();
-      Clock::time_point Now = Clock::now();
-      if (!Done || *Done || Now >= *End)
-        return Done;
-      // Late by an eighth of the wait at most.
-      std::this_thread::sleep_for(std::min<Clock::duration>(
-          {(Now - Start) / 8, *End - Now, std::chrono::milliseconds(1)}));
-    }
+    return isQuery() ? (Subject.*Poll)() : (Subject.*BlockUntil)(*End);
   }
 
 private:

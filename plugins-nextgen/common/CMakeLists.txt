@@ -15,6 +15,7 @@ add_library(PluginCommon STATIC
   src/MemoryPool.cpp
   src/ModuleCache.cpp
   src/OffloadError.cpp
+  src/QueueBacklog.cpp
   src/QueueProgress.cpp
   src/Recording.cpp
   src/SPIRVInterface.cpp

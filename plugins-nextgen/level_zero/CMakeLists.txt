@@ -24,7 +24,8 @@ add_library(PluginLevelZero STATIC
   src/L0Texture.cpp
   src/L0Timeline.cpp
   src/L0Topology.cpp
-  src/L0Tuning.cpp)
+  src/L0Tuning.cpp
+  src/L0Wait.cpp)
 target_include_directories(PluginLevelZero PRIVATE include ${SPIRV_HEADERS_DIR})
 target_link_libraries(PluginLevelZero
   PRIVATE PluginCommon deps::LevelZero ${CMAKE_DL_LIBS})

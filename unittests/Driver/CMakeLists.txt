@@ -10,7 +10,8 @@ add_dependencies(DriverFixture ze_portable_compiler)
 # The driver reads its settings once, so strict mode has a program of its own.
 offload_add_unittest(DriverTests
   CommandTest.cpp DeviceTest.cpp ModuleTest.cpp ProcessTest.cpp)
-offload_add_unittest(DriverStrictTests StrictProcessTest.cpp StrictTest.cpp)
+offload_add_unittest(DriverStrictTests
+  HabitTest.cpp StrictProcessTest.cpp StrictTest.cpp)
 target_link_libraries(DriverTests PRIVATE DriverFixture deps::LLVMSupport
   ${CMAKE_DL_LIBS})
 target_link_libraries(DriverStrictTests PRIVATE DriverFixture ${CMAKE_DL_LIBS})

@@ -81,6 +81,8 @@ struct ListKind {
   bool Immediate = true, InOrder = true;
   uint32_t Ordinal = session().ComputeOrdinal;
   ze_command_queue_mode_t Mode = ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS;
+  /// More flags for an immediate list.
+  ze_command_queue_flags_t Flags = 0;
 };
 
 /// Appends without waiting.
@@ -90,7 +92,8 @@ public:
     ze_command_queue_desc_t Immediate{
         .stype = ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC,
         .ordinal = Kind.Ordinal,
-        .flags = Kind.InOrder ? ZE_COMMAND_QUEUE_FLAG_IN_ORDER : 0U,
+        .flags =
+            Kind.Flags | (Kind.InOrder ? ZE_COMMAND_QUEUE_FLAG_IN_ORDER : 0U),
         .mode = Kind.Mode};
     ze_command_list_desc_t Regular{
         ZE_STRUCTURE_TYPE_COMMAND_LIST_DESC, nullptr, Kind.Ordinal,

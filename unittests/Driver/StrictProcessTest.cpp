@@ -429,6 +429,7 @@ TEST(RuleTest, D7ALostDeviceStaysLostAndEndsAllWaits) {
           std::this_thread::sleep_for(std::chrono::milliseconds(20));
           EXPECT_ZE(zeContextGetStatus(Own.Context));
           EXPECT_EQ(zeContextGetStatus(Own.Context), Lost);
+          OnList.join();
           EXPECT_EQ(Work.barrier(), Lost);
           EXPECT_EQ(zeDeviceGetStatus(Own.Device), Lost);
         },

@@ -140,11 +140,11 @@ TEST(RuleTest, M4ASourceStaysUntilItsCopyEnds) {
 
 TEST(RuleTest, M4ASourceMayChangeInOrder) {
   Buffer<int> Data(std::vector{5, 0});
-  Events Gate(1);
+  Events Gate(1), Written(1);
   int Source = 1;
   List Work;
-  ASSERT_ZE(Work.copy(&Source, Data.get(), 4));
-  ASSERT_ZE(Work.copy(Data.get() + 1, &Source, 4));
+  ASSERT_ZE(Work.copy(&Source, Data.get(), 4, {.Signal = Written[0]}));
+  ASSERT_ZE(Work.copy(Data.get() + 1, &Source, 4, {.Wait = Written[0]}));
   EXPECT_QUIET(Work.wait());
   ASSERT_ZE(Work.barrier({.Wait = Gate[0]}));
   ASSERT_ZE(Work.copy(Data.get(), &Source, 4));

@@ -9,7 +9,7 @@ target_compile_options(OffloadFixture PRIVATE -O0)
 set(images ${OFFLOAD_UNITTEST_DIR}/offload-images)
 set(all -Xclang -cl-ext=+all)
 foreach(name Kernels Arguments Library Importer Doubles Lifecycle StoreIds
-    Constants Cooperative Pixels Builtins)
+    Constants Cooperative Pixels Builtins Trap)
   offload_add_spirv(OffloadFixture Images/${name}.cl ${images}/${name}.spv ${all})
 endforeach()
 offload_add_spirv(OffloadFixture Images/Arguments.cl ${images}/Arguments-O0.spv
@@ -37,6 +37,7 @@ offload_add_unittest(ConformanceTests
   Conformance/CooperativeTest.cpp
   Conformance/DeviceTest.cpp
   Conformance/EventTest.cpp
+  Conformance/FaultTest.cpp
   Conformance/ImageTest.cpp
   Conformance/KernelTest.cpp
   Conformance/LifetimeTest.cpp
@@ -44,6 +45,7 @@ offload_add_unittest(ConformanceTests
   Conformance/MemoryTest.cpp
   Conformance/ModelTest.cpp
   Conformance/NativeTest.cpp
+  Conformance/OverlapTest.cpp
   Conformance/ProgramTest.cpp
   Conformance/QueueTest.cpp
   Conformance/RecordingTest.cpp

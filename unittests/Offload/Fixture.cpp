@@ -44,6 +44,12 @@ bool has(ol_device_handle_t Device, olx_feature_t Feature) {
   return Supported;
 }
 
+bool isBundled(ol_device_handle_t Device) {
+  std::string Name = getText(Device, OL_DEVICE_INFO_NAME);
+  return Name.find("(portable driver") != std::string::npos ||
+         Name.find("(not an Intel GPU") != std::string::npos;
+}
+
 olx_device_properties_t getProperties(ol_device_handle_t Device) {
   olx_device_properties_t Facts{sizeof(Facts)};
   EXPECT_OK(olxGetDeviceProperties(Device, &Facts));

@@ -29,6 +29,8 @@ std::string getImagePath(const std::string &Name);
 std::string readImage(const std::string &Name);
 
 bool has(ol_device_handle_t Device, olx_feature_t Feature);
+/// Whether the bundled driver serves it, for a test that relies on its ways.
+bool isBundled(ol_device_handle_t Device);
 olx_device_properties_t getProperties(ol_device_handle_t Device);
 olx_native_device_t getNativeDevice(ol_device_handle_t Device);
 /// The same, with a context that the caller must destroy or transfer.

@@ -11,7 +11,7 @@ namespace zep::strict {
 namespace {
 
 /// What a call adds to Object::Callers.
-constexpr uint32_t Reads = 1, Changes = 1 << 16;
+constexpr uint32_t Reads = 1, Changes = 1 << 11, Waits = 1 << 22;
 
 struct ClaimRule {
   StringLiteral CallPrefix;
@@ -28,6 +28,7 @@ constexpr ClaimRule ClaimRules[] = {
     {"zeCommandListAppend", ObjectKind::CommandList, Changes, "K2"},
     {"zexCommandListAppend", ObjectKind::CommandList, Changes, "K2"},
     {"zeCommandListImmediateAppend", ObjectKind::CommandList, Changes, "K2"},
+    {"zeCommandListHostSynchronize", ObjectKind::CommandList, Waits, "L7"},
     {"zeCommandListClose", ObjectKind::CommandList, Changes, "K2"},
     {"zeCommandListReset", ObjectKind::CommandList, Changes, "K2"},
     {"zeEventCreate", ObjectKind::EventPool, Changes, "E4"}};
@@ -45,8 +46,9 @@ Error claim(Object &Subject, const ClaimRule &Row) {
   Subject.Retain();
   Claims[ClaimCount++] = {&Subject, Row.Weight};
   uint32_t Others = Subject.Callers.fetch_add(Row.Weight);
-  if (Others >= (Row.Weight == Changes ? Reads : Changes))
-    return violation(Row.Rule, ZE_RESULT_ERROR_HANDLE_OBJECT_IN_USE,
+  if (Others >= (Row.Weight == Reads ? Changes : Reads))
+    return violation(Others >= Waits ? "L7" : Row.Rule,
+                     ZE_RESULT_ERROR_HANDLE_OBJECT_IN_USE,
                      Twine("another thread is in a call with the same ") +
                          kindName(Row.Kind));
   // Calls are short, so this gives threads that share the object time to meet.

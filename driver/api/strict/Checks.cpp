@@ -228,6 +228,11 @@ Error checkLink(const Module &Importer, ArrayRef<Module *> Modules) {
 
 Error checkDestroy(const Object &Subject) {
   const char *Name = kindName(Subject.kind());
+  if (Subject.kind() == ObjectKind::CommandList &&
+      static_cast<const CommandList &>(Subject).Habits.IsStuck)
+    return violation("D9", ZE_RESULT_ERROR_DEVICE_LOST,
+                     "this would wait for ever for commands behind a kernel "
+                     "that has faulted");
   if (isBusy(Subject))
     return violation("D1", ZE_RESULT_ERROR_HANDLE_OBJECT_IN_USE,
                      Twine("the ") + Name +

@@ -110,6 +110,9 @@ public:
 
   Expected<bool> isIdle() override { return Line->hasReached(Submitted); }
   Error synchronize() override { return Line->wait(Submitted); }
+  Expected<bool> synchronizeUntil(backend::TimePoint End) override {
+    return Line->waitUntil(Submitted, End);
+  }
 
 private:
   static constexpr uint64_t MaxAhead = 4096;

@@ -36,18 +36,18 @@ Expected<bool> Timeline::hasReached(uint64_t Count) {
   return true;
 }
 
-Error Timeline::wait(uint64_t Count) {
+Expected<bool> Timeline::waitUntil(uint64_t Count, backend::TimePoint End) {
   if (Seen >= Count)
-    return Error::success();
+    return true;
   Awaited.store(Count, std::memory_order_relaxed);
   if (!pollBriefly([&] { return Completed >= Count; })) {
     std::unique_lock Lock(Mutex);
-    Advanced.wait(Lock, [&] {
+    Advanced.wait_until(Lock, End, [&] {
       WakeAt = std::min(WakeAt.load(), Count);
       return Completed >= Count;
     });
   }
-  return hasReached(Count).takeError();
+  return hasReached(Count);
 }
 
 Expected<bool> Marker::isReached() {
@@ -58,6 +58,11 @@ Expected<bool> Marker::isReached() {
 Error Marker::wait() {
   Point Current = point();
   return Current.Line->wait(Current.Count);
+}
+
+Expected<bool> Marker::waitUntil(backend::TimePoint End) {
+  Point Current = point();
+  return Current.Line->waitUntil(Current.Count, End);
 }
 
 Expected<std::optional<backend::Span>> Marker::span() {

@@ -23,7 +23,10 @@ public:
   bool isAwaited(uint64_t Count) const { return Awaited >= Count; }
 
   Expected<bool> hasReached(uint64_t Count);
-  Error wait(uint64_t Count);
+  Error wait(uint64_t Count) {
+    return waitUntil(Count, backend::TimePoint::max()).takeError();
+  }
+  Expected<bool> waitUntil(uint64_t Count, backend::TimePoint End);
 
 private:
   static constexpr uint64_t Never = UINT64_MAX;
@@ -53,6 +56,7 @@ public:
 
   Expected<bool> isReached() override;
   Error wait() override;
+  Expected<bool> waitUntil(backend::TimePoint End) override;
   Expected<std::optional<backend::Span>> span() override;
 
   Point point();

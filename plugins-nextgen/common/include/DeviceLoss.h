@@ -24,6 +24,7 @@ public:
       });
   }
 
+  bool hasHappened() const { return Happened; }
   Error check() const { return Happened ? First.toError() : Error::success(); }
 
 private:

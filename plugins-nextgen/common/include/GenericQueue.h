@@ -7,6 +7,11 @@
 // call blocks behind a host function, and no driver is ever asked to wait for
 // the host, which can stall unrelated lists that share an engine.
 //
+// A copy of pageable memory joins the backlog too, unless the stream is idle,
+// as drivers make it during the call. A wait usually follows at once, so a
+// thread that waits plays such a backlog itself, and the worker leaves it time
+// to.
+//
 //===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_GENERICQUEUE_H
@@ -23,7 +28,6 @@
 #include <chrono>
 #include <condition_variable>
 #include <cstring>
-#include <deque>
 #include <thread>
 
 namespace offload {
@@ -72,10 +76,20 @@ public:
   /// Launches without checks, if an unfinished launch has passed the same ones.
   /// Returns whether it did.
   bool relaunch(const LaunchRequest &Request, StringRef Arguments) noexcept;
+  /// What a copy does with host memory.
+  struct HostUse {
+    bool Writes = false;
+    /// An end is neither pinned nor registered.
+    bool Pageable = false;
+  };
   /// \p Hold is kept until the copy is complete.
-  Error copy(void *To, const void *From, size_t Size, bool WritesHost,
+  Error copy(void *To, const void *From, size_t Size, HostUse Host,
              StagingBuffer Hold = {});
-  Error copyRect(const RectCopy &Rect);
+  /// Copies to pageable memory by way of \p Staging, so that the device need
+  /// not be idle first.
+  Error readBack(void *To, const void *From, size_t Size,
+                 StagingBuffer Staging);
+  Error copyRect(const RectCopy &Rect, bool Pageable);
   Error fill(void *To, StringRef Pattern, size_t Size);
   /// Any other command, which may be recorded and run many times. \p Hold is
   /// kept until it is complete, and \p What says which memory it uses.
@@ -111,7 +125,7 @@ public:
   /// These also let go of what finished commands held, which can unload a
   /// program: call them without a lock.
   Error synchronize();
-  Error synchronize(uint64_t Number);
+  Error synchronize(uint64_t Number) { return synchronize(Number, !Shared); }
   Expected<bool> isEmpty() { return isComplete(getLast()); }
   Expected<bool> isComplete(uint64_t Number);
 
@@ -122,6 +136,8 @@ public:
   void holdUntilPast(uint64_t Number, GenericProgramTy &Program);
   /// Waits for the commands that the stream has, but not for the backlog.
   void waitForStream();
+  /// Whether a command is not known to be complete.
+  bool mayBeBusy() const { return Enqueued > Completed; }
   /// Whether an unfinished command may yet write host memory.
   bool mayWriteHost() const { return Shared || LastHostWrite > Completed; }
 
@@ -133,9 +149,20 @@ private:
   /// looks at its own progress.
   static constexpr size_t PollInterval = 64;
 
+  /// How a command of the backlog is played.
+  enum class Step {
+    /// Given to the stream.
+    Append,
+    /// Given to the stream once that is idle, without the mutex.
+    AppendWhenIdle,
+    /// Run on the host once the stream is idle. It waits for nothing.
+    BriefOnHost,
+    /// The same, but it may take any time, so only the worker runs it.
+    OnHost
+  };
   struct Deferred {
     llvm::unique_function<Error(StreamTy &)> Run;
-    bool OnHost;
+    Step How;
     std::shared_ptr<CommandTimes> Times;
     bool WantsCheckpoint = false;
   };
@@ -164,12 +191,36 @@ private:
 
   /// The number of the last command, counting what others may have appended.
   uint64_t getLast();
+  /// \p OwnsStream unless the user of a shared stream may be appending to it.
+  Error synchronize(uint64_t Number, bool OwnsStream);
 
   // All of these need the mutex. Those that take the lock may drop it a while.
   template <typename NowFn, typename LaterFn, typename KeepFn,
             typename RecordFn>
   Error submit(const CommandInfo &What, NowFn Now, LaterFn MakeLater,
-               KeepFn Keep, RecordFn Record);
+               KeepFn Keep, RecordFn Record, bool WhenIdle = false);
+  /// Calls \p Use, which may block in the stream, without the mutex.
+  template <typename UseFn> auto lendStream(Lock &Held, UseFn Use) {
+    forgetLaunches();
+    Lent = true;
+    Held.unlock();
+    auto Result = Use();
+    Held.lock();
+    Lent = false;
+    if (Sleepers)
+      Progressed.notify_all();
+    return Result;
+  }
+  /// Sleeps until \p Done, which may depend on Lent, Playing and Started.
+  template <typename DoneFn> void sleepUntil(DoneFn Done) {
+    for (; !Done(); --Sleepers) {
+      ++Sleepers;
+      Progressed.wait(Mutex);
+    }
+  }
+  bool needsIdleStream(bool Pageable) const {
+    return Pageable && Stream->getTraits().BlocksOnPageable && !Shared;
+  }
   bool isWatched() const { return Timing || ObserveCommand; }
   /// Null unless the command is to be timed.
   std::shared_ptr<CommandTimes> announce(const CommandInfo &What);
@@ -185,14 +236,19 @@ private:
   void defer(Deferred Command);
   bool keepProgram(GenericProgramTy &Program, uint64_t Number);
   Error addCheckpoint();
+  Error requestCheckpoint();
   const Numbered<SignalTy> *findCheckpoint(uint64_t Number) const;
   void pollCheckpoints();
   void advance(Lock &Held, uint64_t Number, bool Block);
+  void settle();
   bool awaitBacklog(Lock &Held, uint64_t Number, Deadline Limit);
   void complete(uint64_t Number);
   void fail(Error Err);
   Error statusOf(uint64_t Number) const;
   void unlockAndRelease(Lock &Held);
+  void hurryWorker();
+  void playNext(Lock &Held);
+  void playThrough(Lock &Held, uint64_t Number);
   void work();
 
   GenericDeviceTy &Device;
@@ -210,10 +266,20 @@ private:
   /// Completed <= Started <= Enqueued. Written under the mutex.
   std::atomic<uint64_t> Enqueued = 0, Completed = 0, LastHostWrite = 0;
   uint64_t Started = 0;
+  /// The last command that a wait of the stream itself has covered.
+  uint64_t Settled = 0;
 
   InlineMutex Mutex;
   /// Commands Started + 1 to Enqueued.
-  std::deque<Deferred> Backlog;
+  Fifo<Deferred> Backlog;
+  /// Whether a thread is playing the backlog's first command.
+  bool Playing = false;
+  /// Whether a thread is in the stream without the mutex. Meanwhile no other
+  /// may use the stream, and new commands join the backlog.
+  bool Lent = false;
+  /// Set once that has happened to a command. Waits then take a signal, which
+  /// costs an append but leaves the stream free.
+  bool Contended = false;
   Fifo<Numbered<SignalTy>> Checkpoints;
   Fifo<Needed> Kept;
   SmallVector<Numbered<GenericProgramTy>, 2> Programs;
@@ -230,8 +296,15 @@ private:
   std::optional<Failure> Failed;
   uint64_t LastGood = 0;
 
-  std::condition_variable_any BacklogGrew, BacklogShrank;
+  std::condition_variable_any Progressed, WorkerWoken;
+  unsigned Sleepers = 0;
   std::thread Worker;
+  /// The worker plays the commands up to this one without delay.
+  uint64_t Due = 0;
+  /// How many commands have joined the backlog.
+  uint64_t Deferrals = 0;
+  /// Whether the worker sleeps without a time limit.
+  bool WorkerIsParked = false;
   bool Stopping = false;
 };
 

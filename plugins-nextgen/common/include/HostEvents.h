@@ -6,6 +6,7 @@
 
 #include "GenericQueue.h"
 
+#include <deque>
 #include <list>
 
 namespace offload {

@@ -25,6 +25,8 @@ public:
   /// The last user waits for queued work, as the memory may be freed next.
   Error remove(void *Ptr);
   bool overlaps(const void *Ptr, size_t Size);
+  /// Whether one range holds all these bytes.
+  bool contains(const void *Ptr, size_t Size);
   void clear() { Ranges.clear(); }
 
 private:

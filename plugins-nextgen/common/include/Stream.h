@@ -40,9 +40,10 @@ public:
   virtual void *getNative() const { return nullptr; }
 };
 
-/// Runs commands in order. Its queue makes one call at a time, except for
-/// poll(). Nothing appended here ever waits for the host, so waiting for a
-/// stream cannot deadlock. Destruction waits for what is left.
+/// Runs commands in order. Its queue makes one call at a time, poll() included:
+/// at the end of a wait, Intel's driver recycles what the list's commands use
+/// without a lock. Nothing appended here ever waits for the host, so waiting
+/// for a stream cannot deadlock. Destruction waits for what is left.
 class StreamTy {
 public:
   struct TraitsTy {
@@ -56,6 +57,8 @@ public:
     bool Synchronous = false;
     /// The user may destroy what it appends to, once that is idle.
     bool Borrowed = false;
+    /// A copy of pageable memory may wait for earlier commands during the call.
+    bool BlocksOnPageable = false;
   };
 
   virtual ~StreamTy() = default;
@@ -69,6 +72,10 @@ public:
     return false;
   }
   virtual Error copy(void *To, const void *From, size_t Size) = 0;
+  /// As copy(), where no command is unfinished. It may be done during the call.
+  virtual Error copyWhileIdle(void *To, const void *From, size_t Size) {
+    return copy(To, From, Size);
+  }
   virtual Error copyRect(const RectCopy &Rect) {
     return Rect.forEachRow(
         [&](char *To, char *From) { return copy(To, From, Rect.RowBytes); });
@@ -121,6 +128,9 @@ public:
 
   /// The driver's handle. From now on, others may append to it between calls.
   virtual Expected<void *> share() { return lacks("native handle"); }
+  /// For an idle stream: its signals may outlive the driver's handle from now
+  /// on.
+  virtual void detachSignals() {}
 
 protected:
   TraitsTy Traits;

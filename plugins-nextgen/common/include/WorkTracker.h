@@ -6,6 +6,7 @@
 
 #include "HostEvents.h"
 
+#include <deque>
 #include <vector>
 
 namespace offload {

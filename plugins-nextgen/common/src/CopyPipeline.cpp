@@ -41,8 +41,9 @@ Error CopyPipeline::work(GenericQueueTy &Queue, Job &Shared) {
       std::memcpy(Pinned, Shared.From + Own.Offset, Own.Size);
     if (Error Err =
             Shared.ToDevice
-                ? Queue.copy(Shared.To + Own.Offset, Pinned, Own.Size, false)
-                : Queue.copy(Pinned, Shared.From + Own.Offset, Own.Size, true))
+                ? Queue.copy(Shared.To + Own.Offset, Pinned, Own.Size, {})
+                : Queue.copy(Pinned, Shared.From + Own.Offset, Own.Size,
+                             {.Writes = true}))
       return Err;
     return Queue.createEvent().moveInto(Own.Done);
   };

@@ -58,7 +58,8 @@ static Error readSection(const ELFFile<ELFT> &File,
     for (const typename ELFT::Note &Note : File.notes(Header, Err))
       Image.Notes.push_back(
           {Note.getName(), Note.getType(), Note.getDescAsStringRef(Alignment)});
-    return Err;
+    // Intel's compiler gives this type to sections that hold no notes.
+    consumeError(std::move(Err));
   }
   if (Header.sh_type != ELF::SHT_DYNSYM)
     return Error::success();

@@ -26,7 +26,7 @@ GenericQueueTy::~GenericQueueTy() {
     Lock Held(Mutex);
     Stopping = true;
     Held.unlock();
-    BacklogGrew.notify_one();
+    WorkerWoken.notify_one();
     Worker.join();
   }
   // First, as it waits for the commands that use the other members.
@@ -39,15 +39,6 @@ Error GenericQueueTy::checkUsable() const {
   if (Recorder)
     return makeRecordingError();
   return statusOf(UINT64_MAX);
-}
-
-void GenericQueueTy::defer(Deferred Command) {
-  if (!Worker.joinable())
-    Worker = std::thread([this] { work(); });
-  forgetLaunches();
-  Backlog.push_back(std::move(Command));
-  countCommand();
-  BacklogGrew.notify_one();
 }
 
 std::shared_ptr<CommandTimes>
@@ -97,36 +88,52 @@ Error GenericQueueTy::setTiming(bool On) {
 
 /// \p Now gives the command to a stream. \p MakeLater returns the same with
 /// its own copy of the inputs. \p Keep notes what the command needs alive, and
-/// \p Record does that for a recording.
+/// \p Record does that for a recording. With \p WhenIdle, only an idle stream
+/// gets the command.
 template <typename NowFn, typename LaterFn, typename KeepFn, typename RecordFn>
 Error GenericQueueTy::submit(const CommandInfo &What, NowFn Now,
-                             LaterFn MakeLater, KeepFn Keep, RecordFn Record) {
+                             LaterFn MakeLater, KeepFn Keep, RecordFn Record,
+                             bool WhenIdle) {
   // With this many things kept, it waits for half of them, to bound memory.
-  constexpr size_t MaxKept = 16 * PollInterval;
+  constexpr size_t MaxKept = 16 * PollInterval, MaxBacklog = 4 * MaxKept;
   const StreamTy::TraitsTy &Traits = Stream->getTraits();
   Lock Held(Mutex);
+  if (WhenIdle && Backlog.empty() && !Recorder)
+    advance(Held, Started, /*Block=*/false);
   if (Error Err = statusOf(UINT64_MAX))
     return Err;
   if (Recorder)
     return Record(*Recorder);
 
   std::shared_ptr<CommandTimes> Times = isWatched() ? announce(What) : nullptr;
-  bool Direct = Backlog.empty() && (!Traits.RunsOnHost || CallerWaits);
-  if (Direct) {
-    Error Err = Times ? runTimed(Now, Traits.RunsOnHost, std::move(Times))
-                      : Now(*Stream);
-    Started = countCommand();
-    // A part of it may be in the stream, so waits must cover it all the same.
-    if (Err) {
-      Keep(Started);
-      return Err;
-    }
-  } else {
-    defer({MakeLater(), Traits.RunsOnHost, std::move(Times)});
-  }
-  uint64_t Number = Enqueued;
+  bool Direct = Backlog.empty() && !Lent &&
+                (!Traits.RunsOnHost || CallerWaits) &&
+                (!WhenIdle || Completed == Started);
+  auto Run = [&] {
+    return Times ? runTimed(Now, Traits.RunsOnHost, std::move(Times))
+                 : Now(*Stream);
+  };
+  uint64_t Number = Enqueued.load(std::memory_order_relaxed) + 1;
   size_t KeptBefore = Kept.size();
-  Keep(Number);
+  if (Direct) {
+    Error Err = WhenIdle ? Error::success() : Run();
+    // If it failed, a part of it may be in the stream, which waits must cover.
+    Started = countCommand();
+    Keep(Number);
+    if (!Err && WhenIdle)
+      Err = lendStream(Held, Run);
+    if (Err)
+      return Err;
+  } else {
+    defer({MakeLater(),
+           Traits.RunsOnHost ? Step::OnHost
+           : WhenIdle        ? Step::AppendWhenIdle
+                             : Step::Append,
+           std::move(Times)});
+    Keep(Number);
+    if (Backlog.size() >= MaxBacklog)
+      playThrough(Held, Started + MaxBacklog / 2);
+  }
 
   bool Wait = Direct && (Traits.Synchronous || Traits.RunsOnHost);
   if (!Wait && (Kept.size() == KeptBefore || Kept.size() % PollInterval))
@@ -135,7 +142,7 @@ Error GenericQueueTy::submit(const CommandInfo &What, NowFn Now,
     advance(Held, Started, /*Block=*/true);
   } else {
     // A stream that is kept busy is never seen idle, so this takes a signal.
-    if (!Traits.RunsOnHost)
+    if (!Traits.RunsOnHost && !Lent)
       fail(addCheckpoint());
     pollCheckpoints();
     if (Direct && Kept.size() >= MaxKept)
@@ -210,28 +217,76 @@ Error GenericQueueTy::launch(GenericKernelTy &Kernel, const Launch &What,
       });
 }
 
+static void recordCopy(Recording &Into, void *To, const void *From,
+                       size_t Size) {
+  Into.use(To);
+  Into.use(From);
+  Into.add([=](StreamTy &On) { return On.copy(To, From, Size); });
+}
+
 Error GenericQueueTy::copy(void *To, const void *From, size_t Size,
-                           bool WritesHost, StagingBuffer Hold) {
+                           HostUse Host, StagingBuffer Hold) {
+  bool WhenIdle = needsIdleStream(Host.Pageable);
   auto Copy = [=](StreamTy &On) { return On.copy(To, From, Size); };
+  auto CopyWhileIdle = [=](StreamTy &On) {
+    return On.copyWhileIdle(To, From, Size);
+  };
   return submit(
-      {CommandInfo::Copy, {}, To, From, Size}, Copy, [&] { return Copy; },
+      {CommandInfo::Copy, {}, To, From, Size},
+      [&](StreamTy &On) {
+        return WhenIdle || (Completed == Started && !Shared) ? CopyWhileIdle(On)
+                                                             : Copy(On);
+      },
+      [&]() -> decltype(Deferred::Run) {
+        if (WhenIdle)
+          return CopyWhileIdle;
+        return Copy;
+      },
       [&](uint64_t Number) {
         if (Hold.get())
           Kept.push({Number, nullptr, std::move(Hold)});
-        if (WritesHost)
+        if (Host.Writes)
           LastHostWrite.store(Number, std::memory_order_release);
       },
       [&](Recording &Into) {
         if (Hold.get())
           Into.keep(std::make_shared<StagingBuffer>(std::move(Hold)));
-        Into.use(To);
-        Into.use(From);
-        Into.add(Copy);
+        recordCopy(Into, To, From, Size);
+        return Error::success();
+      },
+      WhenIdle);
+}
+
+Error GenericQueueTy::readBack(void *To, const void *From, size_t Size,
+                               StagingBuffer Staging) {
+  char *Pinned = Staging.get();
+  bool Appended = true;
+  auto Copy = [=](StreamTy &On) { return On.copy(Pinned, From, Size); };
+  return submit(
+      {CommandInfo::Copy, {}, To, From, Size},
+      [&](StreamTy &On) {
+        Error Err = Copy(On);
+        Appended = !Err;
+        return Err;
+      },
+      [&] { return Copy; },
+      [&](uint64_t) {
+        auto Deliver = [=](StreamTy &) {
+          std::memcpy(To, Pinned, Size);
+          return Error::success();
+        };
+        if (Appended)
+          defer({Deliver, Step::BriefOnHost});
+        Kept.push({Enqueued, nullptr, std::move(Staging)});
+        LastHostWrite.store(Enqueued, std::memory_order_release);
+      },
+      [&](Recording &Into) {
+        recordCopy(Into, To, From, Size);
         return Error::success();
       });
 }
 
-Error GenericQueueTy::copyRect(const RectCopy &Rect) {
+Error GenericQueueTy::copyRect(const RectCopy &Rect, bool Pageable) {
   auto Copy = [Rect](StreamTy &On) { return On.copyRect(Rect); };
   return submit(
       {CommandInfo::Copy, {}, Rect.To.Ptr, Rect.From.Ptr, Rect.getBytes()},
@@ -242,7 +297,8 @@ Error GenericQueueTy::copyRect(const RectCopy &Rect) {
         Into.use(Rect.From.Ptr);
         Into.add(Copy);
         return Error::success();
-      });
+      },
+      needsIdleStream(Pageable));
 }
 
 Error GenericQueueTy::fill(void *To, StringRef Pattern, size_t Size) {
@@ -331,14 +387,20 @@ Expected<std::shared_ptr<Recording>> GenericQueueTy::endRecording() {
 }
 
 void GenericQueueTy::forgetUser() {
-  if (Stream->getTraits().Borrowed)
-    consumeError(synchronize(getLast()));
+  bool Borrowed = Stream->getTraits().Borrowed;
+  if (uint64_t Last = getLast(); Borrowed)
+    consumeError(synchronize(Last, /*OwnsStream=*/true));
   // Dropped last, as it may hold the last share of a program.
   std::shared_ptr<Recording> Cancelled;
   Lock Held(Mutex);
   Cancelled = std::move(Recorder);
-  IsRecording = Timing = false;
+  IsRecording = Timing = Contended = false;
   Untold = {};
+  if (Borrowed)
+    Stream->detachSignals();
+  // Nothing else would tell isPast() that a shared stream has finished.
+  else if (Shared && !Failed)
+    fail(requestCheckpoint());
 }
 
 Error GenericQueueTy::runOnHost(const CommandInfo &What,
@@ -348,7 +410,7 @@ Error GenericQueueTy::runOnHost(const CommandInfo &What,
   if (Error Err = checkUsable())
     return Err;
   defer({[Run = std::move(Task)](StreamTy &) mutable { return Run(); },
-         /*OnHost=*/true, isWatched() ? announce(What) : nullptr});
+         Step::OnHost, isWatched() ? announce(What) : nullptr});
   LastHostWrite = Enqueued.load();
   return Error::success();
 }
@@ -419,9 +481,7 @@ Expected<GenericEventTy> GenericQueueTy::createEvent(TimedRange *Times) {
   }
   if (Times)
     *Times = std::exchange(Untold, {});
-  if (!Backlog.empty())
-    Backlog.back().WantsCheckpoint = true;
-  else if (Error Err = addCheckpoint())
+  if (Error Err = requestCheckpoint())
     return Err;
   if (Checkpoints.size() >= PollInterval)
     pollCheckpoints();
@@ -430,8 +490,12 @@ Expected<GenericEventTy> GenericQueueTy::createEvent(TimedRange *Times) {
 
 Expected<void *> GenericQueueTy::share() {
   Lock Held(Mutex);
-  if (!awaitBacklog(Held, Enqueued, std::nullopt))
-    return HostFunctionScope::refuseWait();
+  // Other threads may add to the backlog whenever this one waits.
+  while (Lent || !Backlog.empty()) {
+    if (!awaitBacklog(Held, Enqueued, std::nullopt))
+      return HostFunctionScope::refuseWait();
+    sleepUntil([&] { return !Lent; });
+  }
   if (Error Err = checkUsable())
     return Err;
   Shared = true;
@@ -445,48 +509,6 @@ uint64_t GenericQueueTy::getLast() {
   if (Backlog.empty() && !Failed)
     Started = countCommand();
   return Enqueued;
-}
-
-void GenericQueueTy::work() {
-  Lock Held(Mutex);
-  while (true) {
-    BacklogGrew.wait(Held, [&] { return Stopping || !Backlog.empty(); });
-    if (Backlog.empty())
-      return;
-
-    // It stays at the front meanwhile, so that new commands line up behind it.
-    Deferred &Next = Backlog.front();
-    if (Next.OnHost) {
-      advance(Held, Started, /*Block=*/true);
-      // Finishing this command frees the last signal, which the stream may owe.
-      if (!Checkpoints.empty() && !Failed)
-        fail(Checkpoints.back().Object->poll(/*Block=*/true).takeError());
-    }
-    bool Skip = Failed.has_value();
-    if (Next.OnHost)
-      Held.unlock();
-    if (Skip && Next.Times)
-      Next.Times->setNotRun();
-    Error Err = Skip ? Error::success()
-                : Next.Times
-                    ? runTimed(Next.Run, Next.OnHost, std::move(Next.Times))
-                    : Next.Run(*Stream);
-    Next.Run = nullptr;
-    if (Next.OnHost)
-      Held.lock();
-
-    if (Err) {
-      advance(Held, Started, /*Block=*/true);
-      fail(std::move(Err));
-    }
-    ++Started;
-    if (Next.OnHost || Failed)
-      complete(Started);
-    else if (Next.WantsCheckpoint)
-      fail(addCheckpoint());
-    Backlog.pop_front();
-    BacklogShrank.notify_all();
-  }
 }
 
 } // namespace offload

@@ -21,6 +21,12 @@ bool HostRegistry::overlaps(const void *Ptr, size_t Size) {
   return findOverlap(Ptr, Size) != Ranges.end();
 }
 
+bool HostRegistry::contains(const void *Ptr, size_t Size) {
+  std::lock_guard Lock(RangesLock.forReading());
+  auto It = findOverlap(Ptr, 1);
+  return It != Ranges.end() && uintptr_t(Ptr) + Size <= It->second.End;
+}
+
 Error HostRegistry::add(void *Ptr, size_t Size) {
   if (Error Err = Device.checkAlive())
     return Err;

@@ -21,10 +21,22 @@ GenericQueueTy::findCheckpoint(uint64_t Number) const {
 Error GenericQueueTy::addCheckpoint() {
   if (Completed == Started || findCheckpoint(Started))
     return Error::success();
+  assert(!Lent && "a signal is an append");
   Expected<std::shared_ptr<SignalTy>> Signal = Stream->signal();
   if (!Signal)
     return Signal.takeError();
   Checkpoints.push({Started, std::move(*Signal)});
+  return Error::success();
+}
+
+/// The same for the last command of all, as soon as the stream can take it.
+Error GenericQueueTy::requestCheckpoint() {
+  if (Backlog.empty() && Lent && Completed < Started &&
+      !findCheckpoint(Started))
+    defer({[](StreamTy &) { return Error::success(); }, Step::Append});
+  if (Backlog.empty())
+    return addCheckpoint();
+  Backlog.back().WantsCheckpoint = true;
   return Error::success();
 }
 
@@ -40,6 +52,7 @@ void GenericQueueTy::fail(Error Err) {
   if (!Err)
     return;
   Failure What = Failure::take(std::move(Err));
+  sleepUntil([&] { return !Lent; });
   if (!Failed) {
     Failed = std::move(What);
     LastGood = Completed;
@@ -75,44 +88,55 @@ void GenericQueueTy::advance(Lock &Held, uint64_t Number, bool Block) {
     return complete(Started);
   if (!Block)
     pollCheckpoints();
-  if (Completed >= Number)
+  auto IsOpen = [&] { return Completed < Number; };
+  auto IsKeptOut = [&] { return IsOpen() && Lent && !findCheckpoint(Number); };
+  if (Block)
+    sleepUntil([&] { return !IsKeptOut(); });
+  if (!IsOpen() || IsKeptOut())
     return;
 
+  // Asking the stream covers later commands too, which may never end, and keeps
+  // other threads out of it. But a new signal is an append, which the user of a
+  // shared list may be making as well.
+  bool AsksStream = Stream->getTraits().CanPoll && !Lent &&
+                    (Shared ? !findCheckpoint(Number)
+                            : Number == Started && !(Block && Contended));
   Numbered<SignalTy> Point{Started, nullptr};
-  // Asking the stream covers later commands too, which may never end. But a new
-  // signal is an append, which the user of a shared list may be making as well.
-  if (!Stream->getTraits().CanPoll ||
-      (Number < Started && (!Shared || findCheckpoint(Number)))) {
+  if (!AsksStream) {
     if (!findCheckpoint(Number))
       fail(addCheckpoint());
     if (Failed)
       return;
     Point = *findCheckpoint(Number);
   }
-  if (Block)
+  auto Poll = [&]() -> Expected<bool> {
+    if (!Block)
+      return AsksStream ? Stream->poll(Block) : Point.Object->poll(Block);
+    if (AsksStream)
+      return lendStream(Held, [&] { return Stream->poll(Block); });
     Held.unlock();
-  Expected<bool> Passed =
-      Point.Object ? Point.Object->poll(Block) : Stream->poll(Block);
-  if (Block)
+    Expected<bool> Passed = Point.Object->poll(Block);
     Held.lock();
+    return Passed;
+  };
+  Expected<bool> Passed = Poll();
   if (!Passed)
-    fail(Passed.takeError());
-  else if (*Passed)
-    complete(Point.Number);
+    return fail(Passed.takeError());
+  if (!*Passed)
+    return;
+  complete(Point.Number);
+  if (AsksStream)
+    Settled = Point.Number;
 }
 
-bool GenericQueueTy::awaitBacklog(Lock &Held, uint64_t Number, Deadline Limit) {
-  auto HasStarted = [&] { return Started >= Number; };
-  // The backlog may be waiting for the very function that asks.
-  if (HasStarted() || HostFunctionScope::isInside())
-    return HasStarted();
-  // Without one, the backlog waits only for devices, however long they take.
-  for (; Limit && !BacklogShrank.wait_until(Held, *Limit, HasStarted);
-       *Limit += std::chrono::seconds(1))
-    if (HostFunctionScope::isAnyRunning())
-      return false;
-  BacklogShrank.wait(Held, HasStarted);
-  return true;
+/// Has the driver print its kernels' text and recycle what they used, which a
+/// wait for a signal leaves undone. Only that signal's end is left to wait for.
+void GenericQueueTy::settle() {
+  if (Settled == Started || Completed < Enqueued || Lent || Failed ||
+      !Stream->getTraits().CanPoll)
+    return;
+  Settled = Started;
+  fail(Stream->poll(/*Block=*/!Shared).takeError());
 }
 
 void GenericQueueTy::unlockAndRelease(Lock &Held) {
@@ -140,14 +164,20 @@ void GenericQueueTy::unlockAndRelease(Lock &Held) {
 }
 
 Error GenericQueueTy::synchronize() {
-  return IsRecording ? makeRecordingError() : synchronize(getLast());
+  return IsRecording ? makeRecordingError()
+                     : synchronize(getLast(), /*OwnsStream=*/true);
 }
 
-Error GenericQueueTy::synchronize(uint64_t Number) {
+Error GenericQueueTy::synchronize(uint64_t Number, bool OwnsStream) {
   Lock Held(Mutex);
   if (!awaitBacklog(Held, Number, std::nullopt))
     return HostFunctionScope::refuseWait();
+  // Other threads may append to a shared stream during the wait.
+  if (Shared && OwnsStream && !Lent && !Failed && !findCheckpoint(Number))
+    fail(addCheckpoint());
   advance(Held, Number, /*Block=*/true);
+  if (OwnsStream)
+    settle();
   Error Status = statusOf(Number);
   unlockAndRelease(Held);
   return Status;
@@ -155,6 +185,8 @@ Error GenericQueueTy::synchronize(uint64_t Number) {
 
 Expected<bool> GenericQueueTy::isComplete(uint64_t Number) {
   Lock Held(Mutex);
+  if (Number > Started)
+    hurryWorker();
   advance(Held, std::min(Number, Started), /*Block=*/false);
   bool Done = Completed >= Number;
   Error Status = statusOf(Number);
@@ -179,7 +211,8 @@ Expected<std::shared_ptr<SignalTy>> GenericQueueTy::getSignal(uint64_t Number) {
 bool GenericQueueTy::isPast(uint64_t Number) {
   if (Completed < Number) {
     Lock Held(Mutex);
-    if (Shared && !Stream->getTraits().CanPoll)
+    // The user of a shared stream may be appending to it.
+    if (Shared)
       pollCheckpoints();
     else if (Number <= Started)
       advance(Held, Number, /*Block=*/false);

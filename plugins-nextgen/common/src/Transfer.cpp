@@ -65,6 +65,13 @@ Expected<Place> locate(const void *Ptr, size_t Size, GenericDeviceTy &Claimed) {
                OnHost && !Device->isHost() ? Device : nullptr};
 }
 
+/// The bytes from the first of \p End's rows to the end of its last.
+size_t getExtent(const RectCopy &Rect, const RectCopy::End &End) {
+  return SaturatingMultiplyAdd(
+      Rect.Slices - 1, End.SlicePitch,
+      SaturatingMultiplyAdd(Rect.Rows - 1, End.RowPitch, Rect.RowBytes));
+}
+
 /// Also gives \p End the pitches that its caller was free to leave out.
 Expected<Place> locate(const RectCopy &Rect, RectCopy::End &End,
                        GenericDeviceTy &Claimed) {
@@ -77,9 +84,7 @@ Expected<Place> locate(const RectCopy &Rect, RectCopy::End &End,
   if (End.RowPitch < Rect.RowBytes || End.SlicePitch < Slice)
     return makeError(OL_ERRC_INVALID_SIZE,
                      "a pitch is less than the row or slice that it spans");
-  return locate(End.Ptr,
-                SaturatingMultiplyAdd(Rect.Slices - 1, End.SlicePitch, Slice),
-                Claimed);
+  return locate(End.Ptr, getExtent(Rect, End), Claimed);
 }
 
 /// Two rectangles may interleave, as the halos of one array do.
@@ -123,21 +128,42 @@ CopyPipeline *findPipeline(const Place &To, const Place &From, size_t Size) {
              : nullptr;
 }
 
+/// Whether \p Device's driver has to pin or stage these bytes of \p End.
+bool isUnpinned(GenericDeviceTy &Device, const Place &End, size_t Size) {
+  return End.Pageable && !Device.getHostRegistry().contains(End.Ptr, Size);
+}
+
 /// The queue's device can reach both ends.
 Error enqueueCopy(GenericQueueTy &Queue, const Place &To, const Place &From,
                   size_t Size) {
   GenericDeviceTy &Device = Queue.getDevice();
   // Staging reads the source now, so no earlier command may still write it.
-  if (!To.Owner || Queue.mayWriteHost() || Queue.isRecording() ||
-      !shouldStage(Device, From, Size))
-    return Queue.copy(To.Ptr, From.Ptr, Size, /*WritesHost=*/!To.Owner);
+  bool StagesSource =
+      To.Owner && !Queue.mayWriteHost() && shouldStage(Device, From, Size);
+  bool StagesTarget = From.Owner && Queue.mayBeBusy() && !Queue.isShared() &&
+                      shouldStage(Device, To, Size);
+  if ((!StagesSource && !StagesTarget) || Queue.isRecording())
+    return Queue.copy(To.Ptr, From.Ptr, Size,
+                      {.Writes = !To.Owner,
+                       .Pageable = isUnpinned(Device, To, Size) ||
+                                   isUnpinned(Device, From, Size)});
   Expected<StagingBuffer> Staging =
       Device.getMemory().allocateStaging(Device, Size);
   if (!Staging)
     return Staging.takeError();
+  if (StagesTarget)
+    return Queue.readBack(To.Ptr, From.Ptr, Size, std::move(*Staging));
   std::memcpy(Staging->get(), From.Ptr, Size);
   char *Pinned = Staging->get();
-  return Queue.copy(To.Ptr, Pinned, Size, false, std::move(*Staging));
+  return Queue.copy(To.Ptr, Pinned, Size, {}, std::move(*Staging));
+}
+
+Error enqueueRect(GenericQueueTy &Queue, const RectCopy &Rect, const Place &To,
+                  const Place &From) {
+  GenericDeviceTy &Device = Queue.getDevice();
+  return Queue.copyRect(
+      Rect, isUnpinned(Device, To, getExtent(Rect, Rect.To)) ||
+                isUnpinned(Device, From, getExtent(Rect, Rect.From)));
 }
 
 /// Copies through a staging buffer, piece by piece. One end is on a device.
@@ -187,7 +213,8 @@ StringRef shorten(StringRef Pattern) {
 /// Fills with copies, which take any pattern and any memory: a seed from the
 /// host, then the filled part onto the rest, doubling each time.
 Error fillByCopies(GenericQueueTy &Queue, char *To, StringRef Pattern,
-                   size_t Size) {
+                   size_t Size, bool Pageable) {
+  GenericQueueTy::HostUse Host{.Writes = true, .Pageable = Pageable};
   GenericDeviceTy &Device = Queue.getDevice();
   size_t Done = std::min<size_t>(Size, alignTo(FillSeedSize, Pattern.size()));
   Expected<StagingBuffer> Seed =
@@ -196,11 +223,11 @@ Error fillByCopies(GenericQueueTy &Queue, char *To, StringRef Pattern,
     return Seed.takeError();
   char *Pinned = Seed->get();
   repeatPattern(Pinned, Pattern, Done);
-  if (Error Err = Queue.copy(To, Pinned, Done, true, std::move(*Seed)))
+  if (Error Err = Queue.copy(To, Pinned, Done, Host, std::move(*Seed)))
     return Err;
   for (; Done < Size; Done *= 2)
     if (Error Err =
-            Queue.copy(To + Done, To, std::min(Done, Size - Done), true))
+            Queue.copy(To + Done, To, std::min(Done, Size - Done), Host))
       return Err;
   return Error::success();
 }
@@ -256,8 +283,9 @@ Error copyRect(GenericQueueTy *Queue, RectCopy Rect, GenericDeviceTy &ToDevice,
 
   auto Now = [Rect, To = *To, From = *From] {
     if (GenericDeviceTy *Device = findCopier(To, From))
-      return Device->runNow(
-          [&](GenericQueueTy &Own) { return Own.copyRect(Rect); });
+      return Device->runNow([&](GenericQueueTy &Own) {
+        return enqueueRect(Own, Rect, To, From);
+      });
     return Rect.forEachRow([&](char *Target, char *Source) {
       return copyNow(To.at(Target), From.at(Source), Rect.RowBytes);
     });
@@ -265,7 +293,7 @@ Error copyRect(GenericQueueTy *Queue, RectCopy Rect, GenericDeviceTy &ToDevice,
   if (!Queue)
     return Now();
   return canCopy(Queue->getDevice(), *To, *From)
-             ? Queue->copyRect(Rect)
+             ? enqueueRect(*Queue, Rect, *To, *From)
              : Queue->runOnHost({CommandInfo::Host, "copy"}, Now);
 }
 
@@ -311,7 +339,9 @@ Error fillMemory(MemoryManager &Memory, GenericQueueTy *Queue, void *Ptr,
         Unit.size() <= Device.getFillPatternLimit() &&
         uintptr_t(To) % Unit.size() == 0)
       return On.fill(To, Unit, Size);
-    return fillByCopies(On, To, Unit, Size);
+    return fillByCopies(On, To, Unit, Size,
+                        (!Found || Found->Device->isHost()) &&
+                            !Device.getHostRegistry().contains(To, Size));
   };
   if (Queue)
     return Enqueue(*Queue);

@@ -7,6 +7,7 @@
 #include "OffloadError.h"
 #include "support/LevelZero.h"
 
+#include <atomic>
 #include <memory>
 #include <vector>
 
@@ -39,6 +40,11 @@ struct L0Api {
 /// The error for a result other than success.
 Error makeL0Error(StringRef Call, ze_result_t Result, StringRef Detail = {});
 
+/// Set when a device is lost with commands that its driver still takes for
+/// running. To destroy or free anything, such a driver would wait for them for
+/// ever, so from then on all is left to the end of the process.
+inline std::atomic<bool> DriverIsStuck = false;
+
 /// Owns a driver object.
 template <typename Handle> class L0Handle {
 public:
@@ -51,7 +57,10 @@ public:
 private:
   struct Deleter {
     DestroyFn Destroy;
-    void operator()(Handle Raw) const { Destroy(Raw); }
+    void operator()(Handle Raw) const {
+      if (!DriverIsStuck)
+        Destroy(Raw);
+    }
   };
   std::unique_ptr<std::remove_pointer_t<Handle>, Deleter> Owned;
 };

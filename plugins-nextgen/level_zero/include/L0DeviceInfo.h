@@ -19,6 +19,11 @@ struct L0DeviceInfo {
     return Core.type == ZE_DEVICE_TYPE_GPU &&
            !(Core.flags & ZE_DEVICE_PROPERTY_FLAG_INTEGRATED);
   }
+  /// Whether its copies take pageable memory as they take pinned memory.
+  bool copiesPageableMemory() const {
+    return !isDiscrete() &&
+           Access.sharedSystemAllocCapabilities & ZE_MEMORY_ACCESS_CAP_FLAG_RW;
+  }
 
   olx_device_properties_t getFacts() const;
 

@@ -5,7 +5,7 @@
 #define OFFLOAD_L0EVENT_H
 
 #include "Fifo.h"
-#include "L0Context.h"
+#include "L0Wait.h"
 #include "Stream.h"
 
 #include <mutex>
@@ -28,6 +28,8 @@ public:
   Expected<bool> poll(bool Block) override;
   /// For one of a pool with timestamps. Nothing until it is signalled.
   Expected<std::optional<ze_kernel_timestamp_result_t>> readStamp();
+  /// Lets the driver see that it is signalled, if it is.
+  void acknowledge();
   /// For its only owner, to use it again.
   Error reset();
 
@@ -42,9 +44,11 @@ class L0EventPool {
 public:
   L0EventPool(L0Context &Context, ze_device_handle_t Device,
               ze_event_pool_flags_t Flags = 0)
-      : Context(Context), Device(Device), Flags(Flags) {}
+      : Context(Context), Device(Device), Flags(Flags),
+        Waiter(Context, Device) {}
 
   Expected<std::shared_ptr<L0Event>> acquire();
+  L0Waiter &getWaiter() { return Waiter; }
 
 private:
   friend class L0Event;
@@ -53,6 +57,7 @@ private:
   L0Context &Context;
   ze_device_handle_t Device;
   ze_event_pool_flags_t Flags;
+  L0Waiter Waiter;
   std::mutex Mutex;
   /// Before the events, which must be destroyed first.
   std::vector<L0Handle<ze_event_pool_handle_t>> Pools;
@@ -63,24 +68,22 @@ private:
 
 /// The events that one list has had, which it uses again without a lock or an
 /// allocation. Not thread-safe.
+///
+/// In Intel's driver, an event points to the list that signals it until the
+/// host has seen or reset it, and that writes to the list. So an event leaves
+/// the ring only when it has been seen.
 class L0EventRing {
 public:
   explicit L0EventRing(L0EventPool &Pool) : Pool(Pool) {}
 
   Expected<std::shared_ptr<L0Event>> acquire();
+  /// Call this when the list is idle, before it is destroyed.
+  void detach();
 
 private:
   L0EventPool &Pool;
   Fifo<std::shared_ptr<L0Event>> Events;
 };
-
-/// Turns the result of a timed wait into whether the wait is over.
-Expected<bool> checkWait(const L0Context &Context, const char *Call,
-                         ze_result_t Result);
-
-/// Whether \p Event is signalled. With \p Block, waits until it is.
-Expected<bool> pollEvent(const L0Context &Context, ze_event_handle_t Event,
-                         bool Block);
 
 } // namespace offload
 

@@ -29,6 +29,7 @@ public:
   Error launch(GenericKernelTy &Kernel, const Launch &What) override;
   bool tryLaunch(GenericKernelTy &Kernel, const Launch &What) noexcept override;
   Error copy(void *To, const void *From, size_t Size) override;
+  Error copyWhileIdle(void *To, const void *From, size_t Size) override;
   Error copyRect(const RectCopy &Rect) override;
   Error fill(void *To, StringRef Pattern, size_t Size) override;
   Error prefetch(const void *Ptr, size_t Size) override;
@@ -40,6 +41,7 @@ public:
   Error wait(SignalTy &Signal) override;
   Expected<bool> poll(bool Block) override;
   Expected<void *> share() override;
+  void detachSignals() override;
   /// Appends a list from record(), and returns the event of its end. Null if
   /// the driver cannot do that.
   Expected<std::shared_ptr<L0Event>> run(const L0Queue &Recorded);
@@ -60,6 +62,9 @@ private:
 
   Error appendWithEvent(
       llvm::function_ref<Error(ze_event_handle_t, ze_event_handle_t *)> Append);
+  Error copy(void *To, const void *From, size_t Size, bool IsIdle);
+  /// Sets \p Event to one that a copy should wait for, if it needs one.
+  Error getCopyGuard(ze_event_handle_t &Event);
   /// Stamps this point, if a command is being timed.
   Error mark();
   /// Makes later commands and signals cover a hint.
@@ -82,6 +87,8 @@ private:
   bool IsTiming = false;
   /// The events of the commands that may be unfinished, oldest first.
   Fifo<std::shared_ptr<L0Event>> Chain;
+  /// See getCopyGuard.
+  std::shared_ptr<L0Event> CopyGuard;
   L0Handle<ze_command_list_handle_t> List;
 };
 

@@ -187,6 +187,8 @@ std::string L0Context::getDriverVersion() const {
 // With indirect access, a driver counts every running kernel as a user of every
 // allocation, even of one that the kernel cannot know.
 void L0Context::free(void *Ptr) {
+  if (DriverIsStuck)
+    return;
   advanceEpoch();
   if (Api.zeMemFreeExt && hasExtension(ZE_MEMORY_FREE_POLICIES_EXT_NAME)) {
     ze_memory_free_ext_desc_t Desc{

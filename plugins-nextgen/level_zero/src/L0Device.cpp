@@ -111,7 +111,7 @@ Expected<MemoryPool &> L0Device::getPool(ol_alloc_type_t Kind) {
 }
 
 size_t L0Device::getStagingLimit() const {
-  return Properties.isDiscrete() ? Context->Options.StagingLimit : 0;
+  return Properties.copiesPageableMemory() ? 0 : Context->Options.StagingLimit;
 }
 
 size_t L0Device::getFillPatternLimit() const {

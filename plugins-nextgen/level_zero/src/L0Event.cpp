@@ -8,35 +8,15 @@ namespace offload {
 static constexpr uint32_t EventsPerPool = 256;
 static constexpr size_t MaxRingLength = 4096;
 
-Expected<bool> checkWait(const L0Context &Context, const char *Call,
-                         ze_result_t Result) {
-  if (Result == ZE_RESULT_NOT_READY)
-    return false;
-  if (Error Err = Context.check(Call, Result))
-    return Err;
-  return true;
-}
-
 L0Event::~L0Event() {
   std::lock_guard Lock(Pool.Mutex);
   Pool.Returned.push_back(Handle);
 }
 
-Expected<bool> pollEvent(const L0Context &Context, ze_event_handle_t Event,
-                         bool Block) {
-  while (true) {
-    Expected<bool> Signalled = checkWait(
-        Context, "zeEventHostSynchronize",
-        Context.Api.zeEventHostSynchronize(Event, Block ? UINT64_MAX : 0));
-    if (!Signalled || *Signalled || !Block)
-      return Signalled;
-  }
-}
-
 Expected<bool> L0Event::poll(bool Block) {
   if (SeenSignalled)
     return true;
-  Expected<bool> Signalled = pollEvent(Pool.Context, Handle, Block);
+  Expected<bool> Signalled = Pool.Waiter.poll(Handle, Block);
   if (Signalled && *Signalled)
     SeenSignalled = true;
   return Signalled;
@@ -50,6 +30,16 @@ Expected<std::optional<ze_kernel_timestamp_result_t>> L0Event::readStamp() {
   if (!Ready)
     return Ready.takeError();
   return *Ready ? std::optional(Stamp) : std::nullopt;
+}
+
+void L0Event::acknowledge() {
+  auto Query = [&] {
+    return L0_PROBE(Pool.Context, zeEventHostSynchronize, Handle, 0);
+  };
+  // A failure has nobody to go to, but would leave the event tied to its list.
+  if (!SeenSignalled && !Pool.Context.Loss.hasHappened())
+    if (ze_result_t Result = Query(); Result && Result != ZE_RESULT_NOT_READY)
+      Query();
 }
 
 Error L0Event::reset() {
@@ -108,12 +98,22 @@ Expected<std::shared_ptr<L0Event>> L0EventRing::acquire() {
     return Oldest;
   }
   // One that is held for long goes back to the pool by itself.
-  if (Events.size() >= MaxRingLength)
-    Events.pop();
+  if (Events.size() >= MaxRingLength) {
+    Expected<bool> Seen = Events.front()->poll(/*Block=*/false);
+    if (!Seen)
+      return Seen.takeError();
+    if (*Seen)
+      Events.pop();
+  }
   Expected<std::shared_ptr<L0Event>> New = Pool.acquire();
   if (New)
     Events.push(*New);
   return New;
+}
+
+void L0EventRing::detach() {
+  for (; !Events.empty(); Events.pop())
+    Events.front()->acknowledge();
 }
 
 } // namespace offload

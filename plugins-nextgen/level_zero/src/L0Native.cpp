@@ -11,17 +11,18 @@ class ImportedSignal final : public SignalTy {
 public:
   ImportedSignal(L0Device &Device, ze_event_handle_t Handle)
       : Use(Device, DeviceUse::Event), Context(Device.getContext()),
-        Handle(Handle) {}
+        Waiter(Device.getEvents().getWaiter()), Handle(Handle) {}
 
   void own() { Owned = {Handle, Context.Api.zeEventDestroy}; }
   void *getNative() const override { return Handle; }
   Expected<bool> poll(bool Block) override {
-    return pollEvent(Context, Handle, Block);
+    return Waiter.poll(Handle, Block);
   }
 
 private:
   DeviceUse Use;
   L0Context &Context;
+  L0Waiter &Waiter;
   ze_event_handle_t Handle;
   L0Handle<ze_event_handle_t> Owned;
 };

@@ -341,8 +341,8 @@ L0Program::publishCallTable(const L0Module &Module, StringRef Prefix) {
           Expected<GlobalTy> Source = getGlobal(Entry.second);
           if (!Source)
             return Source.takeError();
-          if (Error Failed = Queue.copy(Begin + Index * Slot, Source->Address,
-                                        Slot, false))
+          if (Error Failed =
+                  Queue.copy(Begin + Index * Slot, Source->Address, Slot, {}))
             return Failed;
         }
         for (int Index : {0, 1}) {
@@ -350,8 +350,8 @@ L0Program::publishCallTable(const L0Module &Module, StringRef Prefix) {
               getGlobal((Prefix + (Index ? "end" : "start")).str());
           if (!Target)
             return Target.takeError();
-          if (Error Failed =
-                  Queue.copy(Target->Address, &Bounds[Index], Slot, false))
+          if (Error Failed = Queue.copy(Target->Address, &Bounds[Index], Slot,
+                                        {.Pageable = true}))
             return Failed;
         }
         return Error::success();

@@ -24,7 +24,9 @@ static bool refusesFlag(ze_result_t Result) {
 
 L0Queue::L0Queue(L0Device &Device)
     : Device(Device), Context(Device.getContext()), Events(Device.getEvents()),
-      TimedEvents(Device.getClock().getEvents()) {}
+      TimedEvents(Device.getClock().getEvents()) {
+  Traits.BlocksOnPageable = !Device.getProperties().copiesPageableMemory();
+}
 
 Expected<std::unique_ptr<L0Queue>> L0Queue::create(L0Device &Device,
                                                    bool ForCopies) {
@@ -124,10 +126,18 @@ L0Queue::record(L0Device &Device, const BatchTy::Source &Commands) {
 // Only an idle list may be destroyed. A failure has been reported before.
 L0Queue::~L0Queue() {
   if (List && !Regular && !Traits.Borrowed &&
-      (InOrder || Shared || !Chain.empty()))
+      (InOrder || Shared || CopyGuard || !Chain.empty()))
     drain();
   if (Timeline)
     Timeline->close();
+  detachSignals();
+}
+
+void L0Queue::detachSignals() {
+  Events.detach();
+  TimedEvents.detach();
+  if (CopyGuard)
+    std::exchange(CopyGuard, nullptr)->acknowledge();
 }
 
 Error L0Queue::trimChain() {
@@ -213,6 +223,7 @@ Expected<ze_kernel_timestamp_result_t> L0Queue::stampNow(L0Event &Event) {
   // The chain does not hold this event, and the caller is about to let it go.
   if (Error Err = Event.poll(/*Block=*/true).takeError()) {
     drain();
+    Event.acknowledge();
     return Err;
   }
   ze_kernel_timestamp_result_t Stamp{};
@@ -254,19 +265,55 @@ Expected<std::shared_ptr<L0Event>> L0Queue::run(const L0Queue &Recorded) {
   return Done;
 }
 
-Error L0Queue::copy(void *To, const void *From, size_t Size) {
+// Unless a copy waits for an event that the host has not seen signalled,
+// Intel's driver may make it during the call: it reads a pageable source before
+// earlier commands have written it, and waits for those commands if the copy is
+// small or goes to pageable memory. The list itself keeps the order, so one
+// event that it signalled long ago serves for all copies, and costs the device
+// nothing.
+Error L0Queue::getCopyGuard(ze_event_handle_t &Event) {
+  if (Regular || !Traits.BlocksOnPageable || !Chain.empty())
+    return Error::success();
+  if (!CopyGuard) {
+    Expected<std::shared_ptr<L0Event>> New = Device.getEvents().acquire();
+    if (!New)
+      return New.takeError();
+    if (Error Err = L0_CALL(Context, zeCommandListAppendSignalEvent, List,
+                            (*New)->get()))
+      return Err;
+    CopyGuard = std::move(*New);
+  }
+  Event = CopyGuard->get();
+  return Error::success();
+}
+
+Error L0Queue::copy(void *To, const void *From, size_t Size, bool IsIdle) {
   for (size_t Offset = 0, Piece = 0; Offset < Size; Offset += Piece) {
     char *Target = static_cast<char *>(To) + Offset;
     const char *Source = static_cast<const char *>(From) + Offset;
     Piece = Context.Pins.clip(Target, Context.Pins.clip(Source, Size - Offset));
+    ze_event_handle_t Guard = nullptr;
+    if (!IsIdle || Offset)
+      if (Error Err = getCopyGuard(Guard))
+        return Err;
     if (Error Err = append([&](ze_event_handle_t Done,
                                ze_event_handle_t *After) {
+          if (Guard)
+            After = &Guard;
           return L0_CALL(Context, zeCommandListAppendMemoryCopy, List, Target,
                          Source, Piece, Done, After != nullptr, After);
         }))
       return Err;
   }
   return Error::success();
+}
+
+Error L0Queue::copy(void *To, const void *From, size_t Size) {
+  return copy(To, From, Size, /*IsIdle=*/false);
+}
+
+Error L0Queue::copyWhileIdle(void *To, const void *From, size_t Size) {
+  return copy(To, From, Size, /*IsIdle=*/true);
 }
 
 Error L0Queue::copyRect(const RectCopy &Rect) {
@@ -353,13 +400,7 @@ Error L0Queue::wait(SignalTy &Signal) {
 }
 
 Expected<bool> L0Queue::poll(bool Block) {
-  while (true) {
-    Expected<bool> Idle = checkWait(
-        Context, "zeCommandListHostSynchronize",
-        Context.Api.zeCommandListHostSynchronize(List, Block ? UINT64_MAX : 0));
-    if (!Idle || *Idle || !Block)
-      return Idle;
-  }
+  return Device.getEvents().getWaiter().poll(List, Block);
 }
 
 } // namespace offload

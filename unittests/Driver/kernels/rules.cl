@@ -49,3 +49,8 @@ kernel void spin_lock(volatile global int *data, int stride) {
 kernel void paint(write_only image2d_t canvas, sampler_t unused) {
   write_imagei(canvas, (int2)0, (int4)7);
 }
+
+kernel void trap(void) {
+  __builtin_trap();
+  __builtin_unreachable();
+}

@@ -38,12 +38,11 @@ protected:
                                        &Ptr));
     return Ptr;
   }
-  ze_memory_type_t getNativeType(const olx_native_device_t &Native, void *Ptr) {
-    ze_memory_allocation_properties_t Found{
-        ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES};
-    EXPECT_FALSE(DRIVER(zeMemGetAllocProperties)(
-        ze_context_handle_t(Native.Context), Ptr, &Found, nullptr));
-    return Found.type;
+  /// A driver that pools memory still tells the type of what was freed.
+  bool isAllocated(const olx_native_device_t &Native, void *Ptr) {
+    void *Start = nullptr;
+    return !DRIVER(zeMemGetAddressRange)(ze_context_handle_t(Native.Context),
+                                         Ptr, &Start, nullptr);
   }
 
   static constexpr size_t Size = 4096;
@@ -82,7 +81,7 @@ TEST_P(ContextTest, AnotherContextGivesANewDeviceUntilItsLastRelease) {
     There.enter(Imported);
     for (ol_alloc_type_t Kind : AllKinds) {
       int *Theirs = There.upload(Ints{5}, Kind), *Ours = upload(Ints{0}, Kind);
-      EXPECT_NE(getNativeType(Native, Theirs), ZE_MEMORY_TYPE_UNKNOWN);
+      EXPECT_TRUE(isAllocated(Native, Theirs));
       ASSERT_OK(olMemcpy(Queue, Ours, Device, Theirs, Imported, 4));
       EXPECT_EQ(read(Ours), 5);
     }
@@ -154,7 +153,7 @@ TEST_P(ContextTest, NativeMemoryOfEveryKindIsUsedAndFreedByItsOwner) {
 
       ASSERT_OK(olMemFree(Data));
       EXPECT_FAILS(olMemFree(Data), INVALID_ARGUMENT);
-      bool IsLeft = getNativeType(Native, Data) != ZE_MEMORY_TYPE_UNKNOWN;
+      bool IsLeft = isAllocated(Native, Data);
       ASSERT_EQ(IsLeft, Ownership == OLX_OWNERSHIP_BORROW);
       if (IsLeft)
         EXPECT_FALSE(

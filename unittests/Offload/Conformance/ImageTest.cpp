@@ -321,7 +321,9 @@ TEST_P(ImageTest, AnImageOfTheApplicationsContextIsTakenOver) {
   const ze_image_desc_t Line{
       .stype = ZE_STRUCTURE_TYPE_IMAGE_DESC,
       .format = {ZE_IMAGE_FORMAT_LAYOUT_32, ZE_IMAGE_FORMAT_TYPE_SINT},
-      .width = 2};
+      .width = 2,
+      .height = 1,
+      .depth = 1};
   ze_image_handle_t Raw = nullptr;
   ASSERT_FALSE(DRIVER(zeImageCreate)(ze_context_handle_t(Native.Context),
                                      ze_device_handle_t(Native.Device), &Line,

@@ -128,16 +128,23 @@ TEST_P(LinkTest, ConstantsOfEveryTypeAreSetAndStayInTheBinary) {
 TEST_P(LinkTest, TheLogComesOnSuccessAndFromTheCache) {
   ASSERT_OK(create(Specialized));
   EXPECT_EQ(Log, "");
-  for (int Round = 0; Round < 2; ++Round) {
-    ASSERT_OK(create(Specialized, {}, "-unheard-of"));
-    EXPECT_NE(Log.find("-unheard-of"), std::string::npos) << Log;
-  }
+  ASSERT_OK(create(Specialized, {}, "-unheard-of"));
+  std::string Built = Log;
+  // Intel's compiler passes over an unknown option.
+  if (isBundled(Device))
+    EXPECT_NE(Built.find("-unheard-of"), std::string::npos) << Built;
+  ASSERT_OK(create(Specialized, {}, "-unheard-of"));
+  EXPECT_EQ(Log, Built);
 }
 
 TEST_P(LinkTest, TheDriversLogExplainsAFailure) {
-  EXPECT_FAILS(create(Specialized, {}, "-ze-opt-level=9"), COMPILE_FAILURE);
-  EXPECT_NE(Log.find("-ze-opt-level=9"), std::string::npos) << Log;
-  EXPECT_FAILS(link({{Library}, {Library}}), COMPILE_FAILURE, "defined twice");
+  // Each driver has its own words for a name that is defined twice.
+  EXPECT_FAILS(link({{Library}, {Library}}), COMPILE_FAILURE, "defined");
+  EXPECT_NE(Log.find("defined"), std::string::npos) << Log;
+  if (isBundled(Device)) {
+    EXPECT_FAILS(create(Specialized, {}, "-ze-opt-level=9"), COMPILE_FAILURE);
+    EXPECT_NE(Log.find("-ze-opt-level=9"), std::string::npos) << Log;
+  }
 }
 
 TEST_P(LinkTest, TheLogTellsOfAFailureThatNoDriverSaw) {

@@ -83,6 +83,13 @@ TEST_F(ImageFormTest, ElfWrapperWithANativeImageInParts) {
   EXPECT_EQ(read(Data), 42);
 }
 
+TEST_F(ImageFormTest, ASectionOfNotesNeedNotHoldAny) {
+  std::vector<Section> Sections = wrap({{"1", {Code}}});
+  // As Intel's compiler writes it.
+  Sections.insert(Sections.begin(), {".note.intelgt.metrics", "abc", SHT_NOTE});
+  expectRuns(makeElf(Sections));
+}
+
 TEST_F(ImageFormTest, ABadElfWrapperIsExplained) {
   EXPECT_FAILS(tryLoad(makeElf(wrap({{"1", {Code}}}, "2.0"))), INVALID_BINARY,
                "version '2.0'");

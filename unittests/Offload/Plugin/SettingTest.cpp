@@ -118,7 +118,7 @@ TEST_F(SettingTest, StagingBufferSize) {
   };
   const std::tuple<const char *, bool, int> Cases[] = {
       {"", false, 0},     {"4", false, 0}, {"3", false, 2},
-      {"1MiB", false, 0}, {"0", false, 2}, {"", true, 2}};
+      {"1MiB", false, 0}, {"0", false, 2}, {"", true, 0}};
   for (auto [Value, Integrated, Wanted] : Cases) {
     set("LIBOMPTARGET_LEVEL_ZERO_STAGING_BUFFER_SIZE", Value);
     imitateGPU(0x56A0, 0, Integrated);
