@@ -18,6 +18,7 @@ include(SYCL)
 
 add_subdirectory(support)
 add_subdirectory(driver)
+add_subdirectory(simulator)
 add_subdirectory(include)
 add_subdirectory(plugins-nextgen)
 add_subdirectory(liboffload)

@@ -17,6 +17,7 @@ endfunction()
 
 install_in(bin $ORIGIN/../lib llvm-offload-device-info offload-cc offload-run)
 install_in(lib $ORIGIN LLVMOffload omptarget ze_portable ze_portable_compiler)
+install_in(lib $ORIGIN offload-simulator offload-relaunch)
 if(TARGET ur_adapter_offload)
   install_in(lib $ORIGIN ur_adapter_offload)
 endif()

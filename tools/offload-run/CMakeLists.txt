@@ -1,6 +1,8 @@
-add_executable(offload-run Devices.cpp Libraries.cpp Main.cpp Ranks.cpp TraceFile.cpp)
+add_executable(offload-run Devices.cpp Libraries.cpp Main.cpp Ranks.cpp Simulator.cpp
+  TraceFile.cpp)
+add_dependencies(offload-run offload-simulator offload-relaunch)
 target_link_libraries(offload-run
-  PRIVATE LLVMOffload OffloadSupport deps::LLVMObject)
+  PRIVATE LLVMOffload OffloadSupport SimulatorParts deps::LLVMObject)
 target_compile_definitions(offload-run
   PRIVATE OFFLOAD_VERSION="${PROJECT_VERSION}")
 target_link_options(offload-run PRIVATE LINKER:--gc-sections LINKER:--as-needed)

@@ -21,6 +21,14 @@ static void addToList(const char *Name, const Twine &Item, bool AtFront) {
           : setVariable(Name, Old + ":" + Item);
 }
 
+Error preload(const Twine &Library, StringRef Program) {
+  if (StringRef(Library.str()).contains(' '))
+    return createStringError("'" + Library + "' must be preloaded for '" +
+                             Program + "'; move it to a path without spaces");
+  addToList("LD_PRELOAD", Library, /*AtFront=*/false);
+  return Error::success();
+}
+
 namespace {
 struct Dependencies {
   std::vector<std::string> Needed;
@@ -96,14 +104,9 @@ Error useLibraries(StringRef Folder, StringRef Program, bool Preload) {
   // Not always: a preload reaches every child, and AddressSanitizer refuses it.
   Dependencies Its = readDependencies(Program);
   for (StringRef Name : {"libomptarget.so.22.1", "libLLVMOffload.so.22.1"})
-    if (Preload || (Its.HasRPath && is_contained(Its.Needed, Name))) {
-      std::string Path = (Folder + "/" + Name).str();
-      if (Folder.contains(' '))
-        return createStringError("'" + Path + "' must be preloaded for '" +
-                                 Program +
-                                 "'; move it to a path without spaces");
-      addToList("LD_PRELOAD", Path, /*AtFront=*/false);
-    }
+    if (Preload || (Its.HasRPath && is_contained(Its.Needed, Name)))
+      if (Error Err = preload(Folder + "/" + Name, Program))
+        return Err;
   return useAdapter(Folder, Program, Its);
 }
 

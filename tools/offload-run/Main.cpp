@@ -31,6 +31,9 @@ Runs an unchanged ol*, OpenMP or SYCL program on this runtime.
                    never that. bundled: only that. cpu, cuda: its back end.
   --strict         Use the bundled driver, and have it refuse what real drivers
                    punish.
+  --simulate PART  Run on Intel's own driver, over a simulated GPU: b580,
+                   lunar-lake, max1550 or a770. --summary then also counts each
+                   kernel's instructions and barriers.
   --bind           Under mpirun or srun, give each rank of a node its own tile
                    or device, in turn; with --device, one of those.
   --preload        Put this runtime in LD_PRELOAD, for a library or a child that
@@ -46,7 +49,7 @@ enum Status { Refused = 125, NotRunnable = 126, NotFound = 127 };
 
 struct Options {
   bool Summary = false, Strict = false, Bind = false, Preload = false;
-  StringRef Trace, Device, Driver;
+  StringRef Trace, Device, Driver, Simulate;
   char **Command = nullptr;
 };
 
@@ -58,6 +61,7 @@ Expected<Options> parse(int Count, char **Words) {
       {"device", required_argument, nullptr, 'd'},
       {"driver", required_argument, nullptr, 'D'},
       {"strict", no_argument, nullptr, 'S'},
+      {"simulate", required_argument, nullptr, 'm'},
       {"bind", no_argument, nullptr, 'b'},
       {"preload", no_argument, nullptr, 'p'},
       {"help", no_argument, nullptr, 'h'},
@@ -86,6 +90,9 @@ Expected<Options> parse(int Count, char **Words) {
       break;
     case 'S':
       Given.Strict = true;
+      break;
+    case 'm':
+      Given.Simulate = Value.trim();
       break;
     case 'b':
       Given.Bind = true;
@@ -135,7 +142,25 @@ Error useDriver(StringRef Given, bool Strict) {
                                                          : NotRunnable);
 }
 
-Error prepare(const Options &Given, const char *Self) {
+Error prepare(const Options &Given, char **Words) {
+  static char Anchor;
+  std::string Tool = sys::fs::getMainExecutable(Words[0], &Anchor);
+  std::string Libraries =
+      (sys::path::parent_path(sys::path::parent_path(Tool)) + "/lib").str();
+
+  if (!Given.Simulate.empty()) {
+    if (Given.Strict || !Given.Driver.empty())
+      return createStringError("--simulate uses Intel's driver, so it goes "
+                               "with neither --driver nor --strict");
+    Expected<bool> IsNew =
+        useSimulator(Libraries, *Given.Command, Given.Simulate);
+    if (!IsNew)
+      return IsNew.takeError();
+    // The steps below must see the simulated devices.
+    if (*IsNew && execv(Tool.c_str(), Words))
+      exitUnrun(Tool, errnoAsErrorCode());
+  }
+
   std::optional<Rank> Own;
   if (Given.Bind || !Given.Trace.empty())
     if (Error Err = Rank::find().moveInto(Own))
@@ -151,15 +176,13 @@ Error prepare(const Options &Given, const char *Self) {
     if (Error Err = useDevices(Given.Device, Given.Bind ? &*Own : nullptr))
       return Err;
 
-  static char Anchor;
-  std::string Tool = sys::fs::getMainExecutable(Self, &Anchor);
-  StringRef Prefix = sys::path::parent_path(sys::path::parent_path(Tool));
-  if (Error Err =
-          useLibraries((Prefix + "/lib").str(), *Given.Command, Given.Preload))
+  if (Error Err = useLibraries(Libraries, *Given.Command, Given.Preload))
     return Err;
 
   if (Given.Summary)
     setVariable("LIBOFFLOAD_SUMMARY", "1");
+  if (Given.Summary && std::getenv("OFFLOAD_SIMULATOR"))
+    setVariable("OFFLOAD_SIMULATOR_SUMMARY", "1");
   if (Given.Trace.empty())
     return Error::success();
   // A mistyped program must not cost the last trace.
@@ -176,7 +199,7 @@ Error prepare(const Options &Given, const char *Self) {
 int main(int Count, char **Words) {
   ExitOnError Check("offload-run: ", Refused);
   Options Given = Check(parse(Count, Words));
-  Check(prepare(Given, Words[0]));
+  Check(prepare(Given, Words));
 
   execvp(*Given.Command, Given.Command);
   exitUnrun(*Given.Command, errnoAsErrorCode());

@@ -37,6 +37,14 @@ struct Rank {
 /// Makes \p Program and its children load the libraries in \p Folder.
 Error useLibraries(StringRef Folder, StringRef Program, bool Preload);
 
+/// Adds to LD_PRELOAD. \p Program is for the message.
+Error preload(const Twine &Library, StringRef Program);
+
+/// Puts Intel's driver, over the simulated GPU \p Part, in the place of all
+/// others. True if this process must start anew to run under it too.
+Expected<bool> useSimulator(StringRef Folder, StringRef Program,
+                            StringRef Part);
+
 /// Empties the file, or with \p Own that rank's, as the runtime writes only to
 /// an empty one. Refuses a file that holds anything but a trace.
 Error useTraceFile(StringRef Given, const Rank *Own);
