@@ -105,7 +105,6 @@ void Dispatch::admitGroup() {
     writePayload(*T, Index, Id);
   }
   Kernel.Done.Threads += ThreadsPerGroup;
-  UnchangedTurns = 0;
 }
 
 bool Dispatch::runGroup(Resident &One) {

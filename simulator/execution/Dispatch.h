@@ -61,7 +61,7 @@ private:
   ThreadPool &Pool;
   /// In the order in which they get their turns.
   std::deque<std::unique_ptr<Resident>> Residents;
-  /// Turns since a group last came or went.
+  /// Turns since a group last ended.
   size_t UnchangedTurns = 0;
 };
 

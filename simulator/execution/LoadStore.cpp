@@ -185,6 +185,8 @@ static void runAtomic(const Message &M, const Window &Where,
   auto Op = Atomic(M.get(0, 6));
   unsigned Data = M.I.Sources[1].Offset,
            Stride = M.getComponentStride(sizeof(Held));
+  // It may be waiting for another thread.
+  M.T.yield();
   Held Olds[MaxLanes] = {};
   forEachLane(M.Mask, [&](unsigned Lane) {
     Stored *Place = Where.locate<Stored>(Addresses[Lane]);

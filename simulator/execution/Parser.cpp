@@ -332,6 +332,8 @@ bool Parser::parse() {
   I.EndsThread = Options.contains("EOT");
   parsePredicate();
   OpcodeClass Class = parseOpcode();
+  if (!IsValid || Class == OpcodeClass::Idle)
+    return IsValid;
   if (take("(")) {
     I.Lanes = takeNumber();
     expect("|M");
@@ -340,8 +342,6 @@ bool Parser::parse() {
   }
   if (I.PredicateGroup == UINT8_MAX)
     I.PredicateGroup = I.Lanes;
-  if (!IsValid || Class == OpcodeClass::Idle)
-    return IsValid;
 
   if (Class == OpcodeClass::Branch)
     parseBranch();

@@ -177,7 +177,8 @@ uint32_t Thread::branch(const Instruction &I, uint32_t Predicate) {
   }
 }
 
-bool Thread::run(unsigned Budget) {
+bool Thread::run(unsigned Limit) {
+  Budget = Limit;
   bool Logs = getSettings().LogInstructions;
   unsigned Count = 0;
   for (; Count < Budget && !HasEnded && !Kernel->Memory.hasFailed(); ++Count) {

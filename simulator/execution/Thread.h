@@ -81,11 +81,13 @@ public:
   /// its payload into the registers.
   void start(Launch &Its, Group &ItsGroup, uint32_t Entry, uint32_t Mask);
 
-  /// Runs at most \p Budget instructions. False if it could run none.
-  bool run(unsigned Budget);
+  /// Runs at most \p Limit instructions. False if it could run none.
+  bool run(unsigned Limit);
 
   bool hasEnded() const { return HasEnded; }
   void arriveAtBarrier();
+  /// Ends this turn after the running instruction.
+  void yield() { Budget = 0; }
 
   std::byte *at(unsigned Offset) { return Registers + Offset; }
   template <typename T> T get(unsigned Offset) const {
@@ -122,6 +124,7 @@ private:
   /// The longest region or payload that starts in a register stays in bounds.
   alignas(64) std::byte Registers[reg::End + 8192];
   uint32_t Position = 0;
+  unsigned Budget = 0;
   /// The lanes of the running function, and those of its callers.
   Frame Lanes;
   std::vector<Frame> Callers;
