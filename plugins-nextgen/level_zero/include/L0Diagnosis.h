@@ -23,6 +23,9 @@ MissingDeviceReason explainLibrary(const Twine &Title, StringRef Path,
 /// sound.
 bool checkDriverLibraries(ReasonList &Reasons);
 
+/// Whether one of the drivers that a loader would try by default starts.
+bool canStartUsualDriver();
+
 /// For a sound driver that offers no device.
 void checkAffinityMask(ReasonList &Reasons);
 

@@ -14,6 +14,7 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <grp.h>
+#include <level_zero/ze_api.h>
 #include <unistd.h>
 
 using namespace llvm;
@@ -105,12 +106,26 @@ MissingDeviceReason explainLibrary(const Twine &Title, StringRef Path,
           "install what the linker misses, or " + Path + " again"};
 }
 
+static constexpr const char *UsualDrivers[] = {"libze_intel_gpu.so.1",
+                                               "libze_intel_gpu_legacy1.so.1"};
+
+bool canStartUsualDriver() {
+  return any_of(UsualDrivers, [](const char *Path) {
+    void *Library = dlopen(Path, RTLD_LAZY | RTLD_LOCAL);
+    auto *Init = reinterpret_cast<decltype(&zeInit)>(
+        Library ? dlsym(Library, "zeInit") : nullptr);
+    // One that only a loader can start is left to the loader.
+    return Library &&
+           (!Init || Init(ZE_INIT_FLAG_GPU_ONLY) == ZE_RESULT_SUCCESS);
+  });
+}
+
 bool checkDriverLibraries(ReasonList &Reasons) {
   SmallVector<StringRef> Paths;
   SplitString(env::read("ZE_ENABLE_ALT_DRIVERS"), Paths, ",");
   bool Chosen = !Paths.empty();
   if (!Chosen)
-    Paths = {"libze_intel_gpu.so.1", "libze_intel_gpu_legacy1.so.1"};
+    append_range(Paths, UsualDrivers);
 
   bool AnySound = false;
   size_t Before = Reasons.size();

@@ -68,6 +68,7 @@ private:
   void diagnose() override;
   /// Returns whether the library can be used.
   bool search(const Source &Where);
+  bool searchBundledThroughLoader();
   Error addDriver(const L0Api &Api, ze_driver_handle_t Driver);
   bool hasGPU() const;
   void note(olx_reason_kind_t Kind, const Twine &Cause,
@@ -172,6 +173,30 @@ bool L0Plugin::search(const Source &Where) {
   return true;
 }
 
+/// A program that has the loader itself will pass it our native handles, so
+/// that must know the driver. It reads its list of drivers only once, so the
+/// choice comes first. Returns whether the bundled driver stands in this way.
+bool L0Plugin::searchBundledThroughLoader() {
+  constexpr const char *List = "ZE_ENABLE_ALT_DRIVERS";
+  if (Options.Driver == L0Options::System || getenv(List) ||
+      !dlopen("libze_loader.so.1", RTLD_LAZY | RTLD_NOLOAD) ||
+      Options.Loader != "libze_loader.so.1" ||
+      (Options.Driver == L0Options::Auto && canStartUsualDriver()))
+    return false;
+  std::string Bundled = getBundledDriverPath();
+  size_t Known = Reasons.size();
+  setenv(List, Bundled.c_str(), /*Overwrite=*/1);
+  search({Options.Loader, "the Level Zero loader", "", ""});
+  unsetenv(List);
+  // The program may have started the loader already, with other drivers or
+  // none.
+  if (!Found.empty() && dlopen(Bundled.c_str(), RTLD_LAZY | RTLD_NOLOAD))
+    return true;
+  Found.clear();
+  Reasons.erase(Reasons.begin() + Known, Reasons.end());
+  return false;
+}
+
 void L0Plugin::diagnose() {
   // What stands in for the GPU comes after why that is missing.
   auto Outcome = find_if(Reasons, [](const MissingDeviceReason &Reason) {
@@ -191,23 +216,24 @@ void L0Plugin::diagnose() {
 }
 
 void L0Plugin::discover() {
+  bool StandsIn = searchBundledThroughLoader();
   if (Options.Driver == L0Options::Bundled)
     note(OLX_REASON_DISABLED, "the system's Level Zero drivers are not tried, "
                               "as LIBOFFLOAD_LEVEL_ZERO_DRIVER is 'bundled'");
-  else
+  else if (!StandsIn)
     LoaderIsEmpty = search({Options.Loader, "the Level Zero loader",
                             "for an Intel GPU, install the package libze1",
                             "install version 1.8 or later"}) &&
                     Found.empty();
 
-  HasSystemGPU = hasGPU();
-  size_t FromSystem = Found.size();
+  HasSystemGPU = !StandsIn && hasGPU();
+  size_t FromSystem = StandsIn ? 0 : Found.size();
   if (!HasSystemGPU && Options.Driver == L0Options::System)
     note(OLX_REASON_DISABLED, "the bundled driver does not stand in, as "
                               "LIBOFFLOAD_LEVEL_ZERO_DRIVER is 'system'");
   else if (const char *Place =
                "the one of this release belongs beside libLLVMOffload";
-           !HasSystemGPU)
+           !HasSystemGPU && !StandsIn)
     BundledIsEmpty = search({getBundledDriverPath(), "the bundled driver",
                              Place, Place, explainDriverFailure}) &&
                      Found.empty();
