@@ -121,8 +121,9 @@ struct ArgumentLayout {
 
 struct KernelFacts {
   uint32_t MaxGroupSize = 0;
-  /// A multiple of this fills the hardware's lanes.
   uint32_t SubgroupSize = 0;
+  /// A multiple of this many items fills the hardware's lanes.
+  uint32_t VectorWidth = 0;
   /// The group size that runs best when the grid is large.
   uint32_t PreferredGroupSize = 0;
   uint32_t LocalMemorySize = 0; ///< Static, with what the back end adds.

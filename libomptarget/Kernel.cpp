@@ -83,7 +83,8 @@ private:
     uint64_t Threads = Defaults.LoopThreads;
     uint64_t Wanted = Request.Teams[0] > 0 ? Request.Teams[0]
                                            : Target.Cores * (OnCPU ? 8 : 1);
-    while (Threads > Code.Limits.SubGroupSize &&
+    // A CPU's vectors are narrower than its sub-groups.
+    while (Threads > (OnCPU ? 8 : Code.Limits.SubGroupSize) &&
            Threads * Wanted > Request.TripCount)
       Threads /= 2;
     return Threads;

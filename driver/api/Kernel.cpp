@@ -78,8 +78,10 @@ Dim3 Kernel::suggestGroupSize(const Dim3 &Global) const {
             Candidate -= Step;
           return Candidate;
         };
-    // Whole sub-groups leave no lanes idle.
-    Size[D] = D ? 0 : LargestDivisor(Facts.SubgroupSize);
+    // Whole vectors leave no lanes idle.
+    Size[D] = D ? 0
+                : LargestDivisor(
+                      std::max(Facts.VectorWidth, Info.RequiredSubgroupSize));
     if (!Size[D])
       Size[D] = LargestDivisor(1);
     Room /= Size[D];

@@ -122,6 +122,7 @@ Error CudaModule::prepare(CudaKernel &Kernel, uint64_t DynamicVariableBytes) {
   Kernel.Facts = {
       .MaxGroupSize = uint32_t(MaxThreads),
       .SubgroupSize = WarpSize,
+      .VectorWidth = WarpSize,
       .PreferredGroupSize = std::min<uint32_t>(PreferredGroupSize, MaxThreads),
       .LocalMemorySize = uint32_t(
           std::min<uint64_t>(Static + DynamicVariableBytes, UINT32_MAX)),

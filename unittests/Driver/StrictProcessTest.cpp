@@ -189,7 +189,7 @@ TEST(RuleTest, K10LanesCannotSpinForEachOther) {
         [&] {
           Buffer<int> Data(2);
           Kernel Lock(rulesModule(), "spin_lock");
-          Lock.launch({{10}, {32}}, Data, /*Stride=*/8);
+          Lock.launch({{10}, {128}}, Data, /*Stride=*/32);
           EXPECT_THAT(Data.read(), ElementsAre(0, 40));
           Lock.setArgument(1, 1);
           if (*LockStep == '0')

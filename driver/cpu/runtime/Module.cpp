@@ -76,6 +76,7 @@ private:
     K.Facts = {
         .MaxGroupSize = MaxGroupSize,
         .SubgroupSize = uint32_t(K.Plan.SubgroupSize),
+        .VectorWidth = SubgroupSizes[0],
         .PreferredGroupSize = K.Plan.Kind == Schedule::Loops ? 256U : 32U,
         // Padding between variables does not count against the limit.
         .LocalMemorySize = Narrow(Source.LocalMemorySize),

@@ -16,7 +16,8 @@
 namespace zep::cpu {
 
 constexpr std::array<uint32_t, 3> SubgroupSizes{8, 16, 32};
-constexpr uint32_t DefaultSubgroupSize = SubgroupSizes[0];
+/// Programs that were written for GPUs count on 16 or more.
+constexpr uint32_t DefaultSubgroupSize = 32;
 
 constexpr uint32_t MaxGroupSize = 1024;
 
