@@ -69,6 +69,9 @@ Expected<SmallVector<Platform *>> Adapter::getPlatforms() {
   std::lock_guard Lock(Mutex);
   // Not in urAdapterGet, whose result the loader ignores.
   if (!Host) {
+    // The SYCL runtime then hands us a buffer's or image's host memory, on
+    // every device. Its own copies would write const data, and ignore a pitch.
+    setenv("SYCL_HOST_UNIFIED_MEMORY", "1", /*Overwrite=*/0);
     if (Error Err = check(olInit()))
       return Err;
     if (Error Err = discover()) {

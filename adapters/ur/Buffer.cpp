@@ -34,6 +34,45 @@ public:
     return Error::success();
   }
 
+  /// \p Host has the first contents, and is never written.
+  void startOnConstant(void *Host) { start(getConstantSlot(), Host); }
+  bool isConstant() const { return Places[getConstantSlot()]; }
+
+  /// The constant memory serves for as long as it has the contents.
+  Expected<void *> map(ol_queue_handle_t Lane, size_t Offset, size_t Count,
+                       Access How, bool IsHeld) {
+    bool InPlace =
+        How == Access::Read && isConstant() && holdsAll(getConstantSlot());
+    Expected<void *> Place =
+        acquire(Lane, InPlace ? getConstantSlot() : getHostSlot(), Offset,
+                Count, How, IsHeld);
+    if (!Place)
+      return Place;
+    std::lock_guard Lock(Mutex);
+    return Mappings
+        .emplace_back(static_cast<char *>(*Place) + Offset, Offset,
+                      How == Access::Read ? 0 : Count)
+        .Ptr;
+  }
+
+  bool unmap(void *Ptr) {
+    std::unique_lock Lock(Mutex);
+    auto *Found = std::ranges::find(Mappings, Ptr, &Mapping::Ptr);
+    // At the first accessor that may write constant data, the SYCL runtime
+    // replaces the pointer that it has for a mapping.
+    if (Found == Mappings.end())
+      Found =
+          std::ranges::find(Mappings, Places[getConstantSlot()], &Mapping::Ptr);
+    if (Found == Mappings.end())
+      return false;
+    Mapping Old = *Found;
+    Mappings.erase(Found);
+    Lock.unlock();
+    // A kernel on an earlier sub-buffer may have taken the range meanwhile.
+    confirm(getHostSlot(), Old.Offset, Old.Written);
+    return true;
+  }
+
   Error startOnDevice(void *Ptr, const Allocation &Found,
                       olx_ownership_t Ownership) {
     if (Found.IsNative)
@@ -47,21 +86,14 @@ public:
     return Error::success();
   }
 
-  void addMapping(void *Ptr) {
-    std::lock_guard Lock(Mutex);
-    Mappings.push_back(Ptr);
-  }
-
-  bool removeMapping(void *Ptr) {
-    std::lock_guard Lock(Mutex);
-    auto *Found = llvm::find(Mappings, Ptr);
-    if (Found == Mappings.end())
-      return false;
-    Mappings.erase(Found);
-    return true;
-  }
-
 private:
+  struct Mapping {
+    void *Ptr;
+    size_t Offset;
+    /// Its size, or 0 if it is for reading.
+    size_t Written;
+  };
+
   bool isUnified() const {
     ArrayRef<Member> All = Owner->getMembers();
     return All.size() == 1 && All[0].Owner.Properties.IsIntegrated;
@@ -93,7 +125,7 @@ private:
 
   SmallVector<OwnedMemory, 2> Allocations;
   void *Pinned = nullptr;
-  SmallVector<void *, 1> Mappings;
+  SmallVector<Mapping, 1> Mappings;
   std::optional<unsigned> Lender;
 };
 
@@ -101,15 +133,18 @@ BufferStorage &getBuffer(Memory &Self) {
   return static_cast<BufferStorage &>(*Self.Contents);
 }
 
-Error checkRange(const Context &User, Memory &Self, size_t Offset,
-                 size_t Count) {
+/// \p IsAccessor says that the command has as many bytes as \p Self, and so may
+/// be for an accessor with an offset; see Memory::getReach.
+Error checkRange(const Context &User, Memory &Self, size_t Offset, size_t Count,
+                 bool IsAccessor = false) {
   if (Self.IsImage)
     return makeError(UR_RESULT_ERROR_INVALID_MEM_OBJECT,
                      "the memory object is an image, not a buffer");
-  if (Offset > Self.Size || Count > Self.Size - Offset)
+  size_t Size = IsAccessor ? Self.getReach() : Self.Size;
+  if (Offset > Size || Count > Size - Offset)
     return makeError(UR_RESULT_ERROR_INVALID_SIZE,
                      Twine(Count) + " bytes at offset " + Twine(Offset) +
-                         " exceed the buffer's " + Twine(Self.Size));
+                         " exceed the buffer's " + Twine(Size));
   return Self.checkContext(User);
 }
 
@@ -121,7 +156,9 @@ Error createBuffer(Context &Owner, ur_mem_flags_t Flags, size_t Size,
   if (Error Err = checkHostPointer(Flags, Host))
     return Err;
   auto Contents = std::make_shared<BufferStorage>(Owner, Size);
-  if (Host)
+  if (Flags & UR_MEM_FLAG_USE_HOST_POINTER && Flags & UR_MEM_FLAG_READ_ONLY)
+    Contents->startOnConstant(Host);
+  else if (Host)
     if (Error Err = Contents->startOnHost(
             Host, !(Flags & UR_MEM_FLAG_USE_HOST_POINTER)))
       return Err;
@@ -181,7 +218,8 @@ struct Side {
     if (Box.width && Box.height && Box.depth)
       Span = Index(Box.width, Box.height - 1, Box.depth - 1);
     if (Buffer)
-      return checkRange(*On.Owner, *Buffer, Offset, Span);
+      return checkRange(*On.Owner, *Buffer, Offset, Span,
+                        Box.width * Box.height * Box.depth == Buffer->Size);
     return Ptr ? Error::success()
                : makeError(UR_RESULT_ERROR_INVALID_NULL_POINTER,
                            "the host pointer is null");
@@ -201,6 +239,12 @@ struct Side {
         return Err;
     Rect.Ptr = static_cast<char *>(Rect.Ptr) + Start;
     return Rect;
+  }
+
+  Error noteWrite(ol_queue_handle_t Lane) const {
+    return Buffer ? Buffer->Contents->noteWrite(Lane, Buffer->Offset + Offset,
+                                                Span)
+                  : Error::success();
   }
 
   Memory *Buffer = nullptr;
@@ -236,7 +280,7 @@ Error copySides(Queue &On, ur_command_t Kind, Side To, Side From,
     if (Overwrites && To.Buffer)
       To.Buffer->Contents->confirm(On.On.Slot, To.Buffer->Offset + To.Offset,
                                    To.Span);
-    return Error::success();
+    return To.noteWrite(Lane);
   };
   return On.submit(Kind, When, Run, Blocking);
 }
@@ -292,28 +336,27 @@ Error fillBuffer(Queue &On, Memory &Buffer, const void *Pattern,
                      "the pattern must divide the " + Twine(Size) + " bytes");
   auto Run = [&](ol_queue_handle_t Lane) {
     Expected<olx_rect_t> Dst = To.acquire(On, Lane, Access::Overwrite);
-    return Dst ? check(olMemFill(Lane, Dst->Ptr, PatternSize, Pattern, Size))
-               : Dst.takeError();
+    if (Error Err =
+            Dst ? check(olMemFill(Lane, Dst->Ptr, PatternSize, Pattern, Size))
+                : Dst.takeError())
+      return Err;
+    return To.noteWrite(Lane);
   };
   return On.submit(UR_COMMAND_MEM_BUFFER_FILL, When, Run);
 }
 
 Error mapBuffer(Queue &On, Memory &Buffer, bool Blocking, ur_map_flags_t Flags,
                 size_t Offset, size_t Size, Order When, void *&Out) {
-  if (Error Err = checkRange(*On.Owner, Buffer, Offset, Size))
+  if (Error Err =
+          checkRange(*On.Owner, Buffer, Offset, Size, Size == Buffer.Size))
     return Err;
-  Access How = Flags == UR_MAP_FLAG_READ ? Access::Read
-               : Flags == UR_MAP_FLAG_WRITE_INVALIDATE_REGION
-                   ? Access::Overwrite
-                   : Access::Update;
-  BufferStorage &Contents = getBuffer(Buffer);
-  Offset += Buffer.Offset;
+  // WRITE_INVALIDATE_REGION keeps the contents too: the SYCL runtime passes it
+  // for the whole buffer where an accessor gives up only a part.
+  Access How = Flags == UR_MAP_FLAG_READ ? Access::Read : Access::Update;
   auto Run = [&](ol_queue_handle_t Lane) {
-    Expected<void *> Host = Contents.acquire(
-        Lane, Contents.getHostSlot(), Offset, Size, How, On.isHeld(Lane));
-    if (Host)
-      Contents.addMapping(Out = static_cast<char *>(*Host) + Offset);
-    return Host.takeError();
+    return getBuffer(Buffer)
+        .map(Lane, Buffer.Offset + Offset, Size, How, On.isHeld(Lane))
+        .moveInto(Out);
   };
   return On.submit(UR_COMMAND_MEM_BUFFER_MAP, When, Run, Blocking);
 }
@@ -322,7 +365,7 @@ Error mapBuffer(Queue &On, Memory &Buffer, bool Blocking, ur_map_flags_t Flags,
 Error unmapBuffer(Queue &On, Memory &Buffer, void *Ptr, Order When) {
   if (Error Err = checkRange(*On.Owner, Buffer, 0, 0))
     return Err;
-  if (!getBuffer(Buffer).removeMapping(Ptr))
+  if (!getBuffer(Buffer).unmap(Ptr))
     return makeError(UR_RESULT_ERROR_INVALID_VALUE,
                      "the pointer is not a mapping of the buffer");
   return On.submit(UR_COMMAND_MEM_UNMAP, When);

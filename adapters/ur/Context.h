@@ -6,6 +6,7 @@
 
 #include "Adapter.h"
 #include "ForeignContext.h"
+#include "Globals.h"
 
 #include "llvm/ADT/DenseMap.h"
 
@@ -75,6 +76,8 @@ public:
   Pool *findPool(void *Ptr);
   void freeAll(Pool &From);
 
+  Globals &getGlobals() { return Variables; }
+
 private:
   Error import(void *Handle, olx_ownership_t Ownership);
   Allocation locateNative(const void *Ptr);
@@ -89,6 +92,8 @@ private:
   /// Set before Native.
   std::atomic<decltype(zeMemGetAllocProperties) *> GetProperties = nullptr;
   std::atomic<decltype(zeMemGetAddressRange) *> GetRange = nullptr;
+
+  Globals Variables;
 
   std::atomic<bool> HasPools = false;
   /// Guards the rest.

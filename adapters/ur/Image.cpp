@@ -123,6 +123,15 @@ public:
             SlicePitch ? SlicePitch : RowPitch * Box.y};
   }
 
+  /// The same for a transfer. The SYCL runtime leaves out the pitches of the
+  /// memory that the image was made from.
+  olx_rect_t describeTransfer(void *Ptr, ol_dimensions_t Box, size_t RowPitch,
+                              size_t SlicePitch) const {
+    return Ptr && Ptr == Initial.Ptr && widen(Box) == widen(Desc.Size)
+               ? Initial
+               : describe(Ptr, Box, RowPitch, SlicePitch);
+  }
+
   size_t getBytes() const {
     return PixelSize * Desc.Size.x * Desc.Size.y * Desc.Size.z;
   }
@@ -335,14 +344,17 @@ Error transferPixels(Queue &On, Memory &Self, bool Blocking,
   Expected<Pixels> Part = Pixels::find(On, Self, Origin, Box);
   if (!Part)
     return Part.takeError();
-  olx_rect_t Rect =
-      Part->Image.describe(Host, Part->Region.Size, RowPitch, SlicePitch);
+  olx_rect_t Rect = Part->Image.describeTransfer(Host, Part->Region.Size,
+                                                 RowPitch, SlicePitch);
   auto Run = [&](ol_queue_handle_t Lane) {
     auto Image = Part->acquire(On, Lane, Reads ? Access::Read : Access::Update);
     if (!Image)
       return Image.takeError();
-    return check((Reads ? olxReadImage : olxWriteImage)(Lane, *Image,
-                                                        &Part->Region, &Rect));
+    if (Error Err = check((Reads ? olxReadImage : olxWriteImage)(
+            Lane, *Image, &Part->Region, &Rect));
+        Err || Reads)
+      return Err;
+    return Part->Image.noteWrite(Lane, 0, 1);
   };
   return On.submit(Kind, When, Run, Blocking);
 }
@@ -363,8 +375,10 @@ Error copyImage(Queue &On, Memory &From, Memory &To,
     auto Dst = Target->acquire(On, Lane, Access::Update);
     if (!Dst)
       return Dst.takeError();
-    return check(olxCopyImage(Lane, *Dst, &Target->Region.Origin, *Src,
-                              &Source->Region));
+    if (Error Err = check(olxCopyImage(Lane, *Dst, &Target->Region.Origin, *Src,
+                                       &Source->Region)))
+      return Err;
+    return Target->Image.noteWrite(Lane, 0, 1);
   };
   return On.submit(UR_COMMAND_MEM_IMAGE_COPY, When, Run);
 }

@@ -204,7 +204,7 @@ Error setMemory(Kernel &Self, uint32_t Index,
                    : Access::Update;
     Slot.Contents = Object->Contents;
     Slot.Offset = Object->Offset;
-    Slot.Size = Object->IsImage ? Object->Contents->Size : Object->Size;
+    Slot.Size = Object->getReach();
   });
 }
 

@@ -123,6 +123,7 @@ Error launchOn(ol_queue_handle_t Lane, const Queue &On, Kernel &Self,
   SmallVector<const void *, 32> Values;
   SmallVector<size_t, 32> Sizes;
   SmallVector<olx_argument_kind_t, 32> Kinds;
+  SmallVector<Argument *, 8> Written;
   for (Argument &Given : Self.Arguments) {
     if (Given.Kind == Argument::Unset)
       return makeError(UR_RESULT_ERROR_INVALID_ARGUMENT,
@@ -132,6 +133,9 @@ Error launchOn(ol_queue_handle_t Lane, const Queue &On, Kernel &Self,
     if (!IsLocal && Given.Kind != Argument::Value)
       if (Error Err = resolve(Given, On, Lane))
         return Err;
+    if ((Given.Kind == Argument::Buffer || Given.Kind == Argument::Image) &&
+        Given.How != Access::Read)
+      Written.push_back(&Given);
     if (Given.Kind == Argument::Image || Given.Kind == Argument::Filter) {
       Kinds.resize(Self.Arguments.size(), OLX_ARGUMENT_PLAIN);
       Kinds[Values.size()] = Given.Kind == Argument::Image
@@ -144,9 +148,15 @@ Error launchOn(ol_queue_handle_t Lane, const Queue &On, Kernel &Self,
   }
   bool IsPlain = !Options.Kinds && !Options.IsCooperative &&
                  widen(Options.GlobalOffset) == Extent{};
-  return check(olxLaunchKernel(Lane, On.On.Offload, Symbol, Values.size(),
-                               Values.data(), Sizes.data(), &Shape,
-                               IsPlain ? nullptr : &Options));
+  if (Error Err = check(olxLaunchKernel(
+          Lane, On.On.Offload, Symbol, Values.size(), Values.data(),
+          Sizes.data(), &Shape, IsPlain ? nullptr : &Options)))
+    return Err;
+  for (Argument *Given : Written)
+    if (std::shared_ptr<Storage> Contents = Given->Contents.lock())
+      if (Error Err = Contents->noteWrite(Lane, Given->Offset, Given->Size))
+        return Err;
+  return Error::success();
 }
 
 Error launch(Queue &On, Kernel &Self, uint32_t Rank, const size_t *Offsets,

@@ -8,8 +8,8 @@ namespace adapter {
 
 Expected<void *> Memory::acquire(ol_queue_handle_t Lane,
                                  const Member &On) const {
-  Expected<void *> Place = Contents->acquire(
-      Lane, On.Slot, Offset, IsImage ? Contents->Size : Size, Access::Update);
+  Expected<void *> Place =
+      Contents->acquire(Lane, On.Slot, Offset, getReach(), Access::Update);
   if (!Place)
     return Place;
   return static_cast<char *>(*Place) + Offset;
@@ -80,6 +80,10 @@ Error enqueueNativeCommand(
     if (Error Err = On.getNative(List))
       return Err;
     Append(reinterpret_cast<ur_queue_handle_t>(&On), Data);
+    for (Memory *Each : Used)
+      if (Error Err =
+              Each->Contents->noteWrite(Lane, Each->Offset, Each->getReach()))
+        return Err;
     return Error::success();
   };
   return On.submit(UR_COMMAND_ENQUEUE_NATIVE_EXP, When, Run);

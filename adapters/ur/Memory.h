@@ -22,6 +22,10 @@ public:
   /// Makes all of it ready for a device's reads and writes, and returns its
   /// address or its image there.
   Expected<void *> acquire(ol_queue_handle_t Lane, const Member &On) const;
+  /// The bytes of Contents, from Offset on, that a kernel may use. DPC++ gives
+  /// a sub-buffer the size of an accessor's range, even where that has an
+  /// offset, so only the end of the whole buffer bounds them.
+  size_t getReach() const { return Contents->Size - Offset; }
   Error checkContext(const Context &User) const;
 
   const std::shared_ptr<Storage> Contents;

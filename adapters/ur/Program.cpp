@@ -3,9 +3,16 @@
 
 #include "Program.h"
 
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace adapter {
+
+Program::~Program() {
+  for (const Build &Each : Builds)
+    if (Each.Executable)
+      Owner->getGlobals().remove(Each.Executable.get());
+}
 
 void Program::setIL(StringRef Code) {
   IL = std::make_shared<std::string>(Code);
@@ -69,6 +76,8 @@ Expected<const Member &> Program::prepare(const Device *On, StringRef Options) {
   if (Target.Units.empty())
     return makeError(UR_RESULT_ERROR_INVALID_DEVICE,
                      "the program has no binary for '" + On->Name + "'");
+  if (Target.Executable)
+    Owner->getGlobals().remove(Target.Executable.get());
   Target = {.Units = std::move(Target.Units),
             .Options = Options.str(),
             .Status = UR_PROGRAM_BUILD_STATUS_ERROR};
@@ -138,7 +147,11 @@ Error Program::load(const Member &On, ur_result_t FailureCode) {
   }
   Target.Status = UR_PROGRAM_BUILD_STATUS_SUCCESS;
   Target.Type = UR_PROGRAM_BINARY_TYPE_EXECUTABLE;
-  return Error::success();
+  return Owner->getGlobals().add(
+      On.Offload, Target.Executable.get(),
+      llvm::map_to_vector(Target.Units, [](const Unit &Each) {
+        return StringRef(*Each.Code);
+      }));
 }
 
 Error Program::build(ArrayRef<Device *> Devices, StringRef Options) {
@@ -162,6 +175,8 @@ Error Program::link(ArrayRef<Device *> Devices, ArrayRef<Program *> Inputs,
     if (!Where)
       return Where.takeError();
     Build &Target = Builds[Where->Slot];
+    if (Target.Executable)
+      continue;
     Target = {.Options = Options.str()};
     for (Program *Input : Inputs) {
       if (Input->Owner != Owner)

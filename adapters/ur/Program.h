@@ -17,6 +17,7 @@ class Program : public Counted<Program> {
 public:
   explicit Program(Context &Owner)
       : Owner(&Owner), Builds(Owner.getMembers().size()) {}
+  ~Program();
 
   /// These four fill a new program.
   void setIL(StringRef IL);

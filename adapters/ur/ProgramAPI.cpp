@@ -112,17 +112,13 @@ Error getVariable(Device &On, Program &Self, const char *Name, size_t *Size,
   Expected<ol_program_handle_t> Executable = findExecutable(Self, On);
   if (!Executable)
     return Executable.takeError();
-  ol_symbol_handle_t Symbol = nullptr;
-  if (Error Err = check(olGetSymbol(*Executable, Name,
-                                    OL_SYMBOL_KIND_GLOBAL_VARIABLE, &Symbol),
-                        UR_RESULT_ERROR_INVALID_VALUE))
-    return Err;
+  Expected<Variable> Found = Variable::find(*Executable, Name);
+  if (!Found)
+    return Found.takeError();
   if (Size)
-    if (Error Err = query(*Size, olGetSymbolInfo, Symbol,
-                          OL_SYMBOL_INFO_GLOBAL_VARIABLE_SIZE))
-      return Err;
-  return query(Out, olGetSymbolInfo, Symbol,
-               OL_SYMBOL_INFO_GLOBAL_VARIABLE_ADDRESS);
+    *Size = Found->Size;
+  Out = Found->Address;
+  return Error::success();
 }
 
 /// Whether a write is that which points a device_global at its memory, before a
@@ -139,29 +135,33 @@ template <ur_command_t Kind>
 Error transferVariable(Queue &On, Program &Self, const char *Name,
                        bool Blocking, size_t Count, size_t Offset,
                        const void *Host, Order When) {
-  size_t Size = 0;
-  void *Variable = nullptr;
-  if (Error Err = getVariable(On.On.Owner, Self, Name, &Size, Variable))
-    return Err;
-  if (Offset > Size || Count > Size - Offset)
-    return makeError(UR_RESULT_ERROR_INVALID_SIZE,
-                     Twine(Count) + " bytes at offset " + Twine(Offset) +
-                         " exceed the " + Twine(Size) + " of '" + Name + "'");
-  std::pair<void *, ol_device_handle_t> To(
-      static_cast<char *>(Variable) + Offset, On.On.Offload),
-      From(const_cast<void *>(Host), On.Owner->getOwner(Host));
-  if (Kind == UR_COMMAND_DEVICE_GLOBAL_VARIABLE_READ)
-    std::swap(To, From);
+  constexpr bool Writes = Kind == UR_COMMAND_DEVICE_GLOBAL_VARIABLE_WRITE;
+  Expected<ol_program_handle_t> Executable = findExecutable(Self, On.On.Owner);
+  if (!Executable)
+    return Executable.takeError();
   auto Run = [&](ol_queue_handle_t Lane) {
-    return check(
-        olMemcpy(Lane, To.first, To.second, From.first, From.second, Count));
+    auto Copy = [&](Variable Found) -> Error {
+      if (Offset > Found.Size || Count > Found.Size - Offset)
+        return makeError(UR_RESULT_ERROR_INVALID_SIZE,
+                         Twine(Count) + " bytes at offset " + Twine(Offset) +
+                             " exceed the " + Twine(Found.Size) + " of '" +
+                             Name + "'");
+      std::pair<void *, ol_device_handle_t> To(Found.Address + Offset,
+                                               On.On.Offload),
+          From(const_cast<void *>(Host), On.Owner->getOwner(Host));
+      if (!Writes)
+        std::swap(To, From);
+      return check(
+          olMemcpy(Lane, To.first, To.second, From.first, From.second, Count));
+    };
+    return Self.Owner->getGlobals().transfer(Lane, On.On.Offload, *Executable,
+                                             Name, Writes, Copy);
   };
   if (Error Err = On.submit(Kind, When, Run, Blocking))
     return Err;
   // The SYCL runtime lists the events of that set-up. If it finds a complete
   // one before an incomplete one, it releases the latter and goes on using it.
-  if (Kind == UR_COMMAND_DEVICE_GLOBAL_VARIABLE_WRITE &&
-      isSetUp(*On.Owner, Host, Count, When))
+  if (Writes && isSetUp(*On.Owner, Host, Count, When))
     return On.finish(/*UnlessHeld=*/true);
   return Error::success();
 }

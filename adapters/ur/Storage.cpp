@@ -6,7 +6,7 @@
 namespace adapter {
 
 Storage::Storage(Context &Owner, size_t Size)
-    : Owner(&Owner), Size(Size), Places(getHostSlot() + 1) {
+    : Owner(&Owner), Size(Size), Places(getConstantSlot() + 1) {
   Ranges[0];
 }
 
@@ -15,8 +15,15 @@ void Storage::start(unsigned Slot, void *Place) {
   Ranges[0] = {{Slot}};
 }
 
+bool Storage::holdsAll(unsigned Slot) {
+  std::lock_guard Lock(Mutex);
+  return llvm::all_of(Ranges, [&](const auto &Range) {
+    return std::ranges::count(Range.second, Slot, &Holder::Slot);
+  });
+}
+
 ol_device_handle_t Storage::getDevice(unsigned Slot) const {
-  return Slot == getHostSlot() ? Owner->getHost()
+  return Slot >= getHostSlot() ? Owner->getHost()
                                : Owner->getMembers()[Slot].Offload;
 }
 
@@ -57,6 +64,34 @@ Error Storage::await(ol_queue_handle_t Lane, Holder &Copy, bool &IsPending) {
   return check(olWaitEvents(Lane, &Arrival, 1));
 }
 
+Error Storage::noteWrite(ol_queue_handle_t Lane, size_t Offset, size_t Count) {
+  if (Owner->getMembers().size() == 1)
+    return Error::success();
+  std::lock_guard Lock(Mutex);
+  for (bool IsOver = true; IsOver && !Writes.empty();) {
+    if (Error Err = query(IsOver, olGetEventInfo, Writes.front().Done.get(),
+                          OL_EVENT_INFO_IS_COMPLETE))
+      return Err;
+    if (IsOver)
+      Writes.pop_front();
+  }
+  Write New{Offset, Offset + Count};
+  if (Error Err = check(create(New.Done, olCreateEvent, Lane)))
+    return Err;
+  Writes.push_back(std::move(New));
+  return Error::success();
+}
+
+Error Storage::awaitWrites(ol_queue_handle_t Lane, size_t Begin, size_t End) {
+  for (const Write &Each : Writes)
+    if (ol_event_handle_t Done = Each.Done.get();
+        Each.Begin < End && Begin < Each.End)
+      if (Error Err =
+              check(Lane ? olWaitEvents(Lane, &Done, 1) : olSyncEvent(Done)))
+        return Err;
+  return Error::success();
+}
+
 Expected<void *> Storage::acquire(ol_queue_handle_t Lane, unsigned Slot,
                                   size_t Offset, size_t Count, Access How,
                                   bool IsHeld) {
@@ -93,6 +128,8 @@ Expected<void *> Storage::acquire(ol_queue_handle_t Lane, unsigned Slot,
     } else if ((How == Access::Read || How == Access::Update) &&
                !Holders.empty()) {
       if (Error Err = await(Lane, Holders[0], IsPending))
+        return Err;
+      if (Error Err = awaitWrites(Lane, Range->first, getEnd(Range)))
         return Err;
       if (Error Err = move(Lane, Slot, Holders[0].Slot, Range->first,
                            getEnd(Range) - Range->first))

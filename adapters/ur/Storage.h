@@ -6,6 +6,7 @@
 
 #include "Context.h"
 
+#include <list>
 #include <map>
 
 namespace adapter {
@@ -22,8 +23,9 @@ enum class Access {
 
 /// The contents of a buffer or an image. Each device of the context, and the
 /// host, gets a copy at its first use, and a range moves when a copy that lacks
-/// it is used. The client orders a write with all other uses of its range; this
-/// orders the moves. Thread-safe.
+/// it is used. The client orders a write with all other uses of its range. This
+/// orders the moves, with each other and, where there are several devices,
+/// after the writes. Thread-safe.
 class Storage {
 public:
   virtual ~Storage() = default;
@@ -36,6 +38,8 @@ public:
 
   /// Says that the command after Access::Reserve writes the range.
   void confirm(unsigned Slot, size_t Offset, size_t Count);
+  /// Says that the last command of \p Lane writes the range.
+  Error noteWrite(ol_queue_handle_t Lane, size_t Offset, size_t Count);
 
   unsigned getHostSlot() const { return Owner->getMembers().size(); }
 
@@ -48,6 +52,10 @@ protected:
 
   /// Says that \p Place is the copy of \p Slot, and has all of the contents.
   void start(unsigned Slot, void *Place);
+  /// A second copy on the host, which is only ever read.
+  unsigned getConstantSlot() const { return getHostSlot() + 1; }
+  /// Whether the copy of \p Slot is up to date in every range.
+  bool holdsAll(unsigned Slot);
   ol_device_handle_t getDevice(unsigned Slot) const;
 
   /// These two run with the lock held.
@@ -56,7 +64,7 @@ protected:
                      size_t Offset, size_t Count) = 0;
 
   /// By slot: an address or an image; null until it is used.
-  SmallVector<void *, 3> Places;
+  SmallVector<void *, 4> Places;
   std::mutex Mutex;
 
 private:
@@ -68,6 +76,10 @@ private:
     /// The lane of that move, if it is a reader's and waits for a native event.
     ol_queue_handle_t HeldOn = nullptr;
   };
+  struct Write {
+    size_t Begin, End;
+    OwnedEvent Done;
+  };
   using RangeMap = std::map<size_t, SmallVector<Holder, 2>>;
 
   RangeMap::iterator splitAt(size_t Offset);
@@ -76,9 +88,12 @@ private:
   void coalesce(RangeMap::iterator First, size_t Limit);
   static Error update(Holder &Copy);
   static Error await(ol_queue_handle_t Lane, Holder &Copy, bool &IsPending);
+  Error awaitWrites(ol_queue_handle_t Lane, size_t Begin, size_t End);
 
   /// Who has each range, by its start. Nobody has what was never written.
   RangeMap Ranges;
+  /// Those that may be unfinished, oldest first.
+  std::list<Write> Writes;
 };
 
 } // namespace adapter

@@ -78,10 +78,93 @@ TEST(Buffers, ASubBufferChangesOnlyItsPart) {
     ASSERT_EQ(Line[I], I - 512 < 8 ? -3 : I - 512 < 256 ? 12 : 2);
 }
 
+TEST(Buffers, AnAccessorHasAnOffsetInASubBuffer) {
+  std::vector<int> Line(256), Wanted(256), Out(3), In{-1, -2, -3};
+  std::iota(Line.begin(), Line.end(), 0);
+  std::iota(Wanted.begin(), Wanted.end(), 0);
+  sycl::queue Q;
+  {
+    sycl::buffer<int> Whole(Line), Part(Whole, 64, 32), Other(3);
+    auto At = [&](sycl::handler &H, size_t Offset, auto Mode) {
+      return sycl::accessor(Part, H, sycl::range(3), sycl::id(Offset), Mode);
+    };
+    Q.submit([&](sycl::handler &H) {
+      auto To = At(H, 2, sycl::read_write);
+      auto From = At(H, 29, sycl::read_only);
+      H.parallel_for(3, [=](sycl::id<1> I) { To[I] += From[I]; });
+    });
+    Q.submit([&](sycl::handler &H) { H.fill(At(H, 6, sycl::write_only), 7); });
+    Q.submit([&](sycl::handler &H) {
+      H.copy(In.data(), At(H, 10, sycl::write_only));
+    });
+    Q.submit([&](sycl::handler &H) {
+      H.copy(At(H, 11, sycl::read_only), Out.data());
+    });
+    Q.submit([&](sycl::handler &H) {
+      H.copy(At(H, 20, sycl::read_only),
+             sycl::accessor(Other, H, sycl::write_only));
+    });
+    EXPECT_EQ(sycl::host_accessor(Other)[2], 86);
+    sycl::host_accessor(Part, sycl::range(2), sycl::id(15))[1] += 1000;
+    update(Q, Part, 1, 0);
+  }
+  Q.wait();
+  for (int I = 0; I < 3; ++I) {
+    Wanted[66 + I] += 93 + I;
+    Wanted[70 + I] = 7;
+    Wanted[74 + I] = In[I];
+  }
+  Wanted[80] += 1000;
+  EXPECT_EQ(Line, Wanted);
+  EXPECT_EQ(Out, (std::vector{-2, -3, 77}));
+}
+
+TEST(Buffers, AnAccessorIsABoxInASubBuffer) {
+  using Size = sycl::range<2>;
+  using At = sycl::id<2>;
+  std::vector<int> Grid(8 * 32, 1), Out(2 * 3);
+  sycl::queue Q;
+  {
+    sycl::buffer<int, 2> Whole(Grid.data(), {8, 32});
+    sycl::buffer<int, 2> Rows(Whole, {2, 0}, {4, 32});
+    Q.submit([&](sycl::handler &H) {
+      sycl::accessor A(Rows, H, Size(2, 3), At(1, 5));
+      H.parallel_for(Size(2, 3), [=](At I) { A[I] += 6; });
+    });
+    Q.submit([&](sycl::handler &H) {
+      H.copy(sycl::accessor(Rows, H, Size(2, 3), At(2, 6), sycl::read_only),
+             Out.data());
+    });
+  }
+  Q.wait();
+  for (size_t I = 0; I < Grid.size(); ++I)
+    ASSERT_EQ(Grid[I], I / 32 - 3 < 2 && I % 32 - 5 < 3 ? 7 : 1) << I;
+  EXPECT_EQ(Out, (std::vector{7, 7, 1, 1, 1, 1}));
+}
+
+TEST(Buffers, NoInitGivesUpOnlyTheAccessorsRange) {
+  std::vector<int> Line(64, 1);
+  sycl::queue Q;
+  {
+    sycl::buffer<int> Data(Line);
+    Q.submit([&](sycl::handler &H) {
+      H.fill(sycl::accessor(Data, H, sycl::range(1), sycl::id(9),
+                            sycl::write_only, sycl::no_init),
+             5);
+    });
+    update(Q, Data, 2, 0);
+    sycl::host_accessor(Data, sycl::range(1), sycl::id(3), sycl::write_only,
+                        sycl::no_init)[0] = 4;
+    update(Q, Data, 1, 1);
+  }
+  for (size_t I = 0; I < Line.size(); ++I)
+    ASSERT_EQ(Line[I], I == 3 ? 5 : I == 9 ? 11 : 3) << I;
+}
+
 TEST(Buffers, HostAndDeviceTakeTurns) {
   std::vector<int> Start(300, 0);
   sycl::queue Q;
-  // Where memory is unified, these are mapped in two different ways.
+  // These are mapped in two different ways.
   for (sycl::buffer<int> Data :
        {sycl::buffer<int>(Start.data(), 300), sycl::buffer<int>(300)}) {
     update(Q, Data, 0, 1);
@@ -105,10 +188,24 @@ TEST(Buffers, ConstantDataIsNotWritten) {
   sycl::buffer<int> Term(Table, 4), Sum(4);
   update(Q, Sum, 0, 10);
   addTo(Q, Sum, Term);
-  // Elsewhere the SYCL runtime itself would have the table overwritten.
-  if (Q.get_device().get_info<info::device::host_unified_memory>())
-    EXPECT_EQ(sycl::host_accessor(Term, sycl::read_only)[3], 4);
+  EXPECT_EQ(sycl::host_accessor(Term, sycl::read_only)[3], 4);
   EXPECT_EQ(sycl::host_accessor(Sum, sycl::read_only)[3], 14);
+  update(Q, Term, 2, 0);
+  EXPECT_EQ(sycl::host_accessor(Term, sycl::read_only)[3], 8);
+  sycl::host_accessor{Term}[3] = 5;
+  addTo(Q, Sum, Term);
+  EXPECT_EQ(sycl::host_accessor(Sum, sycl::read_only)[3], 19);
+}
+
+TEST(Buffers, AKernelWritesOnlyItsCopyOfConstantData) {
+  const std::vector<int> Table(4, 1);
+  sycl::queue Q;
+  {
+    sycl::buffer<int> Data(Table.data(), 4);
+    update(Q, Data, 3, 0);
+    EXPECT_TRUE(allAre(sycl::host_accessor(Data, sycl::read_only), 3));
+  }
+  EXPECT_TRUE(allAre(Table, 1));
 }
 
 TEST(Buffers, ReadersShareOneUpload) {

@@ -364,6 +364,80 @@ TEST(Direct, MappingsAndRangesOfABuffer) {
   OK(urMemRelease(Whole));
 }
 
+TEST(Direct, AMappingOutlastsAKernelOnAnEarlierSubBuffer) {
+  Session S;
+  int Values[64] = {}, *Mapped = nullptr;
+  ur_buffer_properties_t From{.pHost = Values};
+  ur_buffer_region_t Region{.origin = 0, .size = 128};
+  ur_mem_handle_t Whole = nullptr, Part = nullptr;
+  OK(urMemBufferCreate(S.Context, UR_MEM_FLAG_USE_HOST_POINTER, 256, &From,
+                       &Whole));
+  OK(urMemBufferPartition(Whole, 0, UR_BUFFER_CREATE_TYPE_REGION, &Region,
+                          &Part));
+  OK(urEnqueueMemBufferMap(S.Queue, Whole, true, UR_MAP_FLAG_WRITE, 128, 4, 0,
+                           nullptr, nullptr, (void **)&Mapped));
+  // This readies a sub-buffer as a launch does.
+  ur_native_handle_t OnDevice = 0;
+  OK(urMemGetNativeHandle(Part, S.Device, &OnDevice));
+  *Mapped = 9;
+  OK(urEnqueueMemUnmap(S.Queue, Whole, Mapped, 0, nullptr, nullptr));
+  int Back = 0;
+  OK(urEnqueueMemBufferRead(S.Queue, Whole, true, 128, 4, &Back, 0, nullptr,
+                            nullptr));
+  EXPECT_EQ(Back, 9);
+  OK(urMemRelease(Part));
+  OK(urMemRelease(Whole));
+}
+
+TEST(Direct, AMoveBetweenDevicesWaitsForTheLastWriter) {
+  Session S;
+  ur_device_handle_t Devices[2];
+  uint32_t Count = 0;
+  OK(urDeviceGet(S.Platform, UR_DEVICE_TYPE_ALL, 2, Devices, &Count));
+  if (Count < 2)
+    GTEST_SKIP() << "there is one device";
+  ur_context_handle_t Both = nullptr;
+  ur_queue_handle_t Queues[2];
+  ur_mem_handle_t Buffer = nullptr;
+  ur_program_handle_t Program = nullptr;
+  ur_kernel_handle_t Kernel = nullptr;
+  OK(urContextCreate(2, Devices, nullptr, &Both));
+  for (int I : {0, 1})
+    OK(urQueueCreate(Both, Devices[I], nullptr, &Queues[I]));
+  OK(urMemBufferCreate(Both, 0, sizeof(int), nullptr, &Buffer));
+  OK(urProgramCreateWithIL(Both, KernelsIL, sizeof(KernelsIL), nullptr,
+                           &Program));
+  OK(urProgramBuild(Both, Program, nullptr));
+  OK(urKernelCreate(Program, "multiply", &Kernel));
+
+  // No command names an event, and nobody waits for the writer's queue.
+  auto ReadOn = [&](int Device) {
+    int Value = 0;
+    OK(urEnqueueMemBufferRead(Queues[Device], Buffer, true, 0, sizeof(int),
+                              &Value, 0, nullptr, nullptr));
+    return Value;
+  };
+  const int First = 3, Second = 5;
+  const size_t One = 1;
+  OK(urEnqueueMemBufferFill(Queues[0], Buffer, &First, 4, 0, 4, 0, nullptr,
+                            nullptr));
+  EXPECT_EQ(ReadOn(1), 3);
+  OK(urEnqueueMemBufferWrite(Queues[1], Buffer, false, 0, 4, &Second, 0,
+                             nullptr, nullptr));
+  OK(urKernelSetArgMemObj(Kernel, 0, nullptr, Buffer));
+  OK(urKernelSetArgValue(Kernel, 1, sizeof(int), nullptr, &First));
+  OK(urEnqueueKernelLaunch(Queues[0], Kernel, 1, nullptr, &One, nullptr, 0,
+                           nullptr, 0, nullptr, nullptr));
+  EXPECT_EQ(ReadOn(1), 15);
+
+  OK(urKernelRelease(Kernel));
+  OK(urProgramRelease(Program));
+  OK(urMemRelease(Buffer));
+  for (ur_queue_handle_t Queue : Queues)
+    OK(urQueueRelease(Queue));
+  OK(urContextRelease(Both));
+}
+
 TEST(Direct, ABufferIsMappedInPlaceWhereMemoryIsUnified) {
   Session S;
   ur_mem_handle_t Buffer = nullptr;

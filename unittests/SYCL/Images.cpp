@@ -25,21 +25,25 @@ static void mirror(sycl::queue &Q, sycl::image<2> &To, sycl::image<2> &From) {
 }
 
 TEST_F(Images, TwoDimensionsWithAPitch) {
-  // On a discrete GPU, the SYCL runtime ignores a pitch.
-  size_t Pitch =
-      Q.get_device().get_info<info::device::host_unified_memory>() ? 5 : 4;
-  std::vector<sycl::float4> Source(Pitch * 3), Target(4 * 3);
+  constexpr size_t Pitch = 5, TargetPitch = 6;
+  std::vector<sycl::float4> Source(Pitch * 3),
+      Target(TargetPitch * 3, sycl::float4(-1));
   for (size_t I = 0; I < Source.size(); ++I)
     Source[I] = {float(I), 1, 2, 3};
   {
     sycl::image<2> From(Source.data(), RGBA, FP32, {4, 3},
                         sycl::range(Pitch * sizeof(sycl::float4)));
-    sycl::image<2> To(Target.data(), RGBA, FP32, {4, 3});
+    sycl::image<2> To(Target.data(), RGBA, FP32, {4, 3},
+                      sycl::range(TargetPitch * sizeof(sycl::float4)));
     mirror(Q, To, From);
+    EXPECT_EQ(
+        (To.get_access<sycl::float4, Mode::read>().read(sycl::int2(0, 2)).x()),
+        26);
   }
   for (size_t I = 0; I < Target.size(); ++I) {
-    ASSERT_EQ(Target[I].x(), 2 * (I / 4 * Pitch + 3 - I % 4));
-    ASSERT_EQ(Target[I].w(), 6);
+    size_t X = I % TargetPitch, Y = I / TargetPitch;
+    ASSERT_EQ(Target[I].x(), X < 4 ? 2.f * (Y * Pitch + 3 - X) : -1) << I;
+    ASSERT_EQ(Target[I].w(), X < 4 ? 6 : -1);
   }
 }
 

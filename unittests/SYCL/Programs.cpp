@@ -85,7 +85,6 @@ TEST(Programs, AKernelDescribesItself) {
   EXPECT_EQ(getThrown([&] { Launch(32); }).code(), sycl::errc::nd_range);
 }
 
-// Static, or icpx puts each in all modules, and copies reach the wrong one.
 static experimental::device_global<int[4]> SharedTable;
 static experimental::device_global<int> Tally, Step;
 static experimental::device_global<int, decltype(experimental::properties{
@@ -123,4 +122,29 @@ TEST(Programs, ADeviceGlobalLivesInItsImage) {
     Q.single_task([] { ++ImageCounter.get(); });
   Q.copy(ImageCounter, &Value).wait();
   EXPECT_EQ(Value, 42);
+}
+
+// icpx defines these in every module, as they are not static.
+using ImageScope =
+    decltype(experimental::properties{experimental::device_image_scope});
+experimental::device_global<int[2], ImageScope> WrittenFirst;
+experimental::device_global<int, ImageScope> UsedFirst;
+
+TEST(Programs, CopiesReachTheModuleThatUsesAGlobal) {
+  sycl::queue Q(InOrder);
+  int Values[2] = {41, 5};
+  Q.copy(Values, WrittenFirst, 1, 0);
+  Q.copy(Values + 1, WrittenFirst, 1, 1);
+  auto Add = [&] { Q.single_task([] { WrittenFirst[0] += WrittenFirst[1]; }); };
+  Add();
+  Q.copy(WrittenFirst, Values).wait();
+  EXPECT_EQ(std::to_array(Values), (std::array{46, 5}));
+  Q.copy(Values, WrittenFirst, 1, 1);
+  Add();
+  Q.copy(WrittenFirst, Values).wait();
+  EXPECT_EQ(std::to_array(Values), (std::array{92, 46}));
+
+  Q.single_task([] { UsedFirst.get() += 3; });
+  Q.copy(UsedFirst, Values).wait();
+  EXPECT_EQ(Values[0], 3);
 }
