@@ -24,6 +24,7 @@ add_library(omptarget SHARED
   Report.cpp
   Runtime.cpp
   Settings.cpp
+  SharedVariables.cpp
   Site.cpp
   Stream.cpp
   Transit.cpp

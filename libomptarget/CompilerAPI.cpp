@@ -10,8 +10,12 @@
 #include "Observers.h"
 #include "Region.h"
 #include "Runtime.h"
+#include "Settings.h"
+
+#include "llvm/Support/Path.h"
 
 #include <cstdio>
+#include <dlfcn.h>
 
 using namespace omptarget;
 
@@ -208,6 +212,25 @@ void __tgt_rtl_deinit() noexcept {}
 void __tgt_init_all_rtls() noexcept { Runtime::get().numberAll(); }
 
 void __tgt_register_lib(const BinaryDescriptor *Registered) noexcept {
+  Runtime::get().add(*Registered);
+}
+
+/// level-zero.cfg has the linker call this in place of the above. Other OpenMP
+/// runtimes lack it, so the dynamic linker refuses one with our file's name,
+/// which would ignore the image and run all regions on the host.
+void __wrap___tgt_register_lib(const BinaryDescriptor *Registered) noexcept {
+  // One with another name gets the program's calls if it was loaded first.
+  Dl_info Own, First;
+  if (dladdr(reinterpret_cast<void *>(&refuse), &Own) &&
+      dladdr(dlsym(dlopen(nullptr, RTLD_LAZY), "__tgt_target_kernel"),
+             &First) &&
+      First.dli_fbase != Own.dli_fbase &&
+      llvm::sys::path::filename(First.dli_fname).starts_with("libomptarget") &&
+      Settings::get().Policy != Settings::Disabled)
+    fatal("the program cannot offload, because '" + Twine(First.dli_fname) +
+          "' was loaded before '" + Own.dli_fname +
+          "' and takes its place; remove it from LD_PRELOAD or the link, or "
+          "preload ours");
   Runtime::get().add(*Registered);
 }
 

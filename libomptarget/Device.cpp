@@ -3,6 +3,8 @@
 
 #include "Device.h"
 
+#include "HostMemory.h"
+
 #include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;
@@ -15,7 +17,10 @@ std::string Device::describe() const {
 
 void Device::schedule(std::shared_ptr<const Library> Source) {
   std::lock_guard Lock(Mutex);
-  Scheduled.push_back(std::move(Source));
+  // Of a variable's definitions, the one that the host uses comes first.
+  auto Later = find_if(Scheduled,
+                       [&](auto &Other) { return Other->Rank > Source->Rank; });
+  Scheduled.insert(Later, std::move(Source));
   HasScheduled = true;
 }
 
@@ -29,8 +34,14 @@ void Device::declareVariables(const Program &Loaded) {
     Range Storage{Host->Address, Host->Address + Host->Size};
     // Of several images that define a variable, the first has its mapping.
     if (Mapping *First = Table.find(Storage)) {
-      First->HasUnreportedTwin |=
-          First->Kind == Mapping::Declared && First->Device != Address;
+      // Only our link step lets them share it.
+      if (First->Kind == Mapping::Declared && First->Device != Address &&
+          isWritable(Host->Address) && !std::exchange(First->HasTwin, true))
+        warn("several libraries have their own " +
+             describeStorage(First->Name, First->Begin, First->size()) +
+             " on " + describe() +
+             ", so its regions may see different values; "
+             "define it in one, with all regions that use it");
       continue;
     }
     Mapping &Declared = Table.insert(Storage);
@@ -60,6 +71,7 @@ void Device::loadScheduled(int NumDevices) {
   std::lock_guard Loading(LoadMutex);
   while (true) {
     auto Next = std::make_unique<Image>();
+    SmallVector<std::shared_ptr<Program>> Earlier;
     {
       std::lock_guard Lock(Mutex);
       HasScheduled = !Scheduled.empty();
@@ -67,10 +79,13 @@ void Device::loadScheduled(int NumDevices) {
         return;
       Next->Source = std::move(Scheduled.front());
       Scheduled.erase(Scheduled.begin());
+      for (const std::unique_ptr<Image> &Other : Images)
+        if (Other->Loaded)
+          Earlier.push_back(Other->Loaded);
     }
-    Next->Failure = toString(
-        Program::load(Next->Source, Target, Services, Number, NumDevices)
-            .moveInto(Next->Loaded));
+    Next->Failure = toString(Program::load(Next->Source, Target, Services,
+                                           Number, NumDevices, Earlier)
+                                 .moveInto(Next->Loaded));
     publish(std::move(Next));
   }
 }

@@ -3,15 +3,51 @@
 
 #include "Library.h"
 
-#include "Range.h"
-
 #include "llvm/ADT/STLExtras.h"
+
+#include <dlfcn.h>
+#include <link.h>
 
 using namespace llvm;
 
 namespace omptarget {
 
+/// For dl_iterate_phdr, which goes on until this finds the library's object.
+static int describeObject(dl_phdr_info *Object, size_t, void *Data) {
+  auto &Own = *static_cast<Library *>(Data);
+  uintptr_t Begin = UINTPTR_MAX, End = 0;
+  bool HasKey = false;
+  for (const auto &Segment : ArrayRef(Object->dlpi_phdr, Object->dlpi_phnum)) {
+    if (Segment.p_type != PT_LOAD)
+      continue;
+    uintptr_t Start = Object->dlpi_addr + Segment.p_vaddr;
+    HasKey |= uintptr_t(Own.Key) - Start < Segment.p_memsz;
+    Begin = std::min(Begin, Start);
+    End = std::max(End, Start + Segment.p_memsz);
+  }
+  if (!HasKey) {
+    ++Own.Rank;
+    return false;
+  }
+  Own.Path = Object->dlpi_name;
+  Own.Extent = {reinterpret_cast<char *>(Begin), reinterpret_cast<char *>(End)};
+  return true;
+}
+
+char *Library::resolve(const char *Name) const {
+  auto FindIn = [&](const char *File) {
+    Owned<void *, dlclose> Handle(dlopen(File, RTLD_LAZY | RTLD_NOLOAD));
+    return Handle ? static_cast<char *>(dlsym(Handle.get(), Name)) : nullptr;
+  };
+  char *Own = FindIn(Path.empty() ? nullptr : Path.c_str());
+  if (!Own || !Extent.contains({Own, Own + 1}))
+    return nullptr;
+  char *Global = FindIn(nullptr);
+  return Global ? Global : Own;
+}
+
 Library::Library(const BinaryDescriptor &Registered) : Key(&Registered) {
+  dl_iterate_phdr(describeObject, this);
   for (const ImageDescriptor &Image :
        ArrayRef(Registered.Images, Registered.NumImages))
     Images.emplace_back(Image.Begin, Image.End);

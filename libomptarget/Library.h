@@ -5,6 +5,7 @@
 #define OFFLOAD_LIBOMPTARGET_LIBRARY_H
 
 #include "Accelerator.h"
+#include "Range.h"
 
 namespace omptarget {
 
@@ -30,7 +31,16 @@ struct Library {
   Expected<Owned<ol_program_handle_t, olDestroyProgram>>
   build(const Accelerator &Target, StringRef *Taken = nullptr) const;
 
+  /// The variable that the library's host code means by \p Name, which has no
+  /// offload entry. Null unless the library exports it.
+  char *resolve(const char *Name) const;
+
   const BinaryDescriptor *Key;
+  /// Its file, empty for the executable; and its segments.
+  std::string Path;
+  Range Extent = {};
+  /// Its place in the dynamic linker's order of search.
+  unsigned Rank = 0;
   std::vector<std::string> Images;
   std::vector<Symbol> Kernels, Variables;
   /// The device's variables of these names point to its own function or table.

@@ -53,8 +53,8 @@ struct Mapping : Range {
   KindTy Kind = Counted;
   bool HasAttachedPointers = false;
   bool HasWaitingPointers = false;
-  /// Another image defines the same variable, and no copy has warned of it.
-  bool HasUnreportedTwin = false;
+  /// Another image has its own copy of the same variable.
+  bool HasTwin = false;
   Block *Storage = nullptr;
 
   // A construct counts once, however many of its items are in this storage.

@@ -104,6 +104,9 @@ Expected<IndirectCallTable> Program::makeIndirectCallTable() {
       continue;
     if (Error Err = read(&Device, *Pointer, sizeof(Device)))
       return Err;
+    // A virtual table may be missing on either side.
+    if (!Host.Address || !Device)
+      continue;
     for (size_t Slot = 0; Slot < Host.Size; Slot += sizeof(Device))
       Entries.push_back({uintptr_t(Host.Address) + Slot, Device + Slot});
   }
@@ -128,8 +131,15 @@ Error Program::runIfPresent(const char *Name) {
       olLaunchKernel(nullptr, Target.Handle, *Symbol, nullptr, 0, &OneThread)));
 }
 
-Error Program::initialize(int NumDevices) {
+Error Program::initialize(int NumDevices, List Earlier) {
   if (Error Err = bindVariables())
+    return Err;
+  if (Error Err = shareVariables(Earlier))
+    return Err;
+  if (Error Err = publish<HostObject>(HostObjectName, [&] {
+        return HostObject{uintptr_t(Source->Extent.Begin),
+                          uintptr_t(Source->Extent.End)};
+      }))
     return Err;
   if (Error Err = publish<DeviceEnvironment>(DeviceEnvironmentName, [&] {
         return DeviceEnvironment{DeviceNum, NumDevices, int32_t(Target.Cores),
@@ -155,14 +165,15 @@ Error Program::initialize(int NumDevices) {
 
 Expected<std::shared_ptr<Program>>
 Program::load(std::shared_ptr<const Library> Source, Accelerator &Target,
-              DeviceServices &Services, int DeviceNum, int NumDevices) {
+              DeviceServices &Services, int DeviceNum, int NumDevices,
+              List Earlier) {
   std::shared_ptr<Program> New(
       new Program(std::move(Source), Target, Services, DeviceNum));
   StringRef Image;
   if (Error Err = New->Source->build(Target, &Image).moveInto(New->Handle))
     return Err;
   ignoreLeak(New->Handle.get());
-  if (Error Err = New->initialize(NumDevices))
+  if (Error Err = New->initialize(NumDevices, Earlier))
     return Err;
   New->ConstructedBy = getpid();
   New->ToolId = ompt::loadImage(DeviceNum, Image);

@@ -8,6 +8,8 @@
 #include "Kernel.h"
 #include "Library.h"
 
+#include <map>
+
 namespace omptarget {
 
 /// Shared by its device and the regions that are running. Thread-safe.
@@ -18,10 +20,13 @@ public:
     char *Device;
   };
 
-  /// Sets the runtime's variables and runs the constructors.
+  using List = ArrayRef<std::shared_ptr<Program>>;
+
+  /// Sets the runtime's variables and runs the constructors. Where one of
+  /// \p Earlier has a variable that is the same on the host, uses that copy.
   static Expected<std::shared_ptr<Program>>
   load(std::shared_ptr<const Library> Source, Accelerator &Target,
-       DeviceServices &Services, int DeviceNum, int NumDevices);
+       DeviceServices &Services, int DeviceNum, int NumDevices, List Earlier);
   ~Program();
 
   /// The kernel for `Source->Kernels[Index]`.
@@ -35,6 +40,12 @@ private:
     std::once_flag Found;
     std::string Failure;
     Kernel Code;
+  };
+
+  struct SharedVariable {
+    char *Device;
+    /// Null if it is in this image. Otherwise keeps the other loaded.
+    std::shared_ptr<Program> Owner;
   };
 
   Program(std::shared_ptr<const Library> Source, Accelerator &Target,
@@ -51,8 +62,10 @@ private:
   Error publish(const char *Name, llvm::function_ref<Expected<T>()> GetValue);
 
   Error bindVariables();
+  /// In SharedVariables.cpp.
+  Error shareVariables(List Earlier);
   Expected<ompabi::IndirectCallTable> makeIndirectCallTable();
-  Error initialize(int NumDevices);
+  Error initialize(int NumDevices, List Earlier);
   Error runIfPresent(const char *Name);
   Error lookUp(Kernel &Code, const std::string &Name);
 
@@ -60,6 +73,8 @@ private:
   DeviceServices &Services;
   int DeviceNum;
   Buffer IndirectCalls;
+  /// By the host's address, and whether it is that variable's guard.
+  std::map<std::pair<char *, bool>, SharedVariable> Shared;
   Owned<ol_program_handle_t, olDestroyProgram> Handle;
   std::vector<LazyKernel> Kernels;
   /// A process id; 0 until the constructors have run.

@@ -126,11 +126,6 @@ void Transit::seal(bool Exclusive) {
       notePointers(One);
     if (One.Way == In && !Table.Diverged.empty())
       Table.forgetDivergence(One.Host);
-    if (std::exchange(One.Whole->HasUnreportedTwin, false))
-      warn("several libraries have their own " +
-           describeStorage(Whole.Name, Whole.Begin, Whole.size()) +
-           " on the device, and only the first one's is copied; define it in "
-           "one, with all regions that use it");
   }
   Listed = Exclusive;
   if (Listed)

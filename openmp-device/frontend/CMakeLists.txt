@@ -4,7 +4,8 @@ add_library(OffloadFrontEnd MODULE
   ClangInternals.cpp
   MemberPointers.cpp
   Plugin.cpp
-  Prototypes.cpp)
+  Prototypes.cpp
+  VirtualTables.cpp)
 target_link_libraries(OffloadFrontEnd PRIVATE deps::ClangHeaders)
 # clang's headers take most of the time to compile, so they are read once.
 set_target_properties(OffloadFrontEnd PROPERTIES UNITY_BUILD_BATCH_SIZE 0

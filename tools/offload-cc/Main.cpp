@@ -65,6 +65,9 @@ int main(int Count, char **Words) {
   if (Prefix.contains(','))
     Check(createStringError("clang would split '" + Prefix +
                             "' at its comma; move it to a path without one"));
+  if (Prefix.contains(':'))
+    Check(createStringError("a program's run path would end at the colon in '" +
+                            Prefix + "'; move it to a path without one"));
   std::vector<std::string> Arguments =
       Check(offload::cc::translate(Given, Prefix));
 

@@ -102,7 +102,22 @@ constexpr uint64_t HeapHeaderSize = 32 << 10;
 constexpr uint64_t DefaultHeapSize = 64 << 20, MaxHeapSize = 32ULL << 30;
 constexpr uint64_t DefaultStackSize = 8 << 20;
 
-/// Translates the host's addresses of `declare target indirect` functions.
+/// An array with the address of each variable that another image may define
+/// too. Code reaches them through it, and the host may redirect an entry.
+constexpr char SharedVariablesName[] = "__omp_shared_variables";
+/// The names of those, each with a final null. An empty name stands for C++'s
+/// guard of the variable before it.
+constexpr char SharedVariableNamesName[] = "__omp_shared_variable_names";
+
+/// Where the image's executable or shared library lies on the host.
+struct HostObject {
+  uint64_t Begin;
+  uint64_t End;
+};
+constexpr char HostObjectName[] = "__omp_rtl_host_object";
+
+/// Translates the host's addresses of `declare target indirect` functions, and
+/// of the slots of virtual tables.
 struct IndirectCallTable {
   struct Entry {
     uint64_t Host;

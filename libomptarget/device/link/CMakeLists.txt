@@ -10,6 +10,7 @@ add_executable(spirv-link
   Memory.cpp
   Pipeline.cpp
   Printf.cpp
+  SharedVariables.cpp
   Symbols.cpp
   spirv/Builder.cpp
   spirv/Calls.cpp
@@ -18,7 +19,7 @@ add_executable(spirv-link
   spirv/Module.cpp)
 set_target_properties(spirv-link PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/level-zero)
-target_include_directories(spirv-link PRIVATE . ${SPIRV_HEADERS_DIR})
+target_include_directories(spirv-link PRIVATE . ../include ${SPIRV_HEADERS_DIR})
 target_compile_definitions(spirv-link PRIVATE OFFLOAD_VERSION="${PROJECT_VERSION}")
 target_link_libraries(spirv-link PRIVATE OffloadDeviceLowering deps::LLVMShared)
 add_dependencies(spirv-link OffloadDeviceRuntime)

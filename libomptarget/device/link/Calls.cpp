@@ -128,7 +128,8 @@ void dispatch(CallInst &Call, const NumberMap &Numbers, bool Translates) {
   SwitchInst *Switch =
       B.CreateSwitch(B.CreatePtrToInt(Address, B.getInt64Ty()), MakeBlock());
   B.SetInsertPoint(Switch->getDefaultDest());
-  B.CreateCall(M.getOrInsertFunction(BadCallName, B.getVoidTy()));
+  B.CreateCall(M.getOrInsertFunction(BadCallName, B.getVoidTy(), B.getInt1Ty()),
+               B.getInt1(Virtual));
   B.CreateUnreachable();
 
   PHINode *Result =
@@ -238,6 +239,22 @@ void markVirtualCalls(Module &M) {
     Call->setMetadata(
         LLVMContext::MD_callees,
         MDBuilder(M.getContext()).createCallees(Callees.getArrayRef()));
+  }
+}
+
+// The front-end plugin marks these loads, and defines these variables.
+void translateTablePointers(Module &M) {
+  if (none_of(M.globals(), [](const GlobalVariable &Variable) {
+        return Variable.getName().starts_with("__omp_vtable.");
+      }))
+    return;
+  Function *Translate = M.getFunction("__omp_translate_table_pointer");
+  for (LoadInst *Load : collect<LoadInst>(M)) {
+    if (!Load->hasMetadata("offload.table_pointer"))
+      continue;
+    CallInst *Own =
+        IRBuilder<>(Load->getNextNode()).CreateCall(Translate, Load);
+    Load->replaceUsesWithIf(Own, [&](Use &U) { return U.getUser() != Own; });
   }
 }
 

@@ -94,9 +94,11 @@ Expected<Compiled> compile(ArrayRef<std::string> Objects, StringRef Runtime) {
   if (Error Err = linkObjects(Context, Objects).moveInto(Program))
     return Err;
   Compiled Result{.FastMath = isFastMath(*Program)};
+  shareVariables(*Program);
   if (Error Err = linkRuntime(*Program, Runtime))
     return Err;
   markVirtualCalls(*Program);
+  translateTablePointers(*Program);
   Program = flattenPointers(*Program);
   Module &M = *Program;
   narrowPrintfArguments(M);

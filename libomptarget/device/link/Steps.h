@@ -21,7 +21,7 @@ class IRBuilderBase;
 
 namespace offload::link {
 
-constexpr unsigned ConstantSpace = 2, LocalSpace = 3;
+constexpr unsigned GlobalSpace = 1, ConstantSpace = 2, LocalSpace = 3;
 
 /// Functions of the runtime that nothing calls before makeCallsDirect.
 constexpr llvm::StringLiteral LookupName = "__llvm_omp_indirect_call_lookup",
@@ -81,6 +81,12 @@ llvm::StringMap<std::string> findReferrers(const llvm::Module &M);
 llvm::Error checkDefined(const llvm::Module &M,
                          const llvm::StringMap<std::string> &Referrers);
 
+//===-- SharedVariables.cpp -----------------------------------------------===//
+
+/// Lets the host redirect the program's variables to those of another image.
+/// Runs before the runtime is linked, whose variables stay with their image.
+void shareVariables(llvm::Module &M);
+
 //===-- Flatten.cpp -------------------------------------------------------===//
 
 /// A copy of \p M with one kind of pointer and one calling convention.
@@ -90,6 +96,9 @@ std::unique_ptr<llvm::Module> flattenPointers(const llvm::Module &M);
 
 /// Notes what each virtual call can reach. Needs clang's type metadata.
 void markVirtualCalls(llvm::Module &M);
+/// If the program maps objects with virtual tables, has their table pointers,
+/// which are the host's, translated where they are read.
+void translateTablePointers(llvm::Module &M);
 /// Turns the addresses of functions into numbers, and calls through them into
 /// switches. Then every call has exactly the parameters of its callee.
 void makeCallsDirect(llvm::Module &M, bool HasIndirectFunctions);

@@ -91,7 +91,12 @@ extern "C" {
 
 [[noreturn]] void exit(int) { fail("exit was called, which a device cannot"); }
 
-[[noreturn]] void __omp_bad_indirect_call() {
+[[noreturn]] void __omp_bad_indirect_call(bool IsVirtual) {
+  if (IsVirtual)
+    fail("a virtual call on an object whose class is not on the device. If the "
+         "host made the object, map it with its most derived type, in the same "
+         "program or shared library, and define "
+         "all virtual functions of that class under 'declare target'");
   fail("a call through a pointer that is no device function of that type; a "
        "host function needs 'declare target indirect'");
 }

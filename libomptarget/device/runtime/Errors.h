@@ -23,4 +23,6 @@ void reportHeapExhausted();
 
 } // namespace omprt
 
+extern "C" [[noreturn]] void __omp_bad_indirect_call(bool IsVirtual);
+
 #endif

@@ -10,6 +10,7 @@ extern "C" {
 [[gnu::visibility("protected")]] ompabi::DeviceEnvironment __omp_rtl_device;
 [[gnu::visibility(
     "protected")]] ompabi::IndirectCallTable __omp_rtl_indirect_calls;
+[[gnu::visibility("protected")]] ompabi::HostObject __omp_rtl_host_object;
 }
 
 static INLINE const Controls &controls() { return region().Running.Icvs; }
@@ -137,4 +138,16 @@ extern "C" void *__llvm_omp_indirect_call_lookup(void *Host) {
       High = Middle;
   }
   return Host;
+}
+
+/// The device's virtual table for an object that either side may have made.
+extern "C" void **__omp_translate_table_pointer(void **Table) {
+  // A table pointer may point past the last slot, but never to the first.
+  void **Own =
+      static_cast<void **>(__llvm_omp_indirect_call_lookup(Table - 1)) + 1;
+  auto Address = reinterpret_cast<uint64_t>(Own);
+  if (__omp_rtl_host_object.Begin <= Address &&
+      Address < __omp_rtl_host_object.End)
+    __omp_bad_indirect_call(/*IsVirtual=*/true);
+  return Own;
 }

@@ -1,6 +1,6 @@
 // Images come and go with their libraries, and exit handlers may offload.
 // RUN: %{host-cc} -DLIBRARY -shared -fPIC %s -o %t.host.so
-// RUN: %{host-cc} -rdynamic %s -o %t.host && %t.host %t.host.so | FileCheck %s
+// RUN: %{host-cc} %s -o %t.host && %t.host %t.host.so | FileCheck %s
 // RUN: %{cc} -DLIBRARY -shared -fPIC %s -o %t.so
 // RUN: %{cc} %s -o %t && %{run} --check=CHECK %t %t.so
 
@@ -14,14 +14,9 @@
 // HELD: fatal error: 'target' on device 0
 
 // RUN: not %t.host %t.host.so late 2>&1 | FileCheck %s --check-prefix=LATE
-// LATE: warning: several libraries have their own 'Twin'
 // LATE: its image is already unregistered, {{.*}} use atexit
 
 #include "Inputs/Expect.h"
-
-#pragma omp begin declare target
-__attribute__((weak)) int Twin = 1;
-#pragma omp end declare target
 
 #ifdef LIBRARY
 
@@ -68,9 +63,6 @@ int main(int Argc, char **Argv) {
     void *Counter = dlsym(Library, "Counter");
     EXPECT(Count() == 11);
     EXPECT(Count() == 12 && isPresent(Counter));
-    if (Late) {
-#pragma omp target update to(Twin)
-    }
     dlclose(Library);
     EXPECT(!isPresent(Counter));
   }

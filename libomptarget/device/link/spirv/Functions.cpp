@@ -38,6 +38,9 @@ std::optional<StorageClass> Writer::storageOf(const Value *V) {
                : StorageClassCrossWorkgroup;
   if (!getSources(V).empty())
     return storageOf(*getSources(V).begin());
+  if (isa<IntToPtrInst>(V) &&
+      V->getType()->getPointerAddressSpace() == GlobalSpace)
+    return StorageClassCrossWorkgroup;
   return V->getType()->getPointerAddressSpace() == ConstantSpace
              ? StorageClassUniformConstant
              : StorageClassGeneric;

@@ -1,0 +1,194 @@
+//===- SharedVariables.cpp - Variables that another image may define ------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The host has one copy of a variable that several libraries define, such as an
+// inline one. Each library has an image of its own, though. So code reaches its
+// variables through a table, like the GOT of an ELF library, and the host
+// redirects entries to the copies of images that it loaded earlier.
+//
+//===----------------------------------------------------------------------===//
+
+#include "DeviceABI.h"
+#include "Steps.h"
+
+#include "llvm/ADT/MapVector.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/ReplaceConstant.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
+
+using namespace llvm;
+
+namespace offload::link {
+namespace {
+
+bool isInterposable(const GlobalVariable &Variable) {
+  return !Variable.isDeclaration() && !Variable.isConstant() &&
+         !Variable.hasLocalLinkage() && !Variable.hasHiddenVisibility() &&
+         Variable.getAddressSpace() == 0 &&
+         none_of(ArrayRef<StringRef>{"llvm.", "__omp_", ".", "_ZGV"},
+                 [&](StringRef Prefix) {
+                   return Variable.getName().starts_with(Prefix);
+                 });
+}
+
+/// The flag that says whether C++ has initialised \p Variable, if it has one.
+GlobalVariable *findGuard(GlobalVariable &Variable) {
+  StringRef Name = Variable.getName();
+  std::string Length =
+      Name.consume_front("_Z") ? "" : std::to_string(Name.size());
+  return Variable.getParent()->getNamedGlobal(("_ZGV" + Length + Name).str());
+}
+
+class VariableSharer {
+public:
+  explicit VariableSharer(Module &M) : M(M), B(M.getContext()) {}
+  void run();
+
+private:
+  void add(GlobalVariable &Variable, const Twine &Name);
+  Value *loadAddress(GlobalVariable &Variable);
+  bool holdsSharedAddress(Constant *Value) const;
+  void patchInitializer(GlobalVariable &Holder, Constant *Part, uint64_t At);
+  void redirectUses(GlobalVariable &Variable);
+  void destroyOnlyOwn(GlobalVariable &Variable);
+
+  Module &M;
+  IRBuilder<> B;
+  /// Each with its place in the table.
+  MapVector<Constant *, uint64_t> Shared;
+  std::string Names;
+  GlobalVariable *Table = nullptr;
+  /// The constructor that puts shared addresses into initial values.
+  Function *Patcher = nullptr;
+  /// Its stores, with the addresses that they get once the rest is redirected.
+  SmallVector<std::pair<StoreInst *, Constant *>> Patches;
+};
+
+void VariableSharer::add(GlobalVariable &Variable, const Twine &Name) {
+  Shared.try_emplace(&Variable, Shared.size());
+  Names += Name.str() + '\0';
+}
+
+Value *VariableSharer::loadAddress(GlobalVariable &Variable) {
+  LoadInst *Number = B.CreateLoad(
+      B.getInt64Ty(),
+      B.CreateConstInBoundsGEP1_64(B.getInt64Ty(), Table, Shared[&Variable]));
+  Number->setMetadata(LLVMContext::MD_invariant_load,
+                      MDNode::get(M.getContext(), {}));
+  // The detour tells the writer of SPIR-V that this is global memory.
+  return B.CreateAddrSpaceCast(
+      B.CreateIntToPtr(Number, B.getPtrTy(GlobalSpace)), B.getPtrTy());
+}
+
+bool VariableSharer::holdsSharedAddress(Constant *Value) const {
+  if (isa<GlobalValue>(Value))
+    return Shared.contains(Value);
+  return any_of(Value->operand_values(), [&](llvm::Value *Part) {
+    return holdsSharedAddress(cast<Constant>(Part));
+  });
+}
+
+void VariableSharer::patchInitializer(GlobalVariable &Holder, Constant *Part,
+                                      uint64_t At) {
+  if (!holdsSharedAddress(Part))
+    return;
+  const DataLayout &DL = M.getDataLayout();
+  if (isa<ConstantAggregate>(Part)) {
+    auto *Struct = dyn_cast<StructType>(Part->getType());
+    for (unsigned I = 0; Constant *Element = Part->getAggregateElement(I); ++I)
+      patchInitializer(
+          Holder, Element,
+          At + (Struct ? DL.getStructLayout(Struct)->getElementOffset(I)
+                       : I * DL.getTypeAllocSize(Element->getType())));
+    return;
+  }
+  if (!Patcher) {
+    Patcher = Function::Create(FunctionType::get(B.getVoidTy(), false),
+                               GlobalValue::InternalLinkage, "", M);
+    B.SetInsertPoint(BasicBlock::Create(M.getContext(), "", Patcher));
+    B.SetInsertPoint(B.CreateRetVoid());
+  }
+  Holder.setConstant(false);
+  Patches.emplace_back(
+      B.CreateAlignedStore(Part, PoisonValue::get(B.getPtrTy()),
+                           commonAlignment(Holder.getAlign().valueOrOne(), At)),
+      cast<Constant>(B.CreateConstGEP1_64(B.getInt8Ty(), &Holder, At)));
+}
+
+void VariableSharer::redirectUses(GlobalVariable &Variable) {
+  DenseMap<Function *, Value *> Addresses;
+  for (Use &U : make_early_inc_range(Variable.uses())) {
+    auto *User = dyn_cast<Instruction>(U.getUser());
+    if (!User)
+      continue;
+    Value *&Address = Addresses[User->getFunction()];
+    if (!Address) {
+      B.SetInsertPointPastAllocas(User->getFunction());
+      Address = loadAddress(Variable);
+    }
+    U.set(Address);
+  }
+}
+
+/// The guard keeps a variable from being constructed twice. clang has none for
+/// its destructor.
+void VariableSharer::destroyOnlyOwn(GlobalVariable &Variable) {
+  Function *Destructor = M.getFunction(("__dtor_" + Variable.getName()).str());
+  if (!Destructor || !findGuard(Variable))
+    return;
+  BasicBlock *Body = &Destructor->getEntryBlock();
+  Body = SplitBlock(Body, Body->getFirstNonPHIOrDbgOrAlloca());
+  BasicBlock *Skip = BasicBlock::Create(M.getContext(), "", Destructor);
+  ReturnInst::Create(M.getContext(), Skip);
+  Instruction *Jump = Destructor->getEntryBlock().getTerminator();
+  B.SetInsertPoint(Jump);
+  replace(*Jump,
+          B.CreateCondBr(B.CreateICmpEQ(loadAddress(Variable), &Variable), Body,
+                         Skip));
+}
+
+void VariableSharer::run() {
+  for (GlobalVariable &Variable : M.globals()) {
+    if (!isInterposable(Variable))
+      continue;
+    add(Variable, Variable.getName());
+    if (GlobalVariable *Guard = findGuard(Variable))
+      add(*Guard, "");
+  }
+  if (Shared.empty())
+    return;
+  // clang's `$ref` variables only keep others from being deleted.
+  for (GlobalVariable &Holder : M.globals())
+    if (Holder.hasInitializer() && !Holder.getName().starts_with("llvm.") &&
+        !Holder.getName().ends_with("$ref"))
+      patchInitializer(Holder, Holder.getInitializer(), 0);
+
+  auto Variables = to_vector(make_first_range(Shared));
+  auto Define = [&](Constant *Value, StringRef Name) {
+    return new GlobalVariable(M, Value->getType(), false,
+                              GlobalValue::ExternalLinkage, Value, Name);
+  };
+  Table = Define(ConstantArray::get(
+                     ArrayType::get(B.getPtrTy(), Variables.size()), Variables),
+                 ompabi::SharedVariablesName);
+  Define(ConstantDataArray::getString(M.getContext(), Names, false),
+         ompabi::SharedVariableNamesName);
+
+  convertUsersOfConstantsToInstructions(Variables);
+  for (Constant *Variable : Variables)
+    redirectUses(*cast<GlobalVariable>(Variable));
+  for (Constant *Variable : Variables)
+    destroyOnlyOwn(*cast<GlobalVariable>(Variable));
+  // These go to the image's own copies, and leave a value that is in use alone.
+  for (auto [Store, Address] : Patches)
+    Store->setOperand(StoreInst::getPointerOperandIndex(), Address);
+  if (Patcher)
+    appendToGlobalCtors(M, Patcher, /*Priority=*/0);
+}
+
+} // namespace
+
+void shareVariables(Module &M) { VariableSharer(M).run(); }
+
+} // namespace offload::link
