@@ -16,6 +16,10 @@
 #pragma clang system_header
 // clang-format off
 
+#if !defined(__OPENCL_CPP_VERSION__) && __OPENCL_C_VERSION__ < 120
+#pragma OPENCL EXTENSION cl_clang_storage_class_specifiers : enable
+#endif
+
 // In C++ clang declares its own overloads too, which are not static.
 #ifdef __OPENCL_CPP_VERSION__
 #define OLX_DEFINE inline __attribute__((overloadable, always_inline))
@@ -295,19 +299,25 @@ OLX_DEFINE int __olx_semantics(memory_order __o) {
   OLX_UPDATE(atomic_fetch_xor, Xor, T, Space, __x)                             \
   OLX_UPDATE(atomic_fetch_min, Sign##Min, T, Space, __x)                       \
   OLX_UPDATE(atomic_fetch_max, Sign##Max, T, Space, __x)
-/// The back end leaves these as calls, for the driver to define. As instructions
-/// they would need an extension.
-#define OLX_IMPORT(Name, T, Space)                                             \
-  OLX_SPIRV T Name(volatile Space atomic_##T *, T);                            \
-  OLX_SPIRV T Name##_explicit(volatile Space atomic_##T *, T, memory_order);   \
-  OLX_SPIRV T Name##_explicit(volatile Space atomic_##T *, T, memory_order,    \
-                              memory_scope);
+/// A loop, as the instruction would need an extension that clang is not given.
+#define OLX_FLOAT_EXTREME(Which, T, Space)                                     \
+  OLX_DEFINE T __olx_##Which(volatile Space atomic_##T *__p, T __x,            \
+                             memory_order __o, memory_scope __s) {             \
+    T __old = atomic_load_explicit(__p, memory_order_relaxed, __s);            \
+    while (!atomic_compare_exchange_strong_explicit(                           \
+        __p, &__old, f##Which(__old, __x), __o, memory_order_relaxed, __s))    \
+      ;                                                                        \
+    return __old;                                                              \
+  }                                                                            \
+  OLX_ORDERED(T, atomic_fetch_##Which,                                         \
+              (volatile Space atomic_##T * __p, T __x), (__p, __x),            \
+              __olx_##Which(__p, __x, __o, __s))
 #define OLX_FLOAT_ATOMICS(T, Bits, Space)                                      \
   OLX_ACCESSES(T, Bits, Space)                                                 \
   OLX_DECLARE_UPDATE(FAddEXT, T, Space)                                        \
   OLX_UPDATE(atomic_fetch_add, FAddEXT, T, Space, __x)                         \
   OLX_UPDATE(atomic_fetch_sub, FAddEXT, T, Space, -__x)                        \
-  OLX_IMPORT(atomic_fetch_min, T, Space) OLX_IMPORT(atomic_fetch_max, T, Space)
+  OLX_FLOAT_EXTREME(min, T, Space) OLX_FLOAT_EXTREME(max, T, Space)
 #define OLX_FLAGS(Space)                                                       \
   OLX_ORDERED(bool, atomic_flag_test_and_set,                                  \
               (volatile Space atomic_flag * __p), (__p),                       \

@@ -79,10 +79,10 @@ TEST_P(BuiltinsTest, AnyAndAllTestTheSignBits) {
 }
 
 TEST_P(BuiltinsTest, AtomicsCountAcrossGroups) {
-  int *Data = upload(Ints(11));
+  int *Data = upload(Ints(12));
   run("count", items(16, 4), Data);
-  EXPECT_EQ(download(Data, 11),
-            (Ints{128, -64, -58, -1, 192, 64, 1, 10, 7, 1, 4}));
+  EXPECT_EQ(download(Data, 12), (Ints{128, -64, -58, -1, 192, 64, 1, 10, 7, 1,
+                                      4, std::bit_cast<int>(63.f)}));
 }
 
 } // namespace

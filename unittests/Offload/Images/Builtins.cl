@@ -66,6 +66,7 @@ kernel void count(global int *P) {
        !atomic_compare_exchange_weak(A + 4, &Old, Old + 3);)
     ;
   atomic_inc(P + 5);
+  atomic_fetch_max((global atomic_float *)P + 11, (float)Own);
   if (!atomic_flag_test_and_set((global atomic_flag *)P + 6))
     atomic_add(P + 7, 10);
   if (atomic_cmpxchg(P + 8, 0, 7) == 0)

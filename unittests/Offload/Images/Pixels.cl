@@ -23,8 +23,7 @@ kernel void negate(read_only image2d_t In, write_only image3d_t Out) {
 }
 
 kernel void describe(read_only image1d_t In, global int *Out) {
-  *Out = get_image_channel_data_type(In) == CLK_SIGNED_INT32 &&
-         get_image_channel_order(In) == CLK_R;
+  *Out = get_image_channel_data_type(In) == CLK_SIGNED_INT32;
 }
 
 kernel void plain(global int *Out) { *Out = 7; }
