@@ -86,9 +86,8 @@ uint32_t Calculation<Value>::compare(const Value *X, const Value *Y) const {
   case Condition::EarlyOut:
     return ~0u;
   case Condition::None:
-    break;
-  }
-  llvm_unreachable("only instructions with a condition compare");
+// A workaround for Xe-HPC is a `csel` between equal sources.
+return 0; } llvm_unreachable("all conditions are covered");
 }
 
 template <typename Value> void Calculation<Value>::select(uint32_t First) {

@@ -71,6 +71,18 @@ enum class Atomic {
 
 } // namespace
 
+static Window openSurface(const Thread &T, const Surface &Given) {
+  Window Whole = {.Memory = T.Kernel->Memory,
+                  .Base = Given.getAddress(),
+                  .Size = Given.getBufferSize()};
+  // Scratch memory has a row for each thread.
+  if (Given.getKind() == Surface::Scratch) {
+    Whole.Size = Given.getPitch();
+    Whole.Base += T.Number * Whole.Size;
+  }
+  return Whole;
+}
+
 static Window findWindow(const Message &M) {
   constexpr unsigned Stateless = 255;
   Launch &Kernel = *M.T.Kernel;
@@ -83,15 +95,8 @@ static Window findWindow(const Message &M) {
     return {Kernel.Memory};
   if (Kind == lsc::BindingTable && M.Extension >> 24 == Stateless)
     return {.Memory = Kernel.Memory, .Base = Kernel.Bases.General};
-  Surface Found = M.findSurface();
-  if (Found.getKind() == Surface::Scratch)
-    return {.Memory = Kernel.Memory,
-            .Base =
-                Found.getAddress() + uint64_t(M.T.Number) * Found.getPitch(),
-            .Size = Found.getPitch()};
-  return {.Memory = Kernel.Memory,
-          .Base = Found.getAddress(),
-          .Size = Found.getBufferSize()};
+
+  return openSurface(M.T, M.findSurface());
 }
 
 /// What the instruction adds to each address.
@@ -259,7 +264,27 @@ void accessMemory(const Message &M) {
   }
 }
 
-void readLegacyBlock(const Message &M) {
+/// Spills or fills whole registers. Each word goes by the mask of its lane.
+static void transferScratchBlock(const Message &M) {
+  Launch &Kernel = *M.T.Kernel;
+  Window Where =
+      openSurface(M.T, Kernel.Memory.read<Surface>(
+                           Kernel.Bases.Surface + Kernel.Bases.ScratchSurface));
+  bool IsWrite = M.get(17);
+  unsigned Start = M.get(0, 12) * 32, Size = 32 << M.get(12, 2);
+  for (unsigned At = 0; At < Size; At += 4) {
+    if (!getBits(M.Mask, At / 4 % M.I.Lanes))
+      continue;
+    if (IsWrite)
+      Where.write(Start + At, M.T.get<uint32_t>(M.I.Sources[1].Offset + At));
+    else
+      M.T.set(M.I.Result.Offset + At, Where.read<uint32_t>(Start + At));
+  }
+}
+
+void accessLegacyBlock(const Message &M) {
+  if (M.get(18))
+    return transferScratchBlock(M);
   constexpr unsigned UnalignedBlockRead = 1, Stateless = 253;
   Launch &Kernel = *M.T.Kernel;
   if (M.get(14, 5) != UnalignedBlockRead || M.get(0, 8) != Stateless)

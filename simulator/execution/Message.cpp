@@ -67,7 +67,7 @@ void sendMessage(Thread &T, const Instruction &I, uint32_t Mask) {
   case Receiver::Sampler:
     return sampleImage(M);
   case Receiver::LegacyData0:
-    return readLegacyBlock(M);
+    return accessLegacyBlock(M);
   case Receiver::LegacyData1:
     return accessLegacyImage(M);
   }

@@ -68,8 +68,8 @@ private:
 
 /// Loads, stores and atomics on global, scratch and local memory.
 void accessMemory(const Message &M);
-/// The block read by which kernels for Xe-HPG load their arguments.
-void readLegacyBlock(const Message &M);
+/// The blocks by which kernels for Xe-HPG load arguments and spill registers.
+void accessLegacyBlock(const Message &M);
 
 /// Reads and writes of images, in the LSC's form and in that of Xe-HPG.
 void accessImage(const Message &M);
