@@ -4,6 +4,7 @@
 #include "MapList.h"
 
 #include "MemberPointers.h"
+#include "SectionABI.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -94,16 +95,8 @@ static Error locateMember(const Clauses &Given, MapItem &Item) {
   return Error::success();
 }
 
-/// With a mapper, the last of \p Items gives way to each element's components.
-static Error expandStrided(const Clauses &Given, Mapper Map, MapList &Items) {
-  if (Error Err = countDimensions(Items.back()))
-    return Err;
-  if (isMember(Items.back()))
-    if (Error Err = locateMember(Given, Items.back()))
-      return Err;
-  if (!Map)
-    return Error::success();
-
+/// The last of \p Items gives way to each element's components.
+static void applyMapperToSection(Mapper Map, MapList &Items) {
   MapItem Span = Items.pop_back_val();
   Section Strided(Span);
   if (Span.Size)
@@ -114,6 +107,68 @@ static Error expandStrided(const Clauses &Given, Mapper Map, MapList &Items) {
                        Span.Name});
       applyMapper(Map, Items);
     });
+}
+
+/// Adds the items for a section in the form of SectionABI.h. \p Item points to
+/// the row that starts a group of dimensions.
+static Error expandExact(MapItem Item, Mapper Map, MapList &Items) {
+  auto *Start = reinterpret_cast<StridedDimension *>(Item.Begin);
+  MutableArrayRef<StridedDimension> Dimensions(Start + 1, Start->Count);
+  StridedDimension &Next = *Dimensions.end();
+  bool EndsInPointers = Next.Offset == ExactSection;
+  bool IsEmpty = !EndsInPointers && Next.Stride == 0;
+  for (const StridedDimension &One : Dimensions) {
+    if (int64_t(One.Count) < 0)
+      return makeError(Item.describe() + " has a negative length");
+    IsEmpty |= One.Count == 0;
+  }
+  if (IsEmpty)
+    return Error::success();
+  if (llvm::any_of(Dimensions, [](const StridedDimension &One) {
+        return int64_t(One.Stride) <= 0;
+      }))
+    return makeError(Item.describe() + " has a step that is not positive");
+  if (!Item.Base)
+    return makeError(Item.describe() + " is behind a null pointer");
+
+  // The dimensions have no offsets, so clang's own form is unambiguous.
+  Item.Base += Start->Stride;
+  Item.Begin = reinterpret_cast<char *>(Dimensions.data());
+  Item.Size = Dimensions.size() + 1;
+  MapItem Span = Item;
+  Section Strided(Span);
+  if (EndsInPointers) {
+    Error All = Error::success();
+    Item.Begin = reinterpret_cast<char *>(&Next);
+    Strided.forEachElement(Span.Begin, Strided.Levels, [&](Range Pointer) {
+      Item.Base = readPointer(Pointer.Begin);
+      if (!All)
+        All = expandExact(Item, Map, Items);
+    });
+    return All;
+  }
+  // A section without gaps is copied together with the other plain items.
+  Span.Type &= ~uint64_t(MapStrided);
+  bool IsDense = Span.Size == countBytes(Strided.ElementSize, Strided.Levels);
+  Items.push_back(IsDense && !Map ? Span : Item);
+  if (Map)
+    applyMapperToSection(Map, Items);
+  return Error::success();
+}
+
+/// Checks the last of \p Items, which is strided, and may replace it.
+static Error expandStrided(const Clauses &Given, Mapper Map, MapList &Items) {
+  MapItem &Item = Items.back();
+  if (reinterpret_cast<StridedDimension *>(Item.Begin)->Offset == ExactSection)
+    return expandExact(Items.pop_back_val(), Map, Items);
+  // The rest is for programs that were built without the front-end plugin.
+  if (Error Err = countDimensions(Item))
+    return Err;
+  if (isMember(Item))
+    if (Error Err = locateMember(Given, Item))
+      return Err;
+  if (Map)
+    applyMapperToSection(Map, Items);
   return Error::success();
 }
 

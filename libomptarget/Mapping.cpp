@@ -281,8 +281,9 @@ Error planUpdate(Device &On, MapList &Items, MutableArrayRef<Section> Sections,
     Mapping *Whole = findMapping(On.Table, Item);
     if (!Whole && Strided && Item.Size && On.Table.find(Item.getRange()))
       return makeError("the strided section " + Item.describe() +
-                       " is only partly mapped, or has both a lower bound and "
-                       "a step in a dimension other than the last");
+                       " is only partly mapped; or it has both a lower bound "
+                       "and a step in a dimension other than the last, and was "
+                       "compiled without level-zero.cfg");
     if (!Whole && Item.is(MapPresent) && !On.sharesMemory())
       return makeAbsentError(Item);
     if (!Whole)

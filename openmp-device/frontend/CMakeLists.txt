@@ -1,11 +1,28 @@
 # The plugin links no library: the clang that loads it has all the symbols.
 add_library(OffloadFrontEnd MODULE
   AddressSpaces.cpp
+  Alignments.cpp
+  Allocators.cpp
   ClangInternals.cpp
+  ConditionalValues.cpp
+  DeferredCopies.cpp
+  Dependencies.cpp
+  HostMacros.cpp
+  HostNotes.cpp
+  HostOnlyFiles.cpp
+  Iterators.cpp
+  KernelNames.cpp
+  LastValues.cpp
+  Layouts.cpp
+  LoopNests.cpp
   MemberPointers.cpp
   Plugin.cpp
   Prototypes.cpp
+  TypeNames.cpp
+  Updates.cpp
   VirtualTables.cpp)
+target_include_directories(OffloadFrontEnd PRIVATE
+  ${PROJECT_SOURCE_DIR}/libomptarget/device/include)
 target_link_libraries(OffloadFrontEnd PRIVATE deps::ClangHeaders)
 # clang's headers take most of the time to compile, so they are read once.
 set_target_properties(OffloadFrontEnd PROPERTIES UNITY_BUILD_BATCH_SIZE 0

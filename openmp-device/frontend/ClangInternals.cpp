@@ -3,6 +3,7 @@
 
 #include "ClangInternals.h"
 
+#include "clang/AST/GlobalDecl.h"
 #include "clang/Basic/Version.h"
 #include "clang/CodeGen/ModuleBuilder.h"
 #include "clang/Frontend/MultiplexConsumer.h"
@@ -34,12 +35,32 @@ namespace {
 
 EXPOSE(addressSpaceMap, TargetInfo::AddrSpaceMap);
 EXPOSE(dataLayout, TargetInfo::DataLayoutString);
+EXPOSE(atomicPadding, TargetInfo::MaxAtomicPromoteWidth);
 EXPOSE(directiveData, OMPExecutableDirective::Data);
 EXPOSE(childrenSize, OMPChildren::size);
 EXPOSE(createChildren, OMPChildren::CreateEmpty);
+EXPOSE(preInitsSetter, OMPLoopDirective::setPreInits);
 EXPOSE(consumers, MultiplexConsumer::Consumers);
 
 #undef EXPOSE
+
+template <class Modifier>
+void replaceModifier(ArrayRef<Modifier> All, Modifier Old, Modifier New) {
+  llvm::replace(MutableArrayRef(const_cast<Modifier *>(All.data()), All.size()),
+                Old, New);
+}
+
+/// Null under -fsyntax-only.
+CodeGenerator *getCodeGenerator(CompilerInstance &Compiler) {
+  // With a plugin, clang's consumer is a list.
+  auto &All = static_cast<MultiplexConsumer &>(Compiler.getASTConsumer());
+  for (std::unique_ptr<ASTConsumer> &One : All.*consumers()) {
+    ASTConsumer &Consumer = *One;
+    if (typeid(Consumer).name() == StringRef("N5clang15BackendConsumerE"))
+      return static_cast<BackendConsumer &>(Consumer).getCodeGenerator();
+  }
+  return nullptr;
+}
 
 } // namespace
 
@@ -62,6 +83,10 @@ void setAddressSpaces(TargetInfo &Target, const LangASMap &Map,
   Target.*dataLayout() = DataLayout;
 }
 
+void setAtomicPadding(TargetInfo &Target, unsigned Bits) {
+  Target.*atomicPadding() = Bits;
+}
+
 void setClauses(ASTContext &Context, OMPExecutableDirective &Directive,
                 ArrayRef<OMPClause *> Clauses) {
   OMPChildren *&Data = Directive.*directiveData();
@@ -77,20 +102,45 @@ void setClauses(ASTContext &Context, OMPExecutableDirective &Directive,
   Data = New;
 }
 
+void removeIterator(OMPMapClause &Clause) {
+  replaceModifier(Clause.getMapTypeModifiers(), OMPC_MAP_MODIFIER_iterator,
+                  OMPC_MAP_MODIFIER_unknown);
+}
+
+void removeIterator(OMPToClause &Clause) {
+  replaceModifier(Clause.getMotionModifiers(), OMPC_MOTION_MODIFIER_iterator,
+                  OMPC_MOTION_MODIFIER_unknown);
+}
+
+void removeIterator(OMPFromClause &Clause) {
+  replaceModifier(Clause.getMotionModifiers(), OMPC_MOTION_MODIFIER_iterator,
+                  OMPC_MOTION_MODIFIER_unknown);
+}
+
+void setPreInits(OMPLoopDirective &Directive, Stmt *Statements) {
+  (Directive.*preInitsSetter())(Statements);
+}
+
+void setFinal(OMPLoopDirective &Directive, unsigned Depth, Expr *Final) {
+  const_cast<Expr *&>(Directive.finals()[Depth]) = Final;
+}
+
+Stmt *&getBodySlot(OMPExecutableDirective &Directive) {
+  Stmt **Slot = &*Directive.children().begin();
+  // The statement follows the values of the captures.
+  while (auto *Region = dyn_cast<CapturedStmt>(*Slot))
+    Slot = reinterpret_cast<Stmt **>(Region->capture_init_end());
+  return *Slot;
+}
+
 void keepValueNames(CompilerInstance &Compiler) {
-  // With a plugin, clang's consumer is a list. It has no code generator under
-  // -fsyntax-only.
-  auto &All = static_cast<MultiplexConsumer &>(Compiler.getASTConsumer());
-  for (std::unique_ptr<ASTConsumer> &One : All.*consumers()) {
-    ASTConsumer &Consumer = *One;
-    if (typeid(Consumer).name() != StringRef("N5clang15BackendConsumerE"))
-      continue;
-    // After an error the module is gone.
-    if (llvm::Module *M = static_cast<BackendConsumer &>(Consumer)
-                              .getCodeGenerator()
-                              ->GetModule())
-      M->getContext().setDiscardValueNames(false);
-  }
+  if (CodeGenerator *Generator = getCodeGenerator(Compiler))
+    Generator->GetModule()->getContext().setDiscardValueNames(false);
+}
+
+void mangle(CompilerInstance &Compiler, const FunctionDecl &Function) {
+  if (CodeGenerator *Generator = getCodeGenerator(Compiler))
+    Generator->GetMangledName(&Function);
 }
 
 } // namespace offload::frontend

@@ -19,13 +19,29 @@ bool checkClangVersion(DiagnosticsEngine &Engine);
 /// \p Map must outlive \p Target.
 void setAddressSpaces(TargetInfo &Target, const LangASMap &Map,
                       StringRef DataLayout);
+/// _Atomic types of up to \p Bits get a power of two as size and alignment.
+void setAtomicPadding(TargetInfo &Target, unsigned Bits);
 
 void setClauses(ASTContext &Context, OMPExecutableDirective &Directive,
                 ArrayRef<OMPClause *> Clauses);
+/// Keeps clang from declaring the iterator of the clause.
+void removeIterator(OMPMapClause &Clause);
+void removeIterator(OMPToClause &Clause);
+void removeIterator(OMPFromClause &Clause);
+/// Sets the statements that each thread runs before the loop.
+void setPreInits(OMPLoopDirective &Directive, Stmt *Statements);
+/// Sets the expression that gives the counter of one loop its last value.
+void setFinal(OMPLoopDirective &Directive, unsigned Depth, Expr *Final);
+/// Where the statement of a directive is kept, below all its captured regions.
+/// Directives that clang generates in line, such as `ordered`, take it from
+/// here.
+Stmt *&getBodySlot(OMPExecutableDirective &Directive);
 
 /// Makes clang name the values that it generates from now on, as its builds
 /// with assertions do. Not for a mend's constructor, which runs too early.
 void keepValueNames(CompilerInstance &Compiler);
+/// Makes clang's code generator settle the symbol's name now.
+void mangle(CompilerInstance &Compiler, const FunctionDecl &Function);
 
 } // namespace offload::frontend
 

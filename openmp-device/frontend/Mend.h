@@ -24,6 +24,13 @@ using namespace clang;
 
 /// Where a directive or a variable stands.
 struct Place {
+  /// Whether one of the directives is a target region.
+  bool isInRegion() const {
+    return llvm::any_of(Directives, [](const OMPExecutableDirective *D) {
+      return isOpenMPTargetExecutionDirective(D->getDirectiveKind());
+    });
+  }
+
   /// Null outside of functions.
   FunctionDecl *Function = nullptr;
   /// The directives around it in that function, the outermost first.
@@ -42,10 +49,17 @@ public:
   /// Runs once clang's code generator exists, and has generated nothing.
   virtual void start() {}
 
-  // These see each directive and variable once, before clang generates its
-  // code. They see the instances of templates, and not the templates.
+  // These see each directive, variable and type once, before clang generates
+  // its code. They see the instances of templates, and not the templates.
   virtual void visitDirective(OMPExecutableDirective &, const Place &) {}
   virtual void visitVariable(VarDecl &, const Place &) {}
+  virtual void visitType(TagDecl &, const Place &) {}
+  /// Sees a class or an enumeration as soon as the parser has completed it.
+  virtual void visitCompletedType(TagDecl &) {}
+  /// Sees what `declare target` marks, possibly before it is complete.
+  virtual void visitDeclareTarget(const Decl &) {}
+  /// Runs when all is parsed, unless there was an error.
+  virtual void finish() {}
 
   /// Gets the module as clang generated it. The AST may be gone by now.
   virtual void editModule(llvm::Module &) {}

@@ -4,6 +4,7 @@
 #include "ClangInternals.h"
 
 #include "clang/AST/ASTConsumer.h"
+#include "clang/AST/ASTMutationListener.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/Frontend/FrontendPluginRegistry.h"
 #include "llvm/ADT/StringSet.h"
@@ -16,7 +17,7 @@ namespace {
 
 using MendList = SmallVector<std::unique_ptr<Mend>>;
 
-/// Shows the mends each directive and variable outside of templates.
+/// Shows the mends each directive, variable and type outside of templates.
 class Walker final : public DynamicRecursiveASTVisitor {
 public:
   explicit Walker(const MendList &Mends) : Mends(Mends) {}
@@ -28,14 +29,14 @@ public:
     auto *Function = dyn_cast<FunctionDecl>(D);
     if (!Function)
       return DynamicRecursiveASTVisitor::TraverseDecl(D);
-    llvm::SaveAndRestore Outer(Here, Place{Function});
+    llvm::SaveAndRestore Outer(Here, Place{Function, {}});
     return DynamicRecursiveASTVisitor::TraverseDecl(D);
   }
 
   bool TraverseLambdaExpr(LambdaExpr *Lambda) override {
     for (Expr *Initializer : Lambda->capture_inits())
       TraverseStmt(Initializer);
-    llvm::SaveAndRestore Outer(Here, Place{Lambda->getCallOperator()});
+    llvm::SaveAndRestore Outer(Here, Place{Lambda->getCallOperator(), {}});
     return Lambda->isGenericLambda() || TraverseStmt(Lambda->getBody());
   }
 
@@ -64,6 +65,13 @@ public:
     return true;
   }
 
+  bool VisitTagDecl(TagDecl *Type) override {
+    if (Seen.insert(Type).second)
+      for (const std::unique_ptr<Mend> &One : Mends)
+        One->visitType(*Type, Here);
+    return true;
+  }
+
 private:
   const MendList &Mends;
   Place Here;
@@ -71,7 +79,7 @@ private:
 };
 
 /// Gets each declaration just before clang's code generator does.
-class Consumer final : public ASTConsumer {
+class Consumer final : public ASTConsumer, ASTMutationListener {
 public:
   Consumer(CompilerInstance &Compiler, MendList Chosen)
       : Compiler(Compiler), Mends(std::move(Chosen)), Walk(Mends) {
@@ -98,7 +106,26 @@ public:
     return true;
   }
 
+  void HandleTranslationUnit(ASTContext &) override {
+    if (!Compiler.getDiagnostics().hasUncompilableErrorOccurred())
+      for (std::unique_ptr<Mend> &One : Mends)
+        One->finish();
+  }
+
+  ASTMutationListener *GetASTMutationListener() override { return this; }
+
 private:
+  void DeclarationMarkedOpenMPDeclareTarget(const Decl *D,
+                                            const Attr *) override {
+    for (std::unique_ptr<Mend> &One : Mends)
+      One->visitDeclareTarget(*D);
+  }
+
+  void CompletedTagDefinition(const TagDecl *Type) override {
+    for (std::unique_ptr<Mend> &One : Mends)
+      One->visitCompletedType(const_cast<TagDecl &>(*Type));
+  }
+
   void editOnce(llvm::Module &M) {
     if (!std::exchange(Edited, true))
       for (std::unique_ptr<Mend> &One : Mends)

@@ -1,4 +1,4 @@
-add_executable(offload-cc Main.cpp Translation.cpp)
+add_executable(offload-cc DeviceText.cpp Main.cpp Translation.cpp)
 target_compile_definitions(offload-cc PRIVATE OFFLOAD_CLANG="${OFFLOAD_CLANG}"
   OFFLOAD_VERSION="${PROJECT_VERSION}")
 target_link_libraries(offload-cc PRIVATE deps::LLVMSupport)

@@ -1,6 +1,7 @@
 //===- Main.cpp - offload-cc and offload-c++ ------------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "DeviceText.h"
 #include "Translation.h"
 
 #include "llvm/Support/CommandLine.h"
@@ -68,8 +69,9 @@ int main(int Count, char **Words) {
   if (Prefix.contains(':'))
     Check(createStringError("a program's run path would end at the colon in '" +
                             Prefix + "'; move it to a path without one"));
-  std::vector<std::string> Arguments =
-      Check(offload::cc::translate(Given, Prefix));
+  auto [Arguments, Preprocessed] = Check(offload::cc::translate(Given, Prefix));
+  if (Preprocessed)
+    return Check(offload::cc::preprocess(Clang, Arguments, *Preprocessed));
 
   std::vector<char *> Command{Clang.data()};
   for (std::string &Argument : Arguments)

@@ -70,7 +70,7 @@ bool isHeader(StringRef Path) {
 class Request {
 public:
   Error read(ArrayRef<const char *> Arguments);
-  std::vector<std::string> write(StringRef Prefix) const;
+  Command write(StringRef Prefix) const;
 
 private:
   Error readTargets(StringRef List);
@@ -80,12 +80,16 @@ private:
   bool hasDeviceCodeIn(StringRef Suffix) const;
   bool linksDeviceCode() const;
   bool offloads() const;
+  bool has(StringRef Flag) const {
+    return is_contained(make_first_range(Passed), Flag);
+  }
   void includeHeadersAsText();
 
   /// The arguments that clang gets, and which of them are for the host only.
   std::vector<std::pair<std::string, bool>> Passed;
   SmallVector<std::string> Architectures, OtherTargets;
   SmallVector<StringRef> Inputs, Libraries, LibraryFolders;
+  StringRef Output = "-";
   std::optional<bool> OpenMP;
   bool NamesSPIRV = false, Preprocesses = false, Links = true;
   bool Precompiles = false;
@@ -141,6 +145,8 @@ Error Request::readPair(StringRef Flag, StringRef Value) {
     LibraryFolders.push_back(Value);
   else if (Flag == "-l")
     Libraries.push_back(Value);
+  else if (Flag == "-o")
+    Output = Value;
   else if (Flag == "-x")
     Precompiles |= Value.ends_with("-header");
   Passed.emplace_back(
@@ -171,6 +177,8 @@ Error Request::readFlag(StringRef Flag) {
     LibraryFolders.push_back(Rest);
   else if (Rest.consume_front("-l"))
     Libraries.push_back(Rest);
+  else if (!Rest.starts_with("-obj") && Rest.consume_front("-o"))
+    Output = Rest;
   else if (Rest.consume_front("-Wl,") || !Rest.starts_with("-") || Rest == "-")
     append_range(Inputs, split(Rest, ','));
   Passed.emplace_back(Flag, any_of(HostOnly, [&](StringRef Start) {
@@ -244,7 +252,7 @@ bool Request::offloads() const {
                       (Links && linksDeviceCode());
 }
 
-std::vector<std::string> Request::write(StringRef Prefix) const {
+Command Request::write(StringRef Prefix) const {
   bool Offloads = offloads();
   bool UsesSPIRV = Offloads && (NamesSPIRV || OtherTargets.empty());
   std::vector<std::string> Result;
@@ -267,8 +275,9 @@ std::vector<std::string> Request::write(StringRef Prefix) const {
   }
   if (Offloads && !OtherTargets.empty())
     Result.push_back("-fopenmp-targets=" + join(OtherTargets, ","));
-  // Otherwise the output would hold the text twice.
-  if (Offloads && Preprocesses)
+  // Otherwise the output would hold the text twice, and the device's pass would
+  // check the syntax without what the host's tells it.
+  if (Offloads && (Preprocesses || has("-fsyntax-only")))
     Result.emplace_back("--offload-host-only");
 
   for (const auto &[Argument, IsForHost] : Passed) {
@@ -276,13 +285,18 @@ std::vector<std::string> Request::write(StringRef Prefix) const {
       Result.emplace_back("-Xarch_host");
     Result.push_back(Argument);
   }
-  return Result;
+  // Under -P and -dM the text has no line markers, and is not for a cache.
+  bool HasText = has("-E") && !has("-P") && !has("-dM") && !has("-M") &&
+                 !has("-MM") && !has("-###");
+  if (UsesSPIRV && HasText)
+    return {Result, Output.str()};
+  return {Result, std::nullopt};
 }
 
 } // namespace
 
-Expected<std::vector<std::string>> translate(ArrayRef<const char *> Arguments,
-                                             StringRef Prefix) {
+Expected<Command> translate(ArrayRef<const char *> Arguments,
+                            StringRef Prefix) {
   Request Asked;
   if (Error Err = Asked.read(Arguments))
     return Err;

@@ -7,14 +7,23 @@
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/Error.h"
 
+#include <optional>
 #include <string>
 #include <vector>
 
 namespace offload::cc {
 
-/// The arguments for clang. \p Prefix is the folder that holds lib/ and share/.
-llvm::Expected<std::vector<std::string>>
-translate(llvm::ArrayRef<const char *> Arguments, llvm::StringRef Prefix);
+struct Command {
+  /// For clang.
+  std::vector<std::string> Arguments;
+  /// If the command preprocesses a file for offloading: where the text goes,
+  /// with "-" for the standard output.
+  std::optional<std::string> Preprocessed;
+};
+
+/// \p Prefix is the folder that holds lib/ and share/.
+llvm::Expected<Command> translate(llvm::ArrayRef<const char *> Arguments,
+                                  llvm::StringRef Prefix);
 
 } // namespace offload::cc
 

@@ -88,7 +88,7 @@ template <typename Fn> static void runMapped(Fn Body) {
   Body();
 }
 
-// Inline, or clang may number its lambdas differently for host and device.
+// Inline, or plain clang may number its lambdas differently for host and device.
 inline void lambdasReachTheirCaptures() {
   int Values[2] = {1, 2}, *P = Values, Sum = 0;
 #pragma omp target data map(Values, Sum)

@@ -1,6 +1,7 @@
 // A mistake in a construct ends the program, and names the variable and line.
 // RUN: %{host-cc} -gline-tables-only %s -o %t.host
-// RUN: %{cc} %s -o %t
+// Two of the mistakes are sections that only the front-end plugin can describe.
+// RUN: %{cc} %{without}updates %s -o %t
 // DEFINE: %{each} = bash -c 'for N in {1..9}; do "$0" $N; (($? == 1)) || exit 2; done'
 // RUN: %{each} %t.host 2>&1 | FileCheck %s
 // RUN: %{run} --check=CHECK %{each} %t

@@ -124,7 +124,7 @@ template <typename Fn> static void runOnDevice(Fn Body) {
   Body();
 }
 
-inline void targetIsMappedByAnotherName() {
+static void targetIsMappedByAnotherName() {
   int Cells[8] = {};
   Grid G{8, Cells, nullptr}, *Pointer = &G, *Null = nullptr;
   struct {

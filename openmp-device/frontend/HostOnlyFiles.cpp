@@ -1,0 +1,82 @@
+//===- HostOnlyFiles.cpp - Files without device constructs ----------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The device's pass parses every file, and fails on much that the host can
+// compile. A build system's probe would take that for the host's answer. So
+// where the host's pass finds nothing for a device, the other reads no text.
+//
+//===----------------------------------------------------------------------===//
+
+#include "HostNotes.h"
+#include "Sources.h"
+
+#include "clang/Lex/Preprocessor.h"
+
+namespace offload::frontend {
+namespace {
+
+/// Notices directives in text that the host's preprocessor skips.
+struct SkippedTextWatcher final : PPCallbacks {
+  SkippedTextWatcher(const SourceManager &Manager, bool &Found)
+      : Manager(Manager), Found(Found) {}
+
+  void SourceRangeSkipped(SourceRange Range, SourceLocation) override {
+    if (Found || Manager.isInSystemHeader(Range.getBegin()))
+      return;
+    const char *Begin = Manager.getCharacterData(Range.getBegin());
+    StringRef Text(Begin, Manager.getCharacterData(Range.getEnd()) - Begin);
+    Found = Text.contains("omp") && Text.contains("declare") &&
+            Text.contains("target");
+  }
+
+  const SourceManager &Manager;
+  bool &Found;
+};
+
+class HostOnlyFiles final : public Mend {
+public:
+  explicit HostOnlyFiles(CompilerInstance &Compiler) : Mend(Compiler) {
+    SourceManager &Manager = Compiler.getSourceManager();
+    if (!OnDevice)
+      Compiler.getPreprocessor().addPPCallbacks(
+          std::make_unique<SkippedTextWatcher>(Manager, NeedsDevice));
+    if (getHostNotes(Compiler, "host-only").empty())
+      return;
+    Manager.setMainFileID(Manager.createFileID(llvm::MemoryBuffer::getMemBuffer(
+        "", Compiler.getFrontendOpts().Inputs[0].getFile())));
+    Compiler.getPreprocessor().setPredefines("");
+    // C forbids an empty file.
+    Compiler.getDiagnostics().setSuppressAllDiagnostics(true);
+  }
+
+  void visitDirective(OMPExecutableDirective &D, const Place &) override {
+    NeedsDevice |= isOpenMPTargetExecutionDirective(D.getDirectiveKind());
+  }
+
+  void visitDeclareTarget(const Decl &) override { NeedsDevice = true; }
+
+  void editModule(llvm::Module &M) override {
+    // What comes from a precompiled header or a module is not visited.
+    if (OnDevice || NeedsDevice || M.getNamedMetadata("omp_offload.info") ||
+        Compiler.getPreprocessor().getExternalSource())
+      return;
+    // A file that asks for the device may include more for it.
+    for (const SrcMgr::FileInfo *Source :
+         getSources(Compiler.getSourceManager()))
+      if (!isSystem(Source->getFileCharacteristic()) &&
+          getText(*Source).contains("__SPIR"))
+        return;
+    addHostNote(M, "host-only", "");
+  }
+
+private:
+  bool NeedsDevice = false;
+};
+
+} // namespace
+
+std::unique_ptr<Mend> createHostOnlyFiles(CompilerInstance &Compiler) {
+  return std::make_unique<HostOnlyFiles>(Compiler);
+}
+
+} // namespace offload::frontend

@@ -1,0 +1,133 @@
+//===- LastValues.cpp - lastprivate and linear on target constructs -------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// On a combined construct, these clauses imply map(tofrom). clang passes a
+// scalar by value instead, and gives the region a copy of whatever is
+// firstprivate too, so the last value never reaches the host.
+//
+//===----------------------------------------------------------------------===//
+
+#include "ClangInternals.h"
+#include "SyntaxBuilder.h"
+
+#include "clang/AST/DynamicRecursiveASTVisitor.h"
+
+namespace offload::frontend {
+namespace {
+
+/// Looks for a use of a variable that comes after a statement.
+struct LaterUseFinder final : DynamicRecursiveASTVisitor {
+  LaterUseFinder(const VarDecl &Variable, const Stmt &Earlier)
+      : Variable(Variable), Earlier(Earlier) {}
+
+  bool dataTraverseStmtPre(Stmt *S) override {
+    IsPast |= S == &Earlier;
+    return S != &Earlier;
+  }
+  /// Stops the traversal, which then returns false.
+  bool VisitDeclRefExpr(DeclRefExpr *Name) override {
+    return !IsPast || getVariable(Name) != &Variable;
+  }
+
+  const VarDecl &Variable;
+  const Stmt &Earlier;
+  bool IsPast = false;
+};
+
+class LastValues final : public Mend {
+public:
+  using Mend::Mend;
+
+  void visitDirective(OMPExecutableDirective &D, const Place &At) override {
+    if (!isOpenMPTargetExecutionDirective(D.getDirectiveKind()))
+      return;
+    SmallVector<OMPClause *> Clauses(D.clauses());
+    auto Map = [&](const Expr *Item, bool ReadsOriginal) {
+      VarDecl *Variable = getVariable(Item);
+      if (!Variable || isMapped(D, Variable))
+        return;
+      // The loop needs the device's address, and the host needs its own.
+      if (ReadsOriginal && Item->getType()->isPointerType())
+        return checkUnused(*Item, D, At);
+      if (Expr *Original = captureByReference(D, Variable))
+        Clauses.push_back(makeMap(Original, Variable));
+    };
+    for (auto *Clause : D.getClausesOfKind<OMPLastprivateClause>())
+      for (const Expr *Item : Clause->varlist())
+        Map(Item, isFirstprivate(D, getVariable(Item)));
+    for (auto *Clause : D.getClausesOfKind<OMPLinearClause>())
+      for (const Expr *Item : Clause->varlist())
+        Map(Item, true);
+    if (Clauses.size() != D.getNumClauses())
+      setClauses(Context, D, Clauses);
+  }
+
+private:
+  static bool isMapped(OMPExecutableDirective &D, const VarDecl *Variable) {
+    return llvm::any_of(
+        D.getClausesOfKind<OMPMapClause>(), [&](const OMPMapClause *Clause) {
+          return llvm::is_contained(Clause->all_decls(), Variable);
+        });
+  }
+
+  static bool isFirstprivate(OMPExecutableDirective &D,
+                             const VarDecl *Variable) {
+    return llvm::any_of(D.getClausesOfKind<OMPFirstprivateClause>(),
+                        [&](const OMPFirstprivateClause *Clause) {
+                          return names(Clause->varlist(), Variable);
+                        });
+  }
+
+  /// Refuses a pointer whose last value the host may read.
+  void checkUnused(const Expr &Item, OMPExecutableDirective &D,
+                   const Place &At) const {
+    VarDecl &Variable = *getVariable(&Item);
+    if (!At.Function || !Variable.hasLocalStorage() ||
+        Variable.getType()->isReferenceType() ||
+        !LaterUseFinder(Variable, D).TraverseStmt(At.Function->getBody()))
+      refuse(Item.getExprLoc(),
+             "the last value of this pointer is an address on the device, and "
+             "cannot return to the host; use an integer index instead");
+  }
+
+  /// Returns the variable as the code around \p D names it, or null if the
+  /// region has no need to capture it.
+  Expr *captureByReference(OMPExecutableDirective &D, VarDecl *Variable) {
+    Expr *Outermost = nullptr;
+    for (auto *Region = dyn_cast<CapturedStmt>(D.getAssociatedStmt()); Region;
+         Region = dyn_cast<CapturedStmt>(Region->getCapturedStmt()))
+      for (auto [Capture, Value, Field] :
+           llvm::zip(Region->captures(), Region->capture_inits(),
+                     Region->getCapturedRecordDecl()->fields())) {
+        if (Capture.capturesThis() || Capture.capturesVariableArrayType() ||
+            Capture.getCapturedVar() != Variable)
+          continue;
+        Capture = {Capture.getLocation(), CapturedStmt::VCK_ByRef, Variable};
+        Value = Value->IgnoreImpCasts();
+        Field->setType(Context.getLValueReferenceType(Value->getType()));
+        Outermost = Outermost ? Outermost : Value;
+      }
+    return Outermost;
+  }
+
+  OMPClause *makeMap(Expr *Item, ValueDecl *Variable) const {
+    SourceLocation Where = Item->getExprLoc();
+    OMPClauseMappableExprCommon::MappableExprComponentList Parts;
+    Parts.emplace_back(Item, Variable, false);
+    SmallVector<OpenMPMapModifierKind> Modifiers(NumberOfOMPMapClauseModifiers,
+                                                 OMPC_MAP_MODIFIER_unknown);
+    Expr *NoMapper = nullptr;
+    return OMPMapClause::Create(
+        Context, {Where, Where, Where}, Item, Variable, Parts, NoMapper,
+        nullptr, Modifiers, SmallVector<SourceLocation>(Modifiers.size()), {},
+        {}, OMPC_MAP_tofrom, /*TypeIsImplicit=*/true, Where);
+  }
+};
+
+} // namespace
+
+std::unique_ptr<Mend> createLastValues(CompilerInstance &Compiler) {
+  return std::make_unique<LastValues>(Compiler);
+}
+
+} // namespace offload::frontend

@@ -1,0 +1,154 @@
+//===- Layouts.cpp - Host and device must agree on their data -------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The passes can still see different text, as under `#ifdef __SPIRV__`, or get
+// different flags. clang compares nothing, and the device would misread what
+// the host gives it. So the host notes the variables of each region and those
+// under `declare target`, with their layouts, and the device's pass checks
+// them.
+//
+//===----------------------------------------------------------------------===//
+
+#include "HostNotes.h"
+
+#include "clang/AST/RecordLayout.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/xxhash.h"
+
+namespace offload::frontend {
+namespace {
+
+class Layouts final : public Mend {
+public:
+  using Mend::Mend;
+
+  void visitDirective(OMPExecutableDirective &D, const Place &) override {
+    if (isOpenMPTargetExecutionDirective(D.getDirectiveKind()))
+      Regions.push_back(&D);
+  }
+
+  void visitDeclareTarget(const Decl &D) override {
+    if (auto *Variable = dyn_cast<VarDecl>(&D); Variable && !D.isTemplated())
+      Globals.insert(Variable);
+  }
+
+  void finish() override {
+    for (const HostNote &Note : getHostNotes(Compiler, "layouts"))
+      OnHost[Note.Key].push_back(Note.Value);
+    for (OMPExecutableDirective *Region : Regions)
+      compareArguments(*Region);
+    for (const VarDecl *Variable : Globals)
+      compare("variable " + Variable->getQualifiedNameAsString(),
+              Variable->getName(), describe(Variable->getType()),
+              Variable->getLocation());
+    // Comparing a class may reach more of them.
+    for (size_t I = 0; I < Reached.size(); ++I) {
+      const RecordDecl &Record = *Reached[I];
+      const NamedDecl *Named = Record.getTypedefNameForAnonDecl();
+      StringRef Name = (Named ? Named : &Record)->getName();
+      std::string Layout = describeFields(Record);
+      if (!Name.empty())
+        compare("class " + Name.str(), Name, Layout, Record.getLocation());
+    }
+  }
+
+  void editModule(llvm::Module &M) override {
+    for (const HostNote &Note : Notes)
+      addHostNote(M, "layouts", Note.Key, Note.Value);
+  }
+
+private:
+  /// A kernel takes its arguments by position.
+  void compareArguments(OMPExecutableDirective &D) {
+    PresumedLoc At = Context.getSourceManager().getPresumedLoc(D.getBeginLoc());
+    std::string Key = (llvm::sys::path::filename(At.getFilename()) + ":" +
+                       Twine(At.getLine()))
+                          .str();
+    if (!compare(Key, "", "", D.getBeginLoc()))
+      return;
+    const CapturedStmt &Region = *D.getCapturedStmt(llvm::omp::OMPD_target);
+    for (auto [Position, Capture, Field] : llvm::enumerate(
+             Region.captures(), Region.getCapturedRecordDecl()->fields())) {
+      if (Capture.capturesVariableArrayType())
+        continue;
+      StringRef Name =
+          Capture.capturesThis() ? "this" : Capture.getCapturedVar()->getName();
+      if (!compare((Key + " " + Twine(Position) + " " + Name).str(), Name,
+                   describe(Field->getType().getNonReferenceType()),
+                   D.getBeginLoc()))
+        return refuse(D.getBeginLoc(),
+                      "the host does not pass '" + Name +
+                          "' to this region where the device expects it; use "
+                          "the same variables on both, in the same order");
+    }
+  }
+
+  /// Returns whether the host has \p Key. It has several layouts for one key
+  /// where there are templates.
+  bool compare(const std::string &Key, StringRef Name, StringRef Layout,
+               SourceLocation Where) {
+    std::string Digest = llvm::utohexstr(llvm::xxh3_64bits(Layout));
+    if (!OnDevice) {
+      Notes.push_back({Key, Digest});
+      return true;
+    }
+    auto Known = OnHost.find(Key);
+    if (Known == OnHost.end())
+      return false;
+    if (!llvm::is_contained(Known->second, Digest))
+      refuse(Where, "'" + Name +
+                        "' has another layout on the device than on the host; "
+                        "it must not depend on macros or flags that differ "
+                        "between them");
+    return true;
+  }
+
+  /// Leaves out the classes behind pointers, which one pass may not have
+  /// completed. They are compared later, by name.
+  std::string describe(QualType Type, bool IsPointee = false) {
+    if (Type->isPointerOrReferenceType())
+      return "*" + describe(Type->getPointeeType(), true);
+    if (const ArrayType *Array = Context.getAsArrayType(Type)) {
+      auto *Fixed = dyn_cast<ConstantArrayType>(Array);
+      return "[" + (Fixed ? llvm::utostr(Fixed->getZExtSize()) : "") + "]" +
+             describe(Array->getElementType(), IsPointee);
+    }
+    bool HasSize = !Type->isIncompleteType() && !Type->isFunctionType();
+    if (const RecordDecl *Record = Type->getAsRecordDecl()) {
+      if (HasSize)
+        Reached.insert(Record);
+      return HasSize && !IsPointee ? describeFields(*Record) : "";
+    }
+    return HasSize ? llvm::utostr(Context.getTypeSize(Type)) +
+                         (Type->isFloatingType() ? "f" : "")
+                   : "";
+  }
+
+  std::string describeFields(const RecordDecl &Record) {
+    const ASTRecordLayout &Layout = Context.getASTRecordLayout(&Record);
+    std::string Text = llvm::itostr(Layout.getSize().getQuantity()) + "{";
+    if (auto *Class = dyn_cast<CXXRecordDecl>(&Record))
+      for (const CXXBaseSpecifier &Base : Class->bases())
+        Text += describe(Base.getType());
+    for (const FieldDecl *Field : Record.fields())
+      Text += (Field->getName() + "@" +
+               Twine(Layout.getFieldOffset(Field->getFieldIndex())) + ":" +
+               describe(Field->getType()) + ";")
+                  .str();
+    return llvm::utohexstr(llvm::xxh3_64bits(Text));
+  }
+
+  SmallVector<OMPExecutableDirective *> Regions;
+  llvm::SetVector<const VarDecl *> Globals;
+  llvm::SetVector<const RecordDecl *> Reached;
+  std::vector<HostNote> Notes;
+  llvm::StringMap<SmallVector<StringRef, 1>> OnHost;
+};
+
+} // namespace
+
+std::unique_ptr<Mend> createLayouts(CompilerInstance &Compiler) {
+  return std::make_unique<Layouts>(Compiler);
+}
+
+} // namespace offload::frontend

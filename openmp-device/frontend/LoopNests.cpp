@@ -1,0 +1,215 @@
+//===- LoopNests.cpp - Last values of non-rectangular loop nests ----------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// clang runs such a nest as the rectangle around it, and skips the holes: the
+// positions at which the condition of an inner loop is false. It takes all last
+// values from the rectangle's last position, which is often a hole.
+//
+//===----------------------------------------------------------------------===//
+
+#include "ClangInternals.h"
+#include "SyntaxBuilder.h"
+
+namespace offload::frontend {
+namespace {
+
+/// Builds code that finds the last position of a nest that is no hole.
+class HoleSkipper {
+public:
+  HoleSkipper(ASTContext &Context, OMPLoopDirective &D)
+      : Context(Context), Build(Context, D.getBeginLoc()), D(D),
+        Position(D.getIterationVariable()) {}
+
+  /// A new variable, which lasts as long as the loop.
+  Expr *addVariable(QualType Type, Expr *Value = nullptr) {
+    VarDecl *New = Build.variable(getVariable(Position)->getDeclContext(),
+                                  "nest", Type, Value);
+    Declarations.push_back(Build.declare(New));
+    return Build.name(New);
+  }
+
+  /// Moves clang's iteration variable back from \p Last, until the outer
+  /// \p Depth loops have an iteration there, and sets their counters. It takes
+  /// steps that double while they stay among the holes of one row.
+  Stmt *search(Expr *Last, unsigned Depth) {
+    Expr *Step = addVariable(Context.LongTy);
+    Expr *Before = addVariable(Position->getType());
+    Expr *Number = Build.convert(Position, Context.LongTy);
+    SmallVector<Stmt *> Try = {Build.assign(Before, Position)};
+    Expr *Stays = both(Build.test(Number, BO_GE, Step),
+                       Build.comma(moveBack(Step), isHole(Depth)));
+    for (Expr *Counter : D.counters().take_front(getDeepestDependent(Depth))) {
+      // Iterators have no plain comparison, so the steps stay at 1.
+      if (!Counter->getType()->isScalarType()) {
+        Stays = Build.test(Step, BO_NE, Step);
+        break;
+      }
+      Expr *Now = getPrivateName(Counter);
+      Expr *Row = addVariable(Counter->getType().getUnqualifiedType());
+      Try.push_back(Build.assign(Row, Now));
+      Stays = both(Stays, Build.test(Row, BO_EQ, Now));
+    }
+    Try.push_back(Build.branch(
+        Stays, Build.assign(Step, Build.compute(Step, BO_Add, Step)),
+        Build.block({Build.assign(Position, Before), moveBack(Build.number(1)),
+                     Build.assign(Step, Build.number(1))})));
+    Expr *CanMove = Build.test(Number, BO_GT, Build.number(0));
+    return Build.block(
+        {Build.assign(Position, Last), Build.assign(Step, Build.number(1)),
+         Build.loop(both(isHole(Depth), CanMove), Build.block(Try))});
+  }
+
+  SmallVector<Stmt *> Declarations;
+
+private:
+  Expr *both(Expr *A, Expr *B) const { return Build.test(A, BO_LAnd, B); }
+
+  Expr *moveBack(Expr *Step) const {
+    return Build.assign(Position, Build.compute(Position, BO_Sub, Step));
+  }
+
+  /// Also sets the counters.
+  Expr *isHole(unsigned Depth) const {
+    Expr *Runs = Build.test(Build.number(0), BO_EQ, Build.number(0));
+    for (Expr *Condition : D.finals_conditions().take_front(Depth))
+      if (Condition)
+        Runs = both(Runs, Condition);
+    Expr *Hole = Build.unary(UO_LNot, Runs, Context.getLogicalOperationType());
+    for (Expr *Update : llvm::reverse(D.updates().take_front(Depth)))
+      Hole = Build.comma(Update, Hole);
+    return Hole;
+  }
+
+  /// The last of the outer \p Depth loops that has holes, or 0.
+  unsigned getDeepestDependent(unsigned Depth) const {
+    while (Depth > 0 && !D.finals_conditions()[--Depth])
+      ;
+    return Depth;
+  }
+
+  /// Only a name that is marked as captured finds the copy of a global.
+  Expr *getPrivateName(Expr *Counter) const {
+    return new (Context)
+        DeclRefExpr(Context, getVariable(Counter), true, Counter->getType(),
+                    VK_LValue, Counter->getExprLoc());
+  }
+
+  ASTContext &Context;
+  SyntaxBuilder Build;
+  OMPLoopDirective &D;
+  Expr *Position;
+};
+
+class LoopNests final : public Mend {
+public:
+  using Mend::Mend;
+
+  void visitDirective(OMPExecutableDirective &Directive,
+                      const Place &At) override {
+    auto *D = dyn_cast<OMPLoopDirective>(&Directive);
+    if (!D || llvm::none_of(D->finals_conditions(), std::identity()))
+      return;
+    refuseLinear(*D, At);
+
+    SyntaxBuilder Build(Context, D->getBeginLoc());
+    HoleSkipper Skipper(Context, *D);
+    Expr *Position = D->getIterationVariable();
+    Expr *Last = Skipper.addVariable(Position->getType());
+    SmallVector<Stmt *> Setup = {Build.assign(Last, D->getLastIteration())};
+    bool Changed = mendCounters(*D, Skipper, Last);
+    if (hasOtherLastValues(*D)) {
+      Changed = true;
+      // clang declares it too, earlier or later. The first declaration counts.
+      Setup.push_back(Build.declare(getVariable(Position)));
+      Setup.push_back(Skipper.search(Last, D->getLoopsNumber()));
+      Setup.push_back(endAtPosition(*D, Skipper));
+    }
+    if (!Changed)
+      return;
+
+    SmallVector<Stmt *> All;
+    if (auto *Several = dyn_cast_if_present<CompoundStmt>(D->getPreInits()))
+      llvm::append_range(All, Several->body());
+    else if (D->getPreInits())
+      All.push_back(D->getPreInits());
+    All.append(Skipper.Declarations);
+    All.append(Setup);
+    setPreInits(*D, Build.block(All));
+  }
+
+private:
+  void refuseLinear(OMPLoopDirective &D, const Place &At) const {
+    if (!isOpenMPTargetExecutionDirective(D.getDirectiveKind()) &&
+        !At.isInRegion())
+      return;
+    for (auto *Clause : D.getClausesOfKind<OMPLinearClause>())
+      for (const Expr *Item : Clause->varlist())
+        if (!isCounter(D, getVariable(Item)))
+          refuse(Item->getExprLoc(),
+                 "clang does not number the iterations of a loop nest that is "
+                 "not rectangular; compute this variable from the counters");
+  }
+
+  static bool hasOtherLastValues(OMPLoopDirective &D) {
+    for (auto *Clause : D.getClausesOfKind<OMPLastprivateClause>())
+      for (const Expr *Item : Clause->varlist())
+        if (!isCounter(D, getVariable(Item)))
+          return true;
+    return false;
+  }
+
+  /// A counter ends as the last run of its own loop leaves it.
+  bool mendCounters(OMPLoopDirective &D, HoleSkipper &Skipper, Expr *Last) {
+    SyntaxBuilder Build(Context, D.getBeginLoc());
+    bool Changed = false;
+    auto MendOne = [&](unsigned Depth, Stmt *Loop) {
+      auto *For = dyn_cast<ForStmt>(Loop);
+      if (!For || isa<DeclStmt>(For->getInit()) ||
+          !D.finals_conditions()[Depth])
+        return false;
+      setFinal(D, Depth,
+               Build.run({Skipper.search(Last, Depth), D.inits()[Depth],
+                          Build.loop(For->getCond(), For->getInc())}));
+      Changed = true;
+      return false;
+    };
+    if (isOpenMPSimdDirective(D.getDirectiveKind()) ||
+        D.hasClausesOfKind<OMPLastprivateClause>())
+      OMPLoopBasedDirective::doForAllLoops(D.getRawStmt(),
+                                           /*TryImperfectlyNestedLoops=*/true,
+                                           D.getLoopsNumber(), MendOne);
+    return Changed;
+  }
+
+  /// Makes the current position the last of the loop.
+  Stmt *endAtPosition(OMPLoopDirective &D, HoleSkipper &Skipper) {
+    SyntaxBuilder Build(Context, D.getBeginLoc());
+    Expr *Position = D.getIterationVariable();
+    Expr *Limit = D.getLastIteration()->IgnoreImpCasts();
+    if (getVariable(Limit))
+      return Build.assign(Limit, Position);
+
+    // The limit is `Product - 1`, with constants. All of clang's expressions
+    // share the node of the product, so that node becomes `End + 1`.
+    auto *Product = cast<BinaryOperator>(
+        cast<BinaryOperator>(Limit)->getLHS()->IgnoreParenImpCasts());
+    auto Constant = [&](int64_t Value) {
+      return Build.convert(Build.number(Value), Product->getType());
+    };
+    Expr *End = Skipper.addVariable(
+        Product->getType(),
+        Constant(Limit->EvaluateKnownConstInt(Context).getExtValue()));
+    Product->setLHS(Build.load(End));
+    Product->setOpcode(BO_Add);
+    Product->setRHS(Constant(1));
+    return Build.assign(End, Position);
+  }
+};
+
+} // namespace
+
+std::unique_ptr<Mend> createLoopNests(CompilerInstance &Compiler) {
+  return std::make_unique<LoopNests>(Compiler);
+}
+
+} // namespace offload::frontend
