@@ -53,9 +53,9 @@ public:
   // its code. They see the instances of templates, and not the templates.
   virtual void visitDirective(OMPExecutableDirective &, const Place &) {}
   virtual void visitVariable(VarDecl &, const Place &) {}
-  virtual void visitType(TagDecl &, const Place &) {}
+  virtual void visitTag(TagDecl &, const Place &) {}
   /// Sees a class or an enumeration as soon as the parser has completed it.
-  virtual void visitCompletedType(TagDecl &) {}
+  virtual void visitCompletedTag(TagDecl &) {}
   /// Sees what `declare target` marks, possibly before it is complete.
   virtual void visitDeclareTarget(const Decl &) {}
   /// Runs when all is parsed, unless there was an error.

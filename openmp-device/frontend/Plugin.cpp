@@ -68,7 +68,7 @@ public:
   bool VisitTagDecl(TagDecl *Type) override {
     if (Seen.insert(Type).second)
       for (const std::unique_ptr<Mend> &One : Mends)
-        One->visitType(*Type, Here);
+        One->visitTag(*Type, Here);
     return true;
   }
 
@@ -123,7 +123,7 @@ private:
 
   void CompletedTagDefinition(const TagDecl *Type) override {
     for (std::unique_ptr<Mend> &One : Mends)
-      One->visitCompletedType(const_cast<TagDecl &>(*Type));
+      One->visitCompletedTag(const_cast<TagDecl &>(*Type));
   }
 
   void editOnce(llvm::Module &M) {

@@ -18,7 +18,7 @@ public:
   using Mend::Mend;
 
   /// Numbers a lambda by its line, as the passes may see different lambdas.
-  void visitCompletedType(TagDecl &Type) override {
+  void visitCompletedTag(TagDecl &Type) override {
     auto *Class = dyn_cast<CXXRecordDecl>(&Type);
     if (!Class || !Class->isLambda() || Class->isDependentContext() ||
         Class->getLambdaManglingNumber() != 0)
@@ -35,7 +35,7 @@ public:
   }
 
   /// Mangles the other classes in the order of the source.
-  void visitType(TagDecl &Type, const Place &At) override {
+  void visitTag(TagDecl &Type, const Place &At) override {
     if (!Context.getLangOpts().CPlusPlus || Type.isExternallyVisible() ||
         (!At.Function && Type.hasNameForLinkage()))
       return;
