@@ -94,7 +94,7 @@ struct HeapEnvironment {
   /// LIBOMPTARGET_HEAP_SIZE, up to MaxHeapSize.
   uint64_t Size;
   /// LIBOMPTARGET_STACK_SIZE: how much of the heap one thread may hold for
-  /// local variables that other threads can see.
+  /// local variables that other threads can see, and how much for recursion.
   uint64_t StackSize;
 };
 constexpr char HeapEnvironmentName[] = "__omp_rtl_heap";

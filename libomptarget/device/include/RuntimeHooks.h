@@ -20,15 +20,12 @@ enum Trait : uint32_t {
   Generic = 1 << 0,
   /// A parallel region may leave threads idle.
   PartialTeams = 1 << 1,
-  /// A thread may wait for one other, as for a lock.
-  Waits = 1 << 2,
-  /// Threads may wait in different places, so all of the kernel's barriers
-  /// become one instruction.
-  MergedBarriers = 1 << 3,
+  /// Some of the group's threads may meet at a barrier without the others.
+  Gated = 1 << 2,
   /// A routine such as omp_set_schedule may be called.
-  SetsControls = 1 << 4,
+  SetsControls = 1 << 3,
   /// It has a reduction across teams, and so few teams for a long loop.
-  Reduces = 1 << 5,
+  Reduces = 1 << 4,
 };
 
 /// Schedules that the lowering gives to a `distribute` that has none.
@@ -41,8 +38,10 @@ enum Distribution : int32_t {
 };
 
 /// Upper bounds, in bytes, of what the lowering sets aside for the runtime: for
-/// a thread, for a parallel region, and in front of a task.
-constexpr unsigned ThreadSize = 192, RegionSize = 128, TaskHeaderSize = 64;
+/// a thread, for a parallel region, in front of a task, and at the start of
+/// each chunk of the stack for recursion.
+constexpr unsigned ThreadSize = 192, RegionSize = 128, TaskHeaderSize = 64,
+                   ChunkHeaderSize = 16;
 
 } // namespace omphooks
 

@@ -288,6 +288,11 @@ void copyByValueArguments(Module &M) {
       IRBuilder<>(Copy->getNextNode())
           .CreateMemCpy(Copy, Alignment, &Parameter, Alignment,
                         M.getDataLayout().getTypeAllocSize(T));
+      // Or else inlining would copy it again.
+      Parameter.removeAttr(Attribute::ByVal);
+      for (User *Call : F.users())
+        cast<CallInst>(Call)->removeParamAttr(Parameter.getArgNo(),
+                                              Attribute::ByVal);
     }
 }
 

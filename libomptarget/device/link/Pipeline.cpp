@@ -4,12 +4,18 @@
 #include "Lowering.h"
 #include "Steps.h"
 
+#include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/AliasAnalysis.h"
+#include "llvm/Analysis/CFG.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/Operator.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Transforms/IPO/Inliner.h"
+#include "llvm/Transforms/Utils/BreakCriticalEdges.h"
+#include "llvm/Transforms/Utils/FixIrreducible.h"
+#include "llvm/Transforms/Utils/LowerSwitch.h"
 
 using namespace llvm;
 
@@ -27,7 +33,8 @@ constexpr StringLiteral BeforeInlining =
     "globalopt,deadargelim";
 constexpr StringLiteral WhileInlining =
     "function-attrs,function(sroa,early-cse<memssa>,"
-    "instcombine<no-verify-fixpoint>,simplifycfg,memcpyopt,sroa),"
+    "instcombine<no-verify-fixpoint>,simplifycfg,memcpyopt,sroa,"
+    "tailcallelim),"
     "function-attrs";
 constexpr StringLiteral AfterInlining =
     "globaldce,ipsccp,globalopt,deadargelim,function("
@@ -37,6 +44,25 @@ constexpr StringLiteral AfterInlining =
     "scalarizer<load-store>,dce),globaldce";
 /// Removes what lowering left unused. Leaves the control flow alone.
 constexpr StringLiteral Sweep = "function(instsimplify,dce),globaldce";
+
+/// Intel's compiler may lay out a part of an irreducible loop behind the
+/// barrier that follows the loop. Some lanes of a sub-group then pass the
+/// barrier alone.
+struct MakeReduciblePass : PassInfoMixin<MakeReduciblePass> {
+  static PreservedAnalyses run(Function &F, FunctionAnalysisManager &Analyses) {
+    ReversePostOrderTraversal<const Function *> Blocks(&F);
+    if (!containsIrreducibleCFG<const BasicBlock *>(
+            Blocks, Analyses.getResult<LoopAnalysis>(F)))
+      return PreservedAnalyses::all();
+    FunctionPassManager Passes;
+    Passes.addPass(LowerSwitchPass());
+    // LLVM 22 loses values of phis if a block branches to two entries of a
+    // loop.
+    Passes.addPass(BreakCriticalEdgesPass());
+    Passes.addPass(FixIrreduciblePass());
+    return Passes.run(F, Analyses);
+  }
+};
 
 void runPasses(Module &M, StringRef Pipeline, bool Inlines = false) {
   LoopAnalysisManager Loops;
@@ -48,6 +74,12 @@ void runPasses(Module &M, StringRef Pipeline, bool Inlines = false) {
   Library.disableAllFunctions();
   Functions.registerPass([&] { return TargetLibraryAnalysis(Library); });
   PassBuilder Builder;
+  Builder.registerPipelineParsingCallback(
+      [](StringRef Name, FunctionPassManager &Passes, auto) {
+        if (Name == "make-reducible")
+          Passes.addPass(MakeReduciblePass());
+        return Name == "make-reducible";
+      });
   Builder.registerModuleAnalyses(Modules);
   Builder.registerCGSCCAnalyses(Components);
   Builder.registerFunctionAnalyses(Functions);
@@ -119,13 +151,15 @@ Expected<Compiled> compile(ArrayRef<std::string> Objects, StringRef Runtime) {
   if (Error Err = checkDefined(M, Referrers))
     return Err;
   omplower::hoistDivisions(M);
+  copyByValueArguments(M);
+  omplower::yieldInSpinLoops(M);
+  omplower::removeRecursion(M);
   omplower::mergeBarriers(M);
 
-  copyByValueArguments(M);
   lowerPrintf(M);
   lowerMemory(M);
   lowerIntrinsics(M);
-  runPasses(M, "function(instsimplify,dce)");
+  runPasses(M, "function(make-reducible,instsimplify,dce)");
   if (Error Err = legalizeIntegers(M))
     return Err;
   runPasses(M, Sweep);

@@ -1,6 +1,7 @@
 //===- Symbols.cpp - Links the objects, and judges their symbols ----------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "Lowering.h"
 #include "Steps.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -220,6 +221,7 @@ Error linkRuntime(Module &Program, StringRef Path) {
       F.deleteBody();
       F.setComdat(nullptr);
     }
+  omplower::markRuntime(**Runtime);
   return append(Program, std::move(*Runtime), "the device runtime");
 }
 
@@ -281,7 +283,8 @@ Error checkDefined(const Module &M, const StringMap<std::string> &Referrers) {
     auto *F = dyn_cast<Function>(&Symbol);
     const GlobalValue *Referrer = findReferrer(Symbol);
     if (!Symbol.isDeclaration() || !Referrer ||
-        (F && (F->isIntrinsic() || !getInstructionName(*F).empty())))
+        (F && (F->isIntrinsic() || !getInstructionName(*F).empty() ||
+               F->getName().starts_with("__omp_rt_"))))
       continue;
     std::string First = Referrers.lookup(Symbol.getName());
     All = joinErrors(

@@ -243,6 +243,17 @@ void shareCopyprivate(CallInst *Call) {
 
 } // namespace
 
+void omplower::markRuntime(Module &Runtime) {
+  MDNode *Mark = MDNode::get(Runtime.getContext(), {});
+  for (Function &F : Runtime) {
+    if (!F.isDeclaration())
+      F.addFnAttr(RuntimeMark);
+    for (Instruction &I : instructions(F))
+      if (I.isAtomic() || I.isVolatile())
+        I.setMetadata(RuntimeMark, Mark);
+  }
+}
+
 void omplower::expandDirectives(Module &M) {
   auto IsHook = [](Function &F) {
     return F.getName().starts_with("__omp_rt_");

@@ -16,7 +16,7 @@
 using namespace omplower;
 using omphooks::Trait;
 
-static FunctionSet withCallers(FunctionSet Found) {
+FunctionSet omplower::withCallers(FunctionSet Found) {
   for (size_t I = 0; I < Found.size(); ++I)
     for (User *U : Found[I]->users())
       if (calleeOf(U) == Found[I])
@@ -32,14 +32,14 @@ FunctionSet omplower::callersOf(Module &M, ArrayRef<StringRef> Names) {
   return withCallers(std::move(Named));
 }
 
-FunctionSet omplower::findRecursive(Module &M) {
-  FunctionSet Recursive;
+std::vector<SmallVector<Function *>> omplower::findCallCycles(Module &M) {
+  std::vector<SmallVector<Function *>> Cycles;
   CallGraph Calls(M);
   for (auto Cycle = scc_begin(&Calls); !Cycle.isAtEnd(); ++Cycle)
     if (Cycle.hasCycle())
-      for (CallGraphNode *Node : *Cycle)
-        Recursive.insert(Node->getFunction());
-  return Recursive;
+      Cycles.emplace_back(map_range(
+          *Cycle, [](CallGraphNode *Node) { return Node->getFunction(); }));
+  return Cycles;
 }
 
 void omplower::inlineInto(Function &Kernel,
@@ -88,30 +88,20 @@ private:
 /// Which functions may do what, themselves or in a callee.
 struct Effects {
   explicit Effects(Module &M)
-      : Recursive(findRecursive(M)),
-        Synchronizing(callersOf(M, {"__omp_rt_team_barrier"})),
-        Yielding(callersOf(M, {"__omp_rt_yield"})),
+      : Synchronizing(callersOf(M, {"__omp_rt_team_barrier"})),
         SettingControls(callersOf(M, {"__omp_rt_change_controls"})),
         CountingThreads(
             callersOf(M, {"omp_get_max_threads", "omp_get_thread_limit"})) {
-    FunctionSet Critical = callersOf(M, {"__kmpc_critical"});
-    for (Function &F : M) {
+    for (ArrayRef<Function *> Cycle : findCallCycles(M))
+      Recursive.insert_range(Cycle);
+    for (Function &F : M)
       if (F.hasFnAttribute(RegionAttribute))
         Forking.insert(&F);
-      if (Recursive.contains(&F) &&
-          (Synchronizing.contains(&F) || Yielding.contains(&F)))
-        WaitingInRecursion.insert(&F);
-      if (Recursive.contains(&F) && Critical.contains(&F))
-        CriticalInRecursion.insert(&F);
-    }
-    for (FunctionSet *Set :
-         {&Forking, &WaitingInRecursion, &CriticalInRecursion})
-      *Set = withCallers(std::move(*Set));
+    Forking = withCallers(std::move(Forking));
   }
 
-  FunctionSet Recursive, Synchronizing, Yielding, SettingControls;
-  FunctionSet CountingThreads, Forking;
-  FunctionSet WaitingInRecursion, CriticalInRecursion;
+  FunctionSet Synchronizing, SettingControls, CountingThreads;
+  FunctionSet Recursive, Forking;
 };
 
 /// Whether a region gets all of the group's threads, whatever their number.
@@ -177,8 +167,6 @@ uint32_t lowerKernel(Function &Kernel, Configuration Config,
       Regions.push_back(cast<CallInst>(&I));
 
   uint32_t Traits = 0;
-  bool Alone = Regions.empty() && !May.CountingThreads.contains(&Kernel);
-  bool Stuck = false;
   if (Config.get(Configuration::ReductionDataSize) > 0)
     Traits |= Trait::Reduces;
   if (May.SettingControls.contains(&Kernel))
@@ -193,22 +181,11 @@ uint32_t lowerKernel(Function &Kernel, Configuration Config,
     if (Traits & Trait::SetsControls || !isWhole(*Region, Config)) {
       Traits |= Trait::PartialTeams;
       if (May.Synchronizing.contains(F))
-        Traits |= Trait::MergedBarriers;
+        Traits |= Trait::Gated;
     }
-    if (May.Yielding.contains(F))
-      Traits |= Trait::Waits | Trait::MergedBarriers;
-    Stuck |= May.WaitingInRecursion.contains(F);
   }
-  // A barrier in a recursive function cannot be merged. One thread needs none.
-  if ((Traits & Trait::MergedBarriers && Stuck) ||
-      (Traits & Trait::Waits && May.CriticalInRecursion.contains(&Kernel))) {
-    Traits &= ~(Trait::Waits | Trait::MergedBarriers);
-    Alone = true;
-  }
-  if (Alone)
+  if (Regions.empty() && !May.CountingThreads.contains(&Kernel))
     Config.set(Configuration::MaxThreads, 1);
-  if (Traits & Trait::MergedBarriers)
-    Kernel.addFnAttr(MergeAttribute);
   chooseDistribution(Kernel,
                      Regions.size() == 1 && !(Traits & Trait::PartialTeams)
                          ? outlinedOf(*Regions[0]->getCalledFunction())
@@ -253,6 +230,9 @@ void omplower::lowerKernels(Module &M) {
       F.removeFnAttr(Attribute::NoInline);
       F.addFnAttr(Attribute::AlwaysInline);
     }
+    // Keeps it from being removed as unused.
+    if (isLateHook(F))
+      F.setLinkage(GlobalValue::ExternalLinkage);
   }
   passThreadState(M, Traits);
 }

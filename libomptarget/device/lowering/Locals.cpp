@@ -126,7 +126,13 @@ void omplower::stackSharedLocals(Module &M) {
   // Another thread can only use a variable if its owner waits meanwhile.
   FunctionSet Waiting =
       callersOf(M, {"__kmpc_barrier", "__kmpc_cancel_barrier", "__kmpc_flush",
-                    "__kmpc_critical", "__omp_rt_yield"});
+                    "__kmpc_critical", YieldName});
+  for (Function &F : M)
+    if (any_of(instructions(F), [](Instruction &I) {
+          return isAcquire(I) && !isRuntimeCode(I);
+        }))
+      Waiting.insert(&F);
+  Waiting = withCallers(std::move(Waiting));
   SmallVector<AllocaInst *> Candidates;
   for (CallInst *Call : callsOf(M, "__kmpc_alloc_shared")) {
     auto *Size = dyn_cast<ConstantInt>(Call->getArgOperand(0));

@@ -3,7 +3,8 @@
 //
 // A barrier only works if all items of a group reach the same instruction. Code
 // that waits in several places is therefore turned inside out: it jumps to one
-// meeting point, and a variable tells it where to resume.
+// meeting point, and a variable tells it where to resume. A thread that waits
+// for one other yields by going there too.
 //
 //===----------------------------------------------------------------------===//
 
@@ -17,8 +18,6 @@
 using namespace omplower;
 
 namespace {
-
-constexpr StringLiteral BarrierName = "__spirv_ControlBarrier";
 
 /// The body of a kernel, as code that can stop at given calls and resume after
 /// them. Values that outlive a block are on the stack while this lives.
@@ -112,12 +111,32 @@ void emitTeam(IRBuilderBase &B, Function &Region, Value *Size,
   callOutlined(B, Region, Captured);
 }
 
+/// Makes a barrier of each yield. The kernel's own barriers, and its end, then
+/// hold a thread for as long as others yield.
+void waitInRounds(Function &Kernel) {
+  auto Code = to_vector(make_pointer_range(instructions(Kernel)));
+  IRBuilder<> B(&Kernel.getEntryBlock().front());
+  Value *Round = B.CreateAlloca(B.getInt32Ty());
+  B.SetInsertPointPastAllocas(&Kernel);
+  B.CreateStore(B.getInt32(0), Round);
+  for (Instruction *I : Code) {
+    bool Yields = isCallTo(I, YieldName) || isCallTo(I, PauseName);
+    if (!Yields && !isCallTo(I, BarrierName) && !isa<ReturnInst>(I))
+      continue;
+    B.SetInsertPoint(I);
+    callHook(B, Yields ? "round_yield" : "round_barrier", Round);
+    if (!isa<ReturnInst>(I))
+      I->eraseFromParent();
+  }
+  inlineInto(Kernel, [](Function *F) { return isLateHook(*F); });
+}
+
 void mergeBarriersOf(Function &Kernel) {
   SmallVector<CallInst *> Barriers;
   for (Instruction &I : instructions(Kernel))
     if (isCallTo(&I, BarrierName))
       Barriers.push_back(cast<CallInst>(&I));
-  if (Barriers.size() < 2)
+  if (Barriers.empty())
     return;
 
   Resumable Body(Kernel, Barriers);
@@ -215,16 +234,24 @@ void omplower::runWithWorkers(Function &Kernel, ArrayRef<CallInst *> Regions) {
 }
 
 void omplower::mergeBarriers(Module &M) {
-  FunctionSet Waiting = callersOf(M, {BarrierName});
-  FunctionSet Recursive = findRecursive(M);
-  for (Function &Kernel : M) {
-    if (!Kernel.hasFnAttribute(MergeAttribute))
+  FunctionSet Yielding = callersOf(M, {YieldName});
+  FunctionSet Meeting = callersOf(M, {BarrierName});
+  FunctionSet Waiting = callersOf(M, {BarrierName, YieldName, PauseName});
+  for (Function &Kernel : make_filter_range(M, isKernel)) {
+    bool Yields = Yielding.contains(&Kernel);
+    if (!Yields && !Kernel.hasFnAttribute(MergeAttribute))
       continue;
     inlineInto(Kernel, [&](Function *F) {
-      return Waiting.contains(F) && !Recursive.contains(F);
+      return (Yields ? Waiting : Meeting).contains(F);
     });
+    if (Yields)
+      waitInRounds(Kernel);
     mergeBarriersOf(Kernel);
   }
+  for (CallInst *Pause : callsOf(M, PauseName))
+    Pause->eraseFromParent();
+  for (Function &Hook : make_filter_range(M, isLateHook))
+    Hook.setLinkage(GlobalValue::InternalLinkage);
   removeUnusedFunctions(M, [](Function &) { return false; });
 
   // The host provides a heap, and the like, for each variable that it finds.

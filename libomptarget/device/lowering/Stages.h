@@ -28,6 +28,15 @@ enum RegionParameter { IfParam, NumThreadsParam, StrictParam, FirstCaptured };
 /// Marks a kernel for mergeBarriers.
 constexpr StringLiteral MergeAttribute = "omp-merge-barriers";
 
+/// What markRuntime gives the runtime's functions and atomic operations.
+constexpr StringLiteral RuntimeMark = "omp.runtime";
+
+/// Undefined functions. mergeBarriers replaces the last two; State.h says what
+/// they mean.
+constexpr StringLiteral BarrierName = "__spirv_ControlBarrier",
+                        YieldName = "__omp_rt_yield",
+                        PauseName = "__omp_rt_pause";
+
 /// Marks an alloca that other threads read.
 constexpr StringLiteral SharedMetadata = "omp.shared";
 
@@ -64,6 +73,27 @@ inline bool isRegionCall(const Value *V) {
   return calleeOf(V) && calleeOf(V)->hasFnAttribute(RegionAttribute);
 }
 
+inline bool isRuntimeCode(const Instruction &I) {
+  return I.hasMetadata(RuntimeMark) ||
+         (calleeOf(&I) && calleeOf(&I)->hasFnAttribute(RuntimeMark));
+}
+
+/// Whether \p I is an atomic access after which other threads' stores show.
+inline bool isAcquire(const Instruction &I) {
+  if (const auto *Load = dyn_cast<LoadInst>(&I))
+    return isAcquireOrStronger(Load->getOrdering());
+  if (const auto *Update = dyn_cast<AtomicRMWInst>(&I))
+    return isAcquireOrStronger(Update->getOrdering());
+  const auto *Swap = dyn_cast<AtomicCmpXchgInst>(&I);
+  return Swap && isAcquireOrStronger(Swap->getMergedOrdering());
+}
+
+/// Whether \p F is a hook that only the stages after optimisation call.
+inline bool isLateHook(const Function &F) {
+  return F.getName().starts_with("__omp_rt_stack_") ||
+         F.getName().starts_with("__omp_rt_round_");
+}
+
 //===-- Directives.cpp ----------------------------------------------------===//
 
 /// Calls `__omp_rt_<Name>`.
@@ -82,11 +112,14 @@ void removeUnusedFunctions(Module &M, function_ref<bool(Function &)> Keep);
 
 //===-- Kernels.cpp -------------------------------------------------------===//
 
+/// \p Found, and the functions that call those, directly or not.
+FunctionSet withCallers(FunctionSet Found);
+
 /// The functions \p Names, and those that call them, directly or not.
 FunctionSet callersOf(Module &M, ArrayRef<StringRef> Names);
 
-/// The functions that may call themselves.
-FunctionSet findRecursive(Module &M);
+/// The groups of functions that may call themselves through each other.
+std::vector<SmallVector<Function *>> findCallCycles(Module &M);
 
 /// Inlines into \p Kernel the calls of all functions that are \p Wanted, and
 /// those in them.

@@ -190,3 +190,42 @@ ENTRY void *__kmpc_alloc_shared(size_t Size) {
 ENTRY void __kmpc_free_shared(void *Memory, size_t Size) {
   __omp_rt_pop_local(Memory, Size);
 }
+
+//===-- The stack for recursion -------------------------------------------===//
+
+namespace {
+/// The start of a chunk. Chunks stay until the outermost call returns.
+struct StackChunk {
+  StackChunk *Next;
+  /// The bytes of this chunk and of those before it.
+  uint64_t Total;
+};
+static_assert(sizeof(StackChunk) <= omphooks::ChunkHeaderSize);
+} // namespace
+
+ENTRY void __omp_rt_stack_begin(StackChunk *First, size_t Size) {
+  *First = {nullptr, Size};
+}
+
+ENTRY StackChunk *__omp_rt_stack_grow(StackChunk *Full, size_t Size,
+                                      size_t Alignment) {
+  if (Full->Next)
+    return Full->Next;
+  uint64_t Total = Full->Total + Size;
+  if (Total > __omp_rtl_heap.StackSize)
+    fail("a thread's recursion has used up its stack of %u bytes; if it has an "
+         "end, raise LIBOMPTARGET_STACK_SIZE",
+         __omp_rtl_heap.StackSize);
+  Full->Next =
+      static_cast<StackChunk *>(heap::allocate("recursion", Size, Alignment));
+  *Full->Next = {nullptr, Total};
+  return Full->Next;
+}
+
+ENTRY void __omp_rt_stack_end(StackChunk *First) {
+  for (StackChunk *Chunk = First->Next; Chunk;) {
+    StackChunk *Next = Chunk->Next;
+    heap::release(Chunk);
+    Chunk = Next;
+  }
+}

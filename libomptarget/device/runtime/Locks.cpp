@@ -105,8 +105,10 @@ ENTRY uint64_t __kmpc_warp_active_thread_mask() { return -1; }
 ENTRY void __kmpc_syncwarp(uint64_t) { endTurn(); }
 
 ENTRY void __kmpc_critical(void *, int32_t, uint32_t *Lock) {
-  while (!tryLock(*Lock))
-    pause();
+  // A pause may last until the holder has taken the lock again, many times.
+  for (uint32_t Try = 1; !tryLock(*Lock); ++Try)
+    if (Try % 64 == 0)
+      pause();
 }
 ENTRY void __kmpc_critical_with_hint(void *Where, int32_t Id, uint32_t *Lock,
                                      uint32_t) {

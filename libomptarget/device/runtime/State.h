@@ -86,8 +86,6 @@ struct Thread {
   ompabi::LaunchEnvironment *Launch;
   void *DynamicMemory;
   uint64_t StackUsed;
-  /// How often the group has met in `yield`.
-  uint32_t Round;
 };
 static_assert(sizeof(Thread) <= omphooks::ThreadSize &&
               sizeof(Region) <= omphooks::RegionSize);
@@ -109,11 +107,15 @@ INLINE void teamBarrier() { __omp_rt_team_barrier(); }
 
 /// Lets the group's other threads run, in a loop that waits for one of them.
 /// No thread makes progress on its own inside a sub-group.
-extern "C" void __omp_rt_yield();
-INLINE void yield() { __omp_rt_yield(); }
+extern "C" [[clang::convergent]] void __omp_rt_yield();
+INLINE void yield() {
+  if (region().OuterSize)
+    __omp_rt_yield();
+}
 /// As `yield` if the kernel yields elsewhere. For a thread that waits alone in
 /// its sub-group, and so holds up nobody unless they yield.
-void pause();
+extern "C" [[clang::convergent]] void __omp_rt_pause();
+INLINE void pause() { __omp_rt_pause(); }
 
 /// Gives each thread of the innermost region the value of the one `Source`.
 void *broadcast(void *Value, bool Source);

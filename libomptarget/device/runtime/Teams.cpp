@@ -18,10 +18,10 @@ using namespace omprt;
 
 namespace {
 
-/// A barrier for threads that need not arrive in the same round.
+/// A barrier for some of the group's threads.
 struct Gate {
   uint32_t Arrived;
-  uint32_t OpenInRound;
+  uint32_t TimesOpened;
 };
 
 /// What thread 0 of a generic kernel tells the others.
@@ -32,23 +32,24 @@ struct Work {
   Controls Icvs;
 };
 
-GROUP_LOCAL Gate TeamGate, GroupGate;
+GROUP_LOCAL Gate TeamGate;
 GROUP_LOCAL Work Assigned;
 GROUP_LOCAL uint64_t Broadcast;
+/// The last even and odd round in which a thread yielded. What it holds at the
+/// start can only cost a round.
+GROUP_LOCAL uint32_t YieldedIn[2];
 
-INLINE void nextRound() {
-  groupBarrier();
-  ++thread().Round;
-}
-
-INLINE void pass(Gate &G, uint32_t Threads) {
-  if (InGroup::add(G.Arrived, 1) == Threads - 1) {
+INLINE void passGate(uint32_t Threads) {
+  Gate &G = *(Gate *)&TeamGate;
+  uint32_t Before = InGroup::load(G.TimesOpened);
+  if (InGroup::add<AcquireRelease>(G.Arrived, 1) == Threads - 1) {
     InGroup::store(G.Arrived, 0);
-    InGroup::store(G.OpenInRound, thread().Round + 1);
+    InGroup::store<Release>(G.TimesOpened, Before + 1);
   }
+  // The last thread yields too, or it would run ahead of its sub-group.
   do
-    nextRound();
-  while (InGroup::load(G.OpenInRound) != thread().Round);
+    __omp_rt_yield();
+  while (InGroup::load<Acquire>(G.TimesOpened) == Before);
 }
 
 INLINE void enter(Region *Saved, uint32_t ThreadNum, uint32_t Size) {
@@ -70,9 +71,9 @@ ENTRY void __omp_rt_start(void *DynamicMemory) {
   Self.Now.Running.Icvs.RunSchedule = uint32_t(Schedule::Static);
   Self.Now.TeamSize = 1;
   Self.DynamicMemory = DynamicMemory;
-  if (kernelHas(Trait::MergedBarriers)) {
+  if (kernelHas(Trait::Gated)) {
     if (itemId() == 0)
-      *(Gate *)&TeamGate = *(Gate *)&GroupGate = {};
+      *(Gate *)&TeamGate = {};
     groupBarrier();
   }
 }
@@ -123,9 +124,7 @@ ENTRY int32_t __omp_rt_enter_team(Region *Saved, uint32_t Size) {
 
 ENTRY void __omp_rt_leave_team(const Region *Saved) {
   // Nothing follows a region in an SPMD kernel that could see its results.
-  if (kernelHas(Trait::MergedBarriers))
-    pass(*(Gate *)&GroupGate, groupSize());
-  else if (kernelHas(Trait::Generic))
+  if (kernelHas(Trait::Generic) || kernelHas(Trait::Gated))
     groupBarrier();
   region() = *Saved;
 }
@@ -140,17 +139,26 @@ MARKER void __omp_rt_team_barrier() {
   // The level is a constant where the size is not.
   if (Now.Level != 1 || !Now.OuterSize)
     return;
-  if (kernelHas(Trait::MergedBarriers))
-    pass(*(Gate *)&TeamGate, Now.TeamSize);
+  if (kernelHas(Trait::Gated) && Now.TeamSize != groupSize())
+    passGate(Now.TeamSize);
   else
     groupBarrier();
 }
 
-MARKER void __omp_rt_yield() { pause(); }
+// In a kernel that yields, these two stand for each yield and each barrier. A
+// round ends when all threads are in one of them.
 
-[[gnu::always_inline]] void omprt::pause() {
-  if (kernelHas(Trait::Waits) && region().OuterSize)
-    nextRound();
+ENTRY void __omp_rt_round_yield(uint32_t *Round) {
+  ++*Round;
+  InGroup::store(((uint32_t *)YieldedIn)[*Round % 2], *Round);
+  groupBarrier();
+}
+
+ENTRY void __omp_rt_round_barrier(uint32_t *Round) {
+  do {
+    groupBarrier();
+    ++*Round;
+  } while (InGroup::load(((uint32_t *)YieldedIn)[*Round % 2]) == *Round);
 }
 
 [[gnu::always_inline]] void *omprt::broadcast(void *Value, bool Source) {

@@ -122,15 +122,35 @@ static void inOrder(void) {
   EXPECT(Paths[13][13], 10400600);
 }
 
-/// The step from a team's only chunk to its next must not overflow.
+#pragma omp declare target
+// The host has no such function, and never runs the region.
+__attribute__((weak)) void
+__kmpc_distribute_static_init_4(void *Where, int Thread, int Kind, int *IsLast,
+                                int *Lower, int *Upper, int *Stride, int Step,
+                                int Chunk);
+#pragma omp end declare target
+
+/// The step from a team's only chunk to its next must not overflow. Asks for
+/// the chunks as clang does, since to run their iterations takes too long.
 static void nearTheLimit(int Count) {
-  long Sum = 0;
-#pragma omp target teams distribute num_teams(3)                               \
-    dist_schedule(static, 1 << 29) map(Sum)
-  for (int I = 0; I < Count; ++I)
-    if (I == Count - 1)
-      Sum += I;
-  EXPECT(Sum, Count - 1);
+  enum { Chunk = 1 << 29 };
+  int Firsts[Teams] = {0}, Lasts[Teams] = {0}, Chunks[Teams] = {0};
+#pragma omp target teams num_teams(Teams) map(Firsts, Lasts, Chunks)
+  {
+    enum { DistributeChunked = 91 };
+    int IsLast, Lower = 0, Upper = Count - 1, Stride, Team = omp_get_team_num();
+    __kmpc_distribute_static_init_4(0, 0, DistributeChunked, &IsLast, &Lower,
+                                    &Upper, &Stride, 1, Chunk);
+    Firsts[Team] = Lower;
+    Lasts[Team] = Upper;
+    for (; Lower < Count && Chunks[Team] < 2; ++Chunks[Team])
+      Lower = (unsigned)Lower + Stride;
+  }
+  for (int Team = 0; Team < Teams; ++Team) {
+    EXPECT(Firsts[Team], (long)Team * Chunk);
+    EXPECT(Lasts[Team], Team < Teams - 1 ? (Team + 1L) * Chunk - 1 : Count - 1);
+    EXPECT(Chunks[Team], 1);
+  }
 }
 
 int main(void) {

@@ -178,7 +178,7 @@ static void recursion(int Depth) {
   }
   EXPECT(Regions, Depth + 1);
   EXPECT(Whole, Threads);
-  EXPECT(Part, 1);
+  EXPECT(Part, Depth);
 }
 
 static void sharing(void) {

@@ -4,14 +4,15 @@
 // Some of the runtime's work can only be done with the whole program in view.
 // The link step goes through these stages:
 //
-//   1. Links the program, which no pass has touched, with all of the runtime.
-//      Merges address spaces and conventions, and adds any kernels of its own.
-//      Internalizes all but kernels and the variables that the host looks up.
+//   1. Links the program, which no pass has touched, with all of the runtime,
+//      after markRuntime. Merges address spaces and conventions, and adds any
+//      kernels of its own. Internalizes all but kernels and the variables that
+//      the host looks up.
 //   2. expandDirectives.
 //   3. Turns every call through a pointer into direct calls.
 //   4. lowerKernels. Until then, the functions `__omp_rt_*` must stay.
-//   5. Optimises, and then calls hoistDivisions.
-//   6. mergeBarriers.
+//   5. Optimises, calls hoistDivisions, and copies `byval` arguments.
+//   6. yieldInSpinLoops, removeRecursion and mergeBarriers.
 //   7. Runs nothing that could copy or move a barrier, and emits SPIR-V.
 //
 //===----------------------------------------------------------------------===//
@@ -24,6 +25,9 @@ class Module;
 } // namespace llvm
 
 namespace omplower {
+
+/// Lets the later stages tell the code of \p Runtime from the program's.
+void markRuntime(llvm::Module &Runtime);
 
 /// Calls parallel regions, tasks and the helpers of reductions directly, so
 /// that their addresses are no longer taken. Removes unused functions.
@@ -38,6 +42,12 @@ void lowerKernels(llvm::Module &M);
 /// Has loops multiply by a reciprocal, where they divide 64-bit values that
 /// turn out to be small by one that they do not change.
 void hoistDivisions(llvm::Module &M);
+
+/// Has each loop that may wait for another thread's store let that thread run.
+void yieldInSpinLoops(llvm::Module &M);
+
+/// Leaves no function that may call itself.
+void removeRecursion(llvm::Module &M);
 
 /// Leaves one barrier instruction in each kernel whose threads may wait in
 /// different places. Removes unused functions, and the runtime's unused
