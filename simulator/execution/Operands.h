@@ -19,7 +19,7 @@ template <llvm::APFloat::Semantics Semantics> struct ShortFloat {
 
   ShortFloat() = default;
   /// Rounds as the host is set to.
-  explicit ShortFloat(double Value) {
+  [[gnu::noinline]] explicit ShortFloat(double Value) {
     int Mode = std::fegetround();
     using enum llvm::RoundingMode;
     llvm::APFloat Narrow(Value);
@@ -32,7 +32,7 @@ template <llvm::APFloat::Semantics Semantics> struct ShortFloat {
                    &IsInexact);
     Bits = Narrow.bitcastToAPInt().getZExtValue();
   }
-  operator float() const {
+  [[gnu::noinline]] operator float() const {
     return llvm::APFloat(llvm::APFloat::EnumToSemantics(Semantics),
                          llvm::APInt(16, Bits))
         .convertToFloat();
@@ -42,7 +42,9 @@ using Half = ShortFloat<llvm::APFloat::S_IEEEhalf>;
 using BFloat = ShortFloat<llvm::APFloat::S_BFloat>;
 
 /// Calls \p Use with a value of the C++ type that holds an element of \p Type.
-template <typename Fn> void withElementType(DataType Type, Fn Use) {
+template <typename Fn>
+[[gnu::always_inline]] inline void withElementType(DataType Type,
+                                                   const Fn &Use) {
   using enum DataType;
   switch (Type) {
   case UB:
@@ -106,8 +108,8 @@ template <typename To, bool Saturate, typename From> To convert(From Value) {
 
 /// Reads the first \p Count lanes of \p Op, with its modifiers.
 template <typename Value>
-void readOperand(const Thread &T, const Operand &Op, unsigned Count,
-                 Value *__restrict Out) {
+[[gnu::flatten]] void readOperand(const Thread &T, const Operand &Op,
+                                  unsigned Count, Value *__restrict Out) {
   withElementType(Op.Type, [&]<typename Element>(Element) {
     // No instruction that computes in integers has a float as a source.
     if constexpr (std::is_integral_v<Element> ||
@@ -148,8 +150,8 @@ void readOperand(const Thread &T, const Operand &Op, unsigned Count,
 
 /// Writes the lanes of \p Mask.
 template <bool Saturate = false, typename Value>
-void writeOperand(Thread &T, const Operand &Op, uint32_t Mask,
-                  const Value *__restrict In) {
+[[gnu::flatten]] void writeOperand(Thread &T, const Operand &Op, uint32_t Mask,
+                                   const Value *__restrict In) {
   if (Op.Form == Operand::Null)
     return;
   withElementType(Op.Type, [&]<typename Element>(Element) {
