@@ -36,6 +36,8 @@ public:
   Error watch(std::weak_ptr<TimeSourceTy> Stamps);
   /// Whether a counter turns often enough for a command to outlast a turn.
   bool wraps() const;
+  /// In nanoseconds, if it wraps.
+  uint64_t getTurn() const { return toTime(uint64_t(1) << StampBits); }
   /// One moment, by which many stamps are read.
   struct Present {
     uint64_t Ticks;
@@ -68,7 +70,7 @@ private:
   /// In nanoseconds, times 2^32. A double would lose the low bits of a time.
   const uint64_t TickLength;
   const uint32_t GlobalBits, StampBits;
-  mutable std::once_flag Probed;
+  mutable std::once_flag Probed, Warned;
   mutable bool Available = false;
 
   std::mutex Mutex;

@@ -63,6 +63,8 @@ private:
   std::optional<uint64_t> Start;
   std::optional<Failure> Failed;
   uint64_t LastEnd = 0;
+  /// The host's time before which no unread stamp was taken.
+  uint64_t LastLook = 0;
 };
 
 } // namespace offload

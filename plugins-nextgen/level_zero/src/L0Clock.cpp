@@ -145,7 +145,7 @@ Error L0Clock::watch(std::weak_ptr<TimeSourceTy> Stamps) {
 
 void L0Clock::collectRegularly() {
   std::unique_lock Lock(Mutex);
-  std::chrono::nanoseconds Interval(toTime(uint64_t(1) << StampBits) / 8);
+  std::chrono::nanoseconds Interval(getTurn() / 8);
   while (!Woken.wait_for(Lock, Interval, [&] { return Stopping; })) {
     std::vector<std::weak_ptr<TimeSourceTy>> Watched = Timelines;
     Lock.unlock();
@@ -174,11 +174,19 @@ Interval L0Clock::convert(ze_kernel_timestamp_data_t Stamp, Present Now,
   // A command that took whole turns started as soon as it could. The margin is
   // for the error of these bounds.
   if (wraps()) {
-    auto Turn = int64_t(toTime(uint64_t(1) << StampBits));
+    auto Turn = int64_t(getTurn());
     auto Idle = int64_t(toTime(End - Length) + Turn / 16 -
                         std::max(Floor, Appended + Now.Lead));
-    if (Idle >= Turn)
+    if (Idle >= Turn) {
       Length += uint64_t(Idle / Turn) << StampBits;
+      std::call_once(Warned, [&] {
+        warnOnError(llvm::createStringError(
+            "a command ran or waited for longer than the " +
+            Twine(Turn / 1'000'000) +
+            " ms that the device's timer can count; its time assumes that it "
+            "ran"));
+      });
+    }
   }
   return {toTime(End - Length), toTime(End), Now.Lead};
 }

@@ -52,6 +52,7 @@ void L0Timeline::take(Part &Done, Expected<Interval> Span) {
 }
 
 void L0Timeline::readReady() {
+  uint64_t Began = getHostTime(), Unread = std::exchange(LastLook, Began);
   {
     std::lock_guard Lock(PendingLock);
     std::swap(Pending, Spare);
@@ -61,18 +62,27 @@ void L0Timeline::readReady() {
   Spare.clear();
 
   std::optional<L0Clock::Present> Now;
+  uint64_t ReadAt = 0;
   auto Read = [&](const Part &Next) -> Expected<std::optional<Interval>> {
     std::optional<ze_kernel_timestamp_result_t> Raw;
     if (Error Err = Next.Event->readStamp().moveInto(Raw))
       return Err;
     if (!Raw)
       return std::nullopt;
-    if (!Now)
+    if (!Now) {
       if (Error Err = Clock.getPresent().moveInto(Now))
         return Err;
+      ReadAt = getHostTime();
+    }
+    if (Clock.wraps() &&
+        std::max(Unread, Next.Appended) + Clock.getTurn() / 2 < ReadAt)
+      return makeError(
+          OL_ERRC_BACKEND_FAILURE,
+          "the command's times are lost, as the process was stopped "
+          "for longer than the device's timer can count");
     return Clock.convert(Raw->global, *Now, LastEnd, Next.Appended);
   };
-  uint64_t Count = 0, Began = getHostTime();
+  uint64_t Count = 0;
   for (; !Taken.empty(); Taken.pop(), ++Count) {
     Expected<std::optional<Interval>> Span = Read(Taken.front());
     if (Span && !*Span)

@@ -39,6 +39,7 @@ TEST_F(QueueCallTest, TimesSurviveWholeTurnsOfTheCounters) {
   ASSERT_EQ(getProperties(Device).TimerResolution, Tick);
   int *Flag = upload(Ints{1}, OL_ALLOC_TYPE_HOST);
   ol_symbol_handle_t Kernel = getKernel("awaitFlag");
+  testing::internal::CaptureStderr();
   ASSERT_OK(olxSetQueueTiming(Queue, true));
   uint64_t OnDevice[4], OnHost[4];
   ASSERT_OK(olxGetDeviceTime(Device, &OnDevice[0], &OnHost[0]));
@@ -69,6 +70,32 @@ TEST_F(QueueCallTest, TimesSurviveWholeTurnsOfTheCounters) {
   EXPECT_PRED3(IsBetween, Times.End, OnDevice[2], OnDevice[3]);
   // A start that is a turn late would lie beyond this.
   EXPECT_PRED3(IsBetween, Times.Start, OnDevice[1], OnDevice[1] + Turn / 2);
+  EXPECT_NE(testing::internal::GetCapturedStderr().find("assumes that it ran"),
+            std::string::npos);
+}
+
+TEST_F(QueueCallTest, TimesThatAStoppedProcessHasMissedAreAnError) {
+  constexpr uint64_t Bits = 22, Turn = 80 << Bits;
+  SPY(zeDeviceGetProperties) = [](auto Handle, ze_device_properties_t *Out) {
+    ze_result_t Result = REAL(zeDeviceGetProperties)(Handle, Out);
+    Out->kernelTimestampValidBits = Bits;
+    return Result;
+  };
+  static std::atomic<bool> Stops = false;
+  SPY(zeEventQueryKernelTimestamp) = [&](auto Event, auto *Out) {
+    if (Stops.exchange(false))
+      std::this_thread::sleep_for(std::chrono::nanoseconds(Turn));
+    return REAL(zeEventQueryKernelTimestamp)(Event, Out);
+  };
+  start();
+  int *Data = upload(Ints{0});
+  ASSERT_OK(olxSetQueueTiming(Queue, true));
+  Stops = true;
+  ASSERT_OK(launch(getKernel("add"), AddArguments{Data, 1}));
+  ol_event_handle_t Done = makeEvent(Queue);
+  ASSERT_OK(olSyncQueue(Queue));
+  olx_event_times_t Times{sizeof(Times)};
+  EXPECT_FAILS(olxGetEventTimes(Done, &Times), BACKEND_FAILURE, "was stopped");
 }
 
 TEST_F(QueueCallTest, ADriverWithoutTimerOrOffsetsSaysSo) {
