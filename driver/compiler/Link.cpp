@@ -10,6 +10,8 @@
 #include "llvm/IR/ReplaceConstant.h"
 #include "llvm/Linker/Linker.h"
 
+#include <cstdio>
+
 using namespace llvm;
 
 namespace zep::compiler {
@@ -143,6 +145,15 @@ Constant *Resolver::relocate(GlobalVariable &Holder, Constant *C,
 Error Resolver::finish() {
   if (Error E = keepOnly(M, [&](StringRef Name) { return Own.contains(Name); }))
     return E;
+  // Only a comparison would go wrong, so this is no error.
+  for (Function &F : M)
+    if (std::string Name = getName(F); !Name.empty() && !F.isDeclaration() &&
+                                       !Own.contains(F.getName()) &&
+                                       F.hasAddressTaken())
+      std::fprintf(stderr,
+                   "ze_portable: each module that imports '%s' has its own "
+                   "copy, so pointers to it from two modules are not equal\n",
+                   Name.c_str());
   SmallVector<GlobalVariable *> Imported;
   for (GlobalVariable &Variable : M.globals())
     if (Variable.hasInitializer())

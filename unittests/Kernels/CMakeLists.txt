@@ -12,7 +12,7 @@ target_link_libraries(KernelTests PRIVATE DriverFixture)
 set(plain -DOFFLOAD_OPENCLBUILTINS_H)
 
 foreach(name barriers calls collectives exporter faults features huge images
-    importer memory stream)
+    importer memory pointing stream)
   foreach(level O0 O2)
     set(output ${OFFLOAD_UNITTEST_DIR}/kernels/${name}.${level}.spv)
     offload_add_spirv(KernelTests kernels/${name}.cl ${output} -${level} ${plain}

@@ -49,6 +49,17 @@ TEST_P(Feature, ImportedFunction) {
   expectAnswers(Importer, "imports");
 }
 
+TEST_P(Feature, TheAddressOfAnImportedFunctionGetsAWarning) {
+  Module Importer(fileOf("pointing"));
+  Module Exporter(fileOf("exporter"), {.Options = "-library-compilation"});
+  std::array Both{Importer.get(), Exporter.get()};
+  testing::internal::CaptureStderr();
+  EXPECT_ZE(zeModuleDynamicLink(Both.size(), Both.data(), nullptr));
+  EXPECT_THAT(testing::internal::GetCapturedStderr(),
+              testing::HasSubstr("imports 'other' has its own copy"));
+  expectAnswers(Importer, "imports");
+}
+
 TEST_P(Feature, Printf) {
   testing::internal::CaptureStdout();
   expectAnswers(module("features"), "print");
