@@ -9,10 +9,13 @@ using namespace llvm;
 
 namespace zep::compiler {
 
-Error runPasses(Module &M, TargetMachine *Target, StringRef Pipeline) {
+Error runPasses(Module &M, TargetMachine *Target, StringRef Pipeline,
+                function_ref<void(PassBuilder &)> Extend) {
   PipelineTuningOptions Tuning;
   Tuning.LoopVectorization = Tuning.SLPVectorization = true;
   PassBuilder Builder(Target, Tuning);
+  if (Extend)
+    Extend(Builder);
   LoopAnalysisManager Loops;
   FunctionAnalysisManager Functions;
   CGSCCAnalysisManager Components;

@@ -9,6 +9,7 @@ add_library(ZePortableCPUCodeGen OBJECT
   codegen/ItemStorage.cpp
   codegen/Load.cpp
   codegen/Regions.cpp
+  codegen/StridedAccesses.cpp
   codegen/StridedLoops.cpp
   codegen/Synchronization.cpp)
 target_include_directories(ZePortableCPUCodeGen PRIVATE include

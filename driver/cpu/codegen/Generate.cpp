@@ -117,10 +117,10 @@ Error transform(Module &M, TargetMachine &Machine, const ProgramInfo &Info) {
   if (raw_string_ostream Stream(Problems); verifyModule(M, &Stream))
     return createStringError("the CPU back end made invalid code: " + Problems);
 
-  if (Error E =
-          runPasses(M, &Machine,
-                    Info.Options.OptLevel ? "default<O2>"
-                                          : "globaldce,function(mem2reg)"))
+  if (Error E = runPasses(M, &Machine,
+                          Info.Options.OptLevel ? "default<O2>"
+                                                : "globaldce,function(mem2reg)",
+                          keepItemOrder))
     return E;
   addGuards(M, Kernels);
   for (const Kernel &K : Kernels)

@@ -52,6 +52,9 @@ void createGroupFunction(Kernel &K);
 /// Hands the synchronization that is left to the fiber scheduler.
 void lowerForFibers(llvm::Module &M);
 
+/// Keeps the vectoriser from reordering the accesses of one item.
+void keepItemOrder(llvm::PassBuilder &Builder);
+
 /// Turns what would end the process into a Fault, and sizes each kernel's
 /// stack. For optimised code.
 void addGuards(llvm::Module &M, llvm::MutableArrayRef<Kernel> Kernels);

@@ -47,6 +47,7 @@ namespace llvm {
 class Function;
 class LLVMContext;
 class Module;
+class PassBuilder;
 class TargetMachine;
 } // namespace llvm
 
@@ -103,9 +104,11 @@ loadModule(const Program &P, llvm::LLVMContext &Context,
            const llvm::TargetMachine &Target);
 
 /// Runs a pipeline in the syntax of `opt -passes=`, such as "default<O3>", with
-/// the vectorisers on. \p Target may be null.
-llvm::Error runPasses(llvm::Module &M, llvm::TargetMachine *Target,
-                      llvm::StringRef Pipeline);
+/// the vectorisers on. \p Target may be null. \p Extend may add passes to it.
+llvm::Error
+runPasses(llvm::Module &M, llvm::TargetMachine *Target,
+          llvm::StringRef Pipeline,
+          llvm::function_ref<void(llvm::PassBuilder &)> Extend = nullptr);
 
 /// Runs \p Work with a fresh context, and returns whether it succeeded. Its
 /// error, the context's error diagnostics and LLVM's fatal errors on this
