@@ -3,6 +3,8 @@
 
 #include "Conformance.h"
 
+#include <algorithm>
+
 namespace offload::test {
 namespace {
 
