@@ -7,6 +7,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "EntryTable.h"
 #include "HostNotes.h"
 #include "Sources.h"
 
@@ -50,14 +51,16 @@ public:
   }
 
   void visitDirective(OMPExecutableDirective &D, const Place &) override {
-    NeedsDevice |= isOpenMPTargetExecutionDirective(D.getDirectiveKind());
+    // A data construct may map an object whose virtual table the device needs.
+    NeedsDevice |= isOpenMPTargetExecutionDirective(D.getDirectiveKind()) ||
+                   isOpenMPTargetDataManagementDirective(D.getDirectiveKind());
   }
 
   void visitDeclareTarget(const Decl &) override { NeedsDevice = true; }
 
   void editModule(llvm::Module &M) override {
     // What comes from a precompiled header or a module is not visited.
-    if (OnDevice || NeedsDevice || M.getNamedMetadata("omp_offload.info") ||
+    if (OnDevice || NeedsDevice || M.getNamedMetadata(EntryTable) ||
         Compiler.getPreprocessor().getExternalSource())
       return;
     // A file that asks for the device may include more for it.

@@ -10,6 +10,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "EntryTable.h"
 #include "HostNotes.h"
 #include "Sources.h"
 
@@ -22,26 +23,7 @@ namespace offload::frontend {
 namespace {
 
 constexpr llvm::StringLiteral KernelPrefix = "__omp_offloading_",
-                              EntryPrefix = ".offloading.entry.",
-                              EntryTable = "omp_offload.info";
-
-/// A row of clang's table of kernels and variables.
-struct EntryRow {
-  enum Column { Kind, Disk, Inode, Parent, Line };
-
-  bool isKernel() const { return getNumber(Kind) == 0; }
-  uint64_t getNumber(Column Which) const {
-    return llvm::mdconst::extract<llvm::ConstantInt>(Node->getOperand(Which))
-        ->getZExtValue();
-  }
-  /// That of the variable, or of the function around the region.
-  StringRef getName() const {
-    return cast<llvm::MDString>(Node->getOperand(isKernel() ? Parent : Disk))
-        ->getString();
-  }
-
-  llvm::MDNode *Node;
-};
+                              EntryPrefix = ".offloading.entry.";
 
 /// Replaces names wherever they stand in a module, also inside other names.
 class Renamer {
@@ -121,8 +103,7 @@ public:
       return;
     if (OnDevice)
       return followHost(M);
-    uint64_t Unit = hashSources();
-    addHostNote(M, "unit", llvm::utohexstr(Unit));
+    uint64_t Unit = getUnitHash(Compiler);
     for (llvm::MDNode *Row : M.getNamedMetadata(EntryTable)->operands())
       choose(M, {Row}, Unit);
     // The device's pass reads the table's old names.
@@ -153,16 +134,6 @@ private:
       Known->second = llvm::xxh3_64bits(Text);
     }
     return Known->second;
-  }
-
-  /// Of the main file's name, as __FILE__ has it, the macros and all files.
-  uint64_t hashSources() const {
-    SmallString<0> All(Compiler.getFrontendOpts().Inputs[0].getFile());
-    Compiler.getLangOpts().remapPathPrefix(All);
-    for (const SrcMgr::FileInfo *Source :
-         getSources(Compiler.getSourceManager()))
-      All += llvm::utohexstr(llvm::xxh3_64bits(getText(*Source)));
-    return llvm::xxh3_64bits(All);
   }
 
   static std::string makePrefix(uint32_t First, uint32_t Second) {
@@ -221,12 +192,11 @@ private:
           Row->replaceOperandWith(Column, Zero);
     // The host's pass does not see flags for the device alone. LLVM's linker
     // refuses two values of one module flag, and prints its name.
-    for (const HostNote &Unit : getHostNotes(Compiler, "unit"))
-      M.addModuleFlag(llvm::Module::Error,
-                      "the kernels of " + Unit.Key +
-                          ": two compilations of a file differ only on the "
-                          "device; give each a macro of its own with -D",
-                      llvm::Lo_32(hashSources()));
+    M.addModuleFlag(llvm::Module::Error,
+                    "the kernels of " + llvm::utohexstr(getUnitHash(Compiler)) +
+                        ": two compilations of a file differ only on the "
+                        "device; give each a macro of its own with -D",
+                    llvm::Lo_32(hashSources(Compiler)));
   }
 
   llvm::DenseMap<const FunctionDecl *, uint64_t> Hashes;

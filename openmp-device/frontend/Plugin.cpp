@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "ClangInternals.h"
+#include "Sources.h"
 
 #include "clang/AST/ASTConsumer.h"
 #include "clang/AST/ASTMutationListener.h"
@@ -127,9 +128,12 @@ private:
   }
 
   void editOnce(llvm::Module &M) {
-    if (!std::exchange(Edited, true))
-      for (std::unique_ptr<Mend> &One : Mends)
-        One->editModule(M);
+    if (std::exchange(Edited, true))
+      return;
+    if (!Compiler.getLangOpts().OpenMPIsTargetDevice)
+      addHostNote(M, UnitTopic, std::to_string(getUnitHash(Compiler)));
+    for (std::unique_ptr<Mend> &One : Mends)
+      One->editModule(M);
   }
 
   CompilerInstance &Compiler;

@@ -4,9 +4,11 @@
 #ifndef OFFLOAD_OPENMP_DEVICE_FRONTEND_SOURCES_H
 #define OFFLOAD_OPENMP_DEVICE_FRONTEND_SOURCES_H
 
-#include "Mend.h"
+#include "HostNotes.h"
 
 #include "clang/Basic/SourceManager.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/xxhash.h"
 
 namespace offload::frontend {
 
@@ -27,6 +29,24 @@ getSources(const SourceManager &Manager) {
 
 inline StringRef getText(const SrcMgr::FileInfo &Source) {
   return Source.getContentCache().getBufferDataIfLoaded().value_or("");
+}
+
+/// Of the main file's name, as __FILE__ has it, the macros and all files.
+inline uint64_t hashSources(CompilerInstance &Compiler) {
+  SmallString<0> All(Compiler.getFrontendOpts().Inputs[0].getFile());
+  Compiler.getLangOpts().remapPathPrefix(All);
+  for (const SrcMgr::FileInfo *Source : getSources(Compiler.getSourceManager()))
+    All += llvm::utohexstr(llvm::xxh3_64bits(getText(*Source)));
+  return llvm::xxh3_64bits(All);
+}
+
+constexpr llvm::StringLiteral UnitTopic = "unit";
+
+/// Tells this compilation from others, and is the same in both passes. Only for
+/// editModule, when all files have been read.
+inline uint64_t getUnitHash(CompilerInstance &Compiler) {
+  ArrayRef<HostNote> Notes = getHostNotes(Compiler, UnitTopic);
+  return Notes.empty() ? hashSources(Compiler) : std::stoull(Notes[0].Key);
 }
 
 } // namespace offload::frontend

@@ -8,7 +8,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Mend.h"
+#include "Sources.h"
 
 #include "clang/AST/Attr.h"
 #include "clang/AST/Mangle.h"
@@ -17,7 +17,6 @@
 #include "llvm/Frontend/Offloading/Utility.h"
 #include "llvm/Frontend/OpenMP/OMPIRBuilder.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/Support/xxhash.h"
 
 namespace offload::frontend {
 namespace {
@@ -43,8 +42,11 @@ public:
   }
 
   void editModule(llvm::Module &M) override {
-    for (const Table &Next : Tables)
+    for (Table &Next : Tables) {
+      if (Next.IsInternal)
+        Next.EntryName += "." + llvm::utohexstr(getUnitHash(Compiler));
       OnDevice ? definePointer(M, Next) : addEntry(M, Next);
+    }
     if (!isForSPIRV())
       return;
     for (llvm::Function &F : M)
@@ -60,7 +62,7 @@ private:
     /// Of the offload entry, and of the device's variable that points to it.
     std::string EntryName;
     uint64_t Size;
-    bool SuitsDevice;
+    bool IsInternal, SuitsDevice;
   };
 
   /// Whether the device's table would refer only to code that is meant for it.
@@ -102,9 +104,7 @@ private:
     std::unique_ptr<MangleContext>(Context.createMangleContext())
         ->mangleCXXVTable(&Class, Symbol);
     New.EntryName = "__omp_vtable." + New.Symbol;
-    if (!Class.isExternallyVisible())
-      New.EntryName += "." + llvm::utohexstr(llvm::xxh3_64bits(
-                                 Compiler.getCodeGenOpts().MainFileName));
+    New.IsInternal = !Class.isExternallyVisible();
     New.Size = Layout.vtable_components().size() * sizeof(uint64_t);
     New.SuitsDevice = suitsDevice(Layout);
     // As Sema::MarkVTableUsed, which ignores host code in the device's pass.
