@@ -86,8 +86,10 @@ uint32_t Calculation<Value>::compare(const Value *X, const Value *Y) const {
   case Condition::EarlyOut:
     return ~0u;
   case Condition::None:
-// A workaround for Xe-HPC is a `csel` between equal sources.
-return 0; } llvm_unreachable("all conditions are covered");
+    // A workaround for Xe-HPC is a `csel` between equal sources.
+    return 0;
+  }
+  llvm_unreachable("all conditions are covered");
 }
 
 template <typename Value> void Calculation<Value>::select(uint32_t First) {
@@ -201,10 +203,6 @@ template <typename Value> void Calculation<Value>::computeInteger() {
     // The hardware finishes a product that a `mul` of the same operands began.
     Accumulate(std::multiplies<Value>());
     return apply([](Value X, Value Y) { return __int128_t(X) * Y >> 32; });
-  case Opcode::Quotient:
-    return apply([](Value X, Value Y) { return Y ? X / Y : -1; });
-  case Opcode::Remainder:
-    return apply([](Value X, Value Y) { return Y ? X % Y : -1; });
   case Opcode::Not:
     return apply(std::bit_not<Value>());
   case Opcode::And:
@@ -289,8 +287,6 @@ template <typename Value> void Calculation<Value>::computeFloat() {
     return apply([](Value X) { return std::sin(X); });
   case Opcode::Cos:
     return apply([](Value X) { return std::cos(X); });
-  case Opcode::Pow:
-    return apply([](Value X, Value Y) { return std::pow(std::fabs(X), Y); });
   case Opcode::InverseRoot:
     return apply([](double X) { return 1 / std::sqrt(X); });
   // The two macros begin a correctly rounded result. They finish it here, and
@@ -299,7 +295,6 @@ template <typename Value> void Calculation<Value>::computeFloat() {
   case Opcode::Root:
     return apply([](Value X) { return std::sqrt(X); });
   case Opcode::DivideMacro:
-  case Opcode::Divide:
     return apply(std::divides<Value>());
   default:
     T.Kernel->stopAt("this instruction on floats");

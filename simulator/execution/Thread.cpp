@@ -110,39 +110,21 @@ uint32_t Thread::branch(const Instruction &I, uint32_t Predicate) {
       Lanes.Active & (I.Lanes == 1 ? -Predicate : Predicate << I.FirstLane);
   uint32_t Distance =
       I.Sources[0].Form == Operand::Direct ? getScalar(I.Sources[0]) : I.Next;
-  auto GoOn = [&] { return Lanes.Active ? After : Position + I.Next; };
-  auto Repeat = [&] {
-    if (!Taking)
-      return After;
-    park(Lanes.Active & ~Taking, After);
-    return Position + I.Join;
-  };
 
   switch (I.Op) {
   case Opcode::Jump:
     return Predicate & 1 ? Position + Distance : After;
   case Opcode::Goto:
   case Opcode::GotoBack:
-    if (I.Join <= 0)
-      return Repeat();
+    // Lanes that leave a loop wait after its end, and others at their target.
+    if (I.Join <= 0) {
+      park(Taking ? Lanes.Active & ~Taking : 0, After);
+      return Taking ? Position + I.Join : After;
+    }
+    park(Taking, Position + I.Join);
     [[fallthrough]];
-  case Opcode::Break:
-    park(Taking, Position + I.Join + (I.Op == Opcode::Break ? 16 : 0));
-    return GoOn();
-  case Opcode::While:
-    return Repeat();
-  case Opcode::If:
-    park(Lanes.Active & ~Taking, Position + I.Next);
-    return GoOn();
-  case Opcode::Else:
-    park(Lanes.Active, Position + I.Next);
-    return any_of(Lanes.Waiting,
-                  [&](Parked Some) { return Some.Target == After; })
-               ? After
-               : Position + I.Next;
   case Opcode::Join:
-  case Opcode::EndIf:
-    return GoOn();
+    return Lanes.Active ? After : Position + I.Next;
   case Opcode::Call:
   case Opcode::CallAbsolute:
     if (!Taking && !(I.IgnoresMask && Predicate & 1))

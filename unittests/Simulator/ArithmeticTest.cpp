@@ -233,6 +233,29 @@ TEST_F(ArithmeticTest, Longs) {
   checkIntegers<uint64_t>("ulong");
 }
 
+TEST_F(ArithmeticTest, BitFields) {
+  using T = uint32_t;
+  check<T>("uint", {{"bitfield_extract_unsigned(A, B & 15, C & 15)",
+                     BY_HOST(A >> (B & 15) & ((1 << (C & 15)) - 1))},
+                    {"bitfield_extract_signed(A, B & 15, 5)",
+                     BY_HOST(int32_t(A << (27 - (B & 15))) >> 27)},
+                    {"bitfield_insert(A, B, C & 15, 7)",
+                     BY_HOST((A & ~(127 << (C & 15))) | (B & 127) << (C & 15))},
+                    {"bit_reverse(A)", BY_HOST(__builtin_bitreverse32(A))},
+                    {"hadd(A, B)", BY_HOST((uint64_t(A) + B) / 2)}});
+}
+
+TEST_F(ArithmeticTest, TheMathUnit) {
+  using T = float;
+  check<T>("float", {{"native_sin(A)", BY_HOST(std::sin(double(A))), 1},
+                     {"native_cos(A)", BY_HOST(std::cos(double(A))), 1},
+                     {"native_log2(A)", BY_HOST(std::log2(double(A))), 1},
+                     {"native_exp2(A)", BY_HOST(std::exp2(double(A))), 1},
+                     {"native_sqrt(A)", BY_HOST(std::sqrt(double(A))), 1},
+                     {"native_recip(A)", BY_HOST(1. / A), 1},
+                     BOTH(A - floor(A))});
+}
+
 TEST_F(ArithmeticTest, Halves) { checkFloats<_Float16>("half"); }
 
 TEST_F(ArithmeticTest, Floats) { checkFloats<float>("float"); }
