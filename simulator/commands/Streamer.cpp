@@ -175,7 +175,8 @@ void Streamer::startBatch() {
 }
 
 void Streamer::endBatch() {
-  if ((Next = std::exchange(Caller, 0)))
+  Next = std::exchange(Caller, 0);
+  if (Next)
     return;
   for (auto [Address, Value] : Batches.front().Fences)
     Memory.signal(Address, Value, 8);

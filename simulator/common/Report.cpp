@@ -81,9 +81,10 @@ std::string getKernelName(uint64_t Address) {
   Records &All = getRecords();
   std::lock_guard Lock(All.Mutex);
   auto After = All.CodeByAddress.upper_bound(Address);
-  if (After == All.CodeByAddress.begin() || Address >= (--After)->second.End)
+  if (After == All.CodeByAddress.begin() ||
+      Address >= std::prev(After)->second.End)
     return "(the driver's own)";
-  return After->second.Name;
+  return std::prev(After)->second.Name;
 }
 
 void countKernel(StringRef Name, unsigned Lanes, const Counts &Done) {

@@ -101,7 +101,8 @@ void Parser::parsePredicate() {
   take("&");
   I.InvertsPredicate = take("~");
   I.PredicateFlag = parseFlag();
-  if ((I.NeedsWholeGroup = take(".all")) || take(".any")) {
+  I.NeedsWholeGroup = take(".all");
+  if (I.NeedsWholeGroup || take(".any")) {
     // Without a size, the group is all lanes of the instruction.
     I.PredicateGroup = isAtNumber() ? takeNumber() : UINT8_MAX;
     take("h");
@@ -169,9 +170,10 @@ unsigned Parser::parseRegister(Operand &Op) {
   Op.Offset =
       Start + (isAtNumber() && Rest[0] != ' ' ? takeNumber() : 0) * Size;
   // The operands of division's macros have no region, and are contiguous.
-  if (Rest.consume_front(".nomme") ||
-      (Rest.consume_front(".mme") && (takeNumber(), true)))
+  if (Rest.consume_front(".nomme") || Rest.consume_front(".mme")) {
+    Rest = Rest.drop_while(isDigit);
     Op.Stride = 1;
+  }
   return Rest.consume_front(".") ? takeNumber() : 0;
 }
 

@@ -164,7 +164,8 @@ bool Thread::run(unsigned Limit) {
   bool Logs = getSettings().LogInstructions;
   unsigned Count = 0;
   for (; Count < Budget && !HasEnded && !Kernel->Memory.hasFailed(); ++Count) {
-    if (!(Kernel->Running = Kernel->fetch(Position)))
+    Kernel->Running = Kernel->fetch(Position);
+    if (!Kernel->Running)
       break;
     const Instruction &I = *Kernel->Running;
     if (I.Op == Opcode::SyncBarrier && Team->Passed < Awaited)

@@ -29,7 +29,8 @@ std::unique_lock<std::mutex> Gpu::lock() {
   return Lock;
 }
 
-uint32_t Gpu::addQueue(unsigned Tile, std::shared_ptr<AddressSpace> Space) {
+uint32_t Gpu::addQueue(unsigned Tile,
+                       const std::shared_ptr<AddressSpace> &Space) {
   if (!LastQueue) {
     // The new thread inherits the mask, and leaves signals to the program's.
     sigset_t All, Old;
@@ -39,7 +40,7 @@ uint32_t Gpu::addQueue(unsigned Tile, std::shared_ptr<AddressSpace> Space) {
     pthread_sigmask(SIG_SETMASK, &Old, nullptr);
   }
   ++LastQueue;
-  Queues.try_emplace(LastQueue, LastQueue, std::move(Space), Tiles[Tile]);
+  Queues.try_emplace(LastQueue, LastQueue, Space, Tiles[Tile]);
   return LastQueue;
 }
 

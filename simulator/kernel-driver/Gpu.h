@@ -22,7 +22,7 @@ public:
   std::unique_lock<std::mutex> lock();
 
   // These need the lock.
-  uint32_t addQueue(unsigned Tile, std::shared_ptr<AddressSpace> Space);
+  uint32_t addQueue(unsigned Tile, const std::shared_ptr<AddressSpace> &Space);
   bool removeQueue(uint32_t Id) { return Queues.erase(Id); }
   /// Null for an unknown queue.
   Streamer *findQueue(uint32_t Id);

@@ -36,8 +36,7 @@ static std::string describeEngines(const Part &Gpu) {
   for (uint16_t Tile = 0; Tile < Gpu.Tiles; ++Tile) {
     if (Gpu.HasRenderEngine)
       Engines.push_back({{xe::Engine::Render, 0, Tile}});
-    for (uint16_t Instance = 0; Instance < uint16_t(Gpu.CopyEngines);
-         ++Instance)
+    for (uint16_t Instance = 0; Instance < Gpu.CopyEngines; ++Instance)
       Engines.push_back({{xe::Engine::Copy, Instance, Tile}});
     Engines.push_back({{xe::Engine::Compute, 0, Tile}});
   }

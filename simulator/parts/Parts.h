@@ -38,14 +38,16 @@ struct Part {
   uint16_t DeviceId, Revision;
   /// Major, minor and revision; zeros where the hardware has no such register.
   std::array<uint16_t, 3> GraphicsVersion;
-  unsigned Tiles, Slices, Cores, UnitsPerCore, CacheBanks, CacheBankKiB;
+  uint16_t Tiles;
+  unsigned Slices, Cores, UnitsPerCore, CacheBanks, CacheBankKiB;
   /// Local memory of a core.
   unsigned LocalMemoryKiB;
   /// Zero for an integrated GPU.
   uint64_t MemoryGiB;
   /// The firmware's code for the kind of memory.
   unsigned MemoryType;
-  unsigned ClockHz, CopyEngines;
+  unsigned ClockHz;
+  uint16_t CopyEngines;
   bool HasRenderEngine;
   /// Whether a page fault can be served, which shared system memory needs.
   bool HasPageFaults;

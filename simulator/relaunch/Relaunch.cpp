@@ -12,6 +12,7 @@
 // The fortified headers define the replaced functions inline.
 #undef _FORTIFY_SOURCE
 
+#include <algorithm>
 #include <alloca.h>
 #include <climits>
 #include <cstdio>
@@ -64,7 +65,7 @@ static const char *resolveSelf(const char *Path) {
   auto **Command =
       static_cast<char **>(alloca(sizeof(Options) + Count * sizeof(char *)));
   std::memcpy(Command, Options, sizeof(Options));
-  std::memcpy(Command + std::size(Options), Words + 1, Count * sizeof(char *));
+  std::copy_n(Words + 1, Count, Command + std::size(Options));
   execve(Linker, Command, Environment);
   dprintf(STDERR_FILENO, "offload-simulator: cannot start '%s': %m\n", Linker);
   _exit(125);

@@ -47,12 +47,14 @@ static Expected<std::string> findIntelLibraries() {
   SmallString<128> Folder = env::read("OFFLOAD_INTEL_DRIVER");
   std::string Lack = "OFFLOAD_INTEL_DRIVER is set";
   if (Folder.empty()) {
-    if ((Lack = findSystemsLack()).empty())
+    Lack = findSystemsLack();
+    if (Lack.empty())
       return "";
     sys::path::cache_directory(Folder);
     sys::path::append(Folder, "level-zero-offload/intel-driver");
   }
-  sys::fs::make_absolute(Folder);
+  if (std::error_code Code = sys::fs::make_absolute(Folder))
+    return createFileError(Folder, Code);
   std::string Libraries = (Folder + "/usr/lib/x86_64-linux-gnu").str();
   for (const char *Name : IntelLibraries)
     if (!sys::fs::exists(Libraries + "/" + Name))

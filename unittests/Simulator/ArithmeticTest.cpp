@@ -82,7 +82,7 @@ protected:
 
     std::span In = allocate<T>(3 * Count),
               Out = allocate<T>(Rows.size() * Count);
-    std::mt19937_64 Random;
+    std::mt19937_64 Random(Rows.size());
     for (T &Value : In)
       if constexpr (std::is_integral_v<T>)
         Value = int64_t(Random()) >> Random() % 64;
