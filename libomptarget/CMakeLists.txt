@@ -6,6 +6,7 @@ add_library(omptarget SHARED
   BlockCopy.cpp
   CompilerAPI.cpp
   Device.cpp
+  DeviceOutput.cpp
   DeviceServices.cpp
   HostMemory.cpp
   InteropAPI.cpp

@@ -104,8 +104,9 @@ int launch(Origin From, int64_t Number, const void *Region,
     // The host would work on stale data.
     if (On->holdsData())
       failConstruct(Where, *On, Code.takeError());
-    Runtime::get().fallBack(On->describe() +
-                            " lacks their code: " + toString(Code.takeError()));
+    Runtime::get().fallBack(
+        On->describe() + " lacks its code: " + toString(Code.takeError()),
+        Where.describe() + " runs");
     return Failure;
   }
   Where.KernelName = (*Code)->Name;

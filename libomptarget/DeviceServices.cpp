@@ -13,10 +13,13 @@ using namespace ompabi;
 
 namespace omptarget {
 
-Expected<HeapEnvironment> DeviceServices::getHeap(Accelerator &Target) {
+Expected<HeapEnvironment> DeviceServices::getHeap(Accelerator &Target,
+                                                  bool ForHost) {
   const Settings &Wanted = Settings::get();
   if (!Heap) {
-    Expected<Buffer> New = Target.allocate(HeapHeaderSize + Wanted.HeapSize);
+    Expected<Buffer> New =
+        Target.allocate(HeapHeaderSize + Wanted.HeapSize, 0,
+                        ForHost ? OL_ALLOC_TYPE_MANAGED : OL_ALLOC_TYPE_DEVICE);
     if (!New)
       return makeError("no room for the heap of LIBOMPTARGET_HEAP_SIZE: " +
                        toString(New.takeError()));
@@ -42,6 +45,7 @@ Expected<DeviceReport *> DeviceServices::getReport(Accelerator &Target) {
 }
 
 Error DeviceServices::explain(Error Result) {
+  Output.flush();
   DeviceReport *Left = Report;
   if (!Left)
     return Result;

@@ -6,6 +6,7 @@
 
 #include "Accelerator.h"
 #include "DeviceABI.h"
+#include "DeviceOutput.h"
 
 namespace omptarget {
 
@@ -13,11 +14,15 @@ namespace omptarget {
 /// allocates it.
 class DeviceServices {
 public:
-  Expected<ompabi::HeapEnvironment> getHeap(Accelerator &Target);
+  /// \p ForHost asks for a heap that the host can use too.
+  Expected<ompabi::HeapEnvironment> getHeap(Accelerator &Target, bool ForHost);
   Expected<ompabi::DeviceReport *> getReport(Accelerator &Target);
 
-  /// \p Result, or the cause that a kernel has left. Thread-safe.
+  /// Prints what kernels have printed. Returns \p Result, or the cause that a
+  /// kernel has left. Thread-safe.
   Error explain(Error Result);
+
+  DeviceOutput Output;
 
 private:
   Buffer Heap, ReportStorage;

@@ -6,6 +6,7 @@
 #include "Observers.h"
 #include "Ompt.h"
 #include "Settings.h"
+#include "Site.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -131,7 +132,23 @@ Error Program::runIfPresent(const char *Name) {
       olLaunchKernel(nullptr, Target.Handle, *Symbol, nullptr, 0, &OneThread)));
 }
 
+// If no region can run, the device must not take the program's data either.
+Error Program::checkSomeKernelRuns() {
+  std::string Refusals;
+  for (const Library::Symbol &Region : Source->Kernels) {
+    Expected<char *> Omitted =
+        findVariable(Region.Name + OmittedKernelSuffix, sizeof(uint32_t));
+    if (!Omitted || !*Omitted)
+      return Omitted.takeError();
+    Refusals += "\n  " + explainOmitted(Region.Name);
+  }
+  return Refusals.empty() ? Error::success()
+                          : makeError("it can run no region:" + Refusals);
+}
+
 Error Program::initialize(int NumDevices, List Earlier) {
+  if (Error Err = checkSomeKernelRuns())
+    return Err;
   if (Error Err = bindVariables())
     return Err;
   if (Error Err = shareVariables(Earlier))
@@ -147,8 +164,13 @@ Error Program::initialize(int NumDevices, List Earlier) {
                                  Settings::get().TeamsThreadLimit};
       }))
     return Err;
-  if (Error Err = publish<HeapEnvironment>(
-          HeapEnvironmentName, [&] { return Services.getHeap(Target); }))
+  if (Error Err = publish<HeapEnvironment>(HeapEnvironmentName, [&] {
+        return Services.getHeap(Target,
+                                Source->Requirements & RequiresSharedMemory);
+      }))
+    return Err;
+  if (Error Err = publish<OutputEnvironment>(
+          OutputEnvironmentName, [&] { return Services.Output.open(Target); }))
     return Err;
   if (Error Err = publish<DeviceReport *>(
           DeviceReportName, [&] { return Services.getReport(Target); }))
@@ -192,8 +214,39 @@ Program::~Program() {
 
 //===-- Kernels -----------------------------------------------------------===//
 
+std::string Program::explainOmitted(StringRef Name) const {
+  return "the region at " +
+         Site{.Directive = "target", .KernelName = Name}.getPlace() +
+         (Target.supports(OLX_FEATURE_FP64)
+              ? " was refused by the driver; set "
+                "LIBOFFLOAD_LEVEL_ZERO_SHOW_BUILD_LOG=1 to see why"
+              : " needs double, which the device lacks");
+}
+
+template <typename T>
+Expected<bool> Program::readIfPresent(const std::string &Name, T &Value) {
+  Expected<char *> Address = findVariable(Name, sizeof(T));
+  if (!Address)
+    return Address.takeError();
+  if (*Address)
+    if (Error Err = read(&Value, *Address, sizeof(T)))
+      return Err;
+  return *Address != nullptr;
+}
+
 Error Program::lookUp(Kernel &Code, const std::string &Name) {
   Code = {&Target, DeviceNum, Name};
+  uint32_t UsesVariables = 0;
+  Expected<bool> IsOmitted =
+      readIfPresent(Name + OmittedKernelSuffix, UsesVariables);
+  if (!IsOmitted)
+    return IsOmitted.takeError();
+  if (UsesVariables)
+    fatal(explainOmitted(Name) + ". The host cannot run it instead, as it uses "
+                                 "the device's 'declare target' variables");
+  if (*IsOmitted)
+    return makeError(explainOmitted(Name));
+
   if (Error Err = check(olGetSymbol(Handle.get(), Name.c_str(),
                                     OL_SYMBOL_KIND_KERNEL, &Code.Handle)))
     return Err;
@@ -202,11 +255,8 @@ Error Program::lookUp(Kernel &Code, const std::string &Name) {
   if (Error Err = check(olxGetKernelInfo(Code.Handle, &Code.Limits)))
     return Err;
   // A bare kernel has none.
-  Expected<char *> Environment =
-      findVariable(Name + KernelEnvironmentSuffix, sizeof(Code.Environment));
-  if (!Environment || !*Environment)
-    return Environment.takeError();
-  return read(&Code.Environment, *Environment, sizeof(Code.Environment));
+  return readIfPresent(Name + KernelEnvironmentSuffix, Code.Environment)
+      .takeError();
 }
 
 Expected<const Kernel &> Program::getKernel(size_t Index) {

@@ -57,10 +57,16 @@ private:
   Expected<char *> findVariable(const std::string &Name, size_t Size);
   Error read(void *To, const char *From, size_t Size);
   Error write(char *To, const void *From, size_t Size);
+  /// False if the image has no such variable.
+  template <typename T>
+  Expected<bool> readIfPresent(const std::string &Name, T &Value);
   /// Calls \p GetValue only if the image has the variable.
   template <typename T>
   Error publish(const char *Name, llvm::function_ref<Expected<T>()> GetValue);
 
+  /// Why the image lacks the kernel \p Name.
+  std::string explainOmitted(StringRef Name) const;
+  Error checkSomeKernelRuns();
   Error bindVariables();
   /// In SharedVariables.cpp.
   Error shareVariables(List Earlier);

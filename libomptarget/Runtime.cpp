@@ -95,12 +95,12 @@ void Runtime::remove(const BinaryDescriptor &Registered) {
     ompt::finalizeDevices();
 }
 
-void Runtime::fallBack(const Twine &Why) {
+void Runtime::fallBack(const Twine &Why, const Twine &What) {
   if (Settings::get().Policy == Settings::Mandatory)
     fatal("OMP_TARGET_OFFLOAD is mandatory, but " + Why);
   std::lock_guard Lock(Mutex);
   if (Said.insert(Why.str()).second)
-    warn("target regions run on the host, because " + Why);
+    warn(What + " on the host, because " + Why);
 }
 
 std::string Runtime::explainNoDevice() {

@@ -32,7 +32,7 @@ public:
   Device *select(int64_t Number, const Site &Where);
 
   /// Says once that the host stands in, or ends the program if it may not.
-  void fallBack(const Twine &Why);
+  void fallBack(const Twine &Why, const Twine &What = "target regions run");
 
 private:
   Runtime();

@@ -58,6 +58,8 @@ Expected<Settings> Settings::read() {
       .StackSize =
           Take(readSize("LIBOMPTARGET_STACK_SIZE", ompabi::DefaultStackSize,
                         ompabi::MaxHeapSize)),
+      .PrintfSize = Take(
+          readSize("LIBOMPTARGET_PRINTF_SIZE", 16 << 20, ompabi::MaxHeapSize)),
       .GroupMemory =
           Take(readSize("LIBOMPTARGET_SHARED_MEMORY_SIZE", 0, 1 << 30)),
       .SmallMapSize =

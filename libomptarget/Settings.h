@@ -27,6 +27,7 @@ struct Settings {
   int32_t TeamsThreadLimit;
   uint64_t HeapSize;
   uint64_t StackSize;
+  uint64_t PrintfSize;
   uint64_t GroupMemory;
   /// The largest map or copy that travels with others. 0 for none.
   uint64_t SmallMapSize;

@@ -60,7 +60,11 @@ void *allocate(const char *Routine, size_t Size, int Number,
     ol_result_t Result = nullptr;
     ompt::End Made{nullptr, Number};
     cantFail(ompt::operate(ompt::Allocate, {}, Made, Size, [&] {
-      Result = olMemAlloc(On->Target.Handle, Kind, Size, &Memory);
+      // Under `requires unified_shared_memory` the host may use any memory.
+      bool ForHost = Kind == OL_ALLOC_TYPE_DEVICE && On->sharesMemory();
+      Result =
+          olMemAlloc(On->Target.Handle, ForHost ? OL_ALLOC_TYPE_MANAGED : Kind,
+                     Size, &Memory);
       Made.Address = Memory;
       return Error::success();
     }));

@@ -57,6 +57,10 @@ struct KernelEnvironment {
 };
 constexpr char KernelEnvironmentSuffix[] = "_kernel_environment";
 
+/// In the module for devices without double, a uint32_t of this name stands for
+/// each kernel that needs it. Not 0 if it uses `declare target` variables.
+constexpr char OmittedKernelSuffix[] = "_needs_double";
+
 /// The head of a block that one launch at a time may use. The teams' records
 /// follow it. The host zeroes the head once: each kernel leaves it zero, so the
 /// block can serve the next launch as it is.
@@ -128,6 +132,50 @@ struct IndirectCallTable {
   uint64_t Count;
 };
 constexpr char IndirectCallTableName[] = "__omp_rtl_indirect_calls";
+
+//===-- printf ------------------------------------------------------------===//
+
+/// Kernels append a record for each call to a ring in host memory. The host
+/// formats them after each wait for a kernel. A place counts words from the
+/// first that was ever written. A record has:
+///   1. getRecordStamp of its place, which is written last.
+///   2. Its number of words.
+///   3. The format with its null, and then what each conversion takes: 8 bytes
+///      for each `*` and for a number, or the text of a `%s` with a null.
+struct OutputRing {
+  /// The place up to which the host has printed.
+  uint64_t Printed;
+  /// Not 0 if a record was dropped for want of room.
+  uint64_t Overflowed;
+  // The words follow.
+};
+
+/// In device memory, which has the atomics that host memory may lack. The host
+/// zeroes it once.
+struct OutputCounters {
+  /// The words of all records that found room, and of those that are asking.
+  uint64_t Claimed;
+  /// The place of the next record.
+  uint64_t Next;
+};
+
+/// One ring serves all images of a device.
+struct OutputEnvironment {
+  uint64_t Ring;
+  uint64_t Counters;
+  /// Of the ring. A power of two.
+  uint64_t NumWords;
+};
+constexpr char OutputEnvironmentName[] = "__omp_rtl_output";
+
+/// No program prints this number by chance, so the ring need not be cleared.
+constexpr uint64_t getRecordStamp(uint64_t Place) {
+  return (Place + 1) * 0xd6e8feb86659fd93 ^ 0x5bd1e9955bd1e995;
+}
+
+/// The high half of a NaN whose low half is a float. A program that prints only
+/// floats thus needs no double.
+constexpr uint64_t BoxedFloat = 0x7ff4f10aULL << 32;
 
 //===-- Errors ------------------------------------------------------------===//
 

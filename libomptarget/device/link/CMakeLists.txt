@@ -2,6 +2,8 @@
 # not in bin/, where it would hide SPIRV-Tools' program of the same name.
 add_executable(spirv-link
   Calls.cpp
+  ControlFlow.cpp
+  Doubles.cpp
   Flatten.cpp
   Integers.cpp
   Intrinsics.cpp

@@ -48,8 +48,6 @@ void describeEffects(Function &F) {
     return;
   }
   F.setNotConvergent();
-  if (Name == "ocl_printf")
-    return;
   F.setWillReturn();
   F.setNoSync();
   if (any_of(F.args(), [](auto &A) { return A.getType()->isPointerTy(); })) {

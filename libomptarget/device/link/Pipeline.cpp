@@ -4,18 +4,13 @@
 #include "Lowering.h"
 #include "Steps.h"
 
-#include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/AliasAnalysis.h"
-#include "llvm/Analysis/CFG.h"
-#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/Operator.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Transforms/IPO/Inliner.h"
-#include "llvm/Transforms/Utils/BreakCriticalEdges.h"
-#include "llvm/Transforms/Utils/FixIrreducible.h"
-#include "llvm/Transforms/Utils/LowerSwitch.h"
+#include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
 
@@ -45,25 +40,6 @@ constexpr StringLiteral AfterInlining =
 /// Removes what lowering left unused. Leaves the control flow alone.
 constexpr StringLiteral Sweep = "function(instsimplify,dce),globaldce";
 
-/// Intel's compiler may lay out a part of an irreducible loop behind the
-/// barrier that follows the loop. Some lanes of a sub-group then pass the
-/// barrier alone.
-struct MakeReduciblePass : PassInfoMixin<MakeReduciblePass> {
-  static PreservedAnalyses run(Function &F, FunctionAnalysisManager &Analyses) {
-    ReversePostOrderTraversal<const Function *> Blocks(&F);
-    if (!containsIrreducibleCFG<const BasicBlock *>(
-            Blocks, Analyses.getResult<LoopAnalysis>(F)))
-      return PreservedAnalyses::all();
-    FunctionPassManager Passes;
-    Passes.addPass(LowerSwitchPass());
-    // LLVM 22 loses values of phis if a block branches to two entries of a
-    // loop.
-    Passes.addPass(BreakCriticalEdgesPass());
-    Passes.addPass(FixIrreduciblePass());
-    return Passes.run(F, Analyses);
-  }
-};
-
 void runPasses(Module &M, StringRef Pipeline, bool Inlines = false) {
   LoopAnalysisManager Loops;
   FunctionAnalysisManager Functions;
@@ -76,9 +52,9 @@ void runPasses(Module &M, StringRef Pipeline, bool Inlines = false) {
   PassBuilder Builder;
   Builder.registerPipelineParsingCallback(
       [](StringRef Name, FunctionPassManager &Passes, auto) {
-        if (Name == "make-reducible")
-          Passes.addPass(MakeReduciblePass());
-        return Name == "make-reducible";
+        if (Name == "legalize-control-flow")
+          Passes.addPass(LegalizeControlFlowPass());
+        return Name == "legalize-control-flow";
       });
   Builder.registerModuleAnalyses(Modules);
   Builder.registerCGSCCAnalyses(Components);
@@ -117,6 +93,17 @@ Error verify(const Module &M, StringRef When) {
                            ": " + Faults);
 }
 
+/// A driver without atomic additions of floats refuses the first module, and
+/// the plugin goes on to the second.
+Error addModules(Module &M, Compiled &Result) {
+  do {
+    if (Error Err = writeSPIRV(M, Result.FastMath)
+                        .moveInto(Result.Modules.emplace_back()))
+      return Err;
+  } while (lowerFloatAtomics(M));
+  return Error::success();
+}
+
 } // namespace
 
 Expected<Compiled> compile(ArrayRef<std::string> Objects, StringRef Runtime) {
@@ -133,7 +120,7 @@ Expected<Compiled> compile(ArrayRef<std::string> Objects, StringRef Runtime) {
   translateTablePointers(*Program);
   Program = flattenPointers(*Program);
   Module &M = *Program;
-  narrowPrintfArguments(M);
+  lowerPrintf(M);
   defineLibrary(M);
   addConstructorKernels(M);
   internalize(M);
@@ -156,23 +143,25 @@ Expected<Compiled> compile(ArrayRef<std::string> Objects, StringRef Runtime) {
   omplower::removeRecursion(M);
   omplower::mergeBarriers(M);
 
-  lowerPrintf(M);
   lowerMemory(M);
   lowerIntrinsics(M);
-  runPasses(M, "function(make-reducible,instsimplify,dce)");
+  runPasses(M, "function(legalize-control-flow,instsimplify,dce)");
   if (Error Err = legalizeIntegers(M))
     return Err;
   runPasses(M, Sweep);
   if (Error Err = verify(M, "after it is lowered"))
     return Err;
 
-  // A driver without atomic additions of floats refuses the first module, and
-  // the plugin goes on to the second.
-  do {
-    if (Error Err = writeSPIRV(M, Result.FastMath)
-                        .moveInto(Result.Modules.emplace_back()))
-      return Err;
-  } while (lowerFloatAtomics(M));
+  std::unique_ptr<Module> WithoutDouble = CloneModule(M);
+  if (Error Err = addModules(M, Result))
+    return Err;
+  Result.NumComplete = Result.Modules.size();
+  Result.NeedDouble = omitKernelsWithDouble(*WithoutDouble);
+  if (Result.NeedDouble.empty())
+    return Result;
+  runPasses(*WithoutDouble, "globaldce");
+  if (Error Err = addModules(*WithoutDouble, Result))
+    return Err;
   return Result;
 }
 

@@ -13,6 +13,7 @@
 #include "llvm/ADT/StringMap.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/PassManager.h"
 #include "llvm/Support/Error.h"
 
 namespace llvm {
@@ -21,7 +22,7 @@ class IRBuilderBase;
 
 namespace offload::link {
 
-constexpr unsigned GlobalSpace = 1, ConstantSpace = 2, LocalSpace = 3;
+constexpr unsigned GlobalSpace = 1, LocalSpace = 3;
 
 /// Functions of the runtime that nothing calls before makeCallsDirect.
 constexpr llvm::StringLiteral LookupName = "__llvm_omp_indirect_call_lookup",
@@ -53,8 +54,11 @@ inline void replace(llvm::Instruction &Old, llvm::Value *New) {
 constexpr llvm::StringLiteral FastMathOption = "-cl-fast-relaxed-math";
 
 struct Compiled {
-  /// The best first. Each is complete.
+  /// The best first. A device needs only one.
   std::vector<std::string> Modules;
+  /// How many of them have all kernels. The others lack these regions.
+  size_t NumComplete = 0;
+  llvm::SmallVector<std::string> NeedDouble;
   /// Whether all of the program's own code allows FastMathOption.
   bool FastMath;
 };
@@ -117,9 +121,7 @@ void defineLibrary(llvm::Module &M);
 
 //===-- Printf.cpp --------------------------------------------------------===//
 
-/// Before optimisation: takes back the promotion of floats to double.
-void narrowPrintfArguments(llvm::Module &M);
-/// After it: gives each call the constant texts that OpenCL's printf wants.
+/// Has each call of printf pass its arguments to the runtime, as words.
 void lowerPrintf(llvm::Module &M);
 
 //===-- Intrinsics.cpp, Memory.cpp, Integers.cpp --------------------------===//
@@ -133,6 +135,20 @@ void lowerMemory(llvm::Module &M);
 bool lowerFloatAtomics(llvm::Module &M);
 /// Leaves integers of 8, 16, 32 and 64 bits, and booleans in logic only.
 llvm::Error legalizeIntegers(llvm::Module &M);
+
+//===-- ControlFlow.cpp ---------------------------------------------------===//
+
+/// Leaves only reducible loops, and no phi that several cases of a switch
+/// reach.
+struct LegalizeControlFlowPass : llvm::PassInfoMixin<LegalizeControlFlowPass> {
+  static llvm::PreservedAnalyses run(llvm::Function &F,
+                                     llvm::FunctionAnalysisManager &Analyses);
+};
+
+//===-- Doubles.cpp -------------------------------------------------------===//
+
+/// Removes the kernels that need double, and describes their regions.
+llvm::SmallVector<std::string> omitKernelsWithDouble(llvm::Module &M);
 
 //===-- spirv/ ------------------------------------------------------------===//
 

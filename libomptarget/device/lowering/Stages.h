@@ -4,6 +4,8 @@
 #ifndef OFFLOAD_LIBOMPTARGET_DEVICE_LOWERING_STAGES_H
 #define OFFLOAD_LIBOMPTARGET_DEVICE_LOWERING_STAGES_H
 
+#include "Lowering.h"
+
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/IRBuilder.h"
@@ -27,9 +29,6 @@ enum RegionParameter { IfParam, NumThreadsParam, StrictParam, FirstCaptured };
 
 /// Marks a kernel for mergeBarriers.
 constexpr StringLiteral MergeAttribute = "omp-merge-barriers";
-
-/// What markRuntime gives the runtime's functions and atomic operations.
-constexpr StringLiteral RuntimeMark = "omp.runtime";
 
 /// Undefined functions. mergeBarriers replaces the last two; State.h says what
 /// they mean.

@@ -1,7 +1,7 @@
 //===- Libc.cpp - The parts of the C library that kernels use -------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The link step supplies printf, memcpy and its kin, and real mathematics.
+// The link step supplies memcpy and its kin, and real mathematics.
 //
 //===----------------------------------------------------------------------===//
 
@@ -43,11 +43,6 @@ void *realloc(void *Old, size_t Size) {
 int abs(int X) { return X < 0 ? -X : X; }
 long labs(long X) { return X < 0 ? -X : X; }
 long long llabs(long long X) { return X < 0 ? -X : X; }
-
-//===-- stdio.h -----------------------------------------------------------===//
-
-int puts(const char *Text) { return printf("%s\n", Text); }
-int putchar(int C) { return printf("%c", C) < 0 ? -1 : (unsigned char)C; }
 
 //===-- string.h ----------------------------------------------------------===//
 

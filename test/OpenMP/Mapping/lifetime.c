@@ -7,7 +7,7 @@
 // A library for another kind of device brings devices of its own.
 // RUN: not %t %t.host.so 2>&1 | FileCheck %s --check-prefix=OTHER
 // OTHER: 5 devices
-// OTHER: OMP_TARGET_OFFLOAD is mandatory, but device 0 {{.*}} lacks their code
+// OTHER: OMP_TARGET_OFFLOAD is mandatory, but device 0 {{.*}} lacks its code
 // The host does not stand in for a device that holds data.
 // RUN: env OMP_TARGET_OFFLOAD=default not %t %t.host.so allocate 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=HELD

@@ -11,6 +11,8 @@
 
 #include "Inputs/Expect.h"
 
+#include <stdlib.h>
+
 int Declared = 1, Linked = 2;
 #pragma omp declare target to(Declared) link(Linked)
 
@@ -30,4 +32,12 @@ int main(void) {
 #pragma omp target map(close, to : S) map(S.Far[0 : 1])
   *S.Far = ++S.Own;
   EXPECT(S.Own == 1 && Value == 2);
+
+  // The host may use what is allocated for the device, and by it.
+  int *Block = omp_target_alloc(sizeof(int), omp_get_default_device()), *Own;
+  *Block = 6;
+#pragma omp target is_device_ptr(Block) map(from : Own)
+  *(Own = malloc(sizeof(int))) = ++*Block;
+  EXPECT(*Block == 7 && *Own == 7);
+  omp_target_free(Block, omp_get_default_device());
 }

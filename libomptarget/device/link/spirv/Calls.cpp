@@ -157,9 +157,8 @@ Id Writer::writeOpenCLStd(const CallInst &Call, StringRef Name) {
   if (!Row)
     return fail("there is no OpenCL function '" + Name + "'");
   // What a pointer argument points to.
-  Id Pointee = Name == "printf"                      ? byteType()
-               : Name == "frexp" || Name == "remquo" ? B.intType(32)
-                                                     : type(Call.getType());
+  Id Pointee = Name == "frexp" || Name == "remquo" ? B.intType(32)
+                                                   : type(Call.getType());
   Words Operands{B.getOpenCLStd(), uint32_t(Row->Number)};
   for (const Value *Argument : Call.args())
     Operands.push_back(Argument->getType()->isPointerTy()

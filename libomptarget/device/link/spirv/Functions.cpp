@@ -41,9 +41,7 @@ std::optional<StorageClass> Writer::storageOf(const Value *V) {
   if (isa<IntToPtrInst>(V) &&
       V->getType()->getPointerAddressSpace() == GlobalSpace)
     return StorageClassCrossWorkgroup;
-  return V->getType()->getPointerAddressSpace() == ConstantSpace
-             ? StorageClassUniformConstant
-             : StorageClassGeneric;
+  return StorageClassGeneric;
 }
 
 /// A choice between pointers of one storage class keeps that class, which saves

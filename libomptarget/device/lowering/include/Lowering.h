@@ -20,11 +20,16 @@
 #ifndef OFFLOAD_LIBOMPTARGET_DEVICE_LOWERING_H
 #define OFFLOAD_LIBOMPTARGET_DEVICE_LOWERING_H
 
+#include "llvm/ADT/StringRef.h"
+
 namespace llvm {
 class Module;
 } // namespace llvm
 
 namespace omplower {
+
+/// An attribute of the runtime's functions, and metadata of its atomics.
+constexpr llvm::StringLiteral RuntimeMark = "omp.runtime";
 
 /// Lets the later stages tell the code of \p Runtime from the program's.
 void markRuntime(llvm::Module &Runtime);

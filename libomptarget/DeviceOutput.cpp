@@ -1,0 +1,159 @@
+//===- DeviceOutput.cpp - What kernels print ------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "DeviceOutput.h"
+
+#include "Conversion.h"
+#include "Settings.h"
+#include "Stream.h"
+
+#include "llvm/Support/MathExtras.h"
+
+#include <bit>
+#include <cstdio>
+#include <cstring>
+
+using namespace llvm;
+using namespace ompabi;
+
+namespace omptarget {
+namespace {
+
+/// A stray store of a kernel may have damaged a record, so this trusts nothing.
+class RecordPrinter {
+public:
+  explicit RecordPrinter(StringRef Record) : Rest(Record) {}
+
+  void print() {
+    std::string Format = takeText();
+    for (const char *At = Format.c_str(); *At;) {
+      size_t Plain = std::strcspn(At, "%");
+      std::fwrite(At, 1, Plain, stdout);
+      At += Plain;
+      if (*At)
+        printConversion(At);
+    }
+  }
+
+private:
+  std::string takeText() {
+    StringRef Text;
+    std::tie(Text, Rest) = Rest.split('\0');
+    return Text.str();
+  }
+
+  uint64_t takeNumber() {
+    uint64_t Number = 0;
+    copy(Rest.take_front(sizeof(Number)), reinterpret_cast<char *>(&Number));
+    Rest = Rest.substr(sizeof(Number));
+    return Number;
+  }
+
+  void printConversion(const char *&At) {
+    const char *Start = At++;
+    Conversion Next(At);
+    if (!Next.takesValue()) {
+      std::fputc('%', stdout);
+      return;
+    }
+    int Width = Next.Width == Conversion::InArgument ? int(takeNumber())
+                                                     : std::max(Next.Width, 0);
+    int Precision = Next.Precision == Conversion::InArgument ? int(takeNumber())
+                                                             : Next.Precision;
+    auto Print = [&](const char *Length, auto Value) {
+      std::string Format = std::string(Start, Next.NumFlags + 1) + "*.*" +
+                           Length + Next.Specifier;
+      std::printf(Format.c_str(), Width, Precision, Value);
+    };
+    if (Next.takesText())
+      return Print("", takeText().c_str());
+
+    auto IsOneOf = [&](StringRef Set) { return Set.contains(Next.Specifier); };
+    if (IsOneOf("n$")) {
+      std::fflush(stdout);
+      fatal("printf on the device has no %n and no numbered arguments, but a "
+            "format has '" +
+            StringRef(Start, At - Start) + "'");
+    }
+    uint64_t Word = takeNumber();
+    if (IsOneOf("di"))
+      Print("l", SignExtend64(Word, Next.Bits));
+    else if (IsOneOf("ouxXbB"))
+      Print("l", Word & maxUIntN(Next.Bits));
+    else if (IsOneOf("fFeEgGaA"))
+      Print("", Hi_32(Word) == Hi_32(BoxedFloat)
+                    ? std::bit_cast<float>(Lo_32(Word))
+                    : std::bit_cast<double>(Word));
+    else if (IsOneOf("c"))
+      Print(Next.Bits == 64 ? "l" : "", int(Word));
+    else if (IsOneOf("p"))
+      Print("", std::bit_cast<void *>(Word));
+    else
+      std::fwrite(Start, 1, At - Start, stdout);
+  }
+
+  StringRef Rest;
+};
+
+} // namespace
+
+Expected<OutputEnvironment> DeviceOutput::open(Accelerator &Target) {
+  if (!Ring) {
+    NumWords =
+        std::bit_ceil(divideCeil(Settings::get().PrintfSize, sizeof(uint64_t)));
+    if (Error Err =
+            Target
+                .allocate(sizeof(OutputRing) + NumWords * sizeof(uint64_t), 0,
+                          OL_ALLOC_TYPE_HOST)
+                .moveInto(Storage))
+      return makeError("no room for the output of LIBOMPTARGET_PRINTF_SIZE: " +
+                       toString(std::move(Err)));
+    if (Error Err = Target.allocate(sizeof(OutputCounters)).moveInto(Counters))
+      return Err;
+    Stream Commands(Target);
+    if (Error Err = Commands.fill(Counters.get(), 0, sizeof(OutputCounters)))
+      return Err;
+    if (Error Err = Commands.wait())
+      return Err;
+    Ring = new (Storage.get()) OutputRing{};
+  }
+  return OutputEnvironment{uintptr_t(Storage.get()), uintptr_t(Counters.get()),
+                           NumWords};
+}
+
+void DeviceOutput::printRecords() {
+  OutputRing &Head = *Ring;
+  auto WordAt = [&](uint64_t Place) {
+    return std::atomic_ref(
+               reinterpret_cast<uint64_t *>(&Head + 1)[Place & (NumWords - 1)])
+        .load();
+  };
+  auto HasRecord = [&](uint64_t Place) {
+    return WordAt(Place) == getRecordStamp(Place);
+  };
+  std::atomic_ref Printed(Head.Printed), Overflowed(Head.Overflowed);
+  if (!HasRecord(Printed) && !Overflowed)
+    return;
+
+  std::lock_guard Lock(Mutex);
+  flockfile(stdout);
+  uint64_t Place = Printed;
+  for (std::vector<uint64_t> Words; HasRecord(Place);) {
+    Words.resize(std::clamp<uint64_t>(WordAt(Place + 1), 2, NumWords + 2) - 2);
+    Place += 2;
+    for (uint64_t &Word : Words)
+      Word = WordAt(Place++);
+    RecordPrinter({reinterpret_cast<const char *>(Words.data()),
+                   Words.size() * sizeof(uint64_t)})
+        .print();
+  }
+  std::fflush(stdout);
+  funlockfile(stdout);
+  Printed = Place;
+  if (Overflowed.exchange(0))
+    warn("output of printf on the device was lost: its buffer of " +
+         Twine(NumWords * sizeof(uint64_t)) +
+         " bytes was full; raise LIBOMPTARGET_PRINTF_SIZE");
+}
+
+} // namespace omptarget

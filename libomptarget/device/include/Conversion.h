@@ -1,0 +1,63 @@
+//===- Conversion.h - One conversion of printf's format ---------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Both sides compile this header, so that they agree on a record's values.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OFFLOAD_LIBOMPTARGET_DEVICE_CONVERSION_H
+#define OFFLOAD_LIBOMPTARGET_DEVICE_CONVERSION_H
+
+#include <stdint.h>
+
+namespace ompabi {
+
+struct Conversion {
+  /// Width and Precision may be one of these. The second stands for `*`.
+  static constexpr int32_t Absent = -1, InArgument = -2;
+
+  /// \p At follows a '%', and is left behind the conversion.
+  explicit Conversion(const char *&At) {
+    for (; *At == '-' || *At == '+' || *At == ' ' || *At == '#' || *At == '0' ||
+           *At == '\'';
+         ++At)
+      ++NumFlags;
+    Width = readNumber(At, Absent);
+    if (*At == '.')
+      Precision = readNumber(++At, 0);
+    for (; *At == 'h'; ++At)
+      Bits = Bits > 16 ? 16 : 8;
+    for (; *At == 'l' || *At == 'j' || *At == 'z' || *At == 't' || *At == 'q' ||
+           *At == 'L';
+         ++At)
+      Bits = 64;
+    Specifier = *At;
+    At += Specifier != 0;
+  }
+
+  bool takesValue() const { return Specifier && Specifier != '%'; }
+  bool takesText() const { return Specifier == 's' && Bits != 64; }
+
+  uint32_t NumFlags = 0;
+  int32_t Width = Absent, Precision = Absent;
+  /// Of an integer.
+  uint32_t Bits = 32;
+  /// 0 if the format ends first.
+  char Specifier = 0;
+
+private:
+  static int32_t readNumber(const char *&At, int32_t Otherwise) {
+    if (*At == '*')
+      return ++At, InArgument;
+    if (*At < '0' || *At > '9')
+      return Otherwise;
+    int32_t Number = 0;
+    for (; *At >= '0' && *At <= '9'; ++At)
+      Number = Number < INT32_MAX / 10 ? Number * 10 + (*At - '0') : INT32_MAX;
+    return Number;
+  }
+};
+
+} // namespace ompabi
+
+#endif
