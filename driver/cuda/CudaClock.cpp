@@ -4,13 +4,15 @@
 
 #include "CudaClock.h"
 
+#include "llvm/Support/MathExtras.h"
+
 #include <cmath>
 
 namespace zep::cuda {
 
-Expected<uint64_t> CudaClock::Anchor::timeOf(CUevent Later) const {
+Expected<uint64_t> CudaClock::Anchor::timeOf(CUevent Other) const {
   float Milliseconds = 0;
-  if (Error E = cuEventElapsedTime(&Milliseconds, Event.get(), Later))
+  if (Error E = cuEventElapsedTime(&Milliseconds, Event.get(), Other))
     return E;
   return Nanoseconds + std::llround(Milliseconds * 1e6);
 }
@@ -39,6 +41,23 @@ CudaClock::anchor(std::chrono::seconds Age) {
       return E;
   LatestMade = Now;
   return Latest = std::move(Next);
+}
+
+// An hour's distance is rounded to a quarter of a millisecond. An anchor takes
+// that error once, and all times that are measured from it then agree.
+Expected<uint64_t> CudaClock::timeOf(CUevent Event, const Anchor &Origin) {
+  constexpr uint64_t Near = 2'000'000'000;
+  Expected<uint64_t> Rough = Origin.timeOf(Event);
+  if (!Rough || *Rough < Origin.Nanoseconds + Near)
+    return Rough;
+  Expected<std::shared_ptr<const Anchor>> Fresh =
+      anchor(std::chrono::seconds(1));
+  if (!Fresh)
+    return Fresh.takeError();
+  return llvm::AbsoluteDifference((*Fresh)->Nanoseconds, *Rough) <
+                 *Rough - Origin.Nanoseconds
+             ? (*Fresh)->timeOf(Event)
+             : std::move(Rough);
 }
 
 } // namespace zep::cuda

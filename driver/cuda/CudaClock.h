@@ -22,12 +22,16 @@ public:
     UniqueEvent Event;
     uint64_t Nanoseconds = 0;
 
-    /// The time of \p Later, a timed event that has been reached.
-    Expected<uint64_t> timeOf(CUevent Later) const;
+    /// The time of \p Other, a timed event that has been reached.
+    Expected<uint64_t> timeOf(CUevent Other) const;
   };
 
   /// An anchor that is at most \p Age old.
   Expected<std::shared_ptr<const Anchor>> anchor(std::chrono::seconds Age);
+
+  /// The time of \p Event, which was recorded after \p Origin and has been
+  /// reached. It is measured from a newer anchor if that is nearer.
+  Expected<uint64_t> timeOf(CUevent Event, const Anchor &Origin);
 
 private:
   std::mutex Mutex;

@@ -248,8 +248,13 @@ Error CudaDevice::registerHostMemory(void *Start, size_t Size) {
   if (Error E = start())
     return E;
   ContextScope Scope = enter();
-  return checkPinning(cuMemHostRegister.Raw(Start, Size, HostPortableAndMapped),
-                      cuMemHostRegister.Name, Size);
+  Status Result = cuMemHostRegister.Raw(Start, Size, HostPortableAndMapped);
+  // Pages that the host cannot write can be pinned only for reading.
+  if (Result != Status::Success && Result != Status::OutOfMemory &&
+      cuMemHostRegister.Raw(
+          Start, Size, HostPortableAndMapped | HostReadOnly) == Status::Success)
+    return Error::success();
+  return checkPinning(Result, cuMemHostRegister.Name, Size);
 }
 
 Error CudaDevice::unregisterHostMemory(void *Start) {

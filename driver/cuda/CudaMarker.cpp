@@ -13,7 +13,7 @@ Expected<uint64_t> Tick::read(CudaDevice &Device) {
   if (uint64_t Known = Time)
     return Known;
   ContextScope Scope = Device.enter();
-  Expected<uint64_t> Found = Origin->timeOf(Event.get());
+  Expected<uint64_t> Found = Device.Clock.timeOf(Event.get(), *Origin);
   if (Found)
     Time = *Found;
   return Found;

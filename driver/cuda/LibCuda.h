@@ -112,6 +112,7 @@ constexpr CUdevice HostAsDevice = -1;
 
 constexpr unsigned StreamNonBlocking = 1, EventDisableTiming = 2;
 constexpr unsigned AttachGlobal = 1, HostPortableAndMapped = 1 | 2;
+constexpr unsigned HostReadOnly = 8;
 constexpr unsigned IpcLazyPeerAccess = 1;
 
 /// CUipcMemHandle.

@@ -1,7 +1,7 @@
-offload_add_unittest(CudaTests LimitsTest.cpp PTXTest.cpp)
+offload_add_unittest(CudaTests ClockTest.cpp LimitsTest.cpp PTXTest.cpp)
 target_include_directories(CudaTests PRIVATE ${PROJECT_SOURCE_DIR}/driver/cuda)
 target_link_libraries(CudaTests PRIVATE DriverFixture ze_portable_compiler
-  ${CMAKE_DL_LIBS})
+  ZePortableCUDA ZePortableBackend ${CMAKE_DL_LIBS})
 
 offload_add_spirv(CudaTests ${PROJECT_SOURCE_DIR}/examples/MatrixProduct.cl
   ${OFFLOAD_UNITTEST_DIR}/cuda/MatrixProduct.spv)

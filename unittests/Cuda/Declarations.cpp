@@ -122,6 +122,7 @@ SAME(HostPortableAndMapped,
      CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP);
 SAME(HostPortableAndMapped,
      CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP);
+SAME(HostReadOnly, CU_MEMHOSTREGISTER_READ_ONLY);
 SAME(BoxCopy::Side().MemoryType, CU_MEMORYTYPE_UNIFIED);
 
 #define SAME_PLACE(Ours, Member, Theirs, Twin)                                 \

@@ -92,3 +92,8 @@ __attribute__((intel_reqd_sub_group_size(16))) kernel void
 sixteen_lanes(global uint *Out) {
   *Out = get_max_sub_group_size();
 }
+
+kernel void await_flag(volatile global int *flag) {
+  while (!*flag)
+    ;
+}

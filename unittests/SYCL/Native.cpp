@@ -247,10 +247,11 @@ TEST(Native, AContextTakesWhatWasNotFreedWithIt) {
     EXPECT_EQ(sycl::get_pointer_type(Left, Last), sycl::usm::alloc::device);
   }
   ASSERT_TRUE(Left);
-  ze_memory_allocation_properties_t Found{
-      ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES};
-  ZE(zeMemGetAllocProperties, Own, Left, &Found, nullptr);
-  EXPECT_EQ(Found.type, ZE_MEMORY_TYPE_UNKNOWN);
+  // A driver that pools memory still tells the type of what was freed.
+  auto *GetRange = reinterpret_cast<decltype(&zeMemGetAddressRange)>(
+      findLevelZeroFunction("zeMemGetAddressRange"));
+  void *Start = nullptr;
+  EXPECT_NE(GetRange(Own, Left, &Start, nullptr), ZE_RESULT_SUCCESS);
   ZE(zeContextDestroy, Own);
 }
 

@@ -40,6 +40,10 @@ struct DeviceImage {
   Error refuse(StringRef Device, StringRef Taken) const;
 };
 
+/// What follows a native ELF image to say that \p SPIRV is one of its sources:
+/// the module, its size in 8 bytes, and the word "OLXSPIRV". Drivers ignore it.
+std::string makeSourceTrailer(StringRef SPIRV);
+
 /// How to build the kernels whose names match a pattern.
 struct KernelOptions {
   std::string Pattern;

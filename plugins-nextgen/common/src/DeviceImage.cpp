@@ -34,6 +34,8 @@ constexpr StringLiteral WrapperNoteOwner = "INTELONEOMPOFFLOAD";
 constexpr StringLiteral WrapperSectionPrefix = "__openmp_offload_spirv_";
 enum WrapperNote { VersionNote = 1, ImageCountNote = 2, ImageNote = 3 };
 
+constexpr StringLiteral TrailerMark = "OLXSPIRV";
+
 Error malformed(const Twine &Text) {
   return makeError(OL_ERRC_INVALID_BINARY, Text);
 }
@@ -56,6 +58,20 @@ Sources findSPIRVSections(const ElfImage &Elf) {
     if (Section.Type == SectionTypeSPIRV && !Section.Data.empty() &&
         (!End || Section.Data.begin() >= End))
       End = Found.emplace_back(Section.Data).end();
+  return Found;
+}
+
+Sources findSourceTrailers(StringRef Bytes) {
+  Sources Found;
+  while (Bytes.consume_back(TrailerMark)) {
+    size_t End = Bytes.size() - sizeof(uint64_t);
+    std::optional<uint64_t> Size = readAt<uint64_t>(Bytes, End);
+    if (!Size || !*Size || *Size > End)
+      return {};
+    Found.push_back(Bytes.slice(End - *Size, End));
+    Bytes = Bytes.take_front(End - *Size);
+  }
+  std::reverse(Found.begin(), Found.end());
   return Found;
 }
 
@@ -101,6 +117,8 @@ Sources Unwrapper::findSource(StringRef Native, unsigned Depth) {
   if (Magic == file_magic::spirv_object)
     return {Native};
   if (Native.starts_with(ELF::ElfMagic)) {
+    if (Sources Trailing = findSourceTrailers(Native); !Trailing.empty())
+      return Trailing;
     std::optional<ElfImage> Elf =
         expectedToOptional(ElfImage::parse(ensureAligned(Native)));
     return Elf ? findSPIRVSections(*Elf) : Sources();
@@ -313,6 +331,13 @@ Error Unwrapper::unwrapOffloadBinaries(StringRef Bytes,
 }
 
 } // namespace
+
+std::string makeSourceTrailer(StringRef SPIRV) {
+  uint64_t Size = SPIRV.size();
+  return (SPIRV + StringRef(reinterpret_cast<char *>(&Size), sizeof(Size)) +
+          TrailerMark)
+      .str();
+}
 
 Error DeviceImage::refuse(StringRef Device, StringRef Taken) const {
   static constexpr StringLiteral Names[] = {"SPIR-V", "native Level Zero code",

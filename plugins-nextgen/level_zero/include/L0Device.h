@@ -25,7 +25,12 @@ public:
   unsigned getNumber() const { return Number; }
   const L0DeviceInfo &getProperties() const { return Properties; }
   ze_device_handle_t get() const { return Properties.Handle; }
-  L0EventPool &getEvents() { return Events; }
+  /// Intel's driver turns an event that an in-order list signals into one that
+  /// nothing else can signal, and a reset does not undo that.
+  L0EventPool &getEvents(bool ForInOrderList) {
+    return ForInOrderList ? InOrderEvents : OtherEvents;
+  }
+  L0Waiter &getWaiter() { return InOrderEvents.getWaiter(); }
   L0LinkSet &getLinkSet() { return LinkSet; }
   L0Clock &getClock() override { return Clock; }
   TextureMakerTy *getTextureMaker() override { return &Textures; }
@@ -100,7 +105,7 @@ private:
   const std::shared_ptr<L0Context> Context;
   const L0DeviceInfo Properties;
   const unsigned Number;
-  L0EventPool Events;
+  L0EventPool InOrderEvents, OtherEvents;
   L0Clock Clock{*this};
   L0Memory Memory;
   L0LinkSet LinkSet;

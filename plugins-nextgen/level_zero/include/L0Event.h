@@ -74,14 +74,14 @@ private:
 /// the ring only when it has been seen.
 class L0EventRing {
 public:
-  explicit L0EventRing(L0EventPool &Pool) : Pool(Pool) {}
+  explicit L0EventRing(L0EventPool &Pool) : Pool(&Pool) {}
 
   Expected<std::shared_ptr<L0Event>> acquire();
   /// Call this when the list is idle, before it is destroyed.
   void detach();
 
 private:
-  L0EventPool &Pool;
+  L0EventPool *Pool;
   Fifo<std::shared_ptr<L0Event>> Events;
 };
 

@@ -38,11 +38,16 @@ private:
     size_t Users;
   };
 
+  Error chooseMethod();
+  Expected<bool> keepsFreedMappings();
+  Error mapPages(void *Ptr, size_t Size);
   Error map(uintptr_t Begin, uintptr_t End);
   void release(ArrayRef<uintptr_t> Begins);
 
   L0Context &Context;
   bool HasMappingExtension = false;
+  /// Whether that or Import is used, from the first pin on.
+  bool IsChosen = false, UsesMappings = false;
   /// Intel's functions from before that extension.
   ze_result_t (*Import)(ze_driver_handle_t, void *, size_t) = nullptr;
   ze_result_t (*Release)(ze_driver_handle_t, void *) = nullptr;

@@ -53,6 +53,9 @@ struct L0Module {
   L0Handle<ze_module_handle_t> Handle;
   /// Absent for native code without SPIR-V.
   std::optional<SPIRVInterface> Interface;
+  /// The SPIR-V of several inputs, which Intel's driver leaves out of the
+  /// binary.
+  std::string SourceTrailer;
   llvm::StringSet<> Kernels;
   /// A library's functions are exported, which costs it optimisations.
   bool IsLibrary = false;

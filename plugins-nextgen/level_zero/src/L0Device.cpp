@@ -15,7 +15,8 @@ L0Device::L0Device(MemoryManager &Manager, std::shared_ptr<L0Context> Shared,
                    L0DeviceInfo Queried, unsigned Number)
     : GenericDeviceTy(Manager), Context(std::move(Shared)),
       Properties(std::move(Queried)), Number(Number),
-      Events(*Context, Properties.Handle), Memory(*this) {
+      InOrderEvents(*Context, Properties.Handle),
+      OtherEvents(*Context, Properties.Handle), Memory(*this) {
   const ze_device_compute_properties_t &C = Properties.Compute;
   Limits = {C.maxTotalGroupSize,
             {C.maxGroupSizeX, C.maxGroupSizeY, C.maxGroupSizeZ},

@@ -148,10 +148,11 @@ bool checkDriverLibraries(ReasonList &Reasons) {
     }
   }
   if (!AnySound && Reasons.size() == Before)
-    Reasons.emplace_back(
-        OLX_REASON_NO_LIBRARY,
-        "Intel's driver " + Paths.front() + " is not installed",
-        "install the package intel-opencl-icd or libze-intel-gpu1");
+    Reasons.emplace_back(OLX_REASON_NO_LIBRARY,
+                         "Intel's driver " + Paths.front() +
+                             " is not installed",
+                         "install the package intel-opencl-icd, or "
+                         "libze-intel-gpu1 with libigc2 and libigdfcl2");
   return AnySound;
 }
 

@@ -105,7 +105,7 @@ Expected<std::shared_ptr<L0Event>> L0EventRing::acquire() {
     if (*Seen)
       Events.pop();
   }
-  Expected<std::shared_ptr<L0Event>> New = Pool.acquire();
+  Expected<std::shared_ptr<L0Event>> New = Pool->acquire();
   if (New)
     Events.push(*New);
   return New;

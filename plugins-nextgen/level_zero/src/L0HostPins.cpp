@@ -6,6 +6,7 @@
 #include "L0Context.h"
 
 #include "llvm/Support/MathExtras.h"
+#include "llvm/Support/Memory.h"
 #include "llvm/Support/Process.h"
 
 using namespace llvm;
@@ -15,8 +16,6 @@ namespace offload {
 void L0HostPins::probe() {
   HasMappingExtension =
       Context.hasExtension(ZE_EXTERNAL_MEMORY_MAPPING_EXT_NAME);
-  if (HasMappingExtension)
-    return;
   Release = Context.findFunction<std::remove_pointer_t<decltype(Release)>>(
       "zexDriverReleaseImportedPointer");
   if (Release)
@@ -24,20 +23,73 @@ void L0HostPins::probe() {
         "zexDriverImportExternalPointer");
 }
 
+/// Intel's driver 26.27 keeps a freed mapping, and hands the program's own
+/// pages out as its next allocation of host memory.
+Expected<bool> L0HostPins::keepsFreedMappings() {
+  constexpr size_t Size = 64 << 10;
+  std::error_code Code;
+  sys::MemoryBlock Pages = sys::Memory::allocateMappedMemory(
+      Size, nullptr, sys::Memory::MF_READ | sys::Memory::MF_WRITE, Code);
+  if (Code)
+    return makeError(OL_ERRC_OUT_OF_RESOURCES, Code.message());
+  // Unless the driver lets go of the pages, they stay for good.
+  if (Error Err = mapPages(Pages.base(), Size))
+    return Err;
+  Context.free(Pages.base());
+  ze_memory_allocation_properties_t Found{
+      ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES};
+  if (Error Err = L0_CALL(Context, zeMemGetAllocProperties, Context.get(),
+                          Pages.base(), &Found, nullptr))
+    return Err;
+  if (Found.type != ZE_MEMORY_TYPE_UNKNOWN)
+    return true;
+  std::ignore = sys::Memory::releaseMappedMemory(Pages);
+  return false;
+}
+
+Error L0HostPins::chooseMethod() {
+  std::lock_guard Lock(ChangeMutex);
+  if (IsChosen)
+    return Error::success();
+  Expected<bool> Unsafe =
+      HasMappingExtension && Import ? keepsFreedMappings() : false;
+  if (!Unsafe)
+    return Unsafe.takeError();
+  UsesMappings = HasMappingExtension && !*Unsafe;
+  IsChosen = true;
+  return Error::success();
+}
+
 Error L0HostPins::map(uintptr_t Begin, uintptr_t End) {
   auto *Ptr = reinterpret_cast<void *>(Begin);
-  if (!HasMappingExtension)
-    return Context.check(
-        "zexDriverImportExternalPointer",
-        Import(Context.Api.unwrap(Context.Driver), Ptr, End - Begin));
+  Error Err = UsesMappings
+                  ? mapPages(Ptr, End - Begin)
+                  : Context.check("zexDriverImportExternalPointer",
+                                  Import(Context.Api.unwrap(Context.Driver),
+                                         Ptr, End - Begin));
+  if (!Err)
+    return Err;
+  return addContext("cannot pin the memory, which some drivers refuse if it is "
+                    "read-only",
+                    std::move(Err));
+}
+
+Error L0HostPins::mapPages(void *Ptr, size_t Size) {
   ze_external_memmap_sysmem_ext_desc_t Existing{
-      ZE_STRUCTURE_TYPE_EXTERNAL_MEMMAP_SYSMEM_EXT_DESC, nullptr, Ptr,
-      End - Begin};
+      ZE_STRUCTURE_TYPE_EXTERNAL_MEMMAP_SYSMEM_EXT_DESC, nullptr, Ptr, Size};
   ze_host_mem_alloc_desc_t Desc{ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC,
                                 &Existing};
   void *Mapped = nullptr;
-  return L0_CALL(Context, zeMemAllocHost, Context.get(), &Desc, End - Begin, 0,
-                 &Mapped);
+  if (Error Err = L0_CALL(Context, zeMemAllocHost, Context.get(), &Desc, Size,
+                          0, &Mapped))
+    return Err;
+  // Intel's driver pins the pages at their first use, for writing. To fail
+  // there would leave a command list waiting for ever.
+  Error Err = L0_CALL(Context, zeContextMakeMemoryResident, Context.get(),
+                      Context.getDevices().front(), Mapped, Size);
+  if (Err)
+    Context.free(Mapped);
+  return Err;
 }
 
 Expected<std::shared_ptr<void>> L0HostPins::pin(void *Ptr, size_t Size) {
@@ -47,10 +99,11 @@ Expected<std::shared_ptr<void>> L0HostPins::pin(void *Ptr, size_t Size) {
                      "allocate it with OL_ALLOC_TYPE_HOST instead");
   if (Error Err = Context.activate())
     return Err;
+  if (Error Err = chooseMethod())
+    return Err;
   // An import takes any range, and must be one piece: a kernel argument makes
   // only the import that it points into resident.
-  const uintptr_t Page =
-      HasMappingExtension ? sys::Process::getPageSizeEstimate() : 1;
+  const uintptr_t Page = UsesMappings ? sys::Process::getPageSizeEstimate() : 1;
   const uintptr_t Begin = uintptr_t(Ptr), End = Begin + Size;
   // A page that the range only partly covers is mapped alone: a neighbour may
   // keep it when the rest of the range is gone.
@@ -91,7 +144,7 @@ void L0HostPins::release(ArrayRef<uintptr_t> Begins) {
     if (--It->second.Users)
       continue;
     auto *Ptr = reinterpret_cast<void *>(Begin);
-    if (HasMappingExtension) {
+    if (UsesMappings) {
       Context.free(Ptr);
     } else {
       Context.WaitForKernels();

@@ -82,6 +82,14 @@ Expected<ModuleHandle> createModule(L0Context &Context,
   ze_module_build_log_handle_t Log = nullptr;
   ze_result_t Result =
       Context.Api.zeModuleCreate(Context.get(), Device, &Desc, &Raw, &Log);
+  // Debian's package of Intel's driver does not depend on its compiler.
+  if (Result == ZE_RESULT_ERROR_DEPENDENCY_UNAVAILABLE) {
+    if (Log && !Context.Api.wraps(Context.Driver))
+      Context.Api.zeModuleBuildLogDestroy(Log);
+    return Context.describe("zeModuleCreate", Result,
+                            "the driver cannot load its compiler; for Intel's, "
+                            "install the packages libigc2 and libigdfcl2");
+  }
   // Loaders up to 1.33 at least leave this log unwrapped, and crash on it.
   if (Result != ZE_RESULT_SUCCESS && Log && Context.Api.wraps(Context.Driver))
     return addContext("the Level Zero loader has no build log while it serves "
@@ -304,7 +312,8 @@ Expected<L0Module> L0Module::build(L0Context &Context,
     if (IsLibrary && !is_contained(Words, LibraryOption))
       Words.push_back(LibraryOption);
     Module.IsLibrary |= is_contained(Words, LibraryOption);
-    return join(Words, " ");
+    // Intel's driver joins the options of several inputs with nothing between.
+    return (Recipe.Sources.size() > 1 ? " " : "") + join(Words, " ");
   };
 
   std::vector<TunedModule> Tuned(Recipe.Sources.size());
@@ -321,6 +330,10 @@ Expected<L0Module> L0Module::build(L0Context &Context,
     Inputs.push_back({Code.empty() ? Source.SPIRV : Code,
                       GetFlags(Source.Options, Changed.AsksForFastMath)});
   }
+
+  if (Inputs.size() > 1)
+    for (const BuildInput &Input : Inputs)
+      Module.SourceTrailer += makeSourceTrailer(Input.Code);
 
   std::string Log;
   Expected<ModuleHandle> Made =
@@ -360,7 +373,12 @@ Expected<L0Module> L0Module::borrow(L0Context &Context,
 }
 
 Expected<std::string> L0Module::getBinary(L0Context &Context) const {
-  return readBinary(Context, Handle);
+  Expected<std::string> Binary = readBinary(Context, Handle);
+  if (Binary && !SourceTrailer.empty())
+    if (auto Bundle = expectedToOptional(ImageBundle::parse(*Binary));
+        Bundle && Bundle->Images[0].Parts[0].SPIRV.empty())
+      *Binary += SourceTrailer;
+  return Binary;
 }
 
 Error L0Module::link(L0Context &Context,

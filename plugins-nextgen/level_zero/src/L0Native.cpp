@@ -11,7 +11,7 @@ class ImportedSignal final : public SignalTy {
 public:
   ImportedSignal(L0Device &Device, ze_event_handle_t Handle)
       : Use(Device, DeviceUse::Event), Context(Device.getContext()),
-        Waiter(Device.getEvents().getWaiter()), Handle(Handle) {}
+        Waiter(Device.getWaiter()), Handle(Handle) {}
 
   void own() { Owned = {Handle, Context.Api.zeEventDestroy}; }
   void *getNative() const override { return Handle; }
@@ -48,7 +48,7 @@ Expected<std::shared_ptr<SignalTy>> L0Device::importSignal(void *Native,
 Expected<std::shared_ptr<SignalTy>> L0Device::createPassedSignal() {
   if (Error Err = Context->activate())
     return Err;
-  Expected<std::shared_ptr<L0Event>> Event = Events.acquire();
+  Expected<std::shared_ptr<L0Event>> Event = OtherEvents.acquire();
   if (!Event)
     return Event.takeError();
   if (Error Err = L0_CALL(*Context, zeEventHostSignal, (*Event)->get()))

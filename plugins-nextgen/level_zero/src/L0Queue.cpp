@@ -23,7 +23,8 @@ static bool refusesFlag(ze_result_t Result) {
 }
 
 L0Queue::L0Queue(L0Device &Device)
-    : Device(Device), Context(Device.getContext()), Events(Device.getEvents()),
+    : Device(Device), Context(Device.getContext()),
+      Events(Device.getEvents(/*ForInOrderList=*/false)),
       TimedEvents(Device.getClock().getEvents()) {
   Traits.BlocksOnPageable = !Device.getProperties().copiesPageableMemory();
 }
@@ -66,6 +67,7 @@ Expected<std::unique_ptr<L0Queue>> L0Queue::create(L0Device &Device,
     return Err;
   Queue->List = {Raw, Context.Api.zeCommandListDestroy};
   Queue->InOrder = Desc.flags & ZE_COMMAND_QUEUE_FLAG_IN_ORDER;
+  Queue->Events = L0EventRing(Device.getEvents(Queue->InOrder));
   Queue->Traits.CanPoll =
       Queue->InOrder && Context.Api.zeCommandListHostSynchronize;
   Queue->Traits.Synchronous = Options.CommandMode == L0Options::Synchronous;
@@ -275,7 +277,8 @@ Error L0Queue::getCopyGuard(ze_event_handle_t &Event) {
   if (Regular || !Traits.BlocksOnPageable || !Chain.empty())
     return Error::success();
   if (!CopyGuard) {
-    Expected<std::shared_ptr<L0Event>> New = Device.getEvents().acquire();
+    Expected<std::shared_ptr<L0Event>> New =
+        Device.getEvents(InOrder).acquire();
     if (!New)
       return New.takeError();
     if (Error Err = L0_CALL(Context, zeCommandListAppendSignalEvent, List,
@@ -400,7 +403,7 @@ Error L0Queue::wait(SignalTy &Signal) {
 }
 
 Expected<bool> L0Queue::poll(bool Block) {
-  return Device.getEvents().getWaiter().poll(List, Block);
+  return Device.getWaiter().poll(List, Block);
 }
 
 } // namespace offload

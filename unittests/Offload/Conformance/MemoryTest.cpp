@@ -3,6 +3,8 @@
 
 #include "Conformance.h"
 
+#include <sys/mman.h>
+
 #include <numeric>
 
 namespace offload::test {
@@ -249,6 +251,52 @@ TEST_P(MemoryTest, HintsChangeNoResult) {
     EXPECT_FAILS(olxMemAdvise(Queue, Source, 1, olx_advice_t(8)),
                  INVALID_ENUMERATION, "Advice 8");
   }
+}
+
+TEST_P(MemoryTest, ReadOnlyMemoryIsCopiedAndRegisteredOrRefused) {
+  constexpr size_t Size = 64 << 10;
+  void *Pages = mmap(nullptr, Size, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  ASSERT_NE(Pages, MAP_FAILED);
+  Bytes Noise = makeNoise(Size);
+  std::ranges::copy(Noise, static_cast<uint8_t *>(Pages));
+  ASSERT_EQ(mprotect(Pages, Size, PROT_READ), 0);
+  void *Pinned = nullptr;
+  ol_result_t Refusal = olMemRegister(Device, Pages, Size, 0, &Pinned);
+  // Intel's driver pins only for writing.
+  if (Refusal && has(Device, OLX_FEATURE_HOST_REGISTRATION)) {
+    EXPECT_FALSE(isBundled(Device)) << Refusal->Details;
+    EXPECT_NE(std::string(Refusal->Details).find("read-only"),
+              std::string::npos)
+        << Refusal->Details;
+  }
+  uint8_t *There = upload(Bytes(Size));
+  for (bool Native : {false, true}) {
+    void *List = nullptr;
+    if (Native && has(Device, OLX_FEATURE_NATIVE_HANDLES))
+      ASSERT_OK(olxGetNativeQueue(Queue, &List));
+    ASSERT_OK(olMemFill(Queue, There, 1, "", Size));
+    ASSERT_OK(olMemcpy(Queue, There, Device, Pages, Host, Size));
+    EXPECT_TRUE(download(There, Size) == Noise);
+  }
+  if (!Refusal)
+    EXPECT_OK(olMemUnregister(Device, Pages));
+  munmap(Pages, Size);
+}
+
+TEST_P(MemoryTest, UnregisteredMemoryIsNotHandedOutAgain) {
+  constexpr size_t Size = 8 << 20;
+  std::unique_ptr<void, decltype(&free)> Own(aligned_alloc(2 << 20, Size),
+                                             free);
+  void *Pinned = nullptr;
+  if (has(Device, OLX_FEATURE_HOST_REGISTRATION)) {
+    ASSERT_OK(olMemRegister(Device, Own.get(), Size, 0, &Pinned));
+    ASSERT_OK(olMemUnregister(Device, Own.get()));
+  }
+  ASSERT_OK(olxTrimMemoryPools(Device));
+  // The driver may keep other blocks of this size too.
+  for (int I = 0; I < 4; ++I)
+    EXPECT_NE(allocateBytes(Size, OL_ALLOC_TYPE_HOST), Own.get());
 }
 
 TEST_P(MemoryTest, RegisteredRangesNestAndSharePages) {

@@ -304,6 +304,8 @@ TEST_P(ModelTest, ThreadsRunRandomProgramsAsTheModelDoes) {
   unsigned Seed = 1, Seeds = getenv("OFFLOAD_TEST_FULL") ? 100 : 4;
   if (const char *Given = getenv("OFFLOAD_TEST_SEED"))
     Seed = std::stoul(Given), Seeds = 1;
+  if (const char *Given = getenv("OFFLOAD_TEST_SEEDS"))
+    Seeds = std::stoul(Given);
   std::vector<ol_device_handle_t> Devices = listDevices();
   Devices.insert(Devices.end(), Devices.size(), Device);
 

@@ -90,6 +90,55 @@ TEST_F(ImageFormTest, ASectionOfNotesNeedNotHoldAny) {
   expectRuns(makeElf(Sections));
 }
 
+TEST_F(ImageFormTest, ADriverWithoutItsCompilerNamesThePackages) {
+  SPY(zeModuleCreate) = [](auto...) {
+    return ZE_RESULT_ERROR_DEPENDENCY_UNAVAILABLE;
+  };
+  start();
+  EXPECT_FAILS(tryLoad(Code), BACKEND_FAILURE, "libigc2 and libigdfcl2");
+}
+
+TEST_F(ImageFormTest, ALinkedBinaryGetsTheSPIRVThatItsDriverLeavesOut) {
+  // The driver gives out a bare ELF file, and knows it again.
+  std::string Bare = makeElf({}), Real;
+  SPY(zeModuleGetNativeBinary) = [&](auto Module, size_t *Size, uint8_t *To) {
+    REAL(zeModuleGetNativeBinary)(Module, Size, nullptr);
+    Real.resize(*Size);
+    REAL(zeModuleGetNativeBinary)(Module, Size,
+                                  reinterpret_cast<uint8_t *>(Real.data()));
+    *Size = Bare.size();
+    if (To)
+      std::ranges::copy(Bare, To);
+    return ZE_RESULT_SUCCESS;
+  };
+  SPY(zeModuleCreate) = [&](auto Context, auto On, auto *Desc, auto... Rest) {
+    ze_module_desc_t Known = *Desc;
+    if (Known.format != ZE_MODULE_FORMAT_NATIVE)
+      return REAL(zeModuleCreate)(Context, On, Desc, Rest...);
+    Known.inputSize = Real.size();
+    Known.pInputModule = reinterpret_cast<uint8_t *>(Real.data());
+    return REAL(zeModuleCreate)(Context, On, &Known, Rest...);
+  };
+  start();
+
+  std::string Importer = readImage("Importer.spv");
+  std::string Library = readImage("Library.spv");
+  olx_link_input_t Inputs[] = {
+      {sizeof(olx_link_input_t), Importer.data(), Importer.size()},
+      {sizeof(olx_link_input_t), Library.data(), Library.size()}};
+  ol_program_handle_t Linked = nullptr;
+  ASSERT_OK(olxLinkProgram(Device, 2, Inputs, nullptr, &Linked));
+  const void *Bytes = nullptr;
+  size_t Size = 0;
+  ASSERT_OK(olxGetProgramBinary(Linked, &Bytes, &Size));
+  std::string Binary(static_cast<const char *>(Bytes), Size);
+  EXPECT_TRUE(Binary.starts_with(Bare));
+  int *Data = upload(Ints{2});
+  ASSERT_OK(launch(getKernel("useLibrary", loadBytes(Binary)), Data));
+  EXPECT_EQ(read(Data), 42);
+  EXPECT_OK(olDestroyProgram(Linked));
+}
+
 TEST_F(ImageFormTest, ABadElfWrapperIsExplained) {
   EXPECT_FAILS(tryLoad(makeElf(wrap({{"1", {Code}}}, "2.0"))), INVALID_BINARY,
                "version '2.0'");
