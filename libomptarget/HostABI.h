@@ -85,6 +85,7 @@ constexpr unsigned MemberOfShift = 48;
 /// The map type with which our front-end plugin marks a pointer or reference in
 /// a struct that the construct follows. No clause gives this type. The item
 /// reaches from the start of the struct to the end of the pointer.
+/// With MapClose, it is attached only together with the one before it.
 ///
 /// With MapTo, and perhaps MapFrom, the item is instead all of such a struct
 /// that a region reaches through a pointer, and that may not be mapped at all.

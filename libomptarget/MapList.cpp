@@ -187,8 +187,8 @@ Error expandClauses(const Clauses &Given, MapList &Items) {
     } else if (Item.Size == 0 && Item.is(MapReturnAddress)) {
       // `use_device_ptr` or `use_device_addr` of something not mapped here.
       Item.OnlyAddress = true;
-    } else if (Item.Type == MemberPointerHint) {
-      Item.Type = MapMemberPointer;
+    } else if ((Item.Type & ~uint64_t(MapClose)) == MemberPointerHint) {
+      Item.Type = MapMemberPointer | (Item.Type & MapClose);
     } else if ((Item.Type & MemberPointerHint) == MemberPointerHint) {
       Item.Type = (Item.Type & ~uint64_t(MapHold)) | MapIfNeeded;
     } else if (Item.is(MapPointerAndObject) && Item.is(MapMemberOf)) {

@@ -93,9 +93,9 @@ void includeMemberPointers(MappingTable &Table, MapList &Items) {
 /// Whether the base of a list item may lie in a struct or an array. A variable
 /// of its own is rarely mapped, and not worth a note.
 static bool mayHaveHolder(const MapItem &Item) {
-  StringRef Text = getVariableName(Item.Name);
-  return Text.empty() || Text.contains('.') || Text.contains("->") ||
-         Text.contains("][");
+  // Only a name such as ";P[0:N];..." or ";*P;..." rules that out.
+  const char *Stop = Item.Name ? std::strpbrk(Item.Name + 1, ".>];") : nullptr;
+  return !Stop || Stop[*Stop == ']'] != ';';
 }
 
 void awaitHolder(MappingTable &Table, const MapItem &Item) {
@@ -112,9 +112,11 @@ public:
       : On(On), Table(On.Table), Copies(Copies), Construct(Construct) {}
 
   void attachWaiting(const MapItem &Item);
-  Error attachFollowed(const MapItem &Hint, const MapList &Items);
+  Error attachTogether(MutableArrayRef<MapItem> Hints, const MapList &Items);
 
 private:
+  Mapping *findTarget(char *Value);
+  Error attachFollowed(MapItem &Hint, const MapList &Items);
   void attach(char *Address, Mapping &Holder, Mapping &Target);
   Error checkNotCutOff(const MapItem &Hint, const MapList &Items);
 
@@ -157,8 +159,52 @@ Error Inference::checkNotCutOff(const MapItem &Hint, const MapList &Items) {
   return Error::success();
 }
 
-Error Inference::attachFollowed(const MapItem &Hint, const MapList &Items) {
+/// A pointer may also mark the end of an array.
+Mapping *Inference::findTarget(char *Value) {
+  if (!Value)
+    return nullptr;
+  if (Mapping *Target = Table.match(Value))
+    return Target;
+  // Unless an allocation of the device happens to begin there.
+  Mapping *Before = Table.find({Value - 1, Value});
+  void *Base = nullptr;
+  bool IsAllocation =
+      Before && !olGetMemInfo(Value, OL_MEM_INFO_BASE, sizeof(Base), &Base) &&
+      Base == Value;
+  return IsAllocation ? nullptr : Before;
+}
+
+/// Whether the region gets a private copy of \p Pointer.
+static bool isPrivate(Range Pointer, const MapList &Items) {
+  return any_of(Items, [&](const MapItem &Item) {
+    return (Item.is(MapPrivate) || Item.isCapture()) && !Item.is(MapAttach) &&
+           Item.getRange().contains(Pointer);
+  });
+}
+
+/// A function may only take the difference of such pointers, as a vector's
+/// size() does. Attaching some of them would change it.
+Error Inference::attachTogether(MutableArrayRef<MapItem> Hints,
+                                const MapList &Items) {
+  if (Hints.size() > 1)
+    for (const MapItem &Hint : Hints) {
+      Range Pointer = Hint.getMemberPointer();
+      if (!Table.find(Pointer) && !isPrivate(Pointer, Items))
+        continue;
+      if (char *Value = readPointer(Pointer.Begin); Value && !findTarget(Value))
+        return Error::success();
+    }
+  for (MapItem &Hint : Hints)
+    if (Error Err = attachFollowed(Hint, Items))
+      return Err;
+  return Error::success();
+}
+
+Error Inference::attachFollowed(MapItem &Hint, const MapList &Items) {
   Range Pointer = Hint.getMemberPointer();
+  if (isPrivate(Pointer, Items))
+    if (Mapping *Target = findTarget(readPointer(Pointer.Begin)))
+      Hint.Translated = Target->translate(readPointer(Pointer.Begin));
   Mapping *Holder = Table.find(Pointer);
   if (!Holder || !Holder->contains(Pointer))
     return checkNotCutOff(Hint, Items);
@@ -167,7 +213,7 @@ Error Inference::attachFollowed(const MapItem &Hint, const MapList &Items) {
   if (WasAttached && !Old->second.isInferred())
     return Error::success();
   char *Value = readPointer(Pointer.Begin);
-  Mapping *Target = Value ? Table.match(Value) : nullptr;
+  Mapping *Target = findTarget(Value);
   if (!Target || (WasAttached && Old->second.Host == Value &&
                   Old->second.Device == Target->translate(Value)))
     return Error::success();
@@ -195,16 +241,22 @@ Error Inference::attachFollowed(const MapItem &Hint, const MapList &Items) {
 
 } // namespace
 
-Error inferAttachments(Device &On, const MapList &Items, Transit &Copies,
+Error inferAttachments(Device &On, MapList &Items, Transit &Copies,
                        uint64_t Construct, bool ForRegion) {
   Inference Pointers(On, Copies, Construct);
   for (const MapItem &Item : Items)
     if (Item.isStorage() && Item.Size && On.Table.hasWaitingPointers())
       Pointers.attachWaiting(Item);
-  for (const MapItem &Item : Items)
-    if (ForRegion && Item.is(MapMemberPointer))
-      if (Error Err = Pointers.attachFollowed(Item, Items))
-        return Err;
+  for (MapItem *Next = Items.begin(); ForRegion && Next != Items.end();) {
+    MapItem *First = Next++;
+    if (!First->is(MapMemberPointer))
+      continue;
+    while (Next != Items.end() && Next->is(MapMemberPointer) &&
+           Next->is(MapClose))
+      ++Next;
+    if (Error Err = Pointers.attachTogether({First, Next}, Items))
+      return Err;
+  }
   return Error::success();
 }
 

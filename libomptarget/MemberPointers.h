@@ -29,8 +29,9 @@ void includeMemberPointers(MappingTable &Table, MapList &Items);
 /// Has the pointer of a MapAttach item attached when it is mapped itself.
 void awaitHolder(MappingTable &Table, const MapItem &Item);
 
-/// The last step of the entry with the number \p Construct.
-Error inferAttachments(Device &On, const MapList &Items, Transit &Copies,
+/// The last step of the entry with the number \p Construct. For a pointer in a
+/// private copy, only sets the item's `Translated`.
+Error inferAttachments(Device &On, MapList &Items, Transit &Copies,
                        uint64_t Construct, bool ForRegion);
 
 } // namespace omptarget

@@ -102,10 +102,8 @@ void PrivateCopies::setPointer(char *Host, char *Value) {
 
 void PrivateCopies::bindPointers() {
   for (const MapItem &Item : Items) {
-    if (Item.is(MapMemberPointer))
-      if (char *Address = Item.getMemberPointer().Begin; findSlot(Address))
-        setPointer(Address,
-                   translate(readPointer(Address), readPointer(Address)));
+    if (Item.is(MapMemberPointer) && Item.Translated)
+      setPointer(Item.getMemberPointer().Begin, Item.Translated);
     if (!Item.isCapture() && !(Item.is(MapPrivate) && Item.is(MapAttach)))
       continue;
     setPointer(Item.Base, translate(Item.getOrigin(), Item.Begin));

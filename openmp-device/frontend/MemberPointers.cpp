@@ -14,6 +14,7 @@
 #include "clang/AST/Attr.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/AST/RecordLayout.h"
+#include "llvm/ADT/MapVector.h"
 
 namespace offload::frontend {
 namespace {
@@ -79,6 +80,11 @@ public:
     return !Local->hasInit() || handOver(Local->getInit());
   }
   bool VisitBinaryOperator(BinaryOperator *E) override {
+    // The end of a range must be translated like the pointer that runs to it.
+    if ((E->isComparisonOp() || E->getOpcode() == BO_Sub) &&
+        E->getLHS()->getType()->isPointerType() &&
+        E->getRHS()->getType()->isPointerType())
+      return compare(E->getLHS(), E->getRHS());
     bool SetsVariable = E->getOpcode() == BO_Assign &&
                         isa<DeclRefExpr>(E->getLHS()->IgnoreParens());
     return !SetsVariable || follow(E->getRHS());
@@ -103,7 +109,9 @@ public:
     return true;
   }
 
-  SmallVector<HostPath> Found;
+  /// The pointers of a group are attached all or none.
+  using Group = SmallVector<HostPath, 2>;
+  SmallVector<Group, 4> Found;
   SmallVector<Pointee> Pointees;
 
 private:
@@ -131,9 +139,13 @@ private:
         .getQuantity();
   }
 
+  void add(const Group &Paths) {
+    if (!llvm::is_contained(Found, Paths))
+      Found.push_back(Paths);
+  }
   void add(MaybePath Path) {
-    if (Path && !llvm::is_contained(Found, *Path))
-      Found.push_back(*Path);
+    if (Path)
+      add(Group{*Path});
   }
 
   void notePointee(Expr *Pointer, bool MayChange = true) {
@@ -265,6 +277,17 @@ private:
     return true;
   }
 
+  bool compare(Expr *Left, Expr *Right) {
+    Group Members;
+    for (Expr *Side : {Left->IgnoreParenCasts(), Right->IgnoreParenCasts()})
+      if (isa<MemberExpr>(Side) && isDataAddress(Side->getType()))
+        if (MaybePath Path = locate(Side))
+          Members.push_back(*Path);
+    if (!Members.empty())
+      add(Members);
+    return true;
+  }
+
   /// A function or a local variable gets \p E, and may follow all its pointers.
   bool handOver(Expr *E) {
     if (!E)
@@ -296,9 +319,22 @@ private:
           addPointersIn(Base.getType(), *advance(At, getOffset(Class, Base)));
     // clang attaches the pointers and references that a lambda captures.
     bool SkipsOwn = IsOutermost && Record->isLambda() && !At.Offset;
-    for (const FieldDecl *Field : Record->fields())
-      if (!SkipsOwn || !isDataAddress(Field->getType()))
-        addPointersIn(Field->getType(), *advance(At, getOffset(Field)));
+    // Pointers of one type may be the bounds of one array.
+    llvm::SmallMapVector<QualType, Group, 4> ByType;
+    for (const FieldDecl *Field : Record->fields()) {
+      QualType Member = Field->getType();
+      HostPath Path = *advance(At, getOffset(Field));
+      if (SkipsOwn && isDataAddress(Member))
+        continue;
+      if (Member->isPointerType() && isDataAddress(Member) &&
+          !Record->isLambda())
+        ByType[Member->getPointeeType()->getCanonicalTypeUnqualified()]
+            .push_back(Path);
+      else
+        addPointersIn(Member, Path);
+    }
+    for (const Group &Paths : llvm::make_second_range(ByType))
+      add(Paths);
   }
 
   static bool isDataAddress(QualType Type) {
@@ -343,14 +379,18 @@ public:
 
     SmallVector<OMPClause *> Clauses(Directive.clauses());
     Where = Directive.getBeginLoc();
-    for (const HostPath &Path : Pointers.Found)
-      if (Path.Offset >= 0)
-        Clauses.push_back(
-            makeHint(Path, Path.Offset + getPointerSize(), OMPC_MAP_alloc));
+    SmallVector<HostPath> Starts;
+    for (ArrayRef<HostPath> Group : Pointers.Found)
+      for (const HostPath &Path : Group) {
+        if (Path.Offset < 0)
+          break;
+        Starts.push_back({Path.Root, Path.Pointer});
+        Clauses.push_back(makeHint(Path, Path.Offset + getPointerSize(),
+                                   OMPC_MAP_alloc,
+                                   /*IsTied=*/&Path != Group.begin()));
+      }
     for (const Pointee &Object : Pointers.Pointees)
-      if (IsRegion && llvm::any_of(Pointers.Found, [&](const HostPath &Path) {
-            return HostPath{Path.Root, Path.Pointer} == Object.Start;
-          }))
+      if (IsRegion && llvm::is_contained(Starts, Object.Start))
         Clauses.push_back(
             makeHint(Object.Start, Object.Size,
                      Object.MayChange ? OMPC_MAP_tofrom : OMPC_MAP_to));
@@ -402,7 +442,7 @@ private:
   /// An implicit `map(ompx_hold, Type: Start[0:Size])`. A variable of
   /// its own keeps clang from combining it with the program's items.
   OMPClause *makeHint(const HostPath &Path, int64_t Size,
-                      OpenMPMapClauseKind Type) {
+                      OpenMPMapClauseKind Type, bool IsTied = false) {
     Expr *Item = new (Context) ArraySectionExpr(
         makeStart(Path), makeNumber(0), makeNumber(Size), nullptr,
         Context.ArraySectionTy, VK_LValue, OK_Ordinary, Where, {}, Where);
@@ -415,6 +455,8 @@ private:
     SmallVector<OpenMPMapModifierKind> Modifiers(NumberOfOMPMapClauseModifiers,
                                                  OMPC_MAP_MODIFIER_unknown);
     Modifiers[0] = OMPC_MAP_MODIFIER_ompx_hold;
+    if (IsTied)
+      Modifiers[1] = OMPC_MAP_MODIFIER_close;
     Expr *NoMapper = nullptr;
     return OMPMapClause::Create(
         Context, {}, Item, Key, Components, NoMapper, nullptr, Modifiers,

@@ -8,6 +8,8 @@
 
 #include "Inputs/Expect.h"
 
+#include <vector>
+
 struct Grid {
   int &at(int I) const { return Cells[I]; }
 
@@ -172,6 +174,28 @@ static void regionsOwnPointerStays() {
   EXPECT(Cells[0] == 1 && Other[0] == 2);
 }
 
+static void boundsStayTogether() {
+  std::vector<int> Values(4);
+  int *Data = Values.data(), Size = 0;
+#pragma omp target map(Data[0 : 2], Size)
+  Size = Values.size();
+  EXPECT(Size == 4);
+  struct {
+    int *Begin, *End;
+  } Span{Data, Data + 4};
+#pragma omp target data map(Data[0 : 4])
+  {
+#pragma omp target
+    for (size_t I = 0; I < Values.size(); ++I)
+      Values[I] = 1;
+#pragma omp target
+    for (int *Next = Span.Begin; Next != Span.End; ++Next)
+      *Next += Span.End - Span.Begin;
+    EXPECT(Values[3] == 0);
+  }
+  EXPECT(Values == std::vector<int>(4, 5) && Values.data() == Data);
+}
+
 static void addressIsOnlyANumber() {
   int Cells[1];
   Grid G{1, Cells, nullptr};
@@ -225,6 +249,7 @@ int main(int Argc, char **) {
     pointerIsCutOff();
   targetIsMappedByAnotherName();
   regionsOwnPointerStays();
+  boundsStayTogether();
   addressIsOnlyANumber();
   onlySomeMembersAreMapped();
   structBehindAPointerIsNotMapped();
