@@ -20,6 +20,7 @@ add_library(OffloadFrontEnd MODULE
   Prototypes.cpp
   StaticVariables.cpp
   TypeNames.cpp
+  UpdateSyntax.cpp
   Updates.cpp
   VirtualTables.cpp)
 target_include_directories(OffloadFrontEnd PRIVATE

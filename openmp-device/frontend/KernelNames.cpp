@@ -91,6 +91,8 @@ public:
     if (OnDevice || !At.Function ||
         !isOpenMPTargetExecutionDirective(D.getDirectiveKind()))
       return;
+    if (!At.Function->isExternallyVisible())
+      return;
     const FunctionDecl *Pattern =
         At.Function->getTemplateInstantiationPattern();
     unsigned Line =

@@ -10,6 +10,8 @@
 #include "ClangInternals.h"
 #include "SyntaxBuilder.h"
 
+#include <functional>
+
 namespace offload::frontend {
 namespace {
 

@@ -27,7 +27,7 @@ public:
     CXXRecordDecl::LambdaNumbering Numbering = Class->getLambdaNumbering();
     Numbering.HasKnownInternalLinkage = true;
     Numbering.ManglingNumber =
-        1 + PerLine * Context.getSourceManager().getExpansionLineNumber(
+        1 + PerLine * Context.getSourceManager().getPresumedLineNumber(
                           Class->getLocation());
     while (!Taken.insert({getScope(*Class), Numbering.ManglingNumber}).second)
       ++Numbering.ManglingNumber;
@@ -38,6 +38,10 @@ public:
   void visitTag(TagDecl &Type, const Place &At) override {
     if (!Context.getLangOpts().CPlusPlus || Type.isExternallyVisible() ||
         (!At.Function && Type.hasNameForLinkage()))
+      return;
+    // Some numbers run through the file, and the passes read different headers.
+    if (Context.getSourceManager().isInSystemHeader(Type.getLocation()) &&
+        !(At.Function && At.Function->isTemplateInstantiation()))
       return;
     QualType Signature = Context.getFunctionType(
         Context.VoidTy, {Context.getCanonicalTagType(&Type)}, {});

@@ -16,6 +16,10 @@ template <class F> static int onHost(F Function) { return Function(); }
 
 static auto Global = [] { return 7; };
 
+static struct {
+  int operator()() const { return 8; }
+} Unnamed;
+
 static void lambdas() {
 #ifndef __SPIRV__
   EXPECT(onHost([] { return 9; }) == 9);
@@ -24,7 +28,7 @@ static void lambdas() {
   auto Second = [] { return 2; };
   EXPECT(onHost(Second) == 2);
   EXPECT(onDevice(First) == 1 && onDevice(Second) == 2);
-  EXPECT(onDevice(Global) == 7);
+  EXPECT(onDevice(Global) == 7 && onDevice(Unnamed) == 8);
 }
 
 static void classes() {

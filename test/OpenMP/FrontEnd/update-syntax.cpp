@@ -1,0 +1,42 @@
+// An update may name an array twice, and sections of a shaped pointer.
+//
+// RUN: %{c++} -O2 -Wall -Werror %s -o %t && %{run} %t
+// RUN: not %{clang++} %{without}update-syntax -c %s -o %t.o 2>&1 | FileCheck %s
+// CHECK-DAG: error: OpenMP array shaping operation is not allowed here
+// CHECK-DAG: error: multiple array elements associated with the same variable
+
+#include "../Mapping/Inputs/Expect.h"
+
+static short Cells[24];
+
+// Checks which cells came from the device, and clears them.
+static void expectCells(const char *Wanted) {
+  for (int I = 0; I < 24; ++I) {
+    EXPECT(Cells[I] == (Wanted[I] == 'x'));
+    Cells[I] = 0;
+  }
+}
+
+// clang-format off
+template <class T> static void fetchBorders(T *Flat, int Rows, int Columns) {
+#pragma omp target update from((([Rows][Columns])Flat)[0:Rows][0], \
+                               (([Rows][Columns])Flat)[1:2][Columns - 1])
+}
+
+int main(int One, char **) {
+  for (short &Cell : Cells)
+    Cell = 1;
+#pragma omp target enter data map(to : Cells)
+  expectCells("xxxxxxxxxxxxxxxxxxxxxxxx");
+
+  fetchBorders(Cells, 4 * One, 6 * One);
+  expectCells("x.....x....xx....xx.....");
+
+#pragma omp target update if(One), from(present : Cells[0:3:2], Cells[20:2]) \
+    from(Cells[9]) to(Cells[23]) nowait
+#pragma omp taskwait
+  expectCells("x.x.x....x..........xx..");
+
+#pragma omp target update from(Cells[22:2], Cells[0]) device(omp_get_default_device())
+  expectCells("x.....................x.");
+}
