@@ -40,6 +40,7 @@ EXPOSE(directiveData, OMPExecutableDirective::Data);
 EXPOSE(childrenSize, OMPChildren::size);
 EXPOSE(createChildren, OMPChildren::CreateEmpty);
 EXPOSE(preInitsSetter, OMPLoopDirective::setPreInits);
+EXPOSE(clausePreInit, OMPClauseWithPreInit::PreInit);
 EXPOSE(consumers, MultiplexConsumer::Consumers);
 
 #undef EXPOSE
@@ -100,6 +101,16 @@ void setClauses(ASTContext &Context, OMPExecutableDirective &Directive,
   if (HasBody)
     New->setAssociatedStmt(Data->getAssociatedStmt());
   Data = New;
+}
+
+void addPreInit(ASTContext &Context, OMPClauseWithPreInit &Clause,
+                VarDecl &Variable) {
+  SmallVector<Decl *> All;
+  if (auto *Old = cast_if_present<DeclStmt>(Clause.getPreInitStmt()))
+    llvm::append_range(All, Old->decls());
+  All.push_back(&Variable);
+  Clause.*clausePreInit() = new (Context)
+      DeclStmt(DeclGroupRef::Create(Context, All.data(), All.size()), {}, {});
 }
 
 void removeIterator(OMPMapClause &Clause) {

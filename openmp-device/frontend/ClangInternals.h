@@ -24,6 +24,10 @@ void setAtomicPadding(TargetInfo &Target, unsigned Bits);
 
 void setClauses(ASTContext &Context, OMPExecutableDirective &Directive,
                 ArrayRef<OMPClause *> Clauses);
+/// Has the code around the directive declare \p Variable, after the clause's
+/// own.
+void addPreInit(ASTContext &Context, OMPClauseWithPreInit &Clause,
+                VarDecl &Variable);
 /// Keeps clang from declaring the iterator of the clause.
 void removeIterator(OMPMapClause &Clause);
 void removeIterator(OMPToClause &Clause);

@@ -49,12 +49,16 @@ public:
       // The loop needs the device's address, and the host needs its own.
       if (ReadsOriginal && Item->getType()->isPointerType())
         return checkUnused(*Item, D, At);
-      if (Expr *Original = captureByReference(D, Variable))
-        Clauses.push_back(makeMap(Original, Variable));
+      Expr *Original = captureByReference(D, Variable);
+      if (!Original)
+        return;
+      Clauses.push_back(makeMap(Original, Variable));
+      if (auto *First = findFirstprivate(D, Variable); First && !OnDevice)
+        bypassTask(D, *First, Original);
     };
     for (auto *Clause : D.getClausesOfKind<OMPLastprivateClause>())
       for (const Expr *Item : Clause->varlist())
-        Map(Item, isFirstprivate(D, getVariable(Item)));
+        Map(Item, findFirstprivate(D, getVariable(Item)));
     for (auto *Clause : D.getClausesOfKind<OMPLinearClause>())
       for (const Expr *Item : Clause->varlist())
         Map(Item, true);
@@ -70,12 +74,38 @@ private:
         });
   }
 
-  static bool isFirstprivate(OMPExecutableDirective &D,
-                             const VarDecl *Variable) {
-    return llvm::any_of(D.getClausesOfKind<OMPFirstprivateClause>(),
-                        [&](const OMPFirstprivateClause *Clause) {
-                          return names(Clause->varlist(), Variable);
-                        });
+  static OMPFirstprivateClause *findFirstprivate(OMPExecutableDirective &D,
+                                                 const VarDecl *Variable) {
+    for (OMPClause *Clause : D.clauses())
+      if (auto *First = dyn_cast<OMPFirstprivateClause>(Clause);
+          First && names(First->varlist(), Variable))
+        return First;
+    return nullptr;
+  }
+
+  /// Under `nowait` and the like, the region's task has a copy of a
+  /// firstprivate variable, and a run on the host would leave the last value
+  /// there. So the task passes the original on under another name.
+  void bypassTask(OMPExecutableDirective &D, OMPFirstprivateClause &Clause,
+                  Expr *Original) const {
+    VarDecl *Variable = getVariable(Original);
+    SourceLocation Where = Original->getExprLoc();
+    auto &Task = *cast<CapturedStmt>(D.getAssociatedStmt());
+    auto &Region = *cast<CapturedStmt>(Task.getCapturedStmt());
+    VarDecl *Alias =
+        SyntaxBuilder(Context, Where)
+            .variable(Task.getCapturedDecl()->getParent(), "original",
+                      Context.getLValueReferenceType(Original->getType()),
+                      Original);
+    for (CapturedStmt::Capture &Capture : Task.captures())
+      if (Capture.capturesVariable() && Capture.getCapturedVar() == Variable) {
+        Capture = {Where, CapturedStmt::VCK_ByRef, Alias};
+        addPreInit(Context, Clause, *Alias);
+        for (Expr *&Value : Region.capture_inits())
+          if (getVariable(Value) == Variable)
+            Value = new (Context) DeclRefExpr(
+                Context, Alias, true, Original->getType(), VK_LValue, Where);
+      }
   }
 
   /// Refuses a pointer whose last value the host may read.

@@ -84,9 +84,10 @@ private:
 
   /// The last of the outer \p Depth loops that has holes, or 0.
   unsigned getDeepestDependent(unsigned Depth) const {
-    while (Depth > 0 && !D.finals_conditions()[--Depth])
-      ;
-    return Depth;
+    for (unsigned Loop = Depth; Loop-- > 0;)
+      if (D.finals_conditions()[Loop])
+        return Loop;
+    return 0;
   }
 
   /// Only a name that is marked as captured finds the copy of a global.

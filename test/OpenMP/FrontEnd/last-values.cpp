@@ -1,6 +1,7 @@
 // lastprivate and linear on a combined construct bring the value to the host.
 //
 // RUN: %{c++} -O2 %s -o %t && %{run} %t
+// RUN: env OMP_TARGET_OFFLOAD=disabled OMP_NUM_THREADS=2 %t
 // RUN: %{clang++} %{without}last-values %s -o %t && not %t
 
 #include "../Mapping/Inputs/Expect.h"

@@ -7,6 +7,8 @@
 
 #include "../Mapping/Inputs/Expect.h"
 
+// clang-tidy does not load the plugin.
+#ifndef __clang_analyzer__
 static short Cells[24];
 
 // Checks which cells came from the device, and clears them.
@@ -40,3 +42,4 @@ int main(int One, char **) {
 #pragma omp target update from(Cells[22:2], Cells[0]) device(omp_get_default_device())
   expectCells("x.....................x.");
 }
+#endif

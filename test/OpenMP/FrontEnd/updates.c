@@ -24,8 +24,10 @@ static void expectZeros(const int *Memory, const char *Items) {
 }
 
 #define PRAGMA(...) _Pragma(#__VA_ARGS__)
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define EACH(I, First, Count, Step)                                            \
   for (int I = (First); (I) < (First) + (Count) * (Step); (I) += (Step))
+// NOLINTEND(bugprone-macro-parentheses)
 // The device has ones. Undo takes away those that should have come.
 #define TRY(Memory, Undo, ...)                                                 \
   memset(Memory, 0, sizeof Data);                                              \
