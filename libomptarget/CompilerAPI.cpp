@@ -219,6 +219,7 @@ void __tgt_register_lib(const BinaryDescriptor *Registered) noexcept {
 /// level-zero.cfg has the linker call this in place of the above. Other OpenMP
 /// runtimes lack it, so the dynamic linker refuses one with our file's name,
 /// which would ignore the image and run all regions on the host.
+// NOLINTNEXTLINE(bugprone-reserved-identifier): the linker picks the name.
 void __wrap___tgt_register_lib(const BinaryDescriptor *Registered) noexcept {
   // One with another name gets the program's calls if it was loaded first.
   Dl_info Own, First;

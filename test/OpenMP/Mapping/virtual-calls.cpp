@@ -25,7 +25,7 @@ int Named::initial() const { return 'n'; }
 struct Counted {
   int Count = 3;
 };
-template <int Width> struct Strip : Named, Shape, virtual Counted {
+template <int Width> struct Strip final : Named, Shape, virtual Counted {
   int area() const override { return Width * Count; }
 };
 namespace {
