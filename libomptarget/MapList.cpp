@@ -58,9 +58,13 @@ static void applyMapper(Mapper Map, MapList &Items) {
     Part.Type |= Whole.Type & (MapAlways | MapDelete | MapClose | MapHold);
     if (Whole.getRange().contains(Part.getRange()))
       Part.Type |= Whole.Type & (MapPresent | MapImplicit);
+  }
+  for (size_t I = First, End = Items.size(); I < End; ++I)
+    if (Items[I].is(MapPointerAndObject))
+      locateReference(Items, I);
+  for (MapItem &Part : llvm::drop_begin(Items, First))
     if (!Part.Name)
       Part.Name = Whole.Name;
-  }
 }
 
 /// clang 22 gives the number of dimensions only if the innermost has a constant
@@ -192,7 +196,7 @@ Error expandClauses(const Clauses &Given, MapList &Items) {
     } else if ((Item.Type & MemberPointerHint) == MemberPointerHint) {
       Item.Type = (Item.Type & ~uint64_t(MapHold)) | MapIfNeeded;
     } else if (Item.is(MapPointerAndObject) && Item.is(MapMemberOf)) {
-      locateReference(Given, Items);
+      locateReference(Items, Items.size() - 1);
     }
   }
 

@@ -9,16 +9,28 @@ using namespace llvm;
 
 namespace omptarget {
 
-// The item for all mapped members spans the reference, whose value is the
-// address of the member's own item.
-void locateReference(const Clauses &Given, MapList &Items) {
-  MapItem Member = Items.back();
-  size_t Parent = (Member.Type >> MemberOfShift) - 1;
-  if (!Member.isStorage() || Parent >= size_t(Member.Index) ||
-      Given.Bases[Parent] != Member.Base)
+/// The item for all mapped members of the struct that `Items[Index]` is in.
+static const MapItem *findParent(ArrayRef<MapItem> Items, size_t Index) {
+  uint16_t Number = (Items[Index].Type >> MemberOfShift) - 1;
+  // A mapper counts all items, in 16 bits. clang counts only its own.
+  if (Items[Index].Index < 0) {
+    uint16_t Distance = Index - Number;
+    return Distance <= Index ? &Items[Index - Distance] : nullptr;
+  }
+  const auto *Found =
+      find_if(Items, [&](const MapItem &Item) { return Item.Index == Number; });
+  return Found == Items.end() ? nullptr : Found;
+}
+
+// The parent spans the reference, whose value is the address of the member's
+// own item. The base of a section is right as it is.
+void locateReference(MapList &Items, size_t Index) {
+  MapItem Member = Items[Index];
+  const MapItem *Parent = findParent(Items, Index);
+  if (!Member.isStorage() || !Parent || Parent->Base != Member.Base ||
+      getVariableName(Member.Name).ends_with("]"))
     return;
-  Range Members{Given.Begins[Parent],
-                Given.Begins[Parent] + Given.Sizes[Parent]};
+  Range Members = Parent->getRange();
   bool IsLocated = false;
   for (auto Next = alignTo(uintptr_t(Members.Begin), sizeof(char *));
        Next + sizeof(char *) <= uintptr_t(Members.End);
@@ -27,14 +39,13 @@ void locateReference(const Clauses &Given, MapList &Items) {
     if (readPointer(Address) != Member.Begin)
       continue;
     // Several references may refer to one object.
-    if (std::exchange(IsLocated, true))
-      Items.push_back(Member);
-    Items.back().Base = Address;
+    bool IsFirst = !std::exchange(IsLocated, true);
+    (IsFirst ? Items[Index] : Items.emplace_back(Member)).Base = Address;
   }
   // For a reference to a pointer, clang only allocates that pointer.
   if (IsLocated && Member.is(MapImplicit) && !Member.is(MapTo | MapFrom) &&
       Member.Size == sizeof(char *)) {
-    Items.back().Type |= MapTo;
+    Items[Index].Type |= MapTo;
     Items.push_back({Member.Begin, Member.Begin, Member.Size, MapMemberPointer,
                      Member.Name});
   }

@@ -16,9 +16,9 @@
 
 namespace omptarget {
 
-/// If the last of \p Items is a reference member, corrects its base: clang 22
-/// gives the start of the struct, not the address of the reference.
-void locateReference(const Clauses &Given, MapList &Items);
+/// If `Items[Index]` is a reference member, corrects its base: clang 22 gives
+/// the start of the struct, not the address of the reference. May add items.
+void locateReference(MapList &Items, size_t Index);
 
 // These need the table's mutex.
 

@@ -106,6 +106,21 @@ static void referencesAreAttached() {
   EXPECT(Count == 10 && V.Step == 10);
 }
 
+struct Account {
+  long Step;
+  int &Own, &Common;
+};
+#pragma omp declare mapper(Account A) map(A.Step, A.Own, A.Common)
+
+static void mappersReferencesAreAttached() {
+  int First = 1, Second = 2;
+  Account All[2] = {{5, First, First}, {6, Second, First}};
+#pragma omp target map(All[0 : 2])
+  for (int I = 0; I < 2; ++I)
+    All[I].Own += All[I].Step, All[I].Common += 100;
+  EXPECT(First == 206 && Second == 8 && All[0].Step == 5);
+}
+
 #ifdef WITH_PLUGIN
 
 struct Padded {
@@ -244,6 +259,7 @@ int main(int Argc, char **) {
   rowsAreMappedBeforeTheirTable();
   pointersStorageIsReused();
   referencesAreAttached();
+  mappersReferencesAreAttached();
 #ifdef WITH_PLUGIN
   if (Argc > 1)
     pointerIsCutOff();
