@@ -11,6 +11,7 @@
 
 #include "HostNotes.h"
 
+#include "clang/AST/DeclTemplate.h"
 #include "clang/AST/RecordLayout.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/xxhash.h"
@@ -44,11 +45,9 @@ public:
     // Comparing a class may reach more of them.
     for (size_t I = 0; I < Reached.size(); ++I) {
       const RecordDecl &Record = *Reached[I];
-      const NamedDecl *Named = Record.getTypedefNameForAnonDecl();
-      StringRef Name = (Named ? Named : &Record)->getName();
-      std::string Layout = describeFields(Record);
-      if (!Name.empty())
-        compare("class " + Name.str(), Name, Layout, Record.getLocation());
+      std::string Name = getName(Record), Layout = describeFields(Record);
+      if (Record.hasNameForLinkage())
+        compare("class " + Name, Name, Layout, Record.getLocation());
     }
   }
 
@@ -117,11 +116,22 @@ private:
     if (const RecordDecl *Record = Type->getAsRecordDecl()) {
       if (HasSize)
         Reached.insert(Record);
-      return HasSize && !IsPointee ? describeFields(*Record) : "";
+      if (HasSize && !IsPointee)
+        return describeFields(*Record);
+      // A macro may have chosen the arguments of a template.
+      return isa<ClassTemplateSpecializationDecl>(Record) ? getName(*Record)
+                                                          : "";
     }
     return HasSize ? llvm::utostr(Context.getTypeSize(Type)) +
                          (Type->isFloatingType() ? "f" : "")
                    : "";
+  }
+
+  std::string getName(const RecordDecl &Record) const {
+    PrintingPolicy Policy = Context.getPrintingPolicy();
+    Policy.AnonymousTagLocations = false;
+    Policy.SuppressTagKeyword = true;
+    return QualType(Context.getCanonicalTagType(&Record)).getAsString(Policy);
   }
 
   std::string describeFields(const RecordDecl &Record) {
