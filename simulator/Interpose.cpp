@@ -154,8 +154,9 @@ ze_result_t zeKernelCreate(ze_module_handle_t Module,
 /// dlsym under another name, as a noexcept function cannot make a tail call.
 void *findSymbol(void *Library, const char *Name) asm("dlsym");
 void *findSymbol(void *Library, const char *Name) {
-  if (!std::strcmp(Name, "zeKernelCreate") && Library != RTLD_NEXT &&
-      Library != RTLD_DEFAULT &&
+  // A sanitizer asks for RTLD_NEXT before its strcmp can be called.
+  if (Library != RTLD_NEXT && Library != RTLD_DEFAULT &&
+      !std::strcmp(Name, "zeKernelCreate") &&
       Library == dlopen("libze_loader.so.1", RTLD_LAZY | RTLD_NOLOAD))
     return reinterpret_cast<void *>(&zeKernelCreate);
   // The answer for RTLD_NEXT depends on who calls.

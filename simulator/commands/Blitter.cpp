@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "commands/Blitter.h"
+#include "common/Report.h"
 
 using namespace llvm;
 
@@ -62,8 +63,11 @@ void fillBytes(MemoryPort &Memory, Words Command) {
 }
 
 static unsigned getPixelSize(Words Command) {
-  constexpr unsigned Sizes[8] = {1, 2, 4, 8, 12, 16};
-  return Sizes[getBits(Command[0], 19, 3)];
+  constexpr unsigned Sizes[] = {1, 2, 4, 8, 12, 16};
+  unsigned Depth = getBits(Command[0], 19, 3);
+  if (Depth >= std::size(Sizes))
+    stopAtUnknown("a blit with the color depth " + Twine(Depth));
+  return Sizes[Depth];
 }
 
 /// The rows from a corner of a surface, given the indices of the command's

@@ -17,6 +17,13 @@ uint32_t Registers::read(uint32_t Offset) const {
   Offset = normalize(Offset);
   if ((Offset & ~4u) == GlobalClock || (Offset & ~4u) == ContextClock)
     return readGpuClock() >> (Offset & 4 ? 32 : 0);
+  bool StartsAtZero =
+      Offset - GeneralPurpose < 16 * 8 ||
+      llvm::is_contained({PredicateMask, Partition, PartitionStride,
+                          SecondPredicate, Predicate},
+                         Offset);
+  if (!StartsAtZero && !Values.contains(Offset))
+    stopAtUnknown("a read of the register " + hex(Offset));
   return Values.lookup(Offset);
 }
 

@@ -26,7 +26,7 @@ public:
     GeneralPurpose = 0x2600
   };
 
-  /// A register that was never written holds zero.
+  /// Stops at a register that is not named above, and was never written.
   uint32_t read(uint32_t Offset) const;
   void write(uint32_t Offset, uint32_t Value) {
     Values[normalize(Offset)] = Value;

@@ -128,7 +128,7 @@ bool Streamer::step() {
     return false;
   Name = Found.Name;
   if (Word.size() < Found.LeastWords)
-    stopAtUnknown(Twine(Name) + " with " + Twine(Word.size()) + " words");
+    stopAtForm();
 
   Next = Position + Word.size_in_bytes();
   if (!Skips || Found.Run == &Streamer::setPredicate) {
@@ -140,9 +140,17 @@ bool Streamer::step() {
     return false;
   if (getSettings().LogCommands)
     say("queue " + Twine(Id) + " at " + hex(Position) + ": " +
-        (Skips ? "skips " : "") + Name + " " + join(map_range(Word, hex), " "));
+        (Skips ? "skips " : "") + describeCommand());
   Position = Next;
   return true;
+}
+
+void Streamer::stopAtForm() const {
+  stopAtUnknown("this form of " + describeCommand());
+}
+
+std::string Streamer::describeCommand() const {
+  return Name + (" " + join(map_range(Word, hex), " "));
 }
 
 uint64_t Streamer::getAddress(unsigned Index, bool ByPartition) const {
@@ -162,6 +170,8 @@ void Streamer::setPredicate() {
       State.read(Registers::Partition) & State.read(Registers::PredicateMask);
   unsigned Mode = getBits(Word[0], 0, 4),
            PartitionMode = getBits(Word[0], 4, 2);
+  if ((Mode > IfSet && Mode != Always) || PartitionMode > IfPartitionNonZero)
+    stopAtForm();
   Skips = Mode == Always || Mode == (First ? IfSet : IfClear) ||
           Mode == (Second ? IfSecondSet : IfSecondClear) ||
           PartitionMode == (Partition ? IfPartitionNonZero : IfPartitionZero);
@@ -191,9 +201,12 @@ void Streamer::awaitSemaphore() {
   uint64_t Seen = PollsRegister ? State.read(Word[2])
                   : IsIndirect  ? Memory.read<uint64_t>(Address)
                                 : Memory.read<uint32_t>(Address);
-  const bool Holds[8] = {Seen > Wanted,  Seen >= Wanted, Seen < Wanted,
-                         Seen <= Wanted, Seen == Wanted, Seen != Wanted};
-  if (!Holds[getBits(Word[0], 12, 3)])
+  const bool Holds[] = {Seen > Wanted,  Seen >= Wanted, Seen < Wanted,
+                        Seen <= Wanted, Seen == Wanted, Seen != Wanted};
+  unsigned Comparison = getBits(Word[0], 12, 3);
+  if (Comparison >= std::size(Holds))
+    stopAtForm();
+  if (!Holds[Comparison])
     Next = Position;
 }
 
@@ -206,6 +219,8 @@ void Streamer::storeData() {
 void Streamer::runAtomic() {
   enum { Move = 4, Increment, Decrement, Add, Subtract, CompareWrite = 14 };
   unsigned Size = getBits(Word[0], 19, 2) ? 8 : 4, Op = getBits(Word[0], 8, 5);
+  if (getBits(Word[0], 20))
+    stopAtForm();
   // The words of two inline operands alternate.
   auto GetOperand = [&](unsigned Index) {
     bool IsInline = getBits(Word[0], 18) && Word.size() > 6;
@@ -221,7 +236,7 @@ void Streamer::runAtomic() {
     const uint64_t Results[] = {X, Old + 1, Old - 1, Old + X, Old - X};
     Memory.signal(Address, Results[Op - Move], Size);
   } else {
-    stopAtUnknown("the operation " + hex(Op) + " of MI_ATOMIC");
+    stopAtForm();
   }
   if (getBits(Word[0], 16))
     State.writeGeneral(4, Old);
@@ -250,7 +265,7 @@ void Streamer::calculate() {
 void Streamer::postSync(unsigned Operation, uint64_t Address, uint64_t Value) {
   enum { None, Immediate, DepthCount, Timestamp };
   if (Operation == DepthCount)
-    stopAtUnknown(Twine(Name) + " with a depth count");
+    stopAtForm();
   if (Operation != None)
     Memory.signal(Address, Operation == Immediate ? Value : readGpuClock(), 8);
 }

@@ -41,6 +41,9 @@ private:
 
   bool step();
   bool isDelayed();
+  std::string describeCommand() const;
+  /// Stops at a known command with a field that is not.
+  [[noreturn]] void stopAtForm() const;
   /// The address in words \p Index and the next. If \p ByPartition, each tile
   /// of a launch has its own.
   uint64_t getAddress(unsigned Index, bool ByPartition = false) const;

@@ -193,6 +193,16 @@ template <typename Value> void Calculation<Value>::computeInteger() {
     return apply([](Value X, Value Y, Value Z) { return X + Y + Z; });
   case Opcode::Avg:
     return apply([](Value X, Value Y) { return (X + Y + 1) >> 1; });
+  case Opcode::Dp4a:
+    return apply([&](Value Sum, Value X, Value Y) {
+      auto GetByte = [&](unsigned Source, Value Word, unsigned Low) -> int {
+        return isSigned(I.Sources[Source].Type) ? int8_t(Word >> Low)
+                                                : uint8_t(Word >> Low);
+      };
+      for (unsigned Low = 0; Low < 32; Low += 8)
+        Sum += GetByte(1, X, Low) * GetByte(2, Y, Low);
+      return Sum;
+    });
   case Opcode::Addc:
     Accumulate([](uint32_t X, uint32_t Y) { return X + Y < X; });
     return apply(std::plus<Value>());

@@ -49,15 +49,21 @@ private:
 };
 } // namespace
 
-const Instruction &decode(uint64_t Low, uint64_t High) {
+static Disassembler &getDisassembler() {
   static Disassembler Intel;
+  return Intel;
+}
+
+void loadDecoder() { getDisassembler(); }
+
+const Instruction &decode(uint64_t Low, uint64_t High) {
   // Never destroyed, as the engines run while the process exits.
   static auto &Known =
       *new std::map<std::pair<uint64_t, uint64_t>, Instruction>;
   auto [Entry, IsNew] = Known.try_emplace({Low, High});
   if (IsNew)
-    Entry->second =
-        parseInstruction(Intel.print(Low, High), isCompact(Low) ? 8 : 16);
+    Entry->second = parseInstruction(getDisassembler().print(Low, High),
+                                     isCompact(Low) ? 8 : 16);
   return Entry->second;
 }
 

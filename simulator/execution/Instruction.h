@@ -178,6 +178,9 @@ Instruction parseInstruction(llvm::StringRef Text, unsigned Size);
 /// Whether the instruction that starts with these bytes has only 8 of 16.
 constexpr bool isCompact(uint64_t Low) { return Low >> 29 & 1; }
 
+/// Opens Intel's disassembler, or ends the process.
+void loadDecoder();
+
 /// The instruction with this encoding. It lives as long as the process.
 const Instruction &decode(uint64_t Low, uint64_t High);
 

@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "kernel-driver/Buffers.h"
+#include "common/Report.h"
 #include "common/Settings.h"
 #include "kernel-driver/Queries.h"
 
@@ -56,6 +57,9 @@ int BufferTable::create(xe::NewBuffer &Asked) {
         Asked.Size > getRegionSize(Region) - Used[Region])
       continue;
     OwnedFile File(memfd_create("simulated-buffer", MFD_CLOEXEC));
+    if (!File && errno == EMFILE)
+      stop("each buffer needs a file descriptor, and none is left; raise "
+           "`ulimit -Hn`");
     if (!File || ftruncate(File.get(), Asked.Size))
       return ENOMEM;
     return add(std::move(File), &Used[Region], Asked.Handle);

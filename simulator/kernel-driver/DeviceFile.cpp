@@ -22,6 +22,10 @@ DeviceFile::DeviceFile() : Node(memfd_create("simulated-gpu", MFD_CLOEXEC)) {
     stop("cannot make the device file: " + Twine(strerror(errno)));
   if (!pinHostPages(alignDown(uintptr_t(this), 4096), 4096, Access::Read))
     stop("Linux 5.14 or later is needed, for MADV_POPULATE_READ");
+  // These open libraries. The engines could not, while a library's constructor
+  // holds the dynamic linker's lock and waits for a kernel.
+  loadDecoder();
+  describeSetup();
 }
 
 int DeviceFile::open(int Flags) const {

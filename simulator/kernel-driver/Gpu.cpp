@@ -3,6 +3,7 @@
 
 #include "kernel-driver/Gpu.h"
 #include "common/Settings.h"
+#include "kernel-driver/HostFaults.h"
 
 #include "llvm/Support/Threading.h"
 
@@ -32,9 +33,11 @@ std::unique_lock<std::mutex> Gpu::lock() {
 uint32_t Gpu::addQueue(unsigned Tile,
                        const std::shared_ptr<AddressSpace> &Space) {
   if (!LastQueue) {
+    catchHostFaults();
     // The new thread inherits the mask, and leaves signals to the program's.
     sigset_t All, Old;
     sigfillset(&All);
+    sigdelset(&All, SIGSEGV);
     pthread_sigmask(SIG_SETMASK, &All, &Old);
     std::thread(&Gpu::runEngines, this).detach();
     pthread_sigmask(SIG_SETMASK, &Old, nullptr);
@@ -51,6 +54,7 @@ Streamer *Gpu::findQueue(uint32_t Id) {
 
 void Gpu::runEngines() {
   llvm::set_thread_name("simulated-gpu");
+  reportHostFaults();
   // The program's rounding mode and its flushing of denormals are not the
   // GPU's.
   std::fesetenv(FE_DFL_ENV);

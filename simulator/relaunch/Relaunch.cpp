@@ -5,21 +5,20 @@
 // only its own dynamic linker can load that. This preloaded library restarts
 // each process through that linker, before any of its code has run.
 //
-// It is initialized before the C library, so it uses little of it.
+// It is initialized before the C library and any sanitizer's runtime. So its
+// constructor makes system calls itself, and calls no string function.
 //
 //===----------------------------------------------------------------------===//
 
 // The fortified headers define the replaced functions inline.
 #undef _FORTIFY_SOURCE
 
-#include <algorithm>
 #include <alloca.h>
 #include <climits>
-#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <dlfcn.h>
-#include <iterator>
+#include <initializer_list>
 #include <spawn.h>
 #include <sys/auxv.h>
 #include <sys/prctl.h>
@@ -35,40 +34,67 @@ static const char *resolveSelf(const char *Path) {
   return *Program && Path && !std::strcmp(Path, Self) ? Program : Path;
 }
 
+/// Appends a terminated string, and returns the place of its end.
+static char *append(char *To, const char *Text) {
+  for (; *Text; ++Text)
+    *To++ = *Text;
+  *To = 0;
+  return To;
+}
+
+/// The value of the variable that starts with \p Prefix; empty if there is
+/// none.
+static const char *findVariable(char **Environment, const char *Prefix) {
+  for (; *Environment; ++Environment) {
+    const char *Entry = *Environment, *Wanted = Prefix;
+    for (; *Wanted && *Entry == *Wanted; ++Wanted)
+      ++Entry;
+    if (!*Wanted)
+      return Entry;
+  }
+  return "";
+}
+
 [[gnu::constructor]] static void relaunch(int Count, char **Words,
                                           char **Environment) {
-  environ = Environment;
-  const char *Folder = std::getenv("OFFLOAD_SIMULATOR_LIBRARIES");
-  if (!Folder || !Count)
+  const char *Folder =
+      findVariable(Environment, "OFFLOAD_SIMULATOR_LIBRARIES=");
+  if (!*Folder || !Count)
     return;
   // Without an interpreter, the dynamic linker was started as the program.
   if (!getauxval(AT_BASE)) {
-    std::snprintf(Program, sizeof(Program), "%s",
-                  reinterpret_cast<char *>(getauxval(AT_EXECFN)));
-    prctl(PR_SET_NAME, basename(Words[0]));
+    append(Program, reinterpret_cast<char *>(getauxval(AT_EXECFN)));
+    syscall(SYS_prctl, PR_SET_NAME, basename(Words[0]));
     return;
   }
 
-  char File[PATH_MAX] = {};
-  if (readlink(Self, File, sizeof(File) - 1) < 0)
+  // Linux allows so many bytes in a variable.
+  constexpr size_t Longest = 128 << 10;
+  static char File[PATH_MAX], Linker[2 * Longest], Search[2 * Longest],
+      Preload[2 * Longest];
+  if (syscall(SYS_readlink, Self, File, sizeof(File) - 1) < 0)
     return;
-  // The option replaces LD_LIBRARY_PATH for this process alone. The C++ library
-  // is preloaded, as a program's DT_RPATH may lead to an older one.
-  const char *Old = std::getenv("LD_LIBRARY_PATH");
-  char *Linker, *Search, *Preload;
-  if (asprintf(&Linker, "%s/ld-linux-x86-64.so.2", Folder) < 0 ||
-      asprintf(&Search, Old && *Old ? "%s:%s" : "%s", Folder, Old) < 0 ||
-      asprintf(&Preload, "%s/libstdc++.so.6", Folder) < 0)
-    _exit(125);
-  const char *Options[] = {Linker,  "--library-path", Search,   "--preload",
-                           Preload, "--argv0",        Words[0], File};
+  append(append(Linker, Folder), "/ld-linux-x86-64.so.2");
+  // The option replaces LD_LIBRARY_PATH for this process alone.
+  const char *Old = findVariable(Environment, "LD_LIBRARY_PATH=");
+  append(append(append(Search, Folder), *Old ? ":" : ""), Old);
+  // A program's DT_RPATH may lead to an older C++ library.
+  append(append(Preload, Folder), "/libstdc++.so.6");
+
   auto **Command =
-      static_cast<char **>(alloca(sizeof(Options) + Count * sizeof(char *)));
-  std::memcpy(Command, Options, sizeof(Options));
-  std::copy_n(Words + 1, Count, Command + std::size(Options));
-  execve(Linker, Command, Environment);
-  dprintf(STDERR_FILENO, "offload-simulator: cannot start '%s': %m\n", Linker);
-  _exit(125);
+      static_cast<const char **>(alloca((8 + Count) * sizeof(char *)));
+  const char **Next = Command;
+  for (const char *Word : std::initializer_list<const char *>{
+           Linker, "--library-path", Search, "--preload", Preload, "--argv0",
+           Words[0], File})
+    *Next++ = Word;
+  for (int Index = 1; Index <= Count; ++Index)
+    *Next++ = Words[Index];
+  syscall(SYS_execve, Linker, Command, Environment);
+  char *End = append(
+      append(append(Search, "offload-simulator: cannot start "), Linker), "\n");
+  syscall(SYS_write, STDERR_FILENO, Search, End - Search);
+  syscall(SYS_exit_group, 125);
 }
 
 template <typename Function>
@@ -90,6 +116,17 @@ ssize_t readlink(const char *Path, char *Target, size_t Room) noexcept {
 char *realpath(const char *Path, char *Resolved) noexcept {
   return findNext(realpath, "realpath")(resolveSelf(Path), Resolved);
 }
+
+// Programs built with _FORTIFY_SOURCE call these instead.
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
+ssize_t __readlink_chk(const char *Path, char *Target, size_t Room, size_t) {
+  return readlink(Path, Target, Room);
+}
+
+char *__realpath_chk(const char *Path, char *Resolved, size_t) {
+  return realpath(Path, Resolved);
+}
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
 
 int execve(const char *Path, char *const Words[],
            char *const Environment[]) noexcept {

@@ -28,6 +28,13 @@
 // RUN:   | FileCheck %s --check-prefix=RESULT
 // RESULT: 192 threads of {{.*}}offload-run.c.tmp
 //
+// Nor do they on a sanitizer, which starts before the simulator does.
+// RUN: %{clang} -O2 -Xarch_host -fsanitize=address %s -o %t.address
+// RUN: env ASAN_OPTIONS=detect_leaks=0 offload-run --simulate b580 -- %t.address \
+// RUN:   | FileCheck %s --check-prefix=RESULT
+// RUN: echo 'int main() {}' | clang-22 -fsanitize=thread -xc - -o %t.thread
+// RUN: offload-run --simulate b580 -- %t.thread
+//
 // RUN: not env OFFLOAD_SIMULATOR_SEED=x offload-run --simulate b580 -- %t 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=SEED
 // SEED: OFFLOAD_SIMULATOR_SEED='x' is not valid; expected a whole number

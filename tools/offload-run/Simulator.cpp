@@ -21,6 +21,10 @@ static constexpr const char *IntelDriver = "libze_intel_gpu.so.1";
 static constexpr const char *IntelLibraries[] = {
     IntelDriver, "libze_loader.so.1", "libigc.so.2", "libigdfcl.so.2",
     "libiga64.so.2"};
+/// What those need, and an older system would answer with older versions.
+static constexpr const char *BaseLibraries[] = {
+    "libigdgmm.so.12", "ld-linux-x86-64.so.2", "libc.so.6", "libm.so.6",
+    "libstdc++.so.6"};
 /// The last part of the version of the oldest driver that is known to run.
 static constexpr unsigned OldestBuild = 39122;
 
@@ -56,7 +60,8 @@ static Expected<std::string> findIntelLibraries() {
   if (std::error_code Code = sys::fs::make_absolute(Folder))
     return createFileError(Folder, Code);
   std::string Libraries = (Folder + "/usr/lib/x86_64-linux-gnu").str();
-  for (const char *Name : IntelLibraries)
+  for (const char *Name :
+       concat<const char *const>(IntelLibraries, BaseLibraries))
     if (!sys::fs::exists(Libraries + "/" + Name))
       return createStringError("--simulate needs Intel's driver, build " +
                                Twine(OldestBuild) + " or later, but " + Lack +
@@ -91,6 +96,9 @@ Expected<bool> useSimulator(StringRef Folder, StringRef Program,
     return Unpacked.takeError();
   if (Error Err = preload(Simulator, Program))
     return Err;
+  // GCC's AddressSanitizer refuses to start behind a preloaded library.
+  setVariable("ASAN_OPTIONS",
+              "verify_asan_link_order=0:" + env::read("ASAN_OPTIONS"));
   if (Unpacked->empty())
     return true;
   setVariable("OFFLOAD_SIMULATOR_LIBRARIES", *Unpacked);

@@ -29,6 +29,9 @@ template <typename T> struct Row {
 
 using Wide = __int128_t;
 
+/// Of the inputs, which the kernel has as N.
+constexpr unsigned NumInputs = 320;
+
 template <typename T> T clampTo(long double Value) {
   using Limits = std::numeric_limits<T>;
   return std::isnan(Value)
@@ -70,7 +73,7 @@ protected:
   template <typename T>
   void check(const std::string &Type, const std::vector<Row<T>> &Rows,
              const char *Options = "") {
-    constexpr unsigned Count = 320;
+
     std::string Source =
         "typedef " + Type + " T;\n#define CONVERT(How) convert_" + Type +
         "##How\n"
@@ -80,8 +83,8 @@ protected:
     for (const Row<T> &One : Rows)
       Source += "Out[I] = " + One.Expression + "; I += N;\n";
 
-    std::span In = allocate<T>(3 * Count),
-              Out = allocate<T>(Rows.size() * Count);
+    std::span In = allocate<T>(3 * NumInputs),
+              Out = allocate<T>(Rows.size() * NumInputs);
     std::mt19937_64 Random(Rows.size());
     for (T &Value : In)
       if constexpr (std::is_integral_v<T>)
@@ -91,15 +94,16 @@ protected:
             T(std::ldexp(double(int64_t(Random())), int(Random() % 12) - 68));
     std::vector Edges = getEdges<T>();
     for (size_t I = 0; I < Edges.size() * Edges.size(); ++I)
-      In[I] = Edges[I / Edges.size()], In[Count + I] = Edges[I % Edges.size()];
+      In[I] = Edges[I / Edges.size()],
+      In[NumInputs + I] = Edges[I % Edges.size()];
 
     for (ze_kernel_handle_t Kernel : build(Source + "}", Options)) {
       std::ranges::fill(Out, 77);
-      MUST(launch(Kernel, {Count / 64, 1, 1}, {64, 1, 1}, In, Out));
+      MUST(launch(Kernel, {NumInputs / 64, 1, 1}, {64, 1, 1}, In, Out));
       for (size_t R = 0; R < Rows.size(); ++R)
-        for (size_t I = 0; I < Count; ++I) {
-          T A = In[I], B = In[Count + I], C = In[2 * Count + I];
-          T Wanted = Rows[R].Compute(A, B, C), Got = Out[R * Count + I];
+        for (size_t I = 0; I < NumInputs; ++I) {
+          T A = In[I], B = In[NumInputs + I], C = In[2 * NumInputs + I];
+          T Wanted = Rows[R].Compute(A, B, C), Got = Out[R * NumInputs + I];
           if (agree(Wanted, Got, Rows[R].Tolerance))
             continue;
           ADD_FAILURE() << Type << " " << Rows[R].Expression << " in "
@@ -165,6 +169,8 @@ protected:
          BOTH(A < B ? C : A),
          BOTH((A == B) + 2 * (A != B) + 4 * (A >= B)),
          {"A / B", BY_HOST(A / B), sizeof(T) == 2},
+         // The same in all lanes, which makes it scalar code.
+         {"(T)N / 3", BY_HOST(T(NumInputs) / 3), sizeof(T) == 2},
          {"sqrt(A)", BY_HOST(T(std::sqrt(double(A)))), sizeof(T) == 2},
          {"fma(A, B, C)",
           BY_HOST(sizeof(T) == 4 ? std::fmaf(A, B, C)
@@ -243,6 +249,20 @@ TEST_F(ArithmeticTest, BitFields) {
                      BY_HOST((A & ~(127 << (C & 15))) | (B & 127) << (C & 15))},
                     {"bit_reverse(A)", BY_HOST(__builtin_bitreverse32(A))},
                     {"hadd(A, B)", BY_HOST((uint64_t(A) + B) / 2)}});
+}
+
+TEST_F(ArithmeticTest, DotProductsOfBytes) {
+  using T = int32_t;
+  static auto Dot = [](T A, T B, auto Byte) {
+    int64_t Sum = 0;
+    for (unsigned Low = 0; Low < 32; Low += 8)
+      Sum += decltype(Byte)(A >> Low) * int8_t(B >> Low);
+    return Sum;
+  };
+  check<T>("int",
+           {{"dot(as_char4(A), as_char4(B))", BY_HOST(Dot(A, B, int8_t()))},
+            {"dot_acc_sat(as_uchar4(A), as_char4(B), C)",
+             BY_HOST(clampTo<T>(Dot(A, B, uint8_t()) + C))}});
 }
 
 TEST_F(ArithmeticTest, TheMathUnit) {

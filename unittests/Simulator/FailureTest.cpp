@@ -74,7 +74,8 @@ protected:
   }
 
   /// Runs commands at the GPU address Page, and waits for their end or a ban.
-  bool execute(std::initializer_list<uint32_t> Commands) {
+  bool execute(std::initializer_list<uint32_t> Commands,
+               int Protection = PROT_READ | PROT_WRITE) {
     alignas(4096) static uint32_t Words[1024];
     constexpr uint32_t EndBatch = 0x05000000, FenceOffset = 2048;
     std::ranges::fill(Words, 0);
@@ -86,6 +87,7 @@ protected:
                                        .Size = 4096,
                                        .Address = Page,
                                        .What = xe::BindOperation::MapHost}});
+    mprotect(Words, sizeof(Words), Protection);
     xe::Engine Engine = {xe::Engine::Compute};
     uint32_t Queue = call(xe::CreateQueue, xe::NewQueue{.Width = 1,
                                                         .NumPlacements = 1,
@@ -116,7 +118,14 @@ TEST_F(DeviceFileTest, ACommandFaultsJustBeyondWhatIsBound) {
   EXPECT_FALSE(execute({StoreWord, Page + 4096, 0, 7}));
 }
 
+TEST_F(DeviceFileTest, HostMemoryThatIsTakenAwayIsNamed) {
+  EXPECT_EXIT(execute({}, PROT_READ), testing::ExitedWithCode(125),
+              "GPU fault: host memory at 0x.* was freed or protected");
+}
+
 TEST_F(DeviceFileTest, AnUnknownCommandIsNamed) {
+  EXPECT_EXIT(execute({0x00800005}), testing::ExitedWithCode(125),
+              "cannot simulate this form of MI_SET_PREDICATE 0x800005");
   EXPECT_EXIT(execute({0x7B000005}), testing::ExitedWithCode(125),
               "cannot simulate the command 0x7b000005");
 }
