@@ -56,7 +56,13 @@ public:
                    isOpenMPTargetDataManagementDirective(D.getDirectiveKind());
   }
 
-  void visitDeclareTarget(const Decl &) override { NeedsDevice = true; }
+  /// clang's own wrappers of <stdio.h> and its kin mark the C library.
+  void visitDeclareTarget(const Decl &, SourceLocation Directive) override {
+    PresumedLoc Where = Context.getSourceManager().getPresumedLoc(Directive);
+    NeedsDevice |=
+        Where.isInvalid() ||
+        !StringRef(Where.getFilename()).contains("/llvm_libc_wrappers/");
+  }
 
   void editModule(llvm::Module &M) override {
     // What comes from a precompiled header or a module is not visited.

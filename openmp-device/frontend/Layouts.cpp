@@ -28,7 +28,7 @@ public:
       Regions.push_back(&D);
   }
 
-  void visitDeclareTarget(const Decl &D) override {
+  void visitDeclareTarget(const Decl &D, SourceLocation) override {
     if (auto *Variable = dyn_cast<VarDecl>(&D); Variable && !D.isTemplated())
       Globals.insert(Variable);
   }

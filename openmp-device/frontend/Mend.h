@@ -56,8 +56,8 @@ public:
   virtual void visitTag(TagDecl &, const Place &) {}
   /// Sees a class or an enumeration as soon as the parser has completed it.
   virtual void visitCompletedTag(TagDecl &) {}
-  /// Sees what `declare target` marks, possibly before it is complete.
-  virtual void visitDeclareTarget(const Decl &) {}
+  /// Sees what a `declare target` marks, possibly before that is complete.
+  virtual void visitDeclareTarget(const Decl &, SourceLocation /*Directive*/) {}
   /// Runs when all is parsed, unless there was an error.
   virtual void finish() {}
 

@@ -6,6 +6,7 @@
 
 #include "clang/AST/ASTConsumer.h"
 #include "clang/AST/ASTMutationListener.h"
+#include "clang/AST/Attr.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/Frontend/FrontendPluginRegistry.h"
 #include "llvm/ADT/StringSet.h"
@@ -117,9 +118,9 @@ public:
 
 private:
   void DeclarationMarkedOpenMPDeclareTarget(const Decl *D,
-                                            const Attr *) override {
+                                            const Attr *Mark) override {
     for (std::unique_ptr<Mend> &One : Mends)
-      One->visitDeclareTarget(*D);
+      One->visitDeclareTarget(*D, Mark->getLocation());
   }
 
   void CompletedTagDefinition(const TagDecl *Type) override {

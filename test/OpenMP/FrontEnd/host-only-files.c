@@ -12,6 +12,16 @@
 // RUN: %{clang} -Xarch_device -DGPU -S -emit-llvm --offload-device-only %t.c -o - \
 // RUN:   | grep 'define.* @f('
 
+#include <assert.h>
+#include <ctype.h>
+#include <inttypes.h>
+#include <math.h>
+#include <omp.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
 #if !defined(__AVX2__) && !defined(__clang_analyzer__)
 #error no AVX2
 #endif
