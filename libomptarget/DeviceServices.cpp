@@ -5,7 +5,9 @@
 
 #include "Settings.h"
 #include "Stream.h"
+#include "support/Thread.h"
 
+#include <cstdlib>
 #include <cstring>
 
 using namespace llvm;
@@ -40,8 +42,28 @@ Expected<DeviceReport *> DeviceServices::getReport(Accelerator &Target) {
                         .moveInto(ReportStorage))
       return Err;
     Report = new (ReportStorage.get()) DeviceReport{};
+    watchReport();
   }
   return Report.load();
+}
+
+// On Intel's GPUs a thread that fails can only return, and the others may then
+// wait for it for ever, as at a barrier.
+void DeviceServices::watchReport() {
+  // The driver, which was started earlier, frees the report after this.
+  static std::atomic<bool> Exiting = false;
+  std::atexit([] { Exiting = true; });
+  offload::startThread([this] {
+    using namespace std::chrono_literals;
+    do
+      std::this_thread::sleep_for(1s);
+    while (!Exiting && !std::atomic_ref(Report.load()->Failed));
+    // The thread that waits for the kernel can name the construct too.
+    std::this_thread::sleep_for(2s);
+    if (!Exiting && !SawFailure)
+      fatal("a kernel failed and does not end: " +
+            toString(explain(Error::success())));
+  }).detach();
 }
 
 Error DeviceServices::explain(Error Result) {
@@ -53,8 +75,15 @@ Error DeviceServices::explain(Error Result) {
     warn("an allocation on the device returned null: its heap of " +
          Twine(Settings::get().HeapSize) +
          " bytes is used up; raise LIBOMPTARGET_HEAP_SIZE");
+  if (uint32_t Wanted = std::atomic_ref(Left->ThreadsWanted);
+      Wanted && !Settings::get().TeamsThreadLimit &&
+      !WarnedOfThreads.test_and_set())
+    warn("a parallel region asked for " + Twine(Wanted) +
+         " threads, but its team had started with fewer; give the target "
+         "region a thread_limit of that many");
   if (!std::atomic_ref(Left->Failed))
     return Result;
+  SawFailure = true;
   consumeError(std::move(Result));
   return makeError(
       StringRef(Left->Message, strnlen(Left->Message, sizeof(Left->Message))));

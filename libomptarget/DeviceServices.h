@@ -25,9 +25,13 @@ public:
   DeviceOutput Output;
 
 private:
+  /// Ends the program if a kernel has failed, and nobody comes to say so.
+  void watchReport();
+
   Buffer Heap, ReportStorage;
   std::atomic<ompabi::DeviceReport *> Report = nullptr;
-  std::atomic_flag WarnedOfHeap;
+  std::atomic<bool> SawFailure = false;
+  std::atomic_flag WarnedOfHeap, WarnedOfThreads;
 };
 
 } // namespace omptarget

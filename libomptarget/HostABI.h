@@ -166,6 +166,7 @@ extern "C" int omp_get_initial_device() noexcept;
 
 // From libomp.
 extern "C" {
+int omp_get_cancellation();
 int omp_get_default_device();
 int omp_in_parallel();
 double omp_get_wtime();

@@ -6,6 +6,7 @@
 #include "Observers.h"
 #include "Ompt.h"
 #include "Settings.h"
+#include "Site.h"
 
 #include "llvm/Support/MathExtras.h"
 
@@ -44,6 +45,15 @@ uint64_t limit(uint64_t Value, int32_t Bound) {
   return Bound > 0 ? std::min<uint64_t>(Value, Bound) : Value;
 }
 
+/// OpenMP allows fewer threads, but much code counts on those that it asks for.
+void warnOfSmallTeams(const Kernel &Code, uint64_t Wanted) {
+  static std::atomic_flag Warned;
+  if (!Warned.test_and_set())
+    warn(Site{.Directive = "target", .KernelName = Code.Name}.describe() +
+         " asks for teams of " + Twine(Wanted) + " threads, but device " +
+         Twine(Code.DeviceNum) + " gives it " + Twine(Code.MaxThreads));
+}
+
 class Sizer {
 public:
   Sizer(const Kernel &Code, const LaunchRequest &Request)
@@ -52,14 +62,21 @@ public:
         SPMD(Code.Environment.Mode == ExecutionMode::SPMD),
         Reduces(Code.Environment.ReductionDataSize > 0) {}
 
-  uint32_t chooseThreads() const {
+  uint32_t chooseThreads(ArrayRef<char *> Arguments) const {
+    int32_t Wanted = Code.Environment.MinThreads;
+    for (uint64_t Left = Code.ThreadParameters; Left; Left &= Left - 1)
+      Wanted =
+          std::max(Wanted, int32_t(intptr_t(Arguments[countr_zero(Left)])));
     uint64_t Threads = Request.Threads[0] > 0
                            ? Request.Threads[0]
-                           : std::max<int64_t>(getDefaultThreads(),
-                                               Code.Environment.MinThreads);
+                           : std::max<int64_t>(getDefaultThreads(), Wanted);
     Threads = limit(Threads, Code.Environment.MaxThreads);
     Threads = limit(Threads, Settings::get().TeamsThreadLimit);
-    return limit(Threads, Code.Limits.MaxGroupSize);
+    if (Threads <= Code.MaxThreads) [[likely]]
+      return Threads;
+    if (Request.Threads[0] > 0 || Wanted > int32_t(Code.MaxThreads))
+      warnOfSmallTeams(Code, Threads);
+    return Code.MaxThreads;
   }
 
   uint32_t chooseTeams(uint64_t Threads) const {
@@ -121,14 +138,15 @@ ol_dimensions_t toDimensions(const int32_t (&Sizes)[3]) {
 }
 
 ol_kernel_launch_size_args_t chooseShape(const Kernel &Code,
-                                         const LaunchRequest &Request) {
+                                         const LaunchRequest &Request,
+                                         ArrayRef<char *> Arguments) {
   // On the host, the region's own code asks libomp for teams and threads.
   if (Code.Target->isHost())
     return {1, {1, 1, 1}, {1, 1, 1}, 0};
   if (Code.Environment.Mode == ExecutionMode::Bare)
     return {3, toDimensions(Request.Teams), toDimensions(Request.Threads), 0};
   Sizer Sizes(Code, Request);
-  uint32_t Threads = Sizes.chooseThreads();
+  uint32_t Threads = Sizes.chooseThreads(Arguments);
   return {1, {Sizes.chooseTeams(Threads), 1, 1}, {Threads, 1, 1}, 0};
 }
 
@@ -144,7 +162,7 @@ const char *getModeName(const Kernel &Code) {
 
 Error Kernel::launch(Stream &Commands, const LaunchRequest &Request,
                      MutableArrayRef<char *> Arguments) const {
-  ol_kernel_launch_size_args_t Shape = chooseShape(*this, Request);
+  ol_kernel_launch_size_args_t Shape = chooseShape(*this, Request, Arguments);
   if (Environment.ReductionDataSize > 0)
     if (Error Err = Commands
                         .getScratch(ompabi::launchEnvironmentSize(
@@ -163,7 +181,10 @@ Error Kernel::launch(Stream &Commands, const LaunchRequest &Request,
                           Twine(Shape.NumGroups.x) + " teams of " +
                           Twine(Shape.GroupSize.x) + " threads in " +
                           getModeName(*this) + " mode");
-  auto Launch = [&] { return Commands.launch(Handle, Arguments, Shape); };
+  bool NeedsTwin = Wide && Shape.GroupSize.x > Limits.MaxGroupSize;
+  auto Launch = [&] {
+    return Commands.launch(NeedsTwin ? Wide : Handle, Arguments, Shape);
+  };
   if (Observers::get().Tool) [[unlikely]]
     return ompt::submit(
         Commands, std::max(Request.Teams[0], 0),

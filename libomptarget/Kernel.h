@@ -33,6 +33,12 @@ struct Kernel {
   ol_symbol_handle_t Handle = nullptr;
   olx_kernel_info_t Limits = {sizeof(Limits)};
   ompabi::KernelEnvironment Environment = {};
+  /// See ThreadParametersSuffix.
+  uint64_t ThreadParameters = 0;
+  /// The twin for teams that `Handle` has too few registers for, or null.
+  ol_symbol_handle_t Wide = nullptr;
+  /// The most threads that either takes.
+  uint32_t MaxThreads = 0;
 };
 
 } // namespace omptarget

@@ -164,6 +164,9 @@ Error Program::initialize(int NumDevices, List Earlier) {
                                  Settings::get().TeamsThreadLimit};
       }))
     return Err;
+  if (Error Err = publish<uint32_t>(CancellationName,
+                                    [] { return omp_get_cancellation() != 0; }))
+    return Err;
   if (Error Err = publish<HeapEnvironment>(HeapEnvironmentName, [&] {
         return Services.getHeap(Target,
                                 Source->Requirements & RequiresSharedMemory);
@@ -253,6 +256,18 @@ Error Program::lookUp(Kernel &Code, const std::string &Name) {
   if (Target.isHost())
     return Error::success();
   if (Error Err = check(olxGetKernelInfo(Code.Handle, &Code.Limits)))
+    return Err;
+  if (Error Err = findSymbol(Name + WideKernelSuffix, OL_SYMBOL_KIND_KERNEL)
+                      .moveInto(Code.Wide))
+    return Err;
+  olx_kernel_info_t Widest = Code.Limits;
+  if (Error Err =
+          check(Code.Wide ? olxGetKernelInfo(Code.Wide, &Widest) : nullptr))
+    return Err;
+  Code.MaxThreads = std::max(Widest.MaxGroupSize, Code.Limits.MaxGroupSize);
+  if (Error Err =
+          readIfPresent(Name + ThreadParametersSuffix, Code.ThreadParameters)
+              .takeError())
     return Err;
   // A bare kernel has none.
   return readIfPresent(Name + KernelEnvironmentSuffix, Code.Environment)

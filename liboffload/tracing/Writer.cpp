@@ -3,24 +3,11 @@
 
 #include "tracing/Writer.h"
 
-#include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/Errno.h"
 
-#include <csignal>
 #include <unistd.h>
 
 namespace offload::tracing {
-
-std::thread startThread(std::function<void()> Body) {
-  sigset_t All, Old;
-  sigfillset(&All);
-  // A driver that it calls may handle its own faults.
-  sigdelset(&All, SIGSEGV);
-  pthread_sigmask(SIG_SETMASK, &All, &Old);
-  llvm::scope_exit Restore(
-      [&] { pthread_sigmask(SIG_SETMASK, &Old, nullptr); });
-  return std::thread(std::move(Body));
-}
 
 Writer::Writer() : Thread(startThread([this] { work(); })) {}
 

@@ -4,6 +4,7 @@
 #ifndef OFFLOAD_TRACING_WRITER_H
 #define OFFLOAD_TRACING_WRITER_H
 
+#include "support/Thread.h"
 #include "tracing/Record.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
@@ -12,9 +13,6 @@
 #include <thread>
 
 namespace offload::tracing {
-
-/// Starts a thread that gets none of the program's signals.
-std::thread startThread(std::function<void()> Body);
 
 /// A thread with a descriptor table of its own, which starts with only a copy
 /// of stderr. The program may close or replace any of its descriptors at any

@@ -18,6 +18,7 @@ add_library(OffloadFrontEnd MODULE
   MemberPointers.cpp
   Plugin.cpp
   Prototypes.cpp
+  Reductions.cpp
   StaticVariables.cpp
   TypeNames.cpp
   UpdateSyntax.cpp

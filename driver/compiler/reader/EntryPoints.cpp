@@ -85,6 +85,10 @@ void Reader::applyExecutionMode(llvm::Function &Kernel) {
         fail("the required group size " + Twine(Size) + " is out of range");
       Kernel.addFnAttr(Name, utostr(Size));
     }
+  } else if (Mode == MaxWorkgroupSizeINTEL) {
+    uint32_t Items =
+        SaturatingMultiply(SaturatingMultiply(word(2), word(3)), word(4));
+    Kernel.addFnAttr(MaxGroupSizeAttribute, utostr(Items));
   } else if (Mode == SubgroupSize) {
     Kernel.addFnAttr(SubgroupSizeAttribute, utostr(word(2)));
   } else if (is_contained({RoundingModeRTZ, RoundingModeRTPINTEL,

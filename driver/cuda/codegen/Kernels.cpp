@@ -113,6 +113,11 @@ void lowerKernel(Module &M, const compiler::KernelInfo &Info) {
       X && uint64_t(X) * Y * Z <= compiler::MaxGroupSize)
     New->addFnAttr("nvvm.reqntid",
                    utostr(X) + "," + utostr(Y) + "," + utostr(Z));
+  // This makes ptxas leave each thread no more registers than so many can have.
+  else if (uint64_t Items = New->getFnAttributeAsParsedInteger(
+               compiler::MaxGroupSizeAttribute))
+    New->addFnAttr("nvvm.maxntid",
+                   utostr(std::min<uint64_t>(Items, compiler::MaxGroupSize)));
 
   IRBuilder<> B(Context);
   B.SetInsertPointPastAllocas(New);

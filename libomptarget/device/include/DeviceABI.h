@@ -57,6 +57,15 @@ struct KernelEnvironment {
 };
 constexpr char KernelEnvironmentSuffix[] = "_kernel_environment";
 
+/// A uint64_t with a bit for each parameter of the kernel whose low 32 bits are
+/// a region's `num_threads`. A kernel without any lacks it.
+constexpr char ThreadParametersSuffix[] = "_thread_parameters";
+
+/// A kernel whose team size is only known at the launch may have a twin of this
+/// name. That takes MaxTeamSize threads, and so may have fewer registers.
+constexpr char WideKernelSuffix[] = "_wide";
+constexpr int32_t MaxTeamSize = 1024;
+
 /// In the module for devices without double, a uint32_t of this name stands for
 /// each kernel that needs it. Not 0 if it uses `declare target` variables.
 constexpr char OmittedKernelSuffix[] = "_needs_double";
@@ -89,6 +98,9 @@ struct DeviceEnvironment {
   int32_t TeamsThreadLimit;
 };
 constexpr char DeviceEnvironmentName[] = "__omp_rtl_device";
+
+/// A uint32_t: whether OMP_CANCELLATION is on.
+constexpr char CancellationName[] = "__omp_rtl_cancellation";
 
 /// One heap serves all images of a device.
 struct HeapEnvironment {
@@ -180,7 +192,8 @@ constexpr uint64_t BoxedFloat = 0x7ff4f10aULL << 32;
 //===-- Errors ------------------------------------------------------------===//
 
 /// Zeroed host memory that kernels can write. The host reads it after each wait
-/// for a kernel, also after one that failed: a thread stops by trapping.
+/// for a kernel, also after one that failed: a thread stops by trapping. It
+/// also looks now and then, since a kernel that cannot trap may never end.
 struct DeviceReport {
   /// Not 0 once Message is complete. Print it and end the program.
   uint32_t Failed;
@@ -189,6 +202,9 @@ struct DeviceReport {
   uint32_t HeapExhausted;
   /// Cause and remedy, with a final null and no newline.
   char Message[1016];
+  /// Not 0 once a parallel region has asked for this many threads, in a team
+  /// whose size the host chose too small. Warn once.
+  uint32_t ThreadsWanted;
 };
 /// A uint64_t that holds the DeviceReport's address.
 constexpr char DeviceReportName[] = "__omp_rtl_report";

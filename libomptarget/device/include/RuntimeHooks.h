@@ -26,6 +26,18 @@ enum Trait : uint32_t {
   SetsControls = 1 << 3,
   /// It has a reduction across teams, and so few teams for a long loop.
   Reduces = 1 << 4,
+  /// It has a `cancel` directive. Such a kernel is also Gated.
+  Cancels = 1 << 5,
+  /// Its regions may ask for more threads than the host expected.
+  GuessedThreads = 1 << 6,
+};
+
+/// clang's numbers for what a `cancel` directive cancels.
+enum CancelKind : int32_t {
+  CancelParallel = 1,
+  CancelLoop,
+  CancelSections,
+  CancelTaskgroup,
 };
 
 /// Schedules that the lowering gives to a `distribute` that has none.

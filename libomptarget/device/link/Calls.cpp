@@ -84,6 +84,19 @@ bool suits(const CallInst &Call, const Function &F) {
          });
 }
 
+/// Whether the structs that \p Call passes by value have the sizes of \p F's.
+bool copiesSuit(const CallInst &Call, const Function &F) {
+  auto Size = [&](AttributeList Attributes, unsigned Index) -> uint64_t {
+    Type *T = Attributes.getParamByValType(Index);
+    return T ? F.getDataLayout().getTypeAllocSize(T) : 0;
+  };
+  return all_of(seq<unsigned>(F.arg_size()), [&](unsigned Index) {
+    uint64_t Passed = Size(Call.getAttributes(), Index),
+             Taken = Size(F.getAttributes(), Index);
+    return !Passed || !Taken || Passed == Taken;
+  });
+}
+
 using NumberMap = MapVector<Function *, ConstantInt *>;
 
 /// A number comes from the name, so that an object that one image made still
@@ -256,6 +269,32 @@ void translateTablePointers(Module &M) {
         IRBuilder<>(Load->getNextNode()).CreateCall(Translate, Load);
     Load->replaceUsesWithIf(Own, [&](Use &U) { return U.getUser() != Own; });
   }
+}
+
+Error checkSignatures(Module &M) {
+  for (CallInst *Call : collect<CallInst>(M)) {
+    auto *Callee = dyn_cast<Function>(Call->getCalledOperand());
+    if (!Callee || Callee->isDeclaration() ||
+        (suits(*Call, *Callee) && copiesSuit(*Call, *Callee)))
+      continue;
+    // The callee may ignore variable arguments.
+    if (Call->getFunctionType() ==
+            FunctionType::get(Callee->getReturnType(),
+                              Callee->getFunctionType()->params(), true) &&
+        !Callee->isVarArg())
+      continue;
+    std::string Text;
+    raw_string_ostream Stream(Text);
+    Stream << describe(*Call->getFunction()) << " calls " << describe(*Callee);
+    if (suits(*Call, *Callee))
+      Stream << " with a struct of another size than it takes";
+    else
+      Stream << " as '" << *Call->getFunctionType() << "', but it is '"
+             << *Callee->getFunctionType() << "'";
+    return createStringError(
+        Text + "; make its declarations agree with its definition");
+  }
+  return Error::success();
 }
 
 void makeCallsDirect(Module &M, bool HasIndirectFunctions) {

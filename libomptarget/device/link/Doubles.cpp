@@ -71,7 +71,8 @@ SmallVector<std::string> omitKernelsWithDouble(Module &M) {
 
   SmallVector<std::string> Regions;
   for (Function *Kernel : Omitted) {
-    if (!IsOwn(Kernel)) {
+    if (!IsOwn(Kernel) &&
+        !Kernel->getName().ends_with(ompabi::WideKernelSuffix)) {
       Regions.push_back(describe(*Kernel));
       Constant *Value = ConstantInt::get(Type::getInt32Ty(M.getContext()),
                                          UsingVariables.contains(Kernel));

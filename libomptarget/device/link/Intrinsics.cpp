@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Lowering.h"
 #include "Steps.h"
 
 #include "llvm/IR/IRBuilder.h"
@@ -246,6 +247,37 @@ Value *lowerInteger(IRBuilderBase &B, IntrinsicInst &Call) {
   }
 }
 
+bool isTrap(const IntrinsicInst &Call) {
+  return is_contained(
+      {Intrinsic::trap, Intrinsic::debugtrap, Intrinsic::ubsantrap},
+      Call.getIntrinsicID());
+}
+
+/// Ends the block with a return in place of \p Last, and of all after it.
+Instruction *returnAt(Instruction &Last) {
+  BasicBlock *Block = Last.getParent();
+  changeToUnreachable(&Last);
+  Type *T = Block->getParent()->getReturnType();
+  ReplaceInstWithInst(
+      Block->getTerminator(),
+      ReturnInst::Create(T->getContext(),
+                         T->isVoidTy() ? nullptr : Constant::getNullValue(T)));
+  return Block->getTerminator();
+}
+
+/// SPIR-V has no trap. The bundled driver takes OpUnreachable for one. Intel's
+/// compiler deletes the way to it, so there the function returns instead.
+void lowerTrap(Instruction &Trap) {
+  IRBuilder<> B(&Trap.getFunction()->getEntryBlock().front());
+  Value *Opaque = B.CreateAlloca(B.getInt32Ty());
+  Instruction *Return = returnAt(Trap);
+  B.SetInsertPoint(Return);
+  B.CreateStore(B.getInt32(1), Opaque, /*isVolatile=*/true);
+  SplitBlockAndInsertIfThen(B.CreateIsNotNull(B.CreateLoad(
+                                B.getInt32Ty(), Opaque, /*isVolatile=*/true)),
+                            Return, /*Unreachable=*/true);
+}
+
 /// Null if the call stays.
 Value *lower(IntrinsicInst &Call) {
   IRBuilder<> B(&Call);
@@ -270,19 +302,28 @@ Value *lower(IntrinsicInst &Call) {
 
 } // namespace
 
+void reportTraps(Module &M) {
+  for (IntrinsicInst *Call : collect<IntrinsicInst>(M))
+    if (isTrap(*Call) &&
+        !Call->getFunction()->hasFnAttribute(omplower::RuntimeMark))
+      replace(*Call, IRBuilder<>(Call).CreateCall(M.getFunction("__omp_trap")));
+}
+
 void lowerIntrinsics(Module &M) {
+  // On Intel's GPUs, even a function that has failed returns.
+  for (UnreachableInst *End : collect<UnreachableInst>(M))
+    if (auto *Call = dyn_cast_if_present<CallInst>(End->getPrevNode());
+        Call && !isa<IntrinsicInst>(Call))
+      returnAt(*End);
   SmallVector<WeakVH> Traps;
   for (IntrinsicInst *Call : collect<IntrinsicInst>(M))
-    if (is_contained(
-            {Intrinsic::trap, Intrinsic::debugtrap, Intrinsic::ubsantrap},
-            Call->getIntrinsicID()))
+    if (isTrap(*Call))
       Traps.emplace_back(Call);
     else if (Value *New = lower(*Call))
       replace(*Call, New);
-  // SPIR-V has no trap. The bundled driver takes OpUnreachable for one.
   for (Value *Trap : Traps)
     if (Trap)
-      changeToUnreachable(cast<Instruction>(Trap));
+      lowerTrap(*cast<Instruction>(Trap));
   for (Function &F : M)
     if (!F.isDeclaration())
       EliminateUnreachableBlocks(F);

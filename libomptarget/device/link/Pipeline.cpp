@@ -121,10 +121,13 @@ Expected<Compiled> compile(ArrayRef<std::string> Objects, StringRef Runtime) {
   Program = flattenPointers(*Program);
   Module &M = *Program;
   lowerPrintf(M);
+  reportTraps(M);
   defineLibrary(M);
   addConstructorKernels(M);
   internalize(M);
 
+  if (Error Err = checkSignatures(M))
+    return Err;
   omplower::expandDirectives(M);
   makeCallsDirect(M, hasIndirectFunctions(M));
   StringMap<std::string> Referrers = findReferrers(M);
@@ -142,6 +145,7 @@ Expected<Compiled> compile(ArrayRef<std::string> Objects, StringRef Runtime) {
   omplower::yieldInSpinLoops(M);
   omplower::removeRecursion(M);
   omplower::mergeBarriers(M);
+  omplower::addWideKernels(M);
 
   lowerMemory(M);
   lowerIntrinsics(M);

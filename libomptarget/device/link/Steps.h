@@ -103,6 +103,8 @@ void markVirtualCalls(llvm::Module &M);
 /// If the program maps objects with virtual tables, has their table pointers,
 /// which are the host's, translated where they are read.
 void translateTablePointers(llvm::Module &M);
+/// Fails if a direct call passes or expects other values than its callee has.
+llvm::Error checkSignatures(llvm::Module &M);
 /// Turns the addresses of functions into numbers, and calls through them into
 /// switches. Then every call has exactly the parameters of its callee.
 void makeCallsDirect(llvm::Module &M, bool HasIndirectFunctions);
@@ -126,6 +128,8 @@ void lowerPrintf(llvm::Module &M);
 
 //===-- Intrinsics.cpp, Memory.cpp, Integers.cpp --------------------------===//
 
+/// Before optimisation: has the program's traps leave a message for the host.
+void reportTraps(llvm::Module &M);
 /// Leaves only the intrinsics that the writer knows, or must refuse.
 void lowerIntrinsics(llvm::Module &M);
 /// Leaves loads and stores of scalars, copies that do not overlap, and the

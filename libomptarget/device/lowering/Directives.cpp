@@ -6,6 +6,8 @@
 #include "Stages.h"
 
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/PatternMatch.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace omplower;
@@ -241,6 +243,69 @@ void shareCopyprivate(CallInst *Call) {
                             MDNode::get(Call->getContext(), {}));
 }
 
+/// clang's shuffle function moves a value in pieces of 8, 4, 2 and 1 bytes. It
+/// stores 4 bytes for the last two, and takes each piece to be aligned.
+void mendShuffles(Module &M) {
+  for (StringRef Name : {"__kmpc_shuffle_int32", "__kmpc_shuffle_int64"})
+    for (CallInst *Shuffle : callsOf(M, Name)) {
+      Value *Piece = Shuffle->getArgOperand(0);
+      if (auto *Widened = dyn_cast<SExtInst>(Piece))
+        Piece = Widened->getOperand(0);
+      auto *Load = dyn_cast<LoadInst>(Piece);
+      auto *Store = Shuffle->hasOneUse()
+                        ? dyn_cast<StoreInst>(Shuffle->user_back())
+                        : nullptr;
+      if (!Load || !Store)
+        continue;
+      Store->setOperand(
+          0, IRBuilder<>(Store).CreateTrunc(Shuffle, Load->getType()));
+      // The pieces go to a variable of the value's type.
+      SmallVector<const Value *> Copies;
+      getUnderlyingObjects(Store->getPointerOperand(), Copies, nullptr, 0);
+      const auto *Copy = dyn_cast<AllocaInst>(Copies.front());
+      Align Known =
+          Copy ? M.getDataLayout().getABITypeAlign(Copy->getAllocatedType())
+               : Align();
+      Load->setAlignment(std::min(Load->getAlign(), Known));
+      Store->setAlignment(Load->getAlign());
+    }
+}
+
+/// Whether \p I is `cancel parallel`, or such a cancellation point.
+bool isRegionCancellation(Instruction &I) {
+  using namespace PatternMatch;
+  return (isCallTo(&I, "__kmpc_cancel") ||
+          isCallTo(&I, "__kmpc_cancellationpoint")) &&
+         match(I.getOperand(2), m_SpecificInt(omphooks::CancelParallel));
+}
+
+/// Makes the barriers of a region with `cancel parallel` cancellation points,
+/// as clang does only for the host.
+void leaveAtBarriers(Function &Outlined) {
+  auto IsDestructor = [](Instruction &I) {
+    return calleeOf(&I) && (calleeOf(&I)->getName().ends_with("D1Ev") ||
+                            calleeOf(&I)->getName().ends_with("D2Ev"));
+  };
+  bool HasDestructors = any_of(instructions(Outlined), IsDestructor);
+  // The barrier of a thread that has seen the cancellation leads out already.
+  auto FollowsCancel = [](BasicBlock *Block) {
+    BasicBlock *Before = Block->getSinglePredecessor();
+    return Before && Before->getTerminator()->getSuccessor(0) == Block &&
+           any_of(*Before, isRegionCancellation);
+  };
+  for (CallInst *Barrier : callsOf(*Outlined.getParent(), "__kmpc_barrier")) {
+    if (Barrier->getFunction() != &Outlined ||
+        FollowsCancel(Barrier->getParent()))
+      continue;
+    IRBuilder<> B(Barrier);
+    Value *Cancelled = B.CreateIsNotNull(
+        callHook(B, "cancellable_barrier", B.getInt32(HasDestructors)));
+    Instruction *Leave = SplitBlockAndInsertIfThen(Cancelled, Barrier, true);
+    ReplaceInstWithInst(Leave, ReturnInst::Create(B.getContext()));
+    Barrier->eraseFromParent();
+  }
+}
+
 } // namespace
 
 void omplower::markRuntime(Module &Runtime) {
@@ -260,6 +325,13 @@ void omplower::expandDirectives(Module &M) {
   };
   removeUnusedFunctions(M, IsHook);
 
+  mendShuffles(M);
+  FunctionSet Cancellable;
+  for (CallInst *Call : callsOf(M, "__kmpc_cancel"))
+    if (isRegionCancellation(*Call))
+      Cancellable.insert(Call->getFunction());
+  for (Function *Outlined : Cancellable)
+    leaveAtBarriers(*Outlined);
   for (CallInst *Call : callsOf(M, "__kmpc_parallel_60"))
     expandParallel(Call);
   FunctionSet Entries;

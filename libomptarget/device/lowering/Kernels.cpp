@@ -8,7 +8,6 @@
 
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/Analysis/CallGraph.h"
-#include "llvm/IR/ConstantFold.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/Local.h"
@@ -60,36 +59,12 @@ void omplower::inlineInto(Function &Kernel,
 
 namespace {
 
-/// The part of a kernel's environment that clang's first member holds.
-class Configuration {
-public:
-  enum Member { Mode = 2, MinThreads, MaxThreads, ReductionDataSize = 7 };
-
-  explicit Configuration(GlobalVariable &Environment)
-      : Environment(Environment) {}
-
-  int64_t get(Member Which) const {
-    Constant *Members = Environment.getInitializer()->getAggregateElement(0U);
-    return cast<ConstantInt>(Members->getAggregateElement(Which))
-        ->getSExtValue();
-  }
-
-  void set(Member Which, int32_t Value) {
-    Environment.setInitializer(ConstantFoldInsertValueInstruction(
-        Environment.getInitializer(),
-        ConstantInt::get(Type::getInt32Ty(Environment.getContext()), Value),
-        {0, Which}));
-  }
-
-private:
-  GlobalVariable &Environment;
-};
-
 /// Which functions may do what, themselves or in a callee.
 struct Effects {
   explicit Effects(Module &M)
       : Synchronizing(callersOf(M, {"__omp_rt_team_barrier"})),
         SettingControls(callersOf(M, {"__omp_rt_change_controls"})),
+        Cancelling(callersOf(M, {"__kmpc_cancel"})),
         CountingThreads(
             callersOf(M, {"omp_get_max_threads", "omp_get_thread_limit"})) {
     for (ArrayRef<Function *> Cycle : findCallCycles(M))
@@ -100,7 +75,7 @@ struct Effects {
     Forking = withCallers(std::move(Forking));
   }
 
-  FunctionSet Synchronizing, SettingControls, CountingThreads;
+  FunctionSet Synchronizing, SettingControls, Cancelling, CountingThreads;
   FunctionSet Recursive, Forking;
 };
 
@@ -112,14 +87,6 @@ bool isWhole(const CallInst &Region, const Configuration &Config) {
   int64_t Most = Config.get(Configuration::MaxThreads);
   return If && !If->isZero() && Strict && Strict->isZero() && Wanted &&
          (Wanted->isNegative() || (Most > 0 && Wanted->getSExtValue() >= Most));
-}
-
-SmallVector<CallInst *> callsIn(Function &F, StringRef Prefix) {
-  SmallVector<CallInst *> Calls;
-  for (Instruction &I : instructions(F))
-    if (calleeOf(&I) && calleeOf(&I)->getName().starts_with(Prefix))
-      Calls.push_back(cast<CallInst>(&I));
-  return Calls;
 }
 
 /// Without a `dist_schedule`, clang asks for chunks of the team's size, which a
@@ -171,12 +138,15 @@ uint32_t lowerKernel(Function &Kernel, Configuration Config,
     Traits |= Trait::Reduces;
   if (May.SettingControls.contains(&Kernel))
     Traits |= Trait::SetsControls;
+  if (May.Cancelling.contains(&Kernel))
+    Traits |= Trait::Cancels | Trait::Gated;
+  auto HasVariableSize = [](CallInst *Region) {
+    return !isa<Constant>(Region->getArgOperand(NumThreadsParam));
+  };
+  if (!announceTeamSize(Kernel, Config, Regions) &&
+      (Traits & Trait::SetsControls || any_of(Regions, HasVariableSize)))
+    Traits |= Trait::GuessedThreads;
   for (CallInst *Region : Regions) {
-    if (auto *Wanted =
-            dyn_cast<ConstantInt>(Region->getArgOperand(NumThreadsParam));
-        Wanted &&
-        Wanted->getSExtValue() > Config.get(Configuration::MinThreads))
-      Config.set(Configuration::MinThreads, Wanted->getSExtValue());
     Function *F = Region->getCalledFunction();
     if (Traits & Trait::SetsControls || !isWhole(*Region, Config)) {
       Traits |= Trait::PartialTeams;

@@ -125,8 +125,8 @@ void omplower::stackSharedLocals(Module &M) {
 
   // Another thread can only use a variable if its owner waits meanwhile.
   FunctionSet Waiting =
-      callersOf(M, {"__kmpc_barrier", "__kmpc_cancel_barrier", "__kmpc_flush",
-                    "__kmpc_critical", YieldName});
+      callersOf(M, {"__kmpc_barrier", "__omp_rt_cancellable_barrier",
+                    "__kmpc_flush", "__kmpc_critical", YieldName});
   for (Function &F : M)
     if (any_of(instructions(F), [](Instruction &I) {
           return isAcquire(I) && !isRuntimeCode(I);

@@ -8,6 +8,7 @@
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/IR/ConstantFold.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
@@ -63,6 +64,15 @@ inline bool isCallTo(const Value *V, StringRef Name) {
   return calleeOf(V) && calleeOf(V)->getName() == Name;
 }
 
+/// The calls in \p F of functions whose names start with \p Prefix.
+inline SmallVector<CallInst *> callsIn(Function &F, StringRef Prefix) {
+  SmallVector<CallInst *> Calls;
+  for (Instruction &I : instructions(F))
+    if (calleeOf(&I) && calleeOf(&I)->getName().starts_with(Prefix))
+      Calls.push_back(cast<CallInst>(&I));
+  return Calls;
+}
+
 inline Function *outlinedOf(Function &Region) {
   return Region.getParent()->getFunction(
       Region.getFnAttribute(RegionAttribute).getValueAsString());
@@ -92,6 +102,31 @@ inline bool isLateHook(const Function &F) {
   return F.getName().starts_with("__omp_rt_stack_") ||
          F.getName().starts_with("__omp_rt_round_");
 }
+
+/// The part of a kernel's environment that clang's first member holds.
+class Configuration {
+public:
+  enum Member { Mode = 2, MinThreads, MaxThreads, ReductionDataSize = 7 };
+
+  explicit Configuration(GlobalVariable &Environment)
+      : Environment(Environment) {}
+
+  int64_t get(Member Which) const {
+    Constant *Members = Environment.getInitializer()->getAggregateElement(0U);
+    return cast<ConstantInt>(Members->getAggregateElement(Which))
+        ->getSExtValue();
+  }
+
+  void set(Member Which, int32_t Value) {
+    Environment.setInitializer(ConstantFoldInsertValueInstruction(
+        Environment.getInitializer(),
+        ConstantInt::get(Type::getInt32Ty(Environment.getContext()), Value),
+        {0, Which}));
+  }
+
+private:
+  GlobalVariable &Environment;
+};
 
 //===-- Directives.cpp ----------------------------------------------------===//
 
@@ -156,6 +191,13 @@ void runTogether(ArrayRef<CallInst *> Regions);
 
 /// Has thread 0 run the body of \p Kernel, and fork for its \p Regions.
 void runWithWorkers(Function &Kernel, ArrayRef<CallInst *> Regions);
+
+//===-- TeamSizes.cpp -----------------------------------------------------===//
+
+/// Tells the host and the driver how many threads the \p Regions of \p Kernel
+/// ask for. Returns whether a clause of the target region bounds that.
+bool announceTeamSize(Function &Kernel, Configuration &Config,
+                      ArrayRef<CallInst *> Regions);
 
 //===-- ThreadState.cpp ---------------------------------------------------===//
 

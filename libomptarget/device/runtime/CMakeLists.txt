@@ -2,8 +2,8 @@
 find_program(OFFLOAD_LLVM_LINK llvm-link PATHS ${LLVM_TOOLS_BINARY_DIR}
   NO_DEFAULT_PATH REQUIRED)
 
-foreach(name Allocators Complex Cxx Errors Grid Heap Libc Locks Loops Output
-    Queries Reductions Tasks Teams)
+foreach(name Allocators Cancel Complex Cxx Errors Grid Heap Libc Locks Loops
+    Output Queries Reductions Tasks Teams)
   set(output ${CMAKE_CURRENT_BINARY_DIR}/${name}.bc)
   add_custom_command(OUTPUT ${output}
     COMMAND ${OFFLOAD_CLANG}

@@ -80,6 +80,10 @@ void omprt::reportHeapExhausted() {
   WithHost::store(report().HeapExhausted, 1);
 }
 
+void omprt::reportThreadsWanted(uint32_t Threads) {
+  WithHost::store(report().ThreadsWanted, Threads);
+}
+
 extern "C" {
 
 [[noreturn]] void __assert_fail(const char *Condition, const char *File,
@@ -88,6 +92,8 @@ extern "C" {
 }
 
 [[noreturn]] void abort() { fail("abort was called"); }
+
+[[noreturn]] void __omp_trap() { fail("__builtin_trap was called"); }
 
 [[noreturn]] void exit(int) { fail("exit was called, which a device cannot"); }
 

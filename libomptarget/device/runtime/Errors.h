@@ -20,6 +20,8 @@ template <typename... Types>
 
 /// Has the host warn that an allocation has returned null.
 void reportHeapExhausted();
+/// Has the host warn that a parallel region has got fewer threads than this.
+void reportThreadsWanted(uint32_t Threads);
 
 } // namespace omprt
 

@@ -6,6 +6,8 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Cancel.h"
+#include "Errors.h"
 #include "Heap.h"
 #include "State.h"
 
@@ -25,12 +27,22 @@ enum : int32_t {
   DynamicChunked,
   GuidedChunked,
   RuntimeChosen,
+  Automatic,
   StaticSimdChunked = 45,
   /// Added to one of the above.
   OrderedOffset = 32,
   DistributeChunked = 91,
+  DistributeBlocks,
   Modifiers = 3 << 29,
 };
+
+/// The kind is a constant, so this folds away.
+INLINE void requireKnown(int32_t Kind, bool IsKnown) {
+  if (!IsKnown)
+    fail("a loop has the schedule %u, which the device runtime does not know; "
+         "compile it with clang 22",
+         Kind);
+}
 
 /// Teams of one thread run on a CPU, where taking turns would have each read
 /// every cache line.
@@ -90,10 +102,13 @@ template <typename T> struct StaticLoop {
   INLINE void shareAmongThreads(int32_t Kind, T Chunk) {
     const Region &Now = region();
     Kind &= ~Modifiers;
+    requireKnown(Kind, Kind == omphooks::Interleaved || Kind == StaticChunked ||
+                           Kind == StaticBlocks || Kind == StaticSimdChunked);
+    cancel::beginLoop();
     if (Kind == omphooks::Interleaved)
       takeTurns(itemId(),
                 teamsTakeTurns() ? uint64_t(groupCount()) * groupSize() : 1);
-    else if ((Kind != StaticChunked && Kind != StaticSimdChunked) || Chunk < 1)
+    else if (Kind == StaticBlocks || Chunk < 1)
       takeBlock(Now.ThreadNum, Now.TeamSize);
     else if (Chunk == 1)
       takeTurns(Now.ThreadNum, Now.TeamSize);
@@ -103,6 +118,9 @@ template <typename T> struct StaticLoop {
 
   INLINE void shareAmongTeams(int32_t Kind, T Chunk) {
     Unsigned Team = groupId(), Teams = groupCount(), Threads = groupSize();
+    requireKnown(
+        Kind, Kind == omphooks::Interleaved || Kind == omphooks::TeamBlocks ||
+                  Kind == DistributeChunked || Kind == DistributeBlocks);
     if (Kind == omphooks::Interleaved && teamsTakeTurns()) {
       // All from the team's first iteration on. Its threads skip the others'.
       IsLast = span() / Threads % Teams == Team;
@@ -134,9 +152,12 @@ INLINE void startDispatch(int32_t Kind, uint64_t Lower, uint64_t Count,
                           int64_t Chunk) {
   Region &Now = region();
   Kind &= ~Modifiers;
-  bool Ordered = Kind >= StaticChunked + OrderedOffset;
-  if (Ordered)
+  if (Kind >= StaticChunked + OrderedOffset &&
+      Kind <= Automatic + OrderedOffset)
     Kind -= OrderedOffset;
+  requireKnown(Kind, (Kind >= StaticChunked && Kind <= Automatic) ||
+                         Kind == StaticSimdChunked);
+  cancel::beginLoop();
 
   Schedule Chosen = Kind == DynamicChunked  ? Schedule::Dynamic
                     : Kind == GuidedChunked ? Schedule::Guided
@@ -170,7 +191,8 @@ INLINE void startDispatch(int32_t Kind, uint64_t Lower, uint64_t Count,
   teamBarrier();
   if (Now.TeamSize > 1 && Now.ThreadNum == 0)
     ChunksTaken = OrderedTurn = 0;
-  teamBarrier();
+  if (!teamBarrier())
+    Now.Loop = {0, 0, 0, 0, 0, Schedule::Static};
 }
 
 /// Returns how many iterations to run from `First` on, or 0 at the end.
@@ -229,7 +251,7 @@ INLINE void endOrderedIteration() {
 /// The word and bit in Posted of an iteration, or null if there is none such.
 INLINE uint32_t *findPosted(const int64_t *Iteration, uint32_t &Bit) {
   const Region &Now = region();
-  if (Now.TeamSize == 1)
+  if (Now.TeamSize == 1 || !Now.Dimensions)
     return nullptr;
   uint64_t Index = 0;
   for (uint32_t I = 0; I < Now.NumDimensions; ++I) {
@@ -275,9 +297,9 @@ LOOP_ENTRIES(4u, uint32_t)
 LOOP_ENTRIES(8, int64_t)
 LOOP_ENTRIES(8u, uint64_t)
 
-ENTRY void __kmpc_for_static_fini(void *, int32_t) {}
-ENTRY void __kmpc_distribute_static_fini(void *, int32_t) {}
-ENTRY void __kmpc_dispatch_deinit(void *, int32_t) {}
+ENTRY void __kmpc_for_static_fini(void *, int32_t) { cancel::endLoop(); }
+ENTRY void __kmpc_distribute_static_fini(void *, int32_t) { cancel::endLoop(); }
+ENTRY void __kmpc_dispatch_deinit(void *, int32_t) { cancel::endLoop(); }
 
 ENTRY void __kmpc_ordered(void *, int32_t) { waitForTurn(); }
 ENTRY void __kmpc_end_ordered(void *, int32_t) {}
@@ -285,6 +307,10 @@ ENTRY void __kmpc_end_ordered(void *, int32_t) {}
 ENTRY void __kmpc_doacross_init(void *, int32_t, uint32_t NumDimensions,
                                 const Dimension *Dimensions) {
   Region &Now = region();
+  // In a cancelled region, some iterations will never post.
+  Now.Dimensions = nullptr;
+  if (cancel::isOn() && !teamBarrier())
+    return;
   Now.Dimensions = Dimensions;
   Now.NumDimensions = NumDimensions;
   if (Now.TeamSize > 1 && Now.ThreadNum == 0) {
@@ -313,6 +339,6 @@ ENTRY void __kmpc_doacross_post(void *, int32_t, const int64_t *Iteration) {
 
 ENTRY void __kmpc_doacross_fini(void *, int32_t) {
   teamBarrier();
-  if (region().TeamSize > 1 && region().ThreadNum == 0)
+  if (region().TeamSize > 1 && region().ThreadNum == 0 && region().Dimensions)
     heap::release(reinterpret_cast<void *>(Posted));
 }

@@ -70,8 +70,6 @@ ENTRY void omp_get_schedule(uint32_t *Kind, int *Chunk) {
   *Chunk = controls().RunChunk;
 }
 
-ENTRY int omp_get_cancellation() { return 0; }
-
 //===-- Affinity: threads are not bound, and there are no places ----------===//
 
 ENTRY int omp_get_proc_bind() { return 0; }

@@ -8,6 +8,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Cancel.h"
 #include "Heap.h"
 #include "State.h"
 
@@ -107,8 +108,11 @@ ENTRY int32_t __kmpc_nvptx_parallel_reduce_nowait_v2(void *, uint64_t Bytes,
                                                      ShuffleFunction Shuffle,
                                                      void *) {
   const Region &Now = region();
-  if (Now.Level != 1 || !Now.OuterSize)
+  if (!inTeam())
     return 1;
+  // Not all threads will come, and OpenMP leaves the result undefined.
+  if (cancel::isOn() && (Now.Cancel.LoopWasCancelled || !teamBarrier()))
+    return 0;
   reduce({List, Shuffle}, Bytes, Now.TeamSize, teamBarrier);
   return itemId() == 0;
 }

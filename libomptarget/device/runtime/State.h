@@ -57,10 +57,25 @@ struct Dispatch {
 
 struct Dimension;
 
+/// What a thread knows of `cancel`. Tasks run on the thread that makes them, so
+/// a taskgroup is one thread's affair.
+struct Cancellation {
+  /// Counts the region's loops and `sections`.
+  uint32_t Loop;
+  /// How many taskgroups are open, and which of them is cancelled, or 0.
+  uint32_t Taskgroups, CancelledTaskgroup;
+  /// Counts cancellation points, and wraps around.
+  uint8_t Checks;
+  bool InLoop;
+  /// The last loop was cancelled, and its barrier is still to come.
+  bool LoopWasCancelled;
+};
+
 /// What a parallel region changes, and restores at its end.
 struct Region {
   Task Running;
   Dispatch Loop;
+  Cancellation Cancel;
   /// The bounds of a doacross loop.
   const Dimension *Dimensions;
   uint32_t NumDimensions;
@@ -101,9 +116,16 @@ INLINE bool kernelHas(Trait T) { return __omp_rt_traits() & T; }
 /// The control variables, for a routine that changes them.
 extern "C" Controls *__omp_rt_change_controls();
 
-/// Waits for the threads of the innermost region.
-extern "C" void __omp_rt_team_barrier();
-INLINE void teamBarrier() { __omp_rt_team_barrier(); }
+/// Whether the innermost region is the one that has the group's threads.
+INLINE bool inTeam() {
+  // The level is a constant where the size is not.
+  return region().Level == 1 && region().OuterSize;
+}
+
+/// Waits for the threads of the innermost region. False if that is cancelled,
+/// and so some of them will not come.
+extern "C" bool __omp_rt_team_barrier();
+INLINE bool teamBarrier() { return __omp_rt_team_barrier(); }
 
 /// Lets the group's other threads run, in a loop that waits for one of them.
 /// No thread makes progress on its own inside a sub-group.
@@ -118,6 +140,7 @@ extern "C" [[clang::convergent]] void __omp_rt_pause();
 INLINE void pause() { __omp_rt_pause(); }
 
 /// Gives each thread of the innermost region the value of the one `Source`.
+/// Null if the region is cancelled.
 void *broadcast(void *Value, bool Source);
 
 } // namespace omprt

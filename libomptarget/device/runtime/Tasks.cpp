@@ -9,6 +9,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Cancel.h"
 #include "State.h"
 
 using namespace omprt;
@@ -90,7 +91,7 @@ ENTRY void __omp_rt_finish_task(Descriptor *D, Entry Run) {
 
 ENTRY void __omp_rt_run_task(Descriptor *D, Entry Run) {
   __kmpc_omp_task_begin_if0(nullptr, 0, D);
-  headerOf(D).Unfinished = true;
+  headerOf(D).Unfinished = !cancel::ofTasks();
   __omp_rt_finish_task(D, Run);
 }
 
@@ -125,8 +126,6 @@ ENTRY void __omp_rt_run_taskloop(Descriptor *Pattern, Entry Run, char *Memory,
 
 ENTRY int32_t __kmpc_omp_taskwait(void *, int32_t) { return 0; }
 ENTRY int32_t __kmpc_omp_taskyield(void *, int32_t, int32_t) { return 0; }
-ENTRY void __kmpc_taskgroup(void *, int32_t) {}
-ENTRY void __kmpc_end_taskgroup(void *, int32_t) {}
 ENTRY void __kmpc_omp_taskwait_deps_51(void *, int32_t, int32_t, void *,
                                        int32_t, void *, int32_t) {}
 ENTRY int32_t __kmpc_omp_reg_task_with_affinity(void *, int32_t, void *,

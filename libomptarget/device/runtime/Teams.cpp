@@ -11,6 +11,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Cancel.h"
 #include "Errors.h"
 #include "State.h"
 
@@ -39,7 +40,19 @@ GROUP_LOCAL uint64_t Broadcast;
 /// start can only cost a round.
 GROUP_LOCAL uint32_t YieldedIn[2];
 
-INLINE void passGate(uint32_t Threads) {
+/// For all of the group's threads, while it runs no region.
+INLINE void resetGate() {
+  if (itemId() == 0) {
+    *(Gate *)&TeamGate = {};
+    cancel::reset();
+  }
+  groupBarrier();
+}
+
+/// False if the region is cancelled first.
+INLINE bool passGate(uint32_t Threads) {
+  if (cancel::ofRegion())
+    return false;
   Gate &G = *(Gate *)&TeamGate;
   uint32_t Before = InGroup::load(G.TimesOpened);
   if (InGroup::add<AcquireRelease>(G.Arrived, 1) == Threads - 1) {
@@ -47,15 +60,23 @@ INLINE void passGate(uint32_t Threads) {
     InGroup::store<Release>(G.TimesOpened, Before + 1);
   }
   // The last thread yields too, or it would run ahead of its sub-group.
-  do
+  for (;;) {
     __omp_rt_yield();
-  while (InGroup::load<Acquire>(G.TimesOpened) == Before);
+    // In this order, since a thread may cancel once it has passed.
+    bool Cancelled = cancel::ofRegion();
+    if (InGroup::load<Acquire>(G.TimesOpened) != Before)
+      return true;
+    if (Cancelled)
+      return false;
+  }
 }
 
 INLINE void enter(Region *Saved, uint32_t ThreadNum, uint32_t Size) {
   Region &Now = region();
   *Saved = Now;
   Now.Running.Explicit = Now.Running.Final = false;
+  if (kernelHas(Trait::Cancels))
+    Now.Cancel = {};
   ++Now.Level;
   Now.ThreadNum = ThreadNum;
   Now.TeamSize = Size;
@@ -71,11 +92,8 @@ ENTRY void __omp_rt_start(void *DynamicMemory) {
   Self.Now.Running.Icvs.RunSchedule = uint32_t(Schedule::Static);
   Self.Now.TeamSize = 1;
   Self.DynamicMemory = DynamicMemory;
-  if (kernelHas(Trait::Gated)) {
-    if (itemId() == 0)
-      *(Gate *)&TeamGate = {};
-    groupBarrier();
-  }
+  if (kernelHas(Trait::Gated))
+    resetGate();
 }
 
 ENTRY int32_t __omp_rt_is_main() { return itemId() == 0; }
@@ -92,6 +110,8 @@ ENTRY uint32_t __omp_rt_team_size(int32_t If, int32_t Wanted, int32_t Strict) {
     fail("a parallel region needs strictly %u threads, and its team has %u; "
          "raise thread_limit",
          Size, groupSize());
+  if (kernelHas(Trait::GuessedThreads) && Size > groupSize())
+    reportThreadsWanted(Size);
   return Size ? min(Size, groupSize()) : groupSize();
 }
 
@@ -126,6 +146,8 @@ ENTRY void __omp_rt_leave_team(const Region *Saved) {
   // Nothing follows a region in an SPMD kernel that could see its results.
   if (kernelHas(Trait::Generic) || kernelHas(Trait::Gated))
     groupBarrier();
+  if (cancel::isOn())
+    resetGate();
   region() = *Saved;
 }
 
@@ -134,15 +156,14 @@ ENTRY void __omp_rt_leave_alone(const Region *Saved) { region() = *Saved; }
 
 MARKER Controls *__omp_rt_change_controls() { return &region().Running.Icvs; }
 
-MARKER void __omp_rt_team_barrier() {
-  const Region &Now = region();
-  // The level is a constant where the size is not.
-  if (Now.Level != 1 || !Now.OuterSize)
-    return;
-  if (kernelHas(Trait::Gated) && Now.TeamSize != groupSize())
-    passGate(Now.TeamSize);
-  else
-    groupBarrier();
+MARKER bool __omp_rt_team_barrier() {
+  if (!inTeam())
+    return true;
+  uint32_t Threads = region().TeamSize;
+  if (kernelHas(Trait::Gated) && (Threads != groupSize() || cancel::isOn()))
+    return passGate(Threads);
+  groupBarrier();
+  return true;
 }
 
 // In a kernel that yields, these two stand for each yield and each barrier. A
@@ -166,7 +187,8 @@ ENTRY void __omp_rt_round_barrier(uint32_t *Round) {
     return Value;
   if (Source)
     Broadcast = reinterpret_cast<uint64_t>(Value);
-  teamBarrier();
+  if (!teamBarrier())
+    return nullptr;
   Value = reinterpret_cast<void *>(Broadcast);
   teamBarrier();
   return Value;
@@ -190,16 +212,12 @@ ENTRY uint32_t __kmpc_get_hardware_num_threads_in_block() {
 /// Threads cannot move.
 ENTRY void __kmpc_push_proc_bind(void *, int32_t, int32_t) {}
 
-ENTRY void __kmpc_barrier(void *, int32_t) { teamBarrier(); }
-ENTRY void __kmpc_flush(void *) { OnDevice::fence<Sequential>(); }
-
-// cancel-var is false, so these cancel nothing.
-ENTRY int32_t __kmpc_cancel(void *, int32_t, int32_t) { return 0; }
-ENTRY int32_t __kmpc_cancellationpoint(void *, int32_t, int32_t) { return 0; }
-ENTRY int32_t __kmpc_cancel_barrier(void *, int32_t) {
+ENTRY void __kmpc_barrier(void *, int32_t) {
+  if (cancel::isOn())
+    region().Cancel.LoopWasCancelled = false;
   teamBarrier();
-  return 0;
 }
+ENTRY void __kmpc_flush(void *) { OnDevice::fence<Sequential>(); }
 
 ENTRY int32_t __kmpc_masked(void *, int32_t, uint32_t Filter) {
   return region().ThreadNum == Filter;
@@ -215,7 +233,7 @@ ENTRY void __kmpc_copyprivate(void *, int32_t, size_t, void *List,
                               void (*Copy)(void *To, void *From),
                               int32_t Source) {
   void *From = broadcast(List, Source);
-  if (!Source)
+  if (!Source && From)
     Copy(List, From);
   teamBarrier();
 }

@@ -5,6 +5,13 @@
 // ASSERT: errors.cpp:{{[0-9]+}}: {{.*}}Assertion `I != 77' failed
 // ASSERT-NOT: Assertion
 
+// The other threads wait for the one that failed.
+// RUN: %{run} --fails --check=BARRIER %t barrier
+// BARRIER: Assertion `omp_get_thread_num() > 63' failed
+
+// RUN: %{run} --fails --check=TRAP %t trap
+// TRAP: __builtin_trap was called
+
 // RUN: %{run} --fails --check=AT %t at
 // AT: std::out_of_range was thrown: array::at
 
@@ -41,6 +48,18 @@ int main(int Count, char **Arguments) {
 #pragma omp target teams distribute parallel for
     for (int I = 0; I < 1000; ++I)
       assert(I != 77);
+  } else if (Case == "barrier") {
+#pragma omp target parallel num_threads(128) map(Result)
+    {
+      assert(omp_get_thread_num() > 63);
+      if (omp_get_thread_num() == 0)
+        __atomic_store_n(&Result, 1, __ATOMIC_RELEASE);
+      while (!__atomic_load_n(&Result, __ATOMIC_ACQUIRE))
+        ;
+    }
+  } else if (Case == "trap") {
+#pragma omp target
+    __builtin_trap();
   } else if (Case == "at") {
 #pragma omp target map(Result)
     Result = std::array<int, 2>{}.at(Count);

@@ -53,6 +53,9 @@ class TargetMachine;
 
 namespace zep::compiler {
 
+/// Of a kernel: the most items in a group that it expects, and should take.
+constexpr llvm::StringLiteral MaxGroupSizeAttribute = "zep-max-group-size";
+
 constexpr unsigned GlobalSpace = 1, LocalSpace = 3;
 
 /// No back end may run larger work-groups: collectives size their scratch by

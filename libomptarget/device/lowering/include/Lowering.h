@@ -12,7 +12,7 @@
 //   3. Turns every call through a pointer into direct calls.
 //   4. lowerKernels. Until then, the functions `__omp_rt_*` must stay.
 //   5. Optimises, calls hoistDivisions, and copies `byval` arguments.
-//   6. yieldInSpinLoops, removeRecursion and mergeBarriers.
+//   6. yieldInSpinLoops, removeRecursion, mergeBarriers and addWideKernels.
 //   7. Runs nothing that could copy or move a barrier, and emits SPIR-V.
 //
 //===----------------------------------------------------------------------===//
@@ -30,6 +30,9 @@ namespace omplower {
 
 /// An attribute of the runtime's functions, and metadata of its atomics.
 constexpr llvm::StringLiteral RuntimeMark = "omp.runtime";
+
+/// An attribute of a kernel: the most threads that a team of it may have.
+constexpr llvm::StringLiteral MaxThreadsAttribute = "omp-max-threads";
 
 /// Lets the later stages tell the code of \p Runtime from the program's.
 void markRuntime(llvm::Module &Runtime);
@@ -58,6 +61,10 @@ void removeRecursion(llvm::Module &M);
 /// different places. Removes unused functions, and the runtime's unused
 /// variables.
 void mergeBarriers(llvm::Module &M);
+
+/// Has the kernels whose team size is only known at the launch, or else twins
+/// of theirs, take the largest teams.
+void addWideKernels(llvm::Module &M);
 
 } // namespace omplower
 
