@@ -152,6 +152,14 @@ Error appendLaunch(CommandList &List, Kernel &Source,
   if (!Source.Dev.contains(List.Dev))
     return violation("M9", ZE_RESULT_ERROR_INVALID_ARGUMENT,
                      "the kernel was built for another device");
+  if (Source.Info.UsesFP64 && !Source.Dev.FP64)
+    return violation("K7", ZE_RESULT_ERROR_INVALID_ARGUMENT,
+                     "'" + Source.Info.Name +
+                         "' uses double, and the device has no FP64");
+  if (Source.Info.PrintsStringFromMemory && isStrict())
+    return violation("K12", ZE_RESULT_ERROR_INVALID_ARGUMENT,
+                     "'" + Source.Info.Name +
+                         "' gives printf a %s that is not a string literal");
   Expected<op::Launch> Launch =
       Source.prepare({Count.groupCountX, Count.groupCountY, Count.groupCountZ});
   if (!Launch)

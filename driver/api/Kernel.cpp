@@ -365,6 +365,8 @@ ze_result_t zeKernelGetSourceAttributes(ze_kernel_handle_t Handle,
     if (Info.RequiredSubgroupSize)
       Attributes.push_back("intel_reqd_sub_group_size(" +
                            utostr(Info.RequiredSubgroupSize) + ")");
+    if (Info.UsesFP64 && !unwrap(Handle).Dev.FP64)
+      Attributes.push_back("invalid_kernel(uses-fp64-math)");
     size_t Room = *Size;
     Error Err =
         returnText(join(Attributes, " "), &Room, Text ? *Text : nullptr);

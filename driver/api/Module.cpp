@@ -129,7 +129,7 @@ Expected<Ref<Module>> Module::create(Context &Owner, Device &Dev,
 Error Module::build(const ze_module_desc_t &Desc, std::string &Log) {
   if (Error Err = translate(Desc, Log))
     return Err;
-  if (info().UsesFP64 && !Dev.FP64)
+  if (info().UsesFP64 && !Dev.FP64 && !info().Options.SpareKernels)
     return makeError(ZE_RESULT_ERROR_MODULE_BUILD_FAILURE,
                      "the module uses double, and the device has no FP64");
   if (!info().Imports.empty())

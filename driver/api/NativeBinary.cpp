@@ -26,7 +26,8 @@ using namespace zep;
     }                                                                          \
   }
 ZEP_MEMBERS(KernelInfo, Name, Symbol, Arguments, GroupSize, SubgroupSize,
-            LocalMemorySize, UsesPrintf, SynchronizesGroups);
+            LocalMemorySize, UsesPrintf, SynchronizesGroups, UsesFP64,
+            PrintsStringFromMemory);
 ZEP_MEMBERS(GlobalInfo, Name, Symbol, Size, Exported, HostName);
 ZEP_MEMBERS(FunctionInfo, Name, Symbol);
 ZEP_MEMBERS(Relocation, Symbol, Offset, Exporter, TargetSymbol, Addend);

@@ -6,10 +6,26 @@
 #include "Symbols.h"
 #include "reader/Reader.h"
 
+#include "llvm/IR/InstIterator.h"
+
 using namespace llvm;
 
 namespace zep::compiler {
 namespace {
+
+/// For a module without the device library, which has uses of its own. Merely
+/// to move a double, or to widen a float for printf, is no use.
+void markUsesOfDouble(Module &M) {
+  auto IsDouble = [](const Value *V) {
+    return V->getType()->getScalarType()->isDoubleTy();
+  };
+  for (Function &F : M)
+    if (any_of(instructions(F), [&](const Instruction &I) {
+          return !isa<LoadInst, StoreInst, FPExtInst>(I) &&
+                 (IsDouble(&I) || any_of(I.operand_values(), IsDouble));
+        }))
+      F.addFnAttr(FP64Attribute);
+}
 
 Expected<std::unique_ptr<Program>>
 translate(std::span<const uint8_t> SPIRV, const BuildOptions &Options,
@@ -22,6 +38,8 @@ translate(std::span<const uint8_t> SPIRV, const BuildOptions &Options,
   Reader Source(M, Options, Constants);
   if (Error E = Source.read(*Binary))
     return E;
+  if (Source.usesFP64())
+    markUsesOfDouble(M);
   if (Error E = linkDeviceLibrary(M))
     return E;
   return makeProgram(M, {.Options = Options, .UsesFP64 = Source.usesFP64()});

@@ -205,7 +205,7 @@ Expected<std::unique_ptr<Program>> merge(std::span<const Program *const> Parts,
   for (auto [Index, P] : enumerate(Parts)) {
     for (auto Flag :
          {&BuildOptions::ExportGlobals, &BuildOptions::ExportFunctions,
-          &BuildOptions::LargeBuffers,
+          &BuildOptions::LargeBuffers, &BuildOptions::SpareKernels,
           &BuildOptions::CorrectlyRoundedDivideSqrt})
       Info.Options.*Flag |= P->Info.Options.*Flag;
     Info.Options.FlushDenormals &= P->Info.Options.FlushDenormals;

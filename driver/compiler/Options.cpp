@@ -23,6 +23,7 @@ constexpr FlagRow Flags[] = {
     {"take-global-address", &BuildOptions::ExportGlobals},
     {"library-compilation", &BuildOptions::ExportFunctions},
     {"greater-than-4GB-buffer-required", &BuildOptions::LargeBuffers},
+    {"poison-unsupported-fp64-kernels", &BuildOptions::SpareKernels},
     {"denorms-are-zero", &BuildOptions::FlushDenormals},
     {"fp32-correctly-rounded-divide-sqrt",
      &BuildOptions::CorrectlyRoundedDivideSqrt},

@@ -92,9 +92,16 @@ KernelInfo describeKernel(Function &F, std::string Name, Reach &Graph) {
   Function *PrintfBuffer =
       findPrimitive(*F.getParent(), Primitive::PrintfBuffer);
   Function *GridCounter = findPrimitive(*F.getParent(), Primitive::GridCounter);
+  auto NoteTraits = [&](const Function &Code) {
+    Kernel.UsesFP64 |= Code.hasFnAttribute(FP64Attribute);
+    Kernel.PrintsStringFromMemory |= Code.hasFnAttribute(PrintsMemoryAttribute);
+  };
+  NoteTraits(F);
   for (Constant *Used : Graph.from(F)) {
     Kernel.SynchronizesGroups |= Used == GridCounter;
     Kernel.UsesPrintf |= Used == PrintfBuffer;
+    if (auto *Callee = dyn_cast<Function>(Used))
+      NoteTraits(*Callee);
     if (auto *Local = dyn_cast<GlobalVariable>(Used);
         Local && Local->getAddressSpace() == LocalSpace)
       Kernel.LocalMemorySize =

@@ -42,6 +42,11 @@ constexpr llvm::StringLiteral SamplerAttribute = "zep-sampler";
 /// Its value is the bits of an ImageInfo.
 constexpr llvm::StringLiteral ImageAttribute = "zep-image";
 
+/// Of a function whose own code gives a kernel that reaches it
+/// KernelInfo::UsesFP64, or KernelInfo::PrintsStringFromMemory.
+constexpr llvm::StringLiteral FP64Attribute = "zep-fp64";
+constexpr llvm::StringLiteral PrintsMemoryAttribute = "zep-prints-memory";
+
 /// Of a variable: GlobalInfo::HostName.
 constexpr llvm::StringLiteral HostNameAttribute = "zep-host-name";
 

@@ -75,6 +75,16 @@ TEST(RuleTest, E8AnUnseenEventPointsToItsList) {
   EXPECT_WARNS("E8", "zeEventQueryStatus", zeEventQueryStatus(Done[2]));
 }
 
+TEST(RuleTest, K12PrintfTakesOnlyLiteralStrings) {
+  Buffer<char> Text({'a', 0});
+  internal::CaptureStdout();
+  Kernel(rulesModule(), "print_literal").launch({}, Text);
+  EXPECT_EQ(internal::GetCapturedStdout(), "% 7 seven a");
+  Kernel FromMemory(rulesModule(), "print_memory");
+  FromMemory.setArguments(Text);
+  EXPECT_BREAKS("K12", Launch, FromMemory.run({}));
+}
+
 TEST(RuleTest, D9WaitsBehindADeadEngineDoNotEnd) {
   inNewProcess({{Profile, "b580"}}, [] {
     constexpr ze_result_t Gone = ZE_RESULT_ERROR_DEVICE_LOST;

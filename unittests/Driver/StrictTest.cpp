@@ -599,6 +599,18 @@ TEST(RuleTest, K7FP64IsOptional) {
   EXPECT_THAT(Refused.Log, HasSubstr("no FP64"));
 }
 
+TEST(RuleTest, K7KernelsWithoutDoubleCanBeSpared) {
+  Session Second(1);
+  Module Code("driver/fp64.spv", {"-cl-poison-unsupported-fp64-kernels"},
+              Second);
+  Buffer<float> Data({6, 0}, Memory::Device, Second);
+  Kernel(Code, "halve").launch({}, Data);
+  EXPECT_EQ(Data.read()[0], 3);
+  Kernel Third(Code, "third");
+  Third.setArguments(Data);
+  EXPECT_BREAKS("K7", Launch, Third.run({}));
+}
+
 TEST(RuleTest, K8GroupsAreManyAndDoNotRunTogether) {
   EXPECT_GE(session().Compute.maxGroupCountX,
             session().isGPU() ? INT32_MAX : UINT32_MAX);

@@ -5,15 +5,52 @@
 #include "Symbols.h"
 #include "reader/Reader.h"
 
+#include "llvm/Analysis/ValueTracking.h"
+
 using namespace llvm;
 
 namespace zep::compiler {
+
+static bool isLiteral(const Value *Text) {
+  SmallVector<const Value *> Objects;
+  getUnderlyingObjects(Text, Objects);
+  return all_of(Objects, [](const Value *Object) {
+    const auto *Variable = dyn_cast<GlobalVariable>(Object);
+    return Variable ? Variable->isConstant() : isa<ConstantPointerNull>(Object);
+  });
+}
+
+/// False too if \p Format is not known.
+static bool printsStringFromMemory(Value *Format, ArrayRef<Value *> Arguments) {
+  StringRef Known;
+  if (!getConstantStringInfo(Format, Known))
+    return false;
+  std::string Text = Known.str();
+  size_t Next = 0;
+  for (const char *At = Text.c_str(); *At;) {
+    if (*At++ != '%')
+      continue;
+    PrintfConversion C(At);
+    if (C.Specifier == '%')
+      continue;
+    Next +=
+        count(ArrayRef{C.Width, C.Precision}, PrintfConversion::FromArgument);
+    if (C.Specifier == 's' && Next < Arguments.size() &&
+        !isLiteral(Arguments[Next]))
+      return true;
+    ++Next;
+  }
+  return false;
+}
 
 Value *Reader::emitPrintf(unsigned First) {
   SmallVector<Value *> Arguments;
   for (unsigned I = First + 1; I < numOperands(); ++I)
     Arguments.push_back(operand(I, Bools | Ints | Floats | Pointers));
-  return emitPrintf(pointerOperand(First), Arguments);
+  Value *Format = pointerOperand(First);
+  if (printsStringFromMemory(Format, Arguments))
+    B.GetInsertBlock()->getParent()->addFnAttr(PrintsMemoryAttribute);
+  return emitPrintf(Format, Arguments);
 }
 
 Value *Reader::emitPrintf(Value *Format, ArrayRef<Value *> Arguments) {

@@ -35,6 +35,9 @@ struct DeviceImage {
   SmallVector<Part, 1> Parts;
   StringRef CompileOptions;
   StringRef LinkOptions;
+  /// Whether it is of use only if all its kernels are. OpenMP's wrapper brings
+  /// a further image for a device that lacks what some kernels need.
+  bool NeedsAllKernels = false;
 
   /// The error of a device that does not take this format, but \p Taken.
   Error refuse(StringRef Device, StringRef Taken) const;

@@ -43,6 +43,7 @@ struct SPIRVInterface {
   llvm::StringSet<> ExportedFunctions, ExportedVariables, Imports;
   /// Other names by which the host, and only it, may ask for variables.
   llvm::StringSet<> HostNames;
+  bool UsesDouble = false;
 };
 
 /// The string literal that \p Words begin with.

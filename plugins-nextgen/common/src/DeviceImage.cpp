@@ -265,7 +265,9 @@ Error Unwrapper::unwrapNotes(const ElfImage &Elf, unsigned Depth) {
     if (Parts.empty() || (!IsNative && Parts.size() > 1))
       return malformed("image " + Twine(Index) + " of the ELF wrapper has " +
                        Twine(Parts.size()) + " sections of code");
-    DeviceImage Image{.CompileOptions = Fields[2], .LinkOptions = Fields[3]};
+    DeviceImage Image{.CompileOptions = Fields[2],
+                      .LinkOptions = Fields[3],
+                      .NeedsAllKernels = true};
     // clang calls whatever its link step wrote SPIR-V, also a bundle of images.
     if (Error Err =
             identify_magic(Parts[0]) == file_magic::offload_binary
@@ -317,7 +319,8 @@ Error Unwrapper::unwrapOffloadBinaries(StringRef Bytes,
         Link = One.substr(Pair->ValueOffset);
     }
     DeviceImage Image{.CompileOptions = Compile.split('\0').first,
-                      .LinkOptions = Link.split('\0').first};
+                      .LinkOptions = Link.split('\0').first,
+                      .NeedsAllKernels = Outer.NeedsAllKernels};
     if (Error Err = unwrap(One.substr(Entry->ImageOffset, Entry->ImageSize),
                            std::move(Image), Depth + 1))
       Refusal = Failure::take(std::move(Err));

@@ -64,6 +64,7 @@ private:
   /// Of arrays and structs.
   DenseMap<Id, unsigned> Depths;
   unsigned Deepest = 0;
+  bool UsesDouble = false;
   DenseMap<Id, uint64_t> Constants;
   DenseMap<Id, Decorations> Decorated;
   DenseSet<Id> Variables, Initializers, Finalizers;
@@ -99,6 +100,7 @@ void Reader::readType(Op Opcode, Id Result, ArrayRef<uint32_t> Operands) {
     static constexpr const char *Names[2][4] = {
         {"char", "short", "int", "long"}, {"fp8", "half", "float", "double"}};
     uint32_t Bits = Operands[0];
+    UsesDouble |= Opcode == Op::OpTypeFloat && Bits == 64;
     if (isPowerOf2_32(Bits) && Bits >= 8 && Bits <= 64)
       New = {Bits / 8, Bits / 8,
              Names[Opcode == Op::OpTypeFloat][Log2_32(Bits / 8)]};
@@ -298,6 +300,7 @@ Expected<SPIRVInterface> Reader::finish(size_t Words) {
                          " deep; the limit is " + Twine(MaxTypeDepth));
 
   SPIRVInterface Result;
+  Result.UsesDouble = UsesDouble;
   for (const auto &[Function, Name] : EntryPoints) {
     auto It = Functions.find(Function);
     if (It == Functions.end())
@@ -435,6 +438,7 @@ Expected<SPIRVInterface> SPIRVInterface::parse(StringRef Bytes) {
 }
 
 void SPIRVInterface::merge(SPIRVInterface Other) {
+  UsesDouble |= Other.UsesDouble;
   for (auto &Kernel : Other.Kernels)
     Kernels.try_emplace(Kernel.first(), std::move(Kernel.second));
   for (auto List :

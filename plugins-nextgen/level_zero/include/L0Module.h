@@ -31,6 +31,7 @@ struct L0Recipe {
   /// The image's.
   std::string Options;
   bool IsLibrary = false;
+  bool NeedsAllKernels = false;
 };
 
 /// A driver's module, and what is known of it.

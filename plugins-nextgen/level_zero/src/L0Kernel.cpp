@@ -57,6 +57,22 @@ Error L0Kernel::addInstance(unsigned Lane) {
   return Error::success();
 }
 
+/// Such a kernel can be created, but its launch fails without a reason.
+static Error checkNeedsNoDouble(L0Device &Device, ze_kernel_handle_t Raw,
+                                StringRef Name) {
+  if (Device.supports(OLX_FEATURE_FP64))
+    return Error::success();
+  char Attributes[1024] = "", *Start = Attributes;
+  uint32_t Size = sizeof(Attributes) - 1;
+  if (Error Err = L0_CALL(Device.getContext(), zeKernelGetSourceAttributes, Raw,
+                          &Size, &Start))
+    return Err;
+  if (!StringRef(Attributes).contains("invalid_kernel("))
+    return Error::success();
+  return makeError(OL_ERRC_UNSUPPORTED, "'" + Name + "' uses double, and '" +
+                                            Device.getName() + "' has no FP64");
+}
+
 Error L0Kernel::create() {
   if (Layout && Layout->TakesObjects)
     if (Error Err = Device.require(OLX_FEATURE_IMAGES, "images or samplers"))
@@ -64,6 +80,8 @@ Error L0Kernel::create() {
   if (Error Err = addInstance(0))
     return Err;
   ze_kernel_handle_t Raw = Instances[0].load()->Handle;
+  if (Error Err = checkNeedsNoDouble(Device, Raw, getName()))
+    return Err;
 
   ze_kernel_properties_t Told{ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES};
   if (Error Err = L0_CALL(Context, zeKernelGetProperties, Raw, &Told))

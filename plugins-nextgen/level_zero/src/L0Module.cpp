@@ -14,6 +14,10 @@ namespace {
 
 constexpr StringLiteral LibraryOption = "-library-compilation";
 constexpr StringLiteral FastMathOption = "-cl-fast-relaxed-math";
+/// Builds a module with double for a device without FP64, and marks the kernels
+/// that need it as invalid.
+constexpr StringLiteral SpareKernelsOption =
+    "-cl-poison-unsupported-fp64-kernels";
 constexpr StringLiteral OneDriverAdvice = "name one in ZE_ENABLE_ALT_DRIVERS";
 /// Intel's profiling annotations are compiled in behind this constant.
 constexpr uint32_t AnnotationsConstantId = 0xFF747469;
@@ -263,7 +267,8 @@ Error queryModule(L0Context &Context, L0Module &Module) {
 
 L0Recipe::L0Recipe(const DeviceImage &Image, const DeviceImage::Part &Part)
     : Native(Image.Format == DeviceImage::Native ? Part.Code : ""),
-      Options((Image.CompileOptions + " " + Image.LinkOptions).str()) {
+      Options((Image.CompileOptions + " " + Image.LinkOptions).str()),
+      NeedsAllKernels(Image.NeedsAllKernels) {
   for (StringRef SPIRV : Part.SPIRV)
     Sources.push_back({SPIRV});
 }
@@ -311,6 +316,10 @@ Expected<L0Module> L0Module::build(L0Context &Context,
       Words.push_back(FastMathOption);
     if (IsLibrary && !is_contained(Words, LibraryOption))
       Words.push_back(LibraryOption);
+    if (Module.Interface && Module.Interface->UsesDouble &&
+        !(Device.Module.flags & ZE_DEVICE_MODULE_FLAG_FP64) &&
+        !Recipe.NeedsAllKernels)
+      Words.push_back(SpareKernelsOption);
     Module.IsLibrary |= is_contained(Words, LibraryOption);
     // Intel's driver joins the options of several inputs with nothing between.
     return (Recipe.Sources.size() > 1 ? " " : "") + join(Words, " ");

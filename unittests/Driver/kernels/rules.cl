@@ -54,3 +54,9 @@ kernel void trap(void) {
   __builtin_trap();
   __builtin_unreachable();
 }
+
+kernel void print_literal(global char *text) {
+  printf("%%%*d %s %c", 2, 7, "seven", *text);
+}
+
+kernel void print_memory(global char *text) { printf("%*d %s", 2, 7, text); }

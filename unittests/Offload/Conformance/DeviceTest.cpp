@@ -111,9 +111,6 @@ TEST_P(DeviceTest, ImageFeaturesSayWhatLoads) {
             has(Device, OLX_FEATURE_SPIRV_IMAGES));
   EXPECT_EQ(!tryLoad(readImage("HostImage.image")),
             has(Device, OLX_FEATURE_HOST_IMAGES));
-  EXPECT_EQ(!tryLoad(readImage("Doubles.spv")),
-            has(Device, OLX_FEATURE_SPIRV_IMAGES) &&
-                has(Device, OLX_FEATURE_FP64));
   olx_native_device_t Native{sizeof(Native)};
   EXPECT_EQ(!olxGetNativeDevice(Device, &Native),
             has(Device, OLX_FEATURE_NATIVE_HANDLES));

@@ -273,7 +273,12 @@ TEST_P(KernelTest, ArithmeticFeaturesWork) {
   EXPECT_EQ(read(Half), 42);
   EXPECT_EQ(read(Total), int64_t(64) << 32);
   if (!has(Device, OLX_FEATURE_FP64)) {
-    EXPECT_FAILS(tryLoad(readImage("Doubles.spv")), COMPILE_FAILURE, " log ");
+    ol_program_handle_t Mixed = load("Doubles.spv");
+    ol_symbol_handle_t Refused = nullptr;
+    EXPECT_FAILS(olGetSymbol(Mixed, "scale", OL_SYMBOL_KIND_KERNEL, &Refused),
+                 UNSUPPORTED, "'scale' uses double");
+    ASSERT_OK(launch(getKernel("negate", Mixed), Half));
+    EXPECT_EQ(read(Half), -42);
     return;
   }
   struct {

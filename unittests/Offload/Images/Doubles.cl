@@ -2,3 +2,5 @@
 kernel void scale(int Factor, double Value, global double *Out) {
   *Out = convert_double(Factor) * Value;
 }
+
+kernel void negate(global int *Data) { *Data = -*Data; }

@@ -57,6 +57,9 @@ struct KernelInfo {
   /// Whether it has a barrier for all groups, and so needs a cooperative
   /// launch.
   bool SynchronizesGroups = false;
+  bool UsesFP64 = false;
+  /// Whether it gives printf a %s that is not a string literal.
+  bool PrintsStringFromMemory = false;
 };
 
 /// A variable in global memory that a back end must be able to find by Symbol.
@@ -91,6 +94,7 @@ struct BuildOptions {
   bool ExportGlobals = false;   ///< -ze-take-global-address
   bool ExportFunctions = false; ///< -library-compilation
   bool LargeBuffers = false;    ///< -ze-opt-greater-than-4GB-buffer-required
+  bool SpareKernels = false;    ///< -cl-poison-unsupported-fp64-kernels
   bool FlushDenormals = false;  ///< Allowed, not demanded.
   /// Otherwise float division may err by 2.5 ulp, and sqrt by 3.
   bool CorrectlyRoundedDivideSqrt = false;
