@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Info.h"
+#include "StampPatience.h"
 
 using namespace offload;
 
@@ -65,10 +66,14 @@ Error getEventTimes(Live<EventObject> &Object,
   if (Error Err = syncEvent(Object))
     return Err;
   std::optional<Interval> First, Last;
-  if (Error Err = Range.First->read().moveInto(First))
-    return Err;
-  if (Error Err = Range.Last->read().moveInto(Last))
-    return Err;
+  for (StampPatience Patience;;) {
+    if (Error Err = Range.First->read().moveInto(First))
+      return Err;
+    if (Error Err = Range.Last->read().moveInto(Last))
+      return Err;
+    if ((First && Last) || !Patience.pause())
+      break;
+  }
   if (!First || !Last)
     return makeError(OL_ERRC_BACKEND_FAILURE,
                      "the driver has no times for a finished command");

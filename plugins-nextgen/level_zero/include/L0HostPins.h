@@ -41,6 +41,7 @@ private:
   Error chooseMethod();
   Expected<bool> keepsFreedMappings();
   Error mapPages(void *Ptr, size_t Size);
+  void unmapPages(void *Ptr);
   Error map(uintptr_t Begin, uintptr_t End);
   void release(ArrayRef<uintptr_t> Begins);
 
@@ -48,6 +49,8 @@ private:
   bool HasMappingExtension = false;
   /// Whether that or Import is used, from the first pin on.
   bool IsChosen = false, UsesMappings = false;
+  /// Whether a freed mapping has to be driven out of the driver's cache.
+  bool EvictsMappings = false;
   /// Intel's functions from before that extension.
   ze_result_t (*Import)(ze_driver_handle_t, void *, size_t) = nullptr;
   ze_result_t (*Release)(ze_driver_handle_t, void *) = nullptr;

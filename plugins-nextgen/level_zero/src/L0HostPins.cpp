@@ -35,7 +35,7 @@ Expected<bool> L0HostPins::keepsFreedMappings() {
   // Unless the driver lets go of the pages, they stay for good.
   if (Error Err = mapPages(Pages.base(), Size))
     return Err;
-  Context.free(Pages.base());
+  unmapPages(Pages.base());
   ze_memory_allocation_properties_t Found{
       ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES};
   if (Error Err = L0_CALL(Context, zeMemGetAllocProperties, Context.get(),
@@ -47,15 +47,33 @@ Expected<bool> L0HostPins::keepsFreedMappings() {
   return false;
 }
 
+static bool mayHaveIntegratedGPU(L0Context &Context) {
+  return any_of(Context.getDevices(), [&](ze_device_handle_t Device) {
+    ze_device_properties_t Core{ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES};
+    return L0_PROBE(Context, zeDeviceGetProperties, Device, &Core) ||
+           Core.flags & ZE_DEVICE_PROPERTY_FLAG_INTEGRATED;
+  });
+}
+
 Error L0HostPins::chooseMethod() {
   std::lock_guard Lock(ChangeMutex);
   if (IsChosen)
     return Error::success();
-  Expected<bool> Unsafe =
-      HasMappingExtension && Import ? keepsFreedMappings() : false;
-  if (!Unsafe)
-    return Unsafe.takeError();
-  UsesMappings = HasMappingExtension && !*Unsafe;
+  UsesMappings = HasMappingExtension;
+  // Only Intel's driver has been seen to need this, and it has both ways.
+  if (UsesMappings && Import)
+    for (bool Evicts : {false, true}) {
+      // For an integrated GPU, the allocation that evicts them aborts.
+      if (Evicts && mayHaveIntegratedGPU(Context))
+        break;
+      EvictsMappings = Evicts;
+      Expected<bool> Kept = keepsFreedMappings();
+      if (!Kept)
+        return Kept.takeError();
+      UsesMappings = !*Kept;
+      if (UsesMappings)
+        break;
+    }
   IsChosen = true;
   return Error::success();
 }
@@ -79,6 +97,9 @@ Error L0HostPins::mapPages(void *Ptr, size_t Size) {
       ZE_STRUCTURE_TYPE_EXTERNAL_MEMMAP_SYSMEM_EXT_DESC, nullptr, Ptr, Size};
   ze_host_mem_alloc_desc_t Desc{ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC,
                                 &Existing};
+  // Until it is evicted, a freed mapping must suit no other allocation.
+  if (EvictsMappings)
+    Desc.flags = ZE_HOST_MEM_ALLOC_FLAG_BIAS_UNCACHED;
   void *Mapped = nullptr;
   if (Error Err = L0_CALL(Context, zeMemAllocHost, Context.get(), &Desc, Size,
                           0, &Mapped))
@@ -88,8 +109,21 @@ Error L0HostPins::mapPages(void *Ptr, size_t Size) {
   Error Err = L0_CALL(Context, zeContextMakeMemoryResident, Context.get(),
                       Context.getDevices().front(), Mapped, Size);
   if (Err)
-    Context.free(Mapped);
+    unmapPages(Mapped);
   return Err;
+}
+
+void L0HostPins::unmapPages(void *Ptr) {
+  Context.free(Ptr);
+  if (!EvictsMappings || DriverIsStuck)
+    return;
+  // The driver empties its cache when it runs out of memory, and no address
+  // space has room for this alignment.
+  ze_host_mem_alloc_desc_t Desc{ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC};
+  void *Never = nullptr;
+  if (!L0_PROBE(Context, zeMemAllocHost, Context.get(), &Desc, 4096,
+                size_t(1) << 60, &Never))
+    Context.free(Never);
 }
 
 Expected<std::shared_ptr<void>> L0HostPins::pin(void *Ptr, size_t Size) {
@@ -145,7 +179,7 @@ void L0HostPins::release(ArrayRef<uintptr_t> Begins) {
       continue;
     auto *Ptr = reinterpret_cast<void *>(Begin);
     if (UsesMappings) {
-      Context.free(Ptr);
+      unmapPages(Ptr);
     } else {
       Context.WaitForKernels();
       Context.advanceEpoch();

@@ -3,6 +3,8 @@
 
 #include "L0Timeline.h"
 
+#include "StampPatience.h"
+
 namespace offload {
 
 /// Nanoseconds. A stamp in memory is read in a fraction of this.
@@ -102,6 +104,9 @@ void L0Timeline::close() {
   finish(nullptr);
   std::lock_guard Reading(ReadMutex);
   readReady();
+  for (StampPatience Patience;
+       !Taken.empty() && !DriverIsStuck && Patience.pause();)
+    readReady();
   for (; !Taken.empty(); Taken.pop())
     take(Taken.front(),
          makeError(OL_ERRC_BACKEND_FAILURE, "the command did not finish"));

@@ -38,7 +38,6 @@ protected:
                                        &Ptr));
     return Ptr;
   }
-  /// A driver that pools memory still tells the type of what was freed.
   bool isAllocated(const olx_native_device_t &Native, void *Ptr) {
     void *Start = nullptr;
     return !DRIVER(zeMemGetAddressRange)(ze_context_handle_t(Native.Context),
@@ -153,8 +152,10 @@ TEST_P(ContextTest, NativeMemoryOfEveryKindIsUsedAndFreedByItsOwner) {
 
       ASSERT_OK(olMemFree(Data));
       EXPECT_FAILS(olMemFree(Data), INVALID_ARGUMENT);
-      bool IsLeft = isAllocated(Native, Data);
-      ASSERT_EQ(IsLeft, Ownership == OLX_OWNERSHIP_BORROW);
+      bool IsLeft = Ownership == OLX_OWNERSHIP_BORROW;
+      // Intel's driver may keep what is freed, and then cannot tell.
+      if (IsLeft || isBundled(Device))
+        ASSERT_EQ(isAllocated(Native, Data), IsLeft);
       if (IsLeft)
         EXPECT_FALSE(
             DRIVER(zeMemFree)(ze_context_handle_t(Native.Context), Data));

@@ -74,7 +74,8 @@ TEST_P(CooperativeTest, AsManyGroupsAsFitMeetAtABarrier) {
     GroupSize.x = Items;
     Local = Bytes;
     uint32_t Most = countGroups();
-    ASSERT_GT(Most, 1U);
+    // Intel's driver allows an A770 only one.
+    ASSERT_GT(Most, isBundled(Device) ? 1U : 0U);
     EXPECT_LE(Most, std::exchange(Before, Most));
     int *Values = upload(after(0, Most));
     ASSERT_OK(pass(Queue, Values, 5, {Most, 1, 1}));
@@ -83,8 +84,10 @@ TEST_P(CooperativeTest, AsManyGroupsAsFitMeetAtABarrier) {
 }
 
 TEST_P(CooperativeTest, ALaunchMayBeAwaitedHeldUpOrReplayed) {
-  const ol_dimensions_t Groups{countGroups() / 2, 2, 1};
-  int *Values = upload(after(0, 2 * Groups.x));
+  uint32_t Most = std::min(countGroups(), 64U), Rows = std::min(Most, 2U);
+  const ol_dimensions_t Groups{Most / Rows, Rows, 1};
+  const uint32_t Count = Groups.x * Rows;
+  int *Values = upload(after(0, Count));
   ASSERT_OK(pass(nullptr, Values, 1, Groups));
   olx_recording_handle_t Recording = nullptr;
   {
@@ -97,7 +100,7 @@ TEST_P(CooperativeTest, ALaunchMayBeAwaitedHeldUpOrReplayed) {
   for (int Round = 0; Round < 3; ++Round)
     EXPECT_OK(olxReplay(Queue, Recording));
   EXPECT_OK(olxDestroyRecording(Recording));
-  EXPECT_EQ(download(Values, size_t(2) * Groups.x), after(11, 2 * Groups.x));
+  EXPECT_EQ(download(Values, Count), after(11, Count));
 }
 
 // Each alone fills the device, so a driver that interleaved them would hang.

@@ -123,6 +123,11 @@ TEST_P(AnyImageTest, TheFeatureTheLimitsAndCreationAgree) {
       UNSUPPORTED);
   if (!has(Device, OLX_FEATURE_SPIRV_IMAGES))
     return;
+  // Intel's compiler refuses the whole module.
+  if (!isBundled(Device)) {
+    EXPECT_FAILS(tryLoad(readImage("Pixels.spv")), COMPILE_FAILURE, "images");
+    return;
+  }
   int *Out = upload(Ints{0});
   ol_program_handle_t Program = load("Pixels.spv");
   EXPECT_FAILS(launch(getKernel("readWords", Program), std::array{Out, Out}),

@@ -26,7 +26,10 @@ FIXTURE_SUITE(IpcTest, OLX_FEATURE_IPC);
 // The small ones are neighbours in a block of a pool.
 TEST_P(IpcTest, KernelsAndCopiesUseAnotherProcesssMemory) {
   Partner Other = startPartner();
-  const size_t Sizes[] = {64, 64, 3 << 20};
+  // Intel's driver spreads a large block over a card's tiles, and shares only
+  // its first part, which the runtime then refuses.
+  bool Spreads = has(Device, OLX_FEATURE_SUB_DEVICES) && !isBundled(Device);
+  const size_t Sizes[] = {64, 64, Spreads ? 128U : 3U << 20};
   olx_ipc_handle_t Handles[3];
   int *Opened[3] = {};
   for (int I = 0; I < 3; ++I) {

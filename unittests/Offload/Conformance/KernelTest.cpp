@@ -230,7 +230,9 @@ TEST_P(KernelTest, KernelsReachEveryKindOfMemoryThroughStoredPointers) {
     Targets.push_back(upload(Ints{41}, Kind));
   int Registered = 41;
   void *Pinned = nullptr;
-  if (has(Device, OLX_FEATURE_HOST_REGISTRATION)) {
+  // Intel's driver 26.27 cannot safely map memory for an integrated GPU.
+  if (has(Device, OLX_FEATURE_HOST_REGISTRATION) &&
+      (isBundled(Device) || !getProperties(Device).IsIntegrated)) {
     ASSERT_OK(olMemRegister(Device, &Registered, 4, 0, &Pinned));
     Targets.push_back(static_cast<int *>(Pinned));
   }
@@ -274,8 +276,7 @@ TEST_P(KernelTest, ArithmeticFeaturesWork) {
   EXPECT_EQ(read(Total), int64_t(64) << 32);
   if (!has(Device, OLX_FEATURE_FP64)) {
     ol_program_handle_t Mixed = load("Doubles.spv");
-    ol_symbol_handle_t Refused = nullptr;
-    EXPECT_FAILS(olGetSymbol(Mixed, "scale", OL_SYMBOL_KIND_KERNEL, &Refused),
+    EXPECT_FAILS(launch(getKernel("scale", Mixed), std::array<uint64_t, 3>{}),
                  UNSUPPORTED, "'scale' uses double");
     ASSERT_OK(launch(getKernel("negate", Mixed), Half));
     EXPECT_EQ(read(Half), -42);
