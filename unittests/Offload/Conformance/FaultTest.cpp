@@ -3,6 +3,8 @@
 
 #include "Conformance.h"
 
+#include <gmock/gmock.h>
+
 #include <thread>
 #include <unistd.h>
 
@@ -32,7 +34,10 @@ protected:
       olShutDown();
       exit(0);
     };
-    EXPECT_EXIT(Run(), testing::ExitedWithCode(0), "DEVICE_LOST");
+    EXPECT_EXIT(
+        Run(), testing::ExitedWithCode(0),
+        testing::AllOf(testing::HasSubstr("DEVICE_LOST"),
+                       testing::Not(testing::HasSubstr("strict: rule"))));
   }
 
   ol_result_t copyBack(ol_queue_handle_t On, int *To, size_t Size) {
