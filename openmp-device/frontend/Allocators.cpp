@@ -7,7 +7,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "SyntaxBuilder.h"
+#include "Mend.h"
 
 #include "clang/AST/Attr.h"
 
@@ -19,34 +19,23 @@ public:
   using Mend::Mend;
 
   void visitVariable(VarDecl &Variable, const Place &At) override {
-    if (Variable.hasAttr<OMPAllocateDeclAttr>())
-      place(&Variable, isOncePerTeam(At.Directives));
-  }
-
-  void visitDirective(OMPExecutableDirective &D, const Place &At) override {
-    if (!D.hasClausesOfKind<OMPAllocateClause>())
+    if (!isForSPIRV())
       return;
-    auto Around = At.Directives;
-    Around.push_back(&D);
-    auto PlaceAll = [&](auto Copies) {
-      for (const Expr *Copy : Copies)
-        place(getVariable(Copy), isOncePerTeam(Around));
-    };
-    for (OMPClause *Clause : D.clauses())
-      if (auto *Private = dyn_cast<OMPPrivateClause>(Clause))
-        PlaceAll(Private->private_copies());
-      else if (auto *First = dyn_cast<OMPFirstprivateClause>(Clause))
-        PlaceAll(First->private_copies());
-      else if (auto *Last = dyn_cast<OMPLastprivateClause>(Clause))
-        PlaceAll(Last->private_copies());
-      else if (auto *Linear = dyn_cast<OMPLinearClause>(Clause))
-        PlaceAll(Linear->privates());
-      else if (auto *Sum = dyn_cast<OMPReductionClause>(Clause))
-        PlaceAll(Sum->privates());
-      else if (auto *Group = dyn_cast<OMPTaskReductionClause>(Clause))
-        PlaceAll(Group->privates());
-      else if (auto *Share = dyn_cast<OMPInReductionClause>(Clause))
-        PlaceAll(Share->privates());
+    if (isTraits(Variable.getType()))
+      noteAlignment(Variable.getInit());
+    auto *Request = Variable.getAttr<OMPAllocateDeclAttr>();
+    if (!Request || !Variable.hasLocalStorage())
+      return;
+    SmallVector<Expr *> Alignments = {Request->getAlignment()};
+    if (Request->getAllocatorType() ==
+        OMPAllocateDeclAttr::OMPUserDefinedMemAlloc)
+      Alignments.append(TraitAlignments);
+    for (Expr *Alignment : Alignments)
+      if (Alignment)
+        Variable.addAttr(AlignedAttr::CreateImplicit(Context, true, Alignment));
+    if (!isOncePerTeam(At.Directives) ||
+        Request->getAllocatorType() != OMPAllocateDeclAttr::OMPPTeamMemAlloc)
+      Variable.dropAttr<OMPAllocateDeclAttr>();
   }
 
 private:
@@ -64,17 +53,37 @@ private:
     return false;
   }
 
-  void place(VarDecl *Variable, bool IsOncePerTeam) const {
-    auto *Request =
-        Variable ? Variable->getAttr<OMPAllocateDeclAttr>() : nullptr;
-    if (!Request || !isForSPIRV() || !Variable->hasLocalStorage())
-      return;
-    if (Expr *Alignment = Request->getAlignment())
-      Variable->addAttr(AlignedAttr::CreateImplicit(Context, true, Alignment));
-    if (!IsOncePerTeam ||
-        Request->getAllocatorType() != OMPAllocateDeclAttr::OMPPTeamMemAlloc)
-      Variable->dropAttr<OMPAllocateDeclAttr>();
+  bool isTraits(QualType Type) const {
+    const RecordDecl *Record =
+        Context.getBaseElementType(Type)->getAsRecordDecl();
+    const NamedDecl *Name =
+        Record ? Record->getTypedefNameForAnonDecl() : nullptr;
+    return Name && Name->getName() == "omp_alloctrait_t";
   }
+
+  /// Looks for `{omp_atk_alignment, <constant>}`.
+  void noteAlignment(Expr *Initializer) {
+    constexpr int64_t AlignmentKey = 2;
+    auto *List = dyn_cast_if_present<InitListExpr>(Initializer);
+    if (!List)
+      return;
+    for (Expr *Part : List->inits())
+      noteAlignment(Part);
+    Expr::EvalResult Key, Value;
+    if (List->getNumInits() == 2 &&
+        List->getInit(0)->EvaluateAsInt(Key, Context) &&
+        Key.Val.getInt() == AlignmentKey &&
+        List->getInit(1)->EvaluateAsInt(Value, Context) &&
+        Value.Val.getInt().isPowerOf2() && Value.Val.getInt().ule(MaxAlignment))
+      TraitAlignments.push_back(List->getInit(1));
+  }
+
+  /// A page. Traits for the host's huge pages would overflow a device's stack.
+  static constexpr uint64_t MaxAlignment = 4096;
+  /// clang ignores an allocator of the user's. Which traits it has shows only
+  /// at run time, so its variables get every alignment that the file has asked
+  /// for.
+  SmallVector<Expr *> TraitAlignments;
 };
 
 } // namespace

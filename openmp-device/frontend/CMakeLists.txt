@@ -19,6 +19,7 @@ add_library(OffloadFrontEnd MODULE
   Plugin.cpp
   Prototypes.cpp
   Reductions.cpp
+  RegionAllocators.cpp
   StaticVariables.cpp
   TypeNames.cpp
   UpdateSyntax.cpp

@@ -3,6 +3,7 @@
 
 #include "ClangInternals.h"
 #include "Sources.h"
+#include "SyntaxBuilder.h"
 
 #include "clang/AST/ASTConsumer.h"
 #include "clang/AST/ASTMutationListener.h"
@@ -10,6 +11,7 @@
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/Frontend/FrontendPluginRegistry.h"
 #include "llvm/ADT/StringSet.h"
+#include "llvm/ADT/TypeSwitch.h"
 #include "llvm/IR/PassInstrumentation.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -54,6 +56,8 @@ public:
       One->visitDirective(*Directive, Here);
     if (Directive->hasAssociatedStmt()) {
       Here.Directives.push_back(Directive);
+      for (OMPClause *Clause : Directive->clauses())
+        visitCopies(Clause);
       TraverseStmt(Directive->getRawStmt());
       Here.Directives.pop_back();
     }
@@ -75,6 +79,21 @@ public:
   }
 
 private:
+  /// A clause's private copies are variables of the directive's region.
+  void visitCopies(OMPClause *Clause) {
+    auto VisitAll = [&](auto Copies) {
+      for (const Expr *Copy : Copies)
+        if (VarDecl *Variable = getVariable(Copy))
+          VisitVarDecl(Variable);
+    };
+    llvm::TypeSwitch<OMPClause *>(Clause)
+        .Case<OMPPrivateClause, OMPFirstprivateClause, OMPLastprivateClause>(
+            [&](auto *Kind) { VisitAll(Kind->private_copies()); })
+        .Case<OMPLinearClause, OMPReductionClause, OMPTaskReductionClause,
+              OMPInReductionClause>(
+            [&](auto *Kind) { VisitAll(Kind->privates()); });
+  }
+
   const MendList &Mends;
   Place Here;
   llvm::DenseSet<const void *> Seen;

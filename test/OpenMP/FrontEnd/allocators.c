@@ -44,4 +44,12 @@ int main(void) {
       Sum += Tile[I] == omp_get_team_num();
   }
   EXPECT(Sum == 32);
+
+  omp_allocator_handle_t Aligning;
+  const omp_alloctrait_t Traits[] = {{omp_atk_alignment, 256}};
+#pragma omp target uses_allocators(Aligning(Traits)) map(Wrong)
+#pragma omp parallel num_threads(3) private(Mine) allocate(Aligning : Mine)    \
+    reduction(+ : Wrong)
+  Wrong += (uintptr_t)&Mine % 256 != 0;
+  EXPECT(Wrong == 0);
 }
