@@ -3,6 +3,7 @@
 
 #include "Client.h"
 
+#include <algorithm>
 #include <bit>
 #include <cfenv>
 #include <cmath>
