@@ -54,8 +54,11 @@ void expand(MemIntrinsic &Call) {
     B.SetInsertPoint(Body);
     if (Move) {
       Value *Backwards = B.CreateAdd(Count, B.CreateNot(Index));
-      Index = B.CreateSelect(B.CreateICmpULT(To, Move->getRawSource()), Index,
-                             Backwards);
+      // Either may be known to point into a team's memory.
+      Value *IsBelow = B.CreateICmpULT(
+          B.CreateAddrSpaceCast(To, B.getPtrTy()),
+          B.CreateAddrSpaceCast(Move->getRawSource(), B.getPtrTy()));
+      Index = B.CreateSelect(IsBelow, Index, Backwards);
     }
     Write(Index);
   }
