@@ -5,6 +5,8 @@
 
 #include "../Mapping/Inputs/Expect.h"
 
+// Before OpenMP 5.2, which clang-tidy does not ask for, map has no iterator.
+#if _OPENMP >= 202111
 int main(int One, char **Words) {
   int Cells[4][6] = {0}, *Rows[4], Count = 4 * One;
   for (int I = 0; I < 4; ++I)
@@ -29,3 +31,4 @@ int main(int One, char **Words) {
 #pragma omp target exit data map(iterator(I = 0 : Count), from : Rows[I][ : 6])
   EXPECT(!isPresent(Cells[3]) && Cells[2][5] == 1);
 }
+#endif
