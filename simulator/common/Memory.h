@@ -9,6 +9,7 @@
 #define OFFLOAD_SIMULATOR_MEMORY_H
 
 #include "common/Bits.h"
+#include "common/Settings.h"
 
 #include <map>
 #include <memory>
@@ -18,8 +19,6 @@ namespace offload::simulator {
 /// The page tables of one of the driver's virtual machines.
 class AddressSpace {
 public:
-  static constexpr unsigned AddressBits = 48;
-
   struct Mapping {
     uint64_t Size;
     /// Null for shared system memory, where a GPU address is the host's.
@@ -31,7 +30,7 @@ public:
 
   /// Drops the sign extension of a canonical address.
   static uint64_t trim(uint64_t Address) {
-    return Address & llvm::maxUIntN(AddressBits);
+    return Address & llvm::maxUIntN(getPart().Arch.AddressBits);
   }
 
   void map(uint64_t Address, Mapping New);
@@ -66,7 +65,7 @@ public:
 
   /// The contiguous host bytes from \p Address on. Empty after a fault.
   llvm::MutableArrayRef<std::byte> locate(uint64_t Address, Access Kind) {
-    Address = AddressSpace::trim(Address);
+    Address &= AddressMask;
     Translation &Cached = Recent[bool(Kind)][(Address >> 16) % CacheSize];
     if (Address - Cached.Start >= Cached.Size &&
         !translate(Address, Kind, Cached))
@@ -111,6 +110,7 @@ private:
   bool translate(uint64_t Address, Access Kind, Translation &Found);
 
   std::shared_ptr<AddressSpace> Space;
+  const uint64_t AddressMask = AddressSpace::trim(UINT64_MAX);
   /// For reads, and for writes.
   std::array<std::array<Translation, CacheSize>, 2> Recent{};
   std::string Fault;

@@ -38,7 +38,8 @@ static Records &getRecords() {
 }
 
 void say(const Twine &Text) {
-  errs() << ("offload-simulator: " + Text + "\n").str();
+  // Not errs(), which is destroyed at exit while the engines still run.
+  std::fprintf(stderr, "offload-simulator: %s\n", Text.str().c_str());
 }
 
 void stop(const Twine &Text) {

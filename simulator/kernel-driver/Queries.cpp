@@ -2,7 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "kernel-driver/Queries.h"
-#include "common/Memory.h"
+#include "common/Bits.h"
 #include "common/Report.h"
 #include "common/Settings.h"
 
@@ -59,7 +59,7 @@ static std::string describeConfig(const Part &Gpu) {
       (Gpu.MemoryGiB ? xe::Config::HasDeviceMemory : 0) |
       (getSettings().SystemMemory ? xe::Config::HasSystemMemory : 0);
   xe::Config Config = {uint64_t(Gpu.Revision) << 16 | Gpu.DeviceId, Flags,
-                       getPageSize(Gpu.MemoryGiB), AddressSpace::AddressBits,
+                       getPageSize(Gpu.MemoryGiB), Gpu.Arch.AddressBits,
                        /*MaxPriority=*/1};
   return toBytes<uint64_t>(sizeof(Config) / 8) + toBytes<xe::Config>(Config);
 }

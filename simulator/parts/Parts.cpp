@@ -7,6 +7,7 @@ namespace offload::simulator {
 
 static constexpr Architecture XeHPG = {.InstructionSet = 1 << 24 | 2,
                                        .RegisterBytes = 32,
+                                       .AddressBits = 48,
                                        .ThreadNumberBits = 0x3FB7,
                                        .DescriptorWord = 18,
                                        .TimestampBytes = 4,
@@ -14,6 +15,7 @@ static constexpr Architecture XeHPG = {.InstructionSet = 1 << 24 | 2,
 
 static constexpr Architecture XeHPC = {.InstructionSet = 1 << 24 | 4,
                                        .RegisterBytes = 64,
+                                       .AddressBits = 57,
                                        .ThreadNumberBits = 0x7F37,
                                        .DescriptorWord = 18,
                                        .TimestampBytes = 4,
@@ -22,6 +24,7 @@ static constexpr Architecture XeHPC = {.InstructionSet = 1 << 24 | 4,
 
 static constexpr Architecture Xe2 = {.InstructionSet = 2 << 24,
                                      .RegisterBytes = 64,
+                                     .AddressBits = 48,
                                      .ThreadNumberBits = 0xFB77,
                                      .DescriptorWord = 19,
                                      .TimestampBytes = 8,

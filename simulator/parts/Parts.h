@@ -13,7 +13,7 @@ namespace offload::simulator {
 struct Architecture {
   /// libiga64's number for the instruction set.
   uint32_t InstructionSet;
-  unsigned RegisterBytes;
+  unsigned RegisterBytes, AddressBits;
   /// The bits of register sr0 that number a hardware thread within its tile.
   /// Kernels find their private memory by them.
   uint32_t ThreadNumberBits;

@@ -118,6 +118,21 @@ TEST_F(DeviceFileTest, ACommandFaultsJustBeyondWhatIsBound) {
   EXPECT_FALSE(execute({StoreWord, Page + 4096, 0, 7}));
 }
 
+TEST_F(DeviceFileTest, AddressesHaveAsManyBitsAsThePartSays) {
+  struct {
+    uint64_t Count;
+    xe::Config Values;
+  } Answer;
+  call(xe::QueryDevice, xe::Query{.What = xe::Query::Config,
+                                  .Size = sizeof(Answer),
+                                  .Data = &Answer});
+  constexpr uint32_t StoreWord = 0x10000002;
+  uint32_t TopBit = 1u << (Answer.Values.AddressBits - 33);
+  EXPECT_EQ(Answer.Values.AddressBits,
+            getenv("OFFLOAD_SIMULATOR") == std::string("max1550") ? 57u : 48u);
+  EXPECT_FALSE(execute({StoreWord, Page + 4092, TopBit, 7}));
+}
+
 TEST_F(DeviceFileTest, HostMemoryThatIsTakenAwayIsNamed) {
   EXPECT_EXIT(execute({}, PROT_READ), testing::ExitedWithCode(125),
               "GPU fault: host memory at 0x.* was freed or protected");
