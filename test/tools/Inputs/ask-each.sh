@@ -3,7 +3,7 @@ python=$1 version=$(<"$2") status=0
 for tool in "${@:3}"; do
   name=${tool##*/} command=(timeout 60 "$tool")
   case $name in
-  example-* | options.* | __pycache__) continue ;;
+  example-* | options.* | *.so | __pycache__) continue ;;
   *.py) command=(timeout 60 "$python" "$tool") ;;
   esac
   if ! text=$("${command[@]}" --help) || [[ ${text,,} != *usage:*"$name"* ]]; then
