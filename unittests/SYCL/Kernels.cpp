@@ -125,18 +125,17 @@ TEST(Kernels, GroupAlgorithms) {
     ASSERT_EQ(Scanned[I], (I + 1) * (I + 2) / 2);
 }
 
-TEST(Kernels, ASubGroupOfTheBundledDriverHas32Items) {
+TEST(Kernels, ASubGroupHasAtLeast16Items) {
   sycl::queue Q;
-  if (Q.get_device().get_info<info::device::name>().find("not an Intel GPU") ==
-      std::string::npos)
-    GTEST_SKIP() << "Intel's compiler chooses the size";
   Array<int> Sums(64, Q);
   Q.parallel_for(sycl::nd_range<1>{64, 64}, [Out = Sums.get()](
                                                 sycl::nd_item<1> It) {
      Out[It.get_global_id(0)] =
          sycl::reduce_over_group(It.get_sub_group(), 1, sycl::plus<>());
    }).wait();
-  EXPECT_TRUE(allAre(Sums.read(), 32));
+  // Intel's compiler chooses between the two.
+  EXPECT_TRUE(allAre(Sums.read(), 32) ||
+              (Q.get_device().is_gpu() && allAre(Sums.read(), 16)));
 }
 
 TEST(Kernels, SubGroupAlgorithms) {
