@@ -8,6 +8,7 @@
 #include <gmock/gmock.h>
 
 #include <cstdlib>
+#include <cstring>
 
 using namespace testing;
 using namespace zep;
@@ -53,6 +54,22 @@ TEST(PTXTest, TheMatrixProductIsOneFusedFunction) {
   EXPECT_THAT(Image.Text, Not(HasSubstr(".local")));
   EXPECT_FALSE(Image.HasDynamicStack);
   EXPECT_THAT(Image.DynamicVariableBytes, ElementsAre(0));
+}
+
+TEST(PTXTest, ABoundOnTheGroupSizeReachesTheAssembler) {
+  // Turns the execution mode LocalSize 16 16 1 into MaxWorkgroupSizeINTEL.
+  constexpr uint32_t LocalSize[] = {17, 16, 16, 1}, MaxSize = 5893;
+  std::vector<uint8_t> SPIRV = test::readFile("cuda/MatrixProduct.spv");
+  void *Mode = memmem(SPIRV.data(), SPIRV.size(), LocalSize, sizeof(LocalSize));
+  ASSERT_NE(Mode, nullptr);
+  std::memcpy(Mode, &MaxSize, sizeof(MaxSize));
+
+  std::string Log;
+  Compiled Result{zepGetCompiler()->translate(SPIRV, "", {}, Log)};
+  ASSERT_TRUE(Result.Program &&
+              zepCompileToPTX(*Result.Program, 90, Result.Image, Log))
+      << Log;
+  EXPECT_THAT(Result.Image.Text, HasSubstr(".maxntid 256"));
 }
 
 TEST(PTXTest, TargetsTheNewestKnownGPUThatIsNotLater) {

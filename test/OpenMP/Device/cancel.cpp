@@ -45,7 +45,7 @@ static void regions(bool On, int Size) {
 #pragma omp target parallel num_threads(Threads) map(After)
   {
 #pragma omp cancel parallel if (omp_get_thread_num() == Threads - 1)
-    while (On) {
+    while (omp_get_cancellation()) {
 #pragma omp cancellation point parallel
     }
 #pragma omp atomic

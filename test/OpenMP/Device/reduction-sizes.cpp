@@ -20,7 +20,7 @@ template <typename T, int Size> static void array() {
   }
   int Wrong = 0;
   for (int I = 0; I < Size; ++I)
-    Wrong += Bins[Size - 1 - I] != T((Count - I + Size - 1) / Size);
+    Wrong += int(Bins[Size - 1 - I]) != (Count - I + Size - 1) / Size;
   expect(Wrong, 0, __PRETTY_FUNCTION__, __LINE__);
   EXPECT(Neighbour, Count);
 }

@@ -1,6 +1,6 @@
 // A thread may wait for another's store, also one of its own sub-group.
-// RUN: %{c++} -std=c++20 -O0 %s -o %t.O0 && %{run} %t.O0
-// RUN: %{c++} -std=c++20 -O2 %s -o %t.O2 && %{run} --also=lock-step %t.O2
+// RUN: %{c++} -O0 %s -o %t.O0 && %{run} %t.O0
+// RUN: %{c++} -O2 %s -o %t.O2 && %{run} --also=lock-step %t.O2
 
 #include "Inputs/Check.h"
 
@@ -54,7 +54,7 @@ static void shapes() {
   });
   WAIT({ descend(Turn, Id, Id % 3); });
   WAIT({
-    while (std::atomic_ref(*Turn).load() != Id)
+    while (reinterpret_cast<std::atomic<int> *>(Turn)->load() != Id)
       __atomic_fetch_add(Spare, 1, Relaxed);
   });
   WAIT({

@@ -1,12 +1,16 @@
 // Loops that use atomics, but wait for nobody, are not made to yield. That
 // would take a barrier.
 //
-// RUN: %{clang++} -std=c++20 -O2 %s -o %t -Xoffload-linker --save-spirv=%t
+// RUN: %{clang++} -O2 %s -o %t -Xoffload-linker --save-spirv=%t
 // RUN: spirv-dis %t.0.spv | FileCheck %s --implicit-check-not=OpControlBarrier
 // RUN: %{run} %t
 // CHECK: OpAtomicCompareExchange
 
 #include <atomic>
+
+static std::atomic<int> &atomic(int &Plain) {
+  return reinterpret_cast<std::atomic<int> &>(Plain);
+}
 
 struct Link {
   int Next, Value;
@@ -22,20 +26,20 @@ int main(int Count, char **) {
 #pragma omp target teams distribute parallel for map(Largest, Product, Next,   \
                                                          Taken, Found, Sum)
   for (int I = 0; I < Size; ++I) {
-    std::atomic_ref Best(Largest);
+    std::atomic<int> &Best = atomic(Largest);
     for (int Old = Best; Old < I && !Best.compare_exchange_weak(Old, I);)
       ;
 #pragma omp atomic
     Product *= I < 4 ? 2 : 1;
 
     // A queue of work.
-    while (std::atomic_ref(Next)++ < Size)
-      ++std::atomic_ref(Taken);
+    while (atomic(Next)++ < Size)
+      ++atomic(Taken);
 
     // A search that ends early.
-    for (int J = 0; J < Size && !std::atomic_ref(Found).load(); ++J)
+    for (int J = 0; J < Size && !atomic(Found).load(); ++J)
       if (Links[J].Value == I + 60)
-        std::atomic_ref(Found).store(1);
+        atomic(Found).store(1);
 
     // A walk along a list.
     for (int At = I; At >= 0; At = Links[At].Next) {
