@@ -52,6 +52,13 @@ static void callGateway(const Message &M) {
   M.T.arriveAtBarrier();
 }
 
+static void fence(const Message &M) {
+  // There are no caches, so there is only the host to order against.
+  std::atomic_thread_fence(std::memory_order_seq_cst);
+  // It may be polling for another thread's store.
+  M.T.yield();
+}
+
 void sendMessage(Thread &T, const Instruction &I, uint32_t Mask) {
   Message M{T, I, Mask, T.getScalar(I.Descriptor), T.getScalar(I.Extension)};
   switch (I.Target) {
@@ -60,9 +67,8 @@ void sendMessage(Thread &T, const Instruction &I, uint32_t Mask) {
   case Receiver::Global:
   case Receiver::Local:
   case Receiver::Typed:
-    // There are no caches, so a fence has only the host to order against.
     if (M.get(0, 6) == lsc::Fence)
-      return std::atomic_thread_fence(std::memory_order_seq_cst);
+      return fence(M);
     return I.Target == Receiver::Typed ? accessImage(M) : accessMemory(M);
   case Receiver::Sampler:
     return sampleImage(M);
