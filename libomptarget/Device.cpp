@@ -25,6 +25,9 @@ void Device::schedule(std::shared_ptr<const Library> Source) {
 }
 
 bool Device::holdsData() {
+  if (std::lock_guard Loading(LoadMutex);
+      !sharesMemory() && Services.mayUseHeap(Target))
+    return true;
   std::lock_guard Lock(Table.Mutex);
   return Allocations > 0 || Table.hasOwnMappings();
 }

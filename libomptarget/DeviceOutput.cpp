@@ -69,9 +69,10 @@ private:
       return Print("", takeText().c_str());
 
     auto IsOneOf = [&](StringRef Set) { return Set.contains(Next.Specifier); };
-    if (IsOneOf("n$")) {
+    if (IsOneOf("nsSCm$")) {
       std::fflush(stdout);
-      fatal("printf on the device has no %n and no numbered arguments, but a "
+      fatal("printf on the device has no %n, %m, wide strings or numbered "
+            "arguments, but a "
             "format has '" +
             StringRef(Start, At - Start) + "'");
     }

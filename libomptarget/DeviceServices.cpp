@@ -36,6 +36,13 @@ Expected<HeapEnvironment> DeviceServices::getHeap(Accelerator &Target,
                          Wanted.StackSize};
 }
 
+bool DeviceServices::mayUseHeap(const Accelerator &Target) const {
+  uint64_t Used = 0;
+  return Heap && (olMemcpy(nullptr, &Used, Target.Host, Heap.get(),
+                           Target.Handle, sizeof(Used)) ||
+                  Used);
+}
+
 Expected<DeviceReport *> DeviceServices::getReport(Accelerator &Target) {
   if (!ReportStorage) {
     if (Error Err = Target.allocate(sizeof(DeviceReport), 0, OL_ALLOC_TYPE_HOST)

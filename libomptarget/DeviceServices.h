@@ -18,6 +18,9 @@ public:
   Expected<ompabi::HeapEnvironment> getHeap(Accelerator &Target, bool ForHost);
   Expected<ompabi::DeviceReport *> getReport(Accelerator &Target);
 
+  /// Whether a kernel may have left a block on the heap.
+  bool mayUseHeap(const Accelerator &Target) const;
+
   /// Prints what kernels have printed. Returns \p Result, or the cause that a
   /// kernel has left. Thread-safe.
   Error explain(Error Result);

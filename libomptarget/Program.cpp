@@ -245,8 +245,9 @@ Error Program::lookUp(Kernel &Code, const std::string &Name) {
   if (!IsOmitted)
     return IsOmitted.takeError();
   if (UsesVariables)
-    fatal(explainOmitted(Name) + ". The host cannot run it instead, as it uses "
-                                 "the device's 'declare target' variables");
+    fatal(explainOmitted(Name) +
+          ". The host cannot run it instead, as it uses "
+          "the device's static or 'declare target' variables");
   if (*IsOmitted)
     return makeError(explainOmitted(Name));
 

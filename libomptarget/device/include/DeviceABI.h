@@ -67,7 +67,7 @@ constexpr char WideKernelSuffix[] = "_wide";
 constexpr int32_t MaxTeamSize = 1024;
 
 /// In the module for devices without double, a uint32_t of this name stands for
-/// each kernel that needs it. Not 0 if it uses `declare target` variables.
+/// each kernel that needs it. Not 0 if it uses variables of the device.
 constexpr char OmittedKernelSuffix[] = "_needs_double";
 
 /// The head of a block that one launch at a time may use. The teams' records
@@ -105,7 +105,7 @@ constexpr char CancellationName[] = "__omp_rtl_cancellation";
 /// One heap serves all images of a device.
 struct HeapEnvironment {
   /// Device memory of HeapHeaderSize + Size bytes, aligned to 16. The host
-  /// zeroes the header once.
+  /// zeroes the header once. Its first 8 bytes are not 0 if a block is in use.
   uint64_t Base;
   /// LIBOMPTARGET_HEAP_SIZE, up to MaxHeapSize.
   uint64_t Size;

@@ -7,6 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "DeviceABI.h"
+#include "Lowering.h"
 #include "Steps.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -54,11 +55,18 @@ SmallVector<std::string> omitKernelsWithDouble(Module &M) {
   for (Function &F : M)
     if (!F.isDeclaration() && usesDouble(F))
       WithDouble.insert(&F);
-  for (GlobalVariable &Variable : M.globals())
-    if (!Variable.isConstant() && !Variable.hasLocalLinkage() &&
-        !Variable.getName().starts_with("__omp_rtl_"))
-      OfTheProgram.insert(&Variable);
   SetVector<Function *> Omitted = findKernelsReaching(WithDouble);
+  // The host's copy of these may differ from the device's.
+  auto IsOmitted = [&](Function *F) { return Omitted.contains(F); };
+  for (GlobalVariable &Variable : M.globals())
+    if (!Variable.isConstant() && Variable.getAddressSpace() != LocalSpace &&
+        !Variable.hasAttribute(omplower::RuntimeMark) &&
+        (!Variable.hasLocalLinkage() ||
+         (!Omitted.empty() &&
+          !all_of(
+              findKernelsReaching({from_range, ArrayRef<Value *>(&Variable)}),
+              IsOmitted))))
+      OfTheProgram.insert(&Variable);
   SetVector<Function *> UsingVariables = findKernelsReaching(OfTheProgram);
 
   // No region may run without the constructors and destructors.

@@ -310,6 +310,8 @@ void leaveAtBarriers(Function &Outlined) {
 
 void omplower::markRuntime(Module &Runtime) {
   MDNode *Mark = MDNode::get(Runtime.getContext(), {});
+  for (GlobalVariable &Variable : Runtime.globals())
+    Variable.addAttribute(RuntimeMark);
   for (Function &F : Runtime) {
     if (!F.isDeclaration())
       F.addFnAttr(RuntimeMark);

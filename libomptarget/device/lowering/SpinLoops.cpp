@@ -91,7 +91,7 @@ struct PollingFunctions {
       if (auto *Update = dyn_cast<AtomicRMWInst>(I);
           Update && is_contained({AtomicRMWInst::Add, AtomicRMWInst::Sub},
                                  Update->getOperation()))
-        return match(Update->getValOperand(), m_Zero()) ||
+        return !isKnownNonZero(Update->getValOperand(), I->getDataLayout()) ||
                Writes[addressOf(*I)] > 1;
       return I->isAtomic() || I->isVolatile() || Acquires;
     };
@@ -134,8 +134,12 @@ public:
       return 0;
     if (isIdle())
       return IdleTurns;
+    // Any other counter may be a timeout, and a long one.
+    bool CountsWork = walksArray() || none_of(Polls, [&](Instruction *Poll) {
+                        return !isInside(addressOf(*Poll));
+                      });
     return canRepeatWithout([&](BasicBlock *From, BasicBlock *To) {
-      return checksCounter(From, To);
+      return checksCounter(From, To, /*MustBeShort=*/!CountsWork);
     })
                ? BusyTurns
                : 0;
@@ -143,7 +147,7 @@ public:
 
 private:
   bool isInside(const Value *V) const {
-    auto *I = dyn_cast<Instruction>(V);
+    auto *I = dyn_cast_if_present<Instruction>(V);
     return I && Loop.contains(I->getParent());
   }
 
@@ -271,30 +275,59 @@ private:
     });
   }
 
-  bool comparesCounter(Value *Condition) const {
-    Value *A = nullptr, *B = nullptr;
-    auto Compares = [&](Value *Counter, Value *Bound) {
-      while (isInside(Counter) &&
-             (isa<CastInst, GetElementPtrInst>(Counter) ||
-              match(Counter, m_Add(m_Value(), m_Value())))) {
-        auto *I = cast<Instruction>(Counter);
-        Counter = I->getOperand(I->isBinaryOp() && isCounter(I->getOperand(1)));
-      }
+  /// The counter that \p V moves in step with, or null.
+  PHINode *findCounter(Value *V, unsigned Depth = 6) const {
+    if (isCounter(V))
+      return cast<PHINode>(V);
+    if (Depth && isInside(V) &&
+        (isa<SExtInst, ZExtInst, GetElementPtrInst>(V) ||
+         match(V, m_Add(m_Value(), m_Value()))))
+      for (Value *Operand : cast<User>(V)->operand_values())
+        if (PHINode *Counter = findCounter(Operand, Depth - 1))
+          return Counter;
+    return nullptr;
+  }
+
+  bool walksArray() const {
+    return any_of(Code, [&](Instruction *I) {
+      return addressOf(*I) && findCounter(addressOf(*I));
+    });
+  }
+
+  /// Whether \p Counter reaches \p Bound before the loop would yield.
+  bool isShort(PHINode &Counter, Value *Bound) const {
+    const APInt *First = nullptr, *Last = nullptr;
+    return match(Bound, m_APInt(Last)) &&
+           all_of(Counter.incoming_values(), [&](Value *V) {
+             return isInside(V) || (match(V, m_APInt(First)) &&
+                                    V->getType() == Bound->getType() &&
+                                    (*Last - *First).abs().ule(BusyTurns));
+           });
+  }
+
+  bool comparesCounter(Value *Condition, bool MustBeShort) const {
+    auto Compares = [&](Value *Moving, Value *Bound) {
+      while (isa<TruncInst>(Moving))
+        Moving = cast<User>(Moving)->getOperand(0);
+      PHINode *Counter = findCounter(Moving);
+      if (!Counter || MustBeShort)
+        return Counter && isShort(*Counter, Bound);
       auto *Read = dyn_cast<LoadInst>(Bound);
-      return isCounter(Counter) &&
-             (!isInside(Bound) || (Read && !is_contained(Polls, Read) &&
-                                   !isInside(Read->getPointerOperand())));
+      return !isInside(Bound) || (Read && !is_contained(Polls, Read) &&
+                                  !isInside(Read->getPointerOperand()));
     };
+    Value *A = nullptr, *B = nullptr;
     return match(Condition, m_ICmp(m_Value(A), m_Value(B))) &&
            (Compares(A, B) || Compares(B, A));
   }
 
   /// Whether the edge is taken only while a counter is within its bounds.
-  bool checksCounter(BasicBlock *From, BasicBlock *To) const {
+  bool checksCounter(BasicBlock *From, BasicBlock *To, bool MustBeShort) const {
     return any_of(successors(From),
                   [&](BasicBlock *Other) { return !Loop.contains(Other); }) &&
-           any_of(factsOnEdge(From, To),
-                  [&](Fact Known) { return comparesCounter(Known.first); });
+           any_of(factsOnEdge(From, To), [&](Fact Known) {
+             return comparesCounter(Known.first, MustBeShort);
+           });
   }
 
   /// Whether the loop only polls fixed addresses, and perhaps counts its tries.

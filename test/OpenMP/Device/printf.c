@@ -6,6 +6,7 @@
 // RUN: %{run} --check=WRAP LIBOMPTARGET_PRINTF_SIZE=1K %t wrap
 // RUN: %{run} --check=FULL LIBOMPTARGET_PRINTF_SIZE=1K %t full
 // RUN: %{run} --fails --check=COUNT %t count
+// RUN: %{run} --fails --check=WIDE %t long
 
 // RUN: %{clang} -DRESULT %s -o %t.result 2>&1 | FileCheck %s --check-prefix=RESULT
 
@@ -61,6 +62,10 @@ int main(int Count, char **Words) {
       crowd(5);
     // WRAP-COUNT-100: {{^<[ab]+\|[0-4]\|[ab]+>$}}
     // WRAP-NOT: lost
+  } else if (!strcmp(Words[1], "long")) {
+#pragma omp target
+    printf("%ls\n", L"wide");
+    // WIDE: wide strings{{.*}} '%ls'
   } else {
 #pragma omp target map(Count)
     {

@@ -73,6 +73,14 @@ static void shapes() {
     for (long Try = 0; Try < 1000 && load(Turn) != Id; ++Try)
       ;
   });
+  WAIT({
+    for (long Try = 0; Try < 1L << 40 && load(Turn) != Id; ++Try)
+      ++*Spare;
+  });
+  WAIT({
+    while (__atomic_fetch_add(Turn, *Spare, Acquire) != Id)
+      ;
+  });
   // The loop has two entries.
   WAIT({
     if (Id % 2)

@@ -10,6 +10,8 @@
 // The host must not work on stale data.
 // RUN: not %{a770} %t mapped 2>&1 | FileCheck %s --check-prefix=WHY
 // RUN: not %{a770} %t variable 2>&1 | FileCheck %s --check-prefix=VARIABLE
+// RUN: not %{a770} %t static 2>&1 | FileCheck %s --check-prefix=STATIC
+// RUN: not %{a770} %t heap 2>&1 | FileCheck %s --check-prefix=WHY
 //
 // If all regions need it, the host keeps the data and runs them all.
 // RUN: %{cc} -O2 -DALL %s -o %t.all
@@ -20,9 +22,14 @@
 // RUN:   | FileCheck %s --check-prefix=NATIVE
 
 #include <omp.h>
+#include <stdlib.h>
 
 #pragma omp declare target
 float Scale = 1;
+static int next(void) {
+  static int Last;
+  return ++Last;
+}
 #pragma omp end declare target
 
 static double precise(double X) {
@@ -41,16 +48,27 @@ static double scaled(double X) {
   return X;
 }
 
+static double counted(double X) {
+  // STATIC: line [[@LINE+1]] in counted needs double{{.*}} static or
+#pragma omp target map(X)
+  X = X * next() + 0.1;
+  return X;
+}
+
 int main(int Count, char **Words) {
   float Y = 3;
 #ifndef ALL
+  int Allocates = Count > 1 && Words[1][0] == 'h';
 #pragma omp target map(Y)
-  Y += Scale++ * omp_is_initial_device();
+  Y += Scale++ * omp_is_initial_device() + next() - 1 +
+       (Allocates && !malloc(4));
 #endif
   if (Count == 1)
     return Y != 3;
   if (Words[1][0] == 'v')
     return scaled(Y) < 6;
+  if (Words[1][0] == 's')
+    return counted(Y) < 6;
   double Z = 0;
 #pragma omp target data map(Y) if (Words[1][0] == 'm')
   Z = precise(Y);

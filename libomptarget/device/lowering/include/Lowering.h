@@ -28,7 +28,7 @@ class Module;
 
 namespace omplower {
 
-/// An attribute of the runtime's functions, and metadata of its atomics.
+/// An attribute of the runtime's symbols, and metadata of its atomics.
 constexpr llvm::StringLiteral RuntimeMark = "omp.runtime";
 
 /// An attribute of a kernel: the most threads that a team of it may have.
