@@ -4,6 +4,8 @@
 #include "Spy.h"
 #include "Wrappers.h"
 
+#include <algorithm>
+
 namespace offload::test {
 namespace {
 
