@@ -47,14 +47,12 @@
 // RUN:   | FileCheck %s --check-prefix=MUST
 // MUST: fatal error: OMP_TARGET_OFFLOAD is mandatory, but no device suits
 
-// The second device of this profile has no FP64.
+// The second device of this profile has no FP64, and holds the region's data.
 // RUN: %{cc} -DREAL=double %s -o %t.double
 // RUN: env ZE_PORTABLE_PROFILE=dual OMP_DEFAULT_DEVICE=1 \
-// RUN:   OMP_TARGET_OFFLOAD=default %t.double 2>&1 \
+// RUN:   OMP_TARGET_OFFLOAD=default not %t.double 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=LOG --implicit-check-not=omptarget
-// LOG: omptarget warning: {{.*}} because device 1 {{.*}} cannot load the program
-// LOG: {{double|FP64|Float64}}
-// LOG: ran on the host
+// LOG: omptarget fatal error: {{.*}} on device 1 {{.*}} needs double
 
 #include "Inputs/Expect.h"
 
