@@ -112,10 +112,11 @@ def run(
 
 def run_on_parts(options: argparse.Namespace, needs: set[str], seed: int) -> None:
     """utils/run_tests.py counts the lines that this prints."""
-    settings = use_real_device("0") + [f"OFFLOAD_SIMULATOR_SEED={seed % 1000 + 1}"]
-    if "system_memory" in needs:
-        settings.append("OFFLOAD_SIMULATOR_SYSTEM_MEMORY=1")
     for part in os.environ["OFFLOAD_TEST_PARTS"].split(","):
+        settings = use_real_device("0") + [f"OFFLOAD_SIMULATOR_SEED={seed % 1000 + 1}"]
+        # The simulator refuses the setting for the one part that has no page faults.
+        if "system_memory" in needs and part != "a770":
+            settings.append("OFFLOAD_SIMULATOR_SYSTEM_MEMORY=1")
         launcher = ["offload-run", "--simulate", part, "--"]
         if lacking := needs and needs - find_features(settings, launcher):
             print(f"skipped on simulated {part}: it lacks {', '.join(sorted(lacking))}")
