@@ -141,8 +141,9 @@ TEST_F(Tiles, OneUsesTheMemoryOfItsPeer) {
   sycl::queue Q[] = {{Both, Parts[0]}, {Both, Parts[1]}};
   sycl::device User = Q[0].get_device(), Peer = Q[1].get_device();
   EXPECT_TRUE(User.ext_oneapi_can_access_peer(Peer));
-  EXPECT_FALSE(
-      User.ext_oneapi_can_access_peer(sycl::platform().get_devices()[1]));
+  for (const sycl::device &Other : sycl::platform().get_devices())
+    if (Other != Card)
+      EXPECT_FALSE(User.ext_oneapi_can_access_peer(Other));
   Array<int> Data(64, Q[1], sycl::usm::alloc::device);
   User.ext_oneapi_enable_peer_access(Peer);
   update(Q[0], Data.get(), 64, 1, 5).wait();
