@@ -7,6 +7,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
 #include "llvm/Support/xxhash.h"
 
@@ -29,14 +30,16 @@ Expected<std::string> capture(ArrayRef<StringRef> Words) {
   return (*Text)->getBuffer().str();
 }
 
+bool isCPUFlag(StringRef Flag) {
+  return Flag.starts_with("-m") && Flag != "-mllvm";
+}
+
 /// The macros that -march and the like add, as flags. In a compilation the
 /// front-end plugin gives them to the device's pass, but -E runs no plugin.
 Expected<std::vector<std::string>> getCPUMacros(ArrayRef<StringRef> Command) {
   SmallVector<StringRef> Words = {Command[0], "-E", "-dM", "-xc", "/dev/null"};
   SmallVector<StringRef> Tuned = Words;
-  copy_if(Command, std::back_inserter(Tuned), [](StringRef Flag) {
-    return Flag.starts_with("-m") && Flag != "-mllvm";
-  });
+  copy_if(Command, std::back_inserter(Tuned), isCPUFlag);
   std::vector<std::string> Flags;
   if (Tuned == Words)
     return Flags;
@@ -84,12 +87,20 @@ Expected<int> preprocess(StringRef Clang, ArrayRef<std::string> Arguments,
   Expected<std::vector<std::string>> Macros = getCPUMacros(Words);
   if (!Macros)
     return Macros.takeError();
+  // The device's target refuses most of those flags, where it is the only one.
+  for (size_t Index = Words.size(); --Index;)
+    if (isCPUFlag(Words[Index]) && !Words[Index - 1].starts_with("-X") &&
+        Words[Index - 1] != "-mllvm")
+      Words.erase(Words.begin() + Index);
   Words.insert(Words.begin() + 1, Macros->begin(), Macros->end());
   // Of flags that contradict each other, the last counts.
   Words.append({"--offload-device-only", "-o", "-", "-MD", "-MF", "/dev/null"});
   Expected<std::string> Text = capture(Words);
   if (!Text)
     return Text.takeError();
+  // A cache that cannot see the device's text must not serve its code.
+  if (Text->empty())
+    *Text = utostr(sys::Process::GetRandomNumber());
   std::error_code Code;
   raw_fd_ostream Stream(Output, Code, sys::fs::OF_Append);
   if (Code)
