@@ -40,6 +40,14 @@ Tokens takeUntil(Tokens &Line, tok::TokenKind End) {
   return Taken;
 }
 
+/// Drops \p Words and a colon, if \p List begins with them.
+Tokens dropModifier(Tokens List, ArrayRef<StringRef> Words) {
+  bool IsThere = List.size() > Words.size() &&
+                 List[Words.size()].is(tok::colon) &&
+                 llvm::equal(List.take_front(Words.size()), Words, isWord);
+  return IsThere ? List.drop_front(Words.size() + 1) : List;
+}
+
 /// The clauses of one `target update`.
 struct UpdateClauses {
   struct Item {
@@ -64,7 +72,12 @@ struct UpdateClauses {
       Line = Line.drop_front(HasList ? 2 : 1);
       Tokens List = HasList ? takeUntil(Line, tok::r_paren) : Tokens();
       if (!HasList || !(isWord(Start[0], "to") || isWord(Start[0], "from"))) {
-        if (Start[0].isNot(tok::comma))
+        if (Start[0].is(tok::kw_if) && Condition.Value.empty() && !List.empty())
+          Condition = {Start[0], dropModifier(List, {"target", "update"})};
+        else if (isWord(Start[0], "device") && Device.Value.empty() &&
+                 !List.empty())
+          Device = {Start[0], dropModifier(List, {"device_num"})};
+        else if (Start[0].isNot(tok::comma))
           llvm::append_range(Others, Start.drop_back(Line.size()));
         continue;
       }
@@ -93,6 +106,11 @@ struct UpdateClauses {
   }
 
   SmallVector<Item> Items;
+  /// The clauses `if` and `device`. The value is empty if there is none.
+  struct {
+    Token Name;
+    Tokens Value;
+  } Condition = {}, Device = {};
   SmallVector<Token> Others;
 };
 
@@ -129,6 +147,7 @@ private:
       return false;
     admitVariableLengths(Line[0].getLocation());
     Output.push_back(make(tok::l_brace));
+    evaluateOnce(Clauses);
     for (const UpdateClauses::Item &One : Clauses.Items) {
       Output.push_back(make(tok::l_brace));
       Tokens Text = One.Text;
@@ -141,6 +160,28 @@ private:
     }
     Output.push_back(make(tok::r_brace));
     return true;
+  }
+
+  /// Declares variables for `if` and `device`, which all the items share.
+  void evaluateOnce(UpdateClauses &Clauses) {
+    Token Open = make(tok::l_paren), Close = make(tok::r_paren);
+    Token Runs = make("__runs"), Device = make("__device");
+    Token Equal = make(tok::equal), Not = make(tok::exclaim);
+    Token Long = make("long");
+    bool HasCondition = !Clauses.Condition.Value.empty();
+    if (HasCondition) {
+      add({Long, Runs, Equal, Not, Not, Open, Clauses.Condition.Value, Close,
+           make(tok::semi)});
+      Clauses.Others.append({Clauses.Condition.Name, Open, Runs, Close});
+    }
+    if (Clauses.Device.Value.empty())
+      return;
+    // Where the condition is false, the device's expression may be invalid.
+    add({Long, Device, Equal});
+    if (HasCondition)
+      add({Not, Runs, make(tok::question), Runs, make(tok::colon)});
+    add({Open, Clauses.Device.Value, Close, make(tok::semi)});
+    Clauses.Others.append({Clauses.Device.Name, Open, Device, Close});
   }
 
   /// The user wrote no variable-length array, and gets no warning of one.

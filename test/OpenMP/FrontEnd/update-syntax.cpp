@@ -41,5 +41,14 @@ int main(int One, char **) {
 
 #pragma omp target update from(Cells[22:2], Cells[0]) device(omp_get_default_device())
   expectCells("x.....................x.");
+
+  // The other clauses are evaluated once, and not for each item.
+  int Tests = 0, Choices = 0;
+#pragma omp target update from(Cells[0:2], Cells[8:2:2]) if(target update : ++Tests) \
+    device(device_num : omp_get_default_device() + Choices++)
+  expectCells("xx......x.x.............");
+#pragma omp target update from(Cells[0:2], Cells[8]) if(One ? Tests > 1 : true) device(Choices++)
+  expectCells("........................");
+  EXPECT(Tests == 1 && Choices == 1);
 }
 #endif
