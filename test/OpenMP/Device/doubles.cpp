@@ -1,7 +1,7 @@
 // Mathematics, atomics and reductions in double, which not every device has.
 // REQUIRES: fp64
-// RUN: %{c++} -O0 %s -o %t.O0 -latomic && %{run} %t.O0
-// RUN: %{c++} -O2 %s -o %t.O2 -latomic && %{run} %t.O2
+// RUN: %{c++} -O0 %s -o %t.O0 && %{run} %t.O0
+// RUN: %{c++} -O2 %s -o %t.O2 && %{run} %t.O2
 
 #include "Inputs/Mathematics.h"
 

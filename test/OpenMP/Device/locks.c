@@ -1,6 +1,6 @@
 // Atomics, critical regions and locks, among the threads of several teams.
-// RUN: %{cc} -O0 %s -o %t.O0 -latomic && %{run} %t.O0
-// RUN: %{cc} -O2 %s -o %t.O2 -latomic && %{run} --also=lock-step %t.O2
+// RUN: %{cc} -O0 %s -o %t.O0 && %{run} %t.O0
+// RUN: %{cc} -O2 %s -o %t.O2 && %{run} --also=lock-step %t.O2
 
 #include "Inputs/Check.h"
 
