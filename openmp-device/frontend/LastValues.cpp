@@ -10,19 +10,53 @@
 #include "ClangInternals.h"
 #include "SyntaxBuilder.h"
 
+#include "clang/AST/Attr.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 
 namespace offload::frontend {
 namespace {
 
-/// Looks for a use of a variable that comes after a statement.
+/// Looks for a use of a variable that comes after a statement, be it in the
+/// next iteration of a loop around the statement.
 struct LaterUseFinder final : DynamicRecursiveASTVisitor {
   LaterUseFinder(const VarDecl &Variable, const Stmt &Earlier)
       : Variable(Variable), Earlier(Earlier) {}
 
   bool dataTraverseStmtPre(Stmt *S) override {
-    IsPast |= S == &Earlier;
-    return S != &Earlier;
+    if (S == &Earlier) {
+      IsPast = true;
+      IsRepeated = !OpenLoops.empty();
+      return false;
+    }
+    if (auto *Loop = dyn_cast<ForStmt>(S))
+      LoopBodies.insert(Loop->getBody());
+    else if (auto *Loop = dyn_cast<CXXForRangeStmt>(S))
+      LoopBodies.insert(Loop->getBody());
+    else if (auto *Loop = dyn_cast<WhileStmt>(S))
+      LoopBodies.insert(Loop->getBody());
+    else if (auto *Loop = dyn_cast<DoStmt>(S))
+      LoopBodies.insert(Loop->getBody());
+    if (LoopBodies.contains(S))
+      OpenLoops.push_back(S);
+    if (auto *Set = dyn_cast<BinaryOperator>(S);
+        Set && Set->getOpcode() == BO_Assign &&
+        getVariable(Set->getLHS()) == &Variable && !OpenLoops.empty() &&
+        llvm::is_contained(OpenLoops.back()->children(), S))
+      OpenLoops.clear();
+    return true;
+  }
+  bool dataTraverseStmtPost(Stmt *S) override {
+    llvm::erase(OpenLoops, S);
+    return true;
+  }
+  bool VisitVarDecl(VarDecl *Declared) override {
+    if (Declared == &Variable)
+      OpenLoops.clear();
+    return true;
+  }
+  /// The captures of a construct are no uses.
+  bool TraverseCapturedStmt(CapturedStmt *Region) override {
+    return TraverseStmt(Region->getCapturedStmt());
   }
   /// Stops the traversal, which then returns false.
   bool VisitDeclRefExpr(DeclRefExpr *Name) override {
@@ -31,7 +65,10 @@ struct LaterUseFinder final : DynamicRecursiveASTVisitor {
 
   const VarDecl &Variable;
   const Stmt &Earlier;
-  bool IsPast = false;
+  llvm::DenseSet<Stmt *> LoopBodies;
+  /// Those that were entered since the variable last got a new value.
+  SmallVector<Stmt *> OpenLoops;
+  bool IsPast = false, IsRepeated = false;
 };
 
 class LastValues final : public Mend {
@@ -44,7 +81,16 @@ public:
     SmallVector<OMPClause *> Clauses(D.clauses());
     auto Map = [&](const Expr *Item, bool ReadsOriginal) {
       VarDecl *Variable = getVariable(Item);
-      if (!Variable || isMapped(D, Variable))
+      if (!Variable)
+        return;
+      // The kernel would have a parameter for which the host passes nothing.
+      if (OMPDeclareTargetDeclAttr::isDeclareTargetDeclaration(Variable) ==
+              OMPDeclareTargetDeclAttr::MT_Link &&
+          D.getCapturedStmt(llvm::omp::OMPD_target)->capturesVariable(Variable))
+        return refuse(Item->getExprLoc(),
+                      "clang cannot give a 'link' variable its last value "
+                      "here; use a local variable, and assign it afterwards");
+      if (isMapped(D, Variable))
         return;
       // The loop needs the device's address, and the host needs its own.
       if (ReadsOriginal && Item->getType()->isPointerType())
@@ -62,11 +108,28 @@ public:
     for (auto *Clause : D.getClausesOfKind<OMPLinearClause>())
       for (const Expr *Item : Clause->varlist())
         Map(Item, true);
+    // The counters of a simd loop are linear or lastprivate without a clause.
+    // Under `nowait` the host may be using them for its next loop already.
+    if (isOpenMPSimdDirective(D.getDirectiveKind()) &&
+        !D.hasClausesOfKind<OMPNowaitClause>())
+      for (const Expr *Counter : cast<OMPLoopDirective>(D).counters())
+        if (Counter->getType()->isIntegerType() &&
+            !isListed<OMPPrivateClause>(D, Counter) &&
+            !isListed<OMPLastprivateClause>(D, Counter) &&
+            !isListed<OMPLinearClause>(D, Counter))
+          Map(Counter, false);
     if (Clauses.size() != D.getNumClauses())
       setClauses(Context, D, Clauses);
   }
 
 private:
+  template <class Kind>
+  static bool isListed(OMPExecutableDirective &D, const Expr *Item) {
+    return llvm::any_of(D.getClausesOfKind<Kind>(), [&](const Kind *Clause) {
+      return names(Clause->varlist(), getVariable(Item));
+    });
+  }
+
   static bool isMapped(OMPExecutableDirective &D, const VarDecl *Variable) {
     return llvm::any_of(
         D.getClausesOfKind<OMPMapClause>(), [&](const OMPMapClause *Clause) {
@@ -112,9 +175,10 @@ private:
   void checkUnused(const Expr &Item, OMPExecutableDirective &D,
                    const Place &At) const {
     VarDecl &Variable = *getVariable(&Item);
+    LaterUseFinder Finder(Variable, D);
     if (!At.Function || !Variable.hasLocalStorage() ||
         Variable.getType()->isReferenceType() ||
-        !LaterUseFinder(Variable, D).TraverseStmt(At.Function->getBody()))
+        !Finder.TraverseStmt(At.Function->getBody()) || Finder.IsRepeated)
       refuse(Item.getExprLoc(),
              "the last value of this pointer is an address on the device, and "
              "cannot return to the host; use an integer index instead");

@@ -29,6 +29,32 @@ template <class T> static void scalars(int N) {
   EXPECT(Both == 5 + 3 + 2 * (N - 1) && Linear == 3 + 2 * N);
 }
 
+static void simdCounters(int N) {
+  int I = 0, J = 0, Cells[12] = {};
+#pragma omp target simd
+  for (I = 0; I < N; ++I)
+    Cells[I] = 1;
+  EXPECT(I == N);
+#pragma omp target teams distribute parallel for simd collapse(2)
+  for (I = 0; I < 4; ++I)
+    for (J = 0; J < 3; ++J)
+      Cells[I * 3 + J] = 2;
+  EXPECT(I == 4 && J == 3 && Cells[11] == 2);
+}
+
+// The host never reads the pointer's last value.
+static void pointerStartsAnew() {
+  int Cells[4] = {}, *Next;
+  for (int Pass = 0; Pass < 2; ++Pass) {
+    Next = Cells;
+#pragma omp target data map(Cells)
+#pragma omp target parallel for linear(Next)
+    for (int I = 0; I < 4; ++I)
+      *Next++ += I;
+  }
+  EXPECT(Cells[3] == 6);
+}
+
 static float Global;
 
 static void others(int N, float &Reference) {
@@ -86,6 +112,8 @@ struct Holder {
 int main(int One, char **) {
   scalars<short>(95 * One);
   scalars<long>(1000 * One);
+  simdCounters(10 * One);
+  pointerStartsAnew();
   float Referred = 0;
   others(95 * One, Referred);
   Holder().run(9 * One);
