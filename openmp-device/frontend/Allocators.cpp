@@ -7,7 +7,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Mend.h"
+#include "DeviceCode.h"
+#include "SyntaxBuilder.h"
 
 #include "clang/AST/Attr.h"
 
@@ -22,14 +23,17 @@ public:
     if (!isForSPIRV())
       return;
     if (isTraits(Variable.getType()))
-      noteAlignment(Variable.getInit());
+      noteAlignment(Variable, Variable.getInit());
     auto *Request = Variable.getAttr<OMPAllocateDeclAttr>();
     if (!Request || !Variable.hasLocalStorage())
       return;
     SmallVector<Expr *> Alignments = {Request->getAlignment()};
     if (Request->getAllocatorType() ==
-        OMPAllocateDeclAttr::OMPUserDefinedMemAlloc)
+        OMPAllocateDeclAttr::OMPUserDefinedMemAlloc) {
       Alignments.append(TraitAlignments);
+      Requests.push_back({Variable.getLocation(), At,
+                          findTraits(Request->getAllocator(), At)});
+    }
     for (Expr *Alignment : Alignments)
       if (Alignment)
         Variable.addAttr(AlignedAttr::CreateImplicit(Context, true, Alignment));
@@ -38,7 +42,47 @@ public:
       Variable.dropAttr<OMPAllocateDeclAttr>();
   }
 
+  void finish() override {
+    if (Unmet.empty() || Requests.empty())
+      return;
+    DeviceCode Code(Context);
+    for (const UserRequest &One : Requests)
+      if (Code.contains(One.At) && (!One.Traits || Unmet.contains(One.Traits)))
+        refuse(One.Where,
+               "on a device, the alignment trait of this variable's allocator "
+               "must be a constant of at most " +
+                   Twine(MaxAlignment) + "; get the memory from omp_alloc");
+  }
+
 private:
+  /// A variable with an allocator of the user's.
+  struct UserRequest {
+    SourceLocation Where;
+    Place At;
+    /// Null if any traits of the file may be the allocator's.
+    const VarDecl *Traits;
+  };
+
+  /// The array from which `uses_allocators` or the initializer of the handle
+  /// makes \p Allocator, or null.
+  const VarDecl *findTraits(const Expr *Allocator, const Place &At) const {
+    auto GetName = [](const Expr *E) {
+      return getVariable(E ? E->IgnoreParenCasts() : E);
+    };
+    const VarDecl *Handle = GetName(Allocator);
+    if (!Handle)
+      return nullptr;
+    for (OMPExecutableDirective *D : At.Directives)
+      for (auto *Clause : D->getClausesOfKind<OMPUsesAllocatorsClause>())
+        for (unsigned I = 0; I < Clause->getNumberOfAllocators(); ++I)
+          if (GetName(Clause->getAllocatorData(I).Allocator) == Handle)
+            return GetName(Clause->getAllocatorData(I).AllocatorTraits);
+    auto *Call = dyn_cast_if_present<CallExpr>(Handle->getAnyInitializer());
+    const VarDecl *Array =
+        Call && Call->getNumArgs() == 3 ? GetName(Call->getArg(2)) : nullptr;
+    return Array && isTraits(Array->getType()) ? Array : nullptr;
+  }
+
   /// Whether code inside these directives runs on one thread of each team. A
   /// function may be called by all.
   static bool isOncePerTeam(ArrayRef<OMPExecutableDirective *> Around) {
@@ -61,21 +105,27 @@ private:
     return Name && Name->getName() == "omp_alloctrait_t";
   }
 
-  /// Looks for `{omp_atk_alignment, <constant>}`.
-  void noteAlignment(Expr *Initializer) {
+  /// Looks for `{omp_atk_alignment, <value>}`.
+  void noteAlignment(const VarDecl &Traits, Expr *Initializer) {
     constexpr int64_t AlignmentKey = 2;
     auto *List = dyn_cast_if_present<InitListExpr>(Initializer);
     if (!List)
       return;
     for (Expr *Part : List->inits())
-      noteAlignment(Part);
+      noteAlignment(Traits, Part);
     Expr::EvalResult Key, Value;
-    if (List->getNumInits() == 2 &&
-        List->getInit(0)->EvaluateAsInt(Key, Context) &&
-        Key.Val.getInt() == AlignmentKey &&
-        List->getInit(1)->EvaluateAsInt(Value, Context) &&
-        Value.Val.getInt().isPowerOf2() && Value.Val.getInt().ule(MaxAlignment))
+    if (List->getNumInits() != 2 ||
+        !List->getInit(0)->EvaluateAsInt(Key, Context) ||
+        Key.Val.getInt() != AlignmentKey)
+      return;
+    bool IsConstant = List->getInit(1)->EvaluateAsInt(Value, Context);
+    // Such as omp_atv_default.
+    if (IsConstant && !Value.Val.getInt().isPowerOf2())
+      return;
+    if (IsConstant && Value.Val.getInt().ule(MaxAlignment))
       TraitAlignments.push_back(List->getInit(1));
+    else
+      Unmet.insert(Traits.getCanonicalDecl());
   }
 
   /// A page. Traits for the host's huge pages would overflow a device's stack.
@@ -84,6 +134,9 @@ private:
   /// at run time, so its variables get every alignment that the file has asked
   /// for.
   SmallVector<Expr *> TraitAlignments;
+  /// The traits whose alignment a variable on the stack cannot have.
+  llvm::DenseSet<const VarDecl *> Unmet;
+  std::vector<UserRequest> Requests;
 };
 
 } // namespace

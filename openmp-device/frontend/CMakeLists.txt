@@ -7,11 +7,13 @@ add_library(OffloadFrontEnd MODULE
   ConditionalValues.cpp
   DeferredCopies.cpp
   Dependencies.cpp
+  DeviceCode.cpp
   HostMacros.cpp
   HostNotes.cpp
   HostOnlyFiles.cpp
   Iterators.cpp
   KernelNames.cpp
+  LambdaRegions.cpp
   LastValues.cpp
   Layouts.cpp
   LoopNests.cpp

@@ -9,15 +9,61 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "DeviceCode.h"
 #include "HostNotes.h"
 
 #include "clang/AST/DeclTemplate.h"
+#include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/AST/RecordLayout.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/xxhash.h"
 
 namespace offload::frontend {
 namespace {
+
+/// The classes whose layout some device code depends on. Copying or comparing a
+/// pointer to a class does not count.
+class UsedClasses final : public DynamicRecursiveASTVisitor {
+public:
+  explicit UsedClasses(ASTContext &Context) {
+    ShouldVisitImplicitCode = true;
+    DeviceCode Code(Context);
+    for (Stmt *Body : Code.Bodies)
+      TraverseStmt(Body);
+  }
+
+  bool contains(const RecordDecl &Record) const {
+    return Used.contains(Record.getCanonicalDecl());
+  }
+
+  bool VisitExpr(Expr *E) override {
+    add(E->getType());
+    if (needsPointees(E))
+      for (Stmt *Child : E->children())
+        if (auto *Operand = dyn_cast_if_present<Expr>(Child))
+          for (Expr *Form : {Operand, Operand->IgnoreParenCasts()})
+            add(Form->getType()->getPointeeType());
+    return true;
+  }
+
+private:
+  static bool needsPointees(Expr *E) {
+    if (auto *Binary = dyn_cast<BinaryOperator>(E))
+      return Binary->isAdditiveOp() || Binary->isCompoundAssignmentOp();
+    if (auto *Unary = dyn_cast<UnaryOperator>(E))
+      return Unary->isIncrementDecrementOp();
+    // The function may be in another file.
+    return isa<MemberExpr, CallExpr>(E);
+  }
+
+  void add(QualType Type) {
+    if (!Type.isNull())
+      if (const RecordDecl *Record = Type->getAsRecordDecl())
+        Used.insert(Record->getCanonicalDecl());
+  }
+
+  llvm::DenseSet<const Decl *> Used;
+};
 
 class Layouts final : public Mend {
 public:
@@ -47,7 +93,7 @@ public:
       const RecordDecl &Record = *Reached[I];
       std::string Name = getName(Record), Layout = describeFields(Record);
       if (Record.hasNameForLinkage())
-        compare("class " + Name, Name, Layout, Record.getLocation());
+        compare("class " + Name, Name, Layout, Record.getLocation(), &Record);
     }
   }
 
@@ -83,9 +129,9 @@ private:
   }
 
   /// Returns whether the host has \p Key. It has several layouts for one key
-  /// where there are templates.
+  /// where there are templates. A \p Class may differ if the device ignores it.
   bool compare(const std::string &Key, StringRef Name, StringRef Layout,
-               SourceLocation Where) {
+               SourceLocation Where, const RecordDecl *Class = nullptr) {
     std::string Digest = llvm::utohexstr(llvm::xxh3_64bits(Layout));
     if (!OnDevice) {
       Notes.push_back({Key, Digest});
@@ -94,12 +140,19 @@ private:
     auto Known = OnHost.find(Key);
     if (Known == OnHost.end())
       return false;
-    if (!llvm::is_contained(Known->second, Digest))
+    if (!llvm::is_contained(Known->second, Digest) &&
+        (!Class || isUsed(*Class)))
       refuse(Where, "'" + Name +
                         "' has another layout on the device than on the host; "
                         "it must not depend on macros or flags that differ "
                         "between them");
     return true;
+  }
+
+  bool isUsed(const RecordDecl &Class) {
+    if (!Used)
+      Used.emplace(Context);
+    return Used->contains(Class);
   }
 
   /// Leaves out the classes behind pointers, which one pass may not have
@@ -151,6 +204,7 @@ private:
   SmallVector<OMPExecutableDirective *> Regions;
   llvm::SetVector<const VarDecl *> Globals;
   llvm::SetVector<const RecordDecl *> Reached;
+  std::optional<UsedClasses> Used;
   std::vector<HostNote> Notes;
   llvm::StringMap<SmallVector<StringRef, 1>> OnHost;
 };

@@ -8,6 +8,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "ClangInternals.h"
+#include "DeviceCode.h"
 #include "SyntaxBuilder.h"
 
 #include <functional>
@@ -112,7 +113,7 @@ public:
     auto *D = dyn_cast<OMPLoopDirective>(&Directive);
     if (!D || llvm::none_of(D->finals_conditions(), std::identity()))
       return;
-    refuseLinear(*D, At);
+    noteLinear(*D, At);
 
     SyntaxBuilder Build(Context, D->getBeginLoc());
     HoleSkipper Skipper(Context, *D);
@@ -140,17 +141,24 @@ public:
     setPreInits(*D, Build.block(All));
   }
 
-private:
-  void refuseLinear(OMPLoopDirective &D, const Place &At) const {
-    if (!isOpenMPTargetExecutionDirective(D.getDirectiveKind()) &&
-        !At.isInRegion())
+  void finish() override {
+    if (Linear.empty())
       return;
+    DeviceCode Code(Context);
+    for (const auto &[Where, At] : Linear)
+      if (Code.contains(At))
+        refuse(Where,
+               "clang does not number the iterations of a loop nest that is "
+               "not rectangular; compute this variable from the counters");
+  }
+
+private:
+  void noteLinear(OMPLoopDirective &D, Place At) {
+    At.Directives.push_back(&D);
     for (auto *Clause : D.getClausesOfKind<OMPLinearClause>())
       for (const Expr *Item : Clause->varlist())
         if (!isCounter(D, getVariable(Item)))
-          refuse(Item->getExprLoc(),
-                 "clang does not number the iterations of a loop nest that is "
-                 "not rectangular; compute this variable from the counters");
+          Linear.emplace_back(Item->getExprLoc(), At);
   }
 
   static bool hasOtherLastValues(OMPLoopDirective &D) {
@@ -207,6 +215,9 @@ private:
     Product->setRHS(Constant(1));
     return Build.assign(End, Position);
   }
+
+  /// The `linear` variables of such nests, other than their counters.
+  std::vector<std::pair<SourceLocation, Place>> Linear;
 };
 
 } // namespace

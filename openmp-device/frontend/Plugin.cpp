@@ -127,6 +127,10 @@ public:
     return true;
   }
 
+  void HandleCXXStaticMemberVarInstantiation(VarDecl *Variable) override {
+    HandleTopLevelDecl(DeclGroupRef(Variable));
+  }
+
   void HandleTranslationUnit(ASTContext &) override {
     if (!Compiler.getDiagnostics().hasUncompilableErrorOccurred())
       for (std::unique_ptr<Mend> &One : Mends)

@@ -15,7 +15,16 @@ struct OnlyOnHost {
 struct Leaf {
   Real Value;
 };
+// The device never looks into this one, so it may differ.
+struct Log {
+  Real Level;
+};
+struct Branch {
+  Real Length;
+};
 struct Tree {
+  struct Log *Log;
+  struct Branch *Branches;
   struct Leaf *Leaves;
   struct OnlyOnHost *Opaque;
 };
@@ -23,10 +32,12 @@ struct Tree {
 Real Table[4];
 #pragma omp declare target(Table)
 
+static int measure(struct Tree *Tree) { return Tree->Branches[1].Length > 0; }
+
 void regions(Real *Values, struct Tree Tree, int A, int B) {
   // CHECK: layouts.c:[[#@LINE+1]]:1: error: 'Values' has another layout on the device
 #pragma omp target
-  Values[0] = Tree.Leaves->Value;
+  Values[0] = Tree.Log ? Tree.Leaves->Value : measure(&Tree);
   // CHECK: layouts.c:[[#@LINE+1]]:1: error: the host does not pass 'B' to this region
 #pragma omp target map(A)
   {
@@ -38,4 +49,5 @@ void regions(Real *Values, struct Tree Tree, int A, int B) {
   }
 }
 // CHECK: error: 'Table' has another layout
+// CHECK: error: 'Branch' has another layout
 // CHECK: error: 'Leaf' has another layout
