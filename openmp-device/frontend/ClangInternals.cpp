@@ -149,9 +149,20 @@ void keepValueNames(CompilerInstance &Compiler) {
     Generator->GetModule()->getContext().setDiscardValueNames(false);
 }
 
-void mangle(CompilerInstance &Compiler, const FunctionDecl &Function) {
+StringRef mangle(CompilerInstance &Compiler, const FunctionDecl &Function) {
+  CodeGenerator *Generator = getCodeGenerator(Compiler);
+  if (!Generator)
+    return "";
+  if (auto *Constructor = dyn_cast<CXXConstructorDecl>(&Function))
+    return Generator->GetMangledName({Constructor, Ctor_Complete});
+  if (auto *Destructor = dyn_cast<CXXDestructorDecl>(&Function))
+    return Generator->GetMangledName({Destructor, Dtor_Complete});
+  return Generator->GetMangledName(&Function);
+}
+
+void generate(CompilerInstance &Compiler, FunctionDecl &Function) {
   if (CodeGenerator *Generator = getCodeGenerator(Compiler))
-    Generator->GetMangledName(&Function);
+    Generator->HandleTopLevelDecl(DeclGroupRef(&Function));
 }
 
 } // namespace offload::frontend

@@ -44,8 +44,11 @@ Stmt *&getBodySlot(OMPExecutableDirective &Directive);
 /// Makes clang name the values that it generates from now on, as its builds
 /// with assertions do. Not for a mend's constructor, which runs too early.
 void keepValueNames(CompilerInstance &Compiler);
-/// Makes clang's code generator settle the symbol's name now.
-void mangle(CompilerInstance &Compiler, const FunctionDecl &Function);
+/// Makes clang's code generator settle the symbol's name now, and returns it.
+/// Empty under -fsyntax-only.
+StringRef mangle(CompilerInstance &Compiler, const FunctionDecl &Function);
+/// Hands \p Function to clang's code generator, and not to the mends.
+void generate(CompilerInstance &Compiler, FunctionDecl &Function);
 
 } // namespace offload::frontend
 

@@ -160,6 +160,11 @@ private:
       if (Parent && FunctionsAt.contains(Line) &&
           (Parent->hasLinkOnceODRLinkage() || Parent->hasWeakODRLinkage()))
         Hash = llvm::sum_of(FunctionsAt[Line], uint64_t(0));
+      // clang hashes the name of a file that is on no disk. That tells the
+      // instances of a generic lambda apart; see LambdaRegions.cpp.
+      constexpr uint32_t NoDisk = 0xdeadf17e;
+      if (Row.getNumber(EntryRow::Disk) == NoDisk)
+        Hash += Row.getNumber(EntryRow::Inode);
       std::string Rest = (Name + "_l" + Twine(Line)).str();
       return Add(makePrefix(Row.getNumber(EntryRow::Disk),
                             Row.getNumber(EntryRow::Inode)) +

@@ -1,15 +1,20 @@
 //===- LambdaRegions.cpp - Target regions in lambdas ----------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// clang names the kernel of a region in a lambda after the function around the
-// lambda, and crashes if there is none. For a generic lambda, the device's pass
-// takes the region from the template instead of its instances, and crashes too.
+// clang knows a region by its file, its line and the function around all the
+// lambdas that hold it. It crashes if there is no such function. For a generic
+// lambda, the device's pass takes the region from the template instead of its
+// instances, and crashes too. So each instance's region moves to a file of its
+// own, `<file>#<hash>`, and the device's pass is handed those regions.
 //
 //===----------------------------------------------------------------------===//
 
-#include "Mend.h"
+#include "ClangInternals.h"
 
 #include "clang/AST/ASTLambda.h"
+#include "clang/AST/Attr.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/xxhash.h"
 
 namespace offload::frontend {
 namespace {
@@ -21,18 +26,54 @@ public:
   void visitDirective(OMPExecutableDirective &D, const Place &At) override {
     if (!At.Function || !isOpenMPTargetExecutionDirective(D.getDirectiveKind()))
       return;
-    const Decl *Outer = At.Function->getNonClosureContext();
+    auto *Outer =
+        dyn_cast_if_present<FunctionDecl>(At.Function->getNonClosureContext());
     if (!Outer)
       return refuse(D.getBeginLoc(),
                     "clang cannot compile a target region in a lambda outside "
                     "of functions; move the region into a function");
     for (DeclContext *Scope = At.Function; cast<Decl>(Scope) != Outer;
          Scope = Scope->getParent())
-      if (isGenericLambdaCallOperatorSpecialization(Scope))
-        return refuse(D.getBeginLoc(),
-                      "clang cannot compile a target region in a generic "
-                      "lambda; move the region into a function template");
+      if (isGenericLambdaCallOperatorSpecialization(Scope)) {
+        moveToOwnFile(D, *At.Function);
+        Instances.emplace_back(&D, Outer);
+        return;
+      }
   }
+
+  /// clang looks for regions in each function that it is given, even if the
+  /// device does not need the function.
+  void finish() override {
+    if (!OnDevice)
+      return;
+    for (auto [Region, Outer] : Instances) {
+      auto *Holder = FunctionDecl::Create(
+          Context, Context.getTranslationUnitDecl(), {}, {},
+          &Context.Idents.get("holder"),
+          Context.getFunctionType(Context.VoidTy, {}, {}), nullptr, SC_Static);
+      Holder->addAttr(
+          AsmLabelAttr::CreateImplicit(Context, mangle(Compiler, *Outer)));
+      Holder->setBody(Region);
+      generate(Compiler, *Holder);
+    }
+  }
+
+private:
+  /// The line and the column stay, for the runtime's messages.
+  void moveToOwnFile(OMPExecutableDirective &D, const FunctionDecl &Instance) {
+    SourceManager &Manager = Context.getSourceManager();
+    PresumedLoc At = Manager.getPresumedLoc(D.getBeginLoc());
+    std::string Text =
+        std::string(At.getLine() - 1, '\n') + std::string(At.getColumn(), ' ');
+    FileID File = Manager.createFileID(llvm::MemoryBuffer::getMemBufferCopy(
+        Text,
+        llvm::sys::path::filename(At.getFilename()) + "#" +
+            llvm::utohexstr(llvm::xxh3_64bits(mangle(Compiler, Instance)))));
+    D.setLocStart(Manager.getComposedLoc(File, Text.size() - 1));
+  }
+
+  /// Each region, with the function after which clang names its kernel.
+  SmallVector<std::pair<OMPExecutableDirective *, FunctionDecl *>> Instances;
 };
 
 } // namespace
