@@ -180,6 +180,7 @@ void sampleImage(const Message &M) {
     Sample = 0,
     SampleAtLevel = 2,
     Load = 7,
+    GetSize = 0x0A,
     SampleAtZero = 0x18,
     LoadAtZero = 0x1A
   };
@@ -193,6 +194,13 @@ void sampleImage(const Message &M) {
   Image Pixels(Kernel, M.findLegacySurface());
   Parameters Given(M, HasHeader);
 
+  if (Op == GetSize)
+    return forEachLane(M.Mask, [&](unsigned Lane) {
+      auto [Width, Height, Depth] = Pixels.getExtent();
+      reply(
+          M, Lane, Channels,
+          std::bit_cast<Color>(std::array{Width, Height, Depth, /*levels*/ 1}));
+    });
   // The level of detail is among the parameters, but images here have only one.
   if (Op == Load || Op == LoadAtZero)
     return forEachLane(M.Mask, [&](unsigned Lane) {
