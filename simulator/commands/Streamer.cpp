@@ -320,9 +320,14 @@ void Streamer::endKernel() {
   Kernel.reset();
   const Architecture &Arch = getPart().Arch;
   unsigned At = Arch.DescriptorWord + 8, Operation = getBits(Word[At], 0, 2);
-  uint64_t Address = getAddress(At + 1, getBits(Word[0], 9));
+  bool IsPartitioned = getBits(Word[0], 9);
   if (Operation != Timestamps)
-    return postSync(Operation, Address, getQuad(Word, At + 3));
+    return postSync(Operation, getAddress(At + 1, IsPartitioned),
+                    getQuad(Word, At + 3));
+  // The tiles' timestamps follow each other, whatever the stride register says.
+  uint64_t Address = getAddress(At + 1);
+  if (IsPartitioned)
+    Address += State.read(Registers::Partition) * 4 * Arch.TimestampBytes;
   // The context's and the global start, and then the ends. The driver polls the
   // context's end.
   uint64_t End = readGpuClock();

@@ -93,6 +93,40 @@ TEST_P(EngineTest, TimestampsFollowTheDevicesClock) {
   EXPECT_LE(uint32_t(Stamp[0] - Before), uint32_t(After - Before));
 }
 
+TEST_F(Client, TimestampsOfAKernelLieWithinItsRun) {
+  ze_event_pool_desc_t PoolDescription = {
+      .stype = ZE_STRUCTURE_TYPE_EVENT_POOL_DESC,
+      .flags =
+          ZE_EVENT_POOL_FLAG_HOST_VISIBLE | ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP,
+      .count = 1};
+  ze_event_desc_t Description = {ZE_STRUCTURE_TYPE_EVENT_DESC};
+  ze_event_pool_handle_t Pool;
+  ze_event_handle_t Event;
+  MUST(zeEventPoolCreate(Context, &PoolDescription, 1, &Device, &Pool));
+  MUST(zeEventCreate(Pool, &Description, &Event));
+  destroyLater([=] {
+    zeEventDestroy(Event);
+    zeEventPoolDestroy(Pool);
+  });
+  ze_kernel_handle_t Kernel = build("KERNEL() {}").front();
+  MUST(zeKernelSetGroupSize(Kernel, 64, 1, 1));
+
+  uint64_t Host, Before, After;
+  MUST(zeDeviceGetGlobalTimestamps(Device, &Host, &Before));
+  MUST(submit([&](ze_command_list_handle_t List) {
+    ze_group_count_t Groups = {64, 1, 1};
+    MUST(zeCommandListAppendLaunchKernel(List, Kernel, &Groups, Event, 0,
+                                         nullptr));
+  }));
+  MUST(zeDeviceGetGlobalTimestamps(Device, &Host, &After));
+  ze_kernel_timestamp_result_t Times;
+  ASSERT_EQ(zeEventQueryKernelTimestamp(Event, &Times), ZE_RESULT_SUCCESS);
+  EXPECT_LT(uint32_t(Times.global.kernelStart - Before),
+            uint32_t(Times.global.kernelEnd - Before));
+  EXPECT_LE(uint32_t(Times.global.kernelEnd - Before),
+            uint32_t(After - Before));
+}
+
 TEST_P(EngineTest, KernelsReadAndWriteImagesOfEachShape) {
   if (!hasImages())
     GTEST_SKIP() << "the part has no sampler";
