@@ -71,8 +71,8 @@ enum MapType : uint64_t {
   /// No storage: the base is the address of a pointer, to be attached to
   /// whatever holds the item's first byte.
   MapAttach = 0x4000,
-  /// Not clang's: what expandClauses makes of the two kinds of
-  /// MemberPointerHint.
+  /// Not clang's: what expandClauses makes of the kinds of MemberPointerHint.
+  MapPointerRoute = 0x20000000,
   MapMemberPointer = 0x40000000,
   MapIfNeeded = 0x80000000,
   /// The item points to StridedDimensions, and its size counts them.
@@ -85,11 +85,25 @@ constexpr unsigned MemberOfShift = 48;
 /// The map type with which our front-end plugin marks a pointer or reference in
 /// a struct that the construct follows. No clause gives this type. The item
 /// reaches from the start of the struct to the end of the pointer.
-/// With MapClose, it is attached only together with the one before it.
+/// With MapClose, it and the one before it may be the bounds of one array.
 ///
 /// With MapTo, and perhaps MapFrom, the item is instead all of such a struct
 /// that a region reaches through a pointer, and that may not be mapped at all.
+///
+/// With MapAlways, two items give a route to pointers that only the runtime can
+/// find. The first has the start. The second has 64-bit words: whether the
+/// pointers may be bounds, the number of PathSteps, those steps, and the
+/// pointers' offsets from where the steps end.
 constexpr uint64_t MemberPointerHint = MapImplicit | MapHold;
+
+struct PathStep {
+  /// Is added first. In bytes.
+  int64_t Offset;
+  /// 0 follows the pointer there. Otherwise an array of such elements begins.
+  int64_t Stride;
+  /// 0 for as many as are mapped.
+  int64_t Count;
+};
 
 /// One dimension of a strided section. A last one gives the element's size.
 struct StridedDimension {

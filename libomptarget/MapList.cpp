@@ -193,6 +193,8 @@ Error expandClauses(const Clauses &Given, MapList &Items) {
       Item.OnlyAddress = true;
     } else if ((Item.Type & ~uint64_t(MapClose)) == MemberPointerHint) {
       Item.Type = MapMemberPointer | (Item.Type & MapClose);
+    } else if (Item.Type == (MemberPointerHint | MapAlways)) {
+      Item.Type = MapPointerRoute;
     } else if ((Item.Type & MemberPointerHint) == MemberPointerHint) {
       Item.Type = (Item.Type & ~uint64_t(MapHold)) | MapIfNeeded;
     } else if (Item.is(MapPointerAndObject) && Item.is(MapMemberOf)) {

@@ -14,8 +14,9 @@ struct MapItem {
   Range getRange() const { return {Begin, Begin + Size}; }
   /// Whether it takes part in reference counts and copies.
   bool isStorage() const {
-    return !OnlyAddress && !is(MapLiteral | MapPrivate | MapAttach |
-                               MapMemberPointer | MapIfNeeded);
+    return !OnlyAddress &&
+           !is(MapLiteral | MapPrivate | MapAttach | MapMemberPointer |
+               MapPointerRoute | MapIfNeeded);
   }
   /// Only for a MapMemberPointer.
   Range getMemberPointer() const {

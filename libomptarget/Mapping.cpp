@@ -103,6 +103,9 @@ Expected<Mapping *> Entry::create(ArrayRef<MapItem> Rest) {
   New.Device = Where.Address;
   New.Storage = Where.Storage;
   New.Base = Item.getOrigin();
+  // A pointer to the base of a section leads to it too.
+  if (New.Base != New.Begin)
+    Table.forgetSearches({New.Base, New.Base + 1});
   New.Name = Item.Name;
   New.KnownOnlyTo = Construct;
   // The copy of its neighbours may run over it, so others must wait for that.
@@ -190,8 +193,9 @@ void Entry::attach(const MapItem &Item) {
 // All storage comes first, so that the order of clauses does not matter to
 // pointers.
 Error Entry::run(MapList &Items) {
-  bool HasHints = any_of(
-      Items, [](const MapItem &Item) { return Item.is(MapMemberPointer); });
+  bool HasHints = any_of(Items, [](const MapItem &Item) {
+    return Item.is(MapMemberPointer | MapPointerRoute);
+  });
   if (HasHints && !On.sharesMemory())
     includeMemberPointers(Table, Items);
   for (MapItem &Item : Items)
@@ -385,6 +389,7 @@ void printClauses(const Device &On, const Site &Where, const MapList &Items) {
       {MapLiteral, "by value"},
       {MapAttach, "attach"},
       {MapMemberPointer, "ends in a member pointer"},
+      {MapPointerRoute, "route to member pointers"},
       {MapIfNeeded, "if needed"},
       {MapStrided, "strided"},
       {MapTo, "to"},

@@ -46,6 +46,8 @@ Mapping *MappingTable::match(char *Pointer) {
 }
 
 Mapping &MappingTable::insert(Range Host) {
+  if (!Searches.empty())
+    forgetSearches(Host);
   Mapping &New = Mappings.try_emplace(Hint, Host.End)->second;
   New.Begin = New.Base = Host.Begin;
   New.End = Host.End;
@@ -56,7 +58,7 @@ void MappingTable::erase(Mapping &Gone) {
   if (Gone.HasAttachedPointers)
     Attached.erase(Attached.lower_bound(Gone.Begin),
                    Attached.lower_bound(Gone.End));
-  if (!Diverged.empty())
+  if (knowsDevicePointers())
     forgetDivergence(Gone);
   if (Gone.HasWaitingPointers)
     for (auto Next = WaitingByTarget.lower_bound({&Gone, nullptr});

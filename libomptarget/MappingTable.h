@@ -103,10 +103,23 @@ public:
   void forEachWaitingPointer(
       Range Host, llvm::function_ref<void(char *, Mapping &Target)> Visit);
 
-  /// Drops what `Diverged` says of \p Host.
+  /// Drops the `Searches` that a new mapping of \p Host may outdate.
+  void forgetSearches(Range Host) {
+    std::erase_if(Searches, [&](const auto &Entry) {
+      return Entry.second.Pointers.overlaps(Host) ||
+             Entry.second.Values.overlaps(Host);
+    });
+  }
+  bool knowsDevicePointers() const {
+    return !Diverged.empty() || !Searches.empty();
+  }
+  /// Drops what is known of the device's pointers in \p Host.
   void forgetDivergence(Range Host) {
     Diverged.erase(Diverged.lower_bound(Host.Begin),
                    Diverged.lower_bound(Host.End));
+    std::erase_if(Searches, [&](const auto &Entry) {
+      return Entry.second.Pointers.overlaps(Host);
+    });
   }
 
   std::mutex Mutex;
@@ -115,6 +128,15 @@ public:
   /// The pointers that regions follow, but to which the program has given
   /// another value on the device than on the host; with the host's value.
   std::map<char *, char *> Diverged;
+  /// A long array whose pointers a region has had attached. The next launch
+  /// need not search it again.
+  struct Search {
+    char *Begin = nullptr;
+    /// These span the pointers that were read, and their values.
+    Range Pointers = {}, Values = {};
+  };
+  /// By the route's words and the array's end.
+  std::map<std::pair<const char *, char *>, Search> Searches;
 
 private:
   friend class Transit;

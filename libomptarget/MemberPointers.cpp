@@ -3,6 +3,7 @@
 
 #include "MemberPointers.h"
 
+#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;
@@ -124,10 +125,27 @@ public:
 
   void attachWaiting(const MapItem &Item);
   Error attachTogether(MutableArrayRef<MapItem> Hints, const MapList &Items);
+  Error attachRoute(const MapItem &Start, const MapItem &Words,
+                    const MapList &Items);
+
+  /// The hints that routes have led to, for pointers in private copies.
+  SmallVector<MapItem, 2> InPrivateCopies;
 
 private:
+  struct Route {
+    const char *Words;
+    const char *Name;
+    bool IsTied;
+    ArrayRef<int64_t> Offsets;
+  };
+
+  Error walk(char *At, ArrayRef<PathStep> Steps, const Route &To,
+             const MapList &Items);
+  Error walkArray(char *At, ArrayRef<PathStep> Steps, const Route &To,
+                  const MapList &Items);
+  char *readIfPresent(char *Address, const MapList &Items);
   Mapping *findTarget(char *Value);
-  Error attachFollowed(MapItem &Hint, const MapList &Items);
+  Error attachFollowed(MapItem &Hint, Mapping *Target, const MapList &Items);
   void attach(char *Address, Mapping &Holder, Mapping &Target);
   Error checkNotCutOff(const MapItem &Hint, const MapList &Items);
 
@@ -135,7 +153,21 @@ private:
   MappingTable &Table;
   Transit &Copies;
   uint64_t Construct;
+  /// Where this route has entered each array, by the number of steps left and
+  /// the array's end. Many pointers may lead into one array.
+  DenseMap<std::pair<size_t, char *>, char *> Walked;
+  /// What has been read since the outermost array began.
+  MappingTable::Search Read;
 };
+
+/// Shorter arrays are searched at each launch.
+constexpr int64_t MinRememberedCount = 64;
+
+void extend(Range &Span, Range By) {
+  Span = Span.Begin
+             ? Range{std::min(Span.Begin, By.Begin), std::max(Span.End, By.End)}
+             : By;
+}
 
 void Inference::attach(char *Address, Mapping &Holder, Mapping &Target) {
   char *Value = readPointer(Address);
@@ -185,37 +217,140 @@ Mapping *Inference::findTarget(char *Value) {
   return IsAllocation ? nullptr : Before;
 }
 
-/// Whether the region gets a private copy of \p Pointer.
-static bool isPrivate(Range Pointer, const MapList &Items) {
-  return any_of(Items, [&](const MapItem &Item) {
+/// The item that gives the region a private copy of \p Pointer.
+static const MapItem *findPrivate(Range Pointer, const MapList &Items) {
+  const auto *Found = find_if(Items, [&](const MapItem &Item) {
     return (Item.is(MapPrivate) || Item.isCapture()) && !Item.is(MapAttach) &&
            Item.getRange().contains(Pointer);
   });
+  return Found == Items.end() ? nullptr : Found;
 }
 
-/// A function may only take the difference of such pointers, as a vector's
-/// size() does. Attaching some of them would change it.
+/// A hint's address may be anything. Only what the program has given to the
+/// device is surely the host's memory.
+char *Inference::readIfPresent(char *Address, const MapList &Items) {
+  Range Pointer = getPointerRange(Address);
+  Mapping *Holder = Table.find(Pointer);
+  extend(Read.Pointers, Pointer);
+  if (!(Holder && Holder->contains(Pointer)) && !findPrivate(Pointer, Items))
+    return nullptr;
+  char *Value = readPointer(Address);
+  if (Value)
+    extend(Read.Values, {Value - 1, Value + 1});
+  return Value;
+}
+
+/// A function may take the difference of such pointers, as a vector's size()
+/// does. So one that lies beyond the mapped section moves with its neighbour.
 Error Inference::attachTogether(MutableArrayRef<MapItem> Hints,
                                 const MapList &Items) {
-  if (Hints.size() > 1)
-    for (const MapItem &Hint : Hints) {
-      Range Pointer = Hint.getMemberPointer();
-      if (!Table.find(Pointer) && !isPrivate(Pointer, Items))
-        continue;
-      if (char *Value = readPointer(Pointer.Begin); Value && !findTarget(Value))
-        return Error::success();
-    }
-  for (MapItem &Hint : Hints)
-    if (Error Err = attachFollowed(Hint, Items))
+  auto GetValue = [&](const MapItem &Hint) {
+    return readIfPresent(Hint.getMemberPointer().Begin, Items);
+  };
+  SmallVector<Mapping *, 4> Targets;
+  for (const MapItem &Hint : Hints) {
+    char *Value = GetValue(Hint);
+    Mapping *&Target = Targets.emplace_back(findTarget(Value));
+    if (Target || !Value)
+      continue;
+    for (const MapItem &Other : Hints)
+      if (Mapping *Near = findTarget(GetValue(Other));
+          Near && (!Target || std::abs(Value - Near->Begin) <
+                                  std::abs(Value - Target->Begin)))
+        Target = Near;
+    // The device can follow these as they are.
+    if (void *Base = nullptr;
+        Target && !olGetMemInfo(Value, OL_MEM_INFO_BASE, sizeof(Base), &Base))
+      Target = nullptr;
+    if (Target && On.sharesMemory())
+      return Error::success();
+  }
+  for (auto [Hint, Target] : zip(Hints, Targets))
+    if (Error Err = attachFollowed(Hint, Target, Items))
       return Err;
   return Error::success();
 }
 
-Error Inference::attachFollowed(MapItem &Hint, const MapList &Items) {
+Error Inference::attachRoute(const MapItem &Start, const MapItem &Words,
+                             const MapList &Items) {
+  // They are in a string, which need not be aligned.
+  SmallVector<int64_t, 16> All(Words.Size / sizeof(int64_t));
+  std::memcpy(All.data(), Words.Begin, Words.Size);
+  ArrayRef<int64_t> Rest = ArrayRef(All).drop_front(2);
+  SmallVector<PathStep, 4> Steps;
+  for (int64_t I = 0; I < All[1]; ++I, Rest = Rest.drop_front(3))
+    Steps.push_back({Rest[0], Rest[1], Rest[2]});
+  Walked.clear();
+  return walk(Start.Begin, Steps, {Words.Begin, Start.Name, All[0] != 0, Rest},
+              Items);
+}
+
+Error Inference::walk(char *At, ArrayRef<PathStep> Steps, const Route &To,
+                      const MapList &Items) {
+  if (!At)
+    return Error::success();
+  if (!Steps.empty()) {
+    At += Steps.front().Offset;
+    return Steps.front().Stride
+               ? walkArray(At, Steps, To, Items)
+               : walk(readIfPresent(At, Items), Steps.drop_front(), To, Items);
+  }
+  SmallVector<MapItem, 4> Hints;
+  for (int64_t Offset : To.Offsets)
+    if (readIfPresent(At + Offset, Items))
+      Hints.push_back(
+          {At, At + Offset, sizeof(char *), MapMemberPointer, To.Name});
+  for (size_t I = 0, Tied = To.IsTied ? Hints.size() : 1; I < Hints.size();
+       I += Tied)
+    if (Error Err = attachTogether({&Hints[I], Tied}, Items))
+      return Err;
+  copy_if(Hints, std::back_inserter(InPrivateCopies),
+          [](const MapItem &Hint) { return Hint.Translated; });
+  return Error::success();
+}
+
+Error Inference::walkArray(char *At, ArrayRef<PathStep> Steps, const Route &To,
+                           const MapList &Items) {
+  int64_t Stride = Steps.front().Stride, Count = Steps.front().Count;
+  Range Present{At, At};
+  const MapItem *Private = findPrivate({At, At + 1}, Items);
+  if (Private)
+    Present = Private->getRange();
+  else if (Mapping *Whole =
+               Count ? Table.find({At, At + Count * Stride}) : Table.match(At))
+    Present = *Whole;
+  if (Present.End <= At)
+    return Error::success();
+  if (!Count) {
+    int64_t Skipped = std::max<int64_t>(Present.Begin - At, 0) / Stride;
+    At += Skipped * Stride;
+    Count = divideCeilSigned(Present.End - At, Stride);
+  }
+
+  char *End = At + Count * Stride;
+  bool Remembers = Walked.empty() && !Private && Count >= MinRememberedCount;
+  if (Remembers) {
+    if (auto Known = Table.Searches.find({To.Words, End});
+        Known != Table.Searches.end() && Known->second.Begin <= At &&
+        none_of(Items, [](const MapItem &Item) { return Item.is(MapAlways); }))
+      return Error::success();
+    Read = {At};
+  }
+  char *&Entered = Walked.try_emplace({Steps.size(), End}, End).first->second;
+  char *Stop = std::exchange(Entered, std::min(Entered, At));
+  for (; At < Stop; At += Stride)
+    if (Error Err = walk(At, Steps.drop_front(), To, Items))
+      return Err;
+  if (Remembers && InPrivateCopies.empty())
+    Table.Searches[{To.Words, End}] = Read;
+  return Error::success();
+}
+
+Error Inference::attachFollowed(MapItem &Hint, Mapping *Target,
+                                const MapList &Items) {
   Range Pointer = Hint.getMemberPointer();
-  if (isPrivate(Pointer, Items))
-    if (Mapping *Target = findTarget(readPointer(Pointer.Begin)))
-      Hint.Translated = Target->translate(readPointer(Pointer.Begin));
+  if (Target && findPrivate(Pointer, Items))
+    Hint.Translated = Target->translate(readPointer(Pointer.Begin));
   Mapping *Holder = Table.find(Pointer);
   if (!Holder || !Holder->contains(Pointer))
     return checkNotCutOff(Hint, Items);
@@ -224,7 +359,6 @@ Error Inference::attachFollowed(MapItem &Hint, const MapList &Items) {
   if (WasAttached && !Old->second.isInferred())
     return Error::success();
   char *Value = readPointer(Pointer.Begin);
-  Mapping *Target = findTarget(Value);
   if (!Target || (WasAttached && Old->second.Host == Value &&
                   Old->second.Device == Target->translate(Value)))
     return Error::success();
@@ -260,6 +394,9 @@ Error inferAttachments(Device &On, MapList &Items, Transit &Copies,
       Pointers.attachWaiting(Item);
   for (MapItem *Next = Items.begin(); ForRegion && Next != Items.end();) {
     MapItem *First = Next++;
+    if (First->is(MapPointerRoute))
+      if (Error Err = Pointers.attachRoute(*First, *Next++, Items))
+        return Err;
     if (!First->is(MapMemberPointer))
       continue;
     while (Next != Items.end() && Next->is(MapMemberPointer) &&
@@ -268,6 +405,7 @@ Error inferAttachments(Device &On, MapList &Items, Transit &Copies,
     if (Error Err = Pointers.attachTogether({First, Next}, Items))
       return Err;
   }
+  Items.append(Pointers.InPrivateCopies);
   return Error::success();
 }
 

@@ -124,7 +124,7 @@ void Transit::seal(bool Exclusive) {
                     One.Device + One.Host.size() <= Back.End;
     if (Whole.HasAttachedPointers)
       notePointers(One);
-    if (One.Way == In && !Table.Diverged.empty())
+    if (One.Way == In && Table.knowsDevicePointers())
       Table.forgetDivergence(One.Host);
   }
   Listed = Exclusive;

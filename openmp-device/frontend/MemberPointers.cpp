@@ -19,9 +19,9 @@
 namespace offload::frontend {
 namespace {
 
-/// Storage whose address the host can safely work out before the construct. It
-/// lies in a variable, or behind one pointer: reading a second pointer through
-/// the first could fault, as the first may be null or a device's address.
+/// The way from a variable to some storage. The generated code reads at most
+/// one pointer, which lies in the variable itself. A pointer behind that one
+/// may be null or a device's address, so the runtime takes the further steps.
 struct HostPath {
   bool operator==(const HostPath &) const = default;
 
@@ -29,7 +29,52 @@ struct HostPath {
   Expr *Root;
   /// Where that one pointer is in the root, if there is one. In bytes.
   std::optional<int64_t> Pointer = {};
+  /// Three numbers for each PathStep of libomptarget/HostABI.h.
+  SmallVector<int64_t, 3> Steps = {};
   int64_t Offset = 0;
+};
+
+/// Finds out whether some code, or a function that it calls, may subtract or
+/// compare two pointers. If so, the traversal returns false.
+class PointerDifferences final : public DynamicRecursiveASTVisitor {
+public:
+  PointerDifferences() { ShouldVisitImplicitCode = true; }
+
+  bool VisitBinaryOperator(BinaryOperator *E) override {
+    auto MayBePointer = [](const Expr *Side) {
+      return Side->isTypeDependent() ||
+             Side->IgnoreParenImpCasts()->getType()->isPointerType();
+    };
+    return !(E->isComparisonOp() || E->getOpcode() == BO_Sub) ||
+           !MayBePointer(E->getLHS()) || !MayBePointer(E->getRHS());
+  }
+  bool VisitCallExpr(CallExpr *Call) override {
+    return enter(Call->getDirectCallee());
+  }
+  bool VisitCXXConstructExpr(CXXConstructExpr *E) override {
+    return enter(E->getConstructor());
+  }
+
+private:
+  bool enter(const FunctionDecl *Callee) {
+    if (!Callee)
+      return false;
+    if (Callee->isTrivial() || Callee->getBuiltinID() ||
+        !Seen.insert(Callee).second)
+      return true;
+    // An instance may get its body only at the end of the file.
+    const FunctionDecl *Pattern = Callee->getTemplateInstantiationPattern();
+    if (const FunctionDecl *Definition = nullptr;
+        Callee->hasBody(Definition) ||
+        (Pattern && Pattern->hasBody(Definition)))
+      return TraverseDecl(const_cast<FunctionDecl *>(Definition));
+    return !isa<CXXMethodDecl>(Callee) &&
+           llvm::all_of(Callee->parameters(), [](const ParmVarDecl *Parameter) {
+             return Parameter->getType()->isArithmeticType();
+           });
+  }
+
+  llvm::SmallPtrSet<const FunctionDecl *, 16> Seen;
 };
 
 /// A struct behind a pointer, as a region uses it.
@@ -46,6 +91,31 @@ public:
   /// list items of a data construct.
   FollowedPointers(ASTContext &Context, const CapturedStmt *Region)
       : Context(Context), Region(Region) {}
+
+  /// Leaves out the items of such clauses, which are or hold device addresses.
+  template <typename... Clause>
+  void exclude(const OMPExecutableDirective &Directive) {
+    auto AddItems = [&](auto Clauses) {
+      for (const auto *One : Clauses)
+        for (const ValueDecl *Item : One->all_decls())
+          if (Item)
+            Excluded.insert(Item->getCanonicalDecl());
+    };
+    (AddItems(Directive.getClausesOfKind<Clause>()), ...);
+  }
+
+  /// Notes the array elements in the directive's map clauses.
+  void noteElements(const OMPExecutableDirective &Directive) {
+    IsInClause = true;
+    for (const auto *Clause : Directive.getClausesOfKind<OMPMapClause>())
+      for (const auto &List : Clause->component_lists())
+        for (const auto &Component : std::get<1>(List))
+          if (auto *Element = dyn_cast_if_present<ArraySubscriptExpr>(
+                  Component.getAssociatedExpression()))
+            locate(Element);
+    // A data construct has only its clauses.
+    IsInClause = !Region;
+  }
 
   bool VisitArraySubscriptExpr(ArraySubscriptExpr *E) override {
     return follow(E->getBase());
@@ -85,16 +155,25 @@ public:
         E->getLHS()->getType()->isPointerType() &&
         E->getRHS()->getType()->isPointerType())
       return compare(E->getLHS(), E->getRHS());
-    bool SetsVariable = E->getOpcode() == BO_Assign &&
-                        isa<DeclRefExpr>(E->getLHS()->IgnoreParens());
-    return !SetsVariable || follow(E->getRHS());
+    if (E->getOpcode() != BO_Assign)
+      return true;
+    if (isLocal(E->getLHS()))
+      return handOver(E->getRHS());
+    return !isa<DeclRefExpr>(E->getLHS()->IgnoreParens()) ||
+           follow(E->getRHS());
+  }
+  bool VisitCXXForRangeStmt(CXXForRangeStmt *Loop) override {
+    return handOver(Loop->getRangeInit());
   }
   bool VisitCallExpr(CallExpr *Call) override {
     FunctionDecl *Callee = Call->getDirectCallee();
+    if (auto *Operator = dyn_cast<CXXOperatorCallExpr>(Call);
+        Operator && Operator->isAssignmentOp() && isLocal(Call->getArg(0)))
+      return handOver(Call->getArg(1));
     if (Callee && (Callee->isTrivial() || Callee->isVariadic()))
       return true;
     if (auto *Method = dyn_cast<CXXMemberCallExpr>(Call))
-      handOver(Method->getImplicitObjectArgument());
+      handOver(Method->getImplicitObjectArgument(), /*MayBeArray=*/false);
     for (Expr *Argument : Call->arguments())
       handOver(Argument);
     return true;
@@ -109,25 +188,47 @@ public:
     return true;
   }
 
-  /// The pointers of a group are attached all or none.
+  /// The pointers of a group may be the bounds of one array.
   using Group = SmallVector<HostPath, 2>;
   SmallVector<Group, 4> Found;
   SmallVector<Pointee> Pointees;
 
 private:
   using MaybePath = std::optional<HostPath>;
-  /// Longer arrays in a struct are not searched for pointers.
-  static constexpr uint64_t MaxElements = 16;
+  /// How many pointers deep a struct is searched when a function gets it.
+  static constexpr unsigned MaxDepth = 2;
+  /// Types that refer to many others are not searched behind further pointers.
+  static constexpr size_t MaxGroups = 256;
 
   static MaybePath advance(MaybePath Path, int64_t Bytes) {
     if (Path)
       Path->Offset += Bytes;
     return Path;
   }
-  static MaybePath load(MaybePath Path) {
-    if (!Path || Path->Pointer)
+  static HostPath addStep(HostPath Path, int64_t Stride, int64_t Count) {
+    Path.Steps.append({std::exchange(Path.Offset, 0), Stride, Count});
+    return Path;
+  }
+  MaybePath load(MaybePath Path) const {
+    if (!Path)
       return {};
-    return HostPath{Path->Root, Path->Offset};
+    QualType Root = getObjectType(Path->Root);
+    bool IsInRoot = !Path->Pointer && Path->Steps.empty() &&
+                    !Root->isIncompleteType() && Root->isConstantSizeType() &&
+                    Path->Offset >= 0 && Path->Offset < getSize(Root);
+    return IsInRoot ? HostPath{Path->Root, Path->Offset} : addStep(*Path, 0, 0);
+  }
+  /// Each element of the array at \p Path. With no \p Count, all that are
+  /// mapped.
+  MaybePath spread(MaybePath Path, QualType Element, int64_t Count = 0) const {
+    if (!Path || Element->isIncompleteType() || Element->isFunctionType() ||
+        !Element->isConstantSizeType() || !getSize(Element))
+      return {};
+    // Both indices of `(P + I)[J]` run over one array.
+    if (!Count && !Path->Steps.empty() && Path->Steps.end()[-2] &&
+        Path->Steps.back() != 1)
+      return Path;
+    return addStep(*Path, getSize(Element), Count);
   }
   int64_t getOffset(const FieldDecl *Field) const {
     return Context.getFieldOffset(Field) / Context.getCharWidth();
@@ -152,8 +253,8 @@ private:
     Pointer = Pointer->IgnoreParenBaseCasts();
     QualType Type = getObjectType(Pointer);
     MaybePath Start = locate(Pointer);
-    if (!Start || !Start->Pointer || Start->Offset || !Type->isRecordType() ||
-        Type->isIncompleteType())
+    if (!Start || !Start->Pointer || Start->Offset || !Start->Steps.empty() ||
+        !Type->isRecordType() || Type->isIncompleteType())
       return;
     MayChange &= !Type.isConstQualified();
     auto *Known = llvm::find_if(
@@ -181,8 +282,24 @@ private:
     return IsShared ? Use : nullptr;
   }
 
+  /// Whether \p E lies in a variable of the region, which the host never sees.
+  bool isLocal(Expr *E) const {
+    E = E->IgnoreParenImpCasts();
+    if (auto *Member = dyn_cast<MemberExpr>(E))
+      return !Member->isArrow() && isLocal(Member->getBase());
+    if (auto *Element = dyn_cast<ArraySubscriptExpr>(E))
+      return Element->getBase()
+                 ->IgnoreParenImpCasts()
+                 ->getType()
+                 ->isArrayType() &&
+             isLocal(Element->getBase());
+    auto *Use = dyn_cast<DeclRefExpr>(E);
+    return Use && !Use->getDecl()->getType()->isReferenceType() &&
+           !findOutside(Use);
+  }
+
   MaybePath findRoot(const Decl *Key, Expr *Root) {
-    if (!Root)
+    if (!Root || (Key && Excluded.contains(Key->getCanonicalDecl())))
       return {};
     return HostPath{Roots.try_emplace(Key, Root).first->second};
   }
@@ -190,7 +307,7 @@ private:
   /// The field itself, also if it is a reference.
   MaybePath locateField(MemberExpr *E) {
     auto *Field = dyn_cast<FieldDecl>(E->getMemberDecl());
-    if (!Field || Field->isBitField())
+    if (!Field || Field->isBitField() || Excluded.contains(Field))
       return {};
     return advance(locate(E->getBase()), getOffset(Field));
   }
@@ -211,13 +328,12 @@ private:
     if (auto *Unary = dyn_cast<UnaryOperator>(E);
         Unary && llvm::is_contained({UO_Deref, UO_AddrOf}, Unary->getOpcode()))
       return locate(Unary->getSubExpr());
-    if (auto *Element = dyn_cast<ArraySubscriptExpr>(E)) {
-      auto Index = Element->getIdx()->getIntegerConstantExpr(Context);
-      if (!Index || E->getType()->isVariablyModifiedType())
-        return {};
-      return advance(locate(Element->getBase()),
-                     Index->getExtValue() * getSize(E->getType()));
-    }
+    if (auto *Element = dyn_cast<ArraySubscriptExpr>(E))
+      return locateElement(Element->getBase(), Element->getIdx());
+    if (auto *Sum = dyn_cast<BinaryOperator>(E);
+        Sum && Sum->getOpcode() == BO_Add &&
+        Sum->getLHS()->getType()->isPointerType())
+      return locateElement(Sum->getLHS(), Sum->getRHS());
     auto *Cast = dyn_cast<CastExpr>(E);
     if (!Cast)
       return {};
@@ -234,6 +350,28 @@ private:
     default:
       return {};
     }
+  }
+
+  MaybePath locateElement(Expr *Base, Expr *Index) {
+    QualType Element = Base->getType()->getPointeeType();
+    if (Element.isNull() || Element->isIncompleteType() ||
+        Element->isVariablyModifiedType())
+      return {};
+    const ConstantArrayType *Array =
+        Context.getAsConstantArrayType(Base->IgnoreParenImpCasts()->getType());
+    int64_t Count = Array ? Array->getSExtSize() : 0;
+    std::optional<llvm::APSInt> Known = Index->getIntegerConstantExpr(Context);
+    if (!Known)
+      return spread(locate(Base), Element, Count);
+    int64_t Number = Known->getExtValue();
+    MaybePath Path = advance(locate(Base), Number * getSize(Element));
+    // The runtime may map what a path without steps leads to, so that must
+    // exist. In `if (N > 2) use(P[2].Cells)`, it need not.
+    bool Exists = Number == 0 || (Number > 0 && Number < Count) ||
+                  (Path && NamedElements.contains({Path->Root, Path->Offset}));
+    if (Path && IsInClause)
+      NamedElements.insert({Path->Root, Path->Offset});
+    return Exists || IsInClause ? Path : spread(Path, Element, 1);
   }
 
   MaybePath locateBase(CastExpr &Cast) {
@@ -272,7 +410,7 @@ private:
     if (auto *Step = dyn_cast<UnaryOperator>(E);
         Step && Step->isIncrementDecrementOp())
       return follow(Step->getSubExpr());
-    if (isa<MemberExpr, ArraySubscriptExpr>(E))
+    if (isa<MemberExpr, ArraySubscriptExpr, UnaryOperator>(E) && E->isLValue())
       add(locate(E));
     return true;
   }
@@ -283,58 +421,104 @@ private:
       if (isa<MemberExpr>(Side) && isDataAddress(Side->getType()))
         if (MaybePath Path = locate(Side))
           Members.push_back(*Path);
+    auto TakesOtherSteps = [&](const HostPath &Path) {
+      const HostPath &First = Members.front();
+      return Path.Steps != First.Steps ||
+             (!Path.Steps.empty() &&
+              (Path.Root != First.Root || Path.Pointer != First.Pointer));
+    };
+    if (llvm::any_of(Members, TakesOtherSteps))
+      add(Members.pop_back_val());
     if (!Members.empty())
       add(Members);
     return true;
   }
 
   /// A function or a local variable gets \p E, and may follow all its pointers.
-  bool handOver(Expr *E) {
+  bool handOver(Expr *E, bool MayBeArray = true) {
     if (!E)
       return true;
-    if (auto *Copy = dyn_cast<CXXConstructExpr>(E->IgnoreImplicit());
+    Expr *Inner = E->IgnoreParenCasts();
+    if (auto *Literal = dyn_cast<CompoundLiteralExpr>(Inner))
+      return handOver(Literal->getInitializer());
+    if (auto *List = dyn_cast<InitListExpr>(Inner))
+      return llvm::all_of(List->inits(),
+                          [&](Expr *Part) { return handOver(Part); });
+    if (auto *Copy = dyn_cast<CXXConstructExpr>(Inner);
         Copy && Copy->getConstructor()->isTrivial() && Copy->getNumArgs() == 1)
-      E = Copy->getArg(0);
+      return handOver(Copy->getArg(0));
     notePointee(E);
+    if (Inner->getType()->isConstantArrayType())
+      E = Inner;
     QualType Type = getObjectType(E);
-    if (MaybePath Path = locate(E); Path && Type->isRecordType())
-      addPointersIn(Type, *Path, /*IsOutermost=*/true);
+    MaybePath Path = locate(E);
+    if (Path && (Type->isRecordType() || Type->isArrayType()))
+      addPointersIn(Type, *Path, /*Depth=*/0, /*IsOutermost=*/true);
+    if (MayBeArray && Type != E->getType() &&
+        !isa<CXXThisExpr, UnaryOperator>(Inner))
+      addPointersIn(Type, spread(Path, Type), /*Depth=*/0);
     return follow(E);
   }
 
-  void addPointersIn(QualType Type, HostPath At, bool IsOutermost = false) {
-    if (isDataAddress(Type))
-      return add(At);
-    if (const ConstantArrayType *Array = Context.getAsConstantArrayType(Type))
-      for (uint64_t I = 0, Count = Array->getZExtSize();
-           I < Count && Count <= MaxElements; ++I)
-        addPointersIn(Array->getElementType(),
-                      *advance(At, I * getSize(Array->getElementType())));
+  void addPointersIn(QualType Type, const MaybePath &At, unsigned Depth,
+                     bool IsOutermost = false) {
+    if (!At || Depth > MaxDepth || (Depth && Found.size() >= MaxGroups))
+      return;
+    if (isDataAddress(Type)) {
+      add(At);
+      return addPointersIn(Type->getPointeeType(), load(At), Depth + 1);
+    }
+    if (const ConstantArrayType *Array = Context.getAsConstantArrayType(Type)) {
+      QualType Element = Array->getElementType();
+      return addPointersIn(Element, spread(At, Element, Array->getSExtSize()),
+                           Depth);
+    }
     const RecordDecl *Record = Type->getAsRecordDecl();
     if (!Record || !Record->isCompleteDefinition() || Record->isUnion())
       return;
     if (auto *Class = dyn_cast<CXXRecordDecl>(Record))
       for (const CXXBaseSpecifier &Base : Class->bases())
         if (!Base.isVirtual())
-          addPointersIn(Base.getType(), *advance(At, getOffset(Class, Base)));
+          addPointersIn(Base.getType(), advance(At, getOffset(Class, Base)),
+                        Depth);
     // clang attaches the pointers and references that a lambda captures.
-    bool SkipsOwn = IsOutermost && Record->isLambda() && !At.Offset;
+    bool SkipsOwn = IsOutermost && Record->isLambda() && !At->Offset;
     // Pointers of one type may be the bounds of one array.
     llvm::SmallMapVector<QualType, Group, 4> ByType;
     for (const FieldDecl *Field : Record->fields()) {
       QualType Member = Field->getType();
-      HostPath Path = *advance(At, getOffset(Field));
-      if (SkipsOwn && isDataAddress(Member))
-        continue;
-      if (Member->isPointerType() && isDataAddress(Member) &&
-          !Record->isLambda())
-        ByType[Member->getPointeeType()->getCanonicalTypeUnqualified()]
-            .push_back(Path);
-      else
-        addPointersIn(Member, Path);
+      MaybePath Path = advance(At, getOffset(Field));
+      if (Record->isLambda() && isDataAddress(Member)) {
+        if (!SkipsOwn)
+          add(Path);
+        // A captured pointer is an item of its own too.
+        if (QualType Captured = Member->getPointeeType();
+            SkipsOwn && Member->isReferenceType() && isDataAddress(Captured))
+          addPointersBehind(Captured, load(Path), Depth);
+        else
+          addPointersBehind(Member, Path, Depth);
+      } else if (Member->isPointerType() && isDataAddress(Member)) {
+        Group &Same =
+            ByType[Member->getPointeeType()->getCanonicalTypeUnqualified()];
+        // A later one may be the end of the first one's array.
+        addPointersBehind(Member, Path, Depth + 1, Same.empty());
+        Same.push_back(*Path);
+      } else {
+        addPointersIn(Member, Path, Depth);
+      }
     }
     for (const Group &Paths : llvm::make_second_range(ByType))
       add(Paths);
+  }
+
+  /// Adds those in the target of the pointer or reference at \p At.
+  void addPointersBehind(QualType Type, const MaybePath &At, unsigned Depth,
+                         bool MayBeArray = true) {
+    QualType Target = Type->getPointeeType();
+    addPointersIn(Target,
+                  MayBeArray && Type->isPointerType() ? spread(load(At), Target)
+                                                      : load(At),
+                  Depth);
   }
 
   static bool isDataAddress(QualType Type) {
@@ -344,6 +528,10 @@ private:
 
   ASTContext &Context;
   const CapturedStmt *Region;
+  llvm::SmallPtrSet<const Decl *, 4> Excluded;
+  bool IsInClause = false;
+  /// The root and offset of each element that a map clause names.
+  llvm::DenseSet<std::pair<Expr *, int64_t>> NamedElements;
   /// The outermost members whose value is only read.
   llvm::SmallPtrSet<const MemberExpr *, 8> Read;
   /// One expression for each variable, so that equal paths compare equal.
@@ -355,7 +543,7 @@ public:
   using Mend::Mend;
 
   void visitDirective(OMPExecutableDirective &Directive,
-                      const Place &) override {
+                      const Place &Around) override {
     if (OnDevice)
       return;
     bool IsRegion =
@@ -363,6 +551,10 @@ public:
     FollowedPointers Pointers(
         Context,
         IsRegion ? cast<CapturedStmt>(Directive.getAssociatedStmt()) : nullptr);
+    Pointers.exclude<OMPHasDeviceAddrClause, OMPIsDevicePtrClause>(Directive);
+    for (const OMPExecutableDirective *Outer : Around.Directives)
+      Pointers.exclude<OMPUseDeviceAddrClause, OMPUseDevicePtrClause>(*Outer);
+    Pointers.noteElements(Directive);
     if (IsRegion) {
       Pointers.TraverseStmt(Directive.getRawStmt());
     } else if (isa<OMPTargetDataDirective, OMPTargetEnterDataDirective>(
@@ -380,15 +572,24 @@ public:
     SmallVector<OMPClause *> Clauses(Directive.clauses());
     Where = Directive.getBeginLoc();
     SmallVector<HostPath> Starts;
-    for (ArrayRef<HostPath> Group : Pointers.Found)
+    bool MayTie = IsRegion && !Pointers.Found.empty() &&
+                  !PointerDifferences().TraverseStmt(Directive.getRawStmt());
+    for (ArrayRef<HostPath> Group : Pointers.Found) {
+      if (!Group.front().Steps.empty() || Group.front().Offset < 0) {
+        if (IsRegion)
+          addRoute(Group, MayTie, Clauses);
+        continue;
+      }
       for (const HostPath &Path : Group) {
         if (Path.Offset < 0)
           break;
         Starts.push_back({Path.Root, Path.Pointer});
-        Clauses.push_back(makeHint(Path, Path.Offset + getPointerSize(),
-                                   OMPC_MAP_alloc,
-                                   /*IsTied=*/&Path != Group.begin()));
+        Clauses.push_back(makeHint(
+            Path, Path.Offset + getPointerSize(), OMPC_MAP_alloc,
+            MayTie && &Path != Group.begin() ? OMPC_MAP_MODIFIER_close
+                                             : OMPC_MAP_MODIFIER_unknown));
       }
+    }
     for (const Pointee &Object : Pointers.Pointees)
       if (IsRegion && llvm::is_contained(Starts, Object.Start))
         Clauses.push_back(
@@ -439,10 +640,30 @@ private:
                     Bytes);
   }
 
+  /// Adds the two items of a MapPointerRoute.
+  void addRoute(ArrayRef<HostPath> Group, bool IsTied,
+                SmallVectorImpl<OMPClause *> &Clauses) {
+    SmallVector<int64_t> Words = {IsTied,
+                                  int64_t(Group.front().Steps.size() / 3)};
+    llvm::append_range(Words, Group.front().Steps);
+    for (const HostPath &Path : Group)
+      Words.push_back(Path.Offset);
+    StringRef Bytes(reinterpret_cast<const char *>(Words.data()),
+                    Words.size_in_bytes());
+    Expr *Text = StringLiteral::Create(
+        Context, Bytes, StringLiteralKind::Ordinary, false,
+        Context.getStringLiteralArrayType(Context.CharTy, Bytes.size()), Where);
+    Clauses.push_back(
+        makeHint(Group.front(), 1, OMPC_MAP_alloc, OMPC_MAP_MODIFIER_always));
+    Clauses.push_back(makeHint({Text}, int64_t(Bytes.size()), OMPC_MAP_alloc,
+                               OMPC_MAP_MODIFIER_always));
+  }
+
   /// An implicit `map(ompx_hold, Type: Start[0:Size])`. A variable of
   /// its own keeps clang from combining it with the program's items.
-  OMPClause *makeHint(const HostPath &Path, int64_t Size,
-                      OpenMPMapClauseKind Type, bool IsTied = false) {
+  OMPClause *
+  makeHint(const HostPath &Path, int64_t Size, OpenMPMapClauseKind Type,
+           OpenMPMapModifierKind Modifier = OMPC_MAP_MODIFIER_unknown) {
     Expr *Item = new (Context) ArraySectionExpr(
         makeStart(Path), makeNumber(0), makeNumber(Size), nullptr,
         Context.ArraySectionTy, VK_LValue, OK_Ordinary, Where, {}, Where);
@@ -455,8 +676,7 @@ private:
     SmallVector<OpenMPMapModifierKind> Modifiers(NumberOfOMPMapClauseModifiers,
                                                  OMPC_MAP_MODIFIER_unknown);
     Modifiers[0] = OMPC_MAP_MODIFIER_ompx_hold;
-    if (IsTied)
-      Modifiers[1] = OMPC_MAP_MODIFIER_close;
+    Modifiers[1] = Modifier;
     Expr *NoMapper = nullptr;
     return OMPMapClause::Create(
         Context, {}, Item, Key, Components, NoMapper, nullptr, Modifiers,

@@ -12,6 +12,8 @@
 
 struct Grid {
   int &at(int I) const { return Cells[I]; }
+  int *begin() const { return Cells; }
+  int *end() const { return Cells + Count; }
 
   int Count;
   int *Cells, *Spare;
@@ -227,6 +229,10 @@ static void onlySomeMembersAreMapped() {
 #pragma omp target
   G.Spare[3] = G.Count;
   EXPECT(Cells[3] == 4 && !isPresent(&G.Spare));
+  Grid Pair[2] = {{}, G}, *First = Pair;
+#pragma omp target map(First[1].Spare[0 : 4]) map(to : First[1].Count)
+  First[1].Spare[2] = First[1].Count;
+  EXPECT(Cells[2] == 4);
 }
 
 static void structBehindAPointerIsNotMapped() {
@@ -238,6 +244,113 @@ static void structBehindAPointerIsNotMapped() {
 #pragma omp target
   Pointer->Cells[1] = Pointer->Count++;
   EXPECT(Cells[0] == 4 && Cells[1] == 4 && G.Count == 5 && G.Cells == Cells);
+}
+
+struct Link {
+  Grid *Next;
+};
+
+static void hostFollowsNoPointer() {
+  int Cells[2] = {4, 5}, Result = 0;
+  Grid G{2, Cells, nullptr};
+  Link L{&G};
+#pragma omp target data map(L, L.Next[0 : 1])
+#pragma omp target data map(G.Cells[0 : 2])
+#pragma omp target data use_device_addr(L)
+#pragma omp target has_device_addr(L) map(from : Result)
+  Result = L.Next->Cells[1];
+  EXPECT(Result == 5);
+
+  // Nothing is at these addresses.
+  Link *Null = nullptr, *Wild = reinterpret_cast<Link *>(64);
+  Link Ends[2] = {{nullptr}, {reinterpret_cast<Grid *>(64)}};
+  Link *Short = Ends;
+#pragma omp target map(Result, Short[0 : 2])
+  if (Result++ < 0)
+    Result = Null->Next->Cells[0] + Wild[Result].Next->at(0) +
+             Short[Result].Next->Cells[0] + Short[1L << 40].Next->Cells[0];
+  EXPECT(Result == 6);
+}
+
+struct Counter : Grid {
+  void bump() { ++Cells[0]; }
+  void bumpOnDevice() {
+#pragma omp target
+    bump();
+  }
+  void bumpInLambda() {
+    auto Body = [this] { ++Cells[0]; };
+#pragma omp target
+    Body();
+  }
+};
+
+static void bumpLast(Grid *All, int Count) { ++All[Count - 1].Cells[0]; }
+
+/// The statement must add 1 to the device's copy, and leave the host's alone.
+#define EXPECT_BUMP(...)                                                       \
+  Cells[0] = 0;                                                                \
+  _Pragma("omp target data map(Cells)") {                                      \
+    __VA_ARGS__;                                                               \
+    EXPECT(Cells[0] == 0);                                                     \
+  }                                                                            \
+  EXPECT(Cells[0] == 1)
+#define ON_DEVICE(...)                                                         \
+  _Pragma("omp target") { __VA_ARGS__; }
+
+static void everyWayToAPointer() {
+  int Cells[1], Unmapped[1], K = 1, *Rows[2] = {nullptr, Cells};
+  Grid G{1, Cells, Unmapped}, Grids[2] = {{}, G}, *First = Grids;
+  Counter C{G};
+  Link L{&G}, *Chain = &L;
+  EXPECT_BUMP(runOnDevice([&] { ++G.Cells[0]; }));
+  EXPECT_BUMP(C.bumpInLambda());
+  EXPECT_BUMP(C.bumpOnDevice());
+  EXPECT_BUMP(ON_DEVICE(for (int &Cell : G) Cell += 1));
+  EXPECT_BUMP(ON_DEVICE(++Grids[K].Cells[0]));
+  EXPECT_BUMP(ON_DEVICE(++Rows[K][0]));
+  EXPECT_BUMP(ON_DEVICE(++**(Rows + K)));
+  EXPECT_BUMP(ON_DEVICE(bumpLast(Grids, 2)));
+  EXPECT_BUMP(ON_DEVICE(Grid Own{G.Count, G.Cells, nullptr}; ++Own.Cells[0]));
+  EXPECT_BUMP(ON_DEVICE(Grid Own; Own = G; ++Own.Cells[0]));
+  EXPECT_BUMP(_Pragma("omp target firstprivate(Grids)") Grids[K].at(0) += 1);
+#pragma omp target data map(Grids, L, G)
+  {
+    EXPECT_BUMP(ON_DEVICE(++First[K].Cells[0]));
+    EXPECT_BUMP(ON_DEVICE(++First[1].Cells[0]));
+    EXPECT_BUMP(ON_DEVICE(bumpLast(First, 2)));
+    EXPECT_BUMP(ON_DEVICE(++Chain->Next->at(0)));
+  }
+  EXPECT(G.Cells == Cells && G.Spare == Unmapped && Rows[1] == Cells);
+}
+
+/// What one launch has found out about a long array holds only so long.
+static void longArrayChanges() {
+  constexpr int Count = 100;
+  int Values[2][Count] = {}, *Rows[Count];
+  auto Bump = [&](int Half) {
+#pragma omp target
+    for (int I = 0; I < Count; ++I)
+      ++Rows[I][0];
+    EXPECT(Values[Half][Count - 1] % 2 == 0);
+  };
+  auto PointTo = [&](int Half) {
+    for (int I = 0; I < Count; ++I)
+      Rows[I] = &Values[Half][I];
+  };
+  PointTo(0);
+#pragma omp target data map(to : Rows)
+  for (int Turn = 0; Turn < 2; ++Turn) {
+#pragma omp target data map(Values)
+    {
+      Bump(Turn), Bump(Turn);
+      PointTo(1 - Turn);
+#pragma omp target update to(Rows)
+      Bump(1 - Turn), Bump(1 - Turn);
+    }
+  }
+  for (int I = 0; I < Count; ++I)
+    EXPECT(Values[0][I] == 4 && Values[1][I] == 4);
 }
 
 static void pointerIsCutOff() {
@@ -269,5 +382,8 @@ int main(int Argc, char **) {
   addressIsOnlyANumber();
   onlySomeMembersAreMapped();
   structBehindAPointerIsNotMapped();
+  hostFollowsNoPointer();
+  everyWayToAPointer();
+  longArrayChanges();
 #endif
 }
