@@ -241,10 +241,9 @@ struct Side {
     return Rect;
   }
 
-  Error noteWrite(ol_queue_handle_t Lane) const {
-    return Buffer ? Buffer->Contents->noteWrite(Lane, Buffer->Offset + Offset,
-                                                Span)
-                  : Error::success();
+  void noteWrite(Queue &On) const {
+    if (Buffer)
+      On.noteWrite(*Buffer->Contents, Buffer->Offset + Offset, Span);
   }
 
   Memory *Buffer = nullptr;
@@ -280,7 +279,8 @@ Error copySides(Queue &On, ur_command_t Kind, Side To, Side From,
     if (Overwrites && To.Buffer)
       To.Buffer->Contents->confirm(On.On.Slot, To.Buffer->Offset + To.Offset,
                                    To.Span);
-    return To.noteWrite(Lane);
+    To.noteWrite(On);
+    return Error::success();
   };
   return On.submit(Kind, When, Run, Blocking);
 }
@@ -334,13 +334,14 @@ Error fillBuffer(Queue &On, Memory &Buffer, const void *Pattern,
   if (!Pattern || PatternSize == 0 || Size % PatternSize)
     return makeError(UR_RESULT_ERROR_INVALID_SIZE,
                      "the pattern must divide the " + Twine(Size) + " bytes");
-  auto Run = [&](ol_queue_handle_t Lane) {
+  auto Run = [&](ol_queue_handle_t Lane) -> Error {
     Expected<olx_rect_t> Dst = To.acquire(On, Lane, Access::Overwrite);
     if (Error Err =
             Dst ? check(olMemFill(Lane, Dst->Ptr, PatternSize, Pattern, Size))
                 : Dst.takeError())
       return Err;
-    return To.noteWrite(Lane);
+    To.noteWrite(On);
+    return Error::success();
   };
   return On.submit(UR_COMMAND_MEM_BUFFER_FILL, When, Run);
 }

@@ -346,7 +346,7 @@ Error transferPixels(Queue &On, Memory &Self, bool Blocking,
     return Part.takeError();
   olx_rect_t Rect = Part->Image.describeTransfer(Host, Part->Region.Size,
                                                  RowPitch, SlicePitch);
-  auto Run = [&](ol_queue_handle_t Lane) {
+  auto Run = [&](ol_queue_handle_t Lane) -> Error {
     auto Image = Part->acquire(On, Lane, Reads ? Access::Read : Access::Update);
     if (!Image)
       return Image.takeError();
@@ -354,7 +354,8 @@ Error transferPixels(Queue &On, Memory &Self, bool Blocking,
             Lane, *Image, &Part->Region, &Rect));
         Err || Reads)
       return Err;
-    return Part->Image.noteWrite(Lane, 0, 1);
+    On.noteWrite(Part->Image, 0, 1);
+    return Error::success();
   };
   return On.submit(Kind, When, Run, Blocking);
 }
@@ -368,7 +369,7 @@ Error copyImage(Queue &On, Memory &From, Memory &To,
   Expected<Pixels> Target = Pixels::find(On, To, ToOrigin, Box);
   if (!Target)
     return Target.takeError();
-  auto Run = [&](ol_queue_handle_t Lane) {
+  auto Run = [&](ol_queue_handle_t Lane) -> Error {
     auto Src = Source->acquire(On, Lane, Access::Read);
     if (!Src)
       return Src.takeError();
@@ -378,7 +379,8 @@ Error copyImage(Queue &On, Memory &From, Memory &To,
     if (Error Err = check(olxCopyImage(Lane, *Dst, &Target->Region.Origin, *Src,
                                        &Source->Region)))
       return Err;
-    return Target->Image.noteWrite(Lane, 0, 1);
+    On.noteWrite(Target->Image, 0, 1);
+    return Error::success();
   };
   return On.submit(UR_COMMAND_MEM_IMAGE_COPY, When, Run);
 }

@@ -115,7 +115,7 @@ Error resolve(Kernel::Argument &Given, const Queue &Source,
   return Error::success();
 }
 
-Error launchOn(ol_queue_handle_t Lane, const Queue &On, Kernel &Self,
+Error launchOn(ol_queue_handle_t Lane, Queue &On, Kernel &Self,
                ol_symbol_handle_t Symbol,
                const ol_kernel_launch_size_args_t &Shape,
                olx_launch_options_t Options) {
@@ -154,8 +154,7 @@ Error launchOn(ol_queue_handle_t Lane, const Queue &On, Kernel &Self,
     return Err;
   for (Argument *Given : Written)
     if (std::shared_ptr<Storage> Contents = Given->Contents.lock())
-      if (Error Err = Contents->noteWrite(Lane, Given->Offset, Given->Size))
-        return Err;
+      On.noteWrite(*Contents, Given->Offset, Given->Size);
   return Error::success();
 }
 

@@ -81,9 +81,7 @@ Error enqueueNativeCommand(
       return Err;
     Append(reinterpret_cast<ur_queue_handle_t>(&On), Data);
     for (Memory *Each : Used)
-      if (Error Err =
-              Each->Contents->noteWrite(Lane, Each->Offset, Each->getReach()))
-        return Err;
+      On.noteWrite(*Each->Contents, Each->Offset, Each->getReach());
     return Error::success();
   };
   return On.submit(UR_COMMAND_ENQUEUE_NATIVE_EXP, When, Run);

@@ -3,6 +3,7 @@
 
 #include "Queue.h"
 #include "Event.h"
+#include "Storage.h"
 
 namespace adapter {
 
@@ -195,6 +196,7 @@ Error Queue::submit(ur_command_t Kind, const Order &When, Body Run,
   }
   if (Error Err = enqueueWaits(*Target, Waits, ForAll))
     return Err;
+  Written.clear();
   if (Run)
     if (Error Err = Run(Offload))
       return Err;
@@ -213,6 +215,11 @@ Error Queue::submit(ur_command_t Kind, const Order &When, Body Run,
   }
   if (IsStamp)
     if (Error Err = check(olxSetQueueTiming(Offload, false)))
+      return Err;
+
+  // After the command's own event, or this one would take its times.
+  for (auto [Contents, Offset, Count] : Written)
+    if (Error Err = Contents->noteWrite(Offload, Offset, Count))
       return Err;
 
   if (Kind == UR_COMMAND_EVENTS_WAIT_WITH_BARRIER && !HasOneLane) {

@@ -12,6 +12,8 @@
 
 namespace adapter {
 
+class Storage;
+
 /// One in-order queue of liboffload. It numbers its commands from 1. The mutex
 /// of its Queue guards what is not atomic.
 struct Lane {
@@ -51,6 +53,10 @@ public:
 
   /// For a Body: whether its lane waits for a native event.
   bool isHeld(ol_queue_handle_t Offload) const;
+  /// For a Body: says that its command writes the range.
+  void noteWrite(Storage &Target, size_t Offset, size_t Count) {
+    Written.push_back({&Target, Offset, Count});
+  }
 
   /// With \p UnlessHeld, leaves out the lanes that wait for a native event.
   Error finish(bool UnlessHeld = false);
@@ -91,6 +97,8 @@ private:
   OwnedEvent Barrier;
   uint64_t NumBarriers = 0;
   Hold BarrierHold;
+  /// What the command that is being submitted writes.
+  SmallVector<std::tuple<Storage *, size_t, size_t>, 4> Written;
 };
 
 } // namespace adapter
