@@ -11,9 +11,29 @@
 #include "SyntaxBuilder.h"
 
 #include "clang/AST/Attr.h"
+#include "clang/AST/DynamicRecursiveASTVisitor.h"
 
 namespace offload::frontend {
 namespace {
+
+/// Collects each `Traits` of a `Traits[I].key = omp_atk_alignment`.
+struct AssignedAlignmentFinder final : DynamicRecursiveASTVisitor {
+  bool VisitBinaryOperator(BinaryOperator *E) override {
+    const EnumConstantDecl *Key = E->getRHS()->getEnumConstantDecl();
+    auto *Member = dyn_cast<MemberExpr>(E->getLHS()->IgnoreParens());
+    if (E->getOpcode() != BO_Assign || !Member || !Key ||
+        Key->getName() != "omp_atk_alignment")
+      return true;
+    Expr *Traits = Member->getBase()->IgnoreParenImpCasts();
+    if (auto *Element = dyn_cast<ArraySubscriptExpr>(Traits))
+      Traits = Element->getBase()->IgnoreParenImpCasts();
+    Found.push_back(getVariable(Traits));
+    return true;
+  }
+
+  /// Null for traits that are not a variable.
+  SmallVector<const VarDecl *> Found;
+};
 
 class Allocators final : public Mend {
 public:
@@ -43,7 +63,12 @@ public:
   }
 
   void finish() override {
-    if (Unmet.empty() || Requests.empty())
+    if (Requests.empty())
+      return;
+    AssignedAlignmentFinder Assigned;
+    Assigned.TraverseAST(Context);
+    Unmet.insert_range(Assigned.Found);
+    if (Unmet.empty())
       return;
     DeviceCode Code(Context);
     for (const UserRequest &One : Requests)
@@ -51,7 +76,9 @@ public:
         refuse(One.Where,
                "on a device, the alignment trait of this variable's allocator "
                "must be a constant of at most " +
-                   Twine(MaxAlignment) + "; get the memory from omp_alloc");
+                   Twine(MaxAlignment) +
+                   ", in the initializer of the traits; or get the memory from "
+                   "omp_alloc");
   }
 
 private:

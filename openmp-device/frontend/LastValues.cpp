@@ -71,6 +71,35 @@ struct LaterUseFinder final : DynamicRecursiveASTVisitor {
   bool IsPast = false, IsRepeated = false;
 };
 
+/// Finds whether the first mention of a variable after a statement reads it.
+struct NextReadFinder final : DynamicRecursiveASTVisitor {
+  NextReadFinder(const VarDecl &Variable, const Stmt &Earlier)
+      : Variable(Variable), Earlier(Earlier) {}
+
+  bool TraverseStmt(Stmt *S) override {
+    if (S == &Earlier) {
+      IsPast = true;
+      return true;
+    }
+    // Clauses and captures name a variable without reading it.
+    if (auto *D = dyn_cast_if_present<OMPExecutableDirective>(S))
+      return !D->hasAssociatedStmt() || TraverseStmt(D->getRawStmt());
+    return DynamicRecursiveASTVisitor::TraverseStmt(S);
+  }
+  bool VisitImplicitCastExpr(ImplicitCastExpr *Cast) override {
+    IsRead = IsPast && Cast->getCastKind() == CK_LValueToRValue &&
+             getVariable(Cast->getSubExpr()) == &Variable;
+    return !IsRead;
+  }
+  bool VisitDeclRefExpr(DeclRefExpr *Name) override {
+    return !IsPast || getVariable(Name) != &Variable;
+  }
+
+  const VarDecl &Variable;
+  const Stmt &Earlier;
+  bool IsPast = false, IsRead = false;
+};
+
 class LastValues final : public Mend {
 public:
   using Mend::Mend;
@@ -118,6 +147,8 @@ public:
             !isListed<OMPLastprivateClause>(D, Counter) &&
             !isListed<OMPLinearClause>(D, Counter))
           Map(Counter, false);
+    if (isOpenMPGenericLoopDirective(D.getDirectiveKind()) && At.Function)
+      checkCounters(cast<OMPLoopDirective>(D), *At.Function);
     if (Clauses.size() != D.getNumClauses())
       setClauses(Context, D, Clauses);
   }
@@ -169,6 +200,25 @@ private:
             Value = new (Context) DeclRefExpr(
                 Context, Alias, true, Original->getType(), VK_LValue, Where);
       }
+  }
+
+  /// The counters of `loop` are lastprivate without a clause too, but clang
+  /// does not capture them, so there is nothing to map.
+  void checkCounters(OMPLoopDirective &D, const FunctionDecl &Function) const {
+    for (const Expr *Counter : D.counters()) {
+      VarDecl *Variable = getVariable(Counter);
+      if (!Variable || isListed<OMPPrivateClause>(D, Counter) ||
+          isListed<OMPLastprivateClause>(D, Counter))
+        continue;
+      NextReadFinder Finder(*Variable, D);
+      Finder.TraverseStmt(Function.getBody());
+      if (Finder.IsRead)
+        refuse(D.getBeginLoc(),
+               "the host reads '" + Variable->getName() +
+                   "' after this loop, but clang would not give it its last "
+                   "value; add 'lastprivate(" +
+                   Variable->getName() + ")'");
+    }
   }
 
   /// Refuses a pointer whose last value the host may read.

@@ -6,6 +6,8 @@
 // RUN: not %{clang++} -fopenmp-version=52 -c -DITERATOR %s -o %t.o 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=ONE
 // RUN: not %{clang++} -c -DTWICE %s -o %t.o 2>&1 | FileCheck %s --check-prefix=TWICE
+// RUN: not %{clang++} -c -DCOUNTER %s -o %t.o 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=COUNTER --implicit-check-not=error:
 // RUN: not %{clang++} -c -DLINK %s -o %t.o 2>&1 | FileCheck %s --check-prefix=LINK
 // RUN: not %{clang++} -c -DALIGNMENT %s -o %t.o 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=ALIGN --implicit-check-not=error:
@@ -37,6 +39,14 @@ void align(omp_uintptr_t Bytes) {
 #pragma omp allocate(First) allocator(ByVarying)
 #pragma omp allocate(Second) allocator(ByLarge)
 #pragma omp allocate(Third) allocator(BySmall)
+
+    omp_alloctrait_t Later[1];
+    Later[0].key = omp_atk_alignment;
+    Later[0].value = 128;
+    auto ByLater = omp_init_allocator(omp_default_mem_space, 1, Later);
+    // ALIGN: refusals.cpp:[[#@LINE+1]]:9: error: {{.*}} in the initializer
+    int Fourth;
+#pragma omp allocate(Fourth) allocator(ByLater)
   }
 }
 #elif defined(NEST)
@@ -65,6 +75,22 @@ void walkTwice(int *Next) {
     for (int I = 0; I < 9; ++I)
       *Next++ = I;
   }
+}
+#elif defined(COUNTER)
+int countCells(int *Cells) {
+  int I;
+#pragma omp target teams loop
+  for (I = 0; I < 9; ++I)
+    Cells[I] = 0;
+#pragma omp target teams loop lastprivate(I)
+  for (I = 0; I < 9; ++I)
+    Cells[I] = 1;
+  Cells[0] = I;
+  // COUNTER: refusals.cpp:[[#@LINE+1]]:1: error: {{.*}} add 'lastprivate(I)'
+#pragma omp target parallel loop
+  for (I = 0; I < 9; ++I)
+    Cells[I] = 2;
+  return I;
 }
 #elif defined(LINK)
 int Linked;
