@@ -127,9 +127,7 @@ public:
   Error attachTogether(MutableArrayRef<MapItem> Hints, const MapList &Items);
   Error attachRoute(const MapItem &Start, const MapItem &Words,
                     const MapList &Items);
-
-  /// The hints that routes have led to, for pointers in private copies.
-  SmallVector<MapItem, 2> InPrivateCopies;
+  void finish(MapList &Items);
 
 private:
   struct Route {
@@ -144,6 +142,7 @@ private:
   Error walkArray(char *At, ArrayRef<PathStep> Steps, const Route &To,
                   const MapList &Items);
   char *readIfPresent(char *Address, const MapList &Items);
+  Expected<char *> readOnDevice(Range Pointer, Mapping &Holder);
   Mapping *findTarget(char *Value);
   Error attachFollowed(MapItem &Hint, Mapping *Target, const MapList &Items);
   void attach(char *Address, Mapping &Holder, Mapping &Target);
@@ -158,6 +157,13 @@ private:
   DenseMap<std::pair<size_t, char *>, char *> Walked;
   /// What has been read since the outermost array began.
   MappingTable::Search Read;
+  /// The hints that routes have led to, for pointers in private copies.
+  SmallVector<MapItem, 2> InPrivateCopies;
+  /// Their copies are planned last, as each willCopyIn() searches the plan.
+  SmallVector<std::pair<char *, Mapping *>, 8> Changed;
+  /// The device's bytes of `FetchedPart`.
+  SmallVector<char, 8> Fetched;
+  Range FetchedPart = {};
 };
 
 /// Shorter arrays are searched at each launch.
@@ -173,7 +179,29 @@ void Inference::attach(char *Address, Mapping &Holder, Mapping &Target) {
   char *Value = readPointer(Address);
   Table.Attached[Address] = {Target.translate(Value), Value, Target};
   Holder.HasAttachedPointers = true;
-  Copies.add(Transit::In, Holder, getPointerRange(Address), Holder.Name);
+  Changed.emplace_back(Address, &Holder);
+}
+
+void Inference::finish(MapList &Items) {
+  for (auto [Address, Holder] : Changed)
+    Copies.add(Transit::In, *Holder, getPointerRange(Address), Holder->Name);
+  Items.append(InPrivateCopies);
+}
+
+/// One transfer also fetches the pointers of the next elements.
+Expected<char *> Inference::readOnDevice(Range Pointer, Mapping &Holder) {
+  constexpr size_t MaxFetched = 65536;
+  if (!FetchedPart.contains(Pointer)) {
+    size_t Wanted = Walked.empty() ? Pointer.size() : MaxFetched;
+    Fetched.resize_for_overwrite(
+        std::min<size_t>(Wanted, Holder.End - Pointer.Begin));
+    FetchedPart = {Pointer.Begin, Pointer.Begin + Fetched.size()};
+    if (Error Err = check(olMemcpy(nullptr, Fetched.data(), On.Target.Host,
+                                   Holder.translate(Pointer.Begin),
+                                   On.Target.Handle, Fetched.size())))
+      return Err;
+  }
+  return readPointer(&Fetched[Pointer.Begin - FetchedPart.Begin]);
 }
 
 void Inference::attachWaiting(const MapItem &Item) {
@@ -317,13 +345,12 @@ Error Inference::walkArray(char *At, ArrayRef<PathStep> Steps, const Route &To,
   if (Private)
     Present = Private->getRange();
   else if (Mapping *Whole =
-               Count ? Table.find({At, At + Count * Stride}) : Table.match(At))
+               Count ? Table.find({At, At + Count * Stride}) : findTarget(At))
     Present = *Whole;
-  if (Present.End <= At)
+  if (!Present.size())
     return Error::success();
   if (!Count) {
-    int64_t Skipped = std::max<int64_t>(Present.Begin - At, 0) / Stride;
-    At += Skipped * Stride;
+    At += divideFloorSigned(Present.Begin - At, Stride) * Stride;
     Count = divideCeilSigned(Present.End - At, Stride);
   }
 
@@ -369,9 +396,7 @@ Error Inference::attachFollowed(MapItem &Hint, Mapping *Target,
         Known != Table.Diverged.end() && Known->second == Value)
       return Error::success();
     char *Current = nullptr;
-    if (Error Err = check(olMemcpy(nullptr, &Current, On.Target.Host,
-                                   Holder->translate(Pointer.Begin),
-                                   On.Target.Handle, sizeof(Current))))
+    if (Error Err = readOnDevice(Pointer, *Holder).moveInto(Current))
       return Err;
     if (WasAttached && Current == Old->second.Device)
       Current = Old->second.Host;
@@ -405,7 +430,7 @@ Error inferAttachments(Device &On, MapList &Items, Transit &Copies,
     if (Error Err = Pointers.attachTogether({First, Next}, Items))
       return Err;
   }
-  Items.append(Pointers.InPrivateCopies);
+  Pointers.finish(Items);
   return Error::success();
 }
 

@@ -15,6 +15,7 @@
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/AST/RecordLayout.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 namespace offload::frontend {
 namespace {
@@ -124,6 +125,8 @@ public:
     return follow(E->getBase());
   }
   bool VisitUnaryOperator(UnaryOperator *E) override {
+    if (E->isIncrementDecrementOp())
+      return step(E->getSubExpr());
     if (E->getOpcode() != UO_Deref)
       return true;
     notePointee(E->getSubExpr());
@@ -155,6 +158,10 @@ public:
         E->getLHS()->getType()->isPointerType() &&
         E->getRHS()->getType()->isPointerType())
       return compare(E->getLHS(), E->getRHS());
+    if (E->isPtrMemOp())
+      return handOver(E->getLHS(), /*MayBeArray=*/false);
+    if (E->isCompoundAssignmentOp())
+      return step(E->getLHS());
     if (E->getOpcode() != BO_Assign)
       return true;
     if (isLocal(E->getLHS()))
@@ -167,6 +174,7 @@ public:
   }
   bool VisitCallExpr(CallExpr *Call) override {
     FunctionDecl *Callee = Call->getDirectCallee();
+    enter(Callee);
     if (auto *Operator = dyn_cast<CXXOperatorCallExpr>(Call);
         Operator && Operator->isAssignmentOp() && isLocal(Call->getArg(0)))
       return handOver(Call->getArg(1));
@@ -318,7 +326,7 @@ private:
     if (E->isInstantiationDependent())
       return {};
     if (isa<CXXThisExpr>(E))
-      return findRoot(nullptr, E);
+      return findRoot(nullptr, IsInCallee ? nullptr : E);
     if (auto *Use = dyn_cast<DeclRefExpr>(E))
       return findRoot(Use->getDecl(), findOutside(Use));
     if (auto *Member = dyn_cast<MemberExpr>(E))
@@ -339,6 +347,7 @@ private:
       return {};
     switch (Cast->getCastKind()) {
     case CK_NoOp:
+    case CK_BitCast:
     case CK_ArrayToPointerDecay:
       return locate(Cast->getSubExpr());
     case CK_LValueToRValue:
@@ -405,6 +414,8 @@ private:
       return true;
     if (auto *Sum = dyn_cast<BinaryOperator>(E); Sum && Sum->isAdditiveOp())
       return follow(Sum->getLHS()) && follow(Sum->getRHS());
+    if (auto *List = dyn_cast<BinaryOperator>(E); List && List->isCommaOp())
+      return follow(List->getRHS());
     if (auto *Choice = dyn_cast<ConditionalOperator>(E))
       return follow(Choice->getTrueExpr()) && follow(Choice->getFalseExpr());
     if (auto *Step = dyn_cast<UnaryOperator>(E);
@@ -434,11 +445,35 @@ private:
     return true;
   }
 
+  /// If \p Variable is a pointer, it may come to point to any element.
+  bool step(Expr *Variable) {
+    if (Variable->getType()->isPointerType()) {
+      QualType Element = Variable->getType()->getPointeeType();
+      addPointersIn(Element, spread(load(locate(Variable)), Element), 0);
+    }
+    return true;
+  }
+
+  /// A function may use `declare target` variables.
+  void enter(const FunctionDecl *Callee) {
+    const FunctionDecl *Definition = nullptr;
+    if (!Region || !Callee || !Callee->hasBody(Definition) ||
+        Context.getSourceManager().isInSystemHeader(
+            Definition->getLocation()) ||
+        !Entered.insert(Definition).second)
+      return;
+    llvm::SaveAndRestore Inside(IsInCallee, true);
+    TraverseStmt(Definition->getBody());
+  }
+
   /// A function or a local variable gets \p E, and may follow all its pointers.
   bool handOver(Expr *E, bool MayBeArray = true) {
     if (!E)
       return true;
     Expr *Inner = E->IgnoreParenCasts();
+    if (auto *Choice = dyn_cast<ConditionalOperator>(Inner))
+      return handOver(Choice->getTrueExpr(), MayBeArray) &&
+             handOver(Choice->getFalseExpr(), MayBeArray);
     if (auto *Literal = dyn_cast<CompoundLiteralExpr>(Inner))
       return handOver(Literal->getInitializer());
     if (auto *List = dyn_cast<InitListExpr>(Inner))
@@ -453,7 +488,7 @@ private:
     QualType Type = getObjectType(E);
     MaybePath Path = locate(E);
     if (Path && (Type->isRecordType() || Type->isArrayType()))
-      addPointersIn(Type, *Path, /*Depth=*/0, /*IsOutermost=*/true);
+      addPointersIn(Type, Path, /*Depth=*/0, /*IsOutermost=*/true);
     if (MayBeArray && Type != E->getType() &&
         !isa<CXXThisExpr, UnaryOperator>(Inner))
       addPointersIn(Type, spread(Path, Type), /*Depth=*/0);
@@ -466,7 +501,7 @@ private:
       return;
     if (isDataAddress(Type)) {
       add(At);
-      return addPointersIn(Type->getPointeeType(), load(At), Depth + 1);
+      return addPointersBehind(Type, At, Depth + 1);
     }
     if (const ConstantArrayType *Array = Context.getAsConstantArrayType(Type)) {
       QualType Element = Array->getElementType();
@@ -474,8 +509,9 @@ private:
                            Depth);
     }
     const RecordDecl *Record = Type->getAsRecordDecl();
-    if (!Record || !Record->isCompleteDefinition() || Record->isUnion())
+    if (!Record || !Record->isCompleteDefinition())
       return;
+    llvm::SaveAndRestore Inside(IsInUnion, IsInUnion || Record->isUnion());
     if (auto *Class = dyn_cast<CXXRecordDecl>(Record))
       for (const CXXBaseSpecifier &Base : Class->bases())
         if (!Base.isVirtual())
@@ -483,7 +519,8 @@ private:
                         Depth);
     // clang attaches the pointers and references that a lambda captures.
     bool SkipsOwn = IsOutermost && Record->isLambda() && !At->Offset;
-    // Pointers of one type may be the bounds of one array.
+    // Pointers of one type may be the bounds of one array. In a union, one of
+    // them may really be a number, which must not move with the other.
     llvm::SmallMapVector<QualType, Group, 4> ByType;
     for (const FieldDecl *Field : Record->fields()) {
       QualType Member = Field->getType();
@@ -491,13 +528,9 @@ private:
       if (Record->isLambda() && isDataAddress(Member)) {
         if (!SkipsOwn)
           add(Path);
-        // A captured pointer is an item of its own too.
-        if (QualType Captured = Member->getPointeeType();
-            SkipsOwn && Member->isReferenceType() && isDataAddress(Captured))
-          addPointersBehind(Captured, load(Path), Depth);
-        else
-          addPointersBehind(Member, Path, Depth);
-      } else if (Member->isPointerType() && isDataAddress(Member)) {
+        addPointersBehind(Member, Path, Depth);
+      } else if (Member->isPointerType() && isDataAddress(Member) &&
+                 !IsInUnion) {
         Group &Same =
             ByType[Member->getPointeeType()->getCanonicalTypeUnqualified()];
         // A later one may be the end of the first one's array.
@@ -529,7 +562,8 @@ private:
   ASTContext &Context;
   const CapturedStmt *Region;
   llvm::SmallPtrSet<const Decl *, 4> Excluded;
-  bool IsInClause = false;
+  llvm::SmallPtrSet<const Decl *, 8> Entered;
+  bool IsInClause = false, IsInCallee = false, IsInUnion = false;
   /// The root and offset of each element that a map clause names.
   llvm::DenseSet<std::pair<Expr *, int64_t>> NamedElements;
   /// The outermost members whose value is only read.

@@ -285,6 +285,11 @@ struct Counter : Grid {
   }
 };
 
+#pragma omp declare target
+Grid Global;
+#pragma omp end declare target
+static void bumpGlobal() { ++Global.Cells[0]; }
+
 static void bumpLast(Grid *All, int Count) { ++All[Count - 1].Cells[0]; }
 
 /// The statement must add 1 to the device's copy, and leave the host's alone.
@@ -311,6 +316,18 @@ static void everyWayToAPointer() {
   EXPECT_BUMP(ON_DEVICE(++Rows[K][0]));
   EXPECT_BUMP(ON_DEVICE(++**(Rows + K)));
   EXPECT_BUMP(ON_DEVICE(bumpLast(Grids, 2)));
+  EXPECT_BUMP(ON_DEVICE(++(K ? G : Grids[0]).at(0)));
+  int *Grid::*Member = &Grid::Cells;
+  EXPECT_BUMP(ON_DEVICE(++(G.*Member)[0]));
+  union {
+    void bump() const { ++*Pointer; }
+    int *Pointer;
+    long Number;
+  } Either{Cells};
+  EXPECT_BUMP(ON_DEVICE(Either.bump()));
+  Global = G;
+#pragma omp target update to(Global)
+  EXPECT_BUMP(ON_DEVICE(bumpGlobal()));
   EXPECT_BUMP(ON_DEVICE(Grid Own{G.Count, G.Cells, nullptr}; ++Own.Cells[0]));
   EXPECT_BUMP(ON_DEVICE(Grid Own; Own = G; ++Own.Cells[0]));
   EXPECT_BUMP(_Pragma("omp target firstprivate(Grids)") Grids[K].at(0) += 1);
@@ -319,8 +336,21 @@ static void everyWayToAPointer() {
     EXPECT_BUMP(ON_DEVICE(++First[K].Cells[0]));
     EXPECT_BUMP(ON_DEVICE(++First[1].Cells[0]));
     EXPECT_BUMP(ON_DEVICE(bumpLast(First, 2)));
+    EXPECT_BUMP(ON_DEVICE(++First; ++First->Cells[0]));
+    EXPECT_BUMP(runOnDevice([&] { ++First[1].Cells[0]; }));
+    void *Untyped = Grids + 1;
+    EXPECT_BUMP(ON_DEVICE(++static_cast<Grid *>(Untyped)[-K + 1].at(0)));
     EXPECT_BUMP(ON_DEVICE(++Chain->Next->at(0)));
   }
+  struct {
+    void bump() const {
+      for (int *Next = Begin; Next != End; ++Next)
+        ++*Next;
+    }
+    int *Begin, *End, *Other;
+  } Span{Cells, Cells + 1, Unmapped};
+  EXPECT_BUMP(ON_DEVICE(Span.bump()));
+  EXPECT(Span.Other == Unmapped);
   EXPECT(G.Cells == Cells && G.Spare == Unmapped && Rows[1] == Cells);
 }
 
