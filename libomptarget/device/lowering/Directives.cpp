@@ -6,6 +6,7 @@
 #include "Stages.h"
 
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -271,6 +272,36 @@ void mendShuffles(Module &M) {
     }
 }
 
+/// clang's helpers for reductions copy a struct as if it had its preferred
+/// alignment, which is 8 even for three bytes. CUDA traps on that.
+void mendReductionCopies(Function &Helper) {
+  const DataLayout &Layout = Helper.getDataLayout();
+  // A value's type shows only in the helper's variables and records.
+  SmallDenseMap<uint64_t, Align> BySize;
+  for (Instruction &I : instructions(Helper)) {
+    Type *Held = nullptr;
+    if (auto *Variable = dyn_cast<AllocaInst>(&I))
+      Held = Variable->getAllocatedType();
+    else if (auto *Member = dyn_cast<GetElementPtrInst>(&I))
+      Held = Member->getResultElementType();
+    if (!Held)
+      continue;
+    Align Own = Layout.getABITypeAlign(Held);
+    Align &Least =
+        BySize.try_emplace(Layout.getTypeAllocSize(Held), Own).first->second;
+    Least = std::min(Least, Own);
+  }
+  for (Instruction &I : instructions(Helper))
+    if (auto *Copy = dyn_cast<MemCpyInst>(&I)) {
+      auto *Size = dyn_cast<ConstantInt>(Copy->getLength());
+      Align Known = Size ? BySize.lookup(Size->getZExtValue()) : Align();
+      Copy->setDestAlignment(
+          std::min(Copy->getDestAlign().valueOrOne(), Known));
+      Copy->setSourceAlignment(
+          std::min(Copy->getSourceAlign().valueOrOne(), Known));
+    }
+}
+
 /// Whether \p I is `cancel parallel`, or such a cancellation point.
 bool isRegionCancellation(Instruction &I) {
   using namespace PatternMatch;
@@ -328,6 +359,9 @@ void omplower::expandDirectives(Module &M) {
   removeUnusedFunctions(M, IsHook);
 
   mendShuffles(M);
+  for (Function &F : M)
+    if (F.getName().starts_with("_omp_reduction_"))
+      mendReductionCopies(F);
   FunctionSet Cancellable;
   for (CallInst *Call : callsOf(M, "__kmpc_cancel"))
     if (isRegionCancellation(*Call))
