@@ -124,10 +124,12 @@ static void inOrder(void) {
 
 #pragma omp declare target
 // The host has no such function, and never runs the region.
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
 __attribute__((weak)) void
 __kmpc_distribute_static_init_4(void *Where, int Thread, int Kind, int *IsLast,
                                 int *Lower, int *Upper, int *Stride, int Step,
                                 int Chunk);
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
 #pragma omp end declare target
 
 /// The step from a team's only chunk to its next must not overflow. Asks for
