@@ -82,7 +82,7 @@ struct Operand {
   uint8_t AddressRegister = 0;
   /// MaxLanes wherever all elements are evenly spaced.
   uint8_t Width = MaxLanes;
-  /// In bytes.
+  /// In bytes; for an immediate vector, in its elements.
   uint16_t RowStride = 0, Stride = 0;
   int32_t Offset = 0;
   uint64_t Value = 0;

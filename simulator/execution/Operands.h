@@ -120,7 +120,7 @@ template <typename Value>
       };
       if (Op.Type == DataType::V || Op.Type == DataType::UV)
         for (unsigned Lane = 0; Lane < Count; ++Lane) {
-          uint32_t Nibble = getBits(Op.Value, Lane % 8 * 4, 4);
+          uint32_t Nibble = getBits(Op.Value, Lane * Op.Stride % 8 * 4, 4);
           Out[Lane] = Op.Type == DataType::V ? llvm::SignExtend32<4>(Nibble)
                                              : int32_t(Nibble);
         }

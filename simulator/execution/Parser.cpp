@@ -323,6 +323,11 @@ void Parser::parseArithmetic(OpcodeClass Class) {
   I.Result = parseOperand();
   while (IsValid && !isAtEnd() && I.NumSources < std::size(I.Sources))
     I.Sources[I.NumSources++] = parseOperand();
+  // A vector expands to eight words that lie under the result, so a result of
+  // 32-bit elements takes every other one.
+  for (Operand &Op : I.Sources)
+    if (Op.Type == DataType::V || Op.Type == DataType::UV)
+      Op.Stride = std::max(I.Result.Stride / 2, 1);
   // The second source of movi is unused.
   if (I.Op == Opcode::Movi)
     I.NumSources = 1;
