@@ -42,9 +42,16 @@ void L0Event::acknowledge() {
       Query();
 }
 
+/// After a loss, an event may still point to a list that has been destroyed.
+static Error resetEvent(L0Context &Context, ze_event_handle_t Event) {
+  if (Error Err = Context.Loss.check())
+    return Err;
+  return L0_CALL(Context, zeEventHostReset, Event);
+}
+
 Error L0Event::reset() {
   SeenSignalled.store(false, std::memory_order_relaxed);
-  return L0_CALL(Pool.Context, zeEventHostReset, Handle);
+  return resetEvent(Pool.Context, Handle);
 }
 
 Expected<ze_event_handle_t> L0EventPool::createEvent() {
@@ -79,7 +86,7 @@ Expected<std::shared_ptr<L0Event>> L0EventPool::acquire() {
     Event = Returned.back();
     Returned.pop_back();
     Lock.unlock();
-    if (Error Err = L0_CALL(Context, zeEventHostReset, Event))
+    if (Error Err = resetEvent(Context, Event))
       return Err;
   }
   return std::make_shared<L0Event>(*this, Event);
