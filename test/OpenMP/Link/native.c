@@ -7,10 +7,11 @@
 // RUN: %{binaries} %t | count 2
 //
 // Intel's driver of 2022 loads and launches it without an error. Its device
-// runs nothing, so the result is ignored.
+// copies and runs nothing, so the result and the size of teams are ignored.
 // RUN: rm -rf %t.files && mkdir %t.files && cd %t.files
 // RUN: %if intel-2022-driver %{ \
-// RUN:   %{intel} ProductFamilyOverride=tgllp %t ignore 2>&1 | count 0 %}
+// RUN:   %{intel} ProductFamilyOverride=tgllp %t ignore 2>&1 \
+// RUN:   | not grep -v 'asks for teams' %}
 //
 // RUN: %{clang} --offload-arch=pvc %s -o %t
 // RUN: %{run} %t

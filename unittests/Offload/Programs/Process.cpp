@@ -228,12 +228,14 @@ const struct {
 
 int main(int Argc, char **Argv) {
   if (Argc < 3)
-    quit("usage: process <Importer.spv> <Library.spv> [--simulated <case>...]");
+    quit("usage: process <Importer.spv> <Library.spv> "
+         "[--simulated <case>... | --except <case>...]");
   Arguments = Argv;
-  Simulated = Argc > 3;
+  Simulated = Argc > 3 && !strcmp(Argv[3], "--simulated");
   for (const auto &Case : Cases) {
-    if (Simulated &&
-        std::find(Argv, Argv + Argc, std::string(Case.Name)) == Argv + Argc)
+    bool IsNamed =
+        std::find(Argv, Argv + Argc, std::string(Case.Name)) != Argv + Argc;
+    if (IsNamed != Simulated)
       continue;
     printf("%s: ", Case.Name);
     fflush(stdout);
