@@ -7,6 +7,8 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <pthread.h>
+#include <unistd.h>
 
 namespace offload {
 
@@ -22,13 +24,45 @@ static void giveUpOnDriver() {
     on_exit([](int Status, void *) { ExitStatus = Status; }, nullptr);
 }
 
-/// A stuck driver's finaliser would wait for ever too. It is due after this
-/// one, which follows the program's own exit handlers and destructors.
-[[gnu::destructor(101)]] static void exitBeforeStuckDriver() {
-  if (!DriverIsStuck)
-    return;
-  std::fflush(nullptr);
-  std::_Exit(ExitStatus);
+/// How many threads are blocked in a driver, and the thread that ends the
+/// process, once it has come to the drivers' finalisers.
+static std::atomic<unsigned> NumBlocked;
+static std::atomic<pid_t> EndingThread;
+
+/// A forked child has the count, but not the threads.
+[[gnu::constructor]] static void forgetWaitsAtFork() {
+  pthread_atfork(nullptr, nullptr, [] { NumBlocked = 0; });
+}
+
+/// The drivers' finalisers are due after this one, which follows the program's
+/// own exit handlers and destructors.
+[[gnu::destructor(101)]] static void prepareForDriversEnd() {
+  // A stuck driver's would wait for ever too.
+  if (DriverIsStuck) {
+    std::fflush(nullptr);
+    std::_Exit(ExitStatus);
+  }
+  // Intel's frees what a waiting thread polls, be it one of ours.
+  EndingThread = gettid();
+  // The bound is for an exit from a signal handler, inside this thread's wait.
+  for (uint64_t End = getHostTime() + 2 * WaitSlice;
+       NumBlocked && getHostTime() < End;)
+    usleep(100);
+}
+
+/// Waits for one slice; or, if another thread is ending the process, for that.
+template <typename Handle>
+static ze_result_t block(ze_result_t (*Wait)(Handle, uint64_t),
+                         Handle Subject) {
+  ++NumBlocked;
+  if (pid_t Ending = EndingThread; Ending && Ending != gettid()) {
+    --NumBlocked;
+    while (true)
+      pause();
+  }
+  ze_result_t Result = Wait(Subject, WaitSlice);
+  --NumBlocked;
+  return Result;
 }
 
 Expected<bool> checkWait(const L0Context &Context, const char *Call,
@@ -61,8 +95,9 @@ Expected<bool> L0Waiter::poll(const char *Call,
                               Handle Subject, bool Block) {
   while (true) {
     bool Hopeless = DriverIsStuck && Context.Loss.hasHappened();
-    Expected<bool> Over = checkWait(
-        Context, Call, Wait(Subject, Block && !Hopeless ? WaitSlice : 0));
+    Expected<bool> Over =
+        checkWait(Context, Call,
+                  Block && !Hopeless ? block(Wait, Subject) : Wait(Subject, 0));
     if (!Over || *Over)
       return Over;
     if (Error Err = checkProgress(Block)) {
