@@ -139,15 +139,17 @@ public:
         Map(Item, true);
     // The counters of a simd loop are linear or lastprivate without a clause.
     // Under `nowait` the host may be using them for its next loop already.
-    if (isOpenMPSimdDirective(D.getDirectiveKind()) &&
-        !D.hasClausesOfKind<OMPNowaitClause>())
+    bool IsSimd = isOpenMPSimdDirective(D.getDirectiveKind());
+    bool MapsCounters = IsSimd && !D.hasClausesOfKind<OMPNowaitClause>();
+    if (MapsCounters)
       for (const Expr *Counter : cast<OMPLoopDirective>(D).counters())
         if (Counter->getType()->isIntegerType() &&
             !isListed<OMPPrivateClause>(D, Counter) &&
             !isListed<OMPLastprivateClause>(D, Counter) &&
             !isListed<OMPLinearClause>(D, Counter))
           Map(Counter, false);
-    if (isOpenMPGenericLoopDirective(D.getDirectiveKind()) && At.Function)
+    if (!MapsCounters && At.Function &&
+        (IsSimd || isOpenMPGenericLoopDirective(D.getDirectiveKind())))
       checkCounters(cast<OMPLoopDirective>(D), *At.Function);
     if (Clauses.size() != D.getNumClauses())
       setClauses(Context, D, Clauses);
@@ -203,12 +205,14 @@ private:
   }
 
   /// The counters of `loop` are lastprivate without a clause too, but clang
-  /// does not capture them, so there is nothing to map.
+  /// does not capture them, so there is nothing to map. Refuses those, and
+  /// other unmapped ones, if the host reads them next.
   void checkCounters(OMPLoopDirective &D, const FunctionDecl &Function) const {
     for (const Expr *Counter : D.counters()) {
       VarDecl *Variable = getVariable(Counter);
       if (!Variable || isListed<OMPPrivateClause>(D, Counter) ||
-          isListed<OMPLastprivateClause>(D, Counter))
+          isListed<OMPLastprivateClause>(D, Counter) ||
+          isListed<OMPLinearClause>(D, Counter))
         continue;
       NextReadFinder Finder(*Variable, D);
       Finder.TraverseStmt(Function.getBody());

@@ -35,6 +35,11 @@ static void simdCounters(int N) {
   for (I = 0; I < N; ++I)
     Cells[I] = 1;
   EXPECT(I == N);
+#pragma omp target simd nowait lastprivate(I)
+  for (I = 0; I < N - 1; ++I)
+    Cells[I] = 1;
+#pragma omp taskwait
+  EXPECT(I == N - 1);
 #pragma omp target teams distribute parallel for simd collapse(2)
   for (I = 0; I < 4; ++I)
     for (J = 0; J < 3; ++J)

@@ -8,6 +8,7 @@
 // RUN: not %{clang++} -c -DTWICE %s -o %t.o 2>&1 | FileCheck %s --check-prefix=TWICE
 // RUN: not %{clang++} -c -DCOUNTER %s -o %t.o 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=COUNTER --implicit-check-not=error:
+// RUN: not %{clang++} -c -DLATER %s -o %t.o 2>&1 | FileCheck %s --check-prefix=LATER
 // RUN: not %{clang++} -c -DLINK %s -o %t.o 2>&1 | FileCheck %s --check-prefix=LINK
 // RUN: not %{clang++} -c -DALIGNMENT %s -o %t.o 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=ALIGN --implicit-check-not=error:
@@ -90,6 +91,16 @@ int countCells(int *Cells) {
 #pragma omp target parallel loop
   for (I = 0; I < 9; ++I)
     Cells[I] = 2;
+  return I;
+}
+#elif defined(LATER)
+int countLater(int *Cells) {
+  int I;
+  // LATER: refusals.cpp:[[#@LINE+1]]:1: error: {{.*}} add 'lastprivate(I)'
+#pragma omp target simd nowait
+  for (I = 0; I < 9; ++I)
+    Cells[I] = 0;
+#pragma omp taskwait
   return I;
 }
 #elif defined(LINK)
