@@ -7,3 +7,15 @@ function(offload_export_only target script)
     LINKER:--gc-sections LINKER:--as-needed LINKER:-Bsymbolic)
   set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${script})
 endfunction()
+
+# offload_add_layer(<name> SOURCES <file>... [PUBLIC <library>...]
+#                   [PRIVATE <library>...])
+# Defines a static library of the current folder, whose headers stand beside its
+# sources. Its include path has only this folder and those of the libraries that
+# it names, so an include that points the wrong way does not compile.
+function(offload_add_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "SOURCES;PUBLIC;PRIVATE")
+  add_library(${name} STATIC ${layer_SOURCES})
+  target_include_directories(${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(${name} PUBLIC ${layer_PUBLIC} PRIVATE ${layer_PRIVATE})
+endfunction()
