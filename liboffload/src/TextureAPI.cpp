@@ -1,4 +1,4 @@
-//===- ImageAPI.cpp - Entry points for images and samplers ----------------===//
+//===- TextureAPI.cpp - Entry points for images and samplers --------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Arguments.h"
