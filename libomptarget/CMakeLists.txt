@@ -30,11 +30,9 @@ add_library(omptarget SHARED
   Stream.cpp
   Transit.cpp
   UserAPI.cpp)
-target_include_directories(omptarget PRIVATE device/include)
-target_link_libraries(omptarget PRIVATE LLVMOffload OffloadSupport ${OFFLOAD_LIBOMP})
+target_link_libraries(omptarget PRIVATE
+  LLVMOffload OffloadDeviceABI OffloadSupport ${OFFLOAD_LIBOMP})
 set_target_properties(omptarget PROPERTIES SOVERSION 22.1)
 offload_export_only(omptarget exports.map)
 # libomp keeps pointers to our functions.
 target_link_options(omptarget PRIVATE LINKER:-z,nodelete)
-
-add_subdirectory(device)

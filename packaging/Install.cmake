@@ -21,7 +21,7 @@ install_in(lib $ORIGIN offload-simulator offload-relaunch)
 if(TARGET ur_adapter_offload)
   install_in(lib $ORIGIN ur_adapter_offload)
 endif()
-install_in(libexec/level-zero $ORIGIN/../../lib spirv-link OffloadFrontEnd)
+install_in(libexec/level-zero $ORIGIN/../../lib device-link OffloadFrontEnd)
 
 set(built ${PROJECT_BINARY_DIR})
 install(PROGRAMS ${built}/bin/offload-c++ ${built}/bin/offload-get-intel-driver

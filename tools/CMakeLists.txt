@@ -1,4 +1,5 @@
 add_subdirectory(device-info)
+add_subdirectory(device-link)
 add_subdirectory(get-intel-driver)
 add_subdirectory(offload-cc)
 add_subdirectory(offload-run)

@@ -27,9 +27,7 @@ add_library(OffloadFrontEnd MODULE
   UpdateSyntax.cpp
   Updates.cpp
   VirtualTables.cpp)
-target_include_directories(OffloadFrontEnd PRIVATE
-  ${PROJECT_SOURCE_DIR}/libomptarget/device/include)
-target_link_libraries(OffloadFrontEnd PRIVATE deps::ClangHeaders)
+target_link_libraries(OffloadFrontEnd PRIVATE OffloadDeviceABI deps::ClangHeaders)
 # clang's headers take most of the time to compile, so they are read once.
 set_target_properties(OffloadFrontEnd PROPERTIES UNITY_BUILD_BATCH_SIZE 0
   PREFIX "" OUTPUT_NAME frontend CXX_VISIBILITY_PRESET hidden

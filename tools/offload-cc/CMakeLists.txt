@@ -3,7 +3,7 @@ target_compile_definitions(offload-cc PRIVATE OFFLOAD_CLANG="${OFFLOAD_CLANG}"
   OFFLOAD_VERSION="${PROJECT_VERSION}")
 target_link_libraries(offload-cc PRIVATE deps::LLVMSupport)
 target_link_options(offload-cc PRIVATE LINKER:--gc-sections LINKER:--as-needed)
-add_dependencies(offload-cc spirv-link)
+add_dependencies(offload-cc device-link)
 
 # An object with empty device code; see Translation.cpp.
 set(config ${PROJECT_BINARY_DIR}/share/level-zero.cfg)

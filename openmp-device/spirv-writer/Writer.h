@@ -10,8 +10,8 @@
 #ifndef OFFLOAD_LIBOMPTARGET_DEVICE_LINK_SPIRV_WRITER_H
 #define OFFLOAD_LIBOMPTARGET_DEVICE_LINK_SPIRV_WRITER_H
 
+#include "Builder.h"
 #include "Steps.h"
-#include "spirv/Builder.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/Instructions.h"

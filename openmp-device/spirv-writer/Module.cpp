@@ -2,7 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Lowering.h"
-#include "spirv/Writer.h"
+#include "Writer.h"
 
 #include <cstring>
 

@@ -1,7 +1,7 @@
 //===- Functions.cpp - Functions, control flow and operands ---------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "spirv/Writer.h"
+#include "Writer.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/IR/CFG.h"

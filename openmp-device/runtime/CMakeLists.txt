@@ -7,7 +7,7 @@ foreach(name Allocators Cancel Complex Cxx Errors Grid Heap Libc Locks Loops
   set(output ${CMAKE_CURRENT_BINARY_DIR}/${name}.bc)
   add_custom_command(OUTPUT ${output}
     COMMAND ${OFFLOAD_CLANG}
-      -I${CMAKE_CURRENT_SOURCE_DIR}/../include @compile_flags.txt
+      -I${CMAKE_CURRENT_SOURCE_DIR}/../abi @compile_flags.txt
       $<$<BOOL:${OFFLOAD_WERROR}>:-Werror>
       -O2 -fno-unroll-loops -fno-vectorize -fno-slp-vectorize -emit-llvm
       -MD -MF ${output}.d -c ${CMAKE_CURRENT_SOURCE_DIR}/${name}.cpp -o ${output}

@@ -1,5 +1,7 @@
 configure_file(level-zero.cfg ${PROJECT_BINARY_DIR}/share/level-zero.cfg COPYONLY)
 
+add_subdirectory(abi)
+add_subdirectory(frontend)
 add_subdirectory(runtime)
-add_subdirectory(lowering)
-add_subdirectory(link)
+add_subdirectory(passes)
+add_subdirectory(spirv-writer)

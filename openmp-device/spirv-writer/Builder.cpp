@@ -1,7 +1,7 @@
 //===- Builder.cpp - The words of a SPIR-V module -------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "spirv/Builder.h"
+#include "Builder.h"
 
 using namespace llvm;
 using namespace spv;

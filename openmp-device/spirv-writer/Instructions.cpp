@@ -1,7 +1,7 @@
 //===- Instructions.cpp - Arithmetic, addresses and memory ----------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "spirv/Writer.h"
+#include "Writer.h"
 
 #include "llvm/IR/GetElementPtrTypeIterator.h"
 

@@ -1,7 +1,7 @@
 //===- Calls.cpp - Calls, and instructions that look like calls -----------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "spirv/Writer.h"
+#include "Writer.h"
 
 #include "llvm/IR/IntrinsicInst.h"
 
