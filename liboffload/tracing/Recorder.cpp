@@ -72,7 +72,7 @@ void Recorder::drain(uint64_t Before) {
   if (IsFinished)
     return;
   for (auto &Shard : Batches) {
-    if (std::lock_guard Lock(Shard); !Shard.Value.Records.empty())
+    if (ScopedLock Lock(Shard); !Shard.Value.Records.empty())
       std::swap(Shard.Value, Taken);
     Results.consume(Taken);
   }

@@ -11,7 +11,7 @@
 #ifndef OFFLOAD_TRACING_RECORDER_H
 #define OFFLOAD_TRACING_RECORDER_H
 
-#include "Locks.h"
+#include "support/Locks.h"
 #include "tracing/Digest.h"
 
 #include <mutex>
@@ -83,7 +83,7 @@ void Recorder::add(uint64_t Time, T What, StringRef Name, StringRef Source) {
   if (!OwnThread)
     OwnThread = gettid();
   auto &Own = Batches.own();
-  std::unique_lock Lock(Own);
+  ScopedLock Lock(Own);
   auto &[Records, Texts] = Own.Value;
   Record &New = Records.emplace_back(Time, OwnThread, 0, 0, std::move(What));
   // In this order, the batch stays whole if memory runs out.

@@ -4,8 +4,8 @@
 #ifndef OFFLOAD_ALLOCATIONMAP_H
 #define OFFLOAD_ALLOCATIONMAP_H
 
-#include "Locks.h"
 #include "OffloadError.h"
+#include "support/Locks.h"
 
 #include <atomic>
 #include <map>

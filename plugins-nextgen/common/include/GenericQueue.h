@@ -329,9 +329,9 @@ inline uint64_t GenericQueueTy::countCommand() {
 GenericQueueTy::relaunch(const LaunchRequest &Request,
                          StringRef Arguments) noexcept {
   RecentLaunch &Same = Recent[Request.Key % Recent.size()];
-  if (!Mutex.try_lock()) [[unlikely]]
+  if (!Mutex.tryLock()) [[unlikely]]
     return false;
-  std::lock_guard Held(Mutex, std::adopt_lock);
+  ScopedLock Held(Mutex, std::adopt_lock);
   if (Same.Key != Request.Key ||
       Same.Checked.Arguments.size() != Arguments.size() ||
       !isSameShape(Same.Sizes, Request.Sizes) ||

@@ -4,8 +4,8 @@
 #ifndef OFFLOAD_HOSTREGISTRY_H
 #define OFFLOAD_HOSTREGISTRY_H
 
-#include "Locks.h"
 #include "OffloadError.h"
+#include "support/Locks.h"
 
 #include <map>
 #include <memory>

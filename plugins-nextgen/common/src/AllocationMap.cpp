@@ -69,7 +69,7 @@ std::optional<MemoryChunk> AllocationMap::findChunk(const void *Ptr) const {
 }
 
 std::optional<Allocation> AllocationMap::find(const void *Ptr) const {
-  std::lock_guard Lock(Mutex.forReading());
+  ScopedReadLock Lock(Mutex);
   std::optional<MemoryChunk> Chunk = findChunk(Ptr);
   if (!Chunk)
     return std::nullopt;
@@ -117,7 +117,7 @@ AllocationMap::findRange(const void *Ptr, size_t Size) const {
 }
 
 [[gnu::flatten]] Expected<MemoryChunk> AllocationMap::claim(void *Ptr) {
-  std::lock_guard Lock(Mutex.forReading());
+  ScopedReadLock Lock(Mutex);
   std::optional<MemoryChunk> Chunk = findChunk(Ptr);
   if (Chunk && Chunk->Block->Pool && Chunk->getAddress() == Ptr &&
       Chunk->Block->Sizes[Chunk->Index].exchange(0) != 0) [[likely]] {

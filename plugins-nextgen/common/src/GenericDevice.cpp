@@ -79,7 +79,7 @@ std::string GenericDeviceTy::dropUnused() {
       Part->Pipeline->dropQueues();
     for (auto &Idle : Part->IdleQueues) {
       decltype(Idle.Value) Dropped;
-      std::lock_guard Lock(Idle);
+      ScopedLock Lock(Idle);
       std::swap(Dropped, Idle.Value);
     }
     Memory.trim(Part);
@@ -123,7 +123,7 @@ Expected<std::shared_ptr<GenericQueueTy>> GenericDeviceTy::acquireQueue() {
     return Err;
   std::shared_ptr<GenericQueueTy> Queue;
   auto TakeFrom = [&](auto &Idle) {
-    std::lock_guard Lock(Idle);
+    ScopedLock Lock(Idle);
     if (!Idle.Value.empty())
       Queue = Idle.Value.pop_back_val();
     return Queue != nullptr;
@@ -138,7 +138,7 @@ void GenericDeviceTy::releaseQueue(std::shared_ptr<GenericQueueTy> Queue) {
   if (!Queue->isShared() &&
       expectedToOptional(Queue->isEmpty()).value_or(false)) {
     auto &Idle = IdleQueues.own();
-    std::lock_guard Lock(Idle);
+    ScopedLock Lock(Idle);
     if (Idle.Value.size() < MaxIdleQueues) {
       Idle.Value.push_back(std::move(Queue));
       return;
@@ -150,8 +150,11 @@ void GenericDeviceTy::releaseQueue(std::shared_ptr<GenericQueueTy> Queue) {
 void GenericDeviceTy::releaseResources() {
   SubDevices.reset();
   Pipeline.reset();
-  for (auto &Idle : IdleQueues)
-    Idle.Value.clear();
+  for (auto &Idle : IdleQueues) {
+    decltype(Idle.Value) Dropped;
+    ScopedLock Lock(Idle);
+    std::swap(Dropped, Idle.Value);
+  }
   Registry.clear();
 }
 

@@ -17,12 +17,12 @@ HostRegistry::RangeMap::iterator HostRegistry::findOverlap(const void *Ptr,
 }
 
 bool HostRegistry::overlaps(const void *Ptr, size_t Size) {
-  std::lock_guard Lock(RangesLock.forReading());
+  ScopedReadLock Lock(RangesLock);
   return findOverlap(Ptr, Size) != Ranges.end();
 }
 
 bool HostRegistry::contains(const void *Ptr, size_t Size) {
-  std::lock_guard Lock(RangesLock.forReading());
+  ScopedReadLock Lock(RangesLock);
   auto It = findOverlap(Ptr, 1);
   return It != Ranges.end() && uintptr_t(Ptr) + Size <= It->second.End;
 }

@@ -92,7 +92,7 @@ Expected<StagingBuffer> MemoryManager::allocateStaging(GenericDeviceTy &Device,
   }
   if (MemoryPool::isPooled(*Chunk)) {
     auto &Shard = Unfenced.own();
-    std::lock_guard Lock(Shard);
+    ScopedLock Lock(Shard);
     Shard.Value.push_back(*Chunk);
   } else if (Chunk->Block->Origin == MemoryOrigin::Borrowed) {
     // Its owner may free it next, and the driver hand the address out again.
@@ -113,7 +113,7 @@ Expected<StagingBuffer> MemoryManager::allocateStaging(GenericDeviceTy &Device,
   };
   llvm::for_each(Also, Hold);
   for (auto &Shard : Unfenced) {
-    std::lock_guard Own(Shard);
+    ScopedLock Own(Shard);
     llvm::for_each(Shard.Value, Hold);
     Shard.Value.clear();
   }

@@ -41,7 +41,7 @@ size_t MemoryPool::getChunkSize(size_t Size, size_t Alignment) const {
 
 [[gnu::always_inline]] inline std::optional<MemoryChunk>
 MemoryPool::takeFrom(FreeShard &Shard, size_t ChunkSize) {
-  std::lock_guard Lock(Shard);
+  ScopedLock Lock(Shard);
   if (!Shard.Value)
     return std::nullopt;
   std::vector<MemoryChunk> &List = (*Shard.Value)[countr_zero(ChunkSize)];
@@ -167,7 +167,7 @@ bool MemoryPool::isWorthKeeping(const MemoryBlock &Which) const {
 
 void MemoryPool::keepPooled(MemoryChunk Chunk) {
   FreeShard &Shard = Free.own();
-  std::lock_guard Lock(Shard);
+  ScopedLock Lock(Shard);
   if (!Shard.Value) [[unlikely]]
     Shard.Value = std::make_unique<FreeLists>();
   (*Shard.Value)[countr_zero(Chunk.Block->ChunkSize)].push_back(Chunk);

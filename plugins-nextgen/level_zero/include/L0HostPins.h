@@ -5,7 +5,7 @@
 #define OFFLOAD_L0HOSTPINS_H
 
 #include "L0Api.h"
-#include "Locks.h"
+#include "support/Locks.h"
 
 #include <atomic>
 #include <map>

@@ -76,8 +76,7 @@ private:
   Expected<L0Handle<ze_kernel_handle_t>> createHandle();
 
   Error addInstance(unsigned Lane);
-  /// Returns it locked.
-  Expected<Instance *> awaitInstance(unsigned &Lane);
+  Expected<Instance *> pickInstance(unsigned &Lane);
   Error refresh(Instance &Own);
   static void pointAt(Instance &Own, const Launch &What) noexcept;
   inline ze_result_t appendInOneCall(Instance &Own, Target To,

@@ -195,7 +195,7 @@ size_t L0HostPins::clip(const void *Ptr, size_t Size) {
   if (!EverUsed)
     return Size;
   auto At = uintptr_t(Ptr);
-  std::lock_guard Lock(MapMutex.forReading());
+  ScopedReadLock Lock(MapMutex);
   auto After = Mappings.upper_bound(At);
   if (After != Mappings.begin() && std::prev(After)->second.End > At)
     return std::min(Size, std::prev(After)->second.End - At);

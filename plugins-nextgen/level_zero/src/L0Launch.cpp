@@ -8,15 +8,13 @@ using namespace llvm;
 
 namespace offload {
 
-Expected<L0Kernel::Instance *> L0Kernel::awaitInstance(unsigned &Lane) {
+Expected<L0Kernel::Instance *> L0Kernel::pickInstance(unsigned &Lane) {
   if (Instances[Lane])
     Lane = (Lane + 1) % Instances.size();
   if (!Instances[Lane])
     if (Error Err = addInstance(Lane))
       return Err;
-  Instance *Own = Instances[Lane];
-  Own->Mutex.lock();
-  return Own;
+  return Instances[Lane].load();
 }
 
 Error L0Kernel::refresh(Instance &Own) {
@@ -131,10 +129,12 @@ Error L0Kernel::appendWithExtras(Instance &Own, Target To, const Launch &What) {
 
 Error L0Kernel::append(Target To, unsigned &Lane, const Launch &What) {
   Instance *Own = Instances[Lane];
-  if (!Own || !Own->Mutex.try_lock())
-    if (Error Err = awaitInstance(Lane).moveInto(Own))
+  if (!Own || !Own->Mutex.tryLock()) {
+    if (Error Err = pickInstance(Lane).moveInto(Own))
       return Err;
-  std::lock_guard Lock(Own->Mutex, std::adopt_lock);
+    Own->Mutex.lock();
+  }
+  ScopedLock Lock(Own->Mutex, std::adopt_lock);
   if (Own->Epoch != Context.getEpoch())
     if (Error Err = refresh(*Own))
       return Err;
@@ -157,9 +157,9 @@ Error L0Kernel::append(Target To, unsigned &Lane, const Launch &What) {
 bool L0Kernel::tryAppend(ze_command_list_handle_t List, unsigned Lane,
                          const Launch &What) noexcept {
   Instance *Own = Instances[Lane];
-  if (!Own || !Own->Mutex.try_lock()) [[unlikely]]
+  if (!Own || !Own->Mutex.tryLock()) [[unlikely]]
     return false;
-  std::lock_guard Lock(Own->Mutex, std::adopt_lock);
+  ScopedLock Lock(Own->Mutex, std::adopt_lock);
   if (Own->Epoch != Context.getEpoch()) [[unlikely]]
     return false;
   if (Own->PointersBase != What.Arguments.data() ||
