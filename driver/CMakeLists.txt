@@ -1,58 +1,51 @@
 add_subdirectory(compiler)
-
-# Backend.h and what it includes. Each back end is a static library that links
-# this: ZePortableCPU and ZePortableCUDA.
-add_library(ZePortableBackend INTERFACE)
-target_include_directories(ZePortableBackend INTERFACE .)
-target_link_libraries(ZePortableBackend INTERFACE ZePortableCompilerClient
-  OffloadSupport deps::LevelZero Threads::Threads)
-
+add_subdirectory(backend)
+add_subdirectory(config)
 add_subdirectory(cpu)
 add_subdirectory(cuda)
 
 add_library(ze_portable SHARED
-  api/Command.cpp
-  api/CommandList.cpp
-  api/CommandQueue.cpp
-  api/CompilerUse.cpp
-  api/Context.cpp
-  api/CounterEvent.cpp
-  api/Device.cpp
   api/DeviceQueries.cpp
-  api/Driver.cpp
-  api/Engine.cpp
   api/Entry.cpp
-  api/Event.cpp
-  api/HostFunction.cpp
-  api/Image.cpp
   api/ImageCopy.cpp
-  api/Injection.cpp
-  api/Ipc.cpp
-  api/Kernel.cpp
-  api/Memory.cpp
-  api/Module.cpp
-  api/NativeBinary.cpp
-  api/Object.cpp
-  api/Profiles.cpp
-  api/Replay.cpp
-  api/Settings.cpp
   api/Supervision.cpp
   api/Tables.cpp
-  api/Topology.cpp
   api/Unsupported.cpp
-  api/strict/Calls.cpp
-  api/strict/Checks.cpp
-  api/strict/Guard.cpp
-  api/strict/Habits.cpp
-  api/strict/Hazards.cpp
-  api/strict/Scheduler.cpp)
+  core/Command.cpp
+  core/CommandList.cpp
+  core/CommandQueue.cpp
+  core/CompilerUse.cpp
+  core/Context.cpp
+  core/CounterEvent.cpp
+  core/Device.cpp
+  core/Driver.cpp
+  core/Engine.cpp
+  core/Event.cpp
+  core/HostFunction.cpp
+  core/Image.cpp
+  core/Ipc.cpp
+  core/Kernel.cpp
+  core/Memory.cpp
+  core/Module.cpp
+  core/NativeBinary.cpp
+  core/Object.cpp
+  core/Replay.cpp
+  core/Topology.cpp
+  validation/Callers.cpp
+  validation/Checks.cpp
+  validation/GuardedMemory.cpp
+  validation/Hazards.cpp
+  validation/Injection.cpp
+  validation/IntelQuirks.cpp
+  validation/Scheduler.cpp)
+target_include_directories(ze_portable PRIVATE api core validation)
 set_target_properties(ze_portable PROPERTIES SOVERSION 1)
-set_property(SOURCE api/Driver.cpp PROPERTY COMPILE_DEFINITIONS
+set_property(SOURCE core/Driver.cpp PROPERTY COMPILE_DEFINITIONS
   ZEP_VERSION_MAJOR=${PROJECT_VERSION_MAJOR}
   ZEP_VERSION_MINOR=${PROJECT_VERSION_MINOR}
   ZEP_VERSION_PATCH=${PROJECT_VERSION_PATCH})
 target_compile_options(ze_portable PRIVATE -fno-semantic-interposition)
-target_link_libraries(ze_portable PRIVATE ZePortableBackend ZePortableCPU
+target_link_libraries(ze_portable PRIVATE ZePortableConfig ZePortableCPU
   ZePortableCUDA deps::LLVMObject deps::SPIRVTools)
 offload_export_only(ze_portable exports.map)
 # Native binaries name the two libraries that made their code.

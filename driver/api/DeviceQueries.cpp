@@ -1,9 +1,9 @@
 //===- DeviceQueries.cpp - What a device tells of itself ------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "api/Device.h"
-#include "api/Entry.h"
-#include "api/NativeBinary.h"
+#include "Device.h"
+#include "Entry.h"
+#include "NativeBinary.h"
 
 #include <chrono>
 

@@ -1,10 +1,10 @@
 //===- Entry.cpp - What every entry point shares --------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "api/Entry.h"
+#include "Entry.h"
 
-#include "api/Settings.h"
-#include "api/strict/Scheduler.h"
+#include "DriverSettings.h"
+#include "Scheduler.h"
 
 #include "llvm/ADT/StringExtras.h"
 

@@ -4,7 +4,7 @@
 #ifndef ZEP_API_ENTRY_H
 #define ZEP_API_ENTRY_H
 
-#include "api/Object.h"
+#include "Object.h"
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"

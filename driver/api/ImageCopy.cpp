@@ -1,9 +1,9 @@
 //===- ImageCopy.cpp - Copies to, from and between images -----------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "api/CommandList.h"
-#include "api/Entry.h"
-#include "api/Image.h"
+#include "CommandList.h"
+#include "Entry.h"
+#include "Image.h"
 
 using namespace llvm;
 using namespace zep;

@@ -1,10 +1,10 @@
 //===- Supervision.cpp - What stands around each call, on request ---------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "api/Entry.h"
-#include "api/Injection.h"
-#include "api/Settings.h"
-#include "api/strict/Calls.h"
+#include "Callers.h"
+#include "DriverSettings.h"
+#include "Entry.h"
+#include "Injection.h"
 
 #include <cstdio>
 #include <unistd.h>

@@ -6,8 +6,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "api/Entry.h"
-#include "api/Settings.h"
+#include "DriverSettings.h"
+#include "Entry.h"
 
 using namespace zep;
 
@@ -29,7 +29,7 @@ Error fillTable(llvm::StringRef Name, ze_api_version_t Version, void *Table) {
 #define ZEP_FUNCTION(Table, Slot, Minor, Name)                                 \
   {#Table, Slot, Minor, reinterpret_cast<Function>(Name)},
 #define ZEP_UNSUPPORTED ZEP_FUNCTION
-#include "api/Functions.def"
+#include "Functions.def"
   };
   for (const Row &Entry : Rows)
     if (Entry.Table == Name && Entry.APIMinor <= ZE_MINOR_VERSION(Version) &&
@@ -46,4 +46,4 @@ Error fillTable(llvm::StringRef Name, ze_api_version_t Version, void *Table) {
     return enter(__func__, {Table},                                            \
                  [&] { return fillTable(#Prefix #Name, Version, Table); });    \
   }
-#include "api/Functions.def"
+#include "Functions.def"

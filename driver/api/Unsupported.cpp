@@ -1,7 +1,7 @@
 //===- Unsupported.cpp - Entry points that only refuse --------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "api/Entry.h"
+#include "Entry.h"
 
 using namespace zep;
 
@@ -15,4 +15,4 @@ static ze_result_t refuse(const char *Call) {
 #define ZEP_UNSUPPORTED(Table, Slot, Minor, Name)                              \
   ze_result_t Name##Refusal() asm(#Name);                                      \
   ze_result_t Name##Refusal() { return refuse(#Name); }
-#include "api/Functions.def"
+#include "Functions.def"

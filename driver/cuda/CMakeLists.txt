@@ -1,15 +1,10 @@
-add_library(ZePortableCUDA STATIC
-  CudaClock.cpp
-  CudaDevice.cpp
-  CudaGraph.cpp
-  CudaMarker.cpp
-  CudaModule.cpp
-  CudaStream.cpp
-  FillKernel.cpp
-  LibCuda.cpp
-  PrintfPool.cpp)
-target_link_libraries(ZePortableCUDA PRIVATE ZePortableBackend ${CMAKE_DL_LIBS})
+# The header that the code generator and the run time share.
+add_library(ZePortablePTXImage INTERFACE)
+target_include_directories(ZePortablePTXImage INTERFACE include)
 
+add_subdirectory(runtime)
+
+target_link_libraries(ze_portable_compiler PRIVATE ZePortablePTXImage)
 target_sources(ze_portable_compiler PRIVATE
   codegen/Atomics.cpp
   codegen/CompileToPTX.cpp

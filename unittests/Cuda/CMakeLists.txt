@@ -1,5 +1,4 @@
 offload_add_unittest(CudaTests ClockTest.cpp LimitsTest.cpp PTXTest.cpp)
-target_include_directories(CudaTests PRIVATE ${PROJECT_SOURCE_DIR}/driver/cuda)
 target_link_libraries(CudaTests PRIVATE DriverFixture ze_portable_compiler
   ZePortableCUDA ZePortableBackend ${CMAKE_DL_LIBS})
 
@@ -14,6 +13,6 @@ find_package(CUDAToolkit 13 QUIET)
 if(CUDAToolkit_FOUND)
   add_library(CudaDeclarations OBJECT Declarations.cpp)
   target_include_directories(CudaDeclarations PRIVATE
-    ${PROJECT_SOURCE_DIR}/driver/cuda)
+    ${PROJECT_SOURCE_DIR}/driver/cuda/runtime)
   target_link_libraries(CudaDeclarations PRIVATE ZePortableBackend CUDA::toolkit)
 endif()

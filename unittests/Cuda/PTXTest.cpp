@@ -3,7 +3,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Fixture.h"
-#include "PTXImage.h"
+#include "cuda/PTXImage.h"
 
 #include <gmock/gmock.h>
 

@@ -7,13 +7,13 @@
 //===----------------------------------------------------------------------===//
 
 #include "DeviceImage.h"
+#include "DriverSettings.h"
 #include "L0Options.h"
+#include "NativeBinary.h"
 #include "SPIRVInterface.h"
 #include "SPIRVMutator.h"
 #include "Settings.h"
 #include "Wrappers.h"
-#include "api/NativeBinary.h"
-#include "api/Settings.h"
 #include "compiler/Printf.h"
 
 #include "llvm/ADT/StringExtras.h"

@@ -5,8 +5,8 @@
 #ifndef OFFLOAD_DRIVER_CUDA_CODEGEN_LOWERING_H
 #define OFFLOAD_DRIVER_CUDA_CODEGEN_LOWERING_H
 
-#include "../PTXImage.h"
 #include "compiler/CodeGen.h"
+#include "cuda/PTXImage.h"
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/SmallPtrSet.h"

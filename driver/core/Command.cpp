@@ -1,0 +1,121 @@
+//===- Command.cpp - One entry of a command list --------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Command.h"
+
+#include "Kernel.h"
+#include "Memory.h"
+#include "Replay.h"
+
+using namespace llvm;
+using namespace zep;
+
+/// A back end cannot write times in stream order, so this blocks.
+static Error writeTime(const op::WriteTime &Op, Device &Dev,
+                       backend::Stream &Stream) {
+  if (Error Err = Stream.synchronize())
+    return Err;
+  auto Write = [&](auto Value) -> Error {
+    if (!Value)
+      return Value.takeError();
+    if (Error Err = Stream.copy(Op.To, &*Value, sizeof(*Value)))
+      return Err;
+    return Stream.synchronize();
+  };
+  return Op.Subject ? Write(Op.Subject->times()) : Write(Dev.timestamp());
+}
+
+backend::Launch op::Launch::with(ArrayRef<uint8_t> Arguments) const {
+  return {&Source->Code, GroupCount,       GroupSize,    GlobalOffset,
+          Arguments,     DynamicLocalSize, IsCooperative};
+}
+
+Error Command::run(Device &Dev, backend::Stream &Stream) const {
+  if (const auto *Launch = as<op::Launch>())
+    return Stream.launch(Launch->with(Bytes));
+  if (const auto *Copy = as<op::Copy>())
+    return Stream.copy(Copy->To, Copy->From, Copy->Size);
+  if (const auto *Copy = as<op::CopyBox>())
+    return Stream.copyBox(Copy->To, Copy->From, Copy->Extent);
+  if (const auto *Fill = as<op::Fill>())
+    return Stream.fill(Fill->To, Bytes, Fill->Size);
+  if (const auto *Hint = as<op::Hint>())
+    return Stream.hint(Hint->What, Hint->Start, Hint->Size,
+                       Hint->Subject->Hardware);
+  if (const auto *Run = as<op::RunBatch>())
+    return Run->Work->Prepared->submit(Stream);
+  if (const auto *Write = as<op::WriteTime>())
+    return writeTime(*Write, Dev, Stream);
+  if (const auto *Reset = as<op::Reset>())
+    Reset->Subject->clear();
+  return Error::success();
+}
+
+SmallVector<Command::Access> Command::accesses() const {
+  if (const auto *Copy = as<op::Copy>())
+    return {{Copy->To, Copy->Size}, {Copy->From, Copy->Size}};
+  if (const auto *Copy = as<op::CopyBox>()) {
+    auto Span = [&](const backend::Box &Side) {
+      return Access{Side.Start, (Copy->Extent[2] - 1) * Side.SlicePitch +
+                                    (Copy->Extent[1] - 1) * Side.RowPitch +
+                                    Copy->Extent[0]};
+    };
+    return {Span(Copy->To), Span(Copy->From)};
+  }
+  if (const auto *Fill = as<op::Fill>())
+    return {{Fill->To, Fill->Size}};
+  if (const auto *Hint = as<op::Hint>())
+    return {{Hint->Start, Hint->Size}};
+  if (const auto *Write = as<op::WriteTime>())
+    return {{Write->To, Write->Subject ? sizeof(ze_kernel_timestamp_result_t)
+                                       : sizeof(uint64_t)}};
+  SmallVector<Access> Pointers;
+  if (const auto *Launch = as<op::Launch>())
+    for (auto [Argument, Offset] :
+         zip(Launch->Source->Info.Arguments, Launch->Source->Layout.Offsets))
+      if (Argument.Kind == compiler::ArgumentKind::Pointer)
+        std::memcpy(&Pointers.emplace_back().Start, &Bytes[Offset],
+                    sizeof(void *));
+  return Pointers;
+}
+
+StoredCommand::StoredCommand(const Command &Original)
+    : Command(Original), OwnBytes(Bytes), OwnWaits(Waits),
+      OwnResources(Resources), FirstLaterAllocation(Allocation::nextId()) {
+  Bytes = OwnBytes;
+  Waits = OwnWaits;
+  Resources = OwnResources;
+  auto Keep = [&](Object *Used) {
+    if (Used)
+      Objects.emplace_back(Used);
+  };
+  for (ze_event_handle_t Wait : Waits)
+    Keep(&unwrap(Wait));
+  Keep(Signal);
+  Keep(List);
+  for (const Ref<Object> &Used : Resources)
+    Keep(Used.get());
+  if (const auto *Reset = as<op::Reset>())
+    Keep(Reset->Subject);
+  if (const auto *Write = as<op::WriteTime>())
+    Keep(Write->Subject);
+  if (const auto *Launch = as<op::Launch>())
+    Keep(Launch->Source);
+  if (const auto *Run = as<op::RunBatch>())
+    Keep(Run->Work);
+}
+
+StoredCommand::StoredCommand(const StoredCommand &Other)
+    : StoredCommand(static_cast<const Command &>(Other)) {}
+
+bool StoredCommand::mayUse(const Allocation &Memory) const {
+  if (const auto *Run = as<op::RunBatch>())
+    return any_of(Run->Work->Members,
+                  [&](const auto &Member) { return Member.mayUse(Memory); });
+  const auto *Launch = as<op::Launch>();
+  if (Launch && Launch->Indirect & Memory.indirectFlag() &&
+      Memory.Id < FirstLaterAllocation)
+    return true;
+  return any_of(accesses(),
+                [&](Access Range) { return Memory.covers(Range.Start); });
+}

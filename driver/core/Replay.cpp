@@ -1,0 +1,72 @@
+//===- Replay.cpp - Regular lists that run again and again ----------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Replay.h"
+
+#include "Kernel.h"
+#include "Memory.h"
+
+using namespace llvm;
+using namespace zep;
+
+/// The client may unmap or register its own memory between two runs.
+static bool isDriverMemory(Command::Access Range) {
+  std::optional<Allocation> Memory = allocations().find(Range.Start);
+  return Memory && Memory->From != Allocation::Imported &&
+         Memory->covers(static_cast<const uint8_t *>(Range.Start) + Range.Size);
+}
+
+static bool addToBatch(backend::Batch &Open, const Command &Next) {
+  if (Next.Signal || !Next.Waits.empty())
+    return false;
+  if (const auto *Launch = Next.as<op::Launch>())
+    return Open.launch(Launch->with(Next.Bytes));
+  if (!all_of(Next.accesses(), isDriverMemory))
+    return false;
+  if (const auto *Copy = Next.as<op::Copy>())
+    return Open.copy(Copy->To, Copy->From, Copy->Size);
+  if (const auto *Fill = Next.as<op::Fill>())
+    return Open.fill(Fill->To, Next.Bytes, Fill->Size);
+  // A batch runs in order anyway.
+  return Next.as<op::Barrier>() || Next.as<op::Nothing>();
+}
+
+/// Empty if the back end has no batches.
+static std::vector<StoredCommand> makeBatches(Device &Dev,
+                                              ArrayRef<StoredCommand> Rest) {
+  std::vector<StoredCommand> Result;
+  while (!Rest.empty()) {
+    std::unique_ptr<backend::Batch> Open = Dev.Hardware.createBatch();
+    if (!Open)
+      return {};
+    ArrayRef<StoredCommand> Taken = Rest.take_while(
+        [&](const Command &Next) { return addToBatch(*Open, Next); });
+    if (count_if(Taken, std::mem_fn(&Command::hasWork)) > 1 && Open->close()) {
+      Result.emplace_back(
+          Command{op::RunBatch{new Batch(Taken, std::move(Open))}});
+    } else {
+      Taken = Rest.take_front(std::max<size_t>(Taken.size(), 1));
+      for (const Command &Single : Taken)
+        Result.emplace_back(Single);
+    }
+    Rest = Rest.drop_front(Taken.size());
+  }
+  return Result;
+}
+
+ArrayRef<StoredCommand> Replay::select(Device &Dev,
+                                       ArrayRef<StoredCommand> Recorded) {
+  // Strict mode schedules and checks each command.
+  if (isStrict())
+    return Recorded;
+  std::lock_guard Lock(Mutex);
+  // Batches cost more to make than one run saves, and many lists run only once.
+  if (++Runs == 2)
+    Batched = makeBatches(Dev, Recorded);
+  return Batched.empty() ? Recorded : ArrayRef(Batched);
+}
+
+void Replay::clear() {
+  Runs = 0;
+  Batched.clear();
+}
