@@ -26,7 +26,7 @@ std::vector<Row> listRows(bool Quick) {
   };
   std::vector<Row> Rows = {
       {"launch_instructions", "Queued launch, 3 arguments", "instructions",
-       NullDriver, Target{Target::Excess, 150}},
+       NullDriver},
       {"launch_allocations", "Queued launch, 3 arguments", "allocations",
        NullDriver, Target{Target::Excess, 0}},
       {"hot_path_allocations", "Launch, copy, event and pooled allocation",

@@ -34,10 +34,7 @@ Error launch(Live<QueueObject> *Queue, Live<DeviceObject> &Object,
     return Object->Device.runNow([&](GenericQueueTy &Own) {
       return Own.launch(*Symbol->Kernel, *What);
     });
-  LaunchRequest Request{uintptr_t(Symbol.Handle), Sizes};
-  bool MayRepeat = std::is_same_v<ArgumentsT, StringRef> && !isTracing();
-  return (*Queue)->Queue->launch(*Symbol->Kernel, *What,
-                                 MayRepeat ? &Request : nullptr);
+  return (*Queue)->Queue->launch(*Symbol->Kernel, *What);
 }
 
 Error launchPacked(Live<QueueObject> *Queue, Live<DeviceObject> &Object,
@@ -122,47 +119,13 @@ Error calculateOccupancy(Live<DeviceObject> &Object, Live<SymbolObject> &Symbol,
 
 } // namespace
 
-extern "C" [[gnu::noinline]] ol_result_t
-olLaunchKernelWithCodeLoc(ol_queue_handle_t Queue, ol_device_handle_t Device,
-                          ol_symbol_handle_t Kernel, const void *ArgumentsData,
-                          size_t ArgumentsSize,
-                          const ol_kernel_launch_size_args_t *LaunchSizeArgs,
-                          ol_code_location_t *Location) {
-  return enter<launchPacked>(
-      {"olLaunchKernel",
-       "Queue, Device, Kernel, ArgumentsData, ArgumentsSize, LaunchSizeArgs"},
-      Location, Queue, Device, Kernel, ArgumentsData, ArgumentsSize,
-      LaunchSizeArgs);
-}
-
-// A launch like one that the queue still has in flight has passed every check.
-extern "C" ol_result_t
-olLaunchKernel(ol_queue_handle_t Queue, ol_device_handle_t Device,
+OFFLOAD_ENTRY(olLaunchKernel, launchPacked,
+              (ol_queue_handle_t Queue, ol_device_handle_t Device,
                ol_symbol_handle_t Kernel, const void *ArgumentsData,
                size_t ArgumentsSize,
-               const ol_kernel_launch_size_args_t *LaunchSizeArgs) {
-  // In memory, or the quick way would carry them through the driver in
-  // registers.
-  const volatile struct {
-    ol_queue_handle_t Queue;
-    ol_device_handle_t Device;
-    ol_symbol_handle_t Kernel;
-    const void *Data;
-    size_t Size;
-    const ol_kernel_launch_size_args_t *Sizes;
-  } Given{Queue, Device, Kernel, ArgumentsData, ArgumentsSize, LaunchSizeArgs};
-  if (Runtime::isReadyUntraced() && LaunchSizeArgs) [[likely]]
-    if (auto Object = Handles<QueueObject>.find(Queue);
-        Object && Object->Device == Device &&
-        Object->Queue->relaunch({uintptr_t(Kernel), *LaunchSizeArgs},
-                                toBytes(ArgumentsData, ArgumentsSize)))
-        [[likely]]
-      return OL_SUCCESS;
-  return olLaunchKernelWithCodeLoc(Given.Queue, Given.Device, Given.Kernel,
-                                   Given.Data, Given.Size, Given.Sizes,
-                                   nullptr);
-}
-
+               const ol_kernel_launch_size_args_t *LaunchSizeArgs),
+              Queue, Device, Kernel, ArgumentsData, ArgumentsSize,
+              LaunchSizeArgs)
 OFFLOAD_ENTRY(olCalculateOptimalOccupancy, calculateOccupancy,
               (ol_device_handle_t Device, ol_symbol_handle_t Kernel,
                size_t SharedMemory, size_t *GroupSize),

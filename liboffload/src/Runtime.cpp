@@ -32,8 +32,8 @@ static Error refuseInHostFunction() {
 void Runtime::watchProcess() {
   static std::once_flag Watching;
   std::call_once(Watching, [] {
-    std::atexit([] { Exiting = true, Ready = No; });
-    pthread_atfork(nullptr, nullptr, [] { Forked = true, Ready = No; });
+    std::atexit([] { Exiting = true, Ready = false; });
+    pthread_atfork(nullptr, nullptr, [] { Forked = true, Ready = false; });
   });
 }
 
@@ -73,7 +73,7 @@ Error Runtime::retain() {
         return Err;
       }
     Instance = New;
-    Ready = Exiting ? No : tracing::SeesCalls ? Traced : Untraced;
+    Ready = !Exiting;
   }
   ++Users;
   return Error::success();
@@ -87,7 +87,7 @@ Error Runtime::release() {
     return makeUninitializedError();
   if (--Users == 0) {
     get()->Memory.getTracker().drain();
-    Ready = No;
+    Ready = false;
     delete Instance.exchange(nullptr);
   }
   return Error::success();

@@ -17,11 +17,8 @@ public:
   /// Null unless the library is initialised.
   static Runtime *get() { return Instance.load(std::memory_order_acquire); }
   /// Whether any call may go ahead. If not, admit() decides.
-  static bool isReady() { return Ready.load(std::memory_order_acquire) != No; }
-  /// The same, if olInit found that no call is to be traced.
-  static bool isReadyUntraced() {
-    return Ready.load(std::memory_order_acquire) == Untraced;
-  }
+  static bool isReady() { return Ready.load(std::memory_order_acquire); }
+
   /// Whether the entry point \p Function may run. Once the drivers are gone, in
   /// a forked child or late in an exit, one that only releases has nothing to
   /// do.
@@ -52,8 +49,7 @@ private:
   static void watchProcess();
 
   static inline std::atomic<Runtime *> Instance = nullptr;
-  enum Readiness : uint8_t { No, Untraced, Traced };
-  [[gnu::visibility("hidden")]] static inline std::atomic<Readiness> Ready = No;
+  [[gnu::visibility("hidden")]] static inline std::atomic<bool> Ready = false;
 
   MemoryManager Memory;
   std::vector<std::unique_ptr<GenericPluginTy>> Plugins;

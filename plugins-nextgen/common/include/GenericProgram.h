@@ -105,9 +105,6 @@ public:
   /// For OLX_FEATURE_NATIVE_HANDLES.
   virtual Expected<void *> getNativeModule() const { return makeLackError(); }
 
-  /// Whether the user has let go of it.
-  bool isReleased() const { return Released; }
-
   /// Runs the image's constructors.
   virtual Error construct() { return Error::success(); }
   /// Gives up the user's share. If it was the last, runs the destructors now,
@@ -133,7 +130,6 @@ protected:
 private:
   GenericDeviceTy &Device;
   DeviceUse Use{Device, DeviceUse::Program};
-  std::atomic<bool> Released = false;
   std::mutex Mutex;
   llvm::StringMap<std::unique_ptr<GenericKernelTy>> Kernels;
   llvm::StringMap<GlobalTy> Globals;

@@ -46,13 +46,6 @@ struct GenericEventTy {
   Expected<bool> poll(bool Block) const;
 };
 
-/// A launch as the user asked for it, before any check.
-struct LaunchRequest {
-  /// Names the kernel for as long as its program is not released.
-  uintptr_t Key;
-  const ol_kernel_launch_size_args_t &Sizes;
-};
-
 /// Thread-safe. Kept alive by its user, its events and, while it has work, the
 /// WorkTracker. After a command fails unseen, every later call reports that.
 class GenericQueueTy : public std::enable_shared_from_this<GenericQueueTy> {
@@ -70,12 +63,7 @@ public:
 
   //===-- Commands --------------------------------------------------------===//
 
-  /// With \p Request, the next one like it may go through relaunch().
-  Error launch(GenericKernelTy &Kernel, const Launch &What,
-               const LaunchRequest *Request = nullptr);
-  /// Launches without checks, if an unfinished launch has passed the same ones.
-  /// Returns whether it did.
-  bool relaunch(const LaunchRequest &Request, StringRef Arguments) noexcept;
+  Error launch(GenericKernelTy &Kernel, const Launch &What);
   /// What a copy does with host memory.
   struct HostUse {
     bool Writes = false;
@@ -177,17 +165,6 @@ private:
     std::shared_ptr<void> Object;
     StagingBuffer Buffer;
   };
-  /// A checked launch, and the number of the last one like it. Its size is a
-  /// power of two, which is quicker to index.
-  struct alignas(128) RecentLaunch {
-    /// In an empty entry, one that belongs in another.
-    uintptr_t Key = 0;
-    ol_kernel_launch_size_args_t Sizes;
-    /// Null in an empty entry.
-    GenericKernelTy *Kernel = nullptr;
-    uint64_t Number;
-    Launch Checked;
-  };
 
   /// The number of the last command, counting what others may have appended.
   uint64_t getLast();
@@ -201,7 +178,6 @@ private:
                KeepFn Keep, RecordFn Record, bool WhenIdle = false);
   /// Calls \p Use, which may block in the stream, without the mutex.
   template <typename UseFn> auto lendStream(Lock &Held, UseFn Use) {
-    forgetLaunches();
     Lent = true;
     Held.unlock();
     auto Result = Use();
@@ -230,9 +206,7 @@ private:
   static Error makeRecordingError();
   Error checkUsable() const;
   uint64_t countCommand();
-  [[clang::preserve_most]] void track() noexcept;
-  void forget(RecentLaunch &Old);
-  void forgetLaunches();
+  void track() noexcept;
   void defer(Deferred Command);
   bool keepProgram(GenericProgramTy &Program, uint64_t Number);
   Error addCheckpoint();
@@ -283,9 +257,7 @@ private:
   Fifo<Numbered<SignalTy>> Checkpoints;
   Fifo<Needed> Kept;
   SmallVector<Numbered<GenericProgramTy>, 2> Programs;
-  /// By key. Empty unless commands go straight to the stream. Programs holds
-  /// their programs, but learns their numbers only when they are forgotten.
-  std::array<RecentLaunch, 8> Recent{{{.Key = 1}}};
+
   std::shared_ptr<Recording> Recorder;
   std::atomic<bool> IsRecording = false;
   bool Timing = false;
@@ -308,45 +280,12 @@ private:
   bool Stopping = false;
 };
 
-/// In two parts, as compilers make a call of a longer comparison.
-inline bool isSameShape(const ol_kernel_launch_size_args_t &A,
-                        const ol_kernel_launch_size_args_t &B) {
-  constexpr size_t Grid =
-      offsetof(ol_kernel_launch_size_args_t, DynSharedMemory);
-  return A.DynSharedMemory == B.DynSharedMemory &&
-         std::memcmp(&A, &B, Grid) == 0;
-}
-
 inline uint64_t GenericQueueTy::countCommand() {
   uint64_t Number = Enqueued.load(std::memory_order_relaxed) + 1;
   Enqueued = Number;
   if (!Tracked) [[unlikely]]
     track();
   return Number;
-}
-
-[[gnu::always_inline]] inline bool
-GenericQueueTy::relaunch(const LaunchRequest &Request,
-                         StringRef Arguments) noexcept {
-  RecentLaunch &Same = Recent[Request.Key % Recent.size()];
-  if (!Mutex.tryLock()) [[unlikely]]
-    return false;
-  ScopedLock Held(Mutex, std::adopt_lock);
-  if (Same.Key != Request.Key ||
-      Same.Checked.Arguments.size() != Arguments.size() ||
-      !isSameShape(Same.Sizes, Request.Sizes) ||
-      Same.Kernel->getProgram().isReleased()) [[unlikely]]
-    return false;
-  if (Same.Checked.Arguments.data() != Arguments.data()) [[unlikely]] {
-    if (!Arguments.data())
-      return false;
-    Same.Checked.Arguments = Arguments;
-  }
-  if (!Stream->tryLaunch(*Same.Kernel, Same.Checked)) [[unlikely]]
-    return false;
-  Started = Same.Number = countCommand();
-  LastHostWrite.store(Started, std::memory_order_release);
-  return true;
 }
 
 } // namespace offload

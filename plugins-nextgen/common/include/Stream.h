@@ -51,8 +51,7 @@ public:
     bool RunsOnHost = false;
     /// poll() is available, which saves a signal.
     bool CanPoll = false;
-    /// tryLaunch() is available.
-    bool CanRepeat = false;
+
     /// The user asked that each command be waited for.
     bool Synchronous = false;
     /// The user may destroy what it appends to, once that is idle.
@@ -65,12 +64,7 @@ public:
   const TraitsTy &getTraits() const { return Traits; }
 
   virtual Error launch(GenericKernelTy &Kernel, const Launch &What) = 0;
-  /// As launch(), where that takes one call of the driver and no preparation.
-  /// If false, nothing was appended, and launch() tells whether that is an
-  /// error.
-  virtual bool tryLaunch(GenericKernelTy &, const Launch &) noexcept {
-    return false;
-  }
+
   virtual Error copy(void *To, const void *From, size_t Size) = 0;
   /// As copy(), where no command is unfinished. It may be done during the call.
   virtual Error copyWhileIdle(void *To, const void *From, size_t Size) {

@@ -57,7 +57,6 @@ Expected<void *> GenericProgramTy::getFunction(StringRef Name) {
 }
 
 Error GenericProgramTy::release(std::shared_ptr<GenericProgramTy> Program) {
-  Program->Released = true;
   Program->withdraw();
   // Any queued command may have been given the address of one of its variables.
   if (std::lock_guard Lock(Program->Mutex); !Program->Globals.empty())

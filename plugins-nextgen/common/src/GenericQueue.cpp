@@ -80,7 +80,6 @@ Error GenericQueueTy::setTiming(bool On) {
       return Err;
   }
   Lock Held(Mutex);
-  forgetLaunches();
   if (std::exchange(Timing, On) != On)
     Untold = {};
   return Error::success();
@@ -168,21 +167,7 @@ bool GenericQueueTy::keepProgram(GenericProgramTy &Program, uint64_t Number) {
   return true;
 }
 
-void GenericQueueTy::forget(RecentLaunch &Old) {
-  if (GenericKernelTy *Kernel = std::exchange(Old.Kernel, nullptr)) {
-    Old.Key = ~Old.Key;
-    keepProgram(Kernel->getProgram(), Old.Number);
-  }
-}
-
-void GenericQueueTy::forgetLaunches() {
-  if (!Programs.empty())
-    for (RecentLaunch &Old : Recent)
-      forget(Old);
-}
-
-Error GenericQueueTy::launch(GenericKernelTy &Kernel, const Launch &What,
-                             const LaunchRequest *Request) {
+Error GenericQueueTy::launch(GenericKernelTy &Kernel, const Launch &What) {
   GenericProgramTy &Program = Kernel.getProgram();
   auto MakeLater = [&] {
     return [&Kernel, Shape = What, Bytes = What.Arguments.str(),
@@ -198,14 +183,7 @@ Error GenericQueueTy::launch(GenericKernelTy &Kernel, const Launch &What,
         LastHostWrite.store(Number, std::memory_order_release);
         if (What.Extras)
           Kept.push({Number, What.Extras->shared_from_this()});
-        if (!keepProgram(Program, Number) || !Request || !Backlog.empty() ||
-            isWatched())
-          return;
-
-        RecentLaunch &Same = Recent[Request->Key % Recent.size()];
-        forget(Same);
-        if (Stream->getTraits().CanRepeat)
-          Same = {Request->Key, Request->Sizes, &Kernel, Number, What};
+        keepProgram(Program, Number);
       },
       [&](Recording &Into) {
         Into.keep(Program.shared_from_this());
@@ -366,7 +344,6 @@ Error GenericQueueTy::beginRecording() {
   Lock Held(Mutex);
   if (Error Err = checkUsable())
     return Err;
-  forgetLaunches();
   Recorder = std::make_shared<Recording>(Device);
   IsRecording = true;
   return Error::success();

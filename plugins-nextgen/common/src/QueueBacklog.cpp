@@ -15,7 +15,6 @@ static constexpr std::chrono::microseconds WorkerDelay(200);
 void GenericQueueTy::defer(Deferred Command) {
   if (!Worker.joinable())
     Worker = std::thread([this] { work(); });
-  forgetLaunches();
   Contended |= Lent && Backlog.empty();
   bool OnlyForWorker = Command.How == Step::OnHost;
   Backlog.push(std::move(Command));

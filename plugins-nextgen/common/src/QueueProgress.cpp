@@ -56,7 +56,6 @@ void GenericQueueTy::fail(Error Err) {
   if (!Failed) {
     Failed = std::move(What);
     LastGood = Completed;
-    forgetLaunches();
     // The device may still be at work, on memory that is about to be reused.
     if (Completed < Started && !Stream->getTraits().RunsOnHost)
       Stream->drain();
@@ -140,11 +139,6 @@ void GenericQueueTy::settle() {
 }
 
 void GenericQueueTy::unlockAndRelease(Lock &Held) {
-  for (RecentLaunch &Old : Recent)
-    if (Old.Kernel && Old.Number <= Completed)
-      forget(Old);
-    else if (Old.Kernel)
-      keepProgram(Old.Kernel->getProgram(), Old.Number);
 
   SmallVector<Needed, PollInterval> Released;
   erase_if(Programs, [&](Numbered<GenericProgramTy> &Used) {

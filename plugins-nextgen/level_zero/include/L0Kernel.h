@@ -30,9 +30,6 @@ public:
   /// Appends a checked launch. Each list keeps a \p Lane, at first 0, which
   /// moves on when two lists meet in a kernel.
   Error append(Target To, unsigned &Lane, const Launch &What);
-  /// See StreamTy::tryLaunch. Inline, for L0Launch.cpp.
-  inline bool tryAppend(ze_command_list_handle_t List, unsigned Lane,
-                        const Launch &What) noexcept;
 
   Expected<void *> getNative() override;
   void adopt(void *Native) override;
@@ -48,12 +45,8 @@ private:
     uint64_t Epoch = 0;
     ze_kernel_indirect_access_flags_t IndirectAccess = 0;
 
-    /// For the launch in one call: pointers to the arguments, and into what.
+    /// For the launch in one call: pointers to the arguments.
     SmallVector<void *, 8> Pointers;
-    const char *PointersBase = nullptr;
-    /// NoSlot unless OneCall.
-    const ArgumentSlot *PointersSlots = &NoSlot;
-    static constexpr ArgumentSlot NoSlot{};
 
     /// For the other: what the handle holds. Empty or zero where not known.
     std::vector<std::string> Arguments;
@@ -78,9 +71,7 @@ private:
   Error addInstance(unsigned Lane);
   Expected<Instance *> pickInstance(unsigned &Lane);
   Error refresh(Instance &Own);
-  static void pointAt(Instance &Own, const Launch &What) noexcept;
-  inline ze_result_t appendInOneCall(Instance &Own, Target To,
-                                     const Launch &What);
+  ze_result_t appendInOneCall(Instance &Own, Target To, const Launch &What);
   Error appendStepwise(Instance &Own, Target To, const Launch &What);
   Error appendWithExtras(Instance &Own, Target To, const Launch &What);
   Error setArgument(Instance &Own, unsigned Index, const Launch &What);

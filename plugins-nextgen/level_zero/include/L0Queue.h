@@ -27,7 +27,6 @@ public:
   ~L0Queue() override;
 
   Error launch(GenericKernelTy &Kernel, const Launch &What) override;
-  bool tryLaunch(GenericKernelTy &Kernel, const Launch &What) noexcept override;
   Error copy(void *To, const void *From, size_t Size) override;
   Error copyWhileIdle(void *To, const void *From, size_t Size) override;
   Error copyRect(const RectCopy &Rect) override;

@@ -2,7 +2,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "L0Kernel.h"
-#include "L0Queue.h"
 
 using namespace llvm;
 
@@ -41,19 +40,13 @@ Error L0Kernel::refresh(Instance &Own) {
   for (std::string &Value : Own.Arguments)
     Value.clear();
   Own.Epoch = Epoch;
-  Own.PointersSlots = &Instance::NoSlot;
   return Error::success();
-}
-
-void L0Kernel::pointAt(Instance &Own, const Launch &What) noexcept {
-  Own.PointersBase = What.Arguments.data();
-  Own.PointersSlots = What.Slots.data();
-  for (auto [Slot, Pointer] : zip_first(What.Slots, Own.Pointers))
-    Pointer = const_cast<char *>(Own.PointersBase) + Slot.Offset;
 }
 
 ze_result_t L0Kernel::appendInOneCall(Instance &Own, Target To,
                                       const Launch &What) {
+  for (auto [Slot, Pointer] : zip_first(What.Slots, Own.Pointers))
+    Pointer = const_cast<char *>(What.Arguments.data()) + Slot.Offset;
   return Context.Api.zeCommandListAppendLaunchKernelWithArguments(
       To.List, Own.Handle, bit_cast<ze_group_count_t>(What.Groups),
       bit_cast<ze_group_size_t>(What.GroupSize), Own.Pointers.data(), nullptr,
@@ -141,7 +134,6 @@ Error L0Kernel::append(Target To, unsigned &Lane, const Launch &What) {
   if (What.Extras)
     return appendWithExtras(*Own, To, What);
   if (Own->OneCall) {
-    pointAt(*Own, What);
     ze_result_t Result = appendInOneCall(*Own, To, What);
     if (Result != ZE_RESULT_ERROR_UNSUPPORTED_FEATURE &&
         Result != ZE_RESULT_ERROR_UNSUPPORTED_VERSION)
@@ -150,29 +142,7 @@ Error L0Kernel::append(Target To, unsigned &Lane, const Launch &What) {
     Context.HasOneCallLaunch = Own->OneCall = false;
     Own->forgetState();
   }
-  Own->PointersSlots = &Instance::NoSlot;
   return appendStepwise(*Own, To, What);
-}
-
-bool L0Kernel::tryAppend(ze_command_list_handle_t List, unsigned Lane,
-                         const Launch &What) noexcept {
-  Instance *Own = Instances[Lane];
-  if (!Own || !Own->Mutex.tryLock()) [[unlikely]]
-    return false;
-  ScopedLock Lock(Own->Mutex, std::adopt_lock);
-  if (Own->Epoch != Context.getEpoch()) [[unlikely]]
-    return false;
-  if (Own->PointersBase != What.Arguments.data() ||
-      Own->PointersSlots != What.Slots.data()) [[unlikely]] {
-    if (!Own->OneCall)
-      return false;
-    pointAt(*Own, What);
-  }
-  return appendInOneCall(*Own, {List}, What) == ZE_RESULT_SUCCESS;
-}
-
-bool L0Queue::tryLaunch(GenericKernelTy &Kernel, const Launch &What) noexcept {
-  return static_cast<L0Kernel &>(Kernel).tryAppend(List, Lane, What);
 }
 
 } // namespace offload

@@ -71,7 +71,6 @@ Expected<std::unique_ptr<L0Queue>> L0Queue::create(L0Device &Device,
   Queue->Traits.CanPoll =
       Queue->InOrder && Context.Api.zeCommandListHostSynchronize;
   Queue->Traits.Synchronous = Options.CommandMode == L0Options::Synchronous;
-  Queue->Traits.CanRepeat = Queue->InOrder && !Queue->Traits.Synchronous;
   return Queue;
 }
 
