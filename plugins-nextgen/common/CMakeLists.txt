@@ -1,29 +1,29 @@
 add_library(PluginCommon STATIC
-  src/AllocationMap.cpp
-  src/CopyPipeline.cpp
-  src/DescriptorServer.cpp
-  src/DeviceImage.cpp
-  src/ElfImage.cpp
-  src/GenericDevice.cpp
-  src/GenericKernel.cpp
-  src/GenericProgram.cpp
-  src/GenericQueue.cpp
-  src/HostEvents.cpp
-  src/HostRegistry.cpp
-  src/IpcExchange.cpp
-  src/MemoryManager.cpp
-  src/MemoryPool.cpp
-  src/ModuleCache.cpp
-  src/OffloadError.cpp
-  src/QueueBacklog.cpp
-  src/QueueProgress.cpp
-  src/Recording.cpp
-  src/SPIRVInterface.cpp
-  src/Texture.cpp
-  src/Timing.cpp
-  src/Transfer.cpp
-  src/WorkTracker.cpp)
-target_include_directories(PluginCommon PUBLIC include)
+  binary/DeviceImage.cpp
+  binary/ElfImage.cpp
+  binary/ModuleCache.cpp
+  binary/OffloadError.cpp
+  binary/SPIRVInterface.cpp
+  interface/AllocationMap.cpp
+  interface/GenericDevice.cpp
+  interface/GenericKernel.cpp
+  interface/GenericProgram.cpp
+  interface/Timing.cpp
+  queue/GenericQueue.cpp
+  queue/HostEvents.cpp
+  queue/QueueBacklog.cpp
+  queue/QueueProgress.cpp
+  queue/Recording.cpp
+  queue/WorkTracker.cpp
+  memory/CopyPipeline.cpp
+  memory/HostRegistry.cpp
+  memory/MemoryManager.cpp
+  memory/MemoryPool.cpp
+  memory/Texture.cpp
+  memory/Transfer.cpp
+  ipc/DescriptorServer.cpp
+  ipc/IpcExchange.cpp)
+target_include_directories(PluginCommon PUBLIC binary interface queue memory ipc)
 target_link_libraries(PluginCommon
   PUBLIC OffloadHeaders OffloadSupport Threads::Threads
   PRIVATE deps::LLVMObject deps::SPIRVTools)

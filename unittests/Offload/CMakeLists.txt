@@ -57,7 +57,7 @@ target_link_libraries(ConformanceTests PRIVATE OffloadFixture deps::LevelZero)
 
 add_library(ze_spy MODULE Plugin/SpyLoader.cpp)
 target_include_directories(ze_spy PRIVATE
-  ${PROJECT_SOURCE_DIR}/plugins-nextgen/level_zero/include)
+  ${PROJECT_SOURCE_DIR}/plugins-nextgen/level_zero/context)
 set_target_properties(ze_spy PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${images})
 
 offload_add_unittest(PluginTests
