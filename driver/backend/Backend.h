@@ -32,7 +32,7 @@
 #define ZEP_BACKEND_BACKEND_H
 
 #include "Error.h"
-#include "compiler/Compiler.h"
+#include "ProgramInfo.h"
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"

@@ -1,6 +1,6 @@
 # What the driver library links to reach the compiler and to read its output.
-add_library(ZePortableCompilerClient STATIC client/Loader.cpp client/Printf.cpp)
-target_include_directories(ZePortableCompilerClient PUBLIC include PRIVATE .)
+add_library(ZePortableCompilerClient STATIC client/CompilerClient.cpp client/Printf.cpp)
+target_include_directories(ZePortableCompilerClient PUBLIC interface client)
 target_link_libraries(ZePortableCompilerClient
   PUBLIC deps::LLVMSupport PRIVATE deps::LLVMObject ${CMAKE_DL_LIBS})
 
@@ -10,11 +10,12 @@ add_custom_command(OUTPUT DeviceLibrary.bc
   COMMAND ${OFFLOAD_CLANG} --target=nvptx64-nvidia-cuda -nogpulib -std=c++20
     -ffreestanding -nostdlibinc -fno-exceptions -fno-convergent-functions
     -ffp-contract=off -O2 -fno-unroll-loops -fno-slp-vectorize -Wall -Wextra
-    -emit-llvm -c library/Library.cpp -o ${CMAKE_CURRENT_BINARY_DIR}/DeviceLibrary.bc
+    -Iinterface -emit-llvm -c library/Library.cpp -o ${CMAKE_CURRENT_BINARY_DIR}/DeviceLibrary.bc
   # The bitcode holds its source's name, which must not depend on the checkout's place.
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
   DEPENDS library/Library.cpp library/Images.h library/Libclc.h library/Math.h
-    library/Printf.h include/compiler/ImageLayout.h MathFunctions.def PrintfFormat.h
+    library/Printf.h library/MathFunctions.def interface/ImageLayout.h
+    interface/PrintfFormat.h
   VERBATIM)
 
 find_file(OFFLOAD_LIBCLC nvptx64--.bc PATHS /usr/lib/clc /usr/share/clc REQUIRED)
@@ -22,14 +23,14 @@ configure_file(${OFFLOAD_LIBCLC} ${CMAKE_LIBRARY_OUTPUT_DIRECTORY} COPYONLY)
 
 # Back ends add their code generators to this with target_sources().
 add_library(ze_portable_compiler SHARED
-  Compiler.cpp
-  Guard.cpp
-  Link.cpp
-  Load.cpp
-  Options.cpp
-  Passes.cpp
-  Primitives.cpp
-  Program.cpp
+  ir/Load.cpp
+  ir/Passes.cpp
+  ir/Primitives.cpp
+  program/Guard.cpp
+  program/Link.cpp
+  program/Options.cpp
+  program/Reflection.cpp
+  program/Translate.cpp
   reader/Arithmetic.cpp
   reader/Atomics.cpp
   reader/Binary.cpp
@@ -50,7 +51,7 @@ set_property(TARGET ze_portable_compiler PROPERTY UNITY_BUILD_BATCH_SIZE 10)
 offload_embed(ze_portable_compiler ${CMAKE_CURRENT_BINARY_DIR}/DeviceLibrary.bc
   DeviceLibrary)
 target_include_directories(ze_portable_compiler
-  PUBLIC include PRIVATE .)
+  PUBLIC interface ir PRIVATE library program reader)
 target_link_libraries(ze_portable_compiler
   PRIVATE deps::LLVMShared deps::SPIRVTools ${CMAKE_DL_LIBS})
 offload_export_only(ze_portable_compiler exports.map)

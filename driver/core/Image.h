@@ -5,7 +5,7 @@
 #define ZEP_CORE_IMAGE_H
 
 #include "Context.h"
-#include "compiler/ImageLayout.h"
+#include "ImageLayout.h"
 
 namespace zep {
 

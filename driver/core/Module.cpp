@@ -4,12 +4,12 @@
 #include "Module.h"
 
 #include "Checks.h"
+#include "CompilerClient.h"
 #include "CompilerUse.h"
 #include "Engine.h"
 #include "Entry.h"
 #include "GuardedMemory.h"
 #include "Memory.h"
-#include "compiler/Loader.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"

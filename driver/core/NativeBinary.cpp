@@ -4,7 +4,7 @@
 #include "NativeBinary.h"
 
 #include "Archive.h"
-#include "compiler/Loader.h"
+#include "CompilerClient.h"
 
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/StringExtras.h"

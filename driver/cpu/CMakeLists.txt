@@ -1,15 +1,15 @@
 # The half that generates code is part of the compiler library.
 add_library(ZePortableCPUCodeGen OBJECT
+  codegen/AccessOrder.cpp
+  codegen/CompileForCPU.cpp
   codegen/Divergence.cpp
+  codegen/FaultChecks.cpp
   codegen/Fibers.cpp
-  codegen/Generate.cpp
   codegen/GroupFunction.cpp
-  codegen/Guards.cpp
   codegen/ItemCode.cpp
   codegen/ItemStorage.cpp
   codegen/Load.cpp
   codegen/Regions.cpp
-  codegen/StridedAccesses.cpp
   codegen/StridedLoops.cpp
   codegen/Synchronization.cpp)
 target_include_directories(ZePortableCPUCodeGen PRIVATE include

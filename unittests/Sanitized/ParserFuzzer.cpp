@@ -10,11 +10,11 @@
 #include "DriverSettings.h"
 #include "L0Options.h"
 #include "NativeBinary.h"
+#include "Printf.h"
 #include "SPIRVInterface.h"
 #include "SPIRVMutator.h"
 #include "Settings.h"
 #include "Wrappers.h"
-#include "compiler/Printf.h"
 
 #include "llvm/ADT/StringExtras.h"
 

@@ -1,7 +1,7 @@
 //===- Printf.cpp - What kernels print ------------------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "compiler/Printf.h"
+#include "Printf.h"
 #include "PrintfFormat.h"
 
 #include "llvm/ADT/StringRef.h"

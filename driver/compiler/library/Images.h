@@ -9,7 +9,7 @@
 #ifndef OFFLOAD_DRIVER_COMPILER_LIBRARY_IMAGES_H
 #define OFFLOAD_DRIVER_COMPILER_LIBRARY_IMAGES_H
 
-#include "../include/compiler/ImageLayout.h"
+#include "ImageLayout.h"
 
 namespace zep::compiler::device {
 

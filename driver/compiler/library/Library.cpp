@@ -66,7 +66,7 @@ EXPORT(tgamma, tgamma, ONE, (X))
 #define MEND_1(Name) EXPORT(mended_##Name, mended::Name, ONE, (X))
 #define MEND_2(Name) EXPORT(mended_##Name, mended::Name, TWO, (X, Y))
 #define MEND(Name, Operands) MEND_##Operands(Name)
-#include "../MathFunctions.def"
+#include "MathFunctions.def"
 
 // NOLINTBEGIN(readability-identifier-naming)
 extern "C" [[gnu::noinline]] int

@@ -22,7 +22,7 @@ namespace base {
 #define NATIVE(Name, Intrinsic)                                                \
   float native_##Name(float) asm("zep_math_native_" #Name "_f32");             \
   inline double native_##Name(double X) { return Name(X); }
-#include "../MathFunctions.def"
+#include "MathFunctions.def"
 float lgammaSigned(float, int *) asm("zep_math_lgamma_r_f32");
 double lgammaSigned(double, int *) asm("zep_math_lgamma_r_f64");
 } // namespace base

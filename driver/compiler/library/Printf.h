@@ -4,7 +4,7 @@
 #ifndef OFFLOAD_DRIVER_COMPILER_LIBRARY_PRINTF_H
 #define OFFLOAD_DRIVER_COMPILER_LIBRARY_PRINTF_H
 
-#include "../PrintfFormat.h"
+#include "PrintfFormat.h"
 
 namespace zep::compiler::device {
 

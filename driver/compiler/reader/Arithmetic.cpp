@@ -1,9 +1,9 @@
 //===- Arithmetic.cpp - Arithmetic, logic and comparisons -----------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "Extensions.h"
+#include "Reader.h"
 #include "Symbols.h"
-#include "reader/Extensions.h"
-#include "reader/Reader.h"
 
 using namespace llvm;
 using enum spv::Op;

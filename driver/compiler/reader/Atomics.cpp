@@ -1,8 +1,8 @@
 //===- Atomics.cpp - Atomics, fences and barriers -------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "Reader.h"
 #include "Symbols.h"
-#include "reader/Reader.h"
 
 using namespace llvm;
 using enum spv::Op;

@@ -1,9 +1,9 @@
 //===- Binary.cpp - A SPIR-V module, split into instructions --------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "reader/Binary.h"
+#include "Binary.h"
 
-#include "reader/Extensions.h"
+#include "Extensions.h"
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"

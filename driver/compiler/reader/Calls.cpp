@@ -2,8 +2,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "PrintfFormat.h"
+#include "Reader.h"
 #include "Symbols.h"
-#include "reader/Reader.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 

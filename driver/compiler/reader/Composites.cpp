@@ -1,7 +1,7 @@
 //===- Composites.cpp - Vectors, aggregates and access chains -------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "reader/Reader.h"
+#include "Reader.h"
 
 using namespace llvm;
 

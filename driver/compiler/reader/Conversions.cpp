@@ -1,8 +1,8 @@
 //===- Conversions.cpp - Conversions, rounded and saturated ---------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "reader/Extensions.h"
-#include "reader/Reader.h"
+#include "Extensions.h"
+#include "Reader.h"
 
 #include <cmath>
 

@@ -1,8 +1,8 @@
 //===- EntryPoints.cpp - Kernels and their execution modes ----------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "Reader.h"
 #include "Symbols.h"
-#include "reader/Reader.h"
 
 using namespace llvm;
 

@@ -1,8 +1,8 @@
 //===- FloatFunctions.cpp - OpenCL.std on floating point ------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "OpenCLStd.h"
 #include "Symbols.h"
-#include "reader/OpenCLStd.h"
 
 #include <cmath>
 #include <numbers>

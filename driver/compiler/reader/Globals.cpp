@@ -1,9 +1,9 @@
 //===- Globals.cpp - Types, constants and variables -----------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "Extensions.h"
+#include "Reader.h"
 #include "Symbols.h"
-#include "reader/Extensions.h"
-#include "reader/Reader.h"
 
 #include "llvm/Support/SaveAndRestore.h"
 

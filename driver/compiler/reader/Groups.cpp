@@ -1,7 +1,7 @@
 //===- Groups.cpp - Group and sub-group instructions ----------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "reader/WorkItem.h"
+#include "WorkItem.h"
 
 using namespace llvm;
 using enum spv::Op;

@@ -6,9 +6,9 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "ImageLayout.h"
+#include "Reader.h"
 #include "Symbols.h"
-#include "compiler/ImageLayout.h"
-#include "reader/Reader.h"
 
 using namespace llvm;
 

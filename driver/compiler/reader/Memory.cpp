@@ -1,7 +1,7 @@
 //===- Memory.cpp - Variables, loads, stores and copies -------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "reader/Reader.h"
+#include "Reader.h"
 
 using namespace llvm;
 

@@ -1,7 +1,7 @@
 //===- OpenCLStd.cpp - OpenCL.std on integers, vectors and memory ---------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "reader/OpenCLStd.h"
+#include "OpenCLStd.h"
 
 using namespace llvm;
 using namespace OpenCLLIB;

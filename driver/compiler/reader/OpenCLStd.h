@@ -9,7 +9,7 @@
 #ifndef OFFLOAD_DRIVER_COMPILER_OPENCLSTD_H
 #define OFFLOAD_DRIVER_COMPILER_OPENCLSTD_H
 
-#include "reader/Reader.h"
+#include "Reader.h"
 
 #include <spirv/unified1/OpenCL.std.h>
 

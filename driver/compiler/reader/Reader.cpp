@@ -1,7 +1,7 @@
 //===- Reader.cpp - The module's layout, and operands ---------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "reader/Reader.h"
+#include "Reader.h"
 
 using namespace llvm;
 

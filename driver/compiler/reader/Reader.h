@@ -11,8 +11,8 @@
 #ifndef OFFLOAD_DRIVER_COMPILER_READER_H
 #define OFFLOAD_DRIVER_COMPILER_READER_H
 
-#include "compiler/CodeGen.h"
-#include "reader/Binary.h"
+#include "Binary.h"
+#include "NeutralIR.h"
 
 #include "llvm/Analysis/TargetFolder.h"
 #include "llvm/IR/IRBuilder.h"

@@ -1,7 +1,7 @@
 //===- WorkItem.cpp - A work item's place, and its collectives ------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "reader/WorkItem.h"
+#include "WorkItem.h"
 #include "Symbols.h"
 
 using namespace llvm;

@@ -4,7 +4,7 @@
 #ifndef OFFLOAD_DRIVER_COMPILER_WORKITEM_H
 #define OFFLOAD_DRIVER_COMPILER_WORKITEM_H
 
-#include "reader/Reader.h"
+#include "Reader.h"
 
 namespace zep::compiler {
 

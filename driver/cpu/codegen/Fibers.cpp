@@ -1,8 +1,8 @@
 //===- Fibers.cpp - Turns waits into calls of the scheduler ---------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "CPUPasses.h"
 #include "CallGraph.h"
-#include "Stages.h"
 
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"

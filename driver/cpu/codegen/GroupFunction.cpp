@@ -1,8 +1,8 @@
 //===- GroupFunction.cpp - Wraps regions in loops over items --------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "CPUPasses.h"
 #include "ItemStorage.h"
-#include "Stages.h"
 
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/IntrinsicInst.h"

@@ -9,7 +9,7 @@
 #ifndef ZEP_CPU_CODEGEN_ITEMCODE_H
 #define ZEP_CPU_CODEGEN_ITEMCODE_H
 
-#include "compiler/CodeGen.h"
+#include "NeutralIR.h"
 #include "cpu/KernelABI.h"
 
 #include "llvm/IR/IRBuilder.h"

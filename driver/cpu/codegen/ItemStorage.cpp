@@ -3,8 +3,8 @@
 
 #include "ItemStorage.h"
 
+#include "CPUPasses.h"
 #include "Divergence.h"
-#include "Stages.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/IR/IntrinsicInst.h"

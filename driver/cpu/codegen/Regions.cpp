@@ -7,9 +7,9 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "BarrierUtils.h"
+#include "CPUPasses.h"
 #include "Divergence.h"
-#include "Shaping.h"
-#include "Stages.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/AssumptionCache.h"

@@ -6,9 +6,9 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "BarrierUtils.h"
+#include "CPUPasses.h"
 #include "Divergence.h"
-#include "Shaping.h"
-#include "Stages.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/LoopInfo.h"

@@ -1,9 +1,9 @@
 //===- Synchronization.cpp - Chooses between loops and fibers -------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "CPUPasses.h"
 #include "CallGraph.h"
 #include "Divergence.h"
-#include "Stages.h"
 
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"

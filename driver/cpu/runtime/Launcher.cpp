@@ -5,8 +5,8 @@
 
 #include "Executor.h"
 #include "Module.h"
+#include "Printf.h"
 #include "ThreadPool.h"
-#include "compiler/Printf.h"
 
 #include <cstdio>
 #include <cstring>

@@ -3,9 +3,9 @@
 
 #include "Module.h"
 
+#include "CompilerClient.h"
 #include "Executor.h"
 #include "Memory.h"
-#include "compiler/Loader.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"

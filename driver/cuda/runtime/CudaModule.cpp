@@ -4,7 +4,7 @@
 
 #include "CudaModule.h"
 #include "Archive.h"
-#include "compiler/Loader.h"
+#include "CompilerClient.h"
 #include "support/Environment.h"
 
 using namespace llvm;

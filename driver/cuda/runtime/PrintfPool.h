@@ -6,7 +6,7 @@
 #define OFFLOAD_DRIVER_CUDA_PRINTFPOOL_H
 
 #include "LibCuda.h"
-#include "compiler/Printf.h"
+#include "Printf.h"
 
 #include <deque>
 #include <mutex>

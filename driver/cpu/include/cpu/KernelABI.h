@@ -9,7 +9,7 @@
 #ifndef ZEP_CPU_KERNELABI_H
 #define ZEP_CPU_KERNELABI_H
 
-#include "compiler/Compiler.h"
+#include "ProgramInfo.h"
 
 #include <algorithm>
 

@@ -8,7 +8,7 @@
 #ifndef OFFLOAD_DRIVER_CUDA_PTXIMAGE_H
 #define OFFLOAD_DRIVER_CUDA_PTXIMAGE_H
 
-#include "compiler/Compiler.h"
+#include "ProgramInfo.h"
 
 namespace zep::cuda {
 

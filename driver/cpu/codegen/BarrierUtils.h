@@ -1,4 +1,4 @@
-//===- Shaping.h - Helpers for adding barriers to loops ---------*- C++ -*-===//
+//===- BarrierUtils.h - Helpers for adding barriers to loops ----*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #ifndef ZEP_CPU_CODEGEN_SHAPING_H

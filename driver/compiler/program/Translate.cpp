@@ -1,10 +1,10 @@
-//===- Compiler.cpp - The library's entry point ---------------------------===//
+//===- Translate.cpp - The library's entry point --------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Modules.h"
 #include "Options.h"
+#include "Reader.h"
 #include "Symbols.h"
-#include "reader/Reader.h"
 
 #include "llvm/IR/InstIterator.h"
 

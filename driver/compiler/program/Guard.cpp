@@ -1,7 +1,7 @@
 //===- Guard.cpp - Keeps LLVM's errors from ending the process ------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "compiler/CodeGen.h"
+#include "NeutralIR.h"
 
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"

@@ -1,4 +1,4 @@
-//===- CodeGen.h - The neutral IR, for code generators ----------*- C++ -*-===//
+//===- NeutralIR.h - The neutral IR, for code generators --------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 // For code inside the compiler library. A code generator, under runGuarded,
@@ -37,7 +37,7 @@
 #ifndef OFFLOAD_DRIVER_COMPILER_CODEGEN_H
 #define OFFLOAD_DRIVER_COMPILER_CODEGEN_H
 
-#include "compiler/Compiler.h"
+#include "ProgramInfo.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/ADT/StringRef.h"

@@ -4,7 +4,7 @@
 #ifndef OFFLOAD_DRIVER_COMPILER_OPTIONS_H
 #define OFFLOAD_DRIVER_COMPILER_OPTIONS_H
 
-#include "compiler/Compiler.h"
+#include "ProgramInfo.h"
 
 #include "llvm/Support/Error.h"
 

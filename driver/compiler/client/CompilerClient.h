@@ -1,4 +1,4 @@
-//===- Loader.h - Opens the compiler library --------------------*- C++ -*-===//
+//===- CompilerClient.h - Opens the compiler library ------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 // For the driver library: link ZePortableCompilerClient. Thread-safe.
@@ -8,7 +8,7 @@
 #ifndef OFFLOAD_DRIVER_COMPILER_LOADER_H
 #define OFFLOAD_DRIVER_COMPILER_LOADER_H
 
-#include "compiler/Compiler.h"
+#include "ProgramInfo.h"
 
 #include "llvm/Support/Error.h"
 

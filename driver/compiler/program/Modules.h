@@ -4,7 +4,7 @@
 #ifndef OFFLOAD_DRIVER_COMPILER_MODULES_H
 #define OFFLOAD_DRIVER_COMPILER_MODULES_H
 
-#include "compiler/CodeGen.h"
+#include "NeutralIR.h"
 
 namespace llvm {
 class MemoryBufferRef;

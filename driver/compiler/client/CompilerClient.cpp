@@ -1,7 +1,7 @@
-//===- Loader.cpp - Opens the compiler library ----------------------------===//
+//===- CompilerClient.cpp - Opens the compiler library --------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "compiler/Loader.h"
+#include "CompilerClient.h"
 
 #include "llvm/ADT/SmallString.h"
 #include "llvm/ADT/StringExtras.h"

@@ -1,7 +1,7 @@
 //===- Passes.cpp - Runs LLVM's pipelines ---------------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "compiler/CodeGen.h"
+#include "NeutralIR.h"
 
 #include "llvm/Passes/PassBuilder.h"
 

@@ -1,7 +1,7 @@
 //===- Primitives.cpp - What back ends supply -----------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "compiler/CodeGen.h"
+#include "NeutralIR.h"
 
 #include "llvm/IR/Module.h"
 

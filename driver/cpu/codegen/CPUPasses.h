@@ -1,4 +1,4 @@
-//===- Stages.h - The steps from item functions to entries ------*- C++ -*-===//
+//===- CPUPasses.h - The steps from item functions to entries ---*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 // In the order in which Generate.cpp takes them.

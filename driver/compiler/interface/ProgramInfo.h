@@ -1,4 +1,4 @@
-//===- Compiler.h - The compiler library's boundary -------------*- C++ -*-===//
+//===- ProgramInfo.h - The compiler library's boundary ----------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 // What the driver sees of libze_portable_compiler.so. The two libraries hold

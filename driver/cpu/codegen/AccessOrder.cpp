@@ -1,4 +1,4 @@
-//===- StridedAccesses.cpp - Keeps each item's accesses in order ----------===//
+//===- AccessOrder.cpp - Keeps each item's accesses in order --------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 // LLVM's vectoriser joins accesses such as A[2 * I] and A[2 * I + 1], by moving
@@ -8,7 +8,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Stages.h"
+#include "CPUPasses.h"
 
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/LoopIterator.h"

@@ -1,11 +1,11 @@
-//===- Lowering.h - The steps from the neutral IR to NVPTX's ----*- C++ -*-===//
+//===- CUDAPasses.h - The steps from the neutral IR to NVPTX's --*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_DRIVER_CUDA_CODEGEN_LOWERING_H
 #define OFFLOAD_DRIVER_CUDA_CODEGEN_LOWERING_H
 
-#include "compiler/CodeGen.h"
+#include "NeutralIR.h"
 #include "cuda/PTXImage.h"
 
 #include "llvm/ADT/ArrayRef.h"

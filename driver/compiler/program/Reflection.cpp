@@ -1,4 +1,4 @@
-//===- Program.cpp - Stores a module, and describes it --------------------===//
+//===- Reflection.cpp - Stores a module, and describes it -----------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "DeviceLibrary.h"

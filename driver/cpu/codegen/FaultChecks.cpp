@@ -1,8 +1,8 @@
-//===- Guards.cpp - Keeps a failing kernel from ending the process --------===//
+//===- FaultChecks.cpp - Keeps a failing kernel from ending the process ---===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "CPUPasses.h"
 #include "CallGraph.h"
-#include "Stages.h"
 
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"

@@ -1,7 +1,7 @@
-//===- Generate.cpp - From the neutral IR to an object file ---------------===//
+//===- CompileForCPU.cpp - From the neutral IR to an object file ----------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "Stages.h"
+#include "CPUPasses.h"
 
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Verifier.h"
