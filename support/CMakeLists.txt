@@ -2,3 +2,5 @@
 add_library(OffloadSupport STATIC Environment.cpp SystemMemory.cpp)
 target_include_directories(OffloadSupport PUBLIC include)
 target_link_libraries(OffloadSupport PUBLIC deps::LLVMSupport)
+
+add_subdirectory(passes)

@@ -1,0 +1,11 @@
+# Named passes and their runner, for whatever generates code. The runtime does
+# not link this library, because it needs the shared LLVM.
+offload_add_layer(OffloadPassSupport SOURCES IRDumper.cpp PassRunner.cpp
+  PUBLIC deps::LLVMShared)
+
+# OffloadSupport is named by its file, because its target would bring a second,
+# static copy of LLVM's Support library into the link.
+target_link_libraries(OffloadPassSupport PRIVATE $<TARGET_FILE:OffloadSupport>)
+target_include_directories(OffloadPassSupport PRIVATE
+  $<TARGET_PROPERTY:OffloadSupport,INTERFACE_INCLUDE_DIRECTORIES>)
+add_dependencies(OffloadPassSupport OffloadSupport)
