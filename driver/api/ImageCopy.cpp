@@ -12,7 +12,7 @@ namespace {
 
 /// Pixels of an image, as memory.
 struct Pixels {
-  backend::Box Place;
+  backend::RectCopy::End Place;
   backend::Dim3 Extent;
 };
 
@@ -36,7 +36,7 @@ Expected<Pixels> locatePixels(const Image &Subject,
                     " pixels from " + Twine(First) + " and the image has " +
                     Twine(Size));
   Extent[0] *= Header.PixelBytes;
-  return Pixels{{reinterpret_cast<uint8_t *>(&Subject.Header + 1) +
+  return Pixels{{reinterpret_cast<char *>(&Subject.Header + 1) +
                      Origin[2] * Header.SlicePitch +
                      Origin[1] * Header.RowPitch +
                      size_t(Origin[0]) * Header.PixelBytes,
@@ -64,15 +64,17 @@ Error appendTransfer(CommandList &List, Image &Subject,
   // The layers of a 1-D array are its rows here, and its slices in the API.
   if (Subject.Type == ZE_IMAGE_TYPE_1DARRAY && Given.Slice)
     Given = {Given.Slice};
-  backend::Box Other{const_cast<void *>(Memory), Given.Row ? Given.Row : Width};
+  backend::RectCopy::End Other{static_cast<char *>(const_cast<void *>(Memory)),
+                               Given.Row ? Given.Row : Width};
   Other.SlicePitch =
       Given.Slice && HasSlices ? Given.Slice : Other.RowPitch * Height;
   if (Other.RowPitch < Width || Other.SlicePitch < Other.RowPitch * Height)
     return misfit("a pitch is smaller than the region");
-  return List.append(op::CopyBox{ToImage ? Part->Place : Other,
-                                 ToImage ? Other : Part->Place, Part->Extent,
-                                 ToImage},
-                     Edges, {}, Ref<Object>(&Subject));
+  return List.append(
+      op::CopyRect{{ToImage ? Part->Place : Other,
+                    ToImage ? Other : Part->Place, Width, Height, Depth},
+                   ToImage},
+      Edges, {}, Ref<Object>(&Subject));
 }
 
 Error appendPitchedTransfer(CommandList &List, Image &Subject,
@@ -97,10 +99,12 @@ Error appendImageCopy(CommandList &List, Image &To, Image &From,
     return Err;
   if (Target.Extent != Source.Extent)
     return misfit("the two regions differ in size");
-  op::CopyBox Copy{Target.Place, Source.Place, Target.Extent, /*ToImage=*/true};
+  auto [Width, Height, Depth] = Target.Extent;
+  backend::RectCopy Copy{Target.Place, Source.Place, Width, Height, Depth};
   if (Error Err = checkApart(Copy))
     return Err;
-  return List.append(Copy, Edges, {}, {&To, &From});
+  return List.append(op::CopyRect{Copy, /*ToImage=*/true}, Edges, {},
+                     {&To, &From});
 }
 
 } // namespace

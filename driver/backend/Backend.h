@@ -33,6 +33,7 @@
 
 #include "Error.h"
 #include "ProgramInfo.h"
+#include "support/RectCopy.h"
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
@@ -49,6 +50,7 @@
 
 namespace zep::backend {
 
+using offload::RectCopy;
 using Dim3 = std::array<uint32_t, 3>;
 
 /// The longest pattern of a fill.
@@ -97,13 +99,6 @@ struct DeviceFacts {
 };
 
 enum class MemoryKind { Host, Device, Shared };
-
-/// One side of a copy of a box. Start is the box's first byte. RowPitch is at
-/// least the width; SlicePitch matters only if the depth is above 1.
-struct Box {
-  void *Start = nullptr;
-  size_t RowPitch = 0, SlicePitch = 0;
-};
 
 /// Where each argument of a kernel lies in a launch's block: in order, each at
 /// its own alignment. The block ends with the last argument.
@@ -239,8 +234,9 @@ public:
   /// modules, and ordinary host memory. The ranges do not overlap.
   virtual Error copy(void *To, const void *From, size_t Size) = 0;
 
-  /// As copy, for \p Extent: bytes in a row, rows in a slice, and slices.
-  virtual Error copyBox(const Box &To, const Box &From, const Dim3 &Extent) = 0;
+  /// As copy, for a box. Each row pitch is at least the size of a row. The
+  /// slice pitches matter only if the box has several slices.
+  virtual Error copyRect(const RectCopy &Rect) = 0;
 
   /// The pattern's size is a power of two up to MaxFillPattern, and divides
   /// \p Size. \p To is in an allocation, registered memory or a variable, and

@@ -35,8 +35,8 @@ Error Command::run(Device &Dev, backend::Stream &Stream) const {
     return Stream.launch(Launch->with(Bytes));
   if (const auto *Copy = as<op::Copy>())
     return Stream.copy(Copy->To, Copy->From, Copy->Size);
-  if (const auto *Copy = as<op::CopyBox>())
-    return Stream.copyBox(Copy->To, Copy->From, Copy->Extent);
+  if (const auto *Copy = as<op::CopyRect>())
+    return Stream.copyRect(Copy->Rect);
   if (const auto *Fill = as<op::Fill>())
     return Stream.fill(Fill->To, Bytes, Fill->Size);
   if (const auto *Hint = as<op::Hint>())
@@ -54,13 +54,10 @@ Error Command::run(Device &Dev, backend::Stream &Stream) const {
 SmallVector<Command::Access> Command::accesses() const {
   if (const auto *Copy = as<op::Copy>())
     return {{Copy->To, Copy->Size}, {Copy->From, Copy->Size}};
-  if (const auto *Copy = as<op::CopyBox>()) {
-    auto Span = [&](const backend::Box &Side) {
-      return Access{Side.Start, (Copy->Extent[2] - 1) * Side.SlicePitch +
-                                    (Copy->Extent[1] - 1) * Side.RowPitch +
-                                    Copy->Extent[0]};
-    };
-    return {Span(Copy->To), Span(Copy->From)};
+  if (const auto *Copy = as<op::CopyRect>()) {
+    const backend::RectCopy &Rect = Copy->Rect;
+    return {{Rect.To.Ptr, Rect.getExtent(Rect.To)},
+            {Rect.From.Ptr, Rect.getExtent(Rect.From)}};
   }
   if (const auto *Fill = as<op::Fill>())
     return {{Fill->To, Fill->Size}};

@@ -27,9 +27,8 @@ struct Copy {
   size_t Size;
   const Context *SourceOwner; ///< Null for the list's own.
 };
-struct CopyBox {
-  backend::Box To, From;
-  backend::Dim3 Extent;
+struct CopyRect {
+  backend::RectCopy Rect;
   bool ToImage = false;
 };
 /// The pattern is in Command::Bytes.
@@ -65,12 +64,12 @@ struct RunBatch {
 } // namespace op
 
 /// Refuses a copy whose boxes overlap.
-Error checkApart(const op::CopyBox &Copy);
+Error checkApart(const backend::RectCopy &Rect);
 
 /// Refers to its caller's memory, so that making one allocates nothing.
 struct Command {
   using Operation =
-      std::variant<op::Nothing, op::Barrier, op::Reset, op::Copy, op::CopyBox,
+      std::variant<op::Nothing, op::Barrier, op::Reset, op::Copy, op::CopyRect,
                    op::Fill, op::Launch, op::Hint, op::WriteTime, op::RunBatch>;
 
   template <typename T> const T *as() const { return std::get_if<T>(&Op); }

@@ -69,9 +69,9 @@ Error appendCopy(CommandList &List, const op::Copy &Copy, Events Edges) {
   return List.append(Copy, Edges);
 }
 
-Expected<backend::Box> locateBox(const void *Base,
-                                 const ze_copy_region_t &Region,
-                                 size_t RowPitch, size_t SlicePitch) {
+Expected<backend::RectCopy::End> locateBox(const void *Base,
+                                           const ze_copy_region_t &Region,
+                                           size_t RowPitch, size_t SlicePitch) {
   // A depth of 0 means two dimensions, and that there is no slice pitch.
   if (!Region.depth)
     SlicePitch = 0;
@@ -80,31 +80,11 @@ Expected<backend::Box> locateBox(const void *Base,
       (Region.depth > 1 && SlicePitch < SliceSize))
     return makeError(ZE_RESULT_ERROR_INVALID_ARGUMENT,
                      "a pitch is smaller than the region");
-  auto *Start = static_cast<uint8_t *>(const_cast<void *>(Base)) +
+  char *Start = static_cast<char *>(const_cast<void *>(Base)) +
                 Region.originZ * SlicePitch + Region.originY * RowPitch +
                 Region.originX;
-  return backend::Box{Start, std::max<size_t>(RowPitch, Region.width),
-                      SlicePitch};
-}
-
-/// Walks the rows of both boxes, which each lie in ascending order.
-bool boxesOverlap(const op::CopyBox &Copy) {
-  uint32_t Width = Copy.Extent[0], Height = Copy.Extent[1];
-  uint64_t Rows = uint64_t(Height) * Copy.Extent[2];
-  auto Row = [&](const backend::Box &Side, uint64_t I) {
-    return uintptr_t(Side.Start) + I / Height * Side.SlicePitch +
-           I % Height * Side.RowPitch;
-  };
-  if (Row(Copy.To, Rows - 1) + Width <= Row(Copy.From, 0) ||
-      Row(Copy.From, Rows - 1) + Width <= Row(Copy.To, 0))
-    return false;
-  for (uint64_t I = 0, J = 0; I < Rows && J < Rows;) {
-    uintptr_t To = Row(Copy.To, I), From = Row(Copy.From, J);
-    if (AbsoluteDifference(To, From) < Width)
-      return true;
-    ++(To < From ? I : J);
-  }
-  return false;
+  return backend::RectCopy::End{Start, std::max<size_t>(RowPitch, Region.width),
+                                SlicePitch};
 }
 
 Error checkFill(const CommandList &List, void *To, size_t PatternSize,
@@ -222,8 +202,8 @@ Error appendHint(CommandList &List, std::optional<backend::Hint> What,
 
 } // namespace
 
-Error zep::checkApart(const op::CopyBox &Copy) {
-  return boxesOverlap(Copy) ? overlapError() : Error::success();
+Error zep::checkApart(const backend::RectCopy &Rect) {
+  return Rect.overlaps() ? overlapError() : Error::success();
 }
 
 ze_result_t zeCommandListCreate(ze_context_handle_t Owner,
@@ -385,11 +365,12 @@ ze_result_t zeCommandListAppendMemoryCopyRegion(
       return backend::Dim3{Region.width, Region.height,
                            std::max(Region.depth, 1U)};
     };
-    op::CopyBox Copy{.Extent = Extent(*ToRegion)};
-    if (Copy.Extent != Extent(*FromRegion))
+    if (Extent(*ToRegion) != Extent(*FromRegion))
       return makeError(ZE_RESULT_ERROR_INVALID_ARGUMENT,
                        "the two regions differ in size");
-    if (is_contained(Copy.Extent, 0))
+    auto [Width, Height, Depth] = Extent(*ToRegion);
+    backend::RectCopy Copy{{}, {}, Width, Height, Depth};
+    if (Copy.isEmpty())
       return unwrap(Handle).append(op::Nothing(), {Signal, Count, Waits});
     if (Error Err =
             locateBox(To, *ToRegion, ToPitch, ToSlicePitch).moveInto(Copy.To))
@@ -399,7 +380,7 @@ ze_result_t zeCommandListAppendMemoryCopyRegion(
       return Err;
     if (Error Err = checkApart(Copy))
       return Err;
-    return unwrap(Handle).append(Copy, {Signal, Count, Waits});
+    return unwrap(Handle).append(op::CopyRect{Copy}, {Signal, Count, Waits});
   });
 }
 

@@ -145,7 +145,7 @@ Error checkLaunch(const op::Launch &Launch, ArrayRef<uint8_t> Bytes,
 
 /// What a kernel writes is not known.
 bool writesForHost(const Command &Work) {
-  const auto *Box = Work.as<op::CopyBox>();
+  const auto *Box = Work.as<op::CopyRect>();
   if (!Work.hasWork() || Work.as<op::Launch>() || (Box && Box->ToImage))
     return false;
   std::optional<Allocation> Memory =

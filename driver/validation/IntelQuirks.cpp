@@ -85,7 +85,7 @@ Error ListHabits::beforeAppend(CommandList &List, const Command &Next) {
                           .takeError())
         return Err;
   }
-  bool IsCopy = Copy || Next.as<op::CopyBox>();
+  bool IsCopy = Copy || Next.as<op::CopyRect>();
   if (IsCopy && !findKind(Next.accesses().front().Start)) {
     if (Written.size() == RememberedWrites)
       Written.pop_front();

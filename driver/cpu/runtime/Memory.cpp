@@ -72,16 +72,12 @@ void copyMemory(ThreadPool &Pool, void *To, const void *From, size_t Size) {
   });
 }
 
-void copyBox(ThreadPool &Pool, const backend::Box &To, const backend::Box &From,
-             const backend::Dim3 &Extent) {
-  auto RowOf = [&](const backend::Box &Side, uint64_t Row) {
-    return static_cast<char *>(Side.Start) + Row % Extent[1] * Side.RowPitch +
-           Row / Extent[1] * Side.SlicePitch;
-  };
-  Pool.forEach(uint64_t(Extent[1]) * Extent[2], divideCeil(Grain, Extent[0]),
+void copyRect(ThreadPool &Pool, const backend::RectCopy &Rect) {
+  Pool.forEach(Rect.Rows * Rect.Slices, divideCeil(Grain, Rect.RowBytes),
                [&](uint64_t Begin, uint64_t End) {
                  for (uint64_t Row = Begin; Row < End; ++Row)
-                   std::memcpy(RowOf(To, Row), RowOf(From, Row), Extent[0]);
+                   std::memcpy(Rect.getRow(Rect.To, Row),
+                               Rect.getRow(Rect.From, Row), Rect.RowBytes);
                  return true;
                });
 }

@@ -40,8 +40,7 @@ void releaseMemory(void *Start, size_t Size, size_t Alignment);
 
 // These use all cores when the size is worth it.
 void copyMemory(ThreadPool &Pool, void *To, const void *From, size_t Size);
-void copyBox(ThreadPool &Pool, const backend::Box &To, const backend::Box &From,
-             const backend::Dim3 &Extent);
+void copyRect(ThreadPool &Pool, const backend::RectCopy &Rect);
 void fillMemory(ThreadPool &Pool, void *To, llvm::ArrayRef<uint8_t> Pattern,
                 size_t Size);
 

@@ -30,10 +30,6 @@ struct Copy {
   const void *From;
   size_t Size;
 };
-struct BoxCopy {
-  backend::Box To, From;
-  backend::Dim3 Extent;
-};
 struct Fill {
   void *To;
   size_t Size;
@@ -41,8 +37,8 @@ struct Fill {
 
 /// Commands, with the bytes that each came with. It keeps its capacity.
 struct Batch {
-  using Action =
-      std::variant<std::monostate, backend::Launch, Copy, BoxCopy, Fill, Point>;
+  using Action = std::variant<std::monostate, backend::Launch, Copy,
+                              backend::RectCopy, Fill, Point>;
   struct Command {
     Action What;
     size_t ByteCount;
@@ -81,9 +77,8 @@ public:
   Error copy(void *To, const void *From, size_t Size) override {
     return submit(Copy{To, From, Size});
   }
-  Error copyBox(const backend::Box &To, const backend::Box &From,
-                const backend::Dim3 &Extent) override {
-    return submit(BoxCopy{To, From, Extent});
+  Error copyRect(const backend::RectCopy &Rect) override {
+    return submit(Rect);
   }
   Error fill(void *To, ArrayRef<uint8_t> Pattern, size_t Size) override {
     return submit(Fill{To, Size}, Pattern);
@@ -212,8 +207,8 @@ private:
     }
     if (auto *Range = std::get_if<Copy>(&What))
       copyMemory(Pool, Range->To, Range->From, Range->Size);
-    else if (auto *Boxes = std::get_if<BoxCopy>(&What))
-      cpu::copyBox(Pool, Boxes->To, Boxes->From, Boxes->Extent);
+    else if (auto *Rect = std::get_if<backend::RectCopy>(&What))
+      cpu::copyRect(Pool, *Rect);
     else if (auto *Target = std::get_if<Fill>(&What))
       fillMemory(Pool, Target->To, Bytes, Target->Size);
     return Error::success();

@@ -25,11 +25,6 @@ size_t bytesInRange(const void *Start, size_t Size) {
   return std::min(Size, Base + Length - reinterpret_cast<uintptr_t>(Start));
 }
 
-char *getRow(const Box &Side, size_t Row, size_t Slice) {
-  return static_cast<char *>(Side.Start) + Row * Side.RowPitch +
-         Slice * Side.SlicePitch;
-}
-
 class CudaStream final : public Stream {
 public:
   CudaStream(CudaDevice &Device, UniqueStream Handle)
@@ -43,7 +38,7 @@ public:
 
   Error launch(const Launch &Work) override;
   Error copy(void *To, const void *From, size_t Size) override;
-  Error copyBox(const Box &To, const Box &From, const Dim3 &Extent) override;
+  Error copyRect(const RectCopy &Rect) override;
   Error fill(void *To, ArrayRef<uint8_t> Pattern, size_t Size) override;
   Error hint(Hint What, const void *Start, size_t Size,
              backend::Device &Subject) override;
@@ -139,20 +134,20 @@ Error CudaStream::copy(void *To, const void *From, size_t Size) {
               static_cast<const char *>(From) + Head, Size - Head);
 }
 
-Error CudaStream::copyBox(const Box &To, const Box &From, const Dim3 &Extent) {
-  auto [Width, Height, Depth] = Extent;
+Error CudaStream::copyRect(const RectCopy &Rect) {
+  const auto &[To, From, Width, Height, Depth] = Rect;
   ContextScope Scope = Device.enter();
 
   // CUDA counts a slice in whole rows.
-  auto HasWholeRows = [&](const Box &Side) {
+  auto HasWholeRows = [&](const RectCopy::End &Side) {
     return Side.SlicePitch % Side.RowPitch == 0 &&
            Side.SlicePitch / Side.RowPitch >= Height;
   };
   size_t Step = HasWholeRows(To) && HasWholeRows(From) ? Depth : 1;
   for (size_t First = 0; First < Depth; First += Step) {
-    auto Describe = [&](const Box &Side) {
+    auto Describe = [&](const RectCopy::End &Side) {
       return BoxCopy::Side{
-          .Address = getRow(Side, 0, First),
+          .Address = Side.getRow(0, First),
           .RowPitch = Side.RowPitch,
           .RowsPerSlice = Step > 1 ? Side.SlicePitch / Side.RowPitch : Height};
     };
@@ -167,7 +162,7 @@ Error CudaStream::copyBox(const Box &To, const Box &From, const Dim3 &Extent) {
     for (size_t Slice = First; Slice < First + Step; ++Slice)
       for (size_t Row = 0; Row < Height; ++Row)
         if (Error E =
-                copy(getRow(To, Row, Slice), getRow(From, Row, Slice), Width))
+                copy(To.getRow(Row, Slice), From.getRow(Row, Slice), Width))
           return E;
   }
   return Error::success();

@@ -6,29 +6,9 @@
 
 #include "GenericProgram.h"
 #include "Timing.h"
+#include "support/RectCopy.h"
 
 namespace offload {
-
-/// A copy of rows of bytes, from one pitched layout to another.
-struct RectCopy {
-  struct End {
-    char *Ptr;
-    size_t RowPitch, SlicePitch;
-  };
-  End To, From;
-  size_t RowBytes, Rows, Slices;
-
-  size_t getBytes() const { return RowBytes * Rows * Slices; }
-  Error forEachRow(llvm::function_ref<Error(char *To, char *From)> Copy) const {
-    for (size_t Z = 0; Z < Slices; ++Z)
-      for (size_t Y = 0; Y < Rows; ++Y)
-        if (Error Err =
-                Copy(To.Ptr + Z * To.SlicePitch + Y * To.RowPitch,
-                     From.Ptr + Z * From.SlicePitch + Y * From.RowPitch))
-          return Err;
-    return Error::success();
-  }
-};
 
 /// A point in a stream that the host can wait for. Thread-safe.
 class SignalTy {

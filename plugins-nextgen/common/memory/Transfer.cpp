@@ -65,13 +65,6 @@ Expected<Place> locate(const void *Ptr, size_t Size, GenericDeviceTy &Claimed) {
                OnHost && !Device->isHost() ? Device : nullptr};
 }
 
-/// The bytes from the first of \p End's rows to the end of its last.
-size_t getExtent(const RectCopy &Rect, const RectCopy::End &End) {
-  return SaturatingMultiplyAdd(
-      Rect.Slices - 1, End.SlicePitch,
-      SaturatingMultiplyAdd(Rect.Rows - 1, End.RowPitch, Rect.RowBytes));
-}
-
 /// Also gives \p End the pitches that its caller was free to leave out.
 Expected<Place> locate(const RectCopy &Rect, RectCopy::End &End,
                        GenericDeviceTy &Claimed) {
@@ -84,26 +77,7 @@ Expected<Place> locate(const RectCopy &Rect, RectCopy::End &End,
   if (End.RowPitch < Rect.RowBytes || End.SlicePitch < Slice)
     return makeError(OL_ERRC_INVALID_SIZE,
                      "a pitch is less than the row or slice that it spans");
-  return locate(End.Ptr, getExtent(Rect, End), Claimed);
-}
-
-/// Two rectangles may interleave, as the halos of one array do.
-bool overlaps(const RectCopy &Rect) {
-  size_t Count = Rect.Rows * Rect.Slices;
-  auto RowOf = [&](const RectCopy::End &End, size_t Index) {
-    return uintptr_t(End.Ptr) + Index / Rect.Rows * End.SlicePitch +
-           Index % Rect.Rows * End.RowPitch;
-  };
-  if (RowOf(Rect.To, Count - 1) + Rect.RowBytes <= RowOf(Rect.From, 0) ||
-      RowOf(Rect.From, Count - 1) + Rect.RowBytes <= RowOf(Rect.To, 0))
-    return false;
-  for (size_t I = 0, J = 0; I < Count && J < Count;) {
-    uintptr_t To = RowOf(Rect.To, I), From = RowOf(Rect.From, J);
-    if (AbsoluteDifference(To, From) < Rect.RowBytes)
-      return true;
-    ++(To < From ? I : J);
-  }
-  return false;
+  return locate(End.Ptr, Rect.getExtent(End), Claimed);
 }
 
 Error makeOverlapError() {
@@ -162,8 +136,8 @@ Error enqueueRect(GenericQueueTy &Queue, const RectCopy &Rect, const Place &To,
                   const Place &From) {
   GenericDeviceTy &Device = Queue.getDevice();
   return Queue.copyRect(
-      Rect, isUnpinned(Device, To, getExtent(Rect, Rect.To)) ||
-                isUnpinned(Device, From, getExtent(Rect, Rect.From)));
+      Rect, isUnpinned(Device, To, Rect.getExtent(Rect.To)) ||
+                isUnpinned(Device, From, Rect.getExtent(Rect.From)));
 }
 
 /// Copies through a staging buffer, piece by piece. One end is on a device.
@@ -269,7 +243,7 @@ Error copyMemory(GenericQueueTy *Queue, void *ToPtr, GenericDeviceTy &ToDevice,
 
 Error copyRect(GenericQueueTy *Queue, RectCopy Rect, GenericDeviceTy &ToDevice,
                GenericDeviceTy &FromDevice) {
-  if (Rect.RowBytes == 0 || Rect.Rows == 0 || Rect.Slices == 0)
+  if (Rect.isEmpty())
     return Error::success();
   Expected<Place> To = locate(Rect, Rect.To, ToDevice);
   if (!To)
@@ -278,7 +252,7 @@ Error copyRect(GenericQueueTy *Queue, RectCopy Rect, GenericDeviceTy &ToDevice,
   if (!From)
     return addContext("the source", From.takeError());
 
-  if (overlaps(Rect))
+  if (Rect.overlaps())
     return makeOverlapError();
 
   auto Now = [Rect, To = *To, From = *From] {
@@ -353,7 +327,7 @@ Error fillMemory(MemoryManager &Memory, GenericQueueTy *Queue, void *Ptr,
 
 Error fillRect(GenericQueueTy *Queue, RectCopy Box, GenericDeviceTy &Device,
                StringRef Pattern) {
-  if (Box.RowBytes == 0 || Box.Rows == 0 || Box.Slices == 0)
+  if (Box.isEmpty())
     return Error::success();
   if (Error Err = locate(Box, Box.To, Device).takeError())
     return Err;

@@ -1,0 +1,2 @@
+offload_add_unittest(SupportTests RectCopyTest.cpp)
+target_link_libraries(SupportTests PRIVATE OffloadSupport)
