@@ -5,69 +5,38 @@
 
 #include "DeviceABI.h"
 #include "Report.h"
-#include "support/Environment.h"
+#include "support/Settings.h"
 
 using namespace llvm;
-namespace env = offload::env;
+namespace setting = offload::setting;
 
 namespace omptarget {
 
-static Expected<int32_t> readCount(const char *Name) {
-  int32_t Count = 0;
-  StringRef Text = env::read(Name);
-  if (!Text.empty() && (Text.getAsInteger(10, Count) || Count < 0))
-    return env::refuse(Name, "a count, or 0 for the default");
-  return Count;
-}
+static_assert(setting::HeapSize.Max == ompabi::MaxHeapSize);
+static_assert(setting::SmallMapSize.Max == Settings::MaxPackSize);
 
-static Expected<uint32_t> readFlags(const char *Name) {
+static Expected<uint32_t> readInfoFlags() {
   int64_t Flags = 0;
-  StringRef Text = env::read(Name);
-  if (!Text.empty() && Text.getAsInteger(0, Flags))
-    return env::refuse(Name, "a mask such as 16 or 0x30, or -1 for all");
+  if (setting::Info.text().getAsInteger(0, Flags))
+    return setting::Info.refuse();
   return Flags;
 }
 
-static Expected<uint64_t> readSize(const char *Name, uint64_t Default,
-                                   uint64_t Limit) {
-  Expected<uint64_t> Size = env::readSize(Name, Default);
-  if (Size && *Size > Limit)
-    return env::refuse(Name, Limit >> 30
-                                 ? "at most " + Twine(Limit >> 30) + "G"
-                                 : "at most " + Twine(Limit >> 10) + "K");
-  return Size;
-}
-
 Expected<Settings> Settings::read() {
-  std::string Refusal;
-  auto Take = [&]<typename T>(Expected<T> Value) {
-    if (Value)
-      return *Value;
-    if (std::string Why = toString(Value.takeError()); Refusal.empty())
-      Refusal = std::move(Why);
-    return T();
-  };
-  Settings Values = {
-      .Policy = PolicyTy(Take(env::readChoice(
-          "OMP_TARGET_OFFLOAD", {"default", "mandatory", "disabled"}))),
-      .InfoFlags = Take(readFlags("LIBOMPTARGET_INFO")),
-      .NumTeams = Take(readCount("OMP_NUM_TEAMS")),
-      .TeamsThreadLimit = Take(readCount("OMP_TEAMS_THREAD_LIMIT")),
-      .HeapSize = Take(readSize("LIBOMPTARGET_HEAP_SIZE",
-                                ompabi::DefaultHeapSize, ompabi::MaxHeapSize)),
-      .StackSize =
-          Take(readSize("LIBOMPTARGET_STACK_SIZE", ompabi::DefaultStackSize,
-                        ompabi::MaxHeapSize)),
-      .PrintfSize = Take(
-          readSize("LIBOMPTARGET_PRINTF_SIZE", 16 << 20, ompabi::MaxHeapSize)),
-      .GroupMemory =
-          Take(readSize("LIBOMPTARGET_SHARED_MEMORY_SIZE", 0, 1 << 30)),
-      .SmallMapSize =
-          Take(readSize("LIBOMPTARGET_SMALL_MAP_SIZE", 16 << 10, MaxPackSize)),
-      .AlwaysAttach =
-          Take(env::readBool("LIBOMPTARGET_TREAT_ATTACH_AUTO_AS_ALWAYS"))};
-  if (!Refusal.empty())
-    return makeError(Refusal);
+  setting::Reader Read;
+  Settings Values = {.Policy = PolicyTy(Read(setting::TargetOffload)),
+                     .InfoFlags = Read.take(readInfoFlags()),
+                     .NumTeams = int32_t(Read(setting::NumTeams)),
+                     .TeamsThreadLimit =
+                         int32_t(Read(setting::TeamsThreadLimit)),
+                     .HeapSize = Read(setting::HeapSize),
+                     .StackSize = Read(setting::StackSize),
+                     .PrintfSize = Read(setting::PrintfSize),
+                     .GroupMemory = Read(setting::GroupMemorySize),
+                     .SmallMapSize = Read(setting::SmallMapSize),
+                     .AlwaysAttach = Read(setting::AlwaysAttach)};
+  if (Error Err = Read.takeError())
+    return Err;
   return Values;
 }
 

@@ -1,6 +1,13 @@
 # What the runtime and the driver both need. It depends on neither.
-add_library(OffloadSupport STATIC Environment.cpp RectCopy.cpp SystemMemory.cpp)
+add_library(OffloadSupport STATIC Environment.cpp Settings.cpp RectCopy.cpp SystemMemory.cpp)
 target_include_directories(OffloadSupport PUBLIC include)
 target_link_libraries(OffloadSupport PUBLIC deps::LLVMSupport)
+
+if(OFFLOAD_BUILD_TESTS)
+  add_executable(settings-page SettingsPage.cpp)
+  target_link_libraries(settings-page PRIVATE OffloadSupport)
+  set_target_properties(settings-page PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+endif()
 
 add_subdirectory(passes)

@@ -1,9 +1,10 @@
-//===- Environment.cpp - Settings as people type them ---------------------===//
+//===- Environment.cpp - Values as people type them -----------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "support/Environment.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/CheckedArithmetic.h"
 
 #include <cstdlib>
@@ -19,23 +20,11 @@ Error refuse(const char *Name, const Twine &Wanted) {
                            "' is not valid; expected " + Wanted);
 }
 
-Expected<unsigned> readChoice(const char *Name, ArrayRef<StringRef> Choices,
-                              unsigned Default) {
-  StringRef Value = read(Name);
-  if (Value.empty())
-    return Default;
-  for (unsigned I = 0; I < Choices.size(); ++I)
-    if (Value.equals_insensitive(Choices[I]))
-      return I;
-  return refuse(Name, "one of " + join(Choices, ", "));
-}
-
-Expected<bool> readBool(const char *Name, bool Default) {
-  Expected<unsigned> Index = readChoice(
-      Name, {"0", "1", "false", "true", "off", "on", "no", "yes"}, Default);
-  if (!Index)
-    return Index.takeError();
-  return *Index % 2 == 1;
+std::optional<bool> parseSwitch(StringRef Text) {
+  return StringSwitch<std::optional<bool>>(Text.trim())
+      .CasesLower({"1", "true", "on", "yes"}, true)
+      .CasesLower({"0", "false", "off", "no"}, false)
+      .Default(std::nullopt);
 }
 
 std::optional<uint64_t> parseSize(StringRef Text, uint64_t Unit) {
@@ -56,13 +45,10 @@ std::optional<uint64_t> parseSize(StringRef Text, uint64_t Unit) {
   return checkedMulUnsigned(Count, Unit);
 }
 
-Expected<uint64_t> readSize(const char *Name, uint64_t Default, uint64_t Unit) {
-  StringRef Value = read(Name);
-  if (Value.empty())
-    return Default;
-  if (std::optional<uint64_t> Size = parseSize(Value, Unit))
-    return *Size;
-  return refuse(Name, "a size such as 64K or 16MiB");
+std::string formatSize(uint64_t Bytes) {
+  unsigned Power = Bytes ? std::min(countr_zero(Bytes) / 10, 4) : 0;
+  std::string Count = utostr(Bytes >> (10 * Power));
+  return Power ? Count + "KMGT"[Power - 1] : Count;
 }
 
 } // namespace offload::env

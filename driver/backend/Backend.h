@@ -58,8 +58,6 @@ constexpr size_t MaxFillPattern = 128;
 
 /// The alignment of a launch's dynamic local memory and of each part of it.
 constexpr uint32_t LocalAlignment = 128;
-/// Names the stack of a work item whose calls have no known depth.
-constexpr char StackSetting[] = "ZE_PORTABLE_STACK_SIZE";
 
 struct DeviceFacts {
   ze_device_type_t Type = ZE_DEVICE_TYPE_CPU;

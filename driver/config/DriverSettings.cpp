@@ -3,7 +3,7 @@
 
 #include "DriverSettings.h"
 
-#include "support/Environment.h"
+#include "support/Settings.h"
 
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/ADT/StringExtras.h"
@@ -15,34 +15,32 @@ using namespace llvm;
 namespace zep {
 namespace {
 
-namespace env = offload::env;
+namespace setting = offload::setting;
 
-template <typename Enum>
-Error readEnum(const char *Name, ArrayRef<StringRef> Choices, Enum &Value) {
-  Expected<unsigned> Index = env::readChoice(Name, Choices, unsigned(Value));
-  if (Index)
-    Value = Enum(*Index);
-  return Index.takeError();
+void readStrictMode(setting::Reader &Read, Settings &Out) {
+  Out.Schedule = ScheduleChoice(Read(setting::Schedule));
+  Out.LockStep = Read(setting::LockStep);
+  if (setting::ScheduleSeed.isSet())
+    Out.Seed = Read(setting::ScheduleSeed);
+  Out.Strict = setting::Strict.isSet()
+                   ? Read(setting::Strict)
+                   : Out.LockStep || setting::Schedule.isSet();
 }
 
-Error readStrictMode(Settings &Out) {
-  constexpr const char *Schedule = "ZE_PORTABLE_SCHEDULE";
-  if (Error Err = readEnum(Schedule, {"lazy", "reversed", "random", "serial"},
-                           Out.Schedule))
-    return Err;
-  if (Error Err = env::readBool("ZE_PORTABLE_LOCK_STEP").moveInto(Out.LockStep))
-    return Err;
-  constexpr const char *Seed = "ZE_PORTABLE_SEED";
-  if (StringRef Text = env::read(Seed);
-      !Text.empty() && Text.getAsInteger(10, Out.Seed.emplace()))
-    return env::refuse(Seed, "a whole number");
-  bool Implied = Out.LockStep || !env::read(Schedule).empty();
-  return env::readBool("ZE_PORTABLE_STRICT", Implied).moveInto(Out.Strict);
+void readProfile(setting::Reader &Read, Settings &Out) {
+  SmallVector<StringRef> Names;
+  for (const Profile &Row : profiles())
+    Names.push_back(Row.Name);
+  Out.Shape = &profiles()[Read.take(setting::Profile.chooseFrom(Names))];
+  // Intel's driver lists tiles as devices by default.
+  bool HasTiles = Out.Shape->Cards && Out.Shape->Cards->Tiles > 1;
+  Out.Layout = HasTiles && !setting::DeviceHierarchy.isSet()
+                   ? Hierarchy::Flat
+                   : Hierarchy(Read(setting::DeviceHierarchy));
 }
 
 Error readMask(Settings &Out) {
-  constexpr const char *Name = "ZE_AFFINITY_MASK";
-  StringRef Text = env::read(Name);
+  StringRef Text = setting::AffinityMask.text();
   if (Text.empty() || Text.equals_insensitive("default"))
     return Error::success();
   for (StringRef Item : split(Text, ',')) {
@@ -50,29 +48,13 @@ Error readMask(Settings &Out) {
     auto [Device, Tile] = Item.trim().split('.');
     if (Device.getAsInteger(10, Entry.Device) ||
         (Item.contains('.') && Tile.getAsInteger(10, Entry.Tile.emplace())))
-      return env::refuse(Name, "numbers of devices or tiles, such as 0,1.1");
+      return setting::AffinityMask.refuse();
     if (Entry.Tile && Out.Layout != Hierarchy::Composite)
-      return env::refuse(Name, "plain numbers, as tiles are devices unless "
-                               "ZE_FLAT_DEVICE_HIERARCHY is COMPOSITE");
+      return offload::env::refuse(setting::AffinityMask.Name,
+                                  "plain numbers, as tiles are devices unless "
+                                  "ZE_FLAT_DEVICE_HIERARCHY is COMPOSITE");
   }
   return Error::success();
-}
-
-Error readDevices(Settings &Out) {
-  SmallVector<StringRef> Names;
-  for (const Profile &Row : profiles())
-    Names.push_back(Row.Name);
-  unsigned Index = 0;
-  if (Error Err = readEnum("ZE_PORTABLE_PROFILE", Names, Index))
-    return Err;
-  Out.Shape = &profiles()[Index];
-  // As Intel's driver does.
-  if (Out.Shape->Cards && Out.Shape->Cards->Tiles > 1)
-    Out.Layout = Hierarchy::Flat;
-  if (Error Err = readEnum("ZE_FLAT_DEVICE_HIERARCHY",
-                           {"COMPOSITE", "FLAT", "COMBINED"}, Out.Layout))
-    return Err;
-  return readMask(Out);
 }
 
 Error readFailure(Settings &Out) {
@@ -85,11 +67,10 @@ Error readFailure(Settings &Out) {
       {"device-memory", ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY},
       {"lost", ZE_RESULT_ERROR_DEVICE_LOST}};
 
-  constexpr const char *Name = "ZE_PORTABLE_FAIL";
-  if (env::read(Name).empty())
+  if (!setting::FailCall.isSet())
     return Error::success();
   SmallVector<StringRef, 3> Fields;
-  for (StringRef Field : split(env::read(Name), ':'))
+  for (StringRef Field : split(setting::FailCall.text(), ':'))
     Fields.push_back(Field.trim());
   PlannedFailure &Plan = Out.ToFail.emplace();
   for (StringRef Function : Functions)
@@ -103,24 +84,23 @@ Error readFailure(Settings &Out) {
     }
   if (Rest.empty() || Rest.size() > 2 || Rest[0].getAsInteger(10, Plan.Call) ||
       !Plan.Call || !Plan.Result)
-    return env::refuse(Name, "[function:]N[:kind], with a function of this "
-                             "driver, N from 1, and a kind of host-memory, "
-                             "device-memory or lost");
+    return setting::FailCall.refuse();
   return Error::success();
 }
 
 } // namespace
 
 Expected<Settings> readSettings() {
+  setting::Reader Read;
   Settings Out;
-  if (Error Err =
-          readEnum("ZE_PORTABLE_BACKEND", {"auto", "cpu", "cuda"}, Out.Backend))
+  Out.Backend = BackendChoice(Read(setting::Backend));
+  Out.ReportLeaks = Read(setting::ReportLeaks);
+  readStrictMode(Read, Out);
+  readProfile(Read, Out);
+  Read.check(readMask(Out));
+  Read.check(readFailure(Out));
+  if (Error Err = Read.takeError())
     return Err;
-  if (Error Err = env::readBool("ZE_PORTABLE_LEAKS").moveInto(Out.ReportLeaks))
-    return Err;
-  for (auto Read : {readStrictMode, readDevices, readFailure})
-    if (Error Err = Read(Out))
-      return Err;
   return Out;
 }
 

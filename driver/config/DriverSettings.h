@@ -11,6 +11,7 @@
 
 namespace zep {
 
+// These enumerators are in the order of their settings' words in Settings.def.
 enum class BackendChoice { Auto, CPU, CUDA };
 enum class ScheduleChoice { Lazy, Reversed, Random, Serial };
 enum class Hierarchy { Composite, Flat, Combined };

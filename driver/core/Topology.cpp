@@ -3,7 +3,7 @@
 
 #include "Topology.h"
 
-#include "support/Environment.h"
+#include "support/Settings.h"
 
 using namespace llvm;
 
@@ -48,7 +48,7 @@ Expected<Topology> Topology::arrange(const backend::DeviceList &Hardware) {
   }
   if (Listed.empty())
     return createStringError("ZE_AFFINITY_MASK='" +
-                             offload::env::read("ZE_AFFINITY_MASK") +
+                             offload::setting::AffinityMask.text() +
                              "' hides every device");
   Topology Result{Listed, Listed.size()};
   append_range(Result.Devices, Unlisted);

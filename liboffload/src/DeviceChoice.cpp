@@ -4,7 +4,7 @@
 #include "DeviceChoice.h"
 
 #include "Runtime.h"
-#include "support/Environment.h"
+#include "support/Settings.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -12,8 +12,7 @@ namespace offload {
 
 Expected<std::vector<ol_device_handle_t>>
 chooseDevices(ArrayRef<ol_device_handle_t> All) {
-  constexpr const char *Setting = "LIBOFFLOAD_DEVICES";
-  StringRef Wanted = env::read(Setting);
+  StringRef Wanted = setting::Devices.text();
   if (Wanted.empty())
     return All.vec();
 
@@ -38,7 +37,8 @@ chooseDevices(ArrayRef<ol_device_handle_t> All) {
     if (Found == Names.end())
       return makeError(
           OL_ERRC_INVALID_VALUE,
-          toString(env::refuse(Setting, "some of " + llvm::join(Names, ","))));
+          toString(env::refuse(setting::Devices.Name,
+                               "some of " + llvm::join(Names, ","))));
     ol_device_handle_t Device = Named[Found - Names.begin()];
     if (Device != All.back() && !llvm::is_contained(Chosen, Device))
       Chosen.push_back(Device);

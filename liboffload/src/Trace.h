@@ -10,6 +10,7 @@
 #define OFFLOAD_TRACE_H
 
 #include "offload/OffloadExtensions.h"
+#include "support/Settings.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -18,7 +19,7 @@
 namespace offload {
 
 inline bool isTracing() {
-  static const bool Enabled = std::getenv("OFFLOAD_TRACE") != nullptr;
+  static const bool Enabled = setting::PrintCalls.read();
   return Enabled;
 }
 

@@ -4,7 +4,7 @@
 #include "tracing/Recorder.h"
 
 #include "Runtime.h"
-#include "support/Environment.h"
+#include "support/Settings.h"
 
 #include <csignal>
 #include <pthread.h>
@@ -38,8 +38,8 @@ Recorder::Recorder(std::shared_ptr<Writer> Files, std::unique_ptr<Timeline> Out,
 }
 
 Error Recorder::start() {
-  StringRef Path = env::read("LIBOFFLOAD_TRACE_FILE");
-  Expected<bool> Sums = env::readBool("LIBOFFLOAD_SUMMARY");
+  StringRef Path = setting::TraceFile.text();
+  Expected<bool> Sums = setting::Summary.read();
   if (!Sums)
     return makeError(OL_ERRC_INVALID_VALUE, toString(Sums.takeError()));
   if (Path.empty() && !*Sums)
@@ -55,7 +55,7 @@ Error Recorder::start() {
   std::unique_ptr<Timeline> Out;
   if (!Path.empty())
     if (Error Err = Timeline::open(*Files, Path).moveInto(Out))
-      return addContext("LIBOFFLOAD_TRACE_FILE", std::move(Err));
+      return addContext(setting::TraceFile.Name, std::move(Err));
   Instance = new Recorder(*Files, std::move(Out),
                           *Sums ? std::make_unique<Summary>() : nullptr);
   static std::once_flag Watching;

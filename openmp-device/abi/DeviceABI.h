@@ -115,8 +115,7 @@ struct HeapEnvironment {
 };
 constexpr char HeapEnvironmentName[] = "__omp_rtl_heap";
 constexpr uint64_t HeapHeaderSize = 32 << 10;
-constexpr uint64_t DefaultHeapSize = 64 << 20, MaxHeapSize = 32ULL << 30;
-constexpr uint64_t DefaultStackSize = 8 << 20;
+constexpr uint64_t MaxHeapSize = 32ULL << 30;
 
 /// An array with the address of each variable that another image may define
 /// too. Code reaches them through it, and the host may redirect an entry.

@@ -3,7 +3,7 @@
 
 #include "common/Settings.h"
 #include "common/Report.h"
-#include "support/Environment.h"
+#include "support/Settings.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
 
@@ -13,34 +13,24 @@ using namespace llvm;
 
 namespace offload::simulator {
 
-template <typename T> static T takeSetting(Expected<T> Value) {
-  if (!Value)
-    stop(toString(Value.takeError()));
-  return *Value;
-}
-
 static Settings readSettings() {
-  Settings Read{};
+  setting::Reader Read;
   auto Names = map_to_vector(getParts(), [](auto &One) { return One.Name; });
-  Read.Gpu =
-      &getParts()[takeSetting(env::readChoice("OFFLOAD_SIMULATOR", Names))];
-
-  if (StringRef Seed = env::read("OFFLOAD_SIMULATOR_SEED"); !Seed.empty())
-    if (Seed.getAsInteger(10, Read.Seed.emplace()))
-      stop(toString(env::refuse("OFFLOAD_SIMULATOR_SEED", "a whole number")));
-
-  Read.SystemMemory =
-      takeSetting(env::readBool("OFFLOAD_SIMULATOR_SYSTEM_MEMORY"));
-  if (Read.SystemMemory && !Read.Gpu->HasPageFaults)
-    stop("OFFLOAD_SIMULATOR_SYSTEM_MEMORY is set, but a real " +
-         Read.Gpu->Name + " cannot use shared system memory");
-  Read.Summary = takeSetting(env::readBool("OFFLOAD_SIMULATOR_SUMMARY"));
-
-  unsigned Log = takeSetting(env::readChoice(
-      "OFFLOAD_SIMULATOR_LOG", {"none", "commands", "instructions"}));
-  Read.LogCommands = Log >= 1;
-  Read.LogInstructions = Log >= 2;
-  return Read;
+  unsigned LogLevel = Read(setting::SimulatorLog);
+  Settings Values{
+      .Gpu = &getParts()[Read.take(setting::SimulatedPart.chooseFrom(Names))],
+      .SystemMemory = Read(setting::SimulatorSystemMemory),
+      .Summary = Read(setting::SimulatorSummary),
+      .LogCommands = LogLevel >= 1,
+      .LogInstructions = LogLevel >= 2};
+  if (setting::SimulatorSeed.isSet())
+    Values.Seed = Read(setting::SimulatorSeed);
+  if (Error Err = Read.takeError())
+    stop(toString(std::move(Err)));
+  if (Values.SystemMemory && !Values.Gpu->HasPageFaults)
+    stop(Twine(setting::SimulatorSystemMemory.Name) + " is set, but a real " +
+         Values.Gpu->Name + " cannot use shared system memory");
+  return Values;
 }
 
 const Settings &getSettings() {

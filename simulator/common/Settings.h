@@ -10,10 +10,10 @@
 
 namespace offload::simulator {
 
-/// The OFFLOAD_SIMULATOR variables of docs/settings.md.
+/// The simulator's settings. support/Settings.def describes each.
 struct Settings {
   const Part *Gpu;
-  /// Of the engines' delays; without it there are none.
+  /// The seed of the engines' delays. Without a seed there are no delays.
   std::optional<uint64_t> Seed;
   bool SystemMemory, Summary;
   bool LogCommands, LogInstructions;

@@ -3,7 +3,7 @@
 
 #include "IRDumper.h"
 
-#include "support/Environment.h"
+#include "support/Settings.h"
 
 #include "llvm/ADT/SmallString.h"
 #include "llvm/ADT/StringExtras.h"
@@ -18,8 +18,6 @@ using namespace llvm;
 namespace offload::passes {
 namespace {
 
-constexpr const char *DumpSetting = "OFFLOAD_DUMP_IR";
-
 /// Shortens \p Text to a few words that are safe in a file's name.
 std::string toFileName(StringRef Text) {
   std::string Name;
@@ -32,8 +30,9 @@ std::string toFileName(StringRef Text) {
 }
 
 Error makeDumpError(const Twine &Reason) {
-  return createStringError("cannot write the IR to " + Twine(DumpSetting) +
-                           "='" + env::read(DumpSetting) + "': " + Reason);
+  return createStringError("cannot write the IR to " +
+                           Twine(setting::DumpIR.Name) + "='" +
+                           setting::DumpIR.text() + "': " + Reason);
 }
 
 } // namespace
@@ -41,10 +40,10 @@ Error makeDumpError(const Twine &Reason) {
 IRDumper::IRDumper(StringRef Job, const TargetMachine *Target)
     : Job(toFileName(Job)), Target(Target) {}
 
-bool IRDumper::isEnabled() { return !env::read(DumpSetting).empty(); }
+bool IRDumper::isEnabled() { return !setting::DumpIR.text().empty(); }
 
 Error IRDumper::createFolder() {
-  SmallString<128> Root(env::read(DumpSetting)), Unique;
+  SmallString<128> Root(setting::DumpIR.text()), Unique;
   std::error_code Code = sys::fs::make_absolute(Root);
   if (!Code)
     Code = sys::fs::create_directories(Root);

@@ -1,6 +1,6 @@
 add_executable(llvm-offload-device-info DeviceInfo.cpp Doctor.cpp Report.cpp)
 target_link_libraries(llvm-offload-device-info
-  PRIVATE LLVMOffload deps::LLVMSupport Threads::Threads)
+  PRIVATE LLVMOffload OffloadSupport Threads::Threads)
 target_compile_definitions(llvm-offload-device-info
   PRIVATE OFFLOAD_VERSION="${PROJECT_VERSION}")
 target_link_options(llvm-offload-device-info

@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Doctor.h"
+#include "support/Settings.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
@@ -133,7 +134,7 @@ int main(int Argc, char **Argv) {
   ExitOnError Check("llvm-offload-device-info: ");
   // The doctor must see the driver's compiler work.
   if (Doctor)
-    setenv("LIBOFFLOAD_LEVEL_ZERO_CACHE", "off", /*replace=*/1);
+    offload::setting::Cache.set("off");
   Error Refusal = toError(olInit());
   Expected<Report> Found = Refusal
                                ? Expected<Report>(std::move(Refusal))

@@ -18,8 +18,6 @@ using namespace llvm;
 namespace offload::run {
 namespace {
 
-constexpr const char *Setting = "LIBOFFLOAD_DEVICES";
-
 struct Device {
   /// As the setting takes it.
   std::string Number;
@@ -161,15 +159,15 @@ Expected<std::string> askChild(function_ref<Expected<std::string>()> Ask) {
 
 Error useDevices(StringRef Wanted, const Rank *Bound) {
   std::string List =
-      (Wanted.empty() ? StringRef(std::getenv(Setting)) : Wanted).trim().str();
+      (Wanted.empty() ? setting::Devices.text() : Wanted).trim().str();
   Expected<std::string> Chosen = askChild([&] {
-    for (const char *Name : {Setting, "LIBOFFLOAD_TRACE_FILE",
-                             "LIBOFFLOAD_SUMMARY", "OFFLOAD_TRACE"})
+    for (const char *Name : {setting::Devices.Name, setting::TraceFile.Name,
+                             setting::Summary.Name, setting::PrintCalls.Name})
       unsetenv(Name);
     return choose(List, Bound);
   });
   if (Chosen && !Chosen->empty())
-    setVariable(Setting, *Chosen);
+    setting::Devices.set(*Chosen);
   return Chosen.takeError();
 }
 

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 using namespace llvm;
+using namespace offload;
 using namespace offload::run;
 
 namespace {
@@ -127,11 +128,11 @@ Error useDriver(StringRef Given, bool Strict) {
   if (Strict && !IsBackend && Name != "bundled")
     return createStringError("--strict is a mode of the bundled driver; "
                              "expected --driver bundled, cpu or cuda");
-  setVariable("LIBOFFLOAD_LEVEL_ZERO_DRIVER", IsBackend ? "bundled" : Name);
+  setting::Driver.set(IsBackend ? "bundled" : Name);
   if (IsBackend)
-    setVariable("ZE_PORTABLE_BACKEND", Name);
+    setting::Backend.set(Name);
   if (Strict)
-    setVariable("ZE_PORTABLE_STRICT", "1");
+    setting::Strict.set("1");
   return Error::success();
 }
 
@@ -180,9 +181,9 @@ Error prepare(const Options &Given, char **Words) {
     return Err;
 
   if (Given.Summary)
-    setVariable("LIBOFFLOAD_SUMMARY", "1");
-  if (Given.Summary && std::getenv("OFFLOAD_SIMULATOR"))
-    setVariable("OFFLOAD_SIMULATOR_SUMMARY", "1");
+    setting::Summary.set("1");
+  if (Given.Summary && setting::SimulatedPart.isSet())
+    setting::SimulatorSummary.set("1");
   if (Given.Trace.empty())
     return Error::success();
   // A mistyped program must not cost the last trace.

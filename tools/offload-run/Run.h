@@ -9,6 +9,8 @@
 #ifndef OFFLOAD_RUN_H
 #define OFFLOAD_RUN_H
 
+#include "support/Settings.h"
+
 #include "llvm/Support/Error.h"
 
 #include <cstdlib>

@@ -48,7 +48,7 @@ static std::string findSystemsLack() {
 
 /// The folder of the unpacked driver's libraries; empty for the system's.
 static Expected<std::string> findIntelLibraries() {
-  SmallString<128> Folder = env::read("OFFLOAD_INTEL_DRIVER");
+  SmallString<128> Folder = setting::IntelDriver.text();
   std::string Lack = "OFFLOAD_INTEL_DRIVER is set";
   if (Folder.empty()) {
     Lack = findSystemsLack();
@@ -83,9 +83,9 @@ Expected<bool> useSimulator(StringRef Folder, StringRef Program,
     return createStringError("--simulate '" + Part +
                              "' is not valid; expected one of " +
                              join(Names, ", "));
-  bool IsNewPart = env::read("OFFLOAD_SIMULATOR") != Part.lower();
-  setVariable("OFFLOAD_SIMULATOR", Part.lower());
-  setVariable("LIBOFFLOAD_LEVEL_ZERO_DRIVER", "system");
+  bool IsNewPart = setting::SimulatedPart.text() != Part.lower();
+  setting::SimulatedPart.set(Part.lower());
+  setting::Driver.set("system");
   setVariable("ZE_ENABLE_ALT_DRIVERS", IntelDriver);
 
   std::string Simulator = (Folder + "/liboffload-simulator.so").str();

@@ -57,7 +57,7 @@ Error useTraceFile(StringRef Given, const Rank *Own) {
       return Refuse(errnoAsErrorCode().message());
     close(File);
   }
-  setVariable("LIBOFFLOAD_TRACE_FILE", Path);
+  setting::TraceFile.set(Path);
   return Error::success();
 }
 

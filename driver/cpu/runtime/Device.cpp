@@ -7,7 +7,7 @@
 #include "Sharing.h"
 #include "Stream.h"
 #include "ThreadPool.h"
-#include "support/Environment.h"
+#include "support/Settings.h"
 #include "support/SystemMemory.h"
 
 #include "llvm/Support/MD5.h"
@@ -163,8 +163,7 @@ private:
 } // namespace zep::cpu
 
 Expected<DeviceList> zep::backend::openCPUDevices(const KernelChecks &Checks) {
-  Expected<uint64_t> Stack =
-      offload::env::readSize(backend::StackSetting, 1 << 20);
+  Expected<uint64_t> Stack = offload::setting::CpuStackSize.read();
   if (!Stack)
     return Stack.takeError();
   cpu::StrictChecks = Checks;

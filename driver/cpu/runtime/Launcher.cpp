@@ -3,6 +3,8 @@
 
 #include "Launcher.h"
 
+#include "support/Settings.h"
+
 #include "Executor.h"
 #include "Module.h"
 #include "Printf.h"
@@ -34,7 +36,8 @@ static Error explain(const Kernel &K, Fault Cause) {
     return Error::success();
   std::string Text =
       "kernel '" + K.Info->Name + "' " + Texts[size_t(Cause)] +
-      (Cause == Fault::StackOverflow ? backend::StackSetting : "");
+      (Cause == Fault::StackOverflow ? offload::setting::CpuStackSize.Name
+                                     : "");
   if (Cause == Fault::DifferentBarriers || Cause == Fault::SpinLock)
     StrictChecks.Report(Cause == Fault::SpinLock ? "K10" : "K9", Text);
   return makeError(ZE_RESULT_ERROR_DEVICE_LOST, Text);

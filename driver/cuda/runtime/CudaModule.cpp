@@ -5,7 +5,7 @@
 #include "CudaModule.h"
 #include "Archive.h"
 #include "CompilerClient.h"
-#include "support/Environment.h"
+#include "support/Settings.h"
 
 using namespace llvm;
 
@@ -24,22 +24,18 @@ static_assert(LocalAlignment == backend::LocalAlignment);
 /// Small enough to fill a multiprocessor whatever the kernel's registers.
 constexpr uint32_t PreferredGroupSize = 256;
 
-/// CUDA sets this much aside for every thread that the GPU can hold: 2 GiB on
-/// an H100.
-constexpr uint64_t DefaultStackSize = 8 << 10;
-
 /// CUDA sizes the stack by itself only when it can see how deep calls go.
 Error reserveDynamicStack(CudaDevice &Device, uint64_t KernelFrame) {
-  Expected<uint64_t> Size =
-      offload::env::readSize(backend::StackSetting, DefaultStackSize);
+  Expected<uint64_t> Size = offload::setting::CudaStackSize.read();
   if (!Size)
     return makeError(ZE_RESULT_ERROR_INVALID_ARGUMENT,
                      toString(Size.takeError()));
   if (Error E = Device.reserveStack(SaturatingAdd(KernelFrame, *Size)))
     return makeError(ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY,
                      "cannot give each work item " + Twine(*Size) +
-                         " bytes of stack; lower " + backend::StackSetting +
-                         " (" + toString(std::move(E)) + ")");
+                         " bytes of stack; lower " +
+                         offload::setting::CudaStackSize.Name + " (" +
+                         toString(std::move(E)) + ")");
   return Error::success();
 }
 

@@ -3,7 +3,7 @@
 
 #include "L0Options.h"
 
-#include "support/Environment.h"
+#include "support/Settings.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/GlobPattern.h"
@@ -14,12 +14,12 @@ using namespace llvm;
 namespace offload {
 namespace {
 
-constexpr size_t KiB = 1 << 10, MiB = 1 << 20;
+using setting::MiB;
 
-/// Takes "0", or a list of kind[,largest[,chunks[,capacity]]].
-Error readPools(const char *Name, L0Options &Options) {
-  StringRef Value = env::read(Name);
-  if (expectedToOptional(env::readBool(Name, true)) == false) {
+/// Parses "0", or a list of kind[,largest[,chunks[,capacity]]].
+Error readPools(L0Options &Options) {
+  StringRef Value = setting::MemoryPool.text();
+  if (env::parseSwitch(Value) == false) {
     for (PoolOptions &Pool : Options.Pools)
       Pool.MaxChunkSize = 0;
     fill(Options.LargePools, 0);
@@ -50,9 +50,7 @@ Error readPools(const char *Name, L0Options &Options) {
     else if (Current && Field == 2 && Size)
       Current->Capacity = *Size;
     else
-      return env::refuse(
-          Name, "0, or kind[,largest MiB[,chunks per block[,pool MiB]]] "
-                "repeated, where kind is all, device, host or shared");
+      return setting::MemoryPool.refuse();
     ++Field;
   }
   const std::optional<PoolOptions> &All = Given[OL_ALLOC_TYPE_LAST];
@@ -60,179 +58,111 @@ Error readPools(const char *Name, L0Options &Options) {
        zip_first(Options.Pools, Options.LargePools, Given))
     if (All || Own) {
       Pool = All ? *All : *Own;
-      // Whoever sizes a pool means that as its limit.
+      // A user who sizes a pool means that size as its whole limit.
       Large = 0;
     }
   return Error::success();
 }
 
-Error readLargePools(const char *Name, L0Options &Options) {
-  Expected<uint64_t> Size = env::readSize(Name, 0, MiB);
-  if (Size && !env::read(Name).empty())
-    fill(Options.LargePools, *Size);
-  return Size.takeError();
-}
-
-template <size_t L0Options::*Size>
-Error readMiB(const char *Name, L0Options &Options) {
-  return env::readSize(Name, Options.*Size, MiB).moveInto(Options.*Size);
-}
-
-Error readCopyThreads(const char *Name, L0Options &Options) {
-  StringRef Value = env::read(Name);
+Expected<unsigned> readCopyThreads() {
+  StringRef Value = setting::CopyThreads.text();
   if (Value.empty()) {
-    // Fewer than four do not beat a driver's own copy. Twelve fill PCIe 5.
+    // Fewer than four threads do not beat a driver's own copy, and twelve
+    // saturate PCIe 5.
     unsigned Cores = hardware_concurrency().compute_thread_count();
-    Options.CopyThreads = Cores < 4 ? 0 : std::min(Cores, 12U);
-  } else if (expectedToOptional(env::readBool(Name)) != false &&
-             (Value.getAsInteger(10, Options.CopyThreads) ||
-              Options.CopyThreads > 64)) {
-    return env::refuse(Name, "off, or a number up to 64");
+    return Cores < 4 ? 0 : std::min(Cores, 12U);
   }
-  return Error::success();
+  unsigned Threads = 0;
+  if (env::parseSwitch(Value) != false &&
+      (Value.getAsInteger(10, Threads) || Threads > 64))
+    return setting::CopyThreads.refuse();
+  return Threads;
 }
 
-/// Takes a list of [pattern=]value.
-Error readForKernels(const char *Name, L0Options &Options, StringRef Values,
-                     function_ref<bool(StringRef, KernelOptions &)> Parse) {
-  if (env::read(Name).empty())
+/// Parses a list of [pattern=]value. \p Parse returns false for a bad value.
+Error readPerKernel(const setting::Custom &Setting, L0Options &Options,
+                    function_ref<bool(StringRef, KernelOptions &)> Parse) {
+  if (!Setting.isSet())
     return Error::success();
-  for (StringRef Item : split(env::read(Name), ',')) {
+  for (StringRef Item : split(Setting.text(), ',')) {
     auto [Pattern, Value] =
         Item.contains('=') ? Item.rsplit('=') : std::pair(StringRef("*"), Item);
     KernelOptions &New = Options.Kernels.emplace_back(Pattern.trim().str());
     if (New.Pattern.empty() || !Parse(Value.trim(), New) ||
         errorToBool(GlobPattern::create(New.Pattern).takeError()))
-      return env::refuse(Name, Values + ", or a list of pattern=value");
+      return Setting.refuse();
   }
   return Error::success();
 }
 
-Error readSubGroupSizes(const char *Name, L0Options &Options) {
-  return readForKernels(Name, Options, "a power of two",
-                        [](StringRef Value, KernelOptions &Into) {
-                          return !Value.getAsInteger(10, Into.SubGroupSize) &&
-                                 isPowerOf2_32(Into.SubGroupSize);
-                        });
+bool parseSubGroupSize(StringRef Value, KernelOptions &Into) {
+  return !Value.getAsInteger(10, Into.SubGroupSize) &&
+         isPowerOf2_32(Into.SubGroupSize);
 }
 
-Error readRegisterFiles(const char *Name, L0Options &Options) {
+bool parseRegisterFile(StringRef Value, KernelOptions &Into) {
   // In the order of olx_register_file_t.
   static constexpr StringLiteral Modes[] = {"default", "small", "large",
                                             "auto"};
-  return readForKernels(Name, Options, "default, small, large or auto",
-                        [](StringRef Value, KernelOptions &Into) {
-                          const StringLiteral *Mode =
-                              find(Modes, Value.lower());
-                          Into.RegisterFile = olx_register_file_t(Mode - Modes);
-                          return Mode != std::end(Modes);
-                        });
+  const StringLiteral *Mode = find(Modes, Value.lower());
+  Into.RegisterFile = olx_register_file_t(Mode - Modes);
+  return Mode != std::end(Modes);
 }
 
-Error readFastMath(const char *Name, L0Options &Options) {
-  if (env::read(Name).empty() || env::read(Name).equals_insensitive("auto"))
-    return Error::success();
-  return env::readBool(Name).moveInto(Options.FastMath);
+Expected<std::optional<bool>> readFastMath() {
+  StringRef Value = setting::FastMath.text();
+  std::optional<bool> On = env::parseSwitch(Value);
+  if (!On && !Value.equals_insensitive("auto"))
+    return setting::FastMath.refuse();
+  return On;
 }
 
-template <bool L0Options::*Flag>
-Error readFlag(const char *Name, L0Options &Options) {
-  return env::readBool(Name, Options.*Flag).moveInto(Options.*Flag);
+Expected<bool> readProgramDebugging() {
+  StringRef Value = setting::ProgramDebugging.text();
+  if (unsigned Level; !Value.getAsInteger(10, Level))
+    return Level != 0;
+  if (std::optional<bool> On = env::parseSwitch(Value))
+    return *On;
+  return setting::ProgramDebugging.refuse();
 }
-
-template <std::string L0Options::*Text>
-Error readText(const char *Name, L0Options &Options) {
-  if (StringRef Value = env::read(Name); !Value.empty())
-    Options.*Text = Value.str();
-  return Error::success();
-}
-
-Error readDriver(const char *Name, L0Options &Options) {
-  Expected<unsigned> Choice =
-      env::readChoice(Name, {"auto", "system", "bundled"});
-  if (Choice)
-    Options.Driver = L0Options::DriverChoice(*Choice);
-  return Choice.takeError();
-}
-
-Error readCommandMode(const char *Name, L0Options &Options) {
-  static constexpr L0Options::CommandModeTy Modes[] = {
-      L0Options::InOrder, L0Options::InOrder, L0Options::EventChain,
-      L0Options::Synchronous};
-  Expected<unsigned> Choice =
-      env::readChoice(Name, {"inorder", "async_ordered", "async", "sync"});
-  if (Choice)
-    Options.CommandMode = Modes[*Choice];
-  return Choice.takeError();
-}
-
-Error readStagingLimit(const char *Name, L0Options &Options) {
-  Expected<uint64_t> Size = env::readSize(Name, Options.StagingLimit, KiB);
-  if (Size)
-    Options.StagingLimit = std::min<uint64_t>(*Size, 16 * MiB);
-  return Size.takeError();
-}
-
-/// Intel's tools set it to anything; upstream asks only whether it is there.
-Error readAnnotations(const char *Name, L0Options &Options) {
-  Options.Annotations = std::getenv(Name) != nullptr;
-  return Error::success();
-}
-
-/// The loader's setting, which also takes numbers above 1.
-Error readDebugging(const char *Name, L0Options &Options) {
-  unsigned Level = 0;
-  if (env::read(Name).getAsInteger(10, Level))
-    return readFlag<&L0Options::ProgramDebugging>(Name, Options);
-  Options.ProgramDebugging = Level != 0;
-  return Error::success();
-}
-
-constexpr struct {
-  const char *Name;
-  Error (*Read)(const char *Name, L0Options &Options);
-} Settings[] = {
-    {"LIBOFFLOAD_LEVEL_ZERO_DRIVER", readDriver},
-    {"LIBOFFLOAD_LEVEL_ZERO_LOADER", readText<&L0Options::Loader>},
-    {"LIBOFFLOAD_LEVEL_ZERO_SYSTEM_ROOT", readText<&L0Options::SystemRoot>},
-    {"LIBOFFLOAD_LEVEL_ZERO_SHOW_BUILD_LOG",
-     readFlag<&L0Options::ShowBuildLog>},
-    {"LIBOFFLOAD_LEVEL_ZERO_USE_COPY_OFFLOAD_HINT",
-     readFlag<&L0Options::CopyOffloadHint>},
-    {"LIBOMPTARGET_LEVEL_ZERO_COMMAND_MODE", readCommandMode},
-    {"LIBOMPTARGET_LEVEL_ZERO_COMPILATION_OPTIONS",
-     readText<&L0Options::CompilationOptions>},
-    {"LIBOMPTARGET_LEVEL_ZERO_MEMORY_POOL", readPools},
-    // After the last, which it overrides.
-    {"LIBOFFLOAD_LEVEL_ZERO_LARGE_POOL_SIZE", readLargePools},
-    {"LIBOFFLOAD_LEVEL_ZERO_COPY_THREADS", readCopyThreads},
-    {"LIBOFFLOAD_LEVEL_ZERO_COPY_THRESHOLD",
-     readMiB<&L0Options::CopyThreshold>},
-    {"LIBOFFLOAD_LEVEL_ZERO_CACHE", readFlag<&L0Options::UseCache>},
-    {"LIBOFFLOAD_LEVEL_ZERO_CACHE_DIR", readText<&L0Options::CacheFolder>},
-    {"LIBOFFLOAD_LEVEL_ZERO_CACHE_SIZE", readMiB<&L0Options::CacheSize>},
-    {"LIBOFFLOAD_LEVEL_ZERO_SUB_GROUP_SIZE", readSubGroupSizes},
-    {"LIBOFFLOAD_LEVEL_ZERO_REGISTER_FILE", readRegisterFiles},
-    {"LIBOFFLOAD_LEVEL_ZERO_FAST_MATH", readFastMath},
-    {"LIBOFFLOAD_LEVEL_ZERO_KEEP_KERNEL_STATE",
-     readFlag<&L0Options::KeepKernelState>},
-    {"LIBOFFLOAD_LEVEL_ZERO_REPLAY_LISTS", readFlag<&L0Options::ReplayLists>},
-    {"LIBOFFLOAD_LEVEL_ZERO_LAZY_START", readFlag<&L0Options::LazyStart>},
-    {"LIBOMPTARGET_LEVEL_ZERO_STAGING_BUFFER_SIZE", readStagingLimit},
-    {"INTEL_ENABLE_OFFLOAD_ANNOTATIONS", readAnnotations},
-    {"ZET_ENABLE_PROGRAM_DEBUGGING", readDebugging},
-};
 
 } // namespace
 
 Expected<L0Options> L0Options::read() {
-  L0Options Options;
-  for (const auto &Setting : Settings)
-    if (Error Err = Setting.Read(Setting.Name, Options))
-      return Failure::take(std::move(Err), OL_ERRC_INVALID_VALUE).toError();
-  if (Options.UseCache && Options.CacheSize)
-    Options.Cache =
-        std::make_shared<ModuleCache>(Options.CacheFolder, Options.CacheSize);
+  // In the order of the words of setting::CommandMode.
+  static constexpr CommandModeTy Modes[] = {InOrder, InOrder, EventChain,
+                                            Synchronous};
+  setting::Reader Read;
+  L0Options Options{
+      .Driver = DriverChoice(Read(setting::Driver)),
+      .Loader = setting::Loader.text().str(),
+      .SystemRoot = setting::SystemRoot.text().str(),
+      .CompilationOptions = setting::CompilationOptions.text().str(),
+      .CommandMode = Modes[Read(setting::CommandMode)],
+      .StagingLimit = std::min(Read(setting::StagingSize), 16 * MiB),
+      .CopyThreads = Read.take(readCopyThreads()),
+      .CopyThreshold = Read(setting::CopyThreshold),
+      .FastMath = Read.take(readFastMath()),
+      .KeepKernelState = Read(setting::KeepKernelState),
+      .ReplayLists = Read(setting::ReplayLists),
+      .LazyStart = Read(setting::LazyStart),
+      .CopyOffloadHint = Read(setting::CopyOffloadHint),
+      .ShowBuildLog = Read(setting::ShowBuildLog),
+      .ProgramDebugging = Read.take(readProgramDebugging()),
+      .Annotations = setting::Annotations.read()};
+  Read.check(readPerKernel(setting::SubGroupSize, Options, parseSubGroupSize));
+  Read.check(readPerKernel(setting::RegisterFile, Options, parseRegisterFile));
+  Read.check(readPools(Options));
+  if (setting::LargePoolSize.isSet())
+    fill(Options.LargePools, Read(setting::LargePoolSize));
+
+  size_t CacheSize = Read(setting::CacheSize);
+  if (Read(setting::Cache) && CacheSize)
+    Options.Cache = std::make_shared<ModuleCache>(
+        setting::CacheFolder.text().str(), CacheSize);
+
+  if (Error Err = Read.takeError())
+    return makeError(OL_ERRC_INVALID_VALUE, toString(std::move(Err)));
   return Options;
 }
 

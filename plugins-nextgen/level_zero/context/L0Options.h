@@ -10,40 +10,39 @@
 
 namespace offload {
 
-/// Read from the environment at olInit; docs/settings.md describes each.
+/// The plugin's settings, read at olInit. support/Settings.def describes each.
 struct L0Options {
+  /// In the order of the words of setting::Driver.
   enum DriverChoice { Auto, System, Bundled };
   enum CommandModeTy { InOrder, EventChain, Synchronous };
 
   static Expected<L0Options> read();
 
-  DriverChoice Driver = Auto;
-  std::string Loader = "libze_loader.so.1";
+  DriverChoice Driver;
+  std::string Loader;
   std::string SystemRoot;
   std::string CompilationOptions;
-  /// By ol_alloc_type_t.
+  /// Indexed by ol_alloc_type_t.
   PoolOptions Pools[OL_ALLOC_TYPE_LAST] = {{}, {}, {size_t(8) << 20}};
-  /// The capacity for large blocks, unless it follows from the device's memory.
+  /// How much each pool keeps of large blocks. Without a value, the size of the
+  /// device's memory decides.
   std::optional<size_t> LargePools[OL_ALLOC_TYPE_LAST];
-  CommandModeTy CommandMode = InOrder;
-  size_t StagingLimit = size_t(16) << 10;
-  unsigned CopyThreads = 0;
-  size_t CopyThreshold = size_t(2) << 20;
+  CommandModeTy CommandMode;
+  size_t StagingLimit;
+  unsigned CopyThreads;
+  size_t CopyThreshold;
   std::vector<KernelOptions> Kernels;
-  /// Unless each program decides.
+  /// Without a value, each program decides.
   std::optional<bool> FastMath;
-  /// Null if it is off.
+  /// Null if the cache is turned off.
   std::shared_ptr<ModuleCache> Cache;
-  std::string CacheFolder;
-  size_t CacheSize = size_t(1) << 30;
-  bool UseCache = true;
-  bool KeepKernelState = true;
-  bool ReplayLists = true;
-  bool LazyStart = true;
-  bool CopyOffloadHint = true;
-  bool ShowBuildLog = false;
-  bool ProgramDebugging = false;
-  bool Annotations = false;
+  bool KeepKernelState;
+  bool ReplayLists;
+  bool LazyStart;
+  bool CopyOffloadHint;
+  bool ShowBuildLog;
+  bool ProgramDebugging;
+  bool Annotations;
 };
 
 } // namespace offload

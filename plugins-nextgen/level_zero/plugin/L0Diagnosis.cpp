@@ -3,7 +3,7 @@
 
 #include "L0Diagnosis.h"
 
-#include "support/Environment.h"
+#include "support/Settings.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Errno.h"
@@ -157,7 +157,7 @@ bool checkDriverLibraries(ReasonList &Reasons) {
 }
 
 void checkAffinityMask(ReasonList &Reasons) {
-  if (StringRef Mask = env::read("ZE_AFFINITY_MASK"); !Mask.empty())
+  if (StringRef Mask = setting::AffinityMask.text(); !Mask.empty())
     Reasons.emplace_back(
         OLX_REASON_MASKED,
         "ZE_AFFINITY_MASK is '" + Mask + "', and no device is left",
