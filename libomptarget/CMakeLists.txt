@@ -1,35 +1,37 @@
 find_library(OFFLOAD_LIBOMP omp PATHS ${LLVM_LIBRARY_DIR} NO_DEFAULT_PATH REQUIRED)
 
 add_library(omptarget SHARED
-  Accelerator.cpp
-  Attachment.cpp
-  BlockCopy.cpp
-  CompilerAPI.cpp
-  Device.cpp
-  DeviceOutput.cpp
-  DeviceServices.cpp
-  HostMemory.cpp
-  InteropAPI.cpp
-  Kernel.cpp
-  Library.cpp
-  MapList.cpp
-  Mapping.cpp
-  MappingTable.cpp
-  MemberPointers.cpp
-  Observers.cpp
-  Ompt.cpp
-  OmptDevice.cpp
-  Placer.cpp
-  Program.cpp
-  Region.cpp
-  Report.cpp
-  Runtime.cpp
-  Settings.cpp
-  SharedVariables.cpp
-  Site.cpp
-  Stream.cpp
-  Transit.cpp
-  UserAPI.cpp)
+  api/BlockCopy.cpp
+  api/CompilerAPI.cpp
+  api/InteropAPI.cpp
+  api/UserAPI.cpp
+  base/Report.cpp
+  base/Settings.cpp
+  device/Accelerator.cpp
+  device/HostMemory.cpp
+  device/Stream.cpp
+  diagnostics/Observers.cpp
+  diagnostics/Ompt.cpp
+  diagnostics/OmptDevice.cpp
+  diagnostics/Site.cpp
+  launch/DeviceOutput.cpp
+  launch/DeviceServices.cpp
+  launch/Kernel.cpp
+  launch/Region.cpp
+  mapping/Attachment.cpp
+  mapping/MapList.cpp
+  mapping/Mapping.cpp
+  mapping/MappingTable.cpp
+  mapping/MemberPointers.cpp
+  mapping/Placer.cpp
+  mapping/Transit.cpp
+  registry/Device.cpp
+  registry/Library.cpp
+  registry/Program.cpp
+  registry/Runtime.cpp
+  registry/SharedVariables.cpp)
+target_include_directories(omptarget PRIVATE
+  base device diagnostics launch mapping registry)
 target_link_libraries(omptarget PRIVATE
   LLVMOffload OffloadDeviceABI OffloadSupport ${OFFLOAD_LIBOMP})
 set_target_properties(omptarget PROPERTIES SOVERSION 22.1)

@@ -5,7 +5,7 @@
 // gets the host's address unless a clause has attached that pointer. This mend
 // adds a list item for each pointer or reference member that a construct
 // follows, and the runtime attaches it if its target is mapped. See
-// MemberPointerHint in libomptarget/HostABI.h.
+// MemberPointerHint in libomptarget/base/HostABI.h.
 //
 //===----------------------------------------------------------------------===//
 
@@ -30,7 +30,7 @@ struct HostPath {
   Expr *Root;
   /// Where that one pointer is in the root, if there is one. In bytes.
   std::optional<int64_t> Pointer = {};
-  /// Three numbers for each PathStep of libomptarget/HostABI.h.
+  /// Three numbers for each PathStep of libomptarget/base/HostABI.h.
   SmallVector<int64_t, 3> Steps = {};
   int64_t Offset = 0;
 };

@@ -27,8 +27,7 @@ foreach(library PluginLevelZero ze_portable omptarget)
     $<TARGET_PROPERTY:${library},INCLUDE_DIRECTORIES>)
   target_link_libraries(ParserFuzzer PRIVATE ${library}-asan-code)
 endforeach()
-target_include_directories(ParserFuzzer PRIVATE
-  ../Offload ${PROJECT_SOURCE_DIR}/libomptarget)
+target_include_directories(ParserFuzzer PRIVATE ../Offload)
 target_compile_definitions(ParserFuzzer PRIVATE
   COMPILER_PATH="$<TARGET_FILE:ze_portable_compiler-asan>")
 target_compile_options(ParserFuzzer PRIVATE
