@@ -7,24 +7,24 @@ add_library(omptarget SHARED
   api/UserAPI.cpp
   base/Report.cpp
   base/Settings.cpp
-  device/Accelerator.cpp
+  device/OffloadDevice.cpp
   device/HostMemory.cpp
   device/Stream.cpp
   diagnostics/Observers.cpp
   diagnostics/Ompt.cpp
   diagnostics/OmptDevice.cpp
-  diagnostics/Site.cpp
+  diagnostics/CallSite.cpp
   launch/DeviceOutput.cpp
   launch/DeviceServices.cpp
   launch/Kernel.cpp
   launch/Region.cpp
   mapping/Attachment.cpp
   mapping/MapList.cpp
-  mapping/Mapping.cpp
+  mapping/MapClauses.cpp
   mapping/MappingTable.cpp
   mapping/MemberPointers.cpp
-  mapping/Placer.cpp
-  mapping/Transit.cpp
+  mapping/MappingAllocator.cpp
+  mapping/TransferPlan.cpp
   registry/Device.cpp
   registry/Library.cpp
   registry/Program.cpp

@@ -19,7 +19,7 @@ Error BlockCopy::bind(int ToNumber, int FromNumber) {
 }
 
 static void copyOnHost(char *To, char *From, size_t Bytes,
-                       ArrayRef<Repeat> Levels) {
+                       ArrayRef<CopyDimension> Levels) {
   if (Levels.empty())
     return void(std::memmove(To, From, Bytes));
   for (size_t I = 0; I < Levels[0].Count; ++I)
@@ -42,9 +42,10 @@ Error BlockCopy::run() const {
 }
 
 Error BlockCopy::runOnDevice() const {
-  Accelerator &Target = (ToDevice ? ToDevice : FromDevice)->Target;
-  Place Sink{To, ToDevice ? ToDevice->Target.Handle : Target.Host};
-  Place Source{From, FromDevice ? FromDevice->Target.Handle : Target.Host};
+  OffloadDevice &Target = (ToDevice ? ToDevice : FromDevice)->Target;
+  DeviceAddress Sink{To, ToDevice ? ToDevice->Target.Handle : Target.Host};
+  DeviceAddress Source{From,
+                       FromDevice ? FromDevice->Target.Handle : Target.Host};
   if (Levels.empty())
     return check(
         olMemcpy(nullptr, To, Sink.Device, From, Source.Device, RowBytes));

@@ -1,8 +1,8 @@
 //===- BlockCopy.h - What omp_target_memcpy and its kin copy ----*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#ifndef OFFLOAD_LIBOMPTARGET_BLOCKCOPY_H
-#define OFFLOAD_LIBOMPTARGET_BLOCKCOPY_H
+#ifndef OFFLOAD_LIBOMPTARGET_API_BLOCKCOPY_H
+#define OFFLOAD_LIBOMPTARGET_API_BLOCKCOPY_H
 
 #include "Device.h"
 
@@ -21,7 +21,7 @@ struct BlockCopy {
   char *To;
   char *From;
   size_t RowBytes;
-  SmallVector<Repeat, 3> Levels = {};
+  SmallVector<CopyDimension, 3> Levels = {};
   Device *ToDevice = nullptr, *FromDevice = nullptr;
 };
 

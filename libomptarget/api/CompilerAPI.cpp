@@ -6,7 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Mapping.h"
+#include "MapClauses.h"
 #include "Observers.h"
 #include "Region.h"
 #include "Runtime.h"
@@ -21,7 +21,7 @@ using namespace omptarget;
 
 namespace {
 
-[[noreturn]] void failConstruct(const Site &Where, const Device &On,
+[[noreturn]] void failConstruct(const CallSite &Where, const Device &On,
                                 Error Err) {
   fatal(Where.describe() + " on " + On.describe() + ": " +
         toString(std::move(Err)) +
@@ -32,7 +32,8 @@ namespace {
 }
 
 template <typename Fn>
-void runConstruct(const Site &Where, Device &On, const Clauses &Given, Fn Run) {
+void runConstruct(const CallSite &Where, Device &On, const Clauses &Given,
+                  Fn Run) {
   ObservedCall Scope(Where, On.Number);
   MapList Items;
   if (Error Err = expandClauses(Given, Items))
@@ -44,25 +45,25 @@ void runConstruct(const Site &Where, Device &On, const Clauses &Given, Fn Run) {
 }
 
 /// What an entry point knows of its construct.
-struct Origin {
+struct EntryPointCall {
   const Ident *Location;
   const void *Caller;
   bool NoWait;
 
-  Site toSite(const char *Directive, Site::KindTy Kind) const {
+  CallSite toCallSite(const char *Directive, CallSite::KindTy Kind) const {
     return {Directive, Location, Caller, Kind, NoWait};
   }
 };
 
-void beginData(Origin From, int64_t Number, const Clauses &Given) {
-  Site Where =
-      From.toSite("target data' or 'target enter data", Site::EnterData);
+void beginData(EntryPointCall From, int64_t Number, const Clauses &Given) {
+  CallSite Where = From.toCallSite("target data' or 'target enter data",
+                                   CallSite::EnterData);
   Device *On = Runtime::get().select(Number, Where);
   if (!On)
     return;
   runConstruct(Where, *On, Given, [&](MapList &Items) -> Error {
     Stream Commands(On->Target);
-    Transit Copies(On->Table, Commands, On->Number);
+    TransferPlan Copies(On->Table, Commands, On->Number);
     if (Error Err = enterData(*On, Items, Copies))
       return Err;
     for (const MapItem &Item : Items)
@@ -72,7 +73,7 @@ void beginData(Origin From, int64_t Number, const Clauses &Given) {
   });
 }
 
-void moveData(const Site &Where, int64_t Number, const Clauses &Given,
+void moveData(const CallSite &Where, int64_t Number, const Clauses &Given,
               Error (*Move)(Device &, MapList &, Stream &)) {
   if (Device *On = Runtime::get().select(Number, Where))
     runConstruct(Where, *On, Given, [&](MapList &Items) {
@@ -81,20 +82,21 @@ void moveData(const Site &Where, int64_t Number, const Clauses &Given,
     });
 }
 
-void endData(Origin From, int64_t Number, const Clauses &Given) {
-  moveData(From.toSite("target data' or 'target exit data", Site::ExitData),
-           Number, Given, exitData);
+void endData(EntryPointCall From, int64_t Number, const Clauses &Given) {
+  moveData(
+      From.toCallSite("target data' or 'target exit data", CallSite::ExitData),
+      Number, Given, exitData);
 }
 
-void update(Origin From, int64_t Number, const Clauses &Given) {
-  moveData(From.toSite("target update", Site::Update), Number, Given,
+void update(EntryPointCall From, int64_t Number, const Clauses &Given) {
+  moveData(From.toCallSite("target update", CallSite::Update), Number, Given,
            updateData);
 }
 
 /// Returns Failure if the caller is to run the region on the host.
-int launch(Origin From, int64_t Number, const void *Region,
+int launch(EntryPointCall From, int64_t Number, const void *Region,
            const Clauses &Given, const LaunchRequest &Request) {
-  Site Where = From.toSite("target", Site::Target);
+  CallSite Where = From.toCallSite("target", CallSite::Target);
   Device *On = Runtime::get().select(Number, Where);
   if (!On)
     return Failure;
@@ -117,8 +119,8 @@ int launch(Origin From, int64_t Number, const void *Region,
 }
 
 /// \p Teams is -1 for a region without `teams`.
-int launchKernel(Origin From, int64_t Number, int32_t Teams, int32_t Threads,
-                 void *Region, const KernelArguments *Given) {
+int launchKernel(EntryPointCall From, int64_t Number, int32_t Teams,
+                 int32_t Threads, void *Region, const KernelArguments *Given) {
   if (Given->Version > KernelArguments::WithLaunchEnvironment)
     fatal("the program is from a compiler newer than LLVM 22");
   LaunchRequest Request{.Teams = {Teams < 0 ? 1 : Teams},
@@ -143,7 +145,7 @@ int launchKernel(Origin From, int64_t Number, int32_t Teams, int32_t Threads,
 /// Set for the thread's next launch by the entry points of older compilers.
 thread_local uint64_t PushedTripCount = 0;
 
-int launchLegacy(Origin From, int64_t Number, const void *Region,
+int launchLegacy(EntryPointCall From, int64_t Number, const void *Region,
                  const Clauses &Given, int32_t Teams, int32_t Threads) {
   return launch(From, Number, Region, Given,
                 {.Teams = {Teams},
@@ -159,8 +161,8 @@ int refuse(const char *Function, const char *Feature) {
 
 } // namespace
 
-#define ORIGIN(Location, NoWait)                                               \
-  Origin { Location, __builtin_return_address(0), NoWait }
+#define THIS_CALL(Location, NoWait)                                            \
+  EntryPointCall { Location, __builtin_return_address(0), NoWait }
 #define PLAIN_PARAMETERS                                                       \
   int32_t Count, char **Bases, char **Begins, const int64_t *Sizes,            \
       const uint64_t *Types
@@ -174,32 +176,32 @@ int refuse(const char *Function, const char *Feature) {
 /// The `nowait` forms are called with further arguments, which are not needed.
 #define DATA_ENTRY_POINTS(Plain, WithMapper, Body, NoWait)                     \
   void Plain(int64_t Number, PLAIN_PARAMETERS) noexcept {                      \
-    Body(ORIGIN(nullptr, NoWait), Number, PLAIN_CLAUSES);                      \
+    Body(THIS_CALL(nullptr, NoWait), Number, PLAIN_CLAUSES);                   \
   }                                                                            \
   void WithMapper(const Ident *Location, int64_t Number,                       \
                   MAPPER_PARAMETERS) noexcept {                                \
-    Body(ORIGIN(Location, NoWait), Number, MAPPER_CLAUSES);                    \
+    Body(THIS_CALL(Location, NoWait), Number, MAPPER_CLAUSES);                 \
   }
 
 #define LEGACY_ENTRY_POINTS(Name, TeamsName, NoWait)                           \
   int Name(int64_t Number, void *Region, PLAIN_PARAMETERS) noexcept {          \
-    return launchLegacy(ORIGIN(nullptr, NoWait), Number, Region,               \
+    return launchLegacy(THIS_CALL(nullptr, NoWait), Number, Region,            \
                         PLAIN_CLAUSES, 1, 0);                                  \
   }                                                                            \
   int Name##_mapper(const Ident *Location, int64_t Number, void *Region,       \
                     MAPPER_PARAMETERS) noexcept {                              \
-    return launchLegacy(ORIGIN(Location, NoWait), Number, Region,              \
+    return launchLegacy(THIS_CALL(Location, NoWait), Number, Region,           \
                         MAPPER_CLAUSES, 1, 0);                                 \
   }                                                                            \
   int TeamsName(int64_t Number, void *Region, PLAIN_PARAMETERS, int32_t Teams, \
                 int32_t Threads) noexcept {                                    \
-    return launchLegacy(ORIGIN(nullptr, NoWait), Number, Region,               \
+    return launchLegacy(THIS_CALL(nullptr, NoWait), Number, Region,            \
                         PLAIN_CLAUSES, Teams, Threads);                        \
   }                                                                            \
   int TeamsName##_mapper(const Ident *Location, int64_t Number, void *Region,  \
                          MAPPER_PARAMETERS, int32_t Teams,                     \
                          int32_t Threads) noexcept {                           \
-    return launchLegacy(ORIGIN(Location, NoWait), Number, Region,              \
+    return launchLegacy(THIS_CALL(Location, NoWait), Number, Region,           \
                         MAPPER_CLAUSES, Teams, Threads);                       \
   }
 
@@ -276,14 +278,14 @@ void __tgt_push_mapper_component(void *Handle, char *Base, char *Begin,
 int __tgt_target_kernel(const Ident *Location, int64_t Number, int32_t Teams,
                         int32_t Threads, void *Region,
                         const KernelArguments *Given) noexcept {
-  return launchKernel(ORIGIN(Location, false), Number, Teams, Threads, Region,
-                      Given);
+  return launchKernel(THIS_CALL(Location, false), Number, Teams, Threads,
+                      Region, Given);
 }
 
 int __tgt_target_kernel_nowait(const Ident *Location, int64_t Number,
                                int32_t Teams, int32_t Threads, void *Region,
                                const KernelArguments *Given) noexcept {
-  return launchKernel(ORIGIN(Location, true), Number, Teams, Threads, Region,
+  return launchKernel(THIS_CALL(Location, true), Number, Teams, Threads, Region,
                       Given);
 }
 

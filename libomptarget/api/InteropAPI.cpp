@@ -107,7 +107,7 @@ struct Interop {
     return Error::success();
   }
 
-  const Accelerator *Target = nullptr;
+  const OffloadDevice *Target = nullptr;
   intptr_t Values[TargetSync + 1] = {};
   Owned<ol_queue_handle_t, olDestroyQueue> Queue;
   SmallVector<std::pair<Callback, void *>> Callbacks;
@@ -117,7 +117,7 @@ struct Interop {
 thread_local std::vector<std::unique_ptr<Interop>> ImplicitObjects;
 
 Expected<std::unique_ptr<Interop>> createInterop(Device &On, InteropKind Kind) {
-  const Accelerator &Target = On.Target;
+  const OffloadDevice &Target = On.Target;
   olx_native_device_t Native{sizeof(Native)};
   if (Error Err = check(olxGetNativeDevice(Target.Handle, &Native)))
     return Err;
@@ -180,7 +180,7 @@ Interop *__tgt_interop_get(const Ident *Location, InteropKind Kind,
                            const InteropContext *Context,
                            const InteropDependences *After) noexcept {
   await(Location, *Context, After);
-  Site Where{"interop", Location};
+  CallSite Where{"interop", Location};
   Device *On = Runtime::get().select(Number, Where);
   if (!On || !On->Target.supports(OLX_FEATURE_NATIVE_HANDLES))
     return nullptr;

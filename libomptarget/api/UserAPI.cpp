@@ -58,7 +58,7 @@ void *allocate(const char *Routine, size_t Size, int Number,
       return Error::success();
     }
     ol_result_t Result = nullptr;
-    ompt::End Made{nullptr, Number};
+    ompt::Endpoint Made{nullptr, Number};
     cantFail(ompt::operate(ompt::Allocate, {}, Made, Size, [&] {
       // Under `requires unified_shared_memory` the host may use any memory.
       bool ForHost = Kind == OL_ALLOC_TYPE_DEVICE && On->sharesMemory();
@@ -144,7 +144,7 @@ char *findMapped(Device &On, char *Host) {
   return Whole ? Whole->translate(Host) : nullptr;
 }
 
-bool isAccessible(const Accelerator &Target, char *Begin, size_t Size) {
+bool isAccessible(const OffloadDevice &Target, char *Begin, size_t Size) {
   ol_device_handle_t Owner = nullptr;
   char *Base = nullptr;
   size_t Allocated = 0;

@@ -1,8 +1,8 @@
 //===- HostABI.h - What clang and libomp pass and expect --------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#ifndef OFFLOAD_LIBOMPTARGET_HOSTABI_H
-#define OFFLOAD_LIBOMPTARGET_HOSTABI_H
+#ifndef OFFLOAD_LIBOMPTARGET_BASE_HOSTABI_H
+#define OFFLOAD_LIBOMPTARGET_BASE_HOSTABI_H
 
 #include <cstddef>
 #include <cstdint>

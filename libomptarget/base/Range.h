@@ -1,8 +1,8 @@
 //===- Range.h - Addresses in the host's memory -----------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#ifndef OFFLOAD_LIBOMPTARGET_RANGE_H
-#define OFFLOAD_LIBOMPTARGET_RANGE_H
+#ifndef OFFLOAD_LIBOMPTARGET_BASE_RANGE_H
+#define OFFLOAD_LIBOMPTARGET_BASE_RANGE_H
 
 #include <algorithm>
 #include <cstring>

@@ -1,8 +1,8 @@
 //===- Report.h - Errors, warnings and LIBOMPTARGET_INFO --------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#ifndef OFFLOAD_LIBOMPTARGET_REPORT_H
-#define OFFLOAD_LIBOMPTARGET_REPORT_H
+#ifndef OFFLOAD_LIBOMPTARGET_BASE_REPORT_H
+#define OFFLOAD_LIBOMPTARGET_BASE_REPORT_H
 
 #include "HostABI.h"
 

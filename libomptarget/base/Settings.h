@@ -1,8 +1,8 @@
 //===- Settings.h - The environment's say -----------------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#ifndef OFFLOAD_LIBOMPTARGET_SETTINGS_H
-#define OFFLOAD_LIBOMPTARGET_SETTINGS_H
+#ifndef OFFLOAD_LIBOMPTARGET_BASE_SETTINGS_H
+#define OFFLOAD_LIBOMPTARGET_BASE_SETTINGS_H
 
 #include "llvm/Support/Error.h"
 

@@ -3,7 +3,7 @@
 
 #include "HostMemory.h"
 
-#include "Site.h"
+#include "CallSite.h"
 
 #include "llvm/ADT/ScopeExit.h"
 
@@ -42,7 +42,7 @@ static bool wasWritable(const void *Address) {
 
 // A page may have become read-only since it was remembered. But a correct
 // program has not changed the device's copy of it, so the comparison is enough.
-Error deliver(char *To, const char *From, size_t Size) {
+Error writeBack(char *To, const char *From, size_t Size) {
   if (std::memcmp(To, From, Size) == 0)
     return Error::success();
   if (wasWritable(To)) {

@@ -6,8 +6,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef OFFLOAD_LIBOMPTARGET_HOSTMEMORY_H
-#define OFFLOAD_LIBOMPTARGET_HOSTMEMORY_H
+#ifndef OFFLOAD_LIBOMPTARGET_DEVICE_HOSTMEMORY_H
+#define OFFLOAD_LIBOMPTARGET_DEVICE_HOSTMEMORY_H
 
 #include "Report.h"
 
@@ -18,7 +18,7 @@ bool isWritable(const void *Address);
 
 /// Copies the device's values into the program's memory. Read-only memory is
 /// left alone; that is an error if it is no constant and the values differ.
-Error deliver(char *To, const char *From, size_t Size);
+Error writeBack(char *To, const char *From, size_t Size);
 
 } // namespace omptarget
 

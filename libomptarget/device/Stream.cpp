@@ -22,12 +22,12 @@ static constexpr size_t StagingSize = 2 * Settings::MaxPackSize;
 Stream::~Stream() {
   // Still busy only after an error, which the caller has.
   consumeError(wait());
-  if (Borrowed)
-    Target.returnQueue(std::move(Borrowed));
+  if (OwnQueue)
+    Target.returnQueue(std::move(OwnQueue));
 }
 
 Error Stream::borrowQueue() {
-  return Borrowed ? Error::success() : Target.takeQueue().moveInto(Borrowed);
+  return OwnQueue ? Error::success() : Target.takeQueue().moveInto(OwnQueue);
 }
 
 template <typename Fn> Error Stream::submit(Fn Command) {
@@ -36,20 +36,20 @@ template <typename Fn> Error Stream::submit(Fn Command) {
   if (Error Err = borrowQueue())
     return Err;
   Busy = true;
-  return check(Command(Borrowed->Handle.get()));
+  return check(Command(OwnQueue->Handle.get()));
 }
 
 Error Stream::wait() {
   if (!std::exchange(Busy, false))
     return Error::success();
-  Error Err = check(olSyncQueue(Borrowed->Handle.get()));
+  Error Err = check(olSyncQueue(OwnQueue->Handle.get()));
   // A queue that has failed stays so.
   if (Err)
-    Borrowed = nullptr;
-  for (auto [To, From, Size] : Deliveries)
+    OwnQueue = nullptr;
+  for (auto [To, From, Size] : PendingWrites)
     if (!Err)
-      Err = deliver(To, From, Size);
-  Deliveries.clear();
+      Err = writeBack(To, From, Size);
+  PendingWrites.clear();
   Staged = 0;
   return Err;
 }
@@ -71,7 +71,7 @@ Stream::time(function_ref<Error()> Command) {
 
   if (Error Err = borrowQueue())
     return Err;
-  ol_queue_handle_t On = Borrowed->Handle.get();
+  ol_queue_handle_t On = OwnQueue->Handle.get();
   if (Error Err = check(olxSetQueueTiming(On, true)))
     return Err;
   scope_exit TurnOff([&] { olxSetQueueTiming(On, false); });
@@ -113,11 +113,11 @@ Error Stream::copyToWritable(char *To, const char *From, size_t Size) {
 Error Stream::copyOut(char *To, const char *From, size_t Size) {
   // Here a system call would cost more than comparing does.
   if (Target.isHost() && Size <= Settings::MaxPackSize)
-    return deliver(To, From, Size);
+    return writeBack(To, From, Size);
   if (isWritable(To))
     return copyToWritable(To, From, Size);
   if (Target.isHost())
-    return deliver(To, From, Size);
+    return writeBack(To, From, Size);
   for (size_t Done = 0; Done < Size; Done += Settings::MaxPackSize)
     if (Error Err =
             scatter({{To + Done, const_cast<char *>(From) + Done,
@@ -132,28 +132,28 @@ Expected<char *> Stream::stage(size_t Size) {
       return Err;
   if (Error Err = borrowQueue())
     return Err;
-  if (!Borrowed->Staging)
+  if (!OwnQueue->Staging)
     if (Error Err = Target.allocate(StagingSize, 0, OL_ALLOC_TYPE_HOST)
-                        .moveInto(Borrowed->Staging))
+                        .moveInto(OwnQueue->Staging))
       return Err;
-  return Borrowed->Staging.get() +
+  return OwnQueue->Staging.get() +
          std::exchange(Staged, alignTo(Staged + Size, 64));
 }
 
-static size_t getSpan(ArrayRef<Piece> Pieces) {
-  char *End = Pieces.front().Device;
-  for (const Piece &Next : Pieces)
+static size_t getSpan(ArrayRef<CopySegment> Segments) {
+  char *End = Segments.front().Device;
+  for (const CopySegment &Next : Segments)
     End = std::max(End, Next.Device + Next.Size);
-  return End - Pieces.front().Device;
+  return End - Segments.front().Device;
 }
 
-Error Stream::gather(ArrayRef<Piece> Pieces) {
-  char *First = Pieces.front().Device;
-  size_t Span = getSpan(Pieces);
+Error Stream::gather(ArrayRef<CopySegment> Segments) {
+  char *First = Segments.front().Device;
+  size_t Span = getSpan(Segments);
   Expected<char *> Pinned = stage(Span);
   if (!Pinned)
     return Pinned.takeError();
-  for (auto [Host, Device, Size] : Pieces)
+  for (auto [Host, Device, Size] : Segments)
     std::memcpy(*Pinned + (Device - First), Host, Size);
   return copyIn(First, *Pinned, Span);
 }
@@ -166,25 +166,25 @@ Expected<const char *> Stream::fetch(const char *From, size_t Size) {
   return Pinned;
 }
 
-Error Stream::scatter(ArrayRef<Piece> Pieces) {
-  char *First = Pieces.front().Device;
-  Expected<const char *> Pinned = fetch(First, getSpan(Pieces));
+Error Stream::scatter(ArrayRef<CopySegment> Segments) {
+  char *First = Segments.front().Device;
+  Expected<const char *> Pinned = fetch(First, getSpan(Segments));
   if (!Pinned)
     return Pinned.takeError();
-  for (auto [Host, Device, Size] : Pieces)
-    Deliveries.push_back({Host, *Pinned + (Device - First), Size});
+  for (auto [Host, Device, Size] : Segments)
+    PendingWrites.push_back({Host, *Pinned + (Device - First), Size});
   return Error::success();
 }
 
-Error Stream::copyStrided(Place To, Place From, size_t RowBytes,
-                          ArrayRef<Repeat> Levels) {
+Error Stream::copyStrided(DeviceAddress To, DeviceAddress From, size_t RowBytes,
+                          ArrayRef<CopyDimension> Levels) {
   while (!Levels.empty() &&
          (Levels.back().Count == 1 || (Levels.back().ToPitch == RowBytes &&
                                        Levels.back().FromPitch == RowBytes)))
     RowBytes *= Levels.consume_back().Count;
 
   // Slices that interleave are no rectangle.
-  auto Spans = [](const Repeat &Outer, const Repeat &Inner) {
+  auto Spans = [](const CopyDimension &Outer, const CopyDimension &Inner) {
     return Outer.ToPitch >= Inner.Count * Inner.ToPitch &&
            Outer.FromPitch >= Inner.Count * Inner.FromPitch;
   };
@@ -199,8 +199,9 @@ Error Stream::copyStrided(Place To, Place From, size_t RowBytes,
     return Error::success();
   }
 
-  Repeat Rows = Levels.empty() ? Repeat{1, 0, 0} : Levels.back();
-  Repeat Slices = Levels.size() < 2 ? Repeat{1, 0, 0} : Levels.front();
+  CopyDimension Rows = Levels.empty() ? CopyDimension{1, 0, 0} : Levels.back();
+  CopyDimension Slices =
+      Levels.size() < 2 ? CopyDimension{1, 0, 0} : Levels.front();
   olx_rect_t ToRect{sizeof(ToRect), To.Address, To.Device, Rows.ToPitch,
                     Slices.ToPitch};
   olx_rect_t FromRect{sizeof(FromRect), From.Address, From.Device,
@@ -227,15 +228,15 @@ Error Stream::launch(ol_symbol_handle_t Kernel, ArrayRef<char *> Arguments,
 Expected<char *> Stream::getScratch(size_t Size, size_t ZeroedSize) {
   if (Error Err = borrowQueue())
     return Err;
-  if (Borrowed->ScratchSize < Size) {
+  if (OwnQueue->ScratchSize < Size) {
     Size = PowerOf2Ceil(Size);
-    if (Error Err = Target.allocate(Size).moveInto(Borrowed->Scratch))
+    if (Error Err = Target.allocate(Size).moveInto(OwnQueue->Scratch))
       return Err;
-    if (Error Err = fill(Borrowed->Scratch.get(), 0, ZeroedSize))
+    if (Error Err = fill(OwnQueue->Scratch.get(), 0, ZeroedSize))
       return Err;
-    Borrowed->ScratchSize = Size;
+    OwnQueue->ScratchSize = Size;
   }
-  return Borrowed->Scratch.get();
+  return OwnQueue->Scratch.get();
 }
 
 } // namespace omptarget

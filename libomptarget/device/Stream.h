@@ -1,34 +1,34 @@
 //===- Stream.h - The commands of one construct -----------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#ifndef OFFLOAD_LIBOMPTARGET_STREAM_H
-#define OFFLOAD_LIBOMPTARGET_STREAM_H
+#ifndef OFFLOAD_LIBOMPTARGET_DEVICE_STREAM_H
+#define OFFLOAD_LIBOMPTARGET_DEVICE_STREAM_H
 
-#include "Accelerator.h"
+#include "OffloadDevice.h"
 
 namespace omptarget {
 
 /// One level of a strided copy: how often it repeats, and how many bytes apart.
-struct Repeat {
+struct CopyDimension {
   size_t Count;
   size_t ToPitch;
   size_t FromPitch;
 };
 
-inline size_t countBytes(size_t RowBytes, ArrayRef<Repeat> Levels) {
-  for (const Repeat &Level : Levels)
+inline size_t countBytes(size_t RowBytes, ArrayRef<CopyDimension> Levels) {
+  for (const CopyDimension &Level : Levels)
     RowBytes *= Level.Count;
   return RowBytes;
 }
 
 /// An address, and the device that it belongs to.
-struct Place {
+struct DeviceAddress {
   char *Address;
   ol_device_handle_t Device;
 };
 
 /// Bytes that are to be the same on both sides.
-struct Piece {
+struct CopySegment {
   char *Host;
   char *Device;
   size_t Size;
@@ -38,7 +38,7 @@ struct Piece {
 /// host they run at once, on the caller's thread. For one thread at a time.
 class Stream {
 public:
-  explicit Stream(Accelerator &Target) : Target(Target) {}
+  explicit Stream(OffloadDevice &Target) : Target(Target) {}
   Stream(const Stream &) = delete;
   ~Stream();
 
@@ -46,19 +46,19 @@ public:
   /// Leaves read-only memory alone.
   Error copyOut(char *To, const char *From, size_t Size);
   /// \p Levels begin with the outermost.
-  Error copyStrided(Place To, Place From, size_t RowBytes,
-                    ArrayRef<Repeat> Levels);
+  Error copyStrided(DeviceAddress To, DeviceAddress From, size_t RowBytes,
+                    ArrayRef<CopyDimension> Levels);
   Error fill(void *To, char Byte, size_t Size);
 
   // One copy through pinned memory each, of at most Settings::MaxPackSize. They
   // may wait for earlier commands. Not for the host.
 
-  /// \p Pieces are in the order of their device addresses, in one allocation.
+  /// \p Segments are in the order of their device addresses, in one allocation.
   /// What lies between them becomes undefined.
-  Error gather(ArrayRef<Piece> Pieces);
+  Error gather(ArrayRef<CopySegment> Segments);
   /// The reverse, which leaves the gaps alone. The host gets its data in
   /// wait().
-  Error scatter(ArrayRef<Piece> Pieces);
+  Error scatter(ArrayRef<CopySegment> Segments);
   /// Where the bytes are from the next wait() until the next of these calls.
   Expected<const char *> fetch(const char *From, size_t Size);
 
@@ -85,18 +85,18 @@ private:
   Error copyToWritable(char *To, const char *From, size_t Size);
 
   /// From pinned memory to the program's.
-  struct Delivery {
+  struct PendingWrite {
     char *To;
     const char *From;
     size_t Size;
   };
 
-  Accelerator &Target;
-  std::unique_ptr<Queue> Borrowed;
+  OffloadDevice &Target;
+  std::unique_ptr<Queue> OwnQueue;
   bool Busy = false;
   /// How much of the queue's staging buffer is in use.
   size_t Staged = 0;
-  SmallVector<Delivery, 40> Deliveries;
+  SmallVector<PendingWrite, 40> PendingWrites;
 };
 
 } // namespace omptarget

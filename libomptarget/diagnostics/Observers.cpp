@@ -17,22 +17,22 @@ Observers Observers::find() {
   return {ompt::connect(), Trace};
 }
 
-void ObservedCall::begin(const Site &Where, int DeviceNum) const {
+void ObservedCall::begin(const CallSite &Where, int DeviceNum) const {
   static constexpr const char *Names[] = {
       nullptr, "omp target", "omp target enter data", "omp target exit data",
       "omp target update"};
-  if (Who.Trace)
-    olxPushRange(Where.Kind == Site::Routine ? Where.Directive
-                                             : Names[Where.Kind],
-                 Where.getPlace().c_str());
-  if (Who.Tool)
+  if (Observed.Trace)
+    olxPushRange(Where.Kind == CallSite::Routine ? Where.Directive
+                                                 : Names[Where.Kind],
+                 Where.getLocation().c_str());
+  if (Observed.Tool)
     ompt::beginCall(Where, DeviceNum);
 }
 
 void ObservedCall::end() const {
-  if (Who.Tool)
+  if (Observed.Tool)
     ompt::endCall();
-  if (Who.Trace)
+  if (Observed.Trace)
     olxPopRange();
 }
 

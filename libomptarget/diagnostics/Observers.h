@@ -6,10 +6,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef OFFLOAD_LIBOMPTARGET_OBSERVERS_H
-#define OFFLOAD_LIBOMPTARGET_OBSERVERS_H
+#ifndef OFFLOAD_LIBOMPTARGET_DIAGNOSTICS_OBSERVERS_H
+#define OFFLOAD_LIBOMPTARGET_DIAGNOSTICS_OBSERVERS_H
 
-#include "Site.h"
+#include "CallSite.h"
 
 #include "offload/OffloadExtensions.h"
 
@@ -29,23 +29,23 @@ struct Observers {
 /// The program's call of a construct or a routine, while this thread is in it.
 class ObservedCall {
 public:
-  ObservedCall(const Site &Where, int DeviceNum) {
-    if (Who.Tool || Who.Trace) [[unlikely]]
+  ObservedCall(const CallSite &Where, int DeviceNum) {
+    if (Observed.Tool || Observed.Trace) [[unlikely]]
       begin(Where, DeviceNum);
   }
   ObservedCall(const char *Routine, const void *Caller)
       : ObservedCall({.Directive = Routine, .Caller = Caller}, UnnamedDevice) {}
   ObservedCall(const ObservedCall &) = delete;
   ~ObservedCall() {
-    if (Who.Tool || Who.Trace) [[unlikely]]
+    if (Observed.Tool || Observed.Trace) [[unlikely]]
       end();
   }
 
 private:
-  void begin(const Site &Where, int DeviceNum) const;
+  void begin(const CallSite &Where, int DeviceNum) const;
   void end() const;
 
-  const Observers &Who = Observers::get();
+  const Observers &Observed = Observers::get();
 };
 
 /// For the trace, if there is one. \p Name is as in Clauses, or null.

@@ -114,7 +114,7 @@ bool connect() {
 
 //===-- Devices and images ------------------------------------------------===//
 
-void initializeDevice(int Number, const Accelerator &Target) {
+void initializeDevice(int Number, const OffloadDevice &Target) {
   Registry &All = Registry::get();
   std::lock_guard Lock(All.Mutex);
   TracedDevice &Own =
@@ -162,9 +162,9 @@ void unloadImage(int Device, uint64_t Number) {
 
 //===-- Constructs and routines -------------------------------------------===//
 
-void beginCall(const Site &Where, int Device) {
+void beginCall(const CallSite &Where, int Device) {
   Current = new Call{Device, Where.Caller, Current};
-  if (Where.Kind == Site::Routine || !HasTool)
+  if (Where.Kind == CallSite::Routine || !HasTool)
     return;
   auto Kind = ompt_target_t(
       Where.Kind + (Where.NoWait ? ompt_target_nowait - ompt_target : 0));
@@ -189,12 +189,12 @@ bool wantsData() {
          (Current && findTrace(Current->Device, ompt_callback_target_data_op));
 }
 
-Error operate(DataOperation Kind, End From, const End &To, size_t Size,
-              llvm::function_ref<Error()> Run) {
+Error operate(DataOperation Kind, Endpoint From, const Endpoint &To,
+              size_t Size, llvm::function_ref<Error()> Run) {
   if (!HasTool || !Current)
     return Run ? Run() : Error::success();
 
-  auto Number = [](const End &Side) {
+  auto Number = [](const Endpoint &Side) {
     return Side.Device == UnnamedDevice ? omp_get_initial_device()
                                         : Side.Device;
   };
@@ -237,8 +237,8 @@ Error operate(DataOperation Kind, End From, const End &To, size_t Size,
   return Err;
 }
 
-Error copy(Stream &Commands, DataOperation Kind, End From, End To, size_t Size,
-           llvm::function_ref<Error()> Start) {
+Error copy(Stream &Commands, DataOperation Kind, Endpoint From, Endpoint To,
+           size_t Size, llvm::function_ref<Error()> Start) {
   return operate(Kind, From, To, Size, [&] {
     Error Err = Start();
     return Err || !wantsData() ? std::move(Err) : Commands.wait();

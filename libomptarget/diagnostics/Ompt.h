@@ -6,10 +6,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef OFFLOAD_LIBOMPTARGET_OMPT_H
-#define OFFLOAD_LIBOMPTARGET_OMPT_H
+#ifndef OFFLOAD_LIBOMPTARGET_DIAGNOSTICS_OMPT_H
+#define OFFLOAD_LIBOMPTARGET_DIAGNOSTICS_OMPT_H
 
-#include "Site.h"
+#include "CallSite.h"
 #include "Stream.h"
 
 namespace omptarget::ompt {
@@ -18,7 +18,7 @@ namespace omptarget::ompt {
 bool connect();
 
 /// Only the first call for a number counts, until the devices are finalised.
-void initializeDevice(int Number, const Accelerator &Target);
+void initializeDevice(int Number, const OffloadDevice &Target);
 /// The last image is gone, as at exit. The tool hears nothing more until
 /// expectDevices().
 void finalizeDevices();
@@ -28,7 +28,7 @@ uint64_t loadImage(int Device, StringRef Image);
 void unloadImage(int Device, uint64_t Number);
 
 /// They enclose all that follows, and nest.
-void beginCall(const Site &Where, int Device);
+void beginCall(const CallSite &Where, int Device);
 void endCall();
 /// Of the innermost call, for a task that it makes.
 const void *getCaller();
@@ -43,7 +43,7 @@ enum DataOperation {
   Disassociate
 };
 /// An address on the device with that number, or on the host.
-struct End {
+struct Endpoint {
   const void *Address = nullptr;
   int Device = UnnamedDevice;
 };
@@ -51,11 +51,11 @@ struct End {
 /// Whether the tool is told of copies. Each then runs alone and to its end.
 bool wantsData();
 /// Tells of \p Run, which may fill in \p To. A deletion has only \p From.
-Error operate(DataOperation Kind, End From, const End &To, size_t Size,
-              llvm::function_ref<Error()> Run = nullptr);
+Error operate(DataOperation Kind, Endpoint From, const Endpoint &To,
+              size_t Size, llvm::function_ref<Error()> Run = nullptr);
 /// The same for \p Start, which puts a copy on \p Commands.
-Error copy(Stream &Commands, DataOperation Kind, End From, End To, size_t Size,
-           llvm::function_ref<Error()> Start);
+Error copy(Stream &Commands, DataOperation Kind, Endpoint From, Endpoint To,
+           size_t Size, llvm::function_ref<Error()> Start);
 /// Tells of \p Launch, which puts a kernel on \p Commands.
 Error submit(Stream &Commands, uint32_t RequestedTeams, uint32_t Teams,
              llvm::function_ref<Error()> Launch);

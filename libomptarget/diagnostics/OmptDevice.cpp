@@ -22,7 +22,7 @@ static constexpr std::pair<ompt_callbacks_t, ompt_callbacks_t> TracedEvents[] =
 
 static uint64_t toBit(unsigned Event) { return uint64_t(1) << Event; }
 
-static ompt_callbacks_t getTwin(ompt_callbacks_t Event) {
+static ompt_callbacks_t getEmiEvent(ompt_callbacks_t Event) {
   return std::ranges::find(TracedEvents, Event,
                            [](auto Pair) { return Pair.first; })
       ->second;
@@ -81,15 +81,15 @@ bool TracedDevice::stop() {
 bool TracedDevice::wants(ompt_callbacks_t Event) {
   std::lock_guard Lock(Mutex);
   return Request && !IsPaused &&
-         Selected & (toBit(Event) | toBit(getTwin(Event)));
+         Selected & (toBit(Event) | toBit(getEmiEvent(Event)));
 }
 
 void TracedDevice::add(ompt_record_ompt_t Record) {
   std::lock_guard Lock(Mutex);
   if (!wants(Record.type))
     return;
-  if (Selected & toBit(getTwin(Record.type)))
-    Record.type = getTwin(Record.type);
+  if (Selected & toBit(getEmiEvent(Record.type)))
+    Record.type = getEmiEvent(Record.type);
   if (!Records)
     Request(Number, &Records, &Size);
   // A tool ends the trace by giving no room.

@@ -1,10 +1,10 @@
 //===- OmptDevice.h - OMPT's trace records of one device --------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#ifndef OFFLOAD_LIBOMPTARGET_OMPTDEVICE_H
-#define OFFLOAD_LIBOMPTARGET_OMPTDEVICE_H
+#ifndef OFFLOAD_LIBOMPTARGET_DIAGNOSTICS_OMPTDEVICE_H
+#define OFFLOAD_LIBOMPTARGET_DIAGNOSTICS_OMPTDEVICE_H
 
-#include "Accelerator.h"
+#include "OffloadDevice.h"
 
 #include <omp-tools.h>
 
@@ -14,7 +14,7 @@ namespace omptarget::ompt {
 /// CLOCK_MONOTONIC. Thread-safe.
 class TracedDevice {
 public:
-  TracedDevice(int Number, const Accelerator &Target)
+  TracedDevice(int Number, const OffloadDevice &Target)
       : Number(Number), Target(Target) {}
 
   /// The entry points of the device tracing interface.
@@ -36,7 +36,7 @@ private:
   bool pause(bool Begin);
   bool flush();
 
-  const Accelerator &Target;
+  const OffloadDevice &Target;
   /// The tool's callbacks may call the entry points.
   std::recursive_mutex Mutex;
   /// A bit for each event.

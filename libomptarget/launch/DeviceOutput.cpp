@@ -98,7 +98,7 @@ private:
 
 } // namespace
 
-Expected<OutputEnvironment> DeviceOutput::open(Accelerator &Target) {
+Expected<OutputEnvironment> DeviceOutput::open(OffloadDevice &Target) {
   if (!Ring) {
     NumWords =
         std::bit_ceil(divideCeil(Settings::get().PrintfSize, sizeof(uint64_t)));

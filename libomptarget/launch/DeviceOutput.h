@@ -1,11 +1,11 @@
 //===- DeviceOutput.h - What kernels print ----------------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#ifndef OFFLOAD_LIBOMPTARGET_DEVICEOUTPUT_H
-#define OFFLOAD_LIBOMPTARGET_DEVICEOUTPUT_H
+#ifndef OFFLOAD_LIBOMPTARGET_LAUNCH_DEVICEOUTPUT_H
+#define OFFLOAD_LIBOMPTARGET_LAUNCH_DEVICEOUTPUT_H
 
-#include "Accelerator.h"
 #include "DeviceABI.h"
+#include "OffloadDevice.h"
 
 namespace omptarget {
 
@@ -13,7 +13,7 @@ namespace omptarget {
 class DeviceOutput {
 public:
   /// Allocates the ring at the first call.
-  Expected<ompabi::OutputEnvironment> open(Accelerator &Target);
+  Expected<ompabi::OutputEnvironment> open(OffloadDevice &Target);
 
   /// Prints the records that are complete. Thread-safe.
   void flush() {

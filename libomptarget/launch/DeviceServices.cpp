@@ -15,7 +15,7 @@ using namespace ompabi;
 
 namespace omptarget {
 
-Expected<HeapEnvironment> DeviceServices::getHeap(Accelerator &Target,
+Expected<HeapEnvironment> DeviceServices::getHeap(OffloadDevice &Target,
                                                   bool ForHost) {
   const Settings &Wanted = Settings::get();
   if (!Heap) {
@@ -36,14 +36,14 @@ Expected<HeapEnvironment> DeviceServices::getHeap(Accelerator &Target,
                          Wanted.StackSize};
 }
 
-bool DeviceServices::mayUseHeap(const Accelerator &Target) const {
+bool DeviceServices::mayUseHeap(const OffloadDevice &Target) const {
   uint64_t Used = 0;
   return Heap && (olMemcpy(nullptr, &Used, Target.Host, Heap.get(),
                            Target.Handle, sizeof(Used)) ||
                   Used);
 }
 
-Expected<DeviceReport *> DeviceServices::getReport(Accelerator &Target) {
+Expected<DeviceReport *> DeviceServices::getReport(OffloadDevice &Target) {
   if (!ReportStorage) {
     if (Error Err = Target.allocate(sizeof(DeviceReport), 0, OL_ALLOC_TYPE_HOST)
                         .moveInto(ReportStorage))

@@ -1,12 +1,12 @@
 //===- DeviceServices.h - A device's heap and error report ------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#ifndef OFFLOAD_LIBOMPTARGET_DEVICESERVICES_H
-#define OFFLOAD_LIBOMPTARGET_DEVICESERVICES_H
+#ifndef OFFLOAD_LIBOMPTARGET_LAUNCH_DEVICESERVICES_H
+#define OFFLOAD_LIBOMPTARGET_LAUNCH_DEVICESERVICES_H
 
-#include "Accelerator.h"
 #include "DeviceABI.h"
 #include "DeviceOutput.h"
+#include "OffloadDevice.h"
 
 namespace omptarget {
 
@@ -15,11 +15,12 @@ namespace omptarget {
 class DeviceServices {
 public:
   /// \p ForHost asks for a heap that the host can use too.
-  Expected<ompabi::HeapEnvironment> getHeap(Accelerator &Target, bool ForHost);
-  Expected<ompabi::DeviceReport *> getReport(Accelerator &Target);
+  Expected<ompabi::HeapEnvironment> getHeap(OffloadDevice &Target,
+                                            bool ForHost);
+  Expected<ompabi::DeviceReport *> getReport(OffloadDevice &Target);
 
   /// Whether a kernel may have left a block on the heap.
-  bool mayUseHeap(const Accelerator &Target) const;
+  bool mayUseHeap(const OffloadDevice &Target) const;
 
   /// Prints what kernels have printed. Returns \p Result, or the cause that a
   /// kernel has left. Thread-safe.

@@ -3,10 +3,10 @@
 
 #include "Kernel.h"
 
+#include "CallSite.h"
 #include "Observers.h"
 #include "Ompt.h"
 #include "Settings.h"
-#include "Site.h"
 
 #include "llvm/Support/MathExtras.h"
 
@@ -49,14 +49,14 @@ uint64_t limit(uint64_t Value, int32_t Bound) {
 void warnOfSmallTeams(const Kernel &Code, uint64_t Wanted) {
   static std::atomic_flag Warned;
   if (!Warned.test_and_set())
-    warn(Site{.Directive = "target", .KernelName = Code.Name}.describe() +
+    warn(CallSite{.Directive = "target", .KernelName = Code.Name}.describe() +
          " asks for teams of " + Twine(Wanted) + " threads, but device " +
          Twine(Code.DeviceNum) + " gives it " + Twine(Code.MaxThreads));
 }
 
-class Sizer {
+class LaunchSizer {
 public:
-  Sizer(const Kernel &Code, const LaunchRequest &Request)
+  LaunchSizer(const Kernel &Code, const LaunchRequest &Request)
       : Code(Code), Request(Request), Target(*Code.Target),
         OnCPU(Target.Type == OL_DEVICE_TYPE_CPU), Defaults(OnCPU ? CPU : GPU),
         SPMD(Code.Environment.Mode == ExecutionMode::SPMD),
@@ -126,7 +126,7 @@ private:
 
   const Kernel &Code;
   const LaunchRequest &Request;
-  const Accelerator &Target;
+  const OffloadDevice &Target;
   bool OnCPU;
   const Tuning &Defaults;
   bool SPMD, Reduces;
@@ -145,7 +145,7 @@ ol_kernel_launch_size_args_t chooseShape(const Kernel &Code,
     return {1, {1, 1, 1}, {1, 1, 1}, 0};
   if (Code.Environment.Mode == ExecutionMode::Bare)
     return {3, toDimensions(Request.Teams), toDimensions(Request.Threads), 0};
-  Sizer Sizes(Code, Request);
+  LaunchSizer Sizes(Code, Request);
   uint32_t Threads = Sizes.chooseThreads(Arguments);
   return {1, {Sizes.chooseTeams(Threads), 1, 1}, {Threads, 1, 1}, 0};
 }
@@ -181,9 +181,9 @@ Error Kernel::launch(Stream &Commands, const LaunchRequest &Request,
                           Twine(Shape.NumGroups.x) + " teams of " +
                           Twine(Shape.GroupSize.x) + " threads in " +
                           getModeName(*this) + " mode");
-  bool NeedsTwin = Wide && Shape.GroupSize.x > Limits.MaxGroupSize;
+  bool NeedsWide = Wide && Shape.GroupSize.x > Limits.MaxGroupSize;
   auto Launch = [&] {
-    return Commands.launch(NeedsTwin ? Wide : Handle, Arguments, Shape);
+    return Commands.launch(NeedsWide ? Wide : Handle, Arguments, Shape);
   };
   if (Observers::get().Tool) [[unlikely]]
     return ompt::submit(

@@ -1,8 +1,8 @@
 //===- Kernel.h - A target region's code, and its team sizes ----*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#ifndef OFFLOAD_LIBOMPTARGET_KERNEL_H
-#define OFFLOAD_LIBOMPTARGET_KERNEL_H
+#ifndef OFFLOAD_LIBOMPTARGET_LAUNCH_KERNEL_H
+#define OFFLOAD_LIBOMPTARGET_LAUNCH_KERNEL_H
 
 #include "DeviceABI.h"
 #include "Stream.h"
@@ -27,7 +27,7 @@ struct Kernel {
   Error launch(Stream &Commands, const LaunchRequest &Request,
                llvm::MutableArrayRef<char *> Arguments) const;
 
-  const Accelerator *Target = nullptr;
+  const OffloadDevice *Target = nullptr;
   int DeviceNum = 0;
   StringRef Name;
   ol_symbol_handle_t Handle = nullptr;

@@ -3,7 +3,7 @@
 
 #include "Region.h"
 
-#include "Mapping.h"
+#include "MapClauses.h"
 #include "Ompt.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -133,7 +133,7 @@ Error PrivateCopies::start(Stream &Commands) {
       Packed.append(Next.Host.Begin, Next.Host.End);
     }
   }
-  ompt::End Made{nullptr, On.Number};
+  ompt::Endpoint Made{nullptr, On.Number};
   if (Error Err = ompt::operate(ompt::Allocate, {}, Made, Size, [&] {
         Error Failed = On.Target.allocate(std::max<size_t>(Size, 1), Alignment)
                            .moveInto(Storage);
@@ -166,7 +166,7 @@ Error runRegion(Device &On, const Kernel &Code, const LaunchRequest &Request,
   // In this order, as a transit waits for the stream when it is destroyed.
   Stream Commands(On.Target);
   PrivateCopies Privates(On, Items);
-  Transit Copies(On.Table, Commands, On.Number);
+  TransferPlan Copies(On.Table, Commands, On.Number);
 
   bool UsesTable = any_of(Items, [](const MapItem &Item) {
     return !Item.is(MapLiteral) || Item.isCapture();

@@ -1,8 +1,8 @@
 //===- Region.h - Running a target region -----------------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#ifndef OFFLOAD_LIBOMPTARGET_REGION_H
-#define OFFLOAD_LIBOMPTARGET_REGION_H
+#ifndef OFFLOAD_LIBOMPTARGET_LAUNCH_REGION_H
+#define OFFLOAD_LIBOMPTARGET_LAUNCH_REGION_H
 
 #include "Device.h"
 #include "MapList.h"

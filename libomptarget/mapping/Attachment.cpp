@@ -56,12 +56,13 @@ private:
 
 } // namespace
 
-Error deliverStaged(char *Staging, Range Host, AttachmentList Pointers) {
+Error writeBackStaged(char *Staging, Range Host, AttachmentList Pointers) {
   std::optional<ReverseTranslator> Changed;
   char *Next = Host.Begin;
-  auto DeliverUpTo = [&](char *End) {
-    return Next < End ? deliver(Next, Staging + (Next - Host.Begin), End - Next)
-                      : Error::success();
+  auto WriteBackUpTo = [&](char *End) {
+    return Next < End
+               ? writeBack(Next, Staging + (Next - Host.Begin), End - Next)
+               : Error::success();
   };
   for (const auto &[Address, Pointer] : Pointers) {
     char *Staged = Staging + (Address - Host.Begin);
@@ -73,11 +74,11 @@ Error deliverStaged(char *Staging, Range Host, AttachmentList Pointers) {
                                                    : Changed->translate(Value));
       continue;
     }
-    if (Error Err = DeliverUpTo(Address))
+    if (Error Err = WriteBackUpTo(Address))
       return Err;
     Next = Address + sizeof(char *);
   }
-  return DeliverUpTo(Host.End);
+  return WriteBackUpTo(Host.End);
 }
 
 } // namespace omptarget

@@ -1,8 +1,8 @@
 //===- Attachment.h - Pointers with a value for each side -------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#ifndef OFFLOAD_LIBOMPTARGET_ATTACHMENT_H
-#define OFFLOAD_LIBOMPTARGET_ATTACHMENT_H
+#ifndef OFFLOAD_LIBOMPTARGET_MAPPING_ATTACHMENT_H
+#define OFFLOAD_LIBOMPTARGET_MAPPING_ATTACHMENT_H
 
 #include "Range.h"
 
@@ -32,7 +32,7 @@ using AttachmentList = llvm::ArrayRef<std::pair<char *, Attachment>>;
 /// all of a pointer that begins in that range.
 void stageForDevice(char *Staging, Range Host, AttachmentList Pointers);
 /// The reverse, which changes \p Staging too.
-llvm::Error deliverStaged(char *Staging, Range Host, AttachmentList Pointers);
+llvm::Error writeBackStaged(char *Staging, Range Host, AttachmentList Pointers);
 
 } // namespace omptarget
 

@@ -39,7 +39,7 @@ Section::Section(MapItem &Item) : Span(&Item) {
     Item.Size = 0;
 }
 
-void Section::forEachElement(char *Begin, ArrayRef<Repeat> Inner,
+void Section::forEachElement(char *Begin, ArrayRef<CopyDimension> Inner,
                              llvm::function_ref<void(Range)> Visit) const {
   if (Inner.empty())
     return Visit({Begin, Begin + ElementSize});

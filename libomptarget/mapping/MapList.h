@@ -1,8 +1,8 @@
 //===- MapList.h - A construct's items, with mappers applied ----*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#ifndef OFFLOAD_LIBOMPTARGET_MAPLIST_H
-#define OFFLOAD_LIBOMPTARGET_MAPLIST_H
+#ifndef OFFLOAD_LIBOMPTARGET_MAPPING_MAPLIST_H
+#define OFFLOAD_LIBOMPTARGET_MAPPING_MAPLIST_H
 
 #include "MappingTable.h"
 #include "Stream.h"
@@ -45,10 +45,10 @@ struct MapItem {
 struct Section {
   /// Makes \p Item span from the first element to the last.
   explicit Section(MapItem &Item);
-  void forEachElement(char *Begin, ArrayRef<Repeat> Inner,
+  void forEachElement(char *Begin, ArrayRef<CopyDimension> Inner,
                       llvm::function_ref<void(Range)> Visit) const;
 
-  SmallVector<Repeat, 4> Levels;
+  SmallVector<CopyDimension, 4> Levels;
   size_t ElementSize;
   char *Device = nullptr;
   const MapItem *Span;

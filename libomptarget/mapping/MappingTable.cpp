@@ -23,8 +23,8 @@ void *MappingTable::NodePool::do_allocate(size_t Size, size_t) {
   return Recycled.Allocate();
 }
 
-void MappingTable::NodePool::do_deallocate(void *Gone, size_t, size_t) {
-  Recycled.Deallocate(static_cast<Node *>(Gone));
+void MappingTable::NodePool::do_deallocate(void *Removed, size_t, size_t) {
+  Recycled.Deallocate(static_cast<Node *>(Removed));
 }
 
 Mapping *MappingTable::find(Range Host) {
@@ -54,21 +54,21 @@ Mapping &MappingTable::insert(Range Host) {
   return New;
 }
 
-void MappingTable::erase(Mapping &Gone) {
-  if (Gone.HasAttachedPointers)
-    Attached.erase(Attached.lower_bound(Gone.Begin),
-                   Attached.lower_bound(Gone.End));
+void MappingTable::erase(Mapping &Removed) {
+  if (Removed.HasAttachedPointers)
+    Attached.erase(Attached.lower_bound(Removed.Begin),
+                   Attached.lower_bound(Removed.End));
   if (knowsDevicePointers())
-    forgetDivergence(Gone);
-  if (Gone.HasWaitingPointers)
-    for (auto Next = WaitingByTarget.lower_bound({&Gone, nullptr});
-         Next != WaitingByTarget.end() && Next->first == &Gone;
+    forgetDivergence(Removed);
+  if (Removed.HasWaitingPointers)
+    for (auto Next = WaitingByTarget.lower_bound({&Removed, nullptr});
+         Next != WaitingByTarget.end() && Next->first == &Removed;
          Next = WaitingByTarget.erase(Next))
       Waiting.erase(Next->second);
   // A construct's mappings tend to follow each other.
-  Hint = Mappings.erase(Hint != Mappings.end() && &Hint->second == &Gone
+  Hint = Mappings.erase(Hint != Mappings.end() && &Hint->second == &Removed
                             ? Hint
-                            : Mappings.find(Gone.End));
+                            : Mappings.find(Removed.End));
 }
 
 void MappingTable::addWaitingPointer(char *Address, Mapping &Target) {

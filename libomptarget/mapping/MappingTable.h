@@ -1,12 +1,12 @@
 //===- MappingTable.h - Which host storage is on a device -------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#ifndef OFFLOAD_LIBOMPTARGET_MAPPINGTABLE_H
-#define OFFLOAD_LIBOMPTARGET_MAPPINGTABLE_H
+#ifndef OFFLOAD_LIBOMPTARGET_MAPPING_MAPPINGTABLE_H
+#define OFFLOAD_LIBOMPTARGET_MAPPING_MAPPINGTABLE_H
 
-#include "Accelerator.h"
 #include "Attachment.h"
-#include "Site.h"
+#include "CallSite.h"
+#include "OffloadDevice.h"
 
 #include "llvm/Support/Allocator.h"
 #include "llvm/Support/RecyclingAllocator.h"
@@ -18,7 +18,7 @@
 
 namespace omptarget {
 
-class Transit;
+class TransferPlan;
 
 /// Device memory for one large mapping, or for the small ones that a construct
 /// makes. It belongs to the table, and goes when its last user does.
@@ -54,7 +54,7 @@ struct Mapping : Range {
   bool HasAttachedPointers = false;
   bool HasWaitingPointers = false;
   /// Another image has its own copy of the same variable.
-  bool HasTwin = false;
+  bool WarnedOfDuplicate = false;
   Block *Storage = nullptr;
 
   // A construct counts once, however many of its items are in this storage.
@@ -66,8 +66,8 @@ struct Mapping : Range {
   /// Those of `ompx_hold`, which `delete` leaves alone.
   References Held;
   /// The construct that made it, until another refers to it.
-  uint64_t KnownOnlyTo = 0;
-  /// A hint for Transit: its last copy of this storage.
+  uint64_t ExclusiveTo = 0;
+  /// A hint for TransferPlan: its last copy of this storage.
   size_t LastCopy = 0;
 };
 
@@ -81,7 +81,7 @@ public:
   /// array or struct that it points to.
   Mapping *match(char *Pointer);
   Mapping &insert(Range Host);
-  void erase(Mapping &Gone);
+  void erase(Mapping &Removed);
   Block &addBlock(Buffer Memory, bool IsPack);
   /// Gives the last user the memory, to free without the mutex.
   Buffer leaveBlock(Block &Used);
@@ -139,7 +139,7 @@ public:
   std::map<std::pair<const char *, char *>, Search> Searches;
 
 private:
-  friend class Transit;
+  friend class TransferPlan;
 
   /// The standard's pool takes 300 instructions to lend a node and get it back.
   class NodePool final : public std::pmr::memory_resource {
@@ -148,7 +148,7 @@ private:
       Mapping Value;
     };
     void *do_allocate(size_t Size, size_t) override;
-    void do_deallocate(void *Gone, size_t, size_t) override;
+    void do_deallocate(void *Removed, size_t, size_t) override;
     bool do_is_equal(const memory_resource &Other) const noexcept override {
       return this == &Other;
     }
@@ -171,8 +171,8 @@ private:
   std::map<char *, WaitingPointer> Waiting;
   std::set<std::pair<Mapping *, char *>> WaitingByTarget;
 
-  SmallVector<Transit *> InTransit;
-  std::condition_variable Arrived;
+  SmallVector<TransferPlan *> ActivePlans;
+  std::condition_variable PlanFinished;
   std::atomic<bool> HasHadWaiters = false;
 };
 

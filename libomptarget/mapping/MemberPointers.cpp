@@ -120,7 +120,7 @@ namespace {
 
 class Inference {
 public:
-  Inference(Device &On, Transit &Copies, uint64_t Construct)
+  Inference(Device &On, TransferPlan &Copies, uint64_t Construct)
       : On(On), Table(On.Table), Copies(Copies), Construct(Construct) {}
 
   void attachWaiting(const MapItem &Item);
@@ -150,7 +150,7 @@ private:
 
   Device &On;
   MappingTable &Table;
-  Transit &Copies;
+  TransferPlan &Copies;
   uint64_t Construct;
   /// Where this route has entered each array, by the number of steps left and
   /// the array's end. Many pointers may lead into one array.
@@ -184,7 +184,8 @@ void Inference::attach(char *Address, Mapping &Holder, Mapping &Target) {
 
 void Inference::finish(MapList &Items) {
   for (auto [Address, Holder] : Changed)
-    Copies.add(Transit::In, *Holder, getPointerRange(Address), Holder->Name);
+    Copies.add(TransferPlan::In, *Holder, getPointerRange(Address),
+               Holder->Name);
   Items.append(InPrivateCopies);
 }
 
@@ -206,7 +207,7 @@ Expected<char *> Inference::readOnDevice(Range Pointer, Mapping &Holder) {
 
 void Inference::attachWaiting(const MapItem &Item) {
   Mapping *Holder = Table.find(Item.getRange());
-  if (!Holder || Holder->KnownOnlyTo != Construct)
+  if (!Holder || Holder->ExclusiveTo != Construct)
     return;
   Table.forEachWaitingPointer(Item.getRange().within(*Holder),
                               [&](char *Address, Mapping &Target) {
@@ -391,7 +392,7 @@ Error Inference::attachFollowed(MapItem &Hint, Mapping *Target,
     return Error::success();
 
   // The program may have set the device's pointer itself.
-  if (Holder->KnownOnlyTo != Construct && !Copies.willCopyIn(Pointer)) {
+  if (Holder->ExclusiveTo != Construct && !Copies.willCopyIn(Pointer)) {
     if (auto Known = Table.Diverged.find(Pointer.Begin);
         Known != Table.Diverged.end() && Known->second == Value)
       return Error::success();
@@ -411,7 +412,7 @@ Error Inference::attachFollowed(MapItem &Hint, Mapping *Target,
 
 } // namespace
 
-Error inferAttachments(Device &On, MapList &Items, Transit &Copies,
+Error inferAttachments(Device &On, MapList &Items, TransferPlan &Copies,
                        uint64_t Construct, bool ForRegion) {
   Inference Pointers(On, Copies, Construct);
   for (const MapItem &Item : Items)

@@ -8,11 +8,11 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef OFFLOAD_LIBOMPTARGET_MEMBERPOINTERS_H
-#define OFFLOAD_LIBOMPTARGET_MEMBERPOINTERS_H
+#ifndef OFFLOAD_LIBOMPTARGET_MAPPING_MEMBERPOINTERS_H
+#define OFFLOAD_LIBOMPTARGET_MAPPING_MEMBERPOINTERS_H
 
 #include "Device.h"
-#include "Transit.h"
+#include "TransferPlan.h"
 
 namespace omptarget {
 
@@ -31,7 +31,7 @@ void awaitHolder(MappingTable &Table, const MapItem &Item);
 
 /// The last step of the entry with the number \p Construct. For a pointer in a
 /// private copy, only sets the item's `Translated`.
-Error inferAttachments(Device &On, MapList &Items, Transit &Copies,
+Error inferAttachments(Device &On, MapList &Items, TransferPlan &Copies,
                        uint64_t Construct, bool ForRegion);
 
 } // namespace omptarget

@@ -39,7 +39,8 @@ void Device::declareVariables(const Program &Loaded) {
     if (Mapping *First = Table.find(Storage)) {
       // Only our link step lets them share it.
       if (First->Kind == Mapping::Declared && First->Device != Address &&
-          isWritable(Host->Address) && !std::exchange(First->HasTwin, true))
+          isWritable(Host->Address) &&
+          !std::exchange(First->WarnedOfDuplicate, true))
         warn("several libraries have their own " +
              describeStorage(First->Name, First->Begin, First->size()) +
              " on " + describe() +
@@ -104,18 +105,18 @@ Error Device::prepare(int NumDevices) {
 
 void Device::unload(const Library &Source) {
   // Its destructors run once the locks are released.
-  std::unique_ptr<Image> Gone;
+  std::unique_ptr<Image> Removed;
   std::scoped_lock Lock(Mutex, Table.Mutex);
   erase_if(Scheduled, [&](auto &Next) { return Next.get() == &Source; });
   auto It = find_if(Images,
                     [&](auto &Next) { return Next->Source.get() == &Source; });
   if (It == Images.end())
     return;
-  Gone = std::move(*It);
+  Removed = std::move(*It);
   Images.erase(It);
 
   for (const Library::Symbol &Region : Source.Kernels)
-    if (Regions.lookup(Region.Address).first == Gone.get()) {
+    if (Regions.lookup(Region.Address).first == Removed.get()) {
       Regions.erase(Region.Address);
       PastRegions.insert(Region.Address);
     }
@@ -123,9 +124,9 @@ void Device::unload(const Library &Source) {
   for (const std::unique_ptr<Image> &Other : Images)
     for (auto [Index, Region] : enumerate(Other->Source->Kernels))
       Regions.try_emplace(Region.Address, Other.get(), Index);
-  if (!Gone->Loaded)
+  if (!Removed->Loaded)
     return;
-  for (auto [Host, Address] : Gone->Loaded->Variables)
+  for (auto [Host, Address] : Removed->Loaded->Variables)
     if (Mapping *Declared = Table.find({Host->Address, Host->Address + 1});
         Declared && Declared->Device == Address)
       Table.erase(*Declared);

@@ -1,8 +1,8 @@
 //===- Device.h - A device as OpenMP numbers it -----------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#ifndef OFFLOAD_LIBOMPTARGET_DEVICE_H
-#define OFFLOAD_LIBOMPTARGET_DEVICE_H
+#ifndef OFFLOAD_LIBOMPTARGET_REGISTRY_DEVICE_H
+#define OFFLOAD_LIBOMPTARGET_REGISTRY_DEVICE_H
 
 #include "MappingTable.h"
 #include "Program.h"
@@ -19,7 +19,7 @@ public:
   /// Keeps the kernel's program loaded.
   using KernelRef = std::shared_ptr<const Kernel>;
 
-  Device(Accelerator &Target, int Number, std::string UID)
+  Device(OffloadDevice &Target, int Number, std::string UID)
       : Target(Target), Number(Number), UID(std::move(UID)) {}
 
   /// Has the library loaded before the device is next used.
@@ -37,7 +37,7 @@ public:
   bool holdsData();
   std::string describe() const;
 
-  Accelerator &Target;
+  OffloadDevice &Target;
   const int Number;
   const std::string UID;
   MappingTable Table;

@@ -73,7 +73,7 @@ Library::Library(const BinaryDescriptor &Registered) : Key(&Registered) {
   }
 }
 
-Error Library::checkRequirements(const Accelerator &Target) const {
+Error Library::checkRequirements(const OffloadDevice &Target) const {
   if (Requirements & RequiresSharedMemory &&
       !Target.supports(OLX_FEATURE_SYSTEM_MEMORY))
     return makeError("the program requires unified_shared_memory, but this "
@@ -81,23 +81,23 @@ Error Library::checkRequirements(const Accelerator &Target) const {
   return Error::success();
 }
 
-static bool isValid(const Accelerator &Target, StringRef Image) {
+static bool isValid(const OffloadDevice &Target, StringRef Image) {
   bool Valid = false;
   return !olIsValidBinary(Target.Handle, Image.data(), Image.size(), &Valid) &&
          Valid;
 }
 
-bool Library::suits(const Accelerator &Target) const {
+bool Library::suits(const OffloadDevice &Target) const {
   return !errorToBool(checkRequirements(Target)) &&
          any_of(Images, [&](StringRef Code) { return isValid(Target, Code); });
 }
 
-bool Library::isOnlyFor(const Accelerator &Target) const {
+bool Library::isOnlyFor(const OffloadDevice &Target) const {
   return all_of(Images, [&](StringRef Code) { return isValid(Target, Code); });
 }
 
 Expected<Owned<ol_program_handle_t, olDestroyProgram>>
-Library::build(const Accelerator &Target, StringRef *Taken) const {
+Library::build(const OffloadDevice &Target, StringRef *Taken) const {
   if (Error Err = checkRequirements(Target))
     return Err;
   std::string Refusals;

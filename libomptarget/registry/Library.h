@@ -1,10 +1,10 @@
 //===- Library.h - An executable or shared library with images --*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#ifndef OFFLOAD_LIBOMPTARGET_LIBRARY_H
-#define OFFLOAD_LIBOMPTARGET_LIBRARY_H
+#ifndef OFFLOAD_LIBOMPTARGET_REGISTRY_LIBRARY_H
+#define OFFLOAD_LIBOMPTARGET_REGISTRY_LIBRARY_H
 
-#include "Accelerator.h"
+#include "OffloadDevice.h"
 #include "Range.h"
 
 namespace omptarget {
@@ -23,13 +23,13 @@ struct Library {
   explicit Library(const BinaryDescriptor &Registered);
 
   /// Fails if the device lacks what a `requires` directive asks for.
-  Error checkRequirements(const Accelerator &Target) const;
-  bool suits(const Accelerator &Target) const;
+  Error checkRequirements(const OffloadDevice &Target) const;
+  bool suits(const OffloadDevice &Target) const;
   /// Whether it has no image for other kinds of device.
-  bool isOnlyFor(const Accelerator &Target) const;
+  bool isOnlyFor(const OffloadDevice &Target) const;
   /// Builds the first image that \p Target takes. Sets \p Taken to it.
   Expected<Owned<ol_program_handle_t, olDestroyProgram>>
-  build(const Accelerator &Target, StringRef *Taken = nullptr) const;
+  build(const OffloadDevice &Target, StringRef *Taken = nullptr) const;
 
   /// The variable that the library's host code means by \p Name, which has no
   /// offload entry. Null unless the library exports it.

@@ -3,10 +3,10 @@
 
 #include "Program.h"
 
+#include "CallSite.h"
 #include "Observers.h"
 #include "Ompt.h"
 #include "Settings.h"
-#include "Site.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -71,7 +71,7 @@ Error Program::publish(const char *Name, function_ref<Expected<T>()> GetValue) {
 
 //===-- Loading -----------------------------------------------------------===//
 
-Program::Program(std::shared_ptr<const Library> From, Accelerator &Target,
+Program::Program(std::shared_ptr<const Library> From, OffloadDevice &Target,
                  DeviceServices &Services, int DeviceNum)
     : Source(std::move(From)), Target(Target), Services(Services),
       DeviceNum(DeviceNum), Kernels(Source->Kernels.size()) {}
@@ -189,7 +189,7 @@ Error Program::initialize(int NumDevices, List Earlier) {
 }
 
 Expected<std::shared_ptr<Program>>
-Program::load(std::shared_ptr<const Library> Source, Accelerator &Target,
+Program::load(std::shared_ptr<const Library> Source, OffloadDevice &Target,
               DeviceServices &Services, int DeviceNum, int NumDevices,
               List Earlier) {
   std::shared_ptr<Program> New(
@@ -219,7 +219,7 @@ Program::~Program() {
 
 std::string Program::explainOmitted(StringRef Name) const {
   return "the region at " +
-         Site{.Directive = "target", .KernelName = Name}.getPlace() +
+         CallSite{.Directive = "target", .KernelName = Name}.getLocation() +
          (Target.supports(OLX_FEATURE_FP64)
               ? " was refused by the driver; set "
                 "LIBOFFLOAD_LEVEL_ZERO_SHOW_BUILD_LOG=1 to see why"

@@ -1,8 +1,8 @@
 //===- Program.h - A library's image on one device --------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#ifndef OFFLOAD_LIBOMPTARGET_PROGRAM_H
-#define OFFLOAD_LIBOMPTARGET_PROGRAM_H
+#ifndef OFFLOAD_LIBOMPTARGET_REGISTRY_PROGRAM_H
+#define OFFLOAD_LIBOMPTARGET_REGISTRY_PROGRAM_H
 
 #include "DeviceServices.h"
 #include "Kernel.h"
@@ -25,7 +25,7 @@ public:
   /// Sets the runtime's variables and runs the constructors. Where one of
   /// \p Earlier has a variable that is the same on the host, uses that copy.
   static Expected<std::shared_ptr<Program>>
-  load(std::shared_ptr<const Library> Source, Accelerator &Target,
+  load(std::shared_ptr<const Library> Source, OffloadDevice &Target,
        DeviceServices &Services, int DeviceNum, int NumDevices, List Earlier);
   ~Program();
 
@@ -48,7 +48,7 @@ private:
     std::shared_ptr<Program> Owner;
   };
 
-  Program(std::shared_ptr<const Library> Source, Accelerator &Target,
+  Program(std::shared_ptr<const Library> Source, OffloadDevice &Target,
           DeviceServices &Services, int DeviceNum);
 
   /// Null if the image has none.
@@ -75,7 +75,7 @@ private:
   Error runIfPresent(const char *Name);
   Error lookUp(Kernel &Code, const std::string &Name);
 
-  Accelerator &Target;
+  OffloadDevice &Target;
   DeviceServices &Services;
   int DeviceNum;
   Buffer IndirectCalls;

@@ -19,18 +19,18 @@ static constexpr int HostDevices = 4;
 Runtime::Runtime() {
   InfoFlags = Settings::get().InfoFlags;
   if (Settings::get().Policy != Settings::Disabled)
-    Accelerators.push_back(require(Accelerator::openHost()));
+    Targets.push_back(require(OffloadDevice::openHost()));
 }
 
 // The first library with an image for them does this, before its constructors
 // run. So the drivers' exit handlers come after all of its own, and after its
 // images are unregistered.
 void Runtime::startDrivers() {
-  if (Accelerators.empty() || std::exchange(DriversStarted, true))
+  if (Targets.empty() || std::exchange(DriversStarted, true))
     return;
-  auto Found = require(Accelerator::discover(*Accelerators.back()));
-  Found.push_back(std::move(Accelerators.back()));
-  Accelerators = std::move(Found);
+  auto Found = require(OffloadDevice::discover(*Targets.back()));
+  Found.push_back(std::move(Targets.back()));
+  Targets = std::move(Found);
 }
 
 Runtime &Runtime::get() {
@@ -38,7 +38,7 @@ Runtime &Runtime::get() {
   return Instance;
 }
 
-void Runtime::number(Accelerator &Target) {
+void Runtime::number(OffloadDevice &Target) {
   for (int I = 0; I < NumDevices; ++I)
     if (&Devices[I]->Target == &Target)
       return;
@@ -59,13 +59,13 @@ void Runtime::number(Accelerator &Target) {
 void Runtime::add(const BinaryDescriptor &Registered) {
   auto New = std::make_shared<Library>(Registered);
   std::lock_guard Lock(Mutex);
-  if (!Accelerators.empty() && !New->isOnlyFor(*Accelerators.back()))
+  if (!Targets.empty() && !New->isOnlyFor(*Targets.back()))
     startDrivers();
   Libraries.push_back(New);
   ompt::expectDevices();
   for (int I = 0; I < NumDevices; ++I)
     Devices[I]->schedule(New);
-  for (const std::unique_ptr<Accelerator> &Target : Accelerators)
+  for (const std::unique_ptr<OffloadDevice> &Target : Targets)
     if (New->suits(*Target))
       number(*Target);
 }
@@ -73,7 +73,7 @@ void Runtime::add(const BinaryDescriptor &Registered) {
 void Runtime::numberAll() {
   std::lock_guard Lock(Mutex);
   startDrivers();
-  for (const std::unique_ptr<Accelerator> &Target : Accelerators)
+  for (const std::unique_ptr<OffloadDevice> &Target : Targets)
     number(*Target);
 }
 
@@ -83,14 +83,14 @@ void Runtime::remove(const BinaryDescriptor &Registered) {
       find_if(Libraries, [&](auto &Next) { return Next->Key == &Registered; });
   if (It == Libraries.end())
     return;
-  std::shared_ptr<Library> Gone = std::move(*It);
+  std::shared_ptr<Library> Removed = std::move(*It);
   Libraries.erase(It);
   bool WasLast = Libraries.empty();
   Lock.unlock();
 
-  Gone->Closed = true;
+  Removed->Closed = true;
   for (int I = 0; I < NumDevices; ++I)
-    Devices[I]->unload(*Gone);
+    Devices[I]->unload(*Removed);
   if (WasLast)
     ompt::finalizeDevices();
 }
@@ -99,7 +99,7 @@ void Runtime::fallBack(const Twine &Why, const Twine &What) {
   if (Settings::get().Policy == Settings::Mandatory)
     fatal("OMP_TARGET_OFFLOAD is mandatory, but " + Why);
   std::lock_guard Lock(Mutex);
-  if (Said.insert(Why.str()).second)
+  if (Warnings.insert(Why.str()).second)
     warn(What + " on the host, because " + Why);
 }
 
@@ -109,12 +109,11 @@ std::string Runtime::explainNoDevice() {
     return "the program has no device image; link it with the flags that it "
            "was compiled with";
   std::shared_ptr<Library> Source = Libraries.back();
-  auto Targets =
-      to_vector(make_pointer_range(make_pointee_range(Accelerators)));
+  auto All = to_vector(make_pointer_range(make_pointee_range(Targets)));
   Lock.unlock();
 
   std::string Text = "no device suits the program";
-  for (const Accelerator *Target : Targets)
+  for (const OffloadDevice *Target : All)
     Text += "\n  " + Target->Name + ": " +
             toString(Source->build(*Target).takeError());
   require(check(olxIterateMissingDeviceReasons(
@@ -145,7 +144,7 @@ Expected<Device *> Runtime::find(int64_t Number) {
   return &Found;
 }
 
-Device *Runtime::select(int64_t Number, const Site &Where) {
+Device *Runtime::select(int64_t Number, const CallSite &Where) {
   if (NumDevices == 0) {
     if (Settings::get().Policy != Settings::Disabled)
       std::call_once(ExplainedNoDevice, [&] { fallBack(explainNoDevice()); });

@@ -1,8 +1,8 @@
 //===- Runtime.h - Libraries, device numbers and policy ---------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#ifndef OFFLOAD_LIBOMPTARGET_RUNTIME_H
-#define OFFLOAD_LIBOMPTARGET_RUNTIME_H
+#ifndef OFFLOAD_LIBOMPTARGET_REGISTRY_RUNTIME_H
+#define OFFLOAD_LIBOMPTARGET_REGISTRY_RUNTIME_H
 
 #include "Device.h"
 
@@ -29,7 +29,7 @@ public:
   /// The prepared device, or null for the host.
   Expected<Device *> find(int64_t Number);
   /// The same for a construct, which cannot return an error.
-  Device *select(int64_t Number, const Site &Where);
+  Device *select(int64_t Number, const CallSite &Where);
 
   /// Says once that the host stands in, or ends the program if it may not.
   void fallBack(const Twine &Why, const Twine &What = "target regions run");
@@ -37,7 +37,7 @@ public:
 private:
   Runtime();
   void startDrivers();
-  void number(Accelerator &Target);
+  void number(OffloadDevice &Target);
   std::string explainNoDevice();
 
   /// Has room for all from the start, so that it is read without the mutex.
@@ -48,10 +48,10 @@ private:
   /// Guards the rest, and additions to the devices.
   std::mutex Mutex;
   /// The host comes last. Empty if offloading is disabled.
-  std::vector<std::unique_ptr<Accelerator>> Accelerators;
+  std::vector<std::unique_ptr<OffloadDevice>> Targets;
   bool DriversStarted = false;
   std::vector<std::shared_ptr<Library>> Libraries;
-  llvm::StringSet<> Said;
+  llvm::StringSet<> Warnings;
 };
 
 } // namespace omptarget

@@ -1,7 +1,7 @@
-//===- Transit.cpp - The copies of one construct --------------------------===//
+//===- TransferPlan.cpp - The copies of one construct ---------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "Transit.h"
+#include "TransferPlan.h"
 
 #include "HostMemory.h"
 #include "Ompt.h"
@@ -13,24 +13,25 @@ using namespace llvm;
 
 namespace omptarget {
 
-Transit::~Transit() {
+TransferPlan::~TransferPlan() {
   // Still busy only after an error, which the caller has.
   consumeError(Commands.wait());
   release();
 }
 
-bool Transit::claims(Range Host) const {
-  return Hull.overlaps(Host) && any_of(Copies, [&](const Copy &One) {
+bool TransferPlan::claims(Range Host) const {
+  return Bounds.overlaps(Host) && any_of(Copies, [&](const Copy &One) {
            return One.Claimed.overlaps(Host);
          });
 }
 
-bool Transit::isBlocked(ArrayRef<MapItem> Items, bool WillFree) {
+bool TransferPlan::isBlocked(ArrayRef<MapItem> Items, bool WillFree) {
   auto IsClaimed = [&](Range Host) {
-    return any_of(Table.InTransit,
-                  [&](const Transit *Other) { return Other->claims(Host); });
+    return any_of(Table.ActivePlans, [&](const TransferPlan *Other) {
+      return Other->claims(Host);
+    });
   };
-  return !Table.InTransit.empty() && any_of(Items, [&](const MapItem &Item) {
+  return !Table.ActivePlans.empty() && any_of(Items, [&](const MapItem &Item) {
     if (Item.is(MapPointerAndObject | MapAttach) &&
         IsClaimed(getPointerRange(Item.Base)))
       return true;
@@ -47,17 +48,18 @@ bool Transit::isBlocked(ArrayRef<MapItem> Items, bool WillFree) {
   });
 }
 
-std::unique_lock<std::mutex> Transit::lockTable(ArrayRef<MapItem> Items,
-                                                bool WillFree) {
+std::unique_lock<std::mutex> TransferPlan::lockTable(ArrayRef<MapItem> Items,
+                                                     bool WillFree) {
   std::unique_lock Lock(Table.Mutex);
   while (isBlocked(Items, WillFree)) {
     Table.HasHadWaiters = true;
-    Table.Arrived.wait(Lock);
+    Table.PlanFinished.wait(Lock);
   }
   return Lock;
 }
 
-void Transit::add(Direction Way, Mapping &Whole, Range Part, const char *Name) {
+void TransferPlan::add(Direction Way, Mapping &Whole, Range Part,
+                       const char *Name) {
   // Members, and the elements of an array with a mapper, come in order.
   if (Whole.LastCopy < Copies.size()) {
     Copy &Last = Copies[Whole.LastCopy];
@@ -71,32 +73,33 @@ void Transit::add(Direction Way, Mapping &Whole, Range Part, const char *Name) {
   Copies.push_back({Part, Whole.translate(Part.Begin), Name, Way, &Whole});
 }
 
-bool Transit::willCopyIn(Range Host) const {
+bool TransferPlan::willCopyIn(Range Host) const {
   return any_of(Copies, [&](const Copy &One) {
     return One.Way == In && One.Host.contains(Host);
   });
 }
 
-void Transit::keep(const Mapping &Gone) {
-  Kept.push_back(Gone.Storage);
-  if (Who.Tool) [[unlikely]]
-    Deleted.push_back(Gone.Device);
-  if (Who.Trace) [[unlikely]]
-    noteVariable(Commands.getDevice(), OLX_DATA_UNMAPPED, Gone.Name, Gone.Begin,
-                 Gone.size());
+void TransferPlan::keep(const Mapping &Removed) {
+  Kept.push_back(Removed.Storage);
+  if (Observed.Tool) [[unlikely]]
+    Deleted.push_back(Removed.Device);
+  if (Observed.Trace) [[unlikely]]
+    noteVariable(Commands.getDevice(), OLX_DATA_UNMAPPED, Removed.Name,
+                 Removed.Begin, Removed.size());
 }
 
-void Transit::expectBack(const Mapping &Whole) {
-  if (!Whole.isPacked() || Commands.isHost() || (Who.Tool && ompt::wantsData()))
+void TransferPlan::expectBack(const Mapping &Whole) {
+  if (!Whole.isPacked() || Commands.isHost() ||
+      (Observed.Tool && ompt::wantsData()))
     return;
   char *End = Whole.Device + Whole.size();
   if (Back.Pack != Whole.Storage)
-    Back = {Whole.Storage, Whole.KnownOnlyTo, Whole.Device, End};
+    Back = {Whole.Storage, Whole.ExclusiveTo, Whole.Device, End};
   Back.Begin = std::min(Back.Begin, Whole.Device);
   Back.End = std::max(Back.End, End);
 }
 
-void Transit::notePointers(Copy &One) {
+void TransferPlan::notePointers(Copy &One) {
   auto First = Table.Attached.lower_bound(One.Host.Begin);
   auto Last = Table.Attached.lower_bound(One.Host.End);
   size_t Count = std::distance(First, Last);
@@ -105,21 +108,21 @@ void Transit::notePointers(Copy &One) {
   One.Pointers = {Pointers, Count};
 }
 
-void Transit::seal(bool Exclusive) {
+void TransferPlan::seal(bool Exclusive) {
   if (none_of(Copies, [](const Copy &One) { return One.Host.size(); }))
     return Copies.clear();
-  Hull = Copies.front().Host;
+  Bounds = Copies.front().Host;
   for (Copy &One : Copies) {
     const Mapping &Whole = *One.Whole;
     bool IsInNewPack =
-        Exclusive && Whole.isPacked() && Whole.KnownOnlyTo == Table.Constructs;
+        Exclusive && Whole.isPacked() && Whole.ExclusiveTo == Table.Constructs;
     One.Claimed =
         Whole.isReferenced() && !IsInNewPack ? One.Host : Range(Whole);
-    Hull = {std::min(Hull.Begin, One.Claimed.Begin),
-            std::max(Hull.End, One.Claimed.End)};
+    Bounds = {std::min(Bounds.Begin, One.Claimed.Begin),
+              std::max(Bounds.End, One.Claimed.End)};
     One.Pack = Whole.isPacked() ? Whole.Storage : nullptr;
     One.MayBridge = One.Way == Out || IsInNewPack;
-    One.IsFetched = Back.Fetched && Whole.KnownOnlyTo == Back.Construct &&
+    One.IsFetched = Back.Fetched && Whole.ExclusiveTo == Back.Construct &&
                     One.Pack == Back.Pack && Back.Begin <= One.Device &&
                     One.Device + One.Host.size() <= Back.End;
     if (Whole.HasAttachedPointers)
@@ -127,12 +130,12 @@ void Transit::seal(bool Exclusive) {
     if (One.Way == In && Table.knowsDevicePointers())
       Table.forgetDivergence(One.Host);
   }
-  Listed = Exclusive;
-  if (Listed)
-    Table.InTransit.push_back(this);
+  IsActive = Exclusive;
+  if (IsActive)
+    Table.ActivePlans.push_back(this);
 }
 
-void Transit::stage(Copy &One) {
+void TransferPlan::stage(Copy &One) {
   One.Staging = Arena.Allocate<char>(One.Host.size() + sizeof(char *));
   if (One.Way == In)
     stageForDevice(One.Staging, One.Host, One.Pointers);
@@ -146,31 +149,31 @@ static Error makeCopyError(const char *Name, Range Host, Error Cause) {
 
 // The order of a construct's copies does not matter: where they overlap, they
 // carry the same bytes.
-Error Transit::startSmall(MutableArrayRef<const Copy *> Small) {
+Error TransferPlan::startSmall(MutableArrayRef<const Copy *> Small) {
   if (!std::ranges::is_sorted(Small, {}, &Copy::Device))
     std::ranges::sort(Small, {}, &Copy::Device);
-  SmallVector<Piece, 40> Pieces;
+  SmallVector<CopySegment, 40> Segments;
   while (!Small.empty()) {
     const Copy &First = *Small.consume_front();
-    Pieces.assign(1, First.getPiece());
+    Segments.assign(1, First.getSegment());
     for (; !Small.empty(); Small = Small.drop_front()) {
       const Copy &Next = *Small.front();
       if (!Next.Pack || Next.Pack != First.Pack || Next.Way != First.Way ||
           (!Next.MayBridge &&
-           Next.Device > Pieces.back().Device + Pieces.back().Size))
+           Next.Device > Segments.back().Device + Segments.back().Size))
         break;
-      Pieces.push_back(Next.getPiece());
+      Segments.push_back(Next.getSegment());
     }
-    if (Error Err = First.Way == In ? Commands.gather(Pieces)
-                                    : Commands.scatter(Pieces))
+    if (Error Err = First.Way == In ? Commands.gather(Segments)
+                                    : Commands.scatter(Segments))
       return makeCopyError(First.Name, First.Host, std::move(Err));
   }
   return Error::success();
 }
 
-Error Transit::copyForTool(const Copy &One) {
-  auto [Host, Device, Size] = One.getPiece();
-  ompt::End From{One.Host.Begin}, To{Device, DeviceNum};
+Error TransferPlan::copyForTool(const Copy &One) {
+  auto [Host, Device, Size] = One.getSegment();
+  ompt::Endpoint From{One.Host.Begin}, To{Device, DeviceNum};
   if (One.Way == Out)
     std::swap(From, To);
   return ompt::copy(Commands, One.Way == In ? ompt::CopyIn : ompt::CopyOut,
@@ -181,10 +184,10 @@ Error Transit::copyForTool(const Copy &One) {
                     });
 }
 
-Error Transit::start() {
+Error TransferPlan::start() {
   size_t SmallSize = Commands.isHost() ? 0 : Settings::get().SmallMapSize;
   SmallVector<const Copy *, 40> Small;
-  bool ForTool = Who.Tool && ompt::wantsData();
+  bool ForTool = Observed.Tool && ompt::wantsData();
   for (Copy &One : Copies) {
     if (One.Host.size() == 0)
       continue;
@@ -196,12 +199,13 @@ Error Transit::start() {
                  formatAddress(One.Device));
     if (!One.Pointers.empty())
       stage(One);
-    auto [Host, Device, Size] = One.getPiece();
+    auto [Host, Device, Size] = One.getSegment();
     if (!One.IsFetched && Size <= SmallSize && !ForTool)
       Small.push_back(&One);
     else if (Error Err =
                  One.IsFetched
-                     ? deliver(Host, Back.Fetched + (Device - Back.Begin), Size)
+                     ? writeBack(Host, Back.Fetched + (Device - Back.Begin),
+                                 Size)
                  : ForTool       ? copyForTool(One)
                  : One.Way == In ? Commands.copyIn(Device, Host, Size)
                                  : Commands.copyOut(Host, Device, Size))
@@ -210,21 +214,21 @@ Error Transit::start() {
   return startSmall(Small);
 }
 
-Error Transit::prefetch() {
+Error TransferPlan::prefetch() {
   if (!Back.Pack)
     return Error::success();
   return Commands.fetch(Back.Begin, Back.End - Back.Begin)
       .moveInto(Back.Fetched);
 }
 
-Error Transit::finish() {
+Error TransferPlan::finish() {
   if (Error Err = Commands.wait())
     return Err;
   for (const Copy &One : Copies)
     if (One.Staging && One.Way == Out)
-      if (Error Err = deliverStaged(One.Staging, One.Host, One.Pointers))
+      if (Error Err = writeBackStaged(One.Staging, One.Host, One.Pointers))
         return makeCopyError(One.Name, One.Host, std::move(Err));
-  if (Who.Trace) [[unlikely]]
+  if (Observed.Trace) [[unlikely]]
     for (const Copy &One : Copies)
       if (One.Host.size())
         noteVariable(Commands.getDevice(),
@@ -238,8 +242,8 @@ Error Transit::finish() {
   return Error::success();
 }
 
-void Transit::release() {
-  if (!Listed && Kept.empty())
+void TransferPlan::release() {
+  if (!IsActive && Kept.empty())
     return;
   SmallVector<Buffer, 40> Unused;
   std::lock_guard Lock(Table.Mutex);
@@ -247,11 +251,11 @@ void Transit::release() {
     if (Buffer Memory = Table.leaveBlock(*Storage))
       Unused.push_back(std::move(Memory));
   Kept.clear();
-  if (!std::exchange(Listed, false))
+  if (!std::exchange(IsActive, false))
     return;
-  erase(Table.InTransit, this);
+  erase(Table.ActivePlans, this);
   if (Table.HasHadWaiters)
-    Table.Arrived.notify_all();
+    Table.PlanFinished.notify_all();
 }
 
 } // namespace omptarget

@@ -1,12 +1,12 @@
-//===- Mapping.cpp - OpenMP's rules for map clauses -----------------------===//
+//===- MapClauses.cpp - OpenMP's rules for map clauses --------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "Mapping.h"
+#include "MapClauses.h"
 
 #include "HostMemory.h"
+#include "MappingAllocator.h"
 #include "MemberPointers.h"
 #include "Ompt.h"
-#include "Placer.h"
 #include "Settings.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -42,9 +42,9 @@ Mapping::References &getReferences(Mapping &Whole, const MapItem &Item) {
 }
 
 /// One construct's entry. Lives while the table is locked.
-class Entry {
+class DataEntry {
 public:
-  Entry(Device &On, Transit &Copies, bool ForRegion)
+  DataEntry(Device &On, TransferPlan &Copies, bool ForRegion)
       : On(On), Table(On.Table), Copies(Copies), ForRegion(ForRegion),
         Storage(On.Target, Table, ForRegion),
         Construct(Table.beginConstruct()) {}
@@ -53,7 +53,7 @@ public:
 
 private:
   bool isNew(const Mapping &Whole) const {
-    return Whole.KnownOnlyTo == Construct;
+    return Whole.ExclusiveTo == Construct;
   }
   void retain(Mapping &Whole, const MapItem &Item);
   Expected<Mapping *> create(ArrayRef<MapItem> Rest);
@@ -64,39 +64,39 @@ private:
 
   Device &On;
   MappingTable &Table;
-  Transit &Copies;
+  TransferPlan &Copies;
   const bool ForRegion;
-  Placer Storage;
+  MappingAllocator Storage;
   uint64_t Construct;
-  const Observers Who = Observers::get();
+  const Observers Observed = Observers::get();
 };
 
-void Entry::retain(Mapping &Whole, const MapItem &Item) {
+void DataEntry::retain(Mapping &Whole, const MapItem &Item) {
   Mapping::References &References = getReferences(Whole, Item);
   if (std::exchange(References.ChangedBy, Construct) == Construct)
     return;
   ++References.Count;
   if (!isNew(Whole))
-    Whole.KnownOnlyTo = 0;
+    Whole.ExclusiveTo = 0;
   if (wants(isNew(Whole) ? Info::MappingChanged : Info::MappingExists))
     inform(On.Number, (isNew(Whole) ? "Mapped " : "Found ") + Whole.describe());
 }
 
-Expected<Mapping *> Entry::create(ArrayRef<MapItem> Rest) {
+Expected<Mapping *> DataEntry::create(ArrayRef<MapItem> Rest) {
   const MapItem &Item = Rest.front();
-  Placer::Spot Where{};
-  ompt::End Made{nullptr, On.Number};
+  MappingAllocator::Placement Where{};
+  ompt::Endpoint Made{nullptr, On.Number};
   auto Place = [&] {
     Error Err = Storage.place(Rest).moveInto(Where);
     Made.Address = Where.Address;
     return Err;
   };
-  if (Error Err = Who.Tool ? ompt::operate(ompt::Allocate, {Item.Begin}, Made,
-                                           Item.Size, Place)
-                           : Place())
+  if (Error Err = Observed.Tool ? ompt::operate(ompt::Allocate, {Item.Begin},
+                                                Made, Item.Size, Place)
+                                : Place())
     return makeError("no room for " + Item.describe() + ": " +
                      toString(std::move(Err)));
-  if (Who.Trace) [[unlikely]]
+  if (Observed.Trace) [[unlikely]]
     noteVariable(On.Target.Handle, OLX_DATA_MAPPED, Item.Name, Item.Begin,
                  Item.Size);
   Mapping &New = Table.insert(Item.getRange());
@@ -107,14 +107,14 @@ Expected<Mapping *> Entry::create(ArrayRef<MapItem> Rest) {
   if (New.Base != New.Begin)
     Table.forgetSearches({New.Base, New.Base + 1});
   New.Name = Item.Name;
-  New.KnownOnlyTo = Construct;
+  New.ExclusiveTo = Construct;
   // The copy of its neighbours may run over it, so others must wait for that.
   if (New.isPacked() && !Item.is(MapTo))
-    Copies.add(Transit::In, New, {New.Begin, New.Begin}, Item.Name);
+    Copies.add(TransferPlan::In, New, {New.Begin, New.Begin}, Item.Name);
   return &New;
 }
 
-Error Entry::mapStorage(MutableArrayRef<MapItem> Rest) {
+Error DataEntry::mapStorage(MutableArrayRef<MapItem> Rest) {
   MapItem &Item = Rest.front();
   Range Host = Item.getRange();
   Item.Translated = Item.getOrigin();
@@ -134,7 +134,7 @@ Error Entry::mapStorage(MutableArrayRef<MapItem> Rest) {
 
   retain(*Whole, Item);
   if (Item.is(MapTo) && (isNew(*Whole) || Item.is(MapAlways)))
-    Copies.add(Transit::In, *Whole, Host.within(*Whole), Item.Name);
+    Copies.add(TransferPlan::In, *Whole, Host.within(*Whole), Item.Name);
   if (Item.is(MapFrom) && isNew(*Whole))
     Copies.expectBack(*Whole);
   Item.Translated = Whole->translate(Item.Translated);
@@ -142,7 +142,7 @@ Error Entry::mapStorage(MutableArrayRef<MapItem> Rest) {
 }
 
 /// A pointer that matches nothing keeps its value.
-Error Entry::mapAddress(MapItem &Item) {
+Error DataEntry::mapAddress(MapItem &Item) {
   Item.Translated = Item.getOrigin();
   Mapping *Whole = findMapping(Table, Item);
   if (Whole) {
@@ -158,7 +158,7 @@ Error Entry::mapAddress(MapItem &Item) {
   return Error::success();
 }
 
-void Entry::attach(const MapItem &Item) {
+void DataEntry::attach(const MapItem &Item) {
   // The pointer may begin a larger descriptor, which travels with it.
   Range Pointer{Item.Base,
                 Item.Base + (Item.is(MapAttach) ? Item.Size : sizeof(char *))};
@@ -174,7 +174,7 @@ void Entry::attach(const MapItem &Item) {
     // The device gets the host's value, if it may use it or has no other.
     if (On.sharesMemory() || (isNew(*Holder) && !Item.is(MapAttach))) {
       Table.Attached.erase(Pointer.Begin);
-      Copies.add(Transit::In, *Holder, Pointer, Item.Name);
+      Copies.add(TransferPlan::In, *Holder, Pointer, Item.Name);
     }
     return;
   }
@@ -187,12 +187,12 @@ void Entry::attach(const MapItem &Item) {
   bool Same = Old.Device == Value && !Old.isInferred();
   Holder->HasAttachedPointers = true;
   if (!Same || isNew(*Pointee) || Item.is(MapAlways))
-    Copies.add(Transit::In, *Holder, Pointer, Item.Name);
+    Copies.add(TransferPlan::In, *Holder, Pointer, Item.Name);
 }
 
 // All storage comes first, so that the order of clauses does not matter to
 // pointers.
-Error Entry::run(MapList &Items) {
+Error DataEntry::run(MapList &Items) {
   bool HasHints = any_of(Items, [](const MapItem &Item) {
     return Item.is(MapMemberPointer | MapPointerRoute);
   });
@@ -222,7 +222,7 @@ Error Entry::run(MapList &Items) {
 }
 
 /// Plans an exit. The table is locked.
-Error leave(Device &On, MapList &Items, Transit &Copies) {
+Error leave(Device &On, MapList &Items, TransferPlan &Copies) {
   MappingTable &Table = On.Table;
   uint64_t Construct = Table.beginConstruct();
   SmallVector<std::pair<const MapItem *, Mapping *>, 40> Found;
@@ -256,7 +256,7 @@ Error leave(Device &On, MapList &Items, Transit &Copies) {
   for (auto [Item, Whole] : Found)
     if (Item->Size && Item->is(MapFrom) &&
         (Item->is(MapAlways) || !Whole->isReferenced()))
-      Copies.add(Transit::Out, *Whole, Item->getRange().within(*Whole),
+      Copies.add(TransferPlan::Out, *Whole, Item->getRange().within(*Whole),
                  Item->Name);
   Copies.seal(/*Exclusive=*/true);
   for (Mapping *Whole : Unused) {
@@ -270,13 +270,13 @@ Error leave(Device &On, MapList &Items, Transit &Copies) {
   return Error::success();
 }
 
-Transit::Direction getDirection(const MapItem &Item) {
-  return Item.is(MapTo) ? Transit::In : Transit::Out;
+TransferPlan::Direction getDirection(const MapItem &Item) {
+  return Item.is(MapTo) ? TransferPlan::In : TransferPlan::Out;
 }
 
 /// Plans an update. Sections that get a `Device` are left to the caller.
 Error planUpdate(Device &On, MapList &Items, MutableArrayRef<Section> Sections,
-                 Transit &Copies) {
+                 TransferPlan &Copies) {
   for (const MapItem &Item : Items) {
     Section *Strided =
         Item.is(MapStrided) ? &Sections.consume_front() : nullptr;
@@ -313,21 +313,22 @@ Error planUpdate(Device &On, MapList &Items, MutableArrayRef<Section> Sections,
 
 } // namespace
 
-Error enterData(Device &On, MapList &Items, Transit &Copies, bool ForRegion) {
+Error enterData(Device &On, MapList &Items, TransferPlan &Copies,
+                bool ForRegion) {
   {
     std::unique_lock Lock = Copies.lockTable(Items, /*WillFree=*/false);
-    if (Error Err = Entry(On, Copies, ForRegion).run(Items))
+    if (Error Err = DataEntry(On, Copies, ForRegion).run(Items))
       return Err;
   }
   return Copies.start();
 }
 
 Error exitData(Device &On, MapList &Items, Stream &Commands) {
-  Transit Copies(On.Table, Commands, On.Number);
+  TransferPlan Copies(On.Table, Commands, On.Number);
   return exitRegion(On, Items, Copies);
 }
 
-Error exitRegion(Device &On, MapList &Items, Transit &Copies) {
+Error exitRegion(Device &On, MapList &Items, TransferPlan &Copies) {
   {
     std::unique_lock Lock = Copies.lockTable(Items, /*WillFree=*/true);
     if (Error Err = leave(On, Items, Copies))
@@ -344,7 +345,7 @@ Error updateData(Device &On, MapList &Items, Stream &Commands) {
     if (Item.is(MapStrided))
       Sections.emplace_back(Item);
 
-  Transit Copies(On.Table, Commands, On.Number);
+  TransferPlan Copies(On.Table, Commands, On.Number);
   {
     std::unique_lock Lock = Copies.lockTable(Items, /*WillFree=*/false);
     if (Error Err = planUpdate(On, Items, Sections, Copies))
@@ -358,10 +359,10 @@ Error updateData(Device &On, MapList &Items, Stream &Commands) {
     const MapItem &Item = *Strided.Span;
     if (wants(Info::Transfer))
       inform(On.Number, "Copying a strided section of " + Item.describe());
-    Place To{Strided.Device, On.Target.Handle};
-    Place From{Item.Begin, On.Target.Host};
-    ompt::End Sink{To.Address, On.Number}, Source{From.Address};
-    bool IsOut = getDirection(Item) == Transit::Out;
+    DeviceAddress To{Strided.Device, On.Target.Handle};
+    DeviceAddress From{Item.Begin, On.Target.Host};
+    ompt::Endpoint Sink{To.Address, On.Number}, Source{From.Address};
+    bool IsOut = getDirection(Item) == TransferPlan::Out;
     if (IsOut) {
       std::swap(To, From);
       std::swap(Sink, Source);
@@ -378,7 +379,8 @@ Error updateData(Device &On, MapList &Items, Stream &Commands) {
   return Copies.finish();
 }
 
-void printClauses(const Device &On, const Site &Where, const MapList &Items) {
+void printClauses(const Device &On, const CallSite &Where,
+                  const MapList &Items) {
   static constexpr std::pair<uint64_t, const char *> Words[] = {
       {MapAlways, "always"},
       {MapClose, "close"},

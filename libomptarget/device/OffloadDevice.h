@@ -1,8 +1,8 @@
-//===- Accelerator.h - A device of liboffload -------------------*- C++ -*-===//
+//===- OffloadDevice.h - A device of liboffload -----------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#ifndef OFFLOAD_LIBOMPTARGET_ACCELERATOR_H
-#define OFFLOAD_LIBOMPTARGET_ACCELERATOR_H
+#ifndef OFFLOAD_LIBOMPTARGET_DEVICE_OFFLOADDEVICE_H
+#define OFFLOAD_LIBOMPTARGET_DEVICE_OFFLOADDEVICE_H
 
 #include "Report.h"
 
@@ -36,13 +36,13 @@ struct Queue {
 
 /// What a device is, and its idle queues. Several OpenMP devices may stand on
 /// one. Lasts as long as the process. Thread-safe.
-class Accelerator {
+class OffloadDevice {
 public:
   /// Initialises liboffload, and starts no driver.
-  static Expected<std::unique_ptr<Accelerator>> openHost();
+  static Expected<std::unique_ptr<OffloadDevice>> openHost();
   /// All but the host.
-  static Expected<std::vector<std::unique_ptr<Accelerator>>>
-  discover(const Accelerator &Host);
+  static Expected<std::vector<std::unique_ptr<OffloadDevice>>>
+  discover(const OffloadDevice &Host);
 
   bool isHost() const { return Type == OL_DEVICE_TYPE_HOST; }
   bool supports(olx_feature_t Feature) const;

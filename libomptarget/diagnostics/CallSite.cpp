@@ -1,7 +1,7 @@
-//===- Site.cpp - Constructs and variables, by name and place -------------===//
+//===- CallSite.cpp - Names of constructs and variables -------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "Site.h"
+#include "CallSite.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Demangle/Demangle.h"
@@ -22,11 +22,11 @@ static SmallVector<StringRef, 4> splitFields(const char *Source) {
   return Fields;
 }
 
-bool Site::hasLocation() const {
+bool CallSite::hasLocation() const {
   return Location && !splitFields(Location->Source).empty();
 }
 
-std::string Site::getPlace() const {
+std::string CallSite::getLocation() const {
   if (auto Fields = splitFields(Location ? Location->Source : "");
       !Fields.empty())
     return join_items(':', Fields[0], Fields[2], Fields[3]);
@@ -38,8 +38,8 @@ std::string Site::getPlace() const {
   return ("line " + Line.split('_').first + " in " + demangle(Function)).str();
 }
 
-std::string Site::describe() const {
-  std::string Place = getPlace();
+std::string CallSite::describe() const {
+  std::string Place = getLocation();
   return ("'" + Twine(Directive) + (Place.empty() ? "'" : "' at ") + Place)
       .str();
 }

@@ -1,8 +1,8 @@
-//===- Placer.h - Where a construct's new mappings go -----------*- C++ -*-===//
+//===- MappingAllocator.h - Memory for new mappings -------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#ifndef OFFLOAD_LIBOMPTARGET_PLACER_H
-#define OFFLOAD_LIBOMPTARGET_PLACER_H
+#ifndef OFFLOAD_LIBOMPTARGET_MAPPING_MAPPINGALLOCATOR_H
+#define OFFLOAD_LIBOMPTARGET_MAPPING_MAPPINGALLOCATOR_H
 
 #include "MapList.h"
 #include "Settings.h"
@@ -15,19 +15,20 @@ namespace omptarget {
 ///
 /// A pack is freed with the last of its items. Those of a data construct may be
 /// unmapped one by one, so they share packs only with items of a similar size.
-class Placer {
+class MappingAllocator {
 public:
-  struct Spot {
+  struct Placement {
     Block *Storage;
     char *Address;
   };
 
-  Placer(const Accelerator &Target, MappingTable &Table, bool ForRegion)
+  MappingAllocator(const OffloadDevice &Target, MappingTable &Table,
+                   bool ForRegion)
       : Target(Target), Table(Table), ForRegion(ForRegion) {}
 
   /// Finds room for the first of \p Rest, which becomes a user of the block.
   /// The construct's later items follow it.
-  Expected<Spot> place(ArrayRef<MapItem> Rest);
+  Expected<Placement> place(ArrayRef<MapItem> Rest);
 
 private:
   struct OpenPack {
@@ -41,7 +42,7 @@ private:
   size_t getSizeClass(const MapItem &Item) const;
   Error startPack(ArrayRef<MapItem> Rest, size_t Class);
 
-  const Accelerator &Target;
+  const OffloadDevice &Target;
   MappingTable &Table;
   const size_t SmallSize = Settings::get().SmallMapSize;
   const bool ForRegion;

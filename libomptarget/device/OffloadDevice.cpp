@@ -1,7 +1,7 @@
-//===- Accelerator.cpp - A device of liboffload ---------------------------===//
+//===- OffloadDevice.cpp - A device of liboffload -------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "Accelerator.h"
+#include "OffloadDevice.h"
 
 #include "Observers.h"
 
@@ -31,7 +31,7 @@ static Error queryText(ol_device_handle_t Device, ol_device_info_t Key,
   return check(olGetDeviceInfo(Device, Key, Size, Text.data()));
 }
 
-Error Accelerator::describe() {
+Error OffloadDevice::describe() {
   if (Error Err = check(
           olGetDeviceInfo(Handle, OL_DEVICE_INFO_TYPE, sizeof(Type), &Type)))
     return Err;
@@ -57,10 +57,10 @@ Error Accelerator::describe() {
   return Error::success();
 }
 
-Expected<std::unique_ptr<Accelerator>> Accelerator::openHost() {
+Expected<std::unique_ptr<OffloadDevice>> OffloadDevice::openHost() {
   if (Error Err = check(olInit()))
     return Err;
-  auto New = std::make_unique<Accelerator>();
+  auto New = std::make_unique<OffloadDevice>();
   if (Error Err = check(olxGetHostDevice(&New->Handle)))
     return Err;
   New->Host = New->Handle;
@@ -69,20 +69,20 @@ Expected<std::unique_ptr<Accelerator>> Accelerator::openHost() {
   return New;
 }
 
-Expected<std::vector<std::unique_ptr<Accelerator>>>
-Accelerator::discover(const Accelerator &Host) {
-  std::vector<std::unique_ptr<Accelerator>> All;
+Expected<std::vector<std::unique_ptr<OffloadDevice>>>
+OffloadDevice::discover(const OffloadDevice &Host) {
+  std::vector<std::unique_ptr<OffloadDevice>> All;
   if (Error Err = check(olIterateDevices(
           [](ol_device_handle_t Device, void *Data) {
             static_cast<decltype(All) *>(Data)
-                ->emplace_back(std::make_unique<Accelerator>())
+                ->emplace_back(std::make_unique<OffloadDevice>())
                 ->Handle = Device;
             return true;
           },
           &All)))
     return Err;
   std::erase_if(All, [&](auto &One) { return One->Handle == Host.Handle; });
-  for (std::unique_ptr<Accelerator> &One : All) {
+  for (std::unique_ptr<OffloadDevice> &One : All) {
     One->Host = Host.Handle;
     if (Error Err = One->describe())
       return Err;
@@ -90,12 +90,12 @@ Accelerator::discover(const Accelerator &Host) {
   return All;
 }
 
-bool Accelerator::supports(olx_feature_t Feature) const {
+bool OffloadDevice::supports(olx_feature_t Feature) const {
   bool Supported = false;
   return !olxGetDeviceFeature(Handle, Feature, &Supported) && Supported;
 }
 
-Error Accelerator::print(raw_ostream &OS) const {
+Error OffloadDevice::print(raw_ostream &OS) const {
   return walkInfo(Handle, [&](const olx_info_node_t &Node) {
     OS.indent(4 * (Node.Depth + 1)) << Node.Key << ": " << Node.String;
     if (Node.Kind == OLX_INFO_VALUE_INTEGER)
@@ -106,8 +106,8 @@ Error Accelerator::print(raw_ostream &OS) const {
   });
 }
 
-Expected<Buffer> Accelerator::allocate(size_t Size, size_t Alignment,
-                                       ol_alloc_type_t Kind) const {
+Expected<Buffer> OffloadDevice::allocate(size_t Size, size_t Alignment,
+                                         ol_alloc_type_t Kind) const {
   void *Memory = nullptr;
   if (Error Err =
           check(olxMemAllocAligned(Handle, Kind, Size, Alignment, &Memory)))
@@ -116,13 +116,13 @@ Expected<Buffer> Accelerator::allocate(size_t Size, size_t Alignment,
   return Buffer(static_cast<char *>(Memory));
 }
 
-std::atomic<Queue *> &Accelerator::getOwnSlot() {
+std::atomic<Queue *> &OffloadDevice::getOwnSlot() {
   static std::atomic<unsigned> Threads = 0;
   thread_local unsigned Own = Threads++;
   return Slots[Own % Slots.size()].Idle;
 }
 
-Expected<std::unique_ptr<Queue>> Accelerator::takeQueue() {
+Expected<std::unique_ptr<Queue>> OffloadDevice::takeQueue() {
   std::unique_ptr<Queue> Idle(getOwnSlot().exchange(nullptr));
   if (Idle)
     return Idle;
@@ -138,7 +138,7 @@ Expected<std::unique_ptr<Queue>> Accelerator::takeQueue() {
   return std::make_unique<Queue>(decltype(Queue::Handle)(New));
 }
 
-void Accelerator::returnQueue(std::unique_ptr<Queue> Idle) {
+void OffloadDevice::returnQueue(std::unique_ptr<Queue> Idle) {
   Idle.reset(getOwnSlot().exchange(Idle.release()));
   if (!Idle)
     return;

@@ -1,7 +1,7 @@
-//===- Placer.cpp - Where a construct's new mappings go -------------------===//
+//===- MappingAllocator.cpp - Memory for new mappings ---------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "Placer.h"
+#include "MappingAllocator.h"
 
 #include "llvm/Support/MathExtras.h"
 
@@ -48,7 +48,7 @@ struct Footprint {
 
 /// An item keeps at most 64 times its footprint allocated. The parts of a
 /// mapper's item go together, like a region's items.
-size_t Placer::getSizeClass(const MapItem &Item) const {
+size_t MappingAllocator::getSizeClass(const MapItem &Item) const {
   size_t Class = std::size(PackLimits) - 1;
   if (!ForRegion && Item.Index >= 0)
     while (Class > 0 && Item.Size * 64 < PackLimits[Class])
@@ -57,7 +57,7 @@ size_t Placer::getSizeClass(const MapItem &Item) const {
 }
 
 /// Makes it just as large as the items to come need.
-Error Placer::startPack(ArrayRef<MapItem> Rest, size_t Class) {
+Error MappingAllocator::startPack(ArrayRef<MapItem> Rest, size_t Class) {
   OpenPack &Pack = Packs[Class] = {};
   for (Range Last = {}; !Rest.empty(); Rest = Rest.drop_front()) {
     Range Host = Rest.front().getRange();
@@ -79,7 +79,8 @@ Error Placer::startPack(ArrayRef<MapItem> Rest, size_t Class) {
   return Memory.takeError();
 }
 
-Expected<Placer::Spot> Placer::place(ArrayRef<MapItem> Rest) {
+Expected<MappingAllocator::Placement>
+MappingAllocator::place(ArrayRef<MapItem> Rest) {
   Footprint Own(Rest);
   if (!Own.isSmall(SmallSize)) {
     // memcpy is fastest between the same places in their pages.
@@ -92,7 +93,7 @@ Expected<Placer::Spot> Placer::place(ArrayRef<MapItem> Rest) {
       return Memory.takeError();
     Block &Single = Table.addBlock(std::move(*Memory), /*IsPack=*/false);
     ++Single.Users;
-    return Spot{&Single, Single.Memory.get() + Own.Padding};
+    return Placement{&Single, Single.Memory.get() + Own.Padding};
   }
   size_t Class = getSizeClass(Rest.front());
   OpenPack &Pack = Packs[Class];
@@ -102,7 +103,7 @@ Expected<Placer::Spot> Placer::place(ArrayRef<MapItem> Rest) {
   ++Pack.Storage->Users;
   size_t Offset =
       Own.getOffset(std::exchange(Pack.Used, Own.getEnd(Pack.Used)));
-  return Spot{Pack.Storage, Pack.Storage->Memory.get() + Offset};
+  return Placement{Pack.Storage, Pack.Storage->Memory.get() + Offset};
 }
 
 } // namespace omptarget

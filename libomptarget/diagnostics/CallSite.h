@@ -1,15 +1,15 @@
-//===- Site.h - Constructs and variables, by name and place -----*- C++ -*-===//
+//===- CallSite.h - Names of constructs and variables -----------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#ifndef OFFLOAD_LIBOMPTARGET_SITE_H
-#define OFFLOAD_LIBOMPTARGET_SITE_H
+#ifndef OFFLOAD_LIBOMPTARGET_DIAGNOSTICS_CALLSITE_H
+#define OFFLOAD_LIBOMPTARGET_DIAGNOSTICS_CALLSITE_H
 
 #include "Report.h"
 
 namespace omptarget {
 
 /// Where a construct is written, as far as the compiler tells.
-struct Site {
+struct CallSite {
   /// The values of constructs are OMPT's.
   enum KindTy { Routine, Target, EnterData, ExitData, Update };
 
@@ -24,7 +24,7 @@ struct Site {
 
   bool hasLocation() const;
   /// "a.c:12:1", "line 12 in main" or nothing.
-  std::string getPlace() const;
+  std::string getLocation() const;
   /// "'target data' at a.c:12:1".
   std::string describe() const;
 };

@@ -1,4 +1,4 @@
-//===- Transit.h - The copies of one construct ------------------*- C++ -*-===//
+//===- TransferPlan.h - The copies of one construct -------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 // A construct changes the table and plans its copies in one step, under the
@@ -9,8 +9,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef OFFLOAD_LIBOMPTARGET_TRANSIT_H
-#define OFFLOAD_LIBOMPTARGET_TRANSIT_H
+#ifndef OFFLOAD_LIBOMPTARGET_MAPPING_TRANSFERPLAN_H
+#define OFFLOAD_LIBOMPTARGET_MAPPING_TRANSFERPLAN_H
 
 #include "MapList.h"
 #include "Observers.h"
@@ -21,14 +21,14 @@
 namespace omptarget {
 
 /// Belongs to the construct's thread. After finish() it can plan anew.
-class Transit {
+class TransferPlan {
 public:
   enum Direction : bool { In, Out };
 
-  Transit(MappingTable &Table, Stream &Commands, int DeviceNum)
+  TransferPlan(MappingTable &Table, Stream &Commands, int DeviceNum)
       : Table(Table), Commands(Commands), DeviceNum(DeviceNum) {}
-  Transit(const Transit &) = delete;
-  ~Transit();
+  TransferPlan(const TransferPlan &) = delete;
+  ~TransferPlan();
 
   /// Locks the table once no other transit has \p Items, or with \p WillFree
   /// any other part of their mappings.
@@ -42,8 +42,8 @@ public:
   bool willCopyIn(Range Host) const;
   /// Ends the planning. Others wait from now on if \p Exclusive.
   void seal(bool Exclusive);
-  /// Leaves the storage of \p Gone after the copies.
-  void keep(const Mapping &Gone);
+  /// Leaves the storage of \p Removed after the copies.
+  void keep(const Mapping &Removed);
   /// Notes that the region's end is likely to copy the new \p Whole back.
   void expectBack(const Mapping &Whole);
 
@@ -53,7 +53,7 @@ public:
   Error prefetch();
   /// Whether others are likely to gain if finish() comes before a kernel.
   bool isAwaited(bool NoWait) const {
-    return Listed && (NoWait || Table.HasHadWaiters || omp_in_parallel());
+    return IsActive && (NoWait || Table.HasHadWaiters || omp_in_parallel());
   }
   /// Waits for the whole stream.
   Error finish();
@@ -77,7 +77,7 @@ private:
     bool MayBridge = false;
     bool IsFetched = false;
 
-    Piece getPiece() const {
+    CopySegment getSegment() const {
       return {Staging ? Staging : Host.Begin, Device, Host.size()};
     }
   };
@@ -104,14 +104,14 @@ private:
   int DeviceNum;
   SmallVector<Copy, 40> Copies;
   SmallVector<Block *, 40> Kept;
-  const Observers Who = Observers::get();
+  const Observers Observed = Observers::get();
   /// The device addresses of those, for a tool.
   SmallVector<char *, 0> Deleted;
   Return Back;
   llvm::BumpPtrAllocator Arena;
   /// Around all claims.
-  Range Hull = {};
-  bool Listed = false;
+  Range Bounds = {};
+  bool IsActive = false;
 };
 
 } // namespace omptarget
