@@ -67,14 +67,14 @@ void beginData(EntryPointCall From, int64_t Number, const Clauses &Given) {
     if (Error Err = enterData(*On, Items, Copies))
       return Err;
     for (const MapItem &Item : Items)
-      if (Item.is(MapReturnAddress))
+      if (Item.is(OMP_MAP_RETURN_PARAM))
         Given.Bases[Item.Index] = Item.Translated;
     return Copies.finish();
   });
 }
 
 void moveData(const CallSite &Where, int64_t Number, const Clauses &Given,
-              Error (*Move)(Device &, MapList &, Stream &)) {
+              Error (*Move)(DataEnvironment &, MapList &, Stream &)) {
   if (Device *On = Runtime::get().select(Number, Where))
     runConstruct(Where, *On, Given, [&](MapList &Items) {
       Stream Commands(On->Target);
@@ -113,7 +113,7 @@ int launch(EntryPointCall From, int64_t Number, const void *Region,
   }
   Where.KernelName = (*Code)->Name;
   runConstruct(Where, *On, Given, [&](MapList &Items) {
-    return runRegion(*On, **Code, Request, Items);
+    return runRegion(*On, On->Services, **Code, Request, Items);
   });
   return Success;
 }
@@ -121,25 +121,9 @@ int launch(EntryPointCall From, int64_t Number, const void *Region,
 /// \p Teams is -1 for a region without `teams`.
 int launchKernel(EntryPointCall From, int64_t Number, int32_t Teams,
                  int32_t Threads, void *Region, const KernelArguments *Given) {
-  if (Given->Version > KernelArguments::WithLaunchEnvironment)
-    fatal("the program is from a compiler newer than LLVM 22");
-  LaunchRequest Request{.Teams = {Teams < 0 ? 1 : Teams},
-                        .Threads = {Threads},
-                        .TripCount = Given->TripCount,
-                        .HasEnvironmentParameter =
-                            Given->Version ==
-                            KernelArguments::WithLaunchEnvironment};
-  if (Given->Version > 1) {
-    std::copy_n(Given->Teams + 1, 2, Request.Teams + 1);
-    std::copy_n(Given->Threads + 1, 2, Request.Threads + 1);
-    Request.GroupMemory = Given->GroupMemory;
-    Request.NoWait = Given->Flags & KernelArguments::NoWait;
-  }
+  LaunchRequest Request = Given->getRequest(Teams, Threads);
   From.NoWait |= Request.NoWait;
-  return launch(From, Number, Region,
-                {Given->Count, Given->Bases, Given->Begins, Given->Sizes,
-                 Given->Types, Given->Names, Given->Mappers},
-                Request);
+  return launch(From, Number, Region, Given->getClauses(), Request);
 }
 
 /// Set for the thread's next launch by the entry points of older compilers.
@@ -165,7 +149,7 @@ int refuse(const char *Function, const char *Feature) {
   EntryPointCall { Location, __builtin_return_address(0), NoWait }
 #define PLAIN_PARAMETERS                                                       \
   int32_t Count, char **Bases, char **Begins, const int64_t *Sizes,            \
-      const uint64_t *Types
+      const MapType *Types
 #define MAPPER_PARAMETERS                                                      \
   PLAIN_PARAMETERS, const char *const *Names, const Mapper *Mappers
 #define PLAIN_CLAUSES                                                          \
@@ -268,7 +252,7 @@ int64_t __tgt_mapper_num_components(void *Handle) noexcept {
 }
 
 void __tgt_push_mapper_component(void *Handle, char *Base, char *Begin,
-                                 int64_t Size, uint64_t Type,
+                                 int64_t Size, MapType Type,
                                  const char *Name) noexcept {
   getMapList(Handle).push_back({Base, Begin, size_t(Size), Type, Name});
 }

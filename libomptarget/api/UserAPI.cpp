@@ -187,6 +187,7 @@ Error makeHostError() { return makeError("the host has no mappings"); }
 } // namespace
 
 #define OBSERVE_ROUTINE()                                                      \
+  Runtime::get();                                                              \
   ObservedCall Scope(__func__, __builtin_return_address(0))
 
 // NOLINTBEGIN(bugprone-macro-parentheses): these are definitions.

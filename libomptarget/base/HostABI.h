@@ -4,8 +4,16 @@
 #ifndef OFFLOAD_LIBOMPTARGET_BASE_HOSTABI_H
 #define OFFLOAD_LIBOMPTARGET_BASE_HOSTABI_H
 
+#include "llvm/ADT/STLFunctionalExtras.h"
+#include "llvm/Frontend/OpenMP/OMPConstants.h"
+
 #include <cstddef>
 #include <cstdint>
+
+namespace llvm::offloading {
+// Its header includes most of LLVM's IR, so only HostABI.cpp reads it.
+struct EntryTy;
+} // namespace llvm::offloading
 
 namespace omptarget {
 
@@ -18,83 +26,86 @@ struct Ident {
   const char *Source;
 };
 
-/// A kernel, a variable or a requirement of one executable or shared library.
+/// What an llvm::offloading::EntryTy says about one symbol of an executable or
+/// shared library.
 struct OffloadEntry {
-  enum : uint16_t { OpenMP = 1 };
-  enum : uint32_t {
-    IndirectFunction = 0x8,
-    Requirements = 0x10,
-    IndirectVTable = 0x20
+  enum KindTy {
+    Kernel,
+    /// A `declare target` variable.
+    Variable,
+    /// A pointer through which device code reaches a `link` variable, or any
+    /// variable under `requires unified_shared_memory`.
+    VariableReference,
+    IndirectFunction,
+    VTable,
+    /// No symbol: `Data` has the flags of the `requires` directives.
+    Requirements
   };
 
-  uint64_t Reserved;
-  uint16_t Version;
-  uint16_t Kind;
-  uint32_t Flags;
-  char *Address;
+  KindTy Kind;
   const char *Name;
-  /// 0 for a kernel.
+  char *Address;
   uint64_t Size;
   uint64_t Data;
-  void *AuxAddress;
 };
 
 constexpr uint64_t RequiresSharedMemory = 0x8;
 
 struct ImageDescriptor {
   const char *Begin, *End;
-  const OffloadEntry *EntriesBegin, *EntriesEnd;
+  const llvm::offloading::EntryTy *EntriesBegin, *EntriesEnd;
 };
 
 struct BinaryDescriptor {
+  /// Skips the entries of other languages, such as CUDA.
+  void forEachEntry(llvm::function_ref<void(const OffloadEntry &)> Visit) const;
+
   int32_t NumImages;
   const ImageDescriptor *Images;
-  const OffloadEntry *EntriesBegin, *EntriesEnd;
+  const llvm::offloading::EntryTy *EntriesBegin, *EntriesEnd;
 };
 
-enum MapType : uint64_t {
-  MapTo = 0x1,
-  MapFrom = 0x2,
-  MapAlways = 0x4,
-  MapDelete = 0x8,
-  /// The base is the address of a pointer, to be attached to the item.
-  MapPointerAndObject = 0x10,
-  MapKernelArgument = 0x20,
-  /// `use_device_ptr` and `use_device_addr`: the base is to be overwritten.
-  MapReturnAddress = 0x40,
-  MapPrivate = 0x80,
-  MapLiteral = 0x100,
-  MapImplicit = 0x200,
-  MapClose = 0x400,
-  MapPresent = 0x1000,
-  MapHold = 0x2000,
-  /// No storage: the base is the address of a pointer, to be attached to
-  /// whatever holds the item's first byte.
-  MapAttach = 0x4000,
-  /// Not clang's: what expandClauses makes of the kinds of MemberPointerHint.
-  MapPointerRoute = 0x20000000,
-  MapMemberPointer = 0x40000000,
-  MapIfNeeded = 0x80000000,
-  /// The item points to StridedDimensions, and its size counts them.
-  MapStrided = 0x100000000000,
-  /// One more than the index of the item that this one is a member of.
-  MapMemberOf = 0xffff000000000000,
-};
+/// The flags of a list item. LLVM's header describes most of them. Also:
+/// - With OMP_MAP_PTR_AND_OBJ, the base is the address of a pointer that is to
+///   be attached to the item.
+/// - An OMP_MAP_ATTACH item maps no storage. Its base is the address of a
+///   pointer that is to be attached to the mapping of the item's first byte.
+/// - An OMP_MAP_NON_CONTIG item points to StridedDimensions, and its size is
+///   their number.
+using MapType = llvm::omp::OpenMPOffloadMappingFlags;
+using enum MapType;
+LLVM_ENABLE_BITMASK_ENUMS_IN_NAMESPACE();
+
+/// The OMP_MAP_MEMBER_OF field holds one more than the index of the item that
+/// an item is a member of.
 constexpr unsigned MemberOfShift = 48;
+constexpr uint16_t getParentIndex(MapType Type) {
+  return (uint64_t(Type) >> MemberOfShift) - 1;
+}
+constexpr MapType makeMemberOf(uint64_t ParentIndex) {
+  return MapType((ParentIndex + 1) << MemberOfShift);
+}
+
+// clang never sets these flags. expandClauses replaces each form of
+// MemberPointerHint with one of them.
+constexpr MapType MapPointerRoute{0x20000000};
+constexpr MapType MapMemberPointer{0x40000000};
+constexpr MapType MapIfNeeded{0x80000000};
 
 /// The map type with which our front-end plugin marks a pointer or reference in
 /// a struct that the construct follows. No clause gives this type. The item
 /// reaches from the start of the struct to the end of the pointer.
-/// With MapClose, it and the one before it may be the bounds of one array.
+/// With OMP_MAP_CLOSE, it and the one before it may be the bounds of one array.
 ///
-/// With MapTo, and perhaps MapFrom, the item is instead all of such a struct
-/// that a region reaches through a pointer, and that may not be mapped at all.
+/// With OMP_MAP_TO, and perhaps OMP_MAP_FROM, the item is instead all of such a
+/// struct that a region reaches through a pointer, and that may not be mapped
+/// at all.
 ///
-/// With MapAlways, two items give a route to pointers that only the runtime can
-/// find. The first has the start. The second has 64-bit words: whether the
-/// pointers may be bounds, the number of PathSteps, those steps, and the
-/// pointers' offsets from where the steps end.
-constexpr uint64_t MemberPointerHint = MapImplicit | MapHold;
+/// With OMP_MAP_ALWAYS, two items give a route to pointers that only the
+/// runtime can find. The first has the start. The second has 64-bit words:
+/// whether the pointers may be bounds, the number of PathSteps, those steps,
+/// and the pointers' offsets from where the steps end.
+constexpr MapType MemberPointerHint = OMP_MAP_IMPLICIT | OMP_MAP_OMPX_HOLD;
 
 struct PathStep {
   /// Is added first. In bytes.
@@ -116,7 +127,7 @@ struct StridedDimension {
 
 /// Calls __tgt_push_mapper_component for each part of an item.
 using Mapper = void (*)(void *Handle, void *Base, void *Begin, int64_t Size,
-                        int64_t Type, const char *Name);
+                        MapType Type, const char *Name);
 
 /// The data clauses of a construct, as parallel arrays.
 struct Clauses {
@@ -124,25 +135,42 @@ struct Clauses {
   char **Bases;
   char **Begins;
   const int64_t *Sizes;
-  const uint64_t *Types;
+  const MapType *Types;
   /// ";name;file;line;column;;" each. Null without debug information.
   const char *const *Names;
   /// May be null.
   const Mapper *Mappers;
 };
 
+/// What a region's clauses ask for. A size below 1 is for the runtime to
+/// choose.
+struct LaunchRequest {
+  int32_t Teams[3] = {};
+  int32_t Threads[3] = {};
+  /// Of the `distribute` loop; 0 if there is none, or it is not known.
+  uint64_t TripCount = 0;
+  uint32_t GroupMemory = 0;
+  bool HasEnvironmentParameter = true;
+  bool NoWait = false;
+};
+
+/// The last argument of __tgt_target_kernel.
 struct KernelArguments {
-  /// From this version on, a kernel's first parameter is for the runtime.
-  static constexpr uint32_t WithLaunchEnvironment = 3;
-  /// A bit of `Flags`.
-  static constexpr uint64_t NoWait = 1;
+  static constexpr uint64_t NoWaitFlag = 1;
+
+  /// \p TeamsX and \p ThreadsX are the call's other arguments. \p TeamsX is -1
+  /// for a region without `teams`. An unknown version ends the program.
+  LaunchRequest getRequest(int32_t TeamsX, int32_t ThreadsX) const;
+  Clauses getClauses() const {
+    return {Count, Bases, Begins, Sizes, Types, Names, Mappers};
+  }
 
   uint32_t Version;
   int32_t Count;
   char **Bases;
   char **Begins;
   const int64_t *Sizes;
-  const uint64_t *Types;
+  const MapType *Types;
   const char *const *Names;
   const Mapper *Mappers;
   uint64_t TripCount;
@@ -154,7 +182,7 @@ struct KernelArguments {
 };
 
 /// In a construct this is the default device, and in a routine the host.
-constexpr int64_t UnnamedDevice = -1;
+constexpr int64_t UnnamedDevice = llvm::omp::OMP_DEVICEID_UNDEF;
 constexpr int InvalidDevice = -2;
 
 /// An omp_depend_t points to these. `Address` of the one before counts them.
@@ -175,8 +203,6 @@ struct Task {
 };
 
 } // namespace omptarget
-
-extern "C" int omp_get_initial_device() noexcept;
 
 // From libomp.
 extern "C" {

@@ -5,6 +5,8 @@
 
 #include "offload/OffloadExtensions.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 #include <cstdio>
 #include <cstdlib>
 
@@ -13,6 +15,10 @@ using namespace llvm;
 namespace omptarget {
 
 Error makeError(const Twine &Text) { return createStringError(Text); }
+
+std::string formatAddress(const void *Address) {
+  return "0x" + utohexstr(uintptr_t(Address), /*LowerCase=*/true);
+}
 
 /// One write, so that the lines of threads do not mix.
 static void printLine(const Twine &Text) {

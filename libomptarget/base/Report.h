@@ -27,6 +27,8 @@ inline Error check(ol_result_t Result) {
   return Result ? makeError(Result->Details) : Error::success();
 }
 
+std::string formatAddress(const void *Address);
+
 void printError(const Twine &Text);
 void warn(const Twine &Text);
 /// Ends the process with status 1. Exit handlers do not run, as they may use

@@ -3,8 +3,6 @@
 
 #include "HostMemory.h"
 
-#include "CallSite.h"
-
 #include "llvm/ADT/ScopeExit.h"
 
 #include <cerrno>

@@ -3,8 +3,6 @@
 
 #include "OffloadDevice.h"
 
-#include "Observers.h"
-
 #include "llvm/ADT/StringMap.h"
 
 using namespace llvm;
@@ -32,6 +30,8 @@ static Error queryText(ol_device_handle_t Device, ol_device_info_t Key,
 }
 
 Error OffloadDevice::describe() {
+  if (Error Err = check(olxGetTracing(&IsTraced)))
+    return Err;
   if (Error Err = check(
           olGetDeviceInfo(Handle, OL_DEVICE_INFO_TYPE, sizeof(Type), &Type)))
     return Err;
@@ -114,6 +114,11 @@ Expected<Buffer> OffloadDevice::allocate(size_t Size, size_t Alignment,
     return Err;
   ignoreLeak(Memory);
   return Buffer(static_cast<char *>(Memory));
+}
+
+void OffloadDevice::ignoreLeak(const void *Object) const {
+  if (IsTraced) [[unlikely]]
+    olxIgnoreLeak(Object);
 }
 
 std::atomic<Queue *> &OffloadDevice::getOwnSlot() {

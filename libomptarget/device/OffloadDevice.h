@@ -52,6 +52,9 @@ public:
   Expected<Buffer> allocate(size_t Size, size_t Alignment = 0,
                             ol_alloc_type_t Kind = OL_ALLOC_TYPE_DEVICE) const;
 
+  /// Keeps an object of this library out of the trace's report of leaks.
+  void ignoreLeak(const void *Object) const;
+
   /// Takes no lock if this thread has returned one.
   Expected<std::unique_ptr<Queue>> takeQueue();
   /// \p Idle has no work left.
@@ -71,6 +74,8 @@ public:
 
 private:
   Error describe();
+
+  bool IsTraced = false;
 
   /// Owns the queue that a thread returned last. Threads may share a slot.
   struct alignas(64) Slot {

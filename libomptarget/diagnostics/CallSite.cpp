@@ -44,10 +44,6 @@ std::string CallSite::describe() const {
       .str();
 }
 
-std::string formatAddress(const void *Address) {
-  return "0x" + utohexstr(uintptr_t(Address), /*LowerCase=*/true);
-}
-
 StringRef getVariableName(const char *Name) {
   StringRef Variable = Name;
   if (Variable.consume_front(";"))

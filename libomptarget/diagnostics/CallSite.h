@@ -29,8 +29,6 @@ struct CallSite {
   std::string describe() const;
 };
 
-std::string formatAddress(const void *Address);
-
 /// "a[0:n]" or nothing. \p Name is as in Clauses, or null.
 StringRef getVariableName(const char *Name);
 /// "'a[0:n]' (40 bytes at 0x1000)".

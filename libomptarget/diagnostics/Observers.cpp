@@ -10,8 +10,6 @@
 namespace omptarget {
 
 Observers Observers::find() {
-  // This initialises liboffload, unless offloading is disabled.
-  omp_get_initial_device();
   bool Trace = false;
   olxGetTracing(&Trace);
   return {ompt::connect(), Trace};

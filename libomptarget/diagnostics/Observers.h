@@ -16,7 +16,8 @@
 namespace omptarget {
 
 struct Observers {
-  /// The first call starts libomp, and so the tool.
+  /// The first call starts libomp, and so the tool. It must come after olInit,
+  /// which starts the trace.
   static const Observers &get() {
     static const Observers Found = find();
     return Found;
@@ -51,12 +52,6 @@ private:
 /// For the trace, if there is one. \p Name is as in Clauses, or null.
 void noteVariable(ol_device_handle_t Device, olx_data_event_t Event,
                   const char *Name, const void *Host, size_t Size);
-
-/// What this library keeps for itself is no leak of the program's.
-inline void ignoreLeak(const void *Object) {
-  if (Observers::get().Trace) [[unlikely]]
-    olxIgnoreLeak(Object);
-}
 
 } // namespace omptarget
 

@@ -25,6 +25,7 @@ struct {
 
 std::atomic<bool> HasTool = false, IsFinalized = false;
 std::atomic<ompt_id_t> NextId = 1;
+std::atomic<int> HostNumber = 0;
 
 /// The tool may set callbacks at any time.
 template <typename Fn> Fn getCallback(ompt_callbacks_t Event) {
@@ -142,6 +143,8 @@ void finalizeDevices() {
   IsFinalized = true;
 }
 
+void setHostNumber(int Number) { HostNumber = Number; }
+
 void expectDevices() { IsFinalized = false; }
 
 uint64_t loadImage(int Device, StringRef Image) {
@@ -195,8 +198,7 @@ Error operate(DataOperation Kind, Endpoint From, const Endpoint &To,
     return Run ? Run() : Error::success();
 
   auto Number = [](const Endpoint &Side) {
-    return Side.Device == UnnamedDevice ? omp_get_initial_device()
-                                        : Side.Device;
+    return Side.Device == UnnamedDevice ? HostNumber.load() : Side.Device;
   };
   ompt_record_target_data_op_t Op{ompt_id_none,
                                   ompt_target_data_op_t(Kind),

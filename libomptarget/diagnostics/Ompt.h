@@ -17,6 +17,8 @@ namespace omptarget::ompt {
 /// Whether there is a tool.
 bool connect();
 
+/// Sets the device number under which the tool hears of the host.
+void setHostNumber(int Number);
 /// Only the first call for a number counts, until the devices are finalised.
 void initializeDevice(int Number, const OffloadDevice &Target);
 /// The last image is gone, as at exit. The tool hears nothing more until

@@ -9,18 +9,6 @@
 
 namespace omptarget {
 
-/// What a region's clauses ask for. A size below 1 is for the runtime to
-/// choose.
-struct LaunchRequest {
-  int32_t Teams[3] = {};
-  int32_t Threads[3] = {};
-  /// Of the `distribute` loop; 0 if there is none, or it is not known.
-  uint64_t TripCount = 0;
-  uint32_t GroupMemory = 0;
-  bool HasEnvironmentParameter = true;
-  bool NoWait = false;
-};
-
 /// Belongs to its Program. Does not change once it is looked up.
 struct Kernel {
   /// \p Arguments begin with a slot for the launch environment.

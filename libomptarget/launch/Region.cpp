@@ -18,7 +18,7 @@ namespace {
 /// that are small.
 class PrivateCopies {
 public:
-  PrivateCopies(Device &On, MapList &Items) : On(On), Items(Items) {}
+  PrivateCopies(DataEnvironment &On, MapList &Items) : On(On), Items(Items) {}
   PrivateCopies(const PrivateCopies &) = delete;
   ~PrivateCopies() {
     if (Storage)
@@ -45,7 +45,7 @@ private:
 
   static constexpr size_t MaxPackedSize = 4096, MaxAlignment = 4096;
 
-  Device &On;
+  DataEnvironment &On;
   MapList &Items;
   SmallVector<Slot, 8> Slots;
   SmallVector<char, 256> Packed;
@@ -54,8 +54,8 @@ private:
 
 void PrivateCopies::collect() {
   for (MapItem &Item : Items)
-    if (Item.is(MapPrivate)) {
-      char *Begin = Item.is(MapAttach) ? Item.Base : Item.Begin;
+    if (Item.is(OMP_MAP_PRIVATE)) {
+      char *Begin = Item.is(OMP_MAP_ATTACH) ? Item.Base : Item.Begin;
       Slots.push_back({&Item, {Begin, Begin + Item.Size}});
     }
   // A private lambda may capture by reference what nothing else brings along.
@@ -68,7 +68,7 @@ void PrivateCopies::collect() {
       Slots.push_back({&Item, Item.getRange()});
   }
   for (Slot &Next : Slots)
-    Next.IsPacked = Next.Item->is(MapAttach) || Next.Item->isCapture() ||
+    Next.IsPacked = Next.Item->is(OMP_MAP_ATTACH) || Next.Item->isCapture() ||
                     Next.Host.size() <= MaxPackedSize ||
                     any_of(Items, [&](const MapItem &Field) {
                       if (Field.is(MapMemberPointer))
@@ -104,13 +104,14 @@ void PrivateCopies::bindPointers() {
   for (const MapItem &Item : Items) {
     if (Item.is(MapMemberPointer) && Item.Translated)
       setPointer(Item.getMemberPointer().Begin, Item.Translated);
-    if (!Item.isCapture() && !(Item.is(MapPrivate) && Item.is(MapAttach)))
+    if (!Item.isCapture() &&
+        !(Item.is(OMP_MAP_PRIVATE) && Item.is(OMP_MAP_ATTACH)))
       continue;
     setPointer(Item.Base, translate(Item.getOrigin(), Item.Begin));
     // A captured pointer comes with an empty section of what it points to.
     if (Item.isCapture() && Item.Size == sizeof(char *))
       for (const MapItem &Other : Items)
-        if (Other.Size == 0 && !Other.is(MapLiteral) &&
+        if (Other.Size == 0 && !Other.is(OMP_MAP_LITERAL) &&
             Other.Base == readPointer(Item.Begin))
           setPointer(Item.Begin, Other.Translated);
   }
@@ -151,7 +152,7 @@ Error PrivateCopies::start(Stream &Commands) {
   for (auto [Item, Host, Offset, IsPacked] : Slots) {
     char *Copy = Storage.get() + Offset;
     Item->Translated = Copy + (Item->Base - Host.Begin);
-    if (!IsPacked && Item->is(MapTo))
+    if (!IsPacked && Item->is(OMP_MAP_TO))
       if (Error Err = CopyIn(Copy, Host.Begin, Host.size()))
         return Err;
   }
@@ -161,7 +162,8 @@ Error PrivateCopies::start(Stream &Commands) {
 
 } // namespace
 
-Error runRegion(Device &On, const Kernel &Code, const LaunchRequest &Request,
+Error runRegion(DataEnvironment &On, DeviceServices &Services,
+                const Kernel &Code, const LaunchRequest &Request,
                 MapList &Items) {
   // In this order, as a transit waits for the stream when it is destroyed.
   Stream Commands(On.Target);
@@ -169,7 +171,7 @@ Error runRegion(Device &On, const Kernel &Code, const LaunchRequest &Request,
   TransferPlan Copies(On.Table, Commands, On.Number);
 
   bool UsesTable = any_of(Items, [](const MapItem &Item) {
-    return !Item.is(MapLiteral) || Item.isCapture();
+    return !Item.is(OMP_MAP_LITERAL) || Item.isCapture();
   });
   if (UsesTable)
     if (Error Err = enterData(On, Items, Copies, /*ForRegion=*/true))
@@ -182,10 +184,11 @@ Error runRegion(Device &On, const Kernel &Code, const LaunchRequest &Request,
 
   SmallVector<char *, 48> Arguments = {nullptr};
   for (MapItem &Item : Items) {
-    if (Item.is(MapKernelArgument))
-      Arguments.push_back(Item.is(MapLiteral) ? Item.Base : Item.Translated);
+    if (Item.is(OMP_MAP_TARGET_PARAM))
+      Arguments.push_back(Item.is(OMP_MAP_LITERAL) ? Item.Base
+                                                   : Item.Translated);
     // It holds for the entry alone.
-    Item.Type &= ~uint64_t(MapPresent);
+    Item.Type &= ~OMP_MAP_PRESENT;
   }
   // The kernel ends before references are dropped, or another thread could copy
   // back and free what it still uses.
@@ -196,7 +199,7 @@ Error runRegion(Device &On, const Kernel &Code, const LaunchRequest &Request,
       return Err;
     return Copies.finish();
   };
-  if (Error Err = On.Services.explain(Run()))
+  if (Error Err = Services.explain(Run()))
     return Err;
   return UsesTable ? exitRegion(On, Items, Copies) : Error::success();
 }

@@ -4,13 +4,16 @@
 #ifndef OFFLOAD_LIBOMPTARGET_LAUNCH_REGION_H
 #define OFFLOAD_LIBOMPTARGET_LAUNCH_REGION_H
 
-#include "Device.h"
+#include "DataEnvironment.h"
+#include "DeviceServices.h"
+#include "Kernel.h"
 #include "MapList.h"
 
 namespace omptarget {
 
 /// Maps \p Items, runs \p Code, and unmaps them. Returns when all is done.
-Error runRegion(Device &On, const Kernel &Code, const LaunchRequest &Request,
+Error runRegion(DataEnvironment &On, DeviceServices &Services,
+                const Kernel &Code, const LaunchRequest &Request,
                 MapList &Items);
 
 } // namespace omptarget

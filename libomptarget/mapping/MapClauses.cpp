@@ -21,7 +21,7 @@ Error makeAbsentError(const MapItem &Item) {
                    " has the 'present' modifier, but is not on the device");
 }
 
-void noteAbsent(const Device &On, const MapItem &Item) {
+void noteAbsent(const DataEnvironment &On, const MapItem &Item) {
   if (wants(Info::NoMapping))
     inform(On.Number, "No mapping for " + Item.describe());
 }
@@ -31,20 +31,20 @@ Mapping *findMapping(MappingTable &Table, const MapItem &Item) {
   if (Item.Size == 0)
     return Table.match(Item.Begin);
   Mapping *Found = Table.find(Item.getRange());
-  return Found && (Found->contains(Item.getRange()) || Item.is(MapImplicit) ||
-                   Item.OnlyAddress)
+  return Found && (Found->contains(Item.getRange()) ||
+                   Item.is(OMP_MAP_IMPLICIT) || Item.OnlyAddress)
              ? Found
              : nullptr;
 }
 
 Mapping::References &getReferences(Mapping &Whole, const MapItem &Item) {
-  return Item.is(MapHold) ? Whole.Held : Whole.Dynamic;
+  return Item.is(OMP_MAP_OMPX_HOLD) ? Whole.Held : Whole.Dynamic;
 }
 
 /// One construct's entry. Lives while the table is locked.
 class DataEntry {
 public:
-  DataEntry(Device &On, TransferPlan &Copies, bool ForRegion)
+  DataEntry(DataEnvironment &On, TransferPlan &Copies, bool ForRegion)
       : On(On), Table(On.Table), Copies(Copies), ForRegion(ForRegion),
         Storage(On.Target, Table, ForRegion),
         Construct(Table.beginConstruct()) {}
@@ -62,7 +62,7 @@ private:
   Error mapAddress(MapItem &Item);
   void attach(const MapItem &Item);
 
-  Device &On;
+  DataEnvironment &On;
   MappingTable &Table;
   TransferPlan &Copies;
   const bool ForRegion;
@@ -109,7 +109,7 @@ Expected<Mapping *> DataEntry::create(ArrayRef<MapItem> Rest) {
   New.Name = Item.Name;
   New.ExclusiveTo = Construct;
   // The copy of its neighbours may run over it, so others must wait for that.
-  if (New.isPacked() && !Item.is(MapTo))
+  if (New.isPacked() && !Item.is(OMP_MAP_TO))
     Copies.add(TransferPlan::In, New, {New.Begin, New.Begin}, Item.Name);
   return &New;
 }
@@ -119,23 +119,23 @@ Error DataEntry::mapStorage(MutableArrayRef<MapItem> Rest) {
   Range Host = Item.getRange();
   Item.Translated = Item.getOrigin();
   Mapping *Whole = Table.find(Host);
-  if (Whole && !Whole->contains(Host) && !Item.is(MapImplicit))
+  if (Whole && !Whole->contains(Host) && !Item.is(OMP_MAP_IMPLICIT))
     return makeError(
         Item.describe() + " overlaps " +
         describeStorage(Whole->Name, Whole->Begin, Whole->size()) +
         ", which is already mapped and cannot grow; map the larger one first");
-  if (!Whole && On.sharesMemory() && !Item.is(MapClose))
+  if (!Whole && On.sharesMemory() && !Item.is(OMP_MAP_CLOSE))
     return Error::success();
-  if (Item.is(MapPresent) && (!Whole || isNew(*Whole)))
+  if (Item.is(OMP_MAP_PRESENT) && (!Whole || isNew(*Whole)))
     return makeAbsentError(Item);
   if (!Whole)
     if (Error Err = create(Rest).moveInto(Whole))
       return Err;
 
   retain(*Whole, Item);
-  if (Item.is(MapTo) && (isNew(*Whole) || Item.is(MapAlways)))
+  if (Item.is(OMP_MAP_TO) && (isNew(*Whole) || Item.is(OMP_MAP_ALWAYS)))
     Copies.add(TransferPlan::In, *Whole, Host.within(*Whole), Item.Name);
-  if (Item.is(MapFrom) && isNew(*Whole))
+  if (Item.is(OMP_MAP_FROM) && isNew(*Whole))
     Copies.expectBack(*Whole);
   Item.Translated = Whole->translate(Item.Translated);
   return Error::success();
@@ -151,7 +151,7 @@ Error DataEntry::mapAddress(MapItem &Item) {
     Item.Translated = Whole->translate(Item.Translated);
     return Error::success();
   }
-  if (Item.is(MapPresent) && !On.sharesMemory())
+  if (Item.is(OMP_MAP_PRESENT) && !On.sharesMemory())
     return makeAbsentError(Item);
   noteAbsent(On, Item);
   Item.OnlyAddress = true;
@@ -161,32 +161,33 @@ Error DataEntry::mapAddress(MapItem &Item) {
 void DataEntry::attach(const MapItem &Item) {
   // The pointer may begin a larger descriptor, which travels with it.
   Range Pointer{Item.Base,
-                Item.Base + (Item.is(MapAttach) ? Item.Size : sizeof(char *))};
+                Item.Base +
+                    (Item.is(OMP_MAP_ATTACH) ? Item.Size : sizeof(char *))};
   Mapping *Holder = Table.find(Pointer);
   if (!Holder || !Holder->contains(Pointer)) {
-    if (!ForRegion && Item.is(MapAttach))
+    if (!ForRegion && Item.is(OMP_MAP_ATTACH))
       awaitHolder(Table, Item);
     return;
   }
-  Mapping *Pointee =
-      Item.is(MapAttach) ? Table.match(Item.Begin) : findMapping(Table, Item);
+  Mapping *Pointee = Item.is(OMP_MAP_ATTACH) ? Table.match(Item.Begin)
+                                             : findMapping(Table, Item);
   if (!Pointee) {
     // The device gets the host's value, if it may use it or has no other.
-    if (On.sharesMemory() || (isNew(*Holder) && !Item.is(MapAttach))) {
+    if (On.sharesMemory() || (isNew(*Holder) && !Item.is(OMP_MAP_ATTACH))) {
       Table.Attached.erase(Pointer.Begin);
       Copies.add(TransferPlan::In, *Holder, Pointer, Item.Name);
     }
     return;
   }
-  if (Item.is(MapAttach) && !isNew(*Holder) && !isNew(*Pointee) &&
-      !Item.is(MapAlways) && !Settings::get().AlwaysAttach)
+  if (Item.is(OMP_MAP_ATTACH) && !isNew(*Holder) && !isNew(*Pointee) &&
+      !Item.is(OMP_MAP_ALWAYS) && !Settings::get().AlwaysAttach)
     return;
 
   char *Value = Pointee->translate(Item.getOrigin());
   Attachment Old = std::exchange(Table.Attached[Pointer.Begin], {Value});
   bool Same = Old.Device == Value && !Old.isInferred();
   Holder->HasAttachedPointers = true;
-  if (!Same || isNew(*Pointee) || Item.is(MapAlways))
+  if (!Same || isNew(*Pointee) || Item.is(OMP_MAP_ALWAYS))
     Copies.add(TransferPlan::In, *Holder, Pointer, Item.Name);
 }
 
@@ -203,13 +204,13 @@ Error DataEntry::run(MapList &Items) {
       if (Error Err = mapStorage({&Item, Items.end()}))
         return Err;
   for (MapItem &Item : Items) {
-    if (Item.is(MapPrivate))
+    if (Item.is(OMP_MAP_PRIVATE))
       continue;
-    if (!Item.is(MapLiteral | MapAttach) &&
+    if (!Item.is(OMP_MAP_LITERAL | OMP_MAP_ATTACH) &&
         (Item.Size == 0 || Item.OnlyAddress))
       if (Error Err = mapAddress(Item))
         return Err;
-    if (Item.is(MapPointerAndObject | MapAttach))
+    if (Item.is(OMP_MAP_PTR_AND_OBJ | OMP_MAP_ATTACH))
       attach(Item);
   }
   if (HasHints || Table.hasWaitingPointers())
@@ -222,7 +223,7 @@ Error DataEntry::run(MapList &Items) {
 }
 
 /// Plans an exit. The table is locked.
-Error leave(Device &On, MapList &Items, TransferPlan &Copies) {
+Error leave(DataEnvironment &On, MapList &Items, TransferPlan &Copies) {
   MappingTable &Table = On.Table;
   uint64_t Construct = Table.beginConstruct();
   SmallVector<std::pair<const MapItem *, Mapping *>, 40> Found;
@@ -232,7 +233,7 @@ Error leave(Device &On, MapList &Items, TransferPlan &Copies) {
       continue;
     Mapping *Whole = findMapping(Table, Item);
     if (!Whole) {
-      if (Item.is(MapPresent) && !On.sharesMemory())
+      if (Item.is(OMP_MAP_PRESENT) && !On.sharesMemory())
         return makeAbsentError(Item);
       noteAbsent(On, Item);
       continue;
@@ -241,7 +242,7 @@ Error leave(Device &On, MapList &Items, TransferPlan &Copies) {
 
     bool WasReferenced = Whole->isReferenced();
     Mapping::References &References = getReferences(*Whole, Item);
-    if (Item.is(MapDelete))
+    if (Item.is(OMP_MAP_DELETE))
       References.Count = 0;
     else if (std::exchange(References.ChangedBy, Construct) == Construct)
       continue;
@@ -254,8 +255,8 @@ Error leave(Device &On, MapList &Items, TransferPlan &Copies) {
 
   // Only now is it known which storage goes.
   for (auto [Item, Whole] : Found)
-    if (Item->Size && Item->is(MapFrom) &&
-        (Item->is(MapAlways) || !Whole->isReferenced()))
+    if (Item->Size && Item->is(OMP_MAP_FROM) &&
+        (Item->is(OMP_MAP_ALWAYS) || !Whole->isReferenced()))
       Copies.add(TransferPlan::Out, *Whole, Item->getRange().within(*Whole),
                  Item->Name);
   Copies.seal(/*Exclusive=*/true);
@@ -271,15 +272,15 @@ Error leave(Device &On, MapList &Items, TransferPlan &Copies) {
 }
 
 TransferPlan::Direction getDirection(const MapItem &Item) {
-  return Item.is(MapTo) ? TransferPlan::In : TransferPlan::Out;
+  return Item.is(OMP_MAP_TO) ? TransferPlan::In : TransferPlan::Out;
 }
 
 /// Plans an update. Sections that get a `Device` are left to the caller.
-Error planUpdate(Device &On, MapList &Items, MutableArrayRef<Section> Sections,
-                 TransferPlan &Copies) {
+Error planUpdate(DataEnvironment &On, MapList &Items,
+                 MutableArrayRef<Section> Sections, TransferPlan &Copies) {
   for (const MapItem &Item : Items) {
     Section *Strided =
-        Item.is(MapStrided) ? &Sections.consume_front() : nullptr;
+        Item.is(OMP_MAP_NON_CONTIG) ? &Sections.consume_front() : nullptr;
     if (!Item.isStorage())
       continue;
     Mapping *Whole = findMapping(On.Table, Item);
@@ -288,11 +289,11 @@ Error planUpdate(Device &On, MapList &Items, MutableArrayRef<Section> Sections,
                        " is only partly mapped; or it has both a lower bound "
                        "and a step in a dimension other than the last, and was "
                        "compiled without level-zero.cfg");
-    if (!Whole && Item.is(MapPresent) && !On.sharesMemory())
+    if (!Whole && Item.is(OMP_MAP_PRESENT) && !On.sharesMemory())
       return makeAbsentError(Item);
     if (!Whole)
       noteAbsent(On, Item);
-    if (!Whole || Item.Size == 0 || !Item.is(MapTo | MapFrom))
+    if (!Whole || Item.Size == 0 || !Item.is(OMP_MAP_TO | OMP_MAP_FROM))
       continue;
 
     auto Add = [&](Range Part) {
@@ -301,7 +302,7 @@ Error planUpdate(Device &On, MapList &Items, MutableArrayRef<Section> Sections,
     if (!Strided)
       Add(Item.getRange());
     else if (Whole->HasAttachedPointers ||
-             (Item.is(MapFrom) && !isWritable(Item.Begin)))
+             (Item.is(OMP_MAP_FROM) && !isWritable(Item.Begin)))
       Strided->forEachElement(Item.Begin, Strided->Levels, Add);
     else
       Strided->Device = Whole->translate(Item.Begin);
@@ -313,7 +314,7 @@ Error planUpdate(Device &On, MapList &Items, MutableArrayRef<Section> Sections,
 
 } // namespace
 
-Error enterData(Device &On, MapList &Items, TransferPlan &Copies,
+Error enterData(DataEnvironment &On, MapList &Items, TransferPlan &Copies,
                 bool ForRegion) {
   {
     std::unique_lock Lock = Copies.lockTable(Items, /*WillFree=*/false);
@@ -323,12 +324,12 @@ Error enterData(Device &On, MapList &Items, TransferPlan &Copies,
   return Copies.start();
 }
 
-Error exitData(Device &On, MapList &Items, Stream &Commands) {
+Error exitData(DataEnvironment &On, MapList &Items, Stream &Commands) {
   TransferPlan Copies(On.Table, Commands, On.Number);
   return exitRegion(On, Items, Copies);
 }
 
-Error exitRegion(Device &On, MapList &Items, TransferPlan &Copies) {
+Error exitRegion(DataEnvironment &On, MapList &Items, TransferPlan &Copies) {
   {
     std::unique_lock Lock = Copies.lockTable(Items, /*WillFree=*/true);
     if (Error Err = leave(On, Items, Copies))
@@ -339,10 +340,10 @@ Error exitRegion(Device &On, MapList &Items, TransferPlan &Copies) {
   return Copies.finish();
 }
 
-Error updateData(Device &On, MapList &Items, Stream &Commands) {
+Error updateData(DataEnvironment &On, MapList &Items, Stream &Commands) {
   SmallVector<Section, 1> Sections;
   for (MapItem &Item : Items)
-    if (Item.is(MapStrided))
+    if (Item.is(OMP_MAP_NON_CONTIG))
       Sections.emplace_back(Item);
 
   TransferPlan Copies(On.Table, Commands, On.Number);
@@ -379,25 +380,25 @@ Error updateData(Device &On, MapList &Items, Stream &Commands) {
   return Copies.finish();
 }
 
-void printClauses(const Device &On, const CallSite &Where,
+void printClauses(const DataEnvironment &On, const CallSite &Where,
                   const MapList &Items) {
-  static constexpr std::pair<uint64_t, const char *> Words[] = {
-      {MapAlways, "always"},
-      {MapClose, "close"},
-      {MapPresent, "present"},
-      {MapHold, "ompx_hold"},
-      {MapImplicit, "implicit"},
-      {MapPrivate, "private"},
-      {MapLiteral, "by value"},
-      {MapAttach, "attach"},
+  static constexpr std::pair<MapType, const char *> Words[] = {
+      {OMP_MAP_ALWAYS, "always"},
+      {OMP_MAP_CLOSE, "close"},
+      {OMP_MAP_PRESENT, "present"},
+      {OMP_MAP_OMPX_HOLD, "ompx_hold"},
+      {OMP_MAP_IMPLICIT, "implicit"},
+      {OMP_MAP_PRIVATE, "private"},
+      {OMP_MAP_LITERAL, "by value"},
+      {OMP_MAP_ATTACH, "attach"},
       {MapMemberPointer, "ends in a member pointer"},
       {MapPointerRoute, "route to member pointers"},
       {MapIfNeeded, "if needed"},
-      {MapStrided, "strided"},
-      {MapTo, "to"},
-      {MapFrom, "from"},
-      {MapDelete, "delete"},
-      {MapReturnAddress, "use_device"}};
+      {OMP_MAP_NON_CONTIG, "strided"},
+      {OMP_MAP_TO, "to"},
+      {OMP_MAP_FROM, "from"},
+      {OMP_MAP_DELETE, "delete"},
+      {OMP_MAP_RETURN_PARAM, "use_device"}};
   inform(On.Number,
          Where.describe() + " has " + Twine(Items.size()) + " items");
   for (const MapItem &Item : Items) {

@@ -4,25 +4,25 @@
 #ifndef OFFLOAD_LIBOMPTARGET_MAPPING_MAPCLAUSES_H
 #define OFFLOAD_LIBOMPTARGET_MAPPING_MAPCLAUSES_H
 
-#include "Device.h"
+#include "DataEnvironment.h"
 #include "TransferPlan.h"
 
 namespace omptarget {
 
 /// Maps \p Items and sets their `Translated`. \p Copies is started; the caller
 /// finishes it. Pointers that match nothing become `OnlyAddress`.
-Error enterData(Device &On, MapList &Items, TransferPlan &Copies,
+Error enterData(DataEnvironment &On, MapList &Items, TransferPlan &Copies,
                 bool ForRegion = false);
 
 /// Unmaps \p Items, and returns when all data has arrived.
-Error exitData(Device &On, MapList &Items, Stream &Commands);
+Error exitData(DataEnvironment &On, MapList &Items, Stream &Commands);
 /// The same for a region, whose entry's \p Copies are finished.
-Error exitRegion(Device &On, MapList &Items, TransferPlan &Copies);
+Error exitRegion(DataEnvironment &On, MapList &Items, TransferPlan &Copies);
 
 /// `target update`. Returns when all data has arrived.
-Error updateData(Device &On, MapList &Items, Stream &Commands);
+Error updateData(DataEnvironment &On, MapList &Items, Stream &Commands);
 
-void printClauses(const Device &On, const CallSite &Where,
+void printClauses(const DataEnvironment &On, const CallSite &Where,
                   const MapList &Items);
 
 } // namespace omptarget

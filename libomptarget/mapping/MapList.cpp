@@ -11,12 +11,12 @@
 namespace omptarget {
 
 char *MapItem::getOrigin() const {
-  return is(MapPointerAndObject | MapAttach) ? readPointer(Base) : Base;
+  return is(OMP_MAP_PTR_AND_OBJ | OMP_MAP_ATTACH) ? readPointer(Base) : Base;
 }
 
 /// Whether a strided item lies inside a struct.
 static bool isMember(const MapItem &Item) {
-  return Item.is(MapMemberOf) && !Item.is(MapPointerAndObject);
+  return Item.is(OMP_MAP_MEMBER_OF) && !Item.is(OMP_MAP_PTR_AND_OBJ);
 }
 
 Section::Section(MapItem &Item) : Span(&Item) {
@@ -54,13 +54,14 @@ static void applyMapper(Mapper Map, MapList &Items) {
   size_t First = Items.size();
   Map(&Items, Whole.Base, Whole.Begin, Whole.Size, Whole.Type, Whole.Name);
   for (MapItem &Part : llvm::drop_begin(Items, First)) {
-    Part.Type &= ~uint64_t(MapKernelArgument | MapReturnAddress);
-    Part.Type |= Whole.Type & (MapAlways | MapDelete | MapClose | MapHold);
+    Part.Type &= ~(OMP_MAP_TARGET_PARAM | OMP_MAP_RETURN_PARAM);
+    Part.Type |= Whole.Type & (OMP_MAP_ALWAYS | OMP_MAP_DELETE | OMP_MAP_CLOSE |
+                               OMP_MAP_OMPX_HOLD);
     if (Whole.getRange().contains(Part.getRange()))
-      Part.Type |= Whole.Type & (MapPresent | MapImplicit);
+      Part.Type |= Whole.Type & (OMP_MAP_PRESENT | OMP_MAP_IMPLICIT);
   }
   for (size_t I = First, End = Items.size(); I < End; ++I)
-    if (Items[I].is(MapPointerAndObject))
+    if (Items[I].is(OMP_MAP_PTR_AND_OBJ))
       locateReference(Items, I);
   for (MapItem &Part : llvm::drop_begin(Items, First))
     if (!Part.Name)
@@ -88,14 +89,14 @@ static Error countDimensions(MapItem &Item) {
 /// Makes the base of a strided member its first element. clang gives the
 /// struct, and only the item for all of its members tells where they start.
 static Error locateMember(const Clauses &Given, MapItem &Item) {
-  auto IsSibling = [&](uint64_t Type) {
-    return (Type & MapMemberOf) == (Item.Type & MapMemberOf);
+  auto IsSibling = [&](MapType Type) {
+    return (Type & OMP_MAP_MEMBER_OF) == (Item.Type & OMP_MAP_MEMBER_OF);
   };
   if (llvm::count_if(ArrayRef(Given.Types, Given.Count), IsSibling) > 1)
     return makeError("the place of the strided section " + Item.describe() +
                      " in its struct is not known; update other members in "
                      "another directive");
-  Item.Base = Given.Begins[(Item.Type >> MemberOfShift) - 1];
+  Item.Base = Given.Begins[getParentIndex(Item.Type)];
   return Error::success();
 }
 
@@ -106,8 +107,8 @@ static void applyMapperToSection(Mapper Map, MapList &Items) {
   if (Span.Size)
     Strided.forEachElement(Span.Begin, Strided.Levels, [&](Range One) {
       Items.push_back({One.Begin, One.Begin, One.size(),
-                       Span.Type & ~uint64_t(MapStrided | MapMemberOf |
-                                             MapPointerAndObject),
+                       Span.Type & ~(OMP_MAP_NON_CONTIG | OMP_MAP_MEMBER_OF |
+                                     OMP_MAP_PTR_AND_OBJ),
                        Span.Name});
       applyMapper(Map, Items);
     });
@@ -152,7 +153,7 @@ static Error expandExact(MapItem Item, Mapper Map, MapList &Items) {
     return All;
   }
   // A section without gaps is copied together with the other plain items.
-  Span.Type &= ~uint64_t(MapStrided);
+  Span.Type &= ~OMP_MAP_NON_CONTIG;
   bool IsDense = Span.Size == countBytes(Strided.ElementSize, Strided.Levels);
   Items.push_back(IsDense && !Map ? Span : Item);
   if (Map)
@@ -183,21 +184,21 @@ Error expandClauses(const Clauses &Given, MapList &Items) {
                      I});
     MapItem &Item = Items.back();
     Mapper Map = Given.Mappers ? Given.Mappers[I] : nullptr;
-    if (Item.is(MapStrided) && Given.Sizes[I] >= 0) {
+    if (Item.is(OMP_MAP_NON_CONTIG) && Given.Sizes[I] >= 0) {
       if (Error Err = expandStrided(Given, Map, Items))
         return Err;
     } else if (Map && Item.isStorage() && Given.Sizes[I] > 0) {
       applyMapper(Map, Items);
-    } else if (Item.Size == 0 && Item.is(MapReturnAddress)) {
+    } else if (Item.Size == 0 && Item.is(OMP_MAP_RETURN_PARAM)) {
       // `use_device_ptr` or `use_device_addr` of something not mapped here.
       Item.OnlyAddress = true;
-    } else if ((Item.Type & ~uint64_t(MapClose)) == MemberPointerHint) {
-      Item.Type = MapMemberPointer | (Item.Type & MapClose);
-    } else if (Item.Type == (MemberPointerHint | MapAlways)) {
+    } else if ((Item.Type & ~OMP_MAP_CLOSE) == MemberPointerHint) {
+      Item.Type = MapMemberPointer | (Item.Type & OMP_MAP_CLOSE);
+    } else if (Item.Type == (MemberPointerHint | OMP_MAP_ALWAYS)) {
       Item.Type = MapPointerRoute;
     } else if ((Item.Type & MemberPointerHint) == MemberPointerHint) {
-      Item.Type = (Item.Type & ~uint64_t(MapHold)) | MapIfNeeded;
-    } else if (Item.is(MapPointerAndObject) && Item.is(MapMemberOf)) {
+      Item.Type = (Item.Type & ~OMP_MAP_OMPX_HOLD) | MapIfNeeded;
+    } else if (Item.is(OMP_MAP_PTR_AND_OBJ) && Item.is(OMP_MAP_MEMBER_OF)) {
       locateReference(Items, Items.size() - 1);
     }
   }
@@ -206,7 +207,7 @@ Error expandClauses(const Clauses &Given, MapList &Items) {
     if (int64_t(Item.Size) < 0)
       return makeError(Item.describe() + " has a negative length");
     if (!Item.Begin && Item.Size && Item.isStorage() &&
-        Item.is(MapTo | MapFrom))
+        Item.is(OMP_MAP_TO | OMP_MAP_FROM))
       return makeError(Item.describe() + " is behind a null pointer");
   }
   return Error::success();

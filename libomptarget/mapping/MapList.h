@@ -10,20 +10,22 @@
 namespace omptarget {
 
 struct MapItem {
-  bool is(uint64_t Flags) const { return Type & Flags; }
+  bool is(MapType Flags) const { return (Type & Flags) != OMP_MAP_NONE; }
   Range getRange() const { return {Begin, Begin + Size}; }
   /// Whether it takes part in reference counts and copies.
   bool isStorage() const {
     return !OnlyAddress &&
-           !is(MapLiteral | MapPrivate | MapAttach | MapMemberPointer |
-               MapPointerRoute | MapIfNeeded);
+           !is(OMP_MAP_LITERAL | OMP_MAP_PRIVATE | OMP_MAP_ATTACH |
+               MapMemberPointer | MapPointerRoute | MapIfNeeded);
   }
   /// Only for a MapMemberPointer.
   Range getMemberPointer() const {
     return getPointerRange(Begin + Size - sizeof(char *));
   }
   /// A field of a lambda that refers to a captured variable.
-  bool isCapture() const { return is(MapLiteral) && is(MapPointerAndObject); }
+  bool isCapture() const {
+    return is(OMP_MAP_LITERAL) && is(OMP_MAP_PTR_AND_OBJ);
+  }
   /// The address from which the program reaches the item.
   char *getOrigin() const;
   std::string describe() const { return describeStorage(Name, Begin, Size); }
@@ -31,7 +33,7 @@ struct MapItem {
   char *Base;
   char *Begin;
   size_t Size;
-  uint64_t Type;
+  MapType Type;
   const char *Name;
   /// Its place in the Clauses, or -1 for a mapper's component.
   int32_t Index = -1;

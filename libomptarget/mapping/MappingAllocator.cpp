@@ -19,7 +19,7 @@ struct Footprint {
 
   explicit Footprint(ArrayRef<MapItem> Rest) : Size(Rest.front().Size) {
     const MapItem &Item = Rest.front();
-    bool HasMembers = Rest.size() > 1 && Rest[1].is(MapMemberOf) &&
+    bool HasMembers = Rest.size() > 1 && Rest[1].is(OMP_MAP_MEMBER_OF) &&
                       Item.getOrigin() != Item.Begin &&
                       Rest[1].Base != Rest[1].Begin;
     // Some members of a struct keep their place relative to its alignment. A

@@ -12,7 +12,7 @@ namespace omptarget {
 
 /// The item for all mapped members of the struct that `Items[Index]` is in.
 static const MapItem *findParent(ArrayRef<MapItem> Items, size_t Index) {
-  uint16_t Number = (Items[Index].Type >> MemberOfShift) - 1;
+  uint16_t Number = getParentIndex(Items[Index].Type);
   // A mapper counts all items, in 16 bits. clang counts only its own.
   if (Items[Index].Index < 0) {
     uint16_t Distance = Index - Number;
@@ -44,9 +44,9 @@ void locateReference(MapList &Items, size_t Index) {
     (IsFirst ? Items[Index] : Items.emplace_back(Member)).Base = Address;
   }
   // For a reference to a pointer, clang only allocates that pointer.
-  if (IsLocated && Member.is(MapImplicit) && !Member.is(MapTo | MapFrom) &&
-      Member.Size == sizeof(char *)) {
-    Items[Index].Type |= MapTo;
+  if (IsLocated && Member.is(OMP_MAP_IMPLICIT) &&
+      !Member.is(OMP_MAP_TO | OMP_MAP_FROM) && Member.Size == sizeof(char *)) {
+    Items[Index].Type |= OMP_MAP_TO;
     Items.push_back({Member.Begin, Member.Begin, Member.Size, MapMemberPointer,
                      Member.Name});
   }
@@ -60,7 +60,7 @@ static bool isNeeded(MappingTable &Table, const MapItem &Struct,
   auto IsNamed = [&](char *Address) {
     return Table.isWaitingPointer(Address) ||
            any_of(Items, [&](const MapItem &Item) {
-             return Item.is(MapAttach) && Item.Base == Address;
+             return Item.is(OMP_MAP_ATTACH) && Item.Base == Address;
            });
   };
   // Another region may have mapped it, and end before this one.
@@ -80,12 +80,12 @@ static bool isNeeded(MappingTable &Table, const MapItem &Struct,
 void includeMemberPointers(MappingTable &Table, MapList &Items) {
   for (MapItem &Struct : Items)
     if (Struct.is(MapIfNeeded) && isNeeded(Table, Struct, Items))
-      Struct.Type &= ~uint64_t(MapIfNeeded);
+      Struct.Type &= ~MapIfNeeded;
 
   for (size_t I = 0; I < Items.size(); ++I) {
     MapItem &Members = Items[I];
     if (!Members.isStorage() || !Members.Size ||
-        Members.is(MapMemberOf | MapPointerAndObject | MapPresent))
+        Members.is(OMP_MAP_MEMBER_OF | OMP_MAP_PTR_AND_OBJ | OMP_MAP_PRESENT))
       continue;
     Range Wider = Members.getRange();
     for (const MapItem &Hint : Items)
@@ -94,10 +94,11 @@ void includeMemberPointers(MappingTable &Table, MapList &Items) {
                  std::max(Wider.End, Hint.getMemberPointer().End)};
     if (Wider.size() == Members.Size || Table.find(Wider))
       continue;
-    MapItem Room{Members.Base, Wider.Begin,
-                 Wider.size(), Members.Type & (MapHold | MapClose),
-                 Members.Name, Members.Index};
-    Members.Type |= uint64_t(I + 1) << MemberOfShift;
+    MapItem Room{
+        Members.Base, Wider.Begin,
+        Wider.size(), Members.Type & (OMP_MAP_OMPX_HOLD | OMP_MAP_CLOSE),
+        Members.Name, Members.Index};
+    Members.Type |= makeMemberOf(I);
     Items.insert(&Members, Room);
   }
 }
@@ -120,7 +121,7 @@ namespace {
 
 class Inference {
 public:
-  Inference(Device &On, TransferPlan &Copies, uint64_t Construct)
+  Inference(DataEnvironment &On, TransferPlan &Copies, uint64_t Construct)
       : On(On), Table(On.Table), Copies(Copies), Construct(Construct) {}
 
   void attachWaiting(const MapItem &Item);
@@ -148,7 +149,7 @@ private:
   void attach(char *Address, Mapping &Holder, Mapping &Target);
   Error checkNotCutOff(const MapItem &Hint, const MapList &Items);
 
-  Device &On;
+  DataEnvironment &On;
   MappingTable &Table;
   TransferPlan &Copies;
   uint64_t Construct;
@@ -249,8 +250,8 @@ Mapping *Inference::findTarget(char *Value) {
 /// The item that gives the region a private copy of \p Pointer.
 static const MapItem *findPrivate(Range Pointer, const MapList &Items) {
   const auto *Found = find_if(Items, [&](const MapItem &Item) {
-    return (Item.is(MapPrivate) || Item.isCapture()) && !Item.is(MapAttach) &&
-           Item.getRange().contains(Pointer);
+    return (Item.is(OMP_MAP_PRIVATE) || Item.isCapture()) &&
+           !Item.is(OMP_MAP_ATTACH) && Item.getRange().contains(Pointer);
   });
   return Found == Items.end() ? nullptr : Found;
 }
@@ -360,7 +361,8 @@ Error Inference::walkArray(char *At, ArrayRef<PathStep> Steps, const Route &To,
   if (Remembers) {
     if (auto Known = Table.Searches.find({To.Words, End});
         Known != Table.Searches.end() && Known->second.Begin <= At &&
-        none_of(Items, [](const MapItem &Item) { return Item.is(MapAlways); }))
+        none_of(Items,
+                [](const MapItem &Item) { return Item.is(OMP_MAP_ALWAYS); }))
       return Error::success();
     Read = {At};
   }
@@ -412,8 +414,9 @@ Error Inference::attachFollowed(MapItem &Hint, Mapping *Target,
 
 } // namespace
 
-Error inferAttachments(Device &On, MapList &Items, TransferPlan &Copies,
-                       uint64_t Construct, bool ForRegion) {
+Error inferAttachments(DataEnvironment &On, MapList &Items,
+                       TransferPlan &Copies, uint64_t Construct,
+                       bool ForRegion) {
   Inference Pointers(On, Copies, Construct);
   for (const MapItem &Item : Items)
     if (Item.isStorage() && Item.Size && On.Table.hasWaitingPointers())
@@ -426,7 +429,7 @@ Error inferAttachments(Device &On, MapList &Items, TransferPlan &Copies,
     if (!First->is(MapMemberPointer))
       continue;
     while (Next != Items.end() && Next->is(MapMemberPointer) &&
-           Next->is(MapClose))
+           Next->is(OMP_MAP_CLOSE))
       ++Next;
     if (Error Err = Pointers.attachTogether({First, Next}, Items))
       return Err;

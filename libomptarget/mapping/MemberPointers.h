@@ -11,7 +11,7 @@
 #ifndef OFFLOAD_LIBOMPTARGET_MAPPING_MEMBERPOINTERS_H
 #define OFFLOAD_LIBOMPTARGET_MAPPING_MEMBERPOINTERS_H
 
-#include "Device.h"
+#include "DataEnvironment.h"
 #include "TransferPlan.h"
 
 namespace omptarget {
@@ -26,13 +26,14 @@ void locateReference(MapList &Items, size_t Index);
 /// where they would map only the target, or only other members of the struct.
 void includeMemberPointers(MappingTable &Table, MapList &Items);
 
-/// Has the pointer of a MapAttach item attached when it is mapped itself.
+/// Has the pointer of a OMP_MAP_ATTACH item attached when it is mapped itself.
 void awaitHolder(MappingTable &Table, const MapItem &Item);
 
 /// The last step of the entry with the number \p Construct. For a pointer in a
 /// private copy, only sets the item's `Translated`.
-Error inferAttachments(Device &On, MapList &Items, TransferPlan &Copies,
-                       uint64_t Construct, bool ForRegion);
+Error inferAttachments(DataEnvironment &On, MapList &Items,
+                       TransferPlan &Copies, uint64_t Construct,
+                       bool ForRegion);
 
 } // namespace omptarget
 

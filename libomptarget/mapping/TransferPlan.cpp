@@ -32,7 +32,7 @@ bool TransferPlan::isBlocked(ArrayRef<MapItem> Items, bool WillFree) {
     });
   };
   return !Table.ActivePlans.empty() && any_of(Items, [&](const MapItem &Item) {
-    if (Item.is(MapPointerAndObject | MapAttach) &&
+    if (Item.is(OMP_MAP_PTR_AND_OBJ | OMP_MAP_ATTACH) &&
         IsClaimed(getPointerRange(Item.Base)))
       return true;
     if (Item.is(MapMemberPointer))

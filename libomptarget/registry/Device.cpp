@@ -11,10 +11,6 @@ using namespace llvm;
 
 namespace omptarget {
 
-std::string Device::describe() const {
-  return "device " + std::to_string(Number) + " (" + Target.Name + ")";
-}
-
 void Device::schedule(std::shared_ptr<const Library> Source) {
   std::lock_guard Lock(Mutex);
   // Of a variable's definitions, the one that the host uses comes first.

@@ -4,7 +4,7 @@
 #ifndef OFFLOAD_LIBOMPTARGET_REGISTRY_DEVICE_H
 #define OFFLOAD_LIBOMPTARGET_REGISTRY_DEVICE_H
 
-#include "MappingTable.h"
+#include "DataEnvironment.h"
 #include "Program.h"
 
 #include "llvm/ADT/DenseMap.h"
@@ -14,13 +14,13 @@ namespace omptarget {
 
 /// The programs and mappings of one device number. Lasts as long as the
 /// process. Thread-safe.
-class Device {
+class Device : public DataEnvironment {
 public:
   /// Keeps the kernel's program loaded.
   using KernelRef = std::shared_ptr<const Kernel>;
 
   Device(OffloadDevice &Target, int Number, std::string UID)
-      : Target(Target), Number(Number), UID(std::move(UID)) {}
+      : DataEnvironment(Target, Number), UID(std::move(UID)) {}
 
   /// Has the library loaded before the device is next used.
   void schedule(std::shared_ptr<const Library> Source);
@@ -31,16 +31,10 @@ public:
   /// \p Region is the host's identifier of a target region.
   Expected<KernelRef> findKernel(const void *Region);
 
-  /// Under `requires unified_shared_memory`.
-  bool sharesMemory() const { return SharesMemory; }
   /// Whether a region that ran on the host instead could miss data.
   bool holdsData();
-  std::string describe() const;
 
-  OffloadDevice &Target;
-  const int Number;
   const std::string UID;
-  MappingTable Table;
   DeviceServices Services;
   /// Those of omp_target_alloc that are not freed.
   std::atomic<int64_t> Allocations = 0;
@@ -57,8 +51,7 @@ private:
   void declareVariables(const Program &Loaded);
   void publish(std::unique_ptr<Image> New);
 
-  std::atomic<bool> HasScheduled = false, HasProgram = false,
-                    SharesMemory = false;
+  std::atomic<bool> HasScheduled = false, HasProgram = false;
   /// Held during a load, which may need the dynamic linker's lock. Registration
   /// holds that lock, so it never takes this one.
   std::mutex LoadMutex;

@@ -52,25 +52,25 @@ Library::Library(const BinaryDescriptor &Registered) : Key(&Registered) {
        ArrayRef(Registered.Images, Registered.NumImages))
     Images.emplace_back(Image.Begin, Image.End);
 
-  for (const OffloadEntry &Entry :
-       ArrayRef(Registered.EntriesBegin, Registered.EntriesEnd)) {
-    if (Entry.Reserved != 0)
-      fatal("the program is from a compiler older than LLVM 20; rebuild it");
-    if (Entry.Kind != OffloadEntry::OpenMP)
-      continue;
-    if (Entry.Flags & OffloadEntry::Requirements) {
+  Registered.forEachEntry([&](const OffloadEntry &Entry) {
+    auto AddTo = [&](std::vector<Symbol> &List, char *Referent = nullptr) {
+      List.push_back({Entry.Name, Entry.Address, Entry.Size, Referent});
+    };
+    switch (Entry.Kind) {
+    case OffloadEntry::Kernel:
+      return AddTo(Kernels);
+    case OffloadEntry::Variable:
+      return AddTo(Variables);
+    case OffloadEntry::VariableReference:
+      return AddTo(Variables, readPointer(Entry.Address));
+    case OffloadEntry::IndirectFunction:
+      return AddTo(IndirectFunctions);
+    case OffloadEntry::VTable:
+      return AddTo(VTables);
+    case OffloadEntry::Requirements:
       Requirements |= Entry.Data;
-      continue;
     }
-    Symbol Next{Entry.Name, Entry.Address, Entry.Size};
-    if (StringRef(Next.Name).ends_with("_decl_tgt_ref_ptr"))
-      Next.Referent = readPointer(Entry.Address);
-    (Entry.Flags & OffloadEntry::IndirectVTable     ? VTables
-     : Entry.Flags & OffloadEntry::IndirectFunction ? IndirectFunctions
-     : Entry.Size                                   ? Variables
-                                                    : Kernels)
-        .push_back(std::move(Next));
-  }
+  });
 }
 
 Error Library::checkRequirements(const OffloadDevice &Target) const {

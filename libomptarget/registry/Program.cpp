@@ -197,7 +197,7 @@ Program::load(std::shared_ptr<const Library> Source, OffloadDevice &Target,
   StringRef Image;
   if (Error Err = New->Source->build(Target, &Image).moveInto(New->Handle))
     return Err;
-  ignoreLeak(New->Handle.get());
+  Target.ignoreLeak(New->Handle.get());
   if (Error Err = New->initialize(NumDevices, Earlier))
     return Err;
   New->ConstructedBy = getpid();

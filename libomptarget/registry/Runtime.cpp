@@ -52,7 +52,7 @@ void Runtime::number(OffloadDevice &Target) {
     for (const std::shared_ptr<Library> &Source : Libraries)
       New->schedule(Source);
     Devices[NumDevices] = std::move(New);
-    ++NumDevices;
+    ompt::setHostNumber(++NumDevices);
   }
 }
 

@@ -1,0 +1,4 @@
+# Running a target region.
+offload_add_layer(OmpTargetLaunch
+  SOURCES DeviceOutput.cpp DeviceServices.cpp Kernel.cpp Region.cpp
+  PUBLIC OmpTargetMapping)

@@ -1,0 +1,5 @@
+# The device data environment and the rules of map clauses.
+offload_add_layer(OmpTargetMapping
+  SOURCES Attachment.cpp MapClauses.cpp MapList.cpp MappingAllocator.cpp
+    MappingTable.cpp MemberPointers.cpp TransferPlan.cpp
+  PUBLIC OmpTargetDiagnostics)
