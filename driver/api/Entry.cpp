@@ -4,47 +4,27 @@
 #include "Entry.h"
 
 #include "DriverSettings.h"
-#include "Scheduler.h"
-
-#include "llvm/ADT/StringExtras.h"
+#include "Injection.h"
+#include "StrictMode.h"
 
 #include <cstdio>
+#include <unistd.h>
 
 using namespace llvm;
 
 namespace zep {
 
-// Plain bytes, because a thread's destructors run before atexit handlers do.
+// This has no destructor, because exit handlers may call the driver after the
+// thread's destructors have run.
 static thread_local char LastError[2048];
 
+/// An injected failure that the running call returns after it has released its
+/// object.
+static thread_local ze_result_t ResultAfterRelease;
+/// The process that made the first call. A forked child has another id.
+static std::atomic<pid_t> StartingProcess;
+
 const char *lastError() { return LastError; }
-
-void report(const char *Rule, const char *Call, const Twine &Text) {
-  std::fprintf(stderr, "ze_portable: strict: rule %s: %s: %s\n", Rule, Call,
-               (Text + strict::describeSchedule()).str().c_str());
-}
-
-std::string describe(const void *Address) {
-  return "0x" + utohexstr(uintptr_t(Address), /*LowerCase=*/true);
-}
-
-Error Required::refusal() const {
-  if (Kind == ObjectKind::None)
-    return makeError(ZE_RESULT_ERROR_INVALID_NULL_POINTER,
-                     "a required pointer is null");
-  if (!Value)
-    return makeError(ZE_RESULT_ERROR_INVALID_NULL_HANDLE,
-                     Twine("the ") + kindName(Kind) + " handle is null");
-  return makeError(ZE_RESULT_ERROR_INVALID_ARGUMENT,
-                   describe(Value) + " is not a live " + kindName(Kind));
-}
-
-Error checkFlags(uint32_t Flags, uint32_t Known) {
-  if (!(Flags & ~Known))
-    return Error::success();
-  return makeError(ZE_RESULT_ERROR_INVALID_ENUMERATION,
-                   "unknown flags 0x" + utohexstr(Flags & ~Known));
-}
 
 ze_result_t fail(const char *Call, Error Err) {
   ze_result_t Code = ZE_RESULT_ERROR_UNKNOWN;
@@ -54,8 +34,8 @@ ze_result_t fail(const char *Call, Error Err) {
       [&](const RuleError &Broken) {
         Code = Broken.Code;
         Text = Broken.Text;
-        if (isStrict()) {
-          report(Broken.Rule, Call, Text);
+        if (Hooks *Active = hooks()) {
+          Active->ruleBroken(Broken.Rule, Call, Text);
           Text += std::string(" (rule ") + Broken.Rule + ")";
         }
       },
@@ -68,7 +48,63 @@ ze_result_t fail(const char *Call, Error Err) {
   return Code;
 }
 
+/// Acts on the settings, before the first call does anything else.
+static void applySettings() {
+  const Settings &Chosen = settings();
+  StartingProcess = getpid();
+  if (Chosen.Strict)
+    installHooks(strict::createHooks());
+  else if (!Chosen.ToFail)
+    InterceptCalls = false;
+}
+
+ze_result_t beginCall(const ApiFunction &Function,
+                      ArrayRef<Required> Arguments) {
+  [[maybe_unused]] static const bool Applied = (applySettings(), true);
+  if (Function.Role == CallRole::Exempt)
+    return ZE_RESULT_SUCCESS;
+  if (Hooks *Active = hooks())
+    if (Error Err = Active->enterCall(Function, Arguments))
+      return fail(Function.Name, std::move(Err));
+  Error Injected = injectFailure(Function.Name);
+  if (!Injected)
+    return ZE_RESULT_SUCCESS;
+  if (Function.Role != CallRole::Releases)
+    return fail(Function.Name, std::move(Injected));
+  // Releasing succeeds on a lost device. Any other failure is returned after
+  // the release.
+  if (hasInjectedLoss())
+    consumeError(std::move(Injected));
+  else
+    ResultAfterRelease = fail(Function.Name, std::move(Injected));
+  return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t endCall(const ApiFunction &Function, ze_result_t Result) {
+  if (hooks() && Function.Role != CallRole::Exempt)
+    hooks()->leaveCall();
+  ze_result_t Delayed = std::exchange(ResultAfterRelease, ZE_RESULT_SUCCESS);
+  // The loss has interrupted this wait.
+  if (Result == ZE_RESULT_NOT_READY && hasInjectedLoss())
+    return fail(Function.Name, makeInjectedLoss());
+  return Result ? Result : Delayed;
+}
+
+/// Runs after the client's exit handlers and static destructors.
+[[gnu::destructor]] static void finalizeDriver() {
+  if (StartingProcess != getpid())
+    return;
+  if (Hooks *Active = hooks())
+    Active->driverFinalized();
+  reportMissedFailure();
+  if (!settings().ReportLeaks)
+    return;
+  if (std::string Left = LiveHandles.format(); !Left.empty())
+    std::fprintf(stderr, "ze_portable: leaked: %s\n", Left.c_str());
+}
+
 void copyText(StringRef Text, char *To, size_t Room) {
+  assert(Room && "there is room for the terminator");
   *llvm::copy(Text.take_front(Room - 1), To) = '\0';
 }
 

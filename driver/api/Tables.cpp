@@ -1,8 +1,8 @@
-//===- Tables.cpp - The door for a loader ---------------------------------===//
+//===- Tables.cpp - The dispatch tables that a loader asks for ------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-//
-// A loader passes a table of its own size, which may be larger or smaller than
-// our headers' one. So a table is taken as an array of function pointers.
+// A loader passes a table of the size that its own headers give, which may
+// differ from ours. So a table is treated as an array of function pointers, and
+// only the slots of the loader's API version are written.
 //
 //===----------------------------------------------------------------------===//
 
@@ -26,9 +26,10 @@ Error fillTable(llvm::StringRef Name, ze_api_version_t Version, void *Table) {
     return makeError(ZE_RESULT_ERROR_UNSUPPORTED_VERSION,
                      "the loader is not of major version 1");
   static const Row Rows[] = {
-#define ZEP_FUNCTION(Table, Slot, Minor, Name)                                 \
+#define ZEP_FUNCTION(Table, Slot, Minor, Name, Role)                           \
   {#Table, Slot, Minor, reinterpret_cast<Function>(Name)},
-#define ZEP_UNSUPPORTED ZEP_FUNCTION
+#define ZEP_UNSUPPORTED(Table, Slot, Minor, Name)                              \
+  ZEP_FUNCTION(Table, Slot, Minor, Name, Plain)
 #include "Functions.def"
   };
   for (const Row &Entry : Rows)

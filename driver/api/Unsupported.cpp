@@ -10,8 +10,9 @@ static ze_result_t refuse(const char *Call) {
                               "this driver does not implement the call"));
 }
 
-// They read no argument, and the caller cleans those up. So each is defined
-// without any, under the symbol of the real declaration.
+// These functions read no argument, and in the C calling convention the caller
+// removes the arguments. So each is defined without parameters, under the
+// symbol of its real declaration.
 #define ZEP_UNSUPPORTED(Table, Slot, Minor, Name)                              \
   ze_result_t Name##Refusal() asm(#Name);                                      \
   ze_result_t Name##Refusal() { return refuse(#Name); }

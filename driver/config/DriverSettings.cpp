@@ -59,7 +59,7 @@ Error readMask(Settings &Out) {
 
 Error readFailure(Settings &Out) {
   static constexpr const char *Functions[] = {
-#define ZEP_FUNCTION(Table, Slot, Minor, Name) #Name,
+#define ZEP_FUNCTION(Table, Slot, Minor, Name, Role) #Name,
 #include "Functions.def"
   };
   static constexpr std::pair<StringLiteral, ze_result_t> Outcomes[] = {

@@ -9,13 +9,15 @@
 
 namespace zep {
 
+/// A group of hardware queues with the same abilities. Every group can copy.
 struct QueueGroup {
-  bool Compute = false; ///< Every group copies.
+  bool Compute = false; ///< Whether the group also runs kernels.
   uint32_t Queues = 0;
   size_t MaxFillPattern = 0;
   bool Cooperative = false;
 };
 
+/// The rate of a device's timestamps, and how many bits of them are valid.
 struct TimerFacts {
   uint64_t TicksPerSecond = 0;
   uint32_t GlobalBits = 0, KernelBits = 0;
@@ -30,27 +32,32 @@ struct PartFacts {
   bool Integrated = false, PagesOnDemand = false, HasImages = true;
 };
 
-/// Cards of one kind, all run by the back end's first device. Only the tiles of
-/// one card reach each other's memory.
+/// Imitated cards of one model. The back end's first device runs the work of
+/// them all. Only the tiles of one card can access each other's memory.
 struct ImitatedCards {
-  uint32_t Count = 0, WithFP64 = 0, Tiles = 1;
-  uint64_t MemorySize = 0; ///< Of a tile.
+  uint32_t Count = 0;
+  uint32_t WithFP64 = 0;   ///< How many of the first cards support double.
+  uint32_t Tiles = 1;      ///< For each card.
+  uint64_t MemorySize = 0; ///< For each tile.
   uint64_t MaxAllocation = 0;
+  /// The largest work group of a kernel that requires no particular size.
   uint32_t KernelGroupLimit = UINT32_MAX;
-  /// Without one, a card keeps the back end's identity.
+  /// The Intel GPU to imitate. If unset, a card keeps the back end's identity.
   std::optional<PartFacts> Part;
 };
 
+/// A profile says which API version, queues and devices the driver reports.
 struct Profile {
   llvm::StringRef Name;
   uint32_t APIMinor = 0;
   llvm::ArrayRef<QueueGroup> Groups;
-  /// Without any, the back end's devices show as they are.
+  /// If unset, the back end's devices are shown as they are.
   std::optional<ImitatedCards> Cards;
+  /// False only for the default profile.
   bool Imitation = true;
 };
 
-/// The first is the default.
+/// Returns all profiles. The first one is the default.
 llvm::ArrayRef<Profile> profiles();
 
 } // namespace zep

@@ -3,14 +3,13 @@
 
 #include "Command.h"
 
-#include "Kernel.h"
-#include "Memory.h"
-#include "Replay.h"
+#include "Arguments.h"
 
 using namespace llvm;
 using namespace zep;
 
-/// A back end cannot write times in stream order, so this blocks.
+/// Runs \p Op. A back end cannot write times as part of a stream, so this waits
+/// for the stream and then copies the value.
 static Error writeTime(const op::WriteTime &Op, Device &Dev,
                        backend::Stream &Stream) {
   if (Error Err = Stream.synchronize())
@@ -23,11 +22,6 @@ static Error writeTime(const op::WriteTime &Op, Device &Dev,
     return Stream.synchronize();
   };
   return Op.Subject ? Write(Op.Subject->times()) : Write(Dev.timestamp());
-}
-
-backend::Launch op::Launch::with(ArrayRef<uint8_t> Arguments) const {
-  return {&Source->Code, GroupCount,       GroupSize,    GlobalOffset,
-          Arguments,     DynamicLocalSize, IsCooperative};
 }
 
 Error Command::run(Device &Dev, backend::Stream &Stream) const {
@@ -48,6 +42,17 @@ Error Command::run(Device &Dev, backend::Stream &Stream) const {
     return writeTime(*Write, Dev, Stream);
   if (const auto *Reset = as<op::Reset>())
     Reset->Subject->clear();
+  return Error::success();
+}
+
+Error Command::checkCounterEvents() const {
+  if (Signal && Signal->CounterBased && !InOrder)
+    return violation("E3", ZE_RESULT_ERROR_INVALID_ARGUMENT,
+                     "only an in-order list can signal a counter-based event");
+  if (const auto *Reset = as<op::Reset>();
+      Reset && Reset->Subject->CounterBased)
+    return violation("E3", ZE_RESULT_ERROR_INVALID_ARGUMENT,
+                     "a counter-based event cannot be reset");
   return Error::success();
 }
 

@@ -3,11 +3,11 @@
 
 #include "Context.h"
 
-#include "Driver.h"
-#include "Engine.h"
-#include "Entry.h"
-#include "Memory.h"
-#include "Scheduler.h"
+#include "Arguments.h"
+#include "Hooks.h"
+#include "IpcExport.h"
+
+#include "llvm/ADT/DenseSet.h"
 
 using namespace llvm;
 using namespace zep;
@@ -20,15 +20,24 @@ struct ContextRegistry {
     return *Instance;
   }
 
-  std::mutex Mutex;
-  DenseSet<Context *> Open;
+  offload::BlockingMutex Mutex;
+  DenseSet<Context *> Open GUARDED_BY(Mutex);
 };
 
 } // namespace
 
+Error Context::create(std::vector<Device *> Devices, ze_context_handle_t *Out) {
+  assert(!Devices.empty() && "a context has a device");
+  auto *New = new Context(std::move(Devices));
+  ContextRegistry &Known = ContextRegistry::get();
+  offload::ScopedLock Lock(Known.Mutex);
+  Known.Open.insert(New);
+  return New->publish(Out);
+}
+
 std::vector<Ref<Context>> Context::all() {
   ContextRegistry &Known = ContextRegistry::get();
-  std::lock_guard Lock(Known.Mutex);
+  offload::ScopedLock Lock(Known.Mutex);
   return {Known.Open.begin(), Known.Open.end()};
 }
 
@@ -39,87 +48,80 @@ Error Context::checkMember(const Device &Dev) const {
                    "device " + Twine(Dev.Index) + " is not in the context");
 }
 
-Expected<std::shared_ptr<Engine>>
-Context::openEngine(const HardwareQueue &Where) {
-  Device &Dev = *Where.Dev;
-  std::unique_ptr<backend::Stream> Stream;
-  if (Error Err = Dev.Hardware.createStream().moveInto(Stream))
-    return Err;
-  std::shared_ptr<Engine> New =
-      isStrict() ? strict::makeLazyEngine(Where, std::move(Stream))
-                 : makeEagerEngine(Dev, std::move(Stream));
-  std::lock_guard Lock(Mutex);
-  return Engines[New.get()] = New;
+void Context::addEngine(const std::shared_ptr<Engine> &New) {
+  offload::ScopedLock Lock(Mutex);
+  Engines[New.get()] = New;
 }
 
-void Context::closeEngine(Engine &Old) {
+void Context::removeEngine(Engine &Old) {
   consumeError(Old.waitForRunning());
-  std::lock_guard Lock(Mutex);
+  offload::ScopedLock Lock(Mutex);
   Engines.erase(&Old);
 }
 
 std::vector<std::shared_ptr<Engine>> Context::engines() {
-  std::lock_guard Lock(Mutex);
+  offload::ScopedLock Lock(Mutex);
   auto All = make_second_range(Engines);
   return {All.begin(), All.end()};
 }
 
+Expected<Allocation> Context::findAllocation(const void *Address) const {
+  std::optional<Allocation> Found = allocations().find(Address);
+  if (!Found)
+    return makeError(ZE_RESULT_ERROR_INVALID_ARGUMENT,
+                     formatAddress(Address) + " is in no allocation");
+  if (Found->Owner != this)
+    return violation("M10", ZE_RESULT_ERROR_INVALID_ARGUMENT,
+                     formatAddress(Address) + " belongs to another context");
+  return *Found;
+}
+
+Error Context::free(const Allocation &Old, bool Blocking) {
+  if (Blocking) {
+    // A lost device has also stopped using the memory, and the client's own
+    // waits report the loss.
+    for (const std::shared_ptr<Engine> &User : engines())
+      consumeError(User->waitForUsers(Old));
+  } else if (Hooks *Active = hooks()) {
+    if (Error Err = Active->checkFree(*this, Old))
+      return Err;
+  }
+  --LiveHandles.Allocations;
+  return release(Old);
+}
+
+Error Context::release(const Allocation &Old) {
+  assert(Old.Owner == this && "a context releases only its own memory");
+  assert(Old.Origin != Allocation::Variable && "a module owns its variables");
+  if (!allocations().erase(Old.Start))
+    return makeError(ZE_RESULT_ERROR_INVALID_ARGUMENT,
+                     formatAddress(Old.Start) + " is already free");
+  backend::Device &Hardware = Old.Dev->Hardware;
+  if (Old.Origin == Allocation::Imported)
+    return Hardware.unregisterHostMemory(Old.Start);
+  if (Old.Origin == Allocation::OtherProcess) {
+    MutableArrayRef<uint8_t> Memory(Old.Start, Old.PaddedSize);
+    if (Hooks *Active = hooks())
+      Active->pagesRemoved(Memory);
+    return Hardware.closeShared(Memory);
+  }
+  forgetExport(Old);
+  if (Old.Kind == backend::MemoryKind::Device)
+    Old.Dev->unreserve(Old.Size);
+  if (Hooks *Active = hooks())
+    return Active->release(Old);
+  return Hardware.release(Old.Kind, Old.Start, Old.PaddedSize, Old.Alignment);
+}
+
 void Context::close() {
   {
-    std::lock_guard Lock(ContextRegistry::get().Mutex);
-    ContextRegistry::get().Open.erase(this);
+    ContextRegistry &Known = ContextRegistry::get();
+    offload::ScopedLock Lock(Known.Mutex);
+    Known.Open.erase(this);
   }
   for (const std::shared_ptr<Engine> &Left : engines())
-    closeEngine(*Left);
+    removeEngine(*Left);
   for (const Allocation &Left : allocations().ownedBy(*this))
-    if (Left.From != Allocation::Variable)
-      consumeError(freeAllocation(Left));
-}
-
-static Error createContext(const Driver &Owner, const ze_context_desc_t &Desc,
-                           ArrayRef<ze_device_handle_t> Chosen,
-                           ze_context_handle_t *Out) {
-  if (Error Err = checkFlags(Desc.flags, ZE_CONTEXT_FLAG_TBD))
-    return Err;
-  std::vector<Device *> Devices;
-  for (const Ref<Device> &Dev : Owner.devices())
-    if (Chosen.empty() || any_of(Chosen, [&](ze_device_handle_t Member) {
-          return unwrap(Member).contains(*Dev);
-        }))
-      Devices.push_back(Dev.get());
-  auto *New = new Context(std::move(Devices));
-  std::lock_guard Lock(ContextRegistry::get().Mutex);
-  ContextRegistry::get().Open.insert(New);
-  return New->publish(Out);
-}
-
-ze_result_t zeContextCreate(ze_driver_handle_t Handle,
-                            const ze_context_desc_t *Desc,
-                            ze_context_handle_t *Out) {
-  return enter(__func__, {Handle, Desc, Out},
-               [&] { return createContext(unwrap(Handle), *Desc, {}, Out); });
-}
-
-ze_result_t zeContextCreateEx(ze_driver_handle_t Handle,
-                              const ze_context_desc_t *Desc, uint32_t Count,
-                              ze_device_handle_t *Devices,
-                              ze_context_handle_t *Out) {
-  return enter(__func__, {Handle, Desc, Out}, [&] {
-    if (Error Err = checkHandles(Count, Devices))
-      return Err;
-    return createContext(unwrap(Handle), *Desc, {Devices, Count}, Out);
-  });
-}
-
-ze_result_t zeContextDestroy(ze_context_handle_t Handle) {
-  return enter(__func__, {Handle}, [&] { return unwrap(Handle).destroy(); });
-}
-
-ze_result_t zeContextGetStatus(ze_context_handle_t Handle) {
-  return enter(__func__, {Handle}, [&]() -> Error {
-    for (const Device *Dev : unwrap(Handle).Devices)
-      if (Error Err = Dev->status())
-        return Err;
-    return Error::success();
-  });
+    if (Left.Origin != Allocation::Variable)
+      consumeError(release(Left));
 }

@@ -3,20 +3,17 @@
 
 #include "Device.h"
 
-#include "Entry.h"
+#include "Arguments.h"
+#include "Hooks.h"
 
 using namespace llvm;
 using namespace zep;
 
 namespace {
 
-// Strict mode keeps to the limits of most Intel GPUs.
-constexpr uint32_t StrictLocalMemory = 64 << 10;
-constexpr uint64_t StrictMaxAllocation = uint64_t(4) << 30;
-
-constexpr TimerFacts StrictTimer{12'500'000, 36, 32};
 constexpr TimerFacts NanosecondTimer{1'000'000'000, 64, 64};
 
+/// Gives \p Facts the identity and the limits of the Intel GPU \p Part.
 void imitate(backend::DeviceFacts &Facts, const PartFacts &Part,
              const Placement &Place) {
   Facts.Type = ZE_DEVICE_TYPE_GPU;
@@ -31,7 +28,7 @@ void imitate(backend::DeviceFacts &Facts, const PartFacts &Part,
   Facts.ThreadsPerUnit = Part.ThreadsPerUnit;
   Facts.SIMDWidth = Part.SIMDWidth;
   Facts.VectorBytes = 0;
-  // The back end has to run whatever these allow.
+  // Limits can only be lowered, since the back end runs whatever they allow.
   Facts.HasImages &= Part.HasImages;
   Facts.MaxGroupSize = std::min(Facts.MaxGroupSize, Part.MaxGroupSize);
   for (uint32_t &Size : Facts.MaxGroupDims)
@@ -39,11 +36,11 @@ void imitate(backend::DeviceFacts &Facts, const PartFacts &Part,
   Facts.LocalMemorySize = std::min(Facts.LocalMemorySize, Part.LocalMemorySize);
 }
 
-backend::DeviceFacts shownFacts(backend::DeviceFacts Facts,
-                                const Placement &Place) {
+DeviceDescription describeDevice(backend::DeviceFacts Facts,
+                                 const Placement &Place) {
   const Profile &Shape = *settings().Shape;
   const std::optional<ImitatedCards> &Cards = Shape.Cards;
-  // A GPU's own name says whose it is, and programs search it for "Intel".
+  // Programs search a GPU's name for "Intel", so its note avoids that word.
   std::string Note = Facts.Type == ZE_DEVICE_TYPE_GPU ? " (portable driver"
                                                       : " (not an Intel GPU";
   if (Shape.Imitation)
@@ -58,11 +55,17 @@ backend::DeviceFacts shownFacts(backend::DeviceFacts Facts,
     Facts.UUID[14] ^= Place.Card;
     Facts.UUID[15] ^= Place.Tile ? *Place.Tile + 1 : 0;
   }
-  if (Cards && Cards->Part)
-    imitate(Facts, *Cards->Part, Place);
-  else if (isStrict())
-    Facts.LocalMemorySize = std::min(Facts.LocalMemorySize, StrictLocalMemory);
-  return Facts;
+  DeviceDescription Result{
+      Facts, Cards ? Cards->MaxAllocation : Facts.MemorySize, NanosecondTimer,
+      !Shape.Imitation &&
+          (Facts.UsesHostMemory || Facts.ReachesPageableMemory)};
+  if (Cards && Cards->Part) {
+    imitate(Result.Facts, *Cards->Part, Place);
+    Result.Timer = Cards->Part->Timer;
+  }
+  if (Hooks *Active = hooks())
+    Active->restrictDevice(Result);
+  return Result;
 }
 
 template <typename T> const T *addressIn(const std::optional<T> &Value) {
@@ -72,23 +75,18 @@ template <typename T> const T *addressIn(const std::optional<T> &Value) {
 } // namespace
 
 Device::Device(backend::Device &Hardware, const Placement &Place)
+    : Device(Hardware, Place, describeDevice(Hardware.facts(), Place)) {}
+
+Device::Device(backend::Device &Hardware, const Placement &Place,
+               const DeviceDescription &Description)
     : Object(ObjectKind::Device), Hardware(Hardware), Place(Place),
       Imitated(addressIn(settings().Shape->Cards)),
       Part(Imitated ? addressIn(Imitated->Part) : nullptr),
-      Facts(shownFacts(Hardware.facts(), Place)),
-      MaxAllocation(Imitated ? Imitated->MaxAllocation
-                    : isStrict()
-                        ? std::min(Facts.MemorySize, StrictMaxAllocation)
-                        : Facts.MemorySize),
+      Facts(Description.Facts), MaxAllocation(Description.MaxAllocation),
       FP64(!Imitated || Place.Card < Imitated->WithFP64),
-      Timer(Part         ? Part->Timer
-            : isStrict() ? StrictTimer
-                         : NanosecondTimer),
-      // The first timed command, and the first millisecond, span a wrap.
-      KernelClock(Timer.TicksPerSecond, Timer.KernelBits, 1),
-      GlobalClock(Timer.TicksPerSecond, Timer.GlobalBits,
-                  Timer.TicksPerSecond / 1000) {
-  adopt();
+      Timer(Description.Timer),
+      ReachesSystemMemory(Description.ReachesSystemMemory) {
+  createHandle();
 }
 
 bool Device::canAccess(Device &Peer) {
@@ -101,7 +99,17 @@ Expected<uint64_t> Device::timestamp() {
   Expected<uint64_t> Now = Hardware.now();
   if (!Now)
     return Now;
-  return GlobalClock.read(*Now);
+  return toTicks(DeviceClock::Global, *Now);
+}
+
+uint64_t Device::toTicks(DeviceClock Clock, uint64_t Nanoseconds) const {
+  // Whole seconds are converted apart, so that the product cannot overflow.
+  constexpr uint64_t Second = 1'000'000'000;
+  uint64_t Ticks = Nanoseconds / Second * Timer.TicksPerSecond +
+                   Nanoseconds % Second * Timer.TicksPerSecond / Second;
+  if (Hooks *Active = hooks())
+    return Active->presentTicks(*this, Clock, Ticks);
+  return Ticks & validTickBits(Clock);
 }
 
 Expected<const QueueGroup &> Device::findGroup(uint32_t Ordinal,
@@ -142,6 +150,8 @@ Error Device::reserve(uint64_t Size) {
 }
 
 void Device::unreserve(uint64_t Size) {
+  assert((!SubDevices.empty() || Size <= Reserved) &&
+         "only reserved memory is given back");
   if (SubDevices.empty())
     Reserved -= Size;
   for (Device *Tile : SubDevices)
@@ -161,7 +171,7 @@ Expected<uint64_t> Device::freeMemory() {
 }
 
 Error Device::runNow(function_ref<Error(backend::Stream &)> Submit) {
-  std::lock_guard Lock(OwnStreamMutex);
+  offload::ScopedLock Lock(OwnStreamMutex);
   if (!OwnStream)
     if (Error Err = Hardware.createStream().moveInto(OwnStream))
       return Err;
@@ -169,7 +179,7 @@ Error Device::runNow(function_ref<Error(backend::Stream &)> Submit) {
   return joinErrors(std::move(Err), OwnStream->synchronize());
 }
 
-Expected<bool> Device::watch(Expected<bool> Outcome) {
+Expected<bool> Device::noteLoss(Expected<bool> Outcome) {
   if (Outcome)
     return Outcome;
   return handleErrors(Outcome.takeError(),

@@ -8,22 +8,24 @@
 
 namespace zep {
 
-/// Made by the first zeInit and never destroyed, so that calls work until the
-/// process is gone. Immutable.
+/// Owns the devices. The first zeInit makes it, and it is never destroyed, so
+/// that calls work until the process is gone. Immutable.
 class Driver : public Object {
 public:
-  /// Opens the back end on the first call.
-  static Expected<Driver &> start();
+  /// \p Opened holds the devices of a back end, or says why there are none.
+  explicit Driver(Expected<backend::DeviceList> Opened);
 
-  /// With the roots and sub-devices that zeDeviceGet does not list.
+  /// If the driver has no device, returns an error that says why.
+  Error checkHasDevices() const;
+
+  /// Returns all devices, with the roots and sub-devices that zeDeviceGet does
+  /// not list.
   llvm::ArrayRef<Ref<Device>> devices() const { return Shown.Devices; }
   llvm::ArrayRef<Ref<Device>> listedDevices() const {
     return devices().take_front(Shown.Listed);
   }
 
 private:
-  Driver();
-
   backend::DeviceList Hardware;
   Topology Shown;
   std::string Problem; ///< Why there are no devices.

@@ -3,30 +3,37 @@
 
 #include "Event.h"
 
-#include "Checks.h"
-#include "Engine.h"
-#include "Entry.h"
-#include "IntelQuirks.h"
-#include "Scheduler.h"
+#include "Arguments.h"
+#include "Hooks.h"
 
 using namespace llvm;
 using namespace zep;
 
-Error EventPool::takeSlot(uint32_t Index) {
-  if (Index >= Size)
+Expected<Ref<Event>> Event::create(EventPool &Pool,
+                                   const ze_event_desc_t &Desc) {
+  if (Desc.index >= Pool.Size)
     return violation("E4", ZE_RESULT_ERROR_INVALID_ARGUMENT,
-                     "there is no slot " + Twine(Index) + " in a pool of " +
-                         Twine(Size));
-  std::lock_guard Lock(Mutex);
-  if (isStrict() && !Taken.insert(Index).second)
-    return violation("E4", ZE_RESULT_ERROR_INVALID_ARGUMENT,
-                     "slot " + Twine(Index) + " already holds an event");
-  return Error::success();
+                     "there is no slot " + Twine(Desc.index) +
+                         " in a pool of " + Twine(Pool.Size));
+  if (Hooks *Active = hooks())
+    if (Error Err = Active->takeEventSlot(Pool, Desc.index))
+      return Err;
+  Ref<Event> New(new Event(Pool, Desc));
+  if (New->CounterBased) {
+    // A counter-based event counts as signalled until its first use.
+    New->Spares = std::make_shared<SpareMarkers>();
+    Ref<Event> Complete = New->makeNext();
+    cantFail(Complete->hostSignal());
+    New->setLatest(std::move(Complete));
+  }
+  return New;
 }
 
-void EventPool::freeSlot(uint32_t Index) {
-  std::lock_guard Lock(Mutex);
-  Taken.erase(Index);
+Event::~Event() {
+  if (!Spares || Markers.empty())
+    return;
+  offload::ScopedLock Lock(Spares->Mutex);
+  Spares->Markers.swap(Markers);
 }
 
 static Error refuseCounterEvent() {
@@ -37,8 +44,8 @@ static Error refuseCounterEvent() {
 Error Event::hostSignal() {
   if (CounterBased)
     return refuseCounterEvent();
-  if (isStrict())
-    return strict::signal(*this);
+  if (Hooks *Active = hooks())
+    return Active->signalEvent(*this);
   Waiters Woken;
   signal({}, Woken);
   resumeAll(Woken);
@@ -48,10 +55,8 @@ Error Event::hostSignal() {
 Error Event::hostReset() {
   if (CounterBased)
     return refuseCounterEvent();
-  if (isStrict()) {
-    strict::releaseFromList(*this);
-    return strict::reset(*this);
-  }
+  if (Hooks *Active = hooks())
+    return Active->resetEvent(*this);
   clear();
   return Error::success();
 }
@@ -59,24 +64,24 @@ Error Event::hostReset() {
 Expected<bool> Event::hostWait(Deadline Limit) {
   if (CounterBased)
     return latest()->hostWait(Limit);
-  if (isStrict())
-    return strict::afterWait(*this, strict::wait(*this, Limit), Limit);
-  std::unique_lock Lock(Mutex);
-  if (!Limit.sleep(Changed, Lock, [&] { return Now != State::Clear; }))
-    return false;
+  if (Hooks *Active = hooks())
+    return Active->waitForEvent(*this, Limit);
+  offload::ScopedLock Lock(Mutex);
+  while (Now == State::Clear)
+    if (!Changed.sleep(Mutex, Limit))
+      return false;
   if (Failed)
     return Failed.error();
   if (Now == State::Signalled)
     return true;
   DeviceMarker &End = *Current;
   Lock.unlock();
-  return End.Dev->watch(Limit.await(*End.Point, &backend::Marker::wait,
-                                    &backend::Marker::waitUntil,
-                                    &backend::Marker::isReached));
+  return End.Dev->noteLoss(Limit.await(*End.Point));
 }
 
-Expected<bool> Event::precede(backend::Stream &Stream, Engine &Waiter) {
-  std::lock_guard Lock(Mutex);
+Expected<bool> Event::makeStreamWait(backend::Stream &Stream, Engine &Waiter) {
+  assert(!CounterBased && "engines see only ordinary events");
+  offload::ScopedLock Lock(Mutex);
   if (Now == State::Clear) {
     Held.push_back(Waiter.shared_from_this());
     return false;
@@ -92,7 +97,7 @@ Expected<bool> Event::precede(backend::Stream &Stream, Engine &Waiter) {
 Expected<Event::DeviceMarker &> Event::findMarker(Device &Dev) {
   if (DeviceMarker *Last = Current; Last && Last->Dev == &Dev)
     return *Last;
-  std::lock_guard Lock(Mutex);
+  offload::ScopedLock Lock(Mutex);
   for (DeviceMarker &Known : Markers)
     if (Known.Dev == &Dev)
       return Known;
@@ -104,37 +109,39 @@ Expected<Event::DeviceMarker &> Event::findMarker(Device &Dev) {
 
 Error Event::record(Device &Dev, backend::Stream &Stream,
                     function_ref<Error()> Submit, Waiters &Woken) {
+  assert(!CounterBased && "engines see only ordinary events");
   Expected<DeviceMarker &> Own = findMarker(Dev);
   if (!Own)
     return Own.takeError();
-  // Without the lock, as the command may block, or ask for this event's times.
+  // The mutex is not held here, because the command may block, or may ask for
+  // this event's times.
   if (Error Err = Stream.record(*Own->Point, Submit))
     return Err;
-  std::lock_guard Lock(Mutex);
+  offload::ScopedLock Lock(Mutex);
   Current.store(&*Own, std::memory_order_release);
   RecordedOn = &Stream;
   wake(State::Recorded, Woken);
   return Error::success();
 }
 
-void Event::signal(const Failure &Outcome, Waiters &Woken) {
-  std::lock_guard Lock(Mutex);
+void Event::signal(const StickyError &Outcome, Waiters &Woken) {
+  offload::ScopedLock Lock(Mutex);
   Failed = Outcome;
   wake(State::Signalled, Woken);
 }
 
 void Event::wake(State New, Waiters &Woken) {
+  assert(New != State::Clear && "waiters stay held while the event is clear");
   Now = New;
   Woken.append(Held);
   Held.clear();
-  Changed.notify_all();
+  Changed.notifyAll();
 }
 
 void Event::clear() {
-  std::lock_guard Lock(Mutex);
+  offload::ScopedLock Lock(Mutex);
   Now = State::Clear;
-  if (Failed)
-    Failed = {};
+  Failed.clear();
 }
 
 Expected<bool> Event::readTimes(DeviceMarker &From,
@@ -144,9 +151,9 @@ Expected<bool> Event::readTimes(DeviceMarker &From,
     return Took.takeError();
   if (!*Took)
     return false;
-  TickCounter &Clock = From.Dev->KernelClock;
   Out.global =
-      Out.context = {Clock.read((*Took)->Start), Clock.read((*Took)->End)};
+      Out.context = {From.Dev->toTicks(DeviceClock::Kernel, (*Took)->Start),
+                     From.Dev->toTicks(DeviceClock::Kernel, (*Took)->End)};
   return true;
 }
 
@@ -154,7 +161,7 @@ Expected<ze_kernel_timestamp_result_t> Event::times() {
   if (CounterBased)
     return latest()->times();
   ze_kernel_timestamp_result_t Times{};
-  std::unique_lock Lock(Mutex);
+  offload::ScopedLock Lock(Mutex);
   if (Now != State::Recorded)
     return Times;
   DeviceMarker &From = *Current;
@@ -167,13 +174,16 @@ Expected<ze_kernel_timestamp_result_t> Event::times() {
 }
 
 Expected<bool> Event::pollTimes(ze_kernel_timestamp_result_t &Out) {
-  // A traced program asks this of every command.
-  if (!CounterBased && !isStrict())
-    if (std::unique_lock Lock(Mutex); Now == State::Recorded && !Failed) {
+  // A traced program asks this for every command, so the usual case makes only
+  // one call to the back end.
+  if (!CounterBased && !hooks()) {
+    offload::ScopedLock Lock(Mutex);
+    if (Now == State::Recorded && !Failed) {
       DeviceMarker &From = *Current;
       Lock.unlock();
-      return From.Dev->watch(readTimes(From, Out));
+      return From.Dev->noteLoss(readTimes(From, Out));
     }
+  }
   Expected<bool> Done = hostWait(Deadline(0));
   if (Done && *Done)
     if (Error Err = times().moveInto(Out))
@@ -181,105 +191,36 @@ Expected<bool> Event::pollTimes(ze_kernel_timestamp_result_t &Out) {
   return Done;
 }
 
+Ref<Event> Event::latest() {
+  assert(CounterBased && "only a counter-based event stands for another");
+  offload::ScopedLock Lock(Mutex);
+  return Latest;
+}
+
+Ref<Event> Event::makeNext() {
+  assert(CounterBased && "only a counter-based event stands for another");
+  Ref<Event> Fresh(new Event(Owner, Timed));
+  Event &Next = *Fresh;
+  Next.Spares = Spares;
+  offload::ScopedLock OwnLock(Next.Mutex);
+  offload::ScopedLock SpareLock(Spares->Mutex);
+  Next.Markers.swap(Spares->Markers);
+  return Fresh;
+}
+
+void Event::setLatest(Ref<Event> Next) {
+  assert(Next->Spares == Spares && "the event is from makeNext");
+  offload::ScopedLock Lock(Mutex);
+  // The parameter takes the old event, which is then destroyed after the
+  // unlock.
+  Latest.swap(Next);
+}
+
 void Event::close() {
-  Pool->freeSlot(Index);
-  // Nothing can signal this now, and its waiters and it refer to each other.
+  // Nothing can signal the event any more. Each engine that waits for it holds
+  // a reference to it, so keeping those engines would leak both.
   Waiters Stuck;
-  std::lock_guard Lock(Mutex);
+  offload::ScopedLock Lock(Mutex);
   if (Now == State::Clear)
     Stuck.swap(Held);
-}
-
-ze_result_t zeEventPoolCreate(ze_context_handle_t Owner,
-                              const ze_event_pool_desc_t *Desc, uint32_t Count,
-                              ze_device_handle_t *Devices,
-                              ze_event_pool_handle_t *Out) {
-  return enter(__func__, {Owner, Desc, Out}, [&] {
-    if (Error Err = checkHandles(Count, Devices))
-      return Err;
-    if (Desc->flags & ZE_EVENT_POOL_FLAG_IPC)
-      return makeError(ZE_RESULT_ERROR_UNSUPPORTED_FEATURE,
-                       "events cannot be shared between processes");
-    if (Error Err =
-            checkFlags(Desc->flags, ZE_EVENT_POOL_FLAG_HOST_VISIBLE |
-                                        ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP))
-      return Err;
-    if (!Desc->count)
-      return makeError(ZE_RESULT_ERROR_INVALID_SIZE, "the pool has no slots");
-    auto *Counter = findExtension<ze_event_pool_counter_based_exp_desc_t>(
-        Desc->pNext, ZE_STRUCTURE_TYPE_COUNTER_BASED_EVENT_POOL_EXP_DESC);
-    if (Counter) {
-      if (Error Err = requireAPI(8))
-        return Err;
-      // They say which kinds of list will use it, and all can.
-      if (Error Err = checkFlags(Counter->flags, 0x3))
-        return Err;
-      unwrap(Owner).HasCounterEvents = true;
-    }
-    return (new EventPool(unwrap(Owner), *Desc, Counter))->publish(Out);
-  });
-}
-
-ze_result_t zeEventPoolDestroy(ze_event_pool_handle_t Handle) {
-  return enter(__func__, {Handle}, [&] { return unwrap(Handle).destroy(); });
-}
-
-ze_result_t zeEventCreate(ze_event_pool_handle_t Pool,
-                          const ze_event_desc_t *Desc, ze_event_handle_t *Out) {
-  return enter(__func__, {Pool, Desc, Out}, [&] {
-    if (Error Err = checkFlags(Desc->signal | Desc->wait,
-                               ZE_EVENT_SCOPE_FLAG_SUBDEVICE |
-                                   ZE_EVENT_SCOPE_FLAG_DEVICE |
-                                   ZE_EVENT_SCOPE_FLAG_HOST))
-      return Err;
-    if (Error Err = unwrap(Pool).takeSlot(Desc->index))
-      return Err;
-    auto *New = new Event(unwrap(Pool), *Desc);
-    if (New->CounterBased) {
-      Ref<Event> Complete = New->takeSpare();
-      cantFail(Complete->hostSignal());
-      New->moveTo(std::move(Complete));
-    }
-    return New->publish(Out);
-  });
-}
-
-ze_result_t zeEventDestroy(ze_event_handle_t Handle) {
-  return enter(__func__, {Handle}, [&] { return unwrap(Handle).destroy(); });
-}
-
-ze_result_t zeEventHostSignal(ze_event_handle_t Handle) {
-  return enter(__func__, {Handle}, [&] { return unwrap(Handle).hostSignal(); });
-}
-
-ze_result_t zeEventHostReset(ze_event_handle_t Handle) {
-  return enter(__func__, {Handle}, [&] { return unwrap(Handle).hostReset(); });
-}
-
-static Expected<bool> waitForEvent(Event &Subject, uint64_t Timeout) {
-  if (isStrict())
-    if (Error Err = strict::checkHostWait(Subject))
-      return Err;
-  return Subject.hostWait(Deadline(Timeout));
-}
-
-ze_result_t zeEventHostSynchronize(ze_event_handle_t Handle, uint64_t Timeout) {
-  return enter(__func__, {Handle},
-               [&] { return waitForEvent(unwrap(Handle), Timeout); });
-}
-
-ze_result_t zeEventQueryStatus(ze_event_handle_t Handle) {
-  return enter(__func__, {Handle},
-               [&] { return waitForEvent(unwrap(Handle), 0); });
-}
-
-ze_result_t zeEventQueryKernelTimestamp(ze_event_handle_t Handle,
-                                        ze_kernel_timestamp_result_t *Out) {
-  return enter(__func__, {Handle, Out}, [&]() -> Expected<bool> {
-    Event &Subject = unwrap(Handle);
-    if (!Subject.Timed)
-      return makeError(ZE_RESULT_ERROR_INVALID_SYNCHRONIZATION_OBJECT,
-                       "the event's pool lacks the timestamp flag");
-    return Subject.pollTimes(*Out);
-  });
 }

@@ -4,14 +4,34 @@
 #ifndef ZEP_CORE_HOSTFUNCTION_H
 #define ZEP_CORE_HOSTFUNCTION_H
 
-#include "Error.h"
+#include "Event.h"
 
-/// Intel's extension for drivers before API 1.17. Only for immediate lists.
-ze_result_t zexCommandListAppendHostFunction(ze_command_list_handle_t Handle,
-                                             void (*Function)(void *),
-                                             void *Data, const void *Next,
-                                             ze_event_handle_t Signal,
-                                             uint32_t Count,
-                                             ze_event_handle_t *Waits);
+#include <deque>
+
+namespace zep {
+
+/// Calls the host functions of one list in order, on a thread that ends
+/// whenever none is left. Thread-safe.
+class HostFunctionThread
+    : public std::enable_shared_from_this<HostFunctionThread> {
+public:
+  /// The thread waits for Ready, calls Function, and then signals Done.
+  struct Call {
+    void (*Function)(void *);
+    void *Data;
+    Ref<Event> Ready, Done;
+  };
+
+  Error add(const Call &New);
+
+private:
+  void serve();
+
+  offload::BlockingMutex Mutex;
+  /// Not empty while the thread runs.
+  std::deque<Call> Calls GUARDED_BY(Mutex);
+};
+
+} // namespace zep
 
 #endif

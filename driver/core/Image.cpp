@@ -3,7 +3,8 @@
 
 #include "Image.h"
 
-#include "Entry.h"
+#include "Arguments.h"
+#include "Hooks.h"
 
 #include <spirv/unified1/spirv.hpp11>
 
@@ -14,26 +15,19 @@ using compiler::ImageHeader;
 
 namespace {
 
-/// Those of Intel's GPUs. Buffer images are left out.
-constexpr ze_device_image_properties_t ImageLimits{.maxImageDims1D = 16384,
-                                                   .maxImageDims2D = 16384,
-                                                   .maxImageDims3D = 2048,
-                                                   .maxImageArraySlices = 2048,
-                                                   .maxSamplers = 16,
-                                                   .maxReadImageArgs = 128,
-                                                   .maxWriteImageArgs = 128};
-
-/// By ze_image_type_t.
+/// Indexed by ze_image_type_t.
 constexpr const char *ImageTypeNames[] = {"1-D image", "1-D array", "2-D image",
                                           "2-D array", "3-D image", "buffer"};
 
-/// By ze_image_format_layout_t, as far as those go that are not packed.
+/// Indexed by ze_image_format_layout_t. The packed layouts, which come after
+/// these, are not supported.
 constexpr struct {
   uint8_t Components, Bytes;
 } PixelLayouts[] = {{1, 1}, {1, 2}, {1, 4}, {2, 1}, {4, 1},
                     {2, 2}, {4, 2}, {2, 4}, {4, 4}};
 
-/// By ze_image_format_type_t, for components of 1, 2 and 4 bytes.
+/// Indexed by ze_image_format_type_t, and then by the size of a component: 1, 2
+/// or 4 bytes.
 constexpr std::optional<ChannelType> ChannelTypes[][3] = {
     {ChannelType::UInt8, ChannelType::UInt16, ChannelType::UInt32},
     {ChannelType::SInt8, ChannelType::SInt16, ChannelType::SInt32},
@@ -54,12 +48,7 @@ constexpr std::pair<StringLiteral, spv::ImageChannelOrder> ChannelOrders[] = {
     {"RRRR", spv::ImageChannelOrder::Intensity},
     {"RRR1", spv::ImageChannelOrder::Luminance}};
 
-/// By ze_sampler_address_mode_t.
-constexpr compiler::Addressing AddressModes[] = {
-    compiler::Addressing::None, compiler::Addressing::Repeat,
-    compiler::Addressing::Edge, compiler::Addressing::Border,
-    compiler::Addressing::Mirror};
-
+/// Fills in the members of \p Header that describe a pixel.
 Error describeFormat(const ze_image_format_t &Format, ImageHeader &Header) {
   std::optional<ChannelType> Type;
   if (Format.layout < std::size(PixelLayouts) &&
@@ -79,7 +68,7 @@ Error describeFormat(const ze_image_format_t &Format, ImageHeader &Header) {
     if (From > ZE_IMAGE_FORMAT_SWIZZLE_X)
       return makeError(ZE_RESULT_ERROR_UNSUPPORTED_IMAGE_FORMAT,
                        "there is no swizzle " + Twine(From));
-    // A component that the pixel lacks is 0, but for alpha.
+    // A component that the pixel lacks reads as 0, or as 1 if it is alpha.
     if (From == ZE_IMAGE_FORMAT_SWIZZLE_A && From >= Components)
       From = compiler::SwizzleOne;
     else if (From >= Components && From != ZE_IMAGE_FORMAT_SWIZZLE_1)
@@ -97,6 +86,8 @@ Error describeFormat(const ze_image_format_t &Format, ImageHeader &Header) {
   return Error::success();
 }
 
+/// Fills in the sizes and pitches of \p Header, whose pixel is already
+/// described.
 Error describeSize(const ze_image_desc_t &Desc, ImageHeader &Header) {
   using Edge = std::pair<uint64_t, uint32_t>; // A size, and its limit.
   constexpr Edge Flat{1, 1};
@@ -122,8 +113,15 @@ Error describeSize(const ze_image_desc_t &Desc, ImageHeader &Header) {
   return Error::success();
 }
 
-Expected<ImageHeader> describeImage(const Device &Dev,
-                                    const ze_image_desc_t &Desc) {
+size_t imageBytes(const ImageHeader &Header) {
+  return sizeof(Header) + Header.SlicePitch * Header.Size[2] +
+         compiler::ImageTailBytes;
+}
+
+} // namespace
+
+Expected<ImageHeader> zep::describeImage(const Device &Dev,
+                                         const ze_image_desc_t &Desc) {
   if (Error Err = requireImages(Dev, "an image"))
     return Err;
   if (Error Err = checkFlags(Desc.flags, ZE_IMAGE_FLAG_KERNEL_WRITE |
@@ -143,13 +141,8 @@ Expected<ImageHeader> describeImage(const Device &Dev,
   return Header;
 }
 
-size_t imageBytes(const ImageHeader &Header) {
-  return sizeof(Header) + Header.SlicePitch * Header.Size[2] +
-         compiler::ImageTailBytes;
-}
-
-Error createImage(Context &Owner, Device &Dev, const ze_image_desc_t &Desc,
-                  ze_image_handle_t *Out) {
+Error Image::create(Context &Owner, Device &Dev, const ze_image_desc_t &Desc,
+                    ze_image_handle_t *Out) {
   if (Error Err = Owner.checkMember(Dev))
     return Err;
   Expected<ImageHeader> Header = describeImage(Dev, Desc);
@@ -164,25 +157,11 @@ Error createImage(Context &Owner, Device &Dev, const ze_image_desc_t &Desc,
     Dev.unreserve(Size);
     return Start.takeError();
   }
-  if (isStrict())
-    std::memset(*Start, 0xa5, std::min<size_t>(Size, 8 << 20));
+  if (Hooks *Active = hooks())
+    Active->imageAllocated({static_cast<uint8_t *>(*Start), Size});
   return (new Image(Owner, Dev, Desc, *new (*Start) ImageHeader(*Header)))
       ->publish(Out);
 }
-
-/// An image is reached only as an argument, which makes it resident anyway.
-Error checkResidency(const Context &Owner, const Device &Dev,
-                     const Image &Subject) {
-  if (&Subject.Owner != &Owner)
-    return violation("M10", ZE_RESULT_ERROR_INVALID_ARGUMENT,
-                     "the image belongs to another context");
-  if (!Subject.Dev.contains(Dev))
-    return violation("M9", ZE_RESULT_ERROR_INVALID_ARGUMENT,
-                     "the image was made for another device");
-  return Error::success();
-}
-
-} // namespace
 
 Error zep::requireImages(const Device &Dev, const Twine &What) {
   if (Dev.Facts.HasImages)
@@ -201,10 +180,6 @@ Error Image::checkFits(compiler::ImageInfo Wanted,
     return violation("I1", ZE_RESULT_ERROR_INVALID_ARGUMENT,
                      Parameter + " is a " + ImageTypeNames[Declared] +
                          ", not a " + ImageTypeNames[Type]);
-  if (Wanted.IsWritten && !IsWritable && isStrict())
-    return violation("I1", ZE_RESULT_ERROR_INVALID_ARGUMENT,
-                     Parameter + " is written, but the image was made without "
-                                 "ZE_IMAGE_FLAG_KERNEL_WRITE");
   return Error::success();
 }
 
@@ -213,77 +188,4 @@ void Image::close() {
   Dev.unreserve(Size);
   consumeError(Dev.Hardware.release(backend::MemoryKind::Device, &Header, Size,
                                     alignof(ImageHeader)));
-}
-
-ze_result_t zeDeviceGetImageProperties(ze_device_handle_t Handle,
-                                       ze_device_image_properties_t *Out) {
-  return enter(__func__, {Handle, Out}, [&] {
-    return answer(*Out, unwrap(Handle).Facts.HasImages
-                            ? ImageLimits
-                            : ze_device_image_properties_t{});
-  });
-}
-
-ze_result_t zeImageGetProperties(ze_device_handle_t Dev,
-                                 const ze_image_desc_t *Desc,
-                                 ze_image_properties_t *Out) {
-  return enter(__func__, {Dev, Desc, Out}, [&] {
-    if (Error Err = describeImage(unwrap(Dev), *Desc).takeError())
-      return Err;
-    bool Blends = Desc->format.type >= ZE_IMAGE_FORMAT_TYPE_UNORM;
-    return answer(*Out,
-                  {.samplerFilterFlags =
-                       ZE_IMAGE_SAMPLER_FILTER_FLAG_POINT |
-                       (Blends ? ZE_IMAGE_SAMPLER_FILTER_FLAG_LINEAR : 0U)});
-  });
-}
-
-ze_result_t zeImageCreate(ze_context_handle_t Owner, ze_device_handle_t Dev,
-                          const ze_image_desc_t *Desc, ze_image_handle_t *Out) {
-  return enter(__func__, {Owner, Dev, Desc, Out}, [&] {
-    return createImage(unwrap(Owner), unwrap(Dev), *Desc, Out);
-  });
-}
-
-ze_result_t zeImageDestroy(ze_image_handle_t Handle) {
-  return enter(__func__, {Handle}, [&] { return unwrap(Handle).destroy(); });
-}
-
-ze_result_t zeContextMakeImageResident(ze_context_handle_t Owner,
-                                       ze_device_handle_t Dev,
-                                       ze_image_handle_t Subject) {
-  return enter(__func__, {Owner, Dev, Subject}, [&] {
-    return checkResidency(unwrap(Owner), unwrap(Dev), unwrap(Subject));
-  });
-}
-
-ze_result_t zeContextEvictImage(ze_context_handle_t Owner,
-                                ze_device_handle_t Dev,
-                                ze_image_handle_t Subject) {
-  return enter(__func__, {Owner, Dev, Subject}, [&] {
-    return checkResidency(unwrap(Owner), unwrap(Dev), unwrap(Subject));
-  });
-}
-
-ze_result_t zeSamplerCreate(ze_context_handle_t Owner, ze_device_handle_t Dev,
-                            const ze_sampler_desc_t *Desc,
-                            ze_sampler_handle_t *Out) {
-  return enter(__func__, {Owner, Dev, Desc, Out}, [&] {
-    if (Error Err = unwrap(Owner).checkMember(unwrap(Dev)))
-      return Err;
-    if (Error Err = requireImages(unwrap(Dev), "a sampler"))
-      return Err;
-    if (Desc->addressMode >= std::size(AddressModes) ||
-        Desc->filterMode > ZE_SAMPLER_FILTER_MODE_LINEAR)
-      return makeError(ZE_RESULT_ERROR_INVALID_ENUMERATION,
-                       "unknown address or filter mode");
-    uint64_t Bits = compiler::packSampler(AddressModes[Desc->addressMode],
-                                          Desc->isNormalized, Desc->filterMode);
-    return (new Sampler(ObjectKind::Sampler, unwrap(Owner), unwrap(Dev), Bits))
-        ->publish(Out);
-  });
-}
-
-ze_result_t zeSamplerDestroy(ze_sampler_handle_t Handle) {
-  return enter(__func__, {Handle}, [&] { return unwrap(Handle).destroy(); });
 }

@@ -9,11 +9,21 @@
 
 namespace zep {
 
-/// Intel's driver got the extension for pitched copies long after API 1.3,
-/// which defined it.
+/// Profiles offer pitched image copies from API 1.7 on. API 1.3 defined the
+/// extension, but Intel's driver got it much later.
 constexpr uint32_t PitchedImageCopyAPI = 7;
 
-/// What a kernel takes by its handle. Immutable.
+/// The limits of Intel's GPUs. Buffer images are not supported.
+constexpr ze_device_image_properties_t ImageLimits{.maxImageDims1D = 16384,
+                                                   .maxImageDims2D = 16384,
+                                                   .maxImageDims3D = 2048,
+                                                   .maxImageArraySlices = 2048,
+                                                   .maxSamplers = 16,
+                                                   .maxReadImageArgs = 128,
+                                                   .maxWriteImageArgs = 128};
+
+/// An image or a sampler: an object whose handle is a kernel argument.
+/// Immutable.
 class Resource : public Object {
 public:
   Resource(ObjectKind Kind, Context &Owner, Device &Dev, uint64_t Argument)
@@ -21,7 +31,7 @@ public:
 
   Context &Owner;
   Device &Dev;
-  /// What stands for it among a launch's arguments.
+  /// The value that a kernel gets for this object.
   const uint64_t Argument;
 };
 
@@ -30,18 +40,29 @@ public:
   using Resource::Resource;
 };
 
-/// Its memory, a header and rows of pixels, goes when its handle does.
+/// An image is a header followed by rows of pixels, in device memory. That
+/// memory is freed when the handle is destroyed.
 class Image : public Resource {
 public:
+  /// Allocates an image, and gives the client its handle.
+  static Error create(Context &Owner, Device &Dev, const ze_image_desc_t &Desc,
+                      ze_image_handle_t *Out);
+
   Image(Context &Owner, Device &Dev, const ze_image_desc_t &Desc,
         compiler::ImageHeader &Header)
       : Resource(ObjectKind::Image, Owner, Dev, uintptr_t(&Header)),
         Type(Desc.type), Format(Desc.format),
         IsWritable(Desc.flags & ZE_IMAGE_FLAG_KERNEL_WRITE), Header(Header) {}
 
-  /// Whether this suits a parameter. If not, \p Parameter names that.
+  /// Checks that the image has the shape that a kernel's parameter declares. \p
+  /// Parameter names the parameter in the error.
   Error checkFits(compiler::ImageInfo Wanted,
                   const llvm::Twine &Parameter) const;
+
+  /// Whether the API gives images of this type a slice pitch.
+  bool hasSlices() const {
+    return Type == ZE_IMAGE_TYPE_1DARRAY || Type >= ZE_IMAGE_TYPE_2DARRAY;
+  }
 
   const ze_image_type_t Type;
   const ze_image_format_t Format;
@@ -52,7 +73,11 @@ private:
   void close() override;
 };
 
-/// Refuses a device that has no images. \p What is what needs them.
+/// Checks \p Desc, and returns the header that such an image would have.
+Expected<compiler::ImageHeader> describeImage(const Device &Dev,
+                                              const ze_image_desc_t &Desc);
+
+/// Refuses a device that has no images. The error says that \p What needs them.
 Error requireImages(const Device &Dev, const llvm::Twine &What);
 
 } // namespace zep

@@ -3,7 +3,8 @@
 
 #include "Kernel.h"
 
-#include "Entry.h"
+#include "Arguments.h"
+#include "Hooks.h"
 #include "Image.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -13,7 +14,7 @@ using namespace zep;
 using backend::Dim3;
 using compiler::ArgumentKind;
 
-static std::string spell(const Dim3 &Size, StringRef Between = " x ") {
+std::string zep::formatDim3(const Dim3 &Size, StringRef Between) {
   return join_items(Between, utostr(Size[0]), utostr(Size[1]), utostr(Size[2]));
 }
 
@@ -26,37 +27,59 @@ static bool isResource(const compiler::ArgumentInfo &Argument) {
          Argument.Kind == ArgumentKind::Sampler;
 }
 
-Kernel::Kernel(Module &Home, const compiler::KernelInfo &Info,
-               backend::Kernel &Code)
-    : Object(ObjectKind::Kernel, &Home), Home(Home), Dev(Home.Dev), Info(Info),
+Expected<Ref<Kernel>> Kernel::create(Module &Mod, StringRef Name,
+                                     bool ForcesResidency) {
+  Expected<size_t> Index = Mod.findKernel(Name);
+  if (!Index)
+    return Index.takeError();
+  const compiler::KernelInfo &Info = Mod.info().Kernels[*Index];
+  if (any_of(Info.Arguments, isResource))
+    if (Error Err = requireImages(Mod.Dev, "'" + Info.Name + "'"))
+      return Err;
+  Expected<backend::Kernel &> Code = Mod.code().kernel(*Index);
+  if (!Code)
+    return Code.takeError();
+  Ref<Kernel> New(new Kernel(Mod, Info, *Code, ForcesResidency));
+  if (New->Layout.Size > Mod.Dev.Facts.MaxArgumentsSize)
+    return makeError(ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_SIZE,
+                     "the arguments take " + Twine(New->Layout.Size) +
+                         " bytes; the device's limit is " +
+                         Twine(Mod.Dev.Facts.MaxArgumentsSize));
+  return New;
+}
+
+Kernel::Kernel(Module &Mod, const compiler::KernelInfo &Info,
+               backend::Kernel &Code, bool ForcesResidency)
+    : Object(ObjectKind::Kernel, &Mod), Mod(Mod), Dev(Mod.Dev), Info(Info),
       Code(Code), Layout(Info),
       MaxGroupSize(std::min(Code.facts().MaxGroupSize,
                             Dev.Imitated && !Info.RequiredGroupSize[0]
                                 ? Dev.Imitated->KernelGroupLimit
                                 : Dev.Facts.MaxGroupSize)),
-      Block(Layout.Size), Slots(Info.Arguments.size()),
+      ForcesResidency(ForcesResidency), Block(Layout.Size),
+      Slots(Info.Arguments.size()),
       Resources(any_of(Info.Arguments, isResource) ? Slots.size() : 0),
       HasLocalArguments(any_of(Info.Arguments, isLocal)) {}
 
 Error Kernel::setGroupSize(const Dim3 &Size) {
-  if (isStrict())
-    Owners.noteSetting(strict::SettingOwners::GroupSize);
+  if (Hooks *Active = hooks())
+    Active->beforeSetGroupSize(*this);
   if (GroupSizeSet && Size == GroupSize)
     return Error::success();
   auto Refuse = [&](ze_result_t Result, const Twine &Why) {
     return violation("K4", Result,
-                     "'" + Info.Name + "' cannot run groups of " + spell(Size) +
-                         ": " + Why);
+                     "'" + Info.Name + "' cannot run groups of " +
+                         formatDim3(Size) + ": " + Why);
   };
   constexpr ze_result_t Misfit = ZE_RESULT_ERROR_INVALID_GROUP_SIZE_DIMENSION;
   if (is_contained(Size, 0))
     return Refuse(ZE_RESULT_ERROR_INVALID_ARGUMENT, "they are empty");
   if (Info.RequiredGroupSize[0] && Size != Info.RequiredGroupSize)
-    return Refuse(Misfit, "it requires " + spell(Info.RequiredGroupSize));
+    return Refuse(Misfit, "it requires " + formatDim3(Info.RequiredGroupSize));
   for (auto [Wanted, Limit] : zip(Size, Dev.Facts.MaxGroupDims))
     if (Wanted > Limit)
-      return Refuse(Misfit,
-                    "the device's limits are " + spell(Dev.Facts.MaxGroupDims));
+      return Refuse(Misfit, "the device's limits are " +
+                                formatDim3(Dev.Facts.MaxGroupDims));
   if (uint64_t(Size[0]) * Size[1] * Size[2] > MaxGroupSize)
     return Refuse(Misfit, "its limit is " + Twine(MaxGroupSize) + " items");
   GroupSize = Size;
@@ -78,7 +101,8 @@ Dim3 Kernel::suggestGroupSize(const Dim3 &Global) const {
             Candidate -= Step;
           return Candidate;
         };
-    // Whole vectors leave no lanes idle.
+    // A multiple of the vector width in the first dimension leaves no SIMD lane
+    // idle.
     Size[D] = D ? 0
                 : LargestDivisor(
                       std::max(Facts.VectorWidth, Info.RequiredSubgroupSize));
@@ -89,18 +113,21 @@ Dim3 Kernel::suggestGroupSize(const Dim3 &Global) const {
   return Size;
 }
 
+std::string Kernel::nameArgument(uint32_t Index) const {
+  return "argument " + utostr(Index) + " of '" + Info.Name + "'";
+}
+
 Error Kernel::setArgument(uint32_t Index, size_t Size, const void *Value) {
   if (Index >= Slots.size())
     return makeError(ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_INDEX,
                      "'" + Info.Name + "' has no argument " + Twine(Index) +
                          "; it takes " + Twine(Slots.size()));
-  if (isStrict())
-    Owners.noteSetting(Index);
+  if (Hooks *Active = hooks())
+    if (Error Err = Active->beforeSetArgument(*this, Index, Size))
+      return Err;
   const compiler::ArgumentInfo &Argument = Info.Arguments[Index];
   auto Refuse = [&](ze_result_t Result, const Twine &Why) {
-    return violation("K3", Result,
-                     "argument " + Twine(Index) + " of '" + Info.Name + "' " +
-                         Why);
+    return violation("K3", Result, nameArgument(Index) + " " + Why);
   };
   if (isLocal(Argument)) {
     if (Value)
@@ -109,12 +136,12 @@ Error Kernel::setArgument(uint32_t Index, size_t Size, const void *Value) {
     Slots[Index] = {true, Size};
     return Error::success();
   }
-  // Real drivers take a short value, so only strict mode refuses one.
-  if (Size > Argument.Size ||
-      (Size < Argument.Size && (isStrict() || isResource(Argument))))
+  // Real drivers accept a value that is too short, and pad it with zeros.
+  if (Size > Argument.Size || (Size < Argument.Size && isResource(Argument)))
     return Refuse(ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_SIZE,
                   "has " + Twine(Argument.Size) + " bytes, not " + Twine(Size));
-  // Null stands for zeros. Intel's SYCL adapter passes any 8 zero bytes so.
+  // A null value means zeros. Intel's SYCL adapter passes any eight zero bytes
+  // in this way.
   if (!Value && isResource(Argument))
     return Refuse(ZE_RESULT_ERROR_INVALID_NULL_POINTER, "needs a value");
   if (isResource(Argument))
@@ -142,6 +169,10 @@ Error Kernel::setResource(uint32_t Index, const void *Value) {
                 .checkFits(Argument.Image, "argument " + Twine(Index) +
                                                " of '" + Info.Name + "'"))
       return Err;
+    if (Hooks *Active = hooks())
+      if (Error Err = Active->checkImageArgument(
+              *this, Index, unwrap(ze_image_handle_t(Handle))))
+        return Err;
   }
   auto *Given = static_cast<Resource *>(static_cast<Object *>(Handle));
   std::memcpy(&Block[Layout.Offsets[Index]], &Given->Argument, Argument.Size);
@@ -151,14 +182,15 @@ Error Kernel::setResource(uint32_t Index, const void *Value) {
 }
 
 Error Kernel::setArguments(const void *const *Values) {
-  if (isStrict())
+  if (Hooks *Active = hooks()) [[unlikely]]
     for (size_t I = 0; I < Slots.size(); ++I)
-      Owners.noteSetting(I);
+      if (Error Err =
+              Active->beforeSetArgument(*this, I, Info.Arguments[I].Size))
+        return Err;
   for (size_t I = 0, Count = Slots.size(); I < Count; ++I) {
     if (!Values || !Values[I])
       return makeError(ZE_RESULT_ERROR_INVALID_NULL_POINTER,
-                       "argument " + Twine(I) + " of '" + Info.Name +
-                           "' has no entry");
+                       nameArgument(I) + " has no entry");
     if (isResource(Info.Arguments[I])) [[unlikely]] {
       if (Error Err = setResource(I, Values[I]))
         return Err;
@@ -167,7 +199,8 @@ Error Kernel::setArguments(const void *const *Values) {
     uint8_t *To = Block.data() + Layout.Offsets[I];
     if (isLocal(Info.Arguments[I]))
       std::memcpy(&Slots[I].LocalSize, Values[I], sizeof(size_t));
-    else if (Info.Arguments[I].Size == sizeof(void *))
+    else if (Info.Arguments[I].Size ==
+             sizeof(void *)) // The usual size needs no call.
       std::memcpy(To, Values[I], sizeof(void *));
     else
       std::memcpy(To, Values[I], Info.Arguments[I].Size);
@@ -176,27 +209,14 @@ Error Kernel::setArguments(const void *const *Values) {
   return Error::success();
 }
 
-Error Kernel::checkComplete() {
-  Owners.noteLaunch(Info.Name);
-  for (auto [Index, Argument] : enumerate(Slots))
-    if (!Argument.Set)
-      return violation("K3", ZE_RESULT_ERROR_INVALID_ARGUMENT,
-                       "argument " + Twine(Index) + " of '" + Info.Name +
-                           "' is not set");
-  if (!GroupSizeSet && !WarnedOfSize.exchange(true))
-    warn("K4", "the group size of '" + Info.Name +
-                   "' is not set, so the driver chooses one");
-  return Error::success();
-}
-
-/// In any mode, since the kernel would follow a wild pointer.
+/// A kernel would follow a wild pointer for an image that is missing or
+/// destroyed.
 Error Kernel::checkResources() const {
   for (auto [Index, Given] : enumerate(Resources))
-    if (isResource(Info.Arguments[Index]) &&
-        !(Given && Given->is(Given->kind())))
+    if (isResource(Info.Arguments[Index]) && !(Given && Given->hasHandle()))
       return violation(Given ? "D1" : "K3", ZE_RESULT_ERROR_INVALID_ARGUMENT,
-                       "argument " + Twine(Index) + " of '" + Info.Name +
-                           (Given ? "' has been destroyed" : "' is not set"));
+                       nameArgument(Index) +
+                           (Given ? " has been destroyed" : " is not set"));
   return Error::success();
 }
 
@@ -210,7 +230,7 @@ Expected<uint32_t> Kernel::placeLocalArguments(uint8_t *Arguments) const {
       Dynamic = alignTo(Dynamic, backend::LocalAlignment);
       if (Arguments)
         std::memcpy(Arguments + Offset, &Dynamic, sizeof(Dynamic));
-      // The cap keeps the sum from wrapping.
+      // Capping each size keeps the sum from overflowing.
       Dynamic += std::min<uint64_t>(State.LocalSize, uint64_t(1) << 48);
     }
   uint32_t Static = Code.facts().LocalMemorySize;
@@ -233,8 +253,8 @@ Expected<uint32_t> Kernel::maxCooperativeGroups() const {
 }
 
 Expected<op::Launch> Kernel::prepare(const Dim3 &GroupCount) {
-  if (isStrict())
-    if (Error Err = checkComplete())
+  if (Hooks *Active = hooks())
+    if (Error Err = Active->beforeLaunch(*this))
       return Err;
   if (Error Err = checkResources())
     return Err;
@@ -244,169 +264,20 @@ Expected<op::Launch> Kernel::prepare(const Dim3 &GroupCount) {
   for (size_t D = 0; D < 3; ++D)
     if (GroupCount[D] > Dev.Facts.MaxGroupCount[D])
       return makeError(ZE_RESULT_ERROR_INVALID_GLOBAL_WIDTH_DIMENSION,
-                       spell(GroupCount) +
+                       formatDim3(GroupCount) +
                            " groups are above the device's limits of " +
-                           spell(Dev.Facts.MaxGroupCount));
+                           formatDim3(Dev.Facts.MaxGroupCount));
   Expected<uint32_t> Dynamic = placeLocalArguments(Block.data());
   if (!Dynamic)
     return Dynamic.takeError();
-  Home.noteLaunch();
+  Mod.noteLaunch();
   return op::Launch{this,         GroupCount, GroupSize,
                     GlobalOffset, *Dynamic,   Indirect};
 }
 
-ze_result_t zeKernelCreate(ze_module_handle_t Handle,
-                           const ze_kernel_desc_t *Desc,
-                           ze_kernel_handle_t *Out) {
-  return enter(__func__, {Handle, Desc, Out}, [&] {
-    Module &Home = unwrap(Handle);
-    if (Error Err = Required(Desc->pKernelName).check())
-      return Err;
-    if (Error Err =
-            checkFlags(Desc->flags, ZE_KERNEL_FLAG_FORCE_RESIDENCY |
-                                        ZE_KERNEL_FLAG_EXPLICIT_RESIDENCY))
-      return Err;
-    Expected<size_t> Index = Home.findKernel(Desc->pKernelName);
-    if (!Index)
-      return Index.takeError();
-    const compiler::KernelInfo &Info = Home.info().Kernels[*Index];
-    if (any_of(Info.Arguments, isResource))
-      if (Error Err = requireImages(Home.Dev, "'" + Info.Name + "'"))
-        return Err;
-    Expected<backend::Kernel &> Code = Home.code().kernel(*Index);
-    if (!Code)
-      return Code.takeError();
-    Ref<Kernel> New(new Kernel(Home, Info, *Code));
-    New->ForcesResidency = Desc->flags & ZE_KERNEL_FLAG_FORCE_RESIDENCY;
-    if (New->Layout.Size > Home.Dev.Facts.MaxArgumentsSize)
-      return makeError(ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_SIZE,
-                       "the arguments take " + Twine(New->Layout.Size) +
-                           " bytes; the device's limit is " +
-                           Twine(Home.Dev.Facts.MaxArgumentsSize));
-    return New->publish(Out);
-  });
-}
-
-ze_result_t zeKernelDestroy(ze_kernel_handle_t Handle) {
-  return enter(__func__, {Handle}, [&] { return unwrap(Handle).destroy(); });
-}
-
-ze_result_t zeKernelSetGroupSize(ze_kernel_handle_t Handle, uint32_t X,
-                                 uint32_t Y, uint32_t Z) {
-  return enter(__func__, {Handle},
-               [&] { return unwrap(Handle).setGroupSize({X, Y, Z}); });
-}
-
-ze_result_t zeKernelSuggestGroupSize(ze_kernel_handle_t Handle, uint32_t X,
-                                     uint32_t Y, uint32_t Z, uint32_t *OutX,
-                                     uint32_t *OutY, uint32_t *OutZ) {
-  return enter(__func__, {Handle, OutX, OutY, OutZ}, [&]() -> Error {
-    if (!X || !Y || !Z)
-      return makeError(ZE_RESULT_ERROR_INVALID_GLOBAL_WIDTH_DIMENSION,
-                       "the global size is empty");
-    Dim3 Size = unwrap(Handle).suggestGroupSize({X, Y, Z});
-    *OutX = Size[0];
-    *OutY = Size[1];
-    *OutZ = Size[2];
-    return Error::success();
-  });
-}
-
-ze_result_t zeKernelSuggestMaxCooperativeGroupCount(ze_kernel_handle_t Handle,
-                                                    uint32_t *Out) {
-  return enter(__func__, {Handle, Out}, [&] {
-    return unwrap(Handle).maxCooperativeGroups().moveInto(*Out);
-  });
-}
-
-ze_result_t zeKernelSetArgumentValue(ze_kernel_handle_t Handle, uint32_t Index,
-                                     size_t Size, const void *Value) {
-  return enter(__func__, {Handle},
-               [&] { return unwrap(Handle).setArgument(Index, Size, Value); });
-}
-
-ze_result_t zeKernelSetGlobalOffsetExp(ze_kernel_handle_t Handle, uint32_t X,
-                                       uint32_t Y, uint32_t Z) {
-  return enter(__func__, {Handle}, [&] {
-    unwrap(Handle).GlobalOffset = {X, Y, Z};
-    return Error::success();
-  });
-}
-
-ze_result_t zeKernelSetIndirectAccess(ze_kernel_handle_t Handle,
-                                      ze_kernel_indirect_access_flags_t Flags) {
-  return enter(__func__, {Handle}, [&]() -> Error {
-    if (Error Err =
-            checkFlags(Flags, ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST |
-                                  ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE |
-                                  ZE_KERNEL_INDIRECT_ACCESS_FLAG_SHARED))
-      return Err;
-    unwrap(Handle).Indirect = Flags;
-    return Error::success();
-  });
-}
-
-ze_result_t zeKernelGetIndirectAccess(ze_kernel_handle_t Handle,
-                                      ze_kernel_indirect_access_flags_t *Out) {
-  return enter(__func__, {Handle, Out}, [&] {
-    *Out = unwrap(Handle).Indirect;
-    return Error::success();
-  });
-}
-
-ze_result_t zeKernelGetSourceAttributes(ze_kernel_handle_t Handle,
-                                        uint32_t *Size, char **Text) {
-  return enter(__func__, {Handle, Size}, [&] {
-    const compiler::KernelInfo &Info = unwrap(Handle).Info;
-    SmallVector<std::string, 2> Attributes;
-    if (Info.RequiredGroupSize[0])
-      Attributes.push_back("reqd_work_group_size(" +
-                           spell(Info.RequiredGroupSize, ",") + ")");
-    if (Info.RequiredSubgroupSize)
-      Attributes.push_back("intel_reqd_sub_group_size(" +
-                           utostr(Info.RequiredSubgroupSize) + ")");
-    if (Info.UsesFP64 && !unwrap(Handle).Dev.FP64)
-      Attributes.push_back("invalid_kernel(uses-fp64-math)");
-    size_t Room = *Size;
-    Error Err =
-        returnText(join(Attributes, " "), &Room, Text ? *Text : nullptr);
-    *Size = Room;
-    return Err;
-  });
-}
-
-ze_result_t zeKernelGetProperties(ze_kernel_handle_t Handle,
-                                  ze_kernel_properties_t *Out) {
-  return enter(__func__, {Handle, Out}, [&] {
-    const Kernel &Subject = unwrap(Handle);
-    const compiler::KernelInfo &Info = Subject.Info;
-    const backend::KernelFacts &Facts = Subject.Code.facts();
-    if (auto *Preferred =
-            findExtension<ze_kernel_preferred_group_size_properties_t>(
-                Out->pNext,
-                ZE_STRUCTURE_TYPE_KERNEL_PREFERRED_GROUP_SIZE_PROPERTIES))
-      Preferred->preferredMultiple = Facts.SubgroupSize;
-    if (auto *Limit = findExtension<ze_kernel_max_group_size_properties_ext_t>(
-            Out->pNext, ZE_STRUCTURE_TYPE_KERNEL_MAX_GROUP_SIZE_EXT_PROPERTIES);
-        Limit && offersAPI(5))
-      Limit->maxGroupSize = Subject.MaxGroupSize;
-    return answer(*Out, {.numKernelArgs = uint32_t(Info.Arguments.size()),
-                         .requiredGroupSizeX = Info.RequiredGroupSize[0],
-                         .requiredGroupSizeY = Info.RequiredGroupSize[1],
-                         .requiredGroupSizeZ = Info.RequiredGroupSize[2],
-                         .requiredSubgroupSize = Info.RequiredSubgroupSize,
-                         .maxSubgroupSize = Facts.SubgroupSize,
-                         .maxNumSubgroups = divideCeil(Subject.MaxGroupSize,
-                                                       Facts.SubgroupSize),
-                         .localMemSize = Facts.LocalMemorySize,
-                         .privateMemSize = Facts.PrivateMemorySize,
-                         .spillMemSize = Facts.SpillMemorySize});
-  });
-}
-
-ze_result_t zeKernelGetName(ze_kernel_handle_t Handle, size_t *Size,
-                            char *Name) {
-  return enter(__func__, {Handle, Size}, [&] {
-    return returnText(unwrap(Handle).Info.Name, Size, Name);
-  });
+backend::Launch op::Launch::with(ArrayRef<uint8_t> Arguments) const {
+  assert(Arguments.size() == Source->Layout.Size &&
+         "the block is this kernel's");
+  return {&Source->Code, GroupCount,       GroupSize,    GlobalOffset,
+          Arguments,     DynamicLocalSize, IsCooperative};
 }

@@ -3,15 +3,12 @@
 
 #include "Module.h"
 
-#include "Checks.h"
+#include "Arguments.h"
 #include "CompilerClient.h"
 #include "CompilerUse.h"
-#include "Engine.h"
-#include "Entry.h"
-#include "GuardedMemory.h"
-#include "Memory.h"
+#include "Hooks.h"
+#include "ModuleRequest.h"
 
-#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/BuryPointer.h"
 
@@ -20,97 +17,17 @@ using namespace zep;
 
 namespace {
 
-/// An input, with the client's specialization constants.
-struct Request {
-  ModuleInput Input;
-  std::vector<compiler::SpecConstant> Constants;
-};
-
-/// What a descriptor asks for.
-struct Order {
-  const backend::Device &Hardware;
-  std::vector<Request> Requests;
-  /// The native binary, if the module is just one.
-  NativeBinary Ready;
-};
-
-Error addRequest(Order &All, ze_module_format_t Format, const uint8_t *Bytes,
-                 size_t Size, const char *Options,
-                 const ze_module_constants_t *Constants) {
-  if (Error Err = Required(Bytes).check())
-    return Err;
-  if (!Size)
-    return makeError(ZE_RESULT_ERROR_INVALID_SIZE, "the module is empty");
-  if (Size > uint64_t(2) << 30)
-    return makeError(ZE_RESULT_ERROR_INVALID_SIZE,
-                     "the module has " + Twine(Size) +
-                         " bytes; the limit is 2 GiB");
-  if (Format == ZE_MODULE_FORMAT_NATIVE) {
-    auto Binary = NativeBinary::read({Bytes, Size}, All.Hardware);
-    if (!Binary)
-      return Binary.takeError();
-    bool IsFirst = All.Requests.empty();
-    for (const ModuleInput &Input : Binary->Inputs)
-      All.Requests.push_back({Input});
-    All.Ready = IsFirst ? std::move(*Binary) : NativeBinary();
-    return Error::success();
-  }
-  Request New{{{Bytes, Bytes + Size}, Options ? Options : ""}};
-  for (uint32_t I = 0; Constants && I < Constants->numConstants; ++I) {
-    if (!Constants->pConstantIds || !Constants->pConstantValues ||
-        !Constants->pConstantValues[I])
-      return makeError(ZE_RESULT_ERROR_INVALID_NULL_POINTER,
-                       "a specialization constant has no id or no value");
-    New.Constants.push_back(
-        {Constants->pConstantIds[I], Constants->pConstantValues[I]});
-  }
-  All.Requests.push_back(std::move(New));
-  return Error::success();
-}
-
-Error readOrder(const ze_module_desc_t &Desc, Order &All) {
-  if (Desc.format > ZE_MODULE_FORMAT_NATIVE)
-    return makeError(ZE_RESULT_ERROR_INVALID_ENUMERATION, "unknown format");
-  auto *Program = findExtension<ze_module_program_exp_desc_t>(
-      Desc.pNext, ZE_STRUCTURE_TYPE_MODULE_PROGRAM_EXP_DESC);
-  if (!Program)
-    return addRequest(All, Desc.format, Desc.pInputModule, Desc.inputSize,
-                      Desc.pBuildFlags, Desc.pConstants);
-  if (!Program->count || !Program->inputSizes || !Program->pInputModules)
-    return makeError(ZE_RESULT_ERROR_INVALID_ARGUMENT,
-                     "the program has no modules");
-  for (uint32_t I = 0; I < Program->count; ++I)
-    if (Error Err = addRequest(
-            All, Desc.format, Program->pInputModules[I], Program->inputSizes[I],
-            Program->pBuildFlags ? Program->pBuildFlags[I] : Desc.pBuildFlags,
-            Program->pConstants ? Program->pConstants[I] : nullptr))
-      return Err;
-  return Error::success();
-}
-
-/// The error of a compiler call, which has put its cause in \p Log.
+/// Returns the error for a failed compiler call, which has put the cause in \p
+/// Log.
 Error loggedFailure(ze_result_t Code, StringRef Log) {
   return makeError(Code, Log.rtrim());
 }
 
-/// Gives \p Err the code \p Code, unless it has one.
+/// Gives \p Err the result code \p Code, unless it has a code already.
 Error withCode(Error Err, ze_result_t Code) {
   if (!Err || Err.isA<ResultError>())
     return Err;
   return makeError(Code, toString(std::move(Err)));
-}
-
-/// Hands the client the log, if it asked, with the cause of any failure in it.
-Error publishLog(std::string Log, Error Outcome,
-                 ze_module_build_log_handle_t *Out) {
-  if (!Out)
-    return Outcome;
-  if (Outcome)
-    if (std::string Cause = toStringWithoutConsuming(Outcome);
-        !StringRef(Log).contains(Cause))
-      Log += Cause + '\n';
-  cantFail((new BuildLog(std::move(Log)))->publish(Out));
-  return Outcome;
 }
 
 } // namespace
@@ -136,15 +53,15 @@ Error Module::build(const ze_module_desc_t &Desc, std::string &Log) {
     return Error::success();
   if (Error Err = load(Log))
     return Err;
-  return expose();
+  return registerVariables();
 }
 
 Error Module::translate(const ze_module_desc_t &Desc, std::string &Log) {
-  Order All{Dev.Hardware};
-  if (Error Err = readOrder(Desc, All))
+  ModuleRequest All;
+  if (Error Err = ModuleRequest::read(Desc, Dev.Hardware).moveInto(All))
     return Err;
-  if (All.Ready.Source) {
-    Own = std::move(All.Ready);
+  if (All.Prebuilt.Source) {
+    Own = std::move(All.Prebuilt);
     return Error::success();
   }
   Expected<compiler::Compiler &> Compiler = compiler::getCompiler();
@@ -153,7 +70,7 @@ Error Module::translate(const ze_module_desc_t &Desc, std::string &Log) {
                     ZE_RESULT_ERROR_DEPENDENCY_UNAVAILABLE);
   std::vector<std::unique_ptr<compiler::Program>> Parts;
   std::vector<const compiler::Program *> Pointers;
-  for (auto &[Input, Constants] : All.Requests) {
+  for (auto &[Input, Constants] : All.Parts) {
     Parts.push_back(
         Compiler->translate(Input.SPIRV, Input.Options, Constants, Log));
     if (!Parts.back())
@@ -170,7 +87,8 @@ Error Module::translate(const ze_module_desc_t &Desc, std::string &Log) {
 }
 
 Error Module::load(std::string &Log) {
-  // Linked code suits only these exporters, so a native binary never has it.
+  // Linked code is valid only with this set of exporters, so it is kept out of
+  // the native binary.
   std::string Linked;
   std::string &Generated = Resolved ? Linked : Own.Code;
   const compiler::Program &Whole = Resolved ? *Resolved : *Own.Source;
@@ -181,11 +99,21 @@ Error Module::load(std::string &Log) {
     return withCode(std::move(Err), ZE_RESULT_ERROR_MODULE_BUILD_FAILURE);
   for (auto [Index, Entry] : enumerate(info().Kernels))
     KernelIndices[Entry.Name] = Index;
+  for (const compiler::GlobalInfo &Global : info().Globals) {
+    if (!Global.HostName.empty())
+      GlobalsByHostName.try_emplace(Global.HostName, &Global);
+    if (Global.Exported)
+      ExportedGlobals.try_emplace(Global.Name, &Global);
+  }
+  for (const compiler::FunctionInfo &Function : info().Functions)
+    Functions.try_emplace(Function.Name, &Function);
   return Error::success();
 }
 
 Error Module::relocate(ArrayRef<Module *> Modules) {
   for (const compiler::Relocation &Entry : info().Relocations) {
+    assert(Entry.Exporter < Modules.size() &&
+           "the linker names one of its inputs");
     Module *Exporter = Modules[Entry.Exporter];
     void *Place = nullptr, *Target = nullptr;
     if (Error Err = Code->globalAddress(Entry.Symbol).moveInto(Place))
@@ -199,7 +127,8 @@ Error Module::relocate(ArrayRef<Module *> Modules) {
                              &Value, sizeof(Value));
         }))
       return Err;
-    // This module's kernels will use it unseen.
+    // This module's kernels will use the exporter's variable, with no launch
+    // that the exporter could note.
     Exporter->noteLaunch();
     if (Exporter != this && !is_contained(Exporters, Exporter))
       Exporters.emplace_back(Exporter);
@@ -207,7 +136,7 @@ Error Module::relocate(ArrayRef<Module *> Modules) {
   return Error::success();
 }
 
-Error Module::expose() {
+Error Module::registerVariables() {
   for (const compiler::GlobalInfo &Global : info().Globals) {
     Expected<void *> Start = Code->globalAddress(Global.Symbol);
     if (!Start)
@@ -216,28 +145,32 @@ Error Module::expose() {
         allocations().insert({.Start = static_cast<uint8_t *>(*Start),
                               .Size = Global.Size,
                               .Kind = backend::MemoryKind::Device,
-                              .From = Allocation::Variable,
+                              .Origin = Allocation::Variable,
                               .Owner = &Owner,
-                              .Home = &Dev,
-                              .Bound = true}))
+                              .Dev = &Dev,
+                              .DeviceIsChosen = true}))
       Variables.push_back(*Start);
   }
-  if (isStrict())
-    return strict::guard(Dev, Code->variablePages());
+  if (Hooks *Active = hooks())
+    return Active->pagesAdded(Dev, Code->variablePages(),
+                              /*AreVariables=*/true);
   return Error::success();
 }
 
 void Module::unload() {
   for (const void *Start : std::exchange(Variables, {}))
     allocations().erase(Start);
-  if (Code && isStrict())
-    strict::unguard(Code->variablePages());
+  if (Code && hooks())
+    hooks()->pagesRemoved(Code->variablePages());
   if (CompilerUse Use; Use.isAllowed())
     Code.reset();
   else
     BuryPointer(std::move(Code));
   Resolved.reset();
   KernelIndices.clear();
+  GlobalsByHostName.clear();
+  ExportedGlobals.clear();
+  Functions.clear();
   Exporters.clear();
 }
 
@@ -258,8 +191,8 @@ Error Module::link(ArrayRef<Module *> Modules, std::string &Log) {
     if (!Compiler)
       return Compiler.takeError();
     for (Module *Importer : Importers) {
-      if (isStrict())
-        if (Error Err = strict::checkLink(*Importer, Modules))
+      if (Hooks *Active = hooks())
+        if (Error Err = Active->checkLink(*Importer, Modules))
           return Err;
       Importer->Resolved =
           Compiler->resolve(*Importer->Own.Source, Programs, Log);
@@ -271,7 +204,7 @@ Error Module::link(ArrayRef<Module *> Modules, std::string &Log) {
     for (Module *Importer : Importers) {
       if (Error Err = Importer->relocate(Modules))
         return Err;
-      if (Error Err = Importer->expose())
+      if (Error Err = Importer->registerVariables())
         return Err;
     }
     return Error::success();
@@ -285,8 +218,10 @@ Error Module::link(ArrayRef<Module *> Modules, std::string &Log) {
 }
 
 Module::~Module() {
-  // Strict mode has made sure of this. Otherwise nothing tracks launches.
-  if (Launched && !isStrict())
+  // A launch that has reached a stream holds no reference to its kernel, so the
+  // streams must finish first. An engine of the hooks keeps its kernels until
+  // they have ended, and may be the one that drops this module.
+  if (Launched && !hooks())
     for (const std::shared_ptr<Engine> &User : Owner.engines())
       if (&User->Dev == &Dev)
         consumeError(User->waitForRunning());
@@ -294,10 +229,9 @@ Module::~Module() {
 }
 
 void Module::close() {
-  // Modules that import from each other would keep each other for ever.
-  erase_if(Exporters, [](const Ref<Module> &Exporter) {
-    return !Exporter->is(ObjectKind::Module);
-  });
+  // Modules that import from each other would otherwise never be deleted.
+  erase_if(Exporters,
+           [](const Ref<Module> &Exporter) { return !Exporter->hasHandle(); });
 }
 
 Error Module::checkLinked() const {
@@ -321,21 +255,15 @@ Expected<size_t> Module::findKernel(StringRef Name) const {
 Error Module::findGlobal(StringRef Name, size_t *Size, void **Address) const {
   if (Error Err = checkLinked())
     return Err;
-  const std::vector<compiler::GlobalInfo> &Globals = info().Globals;
-  auto Global = find_if(Globals, [&](const compiler::GlobalInfo &Next) {
-    return !Name.empty() && Next.HostName == Name;
-  });
-  if (Global == Globals.end()) {
-    Global = find_if(Globals, [&](const compiler::GlobalInfo &Next) {
-      return Next.Exported && Next.Name == Name;
-    });
-    if (Global == Globals.end())
+  const compiler::GlobalInfo *Global = GlobalsByHostName.lookup(Name);
+  if (!Global) {
+    Global = ExportedGlobals.lookup(Name);
+    if (!Global)
       return makeError(ZE_RESULT_ERROR_INVALID_GLOBAL_NAME,
                        "the module exports no variable '" + Name + "'");
-    if (isStrict() && !info().Options.ExportGlobals)
-      return violation("K6", ZE_RESULT_ERROR_INVALID_GLOBAL_NAME,
-                       "'" + Name +
-                           "' is exported only with -ze-take-global-address");
+    if (Hooks *Active = hooks())
+      if (Error Err = Active->checkVariableLookup(*this, Name))
+        return Err;
   }
   if (Size)
     *Size = Global->Size;
@@ -346,9 +274,8 @@ Error Module::findGlobal(StringRef Name, size_t *Size, void **Address) const {
 Expected<void *> Module::findFunction(StringRef Name) const {
   if (Error Err = checkLinked())
     return Err;
-  auto Function = find_if(info().Functions,
-                          [&](const auto &Next) { return Next.Name == Name; });
-  if (Function == info().Functions.end())
+  const compiler::FunctionInfo *Function = Functions.lookup(Name);
+  if (!Function)
     return makeError(ZE_RESULT_ERROR_INVALID_FUNCTION_NAME,
                      "the module exports no function '" + Name + "'");
   if (!info().Options.ExportFunctions)
@@ -356,95 +283,4 @@ Expected<void *> Module::findFunction(StringRef Name) const {
                      "'" + Name +
                          "' is exported only with -library-compilation");
   return Code->functionAddress(Function->Symbol);
-}
-
-ze_result_t zeModuleCreate(ze_context_handle_t Owner, ze_device_handle_t Dev,
-                           const ze_module_desc_t *Desc,
-                           ze_module_handle_t *Out,
-                           ze_module_build_log_handle_t *OutLog) {
-  return enter(__func__, {Owner, Dev, Desc, Out}, [&] {
-    *Out = nullptr;
-    std::string Log;
-    Expected<Ref<Module>> New =
-        Module::create(unwrap(Owner), unwrap(Dev), *Desc, Log);
-    return publishLog(std::move(Log),
-                      New ? (*New)->publish(Out) : New.takeError(), OutLog);
-  });
-}
-
-ze_result_t zeModuleDestroy(ze_module_handle_t Handle) {
-  return enter(__func__, {Handle}, [&] { return unwrap(Handle).destroy(); });
-}
-
-ze_result_t zeModuleDynamicLink(uint32_t Count, ze_module_handle_t *Handles,
-                                ze_module_build_log_handle_t *OutLog) {
-  return enter(__func__, {Handles}, [&] {
-    if (Error Err = checkHandles(Count, Handles))
-      return Err;
-    SetVector<Module *> Modules;
-    for (ze_module_handle_t Handle : ArrayRef(Handles, Count))
-      Modules.insert(&unwrap(Handle));
-    std::string Log;
-    Error Outcome = Module::link(Modules.getArrayRef(), Log);
-    return publishLog(std::move(Log), std::move(Outcome), OutLog);
-  });
-}
-
-ze_result_t zeModuleBuildLogDestroy(ze_module_build_log_handle_t Handle) {
-  return enter(__func__, {Handle}, [&] { return unwrap(Handle).destroy(); });
-}
-
-ze_result_t zeModuleBuildLogGetString(ze_module_build_log_handle_t Handle,
-                                      size_t *Size, char *Text) {
-  return enter(__func__, {Handle, Size},
-               [&] { return returnText(unwrap(Handle).Text, Size, Text); });
-}
-
-ze_result_t zeModuleGetNativeBinary(ze_module_handle_t Handle, size_t *Size,
-                                    uint8_t *Out) {
-  return enter(__func__, {Handle, Size}, [&]() -> Error {
-    std::vector<uint8_t> File = unwrap(Handle).nativeBinary();
-    size_t Room = std::exchange(*Size, File.size());
-    if (!Out)
-      return Error::success();
-    if (Room < File.size())
-      return makeError(ZE_RESULT_ERROR_INVALID_SIZE,
-                       "the binary has " + Twine(File.size()) +
-                           " bytes, and the buffer " + Twine(Room));
-    llvm::copy(File, Out);
-    return Error::success();
-  });
-}
-
-ze_result_t zeModuleGetGlobalPointer(ze_module_handle_t Handle,
-                                     const char *Name, size_t *Size,
-                                     void **Address) {
-  return enter(__func__, {Handle, Name},
-               [&] { return unwrap(Handle).findGlobal(Name, Size, Address); });
-}
-
-ze_result_t zeModuleGetFunctionPointer(ze_module_handle_t Handle,
-                                       const char *Name, void **Out) {
-  return enter(__func__, {Handle, Name, Out}, [&] {
-    return unwrap(Handle).findFunction(Name).moveInto(*Out);
-  });
-}
-
-ze_result_t zeModuleGetKernelNames(ze_module_handle_t Handle, uint32_t *Count,
-                                   const char **Names) {
-  return enter(__func__, {Handle, Count}, [&] {
-    const auto &Kernels = unwrap(Handle).ownInfo().Kernels;
-    return listItems(Count, Names, Kernels.size(), [&](auto &Out, size_t I) {
-      Out = Kernels[I].Name.c_str();
-    });
-  });
-}
-
-ze_result_t zeModuleGetProperties(ze_module_handle_t Handle,
-                                  ze_module_properties_t *Out) {
-  return enter(__func__, {Handle, Out}, [&] {
-    bool Imports = !unwrap(Handle).ownInfo().Imports.empty();
-    return answer(*Out,
-                  {.flags = Imports ? ZE_MODULE_PROPERTY_FLAG_IMPORTS : 0U});
-  });
 }

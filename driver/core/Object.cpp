@@ -3,8 +3,7 @@
 
 #include "Object.h"
 
-#include "Checks.h"
-#include "DriverSettings.h"
+#include "Hooks.h"
 
 namespace zep {
 
@@ -12,10 +11,11 @@ const char *kindName(ObjectKind Kind) {
 #define ZEP_NAME(Class, Word, Prose) Prose,
   static constexpr const char *Names[] = {ZEP_OBJECT_KINDS(ZEP_NAME)};
 #undef ZEP_NAME
+  assert(Kind != ObjectKind::None && "only a kind of handle has a name");
   return Names[size_t(Kind)];
 }
 
-std::string Census::spell() const {
+std::string HandleCounts::format() const {
   std::string Text;
   auto Add = [&](uint32_t Count, const char *What) {
     if (Count)
@@ -28,23 +28,28 @@ std::string Census::spell() const {
   return Text;
 }
 
-void Object::adopt() {
+Object::~Object() {
+  assert(!hasHandle() && "a handle keeps its object alive");
+  if (Hooks *Active = hooks())
+    Active->objectDeleted(this);
+}
+
+void Object::createHandle() {
+  assert(!hasHandle() && "an object has one handle");
   Retain();
   Mark = Live;
   ++LiveHandles[Kind];
-  if (Parent)
-    ++Parent->Children[Kind];
+  if (Hooks *Active = hooks())
+    Active->handleCreated(*this);
 }
 
 Error Object::destroy() {
-  if (isStrict())
-    if (Error Err = strict::checkDestroy(*this))
+  if (Hooks *Active = hooks())
+    if (Error Err = Active->beforeDestroy(*this))
       return Err;
   close();
   Mark = 0;
   --LiveHandles[Kind];
-  if (Parent)
-    --Parent->Children[Kind];
   Release();
   return Error::success();
 }

@@ -11,7 +11,8 @@
 #include <array>
 #include <atomic>
 
-// Each kind of handle: its class, its word in the API, and its word in prose.
+// The kinds of handle. The columns are the class, the WORD of the C type
+// ze_WORD_handle_t, and the name in messages.
 #define ZEP_OBJECT_KINDS(X)                                                    \
   X(Driver, driver, "driver")                                                  \
   X(Device, device, "device")                                                  \
@@ -35,15 +36,16 @@ enum class ObjectKind : uint32_t { ZEP_OBJECT_KINDS(ZEP_KIND) None };
 
 const char *kindName(ObjectKind Kind);
 
-/// How many objects of each kind have handles. Thread-safe.
-class Census {
+/// Counts live handles by kind, and allocations. Thread-safe.
+class HandleCounts {
 public:
   std::atomic<uint32_t> &operator[](ObjectKind Kind) {
     return Objects[size_t(Kind)];
   }
 
-  /// As "1 event pool, 2 events", without the driver and its devices.
-  std::string spell() const;
+  /// Returns a list such as "1 event pool, 2 events", which is empty if all
+  /// counts are zero. The driver and its devices are left out.
+  std::string format() const;
 
   std::atomic<uint32_t> Allocations = 0;
 
@@ -51,45 +53,44 @@ private:
   std::array<std::atomic<uint32_t>, size_t(ObjectKind::None)> Objects{};
 };
 
-/// What the client has yet to destroy.
-inline Census LiveHandles;
+/// Counts what the client has yet to destroy, for the leak report.
+inline HandleCounts LiveHandles;
 
 template <typename T> using Ref = llvm::IntrusiveRefCntPtr<T>;
 
-/// The client's handle holds one reference. Children and stored commands hold
-/// others, so that destroying objects in the wrong order corrupts nothing.
+/// The base of everything that a Level Zero handle points to. The client's
+/// handle holds one reference. Child objects and stored commands hold others,
+/// so a client that destroys objects in the wrong order corrupts nothing.
 class Object : public llvm::ThreadSafeRefCountedBase<Object> {
 public:
   explicit Object(ObjectKind Kind, Object *Parent = nullptr)
       : Kind(Kind), Parent(Parent) {}
-  virtual ~Object() = default;
+  virtual ~Object();
 
-  /// Whether this is a \p Wanted with a handle. It tells most stale and foreign
-  /// handles too, though nothing can promise that for a bare pointer.
+  /// Whether this object is of kind \p Wanted and has a live handle. The test
+  /// also catches most stale and foreign handles, though no test of a bare
+  /// pointer can catch them all.
   bool is(ObjectKind Wanted) const { return Mark == Live && Kind == Wanted; }
+  bool hasHandle() const { return Mark == Live; }
   ObjectKind kind() const { return Kind; }
+  Object *parent() const { return Parent.get(); }
 
-  /// Gives the client its handle.
+  /// Gives the client a handle to this object. It always succeeds, and returns
+  /// an Error only so that an entry point can end with it.
   template <typename Handle> Error publish(Handle *Out) {
-    adopt();
+    createHandle();
     *Out = reinterpret_cast<Handle>(this);
     return Error::success();
   }
 
-  /// Takes the handle back, unless strict mode objects.
+  /// Destroys the handle, unless a hook refuses. The object lives on while
+  /// anything else refers to it.
   Error destroy();
 
-  Census Children;
-
-  /// Unfinished commands that use this. Only strict mode counts them.
-  std::atomic<uint32_t> PendingUses = 0;
-  /// Strict mode's claims on this, for calls that are not thread-safe.
-  std::atomic<uint32_t> Callers = 0;
-  std::atomic<const void *> LastCaller = nullptr;
-
 protected:
-  void adopt();
-  /// Runs when the handle is destroyed.
+  /// Marks the object as live, and takes the reference of its handle.
+  void createHandle();
+  /// Runs when the handle is destroyed, which may be long before the object is.
   virtual void close() {}
 
 private:
@@ -100,6 +101,7 @@ private:
   const Ref<Object> Parent;
 };
 
+/// Maps a handle type to its class and kind. Any other type has the kind None.
 template <typename Handle> struct HandleTraits {
   static constexpr ObjectKind Kind = ObjectKind::None;
 };
@@ -115,7 +117,7 @@ ZEP_OBJECT_KINDS(ZEP_TRAITS)
 #undef ZEP_TRAITS
 // NOLINTEND(bugprone-macro-parentheses)
 
-/// The object of a handle that has been checked.
+/// Returns the object of a handle that has already been checked.
 template <typename Handle> auto &unwrap(Handle Checked) {
   return static_cast<typename HandleTraits<Handle>::Type &>(
       *reinterpret_cast<Object *>(Checked));

@@ -9,6 +9,7 @@ using namespace llvm;
 
 namespace zep {
 
+/// Whether ZE_AFFINITY_MASK lets the client see a tile.
 static bool isShown(uint32_t Card, uint32_t Tile, uint32_t TilesPerCard) {
   const Settings &Chosen = settings();
   return Chosen.Mask.empty() || any_of(Chosen.Mask, [&](MaskEntry Entry) {
@@ -31,7 +32,7 @@ Expected<Topology> Topology::arrange(const backend::DeviceList &Hardware) {
       if (isShown(Card, Tile, Tiles))
         Shown.emplace_back(new Device(Real, {Card, Tile}));
     bool Composite = Layout == Hierarchy::Composite;
-    // A card that is left with one tile shows as that tile.
+    // A card of which the mask leaves one tile is shown as that tile.
     if (Tiles == 1 || Layout == Hierarchy::Flat ||
         Shown.size() <= (Composite ? 1 : 0)) {
       append_range(Listed, Shown);

@@ -8,14 +8,15 @@
 
 namespace zep {
 
-/// The devices of the profile, as ZE_FLAT_DEVICE_HIERARCHY arranges them and
-/// ZE_AFFINITY_MASK leaves them.
+/// The devices of the profile, after ZE_FLAT_DEVICE_HIERARCHY has arranged them
+/// and ZE_AFFINITY_MASK has filtered them.
 struct Topology {
   static Expected<Topology> arrange(const backend::DeviceList &Hardware);
 
-  /// What zeDeviceGet lists, followed by the roots and sub-devices of those.
+  /// The devices that zeDeviceGet lists, followed by their roots and
+  /// sub-devices.
   std::vector<Ref<Device>> Devices;
-  size_t Listed = 0;
+  size_t Listed = 0; ///< How many devices zeDeviceGet lists.
 };
 
 } // namespace zep

@@ -3,8 +3,8 @@
 
 #include "Hazards.h"
 
-#include "Entry.h"
-#include "Memory.h"
+#include "Arguments.h"
+#include "Report.h"
 
 #include "llvm/Support/xxhash.h"
 
@@ -14,11 +14,6 @@ namespace zep::strict {
 
 constexpr size_t RememberedCommands = 64, HashedBytes = 64 << 10;
 
-static bool rangesMeet(Command::Access A, Command::Access B) {
-  return uintptr_t(A.Start) < uintptr_t(B.Start) + B.Size &&
-         uintptr_t(B.Start) < uintptr_t(A.Start) + A.Size;
-}
-
 static uint64_t hashOf(Command::Access Range) {
   return xxh3_64bits(
       ArrayRef(static_cast<const uint8_t *>(Range.Start), Range.Size));
@@ -27,8 +22,8 @@ static uint64_t hashOf(Command::Access Range) {
 void UnorderedAccesses::submit(const Command &Next, uint64_t Number) {
   if (Next.InOrder || Next.as<op::Barrier>())
     return Open.clear();
-  // The wait may stand for any earlier signal, by way of the host or other
-  // lists.
+  // The wait may depend on any earlier signal of this list, by way of the host
+  // or of other lists.
   if (!Next.Waits.empty())
     erase_if(Open, [](const Entry &Earlier) { return Earlier.Signals; });
   if (!Next.as<op::Copy>() && !Next.as<op::Fill>())
@@ -36,11 +31,11 @@ void UnorderedAccesses::submit(const Command &Next, uint64_t Number) {
   bool Writes = true, Warned = false;
   for (Command::Access Range : Next.accesses()) {
     if (!Warned && any_of(Open, [&](const Entry &Earlier) {
-          return (Writes || Earlier.Writes) && rangesMeet(Range, Earlier.Range);
+          return (Writes || Earlier.Writes) && Range.overlaps(Earlier.Range);
         })) {
       Warned = true;
       warn("L1", "an earlier command of the list also uses memory at " +
-                     describe(Range.Start) +
+                     formatAddress(Range.Start) +
                      ", and no event or barrier orders the two");
     }
     if (Open.size() < RememberedCommands)
@@ -73,11 +68,10 @@ void CopySources::run(const Command &Next, uint64_t Number, bool Dropped) {
       IsKernel ? Command::Access{} : Next.accesses().front();
   erase_if(Watched, [&](const Entry &Source) {
     if (Source.Number != Number)
-      return IsKernel ? Source.KernelsReachIt
-                      : rangesMeet(Written, Source.Range);
+      return IsKernel ? Source.KernelsReachIt : Written.overlaps(Source.Range);
     if (!Dropped && hashOf(Source.Range) != Source.Hash)
       warn("M4",
-           "the source at " + describe(Source.Range.Start) +
+           "the source at " + formatAddress(Source.Range.Start) +
                " was changed before a wait covered the copy",
            Source.Call);
     return true;

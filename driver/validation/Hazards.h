@@ -1,8 +1,7 @@
 //===- Hazards.h - Races that the order of commands shows -------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-//
 // Each class remembers only a few commands, so that a long backlog stays cheap.
-// The scheduler's lock guards them.
+// Callers hold the scheduler's mutex, and identify a command by its number.
 //
 //===----------------------------------------------------------------------===//
 
@@ -13,8 +12,8 @@
 
 namespace zep::strict {
 
-/// Warns of copies and fills of one list that meet in memory with nothing to
-/// order them. What a kernel reads and writes is not known.
+/// Warns when copies and fills of one list overlap in memory, and nothing
+/// orders them. Kernels are left out, because their accesses are not known.
 class UnorderedAccesses {
 public:
   void submit(const Command &Next, uint64_t Number);
@@ -26,16 +25,20 @@ private:
     uint64_t Number;
     bool Writes, Signals;
   };
+  /// The accesses that nothing has yet ordered before later commands.
   std::vector<Entry> Open;
 };
 
-/// Warns of a host that changes the source of a copy which may be under way.
+/// Warns when the host changes the source of a copy that a GPU might already be
+/// running.
 class CopySources {
 public:
-  /// Only for a command that hardware could start without the host's help, at
-  /// a time when none is running.
+  /// Takes a hash of the source, if \p Next is a copy. Call this only while no
+  /// command is running, and only if a GPU could start \p Next without the
+  /// host's help.
   void submit(const Command &Next, uint64_t Number);
-  /// For every command with work, before it runs or is dropped.
+  /// Compares the hash of \p Next, and stops watching the sources that \p Next
+  /// may write. Call this before any command with work runs or is dropped.
   void run(const Command &Next, uint64_t Number, bool Dropped);
 
 private:

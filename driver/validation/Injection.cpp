@@ -1,9 +1,9 @@
-//===- Injection.cpp - Failures on request --------------------------------===//
+//===- Injection.cpp - The failures of ZE_PORTABLE_FAIL -------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Injection.h"
 
-#include "Engine.h"
+#include "Context.h"
 
 #include <cinttypes>
 #include <cstdio>
@@ -15,14 +15,9 @@ namespace zep {
 static std::atomic<uint64_t> CountedCalls;
 static std::atomic<bool> LossInjected;
 
-bool mayInjectLoss() {
-  return settings().ToFail &&
-         settings().ToFail->Result == ZE_RESULT_ERROR_DEVICE_LOST;
-}
-
 bool hasInjectedLoss() { return LossInjected; }
 
-Error injectedLoss() {
+Error makeInjectedLoss() {
   return makeError(ZE_RESULT_ERROR_DEVICE_LOST,
                    "the device is lost, as ZE_PORTABLE_FAIL asks");
 }
@@ -35,17 +30,19 @@ Error injectFailure(StringRef Call) {
       ++CountedCalls == Plan->Call) {
     std::fprintf(stderr, "ze_portable: failing call %" PRIu64 ": %s: %s\n",
                  Plan->Call, Call.str().c_str(), Plan->Kind.str().c_str());
-    if (!mayInjectLoss())
+    if (Plan->Result != ZE_RESULT_ERROR_DEVICE_LOST)
       return makeError(Plan->Result, "out of memory, as ZE_PORTABLE_FAIL asks");
     LossInjected = true;
   }
   if (!LossInjected)
     return Error::success();
-  // Each time, as another thread may have been in the middle of an append.
+  // Every call does this, because another thread may have been in the middle of
+  // an append when the device was lost.
   for (const Ref<Context> &Owner : Context::all())
     for (const std::shared_ptr<Engine> &Runner : Owner->engines())
-      Runner->abandon(injectedLoss());
-  return injectedLoss();
+      Runner->abandon(makeInjectedLoss());
+  interruptSleeps();
+  return makeInjectedLoss();
 }
 
 void reportMissedFailure() {

@@ -1,4 +1,4 @@
-//===- Injection.h - Failures on request ------------------------*- C++ -*-===//
+//===- Injection.h - The failures of ZE_PORTABLE_FAIL -----------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #ifndef ZEP_VALIDATION_INJECTION_H
@@ -8,16 +8,16 @@
 
 namespace zep {
 
-/// Counts a call, and returns the failure that ZE_PORTABLE_FAIL has for it.
-/// Once the device is lost, no work is left when this returns. Thread-safe.
+/// Counts a call of the API function \p Call, and returns the failure that
+/// ZE_PORTABLE_FAIL asks of it. When it returns the loss of the device, no
+/// command is pending or running any more. Thread-safe.
 Error injectFailure(llvm::StringRef Call);
 
-/// Whether ZE_PORTABLE_FAIL will lose the device, and whether it has.
-bool mayInjectLoss();
+/// Whether ZE_PORTABLE_FAIL has made the device lost.
 bool hasInjectedLoss();
-Error injectedLoss();
+Error makeInjectedLoss();
 
-/// Tells if the failure was never reached.
+/// Prints a line if the program made too few calls to reach the failure.
 void reportMissedFailure();
 
 } // namespace zep

@@ -1,11 +1,11 @@
-//===- IntelQuirks.cpp - What Intel's driver does unasked -----------------===//
+//===- IntelQuirks.cpp - Pitfalls of Intel's driver -----------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "IntelQuirks.h"
 
-#include "CommandList.h"
-#include "Entry.h"
-#include "Memory.h"
+#include "Arguments.h"
+#include "Injection.h"
+#include "LazyEngine.h"
 
 using namespace llvm;
 
@@ -13,17 +13,42 @@ namespace zep::strict {
 namespace {
 
 constexpr size_t RememberedWrites = 64;
-/// The largest copies between pinned and device memory that the host makes.
+/// Up to these sizes, Intel's driver copies between pinned and device memory on
+/// the host, during the call.
 constexpr size_t HostCopyIn = 64 << 10, HostCopyOut = 4 << 10;
 
-/// Guards Event::SignalledBy.
-std::mutex SignallerMutex;
+/// The state of an immediate list.
+struct ListQuirks : ObjectState {
+  /// The latest ranges of ordinary host memory that copies have written since
+  /// the list was last idle. Only the appending thread uses this.
+  std::deque<Command::Access> Written;
+  /// Whether a GPU would have the last command wait for another of its engines.
+  std::atomic<bool> EndsBehindOtherEngine = false;
+  std::atomic<bool> IsStuck = false;
+};
 
+/// The state of an event.
+struct EventQuirks : ObjectState {
+  offload::BlockingMutex Mutex;
+  /// The immediate list that signals the event, until the host sees that
+  /// signal.
+  Ref<Object> SignalledBy GUARDED_BY(Mutex);
+};
+
+/// Sets the list that signals \p Subject, and returns the previous one.
+Ref<Object> exchangeSignaller(Event &Subject, Ref<Object> List) {
+  auto &State = stateOf<EventQuirks>(Subject);
+  offload::ScopedLock Lock(State.Mutex);
+  return std::exchange(State.SignalledBy, std::move(List));
+}
+
+/// Returns nothing for ordinary host memory.
 std::optional<backend::MemoryKind> findKind(const void *Address) {
   std::optional<Allocation> Memory = allocations().find(Address);
   return Memory ? std::optional(Memory->Kind) : std::nullopt;
 }
 
+/// Whether Intel's driver finishes \p Copy before the append call returns.
 bool isMadeDuringCall(const op::Copy &Copy) {
   using enum backend::MemoryKind;
   auto To = findKind(Copy.To), From = findKind(Copy.From);
@@ -34,7 +59,8 @@ bool isMadeDuringCall(const op::Copy &Copy) {
   return To == Host && From == Device && Copy.Size <= HostCopyOut;
 }
 
-/// Turns a loss into "not ready", after as long as \p Limit allows.
+/// If \p Err says that a kernel has faulted, waits until \p Limit and answers
+/// "not ready". Returns any other error.
 Expected<bool> hideLoss(Error Err, Deadline Limit) {
   bool IsLoss = false;
   Err = handleErrors(std::move(Err),
@@ -49,79 +75,79 @@ Expected<bool> hideLoss(Error Err, Deadline Limit) {
     return violation("D9", ZE_RESULT_ERROR_DEVICE_LOST,
                      "this wait, behind a kernel that has faulted, would never "
                      "end; give it a timeout, and ask zeDeviceGetStatus");
-  std::mutex Mutex;
-  std::condition_variable Never;
-  std::unique_lock Lock(Mutex);
-  return Limit.sleep(Never, Lock, [] { return false; });
+  offload::BlockingMutex Mutex;
+  offload::ScopedLock Lock(Mutex);
+  return Notifier().sleep(Mutex, Limit);
+}
+
+void checkCopySource(const ListQuirks &State, const op::Copy &Copy) {
+  if (!findKind(Copy.From) && findKind(Copy.To) &&
+      any_of(State.Written, [&](Command::Access Range) {
+        return Range.overlaps({Copy.From, Copy.Size});
+      }))
+    warn("M14", "an unfinished copy writes the malloc memory at " +
+                    formatAddress(Copy.From) +
+                    ", which a copy without wait events may read at once");
 }
 
 } // namespace
 
-void ListHabits::checkSource(const op::Copy &Copy) const {
-  auto From = uintptr_t(Copy.From);
-  if (!findKind(Copy.From) && findKind(Copy.To) &&
-      any_of(Written, [&](Command::Access Range) {
-        return From < uintptr_t(Range.Start) + Range.Size &&
-               uintptr_t(Range.Start) < From + Copy.Size;
-      }))
-    warn("M14", "an unfinished copy writes the malloc memory at " +
-                    describe(Copy.From) +
-                    ", which a copy without wait events may read at once");
-}
-
-Error ListHabits::beforeAppend(CommandList &List, const Command &Next) {
-  if (Next.Signal) {
-    std::lock_guard Lock(SignallerMutex);
-    Next.Signal->SignalledBy = &List;
-  }
-  if (!List.Runner->isKnownToBeBusy())
-    Written.clear();
+Error applyQuirksToAppend(CommandList &List, const Command &Next) {
+  auto &State = stateOf<ListQuirks>(List);
+  if (Next.Signal)
+    exchangeSignaller(*Next.Signal, &List);
+  if (!LazyEngine::from(List.engine()).isBusy())
+    State.Written.clear();
 
   const auto *Copy = Next.as<op::Copy>();
   if (Copy && Next.Waits.empty()) {
-    checkSource(*Copy);
+    checkCopySource(State, *Copy);
     if (List.Dev.Part && List.InOrder && isMadeDuringCall(*Copy))
-      if (Error Err = afterWait(List, List.Runner->wait(Deadline()), Deadline())
-                          .takeError())
+      if (Error Err = waitWithQuirks(List, Deadline()).takeError())
         return Err;
   }
   bool IsCopy = Copy || Next.as<op::CopyRect>();
   if (IsCopy && !findKind(Next.accesses().front().Start)) {
-    if (Written.size() == RememberedWrites)
-      Written.pop_front();
-    Written.push_back(Next.accesses().front());
+    if (State.Written.size() == RememberedWrites)
+      State.Written.pop_front();
+    State.Written.push_back(Next.accesses().front());
   }
-  EndsBehindOtherEngine = IsCopy ? OffloadsCopies : !Next.Waits.empty();
+  State.EndsBehindOtherEngine =
+      IsCopy ? List.HasCopyOffloadHint : !Next.Waits.empty();
   return Error::success();
 }
 
-Expected<bool> ListHabits::afterWait(const CommandList &List,
-                                     Expected<bool> Outcome, Deadline Limit) {
-  if (Outcome || !List.Dev.Part || !(EndsBehindOtherEngine || Limit.isQuery()))
+Expected<bool> waitWithQuirks(CommandList &List, Deadline Limit) {
+  Expected<bool> Outcome = List.engine().wait(Limit);
+  auto &State = stateOf<ListQuirks>(List);
+  if (Outcome || !List.Dev.Part ||
+      !(State.EndsBehindOtherEngine || Limit.isQuery()))
     return Outcome;
   Expected<bool> Shown = hideLoss(Outcome.takeError(), Limit);
-  if (Shown && EndsBehindOtherEngine)
-    IsStuck = true;
+  if (Shown && State.EndsBehindOtherEngine)
+    State.IsStuck = true;
   return Shown;
 }
 
-void releaseFromList(Event &Subject) {
-  std::unique_lock Lock(SignallerMutex);
-  Ref<Object> List = std::move(Subject.SignalledBy);
-  Lock.unlock();
-  if (List && !List->is(ObjectKind::CommandList))
-    warn("E8",
-         "the list that signalled the event was destroyed before the host "
-         "had seen or reset the event, which still points to it");
-}
-
-Expected<bool> afterWait(Event &Subject, Expected<bool> Outcome,
-                         Deadline Limit) {
+Expected<bool> waitWithQuirks(Event &Subject, Deadline Limit) {
+  Expected<bool> Outcome = waitLazily(Subject, Limit);
   if (Outcome && *Outcome)
-    releaseFromList(Subject);
+    detachFromSignaller(Subject);
   if (Outcome || !Limit.isQuery() || !Subject.Owner.Devices.front()->Part)
     return Outcome;
   return hideLoss(Outcome.takeError(), Limit);
+}
+
+bool isStuck(const CommandList &List) {
+  return stateOf<ListQuirks>(List).IsStuck;
+}
+
+void detachFromSignaller(Event &Subject) {
+  Ref<Object> List = exchangeSignaller(Subject, nullptr);
+  if (List && !List->hasHandle())
+    warn("E8",
+         "the list that signalled the event was destroyed before the host "
+         "had seen or reset the event, which still points to it");
 }
 
 } // namespace zep::strict

@@ -1,51 +1,38 @@
-//===- IntelQuirks.h - What Intel's driver does unasked ---------*- C++ -*-===//
+//===- IntelQuirks.h - Pitfalls of Intel's driver ---------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The specification forbids none of what these punish. A habit that would slow
-// or stall a correct client shows only in the profiles of Intel's GPUs.
+// Intel's driver does things that the specification allows, but that a client
+// may not expect. Strict mode imitates them. A quirk that would slow or stall a
+// correct client applies only in the profiles of Intel's GPUs.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef ZEP_VALIDATION_INTELQUIRKS_H
 #define ZEP_VALIDATION_INTELQUIRKS_H
 
-#include "Command.h"
-
-#include <deque>
+#include "CommandList.h"
 
 namespace zep::strict {
 
-/// Those of one immediate list. All but the waits are for the thread that
-/// appends.
-class ListHabits {
-public:
-  /// Call this before \p Next goes into \p List. It may wait for the list.
-  Error beforeAppend(CommandList &List, const Command &Next);
+/// Call this before \p Next is submitted to the immediate \p List. It may wait
+/// for the list, as Intel's driver does before some copies.
+Error applyQuirksToAppend(CommandList &List, const Command &Next);
 
-  /// Changes what a wait for \p List reports of a lost device.
-  Expected<bool> afterWait(const CommandList &List, Expected<bool> Outcome,
-                           Deadline Limit);
+/// Waits for the immediate \p List. Hides the loss of the device where Intel's
+/// driver would.
+Expected<bool> waitWithQuirks(CommandList &List, Deadline Limit);
+/// Waits for \p Subject. Hides the loss of the device where Intel's driver
+/// would.
+Expected<bool> waitWithQuirks(Event &Subject, Deadline Limit);
 
-  /// Whether the list has the copy-offload hint.
-  bool OffloadsCopies = false;
-  /// Whether a wait has hidden a loss, so the list seems busy for ever.
-  std::atomic<bool> IsStuck = false;
+/// Whether a wait for \p List has hidden a loss, so that the list seems busy
+/// for ever.
+bool isStuck(const CommandList &List);
 
-private:
-  void checkSource(const op::Copy &Copy) const;
-
-  /// The latest ranges that copies have written, since the list was last idle.
-  std::deque<Command::Access> Written;
-  /// Whether the last command waits for another engine than its own.
-  std::atomic<bool> EndsBehindOtherEngine = false;
-};
-
-/// The host has seen \p Subject signalled, or resets it.
-void releaseFromList(Event &Subject);
-
-/// Changes what a wait for an event reports of a lost device.
-Expected<bool> afterWait(Event &Subject, Expected<bool> Outcome,
-                         Deadline Limit);
+/// Call this when the host has seen \p Subject signalled, or resets it. Intel's
+/// driver then writes to the list that signalled the event, so this warns if
+/// that list is destroyed.
+void detachFromSignaller(Event &Subject);
 
 } // namespace zep::strict
 

@@ -1,13 +1,14 @@
-//===- Checks.cpp - Checks that only strict mode makes --------------------===//
+//===- CommandChecks.cpp - The objects and memory of a command ------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "Checks.h"
+#include "CommandChecks.h"
 
-#include "CommandList.h"
-#include "Entry.h"
-#include "GuardedMemory.h"
+#include "Arguments.h"
+#include "GuardedAllocator.h"
 #include "Image.h"
-#include "Kernel.h"
+#include "ObjectState.h"
+#include "PageProtection.h"
+#include "Report.h"
 
 #include <sys/mman.h>
 
@@ -18,6 +19,19 @@ namespace {
 
 constexpr ze_result_t Invalid = ZE_RESULT_ERROR_INVALID_ARGUMENT;
 
+/// Each of these warnings is given once for a kernel.
+struct LaunchWarnings : ObjectState {
+  std::atomic<bool> OfPointer = false, OfValue = false;
+};
+
+/// The state of an event whose scope does not include the host.
+struct EventScope : ObjectState {
+  /// Whether the event's command writes memory that the host can read.
+  std::atomic<bool> HidesWrites = false;
+};
+
+/// Checks that the objects which \p Next uses are live, and belong to the
+/// list's context and device.
 Error checkObjects(const CommandList &List, const Command &Next) {
   SmallVector<std::pair<const Object *, const Context *>> Used;
   auto AddEvent = [&](const Event *Subject) {
@@ -30,7 +44,7 @@ Error checkObjects(const CommandList &List, const Command &Next) {
   if (const auto *Reset = Next.as<op::Reset>())
     AddEvent(Reset->Subject);
   if (const auto *Launch = Next.as<op::Launch>())
-    Used.emplace_back(Launch->Source, &Launch->Source->Home.Owner);
+    Used.emplace_back(Launch->Source, &Launch->Source->Mod.Owner);
   for (const Ref<Object> &Each : Next.Resources)
     if (const auto *Given = static_cast<const Resource *>(Each.get())) {
       if (!Given->Dev.contains(List.Dev))
@@ -41,7 +55,7 @@ Error checkObjects(const CommandList &List, const Command &Next) {
     }
   for (auto [Subject, Owner] : Used) {
     const char *Name = kindName(Subject->kind());
-    if (!Subject->is(Subject->kind()))
+    if (!Subject->hasHandle())
       return violation("D1", Invalid,
                        Twine("the list uses a destroyed ") + Name);
     if (Owner != &List.Owner)
@@ -52,24 +66,28 @@ Error checkObjects(const CommandList &List, const Command &Next) {
   return Error::success();
 }
 
+/// Checks that \p List may access \p Range, which must be memory of \p Owner if
+/// the driver allocated it.
 Error checkAccess(const CommandList &List, const Context &Owner,
                   Command::Access Range) {
   if (quarantine().find(Range.Start))
-    return violation("M5", Invalid, describe(Range.Start) + " has been freed");
+    return violation("M5", Invalid,
+                     formatAddress(Range.Start) + " has been freed");
   std::optional<Allocation> Memory = allocations().find(Range.Start);
   if (!Memory)
     return Error::success();
-  // Mapped system memory is still the client's own, to copy in any context.
-  if (Memory->From == Allocation::Imported)
+  // Imported memory is still the client's own, which any context may copy.
+  if (Memory->Origin == Allocation::Imported)
     return Error::success();
   if (Memory->Owner != &Owner)
     return violation("M10", Invalid,
-                     describe(Range.Start) + " belongs to another context");
+                     formatAddress(Range.Start) +
+                         " belongs to another context");
   if (Memory->Kind == backend::MemoryKind::Device &&
-      !List.Dev.canAccess(*Memory->Home))
+      !List.Dev.canAccess(*Memory->Dev))
     return violation("M9", Invalid,
-                     describe(Range.Start) + " is on device " +
-                         Twine(Memory->Home->Index) + ", which device " +
+                     formatAddress(Range.Start) + " is on device " +
+                         Twine(Memory->Dev->Index) + ", which device " +
                          Twine(List.Dev.Index) + " cannot access");
   size_t Offset = static_cast<const uint8_t *>(Range.Start) - Memory->Start;
   if (Range.Size > Memory->Size - Offset)
@@ -79,7 +97,9 @@ Error checkAccess(const CommandList &List, const Context &Owner,
   return Error::success();
 }
 
-/// Clients pass integers in pointer arguments, and those are rarely mapped.
+/// Whether \p Address is in a mapped page that the driver does not know.
+/// Clients also pass integers in pointer arguments, but those rarely point to a
+/// mapped page.
 bool isOrdinaryHostMemory(const void *Address) {
   auto Before = reinterpret_cast<const void *>(uintptr_t(Address) - 1);
   if (allocations().find(Address) || allocations().find(Before))
@@ -90,8 +110,9 @@ bool isOrdinaryHostMemory(const void *Address) {
   return mincore(Page, 1, &Resident) == 0;
 }
 
-/// Looks in the values for addresses of memory that is not resident. A kernel
-/// that touches device memory of that sort is also caught in the act.
+/// Warns if an argument that is passed by value holds the address of memory
+/// that is not resident. On the CPU, a kernel that touches such device memory
+/// also faults.
 void scanValues(const op::Launch &Launch, ArrayRef<uint8_t> Bytes,
                 ArrayRef<Command::Access> Pointers) {
   Kernel &Source = *Launch.Source;
@@ -104,12 +125,12 @@ void scanValues(const op::Launch &Launch, ArrayRef<uint8_t> Bytes,
       const void *Address = nullptr;
       std::memcpy(&Address, &Bytes[Offset + At], sizeof(void *));
       std::optional<Allocation> Memory = allocations().find(Address);
-      if (Memory && Memory->Owner == &Source.Home.Owner &&
+      if (Memory && Memory->Owner == &Source.Mod.Owner &&
           !isResident(*Memory, Launch, Pointers) &&
-          !Source.WarnedOfValue.exchange(true))
+          !stateOf<LaunchWarnings>(Source).OfValue.exchange(true))
         warn("M1",
              "argument " + Twine(Index) + " of '" + Source.Info.Name +
-                 "' holds " + describe(Address) +
+                 "' holds " + formatAddress(Address) +
                  ", which needs an indirect-access flag or explicit residency");
     }
   }
@@ -119,19 +140,19 @@ Error checkLaunch(const op::Launch &Launch, ArrayRef<uint8_t> Bytes,
                   ArrayRef<Command::Access> Pointers) {
   Kernel &Source = *Launch.Source;
   scanValues(Launch, Bytes, Pointers);
+  std::atomic<bool> &Warned = stateOf<LaunchWarnings>(Source).OfPointer;
   for (Command::Access Pointer : Pointers)
-    if (!Source.WarnedOfPointer && Pointer.Start &&
-        isOrdinaryHostMemory(Pointer.Start)) {
-      Source.WarnedOfPointer = true;
+    if (!Warned && Pointer.Start && isOrdinaryHostMemory(Pointer.Start)) {
+      Warned = true;
       warn("M3", "'" + Source.Info.Name + "' is launched with " +
-                     describe(Pointer.Start) +
+                     formatAddress(Pointer.Start) +
                      ", ordinary host memory that it must not touch");
     }
-  if (Source.Home.info().Options.LargeBuffers)
+  if (Source.Mod.info().Options.LargeBuffers)
     return Error::success();
-  for (const Allocation &Large : oversized().ownedBy(Source.Home.Owner)) {
+  for (const Allocation &Large : oversized().ownedBy(Source.Mod.Owner)) {
     bool Foreign = Large.Kind == backend::MemoryKind::Device &&
-                   !Source.Dev.canAccess(*Large.Home);
+                   !Source.Dev.canAccess(*Large.Dev);
     if ((Launch.Indirect & Large.indirectFlag() && !Foreign) ||
         any_of(Pointers, [&](auto Range) { return Large.covers(Range.Start); }))
       return violation("M7", Invalid,
@@ -143,7 +164,8 @@ Error checkLaunch(const op::Launch &Launch, ArrayRef<uint8_t> Bytes,
   return Error::success();
 }
 
-/// What a kernel writes is not known.
+/// Whether \p Work is known to write memory that the host can read. What a
+/// kernel writes is not known.
 bool writesForHost(const Command &Work) {
   const auto *Box = Work.as<op::CopyRect>();
   if (!Work.hasWork() || Work.as<op::Launch>() || (Box && Box->ToImage))
@@ -151,20 +173,6 @@ bool writesForHost(const Command &Work) {
   std::optional<Allocation> Memory =
       allocations().find(Work.accesses().front().Start);
   return !Memory || Memory->Kind != backend::MemoryKind::Device;
-}
-
-bool isBusy(const Object &Subject) {
-  switch (Subject.kind()) {
-  case ObjectKind::Fence:
-    return static_cast<const Fence &>(Subject).Signal->PendingUses;
-  case ObjectKind::CommandList:
-  case ObjectKind::CommandQueue:
-    if (const auto &Runner = static_cast<const Submitter &>(Subject).Runner)
-      return Runner->isKnownToBeBusy();
-    [[fallthrough]];
-  default:
-    return Subject.PendingUses;
-  }
 }
 
 } // namespace
@@ -175,18 +183,19 @@ Error checkCommand(const CommandList &List, const Command &Next) {
   SmallVector<Command::Access> Ranges = Next.accesses();
   const auto *Copy = Next.as<op::Copy>();
   for (Command::Access Range : Ranges) {
-    bool Lent = Copy && Copy->SourceOwner && Range.Start == Copy->From;
-    if (Error Err =
-            checkAccess(List, Lent ? *Copy->SourceOwner : List.Owner, Range))
+    bool IsForeign = Copy && Copy->SourceOwner && Range.Start == Copy->From;
+    if (Error Err = checkAccess(
+            List, IsForeign ? *Copy->SourceOwner : List.Owner, Range))
       return Err;
   }
   if (const auto *Fill = Next.as<op::Fill>();
       Fill && uintptr_t(Fill->To) % Next.Bytes.size())
     return violation("M8", ZE_RESULT_ERROR_UNSUPPORTED_ALIGNMENT,
-                     describe(Fill->To) + " is not aligned to the pattern's " +
+                     formatAddress(Fill->To) +
+                         " is not aligned to the pattern's " +
                          Twine(Next.Bytes.size()) + " bytes");
   if (Next.Signal && !Next.Signal->HostScope)
-    Next.Signal->HidesWrites = writesForHost(Next);
+    stateOf<EventScope>(*Next.Signal).HidesWrites = writesForHost(Next);
   if (const auto *Launch = Next.as<op::Launch>())
     return checkLaunch(*Launch, Next.Bytes, Ranges);
   return Error::success();
@@ -196,52 +205,10 @@ Error checkHostWait(Event &Subject) {
   if (!Subject.HostVisible)
     return violation("E2", ZE_RESULT_ERROR_INVALID_SYNCHRONIZATION_OBJECT,
                      "the event's pool is not visible to the host");
-  if (Subject.HidesWrites.exchange(false))
+  if (stateOf<EventScope>(Subject).HidesWrites.exchange(false))
     warn("E2", "the event lacks the host's scope, so the host may not see what "
                "its command wrote");
   return Error::success();
-}
-
-Error checkLink(const Module &Importer, ArrayRef<Module *> Modules) {
-  auto Check = [&](const auto &Exports, bool Enabled,
-                   const char *Option) -> Error {
-    for (const auto &Export : Exports)
-      if (!Enabled && is_contained(Importer.ownInfo().Imports, Export.Name))
-        return violation("K6", ZE_RESULT_ERROR_MODULE_LINK_FAILURE,
-                         "'" + Export.Name + "' is exported only with " +
-                             Option);
-    return Error::success();
-  };
-  for (const Module *Exporter : Modules) {
-    const compiler::ProgramInfo &Info = Exporter->ownInfo();
-    if (Error Err = Check(Info.Functions, Info.Options.ExportFunctions,
-                          "-library-compilation"))
-      return Err;
-    auto Variables = make_filter_range(
-        Info.Globals, [](const auto &Global) { return Global.Exported; });
-    if (Error Err = Check(Variables, Info.Options.ExportGlobals,
-                          "-ze-take-global-address"))
-      return Err;
-  }
-  return Error::success();
-}
-
-Error checkDestroy(const Object &Subject) {
-  const char *Name = kindName(Subject.kind());
-  if (Subject.kind() == ObjectKind::CommandList &&
-      static_cast<const CommandList &>(Subject).Habits.IsStuck)
-    return violation("D9", ZE_RESULT_ERROR_DEVICE_LOST,
-                     "this would wait for ever for commands behind a kernel "
-                     "that has faulted");
-  if (isBusy(Subject))
-    return violation("D1", ZE_RESULT_ERROR_HANDLE_OBJECT_IN_USE,
-                     Twine("the ") + Name +
-                         " is used by commands that no wait has covered");
-  std::string Left = Subject.Children.spell();
-  if (Left.empty())
-    return Error::success();
-  return violation("D1", ZE_RESULT_ERROR_HANDLE_OBJECT_IN_USE,
-                   Twine("the ") + Name + " still has " + Left);
 }
 
 } // namespace zep::strict

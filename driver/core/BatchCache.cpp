@@ -1,21 +1,20 @@
-//===- Replay.cpp - Regular lists that run again and again ----------------===//
+//===- BatchCache.cpp - Regular lists that run many times -----------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "Replay.h"
-
-#include "Kernel.h"
-#include "Memory.h"
+#include "BatchCache.h"
 
 using namespace llvm;
 using namespace zep;
 
-/// The client may unmap or register its own memory between two runs.
+/// Whether the driver allocated \p Range. A batch must not use the client's own
+/// memory, which may be unmapped or imported between two runs.
 static bool isDriverMemory(Command::Access Range) {
   std::optional<Allocation> Memory = allocations().find(Range.Start);
-  return Memory && Memory->From != Allocation::Imported &&
+  return Memory && Memory->Origin != Allocation::Imported &&
          Memory->covers(static_cast<const uint8_t *>(Range.Start) + Range.Size);
 }
 
+/// Returns false, and adds nothing, if \p Next has to be submitted by itself.
 static bool addToBatch(backend::Batch &Open, const Command &Next) {
   if (Next.Signal || !Next.Waits.empty())
     return false;
@@ -27,11 +26,12 @@ static bool addToBatch(backend::Batch &Open, const Command &Next) {
     return Open.copy(Copy->To, Copy->From, Copy->Size);
   if (const auto *Fill = Next.as<op::Fill>())
     return Open.fill(Fill->To, Next.Bytes, Fill->Size);
-  // A batch runs in order anyway.
+  // A batch runs its commands in order, so it needs no barriers.
   return Next.as<op::Barrier>() || Next.as<op::Nothing>();
 }
 
-/// Empty if the back end has no batches.
+/// Returns \p Rest with each suitable run of commands replaced by a batch, or
+/// nothing if the back end has no batches.
 static std::vector<StoredCommand> makeBatches(Device &Dev,
                                               ArrayRef<StoredCommand> Rest) {
   std::vector<StoredCommand> Result;
@@ -54,19 +54,17 @@ static std::vector<StoredCommand> makeBatches(Device &Dev,
   return Result;
 }
 
-ArrayRef<StoredCommand> Replay::select(Device &Dev,
-                                       ArrayRef<StoredCommand> Recorded) {
-  // Strict mode schedules and checks each command.
-  if (isStrict())
-    return Recorded;
-  std::lock_guard Lock(Mutex);
+ArrayRef<StoredCommand> BatchCache::select(Device &Dev,
+                                           ArrayRef<StoredCommand> Recorded) {
+  offload::ScopedLock Lock(Mutex);
   // Batches cost more to make than one run saves, and many lists run only once.
   if (++Runs == 2)
     Batched = makeBatches(Dev, Recorded);
   return Batched.empty() ? Recorded : ArrayRef(Batched);
 }
 
-void Replay::clear() {
+void BatchCache::clear() {
+  offload::ScopedLock Lock(Mutex);
   Runs = 0;
   Batched.clear();
 }

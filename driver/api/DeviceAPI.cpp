@@ -1,4 +1,4 @@
-//===- DeviceQueries.cpp - What a device tells of itself ------------------===//
+//===- DeviceAPI.cpp - Entry points that describe a device ----------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Device.h"
@@ -49,7 +49,7 @@ ze_result_t zeDeviceGetProperties(ze_device_handle_t Handle,
             Out->pNext, ZE_STRUCTURE_TYPE_DEVICE_IP_VERSION_EXT);
         IP && Dev.Part)
       IP->ipVersion = Dev.Part->IPVersion;
-    // The earlier stype asks for nanoseconds per tick.
+    // With the stype of API 1.0, the resolution is in nanoseconds per tick.
     uint64_t Resolution = Dev.Timer.TicksPerSecond;
     if (Out->stype != ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES_1_2)
       Resolution = std::nano::den / Resolution;
@@ -185,7 +185,7 @@ zeDeviceGetMemoryAccessProperties(ze_device_handle_t Handle,
         Exclusive | ZE_MEMORY_ACCESS_CAP_FLAG_CONCURRENT |
         ZE_MEMORY_ACCESS_CAP_FLAG_CONCURRENT_ATOMIC;
     const Device &Dev = unwrap(Handle);
-    bool Reaches = Dev.reachesSystemMemory();
+    bool Reaches = Dev.ReachesSystemMemory;
     if (Reaches && Dev.Facts.UsesHostMemory)
       return answer(*Out, {{}, {}, All, All, All, All, All});
     return answer(*Out,
@@ -262,21 +262,21 @@ ze_result_t zeDeviceGetVectorWidthPropertiesExt(
     if (Error Err = requireAPI(13))
       return Err;
     const Device &Dev = unwrap(Handle);
-    auto Lanes = [&](uint32_t Bytes) {
+    auto Width = [&](uint32_t Bytes) {
       return std::clamp(Dev.Facts.VectorBytes / Bytes, 1U, 16U);
     };
     return listItems(Count, Items, 1, [&](auto &Out, size_t) {
       Out.vector_width_size = Dev.Facts.SIMDWidth;
-      Out.preferred_vector_width_char = Out.native_vector_width_char = Lanes(1);
+      Out.preferred_vector_width_char = Out.native_vector_width_char = Width(1);
       Out.preferred_vector_width_short = Out.native_vector_width_short =
           Out.preferred_vector_width_half = Out.native_vector_width_half =
-              Lanes(2);
+              Width(2);
       Out.preferred_vector_width_int = Out.native_vector_width_int =
           Out.preferred_vector_width_float = Out.native_vector_width_float =
-              Lanes(4);
-      Out.preferred_vector_width_long = Out.native_vector_width_long = Lanes(8);
+              Width(4);
+      Out.preferred_vector_width_long = Out.native_vector_width_long = Width(8);
       Out.preferred_vector_width_double = Out.native_vector_width_double =
-          Dev.FP64 ? Lanes(8) : 0;
+          Dev.FP64 ? Width(8) : 0;
     });
   });
 }

@@ -1,13 +1,15 @@
-//===- Engine.cpp - The engine of normal operation ------------------------===//
+//===- EagerEngine.cpp - The engine of normal operation -------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-//
 // A command goes straight to the stream, unless it waits for an event whose
-// signal nobody has submitted. Then it is held, with all that follows it, and
-// the thread that signals the event submits them. So there is no worker thread.
+// signal nobody has submitted. Such a command is held back, with all commands
+// after it, and the thread that signals the event submits them. So the engine
+// needs no thread of its own.
 //
 //===----------------------------------------------------------------------===//
 
-#include "Engine.h"
+#include "EagerEngine.h"
+
+#include "Command.h"
 
 #include <deque>
 
@@ -22,7 +24,7 @@ public:
 
   Error submit(const Command &Next) override {
     Waiters Woken;
-    std::unique_lock Lock(Mutex);
+    offload::ScopedLock Lock(Mutex);
     Expected<bool> Done = Held.empty() ? attempt(Next, Woken) : false;
     if (Done && !*Done) {
       Held.emplace_back(Next);
@@ -33,9 +35,9 @@ public:
     return Done.takeError();
   }
 
-  // Only the caller can add held commands, and without them nobody else
-  // submits.
-  backend::Stream *getClearStream() override {
+  // This needs no lock. Only the caller can add held commands, and while there
+  // are none, no other thread uses the stream.
+  backend::Stream *getDirectStream() override {
     return EverResumed == EverHeld && !HasFailed ? Stream.get() : nullptr;
   }
 
@@ -44,7 +46,7 @@ public:
   }
 
   Error waitForUsers(const Allocation &Memory) override {
-    std::unique_lock Lock(Mutex);
+    offload::ScopedLock Lock(Mutex);
     uint64_t Last = EverHeld;
     for (const StoredCommand &Candidate : reverse(Held)) {
       if (Candidate.mayUse(Memory))
@@ -55,12 +57,11 @@ public:
     return waitThrough(Last, Deadline()).takeError();
   }
 
-  bool isKnownToUse(const Allocation &) override { return false; }
-  bool isKnownToBeBusy() override { return false; }
+  bool acceptsBatches() const override { return true; }
 
   void abandon(Error Cause) override {
     {
-      std::lock_guard Lock(Mutex);
+      offload::ScopedLock Lock(Mutex);
       Failed.keep(std::move(Cause));
       HasFailed = Abandoned = true;
     }
@@ -70,9 +71,10 @@ public:
   }
 
   void resume(Waiters &Woken) override {
-    // These may hold the last reference to an object whose end takes locks.
+    // A finished command may hold the last reference to an object whose
+    // destructor takes locks, so the commands are destroyed after the unlock.
     std::vector<StoredCommand> Finished;
-    std::lock_guard Lock(Mutex);
+    offload::ScopedLock Lock(Mutex);
     for (; !Held.empty(); Held.pop_front(), ++EverResumed) {
       Expected<bool> Done =
           Abandoned ? Failed.error() : attempt(Held.front(), Woken);
@@ -86,14 +88,17 @@ public:
       }
       Finished.push_back(std::move(Held.front()));
     }
-    Resumed.notify_all();
+    assert(EverHeld - EverResumed == Held.size() &&
+           "the counters describe the held commands");
+    Resumed.notifyAll();
   }
 
 private:
-  /// Submits \p Next, or returns false if it has to be held.
-  Expected<bool> attempt(const Command &Next, Waiters &Woken) {
+  /// Gives \p Next to the stream, or returns false if it has to be held back.
+  Expected<bool> attempt(const Command &Next, Waiters &Woken) REQUIRES(Mutex) {
     for (size_t I = std::exchange(WaitsPassed, 0); I < Next.Waits.size(); ++I) {
-      Expected<bool> Passed = unwrap(Next.Waits[I]).precede(*Stream, *this);
+      Expected<bool> Passed =
+          unwrap(Next.Waits[I]).makeStreamWait(*Stream, *this);
       if (!Passed)
         return Passed;
       if (!*Passed) {
@@ -110,13 +115,16 @@ private:
     return true;
   }
 
-  /// Waits for the first \p Count commands ever held, and then for the stream.
+  /// Waits until the first \p Count commands that were ever held have reached
+  /// the stream, and then for the stream.
   Expected<bool> waitThrough(uint64_t Count, Deadline Limit) {
-    // The lock is avoided because a submitter may hold it through a long copy.
+    // The usual case avoids the lock, because a submitter may hold it through a
+    // long copy.
     if (EverResumed < Count || HasFailed) {
-      std::unique_lock Lock(Mutex);
-      if (!Limit.sleep(Resumed, Lock, [&] { return EverResumed >= Count; }))
-        return false;
+      offload::ScopedLock Lock(Mutex);
+      while (EverResumed < Count)
+        if (!Resumed.sleep(Mutex, Limit))
+          return false;
       if (Failed) {
         consumeError(waitForRunning());
         return Failed.error();
@@ -125,14 +133,18 @@ private:
     return waitForStream(Limit);
   }
 
-  std::mutex Mutex;
-  std::condition_variable Resumed;
-  std::deque<StoredCommand> Held;
-  size_t WaitsPassed = 0; ///< Of the first held command.
+  /// Taken before the mutex of any event.
+  offload::BlockingMutex Mutex;
+  Notifier Resumed GUARDED_BY(Mutex);
+  std::deque<StoredCommand> Held GUARDED_BY(Mutex);
+  /// How many waits of the first held command are already in the stream.
+  size_t WaitsPassed GUARDED_BY(Mutex) = 0;
+  StickyError Failed GUARDED_BY(Mutex);
+  bool Abandoned GUARDED_BY(Mutex) = false;
+
+  // These are written under Mutex, and may be read without it.
   std::atomic<uint64_t> EverHeld = 0, EverResumed = 0;
-  Failure Failed;
   std::atomic<bool> HasFailed = false;
-  bool Abandoned = false;
 };
 
 } // namespace

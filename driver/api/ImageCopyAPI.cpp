@@ -1,4 +1,4 @@
-//===- ImageCopy.cpp - Copies to, from and between images -----------------===//
+//===- ImageCopyAPI.cpp - Entry points that copy images -------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "CommandList.h"
@@ -10,17 +10,17 @@ using namespace zep;
 
 namespace {
 
-/// Pixels of an image, as memory.
+/// A region of an image, as a box of bytes.
 struct Pixels {
   backend::RectCopy::End Place;
-  backend::Dim3 Extent;
+  backend::Dim3 Extent; ///< Bytes in a row, rows and slices.
 };
 
-Error misfit(const Twine &Why) {
+Error refuseImageCopy(const Twine &Why) {
   return violation("I2", ZE_RESULT_ERROR_INVALID_ARGUMENT, Why);
 }
 
-/// A null \p Region is the whole image.
+/// Checks \p Region, and finds its bytes. A null region means the whole image.
 Expected<Pixels> locatePixels(const Image &Subject,
                               const ze_image_region_t *Region) {
   const compiler::ImageHeader &Header = Subject.Header;
@@ -32,9 +32,9 @@ Expected<Pixels> locatePixels(const Image &Subject,
   for (auto [Axis, First, Count, Size] :
        zip(StringRef("xyz"), Origin, Extent, Header.Size))
     if (!Count || uint64_t(First) + Count > Size)
-      return misfit("in " + Twine(Axis) + ", the region has " + Twine(Count) +
-                    " pixels from " + Twine(First) + " and the image has " +
-                    Twine(Size));
+      return refuseImageCopy("in " + Twine(Axis) + ", the region has " +
+                             Twine(Count) + " pixels from " + Twine(First) +
+                             " and the image has " + Twine(Size));
   Extent[0] *= Header.PixelBytes;
   return Pixels{{reinterpret_cast<char *>(&Subject.Header + 1) +
                      Origin[2] * Header.SlicePitch +
@@ -45,9 +45,10 @@ Expected<Pixels> locatePixels(const Image &Subject,
 }
 
 struct Pitches {
-  size_t Row = 0, Slice = 0; ///< Zero for no gaps.
+  size_t Row = 0, Slice = 0; ///< Zero means tightly packed.
 };
 
+/// Appends a copy between an image and ordinary \p Memory.
 Error appendTransfer(CommandList &List, Image &Subject,
                      const ze_image_region_t *Region, bool ToImage,
                      const void *Memory, Pitches Given,
@@ -55,21 +56,22 @@ Error appendTransfer(CommandList &List, Image &Subject,
   Expected<Pixels> Part = locatePixels(Subject, Region);
   if (!Part)
     return Part.takeError();
-  bool HasSlices = Subject.Type == ZE_IMAGE_TYPE_1DARRAY ||
-                   Subject.Type >= ZE_IMAGE_TYPE_2DARRAY;
-  if (isStrict() && ((Given.Row && Subject.Type == ZE_IMAGE_TYPE_1D) ||
-                     (Given.Slice && !HasSlices)))
-    return misfit("a pitch is not 0 in a dimension that the image lacks");
+
+  if (Hooks *Active = hooks())
+    if (Error Err = Active->checkImagePitches(Subject, Given.Row, Given.Slice))
+      return Err;
   auto [Width, Height, Depth] = Part->Extent;
-  // The layers of a 1-D array are its rows here, and its slices in the API.
+  // The API calls the layers of a 1-D array slices, but they are stored as
+  // rows.
   if (Subject.Type == ZE_IMAGE_TYPE_1DARRAY && Given.Slice)
     Given = {Given.Slice};
   backend::RectCopy::End Other{static_cast<char *>(const_cast<void *>(Memory)),
                                Given.Row ? Given.Row : Width};
-  Other.SlicePitch =
-      Given.Slice && HasSlices ? Given.Slice : Other.RowPitch * Height;
+  Other.SlicePitch = Given.Slice && Subject.hasSlices()
+                         ? Given.Slice
+                         : Other.RowPitch * Height;
   if (Other.RowPitch < Width || Other.SlicePitch < Other.RowPitch * Height)
-    return misfit("a pitch is smaller than the region");
+    return refuseImageCopy("a pitch is smaller than the region");
   return List.append(
       op::CopyRect{{ToImage ? Part->Place : Other,
                     ToImage ? Other : Part->Place, Width, Height, Depth},
@@ -91,18 +93,18 @@ Error appendImageCopy(CommandList &List, Image &To, Image &From,
                       const ze_image_region_t *FromRegion,
                       CommandList::Events Edges) {
   if (std::memcmp(&To.Format, &From.Format, sizeof(To.Format)) != 0)
-    return misfit("the two images differ in format");
+    return refuseImageCopy("the two images differ in format");
   Pixels Target, Source;
   if (Error Err = locatePixels(To, ToRegion).moveInto(Target))
     return Err;
   if (Error Err = locatePixels(From, FromRegion).moveInto(Source))
     return Err;
   if (Target.Extent != Source.Extent)
-    return misfit("the two regions differ in size");
+    return refuseImageCopy("the two regions differ in size");
   auto [Width, Height, Depth] = Target.Extent;
   backend::RectCopy Copy{Target.Place, Source.Place, Width, Height, Depth};
-  if (Error Err = checkApart(Copy))
-    return Err;
+  if (Copy.overlaps())
+    return makeOverlapError();
   return List.append(op::CopyRect{Copy, /*ToImage=*/true}, Edges, {},
                      {&To, &From});
 }
