@@ -25,6 +25,20 @@ add_library(deps::ClangHeaders INTERFACE IMPORTED)
 target_include_directories(deps::ClangHeaders INTERFACE ${CLANG_INCLUDE_DIR})
 target_link_libraries(deps::ClangHeaders INTERFACE deps::LLVMHeaders)
 
+# Without unity batches, parsing these headers would be most of each file's time.
+if(NOT CMAKE_UNITY_BUILD)
+  function(offload_precompile dependency)
+    list(TRANSFORM ARGN REPLACE ".+" "$<$<COMPILE_LANGUAGE:CXX>:<\\0$<ANGLE-R>>")
+    set_property(TARGET ${dependency} PROPERTY INTERFACE_PRECOMPILE_HEADERS ${ARGN})
+  endfunction()
+  offload_precompile(deps::LLVMHeaders condition_variable mutex thread
+    llvm/ADT/DenseMap.h llvm/ADT/StringExtras.h llvm/Support/Error.h)
+  offload_precompile(deps::LLVMShared llvm/IR/IRBuilder.h llvm/IR/Module.h
+    llvm/IR/PassManager.h)
+  offload_precompile(deps::ClangHeaders clang/AST/RecursiveASTVisitor.h
+    clang/Frontend/CompilerInstance.h clang/Sema/Sema.h)
+endif()
+
 find_path(SPIRV_HEADERS_DIR spirv/unified1/spirv.hpp11 REQUIRED)
 add_library(deps::SPIRVTools INTERFACE IMPORTED)
 target_include_directories(deps::SPIRVTools INTERFACE ${SPIRV_HEADERS_DIR})
