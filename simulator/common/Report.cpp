@@ -3,14 +3,12 @@
 
 #include "common/Report.h"
 #include "common/Settings.h"
+#include "support/Libraries.h"
 
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Demangle/Demangle.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 
-#include <dlfcn.h>
-#include <link.h>
 #include <map>
 #include <mutex>
 #include <unistd.h>
@@ -51,21 +49,11 @@ void stopAtUnknown(const Twine &What) {
   stop("cannot simulate " + What + " (" + describeSetup() + ")");
 }
 
-/// The version in the name of the file that \p Library links to.
-static std::string findVersion(const char *Library) {
-  void *Handle = dlopen(Library, RTLD_LAZY);
-  link_map *Loaded;
-  SmallString<128> File;
-  if (!Handle || dlinfo(Handle, RTLD_DI_LINKMAP, &Loaded) ||
-      sys::fs::real_path(Loaded->l_name, File))
-    return "missing";
-  return StringRef(File).rsplit(".so.").second.split('+').first.str();
-}
-
 std::string describeSetup() {
   static const std::string &Text = *new std::string(
       formatv("simulated {0}, Intel's driver {1}, compiler {2}", getPart().Name,
-              findVersion("libze_intel_gpu.so.1"), findVersion("libigc.so.2")));
+              findLibraryVersion("libze_intel_gpu.so.1").value_or("missing"),
+              findLibraryVersion("libigc.so.2").value_or("missing")));
   return Text;
 }
 

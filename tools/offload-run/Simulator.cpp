@@ -3,14 +3,13 @@
 
 #include "Run.h"
 #include "parts/Parts.h"
-#include "support/Environment.h"
+#include "support/Libraries.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
 #include <dlfcn.h>
-#include <link.h>
 
 using namespace llvm;
 
@@ -21,23 +20,20 @@ static constexpr const char *IntelDriver = "libze_intel_gpu.so.1";
 static constexpr const char *IntelLibraries[] = {
     IntelDriver, "libze_loader.so.1", "libigc.so.2", "libigdfcl.so.2",
     "libiga64.so.2"};
-/// What those need, and an older system would answer with older versions.
+/// Libraries that Intel's need in newer versions than an older system has.
 static constexpr const char *BaseLibraries[] = {
     "libigdgmm.so.12", "ld-linux-x86-64.so.2", "libc.so.6", "libm.so.6",
     "libstdc++.so.6"};
 /// The last part of the version of the oldest driver that is known to run.
 static constexpr unsigned OldestBuild = 39122;
 
-/// Why the system's driver will not do; empty if it will.
-static std::string findSystemsLack() {
-  void *Driver = dlopen(IntelDriver, RTLD_LAZY);
-  link_map *Loaded;
-  SmallString<128> File;
-  if (!Driver || dlinfo(Driver, RTLD_DI_LINKMAP, &Loaded) ||
-      sys::fs::real_path(Loaded->l_name, File))
+/// Why the simulator cannot use the system's driver; empty if it can.
+static std::string explainSystemDriver() {
+  std::optional<std::string> Version = findLibraryVersion(IntelDriver);
+  if (!Version)
     return "none is installed";
   unsigned Build;
-  StringRef Number = StringRef(File).rsplit('.').second;
+  StringRef Number = StringRef(*Version).rsplit('.').second;
   if (Number.getAsInteger(10, Build) || Build < OldestBuild)
     return ("the system's is build " + Number).str();
   for (const char *Name : IntelLibraries)
@@ -51,7 +47,7 @@ static Expected<std::string> findIntelLibraries() {
   SmallString<128> Folder = setting::IntelDriver.text();
   std::string Lack = "OFFLOAD_INTEL_DRIVER is set";
   if (Folder.empty()) {
-    Lack = findSystemsLack();
+    Lack = explainSystemDriver();
     if (Lack.empty())
       return "";
     sys::path::cache_directory(Folder);
