@@ -33,8 +33,8 @@ install(FILES ${built}/share/level-zero.cfg DESTINATION share)
 set(source ${PROJECT_SOURCE_DIR})
 install(DIRECTORY ${source}/include/offload DESTINATION include)
 set(docs share/doc/level-zero-offload)
-install(FILES ${source}/README.md ${source}/CHANGELOG.md ${source}/LICENSE
-  DESTINATION ${docs})
+install(FILES ${source}/README.md ${source}/CHANGELOG.md ${source}/CONTRIBUTING.md
+  ${source}/LICENSE DESTINATION ${docs})
 install(DIRECTORY ${source}/docs ${source}/examples DESTINATION ${docs}
   REGEX "examples/CMakeLists\\.txt$" EXCLUDE)
 

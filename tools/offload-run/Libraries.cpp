@@ -80,7 +80,7 @@ static Error useAdapter(StringRef Folder, StringRef Program,
                : createStringError(
                      "'" + Program +
                      "' is a SYCL program, but this runtime was built without "
-                     "its adapter; see docs/sycl.md");
+                     "its adapter; see docs/guide/sycl.md");
   // The quotes keep a comma in the path from ending it.
   setVariable("UR_ADAPTERS_FORCE_LOAD", "\"" + Adapter + "\"");
   // SYCL's own default list hides all but Intel's GPUs.

@@ -1,4 +1,4 @@
-// What docs/openmp.md says that device code cannot have is refused by name.
+// What the manual says that device code cannot have is refused by name.
 //
 // RUN: not %{clang++} -DFRONT_END -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=FRONT
 // RUN: not %{clang++} -DLIBRARY %s -o %t 2>&1 | FileCheck %s --check-prefix=LIBRARY
