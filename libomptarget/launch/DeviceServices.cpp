@@ -20,7 +20,7 @@ Expected<HeapEnvironment> DeviceServices::getHeap(OffloadDevice &Target,
   const Settings &Wanted = Settings::get();
   if (!Heap) {
     Expected<Buffer> New =
-        Target.allocate(HeapHeaderSize + Wanted.HeapSize, 0,
+        Target.allocate(heapStorageSize(Wanted.HeapSize), 0,
                         ForHost ? OL_ALLOC_TYPE_MANAGED : OL_ALLOC_TYPE_DEVICE);
     if (!New)
       return makeError("no room for the heap of LIBOMPTARGET_HEAP_SIZE: " +

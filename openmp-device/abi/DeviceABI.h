@@ -104,7 +104,7 @@ constexpr char CancellationName[] = "__omp_rtl_cancellation";
 
 /// One heap serves all images of a device.
 struct HeapEnvironment {
-  /// Device memory of HeapHeaderSize + Size bytes, aligned to 16. The host
+  /// Device memory of heapStorageSize(Size) bytes, aligned to 16. The host
   /// zeroes the header once. Its first 8 bytes are not 0 if a block is in use.
   uint64_t Base;
   /// LIBOMPTARGET_HEAP_SIZE, up to MaxHeapSize.
@@ -116,6 +116,13 @@ struct HeapEnvironment {
 constexpr char HeapEnvironmentName[] = "__omp_rtl_heap";
 constexpr uint64_t HeapHeaderSize = 32 << 10;
 constexpr uint64_t MaxHeapSize = 32ULL << 30;
+
+/// A map of 64-bit words follows a heap's blocks, with a bit for each 16 bytes
+/// and two more.
+constexpr uint64_t heapMapWords(uint64_t Size) { return Size / 16 / 64 + 2; }
+constexpr uint64_t heapStorageSize(uint64_t Size) {
+  return HeapHeaderSize + Size + heapMapWords(Size) * sizeof(uint64_t);
+}
 
 /// An array with the address of each variable that another image may define
 /// too. Code reaches them through it, and the host may redirect an entry.

@@ -58,6 +58,11 @@ template <int Scope> struct Atomics {
   static INLINE T add(T &Word, Same<T> Value) {
     return __scoped_atomic_fetch_add(&Word, Value, O, Scope);
   }
+  /// Returns the old value.
+  template <Order O = Relaxed, typename T>
+  static INLINE T exchange(T &Word, Same<T> Value) {
+    return __scoped_atomic_exchange_n(&Word, Value, O, Scope);
+  }
   template <Order O = Relaxed, typename T>
   static INLINE bool replace(T &Word, Same<T> Old, Same<T> New) {
     return __scoped_atomic_compare_exchange_n(&Word, &Old, New, false, O,
@@ -70,6 +75,19 @@ template <int Scope> struct Atomics {
 using InGroup = Atomics<__MEMORY_SCOPE_WRKGRP>;
 using OnDevice = Atomics<__MEMORY_SCOPE_DEVICE>;
 using WithHost = Atomics<__MEMORY_SCOPE_SYSTEM>;
+
+/// Runs `Body` in one lane of a sub-group after the other. Lanes may run in
+/// lock step, so only in here may a thread spin on a lock that another lane of
+/// its sub-group could hold.
+template <typename Function> INLINE void inOneLaneAtATime(Function Body) {
+  constexpr uint32_t MaxLanes = 32;
+  for (uint32_t Lane = 0; Lane < MaxLanes; ++Lane) {
+    if (Lane == itemId() % MaxLanes)
+      Body();
+    // The fence keeps the optimiser from removing the loop.
+    InGroup::fence<AcquireRelease>();
+  }
+}
 
 template <typename T> INLINE T min(T A, Same<T> B) { return B < A ? B : A; }
 template <typename T> INLINE T max(T A, Same<T> B) { return A < B ? B : A; }

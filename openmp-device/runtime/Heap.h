@@ -6,24 +6,25 @@
 
 #include "Device.h"
 
-/// Any thread may call these. None takes a lock, or waits for another thread.
+/// The heap behind malloc, new, omp_alloc and the runtime's own needs. Any
+/// thread may call these functions, also from divergent code.
 namespace omprt::heap {
 
 constexpr size_t MinAlignment = 16;
 
-/// Null if there is no room. `Alignment` is a power of two.
+/// Returns null if there is no room. `Alignment` is a power of two.
 void *tryAllocate(size_t Size, size_t Alignment = MinAlignment);
-/// As tryAllocate, and has the host warn of a null result.
+/// Like tryAllocate, but the host prints a warning if the result is null.
 void *allocateOrWarn(size_t Size, size_t Alignment = MinAlignment);
 /// Ends the kernel if there is no room, with a message that names `Purpose`.
 void *allocate(const char *Purpose, size_t Size,
                size_t Alignment = MinAlignment);
-/// Takes null too.
+/// Frees an allocation. Does nothing if `Memory` is null.
 void release(void *Memory);
 
-/// At least the size that was asked for.
+/// Returns the size of an allocation, which may exceed the requested size.
 size_t usableSize(void *Memory);
-/// A word for the allocation's owner, which starts as 0.
+/// Returns a word that the allocation's owner may use. It starts as 0.
 uint64_t &tag(void *Memory);
 
 } // namespace omprt::heap

@@ -41,17 +41,13 @@ uint32_t WideLocks[64];
 
 /// Runs `Body` under the lock of the object at `Address`.
 template <typename Function> INLINE void guarded(void *Address, Function Body) {
-  constexpr uint32_t MaxLanes = 32;
   uint32_t &Lock = WideLocks[reinterpret_cast<uint64_t>(Address) / 16 % 64];
-  for (uint32_t Lane = 0; Lane < MaxLanes; ++Lane) {
-    if (Lane == itemId() % MaxLanes) {
-      while (!tryLock(Lock))
-        ;
-      Body();
-      unlock(Lock);
-    }
-    endTurn();
-  }
+  inOneLaneAtATime([&] {
+    while (!tryLock(Lock))
+      ;
+    Body();
+    unlock(Lock);
+  });
 }
 
 } // namespace
