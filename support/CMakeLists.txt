@@ -1,5 +1,6 @@
 # What the runtime and the driver both need. It depends on neither.
-add_library(OffloadSupport STATIC Environment.cpp Settings.cpp RectCopy.cpp SystemMemory.cpp)
+add_library(OffloadSupport STATIC Environment.cpp Files.cpp Fork.cpp RectCopy.cpp
+  Settings.cpp SystemMemory.cpp Thread.cpp)
 target_include_directories(OffloadSupport PUBLIC include)
 target_link_libraries(OffloadSupport PUBLIC deps::LLVMSupport)
 

@@ -2,9 +2,11 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Runtime.h"
+#include "support/Fork.h"
 #include "tracing/Calls.h"
 
 #include <pthread.h>
+#include <sys/single_threaded.h>
 
 namespace offload {
 
@@ -13,7 +15,13 @@ OFFLOAD_PLUGIN(Host);
 
 static std::mutex UsersMutex;
 static size_t Users = 0;
-static std::atomic<bool> Exiting = false, Forked = false;
+static std::atomic<bool> Exiting = false, DriversStarted = false;
+/// Set in a forked child that can never use the library.
+static std::atomic<bool> Forked = false;
+/// Set in a forked child whose parent had other threads, which may have held
+/// our locks. Calls that release do nothing until the child makes another call,
+/// so a child that only exits takes no lock.
+static std::atomic<bool> MayInheritLocks = false;
 
 static Error makeUninitializedError() {
   return makeError(OL_ERRC_UNINITIALIZED,
@@ -28,17 +36,36 @@ static Error refuseInHostFunction() {
                    "a host function may not start or stop the library");
 }
 
-/// Called after the drivers start, so that at exit this precedes their ends.
-void Runtime::watchProcess() {
+/// Call this after the drivers have started. Exit handlers run newest first, so
+/// this one then runs before the drivers' own.
+void Runtime::watchExit() {
   static std::once_flag Watching;
-  std::call_once(Watching, [] {
-    std::atexit([] { Exiting = true, Ready = false; });
-    pthread_atfork(nullptr, nullptr, [] { Forked = true, Ready = false; });
+  std::call_once(Watching,
+                 [] { std::atexit([] { Exiting = true, Ready = false; }); });
+}
+
+[[gnu::constructor]] void Runtime::watchForks() {
+  pthread_atfork(nullptr, nullptr, [] {
+    // The child has one thread, so a lock that is held stays held for ever.
+    if (DriversStarted || !std::unique_lock(UsersMutex, std::try_to_lock))
+      Forked = true;
+    MayInheritLocks = !__libc_single_threaded;
+    if (Forked || MayInheritLocks)
+      Ready = false;
   });
 }
 
 Expected<bool> Runtime::admit(StringRef Function, bool NeedsRuntime) {
   Runtime *Current = get();
+  bool Releases =
+      Function.contains("Destroy") ||
+      llvm::is_contained({"olMemFree", "olMemUnregister", "olShutDown",
+                          "olxCloseIpcHandle", "olxReleaseDevice"},
+                         Function);
+  if (MayInheritLocks && Releases)
+    return false;
+  if (!Forked && MayInheritLocks.exchange(false) && Current)
+    Ready = !Exiting;
   if (!Forked && !(Exiting && Current && Current->HasDevices &&
                    llvm::any_of(Current->Plugins, [](const auto &Plugin) {
                      return Plugin->hasOutlivedDriver();
@@ -47,10 +74,7 @@ Expected<bool> Runtime::admit(StringRef Function, bool NeedsRuntime) {
       return makeUninitializedError();
     return true;
   }
-  if (Function.contains("Destroy") ||
-      llvm::is_contained({"olMemFree", "olMemUnregister", "olShutDown",
-                          "olxCloseIpcHandle", "olxReleaseDevice"},
-                         Function))
+  if (Releases)
     return false;
   return makeError(
       OL_ERRC_UNINITIALIZED,
@@ -62,6 +86,7 @@ Expected<bool> Runtime::admit(StringRef Function, bool NeedsRuntime) {
 Error Runtime::retain() {
   if (Error Err = refuseInHostFunction())
     return Err;
+  ForkDelay Delay;
   std::lock_guard Lock(UsersMutex);
   if (Users == 0) {
     auto *New = new Runtime;
@@ -130,11 +155,13 @@ ol_device_handle_t Runtime::getHostDevice() {
 
 void Runtime::discover() {
   std::call_once(Discovered, [&] {
+    ForkDelay Delay;
+    DriversStarted = true;
     for (const auto &Plugin : llvm::drop_end(Plugins))
       llvm::append_range(Devices, listDevices(*Plugin));
     Devices.push_back(getHostDevice());
     HasDevices = true;
-    watchProcess();
+    watchExit();
   });
 }
 

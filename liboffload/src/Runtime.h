@@ -46,7 +46,8 @@ private:
   ol_device_handle_t publish(GenericDeviceTy &Device,
                              ol_platform_handle_t Platform);
   std::vector<ol_device_handle_t> listDevices(GenericPluginTy &Plugin);
-  static void watchProcess();
+  static void watchExit();
+  static void watchForks();
 
   static inline std::atomic<Runtime *> Instance = nullptr;
   [[gnu::visibility("hidden")]] static inline std::atomic<bool> Ready = false;

@@ -4,6 +4,7 @@
 #include "tracing/Recorder.h"
 
 #include "Runtime.h"
+#include "support/Fork.h"
 #include "support/Settings.h"
 
 #include <csignal>
@@ -45,6 +46,7 @@ Error Recorder::start() {
   if (Path.empty() && !*Sums)
     return Error::success();
 
+  ForkDelay Delay;
   static std::mutex Starting;
   std::lock_guard Lock(Starting);
   if (get())

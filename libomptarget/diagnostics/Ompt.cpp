@@ -24,6 +24,8 @@ struct {
 } Libomp;
 
 std::atomic<bool> HasTool = false, IsFinalized = false;
+/// The process that initialized the devices. A forked child leaves them alone.
+std::atomic<pid_t> DeviceOwner = 0;
 std::atomic<ompt_id_t> NextId = 1;
 std::atomic<int> HostNumber = 0;
 
@@ -116,6 +118,8 @@ bool connect() {
 //===-- Devices and images ------------------------------------------------===//
 
 void initializeDevice(int Number, const OffloadDevice &Target) {
+  if (!DeviceOwner)
+    DeviceOwner = getpid();
   Registry &All = Registry::get();
   std::lock_guard Lock(All.Mutex);
   TracedDevice &Own =
@@ -129,7 +133,7 @@ void initializeDevice(int Number, const OffloadDevice &Target) {
 }
 
 void finalizeDevices() {
-  if (!HasTool)
+  if (!HasTool || (DeviceOwner && DeviceOwner != getpid()))
     return;
   Registry &All = Registry::get();
   std::unique_lock Lock(All.Mutex);

@@ -28,6 +28,12 @@ bool Device::holdsData() {
   return Allocations > 0 || Table.hasOwnMappings();
 }
 
+bool Device::isLocked() {
+  return any_of(std::array{&LoadMutex, &Mutex, &Table.Mutex}, [](auto *Lock) {
+    return !std::unique_lock(*Lock, std::try_to_lock);
+  });
+}
+
 void Device::declareVariables(const Program &Loaded) {
   for (auto [Host, Address] : Loaded.Variables) {
     Range Storage{Host->Address, Host->Address + Host->Size};

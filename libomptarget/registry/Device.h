@@ -33,6 +33,8 @@ public:
 
   /// Whether a region that ran on the host instead could miss data.
   bool holdsData();
+  /// Whether any thread holds a lock of this device.
+  bool isLocked();
 
   const std::string UID;
   DeviceServices Services;

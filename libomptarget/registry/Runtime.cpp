@@ -6,8 +6,11 @@
 #include "Observers.h"
 #include "Ompt.h"
 #include "Settings.h"
+#include "support/Files.h"
 
 #include "llvm/ADT/STLExtras.h"
+
+#include <pthread.h>
 
 using namespace llvm;
 
@@ -20,6 +23,25 @@ Runtime::Runtime() {
   InfoFlags = Settings::get().InfoFlags;
   if (Settings::get().Policy != Settings::Disabled)
     Targets.push_back(require(OffloadDevice::openHost()));
+  static Runtime *Self = this;
+  pthread_atfork(nullptr, nullptr, [] { Self->checkLocksAfterFork(); });
+}
+
+// The child has one thread, so a lock that is held now stays held for ever.
+void Runtime::checkLocksAfterFork() {
+  HasLostLock = !std::unique_lock(Mutex, std::try_to_lock);
+  for (int I = 0; I < NumDevices; ++I)
+    HasLostLock |= Devices[I]->isLocked();
+}
+
+/// The first call may start libomp, which then creates a file of 1 KiB. It can
+/// do without that file, but not survive the signal of a limit on file sizes.
+static int getDefaultDevice() {
+  [[maybe_unused]] static const int First = [] {
+    offload::FileSizeSignalGuard Guard;
+    return omp_get_default_device();
+  }();
+  return omp_get_default_device();
 }
 
 // The first library with an image for them does this, before its constructors
@@ -78,6 +100,8 @@ void Runtime::numberAll() {
 }
 
 void Runtime::remove(const BinaryDescriptor &Registered) {
+  if (HasLostLock)
+    return;
   std::unique_lock Lock(Mutex);
   auto It =
       find_if(Libraries, [&](auto &Next) { return Next->Key == &Registered; });
@@ -133,6 +157,10 @@ Expected<Device *> Runtime::find(int64_t Number) {
     return makeError("there is no device " + Twine(Number) +
                      "; the program has " + Twine(Count) +
                      ", numbered from 0, and the host is " + Twine(Count));
+  if (HasLostLock) [[unlikely]]
+    return makeError(
+        "this process was forked while another thread was "
+        "offloading; fork before the first use of a device, or exec");
   Device &Found = *Devices[Number];
   if (Observers::get().Tool) [[unlikely]]
     ompt::initializeDevice(Number, Found.Target);
@@ -151,8 +179,7 @@ Device *Runtime::select(int64_t Number, const CallSite &Where) {
     return nullptr;
   }
   bool ByDefault = Number == UnnamedDevice;
-  Expected<Device *> Found =
-      find(ByDefault ? omp_get_default_device() : Number);
+  Expected<Device *> Found = find(ByDefault ? getDefaultDevice() : Number);
   if (!Found)
     fatal(Where.describe() + ": " + toString(Found.takeError()) +
           (ByDefault ? "; see OMP_DEFAULT_DEVICE and omp_set_default_device"

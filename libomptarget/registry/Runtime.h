@@ -36,6 +36,7 @@ public:
 
 private:
   Runtime();
+  void checkLocksAfterFork();
   void startDrivers();
   void number(OffloadDevice &Target);
   std::string explainNoDevice();
@@ -44,6 +45,8 @@ private:
   std::array<std::unique_ptr<Device>, 1024> Devices;
   std::atomic<int> NumDevices = 0;
   std::once_flag ExplainedNoDevice;
+  /// Set in a forked child if another thread of the parent held a lock.
+  bool HasLostLock = false;
 
   /// Guards the rest, and additions to the devices.
   std::mutex Mutex;

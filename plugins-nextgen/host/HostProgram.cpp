@@ -5,6 +5,8 @@
 
 #include "ElfImage.h"
 #include "GenericDevice.h"
+#include "support/Files.h"
+#include "support/Fork.h"
 
 #include "llvm/BinaryFormat/ELF.h"
 #include "llvm/Support/Errno.h"
@@ -12,7 +14,6 @@
 
 #include <dlfcn.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 // NOLINTNEXTLINE: the linker's name for this library's own ELF header.
 extern "C" const llvm::ELF::Elf64_Ehdr __ehdr_start;
@@ -83,8 +84,29 @@ Error HostProgram::check(GenericDeviceTy &Device, const DeviceImage &Image) {
   return parse(Device, Image).takeError();
 }
 
-std::string HostProgram::getPath() const {
-  return "/proc/self/fd/" + std::to_string(File);
+/// Returns a path of the open \p File that no earlier image has had. The
+/// dynamic linker takes a path that it knows for the library that it has, and
+/// an earlier image can outlive its descriptor: a dlclose inside another takes
+/// effect late.
+static std::string makeUniquePath(int File) {
+  static std::atomic<uint64_t> NumPaths = 0;
+  std::string Path = "/proc/self/fd/";
+  // Spell the number in binary, with components that lead nowhere.
+  for (uint64_t Bits = NumPaths++; Bits; Bits /= 2)
+    Path += Bits % 2 ? "./" : "/";
+  return Path + std::to_string(File);
+}
+
+static Error writeImage(int File, StringRef Code) {
+  FileSizeSignalGuard Guard;
+  raw_fd_ostream OS(File, /*shouldClose=*/false, /*unbuffered=*/true);
+  OS << Code;
+  std::error_code Failed = OS.error();
+  OS.clear_error();
+  if (Failed)
+    return makeError(OL_ERRC_HOST_IO,
+                     "cannot write the image: " + Failed.message());
+  return Error::success();
 }
 
 Expected<std::shared_ptr<GenericProgramTy>>
@@ -94,18 +116,15 @@ HostProgram::load(GenericDeviceTy &Device, const DeviceImage &Image) {
     return Elf.takeError();
 
   auto Program = std::make_shared<HostProgram>(Device);
-  Program->File = memfd_create("offload-host-image", MFD_CLOEXEC);
-  if (Program->File < 0)
+  Program->File = OwnedFile(memfd_create("offload-host-image", MFD_CLOEXEC));
+  if (!Program->File)
     return makeError(OL_ERRC_HOST_IO,
                      "cannot make a file for the image: " + sys::StrError());
-  raw_fd_ostream OS(Program->File, /*shouldClose=*/false, /*unbuffered=*/true);
-  OS << Image.Parts[0].Code;
-  if (std::error_code Code = OS.error()) {
-    OS.clear_error();
-    return makeError(OL_ERRC_HOST_IO,
-                     "cannot write the image: " + Code.message());
-  }
-  Program->Library = dlopen(Program->getPath().c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (Error Err = writeImage(Program->File.get(), Image.Parts[0].Code))
+    return Err;
+  ForkDelay Delay;
+  Program->Library = dlopen(makeUniquePath(Program->File.get()).c_str(),
+                            RTLD_NOW | RTLD_LOCAL);
   if (!Program->Library)
     return makeError(OL_ERRC_LINK_FAILURE,
                      Twine("cannot load the shared object: ") + dlerror());
@@ -122,17 +141,9 @@ HostProgram::load(GenericDeviceTy &Device, const DeviceImage &Image) {
 
 HostProgram::~HostProgram() {
   dropSymbols();
-  if (Library) {
+  ForkDelay Delay;
+  if (Library)
     dlclose(Library);
-    // Some libraries cannot be unloaded. The file then stays open, or the next
-    // image would get its path and be mistaken for it.
-    if (void *Still = dlopen(getPath().c_str(), RTLD_LAZY | RTLD_NOLOAD)) {
-      dlclose(Still);
-      return;
-    }
-  }
-  if (File >= 0)
-    close(File);
 }
 
 Expected<std::unique_ptr<GenericKernelTy>>

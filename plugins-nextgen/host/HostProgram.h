@@ -6,6 +6,7 @@
 
 #include "DeviceImage.h"
 #include "GenericProgram.h"
+#include "support/OwnedFile.h"
 
 namespace offload {
 
@@ -51,9 +52,9 @@ private:
   Expected<void *> findFunction(StringRef Name) override {
     return Functions.lookup(Name);
   }
-  std::string getPath() const;
 
-  int File = -1;
+  /// Holds the image. It stays open for tools that read the library's symbols.
+  OwnedFile File;
   void *Library = nullptr;
   /// What the image itself defines; dlsym also finds its dependencies' symbols.
   llvm::StringMap<void *> Functions;

@@ -3,6 +3,7 @@
 
 #include "Run.h"
 #include "parts/Parts.h"
+#include "support/Files.h"
 #include "support/Libraries.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -50,7 +51,7 @@ static Expected<std::string> findIntelLibraries() {
     Lack = explainSystemDriver();
     if (Lack.empty())
       return "";
-    sys::path::cache_directory(Folder);
+    Folder = offload::findUserCacheFolder();
     sys::path::append(Folder, "level-zero-offload/intel-driver");
   }
   if (std::error_code Code = sys::fs::make_absolute(Folder))

@@ -67,17 +67,14 @@ struct ThreadPool::Loop {
   };
 };
 
-ThreadPool::ThreadPool() {
-  sched_getaffinity(0, sizeof(Affinity), Affinity.data());
-  Cores = std::max(1, CPU_COUNT_S(sizeof(Affinity), Affinity.data()));
-}
+ThreadPool::ThreadPool() : Cores(std::max(1U, CPUs.count())) {}
 
 llvm::Expected<std::thread>
 ThreadPool::startThread(std::function<void()> Main) const {
   try {
-    return std::thread([this, Main = std::move(Main)] {
+    return offload::startThread([this, Main = std::move(Main)] {
       pthread_setname_np(pthread_self(), "ze-portable");
-      sched_setaffinity(0, sizeof(Affinity), Affinity.data());
+      CPUs.applyToThisThread();
       std::fesetenv(FE_DFL_ENV);
       Main();
     });

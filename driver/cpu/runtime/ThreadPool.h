@@ -4,18 +4,18 @@
 #ifndef ZEP_CPU_RUNTIME_THREADPOOL_H
 #define ZEP_CPU_RUNTIME_THREADPOOL_H
 
+#include "support/Thread.h"
+
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/Support/Error.h"
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <cstdint>
 #include <functional>
 #include <mutex>
-#include <sched.h>
 #include <thread>
 #include <vector>
 
@@ -46,8 +46,8 @@ class ThreadPool {
 public:
   using Body = llvm::function_ref<bool(uint64_t Begin, uint64_t End)>;
 
-  /// Uses the cores that the calling thread may. No thread starts until a loop
-  /// needs it, and none ever ends, so a pool must not be destroyed once used.
+  /// Uses all cores of the process. No thread starts until a loop needs it,
+  /// and none ever ends, so a pool must not be destroyed once used.
   ThreadPool();
 
   unsigned cores() const { return Cores; }
@@ -71,9 +71,8 @@ private:
   void help(unsigned Thread);
   void withdraw(Loop &L);
 
-  /// Room for as many CPUs as Linux supports.
-  std::array<cpu_set_t, 8> Affinity{};
-  unsigned Cores = 1;
+  const offload::CPUSet CPUs = offload::CPUSet::ofProcess();
+  const unsigned Cores;
   std::mutex Mutex;
   std::condition_variable Offered, Left;
   std::vector<Loop *> Open;

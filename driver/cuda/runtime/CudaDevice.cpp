@@ -8,6 +8,7 @@
 #include "CudaModule.h"
 #include "CudaStream.h"
 #include "cuda/PTXImage.h"
+#include "support/Thread.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Alignment.h"
@@ -120,6 +121,7 @@ Error CudaDevice::start() {
   std::lock_guard Lock(Peers->Mutex);
   if (Context)
     return Error::success();
+  offload::ThreadStartScope ForCudaThreads;
   CUcontext Primary = nullptr;
   if (Error E = cuDevicePrimaryCtxRetain(&Primary, Handle))
     return E;

@@ -105,6 +105,7 @@ Error openLibCuda() {
   };
 #define CUDA_FUNCTION(Name, Suffix, ...) Bind(Name, #Name Suffix);
 #include "LibCuda.def"
+#include "support/Thread.h"
   // From CUDA 12.8 on. The first version takes 3 µs, and holds launches up.
   if (dlsym(Library, "cuEventElapsedTime_v2"))
     Bind(cuEventElapsedTime, "cuEventElapsedTime_v2");
@@ -121,6 +122,7 @@ Error openLibCuda() {
     return makeError(ZE_RESULT_ERROR_UNINITIALIZED,
                      "libcuda.so.1 is for CUDA " + formatVersion(Version) +
                          Needed);
+  offload::ThreadStartScope ForCudaThreads;
   return cuInit(0);
 }
 

@@ -3,13 +3,15 @@
 
 #include "ModuleCache.h"
 
+#include "support/Files.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/BLAKE3.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
-#include "llvm/Support/Path.h"
-#include "llvm/Support/Process.h"
 
-#include <unistd.h>
+#include <fcntl.h>
+#include <thread>
 
 using namespace llvm;
 namespace fs = sys::fs;
@@ -18,8 +20,6 @@ namespace offload {
 
 static constexpr StringLiteral FormatFolder = "/modules-v1";
 static constexpr unsigned PrivateFile = 0600;
-/// A builder that has been stopped must not hold the others up for ever.
-static constexpr std::chrono::minutes BuilderPatience(2);
 
 static std::string hashAll(ArrayRef<StringRef> Inputs) {
   BLAKE3 Hash;
@@ -33,16 +33,19 @@ static std::string hashAll(ArrayRef<StringRef> Inputs) {
 void ModuleCache::warn(Error Err) {
   if (Err)
     std::call_once(Warned, [&] {
+      // The standard error stream may be a file that is at the limit too.
+      FileSizeSignalGuard Guard;
       warnOnError(addContext("modules are not cached", std::move(Err)));
     });
   consumeError(std::move(Err));
 }
 
 Error ModuleCache::open() {
-  if (SmallString<128> Caches; Root.empty()) {
-    if (!sys::path::cache_directory(Caches))
+  if (Root.empty()) {
+    std::string Caches = findUserCacheFolder();
+    if (Caches.empty())
       return createStringError("this user has no home folder");
-    Root = (Caches + "/level-zero-offload").str();
+    Root = Caches + "/level-zero-offload";
   }
   // The program may change its working folder later.
   SmallString<128> Path(Root + FormatFolder.str());
@@ -68,12 +71,12 @@ ModuleCache::find(ArrayRef<StringRef> Inputs) {
   std::call_once(Opened, [&] { warn(open()); });
   if (!Usable)
     return nullptr;
-  return std::unique_ptr<Entry>(
-      new Entry(*this, toHex(hashAll(Inputs), /*LowerCase=*/true)));
+  return std::make_unique<Entry>(*this,
+                                 toHex(hashAll(Inputs), /*LowerCase=*/true));
 }
 
-/// Removes the entries that were used longest ago, and so in time also what a
-/// killed writer left.
+/// Removes the least recently used files until the cache fits its capacity. In
+/// time, that also removes the partial files of writers that were killed.
 void ModuleCache::prune() {
   std::vector<std::tuple<sys::TimePoint<>, uint64_t, std::string>> Files;
   uint64_t Total = 0;
@@ -92,18 +95,43 @@ void ModuleCache::prune() {
       Total -= Size;
 }
 
-ModuleCache::Entry::~Entry() {
-  if (LockFile >= 0)
-    close(LockFile);
+/// Returns the CPU time that \p Process has used, or 0 if that is unknown, as
+/// for a process on another node.
+static uint64_t readCPUTime(pid_t Process) {
+  clockid_t Clock{};
+  timespec Used{};
+  if (Process <= 0 || clock_getcpuclockid(Process, &Clock) ||
+      clock_gettime(Clock, &Used))
+    return 0;
+  return uint64_t(Used.tv_sec) * 1'000'000'000 + Used.tv_nsec;
 }
 
-// Keys share 256 empty files, so none needs removing. The kernel lets go of the
-// lock when its holder dies.
+// All keys share 256 empty lock files, so none needs removing. A key locks one
+// byte of its file, and the kernel frees that lock when its holder dies.
 void ModuleCache::Entry::lock() {
-  if (!fs::openFileForWrite(Cache.Folder + "/lock-" + Key.substr(0, 2),
-                            LockFile, fs::CD_OpenAlways, fs::OF_None,
-                            PrivateFile))
-    std::ignore = fs::tryLockFile(LockFile, BuilderPatience);
+  LockFile = OwnedFile(
+      ::open((Cache.Folder + "/lock-" + Key.substr(0, 2)).c_str(),
+             O_WRONLY | O_CREAT | O_CLOEXEC | O_NONBLOCK, PrivateFile));
+  const struct flock Wanted{.l_type = F_WRLCK,
+                            .l_whence = SEEK_SET,
+                            .l_start = std::stol(Key.substr(2, 7), nullptr, 16),
+                            .l_len = 1};
+  // Waiting only saves work while the holder is working. If the holder uses no
+  // CPU time, as when it is stopped, this process builds the module too.
+  constexpr std::chrono::milliseconds PollPeriod(10);
+  constexpr unsigned IdlePolls = 100;
+  uint64_t LastTime = 0;
+  for (unsigned Idle = 0; Idle < IdlePolls; ++Idle) {
+    struct flock Holder = Wanted;
+    if (fcntl(LockFile.get(), F_SETLK, &Wanted) == 0 ||
+        (errno != EAGAIN && errno != EACCES) ||
+        fcntl(LockFile.get(), F_GETLK, &Holder) != 0)
+      return;
+    if (uint64_t Time = readCPUTime(Holder.l_pid);
+        Time != std::exchange(LastTime, Time))
+      Idle = 0;
+    std::this_thread::sleep_for(PollPeriod);
+  }
 }
 
 std::string ModuleCache::Entry::load() const {
@@ -123,17 +151,17 @@ std::string ModuleCache::Entry::load() const {
 void ModuleCache::Entry::store(StringRef Code) const {
   if (LLVM_BLAKE3_OUT_LEN + Code.size() > Cache.Capacity)
     return;
-  // Not TempFile, which installs signal handlers in the user's program.
+  // LLVM's TempFile would install signal handlers in the user's program.
   int File = -1;
   SmallString<128> Partial;
   fs::createUniquePath("partial-%%%%%%%%%%%%", Partial, false);
   std::string From = (Cache.Folder + "/" + Partial).str();
   std::error_code Failed = fs::openFileForWrite(From, File, fs::CD_CreateNew,
                                                 fs::OF_None, PrivateFile);
-  if (!Failed) {
-    raw_fd_ostream OS(File, /*shouldClose=*/true);
+  if (OwnedFile Owner(File); !Failed) {
+    FileSizeSignalGuard Guard;
+    raw_fd_ostream OS(File, /*shouldClose=*/false, /*unbuffered=*/true);
     OS << hashAll({Key, Code}) << Code;
-    OS.close();
     Failed = OS.error();
     OS.clear_error();
   }
@@ -141,7 +169,8 @@ void ModuleCache::Entry::store(StringRef Code) const {
     Failed = fs::rename(From, Cache.Folder + "/" + Key);
   if (Failed)
     std::ignore = fs::remove(From);
-  // Another process may have pruned the file, or the user the folder.
+  // It is no failure if another process has pruned the partial file, or the
+  // user has deleted the folder.
   if (Failed != std::errc::no_such_file_or_directory && Failed)
     Cache.warn(createFileError(Cache.Folder, Failed));
   Cache.prune();

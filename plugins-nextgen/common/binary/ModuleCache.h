@@ -1,9 +1,9 @@
 //===- ModuleCache.h - Built modules on disk --------------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// An entry is a file named by its key, in a folder named by the format's
-// version. It holds a BLAKE3 hash of the key and the code, and then the code.
-// It appears by a rename, so no reader sees a part of one.
+// Each entry is a file in the folder modules-v1, named by its key. It holds a
+// BLAKE3 hash of the key and the code, followed by the code. An entry is
+// written under another name and then renamed, so no reader sees a part of one.
 //
 //===----------------------------------------------------------------------===//
 
@@ -11,45 +11,43 @@
 #define OFFLOAD_MODULECACHE_H
 
 #include "OffloadError.h"
-
-#include "llvm/Support/FileSystem.h"
+#include "support/OwnedFile.h"
 
 #include <mutex>
 
 namespace offload {
 
-/// Shared by the user's threads and processes. It only saves time, so trouble
-/// with it is a warning, given once, and never an error.
+/// A cache that all threads and processes of one user share. It only saves
+/// time, so a failure is never an error; the first one prints a warning.
+/// Thread-safe.
 class ModuleCache {
 public:
-  /// An empty \p Root is the user's folder for caches.
+  /// If \p Root is empty, the cache is in the user's folder for caches.
+  /// \p Capacity limits the total size of the entries, in bytes.
   ModuleCache(std::string Root, uint64_t Capacity)
       : Root(std::move(Root)), Capacity(Capacity) {}
 
+  /// The place of one module in the cache, which may be empty. Not thread-safe.
   class Entry {
   public:
-    Entry(const Entry &) = delete;
-    ~Entry();
+    Entry(ModuleCache &Cache, std::string Key)
+        : Cache(Cache), Key(std::move(Key)) {}
 
-    /// Empty if there is no whole entry.
+    /// Returns the stored code, or an empty string if it is absent or damaged.
     std::string load() const;
-    /// Waits for another process that builds the same, and makes the others
-    /// wait until this is destroyed.
+    /// Waits while another process builds this module. Then other processes
+    /// wait for this one, until the object is destroyed.
     void lock();
     void store(StringRef Code) const;
 
   private:
-    friend class ModuleCache;
-    Entry(ModuleCache &Cache, std::string Key)
-        : Cache(Cache), Key(std::move(Key)) {}
-
     ModuleCache &Cache;
     const std::string Key;
-    int LockFile = -1;
+    OwnedFile LockFile;
   };
 
-  /// \p Inputs are all that the code depends on. Null if the folder is
-  /// unusable.
+  /// Returns the entry for the code that is built from \p Inputs, or null if
+  /// the cache's folder is unusable.
   std::unique_ptr<Entry> find(ArrayRef<StringRef> Inputs);
 
 private:

@@ -3,6 +3,8 @@
 
 #include "DescriptorServer.h"
 
+#include "support/Thread.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/RandomNumberGenerator.h"
@@ -119,7 +121,7 @@ DescriptorServer::start(AnswerFn Look) {
   if (Error Err =
           openSocket(SocketAddress(Server->Own)).moveInto(Server->Socket))
     return Err;
-  Server->Thread = std::thread(
+  Server->Thread = startThread(
       [Self = Server.get(), Look = std::move(Look)] { Self->serve(Look); });
   return Server;
 }

@@ -4,8 +4,12 @@
 #include "CopyPipeline.h"
 #include "GenericDevice.h"
 #include "MemoryManager.h"
+#include "support/Thread.h"
+
+#include "llvm/ADT/ScopeExit.h"
 
 #include <cstring>
+#include <future>
 
 using namespace llvm;
 
@@ -79,6 +83,18 @@ Error CopyPipeline::work(GenericQueueTy &Queue, Job &Shared) {
   return Err;
 }
 
+void CopyPipeline::startHelpers() {
+  // The pool starts a thread whenever a task finds none idle. These tasks wait
+  // for each other, so all threads start here, inside the scope.
+  ThreadStartScope Scope;
+  Helpers.emplace(hardware_concurrency(Queues.size()));
+  std::promise<void> AllQueued;
+  llvm::scope_exit Release([&] { AllQueued.set_value(); });
+  std::shared_future<void> Go = AllQueued.get_future();
+  for (size_t I = 0; I < Queues.size(); ++I)
+    Helpers->async([Go] { Go.wait(); });
+}
+
 Error CopyPipeline::copy(char *To, const char *From, size_t Size,
                          bool ToDevice) {
   std::lock_guard Lock(Mutex);
@@ -102,7 +118,7 @@ Error CopyPipeline::copy(char *To, const char *From, size_t Size,
     }
   };
   if (!Helpers)
-    Helpers.emplace(hardware_concurrency(Queues.size()));
+    startHelpers();
   for (std::shared_ptr<GenericQueueTy> &Queue : Lanes.drop_front())
     Helpers->async([&] { RunLane(*Queue); });
   RunLane(*Lanes.front());

@@ -40,6 +40,7 @@ public:
 
 private:
   struct Job;
+  void startHelpers();
   Error work(GenericQueueTy &Queue, Job &Shared);
 
   GenericDeviceTy &Device;

@@ -3,6 +3,8 @@
 
 #include "HostEvents.h"
 
+#include "support/Thread.h"
+
 #include "llvm/ADT/STLExtras.h"
 
 namespace offload {
@@ -90,7 +92,7 @@ void HostEvents::await(GenericEventTy Event, Callback Then) {
     std::list<Lane> New(1);
     Own = New.begin();
     Own->Source = Source;
-    Own->Thread = std::thread([this, Own] { serve(Own); });
+    Own->Thread = startThread([this, Own] { serve(Own); });
     Lanes.splice(Lanes.end(), New);
   }
   Own->LastNumber = Event.Number;

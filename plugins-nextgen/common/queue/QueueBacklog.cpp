@@ -3,6 +3,7 @@
 
 #include "GenericQueue.h"
 #include "HostEvents.h"
+#include "support/Thread.h"
 
 using namespace llvm;
 
@@ -14,7 +15,7 @@ static constexpr std::chrono::microseconds WorkerDelay(200);
 
 void GenericQueueTy::defer(Deferred Command) {
   if (!Worker.joinable())
-    Worker = std::thread([this] { work(); });
+    Worker = startThread([this] { work(); });
   Contended |= Lent && Backlog.empty();
   bool OnlyForWorker = Command.How == Step::OnHost;
   Backlog.push(std::move(Command));

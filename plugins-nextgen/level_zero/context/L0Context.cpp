@@ -3,6 +3,8 @@
 
 #include "L0Context.h"
 
+#include "support/Thread.h"
+
 #include "llvm/ADT/Hashing.h"
 
 #include <cstring>
@@ -112,6 +114,7 @@ Error L0Context::activateOnce() {
   std::lock_guard Lock(ActivationMutex);
   if (Active)
     return Error::success();
+  ThreadStartScope ForDriverThreads;
   ze_context_desc_t Desc{ZE_STRUCTURE_TYPE_CONTEXT_DESC};
   ze_context_handle_t Raw = nullptr;
   if (Error Err = L0_CALL(*this, zeContextCreate, Driver, &Desc, &Raw))
@@ -194,6 +197,8 @@ void L0Context::free(void *Ptr) {
     ze_memory_free_ext_desc_t Desc{
         ZE_STRUCTURE_TYPE_MEMORY_FREE_EXT_DESC, nullptr,
         ZE_DRIVER_MEMORY_FREE_POLICY_EXT_FLAG_BLOCKING_FREE};
+    // Intel's driver starts a thread when it first caches freed memory.
+    ThreadStartScope ForDriverThreads;
     ze_result_t Result = L0_PROBE(*this, zeMemFreeExt, Handle, &Desc, Ptr);
     if (Result != ZE_RESULT_ERROR_UNSUPPORTED_FEATURE)
       return;

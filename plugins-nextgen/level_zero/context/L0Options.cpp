@@ -4,10 +4,10 @@
 #include "L0Options.h"
 
 #include "support/Settings.h"
+#include "support/Thread.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/GlobPattern.h"
-#include "llvm/Support/Threading.h"
 
 using namespace llvm;
 
@@ -69,7 +69,7 @@ Expected<unsigned> readCopyThreads() {
   if (Value.empty()) {
     // Fewer than four threads do not beat a driver's own copy, and twelve
     // saturate PCIe 5.
-    unsigned Cores = hardware_concurrency().compute_thread_count();
+    unsigned Cores = CPUSet::ofProcess().count();
     return Cores < 4 ? 0 : std::min(Cores, 12U);
   }
   unsigned Threads = 0;

@@ -17,6 +17,7 @@
 
 #include "IpcExchange.h"
 #include "L0Device.h"
+#include "support/Thread.h"
 
 #include "llvm/Support/Errno.h"
 
@@ -83,6 +84,8 @@ Error checkReach(L0Device &Device, const ze_device_uuid_t &Exporter) {
 Expected<std::shared_ptr<const SharedBlock>>
 exportBlock(L0Device &Device, void *Start, size_t Size) {
   L0Context &Context = Device.getContext();
+  // Intel's driver may start a thread that serves its descriptors.
+  ThreadStartScope ForDriverThreads;
   ze_ipc_mem_handle_t Handle{};
   if (Error Err =
           L0_CALL(Context, zeMemGetIpcHandle, Context.get(), Start, &Handle))

@@ -5,6 +5,8 @@
 #include "L0Diagnosis.h"
 #include "L0Importer.h"
 #include "MemoryManager.h"
+#include "support/Fork.h"
+#include "support/Thread.h"
 
 #include <climits>
 #include <dlfcn.h>
@@ -198,6 +200,9 @@ bool L0Plugin::searchBundledThroughLoader() {
 }
 
 void L0Plugin::diagnose() {
+  // The checks load drivers and start them.
+  ForkDelay Delay;
+  ThreadStartScope ForDriverThreads;
   // What stands in for the GPU comes after why that is missing.
   auto Outcome = find_if(Reasons, [](const MissingDeviceReason &Reason) {
     return Reason.Kind == OLX_REASON_FALLBACK;
@@ -216,6 +221,7 @@ void L0Plugin::diagnose() {
 }
 
 void L0Plugin::discover() {
+  ThreadStartScope ForDriverThreads;
   bool StandsIn = searchBundledThroughLoader();
   if (Options.Driver == L0Options::Bundled)
     note(OLX_REASON_DISABLED, "the system's Level Zero drivers are not tried, "

@@ -4,6 +4,8 @@
 #include "L0Module.h"
 #include "Counts.h"
 #include "L0Tuning.h"
+#include "support/Files.h"
+#include "support/Fork.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -82,6 +84,9 @@ Expected<ModuleHandle> createModule(L0Context &Context,
                                     ze_device_handle_t Device,
                                     const ze_module_desc_t &Desc,
                                     std::string &Text) {
+  ForkDelay Delay;
+  // A driver may keep a cache of its own.
+  FileSizeSignalGuard Guard;
   ze_module_handle_t Raw = nullptr;
   ze_module_build_log_handle_t Log = nullptr;
   ze_result_t Result =

@@ -5,6 +5,7 @@
 
 #include "L0Device.h"
 #include "L0Queue.h"
+#include "support/Thread.h"
 
 #include "llvm/Support/MathExtras.h"
 
@@ -138,7 +139,7 @@ Error L0Clock::watch(std::weak_ptr<TimeSourceTy> Stamps) {
     llvm::erase_if(Timelines, [](const auto &Old) { return Old.expired(); });
     Timelines.push_back(std::move(Stamps));
     if (!Watcher.joinable())
-      Watcher = std::thread([this] { collectRegularly(); });
+      Watcher = startThread([this] { collectRegularly(); });
   }
   return Error::success();
 }

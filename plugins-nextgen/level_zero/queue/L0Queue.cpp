@@ -5,6 +5,7 @@
 
 #include "L0Device.h"
 #include "L0Kernel.h"
+#include "support/Thread.h"
 
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -54,6 +55,7 @@ Expected<std::unique_ptr<L0Queue>> L0Queue::create(L0Device &Device,
   ze_command_queue_desc_t Desc{.stype = ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC,
                                .ordinal = Ordinal,
                                .mode = ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS};
+  ThreadStartScope ForDriverThreads;
   ze_command_list_handle_t Raw = nullptr;
   ze_result_t Result = ZE_RESULT_SUCCESS;
   for (ze_command_queue_flags_t Flags : Choices) {
