@@ -9,19 +9,6 @@
 namespace adapter {
 namespace {
 
-struct Failure : llvm::ErrorInfo<Failure> {
-  Failure(ur_result_t Code, std::string Text)
-      : Code(Code), Text(std::move(Text)) {}
-  void log(llvm::raw_ostream &OS) const override { OS << Text; }
-  std::error_code convertToErrorCode() const override {
-    return llvm::inconvertibleErrorCode();
-  }
-
-  static inline char ID;
-  ur_result_t Code;
-  std::string Text;
-};
-
 // Without destructors, as the SYCL runtime still calls in from its own.
 thread_local char LastText[2048];
 thread_local ur_result_t LastCode;
@@ -113,10 +100,6 @@ Error setLoggerLevel(Adapter &, ur_logger_level_t Level) {
 
 } // namespace
 
-Error makeError(ur_result_t Code, const Twine &Text) {
-  return llvm::make_error<Failure>(Code, Text.str());
-}
-
 Error makeUnknownKeyError(unsigned Key) {
   return makeError(UR_RESULT_ERROR_UNSUPPORTED_ENUMERATION,
                    "there is no answer to query " + Twine(Key));
@@ -143,11 +126,11 @@ ur_result_t report(StringRef Function, ur_result_t Code, StringRef Text) {
 }
 
 ur_result_t report(StringRef Function, Error Err) {
-  ur_result_t Code = UR_RESULT_SUCCESS;
-  llvm::handleAllErrors(std::move(Err), [&](const Failure &Failed) {
-    Code = report(Function, Failed.Code, Failed.Text);
-  });
-  return Code;
+  if (!Err)
+    return UR_RESULT_SUCCESS;
+  auto [Code, Text] = offload::CodedFailure<ur_result_t>::take(
+      std::move(Err), UR_RESULT_ERROR_UNKNOWN);
+  return report(Function, Code, Text);
 }
 
 void warn(const Twine &Text) { log(UR_LOGGER_LEVEL_WARN, Text.str().c_str()); }

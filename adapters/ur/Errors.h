@@ -4,10 +4,10 @@
 #ifndef OFFLOAD_ADAPTERS_UR_ERRORS_H
 #define OFFLOAD_ADAPTERS_UR_ERRORS_H
 
+#include "support/CodedError.h"
+
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/SmallVector.h"
-#include "llvm/ADT/Twine.h"
-#include "llvm/Support/Error.h"
 
 #include <offload/OffloadExtensions.h>
 #include <ur_api.h>
@@ -20,8 +20,8 @@ using llvm::Expected;
 using llvm::SmallVector;
 using llvm::StringRef;
 using llvm::Twine;
+using offload::makeError;
 
-Error makeError(ur_result_t Code, const Twine &Text);
 Error makeUnknownKeyError(unsigned Key);
 
 /// With the code that is closest to liboffload's.

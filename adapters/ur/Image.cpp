@@ -227,7 +227,7 @@ private:
     return check(olWaitEvents(Later, &Raw, 1));
   }
 
-  SmallVector<Owned<olx_image_handle_t, olxDestroyImage>, 1> Images;
+  SmallVector<OwnedImage, 1> Images;
   olx_rect_t Initial = {};
   OwnedMemory InitialCopy;
   bool IsBorrowed = false;

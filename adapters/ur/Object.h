@@ -8,9 +8,17 @@
 
 #include "llvm/ADT/IntrusiveRefCntPtr.h"
 
-#include <memory>
+#include <offload/OffloadOwners.h>
 
 namespace adapter {
+
+using offload::create;
+using offload::OwnedEvent;
+using offload::OwnedImage;
+using offload::OwnedMemory;
+using offload::OwnedProgram;
+using offload::OwnedQueue;
+using offload::OwnedSampler;
 
 class Adapter;
 class Context;
@@ -58,27 +66,6 @@ template <typename T> Error retain(T &Object) {
 template <typename T> Error release(T &Object) {
   Object.Release();
   return Error::success();
-}
-
-template <auto Destroy> struct Destroyer {
-  void operator()(auto *Raw) const { (void)Destroy(Raw); }
-};
-/// Owns a handle of liboffload.
-template <typename HandleT, auto Destroy>
-using Owned =
-    std::unique_ptr<std::remove_pointer_t<HandleT>, Destroyer<Destroy>>;
-using OwnedEvent = Owned<ol_event_handle_t, olDestroyEvent>;
-using OwnedQueue = Owned<ol_queue_handle_t, olDestroyQueue>;
-using OwnedMemory = Owned<void *, olMemFree>;
-
-/// Calls a function of liboffload whose last parameter gets a new handle.
-template <typename OwnerT>
-ol_result_t create(OwnerT &Owner, auto Function, auto... Arguments) {
-  typename OwnerT::pointer Raw = nullptr;
-  ol_result_t Result = Function(Arguments..., &Raw);
-  if (!Result)
-    Owner.reset(Raw);
-  return Result;
 }
 
 /// Calls one of the olGet*Info functions.

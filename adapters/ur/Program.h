@@ -53,7 +53,7 @@ private:
   struct Build {
     /// Empty if the program is not for this device.
     SmallVector<Unit, 1> Units;
-    Owned<ol_program_handle_t, olDestroyProgram> Executable;
+    OwnedProgram Executable;
     std::string Options, Log;
     ur_program_build_status_t Status = UR_PROGRAM_BUILD_STATUS_NONE;
     ur_program_binary_type_t Type = UR_PROGRAM_BINARY_TYPE_NONE;

@@ -17,7 +17,7 @@ public:
   const Ref<Context> Owner;
   const ur_sampler_desc_t Desc;
   /// By slot.
-  SmallVector<Owned<olx_sampler_handle_t, olxDestroySampler>, 2> Copies;
+  SmallVector<OwnedSampler, 2> Copies;
 };
 
 } // namespace adapter

@@ -11,31 +11,22 @@ using namespace llvm;
 namespace offload {
 namespace {
 
-struct OffloadError : ErrorInfo<OffloadError> {
-  explicit OffloadError(Failure What) : What(std::move(What)) {}
-  void log(raw_ostream &OS) const override { OS << What.Text; }
-  std::error_code convertToErrorCode() const override {
-    return inconvertibleErrorCode();
-  }
-
-  static inline char ID = 0;
-  Failure What;
+struct DeviceLostError : ErrorInfo<DeviceLostError, CodedError<ol_errc_t>> {
+  using ErrorInfo::ErrorInfo;
+  static inline char ID;
 };
 
 } // namespace
 
 Failure Failure::take(Error Err, ol_errc_t Default) {
-  Failure Result;
-  handleAllErrors(
-      std::move(Err), [&](OffloadError &E) { Result = std::move(E.What); },
-      [&](const ErrorInfoBase &E) { Result = {Default, E.message()}; });
-  return Result;
+  bool DeviceLost = Err.isA<DeviceLostError>();
+  auto [Code, Text] = CodedFailure::take(std::move(Err), Default);
+  return {Code, std::move(Text), DeviceLost};
 }
 
-Error Failure::toError() const { return make_error<OffloadError>(*this); }
-
-Error makeError(ol_errc_t Code, const Twine &Text) {
-  return Failure{Code, Text.str()}.toError();
+Error Failure::toError() const {
+  return DeviceLost ? make_error<DeviceLostError>(Code, Text)
+                    : CodedFailure::toError();
 }
 
 Error addContext(const Twine &Context, Error Err, ol_errc_t Default) {

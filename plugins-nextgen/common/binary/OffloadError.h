@@ -4,7 +4,7 @@
 #ifndef OFFLOAD_OFFLOADERROR_H
 #define OFFLOAD_OFFLOADERROR_H
 
-#include "llvm/Support/Error.h"
+#include "support/CodedError.h"
 
 #include <OffloadAPI.h>
 
@@ -19,19 +19,20 @@ using llvm::SmallVector;
 using llvm::StringRef;
 using llvm::Twine;
 
-/// What went wrong, in a form that can be kept and reported again.
-struct Failure {
-  ol_errc_t Code = OL_ERRC_UNKNOWN;
-  std::string Text;
-  /// The API has no code for this, so the error's text begins with it.
-  bool DeviceLost = false;
+/// An error as a value that can be kept and reported again.
+struct Failure : CodedFailure<ol_errc_t> {
+  /// ol_errc_t has no code for a lost device, so liboffload begins the details
+  /// of such an error with "device lost".
+  bool DeviceLost;
 
-  /// An error that is not ours gets the code \p Default.
+  Failure(ol_errc_t Code = OL_ERRC_UNKNOWN, std::string Text = {},
+          bool DeviceLost = false)
+      : CodedFailure{Code, std::move(Text)}, DeviceLost(DeviceLost) {}
+
+  /// Consumes \p Err. An error without an ol_errc_t gets the code \p Default.
   static Failure take(Error Err, ol_errc_t Default = OL_ERRC_UNKNOWN);
   Error toError() const;
 };
-
-Error makeError(ol_errc_t Code, const Twine &Text);
 
 /// For a hook of a feature that the device lacks. Callers ask for the feature
 /// first, and then can say more.
@@ -43,7 +44,7 @@ inline Error makeLackError() {
 Error addContext(const Twine &Context, Error Err,
                  ol_errc_t Default = OL_ERRC_UNKNOWN);
 
-/// For failures that no call is left to return: prints them to stderr.
+/// Prints a failure that no API call is left to return to stderr.
 void warnOnError(Error Err);
 
 std::string formatAddress(const void *Ptr);
