@@ -78,6 +78,8 @@ function(offload_sanitized_archive kind target)
       elseif(type STREQUAL INTERFACE_LIBRARY)
         get_property(more TARGET ${library} PROPERTY INTERFACE_LINK_LIBRARIES)
         list(APPEND pending ${more})
+        # It may stand for generated headers.
+        add_dependencies(${copy} ${library})
         continue()
       elseif(type STREQUAL OBJECT_LIBRARY)
         # A code generator, which takes long to build and works in plain LLVM.

@@ -1,7 +1,10 @@
+add_subdirectory(API)
+add_subdirectory(tracing)
+
 add_library(LLVMOffload SHARED
   src/DeviceAPI.cpp
   src/DeviceChoice.cpp
-  src/Entry.cpp
+  src/EntryPoints.cpp
   src/EventAPI.cpp
   src/KernelAPI.cpp
   src/MemoryAPI.cpp
@@ -13,18 +16,12 @@ add_library(LLVMOffload SHARED
   src/SharingAPI.cpp
   src/SymbolAPI.cpp
   src/TextureAPI.cpp
-  src/TraceAPI.cpp
-  tracing/Calls.cpp
-  tracing/Digest.cpp
-  tracing/Recorder.cpp
-  tracing/Summary.cpp
-  tracing/Timeline.cpp
-  tracing/Writer.cpp)
-target_include_directories(LLVMOffload PRIVATE . src)
+  src/TraceAPI.cpp)
 target_link_libraries(LLVMOffload
   PUBLIC OffloadHeaders
-  PRIVATE PluginCommon PluginHost PluginLevelZero)
-set_target_properties(LLVMOffload PROPERTIES SOVERSION 22.1)
+  PRIVATE OffloadAPITable OffloadTracing PluginCommon PluginHost PluginLevelZero)
+# In one batch, an entry point and its implementation are inlined together.
+set_target_properties(LLVMOffload PROPERTIES SOVERSION 22.1 UNITY_BUILD_BATCH_SIZE 0)
 offload_export_only(LLVMOffload API/exports.map)
 # Worker threads and drivers outlive a dlclose.
 target_link_options(LLVMOffload PRIVATE LINKER:-z,nodelete)

@@ -1,21 +1,22 @@
-//===- Arguments.h - Checks that entry points share -------------*- C++ -*-===//
+//===- Arguments.h - Checks that several API functions share ----*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #ifndef OFFLOAD_ARGUMENTS_H
 #define OFFLOAD_ARGUMENTS_H
 
-#include "Entry.h"
+#include "Implementation.h"
 
 namespace offload {
 
-inline Error readRect(const olx_rect_t &Given, const std::string &Name,
+/// Checks the parameter \p Name, and converts it to \p End and \p Device.
+inline Error readRect(const olx_rect_t &Given, StringRef Name,
                       RectCopy::End &End, Live<DeviceObject> &Device) {
   if (Given.StructSize < offsetof(olx_rect_t, SlicePitch) + sizeof(size_t))
     return makeError(OL_ERRC_INVALID_SIZE, Name + "->StructSize is too small");
   if (!Given.Ptr)
-    return makeNullError(OL_ERRC_INVALID_NULL_POINTER, Name + "->Ptr");
+    return makeNullPointerError(Name + "->Ptr");
   End = {static_cast<char *>(Given.Ptr), Given.RowPitch, Given.SlicePitch};
-  return resolve(Device, Given.Device, [&] { return Name + "->Device"; });
+  return resolve(Device, Given.Device, Name + "->Device");
 }
 
 /// Whether the runtime is to destroy an imported handle.
@@ -30,7 +31,8 @@ inline Error checkNative(const GenericDeviceTy &Device) {
   return Device.require(OLX_FEATURE_NATIVE_HANDLES, "native handles");
 }
 
-/// For a handle of \p Device that is to be imported: whether we are to own it.
+/// Checks that a native handle of \p Device can be imported. Returns whether
+/// the runtime is to own it.
 inline Expected<bool> checkImport(const GenericDeviceTy &Device,
                                   olx_ownership_t Ownership) {
   if (Error Err = checkNative(Device))
@@ -38,7 +40,8 @@ inline Expected<bool> checkImport(const GenericDeviceTy &Device,
   return isTransfer(Ownership);
 }
 
-/// Adds the image or sampler that entry \p Index of olxLaunchKernel names.
+/// Adds argument \p Index of olxLaunchKernel, a texture or a sampler, to \p
+/// List.
 Error addObjectArgument(ArgumentList &List, const GenericDeviceTy &Device,
                         size_t Index, olx_argument_kind_t Kind,
                         const void *Value, size_t Size);

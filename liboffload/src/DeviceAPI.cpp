@@ -1,4 +1,4 @@
-//===- DeviceAPI.cpp - Entry points for platforms and devices -------------===//
+//===- DeviceAPI.cpp - API functions for platforms and devices ------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "DeviceChoice.h"
@@ -6,26 +6,25 @@
 
 using namespace offload;
 
-namespace {
-
-Error iterateDevices(NonNull<ol_device_iterate_cb_t> Callback, void *UserData) {
-  // A copy, as the callback may shut the library down.
+Error offload::olIterateDevicesImpl(ol_device_iterate_cb_t Callback,
+                                    void *UserData) {
+  // The list is a copy, since the callback may shut the library down.
   auto Devices = chooseDevices(Runtime::get()->getDevices());
   if (!Devices)
     return Devices.takeError();
   for (ol_device_handle_t Device : *Devices)
-    if (!Callback.Value(Device, UserData))
+    if (!Callback(Device, UserData))
       break;
   return Error::success();
 }
 
-Error getHostDevice(NonNull<ol_device_handle_t *> Device) {
+Error offload::olxGetHostDeviceImpl(ol_device_handle_t *Device) {
   *Device = Runtime::get()->getHostDevice();
   return Error::success();
 }
 
-Expected<InfoValue> queryPlatform(Live<PlatformObject> &Platform,
-                                  ol_platform_info_t Key) {
+static Expected<InfoValue> queryPlatform(Live<PlatformObject> &Platform,
+                                         ol_platform_info_t Key) {
   const GenericPluginTy::PlatformInfo &Info = Platform->Plugin.getInfo();
   switch (Key) {
   case OL_PLATFORM_INFO_NAME:
@@ -44,14 +43,25 @@ Expected<InfoValue> queryPlatform(Live<PlatformObject> &Platform,
   }
 }
 
-/// The tree has 64 bits for every number. A limit beyond the API's 32 bits is
-/// reported as the most that they can say.
-uint32_t narrow(const InfoTreeNode &Node) {
+Error offload::olGetPlatformInfoImpl(Live<PlatformObject> &Object,
+                                     ol_platform_info_t Key, size_t Size,
+                                     void *Value) {
+  return writeInfo(queryPlatform(Object, Key), Size, Value);
+}
+
+Error offload::olGetPlatformInfoSizeImpl(Live<PlatformObject> &Object,
+                                         ol_platform_info_t Key, size_t *Size) {
+  return writeInfoSize(queryPlatform(Object, Key), Size);
+}
+
+/// The info tree has 64 bits for every number, but most keys of the API
+/// have 32. A larger limit is reported as UINT32_MAX.
+static uint32_t clampTo32Bits(const InfoTreeNode &Node) {
   return std::min<uint64_t>(std::get<uint64_t>(Node.Value), UINT32_MAX);
 }
 
-Expected<InfoValue> queryDevice(Live<DeviceObject> &Object,
-                                ol_device_info_t Key) {
+static Expected<InfoValue> queryDevice(Live<DeviceObject> &Object,
+                                       ol_device_info_t Key) {
   if (Key == OL_DEVICE_INFO_TYPE)
     return InfoValue::of(Object->Device.getType());
   if (Key == OL_DEVICE_INFO_PLATFORM)
@@ -62,17 +72,29 @@ Expected<InfoValue> queryDevice(Live<DeviceObject> &Object,
   if (const auto *Text = std::get_if<std::string>(&Node->Value))
     return InfoValue::ofText(*Text);
   if (const auto &Parts = Node->Children; !Parts.empty())
-    return InfoValue::of(
-        ol_dimensions_t{narrow(Parts[0]), narrow(Parts[1]), narrow(Parts[2])});
+    return InfoValue::of(ol_dimensions_t{clampTo32Bits(Parts[0]),
+                                         clampTo32Bits(Parts[1]),
+                                         clampTo32Bits(Parts[2])});
   if (Key == OL_DEVICE_INFO_MAX_MEM_ALLOC_SIZE ||
       Key == OL_DEVICE_INFO_GLOBAL_MEM_SIZE ||
       Key == OL_DEVICE_INFO_WORK_GROUP_LOCAL_MEM_SIZE)
     return InfoValue::of(std::get<uint64_t>(Node->Value));
-  return InfoValue::of(narrow(*Node));
+  return InfoValue::of(clampTo32Bits(*Node));
 }
 
-bool visitChildren(const InfoTreeNode &Parent, uint32_t Depth,
-                   olx_info_node_cb_t Callback, void *UserData) {
+Error offload::olGetDeviceInfoImpl(Live<DeviceObject> &Object,
+                                   ol_device_info_t Key, size_t Size,
+                                   void *Value) {
+  return writeInfo(queryDevice(Object, Key), Size, Value);
+}
+
+Error offload::olGetDeviceInfoSizeImpl(Live<DeviceObject> &Object,
+                                       ol_device_info_t Key, size_t *Size) {
+  return writeInfoSize(queryDevice(Object, Key), Size);
+}
+
+static bool visitChildren(const InfoTreeNode &Parent, uint32_t Depth,
+                          olx_info_node_cb_t Callback, void *UserData) {
   return llvm::all_of(Parent.Children, [&](const InfoTreeNode &Node) {
     olx_info_node_t Shown{
         sizeof(Shown),     Node.Name.c_str(), Depth, OLX_INFO_VALUE_NONE, 0, "",
@@ -92,40 +114,42 @@ bool visitChildren(const InfoTreeNode &Parent, uint32_t Depth,
   });
 }
 
-Error iterateInfoTree(Live<DeviceObject> &Object,
-                      NonNull<olx_info_node_cb_t> Callback, void *UserData) {
+Error offload::olxIterateInfoTreeImpl(Live<DeviceObject> &Object,
+                                      olx_info_node_cb_t Callback,
+                                      void *UserData) {
   visitChildren(Object->Device.getInfo(), 0, Callback, UserData);
   return Error::success();
 }
 
-Error getFeature(Live<DeviceObject> &Object, olx_feature_t Feature,
-                 NonNull<bool *> Supported) {
+Error offload::olxGetDeviceFeatureImpl(Live<DeviceObject> &Object,
+                                       olx_feature_t Feature, bool *Supported) {
   *Supported = Object->Device.supports(Feature);
   return Error::success();
 }
 
-Error getProperties(Live<DeviceObject> &Object,
-                    NonNull<olx_device_properties_t *> Out) {
+Error offload::olxGetDevicePropertiesImpl(Live<DeviceObject> &Object,
+                                          olx_device_properties_t *Out) {
   olx_device_properties_t Facts = Object->Device.getFacts();
   if (const GenericDeviceTy *Parent = Object->Device.getParent())
     Facts.Parent = Parent->getHandle();
-  return writeStruct(Out.Value, Facts);
+  return writeStruct(Out, Facts);
 }
 
-Error iterateSubDevices(Live<DeviceObject> &Object,
-                        NonNull<ol_device_iterate_cb_t> Callback,
-                        void *UserData) {
+Error offload::olxIterateSubDevicesImpl(Live<DeviceObject> &Object,
+                                        ol_device_iterate_cb_t Callback,
+                                        void *UserData) {
   Expected<std::vector<ol_device_handle_t>> Tiles =
       Runtime::get()->getSubDevices(*Object.get());
   if (!Tiles)
     return Tiles.takeError();
   for (ol_device_handle_t Tile : *Tiles)
-    if (!Callback.Value(Tile, UserData))
+    if (!Callback(Tile, UserData))
       break;
   return Error::success();
 }
 
-Error getFreeMemory(Live<DeviceObject> &Object, NonNull<uint64_t *> Bytes) {
+Error offload::olxGetFreeMemoryImpl(Live<DeviceObject> &Object,
+                                    uint64_t *Bytes) {
   GenericDeviceTy &Device = Object->Device;
   if (!Device.supports(OLX_FEATURE_FREE_MEMORY))
     return makeError(OL_ERRC_UNSUPPORTED, "the driver of '" + Device.getName() +
@@ -133,12 +157,14 @@ Error getFreeMemory(Live<DeviceObject> &Object, NonNull<uint64_t *> Bytes) {
   return Device.getFreeMemory().moveInto(*Bytes);
 }
 
-Error getPeerAccess(Live<DeviceObject> &Object, Live<DeviceObject> &Peer,
-                    NonNull<olx_peer_access_t *> Access) {
+Error offload::olxGetPeerAccessImpl(Live<DeviceObject> &Object,
+                                    Live<DeviceObject> &Peer,
+                                    olx_peer_access_t *Access) {
   return Object->Device.getPeerAccess(Peer->Device).moveInto(*Access);
 }
 
-Error enablePeerAccess(Live<DeviceObject> &Object, Live<DeviceObject> &Peer) {
+Error offload::olxEnablePeerAccessImpl(Live<DeviceObject> &Object,
+                                       Live<DeviceObject> &Peer) {
   GenericDeviceTy &Device = Object->Device;
   if (Error Err = Device.checkAlive())
     return Err;
@@ -153,55 +179,16 @@ Error enablePeerAccess(Live<DeviceObject> &Object, Live<DeviceObject> &Peer) {
   return Device.enablePeerAccess(Peer->Device);
 }
 
-Error iterateReasons(NonNull<olx_reason_cb_t> Callback, void *UserData) {
+Error offload::olxIterateMissingDeviceReasonsImpl(olx_reason_cb_t Callback,
+                                                  void *UserData) {
   for (const auto &Plugin : Runtime::get()->getPlugins())
     for (const MissingDeviceReason &Reason : Plugin->getReasons()) {
       olx_reason_t Shown{sizeof(Shown),        Plugin->getInfo().Backend,
                          Reason.Kind,          Reason.Text.c_str(),
                          Reason.Cause.c_str(), Reason.Remedy.c_str(),
                          Reason.IsFault};
-      if (!Callback.Value(&Shown, UserData))
+      if (!Callback(&Shown, UserData))
         return Error::success();
     }
   return Error::success();
 }
-
-} // namespace
-
-OFFLOAD_ENTRY(olIterateDevices, iterateDevices,
-              (ol_device_iterate_cb_t Callback, void *UserData), Callback,
-              UserData)
-OFFLOAD_INFO_ENTRIES(olGetPlatformInfo, queryPlatform, ol_platform_handle_t,
-                     Platform, ol_platform_info_t)
-OFFLOAD_INFO_ENTRIES(olGetDeviceInfo, queryDevice, ol_device_handle_t, Device,
-                     ol_device_info_t)
-OFFLOAD_EXTENSION(olxGetHostDevice, getHostDevice,
-                  (ol_device_handle_t * Device), Device)
-OFFLOAD_EXTENSION(olxIterateInfoTree, iterateInfoTree,
-                  (ol_device_handle_t Device, olx_info_node_cb_t Callback,
-                   void *UserData),
-                  Device, Callback, UserData)
-OFFLOAD_EXTENSION(olxGetDeviceFeature, getFeature,
-                  (ol_device_handle_t Device, olx_feature_t Feature,
-                   bool *Supported),
-                  Device, Feature, Supported)
-OFFLOAD_EXTENSION(olxGetDeviceProperties, getProperties,
-                  (ol_device_handle_t Device,
-                   olx_device_properties_t *Properties),
-                  Device, Properties)
-OFFLOAD_EXTENSION(olxIterateSubDevices, iterateSubDevices,
-                  (ol_device_handle_t Device, ol_device_iterate_cb_t Callback,
-                   void *UserData),
-                  Device, Callback, UserData)
-OFFLOAD_EXTENSION(olxGetFreeMemory, getFreeMemory,
-                  (ol_device_handle_t Device, uint64_t *Bytes), Device, Bytes)
-OFFLOAD_EXTENSION(olxGetPeerAccess, getPeerAccess,
-                  (ol_device_handle_t Device, ol_device_handle_t Peer,
-                   olx_peer_access_t *Access),
-                  Device, Peer, Access)
-OFFLOAD_EXTENSION(olxEnablePeerAccess, enablePeerAccess,
-                  (ol_device_handle_t Device, ol_device_handle_t Peer), Device,
-                  Peer)
-OFFLOAD_EXTENSION(olxIterateMissingDeviceReasons, iterateReasons,
-                  (olx_reason_cb_t Callback, void *UserData), Callback,
-                  UserData)

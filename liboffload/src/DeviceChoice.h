@@ -10,8 +10,9 @@
 
 namespace offload {
 
-/// Those of \p All and of their tiles that the setting names, in its order. The
-/// last of \p All is the host, which stays.
+/// Returns the devices and tiles that LIBOFFLOAD_DEVICES names, in its order,
+/// or \p All if it is unset. The host device is the last of \p All, and always
+/// the last of the result.
 Expected<std::vector<ol_device_handle_t>>
 chooseDevices(ArrayRef<ol_device_handle_t> All);
 

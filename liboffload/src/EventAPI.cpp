@@ -1,4 +1,4 @@
-//===- EventAPI.cpp - Entry points for events -----------------------------===//
+//===- EventAPI.cpp - API functions for events ----------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Info.h"
@@ -6,15 +6,14 @@
 
 using namespace offload;
 
-namespace {
-
-Error syncEvent(Live<EventObject> &Object) {
+Error offload::olSyncEventImpl(Live<EventObject> &Object) {
   Error Waited = Object->Event.poll(/*Block=*/true).takeError();
   Runtime::get()->getMemory().tidy();
   return Waited;
 }
 
-Expected<InfoValue> queryEvent(Live<EventObject> &Object, ol_event_info_t Key) {
+static Expected<InfoValue> queryEvent(Live<EventObject> &Object,
+                                      ol_event_info_t Key) {
   switch (Key) {
   case OL_EVENT_INFO_QUEUE:
     return InfoValue::of(Object->Queue);
@@ -25,45 +24,57 @@ Expected<InfoValue> queryEvent(Live<EventObject> &Object, ol_event_info_t Key) {
   }
 }
 
-Error createEvent(Live<QueueObject> &Object, NonNull<ol_event_handle_t *> Out) {
-  TimedRange Times;
-  Expected<GenericEventTy> Event = Object->Queue->createEvent(&Times);
-  if (Event)
-    *Out = Handles<EventObject>.emplace(std::move(*Event), Object.Handle,
-                                        std::move(Times));
-  return Event.takeError();
+Error offload::olGetEventInfoImpl(Live<EventObject> &Object,
+                                  ol_event_info_t Key, size_t Size,
+                                  void *Value) {
+  return writeInfo(queryEvent(Object, Key), Size, Value);
 }
 
-Error enqueueBarrier(Live<QueueObject> &Object, const ol_event_handle_t *List,
-                     size_t Count, ol_event_handle_t *Done) {
-  if (Count && !List)
-    return makeNullError(OL_ERRC_INVALID_NULL_POINTER, "Events");
-  // All are checked first, so that a bad list leaves the queue as it was.
+Error offload::olGetEventInfoSizeImpl(Live<EventObject> &Object,
+                                      ol_event_info_t Key, size_t *Size) {
+  return writeInfoSize(queryEvent(Object, Key), Size);
+}
+
+Error offload::olCreateEventImpl(Live<QueueObject> &Object,
+                                 ol_event_handle_t *Out) {
+  TimedRange Times;
+  Expected<GenericEventTy> Event = Object->Queue->createEvent(&Times);
+  if (!Event)
+    return Event.takeError();
+  return publish<EventObject>(Out, std::move(*Event), Object.Handle,
+                              std::move(Times));
+}
+
+Error offload::olxEnqueueBarrierImpl(Live<QueueObject> &Object,
+                                     const ol_event_handle_t *List,
+                                     size_t Count, ol_event_handle_t *Done) {
+
+  // All handles are checked first, so that a bad one leaves the queue
+  // unchanged.
   SmallVector<Live<EventObject>, 4> Events;
   for (size_t I = 0; I < Count; ++I)
-    if (Error Err = resolve(Events.emplace_back(), List[I], [&] {
-          return "Events[" + std::to_string(I) + "]";
-        }))
+    if (Error Err =
+            resolve(Events.emplace_back(), List[I], "Events[" + Twine(I) + "]"))
       return Err;
   for (Live<EventObject> &Event : Events)
     if (Error Err = Object->Queue->waitEvent(Event->Event))
       return Err;
-  return Done ? createEvent(Object, {Done}) : Error::success();
+  return Done ? olCreateEventImpl(Object, Done) : Error::success();
 }
 
-Error waitEvents(Live<QueueObject> &Object, NonNull<ol_event_handle_t *> List,
-                 size_t Count) {
-  return enqueueBarrier(Object, List, Count, nullptr);
+Error offload::olWaitEventsImpl(Live<QueueObject> &Object,
+                                ol_event_handle_t *List, size_t Count) {
+  return olxEnqueueBarrierImpl(Object, List, Count, nullptr);
 }
 
-Error getEventTimes(Live<EventObject> &Object,
-                    NonNull<olx_event_times_t *> Out) {
+Error offload::olxGetEventTimesImpl(Live<EventObject> &Object,
+                                    olx_event_times_t *Out) {
   const TimedRange &Range = Object->Times;
   if (!Range.Last)
     return makeError(OL_ERRC_INVALID_EVENT,
                      "the event has no times; call olxSetQueueTiming before "
                      "the commands");
-  if (Error Err = syncEvent(Object))
+  if (Error Err = olSyncEventImpl(Object))
     return Err;
   std::optional<Interval> First, Last;
   for (StampPatience Patience;;) {
@@ -77,39 +88,38 @@ Error getEventTimes(Live<EventObject> &Object,
   if (!First || !Last)
     return makeError(OL_ERRC_BACKEND_FAILURE,
                      "the driver has no times for a finished command");
-  // Times of the host are estimates on the device's clock.
+  // Submit is converted from the host's clock, so it can seem to follow Start.
   uint64_t Submit = Range.First->getSubmitted() + First->Lead;
-  return writeStruct(Out.Value,
+  return writeStruct(Out,
                      {sizeof(olx_event_times_t), std::min(Submit, First->Start),
                       First->Start, std::max(First->Start, Last->End)});
 }
 
-HostEvents &getHostEvents() {
+static HostEvents &getHostEvents() {
   return Runtime::get()->getMemory().getTracker().getHostEvents();
 }
 
-Error setEventCallback(Live<EventObject> &Object,
-                       NonNull<olx_event_cb_t> Callback, void *UserData) {
+Error offload::olxSetEventCallbackImpl(Live<EventObject> &Object,
+                                       olx_event_cb_t Callback,
+                                       void *UserData) {
   getHostEvents().await(Object->Event, [Callback, UserData](Error Outcome) {
-    Callback.Value(Outcome
-                       ? makeResult("olxSetEventCallback", std::move(Outcome))
-                       : OL_SUCCESS,
-                   UserData);
+    Callback(Outcome ? makeResult("olxSetEventCallback", std::move(Outcome))
+                     : OL_SUCCESS,
+             UserData);
   });
   return Error::success();
 }
 
-Error createUserEvent(NonNull<ol_event_handle_t *> Out) {
-  *Out = Handles<EventObject>.emplace(
-      GenericEventTy{.Outside = getHostEvents().createSignal()});
-  return Error::success();
+Error offload::olxCreateUserEventImpl(ol_event_handle_t *Out) {
+  return publish<EventObject>(
+      Out, GenericEventTy{.Outside = getHostEvents().createSignal()});
 }
 
-UserSignal *findUserSignal(Live<EventObject> &Object) {
+static UserSignal *findUserSignal(Live<EventObject> &Object) {
   return dynamic_cast<UserSignal *>(Object->Event.Outside.get());
 }
 
-Error completeUserEvent(Live<EventObject> &Object) {
+Error offload::olxCompleteUserEventImpl(Live<EventObject> &Object) {
   UserSignal *Signal = findUserSignal(Object);
   if (!Signal)
     return makeError(OL_ERRC_INVALID_EVENT,
@@ -119,36 +129,8 @@ Error completeUserEvent(Live<EventObject> &Object) {
   return Error::success();
 }
 
-Error destroyEvent(Live<EventObject> &Object) {
+Error offload::olDestroyEventImpl(Live<EventObject> &Object) {
   if (UserSignal *Signal = findUserSignal(Object))
     Signal->cancel();
   return retire(Object);
 }
-
-} // namespace
-
-OFFLOAD_ENTRY(olWaitEvents, waitEvents,
-              (ol_queue_handle_t Queue, ol_event_handle_t *Events,
-               size_t NumEvents),
-              Queue, Events, NumEvents)
-OFFLOAD_ENTRY(olCreateEvent, createEvent,
-              (ol_queue_handle_t Queue, ol_event_handle_t *Event), Queue, Event)
-OFFLOAD_ENTRY(olDestroyEvent, destroyEvent, (ol_event_handle_t Event), Event)
-OFFLOAD_ENTRY(olSyncEvent, syncEvent, (ol_event_handle_t Event), Event)
-OFFLOAD_INFO_ENTRIES(olGetEventInfo, queryEvent, ol_event_handle_t, Event,
-                     ol_event_info_t)
-OFFLOAD_EXTENSION(olxEnqueueBarrier, enqueueBarrier,
-                  (ol_queue_handle_t Queue, const ol_event_handle_t *Events,
-                   size_t NumEvents, ol_event_handle_t *Done),
-                  Queue, Events, NumEvents, Done)
-OFFLOAD_EXTENSION(olxGetEventTimes, getEventTimes,
-                  (ol_event_handle_t Event, olx_event_times_t *Times), Event,
-                  Times)
-OFFLOAD_EXTENSION(olxSetEventCallback, setEventCallback,
-                  (ol_event_handle_t Event, olx_event_cb_t Callback,
-                   void *UserData),
-                  Event, Callback, UserData)
-OFFLOAD_EXTENSION(olxCreateUserEvent, createUserEvent,
-                  (ol_event_handle_t * Event), Event)
-OFFLOAD_EXTENSION(olxCompleteUserEvent, completeUserEvent,
-                  (ol_event_handle_t Event), Event)

@@ -1,49 +1,71 @@
 //===- HandleTable.h - Handles that can be checked --------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// A handle is a number, never an address: a kind, a slot and that slot's
-// generation. So any value that a program passes can be looked up safely.
+// A handle is a number, never an address, so any value that a program passes
+// can be looked up safely. It names a slot of a table, and a generation of that
+// slot. A slot gets a new generation whenever its object is destroyed, so a
+// handle that was destroyed (a stale handle) never finds a later object.
+//
+// A handle and the state of a slot are 64-bit words with matching layouts:
+//
+//             8 bits   28 bits       1 bit   27 bits
+//   handle  | kind   | generation  | 0     | the slot's index      |
+//   state   | kind   | generation  | stale | the number of Refs    |
+//
+// So a handle is live exactly if the two agree in all but the last field.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_HANDLETABLE_H
 #define OFFLOAD_HANDLETABLE_H
 
+#include "support/Mutex.h"
+
 #include "llvm/ADT/STLFunctionalExtras.h"
 
 #include <array>
 #include <atomic>
-#include <memory>
-#include <mutex>
+#include <cassert>
 #include <optional>
 
 namespace offload {
 
-/// Owns the objects of one kind. Thread-safe; only growing takes a lock. It is
-/// never destroyed, so that handles stay stale across a shutdown. T::Kind is a
-/// handle's top byte, and one that no valid address has. The uses of a
-/// T::Permanent object are not counted: it ends only with erase().
-template <typename T> class HandleTable {
-  // A handle: its kind, the generation, and the slot's index. A slot's state:
-  // the same kind and generation, whether it is stale, and its users. No index
-  // has that bit, so one comparison says whether a handle is live.
-  static constexpr unsigned KindShift = 56, IndexBits = 28, ChunkBits = 10;
-  static constexpr uint64_t OneGeneration = uint64_t(1) << IndexBits;
-  static constexpr uint64_t Stale = OneGeneration / 2;
-  static constexpr uint64_t IndexMask = OneGeneration - 1;
-  static constexpr uint64_t ChunkMask = (uint64_t(1) << ChunkBits) - 1;
+/// Owns the objects of one type. Thread-safe, and only growing takes a lock.
+/// Slots are never freed, so that handles stay stale across a shutdown.
+///
+/// T::Handle is the handle's C type, and T::Kind its top byte, which must be
+/// one that no valid address has. If T::Permanent is set, lookups do not count
+/// Refs, which is faster; erase() must then not race with any use.
+template <typename T, unsigned IndexBits = 27> class HandleTable {
+public:
+  /// The most objects that can be live at once.
+  static constexpr uint64_t Capacity = uint64_t(1) << IndexBits;
 
-  // A cache line each, as threads count their uses of neighbours.
+private:
+  static constexpr unsigned KindShift = 56;
+  static constexpr uint64_t StaleBit = Capacity, OneGeneration = 2 * StaleBit;
+  /// The bits below the generation.
+  static constexpr uint64_t LowMask = OneGeneration - 1;
+  /// Slots are allocated this many at a time, and never move.
+  static constexpr uint64_t ChunkSize = 1024;
+  static_assert(Capacity % ChunkSize == 0 && IndexBits < 32);
+
+  // Each slot has its own cache line, since every lookup writes to its state.
   struct alignas(64) Slot {
-    std::atomic<uint64_t> State = uint64_t(T::Kind) << KindShift | Stale;
+    std::atomic<uint64_t> State = uint64_t(T::Kind) << KindShift | StaleBit;
     uint32_t Index = 0;
-    /// While it is free: as the low half of FirstFree.
+    /// In a free slot: the next free slot's index plus one, or 0.
     std::atomic<uint32_t> NextFree = 0;
     std::optional<T> Object;
+
+    typename T::Handle getHandle() const {
+      return reinterpret_cast<typename T::Handle>((State & ~LowMask) | Index);
+    }
   };
 
 public:
-  /// Keeps an object alive, even if its handle is destroyed meanwhile.
+  /// Keeps an object alive, even if its handle is destroyed meanwhile. The last
+  /// Ref to an object with a stale handle destroys the object.
   class Ref {
   public:
     Ref() = default;
@@ -54,16 +76,23 @@ public:
       return *this;
     }
     ~Ref() {
-      if (!T::Permanent && Held && (Held->State-- & IndexMask) == (Stale | 1))
+      if (!T::Permanent && Held && (Held->State-- & LowMask) == (StaleBit | 1))
           [[unlikely]]
         Table->recycle(*Held);
     }
 
-    T *get() const { return Held ? &*Held->Object : nullptr; }
-    T *operator->() const { return get(); }
     explicit operator bool() const { return Held; }
-    /// Makes the handle stale. Of two callers, one gets false.
-    bool retire() const { return !(Held->State.fetch_or(Stale) & Stale); }
+    T *get() const { return Held ? &*Held->Object : nullptr; }
+    T *operator->() const {
+      assert(Held && "the handle was not found");
+      return &*Held->Object;
+    }
+    typename T::Handle getHandle() const { return Held->getHandle(); }
+    /// Makes the handle stale. Returns false if it already was.
+    bool retire() const {
+      assert(Held && "the handle was not found");
+      return !(Held->State.fetch_or(StaleBit) & StaleBit);
+    }
 
   private:
     friend class HandleTable;
@@ -73,31 +102,37 @@ public:
     Slot *Held = nullptr;
   };
 
-  template <typename... Args> typename T::Handle emplace(Args &&...Values) {
-    Slot &New = takeSlot();
-    New.Object.emplace(std::forward<Args>(Values)...);
-    return reinterpret_cast<typename T::Handle>((New.State -= Stale) |
-                                                New.Index);
+  /// Makes an object and returns its handle, or null if the table is full.
+  template <typename... Args>
+  [[nodiscard]] typename T::Handle emplace(Args &&...Values) {
+    Slot *New = takeSlot();
+    if (!New)
+      return nullptr;
+    assert((New->State & LowMask) == StaleBit && !New->Object &&
+           "a free slot is stale, unused and empty");
+    New->Object.emplace(std::forward<Args>(Values)...);
+    typename T::Handle Handle = New->getHandle();
+    New->State -= StaleBit;
+    return Handle;
   }
 
-  /// Empty unless \p Handle is live and of this kind.
+  /// Returns an empty Ref unless \p Handle is live and of this kind.
   Ref find(typename T::Handle Handle) {
     auto Bits = reinterpret_cast<uint64_t>(Handle);
-
-    Slot *Chunk = Chunks[(Bits & IndexMask) >> ChunkBits];
-    if (!Chunk)
-      return {};
-    return use(Chunk[Bits & ChunkMask], Bits);
+    Slot *Chunk = Chunks[(Bits & LowMask) / ChunkSize];
+    return Chunk ? acquire(Chunk[Bits % ChunkSize], Bits) : Ref();
   }
 
+  /// Visits the live objects. It may miss one that is added meanwhile.
   void forEach(llvm::function_ref<void(Ref &)> Visit) {
     for (uint32_t Index = 0; Index < Size; ++Index) {
       Slot &Next = at(Index);
-      if (Ref Found = use(Next, Next.State & ~IndexMask))
+      if (Ref Found = acquire(Next, Next.State & ~LowMask))
         Visit(Found);
     }
   }
 
+  /// Makes the handle stale. A permanent object is destroyed at once.
   void erase(const Ref &Found) {
     if (Found.retire() && T::Permanent)
       recycle(*Found.Held);
@@ -108,62 +143,70 @@ public:
   }
 
 private:
-  Ref use(Slot &Wanted, uint64_t Handle) {
+  Ref acquire(Slot &Wanted, uint64_t Handle) {
     uint64_t State = Wanted.State;
-    while ((State ^ Handle) < Stale)
+    while ((State ^ Handle) < StaleBit)
       if (T::Permanent || Wanted.State.compare_exchange_weak(State, State + 1))
         return {this, &Wanted};
     return {};
   }
 
   Slot &at(uint32_t Index) {
-    return Chunks[Index >> ChunkBits][Index & ChunkMask];
+    assert(Index < Size && "the slot does not exist yet");
+    return Chunks[Index / ChunkSize][Index % ChunkSize];
   }
 
-  static uint64_t replaceFirst(uint64_t Old, uint32_t New) {
-    return ((Old >> 32) + 1) << 32 | New;
+  /// Returns the next value of FreeList, with \p First at the head.
+  static uint64_t withHead(uint64_t Old, uint32_t First) {
+    return ((Old >> 32) + 1) << 32 | First;
   }
 
-  Slot &takeSlot() {
-    for (uint64_t First = FirstFree; uint32_t(First);) {
-      Slot &Reused = at(uint32_t(First) - 1);
-      if (FirstFree.compare_exchange_weak(First,
-                                          replaceFirst(First, Reused.NextFree)))
-        return Reused;
+  Slot *takeSlot() {
+    for (uint64_t List = FreeList; uint32_t(List);) {
+      Slot &Reused = at(uint32_t(List) - 1);
+      if (FreeList.compare_exchange_weak(List, withHead(List, Reused.NextFree)))
+        return &Reused;
     }
-    std::lock_guard Lock(Mutex);
+    ScopedLock Lock(GrowthMutex);
     uint32_t Index = Size;
-    if (Index == Stale)
-      throw std::bad_alloc();
-    if ((Index & ChunkMask) == 0)
-      Chunks[Index >> ChunkBits] = new Slot[ChunkMask + 1];
-    Slot &New = at(Index);
+    if (Index == Capacity)
+      return nullptr;
+    if (Index % ChunkSize == 0)
+      Chunks[Index / ChunkSize] = new Slot[ChunkSize];
+    Slot &New = Chunks[Index / ChunkSize][Index % ChunkSize];
     New.Index = Index;
     ++Size;
-    return New;
+    return &New;
   }
 
+  /// Destroys the slot's object, and puts the slot on the free list.
   [[gnu::noinline, clang::preserve_most]] void recycle(Slot &Unused) noexcept {
+    assert((Unused.State & LowMask) == StaleBit &&
+           "only a stale slot without Refs is recycled");
     Unused.Object.reset();
     Unused.State += OneGeneration;
-    // A slot whose generation wraps is not used again.
+    // A slot that has run out of generations is never used again.
     if (Unused.State >> KindShift != T::Kind)
       return;
-    uint64_t First = FirstFree;
+    uint64_t List = FreeList;
     do
-      Unused.NextFree.store(uint32_t(First), std::memory_order_relaxed);
-    while (!FirstFree.compare_exchange_weak(
-        First, replaceFirst(First, Unused.Index + 1)));
+      Unused.NextFree.store(uint32_t(List), std::memory_order_relaxed);
+    while (!FreeList.compare_exchange_weak(List,
+                                           withHead(List, Unused.Index + 1)));
   }
 
-  std::array<std::atomic<Slot *>, (1 << (IndexBits - ChunkBits))> Chunks = {};
-  std::mutex Mutex;
+  /// The upper half stays null. A forged handle that has the stale bit set
+  /// leads there, and so never matches the state of a stale slot.
+  std::array<std::atomic<Slot *>, 2 * Capacity / ChunkSize> Chunks = {};
+  /// Serialises the writers of Chunks and Size. Readers take no lock.
+  BlockingMutex GrowthMutex;
   std::atomic<uint32_t> Size = 0;
-  /// A free slot's index plus one, below a count of the changes, which tells a
-  /// slot that was taken and freed meanwhile.
-  std::atomic<uint64_t> FirstFree = 0;
+  /// A lock-free stack. The low half is the first free slot's index plus one.
+  /// The high half counts changes, which prevents the ABA problem.
+  std::atomic<uint64_t> FreeList = 0;
 };
 
+/// The process's table for objects of type T.
 template <typename T>
 [[clang::no_destroy]] constinit inline HandleTable<T> Handles;
 

@@ -1,10 +1,15 @@
-//===- Info.h - The ol*Info and ol*InfoSize pairs ---------------*- C++ -*-===//
+//===- Info.h - Answers to the olGet*Info queries ---------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Each query is a pair of API functions, of which one gives the answer and the
+// other its size. Both call one function that returns an InfoValue.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_INFO_H
 #define OFFLOAD_INFO_H
 
-#include "Entry.h"
+#include "Implementation.h"
 
 namespace offload {
 
@@ -29,46 +34,24 @@ template <typename Key> Error makeUnknownKeyError(Key Name) {
                    "PropName " + Twine(unsigned(Name)) + " is not a known key");
 }
 
-/// Both entry points, from the function that answers.
-template <auto Query> struct InfoCalls;
-template <typename Subject, typename Key,
-          Expected<InfoValue> (*Query)(Subject, Key)>
-struct InfoCalls<Query> {
-  static Error get(Subject Of, Key Name, size_t Size, void *Value) {
-    if (Size == 0)
-      return makeError(OL_ERRC_INVALID_SIZE, "PropSize is 0");
-    if (!Value)
-      return makeNullError(OL_ERRC_INVALID_NULL_POINTER, "PropValue");
-    Expected<InfoValue> Answer = Query(Of, Name);
-    if (!Answer)
-      return Answer.takeError();
-    if (Size < Answer->Bytes.size())
-      return makeError(OL_ERRC_INVALID_SIZE,
-                       "the value takes " + Twine(Answer->Bytes.size()) +
-                           " bytes, but PropSize is " + Twine(Size));
-    llvm::copy(Answer->Bytes, static_cast<char *>(Value));
-    return Error::success();
-  }
-
-  static Error getSize(Subject Of, Key Name, NonNull<size_t *> Size) {
-    Expected<InfoValue> Answer = Query(Of, Name);
-    if (Answer)
-      *Size = Answer->Bytes.size();
+/// Copies \p Answer to the \p Size bytes at \p Value, if it fits.
+inline Error writeInfo(Expected<InfoValue> Answer, size_t Size, void *Value) {
+  if (!Answer)
     return Answer.takeError();
-  }
-};
+  if (Size < Answer->Bytes.size())
+    return makeError(OL_ERRC_INVALID_SIZE,
+                     "the value takes " + Twine(Answer->Bytes.size()) +
+                         " bytes, but PropSize is " + Twine(Size));
+  llvm::copy(Answer->Bytes, static_cast<char *>(Value));
+  return Error::success();
+}
+
+inline Error writeInfoSize(Expected<InfoValue> Answer, size_t *Size) {
+  if (Answer)
+    *Size = Answer->Bytes.size();
+  return Answer.takeError();
+}
 
 } // namespace offload
-
-// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and names.
-#define OFFLOAD_INFO_ENTRIES(Name, Query, Type, Subject, Key)                  \
-  OFFLOAD_ENTRY(                                                               \
-      Name, InfoCalls<Query>::get,                                             \
-      (Type Subject, Key PropName, size_t PropSize, void *PropValue), Subject, \
-      PropName, PropSize, PropValue)                                           \
-  OFFLOAD_ENTRY(Name##Size, InfoCalls<Query>::getSize,                         \
-                (Type Subject, Key PropName, size_t *PropSizeRet), Subject,    \
-                PropName, PropSizeRet)
-// NOLINTEND(bugprone-macro-parentheses)
 
 #endif

@@ -1,13 +1,12 @@
-//===- KernelAPI.cpp - Launches, and what they depend on ------------------===//
+//===- KernelAPI.cpp - API functions for kernels --------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Arguments.h"
 
 using namespace offload;
 
-namespace {
-
-Error checkKernel(Live<SymbolObject> &Symbol, GenericDeviceTy &Device) {
+/// Checks that \p Symbol is a kernel of \p Device, and makes it ready for use.
+static Error checkKernel(Live<SymbolObject> &Symbol, GenericDeviceTy &Device) {
   if (!Symbol->Kernel)
     return makeError(OL_ERRC_SYMBOL_KIND,
                      "the symbol is a global variable, not a kernel");
@@ -19,9 +18,9 @@ Error checkKernel(Live<SymbolObject> &Symbol, GenericDeviceTy &Device) {
 }
 
 template <typename ArgumentsT>
-Error launch(Live<QueueObject> *Queue, Live<DeviceObject> &Object,
-             Live<SymbolObject> &Symbol, const ArgumentsT &Arguments,
-             const ol_kernel_launch_size_args_t &Sizes) {
+static Error launch(Live<QueueObject> *Queue, Live<DeviceObject> &Object,
+                    Live<SymbolObject> &Symbol, const ArgumentsT &Arguments,
+                    const ol_kernel_launch_size_args_t &Sizes) {
   if (Queue && (*Queue)->Device != Object.Handle)
     return makeError(OL_ERRC_INVALID_DEVICE,
                      "the queue belongs to another device");
@@ -37,10 +36,11 @@ Error launch(Live<QueueObject> *Queue, Live<DeviceObject> &Object,
   return (*Queue)->Queue->launch(*Symbol->Kernel, *What);
 }
 
-Error launchPacked(Live<QueueObject> *Queue, Live<DeviceObject> &Object,
-                   Live<SymbolObject> &Symbol, const void *Arguments,
-                   size_t Size,
-                   NonNull<const ol_kernel_launch_size_args_t *> Sizes) {
+Error offload::olLaunchKernelImpl(Live<QueueObject> *Queue,
+                                  Live<DeviceObject> &Object,
+                                  Live<SymbolObject> &Symbol,
+                                  const void *Arguments, size_t Size,
+                                  const ol_kernel_launch_size_args_t *Sizes) {
   if (Size > 0 && !Arguments)
     return makeError(OL_ERRC_INVALID_ARGUMENT,
                      "ArgumentsData is null, but ArgumentsSize is " +
@@ -48,17 +48,17 @@ Error launchPacked(Live<QueueObject> *Queue, Live<DeviceObject> &Object,
   return launch(Queue, Object, Symbol, toBytes(Arguments, Size), *Sizes);
 }
 
-Error launchArray(Live<QueueObject> *Queue, Live<DeviceObject> &Object,
-                  Live<SymbolObject> &Symbol, size_t Count,
-                  const void *const *Values, const size_t *ValueSizes,
-                  NonNull<const ol_kernel_launch_size_args_t *> Sizes,
-                  const olx_launch_options_t *Options) {
+Error offload::olxLaunchKernelImpl(Live<QueueObject> *Queue,
+                                   Live<DeviceObject> &Object,
+                                   Live<SymbolObject> &Symbol, size_t Count,
+                                   const void *const *Values,
+                                   const size_t *ValueSizes,
+                                   const ol_kernel_launch_size_args_t *Sizes,
+                                   const olx_launch_options_t *Options) {
   if (Options &&
       Options->StructSize <= offsetof(olx_launch_options_t, IsCooperative))
     return makeError(OL_ERRC_INVALID_SIZE, "Options->StructSize is too small");
-  if (Count > 0 && (!Values || !ValueSizes))
-    return makeNullError(OL_ERRC_INVALID_NULL_POINTER,
-                         Values ? "Sizes" : "Values");
+
   ArgumentList List;
   const olx_argument_kind_t *Kinds = Options ? Options->Kinds : nullptr;
   for (size_t I = 0; I < Count; ++I)
@@ -77,31 +77,32 @@ Error launchArray(Live<QueueObject> *Queue, Live<DeviceObject> &Object,
   return launch(Queue, Object, Symbol, List, *Sizes);
 }
 
-Error getKernelInfo(Live<SymbolObject> &Symbol,
-                    NonNull<olx_kernel_info_t *> Out) {
+Error offload::olxGetKernelInfoImpl(Live<SymbolObject> &Symbol,
+                                    olx_kernel_info_t *Out) {
   if (Error Err = checkKernel(Symbol, Symbol->Program->getDevice()))
     return Err;
-  return writeStruct(Out.Value, Symbol->Kernel->getInfo());
+  return writeStruct(Out, Symbol->Kernel->getInfo());
 }
 
-Error suggestGroupSize(Live<SymbolObject> &Symbol,
-                       NonNull<const ol_dimensions_t *> Items,
-                       NonNull<ol_dimensions_t *> Out) {
+Error offload::olxSuggestGroupSizeImpl(Live<SymbolObject> &Symbol,
+                                       const ol_dimensions_t *Items,
+                                       ol_dimensions_t *Out) {
   if (Error Err = checkKernel(Symbol, Symbol->Program->getDevice()))
     return Err;
   return Symbol->Kernel->getGroupSizeFor(*Items).moveInto(*Out);
 }
 
-Error getMaxCooperativeGroups(Live<SymbolObject> &Symbol,
-                              NonNull<const ol_dimensions_t *> GroupSize,
-                              size_t LocalMemory, NonNull<uint32_t *> Out) {
+Error offload::olxGetMaxCooperativeGroupsImpl(Live<SymbolObject> &Symbol,
+                                              const ol_dimensions_t *GroupSize,
+                                              size_t LocalMemory,
+                                              uint32_t *Out) {
   if (Error Err = checkKernel(Symbol, Symbol->Program->getDevice()))
     return Err;
   return Symbol->Kernel->getMaxCooperativeGroups(*GroupSize, LocalMemory)
       .moveInto(*Out);
 }
 
-Error getNativeKernel(Live<SymbolObject> &Symbol, NonNull<void **> Out) {
+Error offload::olxGetNativeKernelImpl(Live<SymbolObject> &Symbol, void **Out) {
   GenericDeviceTy &Device = Symbol->Program->getDevice();
   if (Error Err = checkNative(Device))
     return Err;
@@ -110,44 +111,11 @@ Error getNativeKernel(Live<SymbolObject> &Symbol, NonNull<void **> Out) {
   return Symbol->Kernel->getNative().moveInto(*Out);
 }
 
-Error calculateOccupancy(Live<DeviceObject> &Object, Live<SymbolObject> &Symbol,
-                         size_t LocalPerItem, NonNull<size_t *> GroupSize) {
+Error offload::olCalculateOptimalOccupancyImpl(Live<DeviceObject> &Object,
+                                               Live<SymbolObject> &Symbol,
+                                               size_t LocalPerItem,
+                                               size_t *GroupSize) {
   if (Error Err = checkKernel(Symbol, Object->Device))
     return Err;
   return Symbol->Kernel->getOptimalGroupSize(LocalPerItem).moveInto(*GroupSize);
 }
-
-} // namespace
-
-OFFLOAD_ENTRY(olLaunchKernel, launchPacked,
-              (ol_queue_handle_t Queue, ol_device_handle_t Device,
-               ol_symbol_handle_t Kernel, const void *ArgumentsData,
-               size_t ArgumentsSize,
-               const ol_kernel_launch_size_args_t *LaunchSizeArgs),
-              Queue, Device, Kernel, ArgumentsData, ArgumentsSize,
-              LaunchSizeArgs)
-OFFLOAD_ENTRY(olCalculateOptimalOccupancy, calculateOccupancy,
-              (ol_device_handle_t Device, ol_symbol_handle_t Kernel,
-               size_t SharedMemory, size_t *GroupSize),
-              Device, Kernel, SharedMemory, GroupSize)
-OFFLOAD_EXTENSION(olxLaunchKernel, launchArray,
-                  (ol_queue_handle_t Queue, ol_device_handle_t Device,
-                   ol_symbol_handle_t Kernel, size_t NumArguments,
-                   const void *const *Values, const size_t *Sizes,
-                   const ol_kernel_launch_size_args_t *LaunchSizeArgs,
-                   const olx_launch_options_t *Options),
-                  Queue, Device, Kernel, NumArguments, Values, Sizes,
-                  LaunchSizeArgs, Options)
-OFFLOAD_EXTENSION(olxGetKernelInfo, getKernelInfo,
-                  (ol_symbol_handle_t Kernel, olx_kernel_info_t *Info), Kernel,
-                  Info)
-OFFLOAD_EXTENSION(olxSuggestGroupSize, suggestGroupSize,
-                  (ol_symbol_handle_t Kernel, const ol_dimensions_t *Items,
-                   ol_dimensions_t *GroupSize),
-                  Kernel, Items, GroupSize)
-OFFLOAD_EXTENSION(olxGetMaxCooperativeGroups, getMaxCooperativeGroups,
-                  (ol_symbol_handle_t Kernel, const ol_dimensions_t *GroupSize,
-                   size_t LocalMemory, uint32_t *Groups),
-                  Kernel, GroupSize, LocalMemory, Groups)
-OFFLOAD_EXTENSION(olxGetNativeKernel, getNativeKernel,
-                  (ol_symbol_handle_t Kernel, void **Native), Kernel, Native)

@@ -1,4 +1,4 @@
-//===- MemoryAPI.cpp - Entry points for memory ----------------------------===//
+//===- MemoryAPI.cpp - API functions for memory ---------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Arguments.h"
@@ -9,18 +9,16 @@
 
 using namespace offload;
 
-namespace {
+static MemoryManager &getMemory() { return Runtime::get()->getMemory(); }
 
-MemoryManager &getMemory() { return Runtime::get()->getMemory(); }
-
-GenericQueueTy *getQueue(Live<QueueObject> *Object) {
+static GenericQueueTy *getQueue(Live<QueueObject> *Object) {
   return Object ? (*Object)->Queue.get() : nullptr;
 }
 
-Error allocateAligned(Live<DeviceObject> &Object, ol_alloc_type_t Type,
-                      size_t Size, size_t Alignment, NonNull<void **> Out) {
-  if (Size == 0)
-    return makeError(OL_ERRC_INVALID_SIZE, "Size is 0");
+Error offload::olxMemAllocAlignedImpl(Live<DeviceObject> &Object,
+                                      ol_alloc_type_t Type, size_t Size,
+                                      size_t Alignment, void **Out) {
+
   if (unsigned(Type) >= OL_ALLOC_TYPE_LAST)
     return makeError(OL_ERRC_INVALID_ENUMERATION,
                      "Type " + Twine(unsigned(Type)) +
@@ -33,22 +31,24 @@ Error allocateAligned(Live<DeviceObject> &Object, ol_alloc_type_t Type,
       .moveInto(*Out);
 }
 
-[[gnu::flatten]] Error allocate(Live<DeviceObject> &Object,
-                                ol_alloc_type_t Type, size_t Size,
-                                NonNull<void **> Out) {
-  return allocateAligned(Object, Type, Size, 0, Out);
+[[gnu::flatten]] Error offload::olMemAllocImpl(Live<DeviceObject> &Object,
+                                               ol_alloc_type_t Type,
+                                               size_t Size, void **Out) {
+  return olxMemAllocAlignedImpl(Object, Type, Size, 0, Out);
 }
 
-Error release(NonNull<void *> Address) { return getMemory().free(Address); }
+Error offload::olMemFreeImpl(void *Address) {
+  return getMemory().free(Address);
+}
 
-Error trimPools(Live<DeviceObject> &Object) {
+Error offload::olxTrimMemoryPoolsImpl(Live<DeviceObject> &Object) {
   getMemory().trim(&Object->Device);
   return Error::success();
 }
 
-Expected<InfoValue> queryMemory(NonNull<const void *> Ptr, ol_mem_info_t Key) {
+static Expected<InfoValue> queryMemory(const void *Ptr, ol_mem_info_t Key) {
   std::optional<Allocation> Found = getMemory().getMap().find(Ptr);
-  if (!Found || Found->IsGlobal || Ptr.Value >= Found->Base + Found->Size)
+  if (!Found || Found->IsGlobal || Ptr >= Found->Base + Found->Size)
     return makeError(OL_ERRC_NOT_FOUND,
                      formatAddress(Ptr) + " is in no allocation of olMemAlloc");
   switch (Key) {
@@ -65,16 +65,26 @@ Expected<InfoValue> queryMemory(NonNull<const void *> Ptr, ol_mem_info_t Key) {
   }
 }
 
-Error copy(Live<QueueObject> *Queue, NonNull<void *> To,
-           Live<DeviceObject> &ToDevice, NonNull<const void *> From,
-           Live<DeviceObject> &FromDevice, size_t Size) {
+Error offload::olGetMemInfoImpl(const void *Ptr, ol_mem_info_t Key, size_t Size,
+                                void *Value) {
+  return writeInfo(queryMemory(Ptr, Key), Size, Value);
+}
+
+Error offload::olGetMemInfoSizeImpl(const void *Ptr, ol_mem_info_t Key,
+                                    size_t *Size) {
+  return writeInfoSize(queryMemory(Ptr, Key), Size);
+}
+
+Error offload::olMemcpyImpl(Live<QueueObject> *Queue, void *To,
+                            Live<DeviceObject> &ToDevice, const void *From,
+                            Live<DeviceObject> &FromDevice, size_t Size) {
   return copyMemory(getQueue(Queue), To, ToDevice->Device, From,
                     FromDevice->Device, Size);
 }
 
-Error copyRectangle(Live<QueueObject> *Queue, NonNull<const olx_rect_t *> Dst,
-                    NonNull<const olx_rect_t *> Src, size_t RowBytes,
-                    size_t Rows, size_t Slices) {
+Error offload::olxMemcpyRectImpl(Live<QueueObject> *Queue,
+                                 const olx_rect_t *Dst, const olx_rect_t *Src,
+                                 size_t RowBytes, size_t Rows, size_t Slices) {
   RectCopy Rect{{}, {}, RowBytes, Rows, Slices};
   Live<DeviceObject> ToDevice, FromDevice;
   if (Error Err = readRect(*Dst, "Dst", Rect.To, ToDevice))
@@ -84,7 +94,7 @@ Error copyRectangle(Live<QueueObject> *Queue, NonNull<const olx_rect_t *> Dst,
   return copyRect(getQueue(Queue), Rect, ToDevice->Device, FromDevice->Device);
 }
 
-Error checkPattern(StringRef Name, size_t Size, size_t PatternSize) {
+static Error checkPattern(StringRef Name, size_t Size, size_t PatternSize) {
   if (PatternSize && Size % PatternSize == 0)
     return Error::success();
   return makeError(OL_ERRC_INVALID_SIZE,
@@ -93,17 +103,19 @@ Error checkPattern(StringRef Name, size_t Size, size_t PatternSize) {
                        Twine(PatternSize));
 }
 
-Error fill(Live<QueueObject> *Queue, NonNull<void *> To, size_t PatternSize,
-           NonNull<const void *> Pattern, size_t Size) {
+Error offload::olMemFillImpl(Live<QueueObject> *Queue, void *To,
+                             size_t PatternSize, const void *Pattern,
+                             size_t Size) {
   if (Error Err = checkPattern("FillSize", Size, PatternSize))
     return Err;
   return fillMemory(getMemory(), getQueue(Queue), To,
                     toBytes(Pattern, PatternSize), Size);
 }
 
-Error fillRectangle(Live<QueueObject> *Queue, NonNull<const olx_rect_t *> Dst,
-                    size_t PatternSize, NonNull<const void *> Pattern,
-                    size_t RowBytes, size_t Rows, size_t Slices) {
+Error offload::olxMemFillRectImpl(Live<QueueObject> *Queue,
+                                  const olx_rect_t *Dst, size_t PatternSize,
+                                  const void *Pattern, size_t RowBytes,
+                                  size_t Rows, size_t Slices) {
   if (Error Err = checkPattern("RowBytes", RowBytes, PatternSize))
     return Err;
   RectCopy Box{{}, {}, RowBytes, Rows, Slices};
@@ -114,13 +126,13 @@ Error fillRectangle(Live<QueueObject> *Queue, NonNull<const olx_rect_t *> Dst,
                   toBytes(Pattern, PatternSize));
 }
 
-Error prefetch(Live<QueueObject> &Object, NonNull<const void *> Ptr,
-               size_t Size) {
+Error offload::olxMemPrefetchImpl(Live<QueueObject> &Object, const void *Ptr,
+                                  size_t Size) {
   return hintMemory(*Object->Queue, Ptr, Size, std::nullopt);
 }
 
-Error advise(Live<QueueObject> &Object, NonNull<const void *> Ptr, size_t Size,
-             olx_advice_t Advice) {
+Error offload::olxMemAdviseImpl(Live<QueueObject> &Object, const void *Ptr,
+                                size_t Size, olx_advice_t Advice) {
   if (unsigned(Advice) > OLX_ADVICE_BIAS_UNCACHED)
     return makeError(OL_ERRC_INVALID_ENUMERATION,
                      "Advice " + Twine(unsigned(Advice)) +
@@ -128,65 +140,16 @@ Error advise(Live<QueueObject> &Object, NonNull<const void *> Ptr, size_t Size,
   return hintMemory(*Object->Queue, Ptr, Size, Advice);
 }
 
-Error registerMemory(Live<DeviceObject> &Object, NonNull<void *> Ptr,
-                     size_t Size, ol_memory_register_flags_t,
-                     NonNull<void **> Pinned) {
-  if (Size == 0)
-    return makeError(OL_ERRC_INVALID_SIZE, "Size is 0");
+Error offload::olMemRegisterImpl(Live<DeviceObject> &Object, void *Ptr,
+                                 size_t Size, ol_memory_register_flags_t,
+                                 void **Pinned) {
+
   if (Error Err = Object->Device.getHostRegistry().add(Ptr, Size))
     return Err;
   *Pinned = Ptr;
   return Error::success();
 }
 
-Error unregisterMemory(Live<DeviceObject> &Object, NonNull<void *> Ptr) {
+Error offload::olMemUnregisterImpl(Live<DeviceObject> &Object, void *Ptr) {
   return Object->Device.getHostRegistry().remove(Ptr);
 }
-
-} // namespace
-
-OFFLOAD_ENTRY(olMemAlloc, allocate,
-              (ol_device_handle_t Device, ol_alloc_type_t Type, size_t Size,
-               void **AllocationOut),
-              Device, Type, Size, AllocationOut)
-OFFLOAD_EXTENSION(olxMemAllocAligned, allocateAligned,
-                  (ol_device_handle_t Device, ol_alloc_type_t Type, size_t Size,
-                   size_t Alignment, void **AllocationOut),
-                  Device, Type, Size, Alignment, AllocationOut)
-OFFLOAD_ENTRY(olMemFree, release, (void *Address), Address)
-OFFLOAD_EXTENSION(olxTrimMemoryPools, trimPools, (ol_device_handle_t Device),
-                  Device)
-OFFLOAD_INFO_ENTRIES(olGetMemInfo, queryMemory, const void *, Ptr,
-                     ol_mem_info_t)
-OFFLOAD_ENTRY(olMemcpy, copy,
-              (ol_queue_handle_t Queue, void *DstPtr,
-               ol_device_handle_t DstDevice, const void *SrcPtr,
-               ol_device_handle_t SrcDevice, size_t Size),
-              Queue, DstPtr, DstDevice, SrcPtr, SrcDevice, Size)
-OFFLOAD_EXTENSION(olxMemcpyRect, copyRectangle,
-                  (ol_queue_handle_t Queue, const olx_rect_t *Dst,
-                   const olx_rect_t *Src, size_t RowBytes, size_t Rows,
-                   size_t Slices),
-                  Queue, Dst, Src, RowBytes, Rows, Slices)
-OFFLOAD_ENTRY(olMemFill, fill,
-              (ol_queue_handle_t Queue, void *Ptr, size_t PatternSize,
-               const void *PatternPtr, size_t FillSize),
-              Queue, Ptr, PatternSize, PatternPtr, FillSize)
-OFFLOAD_EXTENSION(olxMemFillRect, fillRectangle,
-                  (ol_queue_handle_t Queue, const olx_rect_t *Dst,
-                   size_t PatternSize, const void *PatternPtr, size_t RowBytes,
-                   size_t Rows, size_t Slices),
-                  Queue, Dst, PatternSize, PatternPtr, RowBytes, Rows, Slices)
-OFFLOAD_EXTENSION(olxMemPrefetch, prefetch,
-                  (ol_queue_handle_t Queue, const void *Ptr, size_t Size),
-                  Queue, Ptr, Size)
-OFFLOAD_EXTENSION(olxMemAdvise, advise,
-                  (ol_queue_handle_t Queue, const void *Ptr, size_t Size,
-                   olx_advice_t Advice),
-                  Queue, Ptr, Size, Advice)
-OFFLOAD_ENTRY(olMemRegister, registerMemory,
-              (ol_device_handle_t Device, void *Ptr, size_t Size,
-               ol_memory_register_flags_t Flags, void **PinnedPtr),
-              Device, Ptr, Size, Flags, PinnedPtr)
-OFFLOAD_ENTRY(olMemUnregister, unregisterMemory,
-              (ol_device_handle_t Device, void *Ptr), Device, Ptr)

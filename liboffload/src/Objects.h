@@ -10,11 +10,12 @@
 
 namespace offload {
 
-/// No platform or device may end while another thread uses it.
+/// Platforms and devices are permanent (see HandleTable), since the API does
+/// not allow one to be destroyed while another thread uses it.
 constexpr uint8_t LastPermanentKind = 0xA2;
 
-// Each kind has its handle type, its tag in a handle, and the error for a
-// handle that names no such object.
+// Declares what HandleTable and error messages need to know about a kind of
+// handle. Tag is the handle's top byte, and Code the error for a stale handle.
 #define OFFLOAD_OBJECT(Prefix, Name, Tag, Code)                                \
   using Handle = Prefix##_##Name##_handle_t;                                   \
   static constexpr const char *Noun = #Name;                                   \
@@ -47,14 +48,15 @@ struct QueueObject {
 struct EventObject {
   OFFLOAD_OBJECT(ol, event, 0xA4, OL_ERRC_INVALID_EVENT);
   GenericEventTy Event;
-  /// Null for a signal from outside.
+  /// The queue that created the event. Null for a user event or an imported
+  /// one.
   ol_queue_handle_t Queue = nullptr;
   TimedRange Times;
-  /// What olxGetNativeEvent gave.
+  /// Owns the handle that olxGetNativeEvent returns. It is made on first use.
   std::atomic<std::shared_ptr<SignalTy>> Native;
 };
 
-/// Either a kernel or a global variable.
+/// A kernel, or a global variable if Kernel is null.
 struct SymbolObject {
   OFFLOAD_OBJECT(ol, symbol, 0xA5, OL_ERRC_INVALID_ARGUMENT);
   std::shared_ptr<GenericProgramTy> Program;
@@ -71,11 +73,12 @@ struct ProgramObject {
   /// Makes the symbols' handles stale and lets go of the program.
   Error unload();
 
-  std::mutex Mutex;
+  BlockingMutex Mutex;
   /// Null once unloaded.
-  std::shared_ptr<GenericProgramTy> Program;
-  /// By ol_symbol_kind_t.
-  llvm::StringMap<ol_symbol_handle_t> Symbols[OL_SYMBOL_KIND_LAST];
+  std::shared_ptr<GenericProgramTy> Program GUARDED_BY(Mutex);
+  /// The handles that olGetSymbol has returned, by kind and name.
+  llvm::StringMap<ol_symbol_handle_t> Symbols[OL_SYMBOL_KIND_LAST]
+      GUARDED_BY(Mutex);
 };
 
 struct RecordingObject {
@@ -83,7 +86,7 @@ struct RecordingObject {
   std::shared_ptr<Recording> Recorded;
 };
 
-struct ImageObject {
+struct TextureObject {
   OFFLOAD_OBJECT(olx, image, 0xA8, OL_ERRC_INVALID_ARGUMENT);
   std::shared_ptr<TextureTy> Texture;
 };

@@ -1,4 +1,4 @@
-//===- ProgramAPI.cpp - Entry points that make programs -------------------===//
+//===- ProgramAPI.cpp - API functions that create programs ----------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Arguments.h"
@@ -7,7 +7,7 @@
 using namespace offload;
 
 Error ProgramObject::unload() {
-  std::unique_lock Lock(Mutex);
+  ScopedLock Lock(Mutex);
   for (llvm::StringMap<ol_symbol_handle_t> &OfKind : Symbols) {
     for (const auto &Entry : OfKind)
       Handles<SymbolObject>.find(Entry.second).retire();
@@ -18,12 +18,12 @@ Error ProgramObject::unload() {
   return Last ? GenericProgramTy::release(std::move(Last)) : Error::success();
 }
 
-namespace {
-
-/// The caller's structs may be of another release's size, which must reach
-/// \p Least. What they lack is zero.
+/// Reads a struct that begins with its size, which may be that of another
+/// release but must be at least \p Least. Members that the caller's struct
+/// lacks are zero.
 template <typename T>
-Expected<T> readSized(const void *Given, size_t Least, const Twine &Name) {
+static Expected<T> readSized(const void *Given, size_t Least,
+                             const Twine &Name) {
   size_t Size = *static_cast<const size_t *>(Given);
   if (Size < Least)
     return makeError(OL_ERRC_INVALID_SIZE, Name + "StructSize is too small");
@@ -32,18 +32,19 @@ Expected<T> readSized(const void *Given, size_t Least, const Twine &Name) {
   return Value;
 }
 
-/// \p Given is the options of a program, or an input of a link.
+/// Reads the build options and constants of \p Given, which is an
+/// olx_program_options_t or an olx_link_input_t.
 template <typename T>
-Expected<BuildRequest> readRequest(GenericDeviceTy &Device, const T &Given,
-                                   const Twine &Name) {
+static Expected<BuildRequest> readRequest(GenericDeviceTy &Device,
+                                          const T &Given, const Twine &Name) {
   if (Given.NumConstants && !Given.Constants)
-    return makeNullError(OL_ERRC_INVALID_NULL_POINTER, Name + "Constants");
+    return makeNullPointerError(Name + "Constants");
   BuildRequest Request{Given.BuildOptions,
                        {Given.Constants, Given.NumConstants}};
   for (auto [Index, Constant] : llvm::enumerate(Request.Constants))
     if (!Constant.Value)
-      return makeNullError(OL_ERRC_INVALID_NULL_POINTER,
-                           Name + "Constants[" + Twine(Index) + "].Value");
+      return makeNullPointerError(Name + "Constants[" + Twine(Index) +
+                                  "].Value");
   if (!Request.Options.trim().empty())
     if (Error Err = Device.require(OLX_FEATURE_BUILD_OPTIONS, "build options"))
       return Err;
@@ -54,10 +55,10 @@ Expected<BuildRequest> readRequest(GenericDeviceTy &Device, const T &Given,
   return Request;
 }
 
-Expected<ProgramOptions> readOptions(GenericDeviceTy &Device,
-                                     const olx_program_options_t &Given) {
+static Expected<ProgramOptions>
+readOptions(GenericDeviceTy &Device, const olx_program_options_t &Given) {
   if (Given.NumKernels && !Given.Kernels)
-    return makeNullError(OL_ERRC_INVALID_NULL_POINTER, "Options->Kernels");
+    return makeNullPointerError("Options->Kernels");
   ProgramOptions Options{Given.FastMath};
   auto *Next = reinterpret_cast<const char *>(Given.Kernels);
   for (size_t I = 0; I < Given.NumKernels; ++I) {
@@ -68,7 +69,7 @@ Expected<ProgramOptions> readOptions(GenericDeviceTy &Device,
     if (!Kernel)
       return Kernel.takeError();
     if (!Kernel->Pattern)
-      return makeNullError(OL_ERRC_INVALID_NULL_POINTER, Name + "Pattern");
+      return makeNullPointerError(Name + "Pattern");
     if (unsigned(Kernel->RegisterFile) > OLX_REGISTER_FILE_AUTO)
       return makeError(OL_ERRC_INVALID_ENUMERATION,
                        Name + "RegisterFile is no register file");
@@ -84,16 +85,18 @@ Expected<ProgramOptions> readOptions(GenericDeviceTy &Device,
 
 using MadeProgram = Expected<std::shared_ptr<GenericProgramTy>>;
 
-Error publishProgram(MadeProgram Program, ol_program_handle_t *Out) {
-  if (Program)
-    *Out = Handles<ProgramObject>.emplace(std::move(*Program));
-  return Program.takeError();
+static Error publishProgram(MadeProgram Program, ol_program_handle_t *Out) {
+  if (!Program)
+    return Program.takeError();
+  return publish<ProgramObject>(Out, std::move(*Program));
 }
 
-Error buildProgram(
-    GenericDeviceTy &Device, const olx_program_options_t *Given,
-    ol_program_handle_t *Out,
-    llvm::function_ref<MadeProgram(const ProgramOptions &)> Make) {
+/// Calls \p Make with the checked options, and passes the build log to the
+/// caller's callback.
+static Error
+buildProgram(GenericDeviceTy &Device, const olx_program_options_t *Given,
+             ol_program_handle_t *Out,
+             llvm::function_ref<MadeProgram(const ProgramOptions &)> Make) {
   olx_program_options_t Whole{};
   if (Given)
     if (Error Err = readSized<olx_program_options_t>(
@@ -109,7 +112,8 @@ Error buildProgram(
   Error Err = publishProgram(Make(*Options), Out);
   if (!Whole.Log)
     return Err;
-  // The log must tell of a failure that the driver never saw.
+  // A failure that the driver did not log, such as a refused binary, goes into
+  // the log too.
   if (Err)
     if (std::string Cause = toStringWithoutConsuming(Err);
         Log.empty() || !StringRef(Cause).contains(StringRef(Log).rtrim()))
@@ -118,26 +122,27 @@ Error buildProgram(
   return Err;
 }
 
-Error createProgramWith(Live<DeviceObject> &Object, NonNull<const void *> Data,
-                        size_t Size, const olx_program_options_t *Given,
-                        NonNull<ol_program_handle_t *> Out) {
+Error offload::olxCreateProgramImpl(Live<DeviceObject> &Object,
+                                    const void *Data, size_t Size,
+                                    const olx_program_options_t *Given,
+                                    ol_program_handle_t *Out) {
   GenericDeviceTy &Device = Object->Device;
   return buildProgram(Device, Given, Out, [&](const ProgramOptions &Options) {
     return Device.loadProgram(toBytes(Data, Size), Options);
   });
 }
 
-Error linkProgram(Live<DeviceObject> &Object, size_t Count,
-                  NonNull<const olx_link_input_t *> First,
-                  const olx_program_options_t *Given,
-                  NonNull<ol_program_handle_t *> Out) {
+Error offload::olxLinkProgramImpl(Live<DeviceObject> &Object, size_t Count,
+                                  const olx_link_input_t *First,
+                                  const olx_program_options_t *Given,
+                                  ol_program_handle_t *Out) {
   GenericDeviceTy &Device = Object->Device;
   if (Error Err = Device.require(OLX_FEATURE_LINKING, "linker"))
     return Err;
   if (!Count)
     return makeError(OL_ERRC_INVALID_SIZE, "NumInputs is 0");
   std::vector<LinkInput> Inputs;
-  auto *Next = reinterpret_cast<const char *>(First.Value);
+  auto *Next = reinterpret_cast<const char *>(First);
   for (size_t I = 0; I < Count; ++I) {
     std::string Name = "Inputs[" + std::to_string(I) + "].";
     auto Input = readSized<olx_link_input_t>(
@@ -145,7 +150,7 @@ Error linkProgram(Live<DeviceObject> &Object, size_t Count,
     if (!Input)
       return Input.takeError();
     if (!Input->Data)
-      return makeNullError(OL_ERRC_INVALID_NULL_POINTER, Name + "Data");
+      return makeNullPointerError(Name + "Data");
     Expected<BuildRequest> Request = readRequest(Device, *Input, Name);
     if (!Request)
       return Request.takeError();
@@ -157,55 +162,27 @@ Error linkProgram(Live<DeviceObject> &Object, size_t Count,
   });
 }
 
-Error importProgram(Live<DeviceObject> &Object, NonNull<void *> Native,
-                    olx_ownership_t Ownership,
-                    NonNull<ol_program_handle_t *> Out) {
+Error offload::olxImportProgramImpl(Live<DeviceObject> &Object, void *Native,
+                                    olx_ownership_t Ownership,
+                                    ol_program_handle_t *Out) {
   if (Error Err = checkImport(Object->Device, Ownership).takeError())
     return Err;
   return publishProgram(Object->Device.importProgram(Native, Ownership), Out);
 }
 
-Error createProgram(Live<DeviceObject> &Object, NonNull<const void *> Data,
-                    size_t Size, NonNull<ol_program_handle_t *> Out) {
-  return createProgramWith(Object, Data, Size, nullptr, Out);
+Error offload::olCreateProgramImpl(Live<DeviceObject> &Object, const void *Data,
+                                   size_t Size, ol_program_handle_t *Out) {
+  return olxCreateProgramImpl(Object, Data, Size, nullptr, Out);
 }
 
-Error isValidBinary(Live<DeviceObject> &Object, NonNull<const void *> Data,
-                    size_t Size, NonNull<bool *> Valid) {
+Error offload::olIsValidBinaryImpl(Live<DeviceObject> &Object, const void *Data,
+                                   size_t Size, bool *Valid) {
   *Valid = Object->Device.isValidImage(toBytes(Data, Size));
   return Error::success();
 }
 
-Error destroyProgram(Live<ProgramObject> &Object) {
+Error offload::olDestroyProgramImpl(Live<ProgramObject> &Object) {
   if (Error Err = retire(Object))
     return Err;
   return Object->unload();
 }
-
-} // namespace
-
-OFFLOAD_ENTRY(olCreateProgram, createProgram,
-              (ol_device_handle_t Device, const void *ProgData,
-               size_t ProgDataSize, ol_program_handle_t *Program),
-              Device, ProgData, ProgDataSize, Program)
-OFFLOAD_EXTENSION(olxCreateProgram, createProgramWith,
-                  (ol_device_handle_t Device, const void *ProgData,
-                   size_t ProgDataSize, const olx_program_options_t *Options,
-                   ol_program_handle_t *Program),
-                  Device, ProgData, ProgDataSize, Options, Program)
-OFFLOAD_ENTRY(olIsValidBinary, isValidBinary,
-              (ol_device_handle_t Device, const void *ProgData,
-               size_t ProgDataSize, bool *Valid),
-              Device, ProgData, ProgDataSize, Valid)
-OFFLOAD_ENTRY(olDestroyProgram, destroyProgram, (ol_program_handle_t Program),
-              Program)
-OFFLOAD_EXTENSION(olxLinkProgram, linkProgram,
-                  (ol_device_handle_t Device, size_t NumInputs,
-                   const olx_link_input_t *Inputs,
-                   const olx_program_options_t *Options,
-                   ol_program_handle_t *Program),
-                  Device, NumInputs, Inputs, Options, Program)
-OFFLOAD_EXTENSION(olxImportProgram, importProgram,
-                  (ol_device_handle_t Device, void *Native,
-                   olx_ownership_t Ownership, ol_program_handle_t *Program),
-                  Device, Native, Ownership, Program)

@@ -1,28 +1,27 @@
-//===- QueueAPI.cpp - Entry points for queues -----------------------------===//
+//===- QueueAPI.cpp - API functions for queues and recordings -------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Info.h"
 
 using namespace offload;
 
-namespace {
-
-Error createQueue(Live<DeviceObject> &Object,
-                  NonNull<ol_queue_handle_t *> Out) {
+Error offload::olCreateQueueImpl(Live<DeviceObject> &Object,
+                                 ol_queue_handle_t *Out) {
   Expected<std::shared_ptr<GenericQueueTy>> Queue =
       Object->Device.acquireQueue();
-  if (Queue)
-    *Out = Handles<QueueObject>.emplace(std::move(*Queue), Object.Handle);
-  return Queue.takeError();
+  if (!Queue)
+    return Queue.takeError();
+  return publish<QueueObject>(Out, std::move(*Queue), Object.Handle);
 }
 
-Error syncQueue(Live<QueueObject> &Object) {
+Error offload::olSyncQueueImpl(Live<QueueObject> &Object) {
   Error Waited = Object->Queue->synchronize();
   Runtime::get()->getMemory().tidy();
   return Waited;
 }
 
-Expected<InfoValue> queryQueue(Live<QueueObject> &Object, ol_queue_info_t Key) {
+static Expected<InfoValue> queryQueue(Live<QueueObject> &Object,
+                                      ol_queue_info_t Key) {
   switch (Key) {
   case OL_QUEUE_INFO_DEVICE:
     return InfoValue::of(Object->Device);
@@ -33,12 +32,23 @@ Expected<InfoValue> queryQueue(Live<QueueObject> &Object, ol_queue_info_t Key) {
   }
 }
 
-Error setQueueTiming(Live<QueueObject> &Object, bool On) {
+Error offload::olGetQueueInfoImpl(Live<QueueObject> &Object,
+                                  ol_queue_info_t Key, size_t Size,
+                                  void *Value) {
+  return writeInfo(queryQueue(Object, Key), Size, Value);
+}
+
+Error offload::olGetQueueInfoSizeImpl(Live<QueueObject> &Object,
+                                      ol_queue_info_t Key, size_t *Size) {
+  return writeInfoSize(queryQueue(Object, Key), Size);
+}
+
+Error offload::olxSetQueueTimingImpl(Live<QueueObject> &Object, bool On) {
   return Object->Queue->setTiming(On);
 }
 
-Error getDeviceTime(Live<DeviceObject> &Object, NonNull<uint64_t *> OnDevice,
-                    NonNull<uint64_t *> OnHost) {
+Error offload::olxGetDeviceTimeImpl(Live<DeviceObject> &Object,
+                                    uint64_t *OnDevice, uint64_t *OnHost) {
   Expected<ClockTy::Moment> Now = Object->Device.getClock().read();
   if (Now) {
     *OnDevice = Now->Device;
@@ -47,55 +57,33 @@ Error getDeviceTime(Live<DeviceObject> &Object, NonNull<uint64_t *> OnDevice,
   return Now.takeError();
 }
 
-Error launchHostFunction(Live<QueueObject> &Object,
-                         NonNull<ol_host_function_cb_t> Callback,
-                         void *UserData) {
+Error offload::olLaunchHostFunctionImpl(Live<QueueObject> &Object,
+                                        ol_host_function_cb_t Callback,
+                                        void *UserData) {
   return Object->Queue->launchHostFunction(Callback, UserData);
 }
 
-Error beginRecording(Live<QueueObject> &Object) {
+Error offload::olxBeginRecordingImpl(Live<QueueObject> &Object) {
   return Object->Queue->beginRecording();
 }
 
-Error endRecording(Live<QueueObject> &Object,
-                   NonNull<olx_recording_handle_t *> Out) {
+Error offload::olxEndRecordingImpl(Live<QueueObject> &Object,
+                                   olx_recording_handle_t *Out) {
   Expected<std::shared_ptr<Recording>> Recorded = Object->Queue->endRecording();
-  if (Recorded)
-    *Out = Handles<RecordingObject>.emplace(std::move(*Recorded));
-  return Recorded.takeError();
+  if (!Recorded)
+    return Recorded.takeError();
+  return publish<RecordingObject>(Out, std::move(*Recorded));
 }
 
-Error replay(Live<QueueObject> &Object, Live<RecordingObject> &What) {
+Error offload::olxReplayImpl(Live<QueueObject> &Object,
+                             Live<RecordingObject> &What) {
   return Object->Queue->replay(What->Recorded);
 }
 
-} // namespace
+Error offload::olDestroyQueueImpl(Live<QueueObject> &Object) {
+  return retire(Object);
+}
 
-OFFLOAD_ENTRY(olCreateQueue, createQueue,
-              (ol_device_handle_t Device, ol_queue_handle_t *Queue), Device,
-              Queue)
-OFFLOAD_ENTRY(olDestroyQueue, retire<QueueObject>, (ol_queue_handle_t Queue),
-              Queue)
-OFFLOAD_ENTRY(olSyncQueue, syncQueue, (ol_queue_handle_t Queue), Queue)
-OFFLOAD_INFO_ENTRIES(olGetQueueInfo, queryQueue, ol_queue_handle_t, Queue,
-                     ol_queue_info_t)
-OFFLOAD_ENTRY(olLaunchHostFunction, launchHostFunction,
-              (ol_queue_handle_t Queue, ol_host_function_cb_t Callback,
-               void *UserData),
-              Queue, Callback, UserData)
-OFFLOAD_EXTENSION(olxSetQueueTiming, setQueueTiming,
-                  (ol_queue_handle_t Queue, bool On), Queue, On)
-OFFLOAD_EXTENSION(olxGetDeviceTime, getDeviceTime,
-                  (ol_device_handle_t Device, uint64_t *DeviceTime,
-                   uint64_t *HostTime),
-                  Device, DeviceTime, HostTime)
-OFFLOAD_EXTENSION(olxBeginRecording, beginRecording, (ol_queue_handle_t Queue),
-                  Queue)
-OFFLOAD_EXTENSION(olxEndRecording, endRecording,
-                  (ol_queue_handle_t Queue, olx_recording_handle_t *Recording),
-                  Queue, Recording)
-OFFLOAD_EXTENSION(olxReplay, replay,
-                  (ol_queue_handle_t Queue, olx_recording_handle_t Recording),
-                  Queue, Recording)
-OFFLOAD_EXTENSION(olxDestroyRecording, retire<RecordingObject>,
-                  (olx_recording_handle_t Recording), Recording)
+Error offload::olxDestroyRecordingImpl(Live<RecordingObject> &Object) {
+  return retire(Object);
+}

@@ -2,8 +2,9 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Runtime.h"
+#include "Calls.h"
+#include "Implementation.h"
 #include "support/Fork.h"
-#include "tracing/Calls.h"
 
 #include <pthread.h>
 #include <sys/single_threaded.h>
@@ -55,26 +56,25 @@ void Runtime::watchExit() {
   });
 }
 
-Expected<bool> Runtime::admit(StringRef Function, bool NeedsRuntime) {
+bool Runtime::driversWork() {
   Runtime *Current = get();
-  bool Releases =
-      Function.contains("Destroy") ||
-      llvm::is_contained({"olMemFree", "olMemUnregister", "olShutDown",
-                          "olxCloseIpcHandle", "olxReleaseDevice"},
-                         Function);
-  if (MayInheritLocks && Releases)
+  return !Forked && !(Exiting && Current && Current->HasDevices &&
+                      llvm::any_of(Current->Plugins, [](const auto &Plugin) {
+                        return Plugin->hasOutlivedDriver();
+                      }));
+}
+
+Expected<bool> Runtime::admit(FunctionRole Role) {
+  if (MayInheritLocks && onlyReleases(Role))
     return false;
-  if (!Forked && MayInheritLocks.exchange(false) && Current)
+  if (!Forked && MayInheritLocks.exchange(false) && get())
     Ready = !Exiting;
-  if (!Forked && !(Exiting && Current && Current->HasDevices &&
-                   llvm::any_of(Current->Plugins, [](const auto &Plugin) {
-                     return Plugin->hasOutlivedDriver();
-                   }))) {
-    if (NeedsRuntime && !Current)
+  if (driversWork()) {
+    if (!get() && !worksUninitialized(Role))
       return makeUninitializedError();
     return true;
   }
-  if (Releases)
+  if (onlyReleases(Role))
     return false;
   return makeError(
       OL_ERRC_UNINITIALIZED,
@@ -82,6 +82,24 @@ Expected<bool> Runtime::admit(StringRef Function, bool NeedsRuntime) {
                "after they started; fork before devices are listed, or exec"
              : "the process is exiting, and the driver has shut down");
 }
+
+template <typename... T>
+static void forEachHandle(tracing::RuntimeQueries::HandleVisitor Visit) {
+  (Handles<T>.forEach(
+       [&](auto &Object) { Visit(T::Noun, Object.getHandle()); }),
+   ...);
+}
+
+Error Runtime::startTracing() {
+  static constexpr tracing::RuntimeQueries Queries{
+      [] { return get() != nullptr; }, driversWork,
+      forEachHandle<QueueObject, EventObject, ProgramObject, RecordingObject,
+                    TextureObject, SamplerObject>};
+  return tracing::start(Queries);
+}
+
+Error olInitImpl() { return Runtime::retain(); }
+Error olShutDownImpl() { return Runtime::release(); }
 
 Error Runtime::retain() {
   if (Error Err = refuseInHostFunction())
@@ -123,7 +141,7 @@ Runtime::~Runtime() {
   Handles<RecordingObject>.clear();
   Handles<QueueObject>.clear();
   Handles<ProgramObject>.clear();
-  Handles<ImageObject>.clear();
+  Handles<TextureObject>.clear();
   Handles<SamplerObject>.clear();
   Memory.getTracker().drain();
   Memory.reclaim();
@@ -136,6 +154,7 @@ ol_device_handle_t Runtime::publish(GenericDeviceTy &Device,
   std::lock_guard Lock(HandlesMutex);
   if (!Device.getHandle())
     Device.setHandle(Handles<DeviceObject>.emplace(Device, Platform));
+  assert(Device.getHandle() && "there are too few devices to fill the table");
   return Device.getHandle();
 }
 

@@ -4,6 +4,7 @@
 #ifndef OFFLOAD_RUNTIME_H
 #define OFFLOAD_RUNTIME_H
 
+#include "FunctionRole.h"
 #include "IpcExchange.h"
 #include "MemoryManager.h"
 #include "Objects.h"
@@ -19,10 +20,10 @@ public:
   /// Whether any call may go ahead. If not, admit() decides.
   static bool isReady() { return Ready.load(std::memory_order_acquire); }
 
-  /// Whether the entry point \p Function may run. Once the drivers are gone, in
-  /// a forked child or late in an exit, one that only releases has nothing to
-  /// do.
-  static Expected<bool> admit(StringRef Function, bool NeedsRuntime);
+  /// Decides whether a function may run although isReady() is false. Returns
+  /// false if the call is to succeed without doing anything.
+  static Expected<bool> admit(FunctionRole Role);
+  static Error startTracing();
   static Error retain();
   /// The last call waits for all queued work and frees everything.
   static Error release();
@@ -48,6 +49,8 @@ private:
   std::vector<ol_device_handle_t> listDevices(GenericPluginTy &Plugin);
   static void watchExit();
   static void watchForks();
+  /// False in a forked child, and late in an exit.
+  static bool driversWork();
 
   static inline std::atomic<Runtime *> Instance = nullptr;
   [[gnu::visibility("hidden")]] static inline std::atomic<bool> Ready = false;

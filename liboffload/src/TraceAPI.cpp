@@ -1,36 +1,35 @@
-//===- TraceAPI.cpp - Entry points that annotate a trace ------------------===//
+//===- TraceAPI.cpp - API functions that annotate a trace -----------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "Entry.h"
-#include "tracing/Recorder.h"
+#include "Implementation.h"
+#include "Recorder.h"
 
 #include "llvm/Support/xxhash.h"
 
 using namespace offload;
 using tracing::Recorder;
 
-namespace {
+/// Counted even without tracing, so that an unmatched pop always fails.
+static thread_local unsigned OpenRanges = 0;
 
-thread_local unsigned OpenRanges = 0;
-
-void annotate(tracing::Record::Facts What, StringRef Name = {},
-              StringRef Source = {}) {
+static void annotate(tracing::Record::Facts What, StringRef Name = {},
+                     StringRef Source = {}) {
   if (Recorder *To = Recorder::get())
     To->add(getHostTime(), std::move(What), Name, Source);
 }
 
-Error getTracing(NonNull<bool *> On) {
+Error offload::olxGetTracingImpl(bool *On) {
   *On = tracing::isOn();
   return Error::success();
 }
 
-Error pushRange(NonNull<const char *> Name, const char *Source) {
-  annotate(tracing::PushRecord{}, Name.Value, Source);
+Error offload::olxPushRangeImpl(const char *Name, const char *Source) {
+  annotate(tracing::PushRecord{}, Name, Source);
   ++OpenRanges;
   return Error::success();
 }
 
-Error popRange() {
+Error offload::olxPopRangeImpl() {
   if (!OpenRanges)
     return makeError(OL_ERRC_INVALID_ARGUMENT, "this thread has no open range");
   --OpenRanges;
@@ -38,8 +37,9 @@ Error popRange() {
   return Error::success();
 }
 
-/// Of all bytes up to 1 KiB. Beyond, of samples, so that its cost is bounded.
-uint64_t takeFingerprint(StringRef Bytes) {
+/// Hashes \p Bytes. Above 1 KiB, only evenly spaced samples are hashed, so that
+/// the cost is bounded.
+static uint64_t takeFingerprint(StringRef Bytes) {
   constexpr size_t Count = 32, Each = 32;
   char Samples[Count * Each];
   size_t Size = Bytes.size();
@@ -52,9 +52,9 @@ uint64_t takeFingerprint(StringRef Bytes) {
   return llvm::xxh3_64bits(Bytes) + Size;
 }
 
-Error noteData(Live<DeviceObject> &Object, olx_data_event_t Event,
-               NonNull<const char *> Name, NonNull<const void *> HostPtr,
-               size_t Size) {
+Error offload::olxNoteDataImpl(Live<DeviceObject> &Object,
+                               olx_data_event_t Event, const char *Name,
+                               const void *HostPtr, size_t Size) {
   if (unsigned(Event) > OLX_DATA_COPIED_OUT)
     return makeError(OL_ERRC_INVALID_ENUMERATION,
                      "Event " + Twine(unsigned(Event)) + " is no data event");
@@ -64,36 +64,17 @@ Error noteData(Live<DeviceObject> &Object, olx_data_event_t Event,
                                Compares
                                    ? takeFingerprint(toBytes(HostPtr, Size))
                                    : 0},
-           Name.Value);
+           Name);
   return Error::success();
 }
 
-Error ignoreLeak(NonNull<const void *> Object) {
+Error offload::olxIgnoreLeakImpl(const void *Object) {
   annotate(tracing::IgnoreRecord{Object});
   return Error::success();
 }
 
-Error finishTrace() {
+Error offload::olxFinishTraceImpl() {
   if (Recorder *To = Recorder::get())
     To->finish(/*IsNormalEnd=*/false);
   return Error::success();
-}
-
-} // namespace
-
-OFFLOAD_EXTENSION(olxGetTracing, getTracing, (bool *On), On)
-OFFLOAD_EXTENSION(olxPushRange, pushRange,
-                  (const char *Name, const char *Source), Name, Source)
-OFFLOAD_EXTENSION(olxNoteData, noteData,
-                  (ol_device_handle_t Device, olx_data_event_t Event,
-                   const char *Name, const void *HostPtr, size_t Size),
-                  Device, Event, Name, HostPtr, Size)
-OFFLOAD_EXTENSION(olxIgnoreLeak, ignoreLeak, (const void *Object), Object)
-
-extern "C" ol_result_t olxPopRange() {
-  return enter<popRange>({"olxPopRange", ""}, nullptr);
-}
-
-extern "C" ol_result_t olxFinishTrace() {
-  return enter<finishTrace>({"olxFinishTrace", ""}, nullptr);
 }

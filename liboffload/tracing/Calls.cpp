@@ -1,12 +1,13 @@
 //===- Calls.cpp - Records of calls and their commands --------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "tracing/Calls.h"
+#include "Calls.h"
 
 #include "Counts.h"
-#include "Runtime.h"
-#include "Trace.h"
-#include "tracing/Recorder.h"
+#include "GenericDevice.h"
+#include "MemoryManager.h"
+#include "Recorder.h"
+#include "support/Settings.h"
 
 #include "llvm/ADT/SmallString.h"
 
@@ -15,7 +16,8 @@
 namespace offload::tracing {
 namespace {
 
-std::atomic<bool> IsOn = false;
+/// Null until the trace file or the summary has started.
+std::atomic<const RuntimeQueries *> TracedRuntime = nullptr;
 
 struct CallState {
   /// Calls nest where a callback makes one.
@@ -98,45 +100,41 @@ void recordCommand(GenericQueueTy &Queue, const CommandInfo &What,
   });
 }
 
-void describeSuccess(CallRecord &Call, ArrayRef<uintptr_t> Arguments) {
-  auto Pointer = [&](size_t Index) {
-    return reinterpret_cast<void *>(Arguments[Index]);
-  };
-  if (Call.Kind == Role::Allocate) {
-    Call.Type = ol_alloc_type_t(Arguments[1]);
-    Call.Bytes = Arguments[2];
-    Call.Object = *static_cast<void **>(Pointer(Arguments.size() - 1));
-    Call.IsHit =
-        OwnCounts.DriverAllocations == OwnCall.Before.DriverAllocations;
-  } else if (Call.Kind == Role::Import) {
-    Call.Object = Pointer(1);
-  } else if (Call.Kind == Role::Free || Call.Kind == Role::Destroy) {
-    Call.Object = Pointer(0);
-  } else if (Call.Kind == Role::Build) {
-    Call.IsHit = OwnCounts.CachedModules != OwnCall.Before.CachedModules;
-  }
+/// Whether a pool or the module cache served the call that has just ended.
+bool wasCacheHit(FunctionRole Role) {
+  if (Role == FunctionRole::Allocate)
+    return OwnCounts.DriverAllocations == OwnCall.Before.DriverAllocations;
+  return Role == FunctionRole::Build &&
+         OwnCounts.CachedModules != OwnCall.Before.CachedModules;
 }
 
 } // namespace
 
-Error start() {
-  if (Error Err = Recorder::start())
+Error start(const RuntimeQueries &Runtime) {
+  if (Error Err = Recorder::start(Runtime))
     return Err;
-  if (Recorder::get() && !IsOn.exchange(true))
+  if (Recorder::get() && !TracedRuntime.exchange(&Runtime))
     ObserveCommand = recordCommand;
-  SeesCalls = IsOn || isTracing();
+  SeesCalls = isOn() || printsCalls();
   return Error::success();
 }
 
-bool isOn() { return IsOn; }
+bool isOn() { return TracedRuntime; }
 
-uint64_t beginCall(Role Kind) noexcept {
+bool printsCalls() {
+  static const bool Enabled = setting::PrintCalls.read();
+  return Enabled;
+}
+
+uint64_t beginCall(FunctionRole Role) noexcept {
   tryTo([&] {
     // A child that was forked in time to use devices gets a trace of its own.
-    if (!Recorder::get() && IsOn && Runtime::isReady())
+    const RuntimeQueries *Runtime = TracedRuntime;
+    if (!Recorder::get() && Runtime && Runtime->IsInitialized() &&
+        Runtime->DriversWork())
       if (static std::atomic<pid_t> Tried; Tried.exchange(getpid()) != getpid())
-        warnOnError(Recorder::start());
-    if (Recorder *To = Recorder::get(); To && Kind == Role::ShutDown)
+        warnOnError(Recorder::start(*Runtime));
+    if (Recorder *To = Recorder::get(); To && Role == FunctionRole::ShutDown)
       To->beforeShutDown();
   });
   ++OwnCall.Depth;
@@ -144,25 +142,28 @@ uint64_t beginCall(Role Kind) noexcept {
   return getHostTime();
 }
 
-void endCall(const char *Function, Role Kind, uint64_t Start,
+void endCall(const char *Function, FunctionRole Role, uint64_t Start,
              const ol_code_location_t *Location, ol_result_t Result,
-             std::initializer_list<uintptr_t> Arguments) noexcept {
+             const CallFacts &Facts) noexcept {
+  assert(OwnCall.Depth && "endCall follows a beginCall");
   --OwnCall.Depth;
   Recorder *To = Recorder::get();
-  if (!To || (!Result && Kind == Role::Annotate))
+  if (!To || (!Result && Role == FunctionRole::Annotate))
     return;
-  CallRecord Call{Function, getHostTime(), Result ? Role::Plain : Kind,
-                  bool(Result)};
+  CallRecord Call{
+      Function,     getHostTime(),     Result ? FunctionRole::Plain : Role,
+      bool(Result), wasCacheHit(Role), Facts};
   if (std::exchange(OwnCall.HasCommands, false))
     Call.Flow = OwnCall.LastFlow;
-  describeSuccess(Call, Arguments);
+
   tryTo([&] {
     llvm::SmallString<128> Source;
     if (Location && Location->SourceFile)
       (Location->SourceFile + (":" + Twine(Location->LineNumber)))
           .toVector(Source);
     To->add(Start, Call, Result ? Result->Details : StringRef(), Source);
-    if (Call.Kind == Role::ShutDown && !Runtime::get())
+    if (Call.Role == FunctionRole::ShutDown &&
+        !To->getRuntime().IsInitialized())
       To->afterShutDown();
   });
 }

@@ -4,61 +4,55 @@
 #ifndef OFFLOAD_TRACING_CALLS_H
 #define OFFLOAD_TRACING_CALLS_H
 
+#include "FunctionRole.h"
 #include "OffloadError.h"
 
 #include <atomic>
 
 namespace offload::tracing {
 
-/// The one test that a call makes for a timeline, a summary and OFFLOAD_TRACE.
-/// True until olInit has found that none is wanted.
-inline std::atomic<bool> SeesCalls = true;
+/// What tracing needs to know about the runtime, which it cannot include.
+struct RuntimeQueries {
+  using HandleVisitor =
+      llvm::function_ref<void(StringRef Noun, const void *Handle)>;
 
-/// Reads the settings, and starts if they ask for it and this is the first
-/// time. For olInit, before it makes any queue.
-Error start();
-/// Whether a timeline or a summary is wanted. Once true, it stays so.
-bool isOn();
-
-/// What the tracer does for an entry point, beyond a plain record.
-enum class Role : uint8_t {
-  Plain,
-  Allocate,
-  Import,
-  Free,
-  Destroy,
-  Build,
-  ShutDown,
-  /// It leaves a record of its own.
-  Annotate
+  /// Whether an olInit has not yet been undone by olShutDown.
+  bool (*IsInitialized)();
+  /// False in a forked child, and late in an exit.
+  bool (*DriversWork)();
+  /// Visits each live handle that the program should destroy. The noun names
+  /// its kind in the summary, and must be a literal.
+  void (*ForEachHandle)(HandleVisitor);
 };
 
-consteval Role getRole(std::string_view Name) {
-  if (Name == "olMemAlloc" || Name == "olxMemAllocAligned")
-    return Role::Allocate;
-  if (Name == "olxImportMemory")
-    return Role::Import;
-  if (Name == "olMemFree")
-    return Role::Free;
-  if (Name.starts_with("olDestroy") || Name.starts_with("olxDestroy"))
-    return Role::Destroy;
-  if (Name == "olCreateProgram" || Name == "olxCreateProgram" ||
-      Name == "olxLinkProgram")
-    return Role::Build;
-  if (Name == "olShutDown")
-    return Role::ShutDown;
-  if (Name == "olxPushRange" || Name == "olxPopRange" ||
-      Name == "olxNoteData" || Name == "olxIgnoreLeak" ||
-      Name == "olxGetTracing" || Name == "olxFinishTrace")
-    return Role::Annotate;
-  return Role::Plain;
-}
+/// Reads the settings, and starts the trace file and the summary if they are
+/// wanted and have not started yet. Must be called before any queue is made.
+/// \p Runtime must last as long as the process.
+Error start(const RuntimeQueries &Runtime);
+/// Whether the trace file or the summary is on. Once true, it stays true.
+bool isOn();
+/// Whether OFFLOAD_TRACE asks for a line for each call.
+bool printsCalls();
 
-/// Returns the time, which is not 0.
-uint64_t beginCall(Role Kind) noexcept;
-void endCall(const char *Function, Role Kind, uint64_t Start,
+/// Whether entry points must call beginCall and endCall. This is the only cost
+/// of tracing when it is off. It is true until start() has read the settings.
+inline std::atomic<bool> SeesCalls = true;
+
+/// The arguments of a successful call that its role in the table names.
+struct CallFacts {
+  /// The memory or handle that was allocated, imported, freed or destroyed.
+  const void *Subject = nullptr;
+  /// The size and type of an allocation.
+  size_t Size = 0;
+  ol_alloc_type_t Type = OL_ALLOC_TYPE_DEVICE;
+};
+
+/// Returns the call's start time, which is never 0.
+uint64_t beginCall(FunctionRole Role) noexcept;
+/// Records the call. \p Function must be a literal.
+void endCall(const char *Function, FunctionRole Role, uint64_t Start,
              const ol_code_location_t *Location, ol_result_t Result,
-             std::initializer_list<uintptr_t> Arguments) noexcept;
+             const CallFacts &Facts) noexcept;
 
 } // namespace offload::tracing
 

@@ -1,7 +1,7 @@
 //===- Digest.cpp - From records to the timeline and the summary ----------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "tracing/Digest.h"
+#include "Digest.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Demangle/Demangle.h"

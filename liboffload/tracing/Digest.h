@@ -5,8 +5,8 @@
 #define OFFLOAD_TRACING_DIGEST_H
 
 #include "Fifo.h"
-#include "tracing/Summary.h"
-#include "tracing/Timeline.h"
+#include "Summary.h"
+#include "Timeline.h"
 
 namespace offload::tracing {
 

@@ -9,9 +9,9 @@
 #ifndef OFFLOAD_TRACING_RECORD_H
 #define OFFLOAD_TRACING_RECORD_H
 
+#include "Calls.h"
 #include "Timing.h"
 #include "offload/OffloadExtensions.h"
-#include "tracing/Calls.h"
 
 #include <variant>
 #include <vector>
@@ -22,14 +22,12 @@ namespace offload::tracing {
 struct CallRecord {
   const char *Function;
   uint64_t End;
-  /// Plain if it failed.
-  Role Kind = Role::Plain;
+  /// Plain if the call failed.
+  FunctionRole Role = FunctionRole::Plain;
   bool Failed = false;
-  /// Whether a pool, or the module cache, served it.
+  /// Whether a memory pool or the module cache served the call.
   bool IsHit = false;
-  ol_alloc_type_t Type = OL_ALLOC_TYPE_DEVICE;
-  const void *Object = nullptr;
-  size_t Bytes = 0;
+  CallFacts Facts;
   /// What its commands know it by, or 0 if it has none.
   uint64_t Flow = 0;
 };

@@ -1,9 +1,8 @@
 //===- Recorder.cpp - Where threads leave their records -------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "tracing/Recorder.h"
+#include "Recorder.h"
 
-#include "Runtime.h"
 #include "support/Fork.h"
 #include "support/Settings.h"
 
@@ -16,29 +15,23 @@ namespace offload::tracing {
 /// What a process that is killed may lose.
 static constexpr long PeriodNanoseconds = 20'000'000;
 
-/// Not so in a forked child, nor late in an exit.
-static bool driversWork() {
-  return Runtime::isReady() ||
-         expectedToOptional(Runtime::admit("", /*NeedsRuntime=*/false))
-             .value_or(false);
-}
-
 /// For drain(): the commands that the drivers are to be asked about.
 static constexpr uint64_t NoCommands = 0, AllCommands = UINT64_MAX;
-static uint64_t allIfDriversWork() {
-  return driversWork() ? AllCommands : NoCommands;
+uint64_t Recorder::allIfDriversWork() const {
+  return Runtime.DriversWork() ? AllCommands : NoCommands;
 }
 /// A busy queue reads its own times, and is slowed if another thread does.
 static uint64_t overdueCommands() { return getHostTime() - 2'000'000; }
 
-Recorder::Recorder(std::shared_ptr<Writer> Files, std::unique_ptr<Timeline> Out,
-                   std::unique_ptr<Summary> Sums)
-    : Files(std::move(Files)), Results(std::move(Out), std::move(Sums)) {
+Recorder::Recorder(const RuntimeQueries &Runtime, std::shared_ptr<Writer> Files,
+                   std::unique_ptr<Timeline> Out, std::unique_ptr<Summary> Sums)
+    : Runtime(Runtime), Files(std::move(Files)),
+      Results(std::move(Out), std::move(Sums)) {
   sem_init(&Wake, 0, 0);
   startThread([this] { work(); }).detach();
 }
 
-Error Recorder::start() {
+Error Recorder::start(const RuntimeQueries &Runtime) {
   StringRef Path = setting::TraceFile.text();
   Expected<bool> Sums = setting::Summary.read();
   if (!Sums)
@@ -58,7 +51,7 @@ Error Recorder::start() {
   if (!Path.empty())
     if (Error Err = Timeline::open(*Files, Path).moveInto(Out))
       return addContext(setting::TraceFile.Name, std::move(Err));
-  Instance = new Recorder(*Files, std::move(Out),
+  Instance = new Recorder(Runtime, *Files, std::move(Out),
                           *Sums ? std::make_unique<Summary>() : nullptr);
   static std::once_flag Watching;
   std::call_once(Watching, watchProcess);
@@ -111,7 +104,7 @@ void Recorder::beforeShutDown() {
   std::lock_guard Lock(Mutex);
   drain(allIfDriversWork());
   if (Summary *Sums = Results.getSummary())
-    Sums->countHandles();
+    Sums->countHandles(Runtime);
 }
 
 void Recorder::afterShutDown() {
@@ -130,7 +123,7 @@ void Recorder::finish(bool IsNormalEnd) {
   drain(NoCommands);
   Results.collectTimes(allIfDriversWork());
   if (Summary *Sums = Results.getSummary(); Sums && IsNormalEnd) {
-    Sums->countHandles();
+    Sums->countHandles(Runtime);
     Sums->collectLeaks();
   }
   // In one write, as ranks share stderr.
@@ -150,7 +143,7 @@ void Recorder::watchExit() {
   std::atexit([] {
     if (Recorder *Own = get()) {
       std::lock_guard Lock(Own->Mutex);
-      Own->drain(allIfDriversWork());
+      Own->drain(Own->allIfDriversWork());
       Own->IsExiting = true;
     }
   });

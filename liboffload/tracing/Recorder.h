@@ -11,8 +11,8 @@
 #ifndef OFFLOAD_TRACING_RECORDER_H
 #define OFFLOAD_TRACING_RECORDER_H
 
+#include "Digest.h"
 #include "support/Locks.h"
-#include "tracing/Digest.h"
 
 #include <mutex>
 #include <semaphore.h>
@@ -26,8 +26,9 @@ public:
   /// Null unless this process is traced.
   static Recorder *get() { return Instance.load(std::memory_order_acquire); }
   /// Makes it, if the settings ask for that.
-  static Error start();
+  static Error start(const RuntimeQueries &Runtime);
 
+  const RuntimeQueries &getRuntime() const { return Runtime; }
   bool wantsSummary() const { return Results.getSummary(); }
   /// \p What is one of Record::Facts.
   template <typename T>
@@ -48,12 +49,13 @@ private:
   static constexpr size_t LongBatch = 1024, FullBatch = 8 * LongBatch,
                           FullTexts = 1 << 20;
 
-  Recorder(std::shared_ptr<Writer> Files, std::unique_ptr<Timeline> Out,
-           std::unique_ptr<Summary> Sums);
+  Recorder(const RuntimeQueries &Runtime, std::shared_ptr<Writer> Files,
+           std::unique_ptr<Timeline> Out, std::unique_ptr<Summary> Sums);
   static void watchProcess();
   static void onSignal(int Signal);
   [[noreturn]] void work();
   void help();
+  uint64_t allIfDriversWork() const;
   /// Needs the mutex. Asks the drivers about the commands that were submitted
   /// \p Before.
   void drain(uint64_t Before);
@@ -63,6 +65,7 @@ private:
       "initial-exec")]] static inline constinit thread_local uint32_t
       OwnThread = 0;
 
+  const RuntimeQueries &Runtime;
   Sharded<Batch> Batches;
   /// A signal handler can post a semaphore.
   sem_t Wake;

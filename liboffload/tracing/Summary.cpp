@@ -1,9 +1,7 @@
 //===- Summary.cpp - The totals of a run ----------------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "tracing/Summary.h"
-
-#include "Objects.h"
+#include "Summary.h"
 
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/Format.h"
@@ -93,32 +91,34 @@ void Summary::addCall(const Record &At, const CallRecord &Call,
   Totals &Own = Calls[Call.Function];
   ++Own.Count;
   Own.add(Call.End - At.Time);
-  switch (Call.Kind) {
-  case Role::Allocate:
+  switch (Call.Role) {
+  case FunctionRole::Allocate:
     ++Allocations.Count;
-    Allocations.Bytes += Call.Bytes;
+    Allocations.Bytes += Call.Facts.Size;
     PoolHits += Call.IsHit;
     [[fallthrough]];
-  case Role::Import:
-    return addLive({nullptr, Call.Object},
+  case FunctionRole::Import:
+    return addLive({nullptr, Call.Facts.Subject},
                    {.Time = At.Time,
-                    .Bytes = Call.Bytes,
-                    .IsIgnored = Call.Kind == Role::Import,
-                    .Type = Call.Type,
+                    .Bytes = Call.Facts.Size,
+                    .IsIgnored = Call.Role == FunctionRole::Import,
+                    .Type = Call.Facts.Type,
                     .In = In});
-  case Role::Free:
-    return removeLive({nullptr, Call.Object});
-  case Role::Destroy:
-    IgnoredHandles.erase(Call.Object);
+  case FunctionRole::Free:
+    return removeLive({nullptr, Call.Facts.Subject});
+  case FunctionRole::Destroy:
+    IgnoredHandles.erase(Call.Facts.Subject);
     return;
-  case Role::Build:
+  case FunctionRole::Build:
     ++Builds.Count;
     Builds.add(Call.End - At.Time);
     CachedBuilds += Call.IsHit;
     return;
-  case Role::Plain:
-  case Role::ShutDown:
-  case Role::Annotate:
+  case FunctionRole::Plain:
+  case FunctionRole::Initialize:
+  case FunctionRole::ShutDown:
+  case FunctionRole::Release:
+  case FunctionRole::Annotate:
     return;
   }
 }
@@ -184,21 +184,11 @@ void Summary::ignore(const void *Object) {
     IgnoredHandles.insert(Object);
 }
 
-template <typename... T>
-static void countLive(std::map<StringRef, uint64_t> &Counts,
-                      const llvm::DenseSet<const void *> &Ignored) {
-  auto Count = [&]<typename Object>(HandleTable<Object> &All) {
-    uint64_t &Own = Counts[Object::Noun] = 0;
-    All.forEach([&](auto &) { ++Own; });
-    for (const void *Handle : Ignored)
-      Own -= Own && All.find(typename Object::Handle(Handle));
-  };
-  (Count(Handles<T>), ...);
-}
-
-void Summary::countHandles() {
-  countLive<QueueObject, EventObject, ProgramObject, RecordingObject,
-            ImageObject, SamplerObject>(LiveHandles, IgnoredHandles);
+void Summary::countHandles(const RuntimeQueries &Runtime) {
+  LiveHandles.clear();
+  Runtime.ForEachHandle([&](StringRef Noun, const void *Handle) {
+    LiveHandles[Noun] += !IgnoredHandles.contains(Handle);
+  });
 }
 
 void Summary::collectLeaks() {

@@ -4,7 +4,7 @@
 #ifndef OFFLOAD_TRACING_SUMMARY_H
 #define OFFLOAD_TRACING_SUMMARY_H
 
-#include "tracing/Record.h"
+#include "Record.h"
 
 #include "llvm/ADT/AddressRanges.h"
 #include "llvm/ADT/DenseSet.h"
@@ -59,7 +59,7 @@ public:
   void ignore(const void *Object);
 
   /// Counts the handles that are alive, which a shutdown is about to destroy.
-  void countHandles();
+  void countHandles(const RuntimeQueries &Runtime);
   /// What is alive now, and those handles, are leaks.
   void collectLeaks();
   std::string print(StringRef Title, bool WithLeaks) const;

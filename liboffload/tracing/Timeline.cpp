@@ -1,7 +1,7 @@
 //===- Timeline.cpp - The trace file --------------------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "tracing/Timeline.h"
+#include "Timeline.h"
 
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/Path.h"
@@ -182,9 +182,9 @@ void Timeline::addCall(const Record &At, const CallRecord &Call,
   if (Call.Failed) {
     put(std::exchange(Next, ","));
     putText("\"error\":", Problem);
-  } else if (Call.Kind == Role::Allocate) {
+  } else if (Call.Role == FunctionRole::Allocate) {
     put(std::exchange(Next, ","));
-    putNumber("\"bytes\":", Call.Bytes);
+    putNumber("\"bytes\":", Call.Facts.Size);
   }
   if (!Source.Text.empty()) {
     put(std::exchange(Next, ","));

@@ -4,7 +4,7 @@
 #ifndef OFFLOAD_TRACING_TIMELINE_H
 #define OFFLOAD_TRACING_TIMELINE_H
 
-#include "tracing/Writer.h"
+#include "Writer.h"
 
 #include "llvm/ADT/SmallString.h"
 

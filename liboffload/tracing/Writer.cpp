@@ -1,7 +1,7 @@
 //===- Writer.cpp - Descriptors out of the program's reach ----------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "tracing/Writer.h"
+#include "Writer.h"
 
 #include "llvm/Support/Errno.h"
 

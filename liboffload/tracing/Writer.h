@@ -4,8 +4,8 @@
 #ifndef OFFLOAD_TRACING_WRITER_H
 #define OFFLOAD_TRACING_WRITER_H
 
+#include "Record.h"
 #include "support/Thread.h"
-#include "tracing/Record.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 
