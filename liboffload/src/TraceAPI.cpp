@@ -2,19 +2,19 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Implementation.h"
-#include "Recorder.h"
+#include "Tracer.h"
 
 #include "llvm/Support/xxhash.h"
 
 using namespace offload;
-using tracing::Recorder;
+using tracing::Tracer;
 
 /// Counted even without tracing, so that an unmatched pop always fails.
 static thread_local unsigned OpenRanges = 0;
 
 static void annotate(tracing::Record::Facts What, StringRef Name = {},
                      StringRef Source = {}) {
-  if (Recorder *To = Recorder::get())
+  if (Tracer *To = Tracer::get())
     To->add(getHostTime(), std::move(What), Name, Source);
 }
 
@@ -58,7 +58,7 @@ Error offload::olxNoteDataImpl(Live<DeviceObject> &Object,
   if (unsigned(Event) > OLX_DATA_COPIED_OUT)
     return makeError(OL_ERRC_INVALID_ENUMERATION,
                      "Event " + Twine(unsigned(Event)) + " is no data event");
-  Recorder *To = Recorder::get();
+  Tracer *To = Tracer::get();
   bool Compares = To && To->wantsSummary() && Event >= OLX_DATA_COPIED_IN;
   annotate(tracing::DataRecord{Event, Object.Handle, HostPtr, Size,
                                Compares
@@ -74,7 +74,7 @@ Error offload::olxIgnoreLeakImpl(const void *Object) {
 }
 
 Error offload::olxFinishTraceImpl() {
-  if (Recorder *To = Recorder::get())
+  if (Tracer *To = Tracer::get())
     To->finish(/*IsNormalEnd=*/false);
   return Error::success();
 }

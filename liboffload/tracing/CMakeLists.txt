@@ -1,9 +1,9 @@
 offload_add_layer(OffloadTracing
   SOURCES
     Calls.cpp
-    Digest.cpp
-    Recorder.cpp
+    RecordProcessor.cpp
     Summary.cpp
-    Timeline.cpp
-    Writer.cpp
+    TraceFile.cpp
+    Tracer.cpp
+    WriterThread.cpp
   PUBLIC OffloadAPITable PluginCommon)

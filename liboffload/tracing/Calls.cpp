@@ -6,7 +6,7 @@
 #include "Counts.h"
 #include "GenericDevice.h"
 #include "MemoryManager.h"
-#include "Recorder.h"
+#include "Tracer.h"
 #include "support/Settings.h"
 
 #include "llvm/ADT/SmallString.h"
@@ -86,7 +86,7 @@ void tryTo(llvm::function_ref<void()> Step) noexcept {
 
 void recordCommand(GenericQueueTy &Queue, const CommandInfo &What,
                    const std::shared_ptr<CommandTimes> &Times) {
-  Recorder *To = Recorder::get();
+  Tracer *To = Tracer::get();
   if (!To)
     return;
   GenericDeviceTy &Device = Queue.getDevice();
@@ -111,9 +111,9 @@ bool wasCacheHit(FunctionRole Role) {
 } // namespace
 
 Error start(const RuntimeQueries &Runtime) {
-  if (Error Err = Recorder::start(Runtime))
+  if (Error Err = Tracer::start(Runtime))
     return Err;
-  if (Recorder::get() && !TracedRuntime.exchange(&Runtime))
+  if (Tracer::get() && !TracedRuntime.exchange(&Runtime))
     ObserveCommand = recordCommand;
   SeesCalls = isOn() || printsCalls();
   return Error::success();
@@ -130,11 +130,11 @@ uint64_t beginCall(FunctionRole Role) noexcept {
   tryTo([&] {
     // A child that was forked in time to use devices gets a trace of its own.
     const RuntimeQueries *Runtime = TracedRuntime;
-    if (!Recorder::get() && Runtime && Runtime->IsInitialized() &&
+    if (!Tracer::get() && Runtime && Runtime->IsInitialized() &&
         Runtime->DriversWork())
       if (static std::atomic<pid_t> Tried; Tried.exchange(getpid()) != getpid())
-        warnOnError(Recorder::start(*Runtime));
-    if (Recorder *To = Recorder::get(); To && Role == FunctionRole::ShutDown)
+        warnOnError(Tracer::start(*Runtime));
+    if (Tracer *To = Tracer::get(); To && Role == FunctionRole::ShutDown)
       To->beforeShutDown();
   });
   ++OwnCall.Depth;
@@ -147,7 +147,7 @@ void endCall(const char *Function, FunctionRole Role, uint64_t Start,
              const CallFacts &Facts) noexcept {
   assert(OwnCall.Depth && "endCall follows a beginCall");
   --OwnCall.Depth;
-  Recorder *To = Recorder::get();
+  Tracer *To = Tracer::get();
   if (!To || (!Result && Role == FunctionRole::Annotate))
     return;
   CallRecord Call{

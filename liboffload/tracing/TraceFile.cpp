@@ -1,7 +1,7 @@
-//===- Timeline.cpp - The trace file --------------------------------------===//
+//===- TraceFile.cpp - The trace file -------------------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "Timeline.h"
+#include "TraceFile.h"
 
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/Path.h"
@@ -31,14 +31,14 @@ static std::string describeWriteFailure(StringRef Path, int Failure) {
 // These are inlined, as most texts have a constant length. The speed of this
 // formatting bounds that of the traced calls.
 
-[[gnu::always_inline]] inline void Timeline::put(StringRef Text) {
+[[gnu::always_inline]] inline void TraceFile::put(StringRef Text) {
   size_t Size = Unwritten.size();
   Unwritten.resize_for_overwrite(Size + Text.size());
   std::memcpy(Unwritten.data() + Size, Text.data(), Text.size());
 }
 
-[[gnu::always_inline]] inline void Timeline::putNumber(StringRef Before,
-                                                       uint64_t Number) {
+[[gnu::always_inline]] inline void TraceFile::putNumber(StringRef Before,
+                                                        uint64_t Number) {
   constexpr size_t MostDigits = 20;
   put(Before);
   Unwritten.resize_for_overwrite(Unwritten.size() + MostDigits);
@@ -48,8 +48,8 @@ static std::string describeWriteFailure(StringRef Path, int Failure) {
 }
 
 /// The format counts microseconds.
-[[gnu::always_inline]] inline void Timeline::putTime(StringRef Before,
-                                                     uint64_t Nanoseconds) {
+[[gnu::always_inline]] inline void TraceFile::putTime(StringRef Before,
+                                                      uint64_t Nanoseconds) {
   putNumber(Before, Nanoseconds / 1000);
   const char Fraction[] = {'.', char('0' + Nanoseconds / 100 % 10),
                            char('0' + Nanoseconds / 10 % 10),
@@ -57,19 +57,19 @@ static std::string describeWriteFailure(StringRef Path, int Failure) {
   put({Fraction, sizeof(Fraction)});
 }
 
-[[gnu::always_inline]] inline void Timeline::putFlow(StringRef Before,
-                                                     uint64_t Flow) {
+[[gnu::always_inline]] inline void TraceFile::putFlow(StringRef Before,
+                                                      uint64_t Flow) {
   if (Flow)
     putNumber(Before, FirstFlow + Flow);
 }
 
-Timeline::Timeline(std::shared_ptr<Writer> Files, std::string Path)
+TraceFile::TraceFile(std::shared_ptr<WriterThread> Files, std::string Path)
     : Files(std::move(Files)), Path(std::move(Path)),
       Process("\",\"pid\":" + std::to_string(getpid()) + ",\"tid\":"),
       FirstFlow(uint64_t(getpid()) << 31) {}
 
 /// Opens the file, and starts the trace in it if it is empty.
-Error Timeline::claim(bool &IsOurs) {
+Error TraceFile::claim(bool &IsOurs) {
   struct stat Status{};
   int Failure = 0;
   Files->run([&] {
@@ -94,11 +94,11 @@ Error Timeline::claim(bool &IsOurs) {
              : Error::success();
 }
 
-Expected<std::unique_ptr<Timeline>>
-Timeline::open(const std::shared_ptr<Writer> &Files, StringRef Wanted) {
+Expected<std::unique_ptr<TraceFile>>
+TraceFile::open(const std::shared_ptr<WriterThread> &Files, StringRef Wanted) {
   llvm::SmallString<128> Path = Wanted;
   for (bool IsOurs = false;;) {
-    std::unique_ptr<Timeline> New(new Timeline(Files, Path.c_str()));
+    std::unique_ptr<TraceFile> New(new TraceFile(Files, Path.c_str()));
     if (Error Err = New->claim(IsOurs))
       return Err;
     if (IsOurs)
@@ -110,12 +110,12 @@ Timeline::open(const std::shared_ptr<Writer> &Files, StringRef Wanted) {
 }
 
 /// To a regular file, in place of its ending.
-int Timeline::write(StringRef Bytes) {
+int TraceFile::write(StringRef Bytes) {
   return Files->write(File, Bytes,
                       IsRegular ? std::optional(Written) : std::nullopt);
 }
 
-void Timeline::flush(bool IsLast) {
+void TraceFile::flush(bool IsLast) {
   size_t Size = Unwritten.size();
   if (!HasFailed && (Size || IsLast)) {
     if (IsRegular || IsLast)
@@ -136,32 +136,32 @@ void Timeline::flush(bool IsLast) {
   Unwritten.clear();
 }
 
-void Timeline::putText(StringRef Before, const Label &Text) {
+void TraceFile::putText(StringRef Before, const Label &Text) {
   put(Before);
   put(Text.JSON);
 }
 
-void Timeline::begin(char Phase, uint32_t Thread, uint64_t Time) {
+void TraceFile::begin(char Phase, uint32_t Thread, uint64_t Time) {
   put("{\"ph\":\"");
   Unwritten.push_back(Phase);
   putNumber(Process, Thread);
   putTime(",\"ts\":", Time);
 }
 
-void Timeline::end() {
+void TraceFile::end() {
   put("},\n");
   if (Unwritten.size() > (256 << 10))
     flush();
 }
 
-void Timeline::nameProcess(const Label &Name) {
+void TraceFile::nameProcess(const Label &Name) {
   begin('M', getpid(), 0);
   putText(",\"name\":\"process_name\",\"args\":{\"name\":", Name);
   put("}");
   end();
 }
 
-Timeline::Track Timeline::addTrack(const Label &Name) {
+TraceFile::Track TraceFile::addTrack(const Label &Name) {
   Track New{FirstTrack + Tracks++};
   begin('M', New.Id, 0);
   putText(",\"name\":\"thread_name\",\"args\":{\"name\":", Name);
@@ -170,8 +170,8 @@ Timeline::Track Timeline::addTrack(const Label &Name) {
   return New;
 }
 
-void Timeline::addCall(const Record &At, const CallRecord &Call,
-                       const Label &Problem, const Label &Source) {
+void TraceFile::addCall(const Record &At, const CallRecord &Call,
+                        const Label &Problem, const Label &Source) {
   begin('X', At.Thread, At.Time);
   putTime(",\"dur\":", Call.End - At.Time);
   putFlow(",\"flow_out\":true,\"bind_id\":", Call.Flow);
@@ -201,8 +201,8 @@ static StringRef getCategory(Work Kind) {
   return Names[unsigned(Kind)];
 }
 
-void Timeline::addCommand(Track &On, const Command &Done, const Label &Name,
-                          const Label &Source) {
+void TraceFile::addCommand(Track &On, const Command &Done, const Label &Name,
+                           const Label &Source) {
   // Two clocks agree only roughly, and viewers drop a slice that overlaps
   // another, or an arrow that points back.
   uint64_t Start = std::max(Done.Start, Done.Submitted);
@@ -229,7 +229,7 @@ void Timeline::addCommand(Track &On, const Command &Done, const Label &Name,
   end();
 }
 
-void Timeline::beginRange(uint32_t Thread, const Range &Begun) {
+void TraceFile::beginRange(uint32_t Thread, const Range &Begun) {
   begin('B', Thread, Begun.Start);
   putText(",\"cat\":\"range\",\"name\":", *Begun.Name);
   if (!Begun.Source->Text.empty()) {
@@ -239,13 +239,13 @@ void Timeline::beginRange(uint32_t Thread, const Range &Begun) {
   end();
 }
 
-void Timeline::endRange(const Record &At) {
+void TraceFile::endRange(const Record &At) {
   begin('E', At.Thread, At.Time);
   end();
 }
 
-void Timeline::addCopy(const Record &At, const DataRecord &Copy,
-                       const Label &Name) {
+void TraceFile::addCopy(const Record &At, const DataRecord &Copy,
+                        const Label &Name) {
   begin('i', At.Thread, At.Time);
   putText(",\"s\":\"t\",\"cat\":\"variable\",\"name\":", Name);
   put(Copy.Event == OLX_DATA_COPIED_IN ? ",\"args\":{\"direction\":\"in\""

@@ -1,7 +1,7 @@
-//===- Recorder.cpp - Where threads leave their records -------------------===//
+//===- Tracer.cpp - Collects the records of all threads -------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "Recorder.h"
+#include "Tracer.h"
 
 #include "support/Fork.h"
 #include "support/Settings.h"
@@ -17,21 +17,22 @@ static constexpr long PeriodNanoseconds = 20'000'000;
 
 /// For drain(): the commands that the drivers are to be asked about.
 static constexpr uint64_t NoCommands = 0, AllCommands = UINT64_MAX;
-uint64_t Recorder::allIfDriversWork() const {
+uint64_t Tracer::allIfDriversWork() const {
   return Runtime.DriversWork() ? AllCommands : NoCommands;
 }
 /// A busy queue reads its own times, and is slowed if another thread does.
 static uint64_t overdueCommands() { return getHostTime() - 2'000'000; }
 
-Recorder::Recorder(const RuntimeQueries &Runtime, std::shared_ptr<Writer> Files,
-                   std::unique_ptr<Timeline> Out, std::unique_ptr<Summary> Sums)
+Tracer::Tracer(const RuntimeQueries &Runtime,
+               std::shared_ptr<WriterThread> Files,
+               std::unique_ptr<TraceFile> Out, std::unique_ptr<Summary> Sums)
     : Runtime(Runtime), Files(std::move(Files)),
       Results(std::move(Out), std::move(Sums)) {
   sem_init(&Wake, 0, 0);
   startThread([this] { work(); }).detach();
 }
 
-Error Recorder::start(const RuntimeQueries &Runtime) {
+Error Tracer::start(const RuntimeQueries &Runtime) {
   StringRef Path = setting::TraceFile.text();
   Expected<bool> Sums = setting::Summary.read();
   if (!Sums)
@@ -44,26 +45,26 @@ Error Recorder::start(const RuntimeQueries &Runtime) {
   std::lock_guard Lock(Starting);
   if (get())
     return Error::success();
-  Expected<std::shared_ptr<Writer>> Files = Writer::create();
+  Expected<std::shared_ptr<WriterThread>> Files = WriterThread::create();
   if (!Files)
     return Files.takeError();
-  std::unique_ptr<Timeline> Out;
+  std::unique_ptr<TraceFile> Out;
   if (!Path.empty())
-    if (Error Err = Timeline::open(*Files, Path).moveInto(Out))
+    if (Error Err = TraceFile::open(*Files, Path).moveInto(Out))
       return addContext(setting::TraceFile.Name, std::move(Err));
-  Instance = new Recorder(Runtime, *Files, std::move(Out),
-                          *Sums ? std::make_unique<Summary>() : nullptr);
+  Instance = new Tracer(Runtime, *Files, std::move(Out),
+                        *Sums ? std::make_unique<Summary>() : nullptr);
   static std::once_flag Watching;
   std::call_once(Watching, watchProcess);
   return Error::success();
 }
 
-void Recorder::help() {
+void Tracer::help() {
   std::lock_guard Lock(Mutex);
   drain(allIfDriversWork());
 }
 
-void Recorder::drain(uint64_t Before) {
+void Tracer::drain(uint64_t Before) {
   if (IsFinished)
     return;
   for (auto &Shard : Batches) {
@@ -75,7 +76,7 @@ void Recorder::drain(uint64_t Before) {
   Results.flush();
 }
 
-void Recorder::work() {
+void Tracer::work() {
   pthread_setname_np(pthread_self(), "offload-trace");
   // Then its waking does not push the program's thread off its core.
   sched_param Usual{};
@@ -100,14 +101,14 @@ void Recorder::work() {
   }
 }
 
-void Recorder::beforeShutDown() {
+void Tracer::beforeShutDown() {
   std::lock_guard Lock(Mutex);
   drain(allIfDriversWork());
   if (Summary *Sums = Results.getSummary())
     Sums->countHandles(Runtime);
 }
 
-void Recorder::afterShutDown() {
+void Tracer::afterShutDown() {
   std::lock_guard Lock(Mutex);
   drain(AllCommands);
   Results.abandonCommands();
@@ -115,7 +116,7 @@ void Recorder::afterShutDown() {
     Sums->collectLeaks();
 }
 
-void Recorder::finish(bool IsNormalEnd) {
+void Tracer::finish(bool IsNormalEnd) {
   std::lock_guard Lock(Mutex);
   if (IsFinished)
     return;
@@ -137,11 +138,11 @@ static constexpr std::array FatalSignals{SIGSEGV, SIGBUS,  SIGILL, SIGFPE,
                                          SIGABRT, SIGTRAP, SIGINT, SIGTERM,
                                          SIGHUP,  SIGQUIT, SIGXCPU};
 
-void Recorder::watchExit() {
+void Tracer::watchExit() {
   if (WatchesExit || WatchesExit.exchange(true))
     return;
   std::atexit([] {
-    if (Recorder *Own = get()) {
+    if (Tracer *Own = get()) {
       std::lock_guard Lock(Own->Mutex);
       Own->drain(Own->allIfDriversWork());
       Own->IsExiting = true;
@@ -151,15 +152,15 @@ void Recorder::watchExit() {
 
 /// After all exit handlers, and the destructors of all that use this library.
 [[gnu::destructor]] static void finishAtExit() {
-  if (Recorder *Own = Recorder::get())
+  if (Tracer *Own = Tracer::get())
     Own->finish(/*IsNormalEnd=*/true);
 }
 
 /// Stands for the signal's default action, also when a later handler calls it
 /// as the previous one.
-void Recorder::onSignal(int Signal) {
+void Tracer::onSignal(int Signal) {
   // This thread may hold what the recorder's needs, so the wait has an end.
-  if (Recorder *Own = get()) {
+  if (Tracer *Own = get()) {
     Own->IsDying = true;
     sem_post(&Own->Wake);
     for (int Left = 2000; Left && !Own->IsFinished; --Left) {
@@ -176,7 +177,7 @@ void Recorder::onSignal(int Signal) {
   std::raise(Signal);
 }
 
-void Recorder::watchProcess() {
+void Tracer::watchProcess() {
   // The child has no thread to write, and its parent keeps the file.
   pthread_atfork(nullptr, nullptr, [] {
     Instance = nullptr;

@@ -1,4 +1,4 @@
-//===- Recorder.h - Where threads leave their records -----------*- C++ -*-===//
+//===- Tracer.h - Collects the records of all threads -----------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 // A thread only appends to a batch. The recorder's own thread takes the batches
@@ -8,10 +8,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef OFFLOAD_TRACING_RECORDER_H
-#define OFFLOAD_TRACING_RECORDER_H
+#ifndef OFFLOAD_TRACING_TRACER_H
+#define OFFLOAD_TRACING_TRACER_H
 
-#include "Digest.h"
+#include "RecordProcessor.h"
 #include "support/Locks.h"
 
 #include <mutex>
@@ -21,10 +21,10 @@
 namespace offload::tracing {
 
 /// One for each traced process, which is never destroyed. Thread-safe.
-class Recorder {
+class Tracer {
 public:
   /// Null unless this process is traced.
-  static Recorder *get() { return Instance.load(std::memory_order_acquire); }
+  static Tracer *get() { return Instance.load(std::memory_order_acquire); }
   /// Makes it, if the settings ask for that.
   static Error start(const RuntimeQueries &Runtime);
 
@@ -49,8 +49,8 @@ private:
   static constexpr size_t LongBatch = 1024, FullBatch = 8 * LongBatch,
                           FullTexts = 1 << 20;
 
-  Recorder(const RuntimeQueries &Runtime, std::shared_ptr<Writer> Files,
-           std::unique_ptr<Timeline> Out, std::unique_ptr<Summary> Sums);
+  Tracer(const RuntimeQueries &Runtime, std::shared_ptr<WriterThread> Files,
+         std::unique_ptr<TraceFile> Out, std::unique_ptr<Summary> Sums);
   static void watchProcess();
   static void onSignal(int Signal);
   [[noreturn]] void work();
@@ -60,7 +60,7 @@ private:
   /// \p Before.
   void drain(uint64_t Before);
 
-  static inline std::atomic<Recorder *> Instance = nullptr;
+  static inline std::atomic<Tracer *> Instance = nullptr;
   [[gnu::tls_model(
       "initial-exec")]] static inline constinit thread_local uint32_t
       OwnThread = 0;
@@ -73,14 +73,14 @@ private:
 
   /// Guards the rest.
   std::mutex Mutex;
-  const std::shared_ptr<Writer> Files;
-  Digest Results;
+  const std::shared_ptr<WriterThread> Files;
+  RecordProcessor Results;
   Batch Taken;
   bool IsExiting = false;
 };
 
 template <typename T>
-void Recorder::add(uint64_t Time, T What, StringRef Name, StringRef Source) {
+void Tracer::add(uint64_t Time, T What, StringRef Name, StringRef Source) {
   if (IsFinished.load(std::memory_order_relaxed))
     return;
   if (!OwnThread)

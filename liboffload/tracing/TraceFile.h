@@ -1,10 +1,10 @@
-//===- Timeline.h - The trace file ------------------------------*- C++ -*-===//
+//===- TraceFile.h - The trace file -----------------------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#ifndef OFFLOAD_TRACING_TIMELINE_H
-#define OFFLOAD_TRACING_TIMELINE_H
+#ifndef OFFLOAD_TRACING_TRACEFILE_H
+#define OFFLOAD_TRACING_TRACEFILE_H
 
-#include "Writer.h"
+#include "WriterThread.h"
 
 #include "llvm/ADT/SmallString.h"
 
@@ -12,7 +12,7 @@ namespace offload::tracing {
 
 /// Writes Chrome's trace event format. A regular file is whole JSON after each
 /// flush. For one thread at a time.
-class Timeline {
+class TraceFile {
 public:
   /// A queue's row.
   struct Track {
@@ -22,9 +22,9 @@ public:
 
   /// If \p Path has been written to, as by a parent process, takes a file
   /// beside it that has this process's number in its name.
-  static Expected<std::unique_ptr<Timeline>>
-  open(const std::shared_ptr<Writer> &Files, StringRef Path);
-  Timeline(const Timeline &) = delete;
+  static Expected<std::unique_ptr<TraceFile>>
+  open(const std::shared_ptr<WriterThread> &Files, StringRef Path);
+  TraceFile(const TraceFile &) = delete;
 
   void nameProcess(const Label &Name);
   Track addTrack(const Label &Name);
@@ -40,7 +40,7 @@ public:
   void flush(bool IsLast = false);
 
 private:
-  Timeline(std::shared_ptr<Writer> Files, std::string Path);
+  TraceFile(std::shared_ptr<WriterThread> Files, std::string Path);
   Error claim(bool &IsOurs);
   /// Returns errno, or 0.
   int write(StringRef Bytes);
@@ -54,7 +54,7 @@ private:
   void putFlow(StringRef Before, uint64_t Flow);
   void putText(StringRef Before, const Label &Text);
 
-  const std::shared_ptr<Writer> Files;
+  const std::shared_ptr<WriterThread> Files;
   const std::string Path, Process;
   /// In the table of Files, which closes it.
   int File = -1;

@@ -1,8 +1,8 @@
-//===- Writer.h - Descriptors out of the program's reach --------*- C++ -*-===//
+//===- WriterThread.h - A thread with private descriptors -------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#ifndef OFFLOAD_TRACING_WRITER_H
-#define OFFLOAD_TRACING_WRITER_H
+#ifndef OFFLOAD_TRACING_WRITERTHREAD_H
+#define OFFLOAD_TRACING_WRITERTHREAD_H
 
 #include "Record.h"
 #include "support/Thread.h"
@@ -18,12 +18,12 @@ namespace offload::tracing {
 /// of stderr. The program may close or replace any of its descriptors at any
 /// time, and a write to one by number could then land in a file of the
 /// program's. For one caller at a time.
-class Writer {
+class WriterThread {
 public:
-  static Expected<std::shared_ptr<Writer>> create();
-  Writer(const Writer &) = delete;
+  static Expected<std::shared_ptr<WriterThread>> create();
+  WriterThread(const WriterThread &) = delete;
   /// Closes the descriptors.
-  ~Writer();
+  ~WriterThread();
 
   /// Runs \p Task on the thread, and waits for it. The task must not throw.
   void run(llvm::function_ref<void()> Task);
@@ -34,7 +34,7 @@ public:
   void print(StringRef Text);
 
 private:
-  Writer();
+  WriterThread();
   void work();
 
   std::mutex Mutex;

@@ -1,7 +1,7 @@
-//===- Digest.cpp - From records to the timeline and the summary ----------===//
+//===- RecordProcessor.cpp - From records to the outputs ------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "Digest.h"
+#include "RecordProcessor.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Demangle/Demangle.h"
@@ -37,7 +37,8 @@ static LabelRef makeLabel(StringRef Given) {
   return New;
 }
 
-Digest::Digest(std::unique_ptr<Timeline> File, std::unique_ptr<Summary> Totals)
+RecordProcessor::RecordProcessor(std::unique_ptr<TraceFile> File,
+                                 std::unique_ptr<Summary> Totals)
     : Out(std::move(File)), Sums(std::move(Totals)),
       Outside{makeLabel(""), makeLabel("")} {
   if (Out)
@@ -45,19 +46,19 @@ Digest::Digest(std::unique_ptr<Timeline> File, std::unique_ptr<Summary> Totals)
   flush();
 }
 
-LabelRef Digest::getLabel(StringRef Text) {
+LabelRef RecordProcessor::getLabel(StringRef Text) {
   if (Labels.size() == MaxLabels)
     Labels.clear();
   LabelRef &Known = Labels[Text];
   return Known ? Known : Known = makeLabel(Text);
 }
 
-const Range &Digest::getRange(uint32_t Thread) const {
+const Range &RecordProcessor::getRange(uint32_t Thread) const {
   auto Found = Ranges.find(Thread);
   return Found == Ranges.end() ? Outside : Found->second.back();
 }
 
-void Digest::consume(Batch &Taken) {
+void RecordProcessor::consume(Batch &Taken) {
   StringRef Texts = Taken.Texts;
   for (Record &Next : Taken.Records) {
     add(Next, Texts.take_front(Next.NameSize),
@@ -68,7 +69,7 @@ void Digest::consume(Batch &Taken) {
   Taken.Texts.clear();
 }
 
-void Digest::add(Record &Next, StringRef Name, StringRef Source) {
+void RecordProcessor::add(Record &Next, StringRef Name, StringRef Source) {
   if (auto *Call = std::get_if<CallRecord>(&Next.What)) {
     const Label &None = *Outside.Name;
     if (Out)
@@ -102,8 +103,8 @@ void Digest::add(Record &Next, StringRef Name, StringRef Source) {
   }
 }
 
-void Digest::addCommand(const Record &At, CommandRecord &Given, StringRef Name,
-                        StringRef Device) {
+void RecordProcessor::addCommand(const Record &At, CommandRecord &Given,
+                                 StringRef Name, StringRef Device) {
   auto [Queue, IsNew] = Queues.try_emplace({Given.Device, Given.Queue});
   if (IsNew && Out) {
     // Namesakes are told apart by the order of their first use.
@@ -121,7 +122,7 @@ void Digest::addCommand(const Record &At, CommandRecord &Given, StringRef Name,
                                getRange(At.Thread).Source});
 }
 
-void Digest::pass(QueueState &Queue) {
+void RecordProcessor::pass(QueueState &Queue) {
   Pending Done = Queue.Commands.pop();
   if (Out)
     Out->addCommand(Queue.Row, Done.What, *Done.Name, *Done.Source);
@@ -129,7 +130,7 @@ void Digest::pass(QueueState &Queue) {
     Sums->addCommand(Done.What, *Done.Name, *Done.Source);
 }
 
-void Digest::collectTimes(uint64_t Before) {
+void RecordProcessor::collectTimes(uint64_t Before) {
   for (QueueState &Queue : llvm::make_second_range(Queues))
     for (; !Queue.Commands.empty(); pass(Queue)) {
       Command &First = Queue.Commands.front().What;
@@ -150,7 +151,7 @@ void Digest::collectTimes(uint64_t Before) {
     }
 }
 
-void Digest::abandonCommands() {
+void RecordProcessor::abandonCommands() {
   for (QueueState &Queue : llvm::make_second_range(Queues))
     for (; !Queue.Commands.empty(); pass(Queue))
       Queue.Commands.front().What.State = Command::Unfinished;
@@ -158,12 +159,12 @@ void Digest::abandonCommands() {
   Devices.clear();
 }
 
-void Digest::flush() {
+void RecordProcessor::flush() {
   if (Out)
     Out->flush();
 }
 
-std::string Digest::finish(bool WithLeaks) {
+std::string RecordProcessor::finish(bool WithLeaks) {
   abandonCommands();
   if (Out)
     Out->flush(/*IsLast=*/true);

@@ -1,7 +1,7 @@
-//===- Writer.cpp - Descriptors out of the program's reach ----------------===//
+//===- WriterThread.cpp - A thread with private descriptors ---------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "Writer.h"
+#include "WriterThread.h"
 
 #include "llvm/Support/Errno.h"
 
@@ -9,15 +9,15 @@
 
 namespace offload::tracing {
 
-Writer::Writer() : Thread(startThread([this] { work(); })) {}
+WriterThread::WriterThread() : Thread(startThread([this] { work(); })) {}
 
-Writer::~Writer() {
+WriterThread::~WriterThread() {
   run([&] { IsStopping = true; });
   Thread.join();
 }
 
-Expected<std::shared_ptr<Writer>> Writer::create() {
-  std::shared_ptr<Writer> New(new Writer);
+Expected<std::shared_ptr<WriterThread>> WriterThread::create() {
+  std::shared_ptr<WriterThread> New(new WriterThread);
   int Failure = 0;
   New->run([&] {
     // The thread must not keep the program's other files and pipes open.
@@ -33,7 +33,7 @@ Expected<std::shared_ptr<Writer>> Writer::create() {
   return New;
 }
 
-void Writer::work() {
+void WriterThread::work() {
   pthread_setname_np(pthread_self(), "offload-write");
   for (std::unique_lock Lock(Mutex); !IsStopping;) {
     Changed.wait(Lock, [&] { return bool(Pending); });
@@ -42,14 +42,15 @@ void Writer::work() {
   }
 }
 
-void Writer::run(llvm::function_ref<void()> Task) {
+void WriterThread::run(llvm::function_ref<void()> Task) {
   std::unique_lock Lock(Mutex);
   Pending = Task;
   Changed.notify_one();
   Changed.wait(Lock, [&] { return !Pending; });
 }
 
-int Writer::write(int File, StringRef Bytes, std::optional<uint64_t> Offset) {
+int WriterThread::write(int File, StringRef Bytes,
+                        std::optional<uint64_t> Offset) {
   // SIGPIPE and SIGXFSZ go to the thread that writes, which blocks them.
   int Failure = 0;
   run([&] {
@@ -67,6 +68,6 @@ int Writer::write(int File, StringRef Bytes, std::optional<uint64_t> Offset) {
   return Failure;
 }
 
-void Writer::print(StringRef Text) { write(STDERR_FILENO, Text); }
+void WriterThread::print(StringRef Text) { write(STDERR_FILENO, Text); }
 
 } // namespace offload::tracing

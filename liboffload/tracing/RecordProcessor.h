@@ -1,21 +1,22 @@
-//===- Digest.h - From records to the timeline and the summary --*- C++ -*-===//
+//===- RecordProcessor.h - From records to the outputs ----------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#ifndef OFFLOAD_TRACING_DIGEST_H
-#define OFFLOAD_TRACING_DIGEST_H
+#ifndef OFFLOAD_TRACING_RECORDPROCESSOR_H
+#define OFFLOAD_TRACING_RECORDPROCESSOR_H
 
 #include "Fifo.h"
 #include "Summary.h"
-#include "Timeline.h"
+#include "TraceFile.h"
 
 namespace offload::tracing {
 
 /// Gives records their labels and ranges, and holds commands until their times
 /// are known. For one thread at a time.
-class Digest {
+class RecordProcessor {
 public:
   /// Either may be null.
-  Digest(std::unique_ptr<Timeline> Out, std::unique_ptr<Summary> Sums);
+  RecordProcessor(std::unique_ptr<TraceFile> Out,
+                  std::unique_ptr<Summary> Sums);
 
   Summary *getSummary() const { return Sums.get(); }
 
@@ -36,7 +37,7 @@ private:
     LabelRef Name, Source;
   };
   struct QueueState {
-    Timeline::Track Row;
+    TraceFile::Track Row;
     Fifo<Pending> Commands;
   };
   struct DeviceState {
@@ -50,7 +51,7 @@ private:
                   StringRef Device);
   void pass(QueueState &Queue);
 
-  const std::unique_ptr<Timeline> Out;
+  const std::unique_ptr<TraceFile> Out;
   const std::unique_ptr<Summary> Sums;
   llvm::StringMap<LabelRef> Labels;
   const Range Outside;
