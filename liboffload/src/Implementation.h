@@ -22,7 +22,8 @@ template <typename T> struct Live : HandleTable<T>::Ref {
   typename T::Handle Handle = nullptr;
 };
 
-/// Looks up \p Handle. \p Name, a literal or a Twine, is what an error calls it.
+/// Looks up \p Handle. \p Name, a literal or a Twine, is what an error calls
+/// it.
 template <typename T>
 Error resolve(Live<T> &Into, typename T::Handle Handle, auto Name) {
   Into = {Handles<T>.find(Handle), Handle};

@@ -19,19 +19,22 @@ namespace {
 /// Null until the trace file or the summary has started.
 std::atomic<const RuntimeQueries *> TracedRuntime = nullptr;
 
+/// What a thread remembers between beginCall and endCall.
 struct CallState {
-  /// Calls nest where a callback makes one.
+  /// The number of open calls. Calls nest when a callback makes one.
   unsigned Depth = 0;
-  /// As the last call began. Those that are counted have no callbacks.
+  /// The thread's counters when the last call began. One copy is enough, as the
+  /// calls that use them run no callbacks before they have counted.
   ThreadCounts Before;
-  /// The number of this thread's last call with commands, and whether that is
-  /// the running one.
+  /// The flow number of this thread's last call that enqueued a command.
   uint64_t LastFlow = 0;
+  /// Whether that call is the running one.
   bool HasCommands = false;
 };
 [[gnu::tls_model("initial-exec")]] constinit thread_local CallState OwnCall;
 
-/// Threads take numbers a block at a time.
+/// Returns the running call's flow number (see CallRecord::Flow). Threads
+/// reserve numbers a block at a time, so that they do not contend.
 uint64_t getFlow() {
   constexpr uint64_t Block = 1024;
   static std::atomic<uint64_t> Taken = 0;
@@ -51,29 +54,32 @@ bool isOnHost(GenericDeviceTy &Device, const void *Ptr) {
   return !Found || Found->Kind == OL_ALLOC_TYPE_HOST || Found->Device->isHost();
 }
 
-Work classify(GenericDeviceTy &Device, const CommandInfo &What) {
+CommandKind classify(GenericDeviceTy &Device, const CommandInfo &What) {
   switch (What.Kind) {
   case CommandInfo::Copy:
     if (isOnHost(Device, What.From))
-      return isOnHost(Device, What.To) ? Work::CopyOnHost : Work::CopyIn;
-    return isOnHost(Device, What.To) ? Work::CopyOut : Work::CopyBetweenDevices;
+      return isOnHost(Device, What.To) ? CommandKind::CopyOnHost
+                                       : CommandKind::CopyIn;
+    return isOnHost(Device, What.To) ? CommandKind::CopyOut
+                                     : CommandKind::CopyBetweenDevices;
   case CommandInfo::Launch:
-    return Work::Kernel;
+    return CommandKind::Kernel;
   case CommandInfo::Fill:
-    return Work::Fill;
+    return CommandKind::Fill;
   case CommandInfo::Replay:
-    return Work::Replay;
+    return CommandKind::Replay;
   case CommandInfo::Host:
-    return Work::Host;
+    return CommandKind::Host;
   case CommandInfo::Wait:
-    return Work::Wait;
+    return CommandKind::Wait;
   case CommandInfo::Other:
     break;
   }
-  return Work::Other;
+  return CommandKind::Other;
 }
 
-/// A trace may miss a record, but a call must not fail for it.
+/// Runs \p Step. If memory runs out, the trace loses a record, but the traced
+/// call does not fail.
 void tryTo(llvm::function_ref<void()> Step) noexcept {
   try {
     Step();
@@ -128,10 +134,11 @@ bool printsCalls() {
 
 uint64_t beginCall(FunctionRole Role) noexcept {
   tryTo([&] {
-    // A child that was forked in time to use devices gets a trace of its own.
+    // A child that was forked before the drivers started gets a trace of its
+    // own, unless all it does is release things as it exits.
     const RuntimeQueries *Runtime = TracedRuntime;
-    if (!Tracer::get() && Runtime && Runtime->IsInitialized() &&
-        Runtime->DriversWork())
+    if (!Tracer::get() && Runtime && !onlyReleases(Role) &&
+        Runtime->IsInitialized() && Runtime->DriversWork())
       if (static std::atomic<pid_t> Tried; Tried.exchange(getpid()) != getpid())
         warnOnError(Tracer::start(*Runtime));
     if (Tracer *To = Tracer::get(); To && Role == FunctionRole::ShutDown)

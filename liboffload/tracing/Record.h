@@ -1,8 +1,9 @@
-//===- Record.h - What a traced thread leaves behind ------------*- C++ -*-===//
+//===- Record.h - What a traced thread records ------------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// A record points to nothing of the program's or the runtime's that it would
-// have to read: addresses in it only tell objects apart.
+// A record is processed later, on another thread. So the addresses in a record
+// only tell objects apart, and are never followed. Each record may come with
+// two texts, a name and a source, which are copied into its batch.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,7 +19,8 @@
 
 namespace offload::tracing {
 
-/// Its name is the text of its error, if it failed.
+/// An API call that has returned. The name is the error's text, if the call
+/// failed, and the source is the caller's code location.
 struct CallRecord {
   const char *Function;
   uint64_t End;
@@ -28,11 +30,13 @@ struct CallRecord {
   /// Whether a memory pool or the module cache served the call.
   bool IsHit = false;
   CallFacts Facts;
-  /// What its commands know it by, or 0 if it has none.
+  /// The number that links the call to the commands it enqueued, which viewers
+  /// draw as arrows. It is 0 if the call enqueued none.
   uint64_t Flow = 0;
 };
 
-enum class Work : uint8_t {
+/// The summary relies on this order: transfers come first, then kernels.
+enum class CommandKind : uint8_t {
   CopyIn,
   CopyOut,
   CopyBetweenDevices,
@@ -45,8 +49,8 @@ enum class Work : uint8_t {
   Other
 };
 
-/// What the work is called where it has no name of its own.
-inline StringRef describe(Work Kind) {
+/// Returns the name of a command that has no name of its own.
+inline StringRef describe(CommandKind Kind) {
   static constexpr StringRef Names[] = {
       "host to device", "device to host", "device to device", "host to host",
       "fill",           "kernel",         "replay",           "host function",
@@ -54,27 +58,31 @@ inline StringRef describe(Work Kind) {
   return Names[unsigned(Kind)];
 }
 
-/// Its source is the name of its device.
+/// A command that a queue has accepted. The name is the kernel's, if there is
+/// one, and the source is the device's name.
 struct CommandRecord {
   const void *Queue, *Device;
   /// Null if the device has no timer.
   std::shared_ptr<CommandTimes> Times;
   size_t Bytes;
-  Work Kind;
-  /// That of its call, or 0 on a thread of the runtime.
+  CommandKind Kind;
+  /// The Flow of the call that enqueued it, or 0 on a thread of the runtime.
   uint64_t Flow;
 };
 
+/// olxPushRange and olxPopRange.
 struct PushRecord {};
 struct PopRecord {};
+/// olxIgnoreLeak.
 struct IgnoreRecord {
   const void *Object;
 };
+/// olxNoteData. The name is the variable's.
 struct DataRecord {
   olx_data_event_t Event;
   const void *Device, *HostPtr;
   size_t Bytes;
-  /// Of the host's bytes, after a copy.
+  /// A hash of the host's bytes after a copy, and otherwise 0.
   uint64_t Fingerprint;
 };
 
@@ -88,32 +96,34 @@ struct Record {
   Facts What;
 };
 
-/// Each thread's records are in order. Their texts follow each other.
+/// Records of one or more threads, with each thread's in order. Texts has the
+/// name and then the source of each record, one after another.
 struct Batch {
   std::vector<Record> Records;
   std::string Texts;
 };
 
-/// A command once its times are known, or never will be.
-struct Command {
+/// A command whose times are known, or never will be.
+struct FinishedCommand {
   enum StateTy { Timed, Untimed, Unfinished, Failed };
 
-  CommandRecord Given;
-  /// On the host's clock.
+  CommandRecord Enqueued;
+  /// These times are on the host's clock.
   uint64_t Submitted, Start = 0, End = 0;
   StateTy State = Untimed;
 };
 
-/// A text of the program's, made fit to show.
+/// A name from the program, demangled and made safe for each output.
 struct Label {
-  /// Demangled, and without control characters.
+  /// For the summary: control characters are escaped.
   std::string Text;
-  /// Demangled, and in quotes.
+  /// For the trace file: a JSON string, with its quotes.
   std::string JSON;
 };
 using LabelRef = std::shared_ptr<const Label>;
 
-/// What a thread is in. Never null, but empty outside of all ranges.
+/// A range of olxPushRange. The labels are never null. Outside of all ranges,
+/// they are empty.
 struct Range {
   LabelRef Name, Source;
   uint64_t Start = 0;

@@ -65,6 +65,7 @@ void RecordProcessor::consume(Batch &Taken) {
         Texts.substr(Next.NameSize, Next.SourceSize));
     Texts = Texts.drop_front(Next.NameSize + Next.SourceSize);
   }
+  assert(Texts.empty() && "every text belongs to a record");
   Taken.Records.clear();
   Taken.Texts.clear();
 }
@@ -107,7 +108,8 @@ void RecordProcessor::addCommand(const Record &At, CommandRecord &Given,
                                  StringRef Name, StringRef Device) {
   auto [Queue, IsNew] = Queues.try_emplace({Given.Device, Given.Queue});
   if (IsNew && Out) {
-    // Namesakes are told apart by the order of their first use.
+    // Devices with the same name are told apart by the order of their first
+    // use.
     DeviceState &Owner =
         Devices.try_emplace(Given.Device, DeviceState{Devices.size() + 1})
             .first->second;
@@ -123,6 +125,7 @@ void RecordProcessor::addCommand(const Record &At, CommandRecord &Given,
 }
 
 void RecordProcessor::pass(QueueState &Queue) {
+  assert(!Queue.Commands.empty() && "there is a command to pass on");
   Pending Done = Queue.Commands.pop();
   if (Out)
     Out->addCommand(Queue.Row, Done.What, *Done.Name, *Done.Source);
@@ -133,17 +136,17 @@ void RecordProcessor::pass(QueueState &Queue) {
 void RecordProcessor::collectTimes(uint64_t Before) {
   for (QueueState &Queue : llvm::make_second_range(Queues))
     for (; !Queue.Commands.empty(); pass(Queue)) {
-      Command &First = Queue.Commands.front().What;
-      if (!First.Given.Times)
+      FinishedCommand &First = Queue.Commands.front().What;
+      if (!First.Enqueued.Times)
         continue;
-      if (First.Submitted >= Before && !First.Given.Times->isKnown())
+      if (First.Submitted >= Before && !First.Enqueued.Times->isKnown())
         break;
-      // The program learns of the failure from its queue.
+      // An error is dropped here, since the queue reports it to the program.
       std::optional<std::optional<Interval>> Span =
-          expectedToOptional(First.Given.Times->read());
+          expectedToOptional(First.Enqueued.Times->read());
       if (Span && !*Span)
         break;
-      First.State = Span ? Command::Timed : Command::Failed;
+      First.State = Span ? FinishedCommand::Timed : FinishedCommand::Failed;
       if (Span) {
         First.Start = (*Span)->Start - (*Span)->Lead;
         First.End = std::max((*Span)->Start, (*Span)->End) - (*Span)->Lead;
@@ -154,7 +157,7 @@ void RecordProcessor::collectTimes(uint64_t Before) {
 void RecordProcessor::abandonCommands() {
   for (QueueState &Queue : llvm::make_second_range(Queues))
     for (; !Queue.Commands.empty(); pass(Queue))
-      Queue.Commands.front().What.State = Command::Unfinished;
+      Queue.Commands.front().What.State = FinishedCommand::Unfinished;
   Queues.clear();
   Devices.clear();
 }

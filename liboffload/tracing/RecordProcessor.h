@@ -10,22 +10,23 @@
 
 namespace offload::tracing {
 
-/// Gives records their labels and ranges, and holds commands until their times
-/// are known. For one thread at a time.
+/// Passes records to the trace file and the summary, with their labels and
+/// enclosing ranges. It holds each command back until its times are known. Not
+/// thread-safe.
 class RecordProcessor {
 public:
-  /// Either may be null.
+  /// \p Out or \p Sums is null if that output is not wanted.
   RecordProcessor(std::unique_ptr<TraceFile> Out,
                   std::unique_ptr<Summary> Sums);
 
   Summary *getSummary() const { return Sums.get(); }
 
-  /// Empties \p Taken.
+  /// Processes the records of \p Taken, and empties it.
   void consume(Batch &Taken);
-  /// Passes on the commands that have finished. Asks the drivers about those
-  /// that were submitted \p Before.
+  /// Passes on the commands that have finished. It asks the drivers only about
+  /// commands that were submitted before the time \p Before.
   void collectTimes(uint64_t Before);
-  /// Passes on the others too, and forgets the queues.
+  /// Passes on all remaining commands as unfinished, and forgets the queues.
   void abandonCommands();
   void flush();
   /// Ends the file. Returns the summary's text, if there is one.
@@ -33,7 +34,7 @@ public:
 
 private:
   struct Pending {
-    Command What;
+    FinishedCommand What;
     LabelRef Name, Source;
   };
   struct QueueState {
@@ -49,14 +50,17 @@ private:
   void add(Record &Next, StringRef Name, StringRef Source);
   void addCommand(const Record &At, CommandRecord &Given, StringRef Name,
                   StringRef Device);
+  /// Passes the oldest command of \p Queue to the outputs.
   void pass(QueueState &Queue);
 
   const std::unique_ptr<TraceFile> Out;
   const std::unique_ptr<Summary> Sums;
   llvm::StringMap<LabelRef> Labels;
+  /// The range of a thread that has none open.
   const Range Outside;
-  /// By thread, and never empty.
+  /// Each thread's stack of open ranges. An empty stack is removed.
   llvm::DenseMap<uint32_t, SmallVector<Range, 2>> Ranges;
+  /// The key is the device and the queue.
   llvm::DenseMap<std::pair<const void *, const void *>, QueueState> Queues;
   llvm::DenseMap<const void *, DeviceState> Devices;
 };

@@ -29,13 +29,13 @@ void Totals::add(const Totals &More) {
   Most = std::max(Most, More.Most);
 }
 
-void Transfers::addTimed(const Command &Done) {
+void Transfers::addTimed(const FinishedCommand &Done) {
   if (RecentTimes.size() == MaxSpans) {
     EarlierTime = getTime();
     RecentTimes.clear();
   }
   RecentTimes.insert({Done.Start, Done.End});
-  TimedBytes += Done.Given.Bytes;
+  TimedBytes += Done.Enqueued.Bytes;
 }
 
 uint64_t Transfers::getTime() const {
@@ -45,13 +45,13 @@ uint64_t Transfers::getTime() const {
   return Time;
 }
 
-Totals &Table::at(StringRef Name, StringRef Source) {
+Totals &TotalsTable::at(StringRef Name, StringRef Source) {
   llvm::SmallString<256> Key{Name, Source.empty() ? "" : " at ", Source};
   return Rows[Rows.size() < MaxRows || Rows.contains(Key) ? Key.str() : Others];
 }
 
-std::vector<std::pair<std::string, Totals>> Table::rank(uint64_t Totals::*Key,
-                                                        size_t Most) const {
+std::vector<std::pair<std::string, Totals>>
+TotalsTable::rank(uint64_t Totals::*Key, size_t Most) const {
   std::vector<const llvm::StringMapEntry<Totals> *> Order;
   for (const auto &Row : Rows)
     if (Row.first() != Others)
@@ -72,8 +72,8 @@ std::vector<std::pair<std::string, Totals>> Table::rank(uint64_t Totals::*Key,
   return Ranked;
 }
 
-void Summary::addLive(Place Where, Live New) {
-  Live &Old = Alive[Where];
+void Summary::addLive(Place Where, LiveMemory New) {
+  LiveMemory &Old = Alive[Where];
   New.Count = ++Old.Count;
   if (New.Count == 0)
     Alive.erase(Where);
@@ -89,6 +89,7 @@ void Summary::removeLive(Place Where) {
 void Summary::addCall(const Record &At, const CallRecord &Call,
                       const Range &In) {
   Totals &Own = Calls[Call.Function];
+  assert(Call.End >= At.Time && "the host's clock is monotonic");
   ++Own.Count;
   Own.add(Call.End - At.Time);
   switch (Call.Role) {
@@ -123,17 +124,17 @@ void Summary::addCall(const Record &At, const CallRecord &Call,
   }
 }
 
-void Summary::addCommand(const Command &Done, const Label &Name,
+void Summary::addCommand(const FinishedCommand &Done, const Label &Name,
                          const Label &Source) {
-  Work Kind = Done.Given.Kind;
-  if (Kind > Work::Replay)
+  CommandKind Kind = Done.Enqueued.Kind;
+  if (Kind > CommandKind::Replay)
     return;
-  bool IsTimed = Done.State == Command::Timed;
+  bool IsTimed = Done.State == FinishedCommand::Timed;
   Untimed += !IsTimed;
-  if (Kind <= Work::Fill) {
+  if (Kind <= CommandKind::Fill) {
     Transfers &Own = Copies[unsigned(Kind)];
     ++Own.Count;
-    Own.Bytes += Done.Given.Bytes;
+    Own.Bytes += Done.Enqueued.Bytes;
     if (IsTimed)
       Own.addTimed(Done);
     return;
@@ -194,7 +195,7 @@ void Summary::countHandles(const RuntimeQueries &Runtime) {
 void Summary::collectLeaks() {
   for (auto [Noun, Count] : LiveHandles)
     LeakedHandles[Noun] += Count;
-  for (const Live &One : llvm::make_second_range(Alive)) {
+  for (const LiveMemory &One : llvm::make_second_range(Alive)) {
     if (One.Count <= 0 || One.IsIgnored)
       continue;
     std::string Name = One.Variable ? One.Variable->Text + ", mapped"
@@ -214,7 +215,8 @@ void Summary::collectLeaks() {
 
 //===-- Printing ----------------------------------------------------------===//
 
-/// With three digits, or four before a change of unit.
+/// Formats \p Value with three significant digits, in the largest unit that
+/// fits. Each unit is \p Step times the one before.
 static std::string spell(double Value, double Step, ArrayRef<StringRef> Units) {
   bool IsWhole = true;
   while (Value >= Step && Units.size() > 1) {
@@ -239,7 +241,9 @@ static std::string spellBytes(uint64_t Bytes) {
 }
 
 namespace {
-/// Prints its heading with the first row. Names come last, as they are long.
+/// A table of the printed summary. Its heading appears with the first row, so
+/// an empty table prints nothing. The last column has the names, which can be
+/// long.
 class Section {
 public:
   Section(llvm::raw_ostream &OS, std::vector<std::string> Heading)
@@ -261,8 +265,8 @@ private:
 };
 } // namespace
 
-static void printTimes(llvm::raw_ostream &OS, const Table &Rows, size_t Most,
-                       const char *Time, const char *Noun) {
+static void printTimes(llvm::raw_ostream &OS, const TotalsTable &Rows,
+                       size_t Most, const char *Time, const char *Noun) {
   Section Out(OS, {"Count", Time, "Mean", "Least", "Most", Noun});
   for (const auto &[Name, Own] : Rows.rank(&Totals::Time, Most))
     Out.add({std::to_string(Own.Count), spellTime(Own.Time, Own.Timed),
@@ -271,14 +275,14 @@ static void printTimes(llvm::raw_ostream &OS, const Table &Rows, size_t Most,
              Name});
 }
 
-static void printBytes(llvm::raw_ostream &OS, const Table &Rows,
+static void printBytes(llvm::raw_ostream &OS, const TotalsTable &Rows,
                        const char *Noun) {
   Section Out(OS, {"Count", "Bytes", Noun});
   for (const auto &[Name, Own] : Rows.rank(&Totals::Bytes, 20))
     Out.add({std::to_string(Own.Count), spellBytes(Own.Bytes), Name});
 }
 
-static void printRepeats(llvm::raw_ostream &OS, const Table &CopiedIn) {
+static void printRepeats(llvm::raw_ostream &OS, const TotalsTable &CopiedIn) {
   Section Out(OS, {"Count", "Bytes", "Copied in again, seemingly unchanged"});
   bool Any = false;
   for (const auto &[Name, Own] : CopiedIn.rank(&Totals::RepeatedBytes, 10))
@@ -306,7 +310,7 @@ std::string Summary::print(StringRef Title, bool WithLeaks) const {
                  Time ? spell(1e9 * Own.TimedBytes / Time, 1000,
                               {"B/s", "kB/s", "MB/s", "GB/s", "TB/s"})
                       : "-",
-                 describe(Work(Kind)).str()});
+                 describe(CommandKind(Kind)).str()});
   if (Untimed)
     OS << Untimed << " of these commands failed, were unfinished or had no "
        << "timer, and have no time.\n";
@@ -316,7 +320,7 @@ std::string Summary::print(StringRef Title, bool WithLeaks) const {
   printBytes(OS, CopiedOut, "Variable copied out");
   printRepeats(OS, CopiedIn);
 
-  Table ByName;
+  TotalsTable ByName;
   for (const auto &[Function, Own] : Calls)
     ByName.at(Function).add(Own);
   printTimes(OS, ByName, 10, "On host", "Call");

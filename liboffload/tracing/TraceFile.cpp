@@ -14,12 +14,13 @@
 
 namespace offload::tracing {
 
-/// Every event has a comma after it, so the last one is a part of the ending.
+/// Every event is followed by a comma, so the closing text needs an event of
+/// its own.
 static constexpr StringRef Opening = "{\"traceEvents\":[\n",
                            Ending = "{\"ph\":\"M\",\"name\":\"trace_format\","
                                     "\"pid\":0,\"args\":{\"version\":1}}\n"
                                     "],\"displayTimeUnit\":\"ns\"}\n";
-/// Above every thread number of Linux.
+/// A track's ID is above every thread ID that Linux gives out.
 static constexpr uint32_t FirstTrack = 5'000'000;
 
 static std::string describeWriteFailure(StringRef Path, int Failure) {
@@ -28,8 +29,8 @@ static std::string describeWriteFailure(StringRef Path, int Failure) {
       .str();
 }
 
-// These are inlined, as most texts have a constant length. The speed of this
-// formatting bounds that of the traced calls.
+// The put functions are inlined, since most texts have a constant length. Their
+// speed limits the rate of traced calls.
 
 [[gnu::always_inline]] inline void TraceFile::put(StringRef Text) {
   size_t Size = Unwritten.size();
@@ -68,7 +69,7 @@ TraceFile::TraceFile(std::shared_ptr<WriterThread> Files, std::string Path)
       Process("\",\"pid\":" + std::to_string(getpid()) + ",\"tid\":"),
       FirstFlow(uint64_t(getpid()) << 31) {}
 
-/// Opens the file, and starts the trace in it if it is empty.
+/// Opens the file. If it is empty, starts the trace in it and sets \p IsOurs.
 Error TraceFile::claim(bool &IsOurs) {
   struct stat Status{};
   int Failure = 0;
@@ -78,8 +79,8 @@ Error TraceFile::claim(bool &IsOurs) {
       Failure = errno;
       return;
     }
-    // Where a file system has no locks, only a race can make two share the
-    // file.
+    // The lock lets only one process find the file empty. Where the file system
+    // has no locks, two that start at the same moment may share it.
     flock(File, LOCK_EX);
     fstat(File, &Status);
   });
@@ -109,7 +110,7 @@ TraceFile::open(const std::shared_ptr<WriterThread> &Files, StringRef Wanted) {
   }
 }
 
-/// To a regular file, in place of its ending.
+/// In a regular file, \p Bytes replace the closing text.
 int TraceFile::write(StringRef Bytes) {
   return Files->write(File, Bytes,
                       IsRegular ? std::optional(Written) : std::nullopt);
@@ -194,17 +195,18 @@ void TraceFile::addCall(const Record &At, const CallRecord &Call,
   end();
 }
 
-static StringRef getCategory(Work Kind) {
+static StringRef getCategory(CommandKind Kind) {
   static constexpr StringRef Names[] = {"copy", "copy",   "copy",   "copy",
                                         "fill", "kernel", "replay", "host",
                                         "wait", "other"};
   return Names[unsigned(Kind)];
 }
 
-void TraceFile::addCommand(Track &On, const Command &Done, const Label &Name,
-                           const Label &Source) {
-  // Two clocks agree only roughly, and viewers drop a slice that overlaps
-  // another, or an arrow that points back.
+void TraceFile::addCommand(Track &On, const FinishedCommand &Done,
+                           const Label &Name, const Label &Source) {
+  // The device's and the host's clocks agree only roughly. The times are
+  // adjusted, because viewers drop a slice that overlaps another, and an arrow
+  // that points backwards.
   uint64_t Start = std::max(Done.Start, Done.Submitted);
   uint64_t End = Start + (Done.End - Done.Start);
   Start = std::max(Start, On.LastEnd);
@@ -214,15 +216,15 @@ void TraceFile::addCommand(Track &On, const Command &Done, const Label &Name,
                                          "failed"};
   begin('X', On.Id, Start);
   putTime(",\"dur\":", End - Start);
-  putFlow(",\"flow_in\":true,\"bind_id\":", Done.Given.Flow);
+  putFlow(",\"flow_in\":true,\"bind_id\":", Done.Enqueued.Flow);
   put(",\"cat\":\"");
-  put(getCategory(Done.Given.Kind));
+  put(getCategory(Done.Enqueued.Kind));
   putText("\",\"name\":", Name);
   put(",\"args\":{\"state\":\"");
   put(States[Done.State]);
   put("\"");
-  if (Done.Given.Bytes)
-    putNumber(",\"bytes\":", Done.Given.Bytes);
+  if (Done.Enqueued.Bytes)
+    putNumber(",\"bytes\":", Done.Enqueued.Bytes);
   if (!Source.Text.empty())
     putText(",\"source\":", Source);
   put("}");

@@ -10,18 +10,18 @@
 
 namespace offload::tracing {
 
-/// Writes Chrome's trace event format. A regular file is whole JSON after each
-/// flush. For one thread at a time.
+/// Writes a trace in Chrome's trace event format. A regular file is complete
+/// JSON after each flush, so it survives a crash. Not thread-safe.
 class TraceFile {
 public:
-  /// A queue's row.
+  /// The row in which a viewer shows one queue's commands.
   struct Track {
     uint32_t Id = 0;
     uint64_t LastEnd = 0;
   };
 
-  /// If \p Path has been written to, as by a parent process, takes a file
-  /// beside it that has this process's number in its name.
+  /// Opens \p Path. If that file is not empty, as when a parent process uses
+  /// it, opens one beside it that has this process's ID in its name.
   static Expected<std::unique_ptr<TraceFile>>
   open(const std::shared_ptr<WriterThread> &Files, StringRef Path);
   TraceFile(const TraceFile &) = delete;
@@ -30,13 +30,14 @@ public:
   Track addTrack(const Label &Name);
   void addCall(const Record &At, const CallRecord &Call, const Label &Problem,
                const Label &Source);
-  void addCommand(Track &On, const Command &Done, const Label &Name,
+  void addCommand(Track &On, const FinishedCommand &Done, const Label &Name,
                   const Label &Source);
   void beginRange(uint32_t Thread, const Range &Begun);
   void endRange(const Record &At);
   void addCopy(const Record &At, const DataRecord &Copy, const Label &Name);
 
-  /// A failure is a warning, and the file then stays as it was.
+  /// Writes the buffered events. A failure prints a warning, and leaves the
+  /// file as it was after the last successful flush.
   void flush(bool IsLast = false);
 
 private:
@@ -56,12 +57,13 @@ private:
 
   const std::shared_ptr<WriterThread> Files;
   const std::string Path, Process;
-  /// In the table of Files, which closes it.
+  /// A descriptor of the WriterThread, which closes it.
   int File = -1;
-  /// Distinct among the processes of a node, so that their files can be merged.
+  /// Flow numbers differ between the processes of a machine, so that their
+  /// files can be merged.
   const uint64_t FirstFlow;
   bool IsRegular = false, HasFailed = false;
-  /// Where the ending begins.
+  /// The offset of the JSON's closing text, which the next flush overwrites.
   uint64_t Written = 0;
   llvm::SmallString<0> Unwritten;
   uint32_t Tracks = 0;

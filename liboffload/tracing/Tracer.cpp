@@ -12,21 +12,23 @@
 
 namespace offload::tracing {
 
-/// What a process that is killed may lose.
+/// How often the tracer's thread writes. A process that is killed loses at most
+/// the records of one period.
 static constexpr long PeriodNanoseconds = 20'000'000;
 
-/// For drain(): the commands that the drivers are to be asked about.
+/// Arguments for drain().
 static constexpr uint64_t NoCommands = 0, AllCommands = UINT64_MAX;
 uint64_t Tracer::allIfDriversWork() const {
   return Runtime.DriversWork() ? AllCommands : NoCommands;
 }
-/// A busy queue reads its own times, and is slowed if another thread does.
+/// Selects the commands that are older than 2 ms. A busy queue reads its own
+/// times, and would be slowed if the tracer asked for newer ones.
 static uint64_t overdueCommands() { return getHostTime() - 2'000'000; }
 
 Tracer::Tracer(const RuntimeQueries &Runtime,
                std::shared_ptr<WriterThread> Files,
                std::unique_ptr<TraceFile> Out, std::unique_ptr<Summary> Sums)
-    : Runtime(Runtime), Files(std::move(Files)),
+    : Runtime(Runtime), WantsSummary(Sums), Files(std::move(Files)),
       Results(std::move(Out), std::move(Sums)) {
   sem_init(&Wake, 0, 0);
   startThread([this] { work(); }).detach();
@@ -41,8 +43,8 @@ Error Tracer::start(const RuntimeQueries &Runtime) {
     return Error::success();
 
   ForkDelay Delay;
-  static std::mutex Starting;
-  std::lock_guard Lock(Starting);
+  static BlockingMutex Starting;
+  ScopedLock Lock(Starting);
   if (get())
     return Error::success();
   Expected<std::shared_ptr<WriterThread>> Files = WriterThread::create();
@@ -59,8 +61,8 @@ Error Tracer::start(const RuntimeQueries &Runtime) {
   return Error::success();
 }
 
-void Tracer::help() {
-  std::lock_guard Lock(Mutex);
+void Tracer::drainOnThisThread() {
+  ScopedLock Lock(Mutex);
   drain(allIfDriversWork());
 }
 
@@ -78,7 +80,7 @@ void Tracer::drain(uint64_t Before) {
 
 void Tracer::work() {
   pthread_setname_np(pthread_self(), "offload-trace");
-  // Then its waking does not push the program's thread off its core.
+  // With SCHED_BATCH, waking this thread does not preempt one of the program's.
   sched_param Usual{};
   pthread_setschedparam(pthread_self(), SCHED_BATCH, &Usual);
   while (true) {
@@ -91,25 +93,25 @@ void Tracer::work() {
     try {
       if (IsDying)
         finish(/*IsNormalEnd=*/false);
-      std::lock_guard Lock(Mutex);
+      ScopedLock Lock(Mutex);
       drain(IsExiting ? NoCommands : overdueCommands());
     } catch (const std::bad_alloc &) {
       IsFinished = true;
-      std::lock_guard Lock(Mutex);
+      ScopedLock Lock(Mutex);
       Files->print("liboffload: tracing has stopped, as memory has run out\n");
     }
   }
 }
 
 void Tracer::beforeShutDown() {
-  std::lock_guard Lock(Mutex);
+  ScopedLock Lock(Mutex);
   drain(allIfDriversWork());
   if (Summary *Sums = Results.getSummary())
     Sums->countHandles(Runtime);
 }
 
 void Tracer::afterShutDown() {
-  std::lock_guard Lock(Mutex);
+  ScopedLock Lock(Mutex);
   drain(AllCommands);
   Results.abandonCommands();
   if (Summary *Sums = Results.getSummary())
@@ -117,22 +119,23 @@ void Tracer::afterShutDown() {
 }
 
 void Tracer::finish(bool IsNormalEnd) {
-  std::lock_guard Lock(Mutex);
+  ScopedLock Lock(Mutex);
   if (IsFinished)
     return;
-  // First without the drivers, in which a crashed thread may hold a lock.
+  // The records are written before the drivers are asked for times, since a
+  // crashed thread may hold a lock of a driver.
   drain(NoCommands);
   Results.collectTimes(allIfDriversWork());
   if (Summary *Sums = Results.getSummary(); Sums && IsNormalEnd) {
     Sums->countHandles(Runtime);
     Sums->collectLeaks();
   }
-  // In one write, as ranks share stderr.
+  // The summary is a single write, since MPI ranks share stderr.
   Files->print(Results.finish(IsNormalEnd));
   IsFinished = true;
 }
 
-//===-- The ends of a process ---------------------------------------------===//
+//===-- Exit, signals and fork --------------------------------------------===//
 
 static constexpr std::array FatalSignals{SIGSEGV, SIGBUS,  SIGILL, SIGFPE,
                                          SIGABRT, SIGTRAP, SIGINT, SIGTERM,
@@ -143,23 +146,25 @@ void Tracer::watchExit() {
     return;
   std::atexit([] {
     if (Tracer *Own = get()) {
-      std::lock_guard Lock(Own->Mutex);
+      ScopedLock Lock(Own->Mutex);
       Own->drain(Own->allIfDriversWork());
       Own->IsExiting = true;
     }
   });
 }
 
-/// After all exit handlers, and the destructors of all that use this library.
+/// Runs after all exit handlers, and after the destructors of every library
+/// that uses this one.
 [[gnu::destructor]] static void finishAtExit() {
   if (Tracer *Own = Tracer::get())
     Own->finish(/*IsNormalEnd=*/true);
 }
 
-/// Stands for the signal's default action, also when a later handler calls it
-/// as the previous one.
+/// Finishes the trace, and then takes the signal's default action. A handler
+/// that the program installed later may call this one as its predecessor.
 void Tracer::onSignal(int Signal) {
-  // This thread may hold what the recorder's needs, so the wait has an end.
+  // The interrupted thread may hold a lock that the tracer's thread needs, so
+  // the wait is limited to two seconds.
   if (Tracer *Own = get()) {
     Own->IsDying = true;
     sem_post(&Own->Wake);
@@ -169,7 +174,8 @@ void Tracer::onSignal(int Signal) {
     }
   }
   std::signal(Signal, SIG_DFL);
-  // A handler that called this one must not go on, as it might never return.
+  // Unblocking makes the signal end the process now. Otherwise a handler that
+  // called this one would continue, and might never return.
   sigset_t Own;
   sigemptyset(&Own);
   sigaddset(&Own, Signal);
@@ -178,7 +184,7 @@ void Tracer::onSignal(int Signal) {
 }
 
 void Tracer::watchProcess() {
-  // The child has no thread to write, and its parent keeps the file.
+  // A forked child has no tracer's thread, and the file remains its parent's.
   pthread_atfork(nullptr, nullptr, [] {
     Instance = nullptr;
     OwnThread = 0;

@@ -1,10 +1,10 @@
 //===- Tracer.h - Collects the records of all threads -----------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// A thread only appends to a batch. The recorder's own thread takes the batches
-// away many times a second, and does the formatting and the writing. A thread
-// that gets too far ahead of it does that work itself, so memory is bounded and
-// no record is lost.
+// A traced thread only appends records to a batch. The tracer's own thread
+// takes the batches many times a second, and does the formatting and writing.
+// A traced thread whose batch is full does that work itself, so memory is
+// bounded and no record is lost.
 //
 //===----------------------------------------------------------------------===//
 
@@ -14,38 +14,39 @@
 #include "RecordProcessor.h"
 #include "support/Locks.h"
 
-#include <mutex>
 #include <semaphore.h>
 #include <unistd.h>
 
 namespace offload::tracing {
 
-/// One for each traced process, which is never destroyed. Thread-safe.
+/// A traced process has one Tracer, which is never destroyed. Thread-safe.
 class Tracer {
 public:
   /// Null unless this process is traced.
   static Tracer *get() { return Instance.load(std::memory_order_acquire); }
-  /// Makes it, if the settings ask for that.
+  /// Creates the Tracer, if the settings ask for a trace file or a summary.
   static Error start(const RuntimeQueries &Runtime);
 
   const RuntimeQueries &getRuntime() const { return Runtime; }
-  bool wantsSummary() const { return Results.getSummary(); }
-  /// \p What is one of Record::Facts.
+  bool wantsSummary() const { return WantsSummary; }
+  /// Appends a record for the calling thread. T is an alternative of
+  /// Record::Facts.
   template <typename T>
   void add(uint64_t Time, T What, StringRef Name = {}, StringRef Source = {});
 
-  /// Call this once the drivers have started, so that at exit times are read
-  /// before their handlers run.
+  /// Registers an exit handler that reads the outstanding times. Call this
+  /// after the drivers have started, so that it runs before their handlers.
   void watchExit();
-  /// Around an olShutDown. The latter is only for the final one.
+  /// Counts the live handles, which a final olShutDown is about to destroy.
   void beforeShutDown();
+  /// After the final olShutDown, counts what was left as leaks.
   void afterShutDown();
   /// Completes the file and prints the summary. Later records are dropped.
   void finish(bool IsNormalEnd);
 
 private:
-  /// A batch wakes the recorder's thread at the first length, and stops its own
-  /// at the second.
+  /// With LongBatch records, a batch wakes the tracer's thread. With FullBatch
+  /// records or FullTexts bytes, its own thread stops to process it.
   static constexpr size_t LongBatch = 1024, FullBatch = 8 * LongBatch,
                           FullTexts = 1 << 20;
 
@@ -54,11 +55,11 @@ private:
   static void watchProcess();
   static void onSignal(int Signal);
   [[noreturn]] void work();
-  void help();
+  void drainOnThisThread() EXCLUDES(Mutex);
   uint64_t allIfDriversWork() const;
-  /// Needs the mutex. Asks the drivers about the commands that were submitted
-  /// \p Before.
-  void drain(uint64_t Before);
+  /// Processes all batches. Asks the drivers for the times of the commands that
+  /// were submitted before the time \p Before.
+  void drain(uint64_t Before) REQUIRES(Mutex);
 
   static inline std::atomic<Tracer *> Instance = nullptr;
   [[gnu::tls_model(
@@ -66,17 +67,21 @@ private:
       OwnThread = 0;
 
   const RuntimeQueries &Runtime;
+  const bool WantsSummary;
   Sharded<Batch> Batches;
-  /// A signal handler can post a semaphore.
+  /// Wakes the tracer's thread. It is a semaphore, since a signal handler may
+  /// post one.
   sem_t Wake;
   std::atomic<bool> IsDying = false, IsFinished = false, WatchesExit = false;
 
-  /// Guards the rest.
-  std::mutex Mutex;
-  const std::shared_ptr<WriterThread> Files;
-  RecordProcessor Results;
-  Batch Taken;
-  bool IsExiting = false;
+  /// Taken before the lock of a shard.
+  BlockingMutex Mutex;
+  const std::shared_ptr<WriterThread> Files GUARDED_BY(Mutex);
+  RecordProcessor Results GUARDED_BY(Mutex);
+  /// The batch that is being processed. Its memory is reused.
+  Batch Taken GUARDED_BY(Mutex);
+  /// Set once the drivers may have shut down.
+  bool IsExiting GUARDED_BY(Mutex) = false;
 };
 
 template <typename T>
@@ -89,14 +94,16 @@ void Tracer::add(uint64_t Time, T What, StringRef Name, StringRef Source) {
   ScopedLock Lock(Own);
   auto &[Records, Texts] = Own.Value;
   Record &New = Records.emplace_back(Time, OwnThread, 0, 0, std::move(What));
-  // In this order, the batch stays whole if memory runs out.
+  // Each size is set after its text is stored, so that the batch stays
+  // consistent if memory runs out.
   if (!Name.empty())
     Texts += Name;
   New.NameSize = Name.size();
   if (!Source.empty())
     Texts += Source;
   New.SourceSize = Source.size();
-  // The recorder's thread had this memory last.
+  // The tracer's thread was the last to touch the memory ahead, so fetch it
+  // early.
   for (uintptr_t End : {uintptr_t(&New), uintptr_t(&Texts[Texts.size()])})
     for (uintptr_t Ahead : {512, 576})
       __builtin_prefetch(reinterpret_cast<void *>(End + Ahead),
@@ -108,7 +115,7 @@ void Tracer::add(uint64_t Time, T What, StringRef Name, StringRef Source) {
   if (Length == LongBatch)
     sem_post(&Wake);
   if (IsFull)
-    help();
+    drainOnThisThread();
 }
 
 } // namespace offload::tracing

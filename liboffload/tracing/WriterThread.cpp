@@ -35,23 +35,28 @@ Expected<std::shared_ptr<WriterThread>> WriterThread::create() {
 
 void WriterThread::work() {
   pthread_setname_np(pthread_self(), "offload-write");
-  for (std::unique_lock Lock(Mutex); !IsStopping;) {
-    Changed.wait(Lock, [&] { return bool(Pending); });
+  ScopedLock Lock(Mutex);
+  while (!IsStopping) {
+    while (!Pending)
+      Changed.wait(Mutex);
     std::exchange(Pending, nullptr)();
-    Changed.notify_one();
+    Changed.notifyOne();
   }
 }
 
 void WriterThread::run(llvm::function_ref<void()> Task) {
-  std::unique_lock Lock(Mutex);
+  ScopedLock Lock(Mutex);
+  assert(!Pending && "only one thread calls at a time");
   Pending = Task;
-  Changed.notify_one();
-  Changed.wait(Lock, [&] { return !Pending; });
+  Changed.notifyOne();
+  while (Pending)
+    Changed.wait(Mutex);
 }
 
 int WriterThread::write(int File, StringRef Bytes,
                         std::optional<uint64_t> Offset) {
-  // SIGPIPE and SIGXFSZ go to the thread that writes, which blocks them.
+  // SIGPIPE and SIGXFSZ go to the thread that writes. It blocks them, so they
+  // do not end the program.
   int Failure = 0;
   run([&] {
     for (size_t At = 0; At < Bytes.size() && !Failure;) {

@@ -5,19 +5,19 @@
 #define OFFLOAD_TRACING_WRITERTHREAD_H
 
 #include "Record.h"
+#include "support/Mutex.h"
 #include "support/Thread.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 
-#include <condition_variable>
 #include <thread>
 
 namespace offload::tracing {
 
-/// A thread with a descriptor table of its own, which starts with only a copy
-/// of stderr. The program may close or replace any of its descriptors at any
-/// time, and a write to one by number could then land in a file of the
-/// program's. For one caller at a time.
+/// A thread with a table of file descriptors of its own, which starts with only
+/// a copy of stderr. The program may close or replace any of its descriptors at
+/// any time, so a write through the shared table could land in one of the
+/// program's files. Only one thread may call it at a time.
 class WriterThread {
 public:
   static Expected<std::shared_ptr<WriterThread>> create();
@@ -29,17 +29,18 @@ public:
   void run(llvm::function_ref<void()> Task);
   /// Writes at \p Offset, or else at the file's position. Returns errno, or 0.
   int write(int File, StringRef Bytes, std::optional<uint64_t> Offset = {});
-  /// To the stderr that the program had when tracing started. Takes no lock of
-  /// stdio, which a crashed thread may hold.
+  /// Writes to the stderr that the program had when tracing started. It takes
+  /// no lock of stdio, which a crashed thread may hold.
   void print(StringRef Text);
 
 private:
   WriterThread();
   void work();
 
-  std::mutex Mutex;
-  std::condition_variable Changed;
-  llvm::function_ref<void()> Pending;
+  BlockingMutex Mutex;
+  ConditionVariable Changed;
+  llvm::function_ref<void()> Pending GUARDED_BY(Mutex);
+  /// Only the thread uses this.
   bool IsStopping = false;
   std::thread Thread;
 };
