@@ -78,6 +78,11 @@ target_include_directories(PluginTests PRIVATE
   $<TARGET_PROPERTY:ze_spy,INCLUDE_DIRECTORIES>)
 add_dependencies(PluginTests ze_spy)
 
+# The one part of liboffload that is tested alone.
+offload_add_unittest(HandleTableTests HandleTableTest.cpp)
+target_include_directories(HandleTableTests PRIVATE ${PROJECT_SOURCE_DIR}/liboffload/src)
+target_link_libraries(HandleTableTests PRIVATE OffloadSupport)
+
 # Programs that the lit tests run.
 foreach(name Load LoadImage Misuse Partner Process Traced Workload)
   string(TOLOWER ${name} target)
