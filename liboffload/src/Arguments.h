@@ -27,17 +27,22 @@ inline Expected<bool> isTransfer(olx_ownership_t Ownership) {
   return Ownership == OLX_OWNERSHIP_TRANSFER;
 }
 
-inline Error checkNative(const GenericDeviceTy &Device) {
-  return Device.require(OLX_FEATURE_NATIVE_HANDLES, "native handles");
-}
+/// What a call needs to import a native handle.
+struct NativeImport {
+  NativeAccessTy &Access;
+  /// Whether the runtime is to destroy the handle.
+  bool Own;
+};
 
-/// Checks that a native handle of \p Device can be imported. Returns whether
-/// the runtime is to own it.
-inline Expected<bool> checkImport(const GenericDeviceTy &Device,
-                                  olx_ownership_t Ownership) {
-  if (Error Err = checkNative(Device))
-    return Err;
-  return isTransfer(Ownership);
+inline Expected<NativeImport> checkImport(const GenericDeviceTy &Device,
+                                          olx_ownership_t Ownership) {
+  Expected<NativeAccessTy &> Access = Device.getNativeAccess();
+  if (!Access)
+    return Access.takeError();
+  Expected<bool> Own = isTransfer(Ownership);
+  if (!Own)
+    return Own.takeError();
+  return NativeImport{*Access, *Own};
 }
 
 /// Adds argument \p Index of olxLaunchKernel, a texture or a sampler, to \p

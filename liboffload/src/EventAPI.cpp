@@ -95,24 +95,22 @@ Error offload::olxGetEventTimesImpl(Live<EventObject> &Object,
                       First->Start, std::max(First->Start, Last->End)});
 }
 
-static HostEvents &getHostEvents() {
-  return Runtime::get()->getMemory().getTracker().getHostEvents();
-}
-
 Error offload::olxSetEventCallbackImpl(Live<EventObject> &Object,
                                        olx_event_cb_t Callback,
                                        void *UserData) {
-  getHostEvents().await(Object->Event, [Callback, UserData](Error Outcome) {
-    Callback(Outcome ? makeResult("olxSetEventCallback", std::move(Outcome))
-                     : OL_SUCCESS,
-             UserData);
-  });
+  Runtime::get()->getServices().Callbacks.add(
+      Object->Event, [Callback, UserData](Error Outcome) {
+        Callback(Outcome ? makeResult("olxSetEventCallback", std::move(Outcome))
+                         : OL_SUCCESS,
+                 UserData);
+      });
   return Error::success();
 }
 
 Error offload::olxCreateUserEventImpl(ol_event_handle_t *Out) {
   return publish<EventObject>(
-      Out, GenericEventTy{.Outside = getHostEvents().createSignal()});
+      Out,
+      GenericEventTy{.Outside = Runtime::get()->getServices().Events.create()});
 }
 
 static UserSignal *findUserSignal(Live<EventObject> &Object) {

@@ -30,7 +30,7 @@ static Error launch(Live<QueueObject> *Queue, Live<DeviceObject> &Object,
   if (!What)
     return What.takeError();
   if (!Queue)
-    return Object->Device.runNow([&](GenericQueueTy &Own) {
+    return Object->Device.getQueues().runNow([&](GenericQueueTy &Own) {
       return Own.launch(*Symbol->Kernel, *What);
     });
   return (*Queue)->Queue->launch(*Symbol->Kernel, *What);
@@ -104,11 +104,12 @@ Error offload::olxGetMaxCooperativeGroupsImpl(Live<SymbolObject> &Symbol,
 
 Error offload::olxGetNativeKernelImpl(Live<SymbolObject> &Symbol, void **Out) {
   GenericDeviceTy &Device = Symbol->Program->getDevice();
-  if (Error Err = checkNative(Device))
-    return Err;
+  Expected<NativeAccessTy &> Access = Device.getNativeAccess();
+  if (!Access)
+    return Access.takeError();
   if (Error Err = checkKernel(Symbol, Device))
     return Err;
-  return Symbol->Kernel->getNative().moveInto(*Out);
+  return Access->getKernel(*Symbol->Kernel).moveInto(*Out);
 }
 
 Error offload::olCalculateOptimalOccupancyImpl(Live<DeviceObject> &Object,

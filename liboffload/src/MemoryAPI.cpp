@@ -144,12 +144,12 @@ Error offload::olMemRegisterImpl(Live<DeviceObject> &Object, void *Ptr,
                                  size_t Size, ol_memory_register_flags_t,
                                  void **Pinned) {
 
-  if (Error Err = Object->Device.getHostRegistry().add(Ptr, Size))
+  if (Error Err = Object->Device.getMemory().getHostRegistry().add(Ptr, Size))
     return Err;
   *Pinned = Ptr;
   return Error::success();
 }
 
 Error offload::olMemUnregisterImpl(Live<DeviceObject> &Object, void *Ptr) {
-  return Object->Device.getHostRegistry().remove(Ptr);
+  return Object->Device.getMemory().getHostRegistry().remove(Ptr);
 }

@@ -7,32 +7,33 @@ using namespace offload;
 
 Error offload::olxGetNativeDeviceImpl(Live<DeviceObject> &Object,
                                       olx_native_device_t *Out) {
-  if (Error Err = checkNative(Object->Device))
-    return Err;
-  Expected<olx_native_device_t> Native = Object->Device.getNativeHandles();
+  Expected<NativeAccessTy &> Access = Object->Device.getNativeAccess();
+  if (!Access)
+    return Access.takeError();
+  Expected<olx_native_device_t> Native = Access->getDeviceHandles();
   return Native ? writeStruct(Out, *Native) : Native.takeError();
 }
 
 Error offload::olxGetNativeQueueImpl(Live<QueueObject> &Object, void **Out) {
-  if (Error Err = checkNative(Object->Queue->getDevice()))
-    return Err;
-  return Object->Queue->share().moveInto(*Out);
+  Expected<NativeAccessTy &> Access =
+      Object->Queue->getDevice().getNativeAccess();
+  if (!Access)
+    return Access.takeError();
+  return Object->Queue->share(*Access).moveInto(*Out);
 }
 
 Error offload::olxImportQueueImpl(Live<DeviceObject> &Object, void *Native,
                                   olx_ownership_t Ownership,
                                   ol_queue_handle_t *Out) {
   GenericDeviceTy &Device = Object->Device;
-  Expected<bool> Own = checkImport(Device, Ownership);
-  if (!Own)
-    return Own.takeError();
+  Expected<NativeImport> Import = checkImport(Device, Ownership);
+  if (!Import)
+    return Import.takeError();
   Expected<std::unique_ptr<StreamTy>> Stream =
-      Device.importStream(Native, *Own);
+      Import->Access.importStream(Native, Import->Own);
   if (!Stream)
     return Stream.takeError();
-  auto Queue =
-      std::make_shared<GenericQueueTy>(Device, Device.getMemory().getTracker(),
-                                       std::move(*Stream), /*Shared=*/true);
+  auto Queue = Device.getQueues().wrapShared(std::move(*Stream));
   return publish<QueueObject>(Out, std::move(Queue), Object.Handle);
 }
 
@@ -41,10 +42,12 @@ Error offload::olxGetNativeEventImpl(Live<EventObject> &Object, void **Out) {
   std::shared_ptr<SignalTy> Signal =
       Event.Outside ? Event.Outside : Object->Native.load();
   if (!Signal) {
-    if (Error Err = checkNative(Event.Queue->getDevice()))
-      return Err;
+    Expected<NativeAccessTy &> Access =
+        Event.Queue->getDevice().getNativeAccess();
+    if (!Access)
+      return Access.takeError();
     std::shared_ptr<SignalTy> New;
-    if (Error Err = Event.Queue->getSignal(Event.Number).moveInto(New))
+    if (Error Err = Event.Queue->getSignal(*Access, Event.Number).moveInto(New))
       return Err;
     // If another thread was faster, both return its signal.
     if (Object->Native.compare_exchange_strong(Signal, New))
@@ -59,11 +62,11 @@ Error offload::olxGetNativeEventImpl(Live<EventObject> &Object, void **Out) {
 Error offload::olxImportEventImpl(Live<DeviceObject> &Object, void *Native,
                                   olx_ownership_t Ownership,
                                   ol_event_handle_t *Out) {
-  Expected<bool> Own = checkImport(Object->Device, Ownership);
-  if (!Own)
-    return Own.takeError();
+  Expected<NativeImport> Import = checkImport(Object->Device, Ownership);
+  if (!Import)
+    return Import.takeError();
   Expected<std::shared_ptr<SignalTy>> Signal =
-      Object->Device.importSignal(Native, *Own);
+      Import->Access.importSignal(Native, Import->Own);
   if (!Signal)
     return Signal.takeError();
   return publish<EventObject>(Out,
@@ -72,9 +75,10 @@ Error offload::olxImportEventImpl(Live<DeviceObject> &Object, void *Native,
 
 Error offload::olxGetNativeFunctionImpl(Live<DeviceObject> &Object,
                                         const char *Name, void **Out) {
-  if (Error Err = checkNative(Object->Device))
-    return Err;
-  void *Function = Object->Device.findNativeFunction(Name);
+  Expected<NativeAccessTy &> Access = Object->Device.getNativeAccess();
+  if (!Access)
+    return Access.takeError();
+  void *Function = Access->findFunction(Name);
   if (!Function)
     return makeError(OL_ERRC_NOT_FOUND,
                      "the device's library has no function '" + Twine(Name) +

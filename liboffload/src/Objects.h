@@ -4,6 +4,7 @@
 #ifndef OFFLOAD_OBJECTS_H
 #define OFFLOAD_OBJECTS_H
 
+#include "DeviceQueues.h"
 #include "GenericPlugin.h"
 #include "HandleTable.h"
 #include "Texture.h"
@@ -41,7 +42,7 @@ struct QueueObject {
 
   ~QueueObject() {
     GenericDeviceTy &Owner = Queue->getDevice();
-    Owner.releaseQueue(std::move(Queue));
+    Owner.getQueues().release(std::move(Queue));
   }
 };
 

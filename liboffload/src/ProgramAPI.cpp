@@ -2,7 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Arguments.h"
-#include "DeviceImage.h"
+#include "Binary.h"
 
 using namespace offload;
 
@@ -15,7 +15,7 @@ Error ProgramObject::unload() {
   }
   std::shared_ptr<GenericProgramTy> Last = std::move(Program);
   Lock.unlock();
-  return Last ? GenericProgramTy::release(std::move(Last)) : Error::success();
+  return Last ? releaseProgram(std::move(Last)) : Error::success();
 }
 
 /// Reads a struct that begins with its size, which may be that of another
@@ -137,8 +137,9 @@ Error offload::olxLinkProgramImpl(Live<DeviceObject> &Object, size_t Count,
                                   const olx_program_options_t *Given,
                                   ol_program_handle_t *Out) {
   GenericDeviceTy &Device = Object->Device;
-  if (Error Err = Device.require(OLX_FEATURE_LINKING, "linker"))
-    return Err;
+  Expected<LinkerTy &> Linker = Device.getLinker();
+  if (!Linker)
+    return Linker.takeError();
   if (!Count)
     return makeError(OL_ERRC_INVALID_SIZE, "NumInputs is 0");
   std::vector<LinkInput> Inputs;
@@ -158,16 +159,17 @@ Error offload::olxLinkProgramImpl(Live<DeviceObject> &Object, size_t Count,
     Next += Input->StructSize;
   }
   return buildProgram(Device, Given, Out, [&](const ProgramOptions &Options) {
-    return Device.linkProgram(Inputs, Options);
+    return Linker->link(Inputs, Options);
   });
 }
 
 Error offload::olxImportProgramImpl(Live<DeviceObject> &Object, void *Native,
                                     olx_ownership_t Ownership,
                                     ol_program_handle_t *Out) {
-  if (Error Err = checkImport(Object->Device, Ownership).takeError())
-    return Err;
-  return publishProgram(Object->Device.importProgram(Native, Ownership), Out);
+  Expected<NativeImport> Import = checkImport(Object->Device, Ownership);
+  if (!Import)
+    return Import.takeError();
+  return publishProgram(Import->Access.importProgram(Native, Import->Own), Out);
 }
 
 Error offload::olCreateProgramImpl(Live<DeviceObject> &Object, const void *Data,
@@ -177,7 +179,7 @@ Error offload::olCreateProgramImpl(Live<DeviceObject> &Object, const void *Data,
 
 Error offload::olIsValidBinaryImpl(Live<DeviceObject> &Object, const void *Data,
                                    size_t Size, bool *Valid) {
-  *Valid = Object->Device.isValidImage(toBytes(Data, Size));
+  *Valid = Object->Device.isValidBinary(toBytes(Data, Size));
   return Error::success();
 }
 

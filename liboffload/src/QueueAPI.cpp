@@ -8,7 +8,7 @@ using namespace offload;
 Error offload::olCreateQueueImpl(Live<DeviceObject> &Object,
                                  ol_queue_handle_t *Out) {
   Expected<std::shared_ptr<GenericQueueTy>> Queue =
-      Object->Device.acquireQueue();
+      Object->Device.getQueues().acquire();
   if (!Queue)
     return Queue.takeError();
   return publish<QueueObject>(Out, std::move(*Queue), Object.Handle);

@@ -3,16 +3,16 @@
 
 #include "Runtime.h"
 #include "Calls.h"
+#include "HostFunctionScope.h"
+#include "HostPlugin.h"
 #include "Implementation.h"
+#include "L0Plugin.h"
 #include "support/Fork.h"
 
 #include <pthread.h>
 #include <sys/single_threaded.h>
 
 namespace offload {
-
-OFFLOAD_PLUGIN(LevelZero);
-OFFLOAD_PLUGIN(Host);
 
 static std::mutex UsersMutex;
 static size_t Users = 0;
@@ -110,8 +110,8 @@ Error Runtime::retain() {
     auto *New = new Runtime;
     // In the order in which their devices are listed.
     for (auto *Create : {createLevelZeroPlugin, createHostPlugin})
-      if (Error Err =
-              Create(New->Memory).moveInto(New->Plugins.emplace_back())) {
+      if (Error Err = Create(New->Services, New->Memory)
+                          .moveInto(New->Plugins.emplace_back())) {
         delete New;
         return Err;
       }
@@ -129,12 +129,14 @@ Error Runtime::release() {
   if (Users == 0)
     return makeUninitializedError();
   if (--Users == 0) {
-    get()->Memory.getTracker().drain();
+    get()->Services.drain();
     Ready = false;
     delete Instance.exchange(nullptr);
   }
   return Error::success();
 }
+
+Runtime::Runtime() : Services{tracing::getCommandObserver()} {}
 
 Runtime::~Runtime() {
   Handles<EventObject>.clear();
@@ -143,7 +145,7 @@ Runtime::~Runtime() {
   Handles<ProgramObject>.clear();
   Handles<TextureObject>.clear();
   Handles<SamplerObject>.clear();
-  Memory.getTracker().drain();
+  Services.drain();
   Memory.reclaim();
   Handles<DeviceObject>.clear();
   Handles<PlatformObject>.clear();
@@ -168,7 +170,11 @@ std::vector<ol_device_handle_t> Runtime::listDevices(GenericPluginTy &Plugin) {
 }
 
 ol_device_handle_t Runtime::getHostDevice() {
-  std::call_once(FoundHost, [&] { Host = listDevices(*Plugins.back())[0]; });
+  std::call_once(FoundHost, [&] {
+    for (const std::unique_ptr<GenericPluginTy> &Plugin : Plugins)
+      if (Plugin->isHost())
+        Host = listDevices(*Plugin).front();
+  });
   return Host;
 }
 
@@ -176,8 +182,9 @@ void Runtime::discover() {
   std::call_once(Discovered, [&] {
     ForkDelay Delay;
     DriversStarted = true;
-    for (const auto &Plugin : llvm::drop_end(Plugins))
-      llvm::append_range(Devices, listDevices(*Plugin));
+    for (const auto &Plugin : Plugins)
+      if (!Plugin->isHost())
+        llvm::append_range(Devices, listDevices(*Plugin));
     Devices.push_back(getHostDevice());
     HasDevices = true;
     watchExit();
@@ -211,13 +218,14 @@ Runtime::importDevice(const olx_native_device_t &Native, bool OwnsContext) {
   discover();
   std::lock_guard Lock(ImportsMutex);
   for (const std::unique_ptr<GenericPluginTy> &Plugin : Plugins) {
-    auto Device = Plugin->importDevice(Native, OwnsContext);
+    DeviceImporterTy *Importer = Plugin->getImporter();
+    if (!Importer)
+      continue;
+    Expected<ImportedDevice> Device = Importer->import(Native, OwnsContext);
     if (!Device)
       return Device.takeError();
-    if (!*Device)
-      continue;
     ol_device_handle_t Listed = Plugin->getDevices().front()->getHandle();
-    return publish(*Imports.emplace_back(std::move(*Device)),
+    return publish(*Imports.emplace_back(std::move(*Device)).Device,
                    Handles<DeviceObject>.find(Listed)->Platform);
   }
   return makeError(OL_ERRC_UNSUPPORTED, "no platform has native handles");
@@ -225,21 +233,23 @@ Runtime::importDevice(const olx_native_device_t &Native, bool OwnsContext) {
 
 Error Runtime::releaseDevice(GenericDeviceTy &Device) {
   std::lock_guard Lock(ImportsMutex);
-  auto Import = llvm::find_if(
-      Imports, [&](const auto &Share) { return Share.get() == &Device; });
+  auto IsSame = [&](const ImportedDevice &Each) {
+    return Each.Device == &Device;
+  };
+  auto Import = llvm::find_if(Imports, IsSame);
   if (Import == Imports.end())
     return makeError(OL_ERRC_INVALID_DEVICE,
                      "'" + Device.getName() +
                          "' is not from olxImportDevice, or is released");
-  if (Import->use_count() == 1) {
+  if (Import->Owner && llvm::count_if(Imports, IsSame) == 1) {
     // Any device's queue may keep a destroyed program until it is next asked.
-    Memory.getTracker().takeFence().waitForDevices();
+    Services.Tracker.takeFence().waitForDevices();
     Handles<QueueObject>.forEach([](auto &Object) {
       llvm::consumeError(Object->Queue->isComplete(0).takeError());
     });
-    if (Error Err = Device.vacate())
+    if (Error Err = vacateDevice(Device))
       return Err;
-    Device.forEachPart([](GenericDeviceTy &Part) {
+    Device.forEachInTree([](GenericDeviceTy &Part) {
       if (auto Object = Handles<DeviceObject>.find(Part.getHandle()))
         Handles<DeviceObject>.erase(Object);
     });

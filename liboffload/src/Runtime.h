@@ -4,9 +4,9 @@
 #ifndef OFFLOAD_RUNTIME_H
 #define OFFLOAD_RUNTIME_H
 
+#include "DeviceMemory.h"
 #include "FunctionRole.h"
 #include "IpcExchange.h"
-#include "MemoryManager.h"
 #include "Objects.h"
 
 namespace offload {
@@ -28,6 +28,7 @@ public:
   /// The last call waits for all queued work and frees everything.
   static Error release();
 
+  RuntimeServices &getServices() { return Services; }
   MemoryManager &getMemory() { return Memory; }
   IpcExchange &getIpc() { return Ipc; }
   ol_device_handle_t getHostDevice();
@@ -41,6 +42,7 @@ public:
   Error releaseDevice(GenericDeviceTy &Device);
 
 private:
+  Runtime();
   ~Runtime();
   void discover();
   /// Gives \p Device its handle, unless it has one.
@@ -55,7 +57,8 @@ private:
   static inline std::atomic<Runtime *> Instance = nullptr;
   [[gnu::visibility("hidden")]] static inline std::atomic<bool> Ready = false;
 
-  MemoryManager Memory;
+  RuntimeServices Services;
+  MemoryManager Memory{Services.Tracker};
   std::vector<std::unique_ptr<GenericPluginTy>> Plugins;
   std::once_flag FoundHost, Discovered;
   ol_device_handle_t Host = nullptr;
@@ -63,7 +66,7 @@ private:
   std::vector<ol_device_handle_t> Devices;
   std::mutex HandlesMutex, ImportsMutex;
   /// One for each import that has not been undone.
-  std::vector<std::shared_ptr<GenericDeviceTy>> Imports;
+  std::vector<ImportedDevice> Imports;
   /// After the devices, as it holds their memory.
   IpcExchange Ipc{Memory};
 };

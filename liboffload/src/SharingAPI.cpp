@@ -25,12 +25,12 @@ Error offload::olxReleaseDeviceImpl(Live<DeviceObject> &Object) {
 
 Error offload::olxImportMemoryImpl(Live<DeviceObject> &Object, void *Ptr,
                                    olx_ownership_t Ownership) {
-  Expected<bool> Owned = checkImport(Object->Device, Ownership);
-  if (!Owned)
-    return Owned.takeError();
+  Expected<NativeImport> Import = checkImport(Object->Device, Ownership);
+  if (!Import)
+    return Import.takeError();
   if (Error Err = Object->Device.checkAlive())
     return Err;
-  return Object->Device.importMemory(Ptr, *Owned);
+  return Import->Access.importMemory(Ptr, Import->Own);
 }
 
 Error offload::olxGetIpcHandleImpl(const void *Ptr, olx_ipc_handle_t *Out) {

@@ -60,17 +60,18 @@ Error offload::olxImportKernelImpl(Live<ProgramObject> &Object, void *Native,
   std::shared_ptr<GenericProgramTy> Program;
   if (Error Err = holdProgram(Object).moveInto(Program))
     return Err;
-  Expected<bool> Own = checkImport(Program->getDevice(), Ownership);
-  if (!Own)
-    return Own.takeError();
-  Expected<std::string> Name = Program->getDevice().getNativeKernelName(Native);
+  Expected<NativeImport> Import = checkImport(Program->getDevice(), Ownership);
+  if (!Import)
+    return Import.takeError();
+  Expected<std::string> Name = Import->Access.getKernelName(Native);
   if (!Name)
     return Name.takeError();
   if (Error Err =
           olGetSymbolImpl(Object, Name->c_str(), OL_SYMBOL_KIND_KERNEL, Out))
     return Err;
-  if (*Own)
-    llvm::cantFail(Program->getKernel(*Name)).adopt(Native);
+  if (Import->Own)
+    Import->Access.adoptKernel(llvm::cantFail(Program->getKernel(*Name)),
+                               Native);
   return Error::success();
 }
 
@@ -113,10 +114,12 @@ Error offload::olxGetProgramBinaryImpl(Live<ProgramObject> &Object,
   HeldProgram Program = holdProgram(Object);
   if (!Program)
     return Program.takeError();
-  if (Error Err = (*Program)->getDevice().require(OLX_FEATURE_PROGRAM_BINARIES,
-                                                  "program binaries"))
+  GenericDeviceTy &Device = (*Program)->getDevice();
+  if (Error Err =
+          Device.require(OLX_FEATURE_PROGRAM_BINARIES, "program binaries"))
     return Err;
-  Expected<StringRef> Binary = (*Program)->getBinary();
+  Expected<StringRef> Binary =
+      llvm::cantFail(Device.getLinker()).getNativeCode(**Program);
   if (Binary) {
     *Data = Binary->data();
     *Size = Binary->size();
@@ -143,7 +146,8 @@ Error offload::olxGetNativeProgramImpl(Live<ProgramObject> &Object,
   HeldProgram Program = holdProgram(Object);
   if (!Program)
     return Program.takeError();
-  if (Error Err = checkNative((*Program)->getDevice()))
-    return Err;
-  return (*Program)->getNativeModule().moveInto(*Out);
+  Expected<NativeAccessTy &> Access = (*Program)->getDevice().getNativeAccess();
+  if (!Access)
+    return Access.takeError();
+  return Access->getModule(**Program).moveInto(*Out);
 }

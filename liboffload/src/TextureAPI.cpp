@@ -12,11 +12,12 @@
 using namespace offload;
 
 static Expected<TextureMakerTy &> getTextureMaker(GenericDeviceTy &Device) {
-  if (Error Err = Device.require(OLX_FEATURE_IMAGES, "images or samplers"))
-    return Err;
+  Expected<TextureMakerTy &> Maker = Device.getTextureMaker();
+  if (!Maker)
+    return Maker;
   if (Error Err = Device.checkAlive())
     return Err;
-  return *Device.getTextureMaker();
+  return Maker;
 }
 
 static Error makeShortDescError() {
@@ -36,9 +37,10 @@ static Expected<olx_image_desc_t> readTextureDesc(const olx_image_desc_t &Given,
 Error offload::olxGetImageLimitsImpl(Live<DeviceObject> &Object,
                                      olx_image_limits_t *Out) {
   GenericDeviceTy &Device = Object->Device;
-  return writeStruct(Out, Device.supports(OLX_FEATURE_IMAGES)
-                              ? Device.getTextureMaker()->getLimits()
-                              : olx_image_limits_t());
+  return writeStruct(Out,
+                     Device.supports(OLX_FEATURE_IMAGES)
+                         ? llvm::cantFail(Device.getTextureMaker()).getLimits()
+                         : olx_image_limits_t());
 }
 
 Error offload::olxCreateImageImpl(Live<DeviceObject> &Object,
@@ -48,7 +50,7 @@ Error offload::olxCreateImageImpl(Live<DeviceObject> &Object,
   if (!Desc)
     return Desc.takeError();
   Expected<std::shared_ptr<TextureTy>> Made =
-      Object->Device.getTextureMaker()->create(*Desc);
+      llvm::cantFail(Object->Device.getTextureMaker()).create(*Desc);
   if (!Made)
     return Made.takeError();
   return publish<TextureObject>(Out, std::move(*Made));
@@ -58,14 +60,15 @@ Error offload::olxImportImageImpl(Live<DeviceObject> &Object,
                                   const olx_image_desc_t *Given, void *Native,
                                   olx_ownership_t Ownership,
                                   olx_image_handle_t *Out) {
-  Expected<bool> Own = checkImport(Object->Device, Ownership);
-  if (!Own)
-    return Own.takeError();
+  Expected<NativeImport> Import = checkImport(Object->Device, Ownership);
+  if (!Import)
+    return Import.takeError();
   Expected<olx_image_desc_t> Desc = readTextureDesc(*Given, Object->Device);
   if (!Desc)
     return Desc.takeError();
-  return publish<TextureObject>(
-      Out, Object->Device.getTextureMaker()->adopt(*Desc, Native, *Own));
+  return publish<TextureObject>(Out,
+                                llvm::cantFail(Object->Device.getTextureMaker())
+                                    .adopt(*Desc, Native, Import->Own));
 }
 
 Error offload::olxGetNativeImageImpl(Live<TextureObject> &Object, void **Out) {

@@ -4,8 +4,7 @@
 #include "Calls.h"
 
 #include "Counts.h"
-#include "GenericDevice.h"
-#include "MemoryManager.h"
+#include "GenericQueue.h"
 #include "Tracer.h"
 #include "support/Settings.h"
 
@@ -50,7 +49,7 @@ uint64_t getFlow() {
 bool isOnHost(GenericDeviceTy &Device, const void *Ptr) {
   if (!Ptr)
     return false;
-  std::optional<Allocation> Found = Device.getMemory().getMap().find(Ptr);
+  std::optional<Allocation> Found = Device.getAllocations().find(Ptr);
   return !Found || Found->Kind == OL_ALLOC_TYPE_HOST || Found->Device->isHost();
 }
 
@@ -90,8 +89,13 @@ void tryTo(llvm::function_ref<void()> Step) noexcept {
   }
 }
 
-void recordCommand(GenericQueueTy &Queue, const CommandInfo &What,
-                   const std::shared_ptr<CommandTimes> &Times) {
+class CommandTracer final : public CommandObserverTy {
+  void observe(GenericQueueTy &Queue, const CommandInfo &What,
+               const std::shared_ptr<CommandTimes> &Times) override;
+};
+
+void CommandTracer::observe(GenericQueueTy &Queue, const CommandInfo &What,
+                            const std::shared_ptr<CommandTimes> &Times) {
   Tracer *To = Tracer::get();
   if (!To)
     return;
@@ -119,13 +123,18 @@ bool wasCacheHit(FunctionRole Role) {
 Error start(const RuntimeQueries &Runtime) {
   if (Error Err = Tracer::start(Runtime))
     return Err;
-  if (Tracer::get() && !TracedRuntime.exchange(&Runtime))
-    ObserveCommand = recordCommand;
+  if (Tracer::get())
+    TracedRuntime = &Runtime;
   SeesCalls = isOn() || printsCalls();
   return Error::success();
 }
 
 bool isOn() { return TracedRuntime; }
+
+CommandObserverTy *getCommandObserver() {
+  static constinit CommandTracer Observer;
+  return isOn() ? &Observer : nullptr;
+}
 
 bool printsCalls() {
   static const bool Enabled = setting::PrintCalls.read();

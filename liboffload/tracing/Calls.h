@@ -9,6 +9,10 @@
 
 #include <atomic>
 
+namespace offload {
+class CommandObserverTy;
+} // namespace offload
+
 namespace offload::tracing {
 
 /// What tracing needs to know about the runtime, which it cannot include.
@@ -31,6 +35,8 @@ struct RuntimeQueries {
 Error start(const RuntimeQueries &Runtime);
 /// Whether the trace file or the summary is on. Once true, it stays true.
 bool isOn();
+/// Returns what records the commands of queues, or null if tracing is off.
+CommandObserverTy *getCommandObserver();
 /// Whether OFFLOAD_TRACE asks for a line for each call.
 bool printsCalls();
 

@@ -1,3 +1,6 @@
-add_library(PluginHost STATIC HostPlugin.cpp HostProgram.cpp)
-target_link_libraries(PluginHost
-  PRIVATE PluginCommon LLVMBinaryFormat ${CMAKE_DL_LIBS})
+offload_add_layer(PluginHost
+  SOURCES
+    HostPlugin.cpp
+    HostProgram.cpp
+  PUBLIC PluginCommon
+  PRIVATE LLVMBinaryFormat ${CMAKE_DL_LIBS})

@@ -1,9 +1,10 @@
 //===- HostPlugin.cpp - The host as a device ------------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "GenericPlugin.h"
+#include "HostPlugin.h"
+
+#include "DeviceMemory.h"
 #include "HostProgram.h"
-#include "MemoryManager.h"
 #include "Transfer.h"
 #include "support/SystemMemory.h"
 
@@ -16,10 +17,9 @@
 namespace offload {
 namespace {
 
+/// Does the work of each command during the call.
 class HostStream final : public StreamTy {
 public:
-  HostStream() { Traits.RunsOnHost = true; }
-
   Error launch(GenericKernelTy &Kernel, const Launch &What) override {
     static_cast<HostKernel &>(Kernel).call(What.Arguments);
     return Error::success();
@@ -48,13 +48,35 @@ Expected<std::shared_ptr<void>> allocateBlock(size_t Size) {
   return std::shared_ptr<void>(Ptr, std::free);
 }
 
+class HostMemory final : public DeviceMemoryTy {
+public:
+  // The pools keep no large blocks, because the C library does that.
+  HostMemory(GenericDeviceTy &Device, MemoryManager &Manager)
+      : DeviceMemoryTy(Device, Manager),
+        Pools{{Device, Manager, OL_ALLOC_TYPE_HOST, {}, allocateBlock},
+              {Device, Manager, OL_ALLOC_TYPE_DEVICE, {}, allocateBlock},
+              {Device, Manager, OL_ALLOC_TYPE_MANAGED, {}, allocateBlock}} {}
+
+  Expected<MemoryPool &> getPool(ol_alloc_type_t Kind) override {
+    return Pools[Kind];
+  }
+  MemoryPool &getStagingPool() override { return Pools[OL_ALLOC_TYPE_HOST]; }
+  size_t getFillPatternLimit() const override { return SIZE_MAX; }
+  /// Host kernels can reach all host memory without pinning.
+  Expected<std::shared_ptr<void>> pin(void *, size_t) override {
+    return nullptr;
+  }
+
+private:
+  MemoryPool Pools[OL_ALLOC_TYPE_LAST];
+};
+
 class HostDevice final : public GenericDeviceTy {
 public:
-  explicit HostDevice(MemoryManager &Memory);
-  ~HostDevice() override { releaseResources(); }
+  HostDevice(RuntimeServices &Services, MemoryManager &Manager);
 
   ol_device_type_t getType() const override { return OL_DEVICE_TYPE_HOST; }
-  bool supports(olx_feature_t Feature) const override {
+  bool hasFeature(olx_feature_t Feature) const override {
     return llvm::is_contained(
         {OLX_FEATURE_HOST_IMAGES, OLX_FEATURE_FUNCTION_POINTERS,
          OLX_FEATURE_FP64, OLX_FEATURE_INT64_ATOMICS,
@@ -66,38 +88,28 @@ public:
          OLX_FEATURE_ARGUMENT_ARRAYS, OLX_FEATURE_KERNEL_INFO},
         Feature);
   }
-  ClockTy &getClock() override { return Clock; }
 
-  Expected<MemoryPool &> getPool(ol_alloc_type_t Kind) override {
-    return Pools[Kind];
-  }
-  MemoryPool &getStagingPool() override { return Pools[OL_ALLOC_TYPE_HOST]; }
-  size_t getFillPatternLimit() const override { return SIZE_MAX; }
   bool canAccess(GenericDeviceTy &Other, bool) override {
     return Other.isHost();
   }
   Expected<olx_peer_access_t> getPeerAccess(GenericDeviceTy &Peer) override {
     return Peer.isHost() ? OLX_PEER_ACCESS_ATOMIC : OLX_PEER_ACCESS_NONE;
   }
-  /// Its only peer is itself.
+  /// The host's only peer is the host itself.
   Error enablePeerAccess(GenericDeviceTy &) override {
     return Error::success();
   }
   Expected<uint64_t> getFreeMemory() override { return readAvailableMemory(); }
-  /// All host memory is accessible as it is.
-  Expected<std::shared_ptr<void>> pin(void *, size_t) override {
-    return nullptr;
-  }
 
 private:
   Expected<std::unique_ptr<StreamTy>> createStream(bool) override {
     return std::make_unique<HostStream>();
   }
-  Error checkImage(const DeviceImage &Image) override {
+  Error checkBinary(const Binary &Image) override {
     return HostProgram::check(*this, Image);
   }
   Expected<std::shared_ptr<GenericProgramTy>>
-  loadImage(const DeviceImage &Image, const ProgramOptions &Options) override {
+  loadBinary(const Binary &Image, const ProgramOptions &Options) override {
     if (!Options.Kernels.empty())
       return makeError(
           OL_ERRC_UNSUPPORTED,
@@ -106,16 +118,16 @@ private:
   }
 
   ClockTy Clock;
-  // No large blocks are kept: the C library does that.
-  MemoryPool Pools[OL_ALLOC_TYPE_LAST] = {
-      {*this, OL_ALLOC_TYPE_HOST, {}, allocateBlock},
-      {*this, OL_ALLOC_TYPE_DEVICE, {}, allocateBlock},
-      {*this, OL_ALLOC_TYPE_MANAGED, {}, allocateBlock}};
+  HostMemory Memory;
+  DeviceQueues Queues;
 };
 
 // The names and limits are upstream's, which programs use to recognise the
 // device. A launch is one call on one thread; clock rates are not known.
-HostDevice::HostDevice(MemoryManager &Memory) : GenericDeviceTy(Memory) {
+HostDevice::HostDevice(RuntimeServices &Services, MemoryManager &Manager)
+    : GenericDeviceTy(Manager.getMap()), Memory(*this, Manager),
+      Queues(*this, Services) {
+  Parts = {&Queues, &Memory, &Clock};
   constexpr uint32_t Max = UINT32_MAX;
   constexpr uint32_t IEEE = (OL_DEVICE_FP_CAPABILITY_FLAG_FMA << 1) - 1;
   Limits = {1, {1, 1, 1}, {Max, Max, Max}, 0};
@@ -156,18 +168,25 @@ HostDevice::HostDevice(MemoryManager &Memory) : GenericDeviceTy(Memory) {
 
 class HostPlugin final : public GenericPluginTy {
 public:
-  explicit HostPlugin(MemoryManager &Memory)
+  HostPlugin(RuntimeServices &Services, MemoryManager &Memory)
       : GenericPluginTy(
-            {OL_PLATFORM_BACKEND_HOST, "Host", "Unknown platform vendor"},
-            Memory) {}
+            {OL_PLATFORM_BACKEND_HOST, "Host", "Unknown platform vendor"}),
+        Services(Services), Memory(Memory) {}
 
   void discover() override {
-    Devices.push_back(std::make_unique<HostDevice>(Memory));
+    Devices.push_back(std::make_unique<HostDevice>(Services, Memory));
   }
+
+private:
+  RuntimeServices &Services;
+  MemoryManager &Memory;
 };
 
 } // namespace
 
-OFFLOAD_PLUGIN(Host) { return std::make_unique<HostPlugin>(Memory); }
+Expected<std::unique_ptr<GenericPluginTy>>
+createHostPlugin(RuntimeServices &Services, MemoryManager &Memory) {
+  return std::make_unique<HostPlugin>(Services, Memory);
+}
 
 } // namespace offload

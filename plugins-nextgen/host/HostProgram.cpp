@@ -65,9 +65,8 @@ Error HostKernel::unpack(Launch &Packed) const {
                        Twine(ArgumentBytes) + " bytes were given");
 }
 
-static Expected<ElfImage> parse(GenericDeviceTy &Device,
-                                const DeviceImage &Image) {
-  if (Image.Format != DeviceImage::SharedObject)
+static Expected<ElfImage> parse(GenericDeviceTy &Device, const Binary &Image) {
+  if (Image.Format != Binary::SharedObject)
     return Image.refuse(Device.getName(), "shared objects built for the host");
   Expected<ElfImage> Elf = ElfImage::parse(Image.Parts[0].Code);
   if (Elf && Elf->Machine != __ehdr_start.e_machine)
@@ -80,7 +79,7 @@ static Expected<ElfImage> parse(GenericDeviceTy &Device,
   return Elf;
 }
 
-Error HostProgram::check(GenericDeviceTy &Device, const DeviceImage &Image) {
+Error HostProgram::check(GenericDeviceTy &Device, const Binary &Image) {
   return parse(Device, Image).takeError();
 }
 
@@ -110,7 +109,7 @@ static Error writeImage(int File, StringRef Code) {
 }
 
 Expected<std::shared_ptr<GenericProgramTy>>
-HostProgram::load(GenericDeviceTy &Device, const DeviceImage &Image) {
+HostProgram::load(GenericDeviceTy &Device, const Binary &Image) {
   Expected<ElfImage> Elf = parse(Device, Image);
   if (!Elf)
     return Elf.takeError();

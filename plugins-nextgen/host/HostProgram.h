@@ -4,7 +4,7 @@
 #ifndef OFFLOAD_HOSTPROGRAM_H
 #define OFFLOAD_HOSTPROGRAM_H
 
-#include "DeviceImage.h"
+#include "Binary.h"
 #include "GenericProgram.h"
 #include "support/OwnedFile.h"
 
@@ -27,6 +27,7 @@ private:
   Expected<ol_dimensions_t> suggestGroupSize(ol_dimensions_t) override {
     return ol_dimensions_t{1, 1, 1};
   }
+  Expected<uint32_t> countResidentGroups(const Launch &) override { return 1; }
 
   void *const Function;
 };
@@ -34,9 +35,9 @@ private:
 /// Each program is a separate copy of its image, with globals of its own.
 class HostProgram final : public GenericProgramTy {
 public:
-  static Error check(GenericDeviceTy &Device, const DeviceImage &Image);
+  static Error check(GenericDeviceTy &Device, const Binary &Image);
   static Expected<std::shared_ptr<GenericProgramTy>>
-  load(GenericDeviceTy &Device, const DeviceImage &Image);
+  load(GenericDeviceTy &Device, const Binary &Image);
 
   explicit HostProgram(GenericDeviceTy &Device) : GenericProgramTy(Device) {}
   ~HostProgram() override;

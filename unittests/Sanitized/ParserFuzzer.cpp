@@ -6,7 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "DeviceImage.h"
+#include "Binary.h"
 #include "DriverSettings.h"
 #include "L0Options.h"
 #include "NativeBinary.h"
@@ -68,14 +68,14 @@ Inputs makeImages() {
 }
 
 void parseImage(StringRef Input) {
-  Expected<ImageBundle> Bundle = ImageBundle::parse(Input);
+  Expected<BinaryBundle> Bundle = BinaryBundle::parse(Input);
   if (isAccepted(Bundle)) {
-    assert(!Bundle->Images.empty());
+    assert(!Bundle->Binaries.empty());
     // Copying lets the sanitizer check what the images refer to.
-    for (const DeviceImage &Image : Bundle->Images) {
+    for (const Binary &Image : Bundle->Binaries) {
       std::string All = Image.CompileOptions.str() + Image.LinkOptions.str();
       assert(!Image.Parts.empty());
-      for (const DeviceImage::Part &Part : Image.Parts)
+      for (const Binary::Part &Part : Image.Parts)
         All += Part.Code.str() + llvm::join(Part.SPIRV, "");
     }
   }

@@ -34,12 +34,6 @@ struct Failure : CodedFailure<ol_errc_t> {
   Error toError() const;
 };
 
-/// For a hook of a feature that the device lacks. Callers ask for the feature
-/// first, and then can say more.
-inline Error makeLackError() {
-  return makeError(OL_ERRC_UNSUPPORTED, "the device lacks this feature");
-}
-
 /// Puts "Context: " before the text of \p Err, which must be a failure.
 Error addContext(const Twine &Context, Error Err,
                  ol_errc_t Default = OL_ERRC_UNKNOWN);

@@ -4,7 +4,8 @@
 #ifndef OFFLOAD_SPIRVINTERFACE_H
 #define OFFLOAD_SPIRVINTERFACE_H
 
-#include "Launch.h"
+#include "ArgumentSlot.h"
+#include "OffloadError.h"
 
 #include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/StringSet.h"

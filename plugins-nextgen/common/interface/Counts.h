@@ -8,7 +8,8 @@
 
 namespace offload {
 
-/// They only grow, so tracing learns of a call from their values around it.
+/// Counts slow steps on one thread. Tracing compares the values before and
+/// after a call to learn whether a pool or the module cache has served it.
 struct ThreadCounts {
   uint32_t DriverAllocations = 0, CachedModules = 0;
 };

@@ -11,11 +11,12 @@
 
 namespace offload {
 
-/// Shared by the devices that are lost together. Pools and idle queues answer
-/// many calls without the driver, and must not hide the loss. Thread-safe.
+/// Remembers that a group of devices has been lost. Pools and idle queues
+/// answer many calls without the driver, so they check this to report the loss.
+/// Thread-safe.
 class DeviceLoss {
 public:
-  /// Keeps the first failure that is a loss.
+  /// Keeps \p What if it is the first failure that reports a lost device.
   void note(const Failure &What) {
     if (What.DeviceLost)
       std::call_once(Noted, [&] {

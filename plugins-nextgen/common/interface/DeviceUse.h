@@ -11,11 +11,12 @@ namespace offload {
 
 class GenericDeviceTy;
 
-/// While one lives, its device cannot be released. An object that has a driver
-/// handle, or refers to its device, has one as its first member.
+/// Counts one use of a device, which cannot be released while it has any. An
+/// object that holds a driver's handle or refers to its device has a DeviceUse
+/// before those members, so that the use ends last.
 class DeviceUse {
 public:
-  enum Kind { Queue, Event, Program, Recording, Image, Memory, NumKinds };
+  enum Kind { Queue, Event, Program, Recording, Texture, Memory, NumKinds };
 
   DeviceUse(GenericDeviceTy &Device, Kind What);
   DeviceUse(const DeviceUse &) = delete;

@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "GenericDevice.h"
+#include "GenericProgram.h"
 
 #include "llvm/Support/MathExtras.h"
 
@@ -25,14 +26,14 @@ static uint64_t volume(ol_dimensions_t Size) {
   return SaturatingMultiply<uint64_t>(uint64_t(Size.x) * Size.y, Size.z);
 }
 
-/// Dimensions that a launch does not use may be left zero.
+/// Replaces 0 by 1 in the dimensions that the launch does not use.
 static ol_dimensions_t complete(ol_dimensions_t Size, size_t Dimensions) {
   return {Size.x, Size.y || Dimensions > 1 ? Size.y : 1,
           Size.z || Dimensions > 2 ? Size.z : 1};
 }
 
 Error GenericKernelTy::activateOnce() {
-  std::lock_guard Lock(ActivationMutex);
+  ScopedLock Lock(ActivationMutex);
   if (!Active)
     if (Error Err = create())
       return addContext("the driver cannot run '" + Name + "'", std::move(Err));
@@ -48,6 +49,7 @@ uint64_t GenericKernelTy::getFreeLocalMemory() const {
 Expected<Launch>
 GenericKernelTy::checkSizes(const ol_kernel_launch_size_args_t &Sizes,
                             size_t LocalMemory) const {
+  assert(Active && "the limits of a kernel are unknown before activate()");
   auto Refuse = [&](const Twine &Text) {
     return makeError(OL_ERRC_INVALID_SIZE, "'" + Name + "' " + Text);
   };
@@ -107,10 +109,11 @@ GenericKernelTy::prepare(const ol_kernel_launch_size_args_t &Sizes,
     return Result;
   Result->Arguments = {List.Bytes.data(), List.Bytes.size()};
   Result->Slots = List.Slots;
-  Result->Extras = List.Extras.get();
-  if (Result->Extras)
+  if (List.Extras) {
+    Result->Extras = &*List.Extras;
     if (Error Err = checkExtras(*Result))
       return Err;
+  }
   return Result;
 }
 
@@ -144,19 +147,16 @@ GenericKernelTy::getMaxCooperativeGroups(ol_dimensions_t GroupSize,
   return countResidentGroups(*Shape);
 }
 
-LaunchExtras &ArgumentList::getExtras() {
-  if (!Extras)
-    Extras = std::make_shared<LaunchExtras>();
-  return *Extras;
-}
-
 Error ArgumentList::addObject(olx_argument_kind_t Kind, unsigned Dimensions,
-                              void *Handle, std::shared_ptr<void> Owner) {
+                              void *Handle, ResourceRef Owner) {
   if (Error Err = add(static_cast<const void *>(&Handle), sizeof(Handle)))
     return Err;
   Slots.back().Kind = Kind;
   Slots.back().Dimensions = Dimensions;
-  getExtras().Objects.push_back(std::move(Owner));
+  std::shared_ptr<LaunchObjects> &Objects = getExtras().Objects;
+  if (!Objects)
+    Objects = std::make_shared<LaunchObjects>();
+  Objects->List.push_back(std::move(Owner));
   return Error::success();
 }
 
@@ -189,7 +189,7 @@ Expected<size_t> GenericKernelTy::getOptimalGroupSize(size_t LocalPerItem) {
   if (Required)
     return Required;
 
-  // For a large range that every likely size divides.
+  // Ask about a large range that every likely group size divides.
   Expected<ol_dimensions_t> Suggested =
       suggestGroupSize({Info.MaxGroupSize << 12, 1, 1});
   if (!Suggested)

@@ -1,4 +1,4 @@
-//===- GenericPlugin.h - What a plugin implements ---------------*- C++ -*-===//
+//===- GenericPlugin.h - A platform and its devices -------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #ifndef OFFLOAD_GENERICPLUGIN_H
@@ -21,7 +21,26 @@ struct MissingDeviceReason {
 
   olx_reason_kind_t Kind;
   std::string Cause, Remedy, Text;
+  /// False if nothing is wrong, as when the user has turned a driver off.
   bool IsFault;
+};
+
+/// The device that an application's native handles stand for.
+struct ImportedDevice {
+  GenericDeviceTy *Device;
+  /// Owns a device that was created for an import. It is null for a device
+  /// that the plugin has anyway.
+  std::shared_ptr<GenericDeviceTy> Owner;
+};
+
+/// The optional part of a plugin that imports devices. Not thread-safe.
+class DeviceImporterTy {
+public:
+  virtual Expected<ImportedDevice> import(const olx_native_device_t &Native,
+                                          bool OwnsContext) = 0;
+
+protected:
+  ~DeviceImporterTy() = default;
 };
 
 /// One platform and its devices. Thread-safe once discover() has returned.
@@ -35,23 +54,19 @@ public:
 
   virtual ~GenericPluginTy() = default;
 
-  /// Finds the devices. Called once. It cannot fail: what goes wrong becomes a
-  /// reason, and leaves other devices and plugins usable.
+  /// Finds the devices. It is called once and cannot fail: each problem becomes
+  /// a MissingDeviceReason, and leaves other devices and plugins usable.
   virtual void discover() = 0;
 
-  /// Asked only while the process exits: whether a driver has gone already, so
-  /// that no call may reach it, not even to release something.
+  /// Whether a driver has already shut down, so that no call may reach it, not
+  /// even to release something. This is asked only while the process exits.
   virtual bool hasOutlivedDriver() const { return false; }
 
-  /// The device with these native handles, which lives for as long as the
-  /// result's shares do. One that the plugin has anyway is not owned by them.
-  /// Null if the plugin has no native handles. Calls must not overlap.
-  virtual Expected<std::shared_ptr<GenericDeviceTy>>
-  importDevice(const olx_native_device_t &, bool /*OwnsContext*/) {
-    return nullptr;
-  }
+  /// Returns null if the platform has no native handles.
+  virtual DeviceImporterTy *getImporter() { return nullptr; }
 
   const PlatformInfo &getInfo() const { return Info; }
+  bool isHost() const { return Info.Backend == OL_PLATFORM_BACKEND_HOST; }
   ArrayRef<std::unique_ptr<GenericDeviceTy>> getDevices() const {
     return Devices;
   }
@@ -61,25 +76,18 @@ public:
   }
 
 protected:
-  GenericPluginTy(PlatformInfo Info, MemoryManager &Memory)
-      : Info(Info), Memory(Memory) {}
+  explicit GenericPluginTy(PlatformInfo Info) : Info(Info) {}
 
-  /// Adds the reasons that take time to find.
+  /// Adds the reasons that are too slow to find during discover().
   virtual void diagnose() {}
 
   const PlatformInfo Info;
-  MemoryManager &Memory;
-  std::vector<std::unique_ptr<GenericDeviceTy>> Devices;
+  GenericDeviceTy::DeviceList Devices;
   std::vector<MissingDeviceReason> Reasons;
 
 private:
   std::once_flag Diagnosed;
 };
-
-/// Each plugin defines its factory. One fails only for a bad setting.
-#define OFFLOAD_PLUGIN(Name)                                                   \
-  Expected<std::unique_ptr<GenericPluginTy>> create##Name##Plugin(             \
-      MemoryManager &Memory)
 
 } // namespace offload
 

@@ -4,23 +4,45 @@
 #include "GenericProgram.h"
 
 #include "GenericDevice.h"
-#include "MemoryManager.h"
 
 using namespace llvm;
 
 namespace offload {
 
+/// Carries the failure of a program's destructors to drop(), or else to stderr.
+struct GenericProgramTy::UnloadReport {
+  ~UnloadReport() { warnOnError(take()); }
+
+  Error take() {
+    ScopedLock Lock(Mutex);
+    return Failed ? std::exchange(Failed, {})->toError() : Error::success();
+  }
+
+  BlockingMutex Mutex;
+  std::optional<Failure> Failed GUARDED_BY(Mutex);
+};
+
+GenericProgramTy::GenericProgramTy(GenericDeviceTy &Device)
+    : Device(Device), Report(std::make_shared<UnloadReport>()) {}
+
 GenericProgramTy::~GenericProgramTy() { dropSymbols(); }
 
+void GenericProgramTy::reportUnload(Error Result) {
+  ScopedLock Lock(Report->Mutex);
+  if (Result)
+    Report->Failed = Failure::take(std::move(Result));
+}
+
 void GenericProgramTy::dropSymbols() {
+  ScopedLock Lock(Mutex);
   Kernels.clear();
   for (const auto &Global : Globals)
-    Device.getMemory().getMap().removeGlobal(Global.second.Address);
+    Device.getAllocations().removeGlobal(Global.second.Address);
   Globals.clear();
 }
 
 Expected<GenericKernelTy &> GenericProgramTy::getKernel(StringRef Name) {
-  std::lock_guard Lock(Mutex);
+  ScopedLock Lock(Mutex);
   if (auto It = Kernels.find(Name); It != Kernels.end())
     return *It->second;
   Expected<std::unique_ptr<GenericKernelTy>> Kernel = loadKernel(Name);
@@ -33,7 +55,7 @@ Expected<GenericKernelTy &> GenericProgramTy::getKernel(StringRef Name) {
 }
 
 Expected<GlobalTy> GenericProgramTy::getGlobal(StringRef Name) {
-  std::lock_guard Lock(Mutex);
+  ScopedLock Lock(Mutex);
   if (auto It = Globals.find(Name); It != Globals.end())
     return It->second;
   Expected<std::optional<GlobalTy>> Found = findGlobal(Name);
@@ -43,7 +65,7 @@ Expected<GlobalTy> GenericProgramTy::getGlobal(StringRef Name) {
     return makeError(OL_ERRC_NOT_FOUND,
                      "the program has no global variable '" + Name + "'");
   GlobalTy Global = **Found;
-  Device.getMemory().getMap().addGlobal(Device, Global.Address, Global.Size);
+  Device.getAllocations().addGlobal(Device, Global.Address, Global.Size);
   return Globals[Name] = Global;
 }
 
@@ -56,16 +78,15 @@ Expected<void *> GenericProgramTy::getFunction(StringRef Name) {
   return Function;
 }
 
-Error GenericProgramTy::release(std::shared_ptr<GenericProgramTy> Program) {
-  Program->withdraw();
-  // Any queued command may have been given the address of one of its variables.
-  if (std::lock_guard Lock(Program->Mutex); !Program->Globals.empty())
-    if (Fence Work = Program->Device.getMemory().getTracker().takeFence();
-        !Work.isPast())
-      Work.hold(*Program);
-  Error Err = Program.use_count() == 1 ? Program->destruct() : Error::success();
+bool GenericProgramTy::hasExposedGlobals() {
+  ScopedLock Lock(Mutex);
+  return !Globals.empty();
+}
+
+Error GenericProgramTy::drop(std::shared_ptr<GenericProgramTy> Program) {
+  std::shared_ptr<UnloadReport> Report = Program->Report;
   Program.reset();
-  return Err;
+  return Report->take();
 }
 
 } // namespace offload

@@ -1,4 +1,4 @@
-//===- GenericProgram.h - Programs and kernels ------------------*- C++ -*-===//
+//===- GenericProgram.h - Programs and their kernels ------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #ifndef OFFLOAD_GENERICPROGRAM_H
@@ -6,20 +6,19 @@
 
 #include "DeviceUse.h"
 #include "Launch.h"
-#include "offload/OffloadExtensions.h"
+#include "support/Mutex.h"
 
 #include "llvm/ADT/StringMap.h"
 
 #include <atomic>
 #include <memory>
-#include <mutex>
 
 namespace offload {
 
 class GenericDeviceTy;
 class GenericProgramTy;
 
-/// Owned by its program. Thread-safe.
+/// A kernel of a program, which owns it. Thread-safe.
 class GenericKernelTy {
 public:
   virtual ~GenericKernelTy() = default;
@@ -27,45 +26,41 @@ public:
   GenericProgramTy &getProgram() const { return Program; }
   const std::string &getName() const { return Name; }
 
-  /// Call this before all that follows. The driver's kernel is made on first
-  /// use, so looking up many kernels costs little.
+  /// Creates the driver's kernel on first use, so that looking up many kernels
+  /// costs little. All functions below need a kernel that has been activated.
   Error activate() { return Active ? Error::success() : activateOnce(); }
   const olx_kernel_info_t &getInfo() const { return Info; }
 
-  /// These refuse all that a driver might refuse later, or silently get wrong.
+  /// Checks a launch, and refuses everything that a driver might refuse later
+  /// or silently get wrong. \p Packed holds the arguments as one C struct.
   Expected<Launch> prepare(const ol_kernel_launch_size_args_t &Sizes,
                            StringRef Packed) const;
   Expected<Launch> prepare(const ol_kernel_launch_size_args_t &Sizes,
                            const ArgumentList &List);
-  /// The group size that keeps the device busiest, if each work item needs
-  /// \p LocalPerItem bytes of dynamic local memory.
+  /// Returns the group size that keeps the device busiest, if each work item
+  /// needs \p LocalPerItem bytes of dynamic local memory.
   Expected<size_t> getOptimalGroupSize(size_t LocalPerItem);
-  /// A good group size that divides \p Items.
+  /// Returns a good group size that divides \p Items.
   Expected<ol_dimensions_t> getGroupSizeFor(ol_dimensions_t Items);
-  /// The most groups that can run at once, each with \p LocalMemory more bytes.
+  /// Returns how many groups can run at once, each with \p LocalMemory bytes of
+  /// dynamic local memory.
   Expected<uint32_t> getMaxCooperativeGroups(ol_dimensions_t GroupSize,
                                              size_t LocalMemory);
-
-  /// For devices with OLX_FEATURE_NATIVE_HANDLES: a handle that no launch uses,
-  /// and the taking over of one that the user made.
-  virtual Expected<void *> getNative() { return makeLackError(); }
-  virtual void adopt(void *) {}
 
 protected:
   GenericKernelTy(GenericProgramTy &Program, StringRef Name)
       : Program(Program), Name(Name) {}
 
-  /// Makes the driver's kernel and fills in Info.
+  /// Creates the driver's kernel and fills in Info.
   virtual Error create() { return Error::success(); }
-  /// Finds the slots of packed arguments.
+  /// Checks the size of packed arguments, and sets the launch's slots.
   virtual Error unpack(Launch &Packed) const = 0;
+  /// Checks arguments that were given one by one against the parameters.
   virtual Error checkSlots(ArrayRef<ArgumentSlot> Slots) const = 0;
-  /// The best group size if local memory were no limit.
+  /// Returns the best group size for \p Items, ignoring local memory.
   virtual Expected<ol_dimensions_t> suggestGroupSize(ol_dimensions_t Items) = 0;
-  /// For devices with OLX_FEATURE_COOPERATIVE_LAUNCH.
-  virtual Expected<uint32_t> countResidentGroups(const Launch &) {
-    return makeLackError();
-  }
+  /// Returns how many groups of this shape the device can run at once.
+  virtual Expected<uint32_t> countResidentGroups(const Launch &Shape) = 0;
 
   olx_kernel_info_t Info{sizeof(Info), UINT32_MAX, 1, 1};
 
@@ -78,61 +73,65 @@ private:
 
   GenericProgramTy &Program;
   const std::string Name;
-  std::mutex ActivationMutex;
+  BlockingMutex ActivationMutex;
   std::atomic<bool> Active = false;
 };
 
+/// A global variable of a program.
 struct GlobalTy {
   void *Address;
   size_t Size;
 };
 
-/// A loaded image. Shared by its handle, by queues that still run its kernels
-/// and by programs that import from it; it unloads when the last lets go.
-/// Thread-safe.
-class GenericProgramTy : public std::enable_shared_from_this<GenericProgramTy> {
+/// A binary that is loaded on a device. Its owners are the user's handle, the
+/// queues that still run its kernels, and the programs that import from it. It
+/// is unloaded when the last owner lets go. Thread-safe.
+class GenericProgramTy : public Resource,
+                         public std::enable_shared_from_this<GenericProgramTy> {
 public:
-  virtual ~GenericProgramTy();
+  ~GenericProgramTy() override;
 
   GenericDeviceTy &getDevice() const { return Device; }
   Expected<GenericKernelTy &> getKernel(StringRef Name);
   Expected<GlobalTy> getGlobal(StringRef Name);
   Expected<void *> getFunction(StringRef Name);
-  /// In no particular order.
+  /// Returns the names of the kernels, in no particular order.
   virtual std::vector<StringRef> listKernels() const = 0;
-  /// For OLX_FEATURE_PROGRAM_BINARIES. The bytes last as long as the program.
-  virtual Expected<StringRef> getBinary() { return makeLackError(); }
-  /// For OLX_FEATURE_NATIVE_HANDLES.
-  virtual Expected<void *> getNativeModule() const { return makeLackError(); }
+  /// Whether getGlobal() has given out the address of a variable.
+  bool hasExposedGlobals();
 
-  /// Runs the image's constructors.
+  /// Runs the binary's constructors.
   virtual Error construct() { return Error::success(); }
-  /// Gives up the user's share. If it was the last, runs the destructors now,
-  /// so that their failure can be returned.
-  static Error release(std::shared_ptr<GenericProgramTy> Program);
+  /// Stops offering this program's symbols to programs that are loaded later.
+  virtual void withdraw() {}
+  /// Gives up one share of \p Program. If that unloads it, returns the failure
+  /// of its destructors. Their failure at a later time is printed as a warning.
+  static Error drop(std::shared_ptr<GenericProgramTy> Program);
 
 protected:
-  explicit GenericProgramTy(GenericDeviceTy &Device) : Device(Device) {}
+  explicit GenericProgramTy(GenericDeviceTy &Device);
 
-  /// These three return nothing for a name that the program lacks.
+  /// These three return an empty result for a name that the program lacks.
   virtual Expected<std::unique_ptr<GenericKernelTy>>
   loadKernel(StringRef Name) = 0;
   virtual Expected<std::optional<GlobalTy>> findGlobal(StringRef Name) = 0;
   virtual Expected<void *> findFunction(StringRef Name) = 0;
-  /// Stops offering this program's symbols to programs loaded later.
-  virtual void withdraw() {}
-  /// Runs the image's destructors, at most once.
-  virtual Error destruct() { return Error::success(); }
 
-  /// A subclass calls this before it unloads the code and the globals.
+  /// A subclass's destructor passes the result of the binary's destructors.
+  void reportUnload(Error Result);
+  /// A subclass's destructor calls this before it unloads the code.
   void dropSymbols();
 
 private:
+  struct UnloadReport;
+
   GenericDeviceTy &Device;
   DeviceUse Use{Device, DeviceUse::Program};
-  std::mutex Mutex;
-  llvm::StringMap<std::unique_ptr<GenericKernelTy>> Kernels;
-  llvm::StringMap<GlobalTy> Globals;
+  /// Shared with drop(), which reads it when the program may be gone.
+  const std::shared_ptr<UnloadReport> Report;
+  BlockingMutex Mutex;
+  llvm::StringMap<std::unique_ptr<GenericKernelTy>> Kernels GUARDED_BY(Mutex);
+  llvm::StringMap<GlobalTy> Globals GUARDED_BY(Mutex);
 };
 
 } // namespace offload

@@ -1,63 +1,58 @@
-//===- Launch.h - What a launch is made of ----------------------*- C++ -*-===//
+//===- Launch.h - The sizes and arguments of a launch -----------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #ifndef OFFLOAD_LAUNCH_H
 #define OFFLOAD_LAUNCH_H
 
+#include "ArgumentSlot.h"
 #include "OffloadError.h"
-#include "offload/OffloadExtensions.h"
+#include "Resource.h"
 
-#include <memory>
+#include <optional>
 
 namespace offload {
 
-/// Where one argument lies among a launch's bytes.
-struct ArgumentSlot {
-  uint32_t Offset;
-  /// For local memory, which has no bytes, the size wanted. If that is 0, the
-  /// slot gets all of the launch's.
-  uint32_t Size;
-  bool IsLocal;
-  /// For an image or a sampler, the bytes are the driver's handle.
-  uint8_t Kind = OLX_ARGUMENT_PLAIN;
-  /// Of an image. 0 for an array of them, or another sort that the API lacks.
-  uint8_t Dimensions = 0;
+/// The textures and samplers among the arguments of a launch.
+struct LaunchObjects final : Resource {
+  SmallVector<ResourceRef, 4> List;
 };
 
-/// What few launches have. A queue keeps it until the launch is complete.
-struct LaunchExtras : std::enable_shared_from_this<LaunchExtras> {
+/// The properties that most launches do not have.
+struct LaunchExtras {
   ol_dimensions_t Offset{};
   bool IsCooperative = false;
-  /// The images and samplers among the arguments.
-  SmallVector<std::shared_ptr<void>, 4> Objects;
+  /// Null unless the kernel takes a texture or a sampler.
+  std::shared_ptr<LaunchObjects> Objects;
 };
 
-/// A launch that has passed its checks. It does not own its arguments.
+/// A launch that has passed its checks. It refers to the caller's arguments.
 struct Launch {
   ol_dimensions_t Groups;
   ol_dimensions_t GroupSize;
   size_t LocalMemory;
   StringRef Arguments;
   ArrayRef<ArgumentSlot> Slots;
-  LaunchExtras *Extras = nullptr;
+  const LaunchExtras *Extras = nullptr;
 };
 
-/// Arguments that were given one by one, each at a multiple of 8 bytes.
+/// Collects arguments that are given one by one. Each is stored at a multiple
+/// of 8 bytes.
 class ArgumentList {
 public:
   /// A null \p Value asks for \p Size bytes of local memory.
   Error add(const void *Value, size_t Size);
-  /// The driver's \p Handle of an image or sampler, which \p Owner keeps alive.
+  /// Adds the driver's \p Handle of a texture or sampler, which \p Owner keeps
+  /// alive.
   Error addObject(olx_argument_kind_t Kind, unsigned Dimensions, void *Handle,
-                  std::shared_ptr<void> Owner);
-  LaunchExtras &getExtras();
+                  ResourceRef Owner);
+  LaunchExtras &getExtras() { return Extras ? *Extras : Extras.emplace(); }
 
 private:
   friend class GenericKernelTy;
   SmallVector<char, 256> Bytes;
   SmallVector<ArgumentSlot, 32> Slots;
   size_t LocalMemory = 0;
-  std::shared_ptr<LaunchExtras> Extras;
+  std::optional<LaunchExtras> Extras;
 };
 
 } // namespace offload

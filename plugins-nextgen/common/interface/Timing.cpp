@@ -8,6 +8,7 @@
 namespace offload {
 
 void CommandTimes::set(Expected<Interval> Result) {
+  assert(!isKnown() && "the times of a command are set once");
   if (Result)
     Known = *Result;
   else
@@ -33,7 +34,8 @@ Expected<std::optional<Interval>> CommandTimes::read() const {
 std::shared_ptr<CommandTimes> CommandTimesPool::acquire(StreamTy &Stream) {
   if (!Current || Taken == Current->Times.size()) {
     auto New = std::make_shared<Block>();
-    New->Source = Stream.getTimeSource();
+    if (StreamSyncTy *Sync = Stream.getSync())
+      New->Source = Sync->getTimeSource();
     Current = std::move(New);
     Taken = 0;
   }

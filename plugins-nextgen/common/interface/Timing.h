@@ -13,16 +13,16 @@
 
 namespace offload {
 
-class GenericQueueTy;
 class StreamTy;
 
-/// Nanoseconds of CLOCK_MONOTONIC.
+/// Returns nanoseconds of CLOCK_MONOTONIC.
 inline uint64_t getHostTime() {
   return std::chrono::steady_clock::now().time_since_epoch() /
          std::chrono::nanoseconds(1);
 }
 
-/// A device's clock, in nanoseconds. This one is the host's. Thread-safe.
+/// A device's clock, in nanoseconds. The base class reads the host's clock.
+/// Thread-safe.
 class ClockTy {
 public:
   struct Moment {
@@ -30,20 +30,21 @@ public:
   };
 
   virtual ~ClockTy() = default;
-  /// Does the slow part of getting ready to time commands.
+  /// Does the slow part of getting ready to time commands, such as calibration.
   virtual Error prepare() { return Error::success(); }
   virtual Expected<Moment> read() {
     uint64_t Now = getHostTime();
     return Moment{Now, Now};
   }
-  /// The device's time less the host's, lately. Clocks drift.
+  /// Returns the device's time minus the host's. The value is a recent one,
+  /// because the two clocks drift apart.
   virtual Expected<int64_t> getLead() { return 0; }
 };
 
-/// On the device's clock.
+/// When a command started and ended, on the device's clock.
 struct Interval {
   uint64_t Start, End;
-  /// Subtract this for the host's clock.
+  /// Subtracting this gives times on the host's clock.
   int64_t Lead;
 };
 
@@ -51,21 +52,22 @@ struct Interval {
 class TimeSourceTy {
 public:
   virtual ~TimeSourceTy() = default;
-  /// Does so for those that have finished. Never waits for the device.
+  /// Sets the times of the finished commands. It never waits for the device.
   virtual void collect() = 0;
 };
 
-/// The times of one command of a queue. Thread-safe, and may outlive all else.
+/// The times of one command of a queue. It may outlive the queue and the
+/// device. Thread-safe.
 class CommandTimes {
 public:
-  /// Nothing while the command is unfinished. Fails if the command did.
+  /// Returns nothing while the command is unfinished, and fails if it failed.
   Expected<std::optional<Interval>> read() const;
   /// Whether read() would answer without asking the driver.
   bool isKnown() const { return IsSet.load(std::memory_order_acquire); }
-  /// On the host's clock.
+  /// Returns when the command was submitted, on the host's clock.
   uint64_t getSubmitted() const { return Submitted; }
 
-  /// Call one of these, once.
+  /// Exactly one of these two is called, once.
   void set(Expected<Interval> Result);
   void setNotRun();
 
@@ -79,11 +81,11 @@ private:
   std::atomic<bool> IsSet = false;
 };
 
-/// Makes a queue's times in blocks. Mostly another thread lets go of them, and
-/// malloc is slow for memory that goes back that way. Not thread-safe.
+/// Allocates CommandTimes in blocks. They are mostly freed by another thread,
+/// which is slow with malloc. Not thread-safe.
 class CommandTimesPool {
 public:
-  /// For a command that is submitted now.
+  /// Returns the times for a command that is submitted to \p Stream now.
   std::shared_ptr<CommandTimes> acquire(StreamTy &Stream);
 
 private:
@@ -95,28 +97,10 @@ private:
   size_t Taken = 0;
 };
 
-/// What an event of a timed queue spans.
+/// The first and the last of the commands whose times an event reports.
 struct TimedRange {
   std::shared_ptr<CommandTimes> First, Last;
 };
-
-/// What a command does, for an observer. It owns nothing.
-struct CommandInfo {
-  enum KindTy { Launch, Copy, Fill, Replay, Host, Wait, Other } Kind;
-  /// A kernel's name; or a few words, which Host and Other need.
-  StringRef Name;
-  /// A copy's end is null if it is an image.
-  const void *To = nullptr, *From = nullptr;
-  size_t Size = 0;
-};
-
-/// Sees every command that any queue takes and does not record, the runtime's
-/// own included. It is called on the submitting thread, under the queue's lock.
-/// \p Times is null if the device has no timer.
-using CommandObserver = void(GenericQueueTy &Queue, const CommandInfo &What,
-                             const std::shared_ptr<CommandTimes> &Times);
-/// Set it before the first queue is made.
-inline CommandObserver *ObserveCommand = nullptr;
 
 } // namespace offload
 

@@ -68,8 +68,7 @@ Error makeNoReachError(const GenericDeviceTy &Device) {
 }
 
 static Error checkIpc(const GenericDeviceTy &Device) {
-  if (Error Err = Device.require(OLX_FEATURE_IPC,
-                                 "way to share memory with other processes"))
+  if (Error Err = Device.getMemorySharer().takeError())
     return Err;
   return Device.checkAlive();
 }
@@ -92,7 +91,7 @@ Expected<olx_ipc_handle_t> IpcExchange::share(const void *Ptr) {
     return Refuse(" is not device memory, which alone can be shared");
   if (Error Err = checkIpc(*Found->Device))
     return Err;
-  auto Block = Found->Device->shareMemory(Ptr);
+  auto Block = cantFail(Found->Device->getMemorySharer()).share(Ptr);
   if (!Block)
     return Block.takeError();
 
@@ -158,8 +157,8 @@ IpcExchange::map(GenericDeviceTy &Device, const Ticket &Given, OwnedFile File) {
     if (Other.Block.Device == &Device && Other.Exporter == Given.Exporter &&
         Other.Identity[1] == Given.Identity[1])
       return Other.Mapping;
-  return Device.openMemory(
-      {Given.Description, std::move(File), nullptr, Given.BlockSize});
+  return cantFail(Device.getMemorySharer())
+      .open({Given.Description, std::move(File), nullptr, Given.BlockSize});
 }
 
 Expected<void *> IpcExchange::open(GenericDeviceTy &Device,

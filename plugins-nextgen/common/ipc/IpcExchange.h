@@ -25,6 +25,21 @@ struct SharedBlock {
   size_t Size = 0;
 };
 
+/// The optional part of a device that shares memory with other processes.
+/// Thread-safe.
+class MemorySharerTy {
+public:
+  /// Describes the driver's allocation around \p Ptr. The description is kept
+  /// for as long as the allocation.
+  virtual Expected<std::shared_ptr<const SharedBlock>>
+  share(const void *Ptr) = 0;
+  /// Maps another process's allocation for as long as the result lives.
+  virtual Expected<std::shared_ptr<void>> open(const SharedBlock &Theirs) = 0;
+
+protected:
+  ~MemorySharerTy() = default;
+};
+
 /// For memory that \p Device is asked to open, but cannot access.
 Error makeNoReachError(const GenericDeviceTy &Device);
 

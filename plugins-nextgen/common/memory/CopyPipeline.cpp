@@ -2,8 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "CopyPipeline.h"
-#include "GenericDevice.h"
-#include "MemoryManager.h"
+#include "DeviceMemory.h"
 #include "support/Thread.h"
 
 #include "llvm/ADT/ScopeExit.h"
@@ -37,6 +36,7 @@ Error CopyPipeline::work(GenericQueueTy &Queue, Job &Shared) {
   auto Start = [&](Stage &Own) -> Error {
     if (!Own.Buffer.get())
       if (Error Err = Device.getMemory()
+                          .getManager()
                           .allocateStaging(Device, Shared.Piece)
                           .moveInto(Own.Buffer))
         return Err;
@@ -106,7 +106,8 @@ Error CopyPipeline::copy(char *To, const char *From, size_t Size,
       MutableArrayRef(Queues).take_front(divideCeil(Size, Shared.Piece));
   for (std::shared_ptr<GenericQueueTy> &Queue : Lanes)
     if (!Queue)
-      if (Error Err = Device.createQueue(/*ForCopies=*/true).moveInto(Queue))
+      if (Error Err =
+              Device.getQueues().create(/*ForCopies=*/true).moveInto(Queue))
         return Err;
 
   std::mutex FailedMutex;
@@ -128,7 +129,7 @@ Error CopyPipeline::copy(char *To, const char *From, size_t Size,
 
   // A queue that has failed stays so.
   for (std::shared_ptr<GenericQueueTy> &Queue : Lanes)
-    Device.getMemory().getTracker().abandon(std::move(Queue));
+    Device.getMemory().getManager().getTracker().abandon(std::move(Queue));
   return Failed->toError();
 }
 

@@ -3,8 +3,7 @@
 
 #include "HostRegistry.h"
 
-#include "GenericDevice.h"
-#include "MemoryManager.h"
+#include "DeviceMemory.h"
 
 namespace offload {
 
@@ -31,7 +30,7 @@ Error HostRegistry::add(void *Ptr, size_t Size) {
   if (Error Err = Device.checkAlive())
     return Err;
   Expected<std::optional<Allocation>> Known =
-      Device.getMemory().getMap().findRange(Ptr, Size);
+      Device.getAllocations().findRange(Ptr, Size);
   if (!Known)
     return Known.takeError();
   bool FromDriver = *Known && !(*Known)->Device->isHost();
@@ -52,7 +51,7 @@ Error HostRegistry::add(void *Ptr, size_t Size) {
 
   std::shared_ptr<void> Pin;
   if (!FromDriver) {
-    Expected<std::shared_ptr<void>> Pinned = Device.pin(Ptr, Size);
+    Expected<std::shared_ptr<void>> Pinned = Device.getMemory().pin(Ptr, Size);
     if (!Pinned)
       return Pinned.takeError();
     Pin = std::move(*Pinned);
@@ -67,7 +66,7 @@ Error HostRegistry::remove(void *Ptr) {
   auto It = findOverlap(Ptr, 1);
   if (It != Ranges.end() && It->second.Users == 1 && It->second.Pin) {
     Lock.unlock();
-    Device.getMemory().getTracker().takeFence().wait();
+    Device.getMemory().getManager().getTracker().takeFence().wait();
     Lock.lock();
     It = findOverlap(Ptr, 1);
   }

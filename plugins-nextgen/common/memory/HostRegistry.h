@@ -27,7 +27,6 @@ public:
   bool overlaps(const void *Ptr, size_t Size);
   /// Whether one range holds all these bytes.
   bool contains(const void *Ptr, size_t Size);
-  void clear() { Ranges.clear(); }
 
 private:
   struct Range {

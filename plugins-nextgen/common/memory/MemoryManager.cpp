@@ -3,7 +3,7 @@
 
 #include "MemoryManager.h"
 
-#include "GenericDevice.h"
+#include "DeviceMemory.h"
 
 namespace offload {
 
@@ -58,7 +58,7 @@ Expected<void *> MemoryManager::allocate(GenericDeviceTy &Device,
                                          size_t Alignment) {
   if (Error Err = Device.checkAlive())
     return Err;
-  Expected<MemoryPool &> Pool = Device.getPool(Kind);
+  Expected<MemoryPool &> Pool = Device.getMemory().getPool(Kind);
   if (!Pool)
     return Pool.takeError();
   std::optional<MemoryChunk> Chunk = Pool->takeCached(Size, Alignment);
@@ -74,12 +74,13 @@ Expected<void *> MemoryManager::allocate(GenericDeviceTy &Device,
 
 Expected<StagingBuffer> MemoryManager::allocateStaging(GenericDeviceTy &Device,
                                                        size_t Size) {
-  MemoryPool &Pool = Device.getStagingPool();
+  MemoryPool &Pool = Device.getMemory().getStagingPool();
   std::optional<MemoryChunk> Chunk = Pool.takeCached(Size, 0);
   if (!Chunk)
     if (Error Err = take(Pool, Size, 0, /*MayWait=*/false).moveInto(Chunk))
       return addContext("cannot allocate a staging buffer", std::move(Err));
-  return StagingBuffer(*Chunk);
+  return StagingBuffer(
+      *Chunk, [](MemoryChunk Used) { Used.Block->Pool->giveBack(Used); });
 }
 
 [[gnu::flatten]] Error MemoryManager::free(void *Ptr) {

@@ -4,6 +4,7 @@
 #ifndef OFFLOAD_MEMORYMANAGER_H
 #define OFFLOAD_MEMORYMANAGER_H
 
+#include "Fifo.h"
 #include "MemoryPool.h"
 #include "WorkTracker.h"
 
@@ -14,6 +15,8 @@ namespace offload {
 /// any allocation, so that is all such work. One per process; thread-safe.
 class MemoryManager {
 public:
+  explicit MemoryManager(WorkTracker &Tracker) : Tracker(Tracker) {}
+
   AllocationMap &getMap() { return Map; }
   WorkTracker &getTracker() { return Tracker; }
 
@@ -59,7 +62,7 @@ private:
   void flush();
 
   AllocationMap Map;
-  WorkTracker Tracker;
+  WorkTracker &Tracker;
 
   /// Small chunks that were freed while a queue was busy. A fence takes a
   /// global lock, so they wait for one until a pool runs dry.

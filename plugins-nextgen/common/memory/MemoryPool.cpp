@@ -18,9 +18,10 @@ static constexpr size_t MinChunkSize = 64;
 /// Drivers hand out device memory in pages of this size anyway.
 static constexpr size_t MinSplitBlockSize = size_t(64) << 10;
 
-MemoryPool::MemoryPool(GenericDeviceTy &Device, ol_alloc_type_t Kind,
-                       PoolOptions Options, SourceFn Source)
-    : Device(Device), Manager(Device.getMemory()), Kind(Kind), Options(Options),
+MemoryPool::MemoryPool(GenericDeviceTy &Device, MemoryManager &Manager,
+                       ol_alloc_type_t Kind, PoolOptions Options,
+                       SourceFn Source)
+    : Device(Device), Manager(Manager), Kind(Kind), Options(Options),
       Source(std::move(Source)) {
   Manager.addPool(*this);
 }

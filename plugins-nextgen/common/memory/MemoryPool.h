@@ -38,8 +38,8 @@ public:
   /// Gets a block from the driver. Letting go of the result gives it back.
   using SourceFn = std::function<Expected<std::shared_ptr<void>>(size_t Size)>;
 
-  MemoryPool(GenericDeviceTy &Device, ol_alloc_type_t Kind, PoolOptions Options,
-             SourceFn Source);
+  MemoryPool(GenericDeviceTy &Device, MemoryManager &Manager,
+             ol_alloc_type_t Kind, PoolOptions Options, SourceFn Source);
   /// Frees all blocks, in use or not.
   ~MemoryPool();
 
@@ -108,28 +108,6 @@ private:
   std::vector<IdleBlock> Large;
   size_t LargeBytes = 0;
   uint64_t LargeClock = 0;
-};
-
-/// Owns host memory that a device copies well. It goes back to its pool at
-/// once, so must outlast the commands that use it.
-class StagingBuffer {
-public:
-  StagingBuffer() = default;
-  explicit StagingBuffer(MemoryChunk Chunk) : Chunk(Chunk) {}
-  StagingBuffer(StagingBuffer &&Other) noexcept { *this = std::move(Other); }
-  StagingBuffer &operator=(StagingBuffer &&Other) noexcept {
-    std::swap(Chunk, Other.Chunk);
-    return *this;
-  }
-  ~StagingBuffer() {
-    if (Chunk.Block)
-      Chunk.Block->Pool->giveBack(Chunk);
-  }
-
-  char *get() const { return Chunk.Block ? Chunk.getAddress() : nullptr; }
-
-private:
-  MemoryChunk Chunk{};
 };
 
 } // namespace offload

@@ -3,7 +3,7 @@
 
 #include "Texture.h"
 
-#include "MemoryManager.h"
+#include "DeviceMemory.h"
 #include "Transfer.h"
 
 using namespace llvm;
@@ -41,10 +41,6 @@ Error forEachPiece(const olx_image_region_t &Whole, ol_dimensions_t Step,
                               std::min(Step.z, Size.z - Z)}}))
         return Err;
   return Error::success();
-}
-
-template <typename... Parts> std::shared_ptr<void> holdAll(Parts... Held) {
-  return std::make_shared<std::tuple<Parts...>>(std::move(Held)...);
 }
 
 } // namespace
@@ -114,7 +110,7 @@ Error TextureTy::check(GenericQueueTy &Queue,
 Error TextureTy::enqueueTransfer(GenericQueueTy &Queue,
                                  const olx_image_region_t &Region,
                                  Direction Way, const RectCopy::End &Memory,
-                                 std::shared_ptr<void> Hold) {
+                                 ResourceRef Hold) {
   CommandInfo What{CommandInfo::Copy,
                    Way == ToMemory ? "read image" : "write image"};
   (Way == ToMemory ? What.To : What.From) = Memory.Ptr;
@@ -133,7 +129,7 @@ Error TextureTy::relay(GenericQueueTy &Queue, const olx_image_region_t &Region,
                        Direction Way, RectCopy::End Memory,
                        GenericDeviceTy &Claimed) {
   ol_dimensions_t Step = getPieceSize(Region.Size, getShape(Region.Size));
-  MemoryManager &Manager = Device.getMemory();
+  MemoryManager &Manager = Device.getMemory().getManager();
   Expected<void *> Middle =
       Manager.allocate(Device, OL_ALLOC_TYPE_HOST, getShape(Step).getBytes());
   if (!Middle)
@@ -141,8 +137,8 @@ Error TextureTy::relay(GenericQueueTy &Queue, const olx_image_region_t &Region,
   // Freed memory waits for queued work, but not for a recording.
   std::shared_ptr<void> Owner(
       *Middle, [&Manager](void *Ptr) { warnOnError(Manager.free(Ptr)); });
-  std::shared_ptr<void> Hold =
-      holdAll(shared_from_this(), Queue.isRecording() ? Owner : nullptr);
+  ResourceRef Hold =
+      makeResource(shared_from_this(), Queue.isRecording() ? Owner : nullptr);
 
   return forEachPiece(Region, Step, [&](const olx_image_region_t &Piece) {
     RectCopy Rect = getShape(Piece.Size);
@@ -200,7 +196,7 @@ Error TextureTy::copy(GenericQueueTy &Queue, ol_dimensions_t Origin,
       [=, this, &From](StreamTy &On) {
         return appendCopy(On, Origin, From, Region);
       },
-      holdAll(shared_from_this(), From.shared_from_this()));
+      makeResource(shared_from_this(), From.shared_from_this()));
 }
 
 // Drivers have no fill for images.
@@ -212,7 +208,7 @@ Error TextureTy::fill(GenericQueueTy &Queue, const olx_image_region_t &Region,
   ol_dimensions_t Step = getPieceSize(Region.Size, Shape);
   size_t Bytes = getShape(Step).getBytes();
   Expected<StagingBuffer> Pixels =
-      Device.getMemory().allocateStaging(Device, Bytes);
+      Device.getMemory().getManager().allocateStaging(Device, Bytes);
   if (!Pixels)
     return Pixels.takeError();
   char *Start = Pixels->get();
@@ -230,7 +226,7 @@ Error TextureTy::fill(GenericQueueTy &Queue, const olx_image_region_t &Region,
           return appendTransfer(On, Piece, FromMemory, Source);
         });
       },
-      holdAll(shared_from_this(), std::move(*Pixels)));
+      makeResource(shared_from_this(), std::move(*Pixels)));
 }
 
 } // namespace offload

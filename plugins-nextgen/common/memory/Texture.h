@@ -1,22 +1,22 @@
 //===- Texture.h - Images of pixels, and samplers ---------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// What the API calls an image is a texture here, where an image is a program.
+// What the API calls an image is a texture here, because "image" also
+// means the binary of a program.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_TEXTURE_H
 #define OFFLOAD_TEXTURE_H
 
-#include "GenericDevice.h"
+#include "GenericQueue.h"
 
 namespace offload {
 
 /// A driver's object that kernels take by its handle. The user's handle and
 /// the commands that use it share it. Immutable.
-class KernelObjectTy {
+class KernelObjectTy : public Resource {
 public:
-  virtual ~KernelObjectTy() = default;
   virtual void *getNative() const = 0;
 
   GenericDeviceTy &Device;
@@ -25,7 +25,7 @@ protected:
   explicit KernelObjectTy(GenericDeviceTy &Device) : Device(Device) {}
 
 private:
-  DeviceUse Use{Device, DeviceUse::Image};
+  DeviceUse Use{Device, DeviceUse::Texture};
 };
 
 class TextureTy : public KernelObjectTy,
@@ -72,7 +72,7 @@ private:
   Error check(GenericQueueTy &Queue, const olx_image_region_t &Region) const;
   Error enqueueTransfer(GenericQueueTy &Queue, const olx_image_region_t &Region,
                         Direction Way, const RectCopy::End &Memory,
-                        std::shared_ptr<void> Hold);
+                        ResourceRef Hold);
   Error relay(GenericQueueTy &Queue, const olx_image_region_t &Region,
               Direction Way, RectCopy::End Memory, GenericDeviceTy &Claimed);
 };

@@ -4,7 +4,7 @@
 #include "Transfer.h"
 #include "CopyPipeline.h"
 
-#include "MemoryManager.h"
+#include "DeviceMemory.h"
 
 #include "llvm/Support/MathExtras.h"
 
@@ -53,7 +53,7 @@ GenericDeviceTy *findCopier(const Place &To, const Place &From) {
 
 Expected<Place> locate(const void *Ptr, size_t Size, GenericDeviceTy &Claimed) {
   Expected<std::optional<Allocation>> Found =
-      Claimed.getMemory().getMap().findRange(Ptr, Size);
+      Claimed.getAllocations().findRange(Ptr, Size);
   if (!Found)
     return Found.takeError();
   GenericDeviceTy *Device = *Found ? (*Found)->Device : &Claimed;
@@ -86,25 +86,28 @@ Error makeOverlapError() {
 }
 
 bool shouldStage(GenericDeviceTy &Device, const Place &Host, size_t Size) {
-  return Host.Pageable && Size <= Device.getStagingLimit() &&
-         !Device.getHostRegistry().overlaps(Host.Ptr, Size);
+  return Host.Pageable && Size <= Device.getMemory().getStagingLimit() &&
+         !Device.getMemory().getHostRegistry().overlaps(Host.Ptr, Size);
 }
 
 /// The pipeline that should make this copy, if any.
 CopyPipeline *findPipeline(const Place &To, const Place &From, size_t Size) {
   const auto &[Host, Other] =
       To.Pageable ? std::tie(To, From) : std::tie(From, To);
-  CopyPipeline *Pipeline =
-      Host.Pageable && Other.Owner ? Other.Owner->getPipeline() : nullptr;
+  CopyPipeline *Pipeline = Host.Pageable && Other.Owner
+                               ? Other.Owner->getMemory().getPipeline()
+                               : nullptr;
   return Pipeline && Pipeline->suits(Size) &&
-                 !Other.Owner->getHostRegistry().overlaps(Host.Ptr, Size)
+                 !Other.Owner->getMemory().getHostRegistry().overlaps(Host.Ptr,
+                                                                      Size)
              ? Pipeline
              : nullptr;
 }
 
 /// Whether \p Device's driver has to pin or stage these bytes of \p End.
 bool isUnpinned(GenericDeviceTy &Device, const Place &End, size_t Size) {
-  return End.Pageable && !Device.getHostRegistry().contains(End.Ptr, Size);
+  return End.Pageable &&
+         !Device.getMemory().getHostRegistry().contains(End.Ptr, Size);
 }
 
 /// The queue's device can reach both ends.
@@ -122,7 +125,7 @@ Error enqueueCopy(GenericQueueTy &Queue, const Place &To, const Place &From,
                        .Pageable = isUnpinned(Device, To, Size) ||
                                    isUnpinned(Device, From, Size)});
   Expected<StagingBuffer> Staging =
-      Device.getMemory().allocateStaging(Device, Size);
+      Device.getMemory().getManager().allocateStaging(Device, Size);
   if (!Staging)
     return Staging.takeError();
   if (StagesTarget)
@@ -153,7 +156,7 @@ Error copyNow(const Place &To, const Place &From, size_t Size) {
   if (From.Owner && shouldStage(*From.Owner, To, Size))
     return relay(To, From, Size);
   if (GenericDeviceTy *Device = findCopier(To, From))
-    return Device->runNow([&](GenericQueueTy &Queue) {
+    return Device->getQueues().runNow([&](GenericQueueTy &Queue) {
       return enqueueCopy(Queue, To, From, Size);
     });
   return relay(To, From, Size);
@@ -162,7 +165,8 @@ Error copyNow(const Place &To, const Place &From, size_t Size) {
 Error relay(const Place &To, const Place &From, size_t Size) {
   GenericDeviceTy &Device = From.Owner ? *From.Owner : *To.Owner;
   Expected<StagingBuffer> Staging =
-      Device.getMemory().allocateStaging(Device, std::min(Size, RelaySize));
+      Device.getMemory().getManager().allocateStaging(
+          Device, std::min(Size, RelaySize));
   if (!Staging)
     return Staging.takeError();
   Place Middle{Staging->get(), nullptr, false, false, &Device};
@@ -192,7 +196,7 @@ Error fillByCopies(GenericQueueTy &Queue, char *To, StringRef Pattern,
   GenericDeviceTy &Device = Queue.getDevice();
   size_t Done = std::min<size_t>(Size, alignTo(FillSeedSize, Pattern.size()));
   Expected<StagingBuffer> Seed =
-      Device.getMemory().allocateStaging(Device, Done);
+      Device.getMemory().getManager().allocateStaging(Device, Done);
   if (!Seed)
     return Seed.takeError();
   char *Pinned = Seed->get();
@@ -257,7 +261,7 @@ Error copyRect(GenericQueueTy *Queue, RectCopy Rect, GenericDeviceTy &ToDevice,
 
   auto Now = [Rect, To = *To, From = *From] {
     if (GenericDeviceTy *Device = findCopier(To, From))
-      return Device->runNow([&](GenericQueueTy &Own) {
+      return Device->getQueues().runNow([&](GenericQueueTy &Own) {
         return enqueueRect(Own, Rect, To, From);
       });
     return Rect.forEachRow([&](char *Target, char *Source) {
@@ -310,17 +314,18 @@ Error fillMemory(MemoryManager &Memory, GenericQueueTy *Queue, void *Ptr,
                            "', which the queue's device cannot reach");
     StringRef Unit = shorten(Pattern);
     if (Own && !Found->IsGlobal && isPowerOf2_64(Unit.size()) &&
-        Unit.size() <= Device.getFillPatternLimit() &&
+        Unit.size() <= Device.getMemory().getFillPatternLimit() &&
         uintptr_t(To) % Unit.size() == 0)
       return On.fill(To, Unit, Size);
-    return fillByCopies(On, To, Unit, Size,
-                        (!Found || Found->Device->isHost()) &&
-                            !Device.getHostRegistry().contains(To, Size));
+    return fillByCopies(
+        On, To, Unit, Size,
+        (!Found || Found->Device->isHost()) &&
+            !Device.getMemory().getHostRegistry().contains(To, Size));
   };
   if (Queue)
     return Enqueue(*Queue);
   if (OnDevice)
-    return Found->Device->runNow(Enqueue);
+    return Found->Device->getQueues().runNow(Enqueue);
   repeatPattern(To, Pattern, Size);
   return Error::success();
 }
@@ -339,8 +344,8 @@ Error fillRect(GenericQueueTy *Queue, RectCopy Box, GenericDeviceTy &Device,
       Box.RowBytes *= std::exchange(Box.Slices, 1);
   }
   // Level Zero fills only rows: fill the first, and double what is filled.
-  if (Error Err = fillMemory(Device.getMemory(), Queue, Box.To.Ptr, Pattern,
-                             Box.RowBytes))
+  if (Error Err = fillMemory(Device.getMemory().getManager(), Queue, Box.To.Ptr,
+                             Pattern, Box.RowBytes))
     return Err;
   auto Spread = [&](RectCopy Part, size_t RectCopy::*Count, size_t Pitch) {
     for (size_t Done = 1; Done < Box.*Count; Done *= 2) {

@@ -9,7 +9,8 @@
 #ifndef OFFLOAD_TRANSFER_H
 #define OFFLOAD_TRANSFER_H
 
-#include "GenericDevice.h"
+#include "GenericQueue.h"
+#include "MemoryManager.h"
 
 namespace offload {
 

@@ -1,137 +1,107 @@
-//===- QueueBacklog.cpp - Commands that a stream cannot take yet ----------===//
+//===- QueueBacklog.cpp - Commands that wait on the host ------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "GenericQueue.h"
-#include "HostEvents.h"
-#include "support/Thread.h"
+#include "QueueBacklog.h"
 
-using namespace llvm;
+#include "CommandTimer.h"
 
 namespace offload {
 
-/// How long the worker leaves a command to a thread that may come to wait for
-/// it. Waking that thread would take longer than most such commands do.
-static constexpr std::chrono::microseconds WorkerDelay(200);
-
-void GenericQueueTy::defer(Deferred Command) {
-  if (!Worker.joinable())
-    Worker = startThread([this] { work(); });
-  Contended |= Lent && Backlog.empty();
-  bool OnlyForWorker = Command.How == Step::OnHost;
-  Backlog.push(std::move(Command));
-  ++Deferrals;
-  countCommand();
-  if (OnlyForWorker)
-    hurryWorker();
-  else if (WorkerIsParked && !Playing)
-    WorkerWoken.notify_one();
+void QueueBacklog::push(DeferredCommand Command) {
+  if (Progress.isBorrowed() && Commands.empty())
+    Progress.setContended(true);
+  Commands.push(std::move(Command));
+  CommandCounters &Counters = Progress.Counters;
+  Counters.enqueue();
+  assert(Counters.getStarted() + Commands.size() == Counters.getEnqueued() &&
+         "the backlog holds exactly the commands that have not started");
 }
 
-void GenericQueueTy::hurryWorker() {
-  if (std::exchange(Due, Enqueued) < Enqueued)
-    WorkerWoken.notify_one();
+uint64_t QueueBacklog::findCheckpointRequest(uint64_t Limit) const {
+  uint64_t Number = Progress.Counters.getStarted();
+  for (const DeferredCommand &Command : Commands)
+    if (++Number >= Limit || Command.WantsCheckpoint)
+      return std::min(Number, Limit);
+  return Limit;
 }
 
-void GenericQueueTy::playNext(Lock &Held) {
-  assert(!Playing && !Backlog.empty() && "one thread plays at a time");
+/// Runs or skips \p Command, and frees its inputs. This needs no mutex.
+Error QueueBacklog::run(DeferredCommand &Command, bool OnHost, bool Skip) {
+  auto Run = std::move(Command.Run);
+  StreamTy &Stream = Progress.getStream();
+  if (Skip) {
+    if (Command.Times)
+      Command.Times->setNotRun();
+    return Error::success();
+  }
+  if (!Command.Times)
+    return Run(Stream);
+  return runTimed(Clock, Stream, Run, OnHost, std::move(Command.Times));
+}
+
+void QueueBacklog::playOnHost(DeferredCommand &Command) {
+  Progress.awaitStarted();
+  Progress.awaitStream();
+  Progress.awaitLastSignal();
+  auto Run = [&, Skip = Progress.hasFailed()]() REQUIRES(QueueMutex) {
+    // The stream is not borrowed, since the command may take any time. No other
+    // thread has a reason to call an idle stream behind a backlog.
+    ScopedUnlock Unlock(Progress.Monitor.mutex());
+    return run(Command, /*OnHost=*/true, Skip);
+  };
+  Progress.fail(Run());
+  Progress.completeOnHost();
+}
+
+void QueueBacklog::playOnStream(DeferredCommand &Command, bool AlwaysUnlock) {
+  if (Command.Kind == DeferredCommand::AppendWhenIdle)
+    Progress.awaitStarted();
+  Progress.awaitStream();
+  auto Run = [&, Skip = Progress.hasFailed()] {
+    return run(Command, /*OnHost=*/false, Skip);
+  };
+  bool Unlock = AlwaysUnlock || Command.Kind != DeferredCommand::Append ||
+                Progress.getStream().isFull();
+  if (Error Err = Unlock ? Progress.appendUnlocked(Run) : Run()) {
+    // The earlier commands are not to blame, so let them complete first.
+    Progress.awaitStarted();
+    Progress.awaitStream();
+    // A part of the failed command may be in the stream.
+    Progress.getStream().drain();
+    Progress.fail(std::move(Err));
+  }
+  CommandCounters &Counters = Progress.Counters;
+  Counters.start();
+  if (Progress.hasFailed())
+    Counters.complete(Counters.getStarted());
+  else if (Commands.front().WantsCheckpoint)
+    Progress.fail(Progress.addCheckpoint());
+}
+
+void QueueBacklog::playNext(bool AlwaysUnlock) {
+  assert(!Playing && "one thread plays at a time");
   Playing = true;
-  // Its entry stays meanwhile, so that new commands line up behind it.
-  Deferred Next = std::move(Backlog.front());
-  bool OnHost = Next.How == Step::OnHost || Next.How == Step::BriefOnHost;
-  if (Next.How != Step::Append)
-    advance(Held, Started, /*Block=*/true);
-  sleepUntil([&] { return !Lent; });
-  // Finishing this command frees the last signal, which the stream may owe.
-  if (OnHost && !Checkpoints.empty() && !Failed)
-    fail(Checkpoints.back().Object->poll(/*Block=*/true).takeError());
-
-  bool Skip = Failed.has_value();
-  // No other thread has a reason to touch an idle stream.
-  if (Next.How != Step::Append)
-    Held.unlock();
-  if (Skip && Next.Times)
-    Next.Times->setNotRun();
-  Error Err = Skip         ? Error::success()
-              : Next.Times ? runTimed(Next.Run, OnHost, std::move(Next.Times))
-                           : Next.Run(*Stream);
-  Next.Run = nullptr;
-  if (Next.How != Step::Append)
-    Held.lock();
-
-  if (Err) {
-    advance(Held, Started, /*Block=*/true);
-    sleepUntil([&] { return !Lent; });
-    // A part of the command may be in the stream.
-    if (!OnHost)
-      Stream->drain();
-    fail(std::move(Err));
-  }
-  if (OnHost && Settled == Started)
-    ++Settled;
-  ++Started;
-  if (OnHost || Failed)
-    complete(Started);
-  else if (Backlog.front().WantsCheckpoint)
-    fail(addCheckpoint());
-  Backlog.pop();
+  // The entry stays in the list for now, so that new commands line up behind
+  // it.
+  DeferredCommand Next = std::move(Commands.front());
+  if (Next.Kind == DeferredCommand::OnHost ||
+      Next.Kind == DeferredCommand::BriefOnHost)
+    playOnHost(Next);
+  else
+    playOnStream(Next, AlwaysUnlock);
+  Commands.pop();
   Playing = false;
-  if (Sleepers)
-    Progressed.notify_all();
+  Progress.Monitor.notify();
 }
 
-/// Stops early at a command that is only for the worker.
-void GenericQueueTy::playThrough(Lock &Held, uint64_t Number) {
-  while (Started < Number && Backlog.front().How != Step::OnHost) {
+void QueueBacklog::playThrough(uint64_t Number, bool AlwaysUnlock) {
+  assert(Number <= Progress.Counters.getEnqueued() && "no such command");
+  while (Progress.Counters.getStarted() < Number &&
+         Commands.front().Kind != DeferredCommand::OnHost) {
     if (Playing)
-      sleepUntil([&, Before = Started] { return Started != Before; });
+      Progress.Monitor.wait();
     else
-      playNext(Held);
-  }
-  if (!Backlog.empty() && !Playing && (WorkerIsParked || Due > Started))
-    WorkerWoken.notify_one();
-}
-
-bool GenericQueueTy::awaitBacklog(Lock &Held, uint64_t Number, Deadline Limit) {
-  auto HasStarted = [&] { return Started >= Number; };
-  if (HasStarted())
-    return true;
-  playThrough(Held, Number);
-  // The backlog may be waiting for the very function that asks.
-  if (HasStarted() || HostFunctionScope::isInside())
-    return HasStarted();
-  hurryWorker();
-  // Without one, the backlog waits only for devices, however long they take.
-  for (; Limit; *Limit += std::chrono::seconds(1)) {
-    ++Sleepers;
-    bool InTime = Progressed.wait_until(Held, *Limit, HasStarted);
-    --Sleepers;
-    if (InTime || HostFunctionScope::isAnyRunning())
-      return InTime;
-  }
-  sleepUntil(HasStarted);
-  return true;
-}
-
-void GenericQueueTy::work() {
-  Lock Held(Mutex);
-  uint64_t Seen = 0;
-  while (!Stopping || !Backlog.empty()) {
-    if (!Backlog.empty() && !Playing && (Due > Started || Stopping)) {
-      playNext(Held);
-      // It has the backlog now, so later commands need not wait their delay.
-      Due = Enqueued;
-    } else if (Playing || (Backlog.empty() && Seen == Deferrals)) {
-      WorkerIsParked = true;
-      WorkerWoken.wait(Held);
-      WorkerIsParked = false;
-    } else {
-      // While commands keep coming it stays awake, which saves their callers a
-      // system call each.
-      Seen = Deferrals;
-      uint64_t Last = Enqueued;
-      WorkerWoken.wait_for(Held, WorkerDelay);
-      Due = std::max(Due, Last);
-    }
+      playNext(AlwaysUnlock);
   }
 }
 

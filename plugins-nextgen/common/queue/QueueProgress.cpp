@@ -1,234 +1,172 @@
-//===- QueueProgress.cpp - How far a queue has come -----------------------===//
+//===- QueueProgress.cpp - Following the commands of a stream -------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "GenericDevice.h"
-#include "HostEvents.h"
+#include "QueueProgress.h"
 
-#include "llvm/ADT/STLExtras.h"
-
-using namespace llvm;
+#include "llvm/ADT/ScopeExit.h"
 
 namespace offload {
 
-const GenericQueueTy::Numbered<SignalTy> *
-GenericQueueTy::findCheckpoint(uint64_t Number) const {
-  auto It = partition_point(
-      Checkpoints, [&](const auto &Point) { return Point.Number < Number; });
-  return It == Checkpoints.end() ? nullptr : &*It;
+template <typename UseFn> auto QueueProgress::borrowStream(UseFn Use) {
+  assert(!Borrowed && "one thread at a time calls the stream");
+  Borrowed = true;
+  llvm::scope_exit Return([&]() REQUIRES(QueueMutex) {
+    Borrowed = false;
+    Monitor.notify();
+  });
+  ScopedUnlock Unlock(Monitor.mutex());
+  return Use();
 }
 
-/// Makes sure that a signal follows the last started command.
-Error GenericQueueTy::addCheckpoint() {
-  if (Completed == Started || findCheckpoint(Started))
+void QueueProgress::awaitStream() {
+  while (Borrowed)
+    Monitor.wait();
+}
+
+Error QueueProgress::appendUnlocked(llvm::function_ref<Error()> Append) {
+  Error Err = borrowStream(Append);
+  // This thread may borrow the stream again before a waiting thread wakes up.
+  // A checkpoint lets that thread wait without the stream.
+  if (LockedOut)
+    fail(addCheckpoint());
+  return Err;
+}
+
+bool QueueProgress::lacksCheckpoint() const {
+  return !Counters.isStreamIdle() && !Checkpoints.find(Counters.getStarted());
+}
+
+Error QueueProgress::addCheckpoint() {
+  if (runsOnHost() || !lacksCheckpoint())
     return Error::success();
-  assert(!Lent && "a signal is an append");
-  Expected<std::shared_ptr<SignalTy>> Signal = Stream->signal();
+  assert(!Borrowed && "a signal is appended to the stream");
+  Expected<std::shared_ptr<SignalTy>> Signal = Stream->getSync()->signal();
   if (!Signal)
     return Signal.takeError();
-  Checkpoints.push({Started, std::move(*Signal)});
+  Checkpoints.add(Counters.getStarted(), std::move(*Signal));
   return Error::success();
 }
 
-/// The same for the last command of all, as soon as the stream can take it.
-Error GenericQueueTy::requestCheckpoint() {
-  if (Backlog.empty() && Lent && Completed < Started &&
-      !findCheckpoint(Started))
-    defer({[](StreamTy &) { return Error::success(); }, Step::Append});
-  if (Backlog.empty())
-    return addCheckpoint();
-  Backlog.back().WantsCheckpoint = true;
-  return Error::success();
+void QueueProgress::complete(uint64_t Number) {
+  Counters.complete(Number);
+  Checkpoints.dropBefore(Counters.getCompleted());
 }
 
-void GenericQueueTy::complete(uint64_t Number) {
-  if (Number > Completed)
-    Completed = Number;
-  // The signal right behind the last finished command may still be on its way.
-  while (!Checkpoints.empty() && Checkpoints.front().Number < Completed)
-    Checkpoints.pop();
-}
-
-void GenericQueueTy::fail(Error Err) {
-  if (!Err)
-    return;
-  Failure What = Failure::take(std::move(Err));
-  sleepUntil([&] { return !Lent; });
-  if (!Failed) {
-    Failed = std::move(What);
-    LastGood = Completed;
-    // The device may still be at work, on memory that is about to be reused.
-    if (Completed < Started && !Stream->getTraits().RunsOnHost)
-      Stream->drain();
+/// Takes the result of a poll that covers the commands up to \p Number. Returns
+/// whether they have passed.
+bool QueueProgress::notePoll(Expected<bool> Passed, uint64_t Number) {
+  if (!Passed) {
+    fail(Passed.takeError());
+    return false;
   }
-  // Nothing more can be learnt from the stream, and nobody may wait for ever.
-  Completed = Started;
+  if (*Passed)
+    complete(Number);
+  return *Passed;
 }
 
-Error GenericQueueTy::statusOf(uint64_t Number) const {
-  if (Error Lost = Device.checkAlive())
-    return Lost;
-  return Failed && Number > LastGood ? Failed->toError() : Error::success();
-}
-
-void GenericQueueTy::pollCheckpoints() {
-  while (const Numbered<SignalTy> *Point = findCheckpoint(Completed + 1)) {
-    Expected<bool> Passed = Point->Object->poll(/*Block=*/false);
-    if (!Passed)
-      return fail(Passed.takeError());
-    if (!*Passed)
+void QueueProgress::pollCheckpoints() {
+  while (const Checkpoint *Next = Checkpoints.find(Counters.getCompleted() + 1))
+    if (!notePoll(Next->Signal->poll(/*Block=*/false), Next->Number))
       return;
-    complete(Point->Number);
-  }
 }
 
-/// Learns whether the started command \p Number is complete, or waits for it.
-void GenericQueueTy::advance(Lock &Held, uint64_t Number, bool Block) {
-  if (Stream->getTraits().RunsOnHost)
-    return complete(Started);
+/// Whether only the stream can tell of command \p Number, but is borrowed.
+bool QueueProgress::isLockedOut(uint64_t Number) const {
+  return Borrowed && Counters.getCompleted() < Number &&
+         !Checkpoints.find(Number);
+}
+
+/// Polling the stream saves a signal. But it also covers later commands, which
+/// may never end, and a blocking poll keeps other threads out of the stream.
+bool QueueProgress::shouldAskStream(uint64_t Number, bool Block) const {
+  if (!Stream->getTraits().CanPoll || Borrowed)
+    return false;
+  // A new signal is an append, and the application may be appending right now.
+  if (Shared)
+    return !Checkpoints.find(Number);
+  return Number == Counters.getStarted() && !(Block && Contended);
+}
+
+void QueueProgress::askStream(bool Block) {
+  uint64_t Covered = Counters.getStarted();
+  auto Poll = [&] { return Stream->getSync()->poll(Block); };
+  if (notePoll(Block ? borrowStream(Poll) : Poll(), Covered))
+    Settled = Covered;
+}
+
+void QueueProgress::askCheckpoint(uint64_t Number, bool Block) {
+  if (!Checkpoints.find(Number))
+    fail(addCheckpoint());
+  if (Failed)
+    return;
+  // The copy keeps the signal alive while the mutex is dropped.
+  Checkpoint Point = *Checkpoints.find(Number);
+  auto Await = [&]() REQUIRES(QueueMutex) {
+    ScopedUnlock Unlock(Monitor.mutex());
+    return Point.Signal->poll(/*Block=*/true);
+  };
+  notePoll(Block ? Await() : Point.Signal->poll(Block), Point.Number);
+}
+
+void QueueProgress::advance(uint64_t Number, bool Block) {
+  assert(Number <= Counters.getStarted() && "the stream lacks this command");
+  if (runsOnHost())
+    return complete(Counters.getStarted());
   if (!Block)
     pollCheckpoints();
-  auto IsOpen = [&] { return Completed < Number; };
-  auto IsKeptOut = [&] { return IsOpen() && Lent && !findCheckpoint(Number); };
-  if (Block)
-    sleepUntil([&] { return !IsKeptOut(); });
-  if (!IsOpen() || IsKeptOut())
-    return;
-
-  // Asking the stream covers later commands too, which may never end, and keeps
-  // other threads out of it. But a new signal is an append, which the user of a
-  // shared list may be making as well.
-  bool AsksStream = Stream->getTraits().CanPoll && !Lent &&
-                    (Shared ? !findCheckpoint(Number)
-                            : Number == Started && !(Block && Contended));
-  Numbered<SignalTy> Point{Started, nullptr};
-  if (!AsksStream) {
-    if (!findCheckpoint(Number))
-      fail(addCheckpoint());
-    if (Failed)
-      return;
-    Point = *findCheckpoint(Number);
+  while (Block && isLockedOut(Number)) {
+    ++LockedOut;
+    Monitor.wait();
+    --LockedOut;
   }
-  auto Poll = [&]() -> Expected<bool> {
-    if (!Block)
-      return AsksStream ? Stream->poll(Block) : Point.Object->poll(Block);
-    if (AsksStream)
-      return lendStream(Held, [&] { return Stream->poll(Block); });
-    Held.unlock();
-    Expected<bool> Passed = Point.Object->poll(Block);
-    Held.lock();
-    return Passed;
-  };
-  Expected<bool> Passed = Poll();
-  if (!Passed)
-    return fail(Passed.takeError());
-  if (!*Passed)
+  if (Counters.getCompleted() >= Number || isLockedOut(Number))
     return;
-  complete(Point.Number);
-  if (AsksStream)
-    Settled = Point.Number;
+  if (shouldAskStream(Number, Block))
+    askStream(Block);
+  else
+    askCheckpoint(Number, Block);
 }
 
-/// Has the driver print its kernels' text and recycle what they used, which a
-/// wait for a signal leaves undone. Only that signal's end is left to wait for.
-void GenericQueueTy::settle() {
-  if (Settled == Started || Completed < Enqueued || Lent || Failed ||
+void QueueProgress::awaitLastSignal() {
+  if (const Checkpoint *Last = Checkpoints.find(Counters.getCompleted());
+      Last && !Failed)
+    fail(Last->Signal->poll(/*Block=*/true).takeError());
+}
+
+void QueueProgress::completeOnHost() {
+  assert(Counters.isStreamIdle() && "a host command follows all earlier ones");
+  // The command has added nothing to the stream that would need settling.
+  if (Settled == Counters.getStarted())
+    ++Settled;
+  Counters.start();
+  complete(Counters.getStarted());
+}
+
+void QueueProgress::settle() {
+  if (Settled == Counters.getStarted() || Borrowed || Failed ||
+      Counters.getCompleted() < Counters.getEnqueued() ||
       !Stream->getTraits().CanPoll)
     return;
-  Settled = Started;
-  fail(Stream->poll(/*Block=*/!Shared).takeError());
+  Settled = Counters.getStarted();
+  // The mutex stays held, as at most the last signal is left to wait for. A
+  // shared stream may hold the application's commands, which can take any time.
+  fail(Stream->getSync()->poll(/*Block=*/!Shared).takeError());
 }
 
-void GenericQueueTy::unlockAndRelease(Lock &Held) {
-
-  SmallVector<Needed, PollInterval> Released;
-  erase_if(Programs, [&](Numbered<GenericProgramTy> &Used) {
-    if (Used.Number <= Completed)
-      Released.push_back({0, std::move(Used.Object)});
-    return !Used.Object;
-  });
-  while (!Kept.empty() && Kept.front().Number <= Completed) {
-    Released.push_back(Kept.pop());
-    if (Released.size() == Released.capacity()) {
-      Held.unlock();
-      Released.clear();
-      Held.lock();
-    }
+void QueueProgress::fail(Error Err) {
+  if (!Err)
+    return;
+  Failure Cause = Failure::take(std::move(Err));
+  awaitStream();
+  if (!Failed) {
+    Failed = {std::move(Cause), Counters.getCompleted()};
+    // The device may still be using memory. The mutex stays held, so that no
+    // thread sees the failure and reuses that memory too early.
+    if (!Counters.isStreamIdle())
+      Stream->drain();
   }
-  Held.unlock();
-}
-
-Error GenericQueueTy::synchronize() {
-  return IsRecording ? makeRecordingError()
-                     : synchronize(getLast(), /*OwnsStream=*/true);
-}
-
-Error GenericQueueTy::synchronize(uint64_t Number, bool OwnsStream) {
-  Lock Held(Mutex);
-  if (!awaitBacklog(Held, Number, std::nullopt))
-    return HostFunctionScope::refuseWait();
-  // Other threads may append to a shared stream during the wait.
-  if (Shared && OwnsStream && !Lent && !Failed && !findCheckpoint(Number))
-    fail(addCheckpoint());
-  advance(Held, Number, /*Block=*/true);
-  if (OwnsStream)
-    settle();
-  Error Status = statusOf(Number);
-  unlockAndRelease(Held);
-  return Status;
-}
-
-Expected<bool> GenericQueueTy::isComplete(uint64_t Number) {
-  Lock Held(Mutex);
-  if (Number > Started)
-    hurryWorker();
-  advance(Held, std::min(Number, Started), /*Block=*/false);
-  bool Done = Completed >= Number;
-  Error Status = statusOf(Number);
-  unlockAndRelease(Held);
-  if (Status)
-    return Status;
-  return Done;
-}
-
-Expected<std::shared_ptr<SignalTy>> GenericQueueTy::getSignal(uint64_t Number) {
-  Lock Held(Mutex);
-  if (!awaitBacklog(Held, Number, std::nullopt))
-    return HostFunctionScope::refuseWait();
-  if (Error Err = statusOf(Number))
-    return Err;
-  // An unfinished event has a checkpoint.
-  if (Completed < Number)
-    return findCheckpoint(Number)->Object;
-  return Device.createPassedSignal();
-}
-
-bool GenericQueueTy::isPast(uint64_t Number) {
-  if (Completed < Number) {
-    Lock Held(Mutex);
-    // The user of a shared stream may be appending to it.
-    if (Shared)
-      pollCheckpoints();
-    else if (Number <= Started)
-      advance(Held, Number, /*Block=*/false);
-  }
-  return Completed >= Number;
-}
-
-void GenericQueueTy::holdUntilPast(uint64_t Number, GenericProgramTy &Program) {
-  Lock Held(Mutex);
-  if (Completed < Number)
-    keepProgram(Program, Number);
-}
-
-void GenericQueueTy::waitForStream() {
-  Lock Held(Mutex);
-  advance(Held, Started, /*Block=*/true);
-}
-
-void GenericQueueTy::waitUntilPast(uint64_t Number, Deadline Limit) {
-  Lock Held(Mutex);
-  awaitBacklog(Held, Number, Limit);
-  advance(Held, std::min(Number, Started), /*Block=*/true);
+  // The stream will tell nothing more, and no thread may wait for ever.
+  Counters.complete(Counters.getStarted());
 }
 
 } // namespace offload

@@ -3,25 +3,25 @@
 
 #include "Recording.h"
 #include "GenericDevice.h"
-#include "MemoryManager.h"
 
 using namespace llvm;
 
 namespace offload {
 
-void Recording::keep(std::shared_ptr<void> Object) {
-  void *Key = Object.get();
+void Recording::keep(ResourceRef Object) {
+  const Resource *Key = Object.get();
   Kept.try_emplace(Key, std::move(Object));
 }
 
 void Recording::use(const void *Ptr) {
-  // The runtime's own buffers have no size.
-  if (std::optional<Allocation> Found = Device.getMemory().getMap().find(Ptr);
+  // Staging buffers have the size 0. The recording owns those that it uses.
+  if (std::optional<Allocation> Found = Device.getAllocations().find(Ptr);
       Found && Found->Size)
     Memory.try_emplace(Found->Base, *Found);
 }
 
 void Recording::use(const Launch &What) {
+  // Any argument of the size of a pointer may be one.
   for (const ArgumentSlot &Slot : What.Slots)
     if (const void *Ptr; !Slot.IsLocal && Slot.Size == sizeof(Ptr)) {
       std::memcpy(&Ptr, What.Arguments.data() + Slot.Offset, sizeof(Ptr));
@@ -35,6 +35,7 @@ void Recording::append(const std::shared_ptr<Recording> &Other) {
 }
 
 Error Recording::finish() {
+  assert(!Batch && "a recording is finished once");
   if (Commands.empty())
     return Error::success();
   return Device
@@ -44,7 +45,7 @@ Error Recording::finish() {
 
 Error Recording::checkMemory() const {
   for (const auto &[Base, Then] : Memory) {
-    std::optional<Allocation> Now = Device.getMemory().getMap().find(Base);
+    std::optional<Allocation> Now = Device.getAllocations().find(Base);
     if (!Now || Now->Serial != Then.Serial)
       return makeError(OL_ERRC_INVALID_ARGUMENT,
                        "the recording uses the memory at " +

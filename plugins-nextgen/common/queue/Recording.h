@@ -4,7 +4,6 @@
 #ifndef OFFLOAD_RECORDING_H
 #define OFFLOAD_RECORDING_H
 
-#include "AllocationMap.h"
 #include "DeviceUse.h"
 #include "GenericProgram.h"
 #include "Stream.h"
@@ -17,9 +16,10 @@ namespace offload {
 /// A command that owns its inputs.
 using StreamCommand = llvm::unique_function<Error(StreamTy &) const>;
 
-/// One queue fills it and finishes it. From then on it is thread-safe, and any
-/// queue of the device may replay it.
-class Recording {
+/// A sequence of commands that can be run many times. One queue adds the
+/// commands and calls finish(). From then on the recording is thread-safe, and
+/// any queue of the device may replay it.
+class Recording : public Resource {
 public:
   explicit Recording(GenericDeviceTy &Device) : Device(Device) {}
 
@@ -27,12 +27,12 @@ public:
 
   void add(StreamCommand Command) { Commands.push_back(std::move(Command)); }
   /// Holds \p Object for as long as the recording lives.
-  void keep(std::shared_ptr<void> Object);
+  void keep(ResourceRef Object);
   /// Notes the allocation, if any, that a command reaches through \p Ptr.
   void use(const void *Ptr);
   void use(const Launch &What);
   void append(const std::shared_ptr<Recording> &Other);
-  /// Gives the commands to the driver in one piece, if it takes that.
+  /// Gives the commands to the driver in one piece, if the driver can do that.
   Error finish();
 
   /// Fails if memory that a command uses has been freed.
@@ -44,11 +44,12 @@ private:
 
   GenericDeviceTy &Device;
   DeviceUse Use{Device, DeviceUse::Recording};
-  llvm::DenseMap<void *, std::shared_ptr<void>> Kept;
-  /// By their start.
+  llvm::DenseMap<const Resource *, ResourceRef> Kept;
+  /// The allocations that the commands use, by their first address.
   llvm::DenseMap<void *, Allocation> Memory;
   std::vector<StreamCommand> Commands;
-  /// Last, as it refers to the rest. Null if the driver has no such thing.
+  /// Null if the driver cannot prepare a batch. It refers to the other members,
+  /// so it is destroyed first.
   std::unique_ptr<BatchTy> Batch;
 };
 

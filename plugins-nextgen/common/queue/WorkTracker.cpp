@@ -3,6 +3,8 @@
 
 #include "WorkTracker.h"
 
+#include "GenericQueue.h"
+
 #include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;
@@ -34,9 +36,9 @@ void Fence::hold(GenericProgramTy &Program) const {
 }
 
 void WorkTracker::track(GenericQueueTy &Queue) {
-  std::lock_guard Lock(Mutex);
-  if (!Queue.Tracked.exchange(true)) {
-    Queue.TrackedAt = Busy.size();
+  ScopedLock Lock(Mutex);
+  if (!Queue.getTrackerEntry().IsListed.exchange(true)) {
+    Queue.getTrackerEntry().Index = Busy.size();
     Busy.push_back(Queue.shared_from_this());
   }
   AnyBusy = true;
@@ -47,18 +49,18 @@ Fence WorkTracker::takeFence() {
   if (!AnyBusy)
     return Result;
   SmallVector<std::shared_ptr<GenericQueueTy>, 4> Idle;
-  std::lock_guard Lock(Mutex);
+  ScopedLock Lock(Mutex);
   erase_if(Busy, [&](std::shared_ptr<GenericQueueTy> &Queue) {
     // A queue counts a command and then reads the flag; we do the reverse, so
     // one of us sees the other.
-    Queue->Tracked = false;
-    uint64_t Last = Queue->Enqueued;
-    if (Queue->Completed >= Last) {
+    Queue->getTrackerEntry().IsListed = false;
+    uint64_t Last = Queue->getEnqueued();
+    if (Queue->getCompleted() >= Last) {
       Idle.push_back(std::move(Queue));
       return true;
     }
-    Queue->Tracked = true;
-    Queue->TrackedAt = Result.Events.size();
+    Queue->getTrackerEntry().IsListed = true;
+    Queue->getTrackerEntry().Index = Result.Events.size();
     Result.Events.push_back({Queue, Last});
     return false;
   });
@@ -68,7 +70,7 @@ Fence WorkTracker::takeFence() {
 
 void WorkTracker::abandon(std::shared_ptr<GenericQueueTy> Queue) {
   {
-    std::lock_guard Lock(Mutex);
+    ScopedLock Lock(Mutex);
     Abandoned.push_back(std::move(Queue));
     AnyAbandoned = true;
   }
@@ -78,7 +80,7 @@ void WorkTracker::abandon(std::shared_ptr<GenericQueueTy> Queue) {
 void WorkTracker::sweep() {
   // Two for each that is added keeps the list short at a constant cost.
   for (int Unfinished = 0; AnyAbandoned && Unfinished < 2;) {
-    std::unique_lock Lock(Mutex);
+    ScopedLock Lock(Mutex);
     AnyAbandoned = !Abandoned.empty();
     if (Abandoned.empty())
       return;
@@ -86,13 +88,13 @@ void WorkTracker::sweep() {
     Abandoned.pop_front();
     Lock.unlock();
 
-    bool Finished = Queue->isPast(Queue->Enqueued);
+    bool Finished = Queue->isPast(Queue->getEnqueued());
     if (Finished)
-      consumeError(Queue->synchronize(Queue->Enqueued));
+      consumeError(Queue->synchronize(Queue->getEnqueued()));
     Lock.lock();
-    if (Finished && Queue->Tracked.exchange(false)) {
-      Busy.back()->TrackedAt = Queue->TrackedAt;
-      std::swap(Busy[Queue->TrackedAt], Busy.back());
+    if (Finished && Queue->getTrackerEntry().IsListed.exchange(false)) {
+      Busy.back()->getTrackerEntry().Index = Queue->getTrackerEntry().Index;
+      std::swap(Busy[Queue->getTrackerEntry().Index], Busy.back());
       Busy.pop_back();
     } else if (!Finished) {
       Abandoned.push_back(Queue);
@@ -103,21 +105,13 @@ void WorkTracker::sweep() {
   }
 }
 
-void WorkTracker::drain() {
-  // A wait can unload a program, whose destructors are new work.
-  while (true) {
-    OnHost.cancelSignals();
-    std::unique_lock Lock(Mutex);
-    QueueList Queues = std::exchange(Busy, {});
-    for (const std::shared_ptr<GenericQueueTy> &Queue : Queues)
-      Queue->Tracked = false;
-    append_range(Queues, std::exchange(Abandoned, {}));
-    Lock.unlock();
-    if (Queues.empty() && !OnHost.finishCallbacks())
-      return;
-    for (const std::shared_ptr<GenericQueueTy> &Queue : Queues)
-      consumeError(Queue->synchronize(Queue->Enqueued));
-  }
+WorkTracker::QueueList WorkTracker::takeAll() {
+  ScopedLock Lock(Mutex);
+  QueueList Queues = std::exchange(Busy, {});
+  for (const std::shared_ptr<GenericQueueTy> &Queue : Queues)
+    Queue->getTrackerEntry().IsListed = false;
+  append_range(Queues, std::exchange(Abandoned, {}));
+  return Queues;
 }
 
 } // namespace offload

@@ -4,7 +4,8 @@
 #ifndef OFFLOAD_WORKTRACKER_H
 #define OFFLOAD_WORKTRACKER_H
 
-#include "HostEvents.h"
+#include "GenericEvent.h"
+#include "support/Mutex.h"
 
 #include <deque>
 #include <vector>
@@ -29,11 +30,23 @@ private:
   SmallVector<GenericEventTy, 2> Events;
 };
 
+/// The tracker's record of one queue. It is stored in the queue, so that a
+/// command can see without a lock whether the queue must call track().
+struct TrackerEntry {
+  std::atomic<bool> IsListed = false;
+  /// The queue's place in the tracker's list, guarded by the tracker's mutex.
+  size_t Index = 0;
+};
+
 /// Lists the queues that may have unfinished work, and keeps them alive.
 /// Thread-safe. A queue stays listed until a fence finds it idle, so a loop of
 /// launches and waits never comes here.
 class WorkTracker {
 public:
+  using QueueList = std::vector<std::shared_ptr<GenericQueueTy>>;
+
+  /// Lists \p Queue, which has just counted a command.
+  void track(GenericQueueTy &Queue);
   Fence takeFence();
   /// If not, a fence would be empty.
   bool mayBeBusy() const { return AnyBusy; }
@@ -41,23 +54,15 @@ public:
   void abandon(std::shared_ptr<GenericQueueTy> Queue);
   /// Frees the abandoned queues that have finished.
   void sweep();
-  /// Waits for all work and callbacks, and lets go of every queue. Only those
-  /// may add work.
-  void drain();
-  HostEvents &getHostEvents() { return OnHost; }
+  /// Returns every queue that is listed or abandoned, and forgets them.
+  QueueList takeAll();
 
 private:
-  friend class GenericQueueTy;
-  using QueueList = std::vector<std::shared_ptr<GenericQueueTy>>;
-
-  void track(GenericQueueTy &Queue);
-
   /// Taken under a queue's mutex, so no queue is called or freed under it.
-  std::mutex Mutex;
-  QueueList Busy;
-  std::deque<std::shared_ptr<GenericQueueTy>> Abandoned;
+  BlockingMutex Mutex;
+  QueueList Busy GUARDED_BY(Mutex);
+  std::deque<std::shared_ptr<GenericQueueTy>> Abandoned GUARDED_BY(Mutex);
   std::atomic<bool> AnyBusy = false, AnyAbandoned = false;
-  HostEvents OnHost;
 };
 
 } // namespace offload

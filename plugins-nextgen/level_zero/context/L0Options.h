@@ -4,7 +4,7 @@
 #ifndef OFFLOAD_L0OPTIONS_H
 #define OFFLOAD_L0OPTIONS_H
 
-#include "DeviceImage.h"
+#include "Binary.h"
 #include "MemoryPool.h"
 #include "ModuleCache.h"
 

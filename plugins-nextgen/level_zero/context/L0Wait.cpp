@@ -4,19 +4,23 @@
 #include "L0Wait.h"
 
 #include "Timing.h"
+#include "support/Locks.h"
 
 #include <cstdio>
 #include <cstdlib>
 #include <pthread.h>
+#include <semaphore.h>
 #include <unistd.h>
 
 namespace offload {
 
-/// Nanoseconds between two questions about the device. Intel's driver makes its
-/// own check only in a wait that lasts half a second.
+/// A blocking wait is cut into slices of this many nanoseconds, between which
+/// we check the device. Intel's driver makes its own check only in a wait that
+/// lasts half a second.
 static constexpr uint64_t WaitSlice = 1'000'000'000;
 
-/// What the program gave to exit(), once the driver is stuck.
+/// The status that the program passed to exit(). It is recorded only once the
+/// driver is stuck.
 static int ExitStatus = EXIT_FAILURE;
 
 static void giveUpOnDriver() {
@@ -24,44 +28,68 @@ static void giveUpOnDriver() {
     on_exit([](int Status, void *) { ExitStatus = Status; }, nullptr);
 }
 
-/// How many threads are blocked in a driver, and the thread that ends the
-/// process, once it has come to the drivers' finalisers.
-static std::atomic<unsigned> NumBlocked;
+/// Counts the threads that are blocked in a driver. Every blocking wait changes
+/// a count, so each shard has its own.
+struct alignas(64) BlockedCount {
+  std::atomic<unsigned> Threads;
+};
+static BlockedCount Blocked[NumShards];
+/// The thread that ends the process, once it has reached the drivers'
+/// finalisers. Threads that leave a driver from then on post the semaphore.
 static std::atomic<pid_t> EndingThread;
+static sem_t LeftDriver;
 
-/// A forked child has the count, but not the threads.
-[[gnu::constructor]] static void forgetWaitsAtFork() {
-  pthread_atfork(nullptr, nullptr, [] { NumBlocked = 0; });
+static bool isAnyThreadBlocked() {
+  return llvm::any_of(Blocked, [](auto &Count) { return Count.Threads != 0; });
 }
 
-/// The drivers' finalisers are due after this one, which follows the program's
-/// own exit handlers and destructors.
+/// A forked child inherits the counts, but not the threads.
+[[gnu::constructor]] static void forgetWaitsAtFork() {
+  pthread_atfork(nullptr, nullptr, [] {
+    for (BlockedCount &Count : Blocked)
+      Count.Threads = 0;
+  });
+}
+
+/// Runs after the program's own exit handlers and destructors, and before the
+/// drivers' finalisers.
 [[gnu::destructor(101)]] static void prepareForDriversEnd() {
-  // A stuck driver's would wait for ever too.
+  // The finaliser of a stuck driver would wait for ever.
   if (DriverIsStuck) {
     std::fflush(nullptr);
     std::_Exit(ExitStatus);
   }
-  // Intel's frees what a waiting thread polls, be it one of ours.
+  // Intel's finaliser frees memory that blocked threads poll, so they must
+  // leave the driver first. Each does so at the end of its slice.
+  sem_init(&LeftDriver, /*pshared=*/0, 0);
   EndingThread = gettid();
-  // The bound is for an exit from a signal handler, inside this thread's wait.
-  for (uint64_t End = getHostTime() + 2 * WaitSlice;
-       NumBlocked && getHostTime() < End;)
-    usleep(100);
+  // A wait never returns if a signal handler has called exit() during it.
+  timespec Limit{};
+  clock_gettime(CLOCK_MONOTONIC, &Limit);
+  Limit.tv_sec += 2 * WaitSlice / 1'000'000'000;
+  while (isAnyThreadBlocked())
+    if (sem_clockwait(&LeftDriver, CLOCK_MONOTONIC, &Limit) != 0 &&
+        errno != EINTR)
+      return;
 }
 
-/// Waits for one slice; or, if another thread is ending the process, for that.
+/// Blocks in the driver for one slice. If another thread is ending the process,
+/// this never returns.
 template <typename Handle>
 static ze_result_t block(ze_result_t (*Wait)(Handle, uint64_t),
                          Handle Subject) {
-  ++NumBlocked;
-  if (pid_t Ending = EndingThread; Ending && Ending != gettid()) {
-    --NumBlocked;
+  std::atomic<unsigned> &Count = Blocked[getOwnShard()].Threads;
+  ++Count;
+  pid_t Ending = EndingThread;
+  bool MustStop = Ending && Ending != gettid();
+  ze_result_t Result =
+      MustStop ? ZE_RESULT_NOT_READY : Wait(Subject, WaitSlice);
+  --Count;
+  if (EndingThread)
+    sem_post(&LeftDriver);
+  if (MustStop)
     while (true)
       pause();
-  }
-  ze_result_t Result = Wait(Subject, WaitSlice);
-  --NumBlocked;
   return Result;
 }
 
@@ -74,7 +102,7 @@ Expected<bool> checkWait(const L0Context &Context, const char *Call,
   return true;
 }
 
-/// Fails if work that is not ready will never be.
+/// Fails if the device is lost, so that unfinished work will never finish.
 Error L0Waiter::checkProgress(bool HasWaited) {
   Error Lost = Context.Loss.check();
   if (!Lost) {
@@ -82,7 +110,8 @@ Error L0Waiter::checkProgress(bool HasWaited) {
     bool IsDue = Now >= Next &&
                  NextCheck.compare_exchange_strong(Next, Now + WaitSlice) &&
                  Next;
-    // The status of Intel's contexts does not cover their engines.
+    // Ask the device: on Intel's driver, a context's status misses dead
+    // engines.
     if (HasWaited || IsDue)
       Lost = L0_CALL(Context, zeDeviceGetStatus, Device);
   }
@@ -101,7 +130,7 @@ Expected<bool> L0Waiter::poll(const char *Call,
     if (!Over || *Over)
       return Over;
     if (Error Err = checkProgress(Block)) {
-      // The loss may have come after the answer.
+      // Ask again, since the work may have finished just before the loss.
       if (Context.Loss.hasHappened() && Wait(Subject, 0) == ZE_RESULT_NOT_READY)
         giveUpOnDriver();
       return Err;

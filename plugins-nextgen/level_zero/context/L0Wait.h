@@ -14,7 +14,8 @@
 
 namespace offload {
 
-/// Makes the waits for one device's lists and events. Thread-safe.
+/// Waits for one device's command lists and events, and notices if the device
+/// is lost meanwhile. Thread-safe.
 class L0Waiter {
 public:
   L0Waiter(L0Context &Context, ze_device_handle_t Device)
@@ -33,7 +34,8 @@ private:
 
   L0Context &Context;
   const ze_device_handle_t Device;
-  /// The host's time at which a query next asks about the device, or 0.
+  /// The host time from which a non-blocking poll checks the device again. It
+  /// is 0 before the first poll.
   std::atomic<uint64_t> NextCheck = 0;
 };
 

@@ -7,29 +7,11 @@ namespace offload {
 
 Expected<GenericDeviceTy::DeviceList> L0Device::createSubDevices() {
   DeviceList Tiles;
-  for (ze_device_handle_t Tile : Properties.SubDevices) {
-    Expected<L0DeviceInfo> Queried = L0DeviceInfo::query(*Context, Tile);
-    if (!Queried)
-      return Queried.takeError();
-    Tiles.push_back(std::make_unique<L0Device>(getMemory(), Context,
-                                               std::move(*Queried), Number));
-  }
+  for (ze_device_handle_t Tile : Properties.SubDevices)
+    if (Error Err =
+            createRelative(Context, Tile).moveInto(Tiles.emplace_back()))
+      return Err;
   return Tiles;
-}
-
-// A card's memory is visible to its tiles. The reverse is a matter for peers.
-Expected<bool> L0Device::canReach(ze_device_handle_t Peer) const {
-  const auto *Card = static_cast<const L0Device *>(getParent());
-  if (Peer == get() || (Card && Peer == Card->get()))
-    return true;
-  // A driver may try a copy to find out.
-  std::lock_guard Lock(PeersMutex);
-  if (auto Known = Peers.find(Peer); Known != Peers.end())
-    return Known->second;
-  ze_bool_t Can = false;
-  if (Error Err = L0_CALL(*Context, zeDeviceCanAccessPeer, get(), Peer, &Can))
-    return Err;
-  return Peers[Peer] = Can;
 }
 
 bool L0Device::hasPeer() const {
@@ -53,7 +35,8 @@ bool L0Device::canAccess(GenericDeviceTy &Other, bool Managed) {
   return llvm::expectedToOptional(canReach(Peer->get())).value_or(false);
 }
 
-// To another driver it is ordinary memory, but its own ties it to a context.
+// Another driver takes host memory for ordinary memory. The driver that
+// allocated it accepts it only in the same context.
 bool L0Device::canUseHostMemoryOf(const GenericDeviceTy &Other) const {
   if (&Other == this)
     return true;

@@ -16,7 +16,7 @@
 #include "L0Ipc.h"
 
 #include "IpcExchange.h"
-#include "L0Device.h"
+#include "L0DeviceCore.h"
 #include "support/Thread.h"
 
 #include "llvm/Support/Errno.h"
@@ -58,7 +58,7 @@ Expected<OwnedFile> duplicate(int Descriptor) {
 }
 
 /// A driver need not check this. It is up to it if a mask hides \p Exporter.
-Error checkReach(L0Device &Device, const ze_device_uuid_t &Exporter) {
+Error checkReach(L0DeviceCore &Device, const ze_device_uuid_t &Exporter) {
   if (llvm::equal(Device.getProperties().Core.uuid.id, Exporter.id))
     return Error::success();
   L0Context &Context = Device.getContext();
@@ -82,7 +82,7 @@ Error checkReach(L0Device &Device, const ze_device_uuid_t &Exporter) {
 } // namespace
 
 Expected<std::shared_ptr<const SharedBlock>>
-exportBlock(L0Device &Device, void *Start, size_t Size) {
+exportBlock(L0DeviceCore &Device, void *Start, size_t Size) {
   L0Context &Context = Device.getContext();
   // Intel's driver may start a thread that serves its descriptors.
   ThreadStartScope ForDriverThreads;
@@ -110,7 +110,7 @@ void putBlock(L0Context &Context, const SharedBlock &Block) {
              std::bit_cast<IpcDescription>(Block.Description).getHandle());
 }
 
-Expected<void *> openBlock(L0Device &Device, const SharedBlock &Block) {
+Expected<void *> openBlock(L0DeviceCore &Device, const SharedBlock &Block) {
   L0Context &Context = Device.getContext();
   auto Theirs = std::bit_cast<IpcDescription>(Block.Description);
   if (Error Err = checkReach(Device, Theirs.Device))

@@ -11,16 +11,16 @@
 namespace offload {
 
 class L0Context;
-class L0Device;
+class L0DeviceCore;
 struct SharedBlock;
 
 /// For the driver's allocation at \p Start. Call putBlock() before freeing it.
 Expected<std::shared_ptr<const SharedBlock>>
-exportBlock(L0Device &Device, void *Start, size_t Size);
+exportBlock(L0DeviceCore &Device, void *Start, size_t Size);
 void putBlock(L0Context &Context, const SharedBlock &Block);
 
 /// In another process.
-Expected<void *> openBlock(L0Device &Device, const SharedBlock &Block);
+Expected<void *> openBlock(L0DeviceCore &Device, const SharedBlock &Block);
 void closeBlock(L0Context &Context, void *Start);
 
 } // namespace offload

@@ -3,10 +3,7 @@
 
 #include "L0Memory.h"
 
-#include "IpcExchange.h"
-#include "L0Device.h"
 #include "L0Ipc.h"
-#include "MemoryManager.h"
 
 namespace offload {
 
@@ -37,7 +34,7 @@ struct L0Memory::Holding {
 
 L0Memory::Holding::~Holding() {
   {
-    std::lock_guard Lock(Home.Mutex);
+    ScopedLock Lock(Home.Mutex);
     if (auto It = Home.Blocks.find(Start);
         It != Home.Blocks.end() && It->second == this)
       Home.Blocks.erase(It);
@@ -50,14 +47,41 @@ L0Memory::Holding::~Holding() {
     closeBlock(Home.Context, Start);
 }
 
-L0Memory::L0Memory(L0Device &Device)
-    : Device(Device), Context(Device.getContext()),
+L0Memory::L0Memory(L0DeviceCore &Device, MemoryManager &Manager)
+    : DeviceMemoryTy(Device, Manager), Device(Device),
+      Context(Device.getContext()),
       Pools{makePool(OL_ALLOC_TYPE_HOST), makePool(OL_ALLOC_TYPE_DEVICE),
             makePool(OL_ALLOC_TYPE_MANAGED)},
       Staging(
-          Device, OL_ALLOC_TYPE_HOST,
+          Device, Manager, OL_ALLOC_TYPE_HOST,
           {.MaxChunkSize = size_t(16) << 20, .ChunksPerBlock = 1},
-          [this](size_t Size) { return allocate(OL_ALLOC_TYPE_HOST, Size); }) {}
+          [this](size_t Size) { return allocate(OL_ALLOC_TYPE_HOST, Size); }) {
+  // An integrated GPU reads the host's memory where it is.
+  if (const L0Options &Options = Context.Options;
+      Device.getProperties().isDiscrete() && Options.CopyThreads)
+    Pipeline = std::make_unique<CopyPipeline>(Device, Options.CopyThreads,
+                                              Options.CopyThreshold);
+}
+
+Expected<MemoryPool &> L0Memory::getPool(ol_alloc_type_t Kind) {
+  if (Kind == OL_ALLOC_TYPE_MANAGED)
+    if (Error Err =
+            Device.require(OLX_FEATURE_MANAGED_MEMORY, "managed memory"))
+      return Err;
+  return Pools[Kind];
+}
+
+size_t L0Memory::getStagingLimit() const {
+  return Device.getProperties().copiesPageableMemory()
+             ? 0
+             : Context.Options.StagingLimit;
+}
+
+size_t L0Memory::getFillPatternLimit() const {
+  // Compute engines claim any size, but only OpenCL's sizes are widely used.
+  return std::min<size_t>(
+      Device.getProperties().ComputeGroup.maxMemoryFillPatternSize, 128);
+}
 
 MemoryPool L0Memory::makePool(ol_alloc_type_t Kind) {
   PoolOptions Options = Context.Options.Pools[Kind];
@@ -71,7 +95,7 @@ MemoryPool L0Memory::makePool(ol_alloc_type_t Kind) {
     Options.SplitBlocks =
         Device.getProperties().Access.sharedSingleDeviceAllocCapabilities &
         ZE_MEMORY_ACCESS_CAP_FLAG_CONCURRENT;
-  return {Device, Kind, Options, [this, Kind](size_t Size) {
+  return {Device, getManager(), Kind, Options, [this, Kind](size_t Size) {
             Context.allowIndirectAccess(IndirectAccessFlags[Kind]);
             return allocate(Kind, Size);
           }};
@@ -131,7 +155,7 @@ L0Memory::admit(ol_alloc_type_t Kind, const std::shared_ptr<Holding> &Block) {
       return Why.toError();
   }
   // Those flags do not cover another device's memory.
-  std::lock_guard Lock(Mutex);
+  ScopedLock Lock(Mutex);
   for (ze_device_handle_t Peer : Peers)
     if (Error Err = makeResident(*Block, Peer))
       return addContext("for a device with peer access", std::move(Err));
@@ -145,7 +169,7 @@ Error L0Memory::makeResident(const Holding &Block, ze_device_handle_t On) {
 }
 
 Error L0Memory::addPeer(ze_device_handle_t Peer) {
-  std::lock_guard Lock(Mutex);
+  ScopedLock Lock(Mutex);
   if (llvm::is_contained(Peers, Peer))
     return Error::success();
   for (const Holding *Block : llvm::make_second_range(Blocks))
@@ -156,7 +180,7 @@ Error L0Memory::addPeer(ze_device_handle_t Peer) {
 }
 
 Expected<std::shared_ptr<const SharedBlock>> L0Memory::share(const void *Ptr) {
-  std::lock_guard Lock(Mutex);
+  ScopedLock Lock(Mutex);
   auto After = Blocks.upper_bound(Ptr);
   Holding *Block = After == Blocks.begin() ? nullptr : std::prev(After)->second;
   if (!Block || Ptr >= static_cast<char *>(Block->Start) + Block->Size)
@@ -193,7 +217,7 @@ Error L0Memory::import(void *Ptr, bool Owned) {
   auto Refuse = [&](ol_errc_t Code, const Twine &Why) {
     return makeError(Code, formatAddress(Ptr) + Why);
   };
-  if (Device.getMemory().getMap().find(Ptr))
+  if (Device.getAllocations().find(Ptr))
     return Refuse(OL_ERRC_INVALID_ARGUMENT,
                   " is in memory that the runtime has already");
   if (Error Err = Context.activate())

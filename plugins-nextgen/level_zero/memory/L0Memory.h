@@ -4,28 +4,29 @@
 #ifndef OFFLOAD_L0MEMORY_H
 #define OFFLOAD_L0MEMORY_H
 
-#include "L0Api.h"
-#include "MemoryPool.h"
+#include "DeviceMemory.h"
+#include "IpcExchange.h"
+#include "L0DeviceCore.h"
 
 namespace offload {
 
-class L0Context;
-class L0Device;
-struct SharedBlock;
-
 /// Feeds one device's pools from the driver, and keeps its device memory
 /// resident wherever kernels may use it. Thread-safe.
-class L0Memory {
+class L0Memory final : public DeviceMemoryTy, public MemorySharerTy {
 public:
-  explicit L0Memory(L0Device &Device);
+  L0Memory(L0DeviceCore &Device, MemoryManager &Manager);
 
-  MemoryPool &getPool(ol_alloc_type_t Kind) { return Pools[Kind]; }
-  MemoryPool &getStagingPool() { return Staging; }
+  Expected<MemoryPool &> getPool(ol_alloc_type_t Kind) override;
+  MemoryPool &getStagingPool() override { return Staging; }
+  size_t getStagingLimit() const override;
+  size_t getFillPatternLimit() const override;
+  Expected<std::shared_ptr<void>> pin(void *Ptr, size_t Size) override {
+    return Context.Pins.pin(Ptr, Size);
+  }
 
   Error import(void *Ptr, bool Owned);
-  /// As GenericDeviceTy's shareMemory and openMemory.
-  Expected<std::shared_ptr<const SharedBlock>> share(const void *Ptr);
-  Expected<std::shared_ptr<void>> open(const SharedBlock &Theirs);
+  Expected<std::shared_ptr<const SharedBlock>> share(const void *Ptr) override;
+  Expected<std::shared_ptr<void>> open(const SharedBlock &Theirs) override;
   /// Makes all device memory resident on \p Peer too, now and from now on.
   Error addPeer(ze_device_handle_t Peer);
 
@@ -39,13 +40,13 @@ private:
                                         const std::shared_ptr<Holding> &Block);
   Error makeResident(const Holding &Block, ze_device_handle_t On);
 
-  L0Device &Device;
+  L0DeviceCore &Device;
   L0Context &Context;
 
-  std::mutex Mutex;
+  BlockingMutex Mutex;
   /// The device memory, by its start.
-  std::map<const void *, Holding *> Blocks;
-  SmallVector<ze_device_handle_t, 2> Peers;
+  std::map<const void *, Holding *> Blocks GUARDED_BY(Mutex);
+  SmallVector<ze_device_handle_t, 2> Peers GUARDED_BY(Mutex);
 
   MemoryPool Pools[OL_ALLOC_TYPE_LAST];
   MemoryPool Staging;

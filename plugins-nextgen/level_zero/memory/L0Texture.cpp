@@ -3,9 +3,8 @@
 
 #include "L0Texture.h"
 
-#include "L0Device.h"
-#include "L0Queue.h"
-#include "MemoryManager.h"
+#include "DeviceMemory.h"
+#include "L0CommandList.h"
 
 using namespace llvm;
 
@@ -52,7 +51,7 @@ ze_image_region_t toRegion(ol_dimensions_t Origin, ol_dimensions_t Size) {
 
 class L0Texture final : public TextureTy {
 public:
-  L0Texture(L0Device &Device, const olx_image_desc_t &Desc,
+  L0Texture(L0DeviceCore &Device, const olx_image_desc_t &Desc,
             ze_image_handle_t Handle, bool Own)
       : TextureTy(Device, Desc), Context(Device.getContext()), Handle(Handle),
         Owned(Own ? Handle : nullptr, Context.Api.zeImageDestroy) {}
@@ -83,26 +82,26 @@ private:
   Error appendTransfer(StreamTy &Stream, const olx_image_region_t &Region,
                        Direction Way,
                        const RectCopy::End &Memory) const override {
-    auto &Queue = static_cast<L0Queue &>(Stream);
+    auto &List = static_cast<L0CommandList &>(Stream);
     ze_image_region_t Box = toRegion(Region.Origin, Region.Size);
     uint32_t RowPitch = Memory.RowPitch;
     uint32_t SlicePitch = Desc.Dimensions == 3 ? Memory.SlicePitch : 0;
-    return Queue.append([&](ze_event_handle_t Done, ze_event_handle_t *After) {
+    return List.append([&](ze_event_handle_t Done, ze_event_handle_t *After) {
       uint32_t Waits = After != nullptr;
       if (isTight(Region.Size, Memory))
         return Way == ToMemory
                    ? L0_CALL(Context, zeCommandListAppendImageCopyToMemory,
-                             Queue.get(), Memory.Ptr, Handle, &Box, Done, Waits,
+                             List.get(), Memory.Ptr, Handle, &Box, Done, Waits,
                              After)
                    : L0_CALL(Context, zeCommandListAppendImageCopyFromMemory,
-                             Queue.get(), Handle, Memory.Ptr, &Box, Done, Waits,
+                             List.get(), Handle, Memory.Ptr, &Box, Done, Waits,
                              After);
       return Way == ToMemory
                  ? L0_CALL(Context, zeCommandListAppendImageCopyToMemoryExt,
-                           Queue.get(), Memory.Ptr, Handle, &Box, RowPitch,
+                           List.get(), Memory.Ptr, Handle, &Box, RowPitch,
                            SlicePitch, Done, Waits, After)
                  : L0_CALL(Context, zeCommandListAppendImageCopyFromMemoryExt,
-                           Queue.get(), Handle, Memory.Ptr, &Box, RowPitch,
+                           List.get(), Handle, Memory.Ptr, &Box, RowPitch,
                            SlicePitch, Done, Waits, After);
     });
   }
@@ -110,11 +109,11 @@ private:
   Error appendCopy(StreamTy &Stream, ol_dimensions_t Origin,
                    const TextureTy &From,
                    const olx_image_region_t &Region) const override {
-    auto &Queue = static_cast<L0Queue &>(Stream);
+    auto &List = static_cast<L0CommandList &>(Stream);
     ze_image_region_t Target = toRegion(Origin, Region.Size),
                       Source = toRegion(Region.Origin, Region.Size);
-    return Queue.append([&](ze_event_handle_t Done, ze_event_handle_t *After) {
-      return L0_CALL(Context, zeCommandListAppendImageCopyRegion, Queue.get(),
+    return List.append([&](ze_event_handle_t Done, ze_event_handle_t *After) {
+      return L0_CALL(Context, zeCommandListAppendImageCopyRegion, List.get(),
                      Handle, static_cast<const L0Texture &>(From).Handle,
                      &Target, &Source, Done, After != nullptr, After);
     });
@@ -128,7 +127,7 @@ private:
 
 class L0Sampler final : public KernelObjectTy {
 public:
-  L0Sampler(L0Device &Device, ze_sampler_handle_t Handle)
+  L0Sampler(L0DeviceCore &Device, ze_sampler_handle_t Handle)
       : KernelObjectTy(Device),
         Handle(Handle, Device.getContext().Api.zeSamplerDestroy) {}
 
@@ -172,7 +171,7 @@ L0TextureMaker::create(const olx_image_desc_t &Desc) {
   ze_result_t Result = Create();
   // The pools may hold what is lacking.
   if (Result == ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY) {
-    Device.getMemory().trim();
+    Device.getMemory().getManager().trim();
     Result = Create();
   }
   if (Error Err = Context.check("zeImageCreate", Result))

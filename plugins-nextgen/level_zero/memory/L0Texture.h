@@ -4,15 +4,14 @@
 #ifndef OFFLOAD_L0TEXTURE_H
 #define OFFLOAD_L0TEXTURE_H
 
+#include "L0DeviceCore.h"
 #include "Texture.h"
 
 namespace offload {
 
-class L0Device;
-
 class L0TextureMaker final : public TextureMakerTy {
 public:
-  explicit L0TextureMaker(L0Device &Device) : Device(Device) {}
+  explicit L0TextureMaker(L0DeviceCore &Device) : Device(Device) {}
 
   olx_image_limits_t getLimits() const override;
   Expected<std::shared_ptr<TextureTy>>
@@ -23,7 +22,7 @@ public:
   createSampler(const olx_sampler_desc_t &Desc) override;
 
 private:
-  L0Device &Device;
+  L0DeviceCore &Device;
 };
 
 } // namespace offload

@@ -15,10 +15,11 @@ static Error makeForeignHandleError(ol_errc_t Code, const Twine &Why) {
                                "olxGetNativeFunction");
 }
 
-/// The listed device that is, or has, \p Wanted; or else any of its driver.
-static Expected<L0Device &> findRelative(L0Importer::ListedDevices Listed,
-                                         ze_driver_handle_t Driver,
-                                         ze_device_handle_t Wanted) {
+/// Returns the listed device that is \p Wanted or has it as a tile. Failing
+/// that, returns any listed device whose driver knows \p Wanted.
+static Expected<L0Device &>
+findRelative(const GenericDeviceTy::DeviceList &Listed,
+             ze_driver_handle_t Driver, ze_device_handle_t Wanted) {
   SmallVector<L0Device *> Candidates;
   for (const std::unique_ptr<GenericDeviceTy> &Generic : Listed) {
     auto &Device = static_cast<L0Device &>(*Generic);
@@ -50,7 +51,7 @@ static Expected<L0Device &> findRelative(L0Importer::ListedDevices Listed,
                                     " is not a device of the driver");
 }
 
-/// \p Device or its sub-device with that handle, or null.
+/// Returns \p Device or its sub-device with the handle \p Wanted, or null.
 static Expected<GenericDeviceTy *> findPart(L0Device &Device,
                                             ze_device_handle_t Wanted) {
   if (Device.get() == Wanted)
@@ -82,22 +83,19 @@ L0Importer::findOrMake(L0Device &Relative, ze_context_handle_t Foreign,
     if (Error Err = Relative.getContext().wrap(Foreign).moveInto(Context))
       return addContext("Native->Context", std::move(Err));
 
-  Expected<L0DeviceInfo> Info = L0DeviceInfo::query(*Context, Wanted);
-  if (!Info)
-    return Info.takeError();
-  auto Device = std::make_shared<L0Device>(
-      Relative.getMemory(), Context, std::move(*Info), Relative.getNumber());
+  std::shared_ptr<L0Device> Device;
+  if (Error Err = Relative.createRelative(Context, Wanted).moveInto(Device))
+    return Err;
   // A context may be for some devices only, and no query tells which.
-  if (Error Err = Device->createQueue(/*ForCopies=*/false).takeError())
+  if (Error Err = Device->getQueues().create(/*ForCopies=*/false).takeError())
     return addContext("the device does not work in the context",
                       std::move(Err));
   Made.push_back(Device);
   return Device;
 }
 
-Expected<std::shared_ptr<GenericDeviceTy>>
-L0Importer::import(ListedDevices Listed, const olx_native_device_t &Native,
-                   bool OwnsContext) {
+Expected<ImportedDevice> L0Importer::import(const olx_native_device_t &Native,
+                                            bool OwnsContext) {
   auto *Wanted = static_cast<ze_device_handle_t>(Native.Device);
   auto *Foreign = static_cast<ze_context_handle_t>(Native.Context);
   Expected<L0Device &> Relative = findRelative(
@@ -114,13 +112,15 @@ L0Importer::import(ListedDevices Listed, const olx_native_device_t &Native,
     if (!Known)
       return Known.takeError();
     if (*Known)
-      return std::shared_ptr<GenericDeviceTy>(std::shared_ptr<void>(), *Known);
+      return ImportedDevice{*Known, nullptr};
   }
   Expected<std::shared_ptr<L0Device>> Device =
       findOrMake(*Relative, Foreign, Wanted);
-  if (Device && OwnsContext)
+  if (!Device)
+    return Device.takeError();
+  if (OwnsContext)
     (*Device)->getContext().takeOwnership();
-  return Device;
+  return ImportedDevice{Device->get(), *Device};
 }
 
 } // namespace offload

@@ -1,10 +1,10 @@
 //===- L0Plugin.cpp - Finding drivers and devices -------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "GenericPlugin.h"
+#include "L0Plugin.h"
+
 #include "L0Diagnosis.h"
 #include "L0Importer.h"
-#include "MemoryManager.h"
 #include "support/Fork.h"
 #include "support/Thread.h"
 
@@ -38,20 +38,16 @@ const char *explainDriverFailure(const L0Api &Api) {
 
 class L0Plugin final : public GenericPluginTy {
 public:
-  L0Plugin(MemoryManager &Memory, L0Options Options)
+  L0Plugin(RuntimeServices &Services, MemoryManager &Memory, L0Options Options)
       : GenericPluginTy({OL_PLATFORM_BACKEND_LEVEL_ZERO, "LEVEL_ZERO",
-                         "Unknown platform vendor"},
-                        Memory),
-        Options(std::move(Options)) {}
+                         "Unknown platform vendor"}),
+        Services(Services), Memory(Memory), Options(std::move(Options)) {}
 
   void discover() override;
   bool hasOutlivedDriver() const override {
     return any_of(TearDownChecks, [](auto *Check) { return Check(); });
   }
-  Expected<std::shared_ptr<GenericDeviceTy>>
-  importDevice(const olx_native_device_t &Native, bool OwnsContext) override {
-    return Importer.import(Devices, Native, OwnsContext);
-  }
+  DeviceImporterTy *getImporter() override { return &Importer; }
 
 private:
   struct Candidate {
@@ -78,9 +74,11 @@ private:
     Reasons.emplace_back(Kind, Cause, Remedy);
   }
 
+  RuntimeServices &Services;
+  MemoryManager &Memory;
   const L0Options Options;
   std::vector<Candidate> Found;
-  L0Importer Importer;
+  L0Importer Importer{Devices};
   /// Of the libraries that gave drivers. Old loaders have none.
   SmallVector<bool (*)(), 2> TearDownChecks;
   bool HasSystemGPU = false;
@@ -100,7 +98,7 @@ Error L0Plugin::addDriver(const L0Api &Api, ze_driver_handle_t Driver) {
   if (!Created)
     return Created.takeError();
   L0Context &Context = **Created;
-  Context.WaitForKernels = [&Tracker = Memory.getTracker()] {
+  Context.WaitForKernels = [&Tracker = Services.Tracker] {
     Tracker.takeFence().waitForDevices();
   };
 
@@ -256,17 +254,18 @@ void L0Plugin::discover() {
       if (Rank == (Device.Info.Core.type != ZE_DEVICE_TYPE_GPU) +
                       !Device.Info.isDiscrete())
         Devices.push_back(std::make_unique<L0Device>(
-            Memory, Device.Context, Device.Info, Devices.size()));
+            Services, Memory, Device.Context, Device.Info, Devices.size()));
   Found.clear();
 }
 
 } // namespace
 
-OFFLOAD_PLUGIN(LevelZero) {
+Expected<std::unique_ptr<GenericPluginTy>>
+createLevelZeroPlugin(RuntimeServices &Services, MemoryManager &Memory) {
   Expected<L0Options> Options = L0Options::read();
   if (!Options)
     return Options.takeError();
-  return std::make_unique<L0Plugin>(Memory, std::move(*Options));
+  return std::make_unique<L0Plugin>(Services, Memory, std::move(*Options));
 }
 
 } // namespace offload

@@ -3,8 +3,6 @@
 
 #include "L0Kernel.h"
 
-#include "L0Device.h"
-
 using namespace llvm;
 
 namespace offload {
@@ -12,7 +10,7 @@ namespace offload {
 L0Kernel::L0Kernel(GenericProgramTy &Program, ze_module_handle_t Module,
                    StringRef Name, const KernelLayout *Layout)
     : GenericKernelTy(Program, Name),
-      Device(static_cast<L0Device &>(Program.getDevice())),
+      Device(static_cast<L0DeviceCore &>(Program.getDevice())),
       Context(Device.getContext()), Module(Module), Layout(Layout) {}
 
 L0Kernel::~L0Kernel() {
@@ -30,7 +28,7 @@ Expected<L0Handle<ze_kernel_handle_t>> L0Kernel::createHandle() {
 }
 
 Expected<void *> L0Kernel::getNative() {
-  std::lock_guard Lock(NativeMutex);
+  ScopedLock Lock(NativeMutex);
   if (!ForUser)
     if (Error Err = createHandle().moveInto(ForUser))
       return Err;
@@ -38,27 +36,28 @@ Expected<void *> L0Kernel::getNative() {
 }
 
 void L0Kernel::adopt(void *Native) {
-  std::lock_guard Lock(NativeMutex);
+  ScopedLock Lock(NativeMutex);
   if (Native != ForUser && !is_contained(Adopted, Native))
     Adopted.emplace_back(ze_kernel_handle_t(Native),
                          Context.Api.zeKernelDestroy);
 }
 
-Error L0Kernel::addInstance(unsigned Lane) {
+Error L0Kernel::addInstance(unsigned Index) {
   auto New = std::make_unique<Instance>();
   if (Error Err = createHandle().moveInto(New->Handle))
     return Err;
-  // Never empty: the driver wants an array even for no arguments.
+  // The driver wants an array even if the kernel takes no arguments.
   New->Pointers.resize(Layout ? Layout->Parameters.size() + 1 : 1);
-  // Another thread may have been quicker.
+  // If another thread has filled this place meanwhile, its instance is used.
   if (Instance *None = nullptr;
-      Instances[Lane].compare_exchange_strong(None, New.get()))
+      Instances[Index].compare_exchange_strong(None, New.get()))
     std::ignore = New.release();
   return Error::success();
 }
 
-/// Such a kernel can be created, but its launch fails without a reason.
-static Error checkNeedsNoDouble(L0Device &Device, ze_kernel_handle_t Raw,
+/// On a device without FP64, the driver creates a kernel that uses double, but
+/// then fails its launch without a reason. This gives the reason instead.
+static Error checkNeedsNoDouble(L0DeviceCore &Device, ze_kernel_handle_t Raw,
                                 StringRef Name) {
   if (Device.supports(OLX_FEATURE_FP64))
     return Error::success();
@@ -183,7 +182,7 @@ Error L0Kernel::unpack(Launch &Packed) const {
 Expected<ol_dimensions_t> L0Kernel::suggestGroupSize(ol_dimensions_t Items) {
   ol_dimensions_t Size{};
   Instance &First = *Instances[0];
-  std::lock_guard Lock(First.Mutex);
+  ScopedLock Lock(First.Mutex);
   if (Error Err = L0_CALL(Context, zeKernelSuggestGroupSize, First.Handle,
                           Items.x, Items.y, Items.z, &Size.x, &Size.y, &Size.z))
     return Err;
@@ -204,9 +203,9 @@ Expected<ol_dimensions_t> L0Kernel::suggestGroupSize(ol_dimensions_t Items) {
 }
 
 Expected<uint32_t> L0Kernel::countResidentGroups(const Launch &Shape) {
-  // The driver answers for the sizes that the handle has.
+  // The driver answers for the sizes that are set on the handle.
   Instance &First = *Instances[0];
-  std::lock_guard Lock(First.Mutex);
+  ScopedLock Lock(First.Mutex);
   First.forgetState();
   if (Layout && Layout->LocalParameters) {
     size_t Each =

@@ -1,63 +1,67 @@
-//===- L0Kernel.h - A kernel and its launch state ---------------*- C++ -*-===//
+//===- L0Kernel.h - A kernel and its launches -------------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #ifndef OFFLOAD_L0KERNEL_H
 #define OFFLOAD_L0KERNEL_H
 
-#include "GenericProgram.h"
-#include "L0Context.h"
+#include "L0DeviceCore.h"
 #include "SPIRVInterface.h"
+#include "support/Locks.h"
 
 namespace offload {
 
-class L0Device;
-
 class L0Kernel final : public GenericKernelTy {
 public:
-  /// Where a launch goes. \p Done and \p After may be null.
+  /// The list that a launch is appended to, the event that it signals, and the
+  /// event that it waits for. Both events may be null.
   struct Target {
     ze_command_list_handle_t List;
     ze_event_handle_t Done = nullptr;
     ze_event_handle_t *After = nullptr;
   };
 
-  /// \p Layout is null for native code without SPIR-V; else it must outlive the
-  /// kernel.
+  /// \p Layout must outlive the kernel. It is null for native code that comes
+  /// without SPIR-V.
   L0Kernel(GenericProgramTy &Program, ze_module_handle_t Module, StringRef Name,
            const KernelLayout *Layout);
   ~L0Kernel() override;
 
-  /// Appends a checked launch. Each list keeps a \p Lane, at first 0, which
-  /// moves on when two lists meet in a kernel.
-  Error append(Target To, unsigned &Lane, const Launch &What);
+  /// Appends a checked launch. Each list remembers the \p InstanceIndex that it
+  /// prefers, at first 0, and moves on when it finds that instance in use.
+  Error append(Target To, unsigned &InstanceIndex, const Launch &What);
 
-  Expected<void *> getNative() override;
-  void adopt(void *Native) override;
+  /// Returns a handle for the application, which no launch of ours uses.
+  Expected<void *> getNative();
+  /// Destroys the application's handle \p Native together with this kernel.
+  void adopt(void *Native);
 
 private:
-  /// The driver keeps arguments and sizes in a handle until the append, so
-  /// threads that launch at once need one each.
+  /// One of the driver's handles for the kernel. A handle holds the arguments
+  /// and sizes until the launch is appended, so threads that launch at the same
+  /// time need one each.
   struct Instance {
-    InlineMutex Mutex;
-    bool OneCall = false, HasOffset = false;
-    L0Handle<ze_kernel_handle_t> Handle;
-    /// That of the context, when the rest was right.
-    uint64_t Epoch = 0;
-    ze_kernel_indirect_access_flags_t IndirectAccess = 0;
-
-    /// For the launch in one call: pointers to the arguments.
-    SmallVector<void *, 8> Pointers;
-
-    /// For the other: what the handle holds. Empty or zero where not known.
-    std::vector<std::string> Arguments;
-    ol_dimensions_t GroupSize{};
-
-    /// For when the handle was used in another way.
-    void forgetState() {
+    /// Forgets what the handle holds, after it was used in some other way.
+    void forgetState() REQUIRES(Mutex) {
       for (std::string &Value : Arguments)
         Value.clear();
       GroupSize = {};
     }
+
+    L0Handle<ze_kernel_handle_t> Handle;
+    InlineMutex Mutex;
+    /// The context's epoch at the last refresh(), or 0 to force another one.
+    uint64_t Epoch GUARDED_BY(Mutex) = 0;
+    ze_kernel_indirect_access_flags_t IndirectAccess GUARDED_BY(Mutex) = 0;
+    bool HasOffset GUARDED_BY(Mutex) = false;
+    /// Whether a launch passes all arguments and sizes in one call.
+    bool OneCall GUARDED_BY(Mutex) = false;
+    /// Room for the array of pointers to arguments that this call takes.
+    SmallVector<void *, 8> Pointers;
+
+    /// The values that the handle holds, so that a launch in several calls sets
+    /// only what has changed. An unknown value is empty or zero.
+    std::vector<std::string> Arguments GUARDED_BY(Mutex);
+    ol_dimensions_t GroupSize GUARDED_BY(Mutex){};
   };
 
   Error create() override;
@@ -67,25 +71,29 @@ private:
   Expected<uint32_t> countResidentGroups(const Launch &Shape) override;
 
   Expected<L0Handle<ze_kernel_handle_t>> createHandle();
+  Error addInstance(unsigned Index);
+  Expected<Instance *> pickInstance(unsigned &Index);
 
-  Error addInstance(unsigned Lane);
-  Expected<Instance *> pickInstance(unsigned &Lane);
-  Error refresh(Instance &Own);
-  ze_result_t appendInOneCall(Instance &Own, Target To, const Launch &What);
-  Error appendStepwise(Instance &Own, Target To, const Launch &What);
-  Error appendWithExtras(Instance &Own, Target To, const Launch &What);
-  Error setArgument(Instance &Own, unsigned Index, const Launch &What);
+  Error refresh(Instance &Own) REQUIRES(Own.Mutex);
+  ze_result_t appendInOneCall(Instance &Own, Target To, const Launch &What)
+      REQUIRES(Own.Mutex);
+  Error appendStepwise(Instance &Own, Target To, const Launch &What)
+      REQUIRES(Own.Mutex);
+  Error appendWithExtras(Instance &Own, Target To, const Launch &What)
+      REQUIRES(Own.Mutex);
+  Error setArgument(Instance &Own, unsigned Index, const Launch &What)
+      REQUIRES(Own.Mutex);
 
-  L0Device &Device;
+  L0DeviceCore &Device;
   L0Context &Context;
   ze_module_handle_t Module;
   const KernelLayout *Layout;
-  /// By lane; each is made on first use.
+  /// Each instance is created on first use, and owned by the kernel.
   std::array<std::atomic<Instance *>, NumShards> Instances{};
 
-  std::mutex NativeMutex;
-  L0Handle<ze_kernel_handle_t> ForUser;
-  std::vector<L0Handle<ze_kernel_handle_t>> Adopted;
+  BlockingMutex NativeMutex;
+  L0Handle<ze_kernel_handle_t> ForUser GUARDED_BY(NativeMutex);
+  std::vector<L0Handle<ze_kernel_handle_t>> Adopted GUARDED_BY(NativeMutex);
 };
 
 } // namespace offload

@@ -7,15 +7,18 @@ using namespace llvm;
 
 namespace offload {
 
-Expected<L0Kernel::Instance *> L0Kernel::pickInstance(unsigned &Lane) {
-  if (Instances[Lane])
-    Lane = (Lane + 1) % Instances.size();
-  if (!Instances[Lane])
-    if (Error Err = addInstance(Lane))
+/// Returns the instance at \p Index if it does not exist yet. Otherwise that
+/// one is in use, and this moves on to the next.
+Expected<L0Kernel::Instance *> L0Kernel::pickInstance(unsigned &Index) {
+  if (Instances[Index])
+    Index = (Index + 1) % Instances.size();
+  if (!Instances[Index])
+    if (Error Err = addInstance(Index))
       return Err;
-  return Instances[Lane].load();
+  return Instances[Index].load();
 }
 
+/// Brings the handle up to date with the context, and clears its offset.
 Error L0Kernel::refresh(Instance &Own) {
   uint64_t Epoch = Context.getEpoch();
   if (auto Wanted = Context.getIndirectAccess(); Wanted != Own.IndirectAccess) {
@@ -31,12 +34,13 @@ Error L0Kernel::refresh(Instance &Own) {
   Own.HasOffset = false;
   if (Own.OneCall)
     Own.forgetState();
-  // That call takes no sizes: it would read past an unchecked argument, and the
-  // specification does not say how it sizes local memory.
+  // The launch in one call takes no argument sizes. It would read past an
+  // argument that we cannot check, and has no specified way to size local
+  // memory.
   Own.OneCall = Context.HasOneCallLaunch && Layout &&
                 Layout->Obstacle.empty() && !Layout->LocalParameters;
-  // A driver looks a pointer up when it is set, and its allocation may be
-  // another by now.
+  // A driver looks up the allocation of a pointer when the argument is set. The
+  // same address may belong to another allocation by now.
   for (std::string &Value : Own.Arguments)
     Value.clear();
   Own.Epoch = Epoch;
@@ -45,6 +49,8 @@ Error L0Kernel::refresh(Instance &Own) {
 
 ze_result_t L0Kernel::appendInOneCall(Instance &Own, Target To,
                                       const Launch &What) {
+  assert(What.Slots.size() < Own.Pointers.size() &&
+         "the arguments were checked against the layout");
   for (auto [Slot, Pointer] : zip_first(What.Slots, Own.Pointers))
     Pointer = const_cast<char *>(What.Arguments.data()) + Slot.Offset;
   return Context.Api.zeCommandListAppendLaunchKernelWithArguments(
@@ -56,7 +62,7 @@ ze_result_t L0Kernel::appendInOneCall(Instance &Own, Target To,
 Error L0Kernel::setArgument(Instance &Own, unsigned Index, const Launch &What) {
   const ArgumentSlot &Slot = What.Slots[Index];
   size_t Size = Slot.Size ? Slot.Size : What.LocalMemory;
-  // Local memory is known by its size.
+  // For local memory, the size is the value to remember.
   StringRef Bytes =
       Slot.IsLocal
           ? StringRef(reinterpret_cast<const char *>(&Size), sizeof(Size))
@@ -70,7 +76,8 @@ Error L0Kernel::setArgument(Instance &Own, unsigned Index, const Launch &What) {
     return Context.Api.zeKernelSetArgumentValue(Own.Handle, Index, Size, Value);
   };
   ze_result_t Result = Set(Slot.IsLocal ? nullptr : Bytes.data());
-  // Intel's driver 22.43 takes a null pointer only as the lack of a value.
+  // Intel's driver 22.43 refuses a value that is a null pointer, and wants no
+  // value instead.
   if (Result == ZE_RESULT_ERROR_INVALID_ARGUMENT &&
       Bytes.count('\0') == sizeof(void *) && Bytes.size() == sizeof(void *))
     Result = Set(nullptr);
@@ -105,12 +112,12 @@ Error L0Kernel::appendStepwise(Instance &Own, Target To, const Launch &What) {
 }
 
 Error L0Kernel::appendWithExtras(Instance &Own, Target To, const Launch &What) {
-  // A launch in one call has changed the handle, and an image's handle may be
-  // another image's by now.
+  // A launch in one call may have changed the handle, and the driver may have
+  // reused a texture's handle for another texture.
   Own.forgetState();
   ol_dimensions_t Offset = What.Extras->Offset;
   if (Offset.x || Offset.y || Offset.z) {
-    // The next launch refreshes the handle, which clears it.
+    // The next launch refreshes the handle, which clears the offset.
     Own.HasOffset = true;
     Own.Epoch = 0;
     if (Error Err = L0_CALL(Context, zeKernelSetGlobalOffsetExp, Own.Handle,
@@ -120,10 +127,10 @@ Error L0Kernel::appendWithExtras(Instance &Own, Target To, const Launch &What) {
   return appendStepwise(Own, To, What);
 }
 
-Error L0Kernel::append(Target To, unsigned &Lane, const Launch &What) {
-  Instance *Own = Instances[Lane];
+Error L0Kernel::append(Target To, unsigned &InstanceIndex, const Launch &What) {
+  Instance *Own = Instances[InstanceIndex];
   if (!Own || !Own->Mutex.tryLock()) {
-    if (Error Err = pickInstance(Lane).moveInto(Own))
+    if (Error Err = pickInstance(InstanceIndex).moveInto(Own))
       return Err;
     Own->Mutex.lock();
   }

@@ -270,8 +270,8 @@ Error queryModule(L0Context &Context, L0Module &Module) {
 
 } // namespace
 
-L0Recipe::L0Recipe(const DeviceImage &Image, const DeviceImage::Part &Part)
-    : Native(Image.Format == DeviceImage::Native ? Part.Code : ""),
+L0Recipe::L0Recipe(const Binary &Image, const Binary::Part &Part)
+    : Native(Image.Format == Binary::Native ? Part.Code : ""),
       Options((Image.CompileOptions + " " + Image.LinkOptions).str()),
       NeedsAllKernels(Image.NeedsAllKernels) {
   for (StringRef SPIRV : Part.SPIRV)
@@ -372,13 +372,13 @@ Expected<L0Module> L0Module::borrow(L0Context &Context,
   if (Error Err = queryModule(Context, Module))
     return Err;
   // Without its SPIR-V a module still runs, but takes no packed arguments.
-  Expected<std::string> Binary = readBinary(Context, Raw);
-  if (!Binary) {
-    consumeError(Binary.takeError());
+  Expected<std::string> Native = readBinary(Context, Raw);
+  if (!Native) {
+    consumeError(Native.takeError());
     return Module;
   }
-  if (auto Bundle = expectedToOptional(ImageBundle::parse(*Binary))) {
-    const DeviceImage &Image = Bundle->Images[0];
+  if (auto Bundle = expectedToOptional(BinaryBundle::parse(*Native))) {
+    const Binary &Image = Bundle->Binaries[0];
     Module.Interface =
         expectedToOptional(L0Recipe(Image, Image.Parts[0]).inspect())
             .value_or(std::nullopt);
@@ -387,12 +387,12 @@ Expected<L0Module> L0Module::borrow(L0Context &Context,
 }
 
 Expected<std::string> L0Module::getBinary(L0Context &Context) const {
-  Expected<std::string> Binary = readBinary(Context, Handle);
-  if (Binary && !SourceTrailer.empty())
-    if (auto Bundle = expectedToOptional(ImageBundle::parse(*Binary));
-        Bundle && Bundle->Images[0].Parts[0].SPIRV.empty())
-      *Binary += SourceTrailer;
-  return Binary;
+  Expected<std::string> Native = readBinary(Context, Handle);
+  if (Native && !SourceTrailer.empty())
+    if (auto Bundle = expectedToOptional(BinaryBundle::parse(*Native));
+        Bundle && Bundle->Binaries[0].Parts[0].SPIRV.empty())
+      *Native += SourceTrailer;
+  return Native;
 }
 
 Error L0Module::link(L0Context &Context,

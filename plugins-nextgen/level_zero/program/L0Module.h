@@ -4,7 +4,7 @@
 #ifndef OFFLOAD_L0MODULE_H
 #define OFFLOAD_L0MODULE_H
 
-#include "DeviceImage.h"
+#include "Binary.h"
 #include "L0DeviceInfo.h"
 #include "SPIRVInterface.h"
 
@@ -20,7 +20,7 @@ struct L0Recipe {
   };
 
   L0Recipe() = default;
-  L0Recipe(const DeviceImage &Image, const DeviceImage::Part &Part);
+  L0Recipe(const Binary &Image, const Binary::Part &Part);
   /// That of all sources together. Absent if there are none.
   Expected<std::optional<SPIRVInterface>> inspect() const;
 

@@ -3,10 +3,9 @@
 
 #include "L0Program.h"
 
-#include "L0Device.h"
+#include "DeviceMemory.h"
 #include "L0Kernel.h"
 #include "L0Tuning.h"
-#include "MemoryManager.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -14,49 +13,50 @@ using namespace llvm;
 
 namespace offload {
 
-L0Program::L0Program(L0Device &Device)
-    : GenericProgramTy(Device), Device(Device), Context(Device.getContext()) {}
+L0Program::L0Program(L0Linker &Linker)
+    : GenericProgramTy(Linker.Device), Linker(Linker), Device(Linker.Device),
+      Context(Device.getContext()) {}
 
 L0Program::~L0Program() {
   withdraw();
-  warnOnError(destruct());
+  reportUnload(destruct());
   dropSymbols();
   Context.advanceEpoch();
 }
 
-static Error checkFormat(L0Device &Device, const DeviceImage &Image) {
-  if (Image.Format == DeviceImage::SPIRV || Image.Format == DeviceImage::Native)
+static Error checkFormat(L0DeviceCore &Device, const Binary &Image) {
+  if (Image.Format == Binary::SPIRV || Image.Format == Binary::Native)
     return Error::success();
   return Image.refuse(Device.getName(), "SPIR-V or native Level Zero code");
 }
 
-Error L0Program::check(L0Device &Device, const DeviceImage &Image) {
+Error L0Program::check(L0DeviceCore &Device, const Binary &Image) {
   if (Error Err = checkFormat(Device, Image))
     return Err;
-  for (const DeviceImage::Part &Part : Image.Parts)
+  for (const Binary::Part &Part : Image.Parts)
     if (Error Err = L0Recipe(Image, Part).inspect().takeError())
       return Err;
   return Error::success();
 }
 
 Expected<std::shared_ptr<GenericProgramTy>>
-L0Program::load(L0Device &Device, const DeviceImage &Image,
+L0Program::load(L0Linker &Linker, const Binary &Image,
                 const ProgramOptions &Options) {
-  if (Error Err = checkFormat(Device, Image))
+  if (Error Err = checkFormat(Linker.Device, Image))
     return Err;
   SmallVector<L0Recipe, 1> Recipes;
-  for (const DeviceImage::Part &Part : Image.Parts)
+  for (const Binary::Part &Part : Image.Parts)
     Recipes.emplace_back(Image, Part);
-  return build(Device, Recipes, Options);
+  return build(Linker, Recipes, Options);
 }
 
 Expected<std::shared_ptr<GenericProgramTy>>
-L0Program::build(L0Device &Device, ArrayRef<L0Recipe> Recipes,
+L0Program::build(L0Linker &Linker, ArrayRef<L0Recipe> Recipes,
                  const ProgramOptions &Options) {
-  auto Program = std::make_shared<L0Program>(Device);
+  auto Program = std::make_shared<L0Program>(Linker);
   for (const L0Recipe &Recipe : Recipes) {
     Expected<L0Module> Module = L0Module::build(
-        Program->Context, Device.getProperties(), Recipe, Options);
+        Program->Context, Linker.Device.getProperties(), Recipe, Options);
     if (!Module)
       return Module.takeError();
     Program->Modules.push_back(std::move(*Module));
@@ -69,19 +69,19 @@ L0Program::build(L0Device &Device, ArrayRef<L0Recipe> Recipes,
   return Program;
 }
 
-/// Adds the SPIR-V of \p Input to \p Recipe. It lasts as long as the result.
-static Expected<ImageBundle> addSources(const LinkInput &Input,
-                                        L0Recipe &Recipe) {
-  Expected<ImageBundle> Bundle = ImageBundle::parse(Input.Bytes);
+/// Adds the SPIR-V of \p Input to \p Recipe. The result owns those bytes.
+static Expected<BinaryBundle> addSources(const LinkInput &Input,
+                                         L0Recipe &Recipe) {
+  Expected<BinaryBundle> Bundle = BinaryBundle::parse(Input.Bytes);
   if (!Bundle)
     return Bundle;
-  auto Image = find_if(Bundle->Images, [](const DeviceImage &Next) {
+  auto Image = find_if(Bundle->Binaries, [](const Binary &Next) {
     return none_of(Next.Parts, [](auto &Part) { return Part.SPIRV.empty(); });
   });
-  if (Image == Bundle->Images.end())
+  if (Image == Bundle->Binaries.end())
     return makeError(OL_ERRC_INVALID_BINARY,
                      "it holds no SPIR-V, and nothing else can be linked");
-  for (const DeviceImage::Part &Part : Image->Parts) {
+  for (const Binary::Part &Part : Image->Parts) {
     L0Recipe Alone(*Image, Part);
     if (Error Err = Alone.inspect().takeError())
       return Err;
@@ -94,12 +94,11 @@ static Expected<ImageBundle> addSources(const LinkInput &Input,
 }
 
 Expected<std::shared_ptr<GenericProgramTy>>
-L0Program::linkInputs(L0Device &Device, ArrayRef<LinkInput> Inputs,
-                      const ProgramOptions &Options) {
+L0Linker::link(ArrayRef<LinkInput> Inputs, const ProgramOptions &Options) {
   if (Error Err = Device.checkAlive())
     return Err;
   L0Recipe Whole;
-  std::vector<ImageBundle> Bundles(Inputs.size());
+  std::vector<BinaryBundle> Bundles(Inputs.size());
   for (auto [Index, Input, Bundle] : enumerate(Inputs, Bundles))
     if (Error Err = addSources(Input, Whole).moveInto(Bundle))
       return addContext("Inputs[" + Twine(Index) + "]", std::move(Err));
@@ -115,7 +114,7 @@ L0Program::linkInputs(L0Device &Device, ArrayRef<LinkInput> Inputs,
     }
   }
   Expected<std::shared_ptr<GenericProgramTy>> Program =
-      build(Device, Recipes, Options);
+      L0Program::build(*this, Recipes, Options);
   if (Program)
     if (Error Err = (*Program)->construct())
       return addContext("running the program's constructors", std::move(Err));
@@ -125,15 +124,14 @@ L0Program::linkInputs(L0Device &Device, ArrayRef<LinkInput> Inputs,
 //===-- Native code -------------------------------------------------------===//
 
 Expected<std::shared_ptr<GenericProgramTy>>
-L0Program::adopt(L0Device &Device, ze_module_handle_t Raw,
-                 olx_ownership_t Ownership) {
-  if (Error Err = Device.checkAlive())
+L0Program::adopt(L0Linker &Linker, ze_module_handle_t Raw, bool Own) {
+  if (Error Err = Linker.Device.checkAlive())
     return Err;
-  auto Program = std::make_shared<L0Program>(Device);
+  auto Program = std::make_shared<L0Program>(Linker);
   if (Error Err = L0Module::borrow(Program->Context, Raw)
                       .moveInto(Program->Modules.emplace_back()))
     return Err;
-  if (Ownership == OLX_OWNERSHIP_TRANSFER)
+  if (Own)
     Program->Modules[0].Handle = {Raw, Program->Context.Api.zeModuleDestroy};
   return Program;
 }
@@ -152,14 +150,18 @@ Expected<void *> L0Program::getNativeModule() const {
   return ze_module_handle_t(Modules[0].Handle);
 }
 
-Expected<StringRef> L0Program::getBinary() {
+Expected<StringRef> L0Linker::getNativeCode(GenericProgramTy &Program) {
+  return static_cast<L0Program &>(Program).getNativeCode();
+}
+
+Expected<StringRef> L0Program::getNativeCode() {
   if (Error Err = checkSingleModule())
     return Err;
-  std::lock_guard Lock(BinaryMutex);
-  if (Binary.empty())
-    if (Error Err = Modules[0].getBinary(Context).moveInto(Binary))
+  ScopedLock Lock(NativeCodeMutex);
+  if (NativeCode.empty())
+    if (Error Err = Modules[0].getBinary(Context).moveInto(NativeCode))
       return Err;
-  return Binary;
+  return NativeCode;
 }
 
 //===-- Linking -----------------------------------------------------------===//
@@ -169,8 +171,8 @@ bool L0Program::exports(StringRef Name) const {
                 [&](const L0Module &Module) { return Module.exports(Name); });
 }
 
-/// Each import comes from the newest program that has it. Returns those that
-/// none has.
+/// Takes each import from the newest program that exports it. Returns the
+/// imports that no program exports.
 Expected<SmallVector<StringRef>>
 L0Program::chooseProviders(ArrayRef<L0Program *> Candidates) {
   auto Use = [&](L0Program *Program) {
@@ -195,7 +197,7 @@ L0Program::chooseProviders(ArrayRef<L0Program *> Candidates) {
     else
       Use(*Newest);
   }
-  // Level Zero forbids this, and leaves open which of the two would win.
+  // Level Zero forbids two definitions, and does not say which one would win.
   for (StringRef Name : Needed)
     if (count_if(Providers, [&](auto &Used) { return Used->exports(Name); }) >
         1)
@@ -203,7 +205,8 @@ L0Program::chooseProviders(ArrayRef<L0Program *> Candidates) {
                        "two of the programs that this one needs export '" +
                            Name + "'");
 
-  // Native code without SPIR-V does not say what it needs, or what it has.
+  // Native code without SPIR-V does not list its imports and exports, so link
+  // with every library that might be needed.
   for (L0Program *Program : Candidates)
     if (any_of(Program->Modules, [&](const L0Module &Other) {
           return Other.IsLibrary &&
@@ -217,10 +220,9 @@ Error L0Program::link(std::string *Log) {
   if (none_of(Modules, [](const L0Module &M) { return M.HasImports; }))
     return Error::success();
 
-  L0LinkSet &Set = Device.getLinkSet();
-  std::lock_guard Lock(Set.Mutex);
+  ScopedLock Lock(Linker.Mutex);
   SmallVector<StringRef> Missing;
-  if (Error Err = chooseProviders(Set.Programs).moveInto(Missing))
+  if (Error Err = chooseProviders(Linker.Programs).moveInto(Missing))
     return Err;
   SmallVector<ze_module_handle_t> Handles;
   for (const L0Module &Module : Modules)
@@ -240,9 +242,8 @@ Error L0Program::link(std::string *Log) {
 }
 
 void L0Program::withdraw() {
-  L0LinkSet &Set = Device.getLinkSet();
-  std::lock_guard Lock(Set.Mutex);
-  std::erase(Set.Programs, this);
+  ScopedLock Lock(Linker.Mutex);
+  std::erase(Linker.Programs, this);
 }
 
 //===-- Symbols -----------------------------------------------------------===//
@@ -282,7 +283,8 @@ Expected<std::optional<GlobalTy>> L0Program::findGlobal(StringRef Name) {
     GlobalTy Global{};
     ze_result_t Result = Context.Api.zeModuleGetGlobalPointer(
         Module.Handle, Name.str().c_str(), &Global.Size, &Global.Address);
-    // The specification has the first for a missing name; Intel has the second.
+    // For a missing name, the specification returns the first code and Intel's
+    // driver the second.
     if (Result == ZE_RESULT_ERROR_INVALID_GLOBAL_NAME ||
         Result == ZE_RESULT_ERROR_INVALID_ARGUMENT)
       continue;
@@ -310,10 +312,11 @@ Expected<void *> L0Program::findFunction(StringRef Name) {
 
 //===-- Constructors and destructors --------------------------------------===//
 
-/// LLVM's kernels call the function pointers between <Prefix>start and
-/// <Prefix>end, and leave it to the runtime to collect them from the variables
-/// <Prefix>object_<name>_<priority>. Returns the table's storage.
-Expected<std::shared_ptr<void>>
+/// LLVM's constructor and destructor kernels call the function pointers between
+/// <Prefix>start and <Prefix>end, and leave it to the runtime to collect them
+/// from the variables <Prefix>object_<name>_<priority>. Returns the table's
+/// storage.
+Expected<L0Program::CallTable>
 L0Program::publishCallTable(const L0Module &Module, StringRef Prefix) {
   std::vector<std::pair<unsigned, StringRef>> Entries;
   for (StringRef Name : Module.Interface->ExportedVariables.keys())
@@ -326,36 +329,37 @@ L0Program::publishCallTable(const L0Module &Module, StringRef Prefix) {
   sort(Entries);
 
   constexpr size_t Slot = sizeof(void *);
-  MemoryManager &Memory = Device.getMemory();
+  MemoryManager &Memory = Device.getMemory().getManager();
   Expected<void *> Table =
       Memory.allocate(Device, OL_ALLOC_TYPE_DEVICE, Entries.size() * Slot);
   if (!Table)
     return Table.takeError();
-  std::shared_ptr<void> Storage(
-      *Table, [&Memory](void *Ptr) { warnOnError(Memory.free(Ptr)); });
+  CallTable Storage(static_cast<char *>(*Table),
+                    [&Memory](void *Ptr) { warnOnError(Memory.free(Ptr)); });
 
-  char *Begin = static_cast<char *>(*Table);
+  char *Begin = Storage.get();
   char *Bounds[] = {Begin, Begin + Entries.size() * Slot};
-  if (Error Err = Device.runNow([&](GenericQueueTy &Queue) -> Error {
-        for (auto [Index, Entry] : enumerate(Entries)) {
-          Expected<GlobalTy> Source = getGlobal(Entry.second);
-          if (!Source)
-            return Source.takeError();
-          if (Error Failed =
-                  Queue.copy(Begin + Index * Slot, Source->Address, Slot, {}))
-            return Failed;
-        }
-        for (int Index : {0, 1}) {
-          Expected<GlobalTy> Target =
-              getGlobal((Prefix + (Index ? "end" : "start")).str());
-          if (!Target)
-            return Target.takeError();
-          if (Error Failed = Queue.copy(Target->Address, &Bounds[Index], Slot,
-                                        {.Pageable = true}))
-            return Failed;
-        }
-        return Error::success();
-      }))
+  if (Error Err =
+          Device.getQueues().runNow([&](GenericQueueTy &Queue) -> Error {
+            for (auto [Index, Entry] : enumerate(Entries)) {
+              Expected<GlobalTy> Source = getGlobal(Entry.second);
+              if (!Source)
+                return Source.takeError();
+              if (Error Failed = Queue.copy(Begin + Index * Slot,
+                                            Source->Address, Slot, {}))
+                return Failed;
+            }
+            for (int Index : {0, 1}) {
+              Expected<GlobalTy> Target =
+                  getGlobal((Prefix + (Index ? "end" : "start")).str());
+              if (!Target)
+                return Target.takeError();
+              if (Error Failed = Queue.copy(Target->Address, &Bounds[Index],
+                                            Slot, {.Pageable = true}))
+                return Failed;
+            }
+            return Error::success();
+          }))
     return Err;
   return Storage;
 }
@@ -368,7 +372,7 @@ Error L0Program::runSpecialKernels(bool AtLoad) {
         AtLoad ? Module.Interface->Constructors : Module.Interface->Destructors;
     if (Names.empty())
       continue;
-    Expected<std::shared_ptr<void>> Table =
+    Expected<CallTable> Table =
         publishCallTable(Module, AtLoad ? "__init_array_" : "__fini_array_");
     if (!Table)
       return Table.takeError();
@@ -382,7 +386,7 @@ Error L0Program::runSpecialKernels(bool AtLoad) {
           Kernel->prepare({1, {1, 1, 1}, {1, 1, 1}, 0}, StringRef());
       if (!Once)
         return Once.takeError();
-      if (Error Err = Device.runNow([&](GenericQueueTy &Queue) {
+      if (Error Err = Device.getQueues().runNow([&](GenericQueueTy &Queue) {
             return Queue.launch(*Kernel, *Once);
           }))
         return Err;
@@ -395,9 +399,8 @@ Error L0Program::construct() {
   if (Error Err = runSpecialKernels(/*AtLoad=*/true))
     return Err;
   Constructed = true;
-  L0LinkSet &Set = Device.getLinkSet();
-  std::lock_guard Lock(Set.Mutex);
-  Set.Programs.push_back(this);
+  ScopedLock Lock(Linker.Mutex);
+  Linker.Programs.push_back(this);
   return Error::success();
 }
 

@@ -4,71 +4,83 @@
 #ifndef OFFLOAD_L0PROGRAM_H
 #define OFFLOAD_L0PROGRAM_H
 
-#include "GenericProgram.h"
+#include "L0DeviceCore.h"
 #include "L0Module.h"
 
 namespace offload {
 
-class L0Device;
 class L0Program;
 
-/// The programs of a device that a new one may import from, oldest first.
-struct L0LinkSet {
-  /// Held during a link, which changes the modules that take part.
-  std::mutex Mutex;
-  std::vector<L0Program *> Programs;
+/// Links the programs of one device, at their creation and for olxLinkProgram.
+class L0Linker final : public LinkerTy {
+public:
+  explicit L0Linker(L0DeviceCore &Device) : Device(Device) {}
+
+  Expected<std::shared_ptr<GenericProgramTy>>
+  link(ArrayRef<LinkInput> Inputs, const ProgramOptions &Options) override;
+  Expected<StringRef> getNativeCode(GenericProgramTy &Program) override;
+
+  L0DeviceCore &Device;
+  /// This is held during a link, which changes the modules that take part.
+  BlockingMutex Mutex;
+  /// The programs that a new program may import from, oldest first.
+  std::vector<L0Program *> Programs GUARDED_BY(Mutex);
 };
 
+/// A program is one or more modules of the driver, linked with each other and
+/// with the earlier programs that they import from.
 class L0Program final : public GenericProgramTy {
 public:
-  static Error check(L0Device &Device, const DeviceImage &Image);
+  static Error check(L0DeviceCore &Device, const Binary &Image);
   static Expected<std::shared_ptr<GenericProgramTy>>
-  load(L0Device &Device, const DeviceImage &Image,
-       const ProgramOptions &Options);
-  /// Runs the constructors too.
+  load(L0Linker &Linker, const Binary &Image, const ProgramOptions &Options);
+  /// Builds a module from each recipe, and links them.
   static Expected<std::shared_ptr<GenericProgramTy>>
-  linkInputs(L0Device &Device, ArrayRef<LinkInput> Inputs,
-             const ProgramOptions &Options);
-  /// Constructors and destructors stay the business of whoever built \p Raw.
+  build(L0Linker &Linker, ArrayRef<L0Recipe> Recipes,
+        const ProgramOptions &Options);
+  /// Wraps the application's module. The runtime runs none of its constructors
+  /// and destructors.
   static Expected<std::shared_ptr<GenericProgramTy>>
-  adopt(L0Device &Device, ze_module_handle_t Raw, olx_ownership_t Ownership);
+  adopt(L0Linker &Linker, ze_module_handle_t Raw, bool Own);
 
-  explicit L0Program(L0Device &Device);
+  explicit L0Program(L0Linker &Linker);
   ~L0Program() override;
 
   Error construct() override;
   std::vector<StringRef> listKernels() const override;
-  Expected<StringRef> getBinary() override;
-  Expected<void *> getNativeModule() const override;
+  void withdraw() override;
+  Expected<StringRef> getNativeCode();
+  Expected<void *> getNativeModule() const;
 
 private:
+  /// Owns a table of function pointers in device memory.
+  using CallTable = std::shared_ptr<char>;
+
   Expected<std::unique_ptr<GenericKernelTy>>
   loadKernel(StringRef Name) override;
   Expected<std::optional<GlobalTy>> findGlobal(StringRef Name) override;
   Expected<void *> findFunction(StringRef Name) override;
-  void withdraw() override;
-  Error destruct() override;
 
-  static Expected<std::shared_ptr<GenericProgramTy>>
-  build(L0Device &Device, ArrayRef<L0Recipe> Recipes,
-        const ProgramOptions &Options);
+  Error destruct();
   Error link(std::string *Log);
   Error checkSingleModule() const;
   bool exports(StringRef Name) const;
   Expected<SmallVector<StringRef>>
   chooseProviders(ArrayRef<L0Program *> Candidates);
   Error runSpecialKernels(bool AtLoad);
-  Expected<std::shared_ptr<void>> publishCallTable(const L0Module &Module,
-                                                   StringRef Prefix);
+  Expected<CallTable> publishCallTable(const L0Module &Module,
+                                       StringRef Prefix);
 
-  L0Device &Device;
+  L0Linker &Linker;
+  L0DeviceCore &Device;
   L0Context &Context;
-  /// Before the modules, so that what they import outlives them.
+  /// The programs that this one imports from. They outlive the modules.
   std::vector<std::shared_ptr<L0Program>> Providers;
   std::vector<L0Module> Modules;
   bool Constructed = false;
-  std::mutex BinaryMutex;
-  std::string Binary;
+  BlockingMutex NativeCodeMutex;
+  /// This is filled on first use, and does not change afterwards.
+  std::string NativeCode GUARDED_BY(NativeCodeMutex);
 };
 
 } // namespace offload

@@ -11,7 +11,7 @@
 #ifndef OFFLOAD_L0TUNING_H
 #define OFFLOAD_L0TUNING_H
 
-#include "DeviceImage.h"
+#include "Binary.h"
 
 namespace offload {
 

@@ -3,7 +3,6 @@
 
 #include "L0Clock.h"
 
-#include "L0Device.h"
 #include "L0Queue.h"
 #include "support/Thread.h"
 
@@ -14,21 +13,23 @@
 
 namespace offload {
 
-/// Two crystals drift apart by some microseconds in this many nanoseconds.
+/// The global counter is read again after this many nanoseconds, in which the
+/// host's and the device's clocks drift apart by some microseconds.
 static constexpr uint64_t MaxAnchorAge = 100'000'000;
-/// The first may wait for a busy engine; the best of the rest counts.
+/// A round of calibration may wait for a busy engine, so the quickest counts.
 static constexpr int CalibrationRounds = 6;
-/// With this many bits, a turn takes days at least.
+/// A counter with this many bits takes days at least to wrap.
 static constexpr uint32_t EndlessBits = 48;
 
-/// The number with the low \p Bits of \p Reading that is nearest to \p Guess.
+/// Returns the number with the low \p Bits of \p Reading that is nearest to \p
+/// Guess.
 static uint64_t extend(uint64_t Reading, uint32_t Bits, uint64_t Guess) {
   return Guess + llvm::SignExtend64(Reading - Guess, Bits);
 }
 
-L0Clock::L0Clock(L0Device &Device)
-    : Device(Device), Context(Device.getContext()),
-      Events(Context, Device.get(), ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP),
+L0Clock::L0Clock(L0QueueContext &Queues)
+    : Queues(Queues), Device(Queues.Device), Context(Device.getContext()),
+      Events(Device, ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP),
       TickLength(std::llround(
           std::ldexp(Device.getProperties().NanosecondsPerTick, 32))),
       GlobalBits(std::min(Device.getProperties().Core.timestampValidBits, 64U)),
@@ -38,10 +39,10 @@ L0Clock::L0Clock(L0Device &Device)
 L0Clock::~L0Clock() {
   if (!Watcher.joinable())
     return;
-  std::unique_lock Lock(Mutex);
+  ScopedLock Lock(Mutex);
   Stopping = true;
   Lock.unlock();
-  Woken.notify_one();
+  Woken.notifyOne();
   Watcher.join();
 }
 
@@ -50,8 +51,9 @@ bool L0Clock::isAvailable() const {
     if (!Context.hasApi(1) || !Context.Api.zeDeviceGetGlobalTimestamps ||
         !TickLength || !GlobalBits || !StampBits)
       return;
-    // Intel's driver calls a device lost whose timer it cannot read, though it
-    // works otherwise. If it is lost, the next call will tell.
+    // If Intel's driver cannot read the timer, it reports a lost device
+    // although
+    // the device works. So this call does not note a loss; a later one would.
     uint64_t OnHost = 0, OnDevice = 0;
     ze_result_t Result = Context.Api.zeDeviceGetGlobalTimestamps(
         Device.get(), &OnHost, &OnDevice);
@@ -70,7 +72,7 @@ Error L0Clock::refresh() {
                           &Ignored, &Reading))
     return Err;
   uint64_t Now = std::midpoint(Before, getHostTime());
-  // The host's clock tells how many turns have passed.
+  // The host's clock tells how often the counter has wrapped.
   Ticks = Anchor.Host
               ? extend(Reading, GlobalBits, Ticks + toTicks(Now - Anchor.Host))
               : Reading & llvm::maskTrailingOnes<uint64_t>(GlobalBits);
@@ -79,14 +81,14 @@ Error L0Clock::refresh() {
 }
 
 Expected<ClockTy::Moment> L0Clock::read() {
-  std::lock_guard Lock(Mutex);
+  ScopedLock Lock(Mutex);
   if (Error Err = refresh())
     return Err;
   return Anchor;
 }
 
 Expected<int64_t> L0Clock::getLead() {
-  std::lock_guard Lock(Mutex);
+  ScopedLock Lock(Mutex);
   if (!Anchor.Host || getHostTime() - Anchor.Host > MaxAnchorAge)
     if (Error Err = refresh())
       return Err;
@@ -94,7 +96,8 @@ Expected<int64_t> L0Clock::getLead() {
 }
 
 Error L0Clock::calibrate() {
-  Expected<std::unique_ptr<L0Queue>> Probe = L0Queue::create(Device, false);
+  Expected<std::unique_ptr<L0Queue>> Probe =
+      L0Queue::create(Queues, /*ForCopies=*/false);
   if (!Probe)
     return Probe.takeError();
   uint64_t Narrowest = UINT64_MAX, Best = 0;
@@ -125,19 +128,18 @@ Error L0Clock::calibrate() {
 }
 
 Error L0Clock::prepare() {
-  std::lock_guard Lock(Mutex);
+  ScopedLock Lock(Mutex);
   return Distance ? Error::success() : calibrate();
 }
 
 bool L0Clock::wraps() const { return StampBits < EndlessBits; }
 
-Error L0Clock::watch(std::weak_ptr<TimeSourceTy> Stamps) {
+Error L0Clock::watch(std::weak_ptr<TimeSourceTy> Reader) {
   if (Error Err = prepare())
     return Err;
-  std::lock_guard Lock(Mutex);
+  ScopedLock Lock(Mutex);
   if (wraps()) {
-    llvm::erase_if(Timelines, [](const auto &Old) { return Old.expired(); });
-    Timelines.push_back(std::move(Stamps));
+    Readers.add(std::move(Reader));
     if (!Watcher.joinable())
       Watcher = startThread([this] { collectRegularly(); });
   }
@@ -145,15 +147,15 @@ Error L0Clock::watch(std::weak_ptr<TimeSourceTy> Stamps) {
 }
 
 void L0Clock::collectRegularly() {
-  std::unique_lock Lock(Mutex);
-  std::chrono::nanoseconds Interval(getTurn() / 8);
-  while (!Woken.wait_for(Lock, Interval, [&] { return Stopping; })) {
-    std::vector<std::weak_ptr<TimeSourceTy>> Watched = Timelines;
-    Lock.unlock();
-    for (const std::weak_ptr<TimeSourceTy> &Known : Watched)
-      if (std::shared_ptr<TimeSourceTy> Timeline = Known.lock())
-        Timeline->collect();
-    Lock.lock();
+  ScopedLock Lock(Mutex);
+  std::chrono::nanoseconds Interval(getPeriod() / 8);
+  while (!Stopping) {
+    Woken.waitUntil(Mutex, std::chrono::steady_clock::now() + Interval);
+    if (Stopping)
+      return;
+    WeakList<TimeSourceTy> Watched = Readers;
+    ScopedUnlock Unlock(Mutex);
+    Watched.forEach([](TimeSourceTy &Reader) { Reader.collect(); });
   }
 }
 
@@ -161,29 +163,28 @@ Expected<L0Clock::Present> L0Clock::getPresent() {
   Expected<int64_t> Lead = getLead();
   if (!Lead)
     return Lead.takeError();
-  std::lock_guard Lock(Mutex);
-  return Present{Ticks, *Lead};
+  ScopedLock Lock(Mutex);
+  assert(Distance && "timestamps are taken only after the calibration");
+  return Present{Ticks, *Lead, *Distance};
 }
 
 Interval L0Clock::convert(ze_kernel_timestamp_data_t Stamp, Present Now,
                           uint64_t Floor, uint64_t Appended) const {
-  // The distance was fixed before any timeline existed.
-  uint64_t End =
-      extend(Stamp.kernelEnd + Distance.value_or(0), StampBits, Now.Ticks);
+  uint64_t End = extend(Stamp.kernelEnd + Now.Distance, StampBits, Now.Ticks);
   uint64_t Length = (Stamp.kernelEnd - Stamp.kernelStart) &
                     llvm::maskTrailingOnes<uint64_t>(StampBits);
-  // A command that took whole turns started as soon as it could. The margin is
-  // for the error of these bounds.
+  // The timestamps do not show whole periods. Assume that the command started
+  // as early as it could, with a margin for the error of the two bounds.
   if (wraps()) {
-    auto Turn = int64_t(getTurn());
-    auto Idle = int64_t(toTime(End - Length) + Turn / 16 -
+    auto Period = int64_t(getPeriod());
+    auto Idle = int64_t(toTime(End - Length) + Period / 16 -
                         std::max(Floor, Appended + Now.Lead));
-    if (Idle >= Turn) {
-      Length += uint64_t(Idle / Turn) << StampBits;
+    if (Idle >= Period) {
+      Length += uint64_t(Idle / Period) << StampBits;
       std::call_once(Warned, [&] {
         warnOnError(llvm::createStringError(
             "a command ran or waited for longer than the " +
-            Twine(Turn / 1'000'000) +
+            Twine(Period / 1'000'000) +
             " ms that the device's timer can count; its time assumes that it "
             "ran"));
       });

@@ -1,9 +1,11 @@
 //===- L0Clock.h - A device's timer -----------------------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// A device has a global counter, and one that stamps commands. They tick at one
-// rate, but need not agree, and may have as few as 32 bits: minutes. So we
-// measure their distance once, and read each stamp before it is a turn old.
+// A device has a global counter, and another counter that stamps commands. They
+// tick at the same rate but need not agree. Either may have as few as 32 bits,
+// and then wraps around within minutes; that time is its period. So the clock
+// measures the distance between the counters once, and has each timestamp read
+// before it is a period old.
 //
 //===----------------------------------------------------------------------===//
 
@@ -11,18 +13,18 @@
 #define OFFLOAD_L0CLOCK_H
 
 #include "L0Event.h"
+#include "WeakList.h"
 
-#include <condition_variable>
 #include <thread>
 
 namespace offload {
 
-class L0Device;
+struct L0QueueContext;
 
-/// Asks the driver nothing, and starts no thread, until it is used.
+/// It calls no driver and starts no thread until it is used. Thread-safe.
 class L0Clock final : public ClockTy {
 public:
-  explicit L0Clock(L0Device &Device);
+  explicit L0Clock(L0QueueContext &Queues);
   ~L0Clock() override;
 
   bool isAvailable() const;
@@ -30,22 +32,32 @@ public:
   Expected<Moment> read() override;
   Expected<int64_t> getLead() override;
 
-  /// Events that take stamps.
+  /// Returns the pool of events that take timestamps.
   L0EventPool &getEvents() { return Events; }
-  /// Prepares, and from now on has \p Stamps collect before they are too old.
-  Error watch(std::weak_ptr<TimeSourceTy> Stamps);
-  /// Whether a counter turns often enough for a command to outlast a turn.
+  /// Calls prepare(). From now on, a thread has \p Reader collect its
+  /// timestamps often enough that no counter wraps unseen.
+  Error watch(std::weak_ptr<TimeSourceTy> Reader);
+  /// Whether the stamp counter wraps so soon that a command may outlast a
+  /// period.
   bool wraps() const;
-  /// In nanoseconds, if it wraps.
-  uint64_t getTurn() const { return toTime(uint64_t(1) << StampBits); }
-  /// One moment, by which many stamps are read.
+  /// Returns the stamp counter's period in nanoseconds. Needs wraps().
+  uint64_t getPeriod() const {
+    assert(wraps() && "the period may not fit 64 bits");
+    return toTime(uint64_t(1) << StampBits);
+  }
+
+  /// A recent reading of the global counter, by which timestamps are extended.
   struct Present {
     uint64_t Ticks;
+    /// As in ClockTy::getLead().
     int64_t Lead;
+    /// Adding this to a timestamp gives the low bits of the global counter.
+    uint64_t Distance;
   };
   Expected<Present> getPresent();
-  /// The times of \p Stamp, which ended within half a turn of \p Now, and
-  /// started neither before \p Floor nor before the host's time \p Appended.
+  /// Returns the times of a command. It ended within half a period of \p Now,
+  /// and started neither before the device time \p Floor nor before the host
+  /// time \p Appended.
   Interval convert(ze_kernel_timestamp_data_t Stamp, Present Now,
                    uint64_t Floor, uint64_t Appended) const;
 
@@ -57,33 +69,35 @@ private:
     return (__uint128_t(Time) << 32) / TickLength;
   }
 
-  // These need the mutex.
+  /// Reads the global counter into Ticks and Anchor.
+  Error refresh() REQUIRES(Mutex);
+  /// Measures Distance.
+  Error calibrate() REQUIRES(Mutex);
+  void collectRegularly() EXCLUDES(Mutex);
 
-  Error refresh();
-  Error calibrate();
-  void collectRegularly();
-
-  L0Device &Device;
+  L0QueueContext &Queues;
+  L0DeviceCore &Device;
   L0Context &Context;
   L0EventPool Events;
 
-  /// In nanoseconds, times 2^32. A double would lose the low bits of a time.
+  /// Nanoseconds per tick, times 2^32. A double would lose a time's low bits.
   const uint64_t TickLength;
   const uint32_t GlobalBits, StampBits;
   mutable std::once_flag Probed, Warned;
   mutable bool Available = false;
 
-  std::mutex Mutex;
-  /// The global counter, with all its bits, when it was last read.
-  uint64_t Ticks = 0;
-  Moment Anchor{};
-  /// Added to a stamp, it gives the low bits of the global counter.
-  std::optional<uint64_t> Distance;
+  BlockingMutex Mutex;
+  /// The last reading of the global counter, extended to 64 bits.
+  uint64_t Ticks GUARDED_BY(Mutex) = 0;
+  /// The times of that reading.
+  Moment Anchor GUARDED_BY(Mutex){};
+  /// See Present. It is empty before the calibration.
+  std::optional<uint64_t> Distance GUARDED_BY(Mutex);
 
-  std::vector<std::weak_ptr<TimeSourceTy>> Timelines;
+  WeakList<TimeSourceTy> Readers GUARDED_BY(Mutex);
+  bool Stopping GUARDED_BY(Mutex) = false;
+  ConditionVariable Woken;
   std::thread Watcher;
-  std::condition_variable Woken;
-  bool Stopping = false;
 };
 
 } // namespace offload

@@ -8,15 +8,12 @@ namespace offload {
 static constexpr uint32_t EventsPerPool = 256;
 static constexpr size_t MaxRingLength = 4096;
 
-L0Event::~L0Event() {
-  std::lock_guard Lock(Pool.Mutex);
-  Pool.Returned.push_back(Handle);
-}
+L0Event::~L0Event() { Pool.release(Handle); }
 
 Expected<bool> L0Event::poll(bool Block) {
   if (SeenSignalled)
     return true;
-  Expected<bool> Signalled = Pool.Waiter.poll(Handle, Block);
+  Expected<bool> Signalled = Pool.Device.getWaiter().poll(Handle, Block);
   if (Signalled && *Signalled)
     SeenSignalled = true;
   return Signalled;
@@ -36,13 +33,15 @@ void L0Event::acknowledge() {
   auto Query = [&] {
     return L0_PROBE(Pool.Context, zeEventHostSynchronize, Handle, 0);
   };
-  // A failure has nobody to go to, but would leave the event tied to its list.
+  // A failed query cannot be reported, and would leave the event tied to its
+  // list. So it is tried once more.
   if (!SeenSignalled && !Pool.Context.Loss.hasHappened())
     if (ze_result_t Result = Query(); Result && Result != ZE_RESULT_NOT_READY)
       Query();
 }
 
-/// After a loss, an event may still point to a list that has been destroyed.
+/// This fails after the loss of a device, because the event may then point to a
+/// list that has been destroyed.
 static Error resetEvent(L0Context &Context, ze_event_handle_t Event) {
   if (Error Err = Context.Loss.check())
     return Err;
@@ -60,12 +59,13 @@ Expected<ze_event_handle_t> L0EventPool::createEvent() {
                               ZE_EVENT_POOL_FLAG_HOST_VISIBLE | Flags,
                               EventsPerPool};
     ze_event_pool_handle_t Pool = nullptr;
+    ze_device_handle_t Handle = Device.get();
     if (Error Err = L0_CALL(Context, zeEventPoolCreate, Context.get(), &Desc, 1,
-                            &Device, &Pool))
+                            &Handle, &Pool))
       return Err;
     Pools.emplace_back(Pool, Context.Api.zeEventPoolDestroy);
   }
-  // Host scope, so that whoever sees the event also sees the data.
+  // With host scope, a thread that sees the event signalled sees the data too.
   ze_event_desc_t Desc{ZE_STRUCTURE_TYPE_EVENT_DESC, nullptr,
                        uint32_t(Events.size() % EventsPerPool),
                        ZE_EVENT_SCOPE_FLAG_HOST, ZE_EVENT_SCOPE_FLAG_HOST};
@@ -78,7 +78,7 @@ Expected<ze_event_handle_t> L0EventPool::createEvent() {
 
 Expected<std::shared_ptr<L0Event>> L0EventPool::acquire() {
   ze_event_handle_t Event = nullptr;
-  std::unique_lock Lock(Mutex);
+  ScopedLock Lock(Mutex);
   if (Returned.empty()) {
     if (Error Err = createEvent().moveInto(Event))
       return Err;
@@ -92,35 +92,87 @@ Expected<std::shared_ptr<L0Event>> L0EventPool::acquire() {
   return std::make_shared<L0Event>(*this, Event);
 }
 
-Expected<std::shared_ptr<L0Event>> L0EventRing::acquire() {
-  // Events are let go of roughly in order, so only the oldest is looked at.
-  // Taking a share also orders us after the owners that have let go.
-  if (std::shared_ptr<L0Event> Oldest =
-          Events.empty() ? nullptr : Events.front();
-      Oldest.use_count() == 2) {
-    Events.push(Events.pop());
-    __builtin_prefetch(Events.front().get(), /*ForWriting=*/1);
-    if (Error Err = Oldest->reset())
-      return Err;
-    return Oldest;
+void L0EventPool::release(ze_event_handle_t Event) {
+  ScopedLock Lock(Mutex);
+  Returned.push_back(Event);
+}
+
+/// Holds one event of a ring, and lends it out as a shared_ptr. The slot also
+/// stores that pointer's control block, so lending allocates nothing, and the
+/// block's deallocation tells the slot that the last borrower has let go.
+class L0EventRing::Slot {
+public:
+  explicit Slot(std::shared_ptr<L0Event> Event) : Event(std::move(Event)) {}
+
+  L0Event &getEvent() const { return *Event; }
+  bool isFree() const { return State.load(std::memory_order_acquire) == Free; }
+  std::shared_ptr<L0Event> lend() {
+    assert(isFree() && "the event still has a borrower");
+    State.store(Lent, std::memory_order_relaxed);
+    return {Event.get(), [](L0Event *) {}, Allocator<L0Event>{this}};
   }
-  // One that is held for long goes back to the pool by itself.
-  if (Events.size() >= MaxRingLength) {
-    Expected<bool> Seen = Events.front()->poll(/*Block=*/false);
+  /// The ring gives the slot up. It is deleted once it is free as well.
+  void abandon() {
+    if (State.exchange(Abandoned) == Free)
+      delete this;
+  }
+
+private:
+  enum StateTy { Free, Lent, Abandoned };
+
+  template <typename T> struct Allocator {
+    using value_type = T;
+    explicit Allocator(Slot *Home) : Home(Home) {}
+    template <typename U> Allocator(Allocator<U> Other) : Home(Other.Home) {}
+    bool operator==(const Allocator &) const = default;
+
+    T *allocate(size_t) {
+      static_assert(sizeof(T) <= sizeof(ControlBlock) &&
+                    alignof(T) <= alignof(void *));
+      return reinterpret_cast<T *>(Home->ControlBlock);
+    }
+    void deallocate(T *, size_t) {
+      if (Home->State.exchange(Free) == Abandoned)
+        delete Home;
+    }
+
+    Slot *Home;
+  };
+
+  const std::shared_ptr<L0Event> Event;
+  std::atomic<StateTy> State = Free;
+  alignas(void *) std::byte ControlBlock[5 * sizeof(void *)];
+};
+
+void L0EventRing::AbandonSlot::operator()(Slot *Own) const { Own->abandon(); }
+
+Expected<std::shared_ptr<L0Event>> L0EventRing::acquire() {
+  // Events come back roughly in order, so only the oldest is looked at.
+  if (!Slots.empty() && Slots.front()->isFree()) {
+    Slots.push(Slots.pop());
+    __builtin_prefetch(Slots.front().get(), /*ForWriting=*/1);
+    if (Error Err = Slots.back()->getEvent().reset())
+      return Err;
+    return Slots.back()->lend();
+  }
+  // An event that is held for long leaves the ring, and later joins the pool.
+  if (Slots.size() >= MaxRingLength) {
+    Expected<bool> Seen = Slots.front()->getEvent().poll(/*Block=*/false);
     if (!Seen)
       return Seen.takeError();
     if (*Seen)
-      Events.pop();
+      Slots.pop();
   }
   Expected<std::shared_ptr<L0Event>> New = Pool->acquire();
-  if (New)
-    Events.push(*New);
-  return New;
+  if (!New)
+    return New;
+  Slots.push({new Slot(std::move(*New)), AbandonSlot()});
+  return Slots.back()->lend();
 }
 
 void L0EventRing::detach() {
-  for (; !Events.empty(); Events.pop())
-    Events.front()->acknowledge();
+  for (; !Slots.empty(); Slots.pop())
+    Slots.front()->getEvent().acknowledge();
 }
 
 } // namespace offload

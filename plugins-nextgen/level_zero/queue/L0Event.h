@@ -1,21 +1,18 @@
-//===- L0Event.h - Events, pooled -------------------------------*- C++ -*-===//
+//===- L0Event.h - Events and their reuse -----------------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #ifndef OFFLOAD_L0EVENT_H
 #define OFFLOAD_L0EVENT_H
 
 #include "Fifo.h"
-#include "L0Wait.h"
-#include "Stream.h"
-
-#include <mutex>
+#include "L0DeviceCore.h"
 
 namespace offload {
 
 class L0EventPool;
 
-/// An event that signals once. It returns to its pool when its last owner lets
-/// go, which must be after the device is done with it.
+/// An event that is signalled once. It returns to its pool when its last owner
+/// lets go, which must be after the device is done with it. Thread-safe.
 class L0Event final : public SignalTy {
 public:
   L0Event(L0EventPool &Pool, ze_event_handle_t Handle)
@@ -26,11 +23,13 @@ public:
   ze_event_handle_t get() const { return Handle; }
   void *getNative() const override { return Handle; }
   Expected<bool> poll(bool Block) override;
-  /// For one of a pool with timestamps. Nothing until it is signalled.
+  /// Returns the timestamps, or nothing until the event is signalled. The
+  /// event's pool must have been created for timestamps.
   Expected<std::optional<ze_kernel_timestamp_result_t>> readStamp();
-  /// Lets the driver see that it is signalled, if it is.
+  /// Queries the event, so that the driver unties it from its list if it has
+  /// been signalled. See L0EventRing.
   void acknowledge();
-  /// For its only owner, to use it again.
+  /// Makes the event ready for another use. It must have no other owner.
   Error reset();
 
 private:
@@ -42,47 +41,51 @@ private:
 /// Hands out host-visible events for one device. Thread-safe.
 class L0EventPool {
 public:
-  L0EventPool(L0Context &Context, ze_device_handle_t Device,
-              ze_event_pool_flags_t Flags = 0)
-      : Context(Context), Device(Device), Flags(Flags),
-        Waiter(Context, Device) {}
+  explicit L0EventPool(L0DeviceCore &Device, ze_event_pool_flags_t Flags = 0)
+      : Device(Device), Context(Device.getContext()), Flags(Flags) {}
 
   Expected<std::shared_ptr<L0Event>> acquire();
-  L0Waiter &getWaiter() { return Waiter; }
+  /// Takes back the handle of an L0Event that is being destroyed.
+  void release(ze_event_handle_t Event);
+
+  L0DeviceCore &Device;
+  L0Context &Context;
 
 private:
-  friend class L0Event;
-  Expected<ze_event_handle_t> createEvent();
+  Expected<ze_event_handle_t> createEvent() REQUIRES(Mutex);
 
-  L0Context &Context;
-  ze_device_handle_t Device;
-  ze_event_pool_flags_t Flags;
-  L0Waiter Waiter;
-  std::mutex Mutex;
-  /// Before the events, which must be destroyed first.
-  std::vector<L0Handle<ze_event_pool_handle_t>> Pools;
-  std::vector<L0Handle<ze_event_handle_t>> Events;
-  /// These still need their reset.
-  std::vector<ze_event_handle_t> Returned;
+  const ze_event_pool_flags_t Flags;
+  BlockingMutex Mutex;
+  /// The driver's pools come before their events, which are destroyed first.
+  std::vector<L0Handle<ze_event_pool_handle_t>> Pools GUARDED_BY(Mutex);
+  std::vector<L0Handle<ze_event_handle_t>> Events GUARDED_BY(Mutex);
+  /// The unused events. They are reset when they are handed out again.
+  std::vector<ze_event_handle_t> Returned GUARDED_BY(Mutex);
 };
 
-/// The events that one list has had, which it uses again without a lock or an
-/// allocation. Not thread-safe.
+/// The events of one list, which it reuses without a lock or an allocation.
+/// The ring is not thread-safe, but any thread may let go of an event.
 ///
 /// In Intel's driver, an event points to the list that signals it until the
-/// host has seen or reset it, and that writes to the list. So an event leaves
-/// the ring only when it has been seen.
+/// host has seen it signalled or has reset it, and both of those write to the
+/// list. So an event leaves the ring only after the host has seen it.
 class L0EventRing {
 public:
   explicit L0EventRing(L0EventPool &Pool) : Pool(&Pool) {}
 
   Expected<std::shared_ptr<L0Event>> acquire();
-  /// Call this when the list is idle, before it is destroyed.
+  /// Empties the ring. Call this when the list is idle, before it is destroyed.
   void detach();
 
 private:
+  class Slot;
+  struct AbandonSlot {
+    void operator()(Slot *Own) const;
+  };
+
   L0EventPool *Pool;
-  Fifo<std::shared_ptr<L0Event>> Events;
+  /// The slot that was lent longest ago comes first.
+  Fifo<std::unique_ptr<Slot, AbandonSlot>> Slots;
 };
 
 } // namespace offload

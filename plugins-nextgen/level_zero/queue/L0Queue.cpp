@@ -3,45 +3,38 @@
 
 #include "L0Queue.h"
 
-#include "L0Device.h"
-#include "L0Kernel.h"
 #include "support/Thread.h"
 
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace offload {
 
-/// A chain is looked at when it has this many events, and waited for when it
-/// has the most, so that a queue that nobody waits for stays bounded.
+/// The oldest events of a chain are polled from the first length on, and waited
+/// for at the second. This bounds the events of a queue that nobody waits for.
 static constexpr size_t ChainPollLength = 64, MaxChainLength = 4096;
 
-static bool refusesFlag(ze_result_t Result) {
-  return llvm::is_contained({ZE_RESULT_ERROR_INVALID_ENUMERATION,
-                             ZE_RESULT_ERROR_UNSUPPORTED_ENUMERATION,
-                             ZE_RESULT_ERROR_UNSUPPORTED_FEATURE,
-                             ZE_RESULT_ERROR_INVALID_ARGUMENT},
-                            Result);
-}
-
-L0Queue::L0Queue(L0Device &Device)
-    : Device(Device), Context(Device.getContext()),
-      Events(Device.getEvents(/*ForInOrderList=*/false)),
-      TimedEvents(Device.getClock().getEvents()) {
+L0Queue::L0Queue(L0QueueContext &Queues)
+    : L0CommandList(Queues.Device.getContext()), Queues(Queues),
+      Device(Queues.Device), Events(Queues.getEvents(/*ForInOrderList=*/false)),
+      TimedEvents(Queues.Clock.getEvents()) {
+  Sync = this;
+  NeedsEvents = true;
   Traits.BlocksOnPageable = !Device.getProperties().copiesPageableMemory();
 }
 
-Expected<std::unique_ptr<L0Queue>> L0Queue::create(L0Device &Device,
+Expected<std::unique_ptr<L0Queue>> L0Queue::create(L0QueueContext &Queues,
                                                    bool ForCopies) {
-  std::unique_ptr<L0Queue> Queue(new L0Queue(Device));
+  std::unique_ptr<L0Queue> Queue(new L0Queue(Queues));
   L0Context &Context = Queue->Context;
   const L0Options &Options = Context.Options;
   if (Error Err = Context.activate())
     return Err;
+  L0DeviceCore &Device = Queues.Device;
   const L0DeviceInfo &Info = Device.getProperties();
   uint32_t Ordinal = ForCopies ? Info.CopyOrdinal : Info.ComputeOrdinal;
 
-  // Best first. A driver, or an older validation layer above it, may refuse
-  // what its API version promises.
+  // Try the best flags first. A driver, or an older validation layer above it,
+  // may refuse flags that its API version promises.
   SmallVector<ze_command_queue_flags_t, 3> Choices;
   if (Context.hasApi(7) && Options.CommandMode != L0Options::EventChain) {
     if (Context.hasApi(14) && Options.CopyOffloadHint &&
@@ -69,20 +62,22 @@ Expected<std::unique_ptr<L0Queue>> L0Queue::create(L0Device &Device,
     return Err;
   Queue->List = {Raw, Context.Api.zeCommandListDestroy};
   Queue->InOrder = Desc.flags & ZE_COMMAND_QUEUE_FLAG_IN_ORDER;
-  Queue->Events = L0EventRing(Device.getEvents(Queue->InOrder));
+  Queue->NeedsEvents = !Queue->InOrder;
+  Queue->Events = L0EventRing(Queues.getEvents(Queue->InOrder));
   Queue->Traits.CanPoll =
       Queue->InOrder && Context.Api.zeCommandListHostSynchronize;
   Queue->Traits.Synchronous = Options.CommandMode == L0Options::Synchronous;
   return Queue;
 }
 
-Expected<std::unique_ptr<L0Queue>>
-L0Queue::adopt(L0Device &Device, ze_command_list_handle_t List, bool Own) {
-  std::unique_ptr<L0Queue> Queue(new L0Queue(Device));
+Expected<std::unique_ptr<L0Queue>> L0Queue::adopt(L0QueueContext &Queues,
+                                                  ze_command_list_handle_t List,
+                                                  bool Own) {
+  std::unique_ptr<L0Queue> Queue(new L0Queue(Queues));
   L0Context &Context = Queue->Context;
   if (Error Err = Context.activate())
     return Err;
-  // Older drivers cannot tell.
+  // Drivers before API 1.9 cannot tell whether a list is immediate.
   if (ze_bool_t IsImmediate = true;
       Context.hasApi(9) && Context.Api.zeCommandListIsImmediate &&
       L0_PROBE(Context, zeCommandListIsImmediate, List, &IsImmediate) ==
@@ -103,37 +98,16 @@ L0Queue::adopt(L0Device &Device, ze_command_list_handle_t List, bool Own) {
   return Queue;
 }
 
-Expected<std::unique_ptr<L0Queue>>
-L0Queue::record(L0Device &Device, const BatchTy::Source &Commands) {
-  std::unique_ptr<L0Queue> Queue(new L0Queue(Device));
-  L0Context &Context = Queue->Context;
-  ze_command_list_desc_t Desc{ZE_STRUCTURE_TYPE_COMMAND_LIST_DESC, nullptr,
-                              Device.getProperties().ComputeOrdinal,
-                              ZE_COMMAND_LIST_FLAG_IN_ORDER};
-  ze_command_list_handle_t Raw = nullptr;
-  ze_result_t Result =
-      Context.Api.zeCommandListCreate(Context.get(), Device.get(), &Desc, &Raw);
-  if (refusesFlag(Result))
-    Result = ZE_RESULT_ERROR_UNSUPPORTED_FEATURE;
-  if (Error Err = Context.check("zeCommandListCreate", Result))
-    return Err;
-  Queue->List = {Raw, Context.Api.zeCommandListDestroy};
-  Queue->InOrder = Queue->Regular = true;
-  if (Error Err = Commands(*Queue))
-    return Err;
-  if (Error Err = L0_CALL(Context, zeCommandListClose, Raw))
-    return Err;
-  return Queue;
-}
-
-// Only an idle list may be destroyed. A failure has been reported before.
+// Only an idle list may be destroyed. The queue has reported any failure.
 L0Queue::~L0Queue() {
-  if (List && !Regular && !Traits.Borrowed &&
+  if (List && !Traits.Borrowed &&
       (InOrder || Shared || CopyGuard || !Chain.empty()))
     drain();
-  if (Timeline)
-    Timeline->close();
+  if (Stamps)
+    Stamps->close();
   detachSignals();
+  // The list goes before the events that it refers to.
+  List = {};
 }
 
 void L0Queue::detachSignals() {
@@ -169,8 +143,7 @@ Expected<void *> L0Queue::share() {
   return ze_command_list_handle_t(List);
 }
 
-Error L0Queue::appendWithEvent(
-    llvm::function_ref<Error(ze_event_handle_t, ze_event_handle_t *)> Append) {
+Error L0Queue::appendWithEvents(AppendFn Append) {
   if (Error Err = trimChain())
     return Err;
   if (Error Err = separate())
@@ -180,17 +153,18 @@ Error L0Queue::appendWithEvent(
   if (!Done)
     return Done.takeError();
   ze_event_handle_t Previous = Chain.empty() ? nullptr : Chain.back()->get();
-  uint64_t Appended = IsTiming && Device.getClock().wraps() ? getHostTime() : 0;
+  uint64_t Appended = IsTiming && Queues.Clock.wraps() ? getHostTime() : 0;
   if (Error Err = Append((*Done)->get(), Previous ? &Previous : nullptr))
     return Err;
   if (!InOrder)
     Chain.push(*Done);
+  Full = Chain.size() >= MaxChainLength;
   if (IsTiming)
-    Timeline->addPart(std::move(*Done), Appended);
+    Stamps->addPart(std::move(*Done), Appended);
   return separate();
 }
 
-// A plain signal has no defined times, but a barrier has.
+// This uses a barrier, because the timestamps of a plain signal are undefined.
 Error L0Queue::mark() {
   if (!IsTiming)
     return Error::success();
@@ -201,21 +175,21 @@ Error L0Queue::mark() {
 }
 
 std::shared_ptr<TimeSourceTy> L0Queue::getTimeSource() {
-  if (!Timeline)
-    Timeline = std::make_shared<L0Timeline>(Device.getClock());
-  return Timeline;
+  if (!Stamps)
+    Stamps = std::make_shared<L0StampReader>(Queues.Clock);
+  return Stamps;
 }
 
-// The times came from getTimeSource(), so there is a timeline.
 Error L0Queue::time(llvm::function_ref<Error(StreamTy &)> Command,
                     std::shared_ptr<CommandTimes> &Times) {
-  if (Error Err = Timeline->prepare())
+  assert(Stamps && "the times come from getTimeSource()");
+  if (Error Err = Stamps->prepare())
     return Err;
-  llvm::SaveAndRestore Timed(IsTiming, true);
+  llvm::SaveAndRestore Timed(IsTiming, true), WithEvents(NeedsEvents, true);
   Error Err = Command(*this);
-  if (!Err && !Timeline->hasParts())
+  if (!Err && !Stamps->hasParts())
     Err = mark();
-  Timeline->finish(Err ? nullptr : std::move(Times));
+  Stamps->finish(Err ? nullptr : std::move(Times));
   return Err;
 }
 
@@ -236,14 +210,8 @@ Expected<ze_kernel_timestamp_result_t> L0Queue::stampNow(L0Event &Event) {
   return Stamp;
 }
 
-Error L0Queue::launch(GenericKernelTy &Kernel, const Launch &What) {
-  return append([&](ze_event_handle_t Done, ze_event_handle_t *After) {
-    return static_cast<L0Kernel &>(Kernel).append({List, Done, After}, Lane,
-                                                  What);
-  });
-}
-
-Expected<std::shared_ptr<L0Event>> L0Queue::run(const L0Queue &Recorded) {
+Expected<std::shared_ptr<L0Event>>
+L0Queue::run(ze_command_list_handle_t Recorded) {
   if (!InOrder)
     return nullptr;
   Expected<std::shared_ptr<L0Event>> Done = Events.acquire();
@@ -251,16 +219,15 @@ Expected<std::shared_ptr<L0Event>> L0Queue::run(const L0Queue &Recorded) {
     return Done;
   if (Error Err = mark())
     return Err;
-  ze_command_list_handle_t Raw = Recorded.List;
   ze_result_t Result = Context.Api.zeCommandListImmediateAppendCommandListsExp(
-      List, 1, &Raw, (*Done)->get(), 0, nullptr);
+      List, 1, &Recorded, (*Done)->get(), 0, nullptr);
   if (Result == ZE_RESULT_ERROR_UNSUPPORTED_FEATURE ||
       Result == ZE_RESULT_ERROR_UNSUPPORTED_VERSION)
     return nullptr;
   if (Error Err =
           Context.check("zeCommandListImmediateAppendCommandListsExp", Result))
     return Err;
-  // The caller keeps the list only if it gets the event.
+  // Without the event, the caller would reuse the list while it still runs.
   if (Error Err = mark()) {
     drain();
     return Err;
@@ -274,12 +241,12 @@ Expected<std::shared_ptr<L0Event>> L0Queue::run(const L0Queue &Recorded) {
 // small or goes to pageable memory. The list itself keeps the order, so one
 // event that it signalled long ago serves for all copies, and costs the device
 // nothing.
-Error L0Queue::getCopyGuard(ze_event_handle_t &Event) {
-  if (Regular || !Traits.BlocksOnPageable || !Chain.empty())
-    return Error::success();
+Expected<ze_event_handle_t> L0Queue::getCopyGuard() {
+  if (!Traits.BlocksOnPageable || !Chain.empty())
+    return nullptr;
   if (!CopyGuard) {
     Expected<std::shared_ptr<L0Event>> New =
-        Device.getEvents(InOrder).acquire();
+        Queues.getEvents(InOrder).acquire();
     if (!New)
       return New.takeError();
     if (Error Err = L0_CALL(Context, zeCommandListAppendSignalEvent, List,
@@ -287,77 +254,17 @@ Error L0Queue::getCopyGuard(ze_event_handle_t &Event) {
       return Err;
     CopyGuard = std::move(*New);
   }
-  Event = CopyGuard->get();
-  return Error::success();
+  return CopyGuard->get();
 }
 
-Error L0Queue::copy(void *To, const void *From, size_t Size, bool IsIdle) {
-  for (size_t Offset = 0, Piece = 0; Offset < Size; Offset += Piece) {
-    char *Target = static_cast<char *>(To) + Offset;
-    const char *Source = static_cast<const char *>(From) + Offset;
-    Piece = Context.Pins.clip(Target, Context.Pins.clip(Source, Size - Offset));
-    ze_event_handle_t Guard = nullptr;
-    if (!IsIdle || Offset)
-      if (Error Err = getCopyGuard(Guard))
-        return Err;
-    if (Error Err = append([&](ze_event_handle_t Done,
-                               ze_event_handle_t *After) {
-          if (Guard)
-            After = &Guard;
-          return L0_CALL(Context, zeCommandListAppendMemoryCopy, List, Target,
-                         Source, Piece, Done, After != nullptr, After);
-        }))
-      return Err;
-  }
-  return Error::success();
-}
-
-Error L0Queue::copy(void *To, const void *From, size_t Size) {
-  return copy(To, From, Size, /*IsIdle=*/false);
-}
-
-Error L0Queue::copyWhileIdle(void *To, const void *From, size_t Size) {
-  return copy(To, From, Size, /*IsIdle=*/true);
-}
-
-Error L0Queue::copyRect(const RectCopy &Rect) {
-  // Drivers count a region in 32 bits, and it must lie in one allocation.
-  for (const RectCopy::End &End : {Rect.To, Rect.From}) {
-    size_t Extent = End.SlicePitch * Rect.Slices;
-    if (Extent > UINT32_MAX || End.SlicePitch % End.RowPitch ||
-        Context.Pins.clip(End.Ptr, Extent) < Extent)
-      return StreamTy::copyRect(Rect);
-  }
-  ze_copy_region_t Region{0,
-                          0,
-                          0,
-                          uint32_t(Rect.RowBytes),
-                          uint32_t(Rect.Rows),
-                          uint32_t(Rect.Slices)};
-  return append([&](ze_event_handle_t Done, ze_event_handle_t *After) {
-    return L0_CALL(Context, zeCommandListAppendMemoryCopyRegion, List,
-                   Rect.To.Ptr, &Region, Rect.To.RowPitch, Rect.To.SlicePitch,
-                   Rect.From.Ptr, &Region, Rect.From.RowPitch,
-                   Rect.From.SlicePitch, Done, After != nullptr, After);
-  });
-}
-
-Error L0Queue::fill(void *To, StringRef Pattern, size_t Size) {
-  return append([&](ze_event_handle_t Done, ze_event_handle_t *After) {
-    return L0_CALL(Context, zeCommandListAppendMemoryFill, List, To,
-                   Pattern.data(), Pattern.size(), Size, Done, After != nullptr,
-                   After);
-  });
-}
-
-// Neither hint takes events, so in an unordered list it may act early.
+// The two hints take no events, so in an unordered list they may act early.
 Error L0Queue::prefetch(const void *Ptr, size_t Size) {
   if (Error Err = mark())
     return Err;
   if (Error Err =
           L0_CALL(Context, zeCommandListAppendMemoryPrefetch, List, Ptr, Size))
     return Err;
-  return settleHint();
+  return orderHint();
 }
 
 Error L0Queue::advise(const void *Ptr, size_t Size, olx_advice_t Advice) {
@@ -366,10 +273,10 @@ Error L0Queue::advise(const void *Ptr, size_t Size, olx_advice_t Advice) {
   if (Error Err = L0_CALL(Context, zeCommandListAppendMemAdvise, List,
                           Device.get(), Ptr, Size, ze_memory_advice_t(Advice)))
     return Err;
-  return settleHint();
+  return orderHint();
 }
 
-Error L0Queue::settleHint() {
+Error L0Queue::orderHint() {
   if (InOrder)
     return mark();
   return append([&](ze_event_handle_t Done, ze_event_handle_t *) {
@@ -404,6 +311,7 @@ Error L0Queue::wait(SignalTy &Signal) {
 }
 
 Expected<bool> L0Queue::poll(bool Block) {
+  assert(Traits.CanPoll && "the list cannot be waited for");
   return Device.getWaiter().poll(List, Block);
 }
 

@@ -4,91 +4,75 @@
 #ifndef OFFLOAD_L0QUEUE_H
 #define OFFLOAD_L0QUEUE_H
 
-#include "L0Timeline.h"
+#include "L0CommandList.h"
+#include "L0QueueContext.h"
+#include "L0StampReader.h"
 
 namespace offload {
 
-class L0Device;
-
-/// The stream under a Level Zero device's queue: one immediate list. Where the
-/// driver cannot keep a list in order, each command signals an event that the
-/// next one waits for.
-class L0Queue final : public StreamTy {
+/// The stream under a queue of a Level Zero device: one immediate command list.
+/// Where the driver cannot keep a list in order, the commands form an *event
+/// chain*: each signals an event that the next one waits for. Not thread-safe.
+class L0Queue final : public L0CommandList, public StreamSyncTy {
 public:
-  /// On the compute engine or, \p ForCopies, on a copy engine if there is one.
-  static Expected<std::unique_ptr<L0Queue>> create(L0Device &Device,
+  /// Creates a list on the compute engine. With \p ForCopies, it uses a copy
+  /// engine if the device has one.
+  static Expected<std::unique_ptr<L0Queue>> create(L0QueueContext &Queues,
                                                    bool ForCopies);
-  /// On the user's immediate list, which is taken to be unordered.
+  /// Wraps the application's immediate list, which is taken to be unordered.
   static Expected<std::unique_ptr<L0Queue>>
-  adopt(L0Device &Device, ze_command_list_handle_t List, bool Own);
-  /// A regular list with these commands, closed, which is of use only to run().
-  static Expected<std::unique_ptr<L0Queue>>
-  record(L0Device &Device, const BatchTy::Source &Commands);
+  adopt(L0QueueContext &Queues, ze_command_list_handle_t List, bool Own);
   ~L0Queue() override;
 
-  Error launch(GenericKernelTy &Kernel, const Launch &What) override;
-  Error copy(void *To, const void *From, size_t Size) override;
-  Error copyWhileIdle(void *To, const void *From, size_t Size) override;
-  Error copyRect(const RectCopy &Rect) override;
-  Error fill(void *To, StringRef Pattern, size_t Size) override;
   Error prefetch(const void *Ptr, size_t Size) override;
   Error advise(const void *Ptr, size_t Size, olx_advice_t Advice) override;
-  Error time(llvm::function_ref<Error(StreamTy &)> Command,
-             std::shared_ptr<CommandTimes> &Times) override;
-  std::shared_ptr<TimeSourceTy> getTimeSource() override;
+
   Expected<std::shared_ptr<SignalTy>> signal() override;
   Error wait(SignalTy &Signal) override;
   Expected<bool> poll(bool Block) override;
-  Expected<void *> share() override;
   void detachSignals() override;
-  /// Appends a list from record(), and returns the event of its end. Null if
-  /// the driver cannot do that.
-  Expected<std::shared_ptr<L0Event>> run(const L0Queue &Recorded);
+  Error time(llvm::function_ref<Error(StreamTy &)> Command,
+             std::shared_ptr<CommandTimes> &Times) override;
+  std::shared_ptr<TimeSourceTy> getTimeSource() override;
 
-  /// Has the idle list stamp \p Event, and waits for that.
+  /// Returns the list, to which the application may append from now on.
+  Expected<void *> share();
+  /// Appends the closed regular list \p Recorded, and returns the event that
+  /// signals its end. Returns null if the driver cannot do that.
+  Expected<std::shared_ptr<L0Event>> run(ze_command_list_handle_t Recorded);
+  /// Has the idle list write a timestamp to \p Event, and waits for that.
   Expected<ze_kernel_timestamp_result_t> stampNow(L0Event &Event);
 
-  ze_command_list_handle_t get() const { return List; }
-  /// Appends one command, in order. \p Append takes the event to signal and the
-  /// event to wait for, or nulls.
-  template <typename AppendFn> Error append(AppendFn Append) {
-    return InOrder && !IsTiming ? Append(nullptr, nullptr)
-                                : appendWithEvent(Append);
-  }
-
 private:
-  explicit L0Queue(L0Device &Device);
+  explicit L0Queue(L0QueueContext &Queues);
 
-  Error appendWithEvent(
-      llvm::function_ref<Error(ze_event_handle_t, ze_event_handle_t *)> Append);
-  Error copy(void *To, const void *From, size_t Size, bool IsIdle);
-  /// Sets \p Event to one that a copy should wait for, if it needs one.
-  Error getCopyGuard(ze_event_handle_t &Event);
-  /// Stamps this point, if a command is being timed.
+  Error appendWithEvents(AppendFn Append) override;
+  Expected<ze_event_handle_t> getCopyGuard() override;
+  /// If a command is being timed, takes a timestamp at this point.
   Error mark();
-  /// Makes later commands and signals cover a hint.
-  Error settleHint();
-
+  /// Makes later commands and signals wait for the hint that was just appended.
+  Error orderHint();
+  /// Drops finished events from the chain, and waits if the chain is full.
   Error trimChain();
-  /// Keeps what others append to an unordered list apart from our commands.
+  /// Orders our commands against those that the application appends to an
+  /// unordered list.
   Error separate();
 
-  L0Device &Device;
-  L0Context &Context;
+  L0QueueContext &Queues;
+  L0DeviceCore &Device;
   bool InOrder = false;
+  /// Whether the application appends to the list too.
   bool Shared = false;
-  bool Regular = false;
-  /// See L0Kernel::append.
-  unsigned Lane = 0;
-  L0EventRing Events, TimedEvents;
-  std::shared_ptr<L0Timeline> Timeline;
   /// Whether a command is being timed.
   bool IsTiming = false;
-  /// The events of the commands that may be unfinished, oldest first.
+  L0EventRing Events, TimedEvents;
+  /// Null until a command is timed.
+  std::shared_ptr<L0StampReader> Stamps;
+  /// The events of the commands that may be unfinished, oldest first. An
+  /// in-order list has none.
   Fifo<std::shared_ptr<L0Event>> Chain;
-  /// See getCopyGuard.
+  /// See getCopyGuard().
   std::shared_ptr<L0Event> CopyGuard;
-  L0Handle<ze_command_list_handle_t> List;
 };
 
 } // namespace offload

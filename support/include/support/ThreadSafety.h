@@ -45,6 +45,9 @@
 /// After a call of the function, the analysis takes the locks to be held.
 #define ASSERT_CAPABILITY(...) __attribute__((assert_capability(__VA_ARGS__)))
 
+/// The function returns a reference to \p Lock.
+#define RETURN_CAPABILITY(Lock) __attribute__((lock_returned(Lock)))
+
 /// Turns the analysis off for one function. A comment should say why.
 #define NO_THREAD_SAFETY_ANALYSIS __attribute__((no_thread_safety_analysis))
 

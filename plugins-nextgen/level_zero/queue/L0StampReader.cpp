@@ -1,16 +1,17 @@
-//===- L0Timeline.cpp - The stamps of one list ----------------------------===//
+//===- L0StampReader.cpp - The stamps of one list -------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "L0Timeline.h"
+#include "L0StampReader.h"
 
 #include "StampPatience.h"
 
 namespace offload {
 
-/// Nanoseconds. A stamp in memory is read in a fraction of this.
+/// A driver that needs more nanoseconds than this for each timestamp is slow.
+/// One that only reads memory needs a fraction of it.
 static constexpr uint64_t SlowRead = 1500;
 
-Error L0Timeline::prepare() {
+Error L0StampReader::prepare() {
   if (!IsWatched)
     if (Error Err = Clock.watch(weak_from_this()))
       return Err;
@@ -18,27 +19,28 @@ Error L0Timeline::prepare() {
   return Error::success();
 }
 
-void L0Timeline::addPart(std::shared_ptr<L0Event> Event, uint64_t Appended) {
+void L0StampReader::addPart(std::shared_ptr<L0Event> Event, uint64_t Appended) {
   Parts.push_back({std::move(Event), Appended});
 }
 
-void L0Timeline::finish(std::shared_ptr<CommandTimes> Times) {
+void L0StampReader::finish(std::shared_ptr<CommandTimes> Times) {
   if (Parts.empty())
     return;
   Parts.back().IsLast = true;
   Parts.back().Times = std::move(Times);
-  std::unique_lock Lock(PendingLock);
+  ScopedLock Lock(PendingLock);
   for (Part &Each : Parts)
     Pending.push_back(std::move(Each));
   bool IsDue = Pending.size() >= (ReadsAreSlow ? 1024 : 64);
   Lock.unlock();
   Parts.clear();
-  if (IsDue)
-    if (std::unique_lock Reading(ReadMutex, std::try_to_lock); Reading)
-      readReady();
+  if (IsDue && ReadMutex.tryLock()) {
+    ScopedLock Reading(ReadMutex, std::adopt_lock);
+    readReady();
+  }
 }
 
-void L0Timeline::take(Part &Done, Expected<Interval> Span) {
+void L0StampReader::take(Part &Done, Expected<Interval> Span) {
   if (Span) {
     LastEnd = Span->End;
     Start = Span->Start = Start.value_or(Span->Start);
@@ -53,10 +55,10 @@ void L0Timeline::take(Part &Done, Expected<Interval> Span) {
   Failed.reset();
 }
 
-void L0Timeline::readReady() {
+void L0StampReader::readReady() {
   uint64_t Began = getHostTime(), Unread = std::exchange(LastLook, Began);
   {
-    std::lock_guard Lock(PendingLock);
+    ScopedLock Lock(PendingLock);
     std::swap(Pending, Spare);
   }
   for (Part &New : Spare)
@@ -65,7 +67,8 @@ void L0Timeline::readReady() {
 
   std::optional<L0Clock::Present> Now;
   uint64_t ReadAt = 0;
-  auto Read = [&](const Part &Next) -> Expected<std::optional<Interval>> {
+  auto Read = [&](const Part &Next)
+                  REQUIRES(ReadMutex) -> Expected<std::optional<Interval>> {
     std::optional<ze_kernel_timestamp_result_t> Raw;
     if (Error Err = Next.Event->readStamp().moveInto(Raw))
       return Err;
@@ -77,7 +80,7 @@ void L0Timeline::readReady() {
       ReadAt = getHostTime();
     }
     if (Clock.wraps() &&
-        std::max(Unread, Next.Appended) + Clock.getTurn() / 2 < ReadAt)
+        std::max(Unread, Next.Appended) + Clock.getPeriod() / 2 < ReadAt)
       return makeError(
           OL_ERRC_BACKEND_FAILURE,
           "the command's times are lost, as the process was stopped "
@@ -95,14 +98,14 @@ void L0Timeline::readReady() {
     ReadsAreSlow = getHostTime() - Began > Count * SlowRead;
 }
 
-void L0Timeline::collect() {
-  std::lock_guard Reading(ReadMutex);
+void L0StampReader::collect() {
+  ScopedLock Reading(ReadMutex);
   readReady();
 }
 
-void L0Timeline::close() {
+void L0StampReader::close() {
   finish(nullptr);
-  std::lock_guard Reading(ReadMutex);
+  ScopedLock Reading(ReadMutex);
   readReady();
   for (StampPatience Patience;
        !Taken.empty() && !DriverIsStuck && Patience.pause();)

@@ -1,8 +1,8 @@
-//===- DeviceImage.h - Code, out of its wrappers ----------------*- C++ -*-===//
+//===- Binary.h - Code, out of its wrappers ---------------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#ifndef OFFLOAD_DEVICEIMAGE_H
-#define OFFLOAD_DEVICEIMAGE_H
+#ifndef OFFLOAD_BINARY_H
+#define OFFLOAD_BINARY_H
 
 #include "OffloadError.h"
 #include "offload/OffloadExtensions.h"
@@ -13,7 +13,7 @@
 namespace offload {
 
 /// Code that a device may be able to load.
-struct DeviceImage {
+struct Binary {
   enum FormatTy {
     SPIRV,
     /// The output of a Level Zero driver's compiler.
@@ -80,10 +80,10 @@ struct ProgramOptions {
 
 /// The alternatives that one binary holds, best first; at least one. Owns an
 /// aligned copy of the bytes that they refer to.
-struct ImageBundle {
-  static Expected<ImageBundle> parse(StringRef Bytes);
+struct BinaryBundle {
+  static Expected<BinaryBundle> parse(StringRef Bytes);
 
-  std::vector<DeviceImage> Images;
+  std::vector<Binary> Binaries;
   std::vector<std::vector<uint64_t>> Storage;
 };
 

@@ -1,7 +1,7 @@
-//===- DeviceImage.cpp - Code, out of its wrappers ------------------------===//
+//===- Binary.cpp - Code, out of its wrappers -----------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "DeviceImage.h"
+#include "Binary.h"
 
 #include "ElfImage.h"
 
@@ -48,7 +48,7 @@ template <typename T> std::optional<T> readAt(StringRef Bytes, uint64_t At) {
   return Value;
 }
 
-using Sources = decltype(DeviceImage::Part::SPIRV);
+using Sources = decltype(Binary::Part::SPIRV);
 
 Sources findSPIRVSections(const ElfImage &Elf) {
   Sources Found;
@@ -77,23 +77,22 @@ Sources findSourceTrailers(StringRef Bytes) {
 
 class Unwrapper {
 public:
-  explicit Unwrapper(ImageBundle &Bundle) : Bundle(Bundle) {}
+  explicit Unwrapper(BinaryBundle &Bundle) : Bundle(Bundle) {}
 
   Error unwrapAll(StringRef Bytes);
 
 private:
   /// \p Outer has the options of the wrappers around \p Bytes.
-  Error unwrap(StringRef Bytes, DeviceImage Outer, unsigned Depth);
+  Error unwrap(StringRef Bytes, Binary Outer, unsigned Depth);
   StringRef ensureAligned(StringRef Bytes);
-  Error add(DeviceImage Image, DeviceImage::FormatTy Format,
-            ArrayRef<StringRef> Parts);
+  Error add(Binary Image, Binary::FormatTy Format, ArrayRef<StringRef> Parts);
   Sources findSource(StringRef Native, unsigned Depth);
-  Error unwrapElf(StringRef Bytes, const DeviceImage &Outer, unsigned Depth);
+  Error unwrapElf(StringRef Bytes, const Binary &Outer, unsigned Depth);
   Error unwrapNotes(const ElfImage &Elf, unsigned Depth);
-  Error unwrapOffloadBinaries(StringRef Bytes, const DeviceImage &Outer,
+  Error unwrapOffloadBinaries(StringRef Bytes, const Binary &Outer,
                               unsigned Depth);
 
-  ImageBundle &Bundle;
+  BinaryBundle &Bundle;
   /// The images met so far in wrappers, good or bad.
   size_t Seen = 0;
 };
@@ -143,15 +142,15 @@ Sources Unwrapper::findSource(StringRef Native, unsigned Depth) {
   return Source;
 }
 
-Error Unwrapper::add(DeviceImage Image, DeviceImage::FormatTy Format,
+Error Unwrapper::add(Binary Image, Binary::FormatTy Format,
                      ArrayRef<StringRef> Parts) {
   Image.Format = Format;
   for (StringRef Code : Parts)
-    Image.Parts.push_back({Code, Format == DeviceImage::SPIRV ? Sources{Code}
-                                 : Format == DeviceImage::Native
+    Image.Parts.push_back({Code, Format == Binary::SPIRV ? Sources{Code}
+                                 : Format == Binary::Native
                                      ? findSource(Code, 0)
                                      : Sources()});
-  Bundle.Images.push_back(std::move(Image));
+  Bundle.Binaries.push_back(std::move(Image));
   return Error::success();
 }
 
@@ -168,7 +167,7 @@ Error Unwrapper::unwrapAll(StringRef Bytes) {
                    " images");
 }
 
-Error Unwrapper::unwrap(StringRef Bytes, DeviceImage Outer, unsigned Depth) {
+Error Unwrapper::unwrap(StringRef Bytes, Binary Outer, unsigned Depth) {
   if (Depth > MaxNesting)
     return malformed("the image is wrapped more than " + Twine(MaxNesting) +
                      " times");
@@ -179,25 +178,25 @@ Error Unwrapper::unwrap(StringRef Bytes, DeviceImage Outer, unsigned Depth) {
     return unwrapElf(Bytes, Outer, Depth);
   switch (identify_magic(Bytes)) {
   case file_magic::spirv_object:
-    return add(std::move(Outer), DeviceImage::SPIRV, Bytes);
+    return add(std::move(Outer), Binary::SPIRV, Bytes);
   case file_magic::archive:
-    return add(std::move(Outer), DeviceImage::Native, Bytes);
+    return add(std::move(Outer), Binary::Native, Bytes);
   case file_magic::cuda_fatbinary:
-    return add(std::move(Outer), DeviceImage::CUDA, Bytes);
+    return add(std::move(Outer), Binary::CUDA, Bytes);
   case file_magic::offload_binary:
     return unwrapOffloadBinaries(Bytes, Outer, Depth);
   case file_magic::bitcode:
     return malformed("the image is LLVM bitcode; compile it to SPIR-V");
   default:
     if (Bytes.contains("\n.target sm_"))
-      return add(std::move(Outer), DeviceImage::CUDA, Bytes);
+      return add(std::move(Outer), Binary::CUDA, Bytes);
     return malformed("the image is not SPIR-V, ELF or an offload binary: it "
                      "begins with the bytes " +
                      toHex(Bytes.take_front(4)));
   }
 }
 
-Error Unwrapper::unwrapElf(StringRef Bytes, const DeviceImage &Outer,
+Error Unwrapper::unwrapElf(StringRef Bytes, const Binary &Outer,
                            unsigned Depth) {
   Expected<ElfImage> Elf = ElfImage::parse(Bytes);
   if (!Elf)
@@ -207,14 +206,14 @@ Error Unwrapper::unwrapElf(StringRef Bytes, const DeviceImage &Outer,
       }))
     return unwrapNotes(*Elf, Depth);
   if (Elf->Machine == ELF::EM_CUDA)
-    return add(Outer, DeviceImage::CUDA, Bytes);
+    return add(Outer, Binary::CUDA, Bytes);
   if (Elf->Machine == ELF::EM_AMDGPU)
-    return add(Outer, DeviceImage::AMDGPU, Bytes);
+    return add(Outer, Binary::AMDGPU, Bytes);
   if (Elf->Machine == ELF::EM_INTELGT || Elf->Type == ElfTypeOpenCLExecutable ||
       Elf->Type == ElfTypeZebinExecutable || !findSPIRVSections(*Elf).empty())
-    return add(Outer, DeviceImage::Native, Bytes);
+    return add(Outer, Binary::Native, Bytes);
   if (Elf->Type == ELF::ET_DYN)
-    return add(Outer, DeviceImage::SharedObject, Bytes);
+    return add(Outer, Binary::SharedObject, Bytes);
   return malformed("the ELF image is neither a shared object nor device code");
 }
 
@@ -265,42 +264,39 @@ Error Unwrapper::unwrapNotes(const ElfImage &Elf, unsigned Depth) {
     if (Parts.empty() || (!IsNative && Parts.size() > 1))
       return malformed("image " + Twine(Index) + " of the ELF wrapper has " +
                        Twine(Parts.size()) + " sections of code");
-    DeviceImage Image{.CompileOptions = Fields[2],
-                      .LinkOptions = Fields[3],
-                      .NeedsAllKernels = true};
+    Binary Image{.CompileOptions = Fields[2],
+                 .LinkOptions = Fields[3],
+                 .NeedsAllKernels = true};
     // clang calls whatever its link step wrote SPIR-V, also a bundle of images.
     if (Error Err =
             identify_magic(Parts[0]) == file_magic::offload_binary
                 ? unwrap(Parts[0], Image, Depth + 1)
-                : add(Image,
-                      IsNative ? DeviceImage::Native : DeviceImage::SPIRV,
-                      Parts))
+                : add(Image, IsNative ? Binary::Native : Binary::SPIRV, Parts))
       return Err;
   }
   return Error::success();
 }
 
 // LLVM's own reader follows the offsets in a damaged binary unchecked.
-Error Unwrapper::unwrapOffloadBinaries(StringRef Bytes,
-                                       const DeviceImage &Outer,
+Error Unwrapper::unwrapOffloadBinaries(StringRef Bytes, const Binary &Outer,
                                        unsigned Depth) {
-  using Binary = object::OffloadBinary;
+  using object::OffloadBinary;
   auto Damaged = [] {
     return malformed("the offload binary is truncated or damaged");
   };
   // Several may follow each other. One that no device takes spoils no other.
-  size_t ImagesBefore = Bundle.Images.size();
+  size_t ImagesBefore = Bundle.Binaries.size();
   std::optional<Failure> Refusal;
   do {
     ++Seen;
-    auto Header = readAt<Binary::Header>(Bytes, 0);
-    if (Header && Header->Version != Binary::Version)
+    auto Header = readAt<OffloadBinary::Header>(Bytes, 0);
+    if (Header && Header->Version != OffloadBinary::Version)
       return malformed("the offload binary has version " +
                        Twine(Header->Version) + ", not LLVM 22's version 1");
     if (!Header || Header->Size > Bytes.size())
       return Damaged();
     StringRef One = Bytes.take_front(Header->Size);
-    auto Entry = readAt<Binary::Entry>(One, Header->EntryOffset);
+    auto Entry = readAt<OffloadBinary::Entry>(One, Header->EntryOffset);
     if (!Entry || Entry->ImageOffset > One.size() ||
         Entry->ImageSize > One.size() - Entry->ImageOffset)
       return Damaged();
@@ -308,8 +304,8 @@ Error Unwrapper::unwrapOffloadBinaries(StringRef Bytes,
     // Strings may overlap, so only the two that count are read to their ends.
     StringRef Compile = Outer.CompileOptions, Link = Outer.LinkOptions;
     for (uint64_t I = 0; I < Entry->NumStrings; ++I) {
-      auto Pair = readAt<Binary::StringEntry>(
-          One, Entry->StringOffset + I * sizeof(Binary::StringEntry));
+      auto Pair = readAt<OffloadBinary::StringEntry>(
+          One, Entry->StringOffset + I * sizeof(OffloadBinary::StringEntry));
       if (!Pair || std::max(Pair->KeyOffset, Pair->ValueOffset) >= One.size())
         return Damaged();
       StringRef Key = One.substr(Pair->KeyOffset, 16).split('\0').first;
@@ -318,17 +314,17 @@ Error Unwrapper::unwrapOffloadBinaries(StringRef Bytes,
       else if (Key == "link-opts")
         Link = One.substr(Pair->ValueOffset);
     }
-    DeviceImage Image{.CompileOptions = Compile.split('\0').first,
-                      .LinkOptions = Link.split('\0').first,
-                      .NeedsAllKernels = Outer.NeedsAllKernels};
+    Binary Image{.CompileOptions = Compile.split('\0').first,
+                 .LinkOptions = Link.split('\0').first,
+                 .NeedsAllKernels = Outer.NeedsAllKernels};
     if (Error Err = unwrap(One.substr(Entry->ImageOffset, Entry->ImageSize),
                            std::move(Image), Depth + 1))
       Refusal = Failure::take(std::move(Err));
-    Bytes = Bytes.substr(alignTo(One.size(), Binary::getAlignment()));
+    Bytes = Bytes.substr(alignTo(One.size(), OffloadBinary::getAlignment()));
   } while (Seen <= MaxImages &&
            identify_magic(Bytes) == file_magic::offload_binary);
 
-  if (Refusal && Bundle.Images.size() == ImagesBefore)
+  if (Refusal && Bundle.Binaries.size() == ImagesBefore)
     return Refusal->toError();
   return Error::success();
 }
@@ -342,7 +338,7 @@ std::string makeSourceTrailer(StringRef SPIRV) {
       .str();
 }
 
-Error DeviceImage::refuse(StringRef Device, StringRef Taken) const {
+Error Binary::refuse(StringRef Device, StringRef Taken) const {
   static constexpr StringLiteral Names[] = {"SPIR-V", "native Level Zero code",
                                             "a host shared object", "CUDA code",
                                             "AMDGPU code"};
@@ -350,8 +346,8 @@ Error DeviceImage::refuse(StringRef Device, StringRef Taken) const {
                    "' takes " + Taken);
 }
 
-Expected<ImageBundle> ImageBundle::parse(StringRef Bytes) {
-  ImageBundle Bundle;
+Expected<BinaryBundle> BinaryBundle::parse(StringRef Bytes) {
+  BinaryBundle Bundle;
   if (Error Err = Unwrapper(Bundle).unwrapAll(Bytes))
     return Err;
   return Bundle;

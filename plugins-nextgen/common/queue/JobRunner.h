@@ -1,0 +1,53 @@
+//===- JobRunner.h - Threads for jobs that may block ------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_JOBRUNNER_H
+#define OFFLOAD_JOBRUNNER_H
+
+#include "support/Mutex.h"
+
+#include "llvm/ADT/FunctionExtras.h"
+
+#include <deque>
+#include <list>
+#include <thread>
+
+namespace offload {
+
+/// Runs jobs on threads of the runtime, so that no job waits for another one.
+///
+/// A job may block until a later job has run, which rules out a pool of fixed
+/// size such as LLVM's. Instead, a thread is added whenever a job is waiting
+/// and all threads are inside jobs. A thread ends when it finds no job.
+/// Thread-safe.
+class JobRunner {
+public:
+  using Job = llvm::unique_function<void()>;
+
+  ~JobRunner() { finish(); }
+
+  /// Throws, and drops \p Work, if there is no thread and none can be started.
+  void post(Job Work) EXCLUDES(Mutex);
+  /// Waits until all jobs and threads have ended. Returns whether a job has run
+  /// since the last call.
+  bool finish() EXCLUDES(Mutex);
+
+private:
+  using ThreadList = std::list<std::thread>;
+
+  void ensureFreeThread() REQUIRES(Mutex);
+  void work(ThreadList::iterator Own) EXCLUDES(Mutex);
+
+  BlockingMutex Mutex;
+  ConditionVariable ThreadEnded;
+  std::deque<Job> Jobs GUARDED_BY(Mutex);
+  ThreadList Threads GUARDED_BY(Mutex);
+  /// How many of the threads are not inside a job.
+  size_t NumFree GUARDED_BY(Mutex) = 0;
+  /// The thread that ended last. The next one to end joins it.
+  std::thread Retired GUARDED_BY(Mutex);
+};
+
+} // namespace offload
+
+#endif

@@ -1,0 +1,9 @@
+offload_add_layer(PluginL0Program
+  SOURCES
+    L0Kernel.cpp
+    L0Launch.cpp
+    L0Module.cpp
+    L0Program.cpp
+    L0Tuning.cpp
+  PUBLIC PluginL0Context)
+target_include_directories(PluginL0Program PRIVATE ${SPIRV_HEADERS_DIR})
