@@ -1,6 +1,8 @@
-add_subdirectory(lowering)
+add_subdirectory(openmp)
 
 offload_add_layer(OffloadDevicePasses
-  SOURCES Calls.cpp ControlFlow.cpp Doubles.cpp Flatten.cpp Integers.cpp
-    Intrinsics.cpp Library.cpp Memory.cpp Printf.cpp SharedVariables.cpp Symbols.cpp
+  SOURCES program/Calls.cpp legalize/ControlFlow.cpp legalize/Doubles.cpp
+    program/Flatten.cpp legalize/Integers.cpp legalize/Intrinsics.cpp
+    program/Library.cpp legalize/Memory.cpp program/Printf.cpp
+    program/SharedVariables.cpp program/Symbols.cpp
   PUBLIC OffloadDeviceLowering)
