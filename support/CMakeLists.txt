@@ -11,4 +11,9 @@ if(OFFLOAD_BUILD_TESTS)
     RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 endif()
 
+# The headers alone, for code on the shared LLVM, which must not also link the
+# static LLVMSupport.
+add_library(OffloadSupportHeaders INTERFACE)
+target_include_directories(OffloadSupportHeaders INTERFACE include)
+
 add_subdirectory(passes)

@@ -5,8 +5,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef OFFLOAD_LIBOMPTARGET_DEVICE_CONVERSION_H
-#define OFFLOAD_LIBOMPTARGET_DEVICE_CONVERSION_H
+#ifndef OFFLOAD_OPENMP_DEVICE_ABI_CONVERSION_H
+#define OFFLOAD_OPENMP_DEVICE_ABI_CONVERSION_H
 
 #include <stdint.h>
 

@@ -18,8 +18,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef OFFLOAD_LIBOMPTARGET_DEVICE_DEVICEABI_H
-#define OFFLOAD_LIBOMPTARGET_DEVICE_DEVICEABI_H
+#ifndef OFFLOAD_OPENMP_DEVICE_ABI_DEVICEABI_H
+#define OFFLOAD_OPENMP_DEVICE_ABI_DEVICEABI_H
 
 #include <stdint.h>
 

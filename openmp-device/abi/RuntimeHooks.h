@@ -6,8 +6,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef OFFLOAD_LIBOMPTARGET_DEVICE_RUNTIMEHOOKS_H
-#define OFFLOAD_LIBOMPTARGET_DEVICE_RUNTIMEHOOKS_H
+#ifndef OFFLOAD_OPENMP_DEVICE_ABI_RUNTIMEHOOKS_H
+#define OFFLOAD_OPENMP_DEVICE_ABI_RUNTIMEHOOKS_H
 
 #include <stdint.h>
 

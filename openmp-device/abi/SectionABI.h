@@ -14,8 +14,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef OFFLOAD_LIBOMPTARGET_DEVICE_INCLUDE_SECTIONABI_H
-#define OFFLOAD_LIBOMPTARGET_DEVICE_INCLUDE_SECTIONABI_H
+#ifndef OFFLOAD_OPENMP_DEVICE_ABI_SECTIONABI_H
+#define OFFLOAD_OPENMP_DEVICE_ABI_SECTIONABI_H
 
 #include <cstdint>
 

@@ -1,8 +1,10 @@
+# The three groups of passes use common/, and know nothing of each other.
+add_subdirectory(common)
+add_subdirectory(legalize)
 add_subdirectory(openmp)
+add_subdirectory(program)
 
-offload_add_layer(OffloadDevicePasses
-  SOURCES program/Calls.cpp legalize/ControlFlow.cpp legalize/Doubles.cpp
-    program/Flatten.cpp legalize/Integers.cpp legalize/Intrinsics.cpp
-    program/Library.cpp legalize/Memory.cpp program/Printf.cpp
-    program/SharedVariables.cpp program/Symbols.cpp
-  PUBLIC OffloadDeviceLowering)
+offload_add_layer(OffloadLinkPasses SOURCES LinkPasses.cpp
+  PUBLIC OffloadPassSupport OffloadProgramPasses
+  PRIVATE OffloadLegalizePasses OffloadOpenMPPasses)
+add_dependencies(OffloadLinkPasses OffloadDeviceRuntime)

@@ -1,8 +1,8 @@
 //===- Cancel.h - What `cancel` means to the rest ---------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#ifndef OFFLOAD_LIBOMPTARGET_DEVICE_RUNTIME_CANCEL_H
-#define OFFLOAD_LIBOMPTARGET_DEVICE_RUNTIME_CANCEL_H
+#ifndef OFFLOAD_OPENMP_DEVICE_RUNTIME_CANCEL_H
+#define OFFLOAD_OPENMP_DEVICE_RUNTIME_CANCEL_H
 
 #include "State.h"
 

@@ -1,8 +1,8 @@
 //===- Device.h - What the runtime needs of SPIR-V --------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#ifndef OFFLOAD_LIBOMPTARGET_DEVICE_RUNTIME_DEVICE_H
-#define OFFLOAD_LIBOMPTARGET_DEVICE_RUNTIME_DEVICE_H
+#ifndef OFFLOAD_OPENMP_DEVICE_RUNTIME_DEVICE_H
+#define OFFLOAD_OPENMP_DEVICE_RUNTIME_DEVICE_H
 
 #include <stddef.h>
 #include <stdint.h>

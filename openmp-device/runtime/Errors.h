@@ -1,8 +1,8 @@
 //===- Errors.h - Ends a kernel, and tells the host why ---------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#ifndef OFFLOAD_LIBOMPTARGET_DEVICE_RUNTIME_ERRORS_H
-#define OFFLOAD_LIBOMPTARGET_DEVICE_RUNTIME_ERRORS_H
+#ifndef OFFLOAD_OPENMP_DEVICE_RUNTIME_ERRORS_H
+#define OFFLOAD_OPENMP_DEVICE_RUNTIME_ERRORS_H
 
 #include "Device.h"
 

@@ -7,8 +7,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef OFFLOAD_LIBOMPTARGET_DEVICE_RUNTIME_STATE_H
-#define OFFLOAD_LIBOMPTARGET_DEVICE_RUNTIME_STATE_H
+#ifndef OFFLOAD_OPENMP_DEVICE_RUNTIME_STATE_H
+#define OFFLOAD_OPENMP_DEVICE_RUNTIME_STATE_H
 
 #include "Device.h"
 #include "DeviceABI.h"

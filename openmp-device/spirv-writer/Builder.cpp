@@ -90,6 +90,7 @@ Id Builder::constant(Op Opcode, Id Type, ArrayRef<uint32_t> Operands) {
 }
 
 Id Builder::intType(unsigned Bits) {
+  assert(is_contained({8U, 16U, 32U, 64U}, Bits) && "SPIR-V lacks this width");
   if (Bits != 32)
     require(Bits == 8    ? CapabilityInt8
             : Bits == 16 ? CapabilityInt16
@@ -98,12 +99,14 @@ Id Builder::intType(unsigned Bits) {
 }
 
 Id Builder::floatType(unsigned Bits) {
+  assert(is_contained({16U, 32U, 64U}, Bits) && "SPIR-V lacks this width");
   if (Bits != 32)
     require(Bits == 16 ? CapabilityFloat16 : CapabilityFloat64);
   return type(OpTypeFloat, {Bits});
 }
 
 Id Builder::arrayType(Id Element, uint64_t Length) {
+  assert(Length && "SPIR-V has no empty array");
   return type(OpTypeArray, {Element, integer(64, Length)});
 }
 

@@ -1,8 +1,8 @@
 //===- Builder.h - The words of a SPIR-V module -----------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#ifndef OFFLOAD_LIBOMPTARGET_DEVICE_LINK_SPIRV_BUILDER_H
-#define OFFLOAD_LIBOMPTARGET_DEVICE_LINK_SPIRV_BUILDER_H
+#ifndef OFFLOAD_OPENMP_DEVICE_SPIRV_WRITER_BUILDER_H
+#define OFFLOAD_OPENMP_DEVICE_SPIRV_WRITER_BUILDER_H
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
@@ -21,8 +21,8 @@ using Words = llvm::SmallVector<uint32_t, 8>;
 /// Appends a literal string to \p Head.
 Words withString(Words Head, llvm::StringRef Text);
 
-/// Collects instructions in any order, and lays them out as SPIR-V 1.4 wants.
-/// Knows nothing of LLVM IR. For one thread.
+/// Collects instructions in any order, and lays them out in the sections of a
+/// SPIR-V 1.4 module. Knows nothing of LLVM IR. Not thread-safe.
 class Builder {
 public:
   enum Section {
@@ -39,6 +39,7 @@ public:
     Code,
     NumSections
   };
+  /// An instruction has at most 0xffff words, with its opcode, type and result.
   static constexpr size_t MaxOperands = 0xffff - 3;
 
   Builder();
@@ -48,6 +49,7 @@ public:
   /// Adds an instruction that has a result.
   Id define(Section Where, spv::Op Opcode, Id Type,
             llvm::ArrayRef<uint32_t> Operands);
+  /// Declares \p Capability, and the extension that it needs, once.
   void require(spv::Capability Capability);
   void name(Id Target, llvm::StringRef Name);
   void decorate(Id Target, spv::Decoration What,
@@ -66,13 +68,14 @@ public:
   Id integer(unsigned Bits, uint64_t Value);
   Id getOpenCLStd() const { return OpenCLStd; }
 
-  /// For operands that are known only later.
+  /// The words of the functions so far, for filling in forward references.
   std::vector<uint32_t> &getCode() { return Sections[Code]; }
 
   std::string finish() const;
 
 private:
   std::vector<uint32_t> Sections[NumSections];
+  /// The types and constants, keyed by opcode and operands.
   std::map<Words, Id> Known;
   std::set<spv::Capability> Required;
   std::set<llvm::StringRef> Extended;

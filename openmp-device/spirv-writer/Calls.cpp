@@ -156,7 +156,7 @@ Id Writer::writeOpenCLStd(const CallInst &Call, StringRef Name) {
   const OpenCLRow *Row = findRow(OpenCLRows, Name);
   if (!Row)
     return fail("there is no OpenCL function '" + Name + "'");
-  // What a pointer argument points to.
+  // A pointer argument receives a second result, of this type.
   Id Pointee = Name == "frexp" || Name == "remquo" ? B.intType(32)
                                                    : type(Call.getType());
   Words Operands{B.getOpenCLStd(), uint32_t(Row->Number)};

@@ -12,7 +12,7 @@ using namespace spv;
 
 namespace offload::link {
 
-/// The pointers that the pointer \p V is one of, or is an offset from.
+/// The operands from which the pointer \p V takes its storage class.
 static iterator_range<const Use *> getSources(const Value *V) {
   auto *O = dyn_cast<Operator>(V);
   if (isa<GEPOperator, AddrSpaceCastOperator, FreezeInst>(V))
@@ -22,7 +22,8 @@ static iterator_range<const Use *> getSources(const Value *V) {
   return {nullptr, nullptr};
 }
 
-/// None if any will do.
+/// The storage class of the pointer \p V. None for an undefined pointer, and
+/// for a phi or select whose class is not yet inferred.
 std::optional<StorageClass> Writer::storageOf(const Value *V) {
   if (auto Found = Inferred.find(V); Found != Inferred.end())
     return Found->second;
@@ -44,8 +45,9 @@ std::optional<StorageClass> Writer::storageOf(const Value *V) {
   return StorageClassGeneric;
 }
 
-/// A choice between pointers of one storage class keeps that class, which saves
-/// the device from testing the address at each access.
+/// Infers the storage classes of phis and selects. One whose operands have the
+/// same class keeps it, which saves the device from testing a generic address
+/// at each access.
 void Writer::inferStorage(ArrayRef<const BasicBlock *> Blocks) {
   SmallVector<const Instruction *> Choices;
   for (const BasicBlock *Block : Blocks)
@@ -71,6 +73,7 @@ void Writer::inferStorage(ArrayRef<const BasicBlock *> Blocks) {
 }
 
 void Writer::writeFunction(const llvm::Function &F) {
+  assert(!Current && "functions are written one at a time");
   Current = &F;
   Values.clear();
   Inferred.clear();
@@ -79,8 +82,9 @@ void Writer::writeFunction(const llvm::Function &F) {
       to_vector(ReversePostOrderTraversal<const llvm::Function *>(&F));
   inferStorage(Blocks);
 
-  // A region's pointer may lie outside any allocation: before a mapped section,
-  // or on the host. Intel's driver refuses such an argument, but not a number.
+  // A kernel's pointer argument may lie outside any allocation: before a mapped
+  // section, or on the host. Intel's driver refuses such a pointer, so the
+  // parameter is declared as an integer.
   auto ComesAsNumber = [&](const Argument &Parameter) {
     return Parameter.getType()->isPointerTy() &&
            storageOf(&Parameter) == StorageClassCrossWorkgroup;
@@ -106,7 +110,8 @@ void Writer::writeFunction(const llvm::Function &F) {
 
   for (const BasicBlock *Block : Blocks)
     Values[Block] = {B.makeId()};
-  // Where in the code each incoming value of a phi belongs.
+  // A phi may refer to values that are written later. These are the words to
+  // fill in at the end, each with its phi and predecessor.
   SmallVector<std::tuple<size_t, const PHINode *, const BasicBlock *>> Gaps;
   for (const BasicBlock *Block : Blocks) {
     emitVoid(OpLabel, {Values[Block].Result});
@@ -225,7 +230,7 @@ Writer::Written Writer::lookup(const Value *V) {
 }
 
 Id Writer::convert(Written Pointer, StorageClass Storage, Id Pointee) {
-  // Only an undefined pointer goes to a narrower class.
+  // Only an undefined pointer is ever converted to a class other than generic.
   if (Storage != Pointer.Storage && Storage != StorageClassGeneric)
     return B.constant(OpUndef, B.pointerType(Storage, Pointee));
   Id Result = Pointer.Result;

@@ -11,6 +11,8 @@ using namespace spv;
 namespace offload::link {
 namespace {
 
+/// Maps an opcode or predicate of LLVM to SPIR-V's instruction, and to the one
+/// for boolean operands.
 struct OpRow {
   unsigned IR;
   Op Opcode;
@@ -81,20 +83,6 @@ constexpr OpRow Predicates[] = {
     {CmpInst::FCMP_UNE, OpFUnordNotEqual},
 };
 
-constexpr OpRow Updates[] = {
-    {AtomicRMWInst::Xchg, OpAtomicExchange},
-    {AtomicRMWInst::Add, OpAtomicIAdd},
-    {AtomicRMWInst::Sub, OpAtomicISub},
-    {AtomicRMWInst::And, OpAtomicAnd},
-    {AtomicRMWInst::Or, OpAtomicOr},
-    {AtomicRMWInst::Xor, OpAtomicXor},
-    {AtomicRMWInst::Max, OpAtomicSMax},
-    {AtomicRMWInst::Min, OpAtomicSMin},
-    {AtomicRMWInst::UMax, OpAtomicUMax},
-    {AtomicRMWInst::UMin, OpAtomicUMin},
-    {AtomicRMWInst::FAdd, OpAtomicFAddEXT},
-};
-
 /// OpNop if there is no such row.
 Op findOpcode(ArrayRef<OpRow> Rows, unsigned IR, bool IsBool = false) {
   const OpRow *Row = find_if(Rows, [&](auto &R) { return R.IR == IR; });
@@ -113,8 +101,8 @@ uint32_t getSemantics(AtomicOrdering Order) {
               : MemorySemanticsSequentiallyConsistentMask);
 }
 
-/// OpenMP's atomics name no scope. Updates bind to the threads of the device,
-/// for not every device can update host memory.
+/// OpenMP's atomics name no scope. An update gets the scope of the device,
+/// because not every device can update host memory atomically.
 Scope getScope(const Instruction &I) {
   StringRef Name =
       I.getContext().getSyncScopeName(*getAtomicSyncScopeID(&I)).value_or("");
@@ -134,10 +122,6 @@ uint32_t getFastMathMode(FastMathFlags Flags) {
 }
 
 } // namespace
-
-bool hasAtomicInstruction(unsigned Operation) {
-  return findOpcode(Updates, Operation) != OpNop;
-}
 
 Writer::Written Writer::writeOperator(const Operator &O) {
   auto *I = dyn_cast<Instruction>(&O);
@@ -250,6 +234,8 @@ Id Writer::writeComparison(const CmpInst &I) {
               {Number(I.getOperand(0)), Number(I.getOperand(1))});
 }
 
+/// Writes one access chain for each variable index, and adds constant offsets
+/// in bytes.
 Writer::Written Writer::writeAddress(const GEPOperator &GEP) {
   Written Result = lookup(GEP.getPointerOperand());
   auto Step = [&](uint64_t Stride, Id Index) {
@@ -336,7 +322,7 @@ Id Writer::writeAtomic(const Instruction &I) {
                      value(Store->getValueOperand())})
         .Result;
   if (auto *Update = dyn_cast<AtomicRMWInst>(&I))
-    return emit(findOpcode(Updates, Update->getOperation()), Type,
+    return emit(getAtomicOpcode(Update->getOperation()), Type,
                 {Pointer, Scope, Semantics(Update->getOrdering()),
                  value(Update->getValOperand())});
 

@@ -1,8 +1,10 @@
 //===- Module.cpp - Types, variables and entry points ---------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "Lowering.h"
+#include "Describe.h"
+#include "SPIRVWriter.h"
 #include "Writer.h"
+#include "support/IntelBuildOptions.h"
 
 #include <cstring>
 
@@ -12,10 +14,10 @@ using namespace spv;
 namespace offload::link {
 namespace {
 
-/// The least that SPIR-V lets a consumer accept.
+/// Every consumer of SPIR-V must accept a struct with this many members.
 constexpr size_t MaxMembers = 16383;
 
-/// An initializer as bytes, and the addresses that lie among them.
+/// An initial value as bytes, and the addresses in it by their offsets.
 struct Layout {
   std::vector<uint8_t> Data;
   std::map<uint64_t, const Constant *> Addresses;
@@ -49,22 +51,21 @@ struct Layout {
   }
 };
 
-/// The size of the widest integer that tiles \p Size bytes.
+/// The size of the widest integer type of which an array can hold \p Size bytes
+/// at \p Alignment.
 unsigned getUnit(uint64_t Size, Align Alignment) {
   return commonAlignment(std::min(Alignment, Align(8)), Size).value();
 }
 
 } // namespace
 
-Expected<std::string> writeSPIRV(const Module &M, bool FastMath) {
-  return Writer(M).write(FastMath);
-}
+Expected<std::string> writeSPIRV(const Module &M) { return Writer(M).write(); }
 
-Expected<std::string> Writer::write(bool FastMath) {
-  // The plugin reads this, and passes it on to the driver.
-  if (FastMath)
+Expected<std::string> Writer::write() {
+  // The plugin finds this option in the module, and passes it to the driver.
+  if (M.getNamedMetadata(FastMathMetadata))
     B.add(Builder::Processes, OpModuleProcessed,
-          withString({}, FastMathOption));
+          withString({}, intel::FastMathOption));
   for (const GlobalVariable &Variable : M.globals())
     variable(Variable);
   for (const llvm::Function &F : M)
@@ -155,6 +156,7 @@ std::pair<Id, Id> Writer::pack(ArrayRef<std::pair<Id, Id>> Members) {
 }
 
 std::pair<Id, Id> Writer::bytes(ArrayRef<uint8_t> Data, unsigned Unit) {
+  assert(Data.size() % Unit == 0 && "the data is made of whole units");
   size_t Length = Data.size() / Unit;
   if (Length > Builder::MaxOperands) {
     size_t Half = Length / 2 * Unit;
@@ -271,7 +273,7 @@ void Writer::writeEntryPoint(const llvm::Function &Kernel) {
     B.add(Builder::ExecutionModes, OpExecutionMode,
           {Function, ExecutionModeContractionOff});
   if (uint32_t Threads =
-          Kernel.getFnAttributeAsParsedInteger(omplower::MaxThreadsAttribute)) {
+          Kernel.getFnAttributeAsParsedInteger(MaxThreadsAttribute)) {
     B.require(CapabilityKernelAttributesINTEL);
     B.add(Builder::ExecutionModes, OpExecutionMode,
           {Function, ExecutionModeMaxWorkgroupSizeINTEL, Threads, 1, 1});

@@ -7,11 +7,12 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef OFFLOAD_LIBOMPTARGET_DEVICE_LINK_SPIRV_WRITER_H
-#define OFFLOAD_LIBOMPTARGET_DEVICE_LINK_SPIRV_WRITER_H
+#ifndef OFFLOAD_OPENMP_DEVICE_SPIRV_WRITER_WRITER_H
+#define OFFLOAD_OPENMP_DEVICE_SPIRV_WRITER_WRITER_H
 
 #include "Builder.h"
-#include "Steps.h"
+#include "IRUtils.h"
+#include "SPIRVForms.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/Instructions.h"
@@ -19,16 +20,17 @@
 
 namespace offload::link {
 
-/// Writes one module, once. After a failure it goes on with stand-ins, and
-/// reports the first. For one thread.
+/// Writes one module, once. After a failure it goes on with placeholder ids,
+/// and reports the first failure at the end. Not thread-safe.
 class Writer {
 public:
   explicit Writer(const llvm::Module &M) : M(M), DL(M.getDataLayout()) {}
 
-  llvm::Expected<std::string> write(bool FastMath);
+  llvm::Expected<std::string> write();
 
 private:
-  /// A value as written. Storage and Pointee are for pointers.
+  /// The id of a value. For a pointer, also its storage class and the id of the
+  /// type that it points to, where 0 stands for bytes.
   struct Written {
     Id Result = 0;
     spv::StorageClass Storage = spv::StorageClassGeneric;
@@ -36,13 +38,16 @@ private:
   };
 
   // Module.cpp
+  /// Records a failure, and returns a placeholder id.
   Id fail(const llvm::Twine &Cause);
   Id type(llvm::Type *T);
   Id byteType() { return B.intType(8); }
   /// The type of a variable that holds a \p T.
   Id storageType(llvm::Type *T, uint64_t Size, llvm::Align Alignment);
   Written variable(const llvm::GlobalVariable &Variable);
-  /// The type and the value of an initializer.
+  /// These four return the ids of a constant's type and of its value: for a
+  /// whole initial value, for plain data in integers of \p Unit bytes, for a
+  /// packed struct, and for an address.
   std::pair<Id, Id> initializer(const llvm::GlobalVariable &Variable);
   std::pair<Id, Id> bytes(llvm::ArrayRef<uint8_t> Data, unsigned Unit);
   std::pair<Id, Id> pack(llvm::ArrayRef<std::pair<Id, Id>> Members);
@@ -55,6 +60,7 @@ private:
   std::optional<spv::StorageClass> storageOf(const llvm::Value *V);
   void writeTerminator(const llvm::Instruction &I);
   Written lookup(const llvm::Value *V);
+  /// Casts \p Pointer to another pointee, and perhaps to the generic class.
   Id convert(Written Pointer, spv::StorageClass Storage, Id Pointee);
   /// \p V in its own type; pointers are generic and point to bytes.
   Id value(const llvm::Value *V);
@@ -98,14 +104,16 @@ private:
   std::string Failure;
   llvm::DenseMap<const llvm::Function *, FunctionInfo> Functions;
   llvm::DenseMap<const llvm::GlobalVariable *, Written> Variables;
-  /// The variables that initial values point to.
+  /// The variables that initial values point to. Any kernel may reach them.
   llvm::SetVector<Id> Addressed;
   std::map<spv::BuiltIn, Id> BuiltIns;
 
-  // Of the function that is being written.
+  // The state for the function that is being written.
   const llvm::Function *Current = nullptr;
   llvm::DenseMap<const llvm::Value *, Written> Values;
+  /// The storage class of each phi and select of pointers.
   llvm::DenseMap<const llvm::Value *, spv::StorageClass> Inferred;
+  /// The value that each phi gets from each predecessor.
   llvm::DenseMap<std::pair<const llvm::PHINode *, const llvm::BasicBlock *>, Id>
       Incoming;
 };

@@ -5,7 +5,6 @@ offload_add_layer(OffloadPassSupport SOURCES IRDumper.cpp PassRunner.cpp
 
 # OffloadSupport is named by its file, because its target would bring a second,
 # static copy of LLVM's Support library into the link.
-target_link_libraries(OffloadPassSupport PRIVATE $<TARGET_FILE:OffloadSupport>)
-target_include_directories(OffloadPassSupport PRIVATE
-  $<TARGET_PROPERTY:OffloadSupport,INTERFACE_INCLUDE_DIRECTORIES>)
+target_link_libraries(OffloadPassSupport PRIVATE
+  OffloadSupportHeaders $<TARGET_FILE:OffloadSupport>)
 add_dependencies(OffloadPassSupport OffloadSupport)

@@ -1,7 +1,8 @@
 //===- Main.cpp - The program that clang runs as spirv-link ---------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "Steps.h"
+#include "Compile.h"
+#include "support/IntelBuildOptions.h"
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
@@ -36,11 +37,6 @@ cl::opt<std::string>
                cl::desc("Also write each module to <prefix>.<number>.spv"),
                cl::value_desc("prefix"), cl::cat(Category));
 
-/// What the plugin would pass to the driver for the SPIR-V.
-constexpr StringLiteral NativeOptions =
-    "-cl-std=CL2.0 -cl-take-global-address "
-    "-cl-intel-greater-than-4GB-buffer-required";
-
 Error writeFile(const Twine &Path, StringRef Bytes) {
   return writeToOutput(Path.str(), [&](raw_ostream &Stream) {
     Stream << Bytes;
@@ -55,7 +51,8 @@ Expected<std::string> readFile(const Twine &Path) {
   return (*File)->getBuffer().str();
 }
 
-/// Builds the first module that ocloc takes.
+/// Builds native code for \p Architecture, from the first variant of the
+/// program that Intel's offline compiler accepts.
 Expected<std::string> buildNative(const offload::link::Compiled &Program,
                                   StringRef Architecture) {
   ErrorOr<std::string> Ocloc = sys::findProgramByName("ocloc");
@@ -72,9 +69,12 @@ Expected<std::string> buildNative(const offload::link::Compiled &Program,
 
   std::string Source = (Folder + "/module.spv").str();
   std::string Log = (Folder + "/log").str();
-  std::string Options = NativeOptions.str();
+  namespace intel = offload::intel;
+  std::string Options =
+      join_items(" ", intel::LanguageOption, intel::GlobalAddressOption,
+                 intel::OclocLargeBuffersOption);
   if (Program.FastMath)
-    Options += (" " + offload::link::FastMathOption).str();
+    Options += (" " + intel::FastMathOption).str();
   for (auto [Number, Module] : enumerate(Program.Modules)) {
     if (Error Err = writeFile(Source, Module))
       return Err;
@@ -88,9 +88,8 @@ Expected<std::string> buildNative(const offload::link::Compiled &Program,
       continue;
     if (Number >= Program.NumComplete)
       for (const std::string &Region : Program.NeedDouble)
-        WithColor::warning(errs(), "spirv-link")
-            << "the native code for '" << Architecture << "' leaves out "
-            << Region << ", which needs double\n";
+        offload::link::warn("the native code for '" + Architecture +
+                            "' leaves out " + Region + ", which needs double");
     return readFile(Folder + "/native.out");
   }
   Expected<std::string> Text = readFile(Log);
@@ -100,7 +99,8 @@ Expected<std::string> buildNative(const offload::link::Compiled &Program,
                            Architecture + "':\n" + StringRef(*Text).trim());
 }
 
-/// The plugin takes the first image that the device accepts.
+/// Wraps several images in offload binaries, one after the other. The plugin
+/// loads the first image that the device accepts.
 std::string bundle(ArrayRef<std::string> Images) {
   if (Images.size() == 1)
     return Images[0];
@@ -123,10 +123,7 @@ Error link(const char *Program) {
         "the program could not find its libraries, because a run path ends at "
         "the ':' in '" +
         Self + "'; move the installation to a path without one");
-  std::string Runtime =
-      (sys::path::parent_path(Self) + "/../../lib/libomptarget-spirv.bc").str();
-  Expected<offload::link::Compiled> Device =
-      offload::link::compile(Objects, Runtime);
+  Expected<offload::link::Compiled> Device = offload::link::compile(Objects);
   if (!Device)
     return Device.takeError();
   if (!SavePrefix.empty())
@@ -135,7 +132,8 @@ Error link(const char *Program) {
               writeFile(SavePrefix + "." + Twine(Number) + ".spv", Module))
         return Err;
 
-  // clang's own --offload-arch shows only in the name that it gives the image.
+  // clang's own --offload-arch reaches us only in the name of the output file.
+  // test/OpenMP/Link/work-arounds.c fails once there is a better way.
   SmallVector<StringRef> Parts;
   if (Regex(R"(\.spirv64\.(.+)-[0-9a-f]{6}\.img$|\.spirv64\.([^-].*)\.img$)")
           .match(sys::path::filename(Output), &Parts))

@@ -1,6 +1,7 @@
 //===- Main.cpp - Runs the project's passes on a file of IR ---------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "LinkPasses.h"
 #include "PassRunner.h"
 
 #include "llvm/Bitcode/BitcodeWriter.h"
@@ -25,6 +26,7 @@ namespace {
 /// Every library of passes in the project.
 SmallVector<const PassLibrary *> getLibraries() {
   SmallVector<const PassLibrary *> Libraries;
+  Libraries.push_back(&offload::link::LinkPasses);
   return Libraries;
 }
 

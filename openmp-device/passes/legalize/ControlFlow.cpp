@@ -1,7 +1,7 @@
 //===- ControlFlow.cpp - Control flow that Intel's compiler gets right ----===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "Steps.h"
+#include "LegalizePasses.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/CFG.h"
@@ -15,9 +15,10 @@ using namespace llvm;
 
 namespace offload::link {
 
-/// A part of an irreducible loop may be laid out behind the barrier that
-/// follows the loop. Some lanes of a sub-group then pass the barrier alone.
-static void makeReducible(Function &F, FunctionAnalysisManager &Analyses) {
+/// Intel's compiler may place a part of an irreducible loop after the barrier
+/// that follows the loop. Some lanes of a sub-group then pass the barrier
+/// alone.
+void makeReducible(Function &F, FunctionAnalysisManager &Analyses) {
   ReversePostOrderTraversal<const Function *> Blocks(&F);
   if (!containsIrreducibleCFG<const BasicBlock *>(
           Blocks, Analyses.getResult<LoopAnalysis>(F)))
@@ -30,8 +31,9 @@ static void makeReducible(Function &F, FunctionAnalysisManager &Analyses) {
   Passes.run(F, Analyses);
 }
 
-/// The compiler of 2022 crashes if several cases of a switch lead to one phi.
-static void separateCasesFromPhis(Function &F) {
+/// Intel's compiler of 2022 crashes if several cases of a switch lead to one
+/// phi.
+void separateCasesFromPhis(Function &F) {
   for (BasicBlock *Block : to_vector(make_pointer_range(F))) {
     if (!isa<SwitchInst>(Block->getTerminator()))
       continue;
@@ -40,13 +42,6 @@ static void separateCasesFromPhis(Function &F) {
       if (isa<PHINode>(Next->front()) && !Seen.insert(Next).second)
         SplitBlockPredecessors(Next, Block, "");
   }
-}
-
-PreservedAnalyses
-LegalizeControlFlowPass::run(Function &F, FunctionAnalysisManager &Analyses) {
-  makeReducible(F, Analyses);
-  separateCasesFromPhis(F);
-  return PreservedAnalyses::none();
 }
 
 } // namespace offload::link

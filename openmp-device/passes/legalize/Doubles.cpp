@@ -2,13 +2,15 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 // A driver refuses a whole module if one of its kernels needs what the device
-// lacks.
+// lacks. So a program with double gets a variant without those kernels, in
+// which a variable stands for each; see ompabi::OmittedKernelSuffix.
 //
 //===----------------------------------------------------------------------===//
 
 #include "DeviceABI.h"
-#include "Lowering.h"
-#include "Steps.h"
+#include "DeviceRuntime.h"
+#include "LegalizePasses.h"
+#include "SPIRVForms.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/Constants.h"
@@ -35,7 +37,7 @@ bool usesDouble(const Function &F) {
          });
 }
 
-/// The kernels whose code leads to one of \p Reached.
+/// The kernels that use one of \p Reached, themselves or in a callee.
 SetVector<Function *> findKernelsReaching(SetVector<Value *> Reached) {
   SetVector<Function *> Kernels;
   for (size_t I = 0; I < Reached.size(); ++I) {
@@ -50,38 +52,39 @@ SetVector<Function *> findKernelsReaching(SetVector<Value *> Reached) {
 
 } // namespace
 
-SmallVector<std::string> omitKernelsWithDouble(Module &M) {
-  SetVector<Value *> WithDouble, OfTheProgram;
+void omitKernelsWithDouble(Module &M) {
+  SetVector<Value *> WithDouble, DeviceState;
   for (Function &F : M)
     if (!F.isDeclaration() && usesDouble(F))
       WithDouble.insert(&F);
   SetVector<Function *> Omitted = findKernelsReaching(WithDouble);
-  // The host's copy of these may differ from the device's.
+  // The host can run an omitted region only if the region uses no variable
+  // whose value on the device may differ from the host's: one that the host can
+  // update, or that a kernel which stays can write.
   auto IsOmitted = [&](Function *F) { return Omitted.contains(F); };
   for (GlobalVariable &Variable : M.globals())
     if (!Variable.isConstant() && Variable.getAddressSpace() != LocalSpace &&
-        !Variable.hasAttribute(omplower::RuntimeMark) &&
+        !Variable.hasAttribute(RuntimeMark) &&
         (!Variable.hasLocalLinkage() ||
          (!Omitted.empty() &&
           !all_of(
               findKernelsReaching({from_range, ArrayRef<Value *>(&Variable)}),
               IsOmitted))))
-      OfTheProgram.insert(&Variable);
-  SetVector<Function *> UsingVariables = findKernelsReaching(OfTheProgram);
+      DeviceState.insert(&Variable);
+  SetVector<Function *> UsingVariables = findKernelsReaching(DeviceState);
 
-  // No region may run without the constructors and destructors.
-  auto IsOwn = [](Function *F) {
+  // No region may run without the constructors and destructors. If one of those
+  // needs double, all kernels are omitted.
+  auto IsConstructorOrDestructor = [](Function *F) {
     return F->getName().starts_with("__omp_rtl_");
   };
-  if (any_of(Omitted, IsOwn))
+  if (any_of(Omitted, IsConstructorOrDestructor))
     for (Function &F : make_filter_range(M, isKernel))
       Omitted.insert(&F);
 
-  SmallVector<std::string> Regions;
   for (Function *Kernel : Omitted) {
-    if (!IsOwn(Kernel) &&
+    if (!IsConstructorOrDestructor(Kernel) &&
         !Kernel->getName().ends_with(ompabi::WideKernelSuffix)) {
-      Regions.push_back(describe(*Kernel));
       Constant *Value = ConstantInt::get(Type::getInt32Ty(M.getContext()),
                                          UsingVariables.contains(Kernel));
       new GlobalVariable(M, Value->getType(), true,
@@ -90,7 +93,6 @@ SmallVector<std::string> omitKernelsWithDouble(Module &M) {
     }
     Kernel->eraseFromParent();
   }
-  return Regions;
 }
 
 } // namespace offload::link

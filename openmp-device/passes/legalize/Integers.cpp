@@ -2,12 +2,15 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 // Bit-fields, small copies and overflow checks bring in widths such as 24 and
-// 128. Such a value becomes words of 64 bits, the lowest first, whose spare
-// bits are zero. Arithmetic on booleans goes the same way.
+// 128. Such a value is split into words of 64 bits, the lowest first, whose
+// spare bits are zero. SPIR-V has only logic for booleans, so arithmetic on i1
+// is widened in the same way.
 //
 //===----------------------------------------------------------------------===//
 
-#include "Steps.h"
+#include "Describe.h"
+#include "LegalizePasses.h"
+#include "SPIRVForms.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/IR/IRBuilder.h"
@@ -19,13 +22,13 @@ namespace {
 
 using Words = SmallVector<Value *, 2>;
 
-bool isOdd(const Value *V) {
+bool hasIllegalWidth(const Value *V) {
   auto *T = dyn_cast<IntegerType>(V->getType());
   return T && !is_contained({1U, 8U, 16U, 32U, 64U}, T->getBitWidth());
 }
 
 bool needsWords(const Instruction &I) {
-  if (isOdd(&I) || any_of(I.operand_values(), isOdd))
+  if (hasIllegalWidth(&I) || any_of(I.operand_values(), hasIllegalWidth))
     return true;
   auto IsBool = [](const Value *V) { return V->getType()->isIntegerTy(1); };
   if (auto *Compare = dyn_cast<ICmpInst>(&I))
@@ -40,6 +43,8 @@ bool needsWords(const Instruction &I) {
 
 unsigned getWidth(const Value *V) { return V->getType()->getIntegerBitWidth(); }
 
+/// Legalizes one function. The `lower` members return false for an instruction
+/// that they cannot split.
 class Legalizer {
 public:
   explicit Legalizer(Function &F)
@@ -48,9 +53,11 @@ public:
   Error run();
 
 private:
+  /// The words of \p V, with zeros in the spare bits.
   Words get(Value *V);
-  /// \p V, with its sign or zeros in the spare bits of \p Count words.
+  /// The words of \p V, extended to \p Count words if that is not 0.
   Words extend(Value *V, bool IsSigned, size_t Count = 0);
+  /// Makes \p Result the replacement of \p I.
   void set(Instruction &I, Words Result);
   Words add(Words X, ArrayRef<Value *> Y, Value *Carry);
   Words multiply(const Words &X, const Words &Y);
@@ -79,7 +86,7 @@ Words Legalizer::get(Value *V) {
         [&](uint64_t Bits) { return B.getInt64(Bits); }));
   if (isa<UndefValue>(V))
     return Words(divideCeil(getWidth(V), 64), Zero);
-  // An odd parameter stays, for the writer to refuse.
+  // A parameter of an illegal width stays, and the SPIR-V writer refuses it.
   Words Result{B.CreateZExtOrTrunc(V, Word)};
   Result.resize(divideCeil(getWidth(V), 64), Zero);
   return Result;
@@ -97,8 +104,10 @@ Words Legalizer::extend(Value *V, bool IsSigned, size_t Count) {
 }
 
 void Legalizer::set(Instruction &I, Words Result) {
+  assert(Result.size() == divideCeil(getWidth(&I), 64) &&
+         "wrong number of words");
   Dead.push_back(&I);
-  if (!isOdd(&I))
+  if (!hasIllegalWidth(&I))
     return I.replaceAllUsesWith(B.CreateTrunc(Result[0], I.getType()));
   if (unsigned Used = getWidth(&I) % 64)
     Result.back() = B.CreateAnd(Result.back(), maxUIntN(Used));
@@ -258,7 +267,7 @@ bool Legalizer::lower(Instruction &I) {
     set(I, get(I.getOperand(0)));
   } else if (isa<GetElementPtrInst>(I)) {
     for (Use &Index : drop_begin(I.operands()))
-      if (isOdd(Index) || getWidth(Index) == 1)
+      if (hasIllegalWidth(Index) || getWidth(Index) == 1)
         Index.set(extend(Index, true)[0]);
   } else if (auto *Switch = dyn_cast<SwitchInst>(&I);
              Switch && getWidth(Switch->getCondition()) <= 64) {
@@ -285,10 +294,12 @@ Error Legalizer::run() {
       for (unsigned Bit = 0; Bit < getWidth(Phi); Bit += 64)
         Split[Phi].push_back(PHINode::Create(Word, 0, "", Phi->getIterator()));
     } else if (!lower(*I)) {
-      const Value *Odd = isOdd(I) ? I : *find_if(I->operand_values(), isOdd);
+      const Value *Illegal =
+          hasIllegalWidth(I) ? I
+                             : *find_if(I->operand_values(), hasIllegalWidth);
       return createStringError("in " + describe(F) + ": the device has no '" +
                                I->getOpcodeName() + "' for integers of " +
-                               Twine(getWidth(Odd)) + " bits");
+                               Twine(getWidth(Illegal)) + " bits");
     }
   }
   for (PHINode *Phi : Phis)
@@ -307,12 +318,6 @@ Error Legalizer::run() {
 
 } // namespace
 
-Error legalizeIntegers(Module &M) {
-  for (Function &F : M)
-    if (!F.isDeclaration())
-      if (Error Err = Legalizer(F).run())
-        return Err;
-  return Error::success();
-}
+Error legalizeIntegers(Function &F) { return Legalizer(F).run(); }
 
 } // namespace offload::link

@@ -1,24 +1,25 @@
 //===- Intrinsics.cpp - LLVM's intrinsics in SPIR-V's terms ---------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Vectors have been taken apart before this.
+// The optimiser has scalarized vectors, so only scalar forms are handled. The
+// SPIR-V writer refuses an intrinsic that is left, apart from memcpy and the
+// lifetime markers.
 //
 //===----------------------------------------------------------------------===//
 
-#include "Lowering.h"
-#include "Steps.h"
+#include "IRUtils.h"
+#include "LegalizePasses.h"
+#include "SPIRVForms.h"
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
-#include "llvm/Transforms/Utils/BasicBlockUtils.h"
-#include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
 
 namespace offload::link {
 namespace {
 
-constexpr std::pair<Intrinsic::ID, StringLiteral> OpenCLEquals[] = {
+constexpr std::pair<Intrinsic::ID, StringLiteral> OpenCLEquivalents[] = {
     {Intrinsic::acos, "acos"},      {Intrinsic::asin, "asin"},
     {Intrinsic::atan, "atan"},      {Intrinsic::atan2, "atan2"},
     {Intrinsic::ceil, "ceil"},      {Intrinsic::copysign, "copysign"},
@@ -39,7 +40,7 @@ constexpr std::pair<Intrinsic::ID, StringLiteral> OpenCLEquals[] = {
     {Intrinsic::trunc, "trunc"},
 };
 
-/// These only inform the optimiser or the processor.
+/// Intrinsics that only inform the optimiser or the processor, and are dropped.
 constexpr Intrinsic::ID Hints[] = {Intrinsic::assume,
                                    Intrinsic::donothing,
                                    Intrinsic::experimental_noalias_scope_decl,
@@ -51,6 +52,7 @@ constexpr Intrinsic::ID Hints[] = {Intrinsic::assume,
                                    Intrinsic::stacksave,
                                    Intrinsic::var_annotation};
 
+/// Intrinsics that are replaced by their first argument.
 constexpr Intrinsic::ID Identities[] = {
     Intrinsic::arithmetic_fence,        Intrinsic::canonicalize,
     Intrinsic::launder_invariant_group, Intrinsic::ptr_annotation,
@@ -65,7 +67,7 @@ Value *toBits(IRBuilderBase &B, Value *X) {
   return B.CreateBitCast(X, B.getIntNTy(X->getType()->getScalarSizeInBits()));
 }
 
-/// Each class is a range of bit patterns.
+/// Lowers llvm.is.fpclass. Each class of numbers is a range of bit patterns.
 Value *testClass(IRBuilderBase &B, Value *X, uint64_t Classes) {
   const fltSemantics &Format = X->getType()->getFltSemantics();
   APInt Infinity = APFloat::getInf(Format).bitcastToAPInt();
@@ -99,8 +101,8 @@ Value *lowerFloat(IRBuilderBase &B, IntrinsicInst &Call) {
   Value *X = Arguments[0];
   Type *T = X->getType(), *Result = Call.getType();
   Intrinsic::ID ID = Call.getIntrinsicID();
-  for (auto [Equal, Name] : OpenCLEquals)
-    if (Equal == ID) {
+  for (auto [Equivalent, Name] : OpenCLEquivalents)
+    if (Equivalent == ID) {
       if (Arguments.back()->getType()->isIntegerTy())
         Arguments.back() =
             B.CreateSExtOrTrunc(Arguments.back(), B.getInt32Ty());
@@ -128,7 +130,8 @@ Value *lowerFloat(IRBuilderBase &B, IntrinsicInst &Call) {
   }
   case Intrinsic::minimum:
   case Intrinsic::maximum: {
-    // Unlike fmin and fmax, these pass a NaN on, and order the zeros.
+    // Unlike fmin and fmax, these intrinsics propagate a NaN, and order -0
+    // below +0.
     bool IsMin = ID == Intrinsic::minimum;
     Value *Y = Arguments[1];
     Value *Zero = B.CreateBinOp(IsMin ? Instruction::Or : Instruction::And,
@@ -233,7 +236,8 @@ Value *lowerInteger(IRBuilderBase &B, IntrinsicInst &Call) {
     return countBits(B, ID, X);
   case Intrinsic::fshl:
   case Intrinsic::fshr: {
-    // Two shifts, for one by the whole width is undefined.
+    // One operand is shifted in two steps, because a shift by the whole width
+    // is undefined.
     Value *By = B.CreateURem(Call.getArgOperand(2), B.getIntN(Bits, Bits));
     Value *Rest = B.CreateSub(B.getIntN(Bits, Bits - 1), By);
     bool IsLeft = ID == Intrinsic::fshl;
@@ -247,38 +251,7 @@ Value *lowerInteger(IRBuilderBase &B, IntrinsicInst &Call) {
   }
 }
 
-bool isTrap(const IntrinsicInst &Call) {
-  return is_contained(
-      {Intrinsic::trap, Intrinsic::debugtrap, Intrinsic::ubsantrap},
-      Call.getIntrinsicID());
-}
-
-/// Ends the block with a return in place of \p Last, and of all after it.
-Instruction *returnAt(Instruction &Last) {
-  BasicBlock *Block = Last.getParent();
-  changeToUnreachable(&Last);
-  Type *T = Block->getParent()->getReturnType();
-  ReplaceInstWithInst(
-      Block->getTerminator(),
-      ReturnInst::Create(T->getContext(),
-                         T->isVoidTy() ? nullptr : Constant::getNullValue(T)));
-  return Block->getTerminator();
-}
-
-/// SPIR-V has no trap. The bundled driver takes OpUnreachable for one. Intel's
-/// compiler deletes the way to it, so there the function returns instead.
-void lowerTrap(Instruction &Trap) {
-  IRBuilder<> B(&Trap.getFunction()->getEntryBlock().front());
-  Value *Opaque = B.CreateAlloca(B.getInt32Ty());
-  Instruction *Return = returnAt(Trap);
-  B.SetInsertPoint(Return);
-  B.CreateStore(B.getInt32(1), Opaque, /*isVolatile=*/true);
-  SplitBlockAndInsertIfThen(B.CreateIsNotNull(B.CreateLoad(
-                                B.getInt32Ty(), Opaque, /*isVolatile=*/true)),
-                            Return, /*Unreachable=*/true);
-}
-
-/// Null if the call stays.
+/// The replacement for \p Call, or null if the call stays.
 Value *lower(IntrinsicInst &Call) {
   IRBuilder<> B(&Call);
   Intrinsic::ID ID = Call.getIntrinsicID();
@@ -302,31 +275,10 @@ Value *lower(IntrinsicInst &Call) {
 
 } // namespace
 
-void reportTraps(Module &M) {
-  for (IntrinsicInst *Call : collect<IntrinsicInst>(M))
-    if (isTrap(*Call) &&
-        !Call->getFunction()->hasFnAttribute(omplower::RuntimeMark))
-      replace(*Call, IRBuilder<>(Call).CreateCall(M.getFunction("__omp_trap")));
-}
-
 void lowerIntrinsics(Module &M) {
-  // On Intel's GPUs, even a function that has failed returns.
-  for (UnreachableInst *End : collect<UnreachableInst>(M))
-    if (auto *Call = dyn_cast_if_present<CallInst>(End->getPrevNode());
-        Call && !isa<IntrinsicInst>(Call))
-      returnAt(*End);
-  SmallVector<WeakVH> Traps;
   for (IntrinsicInst *Call : collect<IntrinsicInst>(M))
-    if (isTrap(*Call))
-      Traps.emplace_back(Call);
-    else if (Value *New = lower(*Call))
+    if (Value *New = lower(*Call))
       replace(*Call, New);
-  for (Value *Trap : Traps)
-    if (Trap)
-      lowerTrap(*cast<Instruction>(Trap));
-  for (Function &F : M)
-    if (!F.isDeclaration())
-      EliminateUnreachableBlocks(F);
 }
 
 } // namespace offload::link

@@ -1,20 +1,34 @@
 //===- Loops.cpp - Takes overhead out of clang's loops --------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "Lowering.h"
-#include "Stages.h"
+#include "OpenMPPasses.h"
+#include "Regions.h"
+#include "TargetKernel.h"
 
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Frontend/OpenMP/OMPConstants.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/PatternMatch.h"
-#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
-using namespace omplower;
+using namespace llvm;
 using namespace PatternMatch;
 
+namespace offload::link {
 namespace {
 
-/// The store that adds \p Stride to \p Bound, if there is one.
+/// Arguments of __kmpc_for_static_init and __kmpc_distribute_static_init.
+enum { ScheduleArg = 2, LowerArg = 4, UpperArg, StrideArg, ChunkArg = 8 };
+
+/// Whether \p Start begins a loop with `schedule(static, 1)`, which is clang's
+/// choice for a combined construct on a GPU.
+bool hasChunksOfOne(const CallInst &Start) {
+  auto Chunked = uint64_t(omp::OMPScheduleType::UnorderedStaticChunked);
+  return match(Start.getArgOperand(ScheduleArg), m_SpecificInt(Chunked)) &&
+         match(Start.getArgOperand(ChunkArg), m_One());
+}
+
+/// The store that adds the variable \p Stride to the variable \p Bound, or
+/// null.
 StoreInst *findStep(Value *Bound, Value *Stride) {
   for (User *U : Bound->users())
     if (match(U, m_Store(m_Add(m_Load(m_Specific(Bound)),
@@ -24,7 +38,8 @@ StoreInst *findStep(Value *Bound, Value *Stride) {
   return nullptr;
 }
 
-/// \p Chunk is entered only if its condition holds.
+/// Makes the loop \p Chunk run its body exactly once. clang enters the loop
+/// only if its condition holds.
 void runOnce(Loop &Chunk) {
   BasicBlock *Header = Chunk.getHeader();
   auto *Test = dyn_cast<BranchInst>(Header->getTerminator());
@@ -39,77 +54,48 @@ void runOnce(Loop &Chunk) {
   Test->setCondition(IsFirst);
 }
 
-/// The divisor's low half, and how often that goes into 2^32 - 1.
-struct Reciprocal {
-  Value *Divisor = nullptr, *Factor = nullptr;
-};
-
-Reciprocal makeReciprocal(Value *Divisor, Instruction *Before) {
-  IRBuilder<> B(Before);
-  Value *Low = B.CreateTrunc(B.CreateFreeze(Divisor), B.getInt32Ty());
-  // The loop may not divide at all.
-  Value *Safe = B.CreateSelect(B.CreateIsNull(Low), B.getInt32(1), Low);
-  return {Low, B.CreateUDiv(B.getInt32(UINT32_MAX), Safe)};
-}
-
-/// Keeps \p Division for operands that do not fit in 32 bits.
-void multiplyInstead(Instruction &Division, Reciprocal By, bool WantsQuotient) {
-  IRBuilder<> B(&Division);
-  Type *Wide = B.getInt64Ty(), *Narrow = B.getInt32Ty();
-  Value *Dividend = Division.getOperand(0);
-  Value *Bits = B.CreateFreeze(B.CreateOr(Dividend, Division.getOperand(1)));
-  Value *IsWide = B.CreateICmpUGT(Bits, B.getInt64(UINT32_MAX));
-
-  // The estimate is right, or 1 too small.
-  Value *Low = B.CreateTrunc(Dividend, Narrow);
-  Value *Product =
-      B.CreateNUWMul(B.CreateZExt(Low, Wide), B.CreateZExt(By.Factor, Wide));
-  Value *Estimate = B.CreateTrunc(B.CreateLShr(Product, 32), Narrow);
-  Value *Rest = B.CreateSub(Low, B.CreateMul(Estimate, By.Divisor));
-  Value *IsShort = B.CreateICmpUGE(Rest, By.Divisor);
-  Value *Quick = B.CreateZExt(
-      WantsQuotient
-          ? B.CreateAdd(Estimate, B.CreateZExt(IsShort, Narrow))
-          : B.CreateSelect(IsShort, B.CreateSub(Rest, By.Divisor), Rest),
-      Wide);
-
-  BasicBlock *Head = Division.getParent();
-  Instruction *Slow = SplitBlockAndInsertIfThen(IsWide, &Division, false);
-  B.SetInsertPoint(&Division);
-  PHINode *Result = B.CreatePHI(Wide, 2);
-  Division.replaceAllUsesWith(Result);
-  Division.moveBefore(Slow->getIterator());
-  Result->addIncoming(Quick, Head);
-  Result->addIncoming(&Division, Slow->getParent());
-}
-
-/// The outermost loop around \p Division in which its divisor stays the same.
-Loop *findSteadyLoop(Instruction &Division, const LoopInfo &Loops) {
-  Loop *Found = nullptr;
-  for (Loop *Next = Loops.getLoopFor(Division.getParent());
-       Next && Next->isLoopInvariant(Division.getOperand(1));
-       Next = Next->getParentLoop())
-    if (Next->getLoopPredecessor())
-      Found = Next;
-  return Found;
+/// Without a `dist_schedule`, clang asks for chunks of the team's size, and
+/// starts a parallel region for each chunk. No program can write that chunk
+/// size itself, so it shows that the schedule is ours to choose. \p Outlined is
+/// the kernel's only region if that has all threads, or else null.
+void chooseDistribution(Function &Kernel, Function *Outlined) {
+  auto Choose = [](CallInst *Loop, omphooks::Distribution How) {
+    Loop->setArgOperand(
+        ScheduleArg,
+        ConstantInt::get(Loop->getArgOperand(ScheduleArg)->getType(), How));
+  };
+  for (CallInst *Outer : callsIn(Kernel, "__kmpc_distribute_static_init")) {
+    Value *Size = Outer->getArgOperand(ChunkArg);
+    if (auto *Cast = dyn_cast<CastInst>(Size))
+      Size = Cast->getOperand(0);
+    if (!isCallTo(Size, "__kmpc_get_hardware_num_threads_in_block"))
+      continue;
+    Choose(Outer, omphooks::TeamBlocks);
+    if (!Outlined)
+      continue;
+    SmallVector<CallInst *> Inner =
+        callsIn(*Outlined, "__kmpc_for_static_init");
+    if (Inner.size() == 1 && hasChunksOfOne(*Inner[0])) {
+      Choose(Outer, omphooks::Interleaved);
+      Choose(Inner[0], omphooks::Interleaved);
+    }
+  }
 }
 
 } // namespace
 
-// clang writes a loop over chunks around a loop over a chunk's iterations, and
-// LLVM cannot tell that the inner one runs once.
-void omplower::flattenTurns(Module &M) {
-  enum { Kind = 2, Lower = 4, Upper, Stride, Chunk = 8, StaticChunked = 33 };
+// clang writes a loop over chunks around a loop over a chunk's iterations. With
+// chunks of 1 the inner loop runs once, which LLVM cannot tell.
+void flattenChunkLoops(Module &M) {
   for (StringRef Type : {"4", "4u", "8", "8u"})
     for (CallInst *Start : callsOf(M, "__kmpc_for_static_init_" + Type.str())) {
       auto StepOf = [&](unsigned Bound) {
         return findStep(Start->getArgOperand(Bound),
-                        Start->getArgOperand(Stride));
+                        Start->getArgOperand(StrideArg));
       };
-      StoreInst *NextLower = StepOf(Lower), *NextUpper = StepOf(Upper);
-      if (!match(Start->getArgOperand(Kind), m_SpecificInt(StaticChunked)) ||
-          !match(Start->getArgOperand(Chunk), m_One()) || !NextLower ||
-          !NextUpper || NextLower->getParent() != NextUpper->getParent())
+      StoreInst *NextLower = StepOf(LowerArg), *NextUpper = StepOf(UpperArg);
+      if (!hasChunksOfOne(*Start) || !NextLower || !NextUpper ||
+          NextLower->getParent() != NextUpper->getParent())
         continue;
       DominatorTree Dominators(*Start->getFunction());
       LoopInfo Loops(Dominators);
@@ -122,33 +108,15 @@ void omplower::flattenTurns(Module &M) {
     }
 }
 
-// `collapse` divides in 64 bits in each iteration, and no GPU has an
-// instruction for that.
-void omplower::hoistDivisions(Module &M) {
-  for (Function &F : M) {
-    SmallVector<Instruction *> Divisions;
-    for (Instruction &I : instructions(F))
-      if (I.isIntDivRem() && I.getType()->isIntegerTy(64) &&
-          !isa<Constant>(I.getOperand(1)))
-        Divisions.push_back(&I);
-    if (Divisions.empty())
-      continue;
-
-    DominatorTree Dominators(F);
-    LoopInfo Loops(Dominators);
-    SmallDenseMap<std::pair<Value *, Loop *>, Reciprocal> Known;
-    SmallVector<std::pair<Instruction *, Reciprocal>> Work;
-    for (Instruction *Division : Divisions)
-      if (Loop *Steady = findSteadyLoop(*Division, Loops)) {
-        Value *Divisor = Division->getOperand(1);
-        Reciprocal &By = Known[{Divisor, Steady}];
-        if (!By.Factor)
-          By = makeReciprocal(Divisor,
-                              Steady->getLoopPredecessor()->getTerminator());
-        Work.emplace_back(Division, By);
-      }
-    for (auto [Division, By] : Work)
-      multiplyInstead(*Division, By,
-                      match(Division, m_IDiv(m_Value(), m_Value())));
+void distributeLoops(Module &M) {
+  for (TargetKernel Kernel : TargetKernel::findAll(M)) {
+    SmallVector<CallInst *> Regions = Kernel.getRegions();
+    chooseDistribution(Kernel.getFunction(),
+                       Regions.size() == 1 &&
+                               !Kernel.has(omphooks::PartialTeams)
+                           ? outlinedOf(*Regions[0]->getCalledFunction())
+                           : nullptr);
   }
 }
+
+} // namespace offload::link

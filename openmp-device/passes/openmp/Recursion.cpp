@@ -1,32 +1,38 @@
 //===- Recursion.cpp - Turns recursion into jumps -------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// A GPU's call stack is a few kilobytes, and Intel's overflows without a word.
-// So functions that call each other become one function that keeps their frames
-// on a stack of its own. That stack is a list of chunks: the first is a local
-// variable, and the others come from the heap, up to LIBOMPTARGET_STACK_SIZE.
+// A GPU's call stack is a few kilobytes, and Intel's overflows without an
+// error. So mutually recursive functions become one function that keeps their
+// frames on a stack of its own. That stack is a list of chunks: the first is a
+// local variable, and the others come from the heap, up to
+// LIBOMPTARGET_STACK_SIZE.
 //
 //===----------------------------------------------------------------------===//
 
-#include "Lowering.h"
+#include "Callers.h"
+#include "DeviceRuntime.h"
+#include "OpenMPPasses.h"
 #include "RuntimeHooks.h"
-#include "Stages.h"
+#include "SPIRVForms.h"
+#include "TargetKernel.h"
 
+#include "llvm/ADT/MapVector.h"
 #include "llvm/IR/CFG.h"
-#include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/Local.h"
 
 #include <list>
 
-using namespace omplower;
+using namespace llvm;
 
+namespace offload::link {
 namespace {
 
 /// The size of a chunk, unless one frame needs more.
 constexpr uint64_t MinChunkSize = 8 << 10;
 
-/// A frame begins with the place of its caller's frame, and the number of the
-/// call. Local variables follow, and then the values that outlive a call.
+/// Offsets in a frame. It begins with the chunk and offset of its caller's
+/// frame, and the number of the call site to return to. The local variables
+/// follow, and then the values that are live across a call.
 enum FrameHeader : uint64_t {
   CallerChunkAt = 0,
   CallerOffsetAt = 8,
@@ -34,43 +40,45 @@ enum FrameHeader : uint64_t {
   FrameHeaderSize = 16
 };
 
-/// Merges the functions of one cycle of calls. Works on variables throughout,
-/// and leaves it to promoteLocals to make phis of them.
+/// Merges the functions of one cycle of calls. It keeps all state in allocas,
+/// which promoteLocals turns into SSA values at the end.
 class CycleMerger {
 public:
   explicit CycleMerger(ArrayRef<Function *> Cycle);
-  /// Gives each outside caller a first chunk, for all of its calls. Comes after
-  /// all cycles are merged, or the chunk might become part of a frame.
+  /// Gives each caller outside the cycle a first chunk, for all of its calls.
+  /// Must run after all cycles are merged, or the chunk might become part of
+  /// another cycle's frame.
   void provideFirstChunks();
 
 private:
   /// A function of the cycle.
   struct Member {
     /// What a caller outside the cycle passes: the arguments, then the result.
-    StructType *Exchange = nullptr;
+    StructType *Record = nullptr;
     SmallVector<AllocaInst *> Arguments;
     AllocaInst *Result = nullptr;
     BasicBlock *Enter = nullptr, *Body = nullptr;
-    /// Leads to where each call of this function goes on.
+    /// Jumps to the code after the call site that the frame's header names.
     SwitchInst *Return = nullptr;
     uint64_t FrameSize = FrameHeaderSize;
   };
 
-  /// A value that outlives a call, and its place in the frame.
-  struct Survivor {
+  /// A value that is live across a call, and its offset in the frame.
+  struct LiveValue {
     AllocaInst *Variable;
     uint64_t At;
-    /// The value is the address of that place, so it need not be saved.
+    /// The value is the address of a local variable at that offset. It is
+    /// recomputed after the call, and need not be saved.
     bool IsAddress;
   };
 
   /// A call within the cycle.
-  struct Site {
+  struct CallSite {
     CallInst *Call;
     Member *Caller;
-    /// Where the survivors end in the frame.
+    /// The offset in the frame at which the live values end.
     uint64_t End = 0;
-    SmallVector<Survivor> Survivors;
+    SmallVector<LiveValue> LiveValues;
   };
 
   AllocaInst *addVariable(Type *T) {
@@ -87,8 +95,8 @@ private:
         B.CreatePtrAdd(get(Chunk), B.CreateZExt(get(Offset), B.getInt64Ty()));
     return B.CreatePtrAdd(Frame, B.getInt64(At));
   }
-  /// Adds \p Size bytes to a frame that has \p End so far. Returns their place.
-  uint64_t extend(uint64_t &End, uint64_t Size, Align Wanted) {
+  /// Adds \p Size bytes to a frame of \p End bytes. Returns their offset.
+  uint64_t growFrame(uint64_t &End, uint64_t Size, Align Wanted) {
     Alignment = std::max(Alignment, Wanted);
     End = alignTo(End, Wanted) + Size;
     return End - Size;
@@ -96,26 +104,28 @@ private:
 
   void declare(Function &F);
   void takeBody(Function &F);
-  SmallVector<Site *> findCallsOutlived(Instruction &Definition);
-  void writeJump(BasicBlock *Resume, Site &From, unsigned Number);
+  SmallVector<CallSite *> findCallsOutlived(Instruction &Definition);
+  void writeJump(BasicBlock *Resume, CallSite &From, unsigned Number);
   void writeEnter(Member &Callee, uint64_t First);
   void writeOutsideCall(Function &F, SwitchInst *Choice);
 
   IRBuilder<> B;
   const DataLayout &Layout;
-  /// Takes the number of a member, its Exchange, and the first chunk.
+  /// Takes the number of a member, its Record, and the first chunk.
   Function *Merged;
   BasicBlock *Start;
-  /// The place of the running function's frame, and what a callee puts in its
-  /// header.
+  /// The chunk and offset of the running function's frame, and two values that
+  /// a caller leaves for the callee's header.
   AllocaInst *Chunk, *Offset, *CallerOffset, *CallNumber;
   Align Alignment{16};
   uint64_t ChunkSize = MinChunkSize;
   MapVector<Function *, Member> Members;
-  /// By the block that follows the call.
-  MapVector<BasicBlock *, Site> Sites;
+  /// Keyed by the block that follows the call.
+  MapVector<BasicBlock *, CallSite> CallSites;
 };
 
+/// Creates the variables for the arguments and result of \p F, and the block
+/// that pops its frame.
 void CycleMerger::declare(Function &F) {
   Member &Own = Members[&F];
   SmallVector<Type *> Fields(F.getFunctionType()->params());
@@ -125,7 +135,7 @@ void CycleMerger::declare(Function &F) {
     Own.Result = addVariable(F.getReturnType());
     Fields.push_back(F.getReturnType());
   }
-  Own.Exchange = StructType::get(B.getContext(), Fields);
+  Own.Record = StructType::get(B.getContext(), Fields);
   Own.Enter = addBlock();
 
   B.SetInsertPoint(addBlock());
@@ -138,7 +148,7 @@ void CycleMerger::declare(Function &F) {
   Own.Return = B.CreateSwitch(Read(B.getInt32Ty(), CallNumberAt), addBlock());
 }
 
-SmallVector<CycleMerger::Site *>
+SmallVector<CycleMerger::CallSite *>
 CycleMerger::findCallsOutlived(Instruction &Definition) {
   SmallSetVector<BasicBlock *, 16> LiveIn;
   auto Add = [&](BasicBlock *Block) {
@@ -150,9 +160,9 @@ CycleMerger::findCallsOutlived(Instruction &Definition) {
     Add(Phi ? Phi->getIncomingBlock(U)
             : cast<Instruction>(U.getUser())->getParent());
   }
-  SmallVector<Site *> Outlived;
+  SmallVector<CallSite *> Outlived;
   for (size_t I = 0; I < LiveIn.size(); ++I) {
-    if (auto *Found = Sites.find(LiveIn[I]); Found != Sites.end())
+    if (auto *Found = CallSites.find(LiveIn[I]); Found != CallSites.end())
       Outlived.push_back(&Found->second);
     for_each(predecessors(LiveIn[I]), Add);
   }
@@ -171,12 +181,12 @@ void CycleMerger::takeBody(Function &F) {
 
   DenseMap<Instruction *, uint64_t> Addresses;
   SmallVector<Instruction *> Unneeded;
-  size_t FirstSite = Sites.size();
+  size_t FirstSite = CallSites.size();
   for (Instruction *I : to_vector(make_pointer_range(instructions(F)))) {
     auto *Local = dyn_cast<AllocaInst>(I);
     if (Local && isa<ConstantInt>(Local->getArraySize())) {
-      uint64_t At = extend(Own.FrameSize, *Local->getAllocationSize(Layout),
-                           Local->getAlign());
+      uint64_t At = growFrame(Own.FrameSize, *Local->getAllocationSize(Layout),
+                              Local->getAlign());
       B.SetInsertPoint(Prologue);
       auto *Address = cast<Instruction>(inFrame(At));
       Addresses[Address] = At;
@@ -195,38 +205,41 @@ void CycleMerger::takeBody(Function &F) {
       B.SetInsertPoint(Resume->begin());
       if (AllocaInst *Result = Members[calleeOf(I)].Result)
         I->replaceAllUsesWith(get(Result));
-      Sites[Resume] = {cast<CallInst>(I), &Own};
+      CallSites[Resume] = {cast<CallInst>(I), &Own};
     }
   }
   for (Instruction *I : Unneeded)
     I->eraseFromParent();
-  for (auto &[Resume, Each] : drop_begin(Sites, FirstSite))
+  for (auto &[Resume, Each] : drop_begin(CallSites, FirstSite))
     Each.End = Own.FrameSize;
 
   auto Values = to_vector(make_pointer_range(instructions(F)));
   Merged->splice(Merged->end(), &F);
   for (Instruction *I : Values) {
-    SmallVector<Site *> Outlived = findCallsOutlived(*I);
+    SmallVector<CallSite *> Outlived = findCallsOutlived(*I);
     if (Outlived.empty())
       continue;
     Type *T = I->getType();
     AllocaInst *Variable = DemoteRegToStack(*I, false, Start->begin());
     bool IsAddress = Addresses.contains(I);
-    for (Site *Each : Outlived) {
+    for (CallSite *Each : Outlived) {
       uint64_t At = IsAddress ? Addresses[I]
-                              : extend(Each->End, Layout.getTypeAllocSize(T),
-                                       Layout.getABITypeAlign(T));
-      Each->Survivors.push_back({Variable, At, IsAddress});
+                              : growFrame(Each->End, Layout.getTypeAllocSize(T),
+                                          Layout.getABITypeAlign(T));
+      Each->LiveValues.push_back({Variable, At, IsAddress});
       Own.FrameSize = std::max(Own.FrameSize, Each->End);
     }
   }
 }
 
-void CycleMerger::writeJump(BasicBlock *Resume, Site &From, unsigned Number) {
+/// Replaces the call \p From by a jump to the callee. The live values are saved
+/// before the jump, and restored in \p Resume.
+void CycleMerger::writeJump(BasicBlock *Resume, CallSite &From,
+                            unsigned Number) {
   Member &Callee = Members[From.Call->getCalledFunction()];
   B.SetInsertPoint(Resume->begin());
   Value *Frame = inFrame(0);
-  for (auto [Variable, At, IsAddress] : From.Survivors) {
+  for (auto [Variable, At, IsAddress] : From.LiveValues) {
     Value *Place = B.CreatePtrAdd(Frame, B.getInt64(At));
     B.CreateStore(IsAddress ? Place
                             : B.CreateLoad(Variable->getAllocatedType(), Place),
@@ -236,7 +249,7 @@ void CycleMerger::writeJump(BasicBlock *Resume, Site &From, unsigned Number) {
 
   B.SetInsertPoint(From.Call);
   Frame = inFrame(0);
-  for (auto [Variable, At, IsAddress] : From.Survivors)
+  for (auto [Variable, At, IsAddress] : From.LiveValues)
     if (!IsAddress)
       B.CreateStore(get(Variable), B.CreatePtrAdd(Frame, B.getInt64(At)));
   for (auto [Argument, Variable] : zip(From.Call->args(), Callee.Arguments))
@@ -249,8 +262,10 @@ void CycleMerger::writeJump(BasicBlock *Resume, Site &From, unsigned Number) {
   From.Call->eraseFromParent();
 }
 
-/// Starts a frame at Offset, or else at \p First in the next chunk.
+/// Pushes the callee's frame at Offset, or if it does not fit there, at the
+/// offset \p First of the next chunk.
 void CycleMerger::writeEnter(Member &Callee, uint64_t First) {
+  assert(First + Callee.FrameSize <= ChunkSize && "every frame fits a chunk");
   BasicBlock *Grow = addBlock(), *Fits = addBlock();
   B.SetInsertPoint(Callee.Enter);
   Value *CallerChunk = get(Chunk);
@@ -277,7 +292,9 @@ void CycleMerger::writeEnter(Member &Callee, uint64_t First) {
   B.CreateBr(Callee.Body);
 }
 
-/// Makes \p F call the merged function, and the latter begin and end as \p F.
+/// Turns \p F into a wrapper that calls the merged function, for callers
+/// outside the cycle. Adds the merged function's entry and exit for that
+/// wrapper.
 void CycleMerger::writeOutsideCall(Function &F, SwitchInst *Choice) {
   Member &Own = Members[&F];
   B.SetInsertPoint(Own.Return->getDefaultDest());
@@ -286,9 +303,9 @@ void CycleMerger::writeOutsideCall(Function &F, SwitchInst *Choice) {
     F.eraseFromParent();
     return;
   }
-  Value *Exchange = Merged->getArg(1);
+  Value *Record = Merged->getArg(1);
   auto Field = [&](size_t Index) {
-    return B.CreateStructGEP(Own.Exchange, Exchange, Index);
+    return B.CreateStructGEP(Own.Record, Record, Index);
   };
   if (Own.Result)
     B.CreateStore(get(Own.Result), Field(F.arg_size()));
@@ -304,10 +321,10 @@ void CycleMerger::writeOutsideCall(Function &F, SwitchInst *Choice) {
   B.CreateBr(Own.Enter);
 
   B.SetInsertPoint(BasicBlock::Create(B.getContext(), "", &F));
-  Exchange = B.CreateAlloca(Own.Exchange);
+  Record = B.CreateAlloca(Own.Record);
   for (Argument &Parameter : F.args())
     B.CreateStore(&Parameter, Field(Parameter.getArgNo()));
-  B.CreateCall(Merged, {Number, Exchange, PoisonValue::get(B.getPtrTy())});
+  B.CreateCall(Merged, {Number, Record, PoisonValue::get(B.getPtrTy())});
   B.CreateRet(Own.Result ? B.CreateLoad(F.getReturnType(), Field(F.arg_size()))
                          : nullptr);
 }
@@ -336,7 +353,7 @@ CycleMerger::CycleMerger(ArrayRef<Function *> Cycle)
     ChunkSize = std::max(ChunkSize, First + Each.FrameSize);
   }
   // Number 0 is the call from outside.
-  for (auto [Index, Each] : enumerate(Sites))
+  for (auto [Index, Each] : enumerate(CallSites))
     writeJump(Each.first, Each.second, Index + 1);
   for (Member &Each : make_second_range(Members))
     writeEnter(Each, First);
@@ -361,10 +378,9 @@ CycleMerger::CycleMerger(ArrayRef<Function *> Cycle)
 void CycleMerger::provideFirstChunks() {
   for (User *Entry : to_vector(Merged->users())) {
     Function *Wrapper = cast<CallInst>(Entry)->getFunction();
-    for (User *Call : to_vector(Wrapper->users())) {
-      InlineFunctionInfo Info;
-      InlineFunction(*cast<CallInst>(Call), Info);
-    }
+    for (User *Call : to_vector(Wrapper->users()))
+      inlineCall(*cast<CallInst>(Call));
+    assert(Wrapper->use_empty() && "every call is direct, and can be inlined");
     Wrapper->eraseFromParent();
   }
   DenseMap<Function *, AllocaInst *> Chunks;
@@ -381,7 +397,7 @@ void CycleMerger::provideFirstChunks() {
 
 } // namespace
 
-void omplower::removeRecursion(Module &M) {
+void removeRecursion(Module &M) {
   FunctionSet Waiting = callersOf(M, {BarrierName});
   FunctionSet WaitingInCycles;
   std::vector<SmallVector<Function *>> Cycles = findCallCycles(M);
@@ -389,7 +405,7 @@ void omplower::removeRecursion(Module &M) {
     if (Waiting.contains(Cycle[0]))
       WaitingInCycles.insert(Cycle[0]);
   // Threads that took different paths through the merged function reach its
-  // barriers in different turns of a loop.
+  // barriers in different iterations of a loop.
   for (Function *F : withCallers(std::move(WaitingInCycles)))
     if (isKernel(*F))
       F->addFnAttr(MergeAttribute);
@@ -397,3 +413,5 @@ void omplower::removeRecursion(Module &M) {
   for (CycleMerger &Each : Mergers)
     Each.provideFirstChunks();
 }
+
+} // namespace offload::link

@@ -1,43 +1,37 @@
 //===- Locals.cpp - Decides where local variables live --------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// No thread can read another's stack. clang allocates with __kmpc_alloc_shared
-// most variables whose address is taken, of which few are shared, and misses
-// some that are. So all start on the stack, and we look at how they are used.
+// No thread can read another's stack, so a local variable that threads share
+// must move to group memory or to the heap. clang uses __kmpc_alloc_shared for
+// most variables whose address is taken, though few of them are shared, and
+// misses some that are. So all variables start on the stack, and their uses
+// decide which ones move.
 //
 //===----------------------------------------------------------------------===//
 
-#include "Stages.h"
+#include "Callers.h"
+#include "DeviceRuntime.h"
+#include "OpenMPPasses.h"
+#include "Regions.h"
+#include "SPIRVForms.h"
+#include "TargetKernel.h"
 
 #include "llvm/Analysis/CaptureTracking.h"
 #include "llvm/Analysis/ValueTracking.h"
-#include "llvm/IR/Dominators.h"
+#include "llvm/Frontend/OpenMP/OMPDeviceConstants.h"
 #include "llvm/IR/IntrinsicInst.h"
-#include "llvm/Transforms/Utils/PromoteMemToReg.h"
 
-using namespace omplower;
+using namespace llvm;
 
+namespace offload::link {
 namespace {
 
 /// How much group memory the variables of one kernel may take. More would leave
 /// room for few teams at a time.
 constexpr uint64_t GroupMemoryBudget = 8 << 10;
 
-SmallVector<AllocaInst *> variablesOf(Function &F) {
-  SmallVector<AllocaInst *> Variables;
-  for (Instruction &I : F.getEntryBlock())
-    if (auto *Variable = dyn_cast<AllocaInst>(&I))
-      if (Variable->isStaticAlloca())
-        Variables.push_back(Variable);
-  return Variables;
-}
-
 uint64_t sizeOf(const AllocaInst &Variable) {
   return *Variable.getAllocationSize(Variable.getDataLayout());
-}
-
-void markShared(AllocaInst &Variable) {
-  Variable.setMetadata(SharedMetadata, MDNode::get(Variable.getContext(), {}));
 }
 
 void replaceVariable(AllocaInst *Variable, Value *Address) {
@@ -48,8 +42,8 @@ void replaceVariable(AllocaInst *Variable, Value *Address) {
   Variable->eraseFromParent();
 }
 
-/// Whether \p Matches holds for a use of \p Pointer or of one computed from it,
-/// here or in a callee.
+/// Whether \p Matches holds for a use of \p Pointer, or of a pointer derived
+/// from it, in this function or in a callee.
 bool anyUse(Value *Pointer, function_ref<bool(Use &)> Matches) {
   SmallSetVector<Value *, 16> Pointers;
   Pointers.insert(Pointer);
@@ -68,7 +62,7 @@ bool anyUse(Value *Pointer, function_ref<bool(Use &)> Matches) {
   return false;
 }
 
-/// The object to which \p U's value is stored, if it is.
+/// If \p U is the value operand of a store, the object stored to; else null.
 Value *storedTo(Use &U) {
   auto *Store = dyn_cast<StoreInst>(U.getUser());
   return Store && U.getOperandNo() != StoreInst::getPointerOperandIndex()
@@ -76,8 +70,9 @@ Value *storedTo(Use &U) {
              : nullptr;
 }
 
-/// Whether the address of \p Variable is put where other threads may look. A
-/// callee that stores it through a parameter is taken for a constructor.
+/// Whether the address of \p Variable is stored where another thread may load
+/// it. A callee that stores it through its own parameter is assumed to be the
+/// constructor of a local object.
 bool isPublished(AllocaInst *Variable) {
   return anyUse(Variable, [&](Use &U) {
     Value *Object = storedTo(U);
@@ -95,8 +90,8 @@ bool onlyReads(const Use &U) {
   return isa<LoadInst, ICmpInst, LifetimeIntrinsic>(U.getUser());
 }
 
-/// Whether \p Variable is on the list of a reduction across teams, which is
-/// right with a copy for each thread.
+/// Whether \p Variable is on the list of a reduction across teams. Such a
+/// reduction is correct with a copy of the variable in each thread.
 bool isReduced(AllocaInst *Variable) {
   return anyUse(Variable, [](Use &U) {
     auto *List = dyn_cast_if_present<AllocaInst>(storedTo(U));
@@ -107,64 +102,11 @@ bool isReduced(AllocaInst *Variable) {
   });
 }
 
-} // namespace
-
-void omplower::promoteLocals(Function &F) {
-  SmallVector<AllocaInst *> Variables = variablesOf(F);
-  erase_if(Variables, [](AllocaInst *V) { return !isAllocaPromotable(V); });
-  if (Variables.empty())
-    return;
-  DominatorTree Dominators(F);
-  PromoteMemToReg(Variables, Dominators);
-}
-
-void omplower::stackSharedLocals(Module &M) {
-  for (Function &F : M)
-    if (!F.isDeclaration())
-      promoteLocals(F);
-
-  // Another thread can only use a variable if its owner waits meanwhile.
-  FunctionSet Waiting =
-      callersOf(M, {"__kmpc_barrier", "__omp_rt_cancellable_barrier",
-                    "__kmpc_flush", "__kmpc_critical", YieldName});
-  for (Function &F : M)
-    if (any_of(instructions(F), [](Instruction &I) {
-          return isAcquire(I) && !isRuntimeCode(I);
-        }))
-      Waiting.insert(&F);
-  Waiting = withCallers(std::move(Waiting));
-  SmallVector<AllocaInst *> Candidates;
-  for (CallInst *Call : callsOf(M, "__kmpc_alloc_shared")) {
-    auto *Size = dyn_cast<ConstantInt>(Call->getArgOperand(0));
-    if (!Size)
-      continue;
-    IRBuilder<> B(Call);
-    AllocaInst *Variable = reserve(B, Size->getZExtValue());
-    // clang does not tell the type's alignment, which divides its size.
-    Variable->setAlignment(commonAlignment(Align(64), Size->getZExtValue()));
-    Variable->setAlignment(
-        std::max(Variable->getAlign(), Call->getRetAlign().valueOrOne()));
-    if (Call->hasMetadata(SharedMetadata))
-      markShared(*Variable);
-    for (User *U : make_early_inc_range(Call->users()))
-      if (isCallTo(U, "__kmpc_free_shared"))
-        cast<Instruction>(U)->eraseFromParent();
-    Call->replaceAllUsesWith(Variable);
-    Call->eraseFromParent();
-    if (Waiting.contains(Variable->getFunction()))
-      Candidates.push_back(Variable);
-  }
-  for (AllocaInst *Variable : Candidates)
-    if (isPublished(Variable))
-      markShared(*Variable);
-}
-
-bool omplower::regionsWriteLocals(Function &Kernel) {
-  for (Instruction &I : instructions(Kernel)) {
-    if (!isRegionCall(&I))
-      continue;
+/// Whether one of \p Regions may write to a variable on the kernel's stack.
+bool regionsWriteLocals(ArrayRef<CallInst *> Regions) {
+  for (CallInst *Region : Regions) {
     for (auto [Parameter, Argument] :
-         zip(calleeOf(&I)->args(), cast<CallInst>(I).args())) {
+         zip(calleeOf(Region)->args(), Region->args())) {
       auto *Variable = dyn_cast<AllocaInst>(getUnderlyingObject(Argument));
       if (Variable && !isReduced(Variable) &&
           anyUse(&Parameter, [](Use &U) { return !onlyReads(U); }))
@@ -174,7 +116,9 @@ bool omplower::regionsWriteLocals(Function &Kernel) {
   return false;
 }
 
-void omplower::shareTeamLocals(Function &Kernel) {
+/// Moves the variables of a generic kernel whose address escapes to group
+/// memory, the smallest first. Those over the budget are marked for the heap.
+void shareTeamLocals(Function &Kernel) {
   SmallVector<AllocaInst *> Variables = variablesOf(Kernel);
   erase_if(Variables, [](AllocaInst *Variable) {
     return !PointerMayBeCaptured(Variable, /*ReturnCaptures=*/true);
@@ -201,7 +145,75 @@ void omplower::shareTeamLocals(Function &Kernel) {
   }
 }
 
-void omplower::heapSharedLocals(Function &F) {
+} // namespace
+
+/// Turns the calls of __kmpc_alloc_shared for a fixed size into allocas, and
+/// marks those as shared whose address the program may pass to another thread.
+void stackSharedLocals(Module &M) {
+  for (Function &F : M)
+    if (!F.isDeclaration())
+      promoteLocals(F);
+
+  // Another thread can use a variable only while its owner waits for something.
+  FunctionSet Waiting =
+      callersOf(M, {"__kmpc_barrier", "__omp_rt_cancellable_barrier",
+                    "__kmpc_flush", "__kmpc_critical", YieldName});
+  for (Function &F : M)
+    if (any_of(instructions(F), [](Instruction &I) {
+          return isAcquire(I) && !isRuntimeCode(I);
+        }))
+      Waiting.insert(&F);
+  Waiting = withCallers(std::move(Waiting));
+  SmallVector<AllocaInst *> Candidates;
+  for (CallInst *Call : callsOf(M, "__kmpc_alloc_shared")) {
+    auto *Size = dyn_cast<ConstantInt>(Call->getArgOperand(0));
+    if (!Size)
+      continue;
+    IRBuilder<> B(Call);
+    AllocaInst *Variable = allocateBytes(B, Size->getZExtValue());
+    // clang does not tell the type's alignment, which divides its size.
+    Variable->setAlignment(commonAlignment(Align(64), Size->getZExtValue()));
+    Variable->setAlignment(
+        std::max(Variable->getAlign(), Call->getRetAlign().valueOrOne()));
+    if (Call->hasMetadata(SharedMetadata))
+      markShared(*Variable);
+    for (User *U : make_early_inc_range(Call->users()))
+      if (isCallTo(U, "__kmpc_free_shared"))
+        cast<Instruction>(U)->eraseFromParent();
+    Call->replaceAllUsesWith(Variable);
+    Call->eraseFromParent();
+    if (Waiting.contains(Variable->getFunction()))
+      Candidates.push_back(Variable);
+  }
+  for (AllocaInst *Variable : Candidates)
+    if (isPublished(Variable))
+      markShared(*Variable);
+}
+
+/// Makes a kernel generic unless all of its threads can run its body. In an
+/// SPMD kernel each thread has its own copy of the kernel's variables, so
+/// clang's choice of SPMD is wrong if a region writes to one of them.
+void chooseExecutionModes(Module &M) {
+  for (TargetKernel Kernel : TargetKernel::findAll(M)) {
+    SmallVector<CallInst *> Regions = Kernel.getRegions();
+    if (Kernel.get(TargetKernel::Mode) != omp::OMP_TGT_EXEC_MODE_SPMD ||
+        Regions.empty() || regionsWriteLocals(Regions))
+      Kernel.add(omphooks::Generic);
+  }
+}
+
+/// Moves the shared variables of each kernel off the stack. This must precede
+/// omp-lower-regions, after which all threads would allocate them.
+void placeKernelLocals(Module &M) {
+  for (TargetKernel Kernel : TargetKernel::findAll(M)) {
+    if (Kernel.has(omphooks::Generic) && !Kernel.getRegions().empty())
+      shareTeamLocals(Kernel.getFunction());
+    heapSharedLocals(Kernel.getFunction());
+  }
+}
+
+/// Moves the allocas of \p F that are marked as shared to the heap.
+void heapSharedLocals(Function &F) {
   for (AllocaInst *Variable : variablesOf(F)) {
     if (!Variable->hasMetadata(SharedMetadata))
       continue;
@@ -216,7 +228,10 @@ void omplower::heapSharedLocals(Function &F) {
         callHook(B, "pop_local", {Memory, Size});
       }
   }
-  // An alloca behind a call would leave the entry block when that is inlined.
+  // Inlining a call splits its block, so an alloca after one of the new calls
+  // would leave the entry block.
   for (AllocaInst *Variable : variablesOf(F))
     Variable->moveBefore(F.getEntryBlock().begin());
 }
+
+} // namespace offload::link

@@ -1,15 +1,19 @@
 //===- SpinLoops.cpp - Makes loops that wait for a thread yield -----------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The lanes of a sub-group run in step, so one that spins keeps the others from
-// ever storing what it waits for. A loop may be waiting if its end depends on a
-// poll: a read that can see another thread's store. To yield costs the kernel
-// its structure, so loops that end by themselves are left alone.
+// The lanes of a sub-group run in lockstep, so a lane that spins keeps the
+// others from ever storing the value that it waits for. A loop may be waiting
+// if its exit depends on a *poll*: a read that can see another thread's store.
+// A yield forces omp-merge-barriers to restructure the whole kernel, which
+// makes it slower, so loops that are sure to end by themselves are left alone.
 //
 //===----------------------------------------------------------------------===//
 
-#include "Lowering.h"
-#include "Stages.h"
+#include "Callers.h"
+#include "DeviceABI.h"
+#include "DeviceRuntime.h"
+#include "OpenMPPasses.h"
+#include "SPIRVForms.h"
 
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/Analysis/PostDominators.h"
@@ -19,17 +23,17 @@
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
-using namespace omplower;
+using namespace llvm;
 using namespace PatternMatch;
 
+namespace offload::link {
 namespace {
 
-/// After how many turns a loop yields, if it does nothing but wait, and if it
-/// may be doing work. Powers of two.
-constexpr unsigned IdleTurns = 2, BusyTurns = 64;
-/// The most threads that a team can have.
-constexpr unsigned MaxRivals = 1024;
+/// The number of iterations between yields: for a loop that does nothing but
+/// wait, and for a loop that may be doing work.
+constexpr unsigned IdlePeriod = 2, BusyPeriod = 64;
 
+/// The pointer that a load, store or atomic accesses; null for others.
 Value *addressOf(Instruction &I) {
   return isa<AtomicRMWInst, AtomicCmpXchgInst>(I)
              ? I.getOperand(0)
@@ -39,6 +43,7 @@ Value *addressOf(Instruction &I) {
 /// A condition, and its value.
 using Fact = std::pair<Value *, bool>;
 
+/// The conditions whose values are known when \p From branches to \p To.
 SmallVector<Fact> factsOnEdge(BasicBlock *From, BasicBlock *To) {
   auto *Branch = dyn_cast<BranchInst>(From->getTerminator());
   if (!Branch || !Branch->isConditional())
@@ -59,7 +64,8 @@ SmallVector<Fact> factsOnEdge(BasicBlock *From, BasicBlock *To) {
   return to_vector_of<Fact>(Known);
 }
 
-/// The functions that poll, and those after which plain reads do.
+/// Finds the functions that poll, and those that acquire: after a fence or a
+/// lock, even a plain read can see another thread's store.
 struct PollingFunctions {
   FunctionSet Polling, Acquiring;
 
@@ -68,7 +74,8 @@ struct PollingFunctions {
            Acquiring.contains(calleeOf(&I));
   }
 
-  /// The polls in code that may be repeated as a whole.
+  /// The polls among \p Code, which is a loop or a function that a loop may
+  /// call.
   SmallVector<Instruction *> findPolls(ArrayRef<Instruction *> Code) const {
     bool Acquires = any_of(Code, [&](Instruction *I) { return acquires(*I); });
     SmallDenseMap<Value *, unsigned> Writes;
@@ -77,7 +84,7 @@ struct PollingFunctions {
         ++Writes[addressOf(*I)];
 
     auto IsPoll = [&](Instruction *I) {
-      // The runtime yields where it waits.
+      // The runtime's own loops already yield.
       if (isRuntimeCode(*I))
         return false;
       if (Function *Callee = calleeOf(I))
@@ -87,7 +94,8 @@ struct PollingFunctions {
       if (!addressOf(*I) || isa<StoreInst>(I) ||
           isa<AllocaInst>(getUnderlyingObject(addressOf(*I))))
         return false;
-      // To draw a ticket is progress, unless it is handed back.
+      // An atomic addition that draws a ticket makes progress. It is a poll
+      // only if it may add 0, or if the code also writes the counter elsewhere.
       if (auto *Update = dyn_cast<AtomicRMWInst>(I);
           Update && is_contained({AtomicRMWInst::Add, AtomicRMWInst::Sub},
                                  Update->getOperation()))
@@ -115,7 +123,7 @@ struct PollingFunctions {
   }
 };
 
-/// Judges one loop, which need not be reducible.
+/// Decides whether one loop may be waiting. The loop need not be reducible.
 class SpinAnalysis {
 public:
   SpinAnalysis(const Cycle &Loop, const PostDominatorTree &PostDominators)
@@ -124,24 +132,25 @@ public:
       append_range(Code, make_pointer_range(*Block));
   }
 
-  /// After how many turns the loop should yield; 0 for never.
-  unsigned chooseTurns(const PollingFunctions &Functions) {
+  /// The number of iterations between yields, or 0 if the loop need not yield.
+  unsigned choosePeriod(const PollingFunctions &Functions) {
     Polls = Functions.findPolls(Code);
     if (!endDependsOnPolls() ||
         !canRepeatWithout([&](BasicBlock *From, BasicBlock *To) {
-          return meetsOthers(*From) || retriesUpdate(From, To);
+          return hasBarrierOrYield(*From) || retriesUpdate(From, To);
         }))
       return 0;
     if (isIdle())
-      return IdleTurns;
-    // Any other counter may be a timeout, and a long one.
+      return IdlePeriod;
+    // A counter bounds real work if it indexes an array, or if every polled
+    // address changes. Any other counter may be a long timeout.
     bool CountsWork = walksArray() || none_of(Polls, [&](Instruction *Poll) {
                         return !isInside(addressOf(*Poll));
                       });
     return canRepeatWithout([&](BasicBlock *From, BasicBlock *To) {
       return checksCounter(From, To, /*MustBeShort=*/!CountsWork);
     })
-               ? BusyTurns
+               ? BusyPeriod
                : 0;
   }
 
@@ -151,7 +160,7 @@ private:
     return I && Loop.contains(I->getParent());
   }
 
-  /// Whether a turn can avoid all edges that \p Matches.
+  /// Whether an iteration can avoid all edges for which \p Matches holds.
   bool canRepeatWithout(
       function_ref<bool(BasicBlock *, BasicBlock *)> Matches) const {
     SmallSetVector<BasicBlock *, 16> Reached;
@@ -167,7 +176,8 @@ private:
     return false;
   }
 
-  /// Follows the polls through values, memory and branches.
+  /// Whether an exit of the loop depends on a poll, through values, memory or
+  /// branches.
   bool endDependsOnPolls() {
     Dependent.insert_range(Polls);
     for (size_t Next = 0; Next < Dependent.size(); ++Next) {
@@ -188,7 +198,7 @@ private:
     });
   }
 
-  /// Adds the reads that may get a value back from \p Write.
+  /// Adds to Dependent the reads that may see the value of \p Write.
   void addReadersOf(Instruction &Write) {
     if (isa<LoadInst>(Write) || Write.isLifetimeStartOrEnd())
       return;
@@ -201,6 +211,8 @@ private:
         Dependent.insert(I);
   }
 
+  /// Adds to Dependent the phis, writes and branches that are control dependent
+  /// on the terminator of \p Branch.
   void addControlledBy(BasicBlock *Branch) {
     BasicBlock *Join = PostDominators[Branch]->getIDom()->getBlock();
     SmallSetVector<BasicBlock *, 16> Reached(from_range, successors(Branch));
@@ -219,7 +231,7 @@ private:
     }
   }
 
-  static bool meetsOthers(BasicBlock &Block) {
+  static bool hasBarrierOrYield(BasicBlock &Block) {
     return any_of(Block, [](Instruction &I) {
       return isCallTo(&I, BarrierName) || isCallTo(&I, YieldName);
     });
@@ -249,7 +261,7 @@ private:
   }
 
   /// Whether the edge is taken only if a lock-free update has failed. The next
-  /// try needs nobody's help.
+  /// attempt can succeed without help from another thread.
   bool retriesUpdate(BasicBlock *From, BasicBlock *To) const {
     return any_of(factsOnEdge(From, To), [&](Fact Known) {
       Value *Pair = nullptr;
@@ -260,7 +272,7 @@ private:
     });
   }
 
-  /// Whether each turn moves \p V on by a step that no poll decides.
+  /// Whether each iteration changes \p V by a loop-invariant step.
   bool isCounter(Value *V) const {
     auto *Phi = dyn_cast<PHINode>(V);
     if (!Phi || Phi->getParent() != Loop.getHeader())
@@ -275,7 +287,8 @@ private:
     });
   }
 
-  /// The counter that \p V moves in step with, or null.
+  /// The counter from which \p V is computed by extensions and additions, or
+  /// null.
   PHINode *findCounter(Value *V, unsigned Depth = 6) const {
     if (isCounter(V))
       return cast<PHINode>(V);
@@ -301,7 +314,7 @@ private:
            all_of(Counter.incoming_values(), [&](Value *V) {
              return isInside(V) || (match(V, m_APInt(First)) &&
                                     V->getType() == Bound->getType() &&
-                                    (*Last - *First).abs().ule(BusyTurns));
+                                    (*Last - *First).abs().ule(BusyPeriod));
            });
   }
 
@@ -330,7 +343,8 @@ private:
            });
   }
 
-  /// Whether the loop only polls fixed addresses, and perhaps counts its tries.
+  /// Whether the loop only polls fixed addresses, and perhaps counts its
+  /// attempts.
   bool isIdle() const {
     auto OnlyCounts = [&](Instruction *Counter) {
       return all_of(Counter->users(), [&](User *U) {
@@ -354,11 +368,11 @@ private:
   const Cycle &Loop;
   const PostDominatorTree &PostDominators;
   SmallVector<Instruction *> Code, Polls;
-  /// What a poll has a say in.
+  /// The instructions whose result or execution depends on a poll.
   SmallSetVector<Instruction *, 16> Dependent;
 };
 
-/// Whether a turn of \p Loop may take a lock.
+/// Whether an iteration of \p Loop may take a lock.
 bool mayLock(const Cycle &Loop, const PollingFunctions &Functions) {
   for (BasicBlock *Block : Loop.blocks())
     for (Instruction &I : *Block)
@@ -370,8 +384,8 @@ bool mayLock(const Cycle &Loop, const PollingFunctions &Functions) {
   return false;
 }
 
-/// Counts the turns of \p Loop, without adding a block.
-Instruction *countTurns(const Cycle &Loop) {
+/// Adds a count of the iterations of \p Loop, and returns it. Adds no block.
+Instruction *countIterations(const Cycle &Loop) {
   BasicBlock *Header = Loop.getHeader();
   IRBuilder<> B(&Header->getParent()->getEntryBlock().front());
   AllocaInst *Count = B.CreateAlloca(B.getInt32Ty());
@@ -385,16 +399,18 @@ Instruction *countTurns(const Cycle &Loop) {
   return cast<Instruction>(Next);
 }
 
-void insertYield(Instruction *Count, unsigned Turns, bool Locks) {
+void insertYield(Instruction *Count, unsigned Period, bool Locks) {
+  assert(isPowerOf2_32(Period) && "the count is tested with a mask");
   IRBuilder<> B(Count->getNextNode());
-  Value *IsTime = B.CreateIsNull(B.CreateAnd(Count, Turns - 1));
+  Value *IsTime = B.CreateIsNull(B.CreateAnd(Count, Period - 1));
   B.SetInsertPoint(
       SplitBlockAndInsertIfThen(IsTime, B.GetInsertPoint(), false));
-  // The same lane wins a lock each time. So a thread that waits under a lock
-  // sits out ever more rounds, until each rival has had its turn.
+  // The same lane wins a lock each time. So a thread that takes a lock in order
+  // to poll skips more and more rounds, until every other thread has had the
+  // lock.
   if (Locks) {
-    Value *Rounds =
-        B.CreateBinaryIntrinsic(Intrinsic::umin, Count, B.getInt32(MaxRivals));
+    Value *Rounds = B.CreateBinaryIntrinsic(Intrinsic::umin, Count,
+                                            B.getInt32(ompabi::MaxTeamSize));
     B.SetInsertPoint(SplitBlockAndInsertSimpleForLoop(B.CreateOr(Rounds, 1),
                                                       B.GetInsertPoint())
                          .first);
@@ -405,7 +421,7 @@ void insertYield(Instruction *Count, unsigned Turns, bool Locks) {
 
 } // namespace
 
-void omplower::yieldInSpinLoops(Module &M) {
+void yieldInSpinLoops(Module &M) {
   PollingFunctions Functions(M);
   for (Function *F : Functions.Polling) {
     CycleInfo Cycles;
@@ -414,16 +430,19 @@ void omplower::yieldInSpinLoops(Module &M) {
     SmallVector<std::pair<const Cycle *, unsigned>> Spinning;
     for (const Cycle *Outermost : Cycles.toplevel_cycles())
       for (const Cycle *Loop : depth_first(Outermost))
-        if (unsigned Turns =
-                SpinAnalysis(*Loop, PostDominators).chooseTurns(Functions))
-          Spinning.emplace_back(Loop, Turns);
+        if (unsigned Period =
+                SpinAnalysis(*Loop, PostDominators).choosePeriod(Functions))
+          Spinning.emplace_back(Loop, Period);
 
     // Cycles does not know the blocks that insertYield adds.
     SmallVector<std::tuple<Instruction *, unsigned, bool>> Yields;
-    for (auto [Loop, Turns] : Spinning)
-      Yields.emplace_back(countTurns(*Loop), Turns, mayLock(*Loop, Functions));
-    for (auto [Count, Turns, Locks] : Yields)
-      insertYield(Count, Turns, Locks);
+    for (auto [Loop, Period] : Spinning)
+      Yields.emplace_back(countIterations(*Loop), Period,
+                          mayLock(*Loop, Functions));
+    for (auto [Count, Period, Locks] : Yields)
+      insertYield(Count, Period, Locks);
     promoteLocals(*F);
   }
 }
+
+} // namespace offload::link

@@ -7,31 +7,36 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Callers.h"
 #include "DeviceABI.h"
-#include "Lowering.h"
-#include "Stages.h"
+#include "OpenMPPasses.h"
+#include "Regions.h"
+#include "SPIRVForms.h"
+#include "TargetKernel.h"
 
 #include "llvm/Transforms/Utils/Cloning.h"
 
-using namespace omplower;
+using namespace llvm;
 
+namespace offload::link {
 namespace {
 
-/// clang's bound for a region without `thread_limit`. Every device has the
-/// registers for so many threads.
+/// clang's bound on the threads of a region without `thread_limit`. Every
+/// device has enough registers for a team of this size.
 constexpr int64_t ClangsLimit = 256;
 
 /// Marks a kernel whose team size has no bound before the launch.
 constexpr StringLiteral UnboundedAttribute = "omp-unbounded";
 
-/// Up to this many instructions, a kernel hardly needs more registers than the
-/// largest team leaves it.
+/// A kernel of at most this many instructions hardly needs more registers than
+/// the largest team leaves it, and so needs no second variant.
 constexpr unsigned SmallKernel = 300;
 
-/// Where the counts of threads in a kernel come from, as far as that is plain.
+/// Traces thread counts back to constants and to parameters of the kernel.
+/// Other sources are ignored.
 struct ThreadRequests {
   int64_t Largest = 0;
-  /// A bit for each parameter.
+  /// A bit for each parameter of the kernel that is a thread count.
   uint64_t Parameters = 0;
 
   void add(Value *Count) {
@@ -58,43 +63,62 @@ struct ThreadRequests {
   }
 };
 
-} // namespace
-
-bool omplower::announceTeamSize(Function &Kernel, Configuration &Config,
-                                ArrayRef<CallInst *> Regions) {
+/// Tells the host, in the kernel's environment, and the driver, in an
+/// attribute, how many threads the kernel's regions ask for.
+void sizeTeam(TargetKernel Target) {
+  Function &Kernel = Target.getFunction();
+  SmallVector<CallInst *> Regions = Target.getRegions();
   ThreadRequests Wanted;
   for (CallInst *Region : Regions)
     Wanted.add(Region->getArgOperand(NumThreadsParam));
   for (CallInst *Setter : callsIn(Kernel, "omp_set_num_threads"))
     Wanted.add(Setter->getArgOperand(0));
   Wanted.Largest = std::min<int64_t>(Wanted.Largest, INT32_MAX);
-  if (Wanted.Largest > Config.get(Configuration::MinThreads))
-    Config.set(Configuration::MinThreads, Wanted.Largest);
+  if (Wanted.Largest > Target.get(TargetKernel::MinThreads))
+    Target.set(TargetKernel::MinThreads, Wanted.Largest);
 
-  // A `thread_limit` that happens to be clang's own reaches the host anyway.
-  bool HasLimit = Config.get(Configuration::MaxThreads) != ClangsLimit;
-  if (!HasLimit && Wanted.Parameters) {
+  // A `thread_limit` that equals clang's default is missed here. That does no
+  // harm, as the host also gets the clause's value with each launch.
+  bool HasLimit = Target.get(TargetKernel::MaxThreads) != ClangsLimit;
+  if (HasLimit) {
+    Kernel.addFnAttr(ThreadLimitAttribute);
+  } else if (Wanted.Parameters) {
     Constant *Mask = ConstantInt::get(Type::getInt64Ty(Kernel.getContext()),
                                       Wanted.Parameters);
     new GlobalVariable(*Kernel.getParent(), Mask->getType(), true,
                        GlobalValue::ExternalLinkage, Mask,
                        Kernel.getName() + ompabi::ThreadParametersSuffix);
-    Config.set(Configuration::MaxThreads, 0);
-  } else if (!HasLimit) {
-    Config.set(Configuration::MaxThreads,
-               std::max(ClangsLimit, Wanted.Largest));
+    Target.set(TargetKernel::MaxThreads, 0);
+  } else {
+    Target.set(TargetKernel::MaxThreads, std::max(ClangsLimit, Wanted.Largest));
   }
 
-  int64_t Most = Config.get(Configuration::MaxThreads);
+  int64_t Most = Target.get(TargetKernel::MaxThreads);
   if (Most < 1 && !Regions.empty())
     Kernel.addFnAttr(UnboundedAttribute);
   else if (Most > 0 && Most != ClangsLimit)
     Kernel.addFnAttr(MaxThreadsAttribute, std::to_string(std::min<int64_t>(
                                               Most, ompabi::MaxTeamSize)));
-  return HasLimit;
 }
 
-void omplower::addWideKernels(Module &M) {
+} // namespace
+
+void sizeTeams(Module &M) {
+  FunctionSet CountingThreads =
+      callersOf(M, {"omp_get_max_threads", "omp_get_thread_limit"});
+  for (TargetKernel Kernel : TargetKernel::findAll(M)) {
+    sizeTeam(Kernel);
+    // Further threads would be idle, and the program cannot tell they are
+    // missing.
+    if (Kernel.getRegions().empty() &&
+        !CountingThreads.contains(&Kernel.getFunction()))
+      Kernel.set(TargetKernel::MaxThreads, 1);
+  }
+}
+
+/// Makes each kernel whose team size is known only at the launch fit for the
+/// largest teams. A large kernel gets a copy for that, and keeps its registers.
+void addWideKernels(Module &M) {
   for (Function *Kernel : to_vector(make_pointer_range(M))) {
     if (!Kernel->hasFnAttribute(UnboundedAttribute))
       continue;
@@ -107,3 +131,5 @@ void omplower::addWideKernels(Module &M) {
     Wide->addFnAttr(MaxThreadsAttribute, std::to_string(ompabi::MaxTeamSize));
   }
 }
+
+} // namespace offload::link

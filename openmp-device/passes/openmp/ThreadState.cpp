@@ -7,15 +7,22 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "RuntimeHooks.h"
-#include "Stages.h"
+#include "Callers.h"
+#include "DeviceRuntime.h"
+#include "OpenMPPasses.h"
+#include "SPIRVForms.h"
+#include "TargetKernel.h"
 
-using namespace omplower;
+#include "llvm/ADT/MapVector.h"
 
+using namespace llvm;
+
+namespace offload::link {
 namespace {
 
-/// Replaces \p Old, but for its calls, by a function with more parameters.
-Function *extend(Function &Old, ArrayRef<Type *> More) {
+/// Replaces \p Old by a function that also has the parameters \p More. The
+/// calls keep their old arguments until addArguments replaces them.
+Function *addParameters(Function &Old, ArrayRef<Type *> More) {
   SmallVector<Type *> Parameters(Old.getFunctionType()->params());
   append_range(Parameters, More);
   Function *New = Function::Create(
@@ -36,7 +43,7 @@ Function *extend(Function &Old, ArrayRef<Type *> More) {
   return New;
 }
 
-void extendCall(CallInst *Call, Function *Callee, ArrayRef<Value *> More) {
+void addArguments(CallInst *Call, Function *Callee, ArrayRef<Value *> More) {
   SmallVector<Value *> Arguments(Call->args());
   Arguments.insert(Arguments.begin() + (Callee->arg_size() - More.size()),
                    More.begin(), More.end());
@@ -51,23 +58,28 @@ void extendCall(CallInst *Call, Function *Callee, ArrayRef<Value *> More) {
 
 } // namespace
 
-void omplower::passThreadState(Module &M,
-                               const MapVector<Function *, uint32_t> &Traits) {
+/// Replaces each call of __omp_rt_thread and __omp_rt_traits by a value that
+/// the kernel passes down. A kernel that uses dynamic group memory also gets a
+/// last parameter for that memory.
+void passThreadState(Module &M) {
   IRBuilder<> B(M.getContext());
   FunctionSet WantMemory =
       callersOf(M, {"llvm_omp_target_dynamic_shared_alloc"});
-  // A function's thread, and its kernel's traits.
+  // For each function, the address of the thread's state and the kernel's
+  // traits.
   MapVector<Function *, std::array<Value *, 2>> State;
 
-  for (auto [Kernel, Bits] : Traits) {
+  for (Function *Kernel :
+       to_vector(make_pointer_range(make_filter_range(M, isKernel)))) {
     Value *Memory = ConstantPointerNull::get(B.getPtrTy());
     if (WantMemory.contains(Kernel)) {
-      Kernel = extend(*Kernel, B.getPtrTy(LocalSpace));
+      Kernel = addParameters(*Kernel, B.getPtrTy(LocalSpace));
       Memory = std::prev(Kernel->arg_end());
     }
     B.SetInsertPoint(Kernel->getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
     callHook(B, "start", B.CreateAddrSpaceCast(Memory, B.getPtrTy()));
-    State[Kernel] = {reserve(B, omphooks::ThreadSize), B.getInt32(Bits)};
+    State[Kernel] = {allocateBytes(B, omphooks::ThreadSize),
+                     B.getInt32(getTraits(*Kernel))};
   }
 
   removeUnusedFunctions(M, [](Function &) { return false; });
@@ -75,7 +87,7 @@ void omplower::passThreadState(Module &M,
   for (Function *F : callersOf(M, {"__omp_rt_thread", "__omp_rt_traits"})) {
     if (F->isDeclaration() || isKernel(*F))
       continue;
-    F = extend(*F, {B.getPtrTy(), B.getInt32Ty()});
+    F = addParameters(*F, {B.getPtrTy(), B.getInt32Ty()});
     State[F] = {F->getArg(F->arg_size() - 2), F->getArg(F->arg_size() - 1)};
     Extended.insert(F);
   }
@@ -83,11 +95,12 @@ void omplower::passThreadState(Module &M,
   for (auto &[F, Own] : State)
     for (Instruction &I : make_early_inc_range(instructions(*F))) {
       auto *Call = dyn_cast<CallInst>(&I);
-      // The call's type is still the old one.
+      // calleeOf would return null, as the call still has the callee's old
+      // type.
       auto *Callee =
           Call ? dyn_cast<Function>(Call->getCalledOperand()) : nullptr;
       if (Extended.contains(Callee)) {
-        extendCall(Call, Callee, Own);
+        addArguments(Call, Callee, Own);
       } else if (bool Thread = isCallTo(&I, "__omp_rt_thread");
                  Thread || isCallTo(&I, "__omp_rt_traits")) {
         I.replaceAllUsesWith(Own[Thread ? 0 : 1]);
@@ -95,3 +108,5 @@ void omplower::passThreadState(Module &M,
       }
     }
 }
+
+} // namespace offload::link

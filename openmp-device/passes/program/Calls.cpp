@@ -1,19 +1,20 @@
 //===- Calls.cpp - Makes every call direct --------------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The whole program is in view, so it needs no function pointers. They are an
-// extension of SPIR-V, and cost every kernel of a module a call stack.
+// Function pointers are an extension of SPIR-V, and cost every kernel of a
+// module a call stack. The whole program is in view, so a function's address
+// can be a number, and a call through a pointer a switch over those numbers.
 //
 //===----------------------------------------------------------------------===//
 
-#include "Steps.h"
+#include "Describe.h"
+#include "DeviceRuntime.h"
+#include "OffloadEntries.h"
+#include "ProgramPasses.h"
 
 #include "llvm/ADT/MapVector.h"
-#include "llvm/ADT/SetVector.h"
-#include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
-#include "llvm/IR/MDBuilder.h"
 #include "llvm/Support/xxhash.h"
 
 using namespace llvm;
@@ -25,7 +26,8 @@ AllocaInst *allocate(Function &F, Type *T) {
   return IRBuilder<>(&F.getEntryBlock().front()).CreateAlloca(T);
 }
 
-/// What a callee sees when its caller passes another type.
+/// Converts an argument or result \p V for a side that expects the type \p To.
+/// A value that cannot be converted becomes zero.
 Value *coerce(IRBuilderBase &B, Value *V, Type *To) {
   Type *From = V->getType();
   if (From == To)
@@ -38,8 +40,8 @@ Value *coerce(IRBuilderBase &B, Value *V, Type *To) {
                            : B.CreateZExtOrTrunc(V, To);
 }
 
-/// Calls \p Callee with the arguments of \p Call. If \p Packs, its last
-/// parameter points to the variable arguments.
+/// Calls \p Callee with the arguments of \p Call, converted to its parameters.
+/// If \p Packs, the callee's last parameter points to the variable arguments.
 Value *callLike(IRBuilderBase &B, CallInst &Call, Function &Callee,
                 bool Packs = false) {
   SmallVector<Value *> Arguments;
@@ -52,7 +54,7 @@ Value *callLike(IRBuilderBase &B, CallInst &Call, Function &Callee,
   SmallVector<Value *> Rest(
       drop_begin(Call.args(), std::min(Fixed, Call.arg_size())));
   if (Packs) {
-    // Each takes 8 bytes. clang passes structs by address.
+    // Each variable argument takes 8 bytes. clang passes structs by address.
     Value *Pack = allocate(*Call.getFunction(),
                            ArrayType::get(B.getInt64Ty(), Rest.size() + 1));
     for (auto [Index, V] : enumerate(Rest))
@@ -66,6 +68,7 @@ Value *callLike(IRBuilderBase &B, CallInst &Call, Function &Callee,
                                     : coerce(B, Result, Call.getType());
 }
 
+/// Whether \p Call can reach \p F, as far as their types tell.
 bool suits(const CallInst &Call, const Function &F) {
   auto Same = [](Type *A, Type *B) {
     auto IsWord = [](Type *T) {
@@ -99,9 +102,10 @@ bool copiesSuit(const CallInst &Call, const Function &F) {
 
 using NumberMap = MapVector<Function *, ConstantInt *>;
 
-/// A number comes from the name, so that an object that one image made still
-/// works in another that has its virtual functions. It is even, for a pointer
-/// to a member uses the lowest bit, and is no address of the host.
+/// Replaces each address of a function by a number. The number is a hash of the
+/// name, so that an object made by one image still works in another image that
+/// has its virtual functions. It is even, because a pointer to a member
+/// function uses the lowest bit, and too large to be an address on the host.
 NumberMap numberFunctions(Module &M) {
   NumberMap Numbers;
   DenseSet<uint64_t> Taken;
@@ -123,6 +127,8 @@ NumberMap numberFunctions(Module &M) {
   return Numbers;
 }
 
+/// Replaces the indirect \p Call by a switch over the functions that it can
+/// reach. If \p Translates, the pointer may be the host's, and is looked up.
 void dispatch(CallInst &Call, const NumberMap &Numbers, bool Translates) {
   Module &M = *Call.getModule();
   BasicBlock *Before = Call.getParent();
@@ -185,6 +191,51 @@ Function *packVariableArguments(Function &F) {
   return New;
 }
 
+} // namespace
+
+Error checkSignatures(Module &M) {
+  for (CallInst *Call : collect<CallInst>(M)) {
+    auto *Callee = dyn_cast<Function>(Call->getCalledOperand());
+    if (!Callee || Callee->isDeclaration() ||
+        (suits(*Call, *Callee) && copiesSuit(*Call, *Callee)))
+      continue;
+    // A call without a prototype has a variadic type, whatever the callee's.
+    if (Call->getFunctionType() ==
+            FunctionType::get(Callee->getReturnType(),
+                              Callee->getFunctionType()->params(), true) &&
+        !Callee->isVarArg())
+      continue;
+    std::string Text;
+    raw_string_ostream Stream(Text);
+    Stream << describe(*Call->getFunction()) << " calls " << describe(*Callee);
+    if (suits(*Call, *Callee))
+      Stream << " with a struct of another size than it takes";
+    else
+      Stream << " as '" << *Call->getFunctionType() << "', but it is '"
+             << *Callee->getFunctionType() << "'";
+    return createStringError(
+        Text + "; make its declarations agree with its definition");
+  }
+  return Error::success();
+}
+
+void makeCallsDirect(Module &M) {
+  bool HasIndirectFunctions = hasIndirectFunctions(M);
+  NumberMap Numbers = numberFunctions(M);
+  for (CallInst *Call : collect<CallInst>(M)) {
+    auto *Callee = dyn_cast<Function>(Call->getCalledOperand());
+    if (!Callee && !Call->isInlineAsm()) {
+      dispatch(*Call, Numbers, HasIndirectFunctions);
+    } else if (Callee && !Call->getCalledFunction()) {
+      IRBuilder<> B(Call);
+      replace(*Call, callLike(B, *Call, *Callee));
+    }
+  }
+  for (StringRef Name : {LookupName, BadCallName})
+    if (Function *F = M.getFunction(Name); F && !F->isDeclaration())
+      F->setLinkage(GlobalValue::InternalLinkage);
+}
+
 void lowerVariableArguments(Module &M) {
   for (Function &F : make_early_inc_range(M)) {
     if (!F.isVarArg() || F.isDeclaration())
@@ -213,107 +264,7 @@ void lowerVariableArguments(Module &M) {
   }
 }
 
-} // namespace
-
-void markVirtualCalls(Module &M) {
-  const DataLayout &DL = M.getDataLayout();
-  // The places in tables that an object's table pointer can point to.
-  SmallVector<std::pair<Constant *, APInt>> AddressPoints;
-  for (GlobalVariable &Table : M.globals()) {
-    SmallVector<MDNode *> Types;
-    Table.getMetadata(LLVMContext::MD_type, Types);
-    if (Types.empty() && Table.getName().starts_with("_ZTV") &&
-        Table.hasInitializer())
-      return;
-    for (MDNode *Type : Types)
-      if (auto *Name = dyn_cast<MDString>(Type->getOperand(1));
-          Table.hasInitializer() &&
-          (!Name || !Name->getString().ends_with(".virtual")))
-        AddressPoints.emplace_back(
-            Table.getInitializer(),
-            mdconst::extract<ConstantInt>(Type->getOperand(0))->getValue());
-  }
-
-  for (CallBase *Call : collect<CallBase>(M)) {
-    auto *Slot = dyn_cast<LoadInst>(Call->getCalledOperand());
-    APInt Offset(64, 0);
-    // The front-end plugin marks the loads from virtual tables.
-    if (!Slot || !Slot->hasMetadata(LLVMContext::MD_invariant_load) ||
-        !isa<LoadInst>(
-            Slot->getPointerOperand()
-                ->stripAndAccumulateInBoundsConstantOffsets(DL, Offset)))
-      continue;
-    SetVector<Function *> Callees;
-    for (auto &[Table, Start] : AddressPoints)
-      if (Constant *Entry = ConstantFoldLoadFromConst(Table, Slot->getType(),
-                                                      Start + Offset, DL))
-        if (auto *F = dyn_cast<Function>(Entry->stripPointerCastsAndAliases()))
-          Callees.insert(F);
-    Call->setMetadata(
-        LLVMContext::MD_callees,
-        MDBuilder(M.getContext()).createCallees(Callees.getArrayRef()));
-  }
-}
-
-// The front-end plugin marks these loads, and defines these variables.
-void translateTablePointers(Module &M) {
-  if (none_of(M.globals(), [](const GlobalVariable &Variable) {
-        return Variable.getName().starts_with("__omp_vtable.");
-      }))
-    return;
-  Function *Translate = M.getFunction("__omp_translate_table_pointer");
-  for (LoadInst *Load : collect<LoadInst>(M)) {
-    if (!Load->hasMetadata("offload.table_pointer"))
-      continue;
-    CallInst *Own =
-        IRBuilder<>(Load->getNextNode()).CreateCall(Translate, Load);
-    Load->replaceUsesWithIf(Own, [&](Use &U) { return U.getUser() != Own; });
-  }
-}
-
-Error checkSignatures(Module &M) {
-  for (CallInst *Call : collect<CallInst>(M)) {
-    auto *Callee = dyn_cast<Function>(Call->getCalledOperand());
-    if (!Callee || Callee->isDeclaration() ||
-        (suits(*Call, *Callee) && copiesSuit(*Call, *Callee)))
-      continue;
-    // The callee may ignore variable arguments.
-    if (Call->getFunctionType() ==
-            FunctionType::get(Callee->getReturnType(),
-                              Callee->getFunctionType()->params(), true) &&
-        !Callee->isVarArg())
-      continue;
-    std::string Text;
-    raw_string_ostream Stream(Text);
-    Stream << describe(*Call->getFunction()) << " calls " << describe(*Callee);
-    if (suits(*Call, *Callee))
-      Stream << " with a struct of another size than it takes";
-    else
-      Stream << " as '" << *Call->getFunctionType() << "', but it is '"
-             << *Callee->getFunctionType() << "'";
-    return createStringError(
-        Text + "; make its declarations agree with its definition");
-  }
-  return Error::success();
-}
-
-void makeCallsDirect(Module &M, bool HasIndirectFunctions) {
-  NumberMap Numbers = numberFunctions(M);
-  for (CallInst *Call : collect<CallInst>(M)) {
-    auto *Callee = dyn_cast<Function>(Call->getCalledOperand());
-    if (!Callee && !Call->isInlineAsm()) {
-      dispatch(*Call, Numbers, HasIndirectFunctions);
-    } else if (Callee && !Call->getCalledFunction()) {
-      IRBuilder<> B(Call);
-      replace(*Call, callLike(B, *Call, *Callee));
-    }
-  }
-  lowerVariableArguments(M);
-  for (StringRef Name : {LookupName, BadCallName})
-    if (Function *F = M.getFunction(Name); F && !F->isDeclaration())
-      F->setLinkage(GlobalValue::InternalLinkage);
-}
-
+/// The SPIR-V writer ignores `byval`, so the copy must be explicit.
 void copyByValueArguments(Module &M) {
   for (Function &F : M)
     for (Argument &Parameter : F.args()) {
@@ -327,7 +278,7 @@ void copyByValueArguments(Module &M) {
       IRBuilder<>(Copy->getNextNode())
           .CreateMemCpy(Copy, Alignment, &Parameter, Alignment,
                         M.getDataLayout().getTypeAllocSize(T));
-      // Or else inlining would copy it again.
+      // With the attribute, inlining would copy the argument a second time.
       Parameter.removeAttr(Attribute::ByVal);
       for (User *Call : F.users())
         cast<CallInst>(Call)->removeParamAttr(Parameter.getArgNo(),

@@ -2,13 +2,16 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 // The program has one address space, and the device runtime has clang's usual
-// ones. clang's calls and their callees also disagree on the convention, which
-// LLVM would take for unreachable code. So all that is dropped, and the writer
-// works out storage classes from where a pointer began.
+// ones. clang's calls also disagree with their callees on the calling
+// convention, which LLVM takes for unreachable code. So both are unified here.
+// The SPIR-V writer later infers a pointer's storage class from its origin.
 //
 //===----------------------------------------------------------------------===//
 
-#include "Steps.h"
+#include "IRUtils.h"
+#include "OffloadEntries.h"
+#include "ProgramPasses.h"
+#include "SPIRVForms.h"
 
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Instructions.h"
@@ -21,15 +24,16 @@ using namespace llvm;
 namespace offload::link {
 namespace {
 
-constexpr StringLiteral Layout =
+constexpr StringLiteral FlatLayout =
     "e-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-"
     "v1024:1024-n8:16:32:64";
 
-/// Differences in these would keep one function from being inlined in another.
+/// A difference in one of these attributes would keep LLVM from inlining.
 constexpr StringLiteral IgnoredAttributes[] = {
     "target-cpu", "target-features", "no-builtins", "denormal-fp-math",
     "denormal-fp-math-f32"};
 
+/// Maps types and constants to their equivalents in address space 0.
 class Flattener final : public ValueMapTypeRemapper, public ValueMaterializer {
 public:
   ValueToValueMapTy Map;
@@ -71,7 +75,7 @@ private:
   DenseMap<Type *, Type *> Types;
 };
 
-void mendFunction(Function &F) {
+void unifyFunction(Function &F) {
   F.setComdat(nullptr);
   if (!isKernel(F))
     F.setCallingConv(CallingConv::C);
@@ -91,31 +95,11 @@ void mendFunction(Function &F) {
       replace(I, I.getOperand(0));
 }
 
-/// With -g, clang moves the body of a region to a function of its own, and
-/// claims that none of its pointers alias.
-void inlineDebugBodies(Module &M) {
-  for (Function &Body : make_early_inc_range(M)) {
-    if (!Body.hasLocalLinkage() || !Body.getName().contains("_debug__") ||
-        !Body.hasOneUse())
-      continue;
-    auto *Call = dyn_cast<CallInst>(Body.user_back());
-    if (!Call || Call->getCalledFunction() != &Body ||
-        Call->getFunction() == &Body)
-      continue;
-    for (Argument &Parameter : Body.args())
-      Parameter.removeAttr(Attribute::NoAlias);
-    InlineFunctionInfo Info;
-    if (InlineFunction(*Call, Info).isSuccess())
-      Body.eraseFromParent();
-  }
-}
-
-} // namespace
-
-std::unique_ptr<Module> flattenPointers(const Module &M) {
+/// A copy of \p M in which all types and functions are flattened.
+std::unique_ptr<Module> makeFlatCopy(const Module &M) {
   auto Flat = std::make_unique<Module>("", M.getContext());
   Flat->setTargetTriple(M.getTargetTriple());
-  Flat->setDataLayout(Layout);
+  Flat->setDataLayout(FlatLayout);
   Flattener Mapper;
   PointerType *Pointer = PointerType::getUnqual(M.getContext());
 
@@ -147,7 +131,7 @@ std::unique_ptr<Module> flattenPointers(const Module &M) {
       CloneFunctionInto(&New, &Old, Mapper.Map,
                         CloneFunctionChangeType::ClonedModule, Returns, "",
                         nullptr, &Mapper, &Mapper);
-    mendFunction(New);
+    unifyFunction(New);
   }
   for (Function &F : make_early_inc_range(*Flat))
     if (std::optional<Function *> Renamed =
@@ -155,13 +139,51 @@ std::unique_ptr<Module> flattenPointers(const Module &M) {
       F.replaceAllUsesWith(*Renamed);
       F.eraseFromParent();
     }
-
-  inlineDebugBodies(*Flat);
-
-  if (NamedMDNode *Entries = M.getNamedMetadata("omp_offload.info"))
-    for (MDNode *Row : Entries->operands())
-      Flat->getOrInsertNamedMetadata(Entries->getName())->addOperand(Row);
   return Flat;
+}
+
+} // namespace
+
+/// A value cannot change its type, so the contents of \p M are replaced by a
+/// flattened copy.
+void flattenPointers(Module &M) {
+  std::unique_ptr<Module> Flat = makeFlatCopy(M);
+  for (NamedMDNode &Node : make_early_inc_range(M.named_metadata()))
+    if (!is_contained({OffloadEntriesName, FastMathMetadata}, Node.getName()))
+      M.eraseNamedMetadata(&Node);
+  M.dropAllReferences();
+  for (GlobalValue *Old : to_vector(make_pointer_range(M.global_values()))) {
+    Old->removeDeadConstantUsers();
+    Old->eraseFromParent();
+  }
+  M.getComdatSymbolTable().clear();
+  M.setModuleInlineAsm("");
+
+  M.setDataLayout(Flat->getDataLayout());
+  for (GlobalVariable &Variable : make_early_inc_range(Flat->globals())) {
+    Variable.removeFromParent();
+    M.insertGlobalVariable(&Variable);
+  }
+  M.getFunctionList().splice(M.end(), Flat->getFunctionList());
+}
+
+/// With -g, clang moves the body of a region to a function of its own, and
+/// wrongly claims that none of that function's pointers alias.
+void inlineDebugBodies(Module &M) {
+  for (Function &Body : make_early_inc_range(M)) {
+    if (!Body.hasLocalLinkage() || !Body.getName().contains("_debug__") ||
+        !Body.hasOneUse())
+      continue;
+    auto *Call = dyn_cast<CallInst>(Body.user_back());
+    if (!Call || Call->getCalledFunction() != &Body ||
+        Call->getFunction() == &Body)
+      continue;
+    for (Argument &Parameter : Body.args())
+      Parameter.removeAttr(Attribute::NoAlias);
+    InlineFunctionInfo Info;
+    if (InlineFunction(*Call, Info).isSuccess())
+      Body.eraseFromParent();
+  }
 }
 
 } // namespace offload::link

@@ -1,20 +1,20 @@
 //===- Library.cpp - Functions that SPIR-V has as instructions ------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "Steps.h"
+#include "IRUtils.h"
+#include "ProgramPasses.h"
+#include "SPIRVForms.h"
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/IntrinsicsSPIRV.h"
-
-#include <spirv/unified1/spirv.hpp>
 
 using namespace llvm;
 
 namespace offload::link {
 namespace {
 
-/// C's name, without the `f` of the float form, and OpenCL's.
+/// A function's name in C, without the `f` of the float form, and in OpenCL.
 constexpr std::pair<StringLiteral, StringLiteral> MathFunctions[] = {
 #define C_FUNCTION(Name, Enumerator) {#Name, #Name},
 #include "OpenCLFunctions.def"
@@ -23,6 +23,7 @@ constexpr std::pair<StringLiteral, StringLiteral> MathFunctions[] = {
     {"llround", "round"},  {"sincos", "sincos"},
 };
 
+/// The intrinsics behind clang's `__builtin_spirv_*`, and SPIR-V's variables.
 constexpr std::pair<Intrinsic::ID, StringLiteral> BuiltIns[] = {
     {Intrinsic::spv_num_workgroups, "BuiltInNumWorkgroups"},
     {Intrinsic::spv_workgroup_size, "BuiltInWorkgroupSize"},
@@ -39,44 +40,8 @@ constexpr std::pair<Intrinsic::ID, StringLiteral> BuiltIns[] = {
      "BuiltInSubgroupLocalInvocationId"},
 };
 
-/// Tells LLVM what the instruction \p F does not do.
-void describeEffects(Function &F) {
-  StringRef Name = getInstructionName(F);
-  F.setDoesNotThrow();
-  if (!Name.starts_with("BuiltIn") && !Name.starts_with("ocl_")) {
-    F.setConvergent();
-    return;
-  }
-  F.setNotConvergent();
-  F.setWillReturn();
-  F.setNoSync();
-  if (any_of(F.args(), [](auto &A) { return A.getType()->isPointerTy(); })) {
-    F.setOnlyAccessesArgMemory();
-  } else {
-    F.setDoesNotAccessMemory();
-    F.setSpeculatable();
-  }
-}
-
-Value *callInstruction(IRBuilderBase &B, const Twine &Name, Type *Result,
-                       ArrayRef<Value *> Arguments) {
-  SmallVector<Type *> Parameters;
-  for (Value *Argument : Arguments)
-    Parameters.push_back(Argument->getType());
-  FunctionType *Type = FunctionType::get(Result, Parameters, false);
-  std::string Symbol;
-  raw_string_ostream Stream(Symbol);
-  Stream << "__spirv_" << Name;
-  Module &M = *B.GetInsertBlock()->getModule();
-  // A suffix tells overloads apart.
-  if (Function *Other = M.getFunction(Symbol);
-      Other && Other->getFunctionType() != Type)
-    Stream << '.' << *Type;
-  auto *F = cast<Function>(M.getOrInsertFunction(Symbol, Type).getCallee());
-  describeEffects(*F);
-  return B.CreateCall(F, Arguments);
-}
-
+/// Emits the body of the C function \p F, which OpenCL calls \p Name. Returns
+/// the result, or null if there is none.
 Value *emitMath(IRBuilderBase &B, Function &F, StringRef Name) {
   SmallVector<Value *> Arguments(make_pointer_range(F.args()));
   Type *T = Arguments[0]->getType();
@@ -98,7 +63,8 @@ Value *emitMath(IRBuilderBase &B, Function &F, StringRef Name) {
   return B.CreateFPToSI(callOpenCL(B, Name, T, Arguments), F.getReturnType());
 }
 
-/// Gives \p F a body if it is one of ours. Its address may be taken.
+/// Gives the declaration \p F a body if it is a function of <math.h>, memcpy,
+/// memmove or memset. Replacing its calls would miss those through a pointer.
 void define(Function &F) {
   IRBuilder<> B(F.getContext());
   auto Begin = [&] {
@@ -121,9 +87,6 @@ void define(Function &F) {
     return;
   }
 
-  // _FORTIFY_SOURCE's forms have the size of the target as a fourth parameter.
-  if (Name.ends_with("_chk") && Name.consume_front("__"))
-    Name.consume_back("_chk");
   if (!is_contained({"memcpy", "memmove", "memset"}, Name) || F.arg_size() < 3)
     return;
   Begin();
@@ -137,6 +100,7 @@ void define(Function &F) {
   B.CreateRet(To);
 }
 
+/// The replacement for a SPIR-V intrinsic, or null for any other intrinsic.
 Value *lowerBuiltIn(IntrinsicInst &Call) {
   IRBuilder<> B(&Call);
   SmallVector<Value *> Arguments(Call.args());
@@ -167,21 +131,6 @@ Value *lowerBuiltIn(IntrinsicInst &Call) {
 
 } // namespace
 
-StringRef getInstructionName(const Function &F) {
-  StringRef Name = F.getName();
-  if (size_t Length = 0;
-      Name.consume_front("_Z") && !Name.consumeInteger(10, Length))
-    Name = Name.take_front(Length);
-  return F.isDeclaration() && Name.consume_front("__spirv_")
-             ? Name.split('.').first
-             : "";
-}
-
-Value *callOpenCL(IRBuilderBase &B, StringRef Name, Type *Result,
-                  ArrayRef<Value *> Arguments) {
-  return callInstruction(B, "ocl_" + Name, Result, Arguments);
-}
-
 void defineLibrary(Module &M) {
   for (IntrinsicInst *Call : collect<IntrinsicInst>(M))
     if (Value *New = lowerBuiltIn(*Call))
@@ -191,7 +140,8 @@ void defineLibrary(Module &M) {
       describeEffects(F);
     else if (F.isDeclaration())
       define(F);
-  // clang marks every call in the runtime as convergent.
+  // clang marks every call in the runtime as convergent. From here on only the
+  // callee's attribute counts, so that calls of mathematics can be moved.
   for (CallInst *Call : collect<CallInst>(M))
     Call->removeFnAttr(Attribute::Convergent);
 }

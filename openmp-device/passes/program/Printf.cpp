@@ -1,20 +1,22 @@
 //===- Printf.cpp - Hands printf's arguments to the runtime ---------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "Describe.h"
 #include "DeviceABI.h"
-#include "Lowering.h"
-#include "Steps.h"
+#include "DeviceRuntime.h"
+#include "ProgramPasses.h"
 
+#include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/PatternMatch.h"
-#include "llvm/Support/WithColor.h"
 
 using namespace llvm;
 using namespace PatternMatch;
 
 namespace offload::link {
 
-/// Takes back the promotion of a float to double, which a device may lack.
+/// Converts an argument to 8 bytes. C's promotion of a float to double is
+/// undone, because the device may lack double; see ompabi::BoxedFloat.
 static Value *toPrintedWord(IRBuilderBase &B, Value *V) {
   Value *Narrow = nullptr;
   if (match(V, m_FPExt(m_Value(Narrow)))) {
@@ -30,31 +32,27 @@ static Value *toPrintedWord(IRBuilderBase &B, Value *V) {
 void lowerPrintf(Module &M) {
   for (CallInst *Call : collect<CallInst>(M)) {
     auto *Callee = dyn_cast<Function>(Call->getCalledOperand());
-    if (!Callee || !Callee->isDeclarationForLinker())
-      continue;
-    // _FORTIFY_SOURCE's form has a level before the format.
-    unsigned Format = Callee->getName() == "__printf_chk";
-    if ((!Format && Callee->getName() != "printf") ||
-        Call->arg_size() <= Format)
+    if (!Callee || !Callee->isDeclarationForLinker() ||
+        Callee->getName() != "printf" || Call->arg_empty())
       continue;
     Function &Caller = *Call->getFunction();
-    if (!Caller.hasFnAttribute(omplower::RuntimeMark) &&
+    if (!Caller.hasFnAttribute(RuntimeMark) &&
         !all_of(Call->users(),
                 [](User *U) { return match(U, m_ICmp(m_Value(), m_Zero())); }))
-      WithColor::warning(errs(), "spirv-link")
-          << describe(Caller)
-          << " uses the result of printf, which on the device is 0 for "
-             "success and does not count characters\n";
+      M.getContext().diagnose(DiagnosticInfoGeneric(
+          describe(Caller) + " uses the result of printf, which on the device "
+                             "is 0 for success and does not count characters",
+          DS_Warning));
 
     IRBuilder<> B(&Caller.getEntryBlock().front());
     Value *Words =
         B.CreateAlloca(ArrayType::get(B.getInt64Ty(), Call->arg_size()));
     B.SetInsertPoint(Call);
-    for (auto [Index, V] : enumerate(drop_begin(Call->args(), Format + 1)))
+    for (auto [Index, V] : enumerate(drop_begin(Call->args())))
       B.CreateStore(toPrintedWord(B, V),
                     B.CreateConstGEP1_64(B.getInt64Ty(), Words, Index));
-    replace(*Call, B.CreateCall(M.getFunction("__omp_printf"),
-                                {Call->getArgOperand(Format), Words}));
+    replace(*Call,
+            callRuntime(B, "__omp_printf", {Call->getArgOperand(0), Words}));
   }
 }
 

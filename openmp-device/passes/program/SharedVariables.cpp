@@ -9,7 +9,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "DeviceABI.h"
-#include "Steps.h"
+#include "IRUtils.h"
+#include "ProgramPasses.h"
+#include "SPIRVForms.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/IR/IRBuilder.h"
@@ -22,6 +24,7 @@ using namespace llvm;
 namespace offload::link {
 namespace {
 
+/// Whether the dynamic linker may bind \p Variable to another library's copy.
 bool isInterposable(const GlobalVariable &Variable) {
   return !Variable.isDeclaration() && !Variable.isConstant() &&
          !Variable.hasLocalLinkage() && !Variable.hasHiddenVisibility() &&
@@ -55,13 +58,14 @@ private:
 
   Module &M;
   IRBuilder<> B;
-  /// Each with its place in the table.
+  /// The variables in the table, each with its index.
   MapVector<Constant *, uint64_t> Shared;
   std::string Names;
   GlobalVariable *Table = nullptr;
   /// The constructor that puts shared addresses into initial values.
   Function *Patcher = nullptr;
-  /// Its stores, with the addresses that they get once the rest is redirected.
+  /// The stores of Patcher, with their addresses. Those are filled in last, so
+  /// that redirectUses leaves them alone.
   SmallVector<std::pair<StoreInst *, Constant *>> Patches;
 };
 
@@ -76,7 +80,7 @@ Value *VariableSharer::loadAddress(GlobalVariable &Variable) {
       B.CreateConstInBoundsGEP1_64(B.getInt64Ty(), Table, Shared[&Variable]));
   Number->setMetadata(LLVMContext::MD_invariant_load,
                       MDNode::get(M.getContext(), {}));
-  // The detour tells the writer of SPIR-V that this is global memory.
+  // The cast tells the SPIR-V writer that the address is in global memory.
   return B.CreateAddrSpaceCast(
       B.CreateIntToPtr(Number, B.getPtrTy(GlobalSpace)), B.getPtrTy());
 }
@@ -89,6 +93,9 @@ bool VariableSharer::holdsSharedAddress(Constant *Value) const {
   });
 }
 
+/// If \p Part, which lies \p At bytes into the initial value of \p Holder,
+/// holds the address of a shared variable, has Patcher store the redirected
+/// address.
 void VariableSharer::patchInitializer(GlobalVariable &Holder, Constant *Part,
                                       uint64_t At) {
   if (!holdsSharedAddress(Part))
@@ -131,8 +138,8 @@ void VariableSharer::redirectUses(GlobalVariable &Variable) {
   }
 }
 
-/// The guard keeps a variable from being constructed twice. clang has none for
-/// its destructor.
+/// Makes the destructor of \p Variable do nothing if another image owns the
+/// variable. C++'s guard already keeps it from being constructed twice.
 void VariableSharer::destroyOnlyOwn(GlobalVariable &Variable) {
   Function *Destructor = M.getFunction(("__dtor_" + Variable.getName()).str());
   if (!Destructor || !findGuard(Variable))
@@ -180,7 +187,8 @@ void VariableSharer::run() {
     redirectUses(*cast<GlobalVariable>(Variable));
   for (Constant *Variable : Variables)
     destroyOnlyOwn(*cast<GlobalVariable>(Variable));
-  // These go to the image's own copies, and leave a value that is in use alone.
+  // Patcher writes to this image's own copy of each holder, because the copy of
+  // an image that was loaded earlier may be in use.
   for (auto [Store, Address] : Patches)
     Store->setOperand(StoreInst::getPointerOperandIndex(), Address);
   if (Patcher)

@@ -1,0 +1,56 @@
+//===- SPIRVForms.h - How IR stands for parts of SPIR-V ---------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The passes and the SPIR-V writer agree on these forms. After
+// omp-flatten-pointers, a pointer in address space 0 is generic. An instruction
+// that LLVM lacks is a call of an undefined function:
+//
+//   __spirv_<Name>          the instruction Op<Name>
+//   __spirv_BuiltIn<Name>   a read of a built-in variable
+//   __spirv_ocl_<name>      a function of OpenCL.std
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OFFLOAD_OPENMP_DEVICE_PASSES_COMMON_SPIRVFORMS_H
+#define OFFLOAD_OPENMP_DEVICE_PASSES_COMMON_SPIRVFORMS_H
+
+#include "llvm/IR/IRBuilder.h"
+
+#include <spirv/unified1/spirv.hpp>
+
+namespace offload::link {
+
+/// The address spaces of global memory and of a work group's memory.
+constexpr unsigned GlobalSpace = 1, LocalSpace = 3;
+
+constexpr llvm::StringLiteral BarrierName = "__spirv_ControlBarrier";
+
+/// An attribute of a kernel: the most threads that one of its teams may have.
+constexpr llvm::StringLiteral MaxThreadsAttribute = "omp-max-threads";
+
+/// Named metadata of a module all of whose own arithmetic is fast-math.
+constexpr llvm::StringLiteral FastMathMetadata = "offload.fast_math";
+
+/// What follows `__spirv_` in the name of \p F; empty for other functions.
+llvm::StringRef getInstructionName(const llvm::Function &F);
+
+/// Gives \p F, which stands for an instruction, the attributes that tell the
+/// optimiser of the instruction's effects.
+void describeEffects(llvm::Function &F);
+
+/// Calls `__spirv_<Name>`, and declares that function if need be.
+llvm::Value *callInstruction(llvm::IRBuilderBase &B, const llvm::Twine &Name,
+                             llvm::Type *Result,
+                             llvm::ArrayRef<llvm::Value *> Arguments);
+
+/// Calls the function \p Name of the instruction set OpenCL.std.
+llvm::Value *callOpenCL(llvm::IRBuilderBase &B, llvm::StringRef Name,
+                        llvm::Type *Result,
+                        llvm::ArrayRef<llvm::Value *> Arguments);
+
+/// The instruction for an atomic update, or OpNop if SPIR-V has none.
+spv::Op getAtomicOpcode(llvm::AtomicRMWInst::BinOp Operation);
+
+} // namespace offload::link
+
+#endif

@@ -1,0 +1,10 @@
+offload_add_layer(OffloadLegalizePasses
+  SOURCES
+    Atomics.cpp
+    ControlFlow.cpp
+    Doubles.cpp
+    Integers.cpp
+    Intrinsics.cpp
+    Memory.cpp
+    Traps.cpp
+  PUBLIC OffloadLinkCommon)

@@ -1,0 +1,13 @@
+offload_add_layer(OffloadProgramPasses
+  SOURCES
+    Calls.cpp
+    Constructors.cpp
+    Flatten.cpp
+    Library.cpp
+    Linking.cpp
+    OffloadEntries.cpp
+    Printf.cpp
+    SharedVariables.cpp
+    Symbols.cpp
+    VirtualCalls.cpp
+  PUBLIC OffloadLinkCommon)

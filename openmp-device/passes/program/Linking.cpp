@@ -1,0 +1,143 @@
+//===- Linking.cpp - Joins the objects and the device runtime -------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Linking.h"
+#include "DeviceRuntime.h"
+#include "ProgramPasses.h"
+#include "SPIRVForms.h"
+
+#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/DiagnosticPrinter.h"
+#include "llvm/IR/Operator.h"
+#include "llvm/Linker/Linker.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace offload::link {
+namespace {
+
+/// Collects the errors of LLVM's linker. Its warnings are dropped, because the
+/// runtime's data layout always differs from the program's.
+struct ErrorCollector final : DiagnosticHandler {
+  std::string Text;
+
+  bool handleDiagnostics(const DiagnosticInfo &Info) override {
+    raw_string_ostream Stream(Text);
+    DiagnosticPrinterRawOStream Printer(Stream);
+    if (Info.getSeverity() == DS_Error)
+      Info.print(Printer);
+    return true;
+  }
+};
+
+/// The device runtime of the installation that this program belongs to.
+std::string findRuntime() {
+  std::string Self = sys::fs::getMainExecutable(nullptr, nullptr);
+  StringRef Folder = sys::path::parent_path(Self);
+  // offload-opt is in bin/, and the link step in libexec/level-zero/.
+  StringRef Prefix = sys::path::filename(Folder) == "bin" ? "/.." : "/../..";
+  return (Folder + Prefix + "/lib/libomptarget-spirv.bc").str();
+}
+
+/// Lets later passes tell the code of \p Runtime from the program's.
+void markRuntime(Module &Runtime) {
+  MDNode *Mark = MDNode::get(Runtime.getContext(), {});
+  for (GlobalVariable &Variable : Runtime.globals())
+    Variable.addAttribute(RuntimeMark);
+  for (Function &F : Runtime) {
+    if (!F.isDeclaration())
+      F.addFnAttr(RuntimeMark);
+    for (Instruction &I : instructions(F))
+      if (I.isAtomic() || I.isVolatile())
+        I.setMetadata(RuntimeMark, Mark);
+  }
+}
+
+} // namespace
+
+Expected<std::unique_ptr<Module>> readBitcode(LLVMContext &Context,
+                                              StringRef Path) {
+  ErrorOr<std::unique_ptr<MemoryBuffer>> File = MemoryBuffer::getFile(Path);
+  if (!File)
+    return createFileError(Path, File.getError());
+  if (!isBitcode((*File)->getBuffer().bytes_begin(),
+                 (*File)->getBuffer().bytes_end()))
+    return createStringError("'" + Path +
+                             "' is not LLVM bitcode; compile its "
+                             "source with level-zero.cfg or offload-cc");
+  Expected<std::unique_ptr<Module>> M = parseBitcodeFile(**File, Context);
+  if (!M)
+    return createStringError("cannot read the device code in '" + Path + "' (" +
+                             toString(M.takeError()) +
+                             "); compile its source again with this release's "
+                             "level-zero.cfg or offload-cc");
+  return M;
+}
+
+Error linkInto(Module &Program, std::unique_ptr<Module> Part,
+               const Twine &Name) {
+  LLVMContext &Context = Program.getContext();
+  std::unique_ptr<DiagnosticHandler> Previous = Context.getDiagnosticHandler();
+  auto Collector = std::make_unique<ErrorCollector>();
+  const std::string &Errors = Collector->Text;
+  Context.setDiagnosticHandler(std::move(Collector));
+  Error Err = Linker::linkModules(Program, std::move(Part))
+                  ? createStringError("in " + Name + ": " + Errors)
+                  : Error::success();
+  Context.setDiagnosticHandler(std::move(Previous));
+  return Err;
+}
+
+/// Drops debug information, and the `optnone` and `noinline` that clang puts on
+/// all functions at -O0. No debugger reads our SPIR-V, and the later passes
+/// need optimised code. An optimised object keeps the user's own `noinline`.
+void prepareObject(Module &Object) {
+  StripDebugInfo(Object);
+  if (none_of(Object, [](const Function &F) { return F.hasOptNone(); }))
+    return;
+  for (Function &F : Object) {
+    F.removeFnAttr(Attribute::OptimizeNone);
+    F.removeFnAttr(Attribute::NoInline);
+  }
+}
+
+/// Looks at every operation, because a pragma can overrule -ffast-math. Must
+/// run before the runtime is linked, which is not compiled with that flag.
+void markFastMath(Module &M) {
+  SmallVector<Instruction *> Operations = collect<Instruction>(M);
+  erase_if(Operations, [](Instruction *I) {
+    return !isa<FPMathOperator>(I) ||
+           !isa<BinaryOperator, FCmpInst, CallInst>(I);
+  });
+  if (!Operations.empty() &&
+      all_of(Operations, [](Instruction *I) { return I->isFast(); }))
+    M.getOrInsertNamedMetadata(FastMathMetadata);
+}
+
+/// Links the runtime at \p Path, or the installed one if that is empty. The
+/// program's own definitions replace the runtime's.
+Error linkRuntime(Module &M, StringRef Path) {
+  Expected<std::unique_ptr<Module>> Runtime =
+      readBitcode(M.getContext(), Path.empty() ? findRuntime() : Path.str());
+  if (!Runtime)
+    return Runtime.takeError();
+  // The exception is the inline `new` of clang's headers (_Zn...), which
+  // returns null when the heap is full. The runtime's reports the failure.
+  for (Function &F : **Runtime)
+    if (Function *Own = M.getFunction(F.getName());
+        Own && !Own->isDeclarationForLinker() && !Own->hasLocalLinkage() &&
+        !F.hasLocalLinkage() &&
+        !(Own->hasLinkOnceLinkage() && F.getName().starts_with("_Zn"))) {
+      F.deleteBody();
+      F.setComdat(nullptr);
+    }
+  markRuntime(**Runtime);
+  return linkInto(M, std::move(*Runtime), "the device runtime");
+}
+
+} // namespace offload::link

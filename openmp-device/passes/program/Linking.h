@@ -1,0 +1,22 @@
+//===- Linking.h - Reads and links modules ----------------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_OPENMP_DEVICE_PASSES_PROGRAM_LINKING_H
+#define OFFLOAD_OPENMP_DEVICE_PASSES_PROGRAM_LINKING_H
+
+#include "llvm/IR/Module.h"
+#include "llvm/Support/Error.h"
+
+namespace offload::link {
+
+/// Reads the bitcode file \p Path. An error tells the user how to rebuild it.
+llvm::Expected<std::unique_ptr<llvm::Module>>
+readBitcode(llvm::LLVMContext &Context, llvm::StringRef Path);
+
+/// Links \p Part into \p Program. An error refers to \p Part as \p Name.
+llvm::Error linkInto(llvm::Module &Program, std::unique_ptr<llvm::Module> Part,
+                     const llvm::Twine &Name);
+
+} // namespace offload::link
+
+#endif
