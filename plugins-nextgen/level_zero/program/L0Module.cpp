@@ -6,6 +6,7 @@
 #include "L0Tuning.h"
 #include "support/Files.h"
 #include "support/Fork.h"
+#include "support/IntelBuildOptions.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -15,7 +16,6 @@ namespace offload {
 namespace {
 
 constexpr StringLiteral LibraryOption = "-library-compilation";
-constexpr StringLiteral FastMathOption = "-cl-fast-relaxed-math";
 /// Builds a module with double for a device without FP64, and marks the kernels
 /// that need it as invalid.
 constexpr StringLiteral SpareKernelsOption =
@@ -26,7 +26,7 @@ constexpr uint32_t AnnotationsConstantId = 0xFF747469;
 
 /// Options of the front end, and what the driver's compiler calls them.
 constexpr std::pair<StringLiteral, StringLiteral> Translations[] = {
-    {"-ffast-math", FastMathOption},
+    {"-ffast-math", intel::FastMathOption},
     {"-ftarget-compile-fast",
      "-igc_opts 'PartitionUnit=1,SubroutineThreshold=50000'"},
     {"-foffload-fp32-prec-div", "-ze-fp32-correctly-rounded-divide-sqrt"},
@@ -38,10 +38,11 @@ SmallVector<StringRef> getBuildOptions(const L0Options &Options,
   // A buffer above 4 GiB may be allocated after the build, and a module built
   // without that option would silently address it wrongly.
   SmallVector<StringRef> Words;
-  SmallVector<StringRef> Texts = {"-cl-std=CL2.0", Options.CompilationOptions,
-                                  "-cl-take-global-address"};
+  SmallVector<StringRef> Texts = {intel::LanguageOption,
+                                  Options.CompilationOptions,
+                                  intel::GlobalAddressOption};
   append_range(Texts, Given);
-  Texts.push_back("-ze-opt-greater-than-4GB-buffer-required");
+  Texts.push_back(intel::LargeBuffersOption);
   for (StringRef Text : Texts)
     SplitString(Text, Words);
   for (StringRef &Word : Words)
@@ -315,10 +316,10 @@ Expected<L0Module> L0Module::build(L0Context &Context,
         getBuildOptions(Settings, {Recipe.Options, Options.Build.Options, Own});
     bool FastMath =
         Settings.FastMath.value_or(Options.FastMath || AsksForFastMath ||
-                                   is_contained(Words, FastMathOption));
-    erase(Words, FastMathOption);
+                                   is_contained(Words, intel::FastMathOption));
+    erase(Words, intel::FastMathOption);
     if (FastMath)
-      Words.push_back(FastMathOption);
+      Words.push_back(intel::FastMathOption);
     if (IsLibrary && !is_contained(Words, LibraryOption))
       Words.push_back(LibraryOption);
     if (Module.Interface && Module.Interface->UsesDouble &&

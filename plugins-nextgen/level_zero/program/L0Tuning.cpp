@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "L0Tuning.h"
+#include "support/IntelBuildOptions.h"
 
 #include "SPIRVInterface.h"
 
@@ -45,7 +46,7 @@ Preamble readPreamble(ArrayRef<uint32_t> Words) {
       Found.Modes = At + Inst.size();
     } else if (Opcode == OpModuleProcessed) {
       Found.AsksForFastMath |=
-          readLiteral(Inst.drop_front()) == "-cl-fast-relaxed-math";
+          readLiteral(Inst.drop_front()) == intel::FastMathOption;
     } else if (Opcode == OpExecutionMode) {
       if (Inst.size() > 2 && Found.Kernels.contains(Inst[1]) &&
           spv::ExecutionMode(Inst[2]) == spv::ExecutionMode::SubgroupSize)
