@@ -17,3 +17,4 @@ add_library(OffloadSupportHeaders INTERFACE)
 target_include_directories(OffloadSupportHeaders INTERFACE include)
 
 add_subdirectory(passes)
+add_subdirectory(spirv)

@@ -24,8 +24,7 @@ add_library(ur_adapter_offload SHARED
   Storage.cpp
   USM.cpp)
 target_link_libraries(ur_adapter_offload PRIVATE
-  LLVMOffload OffloadSupport deps::LLVMObject deps::LevelZero deps::UnifiedRuntime)
-target_include_directories(ur_adapter_offload PRIVATE ${SPIRV_HEADERS_DIR})
+  LLVMOffload OffloadSupport OffloadSPIRV deps::LLVMObject deps::LevelZero deps::UnifiedRuntime)
 set_target_properties(ur_adapter_offload PROPERTIES SOVERSION 0)
 offload_export_only(ur_adapter_offload exports.map)
 # liboffload's threads keep pointers to our callbacks.

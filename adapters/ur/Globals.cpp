@@ -3,11 +3,11 @@
 
 #include "Globals.h"
 
+#include "SPIRVModule.h"
+
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Object/ELF.h"
-
-#include <spirv/unified1/spirv.hpp11>
 
 namespace adapter {
 namespace {
@@ -15,12 +15,12 @@ namespace {
 /// The words of an instruction that may name a variable. None is a literal. A
 /// device_global is a struct, so a pointer to it is cast or indexed before any
 /// other instruction can take it.
-ArrayRef<uint32_t> getPointerOperands(ArrayRef<uint32_t> Words) {
+ArrayRef<uint32_t> getPointerOperands(offload::spirv::Instruction Words) {
   using enum spv::Op;
   auto Slice = [&](size_t First, size_t Count = SIZE_MAX) {
-    return Words.drop_front(std::min(First, Words.size())).take_front(Count);
+    return Words.wordsFrom(First).take_front(Count);
   };
-  auto Opcode = spv::Op(Words[0] & spv::OpCodeMask);
+  spv::Op Opcode = Words.opcode();
   switch (Opcode) {
   case OpStore:
   case OpCopyMemory:
@@ -62,26 +62,14 @@ ArrayRef<uint32_t> getPointerOperands(ArrayRef<uint32_t> Words) {
 
 /// Adds each variable that the host can name, and whether code uses it.
 void scanModule(StringRef SPIRV, llvm::StringMap<bool> &Found) {
-  constexpr size_t HeaderWords = 5;
-  // HostAccessINTEL, in two revisions of its extension.
-  constexpr uint32_t HostAccess[] = {6147, 6188};
-  std::vector<uint32_t> Words(SPIRV.size() / 4);
-  if (Words.size() < HeaderWords)
-    return;
-  std::memcpy(Words.data(), SPIRV.data(), Words.size() * 4);
-  if (Words[0] != spv::MagicNumber)
+  // liboffload reports a damaged module when it loads the program.
+  auto Module = llvm::expectedToOptional(offload::spirv::Module::read(SPIRV));
+  if (!Module)
     return;
   llvm::DenseMap<uint64_t, bool *> IsUsed;
-  for (ArrayRef Rest = ArrayRef(Words).drop_front(HeaderWords);
-       !Rest.empty();) {
-    ArrayRef One =
-        Rest.take_front(std::max(Rest[0] >> spv::WordCountShift, 1U));
-    Rest = Rest.drop_front(One.size());
-    if (spv::Op(One[0] & spv::OpCodeMask) == spv::Op::OpDecorate &&
-        One.size() > 4 && llvm::is_contained(HostAccess, One[2])) {
-      StringRef Name(reinterpret_cast<const char *>(&One[4]),
-                     4 * (One.size() - 4));
-      IsUsed[One[1]] = &Found[Name.split('\0').first];
+  for (offload::spirv::Instruction One : *Module) {
+    if (std::optional<StringRef> Name = One.getHostName()) {
+      IsUsed[One[1]] = &Found[*Name];
     } else if (!IsUsed.empty()) {
       for (uint32_t Operand : getPointerOperands(One))
         if (bool *Used = IsUsed.lookup(Operand))
@@ -92,7 +80,6 @@ void scanModule(StringRef SPIRV, llvm::StringMap<bool> &Found) {
 
 /// A native binary keeps its SPIR-V in sections of this type.
 void scanInput(StringRef Code, llvm::StringMap<bool> &Found) {
-  constexpr uint32_t SPIRVSection = 0xff000009;
   if (!Code.starts_with(llvm::ELF::ElfMagic))
     return scanModule(Code, Found);
   auto File = llvm::expectedToOptional(llvm::object::ELF64LEFile::create(Code));
@@ -100,7 +87,7 @@ void scanInput(StringRef Code, llvm::StringMap<bool> &Found) {
       File ? llvm::expectedToOptional(File->sections()) : std::nullopt;
   if (Sections)
     for (const auto &Section : *Sections)
-      if (Section.sh_type == SPIRVSection)
+      if (Section.sh_type == offload::spirv::ELFSectionType)
         scanModule(Code.substr(Section.sh_offset, Section.sh_size), Found);
 }
 

@@ -53,5 +53,5 @@ offload_embed(ze_portable_compiler ${CMAKE_CURRENT_BINARY_DIR}/DeviceLibrary.bc
 target_include_directories(ze_portable_compiler
   PUBLIC interface ir PRIVATE library program reader)
 target_link_libraries(ze_portable_compiler
-  PRIVATE deps::LLVMShared deps::SPIRVTools ${CMAKE_DL_LIBS})
+  PRIVATE OffloadSPIRV deps::LLVMShared ${CMAKE_DL_LIBS})
 offload_export_only(ze_portable_compiler exports.map)

@@ -26,7 +26,7 @@ offload_add_layer(ZePortableCore
     Object.cpp
     Submitter.cpp
     Topology.cpp
-  PUBLIC ZePortableConfig
-  PRIVATE deps::LLVMObject deps::SPIRVTools)
+  PUBLIC OffloadSPIRV ZePortableConfig
+  PRIVATE deps::LLVMObject)
 target_compile_options(ZePortableCore PRIVATE -fno-semantic-interposition)
 set_property(TARGET ZePortableCore PROPERTY UNITY_BUILD_BATCH_SIZE 12)

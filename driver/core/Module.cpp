@@ -71,12 +71,12 @@ Error Module::translate(const ze_module_desc_t &Desc, std::string &Log) {
   std::vector<std::unique_ptr<compiler::Program>> Parts;
   std::vector<const compiler::Program *> Pointers;
   for (auto &[Input, Constants] : All.Parts) {
-    Parts.push_back(
-        Compiler->translate(Input.SPIRV, Input.Options, Constants, Log));
+    if (Error Err = Input.specialize(Constants))
+      return withCode(std::move(Err), ZE_RESULT_ERROR_MODULE_BUILD_FAILURE);
+    Parts.push_back(Compiler->translate(Input.SPIRV, Input.Options, Log));
     if (!Parts.back())
       return loggedFailure(ZE_RESULT_ERROR_MODULE_BUILD_FAILURE, Log);
     Pointers.push_back(Parts.back().get());
-    Input.specialize(Constants);
     Own.Inputs.push_back(std::move(Input));
   }
   Own.Source =

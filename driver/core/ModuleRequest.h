@@ -13,7 +13,7 @@ struct ModuleRequest {
   /// One SPIR-V module, with the client's specialization constants.
   struct Part {
     ModuleInput Input;
-    std::vector<compiler::SpecConstant> Constants;
+    std::vector<offload::spirv::SpecConstant> Constants;
   };
 
   static Expected<ModuleRequest> read(const ze_module_desc_t &Desc,

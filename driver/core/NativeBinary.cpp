@@ -6,18 +6,17 @@
 #include "Archive.h"
 #include "CompilerClient.h"
 
-#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Object/ELF.h"
 #include "llvm/Support/MD5.h"
 #include "llvm/Support/xxhash.h"
 
-#include <spirv/unified1/spirv.hpp11>
-
 using namespace llvm;
 using namespace zep;
+namespace spirv = offload::spirv;
 
-// A structured binding stops the build when its type gains a member.
+// Lists the members that are stored. The structured binding fails to compile
+// when a type gains a member that is not listed here.
 #define ZEP_MEMBERS(Type, ...)                                                 \
   template <> struct zep::Members<compiler::Type> {                            \
     static auto of(auto &Value) {                                              \
@@ -38,13 +37,13 @@ ZEP_MEMBERS(Program, Info, Bitcode);
 
 namespace {
 
-constexpr uint32_t SPIRVSectionType = 0xff000009;
 constexpr StringLiteral SPIRVSection = ".spv";
 constexpr StringLiteral OptionsSection = ".ze_portable.options";
 constexpr StringLiteral CodeSection = ".ze_portable.code";
 constexpr StringLiteral CheckSection = ".ze_portable.check";
 
-/// The same in every version.
+/// The contents of the check section, whose layout is the same in every version
+/// of the format.
 struct Check {
   uint64_t Version = 1;
   uint64_t Hash = 0;
@@ -60,7 +59,8 @@ template <typename T> ArrayRef<uint8_t> bytesOf(ArrayRef<T> Items) {
           Items.size() * sizeof(T)};
 }
 
-/// Returns the code section, if it is of this version.
+/// Verifies the hash, and appends the inputs to \p Inputs. Returns the code
+/// section, or nothing if the file has another version of the format.
 Expected<StringRef> readSections(StringRef Bytes,
                                  std::vector<ModuleInput> &Inputs) {
   if (!Bytes.starts_with(ELF::ElfMagic))
@@ -74,7 +74,8 @@ Expected<StringRef> readSections(StringRef Bytes,
   Check Found;
   std::optional<Check> Stated;
   ArrayRef<uint8_t> SPIRV, Code;
-  // Headers can point at the same bytes over and over.
+  // In a damaged file, many section headers can name the same bytes. Counting
+  // what is read keeps the time linear.
   size_t Read = 0;
   for (const auto &Section : *Sections) {
     if (Read > Bytes.size())
@@ -110,57 +111,16 @@ Expected<StringRef> readSections(StringRef Bytes,
 
 } // namespace
 
-void ModuleInput::specialize(ArrayRef<compiler::SpecConstant> Constants) {
+Error ModuleInput::specialize(ArrayRef<spirv::SpecConstant> Constants) {
   if (Constants.empty())
-    return;
-  std::vector<uint32_t> Words(SPIRV.size() / 4);
-  std::memcpy(Words.data(), SPIRV.data(), Words.size() * 4);
-  if (Words.front() != spv::MagicNumber)
-    for (uint32_t &Word : Words)
-      Word = byteswap(Word);
-
-  DenseMap<uint64_t, const void *> BySpecId, ByResult;
-  DenseMap<uint64_t, size_t> TypeSizes;
-  for (const compiler::SpecConstant &Constant : Constants)
-    BySpecId[Constant.Id] = Constant.Value;
-  constexpr size_t HeaderWords = 5;
-  for (auto Rest = MutableArrayRef(Words).drop_front(HeaderWords);
-       !Rest.empty();) {
-    MutableArrayRef<uint32_t> Inst =
-        Rest.take_front(std::max(Rest[0] >> spv::WordCountShift, 1U));
-    Rest = Rest.drop_front(Inst.size());
-    if (Inst.size() < 3)
-      continue;
-    const void *Value = ByResult.lookup(Inst[2]);
-    switch (spv::Op(Inst[0] & spv::OpCodeMask)) {
-    case spv::Op::OpDecorate:
-      if (Inst.size() == 4 && Inst[2] == uint32_t(spv::Decoration::SpecId))
-        ByResult[Inst[1]] = BySpecId.lookup(Inst[3]);
-      break;
-    case spv::Op::OpTypeInt:
-    case spv::Op::OpTypeFloat:
-      TypeSizes[Inst[1]] = Inst[2] / 8;
-      break;
-    case spv::Op::OpSpecConstantTrue:
-    case spv::Op::OpSpecConstantFalse:
-      if (Value)
-        Inst[0] = (Inst[0] & ~spv::OpCodeMask) |
-                  uint32_t(*static_cast<const uint8_t *>(Value)
-                               ? spv::Op::OpSpecConstantTrue
-                               : spv::Op::OpSpecConstantFalse);
-      break;
-    case spv::Op::OpSpecConstant:
-      if (MutableArrayRef<uint32_t> Literal = Inst.drop_front(3); Value) {
-        llvm::fill(Literal, 0);
-        std::memcpy(Literal.data(), Value,
-                    std::min(TypeSizes.lookup(Inst[1]), Literal.size() * 4));
-      }
-      break;
-    default:
-      break;
-    }
-  }
-  SPIRV = bytesOf<uint32_t>(Words);
+    return Error::success();
+  Expected<spirv::Module> Words = spirv::Module::read(toStringRef(SPIRV));
+  if (!Words)
+    return createStringError("invalid SPIR-V: " + toString(Words.takeError()));
+  if (Error Err = spirv::specialize(*Words, Constants).takeError())
+    return Err;
+  SPIRV = arrayRefFromStringRef(Words->bytes());
+  return Error::success();
 }
 
 CodeKey zep::getCodeKey(const backend::Device &Hardware) {
@@ -197,7 +157,7 @@ NativeBinary::write(const backend::Device &Hardware) const {
                         .sh_addralign = 8});
   };
   for (const ModuleInput &Input : Inputs) {
-    AddSection(AddName(SPIRVSection), SPIRVSectionType, Input.SPIRV);
+    AddSection(AddName(SPIRVSection), spirv::ELFSectionType, Input.SPIRV);
     AddSection(AddName(OptionsSection), ELF::SHT_PROGBITS,
                arrayRefFromStringRef(Input.Options));
   }
@@ -226,7 +186,7 @@ NativeBinary::write(const backend::Device &Hardware) const {
 
 Expected<NativeBinary> NativeBinary::read(ArrayRef<uint8_t> File,
                                           const backend::Device &Hardware) {
-  // The reader needs its headers aligned.
+  // LLVM's ELF reader needs the headers to be aligned.
   std::vector<uint8_t> Aligned = File;
   NativeBinary Result;
   Expected<StringRef> Code = readSections(toStringRef(Aligned), Result.Inputs);

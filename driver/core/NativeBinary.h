@@ -1,12 +1,14 @@
 //===- NativeBinary.h - The driver's native module format -------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// An ELF file. Each input of a module is a section ".spv", of the type that
-// Intel's binaries give theirs, and a section ".ze_portable.options" after it.
-// Then ".ze_portable.code" has the generated code behind the CodeKey that it is
-// for, and ".ze_portable.check" has the format's version and a hash of all the
-// other sections. With any other key or version, code is generated anew from
-// the inputs, so a binary suits every back end and every later driver.
+// A native binary is an ELF file. Each input of the module has a section
+// ".spv", with the section type that Intel's binaries use, followed by a
+// section ".ze_portable.options". Next, ".ze_portable.code" holds a CodeKey and
+// the code that was generated for that key. Last, ".ze_portable.check" holds
+// the version of the format and a hash of all the other sections.
+//
+// If the key or the version differs, the code is generated again from the
+// inputs. So a binary works with every back end and with every later driver.
 //
 //===----------------------------------------------------------------------===//
 
@@ -14,6 +16,7 @@
 #define ZEP_CORE_NATIVEBINARY_H
 
 #include "Backend.h"
+#include "SPIRVSpecialize.h"
 
 #include "llvm/ADT/ArrayRef.h"
 
@@ -24,24 +27,26 @@ struct ModuleInput {
   std::vector<uint8_t> SPIRV;
   std::string Options;
 
-  /// Makes \p Constants the defaults of SPIRV, which the compiler has accepted.
-  void specialize(llvm::ArrayRef<compiler::SpecConstant> Constants);
+  /// Writes \p Constants into SPIRV as the default values.
+  Error specialize(llvm::ArrayRef<offload::spirv::SpecConstant> Constants);
 };
 
-/// Stands for all that generated code depends on, besides the inputs.
+/// A hash of all that generated code depends on besides the inputs: the
+/// driver's build and the processor.
 using CodeKey = std::array<uint8_t, 16>;
 CodeKey getCodeKey(const backend::Device &Hardware);
 
 struct NativeBinary {
   std::vector<ModuleInput> Inputs;
-  /// The inputs as one program, if the compiler has seen them.
+  /// The inputs as one program, or null until the compiler has translated them.
   std::unique_ptr<compiler::Program> Source;
-  /// What the back end made of Source, if anything.
+  /// The back end's code for Source. Empty until it is generated.
   std::string Code;
 
   std::vector<uint8_t> write(const backend::Device &Hardware) const;
 
-  /// Leaves out Source and Code unless they suit \p Hardware and this driver.
+  /// Source and Code stay empty unless they were made for \p Hardware by this
+  /// build of the driver.
   static Expected<NativeBinary> read(llvm::ArrayRef<uint8_t> File,
                                      const backend::Device &Hardware);
 };

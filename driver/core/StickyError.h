@@ -18,10 +18,7 @@ public:
   void keep(Error Err) {
     if (!Err)
       return;
-    Failure Taken;
-    llvm::handleAllErrors(
-        std::move(Err), [&](const ResultError &E) { Taken = {E.Code, E.Text}; },
-        [&](const llvm::ErrorInfoBase &E) { Taken.Text = E.message(); });
+    auto Taken = Failure::take(std::move(Err), ZE_RESULT_ERROR_UNKNOWN);
     if (!First)
       First = std::move(Taken);
   }
@@ -29,15 +26,10 @@ public:
 
   explicit operator bool() const { return First.has_value(); }
   /// Returns a copy of the stored error, or success.
-  Error error() const {
-    return First ? makeError(First->Code, First->Text) : Error::success();
-  }
+  Error error() const { return First ? First->toError() : Error::success(); }
 
 private:
-  struct Failure {
-    ze_result_t Code = ZE_RESULT_ERROR_UNKNOWN;
-    std::string Text;
-  };
+  using Failure = offload::CodedFailure<ze_result_t>;
   std::optional<Failure> First;
 };
 

@@ -32,7 +32,7 @@ Compiled compile(const std::string &Name, int Capability = 90,
                  const char *Options = "") {
   std::vector<uint8_t> SPIRV = test::readFile("cuda/" + Name + ".spv");
   std::string Log;
-  Compiled Result{zepGetCompiler()->translate(SPIRV, Options, {}, Log)};
+  Compiled Result{zepGetCompiler()->translate(SPIRV, Options, Log)};
   EXPECT_TRUE(Result.Program &&
               zepCompileToPTX(*Result.Program, Capability, Result.Image, Log))
       << Log;
@@ -65,7 +65,7 @@ TEST(PTXTest, ABoundOnTheGroupSizeReachesTheAssembler) {
   std::memcpy(Mode, &MaxSize, sizeof(MaxSize));
 
   std::string Log;
-  Compiled Result{zepGetCompiler()->translate(SPIRV, "", {}, Log)};
+  Compiled Result{zepGetCompiler()->translate(SPIRV, "", Log)};
   ASSERT_TRUE(Result.Program &&
               zepCompileToPTX(*Result.Program, 90, Result.Image, Log))
       << Log;

@@ -112,12 +112,10 @@ zep::compiler::Compiler &loadCompiler() {
 
 void translate(StringRef Module, StringRef Options) {
   const uint64_t Value = 3;
-  const zep::compiler::SpecConstant Constant{1, &Value};
-  ArrayRef<uint8_t> Bytes = arrayRefFromStringRef(Module);
+  zep::ModuleInput Input{arrayRefFromStringRef(Module)};
+  consumeError(Input.specialize(spirv::SpecConstant{1, &Value}));
   std::string Log;
-  if (loadCompiler().translate(Bytes, Options, {&Constant, 1}, Log))
-    zep::ModuleInput{Bytes}.specialize(Constant);
-  else
+  if (!loadCompiler().translate(Input.SPIRV, Options, Log))
     assert(!Log.empty() && "a refusal gives its cause");
 }
 

@@ -1,2 +1,2 @@
-offload_add_unittest(SupportTests RectCopyTest.cpp)
-target_link_libraries(SupportTests PRIVATE OffloadSupport)
+offload_add_unittest(SupportTests RectCopyTest.cpp SPIRVTest.cpp)
+target_link_libraries(SupportTests PRIVATE OffloadSPIRV OffloadSupport)

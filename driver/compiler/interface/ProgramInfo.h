@@ -119,20 +119,13 @@ struct Program {
   std::string Bitcode;
 };
 
-struct SpecConstant {
-  uint32_t Id = 0;
-  /// As many bytes as the constant's type has; one for a boolean.
-  const void *Value = nullptr;
-};
-
 /// Thread-safe. A call that fails returns null and appends the cause to Log.
 /// A call that succeeds may append warnings.
 class Compiler {
 public:
-  /// Constants that the module does not have are ignored.
-  virtual std::unique_ptr<Program>
-  translate(std::span<const uint8_t> SPIRV, std::string_view Options,
-            std::span<const SpecConstant> Constants, std::string &Log) = 0;
+  virtual std::unique_ptr<Program> translate(std::span<const uint8_t> SPIRV,
+                                             std::string_view Options,
+                                             std::string &Log) = 0;
 
   /// One program with all that \p Parts define, for the program extension.
   virtual std::unique_ptr<Program> merge(std::span<const Program *const> Parts,

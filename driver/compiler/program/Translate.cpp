@@ -27,15 +27,15 @@ void markUsesOfDouble(Module &M) {
       F.addFnAttr(FP64Attribute);
 }
 
-Expected<std::unique_ptr<Program>>
-translate(std::span<const uint8_t> SPIRV, const BuildOptions &Options,
-          std::span<const SpecConstant> Constants, LLVMContext &Context) {
+Expected<std::unique_ptr<Program>> translate(std::span<const uint8_t> SPIRV,
+                                             const BuildOptions &Options,
+                                             LLVMContext &Context) {
   Expected<SPIRVBinary> Binary = SPIRVBinary::parse(SPIRV);
   if (!Binary)
     return Binary.takeError();
   Module M("program", Context);
   M.setDataLayout(NeutralDataLayout);
-  Reader Source(M, Options, Constants);
+  Reader Source(M, Options);
   if (Error E = Source.read(*Binary))
     return E;
   if (Source.usesFP64())
@@ -58,14 +58,13 @@ build(std::string &Log,
 class LLVMCompiler final : public Compiler {
   std::unique_ptr<Program> translate(std::span<const uint8_t> SPIRV,
                                      std::string_view Text,
-                                     std::span<const SpecConstant> Constants,
                                      std::string &Log) override {
     return build(
         Log, [&](LLVMContext &C) -> Expected<std::unique_ptr<Program>> {
           Expected<BuildOptions> Options = parseBuildOptions(Text, Log);
           if (!Options)
             return Options.takeError();
-          return compiler::translate(SPIRV, *Options, Constants, C);
+          return compiler::translate(SPIRV, *Options, C);
         });
   }
 

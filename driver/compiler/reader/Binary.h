@@ -4,11 +4,9 @@
 #ifndef OFFLOAD_DRIVER_COMPILER_BINARY_H
 #define OFFLOAD_DRIVER_COMPILER_BINARY_H
 
-#include "llvm/ADT/ArrayRef.h"
-#include "llvm/Support/Error.h"
+#include "SPIRVParse.h"
 
 #include <span>
-#include <spirv/unified1/spirv.hpp11>
 #include <vector>
 
 namespace zep::compiler {
@@ -19,10 +17,9 @@ struct SPIRVInstruction {
   llvm::ArrayRef<uint32_t> Operands;
 };
 
-/// Owns the words that its instructions refer to. They follow the grammar, but
-/// for the operands of loop controls and of vendors' decorations and modes, and
-/// define no id twice; nothing else about them is checked. Continued
-/// instructions are joined.
+/// The instructions of a module, and the words that they refer to. Continued
+/// instructions are joined. Nothing is checked beyond what
+/// spirv::parseTolerantly promises.
 class SPIRVBinary {
 public:
   static llvm::Expected<SPIRVBinary> parse(std::span<const uint8_t> Bytes);
@@ -32,16 +29,15 @@ public:
   llvm::ArrayRef<SPIRVInstruction> instructions() const { return Instructions; }
 
 private:
-  SPIRVBinary() = default;
+  explicit SPIRVBinary(offload::spirv::Module Words)
+      : Words(std::move(Words)) {}
 
-  std::vector<uint32_t> Words;
+  offload::spirv::Module Words;
   std::vector<SPIRVInstruction> Instructions;
 };
 
-std::string getOpcodeName(spv::Op Opcode);
-
-/// The literal string that starts \p Words.
-llvm::StringRef decodeString(llvm::ArrayRef<uint32_t> Words);
+using offload::spirv::getOpcodeName;
+using offload::spirv::readString;
 
 } // namespace zep::compiler
 

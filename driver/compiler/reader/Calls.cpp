@@ -119,11 +119,11 @@ Value *Reader::readCall() {
   auto *Direct = dyn_cast<llvm::Function>(Callee);
   auto Linkage = decoration(word(0), spv::Decoration::LinkageAttributes);
   // icpx links in a version of this that tells nobody, for drivers without one.
-  if ((Linkage ? decodeString(*Linkage) : Names.lookup(word(0))) ==
+  if ((Linkage ? readString(*Linkage) : Names.lookup(word(0))) ==
       "__devicelib_assert_fail")
     return readFailedAssertion();
   if (Linkage && spv::LinkageType(Linkage->back()) == spv::LinkageType::Import)
-    if (Outcome V = readBuiltinCall(decodeString(*Linkage)))
+    if (Outcome V = readBuiltinCall(readString(*Linkage)))
       return *V;
 
   SmallVector<Value *> Arguments;

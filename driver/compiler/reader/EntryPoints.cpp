@@ -13,7 +13,7 @@ void Reader::readEntryPoint() {
     fail("only the Kernel execution model is supported");
     return;
   }
-  StringRef Name = decodeString(Current->Operands.drop_front(2));
+  StringRef Name = readString(Current->Operands.drop_front(2));
   std::string Symbol = makeSymbol(KernelPrefix, Name);
   const SPIRVInstruction *Head = Definitions.lookup(word(1));
   auto *Body = dyn_cast<llvm::Function>(operand(1));

@@ -8,28 +8,14 @@
 #ifndef OFFLOAD_DRIVER_COMPILER_EXTENSIONS_H
 #define OFFLOAD_DRIVER_COMPILER_EXTENSIONS_H
 
-#include "llvm/ADT/StringRef.h"
-
-#include <spirv/unified1/spirv.hpp11>
+#include "SPIRVModule.h"
 
 namespace zep::compiler {
 
-// Each has a type, a result and one operand.
-constexpr auto OpConvertFToBF16 = spv::Op(6116);
-constexpr auto OpConvertBF16ToF = spv::Op(6117);
-constexpr auto OpArithmeticFence = spv::Op(6145);
-
-/// Continues an OpCompositeConstruct that is too long for one instruction.
-constexpr auto OpCompositeConstructContinued = spv::Op(6096);
-
-/// As in Intel's draft, and in the published extension. The operands are the
-/// kind of access, and the name by which the host asks for the variable.
-constexpr spv::Decoration HostAccessDecorations[] = {spv::Decoration(6147),
-                                                     spv::Decoration(6188)};
-
-/// Decorations and execution modes from here on are vendors'. The reader checks
-/// the operands of the few that it uses, and ignores the others.
-constexpr uint32_t FirstVendorValue = 5000;
+using offload::spirv::HostAccessDecorations;
+using offload::spirv::OpArithmeticFence;
+using offload::spirv::OpConvertBF16ToF;
+using offload::spirv::OpConvertFToBF16;
 
 /// Only to name the others when a module cannot be read.
 constexpr llvm::StringLiteral SupportedExtensions[] = {

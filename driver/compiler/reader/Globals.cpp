@@ -180,17 +180,7 @@ Constant *Reader::readScalarConstant() {
   uint64_t Bits = IsNumber ? Make_64(Width > 32 ? word(1) : 0, word(0))
                            : opcode() == Op::OpConstantTrue ||
                                  opcode() == Op::OpSpecConstantTrue;
-  if (auto Id = decoration(spv::Decoration::SpecId))
-    for (const SpecConstant &Given : SpecConstants) {
-      if (Given.Id != Id->front())
-        continue;
-      if (!Given.Value)
-        return fail("specialization constant " + Twine(Given.Id) +
-                    " was given a null pointer");
-      Bits = 0;
-      std::memcpy(&Bits, Given.Value, divideCeil(Width, 8));
-    }
-  Bits = IsNumber ? Bits & maxUIntN(Width) : Bits != 0;
+  Bits &= maxUIntN(Width);
   return ConstantExpr::getBitCast(B.getIntN(Width, Bits), T);
 }
 
@@ -216,7 +206,7 @@ Constant *Reader::readComposite() {
 
 void Reader::applyLinkage(GlobalValue &Global, StringRef Prefix) {
   auto Words = decoration(spv::Decoration::LinkageAttributes);
-  StringRef Name = Words ? decodeString(*Words) : Names.lookup(Current->Result);
+  StringRef Name = Words ? readString(*Words) : Names.lookup(Current->Result);
   // clang exports the helpers that it writes for intrinsics from every module.
   if (!Words || Name.starts_with("spirv.llvm_")) {
     Global.setName(makeSymbol(InternalPrefix, Name) + "_" +
@@ -246,7 +236,7 @@ Constant *Reader::declareVariable() {
   StringRef HostName;
   for (spv::Decoration Which : HostAccessDecorations)
     if (auto Words = decoration(Which); Words && !Words->empty() && !IsLocal)
-      HostName = decodeString(Words->drop_front());
+      HostName = readString(Words->drop_front());
   // The host may write what kernels only read.
   bool IsConstant =
       !IsLocal && HostName.empty() &&

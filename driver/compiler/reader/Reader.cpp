@@ -31,10 +31,9 @@ static Type *makeOfKind(IRBuilderBase &B, unsigned Kinds) {
   return Kinds & Bools ? static_cast<Type *>(B.getInt1Ty()) : B.getPtrTy();
 }
 
-Reader::Reader(Module &M, const BuildOptions &Options,
-               std::span<const SpecConstant> Constants)
+Reader::Reader(Module &M, const BuildOptions &Options)
     : M(M), B(M.getContext(), TargetFolder(M.getDataLayout())),
-      Options(Options), SpecConstants(Constants) {}
+      Options(Options) {}
 
 Error Reader::read(const SPIRVBinary &Binary) {
   ArrayRef<SPIRVInstruction> All = Binary.instructions();
@@ -107,7 +106,7 @@ void Reader::survey(const SPIRVInstruction &I) {
       fail("only Physical64 OpenCL is supported; compile for spirv64");
     break;
   case Op::OpName:
-    Names[word(0)] = decodeString(I.Operands.drop_front());
+    Names[word(0)] = readString(I.Operands.drop_front());
     break;
   case Op::OpDecorate:
     Decorations[word(0)].push_back(I.Operands.drop_front());

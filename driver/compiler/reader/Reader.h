@@ -52,8 +52,7 @@ public:
   using Type = llvm::Type;
   using Op = spv::Op;
 
-  Reader(llvm::Module &M, const BuildOptions &Options,
-         std::span<const SpecConstant> Constants);
+  Reader(llvm::Module &M, const BuildOptions &Options);
 
   /// Fills the module, which may then call the library and has yet to be
   /// verified. After an error it is fit only to be destroyed.
@@ -205,7 +204,7 @@ private:
   template <typename T> using IdMap = llvm::DenseMap<uint64_t, T>;
 
   const BuildOptions &Options;
-  std::span<const SpecConstant> SpecConstants;
+
   const SPIRVInstruction *Current = nullptr;
   std::string Failure;
   bool UsesFP64 = false, HasMemoryModel = false, ContractionOff = false;

@@ -6,4 +6,4 @@ offload_add_layer(PluginBinary
     OffloadError.cpp
     SPIRVInterface.cpp
   PUBLIC OffloadHeaders OffloadSupport
-  PRIVATE deps::LLVMObject deps::SPIRVTools)
+  PRIVATE OffloadSPIRV deps::LLVMObject)

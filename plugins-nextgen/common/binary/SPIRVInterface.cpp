@@ -1,15 +1,15 @@
-//===- SPIRVInterface.cpp - A module from outside -------------------------===//
+//===- SPIRVInterface.cpp - What a module offers and needs
+//-------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "SPIRVInterface.h"
+
+#include "SPIRVParse.h"
 
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
-
-#include <spirv-tools/libspirv.h>
-#include <spirv/unified1/spirv.hpp11>
 
 using namespace llvm;
 using spv::Op;
@@ -17,26 +17,27 @@ using spv::Op;
 namespace offload {
 namespace {
 
-constexpr size_t HeaderWords = 5;
-
-/// Far above any device's limit, and low enough that offsets cannot overflow.
+/// This size is far above any device's limit, and low enough that offsets
+/// cannot overflow.
 constexpr uint64_t MaxArgumentBytes = 1 << 24;
 
-/// SPIR-V's own limit. Drivers' compilers walk types recursively.
+/// The limit of the SPIR-V specification. A deeper type could overflow the
+/// stack of a driver's compiler.
 constexpr unsigned MaxTypeDepth = 255;
 
-/// Wider than the module's ids, so that none is a reserved key of a DenseMap.
+/// This type is wider than a module's ids, so that no id is one of DenseMap's
+/// reserved keys.
 using Id = uint64_t;
 
 struct Type {
-  /// 0 for a type that a C struct cannot hold.
+  /// The size is 0 for a type that a C struct cannot hold.
   uint64_t Size = 0;
   uint64_t Alignment = 1;
   std::string Name = "opaque";
   std::optional<spv::StorageClass> Storage;
   Id Pointee = 0;
   bool IsVector = false;
-  /// As in an ArgumentSlot.
+  /// These two have the same meaning as in ArgumentSlot.
   uint8_t Kind = OLX_ARGUMENT_PLAIN, Dimensions = 0;
 };
 
@@ -47,21 +48,22 @@ struct Decorations {
   StringRef LinkName;
 };
 
-/// Collects what the interface needs, one instruction at a time. SPIRV-Tools
-/// has checked each one's operands against the grammar. Refers to the words.
-class Reader {
+/// Collects a module's interface, one instruction at a time. The module must
+/// outlive the reader.
+class InterfaceReader {
 public:
-  void read(const spv_parsed_instruction_t &Inst);
+  void read(const spirv::ParsedInstruction &Inst);
+  /// \p Words is the size of the module, which limits the work.
   Expected<SPIRVInterface> finish(size_t Words);
 
 private:
   void readType(Op Opcode, Id Result, ArrayRef<uint32_t> Operands);
   void readNesting(Id Result, ArrayRef<uint32_t> Members);
-  void readDecoration(const spv_parsed_instruction_t &Inst);
+  void readDecoration(ArrayRef<uint32_t> Words);
   KernelLayout layOut(ArrayRef<std::pair<Id, Id>> Parameters);
 
   DenseMap<Id, Type> Types;
-  /// Of arrays and structs.
+  /// How deeply each array or struct type is nested.
   DenseMap<Id, unsigned> Depths;
   unsigned Deepest = 0;
   bool UsesDouble = false;
@@ -72,16 +74,12 @@ private:
   DenseMap<Id, SmallVector<std::pair<Id, Id>, 0>> Functions;
   std::vector<std::pair<Id, std::string>> EntryPoints;
   std::vector<Id> Callees;
+  StringSet<> HostNames;
   Id OpenFunction = 0;
   std::optional<spv::AddressingModel> Addressing;
 };
 
-const char *readString(const spv_parsed_instruction_t &Inst, unsigned Operand) {
-  return reinterpret_cast<const char *>(Inst.words +
-                                        Inst.operands[Operand].offset);
-}
-
-void Reader::readNesting(Id Result, ArrayRef<uint32_t> Members) {
+void InterfaceReader::readNesting(Id Result, ArrayRef<uint32_t> Members) {
   unsigned Depth = 0;
   for (Id Member : Members)
     Depth = std::max(Depth, Depths.lookup(Member));
@@ -89,7 +87,8 @@ void Reader::readNesting(Id Result, ArrayRef<uint32_t> Members) {
   Deepest = std::max(Deepest, Depth);
 }
 
-void Reader::readType(Op Opcode, Id Result, ArrayRef<uint32_t> Operands) {
+void InterfaceReader::readType(Op Opcode, Id Result,
+                               ArrayRef<uint32_t> Operands) {
   Type New;
   switch (Opcode) {
   case Op::OpTypeBool:
@@ -156,24 +155,21 @@ void Reader::readType(Op Opcode, Id Result, ArrayRef<uint32_t> Operands) {
   Types[Result] = New.Size > MaxArgumentBytes ? Type() : std::move(New);
 }
 
-void Reader::readDecoration(const spv_parsed_instruction_t &Inst) {
-  Decorations &Target = Decorated[Inst.words[1]];
-  uint32_t Last = Inst.words[Inst.num_words - 1];
-  switch (spv::Decoration(Inst.words[2])) {
+void InterfaceReader::readDecoration(ArrayRef<uint32_t> Words) {
+  Decorations &Target = Decorated[Words[1]];
+  uint32_t Last = Words.back();
+  switch (spv::Decoration(Words[2])) {
   case spv::Decoration::Alignment:
     Target.Alignment = Last;
     break;
   case spv::Decoration::CPacked:
     Target.Packed = true;
     break;
-  case spv::Decoration::BuiltIn:
-    Target.BuiltIn = true;
-    break;
   case spv::Decoration::FuncParamAttr:
     Target.ByValue |= Last == uint32_t(spv::FunctionParameterAttribute::ByVal);
     break;
   case spv::Decoration::LinkageAttributes:
-    Target.LinkName = readString(Inst, 2);
+    Target.LinkName = spirv::readString(Words.drop_front(3));
     Target.Linkage = spv::LinkageType(Last);
     break;
   default:
@@ -181,14 +177,22 @@ void Reader::readDecoration(const spv_parsed_instruction_t &Inst) {
   }
 }
 
-void Reader::read(const spv_parsed_instruction_t &Inst) {
-  ArrayRef<uint32_t> Words(Inst.words, Inst.num_words);
-  switch (auto Opcode = Op(Inst.opcode)) {
+void InterfaceReader::read(const spirv::ParsedInstruction &Inst) {
+  spirv::Instruction Words = Inst.Words;
+  // These two decorations may be newer than the grammar, so they are read
+  // whether or not they were checked.
+  if (std::optional<StringRef> Name = Words.getHostName())
+    HostNames.insert(*Name);
+  if (Words.isDecoration(spv::Decoration::BuiltIn))
+    Decorated[Words[1]].BuiltIn = true;
+  if (!Inst.IsChecked)
+    return;
+  switch (Op Opcode = Words.opcode()) {
   case Op::OpMemoryModel:
     Addressing = spv::AddressingModel(Words[1]);
     break;
   case Op::OpEntryPoint:
-    EntryPoints.emplace_back(Words[2], readString(Inst, 2));
+    EntryPoints.emplace_back(Words[2], spirv::readString(Words.drop_front(3)));
     break;
   case Op::OpExecutionMode:
     if (spv::ExecutionMode(Words[2]) == spv::ExecutionMode::Initializer)
@@ -197,7 +201,7 @@ void Reader::read(const spv_parsed_instruction_t &Inst) {
       Finalizers.insert(Words[1]);
     break;
   case Op::OpDecorate:
-    readDecoration(Inst);
+    readDecoration(Words);
     break;
   case Op::OpGroupDecorate:
     for (Id Target : Words.drop_front(2)) {
@@ -212,19 +216,18 @@ void Reader::read(const spv_parsed_instruction_t &Inst) {
     Types[Words[1]] = {8, 8, "ptr", spv::StorageClass(Words[2])};
     break;
   case Op::OpConstant:
-    Constants[Inst.result_id] =
-        Make_64(Words.size() > 4 ? Words[4] : 0, Words[3]);
+    Constants[Inst.Result] = Make_64(Words.size() > 4 ? Words[4] : 0, Words[3]);
     break;
   case Op::OpVariable:
     if (!OpenFunction)
-      Variables.insert(Inst.result_id);
+      Variables.insert(Inst.Result);
     break;
   case Op::OpFunction:
-    OpenFunction = Inst.result_id;
+    OpenFunction = Inst.Result;
     Functions[OpenFunction];
     break;
   case Op::OpFunctionParameter:
-    Functions[OpenFunction].emplace_back(Inst.result_id, Inst.type_id);
+    Functions[OpenFunction].emplace_back(Inst.Result, Inst.Type);
     break;
   case Op::OpFunctionCall:
     Callees.push_back(Words[3]);
@@ -233,12 +236,12 @@ void Reader::read(const spv_parsed_instruction_t &Inst) {
     OpenFunction = 0;
     break;
   default:
-    if (Inst.result_id && !Inst.type_id)
-      readType(Opcode, Inst.result_id, Words.drop_front(2));
+    if (Inst.Result && !Inst.Type)
+      readType(Opcode, Inst.Result, Words.drop_front(2));
   }
 }
 
-KernelLayout Reader::layOut(ArrayRef<std::pair<Id, Id>> Parameters) {
+KernelLayout InterfaceReader::layOut(ArrayRef<std::pair<Id, Id>> Parameters) {
   KernelLayout Layout;
   // Callers that pass 8-byte slots pad the last one.
   uint64_t End = 0, StructAlignment = 8;
@@ -286,7 +289,7 @@ Error malformedSPIRV(const Twine &Why) {
                    "the SPIR-V module is malformed: " + Why);
 }
 
-Expected<SPIRVInterface> Reader::finish(size_t Words) {
+Expected<SPIRVInterface> InterfaceReader::finish(size_t Words) {
   if (!Addressing || OpenFunction ||
       any_of(Callees, [&](Id Callee) { return !Functions.contains(Callee); }))
     return malformedSPIRV("it ends too early");
@@ -301,6 +304,7 @@ Expected<SPIRVInterface> Reader::finish(size_t Words) {
 
   SPIRVInterface Result;
   Result.UsesDouble = UsesDouble;
+  Result.HostNames = std::move(HostNames);
   for (const auto &[Function, Name] : EntryPoints) {
     auto It = Functions.find(Function);
     if (It == Functions.end())
@@ -311,7 +315,7 @@ Expected<SPIRVInterface> Reader::finish(size_t Words) {
           "its kernels have more parameters than it has words");
     Words -= It->second.size();
     Result.Kernels[Name] = layOut(It->second);
-    // The last is what clang makes of constructors in C++ for OpenCL.
+    // clang names the constructor kernels of C++ for OpenCL _GLOBAL__sub_I_*.
     if (Initializers.contains(Function) || Name == "spirv$device$init" ||
         Name.starts_with("_GLOBAL__sub_I_"))
       Result.Constructors.push_back(Name);
@@ -319,7 +323,8 @@ Expected<SPIRVInterface> Reader::finish(size_t Words) {
       Result.Destructors.push_back(Name);
   }
   for (const auto &[Target, Marks] : Decorated) {
-    // clang leaves llvm.global_ctors behind in pieces.
+    // clang leaves pieces of llvm.global_ctors in the module, which are no
+    // symbols of the program.
     if (!Marks.Linkage || Marks.BuiltIn || Marks.LinkName.starts_with("llvm."))
       continue;
     if (Marks.Linkage == spv::LinkageType::Import)
@@ -334,38 +339,18 @@ Expected<SPIRVInterface> Reader::finish(size_t Words) {
   return Result;
 }
 
-Expected<SPIRVInterface> parseWords(ArrayRef<uint32_t> Words) {
-  std::unique_ptr<spv_context_t, decltype(&spvContextDestroy)> Context(
-      spvContextCreate(SPV_ENV_UNIVERSAL_1_6), spvContextDestroy);
-  Reader Collected;
-  spv_diagnostic Raw = nullptr;
-  spv_result_t Status = spvBinaryParse(
-      Context.get(), &Collected, Words.data(), Words.size(), nullptr,
-      [](void *Self, const spv_parsed_instruction_t *Inst) {
-        static_cast<Reader *>(Self)->read(*Inst);
-        return SPV_SUCCESS;
-      },
-      &Raw);
-  std::unique_ptr<spv_diagnostic_t, decltype(&spvDiagnosticDestroy)> Diagnostic(
-      Raw, spvDiagnosticDestroy);
-  if (Status != SPV_SUCCESS)
-    return malformedSPIRV(Diagnostic ? Diagnostic->error
-                                     : "it cannot be parsed");
-  return Collected.finish(Words.size());
-}
-
-/// Whether the Reader has a use for this instruction.
-bool isOfInterest(ArrayRef<uint32_t> Inst) {
+/// Whether InterfaceReader relies on the grammar of \p Inst.
+bool needsCheck(spirv::Instruction Inst) {
   using enum Op;
   using spv::Decoration;
   using spv::ExecutionMode;
-  auto Opcode = Op(Inst[0] & spv::OpCodeMask);
+  Op Opcode = Inst.opcode();
   uint32_t Second = Inst.size() > 2 ? Inst[2] : 0;
   if (Opcode == OpDecorate && Decoration(Second) == Decoration::FuncParamAttr)
     return Inst.back() == uint32_t(spv::FunctionParameterAttribute::ByVal);
   if (Opcode == OpDecorate)
     return is_contained({Decoration::Alignment, Decoration::CPacked,
-                         Decoration::BuiltIn, Decoration::LinkageAttributes},
+                         Decoration::LinkageAttributes},
                         Decoration(Second));
   if (Opcode == OpExecutionMode)
     return is_contained({ExecutionMode::Initializer, ExecutionMode::Finalizer},
@@ -378,63 +363,32 @@ bool isOfInterest(ArrayRef<uint32_t> Inst) {
       Opcode);
 }
 
-/// What is found in a module without its grammar.
-struct Survey {
-  /// An extension may be newer than SPIRV-Tools, and still be one that the
-  /// driver takes. For a module that declares any, this is the part that the
-  /// Reader needs; for another, or one that is cut short, it is empty.
-  std::vector<uint32_t> Stripped;
-  StringSet<> HostNames;
-};
-
-Survey survey(ArrayRef<uint32_t> Words) {
-  // HostAccessINTEL, as in Intel's draft and in the published extension.
-  constexpr uint32_t HostAccess[] = {6147, 6188};
-  Survey Found{Words.take_front(HeaderWords)};
-  bool Extended = false;
-  for (Words = Words.drop_front(HeaderWords); !Words.empty();) {
-    size_t Length = Words[0] >> spv::WordCountShift;
-    if (Length == 0 || Length > Words.size())
-      return {};
-    ArrayRef<uint32_t> Inst = Words.take_front(Length);
-    auto Opcode = Op(Inst[0] & spv::OpCodeMask);
-    Extended |= Opcode == Op::OpExtension;
-    if (Opcode == Op::OpDecorate && Length > 4 &&
-        is_contained(HostAccess, Inst[2]))
-      Found.HostNames.insert(readLiteral(Inst.drop_front(4)));
-    if (isOfInterest(Inst))
-      append_range(Found.Stripped, Inst);
-    // Any built-in will do, and the module's may be unknown.
-    if (Opcode == Op::OpDecorate && Length == 4 &&
-        spv::Decoration(Inst[2]) == spv::Decoration::BuiltIn)
-      Found.Stripped.back() = uint32_t(spv::BuiltIn::WorkDim);
-    Words = Words.drop_front(Length);
-  }
-  if (!Extended)
-    Found.Stripped.clear();
-  return Found;
-}
-
 } // namespace
 
 Expected<SPIRVInterface> SPIRVInterface::parse(StringRef Bytes) {
-  std::vector<uint32_t> Words(Bytes.size() / sizeof(uint32_t));
-  if (Bytes.size() % sizeof(uint32_t) || Words.size() < HeaderWords)
-    return malformedSPIRV("it has " + Twine(Bytes.size()) +
-                          " bytes, which is not a header and whole words");
-  std::memcpy(Words.data(), Bytes.data(), Bytes.size());
-  if (Words[0] != spv::MagicNumber)
+  Expected<spirv::Module> Module = spirv::Module::read(Bytes);
+  if (!Module)
+    return malformedSPIRV(toString(Module.takeError()));
+  if (Module->wasByteSwapped())
     return malformedSPIRV("it lacks the little-endian magic number");
 
-  Survey Found = survey(Words);
-  Expected<SPIRVInterface> Result = parseWords(Words);
-  if (!Result && !Found.Stripped.empty()) {
-    consumeError(Result.takeError());
-    Result = parseWords(Found.Stripped);
+  InterfaceReader Collected;
+  auto Visit = [&](const spirv::ParsedInstruction &Inst) {
+    Collected.read(Inst);
+  };
+  Error Err = spirv::parse(*Module, Visit);
+  // A driver may support an extension that is newer than SPIRV-Tools. For such
+  // a module, only the instructions that we read have to follow the grammar.
+  if (Err && any_of(*Module, [](spirv::Instruction Inst) {
+        return Inst.opcode() == Op::OpExtension;
+      })) {
+    consumeError(std::move(Err));
+    Collected = {};
+    Err = spirv::parseTolerantly(*Module, Visit, needsCheck);
   }
-  if (Result)
-    Result->HostNames = std::move(Found.HostNames);
-  return Result;
+  if (Err)
+    return malformedSPIRV(toString(std::move(Err)));
+  return Collected.finish(Module->words().size());
 }
 
 void SPIRVInterface::merge(SPIRVInterface Other) {
@@ -451,12 +405,6 @@ void SPIRVInterface::merge(SPIRVInterface Other) {
   for (const StringSet<> *Exports : {&ExportedFunctions, &ExportedVariables})
     for (StringRef Name : Exports->keys())
       Imports.erase(Name);
-}
-
-StringRef readLiteral(ArrayRef<uint32_t> Words) {
-  StringRef Bytes(reinterpret_cast<const char *>(Words.data()),
-                  Words.size() * sizeof(uint32_t));
-  return Bytes.take_until([](char C) { return C == 0; });
 }
 
 } // namespace offload

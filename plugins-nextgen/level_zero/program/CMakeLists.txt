@@ -5,5 +5,5 @@ offload_add_layer(PluginL0Program
     L0Module.cpp
     L0Program.cpp
     L0Tuning.cpp
-  PUBLIC PluginL0Context)
-target_include_directories(PluginL0Program PRIVATE ${SPIRV_HEADERS_DIR})
+  PUBLIC PluginL0Context
+  PRIVATE OffloadSPIRV)

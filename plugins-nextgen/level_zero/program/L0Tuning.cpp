@@ -2,15 +2,13 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "L0Tuning.h"
-#include "support/IntelBuildOptions.h"
 
-#include "SPIRVInterface.h"
+#include "SPIRVSpecialize.h"
+#include "support/IntelBuildOptions.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/GlobPattern.h"
-
-#include <spirv/unified1/spirv.hpp11>
 
 using namespace llvm;
 using spv::Op;
@@ -26,27 +24,26 @@ struct TunedKernel {
 
 /// The parts of a module that come before its types.
 struct Preamble {
-  /// Where execution modes, and decorations, may be inserted.
+  /// The offsets of the words at which execution modes and decorations may be
+  /// inserted.
   size_t Modes = 0, Decorations = 0;
   MapVector<uint64_t, TunedKernel> Kernels;
   bool AsksForFastMath = false;
 };
 
-constexpr size_t FirstInstruction = 5;
-
-Preamble readPreamble(ArrayRef<uint32_t> Words) {
+Preamble readPreamble(const spirv::Module &Words) {
   using enum Op;
-  Preamble Found;
-  size_t &At = Found.Decorations = FirstInstruction;
-  while (At < Words.size()) {
-    ArrayRef<uint32_t> Inst = Words.slice(At, Words[At] >> spv::WordCountShift);
-    auto Opcode = Op(Inst[0] & spv::OpCodeMask);
+  Preamble Found{.Decorations = spirv::HeaderWords};
+  for (spirv::Instruction Inst : Words) {
+    Op Opcode = Inst.opcode();
+    size_t End = Words.offsetOf(Inst) + Inst.size();
     if (Opcode == OpEntryPoint) {
-      Found.Kernels[Inst[2]].Name = readLiteral(Inst.drop_front(3));
-      Found.Modes = At + Inst.size();
+      assert(Inst.size() > 3 && "the module has been parsed");
+      Found.Kernels[Inst[2]].Name = spirv::readString(Inst.drop_front(3));
+      Found.Modes = End;
     } else if (Opcode == OpModuleProcessed) {
       Found.AsksForFastMath |=
-          readLiteral(Inst.drop_front()) == intel::FastMathOption;
+          spirv::readString(Inst.drop_front()) == intel::FastMathOption;
     } else if (Opcode == OpExecutionMode) {
       if (Inst.size() > 2 && Found.Kernels.contains(Inst[1]) &&
           spv::ExecutionMode(Inst[2]) == spv::ExecutionMode::SubgroupSize)
@@ -58,7 +55,7 @@ Preamble readPreamble(ArrayRef<uint32_t> Words) {
                              Opcode)) {
       break;
     }
-    At += Inst.size();
+    Found.Decorations = End;
   }
   return Found;
 }
@@ -86,64 +83,6 @@ Error applyOptions(const KernelOptions &Options, Preamble &Module) {
   return Error::success();
 }
 
-/// Makes \p Constants the defaults. Returns whether the module has any of them.
-Expected<bool> specialize(MutableArrayRef<uint32_t> Words,
-                          ArrayRef<olx_constant_t> Constants) {
-  using enum Op;
-  DenseMap<uint64_t, const olx_constant_t *> ByID, ByResult;
-  DenseMap<uint64_t, size_t> TypeSizes;
-  for (const olx_constant_t &Constant : Constants)
-    ByID[Constant.ID] = &Constant;
-  bool Any = false;
-  for (size_t At = FirstInstruction; !ByID.empty() && At < Words.size();) {
-    auto Inst = Words.slice(At, Words[At] >> spv::WordCountShift);
-    At += Inst.size();
-    if (Inst.size() < 3)
-      continue;
-    auto Opcode = Op(Inst[0] & spv::OpCodeMask);
-    if (Opcode == OpDecorate && Inst.size() == 4 &&
-        spv::Decoration(Inst[2]) == spv::Decoration::SpecId)
-      ByResult[Inst[1]] = ByID.lookup(Inst[3]);
-    if (Opcode == OpTypeInt || Opcode == OpTypeFloat)
-      TypeSizes[Inst[1]] = Inst[2] / 8;
-
-    bool IsFlag = Opcode == OpSpecConstantTrue || Opcode == OpSpecConstantFalse;
-    const olx_constant_t *Given =
-        IsFlag || Opcode == OpSpecConstant ? ByResult.lookup(Inst[2]) : nullptr;
-    if (!Given)
-      continue;
-    MutableArrayRef<uint32_t> Literal = Inst.drop_front(3);
-    size_t Size = IsFlag ? 1
-                         : std::min(TypeSizes.lookup(Inst[1]),
-                                    Literal.size() * sizeof(uint32_t));
-    if (Given->Size != Size)
-      return makeError(OL_ERRC_INVALID_SIZE,
-                       "the specialization constant " + Twine(Given->ID) +
-                           " has " + Twine(Size) + " bytes, but " +
-                           Twine(Given->Size) + " were given");
-    Any = true;
-    if (IsFlag) {
-      bool IsSet = *static_cast<const uint8_t *>(Given->Value);
-      Inst[0] = (Inst[0] & ~spv::OpCodeMask) |
-                uint32_t(IsSet ? OpSpecConstantTrue : OpSpecConstantFalse);
-    } else {
-      fill(Literal, 0);
-      std::memcpy(Literal.data(), Given->Value, Size);
-    }
-  }
-  return Any;
-}
-
-void emit(std::vector<uint32_t> &Into, Op Opcode, ArrayRef<uint32_t> Operands,
-          StringRef Text = {}) {
-  size_t TextWords = Text.empty() ? 0 : Text.size() / sizeof(uint32_t) + 1;
-  Into.push_back((1 + Operands.size() + TextWords) << spv::WordCountShift |
-                 uint32_t(Opcode));
-  append_range(Into, Operands);
-  Into.resize(Into.size() + TextWords);
-  copy(Text, reinterpret_cast<char *>(Into.data() + Into.size() - TextWords));
-}
-
 } // namespace
 
 Error checkMatch(const KernelOptions &Options, ArrayRef<StringRef> Kernels) {
@@ -159,18 +98,21 @@ Expected<TunedModule> tuneModule(StringRef SPIRV,
                                  ArrayRef<KernelOptions> Kernels,
                                  ArrayRef<olx_constant_t> Constants,
                                  ArrayRef<uint32_t> SubGroupSizes) {
-  std::vector<uint32_t> Words(SPIRV.size() / sizeof(uint32_t));
-  std::memcpy(Words.data(), SPIRV.data(), SPIRV.size());
-  Expected<bool> Specialized = specialize(Words, Constants);
+  spirv::Module Copy = cantFail(spirv::Module::read(SPIRV));
+  SmallVector<spirv::SpecConstant> Values;
+  for (const olx_constant_t &Constant : Constants)
+    Values.push_back({Constant.ID, Constant.Value, Constant.Size});
+  Expected<bool> Specialized = spirv::specialize(Copy, Values);
   if (!Specialized)
-    return Specialized.takeError();
-  Preamble Module = readPreamble(Words);
+    return makeError(OL_ERRC_INVALID_SIZE, toString(Specialized.takeError()));
+  Preamble Module = readPreamble(Copy);
   for (const KernelOptions &Options : Kernels)
     if (Error Err = applyOptions(Options, Module))
       return Err;
 
-  // By olx_register_file_t. An execution unit shares its registers among its
-  // threads; 0 lets the compiler choose.
+  // Indexed by olx_register_file_t. An execution unit divides its registers
+  // among its threads, so fewer threads get more registers each. 0 lets the
+  // compiler choose.
   static constexpr StringLiteral ThreadsPerUnit[] = {"", "8", "4", "0"};
   std::vector<uint32_t> Modes, Decorations;
   for (const auto &[Id, Kernel] : Module.Kernels) {
@@ -183,13 +125,15 @@ Expected<TunedModule> tuneModule(StringRef SPIRV,
                 join(map_range(SubGroupSizes,
                                [](uint32_t N) { return utostr(N); }),
                      ", "));
-      emit(Modes, Op::OpExecutionMode,
-           {uint32_t(Id), uint32_t(spv::ExecutionMode::SubgroupSize), Size});
+      spirv::appendInstruction(
+          Modes, Op::OpExecutionMode,
+          {uint32_t(Id), uint32_t(spv::ExecutionMode::SubgroupSize), Size});
     }
     if (olx_register_file_t Mode = Kernel.Options.RegisterFile)
-      emit(Decorations, Op::OpDecorate,
-           {uint32_t(Id), uint32_t(spv::Decoration::UserSemantic)},
-           ("num-thread-per-eu " + ThreadsPerUnit[Mode]).str());
+      spirv::appendInstruction(
+          Decorations, Op::OpDecorate,
+          {uint32_t(Id), uint32_t(spv::Decoration::UserSemantic)},
+          ("num-thread-per-eu " + ThreadsPerUnit[Mode]).str());
   }
   bool AsksForFastMath = Module.AsksForFastMath;
   if (Modes.empty() && Decorations.empty() && !*Specialized)
@@ -197,11 +141,13 @@ Expected<TunedModule> tuneModule(StringRef SPIRV,
 
   std::vector<uint32_t> Capabilities;
   if (!Modes.empty())
-    emit(Capabilities, Op::OpCapability,
-         {uint32_t(spv::Capability::SubgroupDispatch)});
+    spirv::appendInstruction(Capabilities, Op::OpCapability,
+                             {uint32_t(spv::Capability::SubgroupDispatch)});
+  // The last place comes first, so that the other offsets stay valid.
+  std::vector<uint32_t> Words = Copy.words();
   for (auto [At, Added] : {std::pair(Module.Decorations, &Decorations),
                            {Module.Modes, &Modes},
-                           {FirstInstruction, &Capabilities}})
+                           {spirv::HeaderWords, &Capabilities}})
     Words.insert(Words.begin() + At, Added->begin(), Added->end());
   return TunedModule{std::move(Words), AsksForFastMath};
 }

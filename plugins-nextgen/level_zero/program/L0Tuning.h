@@ -1,10 +1,11 @@
 //===- L0Tuning.h - Options that go into the SPIR-V -------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Level Zero has no call for Intel's controls of each kernel. Drivers read them
-// from the SPIR-V, so they are written into a copy of it. So are specialization
-// constants: Intel's driver pools those of all the modules that it links, and
-// refuses any that a module lacks.
+// Level Zero has no call that sets a kernel's sub-group size or register file.
+// Drivers read those from the SPIR-V, so they are written into a copy of the
+// module. Specialization constants are written there too, because Intel's
+// driver applies the constants of all linked modules to each one, and refuses
+// any constant that a module lacks.
 //
 //===----------------------------------------------------------------------===//
 
@@ -22,14 +23,15 @@ struct TunedModule {
   bool AsksForFastMath = false;
 };
 
-/// \p SPIRV has been parsed. Later options and constants win. A kernel whose
+/// Applies options and constants to \p SPIRV, which SPIRVInterface::parse has
+/// accepted. Later options and constants override earlier ones. A kernel whose
 /// source asks for a sub-group size keeps it.
 Expected<TunedModule> tuneModule(StringRef SPIRV,
                                  ArrayRef<KernelOptions> Kernels,
                                  ArrayRef<olx_constant_t> Constants,
                                  ArrayRef<uint32_t> SubGroupSizes);
 
-/// Fails unless \p Options is for at least one of \p Kernels.
+/// Fails unless the pattern of \p Options matches at least one of \p Kernels.
 Error checkMatch(const KernelOptions &Options, ArrayRef<StringRef> Kernels);
 
 } // namespace offload
