@@ -12,12 +12,12 @@ Adapter &Adapter::get() {
 }
 
 void Adapter::Retain() {
-  std::lock_guard Lock(Mutex);
+  ScopedLock Lock(Mutex);
   ++Users;
 }
 
 void Adapter::Release() {
-  std::unique_lock Lock(Mutex);
+  ScopedLock Lock(Mutex);
   if (Users == 0)
     return;
   if (--Users > 0 || !Host)
@@ -29,7 +29,7 @@ void Adapter::Release() {
 }
 
 uint32_t Adapter::UseCount() {
-  std::lock_guard Lock(Mutex);
+  ScopedLock Lock(Mutex);
   return Users;
 }
 
@@ -43,7 +43,9 @@ Error Adapter::discover() {
     Expected<std::unique_ptr<Device>> New = Device::create(Handle);
     if (!New)
       return New.takeError();
-    // Asking for the driver's handle would start a context on each driver.
+    // Devices with the same vendor and driver version form a platform.
+    // Comparing native driver handles instead would create a context on each
+    // driver.
     auto Home = llvm::find_if(Platforms, [&](const auto &Known) {
       const Device &Other = *Known->Devices.front();
       return Other.Vendor == (*New)->Vendor &&
@@ -54,7 +56,8 @@ Error Adapter::discover() {
     (*New)->Home = Home->get();
     (*Home)->Devices.push_back(std::move(*New));
   }
-  // The SYCL runtime only says that there is none.
+  // The SYCL runtime would only say that there is no device, so give the
+  // reasons.
   auto Explain = [](const olx_reason_t *Reason, void *) {
     warn("no Level Zero device: " + Twine(Reason->Text));
     return true;
@@ -66,11 +69,13 @@ Error Adapter::discover() {
 }
 
 Expected<SmallVector<Platform *>> Adapter::getPlatforms() {
-  std::lock_guard Lock(Mutex);
-  // Not in urAdapterGet, whose result the loader ignores.
+  ScopedLock Lock(Mutex);
+  // liboffload starts here and not in urAdapterGet, whose errors the loader
+  // ignores.
   if (!Host) {
-    // The SYCL runtime then hands us a buffer's or image's host memory, on
-    // every device. Its own copies would write const data, and ignore a pitch.
+    // With this setting, the SYCL runtime passes us the host memory of a buffer
+    // or image on every device. Otherwise it makes the copies itself, and those
+    // write to const data and ignore an image's pitch.
     setenv("SYCL_HOST_UNIFIED_MEMORY", "1", /*Overwrite=*/0);
     if (Error Err = check(olInit()))
       return Err;

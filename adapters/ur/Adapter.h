@@ -6,8 +6,6 @@
 
 #include "Device.h"
 
-#include <mutex>
-
 namespace adapter {
 
 /// The devices of one driver. It lasts until the adapter's last release.
@@ -16,8 +14,9 @@ public:
   std::vector<std::unique_ptr<Device>> Devices;
 };
 
-/// Keeps liboffload started from the first listing of platforms until its last
-/// release. There is one, which is never destroyed. Thread-safe.
+/// The adapter keeps liboffload initialised from the first listing of platforms
+/// until the adapter's last release. There is one instance, which is never
+/// destroyed. Thread-safe.
 class Adapter : public Handle {
 public:
   static Adapter &get();
@@ -27,19 +26,21 @@ public:
   uint32_t UseCount();
 
   Expected<SmallVector<Platform *>> getPlatforms();
-  /// The first device or sub-device whose handles \p Matches takes, or null.
+  /// Returns the first device or sub-device whose native handles satisfy \p
+  /// Matches, or null.
   Expected<Device *>
   findDevice(llvm::function_ref<bool(const olx_native_device_t &)> Matches);
 
-  /// Null until the platforms are listed.
+  /// liboffload's host device. Null until the platforms are listed, and then
+  /// constant while any context exists.
   ol_device_handle_t Host = nullptr;
 
 private:
-  Error discover();
+  Error discover() REQUIRES(Mutex);
 
-  std::mutex Mutex;
-  uint32_t Users = 0;
-  std::vector<std::unique_ptr<Platform>> Platforms;
+  BlockingMutex Mutex;
+  uint32_t Users GUARDED_BY(Mutex) = 0;
+  std::vector<std::unique_ptr<Platform>> Platforms GUARDED_BY(Mutex);
 };
 
 } // namespace adapter

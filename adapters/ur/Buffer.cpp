@@ -9,67 +9,70 @@
 namespace adapter {
 namespace {
 
-/// A mapping is the host's copy: the client's memory, or else pinned memory.
-/// A lone device that shares the host's physical memory uses the latter too.
+/// The contents of a buffer. Mapping it returns the host's copy, which is the
+/// client's memory or else pinned memory. If the context's only device shares
+/// the host's physical memory, its kernels use that pinned memory too.
 class BufferStorage final : public Storage {
 public:
   BufferStorage(Context &Owner, size_t Size) : Storage(Owner, Size) {}
 
-  /// The client gets its allocation back with the latest contents.
+  /// A borrowed allocation goes back to the client with the latest contents.
   ~BufferStorage() override {
-    if (Lender)
-      if (Error Err =
-              acquire(nullptr, *Lender, 0, Size, Access::Read).takeError())
+    if (BorrowedSlot)
+      if (Error Err = acquire(nullptr, *BorrowedSlot, 0, Size, Access::Read)
+                          .takeError())
         report("urMemRelease", std::move(Err));
   }
 
   Error startOnHost(void *Host, bool Copy) {
     void *Place = Host;
     if (Copy) {
+      ScopedLock Lock(Mutex);
       if (Error Err = allocate(getHostSlot()).moveInto(Place))
         return Err;
       std::memcpy(Place, Host, Size);
     }
-    start(getHostSlot(), Place);
+    initialize(getHostSlot(), Place);
     return Error::success();
   }
 
-  /// \p Host has the first contents, and is never written.
-  void startOnConstant(void *Host) { start(getConstantSlot(), Host); }
-  bool isConstant() const { return Places[getConstantSlot()]; }
+  /// \p Host has the initial contents, and must never be written.
+  void startOnConstant(void *Host) { initialize(getConstantSlot(), Host); }
 
-  /// The constant memory serves for as long as it has the contents.
-  Expected<void *> map(ol_queue_handle_t Lane, size_t Offset, size_t Count,
-                       Access How, bool IsHeld) {
-    bool InPlace =
-        How == Access::Read && isConstant() && holdsAll(getConstantSlot());
+  /// A mapping for reading points to the client's const data while that is
+  /// valid.
+  Expected<void *> map(Submission &Command, size_t Offset, size_t Count,
+                       Access How) {
+    bool InPlace = How == Access::Read && isAllValid(getConstantSlot());
     Expected<void *> Place =
-        acquire(Lane, InPlace ? getConstantSlot() : getHostSlot(), Offset,
-                Count, How, IsHeld);
+        acquire(Command.Offload, InPlace ? getConstantSlot() : getHostSlot(),
+                Offset, Count, How, Command.IsBlocked);
     if (!Place)
       return Place;
-    std::lock_guard Lock(Mutex);
-    return Mappings
-        .emplace_back(static_cast<char *>(*Place) + Offset, Offset,
-                      How == Access::Read ? 0 : Count)
-        .Ptr;
+    ScopedLock Lock(Mutex);
+    void *Ptr = static_cast<char *>(*Place) + Offset;
+    Mappings.insert({Ptr, {Offset, How == Access::Read ? 0 : Count}});
+    return Ptr;
   }
 
+  /// Returns false if \p Ptr is not a mapping.
   bool unmap(void *Ptr) {
-    std::unique_lock Lock(Mutex);
-    auto *Found = std::ranges::find(Mappings, Ptr, &Mapping::Ptr);
-    // At the first accessor that may write constant data, the SYCL runtime
-    // replaces the pointer that it has for a mapping.
-    if (Found == Mappings.end())
-      Found =
-          std::ranges::find(Mappings, Places[getConstantSlot()], &Mapping::Ptr);
-    if (Found == Mappings.end())
+    ScopedLock Lock(Mutex);
+    // At the first accessor that may write const data, the SYCL runtime
+    // replaces its pointer to the mapping. So an unknown pointer means the
+    // const data.
+    if (!Mappings.contains(Ptr))
+      Ptr = Copies[getConstantSlot()];
+    if (!Mappings.contains(Ptr))
       return false;
-    Mapping Old = *Found;
+    auto Found = Mappings.lower_bound(Ptr);
+    Mapping Old = Found->second;
     Mappings.erase(Found);
     Lock.unlock();
-    // A kernel on an earlier sub-buffer may have taken the range meanwhile.
-    confirm(getHostSlot(), Old.Offset, Old.Written);
+    // A kernel on an earlier sub-buffer counts as writing up to the buffer's
+    // end (see Memory::getReach), so it may have made the host's copy stale
+    // meanwhile.
+    confirmWrite(getHostSlot(), Old.Offset, Old.Written);
     return true;
   }
 
@@ -81,25 +84,24 @@ public:
     if (Found.IsNative || Ownership == OLX_OWNERSHIP_TRANSFER)
       Allocations.emplace_back(Found.Base);
     if (Ownership == OLX_OWNERSHIP_BORROW)
-      Lender = Found.On->Slot;
-    start(Found.On->Slot, Ptr);
+      BorrowedSlot = Found.On->Slot;
+    initialize(Found.On->Slot, Ptr);
     return Error::success();
   }
 
 private:
   struct Mapping {
-    void *Ptr;
     size_t Offset;
-    /// Its size, or 0 if it is for reading.
+    /// The mapping's size, or 0 if it is only for reading.
     size_t Written;
   };
 
   bool isUnified() const {
-    ArrayRef<Member> All = Owner->getMembers();
+    ArrayRef<ContextDevice> All = Owner->getAllDevices();
     return All.size() == 1 && All[0].Owner.Properties.IsIntegrated;
   }
 
-  Expected<void *> allocate(unsigned Slot) override {
+  Expected<void *> allocate(unsigned Slot) override REQUIRES(Mutex) {
     if (Pinned && isUnified())
       return Pinned;
     bool OnHost = Slot == getHostSlot() || isUnified();
@@ -114,27 +116,31 @@ private:
     return Allocations.emplace_back(std::move(New)).get();
   }
 
-  Error move(ol_queue_handle_t Lane, unsigned To, unsigned From, size_t Offset,
-             size_t Count) override {
-    if (Places[To] == Places[From])
+  Error move(ol_queue_handle_t OffloadQueue, unsigned To, unsigned From,
+             size_t Offset, size_t Count) override REQUIRES(Mutex) {
+    if (Copies[To] == Copies[From])
       return Error::success();
     return check(olMemcpy(
-        Lane, static_cast<char *>(Places[To]) + Offset, getDevice(To),
-        static_cast<char *>(Places[From]) + Offset, getDevice(From), Count));
+        OffloadQueue, static_cast<char *>(Copies[To]) + Offset, getDevice(To),
+        static_cast<char *>(Copies[From]) + Offset, getDevice(From), Count));
   }
 
   SmallVector<OwnedMemory, 2> Allocations;
-  void *Pinned = nullptr;
-  SmallVector<Mapping, 1> Mappings;
-  std::optional<unsigned> Lender;
+  void *Pinned GUARDED_BY(Mutex) = nullptr;
+  /// By address. Mappings with the same address are oldest first.
+  std::multimap<void *, Mapping> Mappings GUARDED_BY(Mutex);
+  /// The slot whose copy is an allocation that the client still owns.
+  std::optional<unsigned> BorrowedSlot;
 };
 
 BufferStorage &getBuffer(Memory &Self) {
+  assert(!Self.IsImage && "checkRange refuses an image");
   return static_cast<BufferStorage &>(*Self.Contents);
 }
 
-/// \p IsAccessor says that the command has as many bytes as \p Self, and so may
-/// be for an accessor with an offset; see Memory::getReach.
+/// Checks that a range lies in the buffer \p Self. \p IsAccessor says that the
+/// command has exactly as many bytes as \p Self. It may then come from an
+/// accessor with an offset, and so reach further; see Memory::getReach.
 Error checkRange(const Context &User, Memory &Self, size_t Offset, size_t Count,
                  bool IsAccessor = false) {
   if (Self.IsImage)
@@ -167,7 +173,8 @@ Error createBuffer(Context &Owner, ur_mem_flags_t Flags, size_t Size,
 
 Error importBuffer(ur_native_handle_t Native, Context &Owner,
                    const ur_mem_native_properties_t *Properties, Memory *&Out) {
-  // Only then does the context look for native allocations.
+  // The context looks for native allocations only once its native handle is
+  // out.
   if (Error Err = Owner.getNative().takeError())
     return Err;
   auto *Ptr = reinterpret_cast<char *>(Native);
@@ -189,19 +196,20 @@ Error partitionBuffer(Memory &Whole, ur_mem_flags_t, ur_buffer_create_type_t,
     return Err;
   if (Part.size == 0)
     return makeError(UR_RESULT_ERROR_INVALID_BUFFER_SIZE, "the size is 0");
-  // Any offset works that suits the elements, which only the client knows.
+  // The offset is not checked for alignment, as only the client knows what the
+  // elements need.
   return publish<Memory>(
       new Memory(Whole.Contents, Whole.Offset + Part.origin, Part.size), Out);
 }
 
 /// One end of a copy: a box in a buffer, or in the client's memory.
-struct Side {
-  Side(Memory &Buffer, ur_rect_offset_t Origin, size_t RowPitch = 0,
-       size_t SlicePitch = 0)
+struct CopyEnd {
+  CopyEnd(Memory &Buffer, ur_rect_offset_t Origin, size_t RowPitch = 0,
+          size_t SlicePitch = 0)
       : Buffer(&Buffer), Origin(Origin), RowPitch(RowPitch),
         SlicePitch(SlicePitch) {}
-  Side(const void *Ptr, ur_rect_offset_t Origin = {}, size_t RowPitch = 0,
-       size_t SlicePitch = 0)
+  CopyEnd(const void *Ptr, ur_rect_offset_t Origin = {}, size_t RowPitch = 0,
+          size_t SlicePitch = 0)
       : Ptr(Ptr), Origin(Origin), RowPitch(RowPitch), SlicePitch(SlicePitch) {}
 
   /// Finds the bytes that the box spans. A pitch of 0 leaves no gap.
@@ -225,25 +233,25 @@ struct Side {
                            "the host pointer is null");
   }
 
-  Expected<olx_rect_t> acquire(Queue &On, ol_queue_handle_t Lane,
+  Expected<olx_rect_t> acquire(Queue &On, Submission &Command,
                                Access How) const {
     olx_rect_t Rect{sizeof(Rect), const_cast<void *>(Ptr),
-                    Buffer ? On.On.Offload : On.Owner->getOwner(Ptr), RowPitch,
+                    Buffer ? On.Dev.Offload : On.Owner->getOwner(Ptr), RowPitch,
                     SlicePitch};
     size_t Start = Offset + (Buffer ? Buffer->Offset : 0);
     if (Buffer)
-      if (Error Err =
-              Buffer->Contents
-                  ->acquire(Lane, On.On.Slot, Start, Span, How, On.isHeld(Lane))
-                  .moveInto(Rect.Ptr))
+      if (Error Err = Buffer->Contents
+                          ->acquire(Command.Offload, On.Dev.Slot, Start, Span,
+                                    How, Command.IsBlocked)
+                          .moveInto(Rect.Ptr))
         return Err;
     Rect.Ptr = static_cast<char *>(Rect.Ptr) + Start;
     return Rect;
   }
 
-  void noteWrite(Queue &On) const {
+  void noteWrite(Submission &Command) const {
     if (Buffer)
-      On.noteWrite(*Buffer->Contents, Buffer->Offset + Offset, Span);
+      Command.noteWrite(*Buffer->Contents, Buffer->Offset + Offset, Span);
   }
 
   Memory *Buffer = nullptr;
@@ -253,54 +261,55 @@ struct Side {
   size_t Offset = 0, Span = 0;
 };
 
-Error copySides(Queue &On, ur_command_t Kind, Side To, Side From,
-                ur_rect_region_t Box, Order When, bool Blocking = false) {
-  for (Side *End : {&To, &From})
+Error copyBox(Queue &On, ur_command_t Kind, CopyEnd To, CopyEnd From,
+              ur_rect_region_t Box, CommandEvents Events,
+              bool Blocking = false) {
+  for (CopyEnd *End : {&To, &From})
     if (Error Err = End->measure(On, Box))
       return Err;
   bool IsOneRow = Box.height == 1 && Box.depth == 1;
-  auto Run = [&](ol_queue_handle_t Lane) -> Error {
-    Expected<olx_rect_t> Src = From.acquire(On, Lane, Access::Read);
+  auto Run = [&](Submission &Command) -> Error {
+    Expected<olx_rect_t> Src = From.acquire(On, Command, Access::Read);
     if (!Src)
       return Src.takeError();
     bool MayOverlap = To.Buffer && From.Buffer &&
                       To.Buffer->Contents == From.Buffer->Contents;
     bool Overwrites = IsOneRow && !MayOverlap;
     Expected<olx_rect_t> Dst =
-        To.acquire(On, Lane, Overwrites ? Access::Reserve : Access::Update);
+        To.acquire(On, Command, Overwrites ? Access::Reserve : Access::Update);
     if (!Dst)
       return Dst.takeError();
     if (Error Err =
-            check(IsOneRow ? olMemcpy(Lane, Dst->Ptr, Dst->Device, Src->Ptr,
-                                      Src->Device, Box.width)
-                           : olxMemcpyRect(Lane, &*Dst, &*Src, Box.width,
-                                           Box.height, Box.depth)))
+            check(IsOneRow ? olMemcpy(Command.Offload, Dst->Ptr, Dst->Device,
+                                      Src->Ptr, Src->Device, Box.width)
+                           : olxMemcpyRect(Command.Offload, &*Dst, &*Src,
+                                           Box.width, Box.height, Box.depth)))
       return Err;
     if (Overwrites && To.Buffer)
-      To.Buffer->Contents->confirm(On.On.Slot, To.Buffer->Offset + To.Offset,
-                                   To.Span);
-    To.noteWrite(On);
+      To.Buffer->Contents->confirmWrite(On.Dev.Slot,
+                                        To.Buffer->Offset + To.Offset, To.Span);
+    To.noteWrite(Command);
     return Error::success();
   };
-  return On.submit(Kind, When, Run, Blocking);
+  return On.submit(Kind, Events, Run, Blocking);
 }
 
 Error readBuffer(Queue &On, Memory &From, bool Blocking, size_t Offset,
-                 size_t Size, void *To, Order When) {
-  return copySides(On, UR_COMMAND_MEM_BUFFER_READ, To, {From, {Offset}},
-                   {Size, 1, 1}, When, Blocking);
+                 size_t Size, void *To, CommandEvents Events) {
+  return copyBox(On, UR_COMMAND_MEM_BUFFER_READ, To, {From, {Offset}},
+                 {Size, 1, 1}, Events, Blocking);
 }
 
 Error writeBuffer(Queue &On, Memory &To, bool Blocking, size_t Offset,
-                  size_t Size, const void *From, Order When) {
-  return copySides(On, UR_COMMAND_MEM_BUFFER_WRITE, {To, {Offset}}, From,
-                   {Size, 1, 1}, When, Blocking);
+                  size_t Size, const void *From, CommandEvents Events) {
+  return copyBox(On, UR_COMMAND_MEM_BUFFER_WRITE, {To, {Offset}}, From,
+                 {Size, 1, 1}, Events, Blocking);
 }
 
 Error copyBuffer(Queue &On, Memory &From, Memory &To, size_t FromOffset,
-                 size_t ToOffset, size_t Size, Order When) {
-  return copySides(On, UR_COMMAND_MEM_BUFFER_COPY, {To, {ToOffset}},
-                   {From, {FromOffset}}, {Size, 1, 1}, When);
+                 size_t ToOffset, size_t Size, CommandEvents Events) {
+  return copyBox(On, UR_COMMAND_MEM_BUFFER_COPY, {To, {ToOffset}},
+                 {From, {FromOffset}}, {Size, 1, 1}, Events);
 }
 
 template <ur_command_t Kind>
@@ -308,68 +317,71 @@ Error transferRect(Queue &On, Memory &Buffer, bool Blocking,
                    ur_rect_offset_t Origin, ur_rect_offset_t HostOrigin,
                    ur_rect_region_t Box, size_t RowPitch, size_t SlicePitch,
                    size_t HostRowPitch, size_t HostSlicePitch, void *Host,
-                   Order When) {
-  Side To(Buffer, Origin, RowPitch, SlicePitch);
-  Side From(Host, HostOrigin, HostRowPitch, HostSlicePitch);
+                   CommandEvents Events) {
+  CopyEnd To(Buffer, Origin, RowPitch, SlicePitch);
+  CopyEnd From(Host, HostOrigin, HostRowPitch, HostSlicePitch);
   if (Kind == UR_COMMAND_MEM_BUFFER_READ_RECT)
     std::swap(To, From);
-  return copySides(On, Kind, To, From, Box, When, Blocking);
+  return copyBox(On, Kind, To, From, Box, Events, Blocking);
 }
 
 Error copyRect(Queue &On, Memory &From, Memory &To, ur_rect_offset_t FromOrigin,
                ur_rect_offset_t ToOrigin, ur_rect_region_t Box,
                size_t FromRowPitch, size_t FromSlicePitch, size_t ToRowPitch,
-               size_t ToSlicePitch, Order When) {
-  return copySides(On, UR_COMMAND_MEM_BUFFER_COPY_RECT,
-                   {To, ToOrigin, ToRowPitch, ToSlicePitch},
-                   {From, FromOrigin, FromRowPitch, FromSlicePitch}, Box, When);
+               size_t ToSlicePitch, CommandEvents Events) {
+  return copyBox(On, UR_COMMAND_MEM_BUFFER_COPY_RECT,
+                 {To, ToOrigin, ToRowPitch, ToSlicePitch},
+                 {From, FromOrigin, FromRowPitch, FromSlicePitch}, Box, Events);
 }
 
 Error fillBuffer(Queue &On, Memory &Buffer, const void *Pattern,
-                 size_t PatternSize, size_t Offset, size_t Size, Order When) {
-  Side To(Buffer, {Offset});
+                 size_t PatternSize, size_t Offset, size_t Size,
+                 CommandEvents Events) {
+  CopyEnd To(Buffer, {Offset});
   if (Error Err = To.measure(On, {Size, 1, 1}))
     return Err;
-  // Before the old contents are given up.
+  // liboffload checks this too, but only after acquire has given up the old
+  // contents.
   if (!Pattern || PatternSize == 0 || Size % PatternSize)
     return makeError(UR_RESULT_ERROR_INVALID_SIZE,
                      "the pattern must divide the " + Twine(Size) + " bytes");
-  auto Run = [&](ol_queue_handle_t Lane) -> Error {
-    Expected<olx_rect_t> Dst = To.acquire(On, Lane, Access::Overwrite);
-    if (Error Err =
-            Dst ? check(olMemFill(Lane, Dst->Ptr, PatternSize, Pattern, Size))
-                : Dst.takeError())
+  auto Run = [&](Submission &Command) -> Error {
+    Expected<olx_rect_t> Dst = To.acquire(On, Command, Access::Overwrite);
+    if (Error Err = Dst ? check(olMemFill(Command.Offload, Dst->Ptr,
+                                          PatternSize, Pattern, Size))
+                        : Dst.takeError())
       return Err;
-    To.noteWrite(On);
+    To.noteWrite(Command);
     return Error::success();
   };
-  return On.submit(UR_COMMAND_MEM_BUFFER_FILL, When, Run);
+  return On.submit(UR_COMMAND_MEM_BUFFER_FILL, Events, Run);
 }
 
 Error mapBuffer(Queue &On, Memory &Buffer, bool Blocking, ur_map_flags_t Flags,
-                size_t Offset, size_t Size, Order When, void *&Out) {
+                size_t Offset, size_t Size, CommandEvents Events, void *&Out) {
   if (Error Err =
           checkRange(*On.Owner, Buffer, Offset, Size, Size == Buffer.Size))
     return Err;
-  // WRITE_INVALIDATE_REGION keeps the contents too: the SYCL runtime passes it
-  // for the whole buffer where an accessor gives up only a part.
+  // Even WRITE_INVALIDATE_REGION keeps the contents, because the SYCL runtime
+  // passes it for the whole buffer when an accessor discards only a part.
   Access How = Flags == UR_MAP_FLAG_READ ? Access::Read : Access::Update;
-  auto Run = [&](ol_queue_handle_t Lane) {
+  auto Run = [&](Submission &Command) {
     return getBuffer(Buffer)
-        .map(Lane, Buffer.Offset + Offset, Size, How, On.isHeld(Lane))
+        .map(Command, Buffer.Offset + Offset, Size, How)
         .moveInto(Out);
   };
-  return On.submit(UR_COMMAND_MEM_BUFFER_MAP, When, Run, Blocking);
+  return On.submit(UR_COMMAND_MEM_BUFFER_MAP, Events, Run, Blocking);
 }
 
-/// What the host wrote goes to a device when that uses it.
-Error unmapBuffer(Queue &On, Memory &Buffer, void *Ptr, Order When) {
+/// Nothing is copied here. What the host wrote moves when a device next uses
+/// it.
+Error unmapBuffer(Queue &On, Memory &Buffer, void *Ptr, CommandEvents Events) {
   if (Error Err = checkRange(*On.Owner, Buffer, 0, 0))
     return Err;
   if (!getBuffer(Buffer).unmap(Ptr))
     return makeError(UR_RESULT_ERROR_INVALID_VALUE,
                      "the pointer is not a mapping of the buffer");
-  return On.submit(UR_COMMAND_MEM_UNMAP, When);
+  return On.submit(UR_COMMAND_MEM_UNMAP, Events);
 }
 
 } // namespace

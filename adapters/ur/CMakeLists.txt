@@ -22,9 +22,12 @@ add_library(ur_adapter_offload SHARED
   Queue.cpp
   Sampler.cpp
   Storage.cpp
+  SubQueue.cpp
   USM.cpp)
 target_link_libraries(ur_adapter_offload PRIVATE
-  LLVMOffload OffloadSupport OffloadSPIRV deps::LLVMObject deps::LevelZero deps::UnifiedRuntime)
+  LLVMOffload OffloadSupport OffloadSPIRV deps::LLVMObject deps::LevelZero
+  deps::UnifiedRuntime)
+target_compile_options(ur_adapter_offload PRIVATE -Wthread-safety)
 set_target_properties(ur_adapter_offload PROPERTIES SOVERSION 0)
 offload_export_only(ur_adapter_offload exports.map)
 # liboffload's threads keep pointers to our callbacks.

@@ -22,8 +22,8 @@ Expected<Ref<Context>> Context::create(ArrayRef<Device *> Devices, void *Native,
   for (Device *Given : Devices)
     Given->addFamily(Family);
   for (Device *Each : Family)
-    New->Members.push_back(
-        {*Each, Each->Offload, unsigned(New->Members.size())});
+    New->AllDevices.push_back(
+        {*Each, Each->Offload, unsigned(New->AllDevices.size())});
   if (Native)
     if (Error Err = New->import(Native, Ownership))
       return Err;
@@ -31,13 +31,14 @@ Expected<Ref<Context>> Context::create(ArrayRef<Device *> Devices, void *Native,
 }
 
 Error Context::import(void *Handle, olx_ownership_t Ownership) {
-  // The last import takes the context, so that a failure leaves it with the
-  // caller.
-  for (Member &Each : llvm::reverse(Members)) {
+  // Only the last import, that of slot 0, transfers the context. So a failure
+  // leaves it with the caller.
+  for (ContextDevice &Each : llvm::reverse(AllDevices)) {
     Expected<olx_native_device_t> Handles = Each.Owner.getNative();
     if (!Handles)
       return Handles.takeError();
-    // An OpenMP interop gives liboffload's own, which stays liboffload's.
+    // The handle may be liboffload's own context, as from an OpenMP interop.
+    // Then nothing is imported, and liboffload keeps owning it.
     if (std::exchange(Handles->Context, Handle) == Handle)
       continue;
     if (!Foreign)
@@ -62,7 +63,7 @@ void Context::remember(void *Ptr, Pool *From) {
   if (!From)
     return;
   HasPools = true;
-  std::lock_guard Lock(Mutex);
+  ScopedLock Lock(Mutex);
   Pooled[Ptr] = From;
 }
 
@@ -71,17 +72,17 @@ void Context::forget(void *Ptr) {
     Foreign->forget(Ptr);
   if (!HasPools)
     return;
-  std::lock_guard Lock(Mutex);
+  ScopedLock Lock(Mutex);
   Pooled.erase(Ptr);
 }
 
 Pool *Context::findPool(void *Ptr) {
-  std::lock_guard Lock(Mutex);
+  ScopedLock Lock(Mutex);
   return Pooled.lookup(Ptr);
 }
 
 void Context::freeAll(Pool &From) {
-  std::lock_guard Lock(Mutex);
+  ScopedLock Lock(Mutex);
   SmallVector<OwnedMemory> Own;
   for (auto [Ptr, Its] : Pooled)
     if (Its == &From)
@@ -90,8 +91,8 @@ void Context::freeAll(Pool &From) {
     Pooled.erase(Ptr.get());
 }
 
-Expected<const Member &> Context::find(const Device &Wanted) const {
-  for (const Member &Each : Members)
+Expected<const ContextDevice &> Context::find(const Device &Wanted) const {
+  for (const ContextDevice &Each : AllDevices)
     if (&Each.Owner == &Wanted)
       return Each;
   return makeError(UR_RESULT_ERROR_INVALID_DEVICE,
@@ -100,7 +101,7 @@ Expected<const Member &> Context::find(const Device &Wanted) const {
 
 Expected<void *> Context::getNative() {
   olx_native_device_t Handles{sizeof(Handles)};
-  if (Error Err = check(olxGetNativeDevice(Members[0].Offload, &Handles)))
+  if (Error Err = check(olxGetNativeDevice(AllDevices[0].Offload, &Handles)))
     return Err;
   auto Properties = getNativeFunction<decltype(zeMemGetAllocProperties)>(
       "zeMemGetAllocProperties");
@@ -122,7 +123,7 @@ Allocation Context::locateNative(const void *Ptr) {
   ze_memory_allocation_properties_t Properties{
       ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES};
   ze_device_handle_t Owner = nullptr;
-  Allocation Found{.On = &Members[0], .IsNative = true};
+  Allocation Found{.On = &AllDevices[0], .IsNative = true};
   if ((*GetProperties)(Handle, Ptr, &Properties, &Owner) != ZE_RESULT_SUCCESS ||
       Properties.type == ZE_MEMORY_TYPE_UNKNOWN ||
       (*GetRange)(Handle, Ptr, &Found.Base, &Found.Size) != ZE_RESULT_SUCCESS)
@@ -132,7 +133,7 @@ Allocation Context::locateNative(const void *Ptr) {
                                                           : UR_USM_TYPE_HOST;
   if (!Owner)
     return Found;
-  for (const Member &Each : Members) {
+  for (const ContextDevice &Each : AllDevices) {
     auto Handles = llvm::expectedToOptional(Each.Owner.getNative());
     Found.On = &Each;
     if (Handles && Handles->Device == Owner)
@@ -155,13 +156,13 @@ Allocation Context::locate(const void *Ptr) {
   Found.Type = Kind == OL_ALLOC_TYPE_DEVICE    ? UR_USM_TYPE_DEVICE
                : Kind == OL_ALLOC_TYPE_MANAGED ? UR_USM_TYPE_SHARED
                                                : UR_USM_TYPE_HOST;
-  for (const Member &Each : Members) {
+  for (const ContextDevice &Each : AllDevices) {
     Found.On = &Each;
     if (Each.Offload == Owner)
       return Found;
   }
   // Host memory serves all devices of the driver's context.
-  Found.On = &Members[0];
+  Found.On = &AllDevices[0];
   if (Kind == OL_ALLOC_TYPE_HOST && !Foreign)
     for (const auto &Sibling : Devices[0]->getPlatform().Devices)
       if (Sibling->Offload == Owner)
@@ -170,12 +171,12 @@ Allocation Context::locate(const void *Ptr) {
 }
 
 ol_device_handle_t Context::getOwner(const void *Ptr) {
-  const Member *On = locateNative(Ptr).On;
+  const ContextDevice *On = locateNative(Ptr).On;
   return On ? On->Offload : getHost();
 }
 
 void Context::addDeleter(ur_context_extended_deleter_t Deleter, void *Data) {
-  std::lock_guard Lock(Mutex);
+  ScopedLock Lock(Mutex);
   Deleters.emplace_back(Deleter, Data);
 }
 
@@ -216,8 +217,8 @@ Error queryContext(Context &Self, ur_context_info_t Key, Reply Answer) {
     return Answer(Self.UseCount());
   case UR_CONTEXT_INFO_USM_MEMCPY2D_SUPPORT:
     return Answer(Self.getDevices()[0]->supports(OLX_FEATURE_RECTANGLES));
-  // urEnqueueUSMFill2D works, but the SYCL runtime would pass it elements for
-  // bytes. This way it fills with a kernel of its own.
+  // urEnqueueUSMFill2D works, but the SYCL runtime would pass it sizes in
+  // elements instead of bytes. With this answer, SYCL uses a kernel of its own.
   case UR_CONTEXT_INFO_USM_FILL2D_SUPPORT:
     return Answer(false);
   default:

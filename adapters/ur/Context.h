@@ -17,11 +17,13 @@
 namespace adapter {
 
 /// A device as one context sees it.
-struct Member {
+struct ContextDevice {
   Device &Owner;
-  /// Not the device's own if the context came from a foreign native one.
+  /// liboffload's handle. In a foreign context it is an imported device, and
+  /// differs from Owner.Offload.
   ol_device_handle_t Offload;
-  /// Where the context's objects keep what they have on this device.
+  /// The device's index in the context. Buffers, programs and kernels use it to
+  /// index what they keep for each device.
   unsigned Slot;
 };
 
@@ -30,14 +32,16 @@ struct Allocation {
   ur_usm_type_t Type = UR_USM_TYPE_UNKNOWN;
   void *Base = nullptr;
   size_t Size = 0;
-  /// The first device for host memory.
-  const Member *On = nullptr;
-  /// Whether only the driver knows it, and liboffload does not.
+  /// The device that owns the memory. For host memory, the context's first.
+  const ContextDevice *On = nullptr;
+  /// Whether the program allocated it from the driver, so that liboffload does
+  /// not know it.
   bool IsNative = false;
 };
 
-/// A view of liboffload's one context, so that its pointers are good in OpenMP
-/// and ol* code too; or else a native context. Thread-safe.
+/// A UR context. Usually it is a view of liboffload's one native context, so
+/// its pointers also work in OpenMP and ol* code. One that was made from
+/// another native context is called foreign. Thread-safe.
 class Context : public Counted<Context> {
 public:
   /// \p Native is a ze_context_handle_t, or null.
@@ -47,30 +51,31 @@ public:
   ~Context();
 
   ArrayRef<Device *> getDevices() const { return Devices; }
-  /// Those devices, then their sub-devices.
-  ArrayRef<Member> getMembers() const { return Members; }
-  Expected<const Member &> find(const Device &Wanted) const;
+  /// Returns the devices of getDevices(), and then their sub-devices.
+  ArrayRef<ContextDevice> getAllDevices() const { return AllDevices; }
+  Expected<const ContextDevice &> find(const Device &Wanted) const;
   ol_device_handle_t getHost() const { return Parent->Host; }
 
   Expected<void *> getNative();
   template <typename T> Expected<T *> getNativeFunction(const char *Name) {
     void *Found = nullptr;
     if (Error Err =
-            check(olxGetNativeFunction(Members[0].Offload, Name, &Found)))
+            check(olxGetNativeFunction(AllDevices[0].Offload, Name, &Found)))
       return Err;
     return reinterpret_cast<T *>(Found);
   }
 
-  /// Of type UNKNOWN unless the context's devices can use the memory.
+  /// Finds the allocation that contains \p Ptr. Its type is UNKNOWN unless the
+  /// context's devices can use it.
   Allocation locate(const void *Ptr);
-  /// The device to name for \p Ptr in a copy. liboffload reads it only for
-  /// memory that it does not know.
+  /// Returns the device to pass to olMemcpy for \p Ptr. liboffload uses that
+  /// argument only for memory that it did not allocate.
   ol_device_handle_t getOwner(const void *Ptr);
 
   void addDeleter(ur_context_extended_deleter_t Deleter, void *Data);
 
-  /// Notes an allocation that ends with \p From, or with a foreign native
-  /// context. Others need no note, and take no lock.
+  /// Notes an allocation that must be freed when the pool \p From, or a foreign
+  /// context, is destroyed. With neither, this does nothing and takes no lock.
   void remember(void *Ptr, Pool *From);
   void forget(void *Ptr);
   Pool *findPool(void *Ptr);
@@ -84,22 +89,23 @@ private:
 
   const Ref<Adapter> Parent = &Adapter::get();
   SmallVector<Device *, 2> Devices;
-  SmallVector<Member, 2> Members;
-  /// Null in a view of liboffload's.
+  SmallVector<ContextDevice, 2> AllDevices;
+  /// Null unless the context is foreign.
   std::shared_ptr<ForeignContext> Foreign;
-  /// Null until the client has it, and so may allocate with it.
+  /// The ze_context_handle_t. It is null until the client has it, since only
+  /// then can there be allocations that liboffload does not know.
   std::atomic<void *> Native = nullptr;
-  /// Set before Native.
+  /// These two are set before Native is.
   std::atomic<decltype(zeMemGetAllocProperties) *> GetProperties = nullptr;
   std::atomic<decltype(zeMemGetAddressRange) *> GetRange = nullptr;
 
   Globals Variables;
 
   std::atomic<bool> HasPools = false;
-  /// Guards the rest.
-  std::mutex Mutex;
-  llvm::DenseMap<void *, Pool *> Pooled;
-  SmallVector<std::pair<ur_context_extended_deleter_t, void *>, 0> Deleters;
+  BlockingMutex Mutex;
+  llvm::DenseMap<void *, Pool *> Pooled GUARDED_BY(Mutex);
+  SmallVector<std::pair<ur_context_extended_deleter_t, void *>, 0> Deleters
+      GUARDED_BY(Mutex);
 };
 
 } // namespace adapter

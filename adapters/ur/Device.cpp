@@ -75,7 +75,7 @@ void Device::addFamily(llvm::SmallVectorImpl<Device *> &List) {
 }
 
 bool Device::setPeerEnabled(const Device &Peer, bool Enabled) {
-  std::lock_guard Lock(Mutex);
+  ScopedLock Lock(Mutex);
   return Enabled ? Peers.insert(&Peer).second : Peers.erase(&Peer);
 }
 
@@ -165,7 +165,8 @@ Error enablePeer(Device &Self, Device &Peer) {
   return Error::success();
 }
 
-/// The driver keeps the access, which OpenMP code may be using too.
+/// This only updates the bookkeeping. The access stays enabled in the driver,
+/// since OpenMP code may rely on it too.
 Error disablePeer(Device &Self, Device &Peer) {
   if (!Self.setPeerEnabled(Peer, false))
     return makeError(UR_RESULT_ERROR_INVALID_OPERATION,

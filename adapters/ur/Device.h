@@ -9,7 +9,6 @@
 #include "llvm/ADT/SmallPtrSet.h"
 
 #include <array>
-#include <mutex>
 #include <vector>
 
 namespace adapter {
@@ -20,14 +19,15 @@ inline Extent widen(ol_dimensions_t Sizes) {
 }
 
 bool supports(ol_device_handle_t Device, olx_feature_t Feature);
-/// For liboffload's walks. \p List is a SmallVector of handles.
+/// A callback for olIterateDevices and olxIterateSubDevices. It appends to \p
+/// List, a SmallVector<ol_device_handle_t>.
 bool collectDevice(ol_device_handle_t Device, void *List);
 
 /// A device of liboffload. It lasts as long as its platform, whatever the
 /// client retains and releases. Thread-safe.
 class Device : public Handle {
 public:
-  /// With its sub-devices.
+  /// Creates the device and its sub-devices.
   static Expected<std::unique_ptr<Device>> create(ol_device_handle_t Handle);
 
   Platform &getPlatform() const {
@@ -40,10 +40,12 @@ public:
     return Type == UR_DEVICE_TYPE_GPU && VendorID == 0x8086;
   }
   Expected<olx_native_device_t> getNative() const;
-  /// Adds this device and all below it, unless \p List has them.
+  /// Appends this device and all its sub-devices to \p List, without
+  /// duplicates.
   void addFamily(llvm::SmallVectorImpl<Device *> &List);
 
-  /// Returns whether that changed anything.
+  /// Notes the client's choice of peer access. Returns whether that is a
+  /// change.
   bool setPeerEnabled(const Device &Peer, bool Enabled);
 
   ol_device_handle_t Offload = nullptr;
@@ -58,8 +60,8 @@ public:
   olx_device_properties_t Properties = {sizeof(olx_device_properties_t)};
 
 private:
-  std::mutex Mutex;
-  llvm::SmallPtrSet<const Device *, 2> Peers;
+  BlockingMutex Mutex;
+  llvm::SmallPtrSet<const Device *, 2> Peers GUARDED_BY(Mutex);
 };
 
 } // namespace adapter

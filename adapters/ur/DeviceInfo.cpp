@@ -62,7 +62,7 @@ constexpr std::pair<ur_device_info_t, olx_feature_t> FeatureKeys[] = {
     {UR_DEVICE_INFO_ENQUEUE_NATIVE_COMMAND_SUPPORT_EXP,
      OLX_FEATURE_NATIVE_HANDLES}};
 
-/// Those that may go unanswered, as they do where the device tells zero.
+/// Optional queries. If the device reports zero, the query is unsupported.
 constexpr std::pair<ur_device_info_t, uint32_t olx_device_properties_t::*>
     OptionalKeys[] = {
         {UR_DEVICE_INFO_DEVICE_ID, &olx_device_properties_t::ModelID},
@@ -220,7 +220,8 @@ Error queryTopology(Device &Self, ur_device_info_t Key, Reply Answer) {
                      UR_DEVICE_PARTITION_BY_AFFINITY_DOMAIN,
                      {.affinity_domain = UR_DEVICE_AFFINITY_DOMAIN_FLAG_NUMA}})
                : Answer.bytes(nullptr, 0);
-  // A card is either listed, with sub-devices, or not known at all.
+  // There are no component devices: a card is either listed with its
+  // sub-devices, or only its tiles are known.
   case UR_DEVICE_INFO_COMPONENT_DEVICES:
     return Answer.bytes(nullptr, 0);
   case UR_DEVICE_INFO_COMPOSITE_DEVICE:
@@ -246,7 +247,7 @@ Error queryMemoryFacts(Device &Self, ur_device_info_t Key, Reply Answer) {
   case UR_DEVICE_INFO_GLOBAL_MEM_CACHE_TYPE:
     return Answer(Facts.CacheSize ? UR_DEVICE_MEM_CACHE_TYPE_READ_WRITE_CACHE
                                   : UR_DEVICE_MEM_CACHE_TYPE_NONE);
-  // Level Zero does not tell. This is that of Intel's GPUs and CPUs.
+  // Level Zero does not report this. Intel's GPUs and CPUs have 64 bytes.
   case UR_DEVICE_INFO_GLOBAL_MEM_CACHELINE_SIZE:
     return Answer(uint32_t(64));
   case UR_DEVICE_INFO_GLOBAL_MEM_CACHE_SIZE:

@@ -1,9 +1,10 @@
 //===- Entry.cpp - The tables that the loader asks for --------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The SYCL compiler's package has no header for the tables. They follow from
-// its list of functions, which is in their order: urClassName belongs to the
-// table Class, and urClassNameExp to ClassExp.
+// The UR loader asks an adapter for one table of functions for each class of
+// the API. The SYCL compiler's package has no header that declares the tables,
+// so we derive them from its list of functions, which is in the tables' order.
+// urClassName belongs to the table Class, and urClassNameExp to ClassExp.
 //
 //===----------------------------------------------------------------------===//
 
@@ -45,7 +46,8 @@ ur_result_t refuse(Function Which) noexcept {
                 "the offload adapter does not have this function");
 }
 
-/// It reads no argument, so it fits every slot.
+/// Stands in for a function that the adapter lacks. It reads no argument, so it
+/// fits every slot.
 template <Function Which> ur_result_t refuse() noexcept {
   return refuse(Which);
 }
@@ -64,7 +66,8 @@ constinit ur_result_t (*EntryPoints[])() = {
     refuse<Function::Count>};
 // NOLINTEND(bugprone-reserved-identifier)
 
-/// The loader has a slot before this one that its list leaves out.
+/// The loader's tables have one slot that its list of functions leaves out.
+/// That slot comes just before this function.
 constexpr auto AfterUnlisted = size_t(Function::urEnqueueNativeCommandExp);
 
 size_t getSlot(size_t Index) { return Index + (Index >= AfterUnlisted); }
@@ -89,8 +92,9 @@ ur_result_t getTable(StringRef Table, ur_api_version_t Version,
   const auto *End = std::find_if_not(First, std::end(FunctionNames), Belongs);
   size_t Slot = getSlot(First - FunctionNames);
 
-  // The loader passes the members of one struct, the first one first. Releases
-  // with other tables have the same version, so only their offsets tell.
+  // The tables are members of one struct in the loader, which asks for the
+  // first table first. Releases with different tables report the same version,
+  // so only the offsets of the tables reveal a mismatch.
   static void **Start = nullptr;
   if (Slot == 0)
     Start = Out;

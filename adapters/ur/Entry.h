@@ -1,11 +1,12 @@
 //===- Entry.h - From a C entry point to its function -----------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// UR_ENTRY(urName, function) puts a function in its slot. It returns an Error,
-// and has the parameters of urName, with these changes:
-//  - a handle is a pointer to our object;
-//  - a pointer that may not be null is a reference;
-//  - an ArrayRef, a Reply, a Listing or an Order stands for several.
+// UR_ENTRY(urName, function) makes `function` the implementation of urName. It
+// returns an Error, and has the parameters of urName with these changes:
+//  - A handle is a pointer to the adapter's object.
+//  - A pointer that must not be null is a reference. The entry point checks it.
+//  - An ArrayRef, a Reply, a Listing or a CommandEvents replaces several
+//    consecutive parameters.
 //
 //===----------------------------------------------------------------------===//
 
@@ -27,7 +28,7 @@ struct Reply {
     return bytes(Values.data(), Values.size() * sizeof(T));
   }
   Error text(const Twine &Text) const;
-  /// The type must be exactly that of the query.
+  /// Answers with \p Value, whose type must be exactly that of the query.
   template <typename T> Error operator()(const T &Value) const {
     return bytes(&Value, sizeof(T)); // NOLINT(bugprone-sizeof-expression)
   }
@@ -52,8 +53,9 @@ template <typename T> struct Listing {
   uint32_t *Count;
 };
 
-/// What a command waits for, and where its own event goes, if anywhere.
-struct Order {
+/// The events that a command waits for. Done, unless null, receives the
+/// command's own event.
+struct CommandEvents {
   ArrayRef<Event *> getWaits() const { return {Waits, NumWaits}; }
 
   uint32_t NumWaits = 0;
@@ -61,7 +63,7 @@ struct Order {
   Event **Done = nullptr;
 };
 
-// NOLINTBEGIN(bugprone-reserved-identifier): the name is the list's choice.
+// NOLINTBEGIN(bugprone-reserved-identifier): ur_api_funcs.def fixes the name.
 enum class Function : unsigned {
 #define _UR_API(Name) Name,
 #include <ur_api_funcs.def>
@@ -74,7 +76,7 @@ StringRef getName(Function Which);
 
 namespace entry {
 
-/// \p T with our objects for the structs that handles point to.
+/// Replaces each of UR's opaque handle structs in the type \p T by our class.
 template <typename T> struct Ours : std::type_identity<T> {};
 template <typename T>
 struct Ours<T *> : std::type_identity<typename Ours<T>::type *> {};
@@ -100,7 +102,7 @@ template <typename P> constexpr size_t Width = 1;
 template <typename T> constexpr size_t Width<ArrayRef<T>> = 2;
 template <typename T> constexpr size_t Width<Listing<T>> = 3;
 template <> inline constexpr size_t Width<Reply> = 3;
-template <> inline constexpr size_t Width<Order> = 3;
+template <> inline constexpr size_t Width<CommandEvents> = 3;
 
 template <size_t At> auto take(const auto &Arguments) {
   auto Given = std::get<At>(Arguments);
@@ -110,8 +112,9 @@ template <size_t At> auto take(const auto &Arguments) {
     return Given;
 }
 
-/// Records in \p Code that a parameter which must not be null is, or that a
-/// list has a null in it.
+/// Returns whether the parameter P, which starts at C argument At, is a
+/// forbidden null or a list that contains one. If so, \p Code is the result to
+/// return.
 template <typename P, size_t At>
 bool isNull(const auto &Arguments, ur_result_t &Code) {
   using Given = std::remove_cvref_t<decltype(std::get<At>(Arguments))>;
@@ -122,14 +125,15 @@ bool isNull(const auto &Arguments, ur_result_t &Code) {
                   !std::is_same_v<typename Ours<Pointee>::type, Pointee>)
       Code = UR_RESULT_ERROR_INVALID_NULL_HANDLE;
     return !take<At>(Arguments);
-  } else if constexpr (Width<P> == 2 || std::is_same_v<P, Order>) {
+  } else if constexpr (Width<P> == 2 || std::is_same_v<P, CommandEvents>) {
     auto Count = take<At>(Arguments);
     auto *List = take<At + 1>(Arguments);
     if (Count && !List)
       return true;
     if constexpr (std::is_pointer_v<std::remove_cvref_t<decltype(*List)>>) {
-      Code = std::is_same_v<P, Order> ? UR_RESULT_ERROR_INVALID_EVENT_WAIT_LIST
-                                      : UR_RESULT_ERROR_INVALID_NULL_HANDLE;
+      Code = std::is_same_v<P, CommandEvents>
+                 ? UR_RESULT_ERROR_INVALID_EVENT_WAIT_LIST
+                 : UR_RESULT_ERROR_INVALID_NULL_HANDLE;
       return llvm::is_contained(ArrayRef(List, Count), nullptr);
     }
     return false;
@@ -187,7 +191,8 @@ struct Entry<Which, Body, ur_result_t(Args...), Error (*)(Params...)> {
   }
 };
 
-/// Runs when the library is loaded, so before the loader asks for the tables.
+/// Registers an entry point. Bindings are static objects, so they are
+/// constructed before the loader asks for the tables.
 struct Binding {
   Binding(Function Which, void *Call);
 };

@@ -4,32 +4,34 @@
 #include "Entry.h"
 
 #include <cstdio>
-#include <mutex>
 
 namespace adapter {
 namespace {
 
-// Without destructors, as the SYCL runtime still calls in from its own.
+// These have no destructors, since the SYCL runtime still calls the adapter
+// from its own static destructors.
 thread_local char LastText[2048];
 thread_local ur_result_t LastCode;
 
-std::mutex LoggerMutex;
+BlockingMutex LoggerMutex;
 struct Logger {
   ur_logger_callback_t Callback = nullptr;
   void *Data = nullptr;
   ur_logger_level_t Level = UR_LOGGER_LEVEL_QUIET;
-} TheLogger;
+};
+Logger TheLogger GUARDED_BY(LoggerMutex);
 
 void log(ur_logger_level_t Level, const char *Text) {
-  std::unique_lock Lock(LoggerMutex);
+  ScopedLock Lock(LoggerMutex);
   Logger Current = TheLogger;
   Lock.unlock();
   if (Current.Callback && Level >= Current.Level)
     Current.Callback(Level, Text, Current.Data);
 }
 
-/// The SYCL runtime leaves our text out of its exceptions, but prints warnings.
-/// These codes it expects, or explains itself.
+/// The SYCL runtime leaves our text out of its exceptions, but prints warnings,
+/// so most errors are logged as warnings. These codes are not, because the SYCL
+/// runtime expects them or explains them itself.
 bool isRoutine(ur_result_t Code) {
   switch (Code) {
   case UR_RESULT_ERROR_UNSUPPORTED_ENUMERATION:
@@ -71,8 +73,8 @@ ur_result_t getCode(const ol_error_struct_t &Failed) {
   case OL_ERRC_INVALID_EVENT:
     return UR_RESULT_ERROR_INVALID_EVENT;
   default:
-    // Not ADAPTER_SPECIFIC: the SYCL runtime replaces that code by the result
-    // of urAdapterGetLastError, which is success.
+    // ADAPTER_SPECIFIC would be wrong here: the SYCL runtime replaces that code
+    // by the result of urAdapterGetLastError, which is success.
     return StringRef(Failed.Details).contains("device lost")
                ? UR_RESULT_ERROR_DEVICE_LOST
                : UR_RESULT_ERROR_UNKNOWN;
@@ -87,13 +89,13 @@ Error getLastError(Adapter &, const char *&Text, int32_t &Code) {
 
 Error setLogger(Adapter &, ur_logger_callback_t Callback, void *Data,
                 ur_logger_level_t Level) {
-  std::lock_guard Lock(LoggerMutex);
+  ScopedLock Lock(LoggerMutex);
   TheLogger = {Callback, Data, Level};
   return Error::success();
 }
 
 Error setLoggerLevel(Adapter &, ur_logger_level_t Level) {
-  std::lock_guard Lock(LoggerMutex);
+  ScopedLock Lock(LoggerMutex);
   TheLogger.Level = Level;
   return Error::success();
 }

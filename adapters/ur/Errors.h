@@ -24,19 +24,21 @@ using offload::makeError;
 
 Error makeUnknownKeyError(unsigned Key);
 
-/// With the code that is closest to liboffload's.
+/// Converts an error of liboffload, choosing the closest UR code.
 Error translate(const ol_error_struct_t &Failure);
 inline Error check(ol_result_t Result) {
   return Result ? translate(*Result) : Error::success();
 }
-/// With \p Code, unless the device is lost or out of memory.
+/// Converts an error of liboffload to one with \p Code. A lost device and a
+/// lack of memory keep their own codes.
 Error check(ol_result_t Result, ur_result_t Code);
 
 /// Makes \p Text this thread's last error, and logs it.
 ur_result_t report(StringRef Function, ur_result_t Code, StringRef Text);
 ur_result_t report(StringRef Function, Error Err);
 
-/// Goes to the client's logger. The SYCL runtime's prints it on stderr.
+/// Sends a warning to the client's logger. The SYCL runtime prints it on
+/// stderr.
 void warn(const Twine &Text);
 
 } // namespace adapter

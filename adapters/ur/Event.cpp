@@ -12,19 +12,19 @@ Event::~Event() {
 }
 
 Error Event::wait() {
-  if (isPast())
+  if (hasSucceeded())
     return Error::success();
   if (Error Err = record())
     return Err;
   if (Error Err = check(olSyncEvent(Offload)))
     return Err;
-  if (OnLane)
-    OnLane->advance(Number);
+  if (Sub)
+    Sub->markSucceeded(Number);
   return Error::success();
 }
 
 Expected<bool> Event::isComplete() {
-  if (isPast())
+  if (hasSucceeded())
     return true;
   if (Error Err = record())
     return Err;
@@ -32,8 +32,8 @@ Expected<bool> Event::isComplete() {
   if (Error Err = query(IsComplete, olGetEventInfo, Offload.load(),
                         OL_EVENT_INFO_IS_COMPLETE))
     return Err;
-  if (IsComplete && OnLane)
-    OnLane->advance(Number);
+  if (IsComplete && Sub)
+    Sub->markSucceeded(Number);
   return IsComplete;
 }
 
@@ -65,6 +65,7 @@ Error queryTimes(Event &Self, ur_profiling_info_t Key, Reply Answer) {
   if (!Self.IsTimed)
     return makeError(UR_RESULT_ERROR_PROFILING_INFO_NOT_AVAILABLE,
                      "the event is not from a queue with profiling");
+  assert(Self.Offload && "a timed event is recorded when it is made");
   olx_event_times_t Times{sizeof(Times)};
   if (Error Err = check(olxGetEventTimes(Self.Offload, &Times)))
     return Err;
@@ -89,7 +90,8 @@ Error waitForEvents(ArrayRef<Event *> Events) {
   return Error::success();
 }
 
-/// A driver does not tell when a command starts, so RUNNING comes at its end.
+/// A driver does not report when a command starts, so a callback for RUNNING is
+/// called when the command ends.
 Error setCallback(Event &Self, ur_execution_info_t Status,
                   std::remove_pointer_t<ur_event_callback_t> &Callback,
                   void *Data) {
@@ -132,7 +134,7 @@ Error getNativeEvent(Event &Self, ur_native_handle_t &Out) {
 
 Error importEvent(ur_native_handle_t Native, Context &Owner,
                   const ur_event_native_properties_t *Properties, Event *&Out) {
-  ol_device_handle_t On = Owner.getMembers()[0].Offload;
+  ol_device_handle_t On = Owner.getAllDevices()[0].Offload;
   OwnedEvent Imported;
   // The SYCL runtime passes null when it needs a handle for sycl::event().
   if (!Native) {

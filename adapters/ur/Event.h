@@ -8,34 +8,36 @@
 
 namespace adapter {
 
-/// A command of a lane, or a native event. Thread-safe.
+/// The completion of a command, or an imported native event. Thread-safe.
 class Event : public Counted<Event> {
 public:
-  /// For the last command of \p Where.
-  Event(Queue &Source, Lane &Where, ur_command_t Kind, bool IsTimed)
-      : Source(&Source), OnLane(&Where), Number(Where.Last), Kind(Kind),
-        IsTimed(IsTimed), HeldBy(Where.getHold()) {}
+  /// Makes the event of the last command of \p Sub.
+  Event(Queue &Source, SubQueue &Sub, ur_command_t Kind, bool IsTimed)
+      : Source(&Source), Sub(&Sub), Number(Sub.LastSubmitted), Kind(Kind),
+        IsTimed(IsTimed), Blockers(Sub.getBlockers()) {}
   Event(Context &Owner, OwnedEvent Imported)
-      : HeldBy(Hold::create()), Offload(Imported.release()), Importer(&Owner) {}
+      : Blockers(NativeWaits::forNewEvent()), Offload(Imported.release()),
+        Importer(&Owner) {}
   ~Event();
 
   Context &getContext() const { return Source ? *Source->Owner : *Importer; }
-  /// Whether it is known to have succeeded. This asks no driver.
-  bool isPast() const { return OnLane && OnLane->Past >= Number; }
-  /// Makes sure that there is an event of liboffload.
+  /// Whether the command is known to have succeeded. This asks no driver.
+  bool hasSucceeded() const { return Sub && Sub->LastSucceeded >= Number; }
+  /// Makes sure that Offload is set.
   Error record() { return Offload ? Error::success() : Source->record(*this); }
   Error wait();
   Expected<bool> isComplete();
 
-  /// Null for a native event.
+  /// The command's queue and sub-queue, which are null for a native event, and
+  /// its number there.
   const Ref<Queue> Source;
-  Lane *const OnLane = nullptr;
+  SubQueue *const Sub = nullptr;
   const uint64_t Number = 0;
   const ur_command_t Kind = UR_COMMAND_EVENTS_WAIT;
   const bool IsTimed = false;
-  const Hold HeldBy;
-  /// Owned. The queue sets it once, at the latest before the lane's next
-  /// command.
+  const NativeWaits Blockers;
+  /// The event of liboffload, which this object owns. The queue sets it once,
+  /// at the latest before the sub-queue's next command.
   std::atomic<ol_event_handle_t> Offload = nullptr;
 
 private:

@@ -8,10 +8,10 @@
 namespace adapter {
 
 std::shared_ptr<ForeignContext> ForeignContext::get(void *Handle) {
-  static std::mutex Mutex;
+  static BlockingMutex Mutex;
   // Never destroyed, as a context may be made while the process exits.
   static auto &Known = *new std::map<void *, std::weak_ptr<ForeignContext>>;
-  std::lock_guard Lock(Mutex);
+  ScopedLock Lock(Mutex);
   std::erase_if(Known, [](const auto &Old) { return Old.second.expired(); });
   std::shared_ptr<ForeignContext> Found = Known[Handle].lock();
   if (!Found)
@@ -20,7 +20,8 @@ std::shared_ptr<ForeignContext> ForeignContext::get(void *Handle) {
 }
 
 ForeignContext::~ForeignContext() {
-  // One that was freed behind our back may be another device's by now.
+  // If the program freed an allocation with olMemFree, its address may belong
+  // to another device by now.
   for (void *Ptr : Allocations)
     if (ol_device_handle_t Owner = nullptr;
         !olGetMemInfo(Ptr, OL_MEM_INFO_DEVICE, sizeof(void *), &Owner) &&
@@ -34,7 +35,7 @@ ForeignContext::~ForeignContext() {
 Expected<ol_device_handle_t>
 ForeignContext::import(const olx_native_device_t &Handles,
                        olx_ownership_t Ownership) {
-  std::lock_guard Lock(Mutex);
+  ScopedLock Lock(Mutex);
   Imports.reserve(Imports.size() + 1);
   ol_device_handle_t New = nullptr;
   if (Error Err = check(olxImportDevice(&Handles, Ownership, &New)))
@@ -45,7 +46,8 @@ ForeignContext::import(const olx_native_device_t &Handles,
     return New;
   }
   Imports.push_back(New);
-  // The client enables a peer for the listed devices, which these are not.
+  // UR's calls for peer access name the listed devices and never reach these
+  // imported ones, so enable it here.
   for (ol_device_handle_t Old : ArrayRef(Imports).drop_back())
     for (auto [User, Peer] : {std::pair(Old, New), std::pair(New, Old)})
       if (olx_peer_access_t Access; !olxGetPeerAccess(User, Peer, &Access) &&
@@ -56,12 +58,12 @@ ForeignContext::import(const olx_native_device_t &Handles,
 }
 
 void ForeignContext::remember(void *Ptr) {
-  std::lock_guard Lock(Mutex);
+  ScopedLock Lock(Mutex);
   Allocations.insert(Ptr);
 }
 
 void ForeignContext::forget(void *Ptr) {
-  std::lock_guard Lock(Mutex);
+  ScopedLock Lock(Mutex);
   Allocations.erase(Ptr);
 }
 

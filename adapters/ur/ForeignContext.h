@@ -8,31 +8,31 @@
 
 #include "llvm/ADT/DenseSet.h"
 
-#include <mutex>
-
 namespace adapter {
 
-/// What liboffload has in a ze_context_handle_t that is not its own. All
-/// contexts that are made from that handle share it. The client may destroy the
-/// handle after the last, so nothing stays behind. Thread-safe.
+/// The devices and allocations that liboffload has in a ze_context_handle_t of
+/// the client's. All UR contexts that are made from one handle share this
+/// object. The client may destroy the handle after the last of them, so the
+/// destructor releases everything. Thread-safe.
 class ForeignContext {
 public:
   static std::shared_ptr<ForeignContext> get(void *Handle);
   ~ForeignContext();
 
-  /// The device reaches the memory of all that were imported before, and they
-  /// reach its own, where the hardware can.
+  /// Imports a device. Where the hardware allows, it gets peer access to and
+  /// from all devices that were imported before.
   Expected<ol_device_handle_t> import(const olx_native_device_t &Handles,
                                       olx_ownership_t Ownership);
 
-  /// For allocations, which are freed at the end if the client has not.
+  /// These track allocations, so that the destructor can free what the client
+  /// has not.
   void remember(void *Ptr);
   void forget(void *Ptr);
 
 private:
-  std::mutex Mutex;
-  SmallVector<ol_device_handle_t, 2> Imports;
-  llvm::DenseSet<void *> Allocations;
+  BlockingMutex Mutex;
+  SmallVector<ol_device_handle_t, 2> Imports GUARDED_BY(Mutex);
+  llvm::DenseSet<void *> Allocations GUARDED_BY(Mutex);
 };
 
 } // namespace adapter

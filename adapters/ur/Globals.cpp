@@ -12,9 +12,9 @@
 namespace adapter {
 namespace {
 
-/// The words of an instruction that may name a variable. None is a literal. A
-/// device_global is a struct, so a pointer to it is cast or indexed before any
-/// other instruction can take it.
+/// Returns the operands of an instruction that may name a variable, none of
+/// which is a literal. Few instructions matter: a device_global is a struct, so
+/// its pointer is cast or indexed before any other instruction can take it.
 ArrayRef<uint32_t> getPointerOperands(offload::spirv::Instruction Words) {
   using enum spv::Op;
   auto Slice = [&](size_t First, size_t Count = SIZE_MAX) {
@@ -114,7 +114,7 @@ Error Globals::add(ol_device_handle_t On, ol_program_handle_t Program,
   llvm::StringMap<bool> Defined;
   for (StringRef Code : Inputs)
     scanInput(Code, Defined);
-  std::lock_guard Lock(Mutex);
+  ScopedLock Lock(Mutex);
   for (const auto &[Key, IsUsed] : Defined) {
     const std::string Name = Key.str();
     Definitions &All = Known[{On, Name}];
@@ -138,7 +138,7 @@ Error Globals::add(ol_device_handle_t On, ol_program_handle_t Program,
 }
 
 void Globals::remove(ol_program_handle_t Program) {
-  std::lock_guard Lock(Mutex);
+  ScopedLock Lock(Mutex);
   for (auto &[Key, All] : Known) {
     llvm::erase(All.Used, Program);
     llvm::erase(All.Unused, Program);
@@ -147,14 +147,14 @@ void Globals::remove(ol_program_handle_t Program) {
   }
 }
 
-Error Globals::transfer(ol_queue_handle_t Lane, ol_device_handle_t On,
+Error Globals::transfer(ol_queue_handle_t OffloadQueue, ol_device_handle_t On,
                         ol_program_handle_t Program, const char *Name,
                         bool Writes, llvm::function_ref<Error(Variable)> Copy) {
   auto CopyIn = [&](ol_program_handle_t Meant) {
     Expected<Variable> Found = Variable::find(Meant, Name);
     return Found ? Copy(*Found) : Found.takeError();
   };
-  std::lock_guard Lock(Mutex);
+  ScopedLock Lock(Mutex);
   auto Entry = Known.find({On, Name});
   if (Entry == Known.end() ||
       !llvm::is_contained(Entry->second.Unused, Program))
@@ -172,13 +172,13 @@ Error Globals::transfer(ol_queue_handle_t Lane, ol_device_handle_t On,
   if (!All.Used.empty())
     return Error::success();
 
-  // Earlier writes may be on other lanes.
+  // Earlier writes may be on other sub-queues, and Written must cover them too.
   if (ol_event_handle_t Earlier = All.Written.get(); Earlier && Writes)
-    if (Error Err = check(olWaitEvents(Lane, &Earlier, 1)))
+    if (Error Err = check(olWaitEvents(OffloadQueue, &Earlier, 1)))
       return Err;
   if (Error Err = CopyIn(Program); Err || !Writes)
     return Err;
-  if (Error Err = check(create(All.Written, olCreateEvent, Lane)))
+  if (Error Err = check(create(All.Written, olCreateEvent, OffloadQueue)))
     return Err;
   All.StandIn = Program;
   return Error::success();

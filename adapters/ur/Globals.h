@@ -8,7 +8,6 @@
 #include "Object.h"
 
 #include <map>
-#include <mutex>
 
 namespace adapter {
 
@@ -19,34 +18,38 @@ struct Variable {
   size_t Size = 0;
 };
 
-/// icpx defines a device_global that is not static in each module of its file,
-/// and the SYCL runtime copies to and from any of those. This leads the copies
-/// to the module whose code uses the variable. One for each context.
-/// Thread-safe.
+/// Works around a fault of icpx, which defines a device_global that is not
+/// static in every module made from its file. The SYCL runtime then copies to
+/// and from any of those definitions. This class redirects each copy to the
+/// module whose code uses the variable. Each context has one. Thread-safe.
 class Globals {
 public:
-  /// \p Inputs are the SPIR-V or the native binaries that \p Program is made
-  /// of.
+  /// Notes the variables of a new program. \p Inputs are the SPIR-V modules or
+  /// native binaries that it was built from.
   Error add(ol_device_handle_t On, ol_program_handle_t Program,
             ArrayRef<StringRef> Inputs);
   void remove(ol_program_handle_t Program);
 
-  /// Enqueues \p Copy for the variable that is meant by \p Name in \p Program.
-  Error transfer(ol_queue_handle_t Lane, ol_device_handle_t On,
+  /// Calls \p Copy to enqueue a transfer for each definition that \p Name in \p
+  /// Program should refer to.
+  Error transfer(ol_queue_handle_t OffloadQueue, ol_device_handle_t On,
                  ol_program_handle_t Program, const char *Name, bool Writes,
                  llvm::function_ref<Error(Variable)> Copy);
 
 private:
   struct Definitions {
+    /// The programs that define the variable, by whether their code uses it.
     SmallVector<ol_program_handle_t, 1> Used, Unused;
-    /// The unused one that was written while no other was loaded, and the end
-    /// of the last such write.
+    /// If the host writes the variable before a program that uses it is loaded,
+    /// the value waits in this unused definition. Written is the end of the
+    /// last such write.
     ol_program_handle_t StandIn = nullptr;
     OwnedEvent Written;
   };
 
-  std::mutex Mutex;
-  std::map<std::pair<ol_device_handle_t, std::string>, Definitions> Known;
+  BlockingMutex Mutex;
+  std::map<std::pair<ol_device_handle_t, std::string>, Definitions> Known
+      GUARDED_BY(Mutex);
 };
 
 } // namespace adapter

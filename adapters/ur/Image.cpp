@@ -1,4 +1,5 @@
-//===- Image.cpp - Images in one to three dimensions ----------------------===//
+//===- Image.cpp - Textures in one to three dimensions
+//----------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Memory.h"
@@ -7,7 +8,8 @@
 namespace adapter {
 namespace {
 
-/// \p Factor counts channels for an order, and a channel's bytes for a type.
+/// Maps a channel order or type of UR to liboffload's. Factor is the number of
+/// channels of an order, or the bytes of a channel of a type.
 template <typename Theirs, typename Ours> struct FormatRow {
   Theirs Given;
   Ours Offload;
@@ -44,11 +46,12 @@ Expected<ol_dimensions_t> toPixels(uint64_t X, uint64_t Y, uint64_t Z) {
   return ol_dimensions_t{uint32_t(X), uint32_t(Y), uint32_t(Z)};
 }
 
-/// Devices get their copies later, when a refusal would blame another call.
+/// Checks the size now. Devices get their copies only at first use, when a
+/// refusal would be blamed on the wrong call.
 Error checkImageSize(const Context &Owner, uint32_t Rank,
                      ol_dimensions_t Size) {
   uint32_t Most = 0;
-  for (const Member &On : Owner.getMembers()) {
+  for (const ContextDevice &On : Owner.getAllDevices()) {
     olx_image_limits_t Limits{sizeof(Limits)};
     if (Error Err = check(olxGetImageLimits(On.Offload, &Limits)))
       return Err;
@@ -63,10 +66,11 @@ Error checkImageSize(const Context &Owner, uint32_t Rank,
   return Error::success();
 }
 
-/// It moves whole. The host's copy only has the first contents.
-class ImageStorage final : public Storage {
+/// The pixels of a UR image, which always move as a whole. The host's copy only
+/// provides the initial contents, and is never moved to.
+class TextureStorage final : public Storage {
 public:
-  static Expected<std::shared_ptr<ImageStorage>>
+  static Expected<std::shared_ptr<TextureStorage>>
   create(Context &Owner, const ur_image_format_t &Format,
          const ur_image_desc_t &Given) {
     if (llvm::none_of(Owner.getDevices(), [](Device *Each) {
@@ -96,25 +100,26 @@ public:
       return Size.takeError();
     if (Error Err = checkImageSize(Owner, Rank, *Size))
       return Err;
-    return std::make_shared<ImageStorage>(
+    return std::make_shared<TextureStorage>(
         Owner, Format,
         olx_image_desc_t{sizeof(olx_image_desc_t), Rank, *Size, Order->Offload,
                          Type->Offload},
         Order->Factor * Type->Factor);
   }
 
-  ImageStorage(Context &Owner, ur_image_format_t Format, olx_image_desc_t Desc,
-               size_t PixelSize)
+  TextureStorage(Context &Owner, ur_image_format_t Format,
+                 olx_image_desc_t Desc, size_t PixelSize)
       : Storage(Owner, 1), Format(Format), Desc(Desc), PixelSize(PixelSize) {}
 
-  /// The client gets its image back with the latest contents.
-  ~ImageStorage() override {
+  /// A borrowed image goes back to the client with the latest contents.
+  ~TextureStorage() override {
     if (IsBorrowed)
       if (Error Err = acquire(nullptr, 0, 0, 1, Access::Read).takeError())
         report("urMemRelease", std::move(Err));
   }
 
-  /// Pixels at \p Ptr. A pitch of 0 leaves no gap.
+  /// Describes a box of pixels at \p Ptr. A pitch of 0 means that there is no
+  /// gap.
   olx_rect_t describe(void *Ptr, ol_dimensions_t Box, size_t RowPitch = 0,
                       size_t SlicePitch = 0) const {
     if (!RowPitch)
@@ -123,8 +128,9 @@ public:
             SlicePitch ? SlicePitch : RowPitch * Box.y};
   }
 
-  /// The same for a transfer. The SYCL runtime leaves out the pitches of the
-  /// memory that the image was made from.
+  /// Like describe(), for a read or a write. The SYCL runtime passes no pitches
+  /// when it writes the image back to the memory that it was made from, so this
+  /// uses the original ones.
   olx_rect_t describeTransfer(void *Ptr, ol_dimensions_t Box, size_t RowPitch,
                               size_t SlicePitch) const {
     return Ptr && Ptr == Initial.Ptr && widen(Box) == widen(Desc.Size)
@@ -153,18 +159,19 @@ public:
                                           Desc.Size.z)))
         return Err;
     }
-    start(getHostSlot(), Initial.Ptr);
+    initialize(getHostSlot(), Initial.Ptr);
     return Error::success();
   }
 
-  /// A native image does not tell its device, so it is taken for the first.
+  /// Level Zero cannot tell which device a native image is on, so it is assumed
+  /// to be on the context's first.
   Error startOnDevice(void *Native, olx_ownership_t Ownership) {
     if (Error Err =
-            check(adapter::create(Images.emplace_back(), olxImportImage,
+            check(adapter::create(Textures.emplace_back(), olxImportImage,
                                   getDevice(0), &Desc, Native, Ownership)))
       return Err;
     IsBorrowed = Ownership == OLX_OWNERSHIP_BORROW;
-    start(0, Images.back().get());
+    initialize(0, Textures.back().get());
     return Error::success();
   }
 
@@ -178,16 +185,17 @@ private:
                                  OL_ALLOC_TYPE_HOST, getBytes()));
   }
 
-  Expected<void *> allocate(unsigned Slot) override {
-    if (Error Err = check(adapter::create(Images.emplace_back(), olxCreateImage,
-                                          getDevice(Slot), &Desc)))
+  Expected<void *> allocate(unsigned Slot) override REQUIRES(Mutex) {
+    assert(Slot < getHostSlot() && "only devices get a new copy");
+    if (Error Err = check(adapter::create(
+            Textures.emplace_back(), olxCreateImage, getDevice(Slot), &Desc)))
       return Err;
-    return Images.back().get();
+    return Textures.back().get();
   }
 
-  Error move(ol_queue_handle_t Lane, unsigned To, unsigned From, size_t,
-             size_t) override {
-    if (!Lane) {
+  Error move(ol_queue_handle_t OffloadQueue, unsigned To, unsigned From, size_t,
+             size_t) override REQUIRES(Mutex) {
+    if (!OffloadQueue) {
       OwnedQueue Own;
       if (Error Err = check(adapter::create(Own, olCreateQueue, getDevice(To))))
         return Err;
@@ -196,11 +204,12 @@ private:
       return check(olSyncQueue(Own.get()));
     }
     olx_image_region_t All{{}, Desc.Size};
-    auto *Target = static_cast<olx_image_handle_t>(Places[To]);
+    auto *Target = static_cast<olx_image_handle_t>(Copies[To]);
     if (From == getHostSlot())
-      return check(olxWriteImage(Lane, Target, &All, &Initial));
+      return check(olxWriteImage(OffloadQueue, Target, &All, &Initial));
 
-    // Only its own device can read an image, so it goes by way of the host.
+    // Only a texture's own device can read it, so the pixels go through the
+    // host.
     OwnedMemory Pixels;
     OwnedQueue Reader;
     if (Error Err = allocatePinned(Pixels))
@@ -209,16 +218,17 @@ private:
     if (Error Err =
             check(adapter::create(Reader, olCreateQueue, getDevice(From))))
       return Err;
-    if (Error Err = follow(Reader.get(), Lane))
+    if (Error Err = follow(Reader.get(), OffloadQueue))
       return Err;
     if (Error Err = check(olxReadImage(
-            Reader.get(), olx_image_handle_t(Places[From]), &All, &Between)))
+            Reader.get(), olx_image_handle_t(Copies[From]), &All, &Between)))
       return Err;
-    if (Error Err = follow(Lane, Reader.get()))
+    if (Error Err = follow(OffloadQueue, Reader.get()))
       return Err;
-    return check(olxWriteImage(Lane, Target, &All, &Between));
+    return check(olxWriteImage(OffloadQueue, Target, &All, &Between));
   }
 
+  /// Makes \p Later wait for the commands that \p Earlier has now.
   static Error follow(ol_queue_handle_t Later, ol_queue_handle_t Earlier) {
     OwnedEvent End;
     if (Error Err = check(adapter::create(End, olCreateEvent, Earlier)))
@@ -227,20 +237,20 @@ private:
     return check(olWaitEvents(Later, &Raw, 1));
   }
 
-  SmallVector<OwnedImage, 1> Images;
+  SmallVector<OwnedImage, 1> Textures;
   olx_rect_t Initial = {};
   OwnedMemory InitialCopy;
   bool IsBorrowed = false;
 };
 
-Expected<ImageStorage &> getImage(Memory &Self) {
+Expected<TextureStorage &> getImage(Memory &Self) {
   if (!Self.IsImage)
     return makeError(UR_RESULT_ERROR_INVALID_MEM_OBJECT,
                      "the memory object is a buffer, not an image");
-  return static_cast<ImageStorage &>(*Self.Contents);
+  return static_cast<TextureStorage &>(*Self.Contents);
 }
 
-Error publishImage(const std::shared_ptr<ImageStorage> &Contents,
+Error publishImage(const std::shared_ptr<TextureStorage> &Contents,
                    Memory *&Out) {
   return publish<Memory>(
       new Memory(Contents, 0, Contents->getBytes(), /*IsImage=*/true), Out);
@@ -251,7 +261,7 @@ Error createImage(Context &Owner, ur_mem_flags_t Flags,
                   void *Host, Memory *&Out) {
   if (Error Err = checkHostPointer(Flags, Host))
     return Err;
-  auto Contents = ImageStorage::create(Owner, Format, Desc);
+  auto Contents = TextureStorage::create(Owner, Format, Desc);
   if (!Contents)
     return Contents.takeError();
   if (Host)
@@ -264,7 +274,7 @@ Error createImage(Context &Owner, ur_mem_flags_t Flags,
 Error importImage(ur_native_handle_t Native, Context &Owner,
                   const ur_image_format_t &Format, const ur_image_desc_t &Desc,
                   const ur_mem_native_properties_t *Properties, Memory *&Out) {
-  auto Contents = ImageStorage::create(Owner, Format, Desc);
+  auto Contents = TextureStorage::create(Owner, Format, Desc);
   if (!Contents)
     return Contents.takeError();
   if (Error Err =
@@ -274,7 +284,7 @@ Error importImage(ur_native_handle_t Native, Context &Owner,
 }
 
 Error queryImage(Memory &Self, ur_image_info_t Key, Reply Answer) {
-  Expected<ImageStorage &> Image = getImage(Self);
+  Expected<TextureStorage &> Image = getImage(Self);
   if (!Image)
     return Image.takeError();
   ol_dimensions_t Size = Image->Desc.Size;
@@ -307,7 +317,7 @@ Error queryImage(Memory &Self, ur_image_info_t Key, Reply Answer) {
 struct Pixels {
   static Expected<Pixels> find(Queue &On, Memory &Self, ur_rect_offset_t Origin,
                                ur_rect_region_t Box) {
-    Expected<ImageStorage &> Image = getImage(Self);
+    Expected<TextureStorage &> Image = getImage(Self);
     if (!Image)
       return Image.takeError();
     if (Error Err = Self.checkContext(*On.Owner))
@@ -322,16 +332,16 @@ struct Pixels {
     return Found;
   }
 
-  Expected<olx_image_handle_t> acquire(Queue &On, ol_queue_handle_t Lane,
+  Expected<olx_image_handle_t> acquire(Queue &On, Submission &Command,
                                        Access How) {
-    Expected<void *> Place =
-        Image.acquire(Lane, On.On.Slot, 0, 1, How, On.isHeld(Lane));
+    Expected<void *> Place = Image.acquire(Command.Offload, On.Dev.Slot, 0, 1,
+                                           How, Command.IsBlocked);
     if (!Place)
       return Place.takeError();
     return static_cast<olx_image_handle_t>(*Place);
   }
 
-  ImageStorage &Image;
+  TextureStorage &Image;
   olx_image_region_t Region = {};
 };
 
@@ -339,50 +349,52 @@ template <ur_command_t Kind>
 Error transferPixels(Queue &On, Memory &Self, bool Blocking,
                      ur_rect_offset_t Origin, ur_rect_region_t Box,
                      size_t RowPitch, size_t SlicePitch, void *Host,
-                     Order When) {
+                     CommandEvents Events) {
   constexpr bool Reads = Kind == UR_COMMAND_MEM_IMAGE_READ;
   Expected<Pixels> Part = Pixels::find(On, Self, Origin, Box);
   if (!Part)
     return Part.takeError();
   olx_rect_t Rect = Part->Image.describeTransfer(Host, Part->Region.Size,
                                                  RowPitch, SlicePitch);
-  auto Run = [&](ol_queue_handle_t Lane) -> Error {
-    auto Image = Part->acquire(On, Lane, Reads ? Access::Read : Access::Update);
+  auto Run = [&](Submission &Command) -> Error {
+    auto Image =
+        Part->acquire(On, Command, Reads ? Access::Read : Access::Update);
     if (!Image)
       return Image.takeError();
     if (Error Err = check((Reads ? olxReadImage : olxWriteImage)(
-            Lane, *Image, &Part->Region, &Rect));
+            Command.Offload, *Image, &Part->Region, &Rect));
         Err || Reads)
       return Err;
-    On.noteWrite(Part->Image, 0, 1);
+    Command.noteWrite(Part->Image, 0, 1);
     return Error::success();
   };
-  return On.submit(Kind, When, Run, Blocking);
+  return On.submit(Kind, Events, Run, Blocking);
 }
 
 Error copyImage(Queue &On, Memory &From, Memory &To,
                 ur_rect_offset_t FromOrigin, ur_rect_offset_t ToOrigin,
-                ur_rect_region_t Box, Order When) {
+                ur_rect_region_t Box, CommandEvents Events) {
   Expected<Pixels> Source = Pixels::find(On, From, FromOrigin, Box);
   if (!Source)
     return Source.takeError();
   Expected<Pixels> Target = Pixels::find(On, To, ToOrigin, Box);
   if (!Target)
     return Target.takeError();
-  auto Run = [&](ol_queue_handle_t Lane) -> Error {
-    auto Src = Source->acquire(On, Lane, Access::Read);
+  auto Run = [&](Submission &Command) -> Error {
+    auto Src = Source->acquire(On, Command, Access::Read);
     if (!Src)
       return Src.takeError();
-    auto Dst = Target->acquire(On, Lane, Access::Update);
+    auto Dst = Target->acquire(On, Command, Access::Update);
     if (!Dst)
       return Dst.takeError();
-    if (Error Err = check(olxCopyImage(Lane, *Dst, &Target->Region.Origin, *Src,
-                                       &Source->Region)))
+    if (Error Err =
+            check(olxCopyImage(Command.Offload, *Dst, &Target->Region.Origin,
+                               *Src, &Source->Region)))
       return Err;
-    On.noteWrite(Target->Image, 0, 1);
+    Command.noteWrite(Target->Image, 0, 1);
     return Error::success();
   };
-  return On.submit(UR_COMMAND_MEM_IMAGE_COPY, When, Run);
+  return On.submit(UR_COMMAND_MEM_IMAGE_COPY, Events, Run);
 }
 
 } // namespace

@@ -13,11 +13,13 @@ Expected<Ref<Kernel>> Kernel::create(Program &Source, StringRef Name) {
   Expected<Target &> First = New->lockAndGetTarget(nullptr);
   if (!First)
     return First.takeError();
-  New->Arguments.resize(First->Info.NumParameters);
+  Kernel &Made = *New;
+  ScopedLock Lock(Made.Mutex);
+  Made.Arguments.resize(First->Info.NumParameters);
   return New;
 }
 
-Expected<Kernel::Target &> Kernel::getTarget(const Member &On) {
+Expected<Kernel::Target &> Kernel::getTarget(const ContextDevice &On) {
   Target &Found = Targets[On.Slot];
   if (Found.Symbol)
     return Found;
@@ -36,11 +38,11 @@ Expected<Kernel::Target &> Kernel::getTarget(const Member &On) {
 }
 
 Expected<Kernel::Target &> Kernel::lockAndGetTarget(const Device *On) {
-  Expected<const Member &> Where =
+  Expected<const ContextDevice &> Where =
       On ? Source->Owner->find(*On) : Source->getFirstTarget();
   if (!Where)
     return Where.takeError();
-  std::lock_guard Lock(Mutex);
+  ScopedLock Lock(Mutex);
   return getTarget(*Where);
 }
 
@@ -70,7 +72,7 @@ Error importKernel(ur_native_handle_t Native, Context &Owner, Program &Source,
   Expected<Ref<Kernel>> New = Kernel::create(Source, Name.c_str());
   if (!New)
     return New.takeError();
-  // The kernel was found there.
+  // These cannot fail, since Kernel::create has just used the same executable.
   ol_program_handle_t Executable = llvm::cantFail(
       Source.getExecutable(llvm::cantFail(Source.getFirstTarget())));
   ol_symbol_handle_t Same = nullptr;
@@ -90,15 +92,17 @@ Error queryKernel(Kernel &Self, ur_kernel_info_t Key, Reply Answer) {
   switch (Key) {
   case UR_KERNEL_INFO_FUNCTION_NAME:
     return Answer.text(Self.Name);
-  case UR_KERNEL_INFO_NUM_ARGS:
+  case UR_KERNEL_INFO_NUM_ARGS: {
+    ScopedLock Lock(Self.Mutex);
     return Answer(uint32_t(Self.Arguments.size()));
+  }
   case UR_KERNEL_INFO_REFERENCE_COUNT:
     return Answer(Self.UseCount());
   case UR_KERNEL_INFO_CONTEXT:
     return Answer(Self.Source->Owner.get());
   case UR_KERNEL_INFO_PROGRAM:
     return Answer(Self.Source.get());
-  // Only a kernel that was built from OpenCL C has any.
+  // Only a kernel that was built from OpenCL C has attributes.
   case UR_KERNEL_INFO_ATTRIBUTES:
     return Answer.text("");
   case UR_KERNEL_INFO_SPILL_MEM_SIZE: {
@@ -157,10 +161,10 @@ Error querySubGroups(Kernel &Self, Device *On, ur_kernel_sub_group_info_t Key,
 }
 
 Error setArgument(Kernel &Self, uint32_t Index, auto Set) {
+  ScopedLock Lock(Self.Mutex);
   if (Index >= Self.Arguments.size())
     return makeError(UR_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_INDEX,
                      "'" + Self.Name + "' has no argument " + Twine(Index));
-  std::lock_guard Lock(Self.Mutex);
   Set(Self.Arguments[Index]);
   return Error::success();
 }
@@ -214,7 +218,7 @@ Error setSampler(Kernel &Self, uint32_t Index,
     return makeError(UR_RESULT_ERROR_INVALID_CONTEXT,
                      "the sampler belongs to another context");
   return setArgument(Self, Index, [&](Kernel::Argument &Slot) {
-    Slot.Kind = Kernel::Argument::Filter;
+    Slot.Kind = Kernel::Argument::SamplerHandle;
     Slot.Sampled = &Object;
   });
 }
@@ -225,7 +229,7 @@ Error setExecutionInfo(Kernel &, ur_kernel_exec_info_t Key, size_t,
   // liboffload lets every kernel reach all of its allocations.
   case UR_KERNEL_EXEC_INFO_USM_INDIRECT_ACCESS:
   case UR_KERNEL_EXEC_INFO_USM_PTRS:
-  // A hint.
+  // This is only a hint.
   case UR_KERNEL_EXEC_INFO_CACHE_CONFIG:
     return Error::success();
   default:

@@ -12,27 +12,36 @@
 
 namespace adapter {
 
-/// A kernel of a program, on each device that the program was built for, and
-/// the arguments of its next launch. Mutex guards all that changes; it is taken
-/// before that of a queue.
+/// A kernel of a program, and the arguments of its next launch. Thread-safe.
 class Kernel : public Counted<Kernel> {
 public:
+  /// The kernel on one device. Symbol and Info are constant once they are set.
   struct Target {
     ol_symbol_handle_t Symbol = nullptr;
     olx_kernel_info_t Info = {sizeof(Info)};
-    /// The last launch that left the group size open, and what it got.
+    /// The range of the last launch that gave no group size, and the size that
+    /// was chosen for it.
     std::array<size_t, 3> Items = {};
     ol_dimensions_t Suggested = {};
   };
 
   struct Argument {
-    enum KindTy { Unset, Value, Local, Buffer, Image, Filter } Kind = Unset;
+    enum KindTy {
+      Unset,
+      Value,
+      Local,
+      Buffer,
+      Image,
+      SamplerHandle
+    } Kind = Unset;
     Access How = Access::Update;
-    /// Of local memory or a buffer.
+    /// The size of local memory, or the range of a buffer.
     size_t Size = 0, Offset = 0;
-    /// A value, or what a launch has made of a handle.
+    /// A plain value. For a buffer, image or sampler, a launch stores the
+    /// device's address or handle here.
     llvm::SmallString<32> Bytes;
-    /// The SYCL runtime caches kernels, which must not keep buffers alive.
+    /// This is weak because the SYCL runtime caches kernels, which must not
+    /// keep buffers alive.
     std::weak_ptr<Storage> Contents;
     Ref<Sampler> Sampled;
   };
@@ -40,25 +49,25 @@ public:
   static Expected<Ref<Kernel>> create(Program &Source, StringRef Name);
   ~Kernel() { --Source->NumKernels; }
 
-  /// The caller holds the mutex.
-  Expected<Target &> getTarget(const Member &On);
-  /// With the first device that the program was built for if \p On is null.
-  Expected<Target &> lockAndGetTarget(const Device *On);
+  Expected<Target &> getTarget(const ContextDevice &On) REQUIRES(Mutex);
+  /// A null \p On means the first device that the program was built for.
+  Expected<Target &> lockAndGetTarget(const Device *On) EXCLUDES(Mutex);
 
   const Ref<Program> Source;
   const std::string Name;
-  std::mutex Mutex;
-  std::vector<Argument> Arguments;
+  /// Taken before the mutex of a queue or a program.
+  BlockingMutex Mutex;
+  std::vector<Argument> Arguments GUARDED_BY(Mutex);
 
 private:
   Kernel(Program &Source, StringRef Name)
       : Source(&Source), Name(Name),
-        Targets(Source.Owner->getMembers().size()) {
+        Targets(Source.Owner->getAllDevices().size()) {
     ++Source.NumKernels;
   }
 
-  /// By slot.
-  std::vector<Target> Targets;
+  /// Indexed by ContextDevice::Slot.
+  std::vector<Target> Targets GUARDED_BY(Mutex);
 };
 
 } // namespace adapter

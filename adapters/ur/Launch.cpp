@@ -35,7 +35,9 @@ Expected<Extent> chooseGroupSize(Kernel::Target &Built, Extent Items) {
     return widen(Built.Info.RequiredGroupSize);
   if (Items == Built.Items)
     return widen(Built.Suggested);
-  // A driver counts in 32 bits. What divides a divisor divides the whole.
+  // A driver takes only 32-bit sizes. A larger size is replaced by one of its
+  // divisors, since a group size that divides the divisor also divides the
+  // size.
   Extent Divisors = Items;
   for (size_t &Size : Divisors)
     if (Size > UINT32_MAX) {
@@ -81,9 +83,10 @@ Error readProperties(ArrayRef<ur_kernel_launch_property_t> Properties,
       Options.IsCooperative = Each.value.cooperative;
       break;
     case UR_KERNEL_LAUNCH_PROPERTY_ID_IGNORE:
-    // In SPIR-V that is a local argument, which the SYCL runtime sets too.
+    // In SPIR-V, work-group memory is a local argument, which the SYCL runtime
+    // also sets.
     case UR_KERNEL_LAUNCH_PROPERTY_ID_WORK_GROUP_MEMORY:
-    // A hint.
+    // This is only a hint.
     case UR_KERNEL_LAUNCH_PROPERTY_ID_OPPORTUNISTIC_QUEUE_SERIALIZE:
       break;
     default:
@@ -93,20 +96,22 @@ Error readProperties(ArrayRef<ur_kernel_launch_property_t> Properties,
   return Error::success();
 }
 
-/// Turns handles into what they are on the queue's device.
-Error resolve(Kernel::Argument &Given, const Queue &Source,
-              ol_queue_handle_t Lane) {
-  const Member &On = Source.On;
+/// Stores in Given.Bytes what a buffer, image or sampler is on the queue's
+/// device.
+Error resolve(Kernel::Argument &Given, const ContextDevice &On,
+              Submission &Command) {
   void *Value = nullptr;
-  if (Given.Kind == Kernel::Argument::Filter) {
+  if (Given.Kind == Kernel::Argument::SamplerHandle) {
     Value = Given.Sampled->Copies[On.Slot].get();
   } else if (std::shared_ptr<Storage> Contents = Given.Contents.lock()) {
     if (Error Err = Contents
-                        ->acquire(Lane, On.Slot, Given.Offset, Given.Size,
-                                  Given.How, Source.isHeld(Lane))
+                        ->acquire(Command.Offload, On.Slot, Given.Offset,
+                                  Given.Size, Given.How, Command.IsBlocked)
                         .moveInto(Value))
       return Err;
     Value = static_cast<char *>(Value) + Given.Offset;
+    if (Given.How != Access::Read)
+      Command.noteWrite(*Contents, Given.Offset, Given.Size);
   } else {
     return makeError(UR_RESULT_ERROR_INVALID_MEM_OBJECT,
                      "an argument's memory object has been released");
@@ -115,7 +120,8 @@ Error resolve(Kernel::Argument &Given, const Queue &Source,
   return Error::success();
 }
 
-Error launchOn(ol_queue_handle_t Lane, Queue &On, Kernel &Self,
+Error launchOn(Submission &Command, const ContextDevice &On, Kernel &Self,
+               llvm::MutableArrayRef<Kernel::Argument> Arguments,
                ol_symbol_handle_t Symbol,
                const ol_kernel_launch_size_args_t &Shape,
                olx_launch_options_t Options) {
@@ -123,21 +129,19 @@ Error launchOn(ol_queue_handle_t Lane, Queue &On, Kernel &Self,
   SmallVector<const void *, 32> Values;
   SmallVector<size_t, 32> Sizes;
   SmallVector<olx_argument_kind_t, 32> Kinds;
-  SmallVector<Argument *, 8> Written;
-  for (Argument &Given : Self.Arguments) {
+
+  for (Argument &Given : Arguments) {
     if (Given.Kind == Argument::Unset)
       return makeError(UR_RESULT_ERROR_INVALID_ARGUMENT,
                        "argument " + Twine(Values.size()) + " of '" +
                            Self.Name + "' is not set");
     bool IsLocal = Given.Kind == Argument::Local;
     if (!IsLocal && Given.Kind != Argument::Value)
-      if (Error Err = resolve(Given, On, Lane))
+      if (Error Err = resolve(Given, On, Command))
         return Err;
-    if ((Given.Kind == Argument::Buffer || Given.Kind == Argument::Image) &&
-        Given.How != Access::Read)
-      Written.push_back(&Given);
-    if (Given.Kind == Argument::Image || Given.Kind == Argument::Filter) {
-      Kinds.resize(Self.Arguments.size(), OLX_ARGUMENT_PLAIN);
+    if (Given.Kind == Argument::Image ||
+        Given.Kind == Argument::SamplerHandle) {
+      Kinds.resize(Arguments.size(), OLX_ARGUMENT_PLAIN);
       Kinds[Values.size()] = Given.Kind == Argument::Image
                                  ? OLX_ARGUMENT_IMAGE
                                  : OLX_ARGUMENT_SAMPLER;
@@ -148,19 +152,15 @@ Error launchOn(ol_queue_handle_t Lane, Queue &On, Kernel &Self,
   }
   bool IsPlain = !Options.Kinds && !Options.IsCooperative &&
                  widen(Options.GlobalOffset) == Extent{};
-  if (Error Err = check(olxLaunchKernel(
-          Lane, On.On.Offload, Symbol, Values.size(), Values.data(),
-          Sizes.data(), &Shape, IsPlain ? nullptr : &Options)))
-    return Err;
-  for (Argument *Given : Written)
-    if (std::shared_ptr<Storage> Contents = Given->Contents.lock())
-      On.noteWrite(*Contents, Given->Offset, Given->Size);
-  return Error::success();
+  return check(olxLaunchKernel(Command.Offload, On.Offload, Symbol,
+                               Values.size(), Values.data(), Sizes.data(),
+                               &Shape, IsPlain ? nullptr : &Options));
 }
 
 Error launch(Queue &On, Kernel &Self, uint32_t Rank, const size_t *Offsets,
              const size_t &Global, const size_t *Local,
-             ArrayRef<ur_kernel_launch_property_t> Properties, Order When) {
+             ArrayRef<ur_kernel_launch_property_t> Properties,
+             CommandEvents Events) {
   if (Error Err = checkRank(Rank))
     return Err;
   if (On.Owner != Self.Source->Owner)
@@ -168,7 +168,7 @@ Error launch(Queue &On, Kernel &Self, uint32_t Rank, const size_t *Offsets,
                      "the kernel belongs to another context");
   Extent Items = pad(&Global, Rank, 1), Offset = pad(Offsets, Rank, 0);
   if (llvm::is_contained(Items, 0))
-    return On.submit(UR_COMMAND_KERNEL_LAUNCH, When);
+    return On.submit(UR_COMMAND_KERNEL_LAUNCH, Events);
   if (*llvm::max_element(Offset) > UINT32_MAX)
     return makeError(UR_RESULT_ERROR_UNSUPPORTED_SIZE,
                      "Level Zero's global offsets have 32 bits");
@@ -177,17 +177,17 @@ Error launch(Queue &On, Kernel &Self, uint32_t Rank, const size_t *Offsets,
   if (Error Err = readProperties(Properties, Options))
     return Err;
 
-  std::lock_guard Lock(Self.Mutex);
-  Expected<Kernel::Target &> Built = Self.getTarget(On.On);
+  ScopedLock Lock(Self.Mutex);
+  Expected<Kernel::Target &> Built = Self.getTarget(On.Dev);
   if (!Built)
     return Built.takeError();
   Extent Size = pad(Local, Rank, 1), Groups;
   if (!Local)
     if (Error Err = chooseGroupSize(*Built, Items).moveInto(Size))
       return Err;
-  if (Error Err = checkGroupSize(*Built, On.On.Owner, Items, Size))
+  if (Error Err = checkGroupSize(*Built, On.Dev.Owner, Items, Size))
     return Err;
-  Extent Limit = widen(On.On.Owner.Properties.MaxGroups);
+  Extent Limit = widen(On.Dev.Owner.Properties.MaxGroups);
   for (size_t I = 0; I < 3; ++I) {
     Groups[I] = Items[I] / Size[I];
     if (Groups[I] > Limit[I])
@@ -197,8 +197,10 @@ Error launch(Queue &On, Kernel &Self, uint32_t Rank, const size_t *Offsets,
                            describe(Limit) + " groups");
   }
   ol_kernel_launch_size_args_t Shape{Rank, narrow(Groups), narrow(Size)};
-  return On.submit(UR_COMMAND_KERNEL_LAUNCH, When, [&](ol_queue_handle_t Lane) {
-    return launchOn(Lane, On, Self, Built->Symbol, Shape, Options);
+  llvm::MutableArrayRef<Kernel::Argument> Arguments = Self.Arguments;
+  return On.submit(UR_COMMAND_KERNEL_LAUNCH, Events, [&](Submission &Command) {
+    return launchOn(Command, On.Dev, Self, Arguments, Built->Symbol, Shape,
+                    Options);
   });
 }
 
@@ -206,10 +208,10 @@ Error suggestGroupSize(Kernel &Self, Queue &On, uint32_t Rank, const size_t *,
                        const size_t &Global, size_t &Out) {
   if (Error Err = checkRank(Rank))
     return Err;
-  Expected<Kernel::Target &> Built = Self.lockAndGetTarget(&On.On.Owner);
+  Expected<Kernel::Target &> Built = Self.lockAndGetTarget(&On.Dev.Owner);
   if (!Built)
     return Built.takeError();
-  std::lock_guard Lock(Self.Mutex);
+  ScopedLock Lock(Self.Mutex);
   Expected<Extent> Size = chooseGroupSize(*Built, pad(&Global, Rank, 1));
   if (Size)
     std::copy_n(Size->begin(), Rank, &Out);

@@ -6,10 +6,10 @@
 
 namespace adapter {
 
-Expected<void *> Memory::acquire(ol_queue_handle_t Lane,
-                                 const Member &On) const {
-  Expected<void *> Place =
-      Contents->acquire(Lane, On.Slot, Offset, getReach(), Access::Update);
+Expected<void *> Memory::acquire(ol_queue_handle_t OffloadQueue,
+                                 const ContextDevice &On) const {
+  Expected<void *> Place = Contents->acquire(OffloadQueue, On.Slot, Offset,
+                                             getReach(), Access::Update);
   if (!Place)
     return Place;
   return static_cast<char *>(*Place) + Offset;
@@ -49,7 +49,8 @@ Error queryMemory(Memory &Self, ur_mem_info_t Key, Reply Answer) {
 /// The caller may write through the handle, so the other copies go stale.
 Error getNativeMemory(Memory &Self, Device *On, ur_native_handle_t &Out) {
   Context &Owner = *Self.Contents->Owner;
-  Expected<const Member &> Where = On ? Owner.find(*On) : Owner.getMembers()[0];
+  Expected<const ContextDevice &> Where =
+      On ? Owner.find(*On) : Owner.getAllDevices()[0];
   if (!Where)
     return Where.takeError();
   Expected<void *> Place = Self.acquire(nullptr, *Where);
@@ -65,26 +66,27 @@ Error enqueueNativeCommand(
     Queue &On,
     std::remove_pointer_t<ur_exp_enqueue_native_command_function_t> &Append,
     void *Data, ArrayRef<Memory *> Used,
-    const ur_exp_enqueue_native_command_properties_t *, Order When) {
+    const ur_exp_enqueue_native_command_properties_t *, CommandEvents Events) {
   ur_native_handle_t List;
   if (Error Err = On.getNative(List))
     return Err;
-  auto Run = [&](ol_queue_handle_t Lane) -> Error {
+  auto Run = [&](Submission &Command) -> Error {
     for (Memory *Each : Used) {
       if (Error Err = Each->checkContext(*On.Owner))
         return Err;
-      if (Error Err = Each->acquire(Lane, On.On).takeError())
+      if (Error Err = Each->acquire(Command.Offload, On.Dev).takeError())
         return Err;
     }
-    // Again, as this waits until the list has all earlier commands.
+    // This second call waits until liboffload has appended all earlier commands
+    // to the list.
     if (Error Err = On.getNative(List))
       return Err;
     Append(reinterpret_cast<ur_queue_handle_t>(&On), Data);
     for (Memory *Each : Used)
-      On.noteWrite(*Each->Contents, Each->Offset, Each->getReach());
+      Command.noteWrite(*Each->Contents, Each->Offset, Each->getReach());
     return Error::success();
   };
-  return On.submit(UR_COMMAND_ENQUEUE_NATIVE_EXP, When, Run);
+  return On.submit(UR_COMMAND_ENQUEUE_NATIVE_EXP, Events, Run);
 }
 
 } // namespace

@@ -8,7 +8,8 @@
 
 namespace adapter {
 
-/// That of the largest type, long16, which a kernel may expect of a buffer.
+/// The alignment of the largest type, long16, which a kernel may expect of a
+/// buffer.
 constexpr size_t SubBufferAlignment = 128;
 
 /// A buffer, a part of one, or an image. Thread-safe.
@@ -19,12 +20,14 @@ public:
       : Contents(std::move(Contents)), Offset(Offset), Size(Size),
         IsImage(IsImage) {}
 
-  /// Makes all of it ready for a device's reads and writes, and returns its
-  /// address or its image there.
-  Expected<void *> acquire(ol_queue_handle_t Lane, const Member &On) const;
-  /// The bytes of Contents, from Offset on, that a kernel may use. DPC++ gives
-  /// a sub-buffer the size of an accessor's range, even where that has an
-  /// offset, so only the end of the whole buffer bounds them.
+  /// Makes the whole object ready for a device's reads and writes, and returns
+  /// its address or its olx_image_handle_t on that device.
+  Expected<void *> acquire(ol_queue_handle_t OffloadQueue,
+                           const ContextDevice &On) const;
+  /// Returns how many bytes of Contents, from Offset on, a kernel may use.
+  /// DPC++ gives a sub-buffer the size of an accessor's range even if the
+  /// accessor has an offset, so the only safe bound is the end of the whole
+  /// buffer.
   size_t getReach() const { return Contents->Size - Offset; }
   Error checkContext(const Context &User) const;
 

@@ -1,10 +1,11 @@
-//===- Object.h - What stands behind a handle -------------------*- C++ -*-===//
+//===- Object.h - The objects behind UR handles -----------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #ifndef OFFLOAD_ADAPTERS_UR_OBJECT_H
 #define OFFLOAD_ADAPTERS_UR_OBJECT_H
 
 #include "Errors.h"
+#include "support/Mutex.h"
 
 #include "llvm/ADT/IntrusiveRefCntPtr.h"
 
@@ -12,6 +13,7 @@
 
 namespace adapter {
 
+using offload::BlockingMutex;
 using offload::create;
 using offload::OwnedEvent;
 using offload::OwnedImage;
@@ -19,6 +21,7 @@ using offload::OwnedMemory;
 using offload::OwnedProgram;
 using offload::OwnedQueue;
 using offload::OwnedSampler;
+using offload::ScopedLock;
 
 class Adapter;
 class Context;
@@ -35,13 +38,15 @@ class Sampler;
 /// All entry points, in the order of the loader's tables.
 extern void *DispatchTable[];
 
-/// The loader reads the first word of every handle. So this is the first base
-/// of each, and none has virtual functions.
+/// The UR loader expects the first word of every handle to point to the
+/// dispatch table. So this is the first base class of each object that has a
+/// handle, and no such class may have virtual functions.
 struct Handle {
   void *const *const Table = DispatchTable;
 };
 
-/// An object that the client retains and releases, as do those that need it.
+/// A reference-counted object. The client holds references through UR's retain
+/// and release functions, and other objects hold them as a Ref.
 template <typename T>
 class Counted : public Handle, public llvm::ThreadSafeRefCountedBase<T> {
   friend T;
@@ -83,13 +88,13 @@ Error getNative(ur_native_handle_t &Out, auto Function, auto Object) {
   return Error::success();
 }
 
-/// From any of the ur_*_native_properties_t.
+/// Reads the ownership from any of the ur_*_native_properties_t, or null.
 olx_ownership_t getOwnership(const auto *Properties) {
   return Properties && Properties->isNativeHandleOwned ? OLX_OWNERSHIP_TRANSFER
                                                        : OLX_OWNERSHIP_BORROW;
 }
 
-/// The struct of that type in a chain of pNext, or null.
+/// Returns the struct of \p Type in a chain of pNext pointers, or null.
 template <typename T>
 const T *findInChain(const void *Chain, ur_structure_type_t Type) {
   auto *Link = static_cast<const ur_base_desc_t *>(Chain);

@@ -15,13 +15,14 @@ Program::~Program() {
 }
 
 void Program::setIL(StringRef Code) {
+  ScopedLock Lock(Mutex);
   IL = std::make_shared<std::string>(Code);
   for (size_t Slot = 0; Slot < Owner->getDevices().size(); ++Slot)
     Builds[Slot].Units = {{IL}};
 }
 
 Error Program::setBinary(const Device &On, StringRef Binary) {
-  Expected<const Member &> Where = Owner->find(On);
+  Expected<const ContextDevice &> Where = Owner->find(On);
   if (!Where)
     return Where.takeError();
   bool IsValid = false;
@@ -29,17 +30,20 @@ Error Program::setBinary(const Device &On, StringRef Binary) {
       !IsValid)
     return makeError(UR_RESULT_ERROR_INVALID_NATIVE_BINARY,
                      "the binary is of no form that '" + On.Name + "' takes");
+  ScopedLock Lock(Mutex);
   Builds[Where->Slot].Units = {{std::make_shared<std::string>(Binary)}};
   return Error::success();
 }
 
-/// A module does not tell its device, so it is taken for the first.
+/// Level Zero cannot tell which device a module is for, so it is assumed to be
+/// for the context's first.
 Error Program::setNative(void *Module, olx_ownership_t Ownership) {
+  ScopedLock Lock(Mutex);
   Build &First = Builds[0];
   First.Status = UR_PROGRAM_BUILD_STATUS_SUCCESS;
   First.Type = UR_PROGRAM_BINARY_TYPE_EXECUTABLE;
   return check(create(First.Executable, olxImportProgram,
-                      Owner->getMembers()[0].Offload, Module, Ownership));
+                      Owner->getAllDevices()[0].Offload, Module, Ownership));
 }
 
 Error Program::setConstants(
@@ -56,15 +60,16 @@ Error Program::setConstants(
       return makeError(UR_RESULT_ERROR_INVALID_VALUE,
                        "constant " + Twine(Each.id) +
                            " needs a value of 1 to 8 bytes");
-  std::lock_guard Lock(Mutex);
+  ScopedLock Lock(Mutex);
   for (const ur_specialization_constant_info_t &Each : Values)
     Constants[Each.id].assign(static_cast<const char *>(Each.pValue),
                               Each.size);
   return Error::success();
 }
 
-Expected<const Member &> Program::prepare(const Device *On, StringRef Options) {
-  Expected<const Member &> Where = Owner->find(*On);
+Expected<const ContextDevice &> Program::prepare(const Device *On,
+                                                 StringRef Options) {
+  Expected<const ContextDevice &> Where = Owner->find(*On);
   if (!Where)
     return Where;
   Build &Target = Builds[Where->Slot];
@@ -85,9 +90,9 @@ Expected<const Member &> Program::prepare(const Device *On, StringRef Options) {
 }
 
 Error Program::compile(ArrayRef<Device *> Devices, StringRef Options) {
-  std::lock_guard Lock(Mutex);
+  ScopedLock Lock(Mutex);
   for (Device *On : Devices) {
-    Expected<const Member &> Where = prepare(On, Options);
+    Expected<const ContextDevice &> Where = prepare(On, Options);
     if (!Where)
       return Where.takeError();
     Build &Target = Builds[Where->Slot];
@@ -107,8 +112,10 @@ Error Program::compile(ArrayRef<Device *> Devices, StringRef Options) {
   return Error::success();
 }
 
-Error Program::load(const Member &On, ur_result_t FailureCode) {
+Error Program::load(const ContextDevice &On, ur_result_t FailureCode) {
   Build &Target = Builds[On.Slot];
+  assert(!Target.Units.empty() && !Target.Executable &&
+         "there is code that has not been built");
   std::vector<std::vector<olx_constant_t>> Values;
   SmallVector<olx_link_input_t, 2> Inputs;
   for (const Unit &Each : Target.Units) {
@@ -127,7 +134,7 @@ Error Program::load(const Member &On, ur_result_t FailureCode) {
       .LogData = &Target.Log};
   ol_result_t Result;
   if (Inputs.size() == 1) {
-    // This needs no linker, and takes native code too.
+    // A single input needs no linker, and may be native code.
     const olx_link_input_t &Only = Inputs[0];
     std::string Both = Target.Options + " " + Only.BuildOptions;
     Options.BuildOptions = Both.c_str();
@@ -140,7 +147,7 @@ Error Program::load(const Member &On, ur_result_t FailureCode) {
                     Inputs.size(), Inputs.data(), &Options);
   }
   if (Result) {
-    // That names the cause, and has the driver's log if there is one.
+    // The details name the cause, and include the driver's log if there is one.
     Target.Log = Result->Details;
     Target.Status = UR_PROGRAM_BUILD_STATUS_ERROR;
     return check(Result, FailureCode);
@@ -155,9 +162,9 @@ Error Program::load(const Member &On, ur_result_t FailureCode) {
 }
 
 Error Program::build(ArrayRef<Device *> Devices, StringRef Options) {
-  std::lock_guard Lock(Mutex);
+  ScopedLock Lock(Mutex);
   for (Device *On : Devices) {
-    Expected<const Member &> Where = prepare(On, Options);
+    Expected<const ContextDevice &> Where = prepare(On, Options);
     if (!Where)
       return Where.takeError();
     if (Error Err = load(*Where, UR_RESULT_ERROR_PROGRAM_BUILD_FAILURE))
@@ -170,8 +177,10 @@ Error Program::link(ArrayRef<Device *> Devices, ArrayRef<Program *> Inputs,
                     StringRef Options) {
   if (Inputs.empty())
     return makeError(UR_RESULT_ERROR_INVALID_SIZE, "there is nothing to link");
+  ScopedLock Lock(Mutex);
+
   for (Device *On : Devices) {
-    Expected<const Member &> Where = Owner->find(*On);
+    Expected<const ContextDevice &> Where = Owner->find(*On);
     if (!Where)
       return Where.takeError();
     Build &Target = Builds[Where->Slot];
@@ -182,7 +191,7 @@ Error Program::link(ArrayRef<Device *> Devices, ArrayRef<Program *> Inputs,
       if (Input->Owner != Owner)
         return makeError(UR_RESULT_ERROR_INVALID_PROGRAM,
                          "an input is not a program of this context");
-      std::lock_guard Lock(Input->Mutex);
+      ScopedLock InputLock(Input->Mutex);
       const Build &Object = Input->Builds[Where->Slot];
       // A binary counts as compiled.
       if (Object.Units.empty() ||
@@ -197,10 +206,10 @@ Error Program::link(ArrayRef<Device *> Devices, ArrayRef<Program *> Inputs,
   return Error::success();
 }
 
-Expected<ol_program_handle_t> Program::getExecutable(const Member &On) {
-  std::lock_guard Lock(Mutex);
+Expected<ol_program_handle_t> Program::getExecutable(const ContextDevice &On) {
+  ScopedLock Lock(Mutex);
   Build &Target = Builds[On.Slot];
-  for (const Member &Other : Owner->getMembers()) {
+  for (const ContextDevice &Other : Owner->getAllDevices()) {
     const Build &Parent = Builds[Other.Slot];
     if (Target.Executable || &Other.Owner != On.Owner.Parent ||
         !Parent.Executable || Parent.Units.empty())
@@ -215,9 +224,13 @@ Expected<ol_program_handle_t> Program::getExecutable(const Member &On) {
   return Target.Executable.get();
 }
 
-Expected<const Member &> Program::getFirstTarget() {
-  std::lock_guard Lock(Mutex);
-  for (const Member &On : Owner->getMembers())
+Expected<const ContextDevice &> Program::getFirstTarget() {
+  ScopedLock Lock(Mutex);
+  return findFirstTarget();
+}
+
+Expected<const ContextDevice &> Program::findFirstTarget() {
+  for (const ContextDevice &On : Owner->getAllDevices())
     if (Builds[On.Slot].Executable)
       return On;
   return makeError(UR_RESULT_ERROR_INVALID_PROGRAM_EXECUTABLE,
@@ -225,9 +238,13 @@ Expected<const Member &> Program::getFirstTarget() {
 }
 
 SmallVector<Device *> Program::getDevices() {
-  std::lock_guard Lock(Mutex);
+  ScopedLock Lock(Mutex);
+  return listDevices();
+}
+
+SmallVector<Device *> Program::listDevices() {
   SmallVector<Device *> Devices;
-  for (const Member &On : Owner->getMembers())
+  for (const ContextDevice &On : Owner->getAllDevices())
     if (Builds[On.Slot].Executable || !Builds[On.Slot].Units.empty())
       Devices.push_back(&On.Owner);
   return Devices;
@@ -248,7 +265,7 @@ Expected<StringRef> Program::getBinary(const Device &On) {
 }
 
 Expected<SmallVector<std::string>> Program::getKernelNames() {
-  Expected<const Member &> On = getFirstTarget();
+  Expected<const ContextDevice &> On = findFirstTarget();
   if (!On)
     return On.takeError();
   SmallVector<std::string> Names;
@@ -263,30 +280,31 @@ Expected<SmallVector<std::string>> Program::getKernelNames() {
 }
 
 Error Program::query(ur_program_info_t Key, Reply Answer) {
-  std::lock_guard Lock(Mutex);
+  ScopedLock Lock(Mutex);
   switch (Key) {
   case UR_PROGRAM_INFO_REFERENCE_COUNT:
     return Answer(UseCount());
   case UR_PROGRAM_INFO_CONTEXT:
     return Answer(Owner.get());
   case UR_PROGRAM_INFO_NUM_DEVICES:
-    return Answer(uint32_t(getDevices().size()));
+    return Answer(uint32_t(listDevices().size()));
   case UR_PROGRAM_INFO_DEVICES:
-    return Answer.list<Device *>(getDevices());
+    return Answer.list<Device *>(listDevices());
   case UR_PROGRAM_INFO_IL:
     return IL ? Answer.bytes(IL->data(), IL->size()) : Answer.bytes(nullptr, 0);
   case UR_PROGRAM_INFO_BINARY_SIZES:
   case UR_PROGRAM_INFO_BINARIES: {
     SmallVector<StringRef> Binaries;
     SmallVector<size_t> Sizes;
-    for (Device *On : getDevices()) {
+    for (Device *On : listDevices()) {
       if (Error Err = getBinary(*On).moveInto(Binaries.emplace_back()))
         return Err;
       Sizes.push_back(Binaries.back().size());
     }
     if (Key == UR_PROGRAM_INFO_BINARY_SIZES)
       return Answer.list<size_t>(Sizes);
-    // The answer goes where the caller's pointers point.
+    // The answer is an array of the caller's pointers, each to room for a
+    // binary.
     auto **Targets = static_cast<char **>(Answer.Out);
     size_t Size = Binaries.size() * sizeof(char *);
     if (Targets && Answer.Room >= Size) {
@@ -313,10 +331,10 @@ Error Program::query(ur_program_info_t Key, Reply Answer) {
 
 Error Program::queryBuild(const Device &On, ur_program_build_info_t Key,
                           Reply Answer) {
-  Expected<const Member &> Where = Owner->find(On);
+  Expected<const ContextDevice &> Where = Owner->find(On);
   if (!Where)
     return Where.takeError();
-  std::lock_guard Lock(Mutex);
+  ScopedLock Lock(Mutex);
   const Build &Target = Builds[Where->Slot];
   switch (Key) {
   case UR_PROGRAM_BUILD_INFO_STATUS:

@@ -11,15 +11,16 @@
 
 namespace adapter {
 
-/// Level Zero has no object code. So compiling keeps the SPIR-V with its
-/// options and constants, and linking builds all inputs at once. Thread-safe.
+/// A UR program, with one build for each device. Level Zero has no object code,
+/// so compiling only keeps the SPIR-V with its options and constants, and
+/// linking builds all inputs at once. Thread-safe.
 class Program : public Counted<Program> {
 public:
   explicit Program(Context &Owner)
-      : Owner(&Owner), Builds(Owner.getMembers().size()) {}
+      : Owner(&Owner), Builds(Owner.getAllDevices().size()) {}
   ~Program();
 
-  /// These four fill a new program.
+  /// Exactly one of these four functions gives a new program its code.
   void setIL(StringRef IL);
   Error setBinary(const Device &On, StringRef Binary);
   Error setNative(void *Module, olx_ownership_t Ownership);
@@ -30,21 +31,23 @@ public:
   Error compile(ArrayRef<Device *> Devices, StringRef Options);
   Error build(ArrayRef<Device *> Devices, StringRef Options);
 
-  /// A sub-device gets its own build of what was built for its parent.
-  Expected<ol_program_handle_t> getExecutable(const Member &On);
-  /// The first device that it was built for.
-  Expected<const Member &> getFirstTarget();
+  /// Returns the program that was built for \p On. If it was built only for the
+  /// parent of a sub-device, this builds it again for the sub-device.
+  Expected<ol_program_handle_t> getExecutable(const ContextDevice &On);
+  /// Returns the first device that the program was built for.
+  Expected<const ContextDevice &> getFirstTarget();
   SmallVector<Device *> getDevices();
 
   Error query(ur_program_info_t Key, Reply Answer);
   Error queryBuild(const Device &On, ur_program_build_info_t Key, Reply Answer);
 
   const Ref<Context> Owner;
-  /// A build may not replace the code that these stand for.
+  /// While the program has kernels, it must not be built again.
   std::atomic<unsigned> NumKernels = 0;
 
 private:
   using ConstantMap = std::map<uint32_t, std::string>;
+  /// One SPIR-V module or native binary, as compile() left it.
   struct Unit {
     std::shared_ptr<const std::string> Code;
     std::string Options;
@@ -59,18 +62,25 @@ private:
     ur_program_binary_type_t Type = UR_PROGRAM_BINARY_TYPE_NONE;
   };
 
-  /// Readies the device's build for a compile or a build.
-  Expected<const Member &> prepare(const Device *On, StringRef Options);
-  Error load(const Member &On, ur_result_t FailureCode);
-  Expected<StringRef> getBinary(const Device &On);
-  Expected<SmallVector<std::string>> getKernelNames();
+  /// Resets the device's Build for a compile() or a build().
+  Expected<const ContextDevice &> prepare(const Device *On, StringRef Options)
+      REQUIRES(Mutex);
+  /// Has liboffload build the device's units.
+  Error load(const ContextDevice &On, ur_result_t FailureCode) REQUIRES(Mutex);
+  Expected<const ContextDevice &> findFirstTarget() REQUIRES(Mutex);
+  SmallVector<Device *> listDevices() REQUIRES(Mutex);
+  Expected<StringRef> getBinary(const Device &On) REQUIRES(Mutex);
+  Expected<SmallVector<std::string>> getKernelNames() REQUIRES(Mutex);
 
-  /// Recursive, as the queries use the public functions.
-  std::recursive_mutex Mutex;
+  /// link() takes the mutex of an input while it holds the new program's, which
+  /// no other thread knows yet.
+  BlockingMutex Mutex;
+  /// The SPIR-V that the program was made from, or null. It is set before the
+  /// client gets the program.
   std::shared_ptr<const std::string> IL;
-  ConstantMap Constants;
-  /// By slot.
-  std::vector<Build> Builds;
+  ConstantMap Constants GUARDED_BY(Mutex);
+  /// Indexed by ContextDevice::Slot.
+  std::vector<Build> Builds GUARDED_BY(Mutex);
 };
 
 } // namespace adapter

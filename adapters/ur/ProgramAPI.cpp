@@ -40,7 +40,7 @@ Error importProgram(ur_native_handle_t Module, Context &Owner,
 }
 
 Error getNativeProgram(Program &Self, ur_native_handle_t &Out) {
-  Expected<const Member &> On = Self.getFirstTarget();
+  Expected<const ContextDevice &> On = Self.getFirstTarget();
   if (!On)
     return On.takeError();
   Expected<ol_program_handle_t> Executable = Self.getExecutable(*On);
@@ -64,7 +64,7 @@ Error compileForAll(Context &, Program &Self, StringRef Options) {
   return Self.compile(Self.getDevices(), Options);
 }
 
-/// After a failure too there is a program, which has the log.
+/// Even a failed link returns a program, which has the log.
 Error linkFor(Context &Owner, ArrayRef<Device *> Devices,
               ArrayRef<Program *> Inputs, StringRef Options, Program *&Out) {
   Ref<Program> New = new Program(Owner);
@@ -93,7 +93,7 @@ Error queryBuild(Program &Self, Device &On, ur_program_build_info_t Key,
 }
 
 Expected<ol_program_handle_t> findExecutable(Program &Self, const Device &On) {
-  Expected<const Member &> Where = Self.Owner->find(On);
+  Expected<const ContextDevice &> Where = Self.Owner->find(On);
   if (!Where)
     return Where.takeError();
   return Self.getExecutable(*Where);
@@ -121,11 +121,13 @@ Error getVariable(Device &On, Program &Self, const char *Name, size_t *Size,
   return Error::success();
 }
 
-/// Whether a write is that which points a device_global at its memory, before a
-/// program's first launch.
-bool isSetUp(Context &Owner, const void *Host, size_t Count, Order When) {
+/// Whether a write looks like the one with which the SYCL runtime points a
+/// device_global at its memory, before a program's first launch.
+bool isDeviceGlobalSetUp(Context &Owner, const void *Host, size_t Count,
+                         CommandEvents Events) {
   void *Value = nullptr;
-  if (!Host || Count != sizeof(Value) || When.NumWaits || Owner.locate(Host).On)
+  if (!Host || Count != sizeof(Value) || Events.NumWaits ||
+      Owner.locate(Host).On)
     return false;
   std::memcpy(&Value, Host, Count);
   return Owner.locate(Value).Type == UR_USM_TYPE_DEVICE;
@@ -134,12 +136,12 @@ bool isSetUp(Context &Owner, const void *Host, size_t Count, Order When) {
 template <ur_command_t Kind>
 Error transferVariable(Queue &On, Program &Self, const char *Name,
                        bool Blocking, size_t Count, size_t Offset,
-                       const void *Host, Order When) {
+                       const void *Host, CommandEvents Events) {
   constexpr bool Writes = Kind == UR_COMMAND_DEVICE_GLOBAL_VARIABLE_WRITE;
-  Expected<ol_program_handle_t> Executable = findExecutable(Self, On.On.Owner);
+  Expected<ol_program_handle_t> Executable = findExecutable(Self, On.Dev.Owner);
   if (!Executable)
     return Executable.takeError();
-  auto Run = [&](ol_queue_handle_t Lane) {
+  auto Run = [&](Submission &Command) {
     auto Copy = [&](Variable Found) -> Error {
       if (Offset > Found.Size || Count > Found.Size - Offset)
         return makeError(UR_RESULT_ERROR_INVALID_SIZE,
@@ -147,22 +149,23 @@ Error transferVariable(Queue &On, Program &Self, const char *Name,
                              " exceed the " + Twine(Found.Size) + " of '" +
                              Name + "'");
       std::pair<void *, ol_device_handle_t> To(Found.Address + Offset,
-                                               On.On.Offload),
+                                               On.Dev.Offload),
           From(const_cast<void *>(Host), On.Owner->getOwner(Host));
       if (!Writes)
         std::swap(To, From);
-      return check(
-          olMemcpy(Lane, To.first, To.second, From.first, From.second, Count));
+      return check(olMemcpy(Command.Offload, To.first, To.second, From.first,
+                            From.second, Count));
     };
-    return Self.Owner->getGlobals().transfer(Lane, On.On.Offload, *Executable,
-                                             Name, Writes, Copy);
+    return Self.Owner->getGlobals().transfer(Command.Offload, On.Dev.Offload,
+                                             *Executable, Name, Writes, Copy);
   };
-  if (Error Err = On.submit(Kind, When, Run, Blocking))
+  if (Error Err = On.submit(Kind, Events, Run, Blocking))
     return Err;
-  // The SYCL runtime lists the events of that set-up. If it finds a complete
-  // one before an incomplete one, it releases the latter and goes on using it.
-  if (Writes && isSetUp(*On.Owner, Host, Count, When))
-    return On.finish(/*UnlessHeld=*/true);
+  // The SYCL runtime keeps a list of the events of that set-up. If it finds a
+  // complete event before an incomplete one, it releases the latter and goes on
+  // using it. So make sure that all are complete.
+  if (Writes && isDeviceGlobalSetUp(*On.Owner, Host, Count, Events))
+    return On.finish(/*SkipBlocked=*/true);
   return Error::success();
 }
 

@@ -1,20 +1,10 @@
-//===- Queue.cpp - Queues in and out of order -----------------------------===//
+//===- Queue.cpp - In-order and out-of-order queues -----------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Queue.h"
 #include "Event.h"
-#include "Storage.h"
 
 namespace adapter {
-
-/// Enough to overlap copies in both directions with kernels.
-static constexpr size_t UsualLanes = 4;
-
-void Lane::advance(uint64_t Number) {
-  for (uint64_t Old = Past;
-       Old < Number && !Past.compare_exchange_weak(Old, Number);)
-    ;
-}
 
 Expected<Ref<Queue>> Queue::create(Context &Owner, const Device &On,
                                    ur_queue_flags_t Flags, void *Native,
@@ -22,128 +12,104 @@ Expected<Ref<Queue>> Queue::create(Context &Owner, const Device &On,
   if (Flags & (UR_QUEUE_FLAG_ON_DEVICE | UR_QUEUE_FLAG_ON_DEVICE_DEFAULT))
     return makeError(UR_RESULT_ERROR_INVALID_QUEUE_PROPERTIES,
                      "Level Zero has no queues that kernels enqueue to");
-  Expected<const Member &> Where = Owner.find(On);
+  Expected<const ContextDevice &> Where = Owner.find(On);
   if (!Where)
     return Where.takeError();
-  Ref<Queue> New = new Queue(Owner, *Where, Flags);
-  New->HasOneLane =
-      Native || !(Flags & UR_QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE);
   OwnedQueue Imported;
   if (Native)
     if (Error Err = check(adapter::create(Imported, olxImportQueue,
                                           Where->Offload, Native, Ownership)))
       return Err;
-  Expected<Lane &> First = New->addLane(std::move(Imported));
+  bool IsInOrder =
+      Native || !(Flags & UR_QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+  Queue *Made = new Queue(Owner, *Where, Flags, IsInOrder);
+  Ref<Queue> New = Made;
+  ScopedLock Lock(Made->Mutex);
+  Expected<SubQueue &> First = Made->SubQueues.add(std::move(Imported));
   if (!First)
     return First.takeError();
   First->IsShared = Native;
-  New->First = &*First;
+  Made->First = &*First;
   return New;
 }
 
-Expected<Lane &> Queue::addLane(OwnedQueue Offload) {
-  if (!Offload)
-    if (Error Err = check(adapter::create(Offload, olCreateQueue, On.Offload)))
-      return Err;
-  if (isTimed())
-    if (Error Err = check(olxSetQueueTiming(Offload.get(), true)))
-      return Err;
-  Lanes.emplace_back().Offload = std::move(Offload);
-  return Lanes.back();
-}
-
-Expected<Hold> Queue::findHold(ArrayRef<Event *> Waits, bool ForAll) {
+Expected<NativeWaits> Queue::findBlockers(ArrayRef<Event *> Waits,
+                                          bool AfterAll) {
   bool IsOver = false;
-  if (BarrierHold)
+  if (BarrierBlockers)
     if (Error Err = query(IsOver, olGetEventInfo, Barrier.get(),
                           OL_EVENT_INFO_IS_COMPLETE))
       return Err;
   if (IsOver)
-    BarrierHold = {};
-  Hold By = BarrierHold;
+    BarrierBlockers = {};
+  NativeWaits Blockers = BarrierBlockers;
   for (Event *Before : Waits)
-    By.add(Before->HeldBy);
-  if (ForAll)
-    for (Lane &Each : Lanes)
-      By.add(Each.getHold());
-  return By;
+    Blockers.add(Before->Blockers);
+  if (AfterAll)
+    for (SubQueue *Sub : SubQueues.getUnjoined())
+      Blockers.add(Sub->getBlockers());
+  return Blockers;
 }
 
-Expected<Lane &> Queue::chooseLane(ur_command_t Kind, ArrayRef<Event *> Waits,
-                                   const Hold &By) {
-  if (HasOneLane || Kind == UR_COMMAND_ENQUEUE_NATIVE_EXP)
+Expected<SubQueue &> Queue::chooseSubQueue(ur_command_t Kind,
+                                           ArrayRef<Event *> Waits,
+                                           const NativeWaits &Blockers) {
+  if (IsInOrder || Kind == UR_COMMAND_ENQUEUE_NATIVE_EXP)
     return *First;
-  // The client's own commands need the first lane, so that is never held.
-  auto IsOpen = [&](Lane &Each) { return !By || &Each != First; };
+  // Directly behind a command that it depends on, a command needs no wait.
   for (Event *Before : Waits)
-    if (Before->Source == this && Before->Number == Before->OnLane->Last &&
-        IsOpen(*Before->OnLane))
-      return *Before->OnLane;
-  for (Lane &Each : Lanes)
-    if (Each.isIdle() && IsOpen(Each))
-      return Each;
-  // Asking the driver which lane is free would cost more than a launch.
-  for (size_t I = 0; Lanes.size() >= UsualLanes && I < Lanes.size(); ++I) {
-    Lane &Next = Lanes[NextLane++ % Lanes.size()];
-    bool Suits = By.includes(Next.getHold());
-    if (!Suits) {
-      if (Error Err = query(Suits, olGetQueueInfo, Next.Offload.get(),
-                            OL_QUEUE_INFO_EMPTY))
-        return Err;
-      if (Suits)
-        Next.advance(Next.Last);
-    }
-    if (Suits && IsOpen(Next))
-      return Next;
-  }
-  return addLane();
+    if (Before->Source == this && !Before->hasSucceeded() &&
+        Before->Number == Before->Sub->LastSubmitted &&
+        !(Blockers && Before->Sub == First))
+      return *Before->Sub;
+  return SubQueues.choose(Blockers);
 }
 
-bool Queue::isHeld(ol_queue_handle_t Offload) const {
-  return llvm::any_of(Lanes, [&](const Lane &Each) {
-    return Each.Offload.get() == Offload && Each.isHeld();
-  });
-}
-
-/// Most events are released unused before the next command. They never cost
-/// the driver a signal.
-Error Queue::seal(Lane &Which) {
-  if (!Which.Tail)
+// This is put off until the sub-queue's next command or the event's first use.
+// Most events are released unused before then, and so never cost a signal.
+Error Queue::recordLastEvent(SubQueue &Sub) {
+  if (!Sub.Unrecorded)
     return Error::success();
+  assert(Sub.Unrecorded->Number == Sub.LastSubmitted &&
+         "an event is recorded before the next command");
   ol_event_handle_t Offload = nullptr;
-  if (Error Err = check(olCreateEvent(Which.Offload.get(), &Offload)))
+  if (Error Err = check(olCreateEvent(Sub.Offload.get(), &Offload)))
     return Err;
-  std::exchange(Which.Tail, nullptr)->Offload = Offload;
+  std::exchange(Sub.Unrecorded, nullptr)->Offload = Offload;
   return Error::success();
 }
 
 Error Queue::record(Event &Pending) {
-  std::lock_guard Lock(Mutex);
-  return Pending.OnLane->Tail == &Pending ? seal(*Pending.OnLane)
-                                          : Error::success();
+  assert(Pending.Source == this && "the event is one of this queue");
+  ScopedLock Lock(Mutex);
+  return Pending.Sub->Unrecorded == &Pending ? recordLastEvent(*Pending.Sub)
+                                             : Error::success();
 }
 
 void Queue::forget(Event &Dying) {
-  std::lock_guard Lock(Mutex);
-  if (Dying.OnLane->Tail == &Dying)
-    Dying.OnLane->Tail = nullptr;
+  ScopedLock Lock(Mutex);
+  if (Dying.Sub->Unrecorded == &Dying)
+    Dying.Sub->Unrecorded = nullptr;
 }
 
-Error Queue::enqueueWaits(Lane &Target, ArrayRef<Event *> Waits, bool ForAll) {
+Error Queue::enqueueWaits(SubQueue &Target, ArrayRef<Event *> Waits,
+                          bool AfterAll) {
   SmallVector<ol_event_handle_t, 8> List;
-  for (Event *Before : Waits)
-    if (Before->OnLane != &Target)
+  for (Event *Before : Waits) {
+    assert(Before->Offload && "submit has recorded the event");
+    if (Before->Sub != &Target)
       List.push_back(Before->Offload);
+  }
   if (Target.BarriersSeen != NumBarriers)
     List.push_back(Barrier.get());
 
-  SmallVector<OwnedEvent, UsualLanes> Ends;
-  if (ForAll)
-    for (Lane &Other : Lanes) {
-      if (&Other == &Target || Other.isIdle())
+  SmallVector<OwnedEvent, 4> Ends;
+  if (AfterAll)
+    for (SubQueue *Other : SubQueues.getUnjoined()) {
+      if (Other == &Target || Other->isIdle())
         continue;
       if (Error Err = check(adapter::create(Ends.emplace_back(), olCreateEvent,
-                                            Other.Offload.get())))
+                                            Other->Offload.get())))
         return Err;
       List.push_back(Ends.back().get());
     }
@@ -153,128 +119,129 @@ Error Queue::enqueueWaits(Lane &Target, ArrayRef<Event *> Waits, bool ForAll) {
             check(olWaitEvents(Target.Offload.get(), List.data(), List.size())))
       return Err;
   Target.BarriersSeen = NumBarriers;
+  if (AfterAll)
+    SubQueues.noteJoined(Target);
   return Error::success();
 }
 
-Error Queue::submit(ur_command_t Kind, const Order &When, Body Run,
-                    bool Blocking) {
-  // First, as this takes the locks of their queues.
+Error Queue::submit(ur_command_t Kind, const CommandEvents &Events,
+                    Enqueuer Enqueue, bool Blocking) {
+  // The events are recorded first, since that takes their queues' mutexes.
   SmallVector<Event *, 8> Waits;
-  for (Event *Before : When.getWaits()) {
-    bool IsOver = Before->isPast();
-    // Only what may hold a lane is worth a question to the driver.
+  for (Event *Before : Events.getWaits()) {
+    bool IsOver = Before->hasSucceeded();
+    // Only an event that could block a sub-queue is worth a driver query.
     if (!IsOver)
-      if (Error Err = !Before->HeldBy ? Before->record()
-                                      : Before->isComplete().moveInto(IsOver))
+      if (Error Err = Before->Blockers ? Before->isComplete().moveInto(IsOver)
+                                       : Before->record())
         return Err;
     if (!IsOver)
       Waits.push_back(Before);
   }
+  // Without a wait list, these commands wait for all earlier ones.
+  bool AfterAll = Events.getWaits().empty() &&
+                  (Kind == UR_COMMAND_EVENTS_WAIT ||
+                   Kind == UR_COMMAND_EVENTS_WAIT_WITH_BARRIER ||
+                   Kind == UR_COMMAND_TIMESTAMP_RECORDING_EXP);
 
-  // Its destructor takes the lock.
+  // This outlives the lock, because an event's destructor takes the mutex.
   Ref<Event> Done;
-  std::unique_lock Lock(Mutex);
-  // Without a list, these wait for all earlier commands.
-  bool ForAll =
-      When.getWaits().empty() && (Kind == UR_COMMAND_EVENTS_WAIT ||
-                                  Kind == UR_COMMAND_EVENTS_WAIT_WITH_BARRIER ||
-                                  Kind == UR_COMMAND_TIMESTAMP_RECORDING_EXP);
-  Expected<Hold> By = findHold(Waits, ForAll);
-  if (!By)
-    return By.takeError();
-  Expected<Lane &> Target = chooseLane(Kind, Waits, *By);
+  ScopedLock Lock(Mutex);
+  Expected<NativeWaits> Blockers = findBlockers(Waits, AfterAll);
+  if (!Blockers)
+    return Blockers.takeError();
+  Expected<SubQueue &> Target = chooseSubQueue(Kind, Waits, *Blockers);
   if (!Target)
     return Target.takeError();
-  ol_queue_handle_t Offload = Target->Offload.get();
-  if (Error Err = seal(*Target))
+  if (Error Err = recordLastEvent(*Target))
     return Err;
-  ++Target->Last;
-  if (*By) {
-    By->add(Target->getHold());
-    Target->HeldBy = std::move(*By);
-    Target->HeldUntil = Target->Last;
-  }
-  if (Error Err = enqueueWaits(*Target, Waits, ForAll))
+  SubQueues.noteCommand(*Target, std::move(*Blockers));
+  if (Error Err = enqueueWaits(*Target, Waits, AfterAll))
     return Err;
-  Written.clear();
-  if (Run)
-    if (Error Err = Run(Offload))
+  Submission Command(*Target);
+  ol_queue_handle_t Offload = Command.Offload;
+  if (Enqueue)
+    if (Error Err = Enqueue(Command))
       return Err;
 
+  // On a queue without profiling, timing is on only for a timestamp's event.
   bool IsStamp = Kind == UR_COMMAND_TIMESTAMP_RECORDING_EXP && !isTimed();
   if (IsStamp)
     if (Error Err = check(olxSetQueueTiming(Offload, true)))
       return Err;
-  // An event's times begin at the one before, so a timed command needs one.
-  if (When.Done || Blocking || isTimed()) {
+  // The times of an event span all commands since the previous event. So each
+  // timed command gets an event, even if the caller wants none.
+  if (Events.Done || Blocking || isTimed()) {
     Done = new Event(*this, *Target, Kind, isTimed() || IsStamp);
-    Target->Tail = Done.get();
+    Target->Unrecorded = Done.get();
     if (Done->IsTimed || Blocking || Target->IsShared)
-      if (Error Err = seal(*Target))
+      if (Error Err = recordLastEvent(*Target))
         return Err;
   }
   if (IsStamp)
     if (Error Err = check(olxSetQueueTiming(Offload, false)))
       return Err;
 
-  // After the command's own event, or this one would take its times.
-  for (auto [Contents, Offset, Count] : Written)
+  // These create events. They come after the command's own, or they would take
+  // its times.
+  for (auto [Contents, Offset, Count] : Command.Writes)
     if (Error Err = Contents->noteWrite(Offload, Offset, Count))
       return Err;
 
-  if (Kind == UR_COMMAND_EVENTS_WAIT_WITH_BARRIER && !HasOneLane) {
+  if (Kind == UR_COMMAND_EVENTS_WAIT_WITH_BARRIER && !IsInOrder) {
     if (Error Err = check(adapter::create(Barrier, olCreateEvent, Offload)))
       return Err;
     Target->BarriersSeen = ++NumBarriers;
-    BarrierHold = Target->getHold();
+    BarrierBlockers = Target->getBlockers();
   }
   Lock.unlock();
 
   if (Blocking)
     if (Error Err = Done->wait())
       return Err;
-  return When.Done ? publish(std::move(Done), *When.Done) : Error::success();
+  return Events.Done ? publish(std::move(Done), *Events.Done)
+                     : Error::success();
 }
 
-SmallVector<std::pair<Lane *, uint64_t>, 4>
-Queue::getBusyLanes(bool UnlessHeld) {
-  SmallVector<std::pair<Lane *, uint64_t>, 4> Busy;
-  std::lock_guard Lock(Mutex);
-  for (Lane &Each : Lanes)
-    if (!Each.isIdle() && !(UnlessHeld && Each.isHeld()))
-      Busy.emplace_back(&Each, Each.Last);
-  return Busy;
-}
+Error Queue::finish(bool SkipBlocked) {
+  SmallVector<std::pair<SubQueue *, uint64_t>, 4> Busy;
+  ScopedLock Lock(Mutex);
+  for (SubQueue *Sub : SubQueues.getBusy())
+    if (!(SkipBlocked && Sub->isBlocked()))
+      Busy.emplace_back(Sub, Sub->LastSubmitted);
+  Lock.unlock();
 
-Error Queue::finish(bool UnlessHeld) {
-  // Also after a failure, as the other lanes may use the caller's memory.
+  // A failure does not end the wait, as the other sub-queues may still be using
+  // the caller's memory.
   ol_result_t Failed = nullptr;
-  for (auto [Busy, Last] : getBusyLanes(UnlessHeld))
-    if (ol_result_t Result = olSyncQueue(Busy->Offload.get()))
+  for (auto [Sub, Last] : Busy)
+    if (ol_result_t Result = olSyncQueue(Sub->Offload.get()))
       Failed = Result;
     else
-      Busy->advance(Last);
+      Sub->markSucceeded(Last);
   return check(Failed);
 }
 
 Expected<bool> Queue::isEmpty() {
-  for (auto [Busy, Last] : getBusyLanes()) {
+  ScopedLock Lock(Mutex);
+  for (SubQueue *Sub : SubQueues.getBusy()) {
     bool IsEmpty = false;
-    if (Error Err = query(IsEmpty, olGetQueueInfo, Busy->Offload.get(),
+    if (Error Err = query(IsEmpty, olGetQueueInfo, Sub->Offload.get(),
                           OL_QUEUE_INFO_EMPTY))
       return Err;
     if (!IsEmpty)
       return false;
-    Busy->advance(Last);
+    Sub->markSucceeded(Sub->LastSubmitted);
   }
   return true;
 }
 
 Error Queue::getNative(ur_native_handle_t &Out) {
-  // A native command calls this with the lock held, but never as the first.
+  // A native command calls this under the mutex, but only after an earlier call
+  // has set IsShared.
   if (!First->IsShared) {
-    std::lock_guard Lock(Mutex);
-    if (Error Err = seal(*First))
+    ScopedLock Lock(Mutex);
+    if (Error Err = recordLastEvent(*First))
       return Err;
     First->IsShared = true;
   }
@@ -294,7 +261,8 @@ Error importQueue(ur_native_handle_t Native, Context &Owner, Device *On,
                   const ur_queue_native_properties_t *Properties, Queue *&Out) {
   const auto *Usual = findInChain<ur_queue_properties_t>(
       Properties, UR_STRUCTURE_TYPE_QUEUE_PROPERTIES);
-  // It points to whether the handle is an immediate list.
+  // Its pNativeData points to a flag that says whether the handle is an
+  // immediate command list.
   const auto *Form = findInChain<ur_queue_native_desc_t>(
       Properties, UR_STRUCTURE_TYPE_QUEUE_NATIVE_DESC);
   if (!Form || !Form->pNativeData ||
@@ -324,7 +292,7 @@ Error queryQueue(Queue &Self, ur_queue_info_t Key, Reply Answer) {
   case UR_QUEUE_INFO_CONTEXT:
     return Answer(Self.Owner.get());
   case UR_QUEUE_INFO_DEVICE:
-    return Answer(&Self.On.Owner);
+    return Answer(&Self.Dev.Owner);
   case UR_QUEUE_INFO_FLAGS:
     return Answer(Self.Flags);
   case UR_QUEUE_INFO_REFERENCE_COUNT:
@@ -340,25 +308,25 @@ Error queryQueue(Queue &Self, ur_queue_info_t Key, Reply Answer) {
 
 Error finishQueue(Queue &Self) { return Self.finish(); }
 
-/// liboffload holds no command back for a batch.
+/// liboffload does not batch commands, so there is nothing to flush.
 Error flushQueue(Queue &) { return Error::success(); }
 
-Error enqueueWait(Queue &Self, Order When) {
-  return Self.submit(UR_COMMAND_EVENTS_WAIT, When);
+Error enqueueWait(Queue &Self, CommandEvents Events) {
+  return Self.submit(UR_COMMAND_EVENTS_WAIT, Events);
 }
 
-Error enqueueBarrier(Queue &Self, Order When) {
-  return Self.submit(UR_COMMAND_EVENTS_WAIT_WITH_BARRIER, When);
+Error enqueueBarrier(Queue &Self, CommandEvents Events) {
+  return Self.submit(UR_COMMAND_EVENTS_WAIT_WITH_BARRIER, Events);
 }
 
-/// Its only property is a hint.
+/// The only extended property is a hint, which is ignored.
 Error enqueueBarrierExt(Queue &Self, const ur_exp_enqueue_ext_properties_t *,
-                        Order When) {
-  return enqueueBarrier(Self, When);
+                        CommandEvents Events) {
+  return enqueueBarrier(Self, Events);
 }
 
-Error enqueueTimestamp(Queue &Self, bool Blocking, Order When) {
-  return Self.submit(UR_COMMAND_TIMESTAMP_RECORDING_EXP, When, nullptr,
+Error enqueueTimestamp(Queue &Self, bool Blocking, CommandEvents Events) {
+  return Self.submit(UR_COMMAND_TIMESTAMP_RECORDING_EXP, Events, nullptr,
                      Blocking);
 }
 

@@ -1,43 +1,41 @@
-//===- Queue.h - Queues in and out of order ---------------------*- C++ -*-===//
+//===- Queue.h - In-order and out-of-order queues ---------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #ifndef OFFLOAD_ADAPTERS_UR_QUEUE_H
 #define OFFLOAD_ADAPTERS_UR_QUEUE_H
 
-#include "Context.h"
 #include "Entry.h"
-#include "Hold.h"
-
-#include <deque>
+#include "Storage.h"
+#include "SubQueue.h"
 
 namespace adapter {
 
-class Storage;
+/// A command that is being submitted.
+class Submission {
+public:
+  explicit Submission(const SubQueue &Target)
+      : Offload(Target.Offload.get()), IsBlocked(Target.isBlocked()) {}
 
-/// One in-order queue of liboffload. It numbers its commands from 1. The mutex
-/// of its Queue guards what is not atomic.
-struct Lane {
-  void advance(uint64_t Number);
-  bool isIdle() const { return !IsShared && Past >= Last; }
-  bool isHeld() const { return Past < HeldUntil; }
-  Hold getHold() const { return isHeld() ? HeldBy : Hold(); }
+  /// Declares that the command writes a range of \p Target. This takes effect
+  /// only if the command is accepted.
+  void noteWrite(Storage &Target, size_t Offset, size_t Count) {
+    if (Target.tracksWrites())
+      Writes.emplace_back(&Target, Offset, Count);
+  }
 
-  OwnedQueue Offload;
-  uint64_t Last = 0;
-  /// The last command that is known to have succeeded.
-  std::atomic<uint64_t> Past = 0;
-  /// The last command that waits for a native event.
-  uint64_t HeldUntil = 0;
-  Hold HeldBy;
-  uint64_t BarriersSeen = 0;
-  /// The last command's event, while liboffload has none for it.
-  Event *Tail = nullptr;
-  /// Whether the client may append to the native list.
-  std::atomic<bool> IsShared = false;
+  /// The queue to enqueue the command on.
+  const ol_queue_handle_t Offload;
+  /// Whether that queue waits for a native event.
+  const bool IsBlocked;
+
+private:
+  friend class Queue;
+  SmallVector<std::tuple<Storage *, size_t, size_t>, 4> Writes;
 };
 
-/// An in-order queue has one lane. An out-of-order queue adds lanes, and keeps
-/// a chain of dependent commands on one. Thread-safe.
+/// A UR queue. It puts each command on a sub-queue, and turns the command's
+/// wait list and the queue's barriers into waits between sub-queues. A chain of
+/// dependent commands stays on one sub-queue. Thread-safe.
 class Queue : public Counted<Queue> {
 public:
   /// \p Native is an immediate ze_command_list_handle_t, or null.
@@ -46,59 +44,61 @@ public:
          void *Native = nullptr,
          olx_ownership_t Ownership = OLX_OWNERSHIP_BORROW);
 
-  using Body = llvm::function_ref<Error(ol_queue_handle_t)>;
-  /// Lets \p Run give one command to a lane that has waited as \p When says.
-  Error submit(ur_command_t Kind, const Order &When, Body Run = nullptr,
-               bool Blocking = false);
+  using Enqueuer = llvm::function_ref<Error(Submission &)>;
+  /// Chooses a sub-queue, makes it wait for \p Events, and calls \p Enqueue to
+  /// add the command itself. \p Enqueue runs under the queue's mutex. With
+  /// \p Blocking, returns only when the command is complete.
+  Error submit(ur_command_t Kind, const CommandEvents &Events,
+               Enqueuer Enqueue = nullptr, bool Blocking = false)
+      EXCLUDES(Mutex);
 
-  /// For a Body: whether its lane waits for a native event.
-  bool isHeld(ol_queue_handle_t Offload) const;
-  /// For a Body: says that its command writes the range.
-  void noteWrite(Storage &Target, size_t Offset, size_t Count) {
-    Written.push_back({&Target, Offset, Count});
-  }
-
-  /// With \p UnlessHeld, leaves out the lanes that wait for a native event.
-  Error finish(bool UnlessHeld = false);
+  /// Waits for all commands. With \p SkipBlocked, leaves out the sub-queues
+  /// that wait for a native event.
+  Error finish(bool SkipBlocked = false);
   Expected<bool> isEmpty();
-  /// The list of the first lane, to which native commands go too.
+  /// Gets the first sub-queue's command list, which native commands use too.
   Error getNative(ur_native_handle_t &Out);
 
-  /// For events: gives \p Pending an event of liboffload, or tells that it is
-  /// going away.
-  Error record(Event &Pending);
-  void forget(Event &Dying);
+  /// Makes sure that \p Pending has an event of liboffload.
+  Error record(Event &Pending) EXCLUDES(Mutex);
+  /// Drops the queue's pointer to \p Dying, which was never recorded.
+  void forget(Event &Dying) EXCLUDES(Mutex);
 
   const Ref<Context> Owner;
-  const Member &On;
+  const ContextDevice &Dev;
   const ur_queue_flags_t Flags;
 
 private:
-  Queue(Context &Owner, const Member &On, ur_queue_flags_t Flags)
-      : Owner(&Owner), On(On), Flags(Flags) {}
+  Queue(Context &Owner, const ContextDevice &Dev, ur_queue_flags_t Flags,
+        bool IsInOrder)
+      : Owner(&Owner), Dev(Dev), Flags(Flags), IsInOrder(IsInOrder),
+        SubQueues(Dev.Offload, isTimed()) {}
 
   bool isTimed() const { return Flags & UR_QUEUE_FLAG_PROFILING_ENABLE; }
-  Expected<Lane &> addLane(OwnedQueue Offload = nullptr);
-  Expected<Lane &> chooseLane(ur_command_t Kind, ArrayRef<Event *> Waits,
-                              const Hold &By);
-  /// What a command will wait for. \p ForAll makes that all earlier commands.
-  Expected<Hold> findHold(ArrayRef<Event *> Waits, bool ForAll);
-  Error seal(Lane &Which);
-  Error enqueueWaits(Lane &Target, ArrayRef<Event *> Waits, bool ForAll);
-  SmallVector<std::pair<Lane *, uint64_t>, 4>
-  getBusyLanes(bool UnlessHeld = false);
+  /// Returns the native events that a command will wait for. \p AfterAll means
+  /// that it waits for all earlier commands.
+  Expected<NativeWaits> findBlockers(ArrayRef<Event *> Waits, bool AfterAll)
+      REQUIRES(Mutex);
+  Expected<SubQueue &> chooseSubQueue(ur_command_t Kind,
+                                      ArrayRef<Event *> Waits,
+                                      const NativeWaits &Blockers)
+      REQUIRES(Mutex);
+  Error enqueueWaits(SubQueue &Target, ArrayRef<Event *> Waits, bool AfterAll)
+      REQUIRES(Mutex);
+  /// Gives the event of the last command of \p Sub an event of liboffload.
+  Error recordLastEvent(SubQueue &Sub) REQUIRES(Mutex);
 
-  std::mutex Mutex;
-  std::deque<Lane> Lanes;
-  Lane *First = nullptr;
-  bool HasOneLane = true;
-  size_t NextLane = 0;
-  /// The latest barrier, which each lane waits for before its next command.
-  OwnedEvent Barrier;
-  uint64_t NumBarriers = 0;
-  Hold BarrierHold;
-  /// What the command that is being submitted writes.
-  SmallVector<std::tuple<Storage *, size_t, size_t>, 4> Written;
+  const bool IsInOrder;
+  /// Set by create(), and constant afterwards.
+  SubQueue *First = nullptr;
+
+  BlockingMutex Mutex;
+  SubQueueSet SubQueues GUARDED_BY(Mutex);
+  /// The latest barrier, which each sub-queue waits for before its next
+  /// command, and the native events that it waits for.
+  OwnedEvent Barrier GUARDED_BY(Mutex);
+  NativeWaits BarrierBlockers GUARDED_BY(Mutex);
+  uint64_t NumBarriers GUARDED_BY(Mutex) = 0;
 };
 
 } // namespace adapter

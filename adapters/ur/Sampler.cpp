@@ -30,7 +30,7 @@ Error createSampler(Context &Owner, const ur_sampler_desc_t &Given,
 
   Ref<Sampler> New = new Sampler(Owner, Given);
   bool IsAnywhere = false;
-  for (const Member &On : Owner.getMembers()) {
+  for (const ContextDevice &On : Owner.getAllDevices()) {
     auto &Copy = New->Copies.emplace_back();
     if (!On.Owner.supports(OLX_FEATURE_IMAGES))
       continue;

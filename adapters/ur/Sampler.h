@@ -16,7 +16,7 @@ public:
 
   const Ref<Context> Owner;
   const ur_sampler_desc_t Desc;
-  /// By slot.
+  /// Indexed by ContextDevice::Slot. Null for a device without images.
   SmallVector<OwnedSampler, 2> Copies;
 };
 

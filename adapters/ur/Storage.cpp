@@ -1,4 +1,4 @@
-//===- Storage.cpp - Contents that follow their users ---------------------===//
+//===- Storage.cpp - The contents of buffers and images -------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Storage.h"
@@ -6,28 +6,32 @@
 namespace adapter {
 
 Storage::Storage(Context &Owner, size_t Size)
-    : Owner(&Owner), Size(Size), Places(getConstantSlot() + 1) {
+    : Owner(&Owner), Size(Size), Copies(getConstantSlot() + 1) {
   Ranges[0];
 }
 
-void Storage::start(unsigned Slot, void *Place) {
-  Places[Slot] = Place;
+void Storage::initialize(unsigned Slot, void *Copy) {
+  ScopedLock Lock(Mutex);
+  assert(Ranges.size() == 1 && Ranges[0].empty() &&
+         "nothing has used the contents yet");
+  Copies[Slot] = Copy;
   Ranges[0] = {{Slot}};
 }
 
-bool Storage::holdsAll(unsigned Slot) {
-  std::lock_guard Lock(Mutex);
+bool Storage::isAllValid(unsigned Slot) {
+  ScopedLock Lock(Mutex);
   return llvm::all_of(Ranges, [&](const auto &Range) {
-    return std::ranges::count(Range.second, Slot, &Holder::Slot);
+    return std::ranges::count(Range.second, Slot, &ValidCopy::Slot);
   });
 }
 
 ol_device_handle_t Storage::getDevice(unsigned Slot) const {
   return Slot >= getHostSlot() ? Owner->getHost()
-                               : Owner->getMembers()[Slot].Offload;
+                               : Owner->getAllDevices()[Slot].Offload;
 }
 
 Storage::RangeMap::iterator Storage::splitAt(size_t Offset) {
+  assert(Offset <= Size && Ranges.contains(0) && "the ranges cover all bytes");
   if (Offset == Size)
     return Ranges.end();
   auto Around = std::prev(Ranges.upper_bound(Offset));
@@ -38,11 +42,11 @@ size_t Storage::getEnd(RangeMap::iterator Range) const {
   return ++Range == Ranges.end() ? Size : Range->first;
 }
 
-/// Forgets the move if it is over.
-Error Storage::update(Holder &Copy) {
+/// Forgets the move into \p Copy if it is complete.
+Error Storage::pollMove(ValidCopy &Copy) {
   bool IsOver = false;
-  if (Copy.Arrival)
-    if (Error Err = query(IsOver, olGetEventInfo, Copy.Arrival.get(),
+  if (Copy.PendingMove)
+    if (Error Err = query(IsOver, olGetEventInfo, Copy.PendingMove.get(),
                           OL_EVENT_INFO_IS_COMPLETE))
       return Err;
   if (IsOver)
@@ -50,104 +54,127 @@ Error Storage::update(Holder &Copy) {
   return Error::success();
 }
 
-/// Another lane may be making the move, and two reads are not ordered.
-Error Storage::await(ol_queue_handle_t Lane, Holder &Copy, bool &IsPending) {
-  if (Copy.Arrival && !Lane)
-    if (Error Err = check(olSyncEvent(Copy.Arrival.get())))
+/// Makes \p OffloadQueue, or else this thread, wait for the move into \p Copy.
+/// Another queue may be making that move, and the client does not order two
+/// reads. Sets \p IsPending if a wait was enqueued.
+Error Storage::awaitMove(ol_queue_handle_t OffloadQueue, ValidCopy &Copy,
+                         bool &IsPending) {
+  if (Copy.PendingMove && !OffloadQueue)
+    if (Error Err = check(olSyncEvent(Copy.PendingMove.get())))
       return Err;
-  if (Error Err = update(Copy))
+  if (Error Err = pollMove(Copy))
     return Err;
-  ol_event_handle_t Arrival = Copy.Arrival.get();
-  if (!Arrival)
+  ol_event_handle_t PendingMove = Copy.PendingMove.get();
+  if (!PendingMove)
     return Error::success();
   IsPending = true;
-  return check(olWaitEvents(Lane, &Arrival, 1));
+  return check(olWaitEvents(OffloadQueue, &PendingMove, 1));
 }
 
-Error Storage::noteWrite(ol_queue_handle_t Lane, size_t Offset, size_t Count) {
-  if (Owner->getMembers().size() == 1)
-    return Error::success();
-  std::lock_guard Lock(Mutex);
+Error Storage::noteWrite(ol_queue_handle_t OffloadQueue, size_t Offset,
+                         size_t Count) {
+  assert(tracksWrites() && "a context with one device has no use for this");
+  ScopedLock Lock(Mutex);
   for (bool IsOver = true; IsOver && !Writes.empty();) {
-    if (Error Err = query(IsOver, olGetEventInfo, Writes.front().Done.get(),
+    if (Error Err = query(IsOver, olGetEventInfo, Writes.back().Done.get(),
                           OL_EVENT_INFO_IS_COMPLETE))
       return Err;
     if (IsOver)
-      Writes.pop_front();
+      Writes.pop_back();
   }
-  Write New{Offset, Offset + Count};
-  if (Error Err = check(create(New.Done, olCreateEvent, Lane)))
+  Write New{Offset, Offset + Count, OffloadQueue};
+  if (Error Err = check(create(New.Done, olCreateEvent, OffloadQueue)))
     return Err;
-  Writes.push_back(std::move(New));
+  Writes.push_front(std::move(New));
   return Error::success();
 }
 
-Error Storage::awaitWrites(ol_queue_handle_t Lane, size_t Begin, size_t End) {
-  for (const Write &Each : Writes)
-    if (ol_event_handle_t Done = Each.Done.get();
-        Each.Begin < End && Begin < Each.End)
-      if (Error Err =
-              check(Lane ? olWaitEvents(Lane, &Done, 1) : olSyncEvent(Done)))
+Error Storage::awaitWrites(ol_queue_handle_t OffloadQueue, size_t Begin,
+                           size_t End) {
+  // A queue runs in order, so its newest write to the range stands for all of
+  // its earlier ones.
+  llvm::SmallDenseMap<ol_queue_handle_t, const Write *> Newest;
+  for (auto Each = Writes.begin(); Each != Writes.end();) {
+    if (const Write *Newer = Newest.lookup(Each->OffloadQueue)) {
+      bool IsCovered = Newer->Begin <= Each->Begin && Each->End <= Newer->End;
+      Each = IsCovered ? Writes.erase(Each) : std::next(Each);
+      continue;
+    }
+    if (ol_event_handle_t Done = Each->Done.get();
+        Each->Begin < End && Begin < Each->End) {
+      if (Error Err = check(OffloadQueue ? olWaitEvents(OffloadQueue, &Done, 1)
+                                         : olSyncEvent(Done)))
         return Err;
+      Newest[Each->OffloadQueue] = &*Each;
+    }
+    ++Each;
+  }
   return Error::success();
 }
 
-Expected<void *> Storage::acquire(ol_queue_handle_t Lane, unsigned Slot,
+Expected<void *> Storage::acquire(ol_queue_handle_t OffloadQueue, unsigned Slot,
                                   size_t Offset, size_t Count, Access How,
-                                  bool IsHeld) {
-  std::lock_guard Lock(Mutex);
-  if (!Places[Slot])
-    if (Error Err = allocate(Slot).moveInto(Places[Slot]))
+                                  bool IsBlocked) {
+  assert(Offset <= Size && Count <= Size - Offset &&
+         "the caller has checked the range");
+  assert((Slot != getConstantSlot() || How == Access::Read) &&
+         "const data is never written");
+  ScopedLock Lock(Mutex);
+  if (!Copies[Slot])
+    if (Error Err = allocate(Slot).moveInto(Copies[Slot]))
       return Err;
+  // Usually this copy is already the only valid one.
   auto Around = std::prev(Ranges.upper_bound(Offset));
   if (Count == 0 ||
       (Offset + Count <= getEnd(Around) && Around->second.size() == 1 &&
-       Around->second[0] == Holder{Slot}))
-    return Places[Slot];
+       Around->second[0] == ValidCopy{Slot}))
+    return Copies[Slot];
 
   auto First = splitAt(Offset), End = splitAt(Offset + Count);
   SmallVector<RangeMap::iterator, 2> Moved;
   bool IsPending = false;
   for (auto Range = First; Range != End; ++Range) {
-    auto &Holders = Range->second;
-    auto *Here = std::ranges::find(Holders, Slot, &Holder::Slot);
-    // That event may be signalled only after this read, which therefore makes
-    // a move of its own.
-    if (Here != Holders.end() && How == Access::Read && Here->HeldOn &&
-        Here->HeldOn != Lane) {
-      if (Error Err = update(*Here))
+    auto &Valid = Range->second;
+    auto *Here = std::ranges::find(Valid, Slot, &ValidCopy::Slot);
+    // The move into this copy is blocked on another queue, by a native event
+    // that might be signalled only after this read. So this read makes its own
+    // move.
+    if (Here != Valid.end() && How == Access::Read && Here->BlockedOn &&
+        Here->BlockedOn != OffloadQueue) {
+      if (Error Err = pollMove(*Here))
         return Err;
-      if (Here->HeldOn) {
-        Holders.erase(Here);
-        Here = Holders.end();
+      if (Here->BlockedOn) {
+        Valid.erase(Here);
+        Here = Valid.end();
       }
     }
-    if (Here != Holders.end()) {
-      if (Error Err = await(Lane, *Here, IsPending))
+    if (Here != Valid.end()) {
+      if (Error Err = awaitMove(OffloadQueue, *Here, IsPending))
         return Err;
     } else if ((How == Access::Read || How == Access::Update) &&
-               !Holders.empty()) {
-      if (Error Err = await(Lane, Holders[0], IsPending))
+               !Valid.empty()) {
+      if (Error Err = awaitMove(OffloadQueue, Valid[0], IsPending))
         return Err;
-      if (Error Err = awaitWrites(Lane, Range->first, getEnd(Range)))
+      if (Error Err = awaitWrites(OffloadQueue, Range->first, getEnd(Range)))
         return Err;
-      if (Error Err = move(Lane, Slot, Holders[0].Slot, Range->first,
+      if (Error Err = move(OffloadQueue, Slot, Valid[0].Slot, Range->first,
                            getEnd(Range) - Range->first))
         return Err;
       Moved.push_back(Range);
     }
   }
   if (How == Access::Reserve)
-    return Places[Slot];
+    return Copies[Slot];
 
-  // Also for a write, whose command may yet be refused.
-  OwnedEvent Arrival;
-  if (Lane && (!Moved.empty() || (IsPending && How != Access::Read)))
-    if (Error Err = check(create(Arrival, olCreateEvent, Lane)))
+  // A write needs this event too. If its command is refused, later users must
+  // still wait for the moves that were enqueued for it.
+  OwnedEvent PendingMove;
+  if (OffloadQueue && (!Moved.empty() || (IsPending && How != Access::Read)))
+    if (Error Err = check(create(PendingMove, olCreateEvent, OffloadQueue)))
       return Err;
-  Holder New{Slot, std::move(Arrival)};
+  ValidCopy New{Slot, std::move(PendingMove)};
   if (How == Access::Read) {
-    New.HeldOn = IsHeld ? Lane : nullptr;
+    New.BlockedOn = IsBlocked ? OffloadQueue : nullptr;
     for (auto Range : Moved)
       Range->second.push_back(New);
   } else {
@@ -156,13 +183,13 @@ Expected<void *> Storage::acquire(ol_queue_handle_t Lane, unsigned Slot,
   }
 
   coalesce(First, Offset + Count);
-  return Places[Slot];
+  return Copies[Slot];
 }
 
-void Storage::confirm(unsigned Slot, size_t Offset, size_t Count) {
+void Storage::confirmWrite(unsigned Slot, size_t Offset, size_t Count) {
   if (Count == 0)
     return;
-  std::lock_guard Lock(Mutex);
+  ScopedLock Lock(Mutex);
   auto First = splitAt(Offset), End = splitAt(Offset + Count);
   First->second = {{Slot}};
   Ranges.erase(std::next(First), End);

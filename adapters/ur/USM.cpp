@@ -5,7 +5,8 @@
 
 namespace adapter {
 
-/// liboffload pools all memory. This is a set of allocations that end with it.
+/// liboffload already pools all memory. So a UR pool is only a set of
+/// allocations, which are freed when it is destroyed.
 class Pool : public Counted<Pool> {
 public:
   Pool(Context &Owner, bool Zeroes) : Owner(&Owner), Zeroes(Zeroes) {}
@@ -21,7 +22,7 @@ template <ol_alloc_type_t Kind>
 Error allocateOn(Context &Owner, Device &On, const ur_usm_desc_t *Desc,
                  Pool *From, size_t Size, void *&Out) {
   Out = nullptr;
-  Expected<const Member &> Where = Owner.find(On);
+  Expected<const ContextDevice &> Where = Owner.find(On);
   if (!Where)
     return Where.takeError();
   if (From && From->Owner != &Owner)
@@ -63,8 +64,9 @@ Error freeMemory(Context &Owner, void *Ptr) {
   ol_result_t Result = olMemFree(Ptr);
   if (!Result)
     return Error::success();
-  // The client may have allocated it with the native context. The driver also
-  // knows the blocks of liboffload's pools, which the import refuses.
+  // The client may have allocated the memory from the driver, so import it in
+  // order to free it. The driver also knows the blocks of liboffload's pools,
+  // but the import refuses those.
   if (Allocation Found = Owner.locate(Ptr);
       Found.IsNative && Found.Base == Ptr &&
       !olxImportMemory(Found.On->Offload, Ptr, OLX_OWNERSHIP_TRANSFER))
@@ -111,26 +113,26 @@ Error queryPool(Pool &Self, ur_usm_pool_info_t Key, Reply Answer) {
   }
 }
 
-/// Only a hint that copies of the range are coming, so a device that cannot
-/// register memory has nothing to do.
+/// This only hints that the range will be copied, so on a device that cannot
+/// register memory it does nothing.
 Error registerMemory(Context &Owner, void *Ptr, size_t Size) {
-  const Member &First = Owner.getMembers()[0];
+  const ContextDevice &First = Owner.getAllDevices()[0];
   if (!First.Owner.supports(OLX_FEATURE_HOST_REGISTRATION))
     return Error::success();
   return check(olMemRegister(First.Offload, Ptr, Size, 0, &Ptr));
 }
 
 Error unregisterMemory(Context &Owner, void *Ptr) {
-  const Member &First = Owner.getMembers()[0];
+  const ContextDevice &First = Owner.getAllDevices()[0];
   if (!First.Owner.supports(OLX_FEATURE_HOST_REGISTRATION))
     return Error::success();
   return check(olMemUnregister(First.Offload, Ptr));
 }
 
-Error copyPointers(Context &Owner, ol_queue_handle_t Lane, void *To,
+Error copyPointers(Context &Owner, ol_queue_handle_t OffloadQueue, void *To,
                    const void *From, size_t Size) {
-  return check(
-      olMemcpy(Lane, To, Owner.getOwner(To), From, Owner.getOwner(From), Size));
+  return check(olMemcpy(OffloadQueue, To, Owner.getOwner(To), From,
+                        Owner.getOwner(From), Size));
 }
 
 Error copyNow(Context &Owner, void *To, const void *From, size_t Size) {
@@ -138,11 +140,11 @@ Error copyNow(Context &Owner, void *To, const void *From, size_t Size) {
 }
 
 Error enqueueCopy(Queue &On, bool Blocking, void *To, const void *From,
-                  size_t Size, Order When) {
-  auto Run = [&](ol_queue_handle_t Lane) {
-    return copyPointers(*On.Owner, Lane, To, From, Size);
+                  size_t Size, CommandEvents Events) {
+  auto Run = [&](Submission &Command) {
+    return copyPointers(*On.Owner, Command.Offload, To, From, Size);
   };
-  return On.submit(UR_COMMAND_USM_MEMCPY, When, Run, Blocking);
+  return On.submit(UR_COMMAND_USM_MEMCPY, Events, Run, Blocking);
 }
 
 olx_rect_t describeRows(Queue &On, const void *Ptr, size_t Pitch) {
@@ -152,40 +154,40 @@ olx_rect_t describeRows(Queue &On, const void *Ptr, size_t Pitch) {
 
 Error enqueueCopy2D(Queue &On, bool Blocking, void *To, size_t ToPitch,
                     const void *From, size_t FromPitch, size_t Width,
-                    size_t Height, Order When) {
+                    size_t Height, CommandEvents Events) {
   olx_rect_t Dst = describeRows(On, To, ToPitch);
   olx_rect_t Src = describeRows(On, From, FromPitch);
-  auto Run = [&](ol_queue_handle_t Lane) {
-    return check(olxMemcpyRect(Lane, &Dst, &Src, Width, Height, 1));
+  auto Run = [&](Submission &Command) {
+    return check(olxMemcpyRect(Command.Offload, &Dst, &Src, Width, Height, 1));
   };
-  return On.submit(UR_COMMAND_USM_MEMCPY_2D, When, Run, Blocking);
+  return On.submit(UR_COMMAND_USM_MEMCPY_2D, Events, Run, Blocking);
 }
 
 Error enqueueFill(Queue &On, void *To, size_t PatternSize, const void *Pattern,
-                  size_t Size, Order When) {
-  return On.submit(UR_COMMAND_USM_FILL, When, [&](ol_queue_handle_t Lane) {
-    return check(olMemFill(Lane, To, PatternSize, Pattern, Size));
+                  size_t Size, CommandEvents Events) {
+  return On.submit(UR_COMMAND_USM_FILL, Events, [&](Submission &Command) {
+    return check(olMemFill(Command.Offload, To, PatternSize, Pattern, Size));
   });
 }
 
 Error enqueueFill2D(Queue &On, void *To, size_t Pitch, size_t PatternSize,
                     const void *Pattern, size_t Width, size_t Height,
-                    Order When) {
+                    CommandEvents Events) {
   olx_rect_t Dst = describeRows(On, To, Pitch);
-  return On.submit(UR_COMMAND_USM_FILL_2D, When, [&](ol_queue_handle_t Lane) {
-    return check(
-        olxMemFillRect(Lane, &Dst, PatternSize, Pattern, Width, Height, 1));
+  return On.submit(UR_COMMAND_USM_FILL_2D, Events, [&](Submission &Command) {
+    return check(olxMemFillRect(Command.Offload, &Dst, PatternSize, Pattern,
+                                Width, Height, 1));
   });
 }
 
 Error enqueuePrefetch(Queue &On, const void *Ptr, size_t Size,
-                      ur_usm_migration_flags_t, Order When) {
-  return On.submit(UR_COMMAND_USM_PREFETCH, When, [&](ol_queue_handle_t Lane) {
-    return check(olxMemPrefetch(Lane, Ptr, Size));
+                      ur_usm_migration_flags_t, CommandEvents Events) {
+  return On.submit(UR_COMMAND_USM_PREFETCH, Events, [&](Submission &Command) {
+    return check(olxMemPrefetch(Command.Offload, Ptr, Size));
   });
 }
 
-/// Advice changes no result, so that which Level Zero lacks is dropped.
+/// Advice changes no result, so flags that Level Zero lacks are ignored.
 Error enqueueAdvice(Queue &On, const void *Ptr, size_t Size,
                     ur_usm_advice_flags_t Flags, Event **Done) {
   static constexpr std::pair<ur_usm_advice_flag_t, olx_advice_t> Rows[] = {
@@ -200,10 +202,10 @@ Error enqueueAdvice(Queue &On, const void *Ptr, size_t Size,
       SAME(BIAS_UNCACHED)
 #undef SAME
   };
-  auto Run = [&](ol_queue_handle_t Lane) -> Error {
+  auto Run = [&](Submission &Command) -> Error {
     for (auto [Flag, Advice] : Rows)
       if (Flags & Flag)
-        if (Error Err = check(olxMemAdvise(Lane, Ptr, Size, Advice)))
+        if (Error Err = check(olxMemAdvise(Command.Offload, Ptr, Size, Advice)))
           return Err;
     return Error::success();
   };

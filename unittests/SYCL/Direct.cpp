@@ -297,6 +297,72 @@ TEST(Direct, ACallbackComesAfterItsCommand) {
   OK(urUSMFree(S.Context, State.Data));
 }
 
+TEST(Direct, EachOfManyNativeEventsBlocksOnlyItsDependents) {
+  constexpr uint32_t Count = 40;
+  Session S;
+  ur_queue_properties_t OutOfOrder{
+      .flags = UR_QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE};
+  ur_queue_handle_t Queue = nullptr;
+  OK(urQueueCreate(S.Context, S.Device, &OutOfOrder, &Queue));
+  ur_native_handle_t Context = 0;
+  OK(urContextGetNativeHandle(S.Context, &Context));
+  ze_event_pool_desc_t PoolDesc{ZE_STRUCTURE_TYPE_EVENT_POOL_DESC, nullptr,
+                                ZE_EVENT_POOL_FLAG_HOST_VISIBLE, 2 * Count};
+  ze_event_pool_handle_t Pool = nullptr;
+  ZE(zeEventPoolCreate, ze_context_handle_t(Context), &PoolDesc, 0, nullptr,
+     &Pool);
+  int *Data = nullptr;
+  OK(urUSMHostAlloc(S.Context, nullptr, nullptr, 2 * Count * sizeof(int),
+                    (void **)&Data));
+
+  std::vector<ur_event_handle_t> Made;
+  auto Store = [&](uint32_t At, int Value, ur_event_handle_t After) {
+    OK(urEnqueueUSMFill(Queue, Data + At, 4, &Value, 4, bool(After),
+                        After ? &After : nullptr, &Made.emplace_back()));
+    return Made.back();
+  };
+  std::vector<ze_event_handle_t> Gates;
+  // The second round reuses the sub-queues of the first.
+  for (int Round : {1, 2}) {
+    std::vector<ur_event_handle_t> Blocked;
+    for (uint32_t I = 0; I < Count; ++I) {
+      ze_event_desc_t Desc{ZE_STRUCTURE_TYPE_EVENT_DESC, nullptr,
+                           uint32_t(Gates.size())};
+      ZE(zeEventCreate, Pool, &Desc, &Gates.emplace_back());
+      OK(urEventCreateWithNativeHandle(ur_native_handle_t(Gates.back()),
+                                       S.Context, nullptr,
+                                       &Made.emplace_back()));
+      Blocked.push_back(Store(I, Round, Made.back()));
+      ur_event_handle_t Free = Store(Count + I, Round, nullptr);
+      OK(urEventWait(1, &Free));
+      EXPECT_EQ(Data[Count + I], Round);
+    }
+    // The second of these covers the blocked commands only through the first.
+    OK(urEnqueueEventsWait(Queue, 0, nullptr, nullptr));
+    OK(urEnqueueEventsWait(Queue, 0, nullptr, &Made.emplace_back()));
+    for (uint32_t I = Count; I--;) {
+      EXPECT_EQ(ask<ur_event_status_t>(urEventGetInfo, Made.back(),
+                                       UR_EVENT_INFO_COMMAND_EXECUTION_STATUS),
+                UR_EVENT_STATUS_SUBMITTED);
+      EXPECT_EQ(ask<ur_event_status_t>(urEventGetInfo, Blocked[I],
+                                       UR_EVENT_INFO_COMMAND_EXECUTION_STATUS),
+                UR_EVENT_STATUS_SUBMITTED);
+      ZE(zeEventHostSignal, Gates[Gates.size() - Count + I]);
+      OK(urEventWait(1, &Blocked[I]));
+      EXPECT_EQ(Data[I], Round);
+    }
+    OK(urQueueFinish(Queue));
+  }
+
+  for (ur_event_handle_t Event : Made)
+    OK(urEventRelease(Event));
+  OK(urQueueRelease(Queue));
+  OK(urUSMFree(S.Context, Data));
+  for (ze_event_handle_t Gate : Gates)
+    ZE(zeEventDestroy, Gate);
+  ZE(zeEventPoolDestroy, Pool);
+}
+
 TEST(Direct, APoolZeroesAndOwnsItsAllocations) {
   Session S;
   ur_usm_pool_desc_t Desc{.flags = UR_USM_POOL_FLAG_ZERO_INITIALIZE_BLOCK};

@@ -178,7 +178,7 @@ TEST(Native, AnEventHoldsOnlyItsDependents) {
   Array<int> Held(1, Q, sycl::usm::alloc::host);
   Array<int> Free(12, Q, sycl::usm::alloc::host);
   sycl::event After = update(Q, Held.get(), 1, 1, 7, {Shut.get()});
-  // More than the queue has lanes.
+  // More than the queue has sub-queues.
   std::vector<sycl::event> Others(12);
   for (int I = 0; I < 12; ++I)
     Others[I] = update(Q, Free.get() + I, 1, 1, 1);
