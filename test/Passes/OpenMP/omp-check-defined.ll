@@ -1,0 +1,20 @@
+; Each undefined symbol in use is an error, but for instructions and hooks.
+; RUN: not offload-opt -passes=omp-check-defined -S %s 2>&1 | FileCheck %s --implicit-check-not=error
+
+; CHECK: error: undefined device symbol 'noted()', used by 'inlined'
+; CHECK: error: undefined device symbol 'Variable', used by the target region at line 7 of 'main'
+@Variable = external global i32
+declare !offload.referrer !0 void @_Z5notedv()
+declare void @unused()
+declare void @__spirv_ControlBarrier()
+declare void @__omp_rt_yield()
+
+define spir_kernel void @__omp_offloading_1_2_main_l7() {
+  store i32 0, ptr @Variable
+  call void @_Z5notedv()
+  call void @__spirv_ControlBarrier()
+  call void @__omp_rt_yield()
+  ret void
+}
+
+!0 = !{!"inlined"}

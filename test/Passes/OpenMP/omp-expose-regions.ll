@@ -1,0 +1,37 @@
+; Functions that lead to a region are inlined, unless they are recursive.
+; RUN: offload-opt -passes=omp-expose-regions -S < %s | FileCheck %s
+
+%Configuration = type {i8, i8, i8, i32, i32, i32, i32, i32}
+@Environment = constant {%Configuration} {%Configuration {i8 0, i8 0, i8 1, i32 1, i32 256, i32 0, i32 0, i32 0}}
+declare i32 @__kmpc_target_init(ptr)
+
+define void @region() "omp-region"="outlined" {
+  ret void
+}
+
+define void @forks() {
+  call void @region()
+  ret void
+}
+
+define void @recursive() {
+  call void @region()
+  call void @recursive()
+  ret void
+}
+
+define void @serial() {
+  ret void
+}
+
+; CHECK-LABEL: @kernel(
+; CHECK: call void @region()
+; CHECK-NEXT: call void @recursive()
+; CHECK-NEXT: call void @serial()
+define spir_kernel void @kernel() {
+  call i32 @__kmpc_target_init(ptr @Environment)
+  call void @forks()
+  call void @recursive()
+  call void @serial()
+  ret void
+}

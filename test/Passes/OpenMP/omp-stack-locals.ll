@@ -1,0 +1,30 @@
+; Variables go to the stack. One is shared if it is published and its owner then waits.
+; RUN: offload-opt -passes=omp-stack-locals -S < %s | FileCheck %s
+
+@Mailbox = global ptr null
+declare ptr @__kmpc_alloc_shared(i64)
+declare void @__kmpc_free_shared(ptr, i64)
+declare void @__kmpc_barrier()
+
+; CHECK-LABEL: @waits(
+; CHECK-DAG: alloca [8 x i8], align 8{{$}}
+; CHECK-DAG: alloca [4 x i8], align 4, !omp.shared
+; CHECK-NOT: @__kmpc_free_shared
+define void @waits() {
+  %published = call ptr @__kmpc_alloc_shared(i64 4)
+  %private = call ptr @__kmpc_alloc_shared(i64 8)
+  store ptr %published, ptr @Mailbox
+  call void @__kmpc_barrier()
+  call void @__kmpc_free_shared(ptr %published, i64 4)
+  ret void
+}
+
+; CHECK-LABEL: @never_waits(
+; CHECK-NEXT: alloca [4 x i8], align 4{{$}}
+; CHECK-NEXT: call ptr @__kmpc_alloc_shared(i64 %size)
+define void @never_waits(i64 %size) {
+  %published = call ptr @__kmpc_alloc_shared(i64 4)
+  %variable = call ptr @__kmpc_alloc_shared(i64 %size)
+  store ptr %published, ptr @Mailbox
+  ret void
+}
