@@ -1,7 +1,8 @@
 //===- Conversion.h - One conversion of printf's format ---------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Both sides compile this header, so that they agree on a record's values.
+// The device runtime and libomptarget both parse formats with this header, so
+// they agree on the values in a record of printf.
 //
 //===----------------------------------------------------------------------===//
 
@@ -13,10 +14,11 @@
 namespace ompabi {
 
 struct Conversion {
-  /// Width and Precision may be one of these. The second stands for `*`.
+  /// Special values of Width and Precision. InArgument stands for `*`.
   static constexpr int32_t Absent = -1, InArgument = -2;
 
-  /// \p At follows a '%', and is left behind the conversion.
+  /// Parses the conversion at \p At, which follows a '%', and moves \p At past
+  /// it.
   explicit Conversion(const char *&At) {
     for (; *At == '-' || *At == '+' || *At == ' ' || *At == '#' || *At == '0' ||
            *At == '\'';
@@ -40,9 +42,9 @@ struct Conversion {
 
   uint32_t NumFlags = 0;
   int32_t Width = Absent, Precision = Absent;
-  /// Of an integer.
+  /// The size of an integer argument, from the length modifier.
   uint32_t Bits = 32;
-  /// 0 if the format ends first.
+  /// The conversion's letter, or 0 if the format ends before one.
   char Specifier = 0;
 
 private:

@@ -1,7 +1,8 @@
 //===- DeviceABI.h - What host and device runtime agree on ------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Both sides compile this header. Addresses are 64-bit integers.
+// libomptarget, the link step and the device runtime compile this header.
+// Addresses are 64-bit integers.
 //
 // A launch. A team is a work group and a thread is a work item, both along x.
 // Generic mode needs no extra threads, and any group size up to 1024 works. The
@@ -57,17 +58,20 @@ struct KernelEnvironment {
 };
 constexpr char KernelEnvironmentSuffix[] = "_kernel_environment";
 
-/// A uint64_t with a bit for each parameter of the kernel whose low 32 bits are
-/// a region's `num_threads`. A kernel without any lacks it.
+/// `<kernel>_thread_parameters` is a uint64_t with a bit for each parameter of
+/// the kernel whose low 32 bits are a region's `num_threads`. It exists only if
+/// there is such a parameter.
 constexpr char ThreadParametersSuffix[] = "_thread_parameters";
 
-/// A kernel whose team size is only known at the launch may have a twin of this
-/// name. That takes MaxTeamSize threads, and so may have fewer registers.
+/// A kernel whose team size is known only at the launch may have a copy,
+/// `<kernel>_wide`. The copy accepts MaxTeamSize threads, and so may get fewer
+/// registers for each.
 constexpr char WideKernelSuffix[] = "_wide";
 constexpr int32_t MaxTeamSize = 1024;
 
-/// In the module for devices without double, a uint32_t of this name stands for
-/// each kernel that needs it. Not 0 if it uses variables of the device.
+/// In the module for devices without double, a uint32_t `<kernel>_needs_double`
+/// stands for each kernel that was left out. It is not 0 if the kernel uses
+/// variables on the device, so that the host cannot run the region instead.
 constexpr char OmittedKernelSuffix[] = "_needs_double";
 
 /// The head of a block that one launch at a time may use. The teams' records
@@ -127,8 +131,8 @@ constexpr uint64_t heapStorageSize(uint64_t Size) {
 /// An array with the address of each variable that another image may define
 /// too. Code reaches them through it, and the host may redirect an entry.
 constexpr char SharedVariablesName[] = "__omp_shared_variables";
-/// The names of those, each with a final null. An empty name stands for C++'s
-/// guard of the variable before it.
+/// The names of the variables in that array, each with a final null. An empty
+/// name stands for the C++ guard of the variable before it.
 constexpr char SharedVariableNamesName[] = "__omp_shared_variable_names";
 
 /// Where the image's executable or shared library lies on the host.
@@ -171,7 +175,8 @@ struct OutputRing {
 /// In device memory, which has the atomics that host memory may lack. The host
 /// zeroes it once.
 struct OutputCounters {
-  /// The words of all records that found room, and of those that are asking.
+  /// The words of all records that found room, and of those that are just
+  /// checking for room.
   uint64_t Claimed;
   /// The place of the next record.
   uint64_t Next;
@@ -181,7 +186,7 @@ struct OutputCounters {
 struct OutputEnvironment {
   uint64_t Ring;
   uint64_t Counters;
-  /// Of the ring. A power of two.
+  /// The number of words in the ring, a power of two.
   uint64_t NumWords;
 };
 constexpr char OutputEnvironmentName[] = "__omp_rtl_output";

@@ -1,7 +1,8 @@
 //===- Allocators.cpp - OpenMP's memory allocators ------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Every memory space is the heap. An allocator with traits is an object there.
+// Every memory space is the device's heap. The handle of an allocator with
+// traits is the address of an Allocator on that heap.
 //
 //===----------------------------------------------------------------------===//
 
@@ -17,7 +18,7 @@ using Handle = uint64_t;
 constexpr Handle NullAllocator = 0, DefaultAllocator = 1;
 constexpr Handle LastPredefined = 1024;
 
-/// omp_alloctrait_t, with the keys and values that make a difference.
+/// omp_alloctrait_t. Only the keys and values that have an effect are named.
 struct AllocatorTrait {
   enum : int32_t { Alignment = 2, PoolSize = 4, Fallback, FallbackData } Key;
   uint64_t Value;
@@ -33,8 +34,9 @@ struct Allocator {
   uint64_t Used = 0;
 };
 
-/// An allocation's tag: how far away its pool is, or 0, and what the pool was
-/// charged. Both count in units of the least alignment.
+/// Kept in the tag of each allocation: the distance to its Allocator, or 0 for
+/// none, and the size that counts against that allocator's pool. Both are in
+/// units of heap::MinAlignment.
 struct Charge {
   int32_t Distance;
   uint32_t Units;

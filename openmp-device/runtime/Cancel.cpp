@@ -2,8 +2,9 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 // A thread that sees a cancellation skips the rest of its construct, barriers
-// included. So a cancelled region's barriers let everyone through, and all
-// threads meet at the end of a loop to learn whether its reduction takes place.
+// included. So the barriers of a cancelled region let every thread through. All
+// threads meet at the end of a loop, to learn whether its reduction takes
+// place.
 //
 //===----------------------------------------------------------------------===//
 
@@ -12,15 +13,22 @@
 #include "Errors.h"
 
 using namespace omprt;
-using namespace omphooks;
 
 uint32_t __omp_rtl_cancellation;
 
 namespace {
 
+/// clang's numbers for what a `cancel` directive cancels.
+enum CancelKind : int32_t {
+  CancelParallel = 1,
+  CancelLoop,
+  CancelSections,
+  CancelTaskgroup,
+};
+
 struct Cancelled {
   uint32_t Region;
-  /// As Cancellation::Loop counts them, or 0.
+  /// The number of the cancelled loop, as Cancellation::Loop counts, or 0.
   uint32_t Loop;
 };
 GROUP_LOCAL Cancelled OfTeam;
@@ -99,7 +107,8 @@ ENTRY int32_t __kmpc_cancellationpoint(void *, int32_t, int32_t Kind) {
   return 1;
 }
 
-/// A barrier after which the lowering returns from a cancelled region.
+/// The barrier that omp-cancel-at-barriers calls. Returns whether the thread
+/// must leave the region.
 ENTRY int32_t __omp_rt_cancellable_barrier(int32_t SkipsDestructors) {
   region().Cancel.LoopWasCancelled = false;
   if (teamBarrier())

@@ -1,4 +1,4 @@
-//===- Cancel.h - What `cancel` means to the rest ---------------*- C++ -*-===//
+//===- Cancel.h - Cancellation, for the other files -------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #ifndef OFFLOAD_OPENMP_DEVICE_RUNTIME_CANCEL_H
@@ -8,21 +8,21 @@
 
 extern "C" [[gnu::visibility("protected")]] uint32_t __omp_rtl_cancellation;
 
-/// In a kernel without `cancel`, all of this folds away.
+/// In a kernel without a `cancel` directive, these functions fold away.
 namespace omprt::cancel {
 
 INLINE bool isOn() {
   return kernelHas(Trait::Cancels) && __omp_rtl_cancellation;
 }
 
-/// For one thread, while the group runs no region.
+/// Clears the team's cancellations. One thread calls it, outside any region.
 void reset();
-/// Whether the region of the group's threads is cancelled.
+/// Whether the outermost parallel region is cancelled.
 bool ofRegion();
 /// Whether a new task is to be discarded.
 bool ofTasks();
 
-/// Each thread brackets its share of a loop or of `sections` with these.
+/// Each thread calls these around its share of a loop or of `sections`.
 void beginLoop();
 void endLoop();
 

@@ -51,8 +51,8 @@ template <typename T> struct Complex {
   }
   bool isLost() const { return __builtin_isnan(Re) && __builtin_isnan(Im); }
 
-  /// Of an infinite number, a finite one that points the same way. Of any
-  /// other, the number with zeros for NaNs.
+  /// For an infinite number, a finite one in the same direction. For any other
+  /// number, the same with each NaN replaced by zero.
   Complex direction() const {
     auto Part = [this](T X) {
       if (isInfinite() || __builtin_isnan(X))
@@ -139,14 +139,16 @@ template <typename T> Complex<T> coshOf(Complex<T> Z) {
 
 template <typename T> Complex<T> tanhOf(Complex<T> Z) {
   T Sin = sin(Z.Im), Cos = cos(Z.Im);
-  // From here on the real part rounds to 1, and soon the square overflows.
+  // Beyond this bound the real part rounds to 1, and the square below would
+  // soon overflow.
   if (fabs(Z.Re) > 20)
     return {copysign(T(1), Z.Re), 4 * Sin * Cos * exp(-2 * fabs(Z.Re))};
   T Sinh = sinh(Z.Re), Divisor = Sinh * Sinh + Cos * Cos;
   return {Sinh * cosh(Z.Re) / Divisor, Sin * Cos / Divisor};
 }
 
-// The inverses go through two square roots, which lose nothing near 1 and -1.
+// The inverse functions use two square roots, which lose no precision near 1
+// and -1.
 template <typename T> Complex<T> asinOf(Complex<T> Z) {
   Complex<T> A = sqrtOf<T>({1 - Z.Re, -Z.Im}), B = sqrtOf<T>({1 + Z.Re, Z.Im});
   return {atan2(Z.Re, A.times(B).Re), asinh(A.conjugate().times(B).Im)};

@@ -38,7 +38,7 @@ THROWS_WITH_TEXT(range_error)
 THROWS_WITH_TEXT(runtime_error)
 THROWS_WITH_TEXT(underflow_error)
 
-/// std::__throw_out_of_range_fmt, less its variable arguments, which SPIR-V
+/// std::__throw_out_of_range_fmt without its variable arguments, which SPIR-V
 /// cannot pass.
 [[noreturn]] void
 throwFormatted(const char *Format) asm("_ZSt24__throw_out_of_range_fmtPKcz");
@@ -81,7 +81,8 @@ ALLOCATION_FUNCTIONS(new[], delete[])
 
 namespace {
 
-/// Guards a static local variable. Callers test the first byte themselves.
+/// The guard of a static local variable. clang's code tests the first byte
+/// before it calls the runtime.
 struct Guard {
   uint32_t Done;
   uint32_t Claimed;

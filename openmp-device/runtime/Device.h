@@ -10,7 +10,8 @@
 #define INLINE __attribute__((always_inline)) inline
 /// An entry point that should vanish into its caller.
 #define ENTRY extern "C" [[gnu::always_inline]]
-/// A function that the lowering looks for in the call graph, and then inlines.
+/// A function that the link step looks for in the call graph. It is inlined
+/// only after that.
 #define MARKER extern "C" [[gnu::noinline]]
 /// A variable of which each work group has its own. It starts undefined.
 #define GROUP_LOCAL                                                            \
@@ -27,7 +28,8 @@ INLINE uint32_t groupSize() { return __builtin_spirv_workgroup_size(0); }
 INLINE uint32_t groupId() { return __builtin_spirv_workgroup_id(0); }
 INLINE uint32_t groupCount() { return __builtin_spirv_num_workgroups(0); }
 
-/// Every item of the group must reach the same copy of this.
+/// The hardware's barrier. Every work item of the group must reach the same
+/// copy of this instruction.
 INLINE void groupBarrier() {
   constexpr int Workgroup = 2, AcquireRelease = 0x8, LocalAndGlobal = 0x300;
   __spirv_ControlBarrier(Workgroup, Workgroup, AcquireRelease | LocalAndGlobal);

@@ -14,8 +14,9 @@ extern "C" {
 
 namespace {
 
-/// Twice the number of visits by failed threads, plus 1 once the first has
-/// written its message. Host memory may lack the atomics for this.
+/// Elects the thread that writes the message. Each failing thread adds 2, and
+/// the first one also adds 1 once its message is complete. The counter is not
+/// in the report, because host memory may lack atomics.
 uint32_t Failures;
 
 DeviceReport &report() {
@@ -68,8 +69,8 @@ private:
     WithHost::fence<Sequential>();
     OnDevice::add(Failures, 1);
   }
-  // A trap may stop all threads, so give the writer time. It may be unable to
-  // run meanwhile, hence the bound.
+  // A trap may stop all threads, so wait for the message first. The wait is
+  // bounded, because the writing thread may be unable to run meanwhile.
   for (uint32_t Try = 0; Try < 1 << 16; ++Try)
     if (OnDevice::add(Failures, 2) & 1)
       break;

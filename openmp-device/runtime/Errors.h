@@ -8,7 +8,8 @@
 
 namespace omprt {
 
-/// Each `%s` or `%u` of `Format` stands for the next of the values.
+/// Reports a failure to the host, and traps. Each `%s` or `%u` in `Format`
+/// stands for the next of the values.
 [[noreturn, gnu::cold]] void failWith(const char *Format, uint64_t A = 0,
                                       uint64_t B = 0, uint64_t C = 0,
                                       uint64_t D = 0);
@@ -20,7 +21,7 @@ template <typename... Types>
 
 /// Has the host warn that an allocation has returned null.
 void reportHeapExhausted();
-/// Has the host warn that a parallel region has got fewer threads than this.
+/// Has the host warn that a parallel region got fewer threads than `Threads`.
 void reportThreadsWanted(uint32_t Threads);
 
 } // namespace omprt

@@ -17,7 +17,7 @@ COORDINATE(ompx_block_dim, __builtin_spirv_workgroup_size)
 COORDINATE(ompx_block_id, __builtin_spirv_workgroup_id)
 COORDINATE(ompx_grid_dim, __builtin_spirv_num_workgroups)
 
-/// A bare kernel has no parallel region.
+/// An `ompx_bare` kernel has no parallel region, and all its threads take part.
 ENTRY void ompx_sync_block_acq_rel() {
   if (region().Level)
     teamBarrier();
@@ -27,7 +27,8 @@ ENTRY void ompx_sync_block_acq_rel() {
 
 ENTRY void ompx_sync_block(int) { ompx_sync_block_acq_rel(); }
 
-/// A region that yields gets its barriers merged, so they may be in any place.
+/// The yield has the link step merge the kernel's barriers, so that threads may
+/// call this from different places.
 ENTRY void ompx_sync_block_divergent(int) {
   if (!region().Level)
     fail("ompx_sync_block_divergent needs a parallel region");

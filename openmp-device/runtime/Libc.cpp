@@ -1,7 +1,7 @@
 //===- Libc.cpp - The parts of the C library that kernels use -------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The link step supplies memcpy and its kin, and real mathematics.
+// The pass omp-define-library supplies memcpy, memmove, memset and <math.h>.
 //
 //===----------------------------------------------------------------------===//
 

@@ -1,9 +1,9 @@
 //===- Locks.cpp - Locks, critical regions and wide atomics ---------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The lanes of a sub-group may run in step, so one that spins can keep the
-// lock's holder from ever going on. Either a waiting thread yields, or the
-// lanes come one after another.
+// The lanes of a sub-group may run in lockstep, so a lane that spins can keep
+// the lock's holder from ever going on. Therefore a waiting thread either
+// yields, or the lanes try for the lock one after another.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,12 +18,13 @@ INLINE bool tryLock(uint32_t &Word) {
 }
 INLINE void unlock(uint32_t &Word) { OnDevice::store<Release>(Word, 0); }
 
-/// omp_nest_lock_t: its holder's number above its depth, or 0.
+/// omp_nest_lock_t. The high bits hold the owner's number and the low bits the
+/// depth. It is 0 while the lock is free.
 using NestLock = uint64_t;
 constexpr unsigned DepthBits = 20;
 constexpr uint64_t DepthMask = (1 << DepthBits) - 1;
 
-/// Returns the new depth, or 0.
+/// Returns the new depth, or 0 if another thread holds the lock.
 INLINE int tryNestLock(NestLock &Lock) {
   uint64_t Self = (uint64_t(groupId()) * groupSize() + itemId()) << DepthBits;
   uint64_t Old = OnDevice::load(Lock);
@@ -34,7 +35,8 @@ INLINE int tryNestLock(NestLock &Lock) {
   return OnDevice::replace<Acquire>(Lock, 0, Self + 1);
 }
 
-/// Has an effect, which keeps a loop over lanes from being optimised away.
+/// Ends one lane's turn. The fence keeps the optimiser from collapsing the loop
+/// over the lanes.
 INLINE void endTurn() { InGroup::fence<AcquireRelease>(); }
 
 uint32_t WideLocks[64];
@@ -59,7 +61,7 @@ ENTRY void omp_init_lock_with_hint(uint32_t *Lock, int) { *Lock = 0; }
 ENTRY void omp_destroy_lock(uint32_t *) {}
 ENTRY void omp_unset_lock(uint32_t *Lock) { unlock(*Lock); }
 
-/// A caller that fails will often just try again, so this yields too.
+/// A caller that fails often just tries again, so a failure yields.
 ENTRY int omp_test_lock(uint32_t *Lock) {
   if (tryLock(*Lock))
     return 1;
@@ -101,7 +103,8 @@ ENTRY uint64_t __kmpc_warp_active_thread_mask() { return -1; }
 ENTRY void __kmpc_syncwarp(uint64_t) { endTurn(); }
 
 ENTRY void __kmpc_critical(void *, int32_t, uint32_t *Lock) {
-  // A pause may last until the holder has taken the lock again, many times.
+  // Pauses are rare, because during one the holder may release the lock and
+  // take it again many times.
   for (uint32_t Try = 1; !tryLock(*Lock); ++Try)
     if (Try % 64 == 0)
       pause();

@@ -1,8 +1,9 @@
 //===- Loops.cpp - Shares loops among teams and threads -------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// clang normalises each loop to a step of 1 and bounds that are inclusive, and
-// only asks about those that have an iteration.
+// clang normalises each loop to a step of 1 and inclusive bounds, and calls the
+// runtime only for a loop that has an iteration. A *taker* below is one of the
+// threads or teams among which a loop is shared.
 //
 //===----------------------------------------------------------------------===//
 
@@ -20,7 +21,8 @@ struct omprt::Dimension {
 
 namespace {
 
-/// clang's numbers for schedules.
+/// The values of llvm::omp::OMPScheduleType, whose header needs the C++
+/// library.
 enum : int32_t {
   StaticChunked = 33,
   StaticBlocks,
@@ -29,14 +31,14 @@ enum : int32_t {
   RuntimeChosen,
   Automatic,
   StaticSimdChunked = 45,
-  /// Added to one of the above.
+  /// The `ordered` clause adds this to the schedules above.
   OrderedOffset = 32,
   DistributeChunked = 91,
   DistributeBlocks,
   Modifiers = 3 << 29,
 };
 
-/// The kind is a constant, so this folds away.
+/// The schedule is a constant, so this check folds away.
 INLINE void requireKnown(int32_t Kind, bool IsKnown) {
   if (!IsKnown)
     fail("a loop has the schedule %u, which the device runtime does not know; "
@@ -44,8 +46,8 @@ INLINE void requireKnown(int32_t Kind, bool IsKnown) {
          Kind);
 }
 
-/// Teams of one thread run on a CPU, where taking turns would have each read
-/// every cache line.
+/// Whether the schedule Interleaved alternates between teams. With a reduction,
+/// teams of one thread mean a CPU, where each would then read every cache line.
 INLINE bool teamsTakeTurns() {
   return !kernelHas(Trait::Reduces) || groupSize() > 1;
 }
@@ -59,8 +61,9 @@ template <typename T> struct StaticLoop {
   /// The number of iterations, less 1.
   INLINE Unsigned span() const { return Unsigned(Upper) - Unsigned(Lower); }
 
-  /// Hands out `Size` iterations from `First` on, as far as there are any. The
-  /// stride leads just past the end, so that it cannot overflow.
+  /// Gives the caller `Size` iterations from `First` on, or as many as are
+  /// left. The stride leads just past the end, so that adding it cannot
+  /// overflow.
   INLINE void takeOnce(uint64_t First, Unsigned Size) {
     Unsigned Span = span();
     T End = Upper + 1;
@@ -71,13 +74,13 @@ template <typename T> struct StaticLoop {
     Stride = End - Lower;
   }
 
-  /// One block for each, of sizes that differ by 1 at most.
+  /// Gives each taker one block. The blocks' sizes differ by at most 1.
   INLINE void takeBlock(Unsigned Id, Unsigned Takers) {
     Unsigned Size = span() / Takers, Larger = span() % Takers + 1;
     takeOnce(Id * Size + min(Id, Larger), Size + (Id < Larger));
   }
 
-  /// Chunks in turn.
+  /// Deals out chunks round-robin.
   INLINE void takeChunks(Unsigned Id, Unsigned Takers, Unsigned Chunk) {
     Unsigned Span = span();
     // Wider chunks would overflow the products.
@@ -122,13 +125,14 @@ template <typename T> struct StaticLoop {
         Kind, Kind == omphooks::Interleaved || Kind == omphooks::TeamBlocks ||
                   Kind == DistributeChunked || Kind == DistributeBlocks);
     if (Kind == omphooks::Interleaved && teamsTakeTurns()) {
-      // All from the team's first iteration on. Its threads skip the others'.
+      // The team gets all iterations from its first on. The stride of its
+      // threads then skips the iterations of other teams.
       IsLast = span() / Threads % Teams == Team;
       T End = Upper + 1;
       Lower += min<uint64_t>(uint64_t(Team) * Threads, Unsigned(End - Lower));
       Stride = End - Lower;
     } else if (Kind == omphooks::TeamBlocks || Kind == omphooks::Interleaved) {
-      // Whole rounds of threads keep their accesses aligned.
+      // A block is a multiple of the team's size, which keeps accesses aligned.
       Unsigned Size = (span() / Teams / Threads + 1) * Threads;
       takeOnce(uint64_t(Team) * Size, Size);
     } else if (Kind == DistributeChunked && Chunk > 0) {
@@ -141,11 +145,13 @@ template <typename T> struct StaticLoop {
 
 //===-- Dispatch ----------------------------------------------------------===//
 
+/// The next chunk of a dynamic loop, and the iteration that may run `ordered`.
 GROUP_LOCAL uint32_t ChunksTaken, OrderedTurn;
-/// A bit for each iteration of a doacross loop that has posted.
+/// The address of a bitmap of the doacross loop's iterations that have posted.
 GROUP_LOCAL uint64_t Posted;
 
-/// Keeps ChunksTaken from wrapping, as each thread overshoots once.
+/// The most chunks of a loop. Each thread takes one chunk past the end, and
+/// ChunksTaken must not wrap around then.
 constexpr uint64_t MaxChunks = 1U << 31;
 
 INLINE void startDispatch(int32_t Kind, uint64_t Lower, uint64_t Count,
@@ -176,7 +182,8 @@ INLINE void startDispatch(int32_t Kind, uint64_t Lower, uint64_t Count,
   if (Chosen != Schedule::Static) {
     Size *= divideUp(divideUp(Count, Size), MaxChunks);
   } else if (Chunk < 1) {
-    // The same blocks as a static loop's, as the only chunk of a short loop.
+    // Each thread gets the same block as in a static loop, as its only chunk.
+    // From here on, Schedule::Auto stands for that.
     int32_t IsLast;
     uint64_t Last = Count - 1, Stride;
     First = 0;
@@ -187,7 +194,7 @@ INLINE void startDispatch(int32_t Kind, uint64_t Lower, uint64_t Count,
   }
   Now.Loop = {Lower, Count, Size, First, 0, Chosen};
 
-  // Other threads may still be in the loop before.
+  // Other threads may still use the counters for the previous loop.
   teamBarrier();
   if (Now.TeamSize > 1 && Now.ThreadNum == 0)
     ChunksTaken = OrderedTurn = 0;
@@ -248,7 +255,8 @@ INLINE void endOrderedIteration() {
     InGroup::store<Release>(*(uint32_t *)&OrderedTurn, ++region().Loop.Current);
 }
 
-/// The word and bit in Posted of an iteration, or null if there is none such.
+/// The word and `Bit` of an iteration in Posted. Null if there is nothing to
+/// wait for: the iteration is outside the loop, or the team has one thread.
 INLINE uint32_t *findPosted(const int64_t *Iteration, uint32_t &Bit) {
   const Region &Now = region();
   if (Now.TeamSize == 1 || !Now.Dimensions)

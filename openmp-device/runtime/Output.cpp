@@ -1,9 +1,10 @@
 //===- Output.cpp - printf and its kin ------------------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// OpenCL's printf takes only literals for its format and its texts, and Intel's
-// driver follows any other pointer on the host. So ours copies them to a record
-// that libomptarget formats; see OutputRing.
+// OpenCL's printf takes only literals as its format and for `%s`, and Intel's
+// driver dereferences any other pointer on the host. So our printf copies the
+// format and its arguments to a record, which libomptarget formats; see
+// ompabi::OutputRing.
 //
 //===----------------------------------------------------------------------===//
 
@@ -29,7 +30,8 @@ INLINE volatile uint64_t &wordAt(uint64_t Place) {
       &ring() + 1)[Place & (__omp_rtl_output.NumWords - 1)];
 }
 
-/// Writes bytes to the places from `First` up to `End`, and counts them all.
+/// Writes bytes to the ring's words from `First` up to `End`. Bytes past `End`
+/// are only counted.
 class RecordWriter {
 public:
   INLINE RecordWriter(uint64_t First, uint64_t End) : Place(First), End(End) {}
@@ -45,7 +47,7 @@ public:
       putByte(Number >> Shift);
     return Number;
   }
-  /// A negative `Limit` is none.
+  /// Writes at most `Limit` characters, or all if it is negative, and a null.
   INLINE void putText(const char *Text, int32_t Limit) {
     for (uint32_t I = 0; I < uint32_t(Limit) && Text[I]; ++I)
       putByte(Text[I]);
@@ -93,7 +95,7 @@ extern "C" [[gnu::noinline]] int __omp_printf(const char *Format,
                                               const uint64_t *Arguments) {
   auto &Counters =
       *reinterpret_cast<OutputCounters *>(__omp_rtl_output.Counters);
-  // The first turn has no words, and only measures the record.
+  // The first iteration only measures the record, and the second writes it.
   for (uint64_t Place = 0, Words = 0;;) {
     RecordWriter Out(Place + 2, Place + Words);
     putRecord(Out, Format, Arguments);

@@ -111,7 +111,8 @@ ENTRY int omp_get_default_device() {
                                      : omp_get_device_num();
 }
 
-// These link, for the sake of functions that call them only on the host.
+// These routines are defined so that a function which calls them only when it
+// runs on the host still links.
 #define HOST_ONLY(Result, Name, ...)                                           \
   extern "C" Result Name(__VA_ARGS__) {                                        \
     fail("%s is not available on the device; call it on the host", #Name);     \
@@ -121,7 +122,8 @@ HOST_ONLY(double, omp_get_wtick)
 HOST_ONLY(void, omp_set_num_teams, int)
 HOST_ONLY(void, omp_set_teams_thread_limit, int)
 
-/// The device's address of a function of which `Host` may be the host's.
+/// Translates the host's address of a function, or of a slot of a virtual
+/// table, to the device's. Any other address is returned unchanged.
 extern "C" void *__llvm_omp_indirect_call_lookup(void *Host) {
   auto Key = reinterpret_cast<uint64_t>(Host);
   const auto *Entries = reinterpret_cast<ompabi::IndirectCallTable::Entry *>(
@@ -140,7 +142,8 @@ extern "C" void *__llvm_omp_indirect_call_lookup(void *Host) {
 
 /// The device's virtual table for an object that either side may have made.
 extern "C" void **__omp_translate_table_pointer(void **Table) {
-  // A table pointer may point past the last slot, but never to the first.
+  // A table pointer may point past the table's last slot, but never to its
+  // first, so the slot before it is looked up.
   void **Own =
       static_cast<void **>(__llvm_omp_indirect_call_lookup(Table - 1)) + 1;
   auto Address = reinterpret_cast<uint64_t>(Own);

@@ -1,10 +1,11 @@
 //===- Reductions.cpp - Reductions within and across teams ----------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// clang describes a reduction's variables by a list of their addresses and some
-// functions. One of these is meant for warps: it passes each word of the values
-// through __kmpc_shuffle_*, and can combine what comes back with the thread's
-// own. Our shuffles write or read memory instead, which needs no sub-groups.
+// clang describes a reduction's variables by a list of their addresses and by
+// helper functions. The shuffle function is meant for warps: it passes each
+// word of the values through __kmpc_shuffle_*, and can combine the words that
+// come back with the thread's own values. Our __kmpc_shuffle_* write or read
+// memory instead, so a reduction does not depend on the size of sub-groups.
 //
 //===----------------------------------------------------------------------===//
 
@@ -24,7 +25,7 @@ constexpr uint32_t ScratchWords = 512;
 GROUP_LOCAL uint64_t Scratch[ScratchWords];
 GROUP_LOCAL uint32_t IsLastTeam;
 
-/// One thread's values.
+/// The values that one thread contributes to a reduction.
 struct Values {
   void *List;
   ShuffleFunction Shuffle;
@@ -49,13 +50,15 @@ private:
   }
 };
 
-/// Leaves the values of the first `Threads` threads in thread 0's. In each
-/// round as many threads as have room hand theirs to the first 16, or to 0.
+/// Combines the values of the first `Threads` threads into those of thread 0.
+/// In each round, as many threads as fit in the scratch memory give their
+/// values to the first 16 threads, or at the end to thread 0.
 template <typename Function>
 INLINE void reduce(const Values &Own, uint64_t Bytes, uint32_t Threads,
                    Function Barrier) {
   uint32_t Id = itemId(), Words = Own.countWords();
-  // A word holds at least a byte, and unlike Words, Bytes is always a constant.
+  // A word holds at least a byte. Bytes is always a constant, unlike Words, so
+  // for small values the path through the heap folds away.
   bool Fits = Bytes <= ScratchWords || Words <= ScratchWords;
   auto *Memory = (uint64_t *)Scratch;
   uint32_t Slots = ScratchWords / max(Words, 1U);
@@ -99,7 +102,7 @@ ENTRY uint32_t __kmpc_shuffle_int32(uint32_t Value, int16_t, int16_t) {
   return __kmpc_shuffle_int64(Value, 0, 0);
 }
 
-/// Only passed on to the shuffles.
+/// clang passes this size only to the shuffles, which ignore it.
 ENTRY uint32_t __kmpc_get_warp_size() { return 1; }
 
 /// Returns 1 to the thread that holds the result.
@@ -119,8 +122,9 @@ ENTRY int32_t __kmpc_nvptx_parallel_reduce_nowait_v2(void *, uint64_t Bytes,
 
 ENTRY void *__kmpc_reduction_get_fixed_buffer() { return thread().Launch + 1; }
 
-/// Each team leaves a record, and the last to finish combines them all, so no
-/// team waits for another. Thread 0 holds its team's values.
+/// Each team stores its values, which thread 0 holds, as a record in global
+/// memory. The last team to finish combines all records, so no team waits for
+/// another.
 ENTRY int32_t __kmpc_nvptx_teams_reduce_nowait_v2(
     void *, void *Records, uint32_t, uint64_t Bytes, void *List,
     ShuffleFunction Shuffle, void *, RecordFunction Store, RecordFunction,

@@ -1,9 +1,9 @@
 //===- State.h - The state of a thread and of its team ----------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Only an outermost parallel region has more than one thread. Those inside it,
-// and those that are reached through recursion, run on the thread that meets
-// them.
+// Only an outermost parallel region has more than one thread. A nested region,
+// or one that is reached through recursion, runs on the thread that encounters
+// it.
 //
 //===----------------------------------------------------------------------===//
 
@@ -25,7 +25,7 @@ constexpr uint32_t MonotonicSchedule = 0x80000000;
 /// The internal control variables that a task inherits.
 struct Controls {
   uint64_t Allocator;
-  /// 0 for as many as the group has.
+  /// nthreads-var, or 0 for all threads of the team.
   uint32_t NumThreads;
   /// An omp_sched_t, with its modifier.
   uint32_t RunSchedule;
@@ -57,8 +57,8 @@ struct Dispatch {
 
 struct Dimension;
 
-/// What a thread knows of `cancel`. Tasks run on the thread that makes them, so
-/// a taskgroup is one thread's affair.
+/// A thread's state of cancellation. A task runs on the thread that creates it,
+/// so no other thread needs to know of a taskgroup.
 struct Cancellation {
   /// Counts the region's loops and `sections`.
   uint32_t Loop;
@@ -82,11 +82,12 @@ struct Region {
   uint32_t Level;
   uint32_t ThreadNum;
   uint32_t TeamSize;
-  /// The threads of the outermost region, or 0 where the group runs none.
+  /// The number of threads of the outermost region, or 0 if the team runs none.
   uint32_t OuterSize;
 };
 
-/// Where the values of a reduction go when clang's code shuffles them.
+/// Tells __kmpc_shuffle_* whether to count, write or read the words of a
+/// reduction's values, and where; see Reductions.cpp.
 struct Exchange {
   enum class Mode : uint32_t { Count, Write, Read };
   uint64_t *Words;
@@ -94,7 +95,8 @@ struct Exchange {
   Mode Does;
 };
 
-/// A variable of the kernel, in registers unless a call hides its uses.
+/// All state of one thread. It is a local variable of the kernel, and so lives
+/// in registers unless a function that uses it is not inlined.
 struct Thread {
   Region Now;
   Exchange Shuffles;
@@ -105,7 +107,7 @@ struct Thread {
 static_assert(sizeof(Thread) <= omphooks::ThreadSize &&
               sizeof(Region) <= omphooks::RegionSize);
 
-/// Defined by the lowering.
+/// The pass omp-pass-thread-state replaces the calls of these two.
 extern "C" [[gnu::const]] Thread *__omp_rt_thread();
 extern "C" [[gnu::const]] uint32_t __omp_rt_traits();
 
@@ -113,34 +115,37 @@ INLINE Thread &thread() { return *__omp_rt_thread(); }
 INLINE Region &region() { return thread().Now; }
 INLINE bool kernelHas(Trait T) { return __omp_rt_traits() & T; }
 
-/// The control variables, for a routine that changes them.
+/// The control variables, for a routine that changes them. A call gives the
+/// kernel the trait SetsControls.
 extern "C" Controls *__omp_rt_change_controls();
 
-/// Whether the innermost region is the one that has the group's threads.
+/// Whether the innermost region is the outermost one, which the team runs.
 INLINE bool inTeam() {
-  // The level is a constant where the size is not.
+  // The optimiser often knows the level, though not the size, so it comes
+  // first.
   return region().Level == 1 && region().OuterSize;
 }
 
-/// Waits for the threads of the innermost region. False if that is cancelled,
-/// and so some of them will not come.
+/// Waits for the threads of the innermost region. Returns false if the region
+/// is cancelled, in which case some of them will never arrive.
 extern "C" bool __omp_rt_team_barrier();
 INLINE bool teamBarrier() { return __omp_rt_team_barrier(); }
 
-/// Lets the group's other threads run, in a loop that waits for one of them.
-/// No thread makes progress on its own inside a sub-group.
+/// Lets the team's other threads run, in a loop that waits for one of them. The
+/// lanes of a sub-group run in lockstep, and make no progress on their own.
 extern "C" [[clang::convergent]] void __omp_rt_yield();
 INLINE void yield() {
   if (region().OuterSize)
     __omp_rt_yield();
 }
-/// As `yield` if the kernel yields elsewhere. For a thread that waits alone in
-/// its sub-group, and so holds up nobody unless they yield.
+/// Acts as `yield` if the kernel yields elsewhere, and else does nothing. This
+/// is for a thread that is the only active lane of its sub-group: the thread it
+/// waits for can run, unless that one waits at the merged barrier.
 extern "C" [[clang::convergent]] void __omp_rt_pause();
 INLINE void pause() { __omp_rt_pause(); }
 
-/// Gives each thread of the innermost region the value of the one `Source`.
-/// Null if the region is cancelled.
+/// Returns to each thread of the innermost region the `Value` of the one thread
+/// that passes `Source`. Returns null if the region is cancelled.
 void *broadcast(void *Value, bool Source);
 
 } // namespace omprt

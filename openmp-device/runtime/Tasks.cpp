@@ -5,7 +5,8 @@
 // met, there is never a task to wait for, and a task reduction can work on the
 // original variable.
 //
-// The lowering finds memory for each task, and passes its entry to the hooks.
+// The pass omp-expand-tasks puts each task on the stack, and passes the task's
+// entry function to the hooks.
 //
 //===----------------------------------------------------------------------===//
 
@@ -19,7 +20,7 @@ namespace {
 struct Descriptor;
 using Entry = int32_t (*)(int32_t, Descriptor *);
 
-/// How clang's record of a task begins. Its private variables follow.
+/// The start of clang's record of a task. The private variables follow.
 struct Descriptor {
   void *Shared;
   Entry Unused;
@@ -29,7 +30,7 @@ struct Descriptor {
 
 enum : uint32_t { FinalFlag = 2, DestructorsFlag = 8 };
 
-/// Lies in front of a Descriptor.
+/// The runtime's own data for a task, which precedes the Descriptor.
 struct Header {
   Task Parent;
   uint32_t Flags;
@@ -48,6 +49,7 @@ INLINE void destroyPrivates(Descriptor *D) {
     D->DestroyPrivates(0, D);
 }
 
+/// The address in `New` of the member that `In` points to in `Old`.
 template <typename T>
 INLINE T *samePlace(T *In, Descriptor *Old, Descriptor *New) {
   return reinterpret_cast<T *>(
@@ -74,7 +76,8 @@ ENTRY void __kmpc_omp_task_begin_if0(void *, int32_t, Descriptor *D) {
   Running.Final |= (headerOf(D).Flags & FinalFlag) != 0;
 }
 
-/// The calls that the lowering leaves are those of an untied task for itself.
+/// omp-expand-tasks replaces all calls of this but those with which an untied
+/// task schedules its own next part.
 ENTRY int32_t __kmpc_omp_task(void *, int32_t, Descriptor *D) {
   headerOf(D).Unfinished = true;
   return 0;

@@ -1,13 +1,13 @@
 //===- Teams.cpp - Parallel regions and barriers --------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The lowering builds each parallel region from the hooks here:
+// The pass omp-lower-regions builds each parallel region from these hooks:
 //
 //   if (enter_team(&Saved, Size)) outlined(...);
 //   leave_team(&Saved);
 //
-// In an SPMD kernel all threads get there on their own. In a generic one,
-// thread 0 calls `fork`, and then all threads meet in `next_region`.
+// In an SPMD kernel all threads reach that code on their own. In a generic
+// kernel thread 0 calls `fork`, and then all threads meet in `next_region`.
 //
 //===----------------------------------------------------------------------===//
 
@@ -19,15 +19,16 @@ using namespace omprt;
 
 namespace {
 
-/// A barrier for some of the group's threads.
+/// A barrier in software, for a region that has only some of the team's
+/// threads.
 struct Gate {
   uint32_t Arrived;
   uint32_t TimesOpened;
 };
 
-/// What thread 0 of a generic kernel tells the others.
+/// The message of a generic kernel's thread 0 to its workers.
 struct Work {
-  /// 0 at the kernel's end.
+  /// The number of the region to run, or 0 at the kernel's end.
   uint32_t Region;
   uint32_t Size;
   Controls Icvs;
@@ -36,11 +37,11 @@ struct Work {
 GROUP_LOCAL Gate TeamGate;
 GROUP_LOCAL Work Assigned;
 GROUP_LOCAL uint64_t Broadcast;
-/// The last even and odd round in which a thread yielded. What it holds at the
-/// start can only cost a round.
+/// The last even and the last odd round in which a thread yielded. It starts
+/// undefined, which at worst costs one needless round.
 GROUP_LOCAL uint32_t YieldedIn[2];
 
-/// For all of the group's threads, while it runs no region.
+/// All threads of the team must call this, outside any parallel region.
 INLINE void resetGate() {
   if (itemId() == 0) {
     *(Gate *)&TeamGate = {};
@@ -49,7 +50,8 @@ INLINE void resetGate() {
   groupBarrier();
 }
 
-/// False if the region is cancelled first.
+/// Waits until `Threads` threads have arrived. Returns false if the region is
+/// cancelled first.
 INLINE bool passGate(uint32_t Threads) {
   if (cancel::ofRegion())
     return false;
@@ -62,7 +64,8 @@ INLINE bool passGate(uint32_t Threads) {
   // The last thread yields too, or it would run ahead of its sub-group.
   for (;;) {
     __omp_rt_yield();
-    // In this order, since a thread may cancel once it has passed.
+    // The cancellation is read before the gate, because another thread may pass
+    // the gate and then cancel.
     bool Cancelled = cancel::ofRegion();
     if (InGroup::load<Acquire>(G.TimesOpened) != Before)
       return true;
@@ -166,8 +169,10 @@ MARKER bool __omp_rt_team_barrier() {
   return true;
 }
 
-// In a kernel that yields, these two stand for each yield and each barrier. A
-// round ends when all threads are in one of them.
+// In a kernel that yields, omp-merge-barriers replaces each yield and each
+// barrier by one of these two hooks. A round ends when all threads have reached
+// the barrier in either. A thread at a barrier waits for a round without
+// yields.
 
 ENTRY void __omp_rt_round_yield(uint32_t *Round) {
   ++*Round;
@@ -202,14 +207,14 @@ ENTRY int32_t __kmpc_target_init(void *, ompabi::LaunchEnvironment *Launch) {
 }
 ENTRY void __kmpc_target_deinit() {}
 
-/// clang only hands this number back, and the runtime has no use for it.
+/// clang only passes this number back to the runtime, which has no use for it.
 ENTRY int32_t __kmpc_global_thread_num(void *) { return 0; }
 ENTRY uint32_t __kmpc_get_hardware_thread_id_in_block() { return itemId(); }
 ENTRY uint32_t __kmpc_get_hardware_num_threads_in_block() {
   return groupSize();
 }
 
-/// Threads cannot move.
+/// A device's threads cannot be bound.
 ENTRY void __kmpc_push_proc_bind(void *, int32_t, int32_t) {}
 
 ENTRY void __kmpc_barrier(void *, int32_t) {
@@ -228,7 +233,7 @@ ENTRY void __kmpc_end_masked(void *, int32_t) {}
 ENTRY void __kmpc_end_master(void *, int32_t) {}
 ENTRY void __kmpc_end_single(void *, int32_t) {}
 
-/// The lowering puts the list and its variables where other threads see them.
+/// omp-expand-copyprivate has marked the list and its variables as shared.
 ENTRY void __kmpc_copyprivate(void *, int32_t, size_t, void *List,
                               void (*Copy)(void *To, void *From),
                               int32_t Source) {
