@@ -1,30 +1,29 @@
 //===- Backend.h - What a back end implements -------------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// A back end offers devices, memory, loaded code, in-order streams and markers
-// on them. It knows nothing of Level Zero's lists and events.
+// A back end offers devices, memory, loaded code, in-order streams, and markers
+// in those streams. It knows nothing of Level Zero's lists and events.
 //
 // Ordering. A stream is only ever told to wait for a marker that has already
-// been recorded. A command that waits for an event which nothing has signalled
-// yet is held back by the core, with all that follows it, and is submitted by
-// whichever thread signals that event. So all submitted work can finish without
-// help from the host, and a back end may block on it at any time.
+// been recorded. The core holds back a command that waits for an event which
+// nothing has signalled yet. So all submitted work can finish without help from
+// the host, and a back end may block on that work at any time.
 //
-// Threads. Any thread may make any call, including one that has never called
-// before. Calls may come from atexit handlers and static destructors, and the
-// process may exit with work in flight: so devices are never destroyed, and a
-// back end keeps no static object that has a destructor.
+// Threads. Any thread may make any call, including a thread that has never
+// called before. Calls may come from atexit handlers and static destructors,
+// and the process may exit with work in flight. So devices are never destroyed,
+// and a back end keeps no static object that has a destructor.
 //
 // Lifetime. The core checks arguments against the limits given here, and never
 // passes an empty copy, fill or grid. It does not destroy a stream that has
 // work left. A marker may be destroyed at any time, and may outlive its stream.
 //
-// Faults. When a kernel traps or faults, the wait or query that covers it fails
-// with ZE_RESULT_ERROR_DEVICE_LOST, and none hangs.
+// Faults. When a kernel traps or faults, a wait or query that covers the kernel
+// fails with ZE_RESULT_ERROR_DEVICE_LOST. No wait hangs.
 //
 // printf. A kernel's text has been written to stdout, and flushed, by the time
 // a wait or a successful query that covers the kernel returns. That includes a
-// wait for another stream that waited for the kernel's.
+// wait for another stream that waited for the kernel's stream.
 //
 //===----------------------------------------------------------------------===//
 
@@ -53,26 +52,29 @@ namespace zep::backend {
 using offload::RectCopy;
 using Dim3 = std::array<uint32_t, 3>;
 
-/// The longest pattern of a fill.
+/// The size of the longest pattern that a fill may have.
 constexpr size_t MaxFillPattern = 128;
 
 /// The alignment of a launch's dynamic local memory and of each part of it.
 constexpr uint32_t LocalAlignment = 128;
 
+/// The properties and limits of a device.
 struct DeviceFacts {
   ze_device_type_t Type = ZE_DEVICE_TYPE_CPU;
   /// The hardware's own name. The core adds a note to it.
   std::string Name;
   uint32_t VendorId = 0, DeviceId = 0;
-  /// The same in every run on this machine, and different for each device.
+  /// Must be the same in every run on this machine, and different for each
+  /// device.
   std::array<uint8_t, 16> UUID{};
   std::optional<ze_pci_address_ext_t> PCIAddress;
   bool ECC = false;
   uint32_t ClockMHz = 0;
 
-  /// Cores or multiprocessors; the SIMD units of each; the hardware threads
-  /// (warps) that each of those holds; and the 32-bit lanes of one.
-  uint32_t Cores = 1, UnitsPerCore = 1, ThreadsPerUnit = 1, SIMDWidth = 1;
+  uint32_t Cores = 1;          ///< CPU cores, or multiprocessors.
+  uint32_t UnitsPerCore = 1;   ///< SIMD units.
+  uint32_t ThreadsPerUnit = 1; ///< Hardware threads, or warps.
+  uint32_t SIMDWidth = 1;      ///< The 32-bit lanes of a hardware thread.
   /// The width of one work item's vector registers, or 0 if it has none.
   uint32_t VectorBytes = 0;
 
@@ -83,23 +85,26 @@ struct DeviceFacts {
   uint32_t MaxArgumentsSize = 0;
   uint32_t PrintfBufferSize = 0;
 
-  /// Device memory is the process's own, which mprotect() applies to.
+  /// Whether device memory is ordinary memory of the process, which mprotect()
+  /// can close.
   bool UsesHostMemory = false;
-  /// Kernels may take images, which the core keeps in device memory. Only with
-  /// UsesHostMemory.
+  /// Whether kernels may take images, which the core keeps in device memory.
+  /// This requires UsesHostMemory.
   bool HasImages = false;
-  /// Kernels can use memory from malloc, though the device has its own.
+  /// Whether kernels can use memory from malloc, although the device has memory
+  /// of its own.
   bool ReachesPageableMemory = false;
   std::string MemoryName;
   uint64_t MemorySize = 0;
   uint32_t MemoryClockMHz = 0, MemoryBusWidth = 0;
-  uint64_t CacheSize = 0; ///< The last level.
+  uint64_t CacheSize = 0; ///< Of the last-level cache.
 };
 
 enum class MemoryKind { Host, Device, Shared };
 
-/// Where each argument of a kernel lies in a launch's block: in order, each at
-/// its own alignment. The block ends with the last argument.
+/// Says where each argument of a kernel lies in a launch's argument block. The
+/// arguments are in order, each at its own alignment. The block ends with the
+/// last argument.
 struct ArgumentLayout {
   explicit ArgumentLayout(const compiler::KernelInfo &Info) {
     for (const compiler::ArgumentInfo &Argument : Info.Arguments) {
@@ -112,6 +117,7 @@ struct ArgumentLayout {
   size_t Size = 0;
 };
 
+/// The properties and limits of a kernel on its device.
 struct KernelFacts {
   uint32_t MaxGroupSize = 0;
   uint32_t SubgroupSize = 0;
@@ -119,7 +125,7 @@ struct KernelFacts {
   uint32_t VectorWidth = 0;
   /// The group size that runs best when the grid is large.
   uint32_t PreferredGroupSize = 0;
-  uint32_t LocalMemorySize = 0; ///< Static, with what the back end adds.
+  uint32_t LocalMemorySize = 0; ///< The kernel's variables, and the back end's.
   uint32_t PrivateMemorySize = 0, SpillMemorySize = 0;
 };
 
@@ -130,20 +136,22 @@ public:
   virtual ~Kernel() = default;
   virtual const KernelFacts &facts() const = 0;
 
-  /// How many groups of \p GroupSize items a cooperative launch may have.
+  /// Returns how many groups of \p GroupSize items a cooperative launch may
+  /// have.
   virtual Expected<uint32_t>
   maxCooperativeGroups(uint32_t GroupSize, uint32_t DynamicLocalSize) const = 0;
 };
 
+/// One run of a kernel.
 struct Launch {
   Kernel *Code = nullptr;
   Dim3 GroupCount{}, GroupSize{}, GlobalOffset{};
-  /// Laid out as ArgumentLayout says, at an address of any alignment. The slot
-  /// of a Local argument holds, as a uint64_t, its offset from the start of the
-  /// dynamic local memory.
+  /// The block is laid out as ArgumentLayout says, and may have any alignment.
+  /// The slot of a Local argument holds, as a uint64_t, its offset from the
+  /// start of the dynamic local memory.
   llvm::ArrayRef<uint8_t> Arguments;
   uint32_t DynamicLocalSize = 0;
-  /// All groups run at once, so that they can wait for each other.
+  /// Whether all groups must run at once, so that they can wait for each other.
   bool IsCooperative = false;
 };
 
@@ -166,29 +174,31 @@ class Module {
 public:
   virtual ~Module() = default;
 
-  /// The kernel that ProgramInfo::Kernels[Index] describes.
+  /// Returns the kernel that ProgramInfo::Kernels[Index] describes.
   virtual Expected<Kernel &> kernel(size_t Index) = 0;
 
-  /// The device address of a GlobalInfo::Symbol.
+  /// Returns the device address of a GlobalInfo::Symbol.
   virtual Expected<void *> globalAddress(llvm::StringRef Symbol) = 0;
 
-  /// What a kernel of this module can call to reach a FunctionInfo::Symbol.
+  /// Returns the pointer through which a kernel of this module can call a
+  /// FunctionInfo::Symbol.
   virtual Expected<void *> functionAddress(llvm::StringRef Symbol) = 0;
 
-  /// With UsesHostMemory: whole, writable pages that hold every GlobalInfo's
-  /// variable, and nothing that is touched except by kernels and copies. Strict
-  /// mode makes them inaccessible between commands.
+  /// With UsesHostMemory, returns whole, writable pages that hold every
+  /// GlobalInfo's variable. Only kernels and copies may touch those pages,
+  /// because a validator may make them inaccessible between commands.
   virtual llvm::MutableArrayRef<uint8_t> variablePages() { return {}; }
 };
 
+/// When some commands began and ended, on the clock of Device::now.
 struct Span {
   uint64_t Start = 0, End = 0;
 };
 
 using TimePoint = std::chrono::steady_clock::time_point;
 
-/// Repeats \p Query until it holds or \p End has come. It does not sleep, as
-/// the waits of a GPU's own driver do not: that would make it late.
+/// Repeats \p Query until it returns true or \p End has come. Like the waits of
+/// a GPU's own driver, it does not sleep, since it would then return late.
 inline Expected<bool> spinUntil(TimePoint End,
                                 llvm::function_ref<Expected<bool>()> Query) {
   for (;; std::this_thread::yield()) {
@@ -198,24 +208,24 @@ inline Expected<bool> spinUntil(TimePoint End,
   }
 }
 
-/// A point in a stream's work. Each Stream::record moves it; a wait means the
-/// point where it stood when the wait was called. It is recorded before any
-/// other use. Thread-safe, also against Stream::record.
+/// A point in a stream's work. Each Stream::record moves the marker, and a wait
+/// is for the point that the marker had when the wait was called. A marker is
+/// recorded before any other use. Thread-safe, also against Stream::record.
 class Marker {
 public:
   virtual ~Marker() = default;
   virtual Expected<bool> isReached() = 0;
   virtual Error wait() = 0;
-  /// As wait(), but gives up at \p End. Returns whether it is reached.
+  /// As wait(), but gives up at \p End. Returns whether the marker is reached.
   virtual Expected<bool> waitUntil(TimePoint End) {
     return spinUntil(End, [&] { return isReached(); });
   }
-  /// When the commands that it was recorded with began and ended, on the clock
-  /// of Device::now. Nothing until it is reached. Only for a timed marker.
+  /// Returns the times of the commands that a timed marker was recorded with,
+  /// or nothing until the marker is reached.
   virtual Expected<std::optional<Span>> span() = 0;
 };
 
-/// Runs commands one after another, each seeing the memory that the last left,
+/// Runs commands one after another, each seeing what the previous one wrote,
 /// while the caller goes on. Streams run independently of each other.
 ///
 /// One thread at a time submits, though not always the same one; isIdle and
@@ -228,8 +238,8 @@ public:
 
   virtual Error launch(const Launch &Work) = 0;
 
-  /// Between any two of: memory of any device of this back end, variables of
-  /// modules, and ordinary host memory. The ranges do not overlap.
+  /// Either range may be memory of any device of this back end, a variable of a
+  /// module, or ordinary host memory. The ranges do not overlap.
   virtual Error copy(void *To, const void *From, size_t Size) = 0;
 
   /// As copy, for a box. Each row pitch is at least the size of a row. The
@@ -242,8 +252,8 @@ public:
   virtual Error fill(void *To, llvm::ArrayRef<uint8_t> Pattern,
                      size_t Size) = 0;
 
-  /// For a range in a shared allocation. \p Subject is the device that it is
-  /// about. A back end whose memory never moves has nothing to do.
+  /// Passes on a hint about the device \p Subject, for a range in a shared
+  /// allocation. A back end whose memory never moves has nothing to do.
   virtual Error hint(Hint, const void * /*Start*/, size_t /*Size*/,
                      Device & /*Subject*/) {
     return Error::success();
@@ -253,7 +263,7 @@ public:
   /// \p Point, which this stream's device made, to the end of the work.
   virtual Error record(Marker &Point, llvm::function_ref<Error()> Submit) = 0;
 
-  /// Later commands start after \p Point, which may be another device's.
+  /// Makes later commands start after \p Point, which may be another device's.
   virtual Error waitFor(Marker &Point) = 0;
 
   /// Whether all that was submitted before this call is done.
@@ -261,7 +271,7 @@ public:
 
   /// Waits for all that was submitted before this call.
   virtual Error synchronize() = 0;
-  /// The same, but gives up at \p End. Returns whether all is done.
+  /// As synchronize, but gives up at \p End. Returns whether the work is done.
   virtual Expected<bool> synchronizeUntil(TimePoint End) {
     return spinUntil(End, [&] { return isIdle(); });
   }
@@ -274,21 +284,23 @@ class Batch {
 public:
   virtual ~Batch() = default;
 
-  /// As Stream's functions, for memory that the back end allocated. They return
-  /// false, and add nothing, if the command is better submitted by itself.
+  /// These add a command as Stream's functions do, but only for memory that the
+  /// back end allocated. They return false, and add nothing, if the command is
+  /// better submitted by itself.
   virtual bool launch(const Launch &Work) = 0;
   virtual bool copy(void *To, const void *From, size_t Size) = 0;
   virtual bool fill(void *To, llvm::ArrayRef<uint8_t> Pattern, size_t Size) = 0;
 
-  /// Returns whether the batch can be used.
+  /// Ends the adding of commands. Returns whether the batch can be used.
   virtual bool close() = 0;
 
-  /// As submitting each command to \p Target, a stream of the same device.
+  /// Has the effect of submitting each command to \p Target, a stream of the
+  /// same device.
   virtual Error submit(Stream &Target) = 0;
 };
 
-/// Thread-safe. Whatever is costly (threads, a CUDA context) starts on first
-/// need, so that listing devices is quick.
+/// A GPU, or all CPUs of the host. Thread-safe. Whatever is costly (threads, a
+/// CUDA context) starts on first need, so that listing devices is quick.
 class Device {
 public:
   virtual ~Device() = default;
@@ -296,7 +308,7 @@ public:
   virtual const DeviceFacts &facts() const = 0;
 
   /// Whether this device's kernels can use the device memory of \p Peer, which
-  /// is another device. If so, the back end makes that work unasked.
+  /// is another device. If so, the back end enables the access by itself.
   virtual bool canAccess(Device &Peer) = 0;
 
   /// \p Alignment is a power of two from 128 bytes to 2 MiB. Host memory serves
@@ -310,13 +322,16 @@ public:
   virtual Error release(MemoryKind Kind, void *Start, size_t Size,
                         size_t Alignment) = 0;
 
-  /// What is left of DeviceFacts::MemorySize, for all processes together.
+  /// Returns what is left of DeviceFacts::MemorySize, for all processes
+  /// together.
   virtual Expected<uint64_t> freeMemory() = 0;
 
   /// Puts into the empty \p File what other processes need to reach a device
-  /// allocation, which commands may be using. Called once for each at most.
+  /// allocation, which commands may be using. Called at most once for each
+  /// allocation.
   virtual Error share(void *Start, size_t Size, int File) = 0;
-  /// That memory, in another process with the same back end.
+  /// Maps the memory that another process with the same back end has put into
+  /// \p File.
   virtual Expected<llvm::MutableArrayRef<uint8_t>> openShared(int File) = 0;
   virtual Error closeShared(llvm::MutableArrayRef<uint8_t> Memory) = 0;
 
@@ -325,11 +340,13 @@ public:
   virtual Error registerHostMemory(void *Start, size_t Size) = 0;
   virtual Error unregisterHostMemory(void *Start) = 0;
 
-  /// All that generate depends on, besides its argument and the driver's build.
+  /// Returns a text that names all that generate depends on, besides its
+  /// argument and the driver's build.
   virtual std::string codeTarget() const = 0;
 
-  /// Code for \p Source, which has no imports, in a form of the back end's own.
-  /// Here and for load, the text of an error and any warnings appended to
+  /// Generates code for \p Source, which has no imports, in a form of the back
+  /// end's own. Here and for load, the text of an error and any warnings
+  /// appended to
   /// \p Log become the build log.
   virtual Expected<std::string> generate(const compiler::Program &Source,
                                          std::string &Log) = 0;
@@ -342,29 +359,34 @@ public:
 
   virtual Expected<std::unique_ptr<Stream>> createStream() = 0;
 
-  /// Null if a batch would be no faster than its commands one by one.
+  /// Returns null if a batch would be no faster than its commands one by one.
   virtual std::unique_ptr<Batch> createBatch() { return nullptr; }
 
   /// Only a \p Timed marker is asked for its span.
   virtual Expected<std::unique_ptr<Marker>> createMarker(bool Timed) = 0;
 
-  /// Whether the calling thread is running a kernel, for a signal handler.
+  /// Whether the calling thread is running a kernel. A signal handler may call
+  /// this.
   virtual bool isInKernel() const { return false; }
 
-  /// The device's clock, in nanoseconds from any origin.
+  /// Reads the device's clock, in nanoseconds from any origin.
   virtual Expected<uint64_t> now() = 0;
 };
 
-/// What strict mode has the CPU check as kernels run. A kernel that breaks a
+/// What the CPU back end is to check while kernels run. A kernel that breaks a
 /// rule is reported, and faults.
 struct KernelChecks {
-  bool Barriers = false, LockStep = false;
+  /// Whether all items of a group must wait at the same barrier.
+  bool Barriers = false;
+  /// Whether lanes that leave a spin loop wait for the rest of their sub-group.
+  bool LockStep = false;
   void (*Report)(const char *Rule, const llvm::Twine &Text) = nullptr;
 };
 
-/// Each is called at most once, and returns at least one device or says why
-/// there is none.
 using DeviceList = std::vector<std::unique_ptr<Device>>;
+
+// Each of these is called at most once. It returns at least one device, or says
+// why there is none.
 Expected<DeviceList> openCPUDevices(const KernelChecks &Checks);
 Expected<DeviceList> openCUDADevices();
 

@@ -18,6 +18,7 @@ target_link_libraries(ZePortableCPUCodeGen PRIVATE deps::LLVMShared)
 target_link_libraries(ze_portable_compiler PRIVATE ZePortableCPUCodeGen)
 
 add_library(ZePortableCPU STATIC
+  runtime/CommandCounter.cpp
   runtime/Device.cpp
   runtime/Executor.cpp
   runtime/Launcher.cpp
@@ -25,9 +26,9 @@ add_library(ZePortableCPU STATIC
   runtime/Module.cpp
   runtime/Sharing.cpp
   runtime/Stream.cpp
-  runtime/ThreadPool.cpp
-  runtime/Timeline.cpp)
+  runtime/ThreadPool.cpp)
 target_include_directories(ZePortableCPU PRIVATE include)
+target_compile_options(ZePortableCPU PRIVATE -Wthread-safety)
 target_link_libraries(ZePortableCPU PUBLIC ZePortableBackend
   PRIVATE deps::LLVMObject)
 # Sanitizers lose track of code that switches stacks, and the switch knows no

@@ -20,8 +20,8 @@ using namespace zep::backend;
 namespace zep::cpu {
 namespace {
 
-/// A field of the first processor in /proc/cpuinfo. The rest is left unread,
-/// as the kernel takes its time over each.
+/// Returns a field of the first processor in /proc/cpuinfo. The other
+/// processors are not read, because Linux is slow to produce each entry.
 std::string readProcessorField(StringRef Key) {
   std::ifstream File("/proc/cpuinfo");
   for (std::string Line; std::getline(File, Line) && !Line.empty();)
@@ -83,7 +83,8 @@ DeviceFacts describeHost(unsigned Cores) {
   return Facts;
 }
 
-/// Device memory has pages of its own, which other processes may come to map.
+/// Device memory gets pages of its own, because it may later be shared with
+/// another process.
 size_t alignFor(MemoryKind Kind, size_t Alignment) {
   return Kind == MemoryKind::Device ? std::max(Alignment, PageSize) : Alignment;
 }
@@ -166,7 +167,7 @@ Expected<DeviceList> zep::backend::openCPUDevices(const KernelChecks &Checks) {
   Expected<uint64_t> Stack = offload::setting::CpuStackSize.read();
   if (!Stack)
     return Stack.takeError();
-  cpu::StrictChecks = Checks;
+  cpu::ActiveChecks = Checks;
   DeviceList Devices;
   Devices.push_back(std::make_unique<cpu::Device>(*Stack));
   return Devices;

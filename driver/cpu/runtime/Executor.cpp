@@ -1,14 +1,18 @@
 //===- Executor.cpp - Runs work groups on the calling thread --------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Generated code never runs on a thread's own stack: so its stack can be of any
-// size, and a fault can just leave it behind.
+// Generated code never runs on a thread's own stack. So its stack can have any
+// size, and after a fault that stack can simply be abandoned.
+//
+// Most kernels run a whole group in one call. A kernel with the schedule Fibers
+// has a stack for each work item, and this file schedules those items. A lane
+// is a work item as a member of its sub-group.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Executor.h"
 
-#include "Context.h"
+#include "FiberContext.h"
 #include "Memory.h"
 
 #include "llvm/ADT/SmallVector.h"
@@ -25,46 +29,54 @@ using llvm::alignTo;
 namespace zep::cpu {
 namespace {
 
-/// For libm, the services and signal handlers, below a kernel's own frames.
+/// The stack for libm, the services and signal handlers, below a kernel's own
+/// frames.
 constexpr uint64_t HostStack = 64 << 10;
-/// A thread gives back its memory after a kernel that may have touched more.
+/// A thread unmaps its arena after a kernel that may have touched more than
+/// this.
 constexpr uint64_t KeptBytes = 64 << 20;
 
-/// In lock step, lanes may be held up by spinning ones for this long, and this
-/// many rounds, without any lane or group getting on.
-constexpr std::chrono::seconds SpinPatience(2);
+/// In lock step, a deadlock is reported once spinning lanes have held up other
+/// lanes for this time and this many rounds, with no progress anywhere.
+constexpr std::chrono::seconds SpinReportTime(2);
 constexpr uint32_t SpinRounds = 100;
-/// Counts those that get on, on all threads.
-std::atomic<uint64_t> Advances;
+/// Counts, on all threads, the groups that start and the lanes that stop being
+/// held up.
+std::atomic<uint64_t> ProgressCount;
 
 enum class State : uint8_t {
   New,
   Ready,
-  Exchanging, ///< Waits for the lanes of its Mask.
-  Converging, ///< Waits until no lane can catch up with it.
+  Exchanging, ///< In a shuffle or ballot, waits for the lanes of its Mask.
+  Converging, ///< Waits until no other lane can still arrive here.
   AtBarrier,
   Done,
 };
 
+/// A work item with a stack of its own.
 struct Fiber {
-  Context Saved;
+  FiberContext Saved;
   char *Stack;
   uint32_t Id[3];
   State Now;
   bool Votes;  ///< Whether its exchange is a ballot.
   bool HeldUp; ///< Whether it has waited for lanes that spin.
-  uint32_t Mask, Value, Source, Result, Barrier;
-  /// The sites of the calls that it is in, and of its place in the last.
+               /// The operands and the result of an exchange.
+  uint32_t Mask, Value, Source, Result;
+  uint32_t Barrier; ///< The site of the barrier that it waits at.
+  /// The sites of the calls that the item is in, outermost first, and then the
+  /// site where it waits. Comparing two positions tells which item is behind.
   llvm::SmallVector<uint32_t, 4> Position;
 };
 
-/// One for each thread.
+/// Runs work groups, and owns their stacks and local memory. Each thread has
+/// one.
 class Executor {
 public:
   Fault run(const Grid &Launch, uint64_t Begin, uint64_t End);
   static ServiceTable services();
 
-  /// Only during run.
+  /// The calling thread's executor during run, and null at other times.
   static inline thread_local Executor *Self = nullptr;
 
 private:
@@ -84,37 +96,40 @@ private:
   }
   [[noreturn]] static void fail(Fault Cause);
   static Fiber &currentItem();
-  static uint32_t trade(bool Votes, uint32_t Mask, uint32_t Value,
-                        uint32_t Source);
-  static uint32_t meet(uint32_t Site);
+  static uint32_t exchangeValue(bool Votes, uint32_t Mask, uint32_t Value,
+                                uint32_t Source);
+  static uint32_t waitToConverge(uint32_t Site);
 
   Mapping Arena;
   std::vector<Fiber> Fibers;
-  Context Scheduler;
+  FiberContext Scheduler;
   Fiber *Current = nullptr;
   const Grid *Work = nullptr;
   Group Place{};
   char *Storage = nullptr, *NextStack = nullptr;
   uint64_t Items = 0, StackBytes = 0, GroupsLeft = 0;
   Fault Outcome = Fault::None;
+  /// How long ProgressCount has stood still while lanes were held up.
   struct {
-    uint64_t Advances = 0;
+    uint64_t ProgressCount = 0;
     uint32_t Rounds = 0;
     std::chrono::steady_clock::time_point Since;
   } Stall;
 };
 
-/// Lays out stacks, item storage and local memory.
+/// Lays out stacks, item storage and local memory in the arena. Returns false
+/// if the system refuses the memory.
 bool Executor::reserve() {
   const KernelPlan &Plan = Work->Plan;
   uint64_t Stacks = Plan.Kind == Schedule::Fibers ? Items : 1;
-  // Sizes beyond any address space must not wrap below.
+  // No address space is this large, and the sums below must not overflow.
   if (std::max({Plan.FrameBytes, Plan.StorageBytes, Work->ExtraStack}) >> 48)
     return false;
   StackBytes = HostStack + Plan.FrameBytes;
   if (Plan.Unbounded)
     StackBytes += Plan.FrameBytes + Work->ExtraStack;
-  // An odd number of cache lines spreads the tops over the cache's sets.
+  // Adding an odd number of cache lines spreads the tops of the stacks over the
+  // cache's sets.
   StackBytes = alignTo(StackBytes, PageSize) + 5 * uint64_t(64);
   uint64_t StorageAt = alignTo(Stacks * StackBytes, PageSize);
   uint64_t StorageEnd = StorageAt + Plan.StorageBytes;
@@ -138,6 +153,7 @@ bool Executor::reserve() {
   return true;
 }
 
+/// Moves on to the next group.
 void Executor::advance() {
   --GroupsLeft;
   for (unsigned Dim = 0; Dim < 3 && ++Place.Id[Dim] == Place.Count[Dim]; ++Dim)
@@ -149,8 +165,8 @@ void Executor::start(Fiber &F, void (*Main)()) {
   F.Saved.prepare(F.Stack, StackBytes, Main);
   F.Position.clear();
   resume(F);
-  // An item that never waited leaves its stack, still in the cache, to the
-  // next.
+  // If the item ended without waiting, the next item reuses its stack, which is
+  // still in the cache.
   if (F.Now != State::Done)
     NextStack += StackBytes;
 }
@@ -161,6 +177,8 @@ void Executor::start(Fiber &F, void (*Main)()) {
 }
 
 Fault Executor::run(const Grid &Launch, uint64_t Begin, uint64_t End) {
+  assert(Begin < End && "there is a group to run");
+  assert(!Self && "a kernel cannot launch another");
   llvm::SaveAndRestore Running(Self, this);
   Work = &Launch;
   Outcome = Fault::None;
@@ -168,6 +186,9 @@ Fault Executor::run(const Grid &Launch, uint64_t Begin, uint64_t End) {
   Place = Launch.Shape;
   Place.SubgroupSize = Launch.Plan.SubgroupSize;
   Items = uint64_t(Place.Size[0]) * Place.Size[1] * Place.Size[2];
+
+  assert(Items && Items <= MaxGroupSize &&
+         "the core has checked the group size");
 
   for (unsigned Dim = 0; Dim < 3; ++Dim) {
     Place.Id[Dim] = Begin % Place.Count[Dim];
@@ -197,6 +218,7 @@ Fault Executor::run(const Grid &Launch, uint64_t Begin, uint64_t End) {
   return Outcome;
 }
 
+/// Runs one group, with a fiber for each item.
 void Executor::runFibers() {
   std::span<Fiber> All(Fibers.data(), Items);
   Fiber *Next = All.data();
@@ -208,8 +230,8 @@ void Executor::runFibers() {
         Next->HeldUp = false;
       }
 
-  if (StrictChecks.LockStep)
-    ++Advances;
+  if (ActiveChecks.LockStep)
+    ++ProgressCount;
   NextStack = Arena.data();
   for (bool Waiting = true; Waiting;) {
     bool Spinning = false;
@@ -220,8 +242,9 @@ void Executor::runFibers() {
         return;
     }
     if (Spinning) {
-      // It may be another group that they wait for.
-      Outcome = StrictChecks.LockStep && isStuck(All) ? Fault::SpinLock
+      // The spinning items may be waiting for another group, which may have
+      // faulted.
+      Outcome = ActiveChecks.LockStep && isStuck(All) ? Fault::SpinLock
                                                       : Work->Outcome->load();
       if (Outcome != Fault::None)
         return;
@@ -233,7 +256,7 @@ void Executor::runFibers() {
     uint32_t Barrier = 0;
     for (Fiber &F : All)
       if (F.Now == State::AtBarrier) {
-        if (Waiting && F.Barrier != Barrier && StrictChecks.Barriers) {
+        if (Waiting && F.Barrier != Barrier && ActiveChecks.Barriers) {
           Outcome = Fault::DifferentBarriers;
           return;
         }
@@ -253,13 +276,13 @@ bool Executor::isStuck(std::span<Fiber> All) {
   for (Fiber &F : All)
     AnyHeldUp |= F.HeldUp = F.Now == State::Converging;
   auto Now = std::chrono::steady_clock::now();
-  if (!AnyHeldUp || Stall.Advances != Advances)
-    Stall = {Advances, 0, Now};
-  return ++Stall.Rounds > SpinRounds && Now - Stall.Since > SpinPatience;
+  if (!AnyHeldUp || Stall.ProgressCount != ProgressCount)
+    Stall = {ProgressCount, 0, Now};
+  return ++Stall.Rounds > SpinRounds && Now - Stall.Since > SpinReportTime;
 }
 
-/// Runs the lanes as far as they get without other sub-groups, and returns
-/// whether any is in a spin loop.
+/// Runs the lanes of a sub-group as far as they can get without other
+/// sub-groups. Returns whether any lane is in a spin loop.
 bool Executor::runSubgroup(std::span<Fiber> Lanes) {
   for (;;) {
     bool Spinning = false, Blocked = false;
@@ -279,13 +302,14 @@ bool Executor::runSubgroup(std::span<Fiber> Lanes) {
       Spinning |= F.Now == State::Ready;
       Blocked |= F.Now == State::Exchanging || F.Now == State::Converging;
     }
-    if (!Blocked || (Spinning && StrictChecks.LockStep) ||
+    if (!Blocked || (Spinning && ActiveChecks.LockStep) ||
         !(exchange(Lanes) || converge(Lanes)))
       return Spinning;
   }
 }
 
-/// Completes each exchange that all of its lanes have reached.
+/// Completes each exchange that all of its lanes have reached. Returns whether
+/// there was one.
 bool Executor::exchange(std::span<Fiber> Lanes) {
   bool Progress = false;
   for (Fiber &Leader : Lanes) {
@@ -314,7 +338,8 @@ bool Executor::exchange(std::span<Fiber> Lanes) {
   return Progress;
 }
 
-/// Lets the lanes that are furthest behind go on together.
+/// Lets the converging lanes that are furthest behind go on together. Returns
+/// whether there were any.
 bool Executor::converge(std::span<Fiber> Lanes) {
   const Fiber *Last = nullptr;
   for (const Fiber &F : Lanes)
@@ -330,7 +355,7 @@ bool Executor::converge(std::span<Fiber> Lanes) {
   for (uint32_t Rest = Together; Rest; Rest &= Rest - 1) {
     Fiber &F = Lanes[std::countr_zero(Rest)];
     if (std::exchange(F.HeldUp, false))
-      ++Advances;
+      ++ProgressCount;
     F.Result = Together;
     F.Now = State::Ready;
   }
@@ -343,16 +368,16 @@ void Executor::fail(Fault Cause) {
   __builtin_unreachable();
 }
 
-/// A kernel that runs in loops has no items that could wait. It gets here only
-/// through a pointer to a function that its module does not have.
+/// Returns the item that is about to wait. A kernel without fibers cannot wait,
+/// and gets here only through a pointer to another module's function.
 Fiber &Executor::currentItem() {
   if (Self->Work->Plan.Kind != Schedule::Fibers)
     fail(Fault::ForeignBarrier);
   return *Self->Current;
 }
 
-uint32_t Executor::trade(bool Votes, uint32_t Mask, uint32_t Value,
-                         uint32_t Source) {
+uint32_t Executor::exchangeValue(bool Votes, uint32_t Mask, uint32_t Value,
+                                 uint32_t Source) {
   Fiber &F = currentItem();
   F.Votes = Votes;
   F.Mask = Mask;
@@ -362,7 +387,7 @@ uint32_t Executor::trade(bool Votes, uint32_t Mask, uint32_t Value,
   return F.Result;
 }
 
-uint32_t Executor::meet(uint32_t Site) {
+uint32_t Executor::waitToConverge(uint32_t Site) {
   Fiber &F = currentItem();
   F.Position.push_back(Site);
   Self->suspend(State::Converging);
@@ -384,7 +409,7 @@ ServiceTable Executor::services() {
       fail(Fault::StackOverflow);
   });
   Set(Service::Parted, [] {
-    if (StrictChecks.Barriers)
+    if (ActiveChecks.Barriers)
       fail(Fault::DifferentBarriers);
   });
   Set(Service::Barrier, [](uint32_t Site) {
@@ -396,14 +421,15 @@ ServiceTable Executor::services() {
       Self->suspend(State::Ready);
   });
   Set(Service::Shuffle, [](uint32_t Mask, uint32_t Value, uint32_t Source) {
-    return trade(false, Mask, Value, Source);
+    return exchangeValue(false, Mask, Value, Source);
   });
-  Set(Service::Ballot,
-      [](uint32_t Mask, uint32_t Vote) { return trade(true, Mask, Vote, 0); });
-  Set(Service::Converge, meet);
+  Set(Service::Ballot, [](uint32_t Mask, uint32_t Vote) {
+    return exchangeValue(true, Mask, Vote, 0);
+  });
+  Set(Service::Converge, waitToConverge);
   Set(Service::Step, [](uint32_t Site) {
-    if (StrictChecks.LockStep && Self->Work->Plan.Kind == Schedule::Fibers)
-      meet(Site);
+    if (ActiveChecks.LockStep && Self->Work->Plan.Kind == Schedule::Fibers)
+      waitToConverge(Site);
   });
   Set(Service::Enter,
       [](uint32_t Site) { Self->Current->Position.push_back(Site); });

@@ -15,18 +15,21 @@ namespace zep::cpu {
 struct Grid {
   void *Entry = nullptr;
   KernelPlan Plan{};
-  /// Stack for recursion and calls through pointers, for each item.
+  /// The bytes of stack that each item gets for recursion and for calls through
+  /// pointers.
   uint64_t ExtraStack = 0;
   uint64_t LocalBytes = 0; ///< Static and dynamic.
   const void *Arguments = nullptr;
-  /// Count, Size, GlobalOffset, PrintfBuffer and GridCounter are set.
+  /// The members that all groups share: Count, Size, GlobalOffset, PrintfBuffer
+  /// and GridCounter.
   Group Shape{};
-  /// The first fault of any thread. Items that spin give up on seeing one.
+  /// The first fault of any thread. An item in a spin loop gives up when there
+  /// is one.
   std::atomic<Fault> *Outcome = nullptr;
 };
 
-/// Set when the device is opened.
-inline backend::KernelChecks StrictChecks;
+/// The checks that were asked for when the device was opened.
+inline backend::KernelChecks ActiveChecks;
 
 /// Runs the groups with linear ids from \p Begin up to \p End, and stops at the
 /// first fault. Stacks and local memory are the calling thread's own.
@@ -35,7 +38,7 @@ Fault runGroups(const Grid &Work, uint64_t Begin, uint64_t End);
 /// Whether the calling thread is in runGroups.
 bool isRunningGroups();
 
-/// What kernels call while runGroups runs them.
+/// Returns the functions that generated code calls while runGroups runs it.
 ServiceTable getServices();
 
 } // namespace zep::cpu

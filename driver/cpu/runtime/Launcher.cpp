@@ -3,12 +3,11 @@
 
 #include "Launcher.h"
 
-#include "support/Settings.h"
-
 #include "Executor.h"
 #include "Module.h"
 #include "Printf.h"
 #include "ThreadPool.h"
+#include "support/Settings.h"
 
 #include <cstdio>
 #include <cstring>
@@ -18,8 +17,8 @@ using namespace llvm;
 
 namespace zep::cpu {
 
-static Error explain(const Kernel &K, Fault Cause) {
-  /// In the order of Fault.
+static Error toError(const Kernel &K, Fault Cause) {
+  // Indexed by Fault.
   static constexpr const char *Texts[] = {
       nullptr,
       "trapped",
@@ -39,11 +38,11 @@ static Error explain(const Kernel &K, Fault Cause) {
       (Cause == Fault::StackOverflow ? offload::setting::CpuStackSize.Name
                                      : "");
   if (Cause == Fault::DifferentBarriers || Cause == Fault::SpinLock)
-    StrictChecks.Report(Cause == Fault::SpinLock ? "K10" : "K9", Text);
+    ActiveChecks.Report(Cause == Fault::SpinLock ? "K10" : "K9", Text);
   return makeError(ZE_RESULT_ERROR_DEVICE_LOST, Text);
 }
 
-static void print(compiler::PrintfHeader &Header, const Kernel &K) {
+static void printOutput(compiler::PrintfHeader &Header, const Kernel &K) {
   if (Header.Used)
     compiler::printRecords(
         {reinterpret_cast<const uint8_t *>(&Header + 1), Header.Used});
@@ -61,10 +60,13 @@ Error Launcher::run(const backend::Launch &Work) {
                           PrintfBufferSize,
                       PageSize, MAP_NORESERVE);
   if (!Buffers.data())
-    return explain(K, Fault::NoMemory);
+    return toError(K, Fault::NoMemory);
   auto *Printed = new (Buffers.data() + MaxArgumentsSize)
       compiler::PrintfHeader{.Capacity = PrintfBufferSize};
 
+  assert(Work.Arguments.size() <= MaxArgumentsSize &&
+         "the core has checked the size of the arguments");
+  // Local arguments follow the local variables of the kernel.
   uint64_t Dynamic = alignTo(K.Plan.LocalBytes, backend::LocalAlignment);
   llvm::copy(Work.Arguments, Buffers.data());
   for (size_t Slot : K.LocalSlots)
@@ -81,7 +83,7 @@ Error Launcher::run(const backend::Launch &Work) {
   llvm::copy(Work.GroupSize, Whole.Shape.Size);
   llvm::copy(Work.GlobalOffset, Whole.Shape.GlobalOffset);
 
-  // A grid that saturates this would not end in any case.
+  // A grid of 2^64 groups would never end, so saturating loses nothing.
   uint64_t Groups = SaturatingMultiply<uint64_t>(
       uint64_t(Work.GroupCount[0]) * Work.GroupCount[1], Work.GroupCount[2]);
   std::atomic<Fault> Outcome = Fault::None;
@@ -96,8 +98,8 @@ Error Launcher::run(const backend::Launch &Work) {
     Pool.forEach(Groups, 1, Run);
   else if (Error E = Pool.forAllAtOnce(Groups, Run))
     return E;
-  print(*Printed, K);
-  return explain(K, Outcome);
+  printOutput(*Printed, K);
+  return toError(K, Outcome);
 }
 
 } // namespace zep::cpu

@@ -10,7 +10,7 @@ namespace zep::cpu {
 
 constexpr uint32_t MaxArgumentsSize = 32 << 10, PrintfBufferSize = 16 << 20;
 
-/// Runs one kernel at a time, for one thread.
+/// Runs the kernels of one stream. Not thread-safe.
 class Launcher {
 public:
   Launcher(ThreadPool &Pool, uint64_t ExtraStack)
@@ -22,7 +22,7 @@ public:
 private:
   ThreadPool &Pool;
   const uint64_t ExtraStack;
-  /// An aligned copy of the arguments, and then the printf buffer.
+  /// Holds an aligned copy of the arguments, followed by the printf buffer.
   Mapping Buffers;
 };
 

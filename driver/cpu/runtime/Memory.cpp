@@ -14,10 +14,11 @@ using namespace llvm;
 namespace zep::cpu {
 
 constexpr size_t HugePage = 2 << 20;
-/// Fewer bytes are moved sooner than another thread wakes.
+/// Copying fewer bytes than this takes less time than waking another thread.
 constexpr size_t Grain = 512 << 10;
 
 Mapping::Mapping(size_t Size, size_t Alignment, int Flags) {
+  assert(isPowerOf2_64(Alignment) && "an alignment is a power of two");
   Size = alignTo(Size, PageSize);
   size_t Slack = std::max(Alignment, PageSize) - PageSize;
   void *Raw = mmap(nullptr, Size + Slack, PROT_READ | PROT_WRITE,
@@ -35,7 +36,8 @@ Mapping::Mapping(size_t Size, size_t Alignment, int Flags) {
 
 void Mapping::Unmap::operator()(char *Start) const { munmap(Start, Size); }
 
-/// Memory that is aligned to pages may be protected, so it shares none.
+/// A block that is aligned to pages may later be protected or remapped, so it
+/// must not share a page with another block.
 static bool getsOwnPages(size_t Size, size_t Alignment) {
   return Size >= HugePage || Alignment >= PageSize;
 }
@@ -45,8 +47,9 @@ void *allocateMemory(size_t Size, size_t Alignment) {
     return std::aligned_alloc(Alignment, alignTo(Size, Alignment));
   if (Size < HugePage)
     return Mapping(Size, Alignment).release();
-  // Arrays that lie a large power of two apart evict each other from the
-  // caches: on AMD's cores, a triad then runs at half speed.
+  // Large blocks start at different offsets in their huge pages. Arrays that
+  // lie a large power of two apart evict each other from the caches, which
+  // halves the bandwidth on AMD's cores.
   static std::atomic<size_t> Turn = 0;
   size_t Shift = alignDown(Turn++ % 16 * PageSize, Alignment);
   Mapping Pages(Shift + Size, HugePage);
@@ -84,6 +87,9 @@ void copyRect(ThreadPool &Pool, const backend::RectCopy &Rect) {
 
 void fillMemory(ThreadPool &Pool, void *To, ArrayRef<uint8_t> Pattern,
                 size_t Size) {
+  assert(isPowerOf2_64(Pattern.size()) &&
+         Pattern.size() <= backend::MaxFillPattern &&
+         Size % Pattern.size() == 0 && "the core has checked the pattern");
   std::array<uint8_t, backend::MaxFillPattern> Block;
   for (size_t I = 0; I < Block.size(); ++I)
     Block[I] = Pattern[I & (Pattern.size() - 1)];

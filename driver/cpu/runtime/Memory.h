@@ -18,12 +18,13 @@ inline const size_t PageSize = getpagesize();
 class Mapping {
 public:
   Mapping() = default;
-  /// Empty if the system refuses. \p Flags are added to mmap's.
+  /// The mapping is empty if the system refuses it. \p Flags are further flags
+  /// for mmap.
   Mapping(size_t Size, size_t Alignment, int Flags = 0);
 
   char *data() const { return Pages.get(); }
   size_t size() const { return Pages ? Pages.get_deleter().Size : 0; }
-  /// The caller is to munmap them.
+  /// Gives up the pages, which the caller must munmap.
   char *release() { return Pages.release(); }
 
 private:
@@ -34,11 +35,11 @@ private:
   std::unique_ptr<char, Unmap> Pages;
 };
 
-/// Null if there is not enough memory.
+/// Returns null if there is not enough memory.
 void *allocateMemory(size_t Size, size_t Alignment);
 void releaseMemory(void *Start, size_t Size, size_t Alignment);
 
-// These use all cores when the size is worth it.
+// These functions use all cores if the range is large enough to gain from that.
 void copyMemory(ThreadPool &Pool, void *To, const void *From, size_t Size);
 void copyRect(ThreadPool &Pool, const backend::RectCopy &Rect);
 void fillMemory(ThreadPool &Pool, void *To, llvm::ArrayRef<uint8_t> Pattern,

@@ -17,8 +17,9 @@ using namespace llvm;
 namespace zep::cpu {
 namespace {
 
-/// The commands that are running, and whether memory is to move. A mover goes
-/// before later commands, which std::shared_mutex would not promise.
+/// A reader-writer lock: the number of running commands, and the bit Moving. A
+/// thread that moves memory goes ahead of later commands, which
+/// std::shared_mutex does not promise.
 std::atomic<uint32_t> MemoryUsers = 0;
 constexpr uint32_t Moving = 1U << 31;
 
@@ -42,8 +43,10 @@ Error makeMappingError(const char *Call) {
                    Twine(Call) + " failed: " + Why);
 }
 
+/// Copies the memory at \p Start into \p Pages, and moves those pages to \p
+/// Start.
 Error replacePages(uint8_t *Start, MutableArrayRef<uint8_t> Pages) {
-  // Pages of zeros, as all are that were never touched, go on taking no memory.
+  // Pages of zeros are skipped, so that untouched pages still take no memory.
   for (size_t At = 0; At < Pages.size(); At += PageSize)
     if (Start[At] || std::memcmp(Start + At, Start + At + 1, PageSize - 1) != 0)
       std::memcpy(&Pages[At], Start + At, PageSize);

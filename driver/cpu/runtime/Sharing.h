@@ -8,7 +8,7 @@
 
 namespace zep::cpu {
 
-/// Lasts for one command. Memory does not move into a file meanwhile.
+/// Held while a command runs, to keep moveToFile from replacing pages under it.
 class MemoryUse {
 public:
   MemoryUse();
@@ -16,8 +16,9 @@ public:
   ~MemoryUse();
 };
 
-/// As backend::Device's share, openShared and closeShared. Memory is private
-/// until it is shared, as only private memory gets huge pages by default.
+// These implement backend::Device's share, openShared and closeShared. Memory
+// is private until it is shared, because only private memory gets huge pages by
+// default.
 Error moveToFile(void *Start, size_t Size, int File);
 Expected<llvm::MutableArrayRef<uint8_t>> mapFile(int File);
 void unmapFile(llvm::MutableArrayRef<uint8_t> Pages);

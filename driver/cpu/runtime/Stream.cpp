@@ -3,10 +3,10 @@
 
 #include "Stream.h"
 
+#include "CommandCounter.h"
 #include "Launcher.h"
 #include "Sharing.h"
 #include "ThreadPool.h"
-#include "Timeline.h"
 
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -35,18 +35,20 @@ struct Fill {
   size_t Size;
 };
 
-/// Commands, with the bytes that each came with. It keeps its capacity.
-struct Batch {
+/// Commands, and their arguments or patterns. A stream swaps two of these
+/// between its threads, so in the steady state it allocates nothing.
+struct CommandBuffer {
   using Action = std::variant<std::monostate, backend::Launch, Copy,
-                              backend::RectCopy, Fill, Point>;
+                              backend::RectCopy, Fill, StreamPoint>;
   struct Command {
     Action What;
-    size_t ByteCount;
-    /// Null unless it is timed. Several in a row may share one.
-    backend::Span *Took;
+    size_t ByteCount; ///< Its share of Bytes.
+    /// Null unless the command is timed. Consecutive commands may share one
+    /// span.
+    backend::Span *Times;
   };
 
-  Batch() {
+  CommandBuffer() {
     Commands.reserve(32);
     Bytes.reserve(1024);
   }
@@ -55,7 +57,8 @@ struct Batch {
   std::vector<uint8_t> Bytes;
 };
 
-/// After a fault it drops all later commands, and every wait for one fails.
+/// After a fault, the stream drops all later commands, and every wait for one
+/// of them fails.
 class Stream final : public backend::Stream {
 public:
   Stream(ThreadPool &Pool, uint64_t ExtraStack)
@@ -63,10 +66,10 @@ public:
 
   ~Stream() override {
     {
-      std::lock_guard Lock(Mutex);
+      offload::ScopedLock Lock(Mutex);
       Closing = true;
     }
-    Changed.notify_all();
+    Changed.notifyAll();
     if (Thread.joinable())
       Thread.join();
   }
@@ -86,30 +89,34 @@ public:
 
   Error record(backend::Marker &Target, function_ref<Error()> Submit) override {
     auto &Own = static_cast<Marker &>(Target);
-    std::shared_ptr<backend::Span> Took = Own.Timed ? takeSpan() : nullptr;
-    SaveAndRestore Timed(Timing, Took.get());
+    std::shared_ptr<backend::Span> Times = Own.Timed ? takeSpan() : nullptr;
+    SaveAndRestore Timed(Timing, Times.get());
     uint64_t Before = Given;
     if (Error E = Submit())
       return E;
-    if (Took && Given == Before)
+    // A timed marker needs a command to time, even an empty one.
+    if (Times && Given == Before)
       if (Error E = submit(std::monostate()))
         return E;
-    Own.moveTo(Line, Given, std::move(Took));
+    Own.moveTo(Counter, Given, std::move(Times));
     return Error::success();
   }
 
   Error waitFor(backend::Marker &Target) override {
-    Point Other = static_cast<Marker &>(Target).point();
-    return Other.Line == Line ? Error::success() : submit(std::move(Other));
+    StreamPoint Other = static_cast<Marker &>(Target).point();
+    return Other.Counter == Counter ? Error::success()
+                                    : submit(std::move(Other));
   }
 
-  Expected<bool> isIdle() override { return Line->hasReached(Submitted); }
-  Error synchronize() override { return Line->wait(Submitted); }
+  Expected<bool> isIdle() override { return Counter->hasReached(Submitted); }
+  Error synchronize() override { return Counter->wait(Submitted); }
   Expected<bool> synchronizeUntil(backend::TimePoint End) override {
-    return Line->waitUntil(Submitted, End);
+    return Counter->waitUntil(Submitted, End);
   }
 
 private:
+  /// A submitter waits once it is between one and two times this many commands
+  /// ahead of the stream.
   static constexpr uint64_t MaxAhead = 4096;
 
   Error start() {
@@ -118,11 +125,12 @@ private:
     return Pool.startThread([this] { serve(); }).moveInto(Thread);
   }
 
-  /// Spans lie side by side, so few cache lines pass between the threads.
+  /// Returns a span for the next timed commands. Spans are allocated in blocks,
+  /// so that few cache lines pass between the threads.
   std::shared_ptr<backend::Span> takeSpan() {
     if (Blocks.empty() || SpansTaken == SpanBlock().size()) {
       while (!Blocks.empty() &&
-             expectedToOptional(Line->hasReached(Blocks.front().Until))
+             expectedToOptional(Counter->hasReached(Blocks.front().Until))
                  .value_or(true))
         Blocks.pop_front();
       Blocks.push_back({std::make_shared<SpanBlock>()});
@@ -132,40 +140,46 @@ private:
     return {Spans, &(*Spans)[SpansTaken++]};
   }
 
-  Error submit(Batch::Action What, ArrayRef<uint8_t> Bytes = {}) {
+  Error submit(CommandBuffer::Action What, ArrayRef<uint8_t> Bytes = {}) {
     if (Error E = start())
       return E;
-    // A client that never waits must not fill the memory. Its own waits report
-    // any fault.
+    // A client that never waits must not use up the memory. A fault is left for
+    // the client's own waits to report.
     if (Given > MaxAhead && Given % MaxAhead == 0)
-      consumeError(Line->wait(Given - MaxAhead));
+      consumeError(Counter->wait(Given - MaxAhead));
+    bool MustWake = false;
     {
-      std::lock_guard Lock(Mutex);
+      offload::ScopedLock Lock(Mutex);
+      MustWake = std::exchange(IsAsleep, false);
       Pending.Commands.push_back({std::move(What), Bytes.size(), Timing});
       append_range(Pending.Bytes, Bytes);
       Submitted.store(++Given, std::memory_order_release);
-      // The stream's thread had this memory last.
+      // The stream's thread used this buffer last, so its next cache lines are
+      // fetched early.
       for (size_t Ahead : {256, 320})
         __builtin_prefetch(reinterpret_cast<void *>(
                                uintptr_t(&Pending.Commands.back()) + Ahead),
                            /*ForWriting=*/1);
     }
-    Changed.notify_one();
+    if (MustWake)
+      Changed.notifyOne();
     if (Timing)
       Blocks.back().Until = Given;
     return Error::success();
   }
 
-  /// Taking a command costs its submitter more than a small kernel does. So
-  /// while nobody asks for them, commands get a moment to gather.
-  void linger(uint64_t Taken, Clock::time_point Since) {
+  /// Waits briefly, unless a thread is waiting for the commands. Each time that
+  /// the stream's thread takes commands, the submitter loses cache lines, which
+  /// costs more than a small kernel. So it pays to take many at once.
+  void letCommandsGather(uint64_t Taken, Clock::time_point Since) {
     constexpr std::chrono::microseconds Moment(20);
-    while (!Line->isAwaited(Taken) && Clock::now() < Since + Moment)
+    while (!Counter->isAwaited(Taken) && Clock::now() < Since + Moment)
       std::this_thread::yield();
   }
 
+  /// The body of the stream's thread.
   void serve() {
-    Batch Running;
+    CommandBuffer Running;
     Clock::duration Worked{};
     for (uint64_t Taken = 0;; Taken += Running.Commands.size()) {
       Running.Commands.clear();
@@ -173,33 +187,38 @@ private:
       auto HasNews = [&] { return Submitted != Taken || Closing; };
       pollBriefly(HasNews, Worked);
       {
-        std::unique_lock Lock(Mutex);
-        Changed.wait(Lock, HasNews);
+        offload::ScopedLock Lock(Mutex);
+        while (!HasNews()) {
+          IsAsleep = true;
+          Changed.wait(Mutex);
+        }
         if (Closing)
           return;
         std::swap(Running, Pending);
+        assert(Taken + Running.Commands.size() == Submitted &&
+               "every command is taken once");
       }
       Clock::time_point Start = Clock::now();
       ArrayRef<uint8_t> Bytes = Running.Bytes;
-      for (auto &[What, ByteCount, Took] : Running.Commands) {
-        if (Took && !Took->Start)
-          Took->Start = readClock();
-        Error Outcome = Line->hasFailed()
+      for (auto &[What, ByteCount, Times] : Running.Commands) {
+        if (Times && !Times->Start)
+          Times->Start = readClock();
+        Error Outcome = Counter->hasFailed()
                             ? Error::success()
                             : execute(What, Bytes.take_front(ByteCount));
-        if (Took)
-          Took->End = readClock();
-        Line->advance(std::move(Outcome));
+        if (Times)
+          Times->End = readClock();
+        Counter->advance(std::move(Outcome));
         Bytes = Bytes.drop_front(ByteCount);
       }
       Worked = Clock::now() - Start;
-      linger(Taken + Running.Commands.size(), Start);
+      letCommandsGather(Taken + Running.Commands.size(), Start);
     }
   }
 
-  Error execute(Batch::Action &What, ArrayRef<uint8_t> Bytes) {
-    if (auto *Other = std::get_if<Point>(&What))
-      return Other->Line->wait(Other->Count);
+  Error execute(CommandBuffer::Action &What, ArrayRef<uint8_t> Bytes) {
+    if (auto *Other = std::get_if<StreamPoint>(&What))
+      return Other->Counter->wait(Other->Count);
     MemoryUse Using;
     if (auto *Work = std::get_if<backend::Launch>(&What)) {
       Work->Arguments = Bytes;
@@ -217,25 +236,28 @@ private:
   using SpanBlock = std::array<backend::Span, 64>;
   struct BlockInUse {
     std::shared_ptr<SpanBlock> Spans;
-    /// The last command that writes to it.
+    /// The number of the last command that writes to the block.
     uint64_t Until = 0;
   };
 
   ThreadPool &Pool;
   Launcher Kernels;
-  const std::shared_ptr<Timeline> Line = std::make_shared<Timeline>();
+  const std::shared_ptr<CommandCounter> Counter =
+      std::make_shared<CommandCounter>();
   std::thread Thread;
 
-  /// The submitter's own.
+  // Only the submitting thread uses these.
   alignas(64) uint64_t Given = 0;
+  /// The span of the record call that is under way, if it is timed.
   backend::Span *Timing = nullptr;
   std::deque<BlockInUse> Blocks;
   size_t SpansTaken = 0;
 
-  /// Guards Pending, and writes to the atomics.
-  alignas(64) std::mutex Mutex;
-  std::condition_variable Changed;
-  Batch Pending;
+  alignas(64) offload::BlockingMutex Mutex;
+  CommandBuffer Pending GUARDED_BY(Mutex);
+  bool IsAsleep GUARDED_BY(Mutex) = false;
+  offload::ConditionVariable Changed;
+  // These are written under Mutex, and may be read without it.
   std::atomic<uint64_t> Submitted = 0;
   std::atomic<bool> Closing = false;
 };

@@ -10,12 +10,13 @@ namespace zep::cpu {
 
 class ThreadPool;
 
-/// Its thread starts with its first command. \p ExtraStack is as in Grid.
+/// Makes a stream, whose thread starts with its first command. Grid describes
+/// \p ExtraStack.
 std::unique_ptr<backend::Stream> createStream(ThreadPool &Pool,
                                               uint64_t ExtraStack);
 std::unique_ptr<backend::Marker> createMarker(bool Timed);
 
-/// The clock of markers, in nanoseconds.
+/// Reads the clock that times markers, in nanoseconds.
 uint64_t readClock();
 
 } // namespace zep::cpu

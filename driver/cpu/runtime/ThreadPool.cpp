@@ -11,12 +11,12 @@
 
 namespace zep::cpu {
 
-/// Lives on the stack of the caller of forEach.
-///
-/// Each thread starts on a part of its own, and then helps with the others. So
-/// from loop to loop it meets the same memory, which is then in its caches and
-/// on its socket. The caller takes the parts in order, so the first piece that
-/// is not done is always under way, and later ones may wait for it.
+/// One call of forEach. It lives on the caller's stack.
+/// The range is divided into parts. Each thread starts on a part of its own,
+/// and then helps with the other parts. So from loop to loop a thread meets the
+/// same memory, which is then in its caches and on its socket. The caller takes
+/// the parts in order, so the first unfinished piece is always under way, and
+/// later pieces may wait for it.
 struct ThreadPool::Loop {
   Loop(uint64_t Count, uint64_t Grain, unsigned Cores, Body Work)
       : Count(Count), Grain(Grain), Grains((Count - 1) / Grain + 1),
@@ -37,7 +37,8 @@ struct ThreadPool::Loop {
       runPart((Thread + I) % PartCount);
   }
 
-  /// Pieces start long, for the prefetcher, and shrink, to end together.
+  /// Takes pieces of one part. Early pieces are long, which helps the
+  /// prefetcher. Later pieces are short, so that all threads end together.
   void runPart(unsigned Index) {
     std::atomic<uint64_t> &Next = Parts[Index].Next;
     uint64_t Limit = startOf(Index + 1);
@@ -50,8 +51,8 @@ struct ThreadPool::Loop {
   }
 
   static constexpr unsigned MaxParts = 256;
-  /// In grains.
   struct alignas(64) Part {
+    /// The first grain that no thread has taken.
     std::atomic<uint64_t> Next;
   };
 
@@ -61,7 +62,7 @@ struct ThreadPool::Loop {
   const Clock::time_point Start = Clock::now();
   std::atomic<bool> Dropped = false;
   std::atomic<unsigned> Helping = 0;
-  /// A union leaves those beyond PartCount untouched.
+  /// The union keeps the parts beyond PartCount from being initialized.
   union {
     Part Parts[MaxParts];
   };
@@ -92,8 +93,11 @@ void ThreadPool::withdraw(Loop &L) {
 void ThreadPool::help(unsigned Thread) {
   for (Clock::duration Worked{};;) {
     pollBriefly([&] { return Wanted.load(std::memory_order_relaxed); }, Worked);
-    std::unique_lock Lock(Mutex);
-    Offered.wait(Lock, [&] { return Wanted.load(); });
+    offload::ScopedLock Lock(Mutex);
+    ++SleepingHelpers;
+    while (Open.empty())
+      Offered.wait(Mutex);
+    --SleepingHelpers;
     Loop &L = **std::ranges::min_element(
         Open, {}, [](const Loop *Each) { return Each->Helping.load(); });
     ++L.Helping;
@@ -103,11 +107,12 @@ void ThreadPool::help(unsigned Thread) {
     Lock.lock();
     withdraw(L);
     if (--L.Helping == 0)
-      Left.notify_all();
+      Left.notifyAll();
   }
 }
 
 void ThreadPool::forEach(uint64_t Count, uint64_t Grain, Body Work) {
+  assert(Grain && "a piece is not empty");
   if (Count == 0)
     return;
   if (Count <= Grain || Cores == 1) {
@@ -117,17 +122,19 @@ void ThreadPool::forEach(uint64_t Count, uint64_t Grain, Body Work) {
 
   Loop L(Count, Grain, Cores, Work);
   uint64_t Useful = std::min<uint64_t>(Cores - 1, (Count - 1) / Grain);
-  std::unique_lock Lock(Mutex);
-  // The loop gets done without a helper that cannot start.
+  offload::ScopedLock Lock(Mutex);
+  // A helper that cannot start is no error, since the caller can run the loop
+  // alone.
   for (; Helpers < Useful; ++Helpers)
     if (auto Helper = expectedToOptional(
             startThread([this, Thread = Helpers + 1] { help(Thread); })))
       Helper->detach();
   Open.push_back(&L);
   Wanted = true;
+  uint64_t ToWake = std::min<uint64_t>(Useful, SleepingHelpers);
   Lock.unlock();
-  for (uint64_t I = 0; I < Useful; ++I)
-    Offered.notify_one();
+  for (uint64_t I = 0; I < ToWake; ++I)
+    Offered.notifyOne();
 
   L.run(0);
 
@@ -138,10 +145,12 @@ void ThreadPool::forEach(uint64_t Count, uint64_t Grain, Body Work) {
   if (pollBriefly(Alone, L.age()))
     return;
   Lock.lock();
-  Left.wait(Lock, Alone);
+  while (!Alone())
+    Left.wait(Mutex);
 }
 
 llvm::Error ThreadPool::forAllAtOnce(uint64_t Count, Body Work) const {
+  assert(Count && "a grid is not empty");
   std::promise<bool> AllStarted;
   std::shared_future<bool> Go = AllStarted.get_future();
   std::vector<std::thread> Threads(Count - 1);

@@ -4,6 +4,7 @@
 #ifndef ZEP_CPU_RUNTIME_THREADPOOL_H
 #define ZEP_CPU_RUNTIME_THREADPOOL_H
 
+#include "support/Mutex.h"
 #include "support/Thread.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
@@ -12,10 +13,8 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
-#include <condition_variable>
 #include <cstdint>
 #include <functional>
-#include <mutex>
 #include <thread>
 #include <vector>
 
@@ -23,9 +22,10 @@ namespace zep::cpu {
 
 using Clock = std::chrono::steady_clock;
 
-/// Polls \p Done for a while, and returns its last answer. It yields, as the
-/// awaited thread may need the core. Threads that sleep between two kernels
-/// lose much of the second, so the while grows with the time just \p Worked.
+/// Polls \p Done for a short time, and returns its last answer. It yields,
+/// since the awaited thread may need the core. A thread that sleeps between two
+/// kernels misses much of the second, so the time grows with how long the
+/// thread has just \p Worked.
 template <typename Predicate>
 bool pollBriefly(Predicate Done, Clock::duration Worked = {}) {
   using namespace std::chrono_literals;
@@ -40,8 +40,9 @@ bool pollBriefly(Predicate Done, Clock::duration Worked = {}) {
   return false;
 }
 
-/// Helps callers through their loops. Thread-safe. A caller works on its own
-/// loop too, so each makes progress however long another holds the helpers.
+/// Runs parallel loops with the help of one thread for each further core.
+/// Thread-safe. A caller also works on its own loop, so that loop makes
+/// progress however long another one occupies the helpers.
 class ThreadPool {
 public:
   using Body = llvm::function_ref<bool(uint64_t Begin, uint64_t End)>;
@@ -52,8 +53,8 @@ public:
 
   unsigned cores() const { return Cores; }
 
-  /// A thread that is fit to run kernels: on any of the cores, and with the
-  /// default floating-point modes, whatever the caller has made of its own.
+  /// Starts a thread that can run kernels. It may use all cores, and has the
+  /// default floating-point modes, whatever the calling thread's are.
   llvm::Expected<std::thread> startThread(std::function<void()> Main) const;
 
   /// Calls \p Work on pieces of [0, Count), each but the last at least \p Grain
@@ -61,23 +62,26 @@ public:
   /// not begun are dropped.
   void forEach(uint64_t Count, uint64_t Grain, Body Work);
 
-  /// Calls \p Work on each single piece of [0, Count), all at once: on threads
-  /// of their own, since other loops may hold the helpers for any time. Runs
-  /// none unless all can start.
+  /// Calls \p Work for each index of [0, Count), with all calls running at
+  /// once. They get threads of their own, since other loops may occupy the
+  /// helpers for any time. If a thread cannot start, no call is made.
   llvm::Error forAllAtOnce(uint64_t Count, Body Work) const;
 
 private:
   struct Loop;
   void help(unsigned Thread);
-  void withdraw(Loop &L);
+  /// Stops further helpers from joining \p L.
+  void withdraw(Loop &L) REQUIRES(Mutex);
 
   const offload::CPUSet CPUs = offload::CPUSet::ofProcess();
   const unsigned Cores;
-  std::mutex Mutex;
-  std::condition_variable Offered, Left;
-  std::vector<Loop *> Open;
-  unsigned Helpers = 0;
-  /// Whether a helper has anything to do, readable without the mutex.
+  offload::BlockingMutex Mutex;
+  /// Notified when a loop is opened, and when the last helper leaves a loop.
+  offload::ConditionVariable Offered, Left;
+  std::vector<Loop *> Open GUARDED_BY(Mutex);
+  unsigned Helpers GUARDED_BY(Mutex) = 0;
+  unsigned SleepingHelpers GUARDED_BY(Mutex) = 0;
+  /// Whether Open has a loop. Helpers poll this without the mutex.
   std::atomic<bool> Wanted = false;
 };
 

@@ -12,11 +12,12 @@
 
 namespace zep::cuda {
 
-/// Keeps its room, so that describing a launch allocates nothing. For one
-/// thread at a time.
+/// Converts launches to CUDA's form. It reuses its arrays, so that a launch
+/// allocates nothing. Not thread-safe.
 class LaunchDescriber {
 public:
-  /// The result refers to \p Work's arguments, and holds until the next call.
+  /// The result refers to \p Work's arguments, and is valid until the next
+  /// call.
   KernelCall describe(const backend::Launch &Work, void *PrintfBuffer,
                       void *GridCounter = nullptr) {
     const auto &Kernel = static_cast<const CudaKernel &>(*Work.Code);
@@ -47,7 +48,7 @@ private:
   LaunchState State{};
 };
 
-/// A fill as one of bytes or of words, if it is one.
+/// Returns the fill as a memset of bytes or of 32-bit words, if it can be one.
 inline std::optional<Memset> asMemset(void *To, llvm::ArrayRef<uint8_t> Pattern,
                                       size_t Size) {
   if (llvm::all_equal(Pattern))

@@ -1,6 +1,5 @@
 //===- CudaClock.cpp - A GPU's time, from its events ----------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-//===----------------------------------------------------------------------===//
 
 #include "CudaClock.h"
 
@@ -19,7 +18,7 @@ Expected<uint64_t> CudaClock::Anchor::timeOf(CUevent Other) const {
 
 Expected<std::shared_ptr<const CudaClock::Anchor>>
 CudaClock::anchor(std::chrono::seconds Age) {
-  std::lock_guard Lock(Mutex);
+  offload::ScopedLock Lock(Mutex);
   auto Now = std::chrono::steady_clock::now();
   if (Latest && Now - LatestMade < Age)
     return Latest;
@@ -34,7 +33,7 @@ CudaClock::anchor(std::chrono::seconds Age) {
     return E;
   if (Error E = cuEventSynchronize(Next->Event.get()))
     return E;
-  // Starting from the host's clock, no time is ever near zero.
+  // The first anchor takes the host's time, so that no time is ever near zero.
   Next->Nanoseconds = std::chrono::nanoseconds(Now.time_since_epoch()).count();
   if (Latest)
     if (Error E = Latest->timeOf(Next->Event.get()).moveInto(Next->Nanoseconds))
@@ -43,8 +42,9 @@ CudaClock::anchor(std::chrono::seconds Age) {
   return Latest = std::move(Next);
 }
 
-// An hour's distance is rounded to a quarter of a millisecond. An anchor takes
-// that error once, and all times that are measured from it then agree.
+// A float rounds a distance of an hour to a quarter of a millisecond. A new
+// anchor takes that error once, and all times that are measured from it then
+// agree with each other.
 Expected<uint64_t> CudaClock::timeOf(CUevent Event, const Anchor &Origin) {
   constexpr uint64_t Near = 2'000'000'000;
   Expected<uint64_t> Rough = Origin.timeOf(Event);

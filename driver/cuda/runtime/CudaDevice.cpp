@@ -1,6 +1,5 @@
 //===- CudaDevice.cpp - An NVIDIA GPU -------------------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-//===----------------------------------------------------------------------===//
 
 #include "CudaDevice.h"
 #include "CudaGraph.h"
@@ -25,10 +24,10 @@ constexpr uint32_t NVIDIA = 0x10de, SchedulersPerMultiprocessor = 4;
 /// PTX 7.8 allows 4096 bytes of parameters.
 constexpr uint32_t MaxArgumentsSize = 4096 - 2 * sizeof(LaunchState);
 
-/// The file of a shared allocation.
+/// The contents of the file that shares an allocation with other processes.
 struct SharedRecord {
   IpcMemory Handle;
-  /// The allocation, within what the handle names.
+  /// The place of the allocation in the memory that the handle names.
   uint64_t Offset, Size;
 };
 
@@ -118,7 +117,7 @@ Error CudaDevice::readFacts() {
 Error CudaDevice::start() {
   if (Context)
     return Error::success();
-  std::lock_guard Lock(Peers->Mutex);
+  offload::ScopedLock Lock(Peers->Mutex);
   if (Context)
     return Error::success();
   offload::ThreadStartScope ForCudaThreads;
@@ -126,7 +125,8 @@ Error CudaDevice::start() {
   if (Error E = cuDevicePrimaryCtxRetain(&Primary, Handle))
     return E;
 
-  // A GPU that has not started has no memory to reach, so it can stay asleep.
+  // Peer access is enabled only among GPUs that have a context. A GPU without
+  // one has no memory to access.
   auto Enable = [](CUcontext From, CUcontext To) {
     ContextScope Scope(From);
     Status Result = cuCtxEnablePeerAccess.Raw(To, 0);
@@ -156,7 +156,8 @@ bool CudaDevice::canAccess(Device &Peer) {
 
 Expected<void *> CudaDevice::allocate(MemoryKind Kind, size_t Size,
                                       size_t Alignment) {
-  // CUDA would grant this, and page until the GPU all but stops.
+  // CUDA would grant this request, and then page so much that the GPU nearly
+  // stops.
   if (Kind == MemoryKind::Shared && Size > Facts.MemorySize)
     return makeError(ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY,
                      Twine(Size) + " bytes are more than the GPU has");
@@ -164,7 +165,8 @@ Expected<void *> CudaDevice::allocate(MemoryKind Kind, size_t Size,
     return E;
   ContextScope Scope = enter();
 
-  // CUDA promises 256 bytes, and aligns a large allocation much further.
+  // CUDA promises an alignment of only 256 bytes, but usually gives a large
+  // allocation much more. So padding is the second attempt.
   Expected<void *> Plain = allocateRaw(Kind, Size);
   if (!Plain || isAddrAligned(Align(Alignment), *Plain))
     return Plain;
@@ -174,14 +176,14 @@ Expected<void *> CudaDevice::allocate(MemoryKind Kind, size_t Size,
   if (!Padded)
     return Padded;
   auto *Start = reinterpret_cast<void *>(alignAddr(*Padded, Align(Alignment)));
-  std::lock_guard Lock(MemoryMutex);
+  offload::ScopedLock Lock(MemoryMutex);
   Realigned[Start] = *Padded;
   return Start;
 }
 
 Error CudaDevice::release(MemoryKind Kind, void *Start, size_t, size_t) {
   {
-    std::lock_guard Lock(MemoryMutex);
+    offload::ScopedLock Lock(MemoryMutex);
     if (auto It = Realigned.find(Start); It != Realigned.end()) {
       Start = It->second;
       Realigned.erase(It);
@@ -202,7 +204,7 @@ Expected<uint64_t> CudaDevice::freeMemory() {
 }
 
 Error CudaDevice::share(void *Start, size_t Size, int File) {
-  std::unique_lock Lock(MemoryMutex);
+  offload::ScopedLock Lock(MemoryMutex);
   void *Whole = Realigned.lookup_or(Start, Start);
   Lock.unlock();
   SharedRecord Record{{}, uintptr_t(Start) - uintptr_t(Whole), Size};
@@ -226,13 +228,13 @@ Expected<MutableArrayRef<uint8_t>> CudaDevice::openShared(int File) {
   if (Error E = cuIpcOpenMemHandle(&Whole, Record.Handle, IpcLazyPeerAccess))
     return E;
   uint8_t *Start = static_cast<uint8_t *>(Whole) + Record.Offset;
-  std::lock_guard Lock(MemoryMutex);
+  offload::ScopedLock Lock(MemoryMutex);
   Opened.emplace(Start, Whole);
   return MutableArrayRef(Start, Record.Size);
 }
 
 Error CudaDevice::closeShared(MutableArrayRef<uint8_t> Memory) {
-  std::unique_lock Lock(MemoryMutex);
+  offload::ScopedLock Lock(MemoryMutex);
   void *Whole = Opened.extract(Memory.data()).mapped();
   Lock.unlock();
   ContextScope Scope = enter();
@@ -265,7 +267,7 @@ Error CudaDevice::unregisterHostMemory(void *Start) {
 }
 
 Error CudaDevice::reserveStack(size_t Bytes) {
-  std::lock_guard Lock(StackMutex);
+  offload::ScopedLock Lock(StackMutex);
   size_t Current = 0;
   if (Error E = cuCtxGetLimit(&Current, Limit::StackSize))
     return E;

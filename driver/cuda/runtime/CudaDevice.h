@@ -1,6 +1,5 @@
 //===- CudaDevice.h - An NVIDIA GPU -----------------------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_DRIVER_CUDA_CUDADEVICE_H
 #define OFFLOAD_DRIVER_CUDA_CUDADEVICE_H
@@ -20,10 +19,10 @@ namespace zep::cuda {
 /// its memory. Thread-safe, and never destroyed.
 class CudaDevice final : public backend::Device {
 public:
-  /// The devices whose contexts exist. They share it.
+  /// The devices whose contexts exist. All devices share one such list.
   struct Started {
-    std::mutex Mutex;
-    std::vector<CudaDevice *> Devices;
+    offload::BlockingMutex Mutex;
+    std::vector<CudaDevice *> Devices GUARDED_BY(Mutex);
   };
 
   static Expected<std::unique_ptr<CudaDevice>>
@@ -52,7 +51,7 @@ public:
   Expected<std::unique_ptr<backend::Marker>> createMarker(bool Timed) override;
   Expected<uint64_t> now() override;
 
-  /// For the objects that this device has made, when it has a context.
+  // These two serve objects that this device has made, so the context exists.
   CUcontext context() const { return Context; }
   ContextScope enter() const { return ContextScope(Context); }
 
@@ -68,7 +67,7 @@ public:
     Status Result = ignoreExit(Wait.Raw(Work));
     if (Result == Status::Success || Result == Status::NotReady)
       return Result == Status::Success;
-    // What a kernel printed before it trapped may say why it did.
+    // What a kernel printed before it trapped may explain the trap.
     Printf.flushAll();
     return Wait.check(Result);
   }
@@ -92,11 +91,14 @@ private:
   std::shared_ptr<Started> Peers;
   std::atomic<CUcontext> Context = nullptr;
 
-  std::mutex StackMutex, MemoryMutex;
-  /// The true starts of allocations that were moved up to align them.
-  llvm::DenseMap<void *, void *> Realigned;
-  /// The same for other processes' memory, once for each time that it is open.
-  std::multimap<void *, void *> Opened;
+  /// Makes reading and raising the stack limit one step.
+  offload::BlockingMutex StackMutex;
+  offload::BlockingMutex MemoryMutex;
+  /// For each allocation that was moved up to align it, the address that CUDA
+  /// gave.
+  llvm::DenseMap<void *, void *> Realigned GUARDED_BY(MemoryMutex);
+  /// For each opening of another process's memory, the address that CUDA gave.
+  std::multimap<void *, void *> Opened GUARDED_BY(MemoryMutex);
 };
 
 } // namespace zep::cuda

@@ -15,14 +15,15 @@ using namespace llvm;
 namespace zep::cuda {
 namespace {
 
-/// A chain of nodes.
+/// A graph in which each node depends on the previous one.
 class CudaGraph final : public backend::Batch {
 public:
   CudaGraph(CudaDevice &Device, UniqueGraph Graph)
       : Device(Device), Graph(std::move(Graph)) {}
 
   bool launch(const backend::Launch &Work) override {
-    // The buffer for its text belongs to the stream that runs it.
+    // The printf buffer and the counter of a cooperative launch belong to a
+    // stream, and a graph may run on any stream.
     if (Work.IsCooperative ||
         static_cast<const CudaKernel &>(*Work.Code).Info.UsesPrintf)
       return false;
@@ -58,8 +59,8 @@ public:
 
   Error submit(backend::Stream &Target) override {
     ContextScope Scope = Device.enter();
-    // CUDA leaves it to us to keep threads apart on a graph.
-    std::lock_guard Lock(Mutex);
+    // CUDA's functions for graphs are not thread-safe.
+    offload::ScopedLock Lock(Mutex);
     return cuGraphLaunch(Executable.get(), getHandle(Target));
   }
 
@@ -78,7 +79,7 @@ private:
   UniqueGraph Graph;
   CUgraphNode Last = nullptr;
   LaunchDescriber Launches;
-  std::mutex Mutex;
+  offload::BlockingMutex Mutex;
   UniqueGraphExec Executable;
 };
 

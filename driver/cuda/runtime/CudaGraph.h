@@ -8,7 +8,7 @@
 
 namespace zep::cuda {
 
-/// The device has its context. Null if CUDA has no room for a graph.
+/// Returns null if CUDA cannot make a graph. \p Device must have its context.
 std::unique_ptr<backend::Batch> createGraphOn(CudaDevice &Device);
 
 } // namespace zep::cuda

@@ -1,6 +1,5 @@
 //===- CudaMarker.cpp - Points in a GPU's streams -------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-//===----------------------------------------------------------------------===//
 
 #include "CudaMarker.h"
 
@@ -9,7 +8,7 @@ using namespace std::chrono_literals;
 
 namespace zep::cuda {
 
-Expected<uint64_t> Tick::read(CudaDevice &Device) {
+Expected<uint64_t> TimedEvent::read(CudaDevice &Device) {
   if (uint64_t Known = Time)
     return Known;
   ContextScope Scope = Device.enter();
@@ -19,35 +18,37 @@ Expected<uint64_t> Tick::read(CudaDevice &Device) {
   return Found;
 }
 
-Expected<std::shared_ptr<Tick>> Stopwatch::start() {
-  // On an idle GPU, the command seems longer by the time that has passed.
-  if (IsAtTick && std::chrono::steady_clock::now() - Stopped < 2us)
-    return Ticks.back();
+Expected<std::shared_ptr<TimedEvent>> Stopwatch::start() {
+  // On an idle GPU, sharing the event adds the time since that event to the
+  // command, so only a very recent event is shared.
+  if (EndsWithEvent && std::chrono::steady_clock::now() - Stopped < 2us)
+    return Events.back();
   return stop();
 }
 
-Expected<std::shared_ptr<Tick>> Stopwatch::stop() {
-  constexpr size_t MaxTicks = 8192;
-  IsAtTick = false;
-  // Ticks are let go of roughly in order, so only the oldest is looked at.
-  // Taking a share also orders us after the owners that have let go.
-  std::shared_ptr<Tick> Next = Ticks.empty() ? nullptr : Ticks.front();
+Expected<std::shared_ptr<TimedEvent>> Stopwatch::stop() {
+  constexpr size_t MaxEvents = 8192;
+  EndsWithEvent = false;
+  // Markers release events roughly in order, so only the oldest event is
+  // considered for reuse. Copying its pointer also synchronizes with the
+  // threads that released it.
+  std::shared_ptr<TimedEvent> Next = Events.empty() ? nullptr : Events.front();
   bool IsFree = Next.use_count() == 2;
-  if (IsFree || Ticks.size() == MaxTicks)
-    Ticks.pop_front();
+  if (IsFree || Events.size() == MaxEvents)
+    Events.pop_front();
   if (!IsFree) {
-    Next = std::make_shared<Tick>();
+    Next = std::make_shared<TimedEvent>();
     if (Error E = createCudaEvent(/*Timed=*/true).moveInto(Next->Event))
       return E;
   }
   Next->Time.store(0, std::memory_order_relaxed);
-  // A float of milliseconds resolves a second to 60 ns.
+  // At a distance of one second, a float of milliseconds still resolves 60 ns.
   if (Error E = Device.Clock.anchor(1s).moveInto(Next->Origin))
     return E;
   if (Error E = cuEventRecord(Next->Event.get(), Stream))
     return E;
-  Ticks.push_back(Next);
-  IsAtTick = true;
+  Events.push_back(Next);
+  EndsWithEvent = true;
   Stopped = std::chrono::steady_clock::now();
   return Next;
 }
@@ -75,7 +76,7 @@ public:
       return E;
     return cuEventRecord(Event.get(), Stream);
   }
-  Error precede(CUstream Stream) override {
+  Error makeStreamWait(CUstream Stream) override {
     return cuStreamWaitEvent(Stream, Event.get(), 0);
   }
 
@@ -88,13 +89,15 @@ class TimedMarker final : public CudaMarker {
 public:
   explicit TimedMarker(CudaDevice &Device) : Device(Device) {}
 
-  Expected<bool> isReached() override { return ask(cuEventQuery, *get().End); }
+  Expected<bool> isReached() override {
+    return isDone(cuEventQuery, *get().End);
+  }
   Error wait() override {
-    return ask(cuEventSynchronize, *get().End).takeError();
+    return isDone(cuEventSynchronize, *get().End).takeError();
   }
   Expected<std::optional<backend::Span>> span() override {
     auto [Start, End] = get();
-    Expected<bool> Reached = ask(cuEventQuery, *End);
+    Expected<bool> Reached = isDone(cuEventQuery, *End);
     if (!Reached)
       return Reached.takeError();
     if (!*Reached)
@@ -116,32 +119,32 @@ public:
       return E;
     if (Error E = Watch.stop().moveInto(New.End))
       return E;
-    std::lock_guard Lock(Mutex);
+    offload::ScopedLock Lock(Mutex);
     std::swap(Latest, New);
     return Error::success();
   }
-  Error precede(CUstream Stream) override {
+  Error makeStreamWait(CUstream Stream) override {
     return cuStreamWaitEvent(Stream, get().End->Event.get(), 0);
   }
 
 private:
   struct Ends {
-    std::shared_ptr<Tick> Start, End;
+    std::shared_ptr<TimedEvent> Start, End;
   };
 
   Ends get() {
-    std::lock_guard Lock(Mutex);
+    offload::ScopedLock Lock(Mutex);
     return Latest;
   }
-  Expected<bool> ask(const CudaFunction<CUevent> &Wait, Tick &End) {
+  Expected<bool> isDone(const CudaFunction<CUevent> &Wait, TimedEvent &End) {
     if (!errorToBool(End.read(Device).takeError()))
       return true;
     return Device.isDone(Wait, End.Event.get());
   }
 
   CudaDevice &Device;
-  std::mutex Mutex;
-  Ends Latest;
+  offload::BlockingMutex Mutex;
+  Ends Latest GUARDED_BY(Mutex);
 };
 
 } // namespace

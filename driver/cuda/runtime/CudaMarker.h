@@ -1,6 +1,5 @@
 //===- CudaMarker.h - Points in a GPU's streams -----------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_DRIVER_CUDA_CUDAMARKER_H
 #define OFFLOAD_DRIVER_CUDA_CUDAMARKER_H
@@ -11,37 +10,40 @@
 
 namespace zep::cuda {
 
-/// A timed event that has been recorded. It stays so while it is shared.
-struct Tick {
-  /// Fails until it is reached. That is much quicker than a query, but tells of
-  /// no fault. Thread-safe.
+/// A CUDA event with timing, which has been recorded. It is not recorded again
+/// while a marker refers to it.
+struct TimedEvent {
+  /// Returns the event's time, or an error until the event is reached. This is
+  /// much quicker than a query, but does not report faults. Thread-safe.
   Expected<uint64_t> read(CudaDevice &Device);
 
   UniqueEvent Event;
   std::shared_ptr<const CudaClock::Anchor> Origin;
-  /// Zero until it is known.
+  /// Zero until read has succeeded.
   std::atomic<uint64_t> Time = 0;
 };
 
 /// Times the commands of one stream. Recording an event costs a quarter of a
-/// launch, so a command that follows another at once starts at that one's end.
-/// For the thread that submits, with the device's context current.
+/// launch, so a command that follows another at once uses that command's end as
+/// its start. Only the submitting thread may call it, with the device's context
+/// current.
 class Stopwatch {
 public:
   Stopwatch(CudaDevice &Device, CUstream Stream)
       : Device(Device), Stream(Stream) {}
 
-  Expected<std::shared_ptr<Tick>> start();
-  Expected<std::shared_ptr<Tick>> stop();
-  /// Call this for all else that goes into the stream.
-  void interrupt() { IsAtTick = false; }
+  Expected<std::shared_ptr<TimedEvent>> start();
+  Expected<std::shared_ptr<TimedEvent>> stop();
+  /// Call this whenever anything else goes into the stream.
+  void interrupt() { EndsWithEvent = false; }
 
 private:
   CudaDevice &Device;
   CUstream Stream;
-  /// Oldest first.
-  std::deque<std::shared_ptr<Tick>> Ticks;
-  bool IsAtTick = false;
+  /// The recorded events, oldest first, which are kept for reuse.
+  std::deque<std::shared_ptr<TimedEvent>> Events;
+  /// Whether the newest event is the last thing in the stream.
+  bool EndsWithEvent = false;
   std::chrono::steady_clock::time_point Stopped;
 };
 
@@ -49,11 +51,11 @@ class CudaMarker : public backend::Marker {
 public:
   virtual Error record(CUstream Stream, Stopwatch &Watch,
                        llvm::function_ref<Error()> Submit) = 0;
-  /// Holds the later commands of \p Stream back.
-  virtual Error precede(CUstream Stream) = 0;
+  /// Makes the later commands of \p Stream wait for this marker.
+  virtual Error makeStreamWait(CUstream Stream) = 0;
 };
 
-/// The device has its context.
+/// \p Device must have its context.
 Expected<std::unique_ptr<backend::Marker>> createMarkerOn(CudaDevice &Device,
                                                           bool Timed);
 

@@ -1,6 +1,5 @@
 //===- CudaStream.cpp - Streams on a GPU ----------------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-//===----------------------------------------------------------------------===//
 
 #include "CudaStream.h"
 #include "Commands.h"
@@ -12,8 +11,8 @@ using namespace zep::backend;
 namespace zep::cuda {
 namespace {
 
-/// How many of the \p Size bytes at \p Start lie in the range of memory that
-/// CUDA knows there; all of them if it knows none.
+/// Returns how many of the \p Size bytes at \p Start lie in the allocation or
+/// registered range that contains \p Start, or \p Size if there is none.
 size_t bytesInRange(const void *Start, size_t Size) {
   uintptr_t Base = 0;
   size_t Length = 0;
@@ -49,7 +48,7 @@ public:
   }
   Error waitFor(Marker &Point) override {
     ContextScope Scope = Device.enter();
-    return static_cast<CudaMarker &>(Point).precede(forAppending());
+    return static_cast<CudaMarker &>(Point).makeStreamWait(forAppending());
   }
   Expected<bool> isIdle() override {
     return Device.isDone(cuStreamQuery, Handle.get());
@@ -57,6 +56,7 @@ public:
   Error synchronize() override {
     return Device.isDone(cuStreamSynchronize, Handle.get()).takeError();
   }
+  /// Returns the stream for a command, and tells the stopwatch of that command.
   CUstream forAppending() {
     Watch.interrupt();
     return Handle.get();
@@ -110,7 +110,8 @@ Error CudaStream::launch(const Launch &Work) {
     return E;
   if (!Kernel.Info.UsesPrintf)
     return Error::success();
-  // As part of the stream, the text is out before any wait for it returns.
+  // The text is printed as part of the stream, so it is out before any wait for
+  // the kernel returns.
   return cuLaunchHostFunc(
       forAppending(),
       [](void *Buffer) { static_cast<PrintfPool::Buffer *>(Buffer)->flush(); },
@@ -123,8 +124,9 @@ Error CudaStream::copy(void *To, const void *From, size_t Size) {
   if (Result != Status::InvalidValue)
     return cuMemcpyAsync.check(Result);
 
-  // CUDA refuses a range that runs out of registered pages, as a buffer does
-  // that shares its first page with a registered one.
+  // CUDA refuses a range that starts in registered pages and ends outside them.
+  // That happens when a buffer shares its first page with a registered buffer.
+  // Such a range is copied in two parts.
   size_t Head = bytesInRange(To, bytesInRange(From, Size));
   if (Head == 0 || Head == Size)
     return cuMemcpyAsync.check(Result);
@@ -138,7 +140,8 @@ Error CudaStream::copyRect(const RectCopy &Rect) {
   const auto &[To, From, Width, Height, Depth] = Rect;
   ContextScope Scope = Device.enter();
 
-  // CUDA counts a slice in whole rows.
+  // CUDA takes the slice pitch as a number of rows. With any other pitch, each
+  // slice is copied by itself.
   auto HasWholeRows = [&](const RectCopy::End &Side) {
     return Side.SlicePitch % Side.RowPitch == 0 &&
            Side.SlicePitch / Side.RowPitch >= Height;
@@ -158,7 +161,8 @@ Error CudaStream::copyRect(const RectCopy &Rect) {
         return E;
       continue;
     }
-    // A pitch above 2 GiB, or memory that is only partly registered.
+    // CUDA refuses a pitch above 2 GiB, and memory that is only partly
+    // registered. Such a box is copied row by row.
     for (size_t Slice = First; Slice < First + Step; ++Slice)
       for (size_t Row = 0; Row < Height; ++Row)
         if (Error E =

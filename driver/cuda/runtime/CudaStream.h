@@ -1,6 +1,5 @@
 //===- CudaStream.h - Streams on a GPU --------------------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_DRIVER_CUDA_CUDASTREAM_H
 #define OFFLOAD_DRIVER_CUDA_CUDASTREAM_H
@@ -9,10 +8,11 @@
 
 namespace zep::cuda {
 
-/// The device has its context.
+/// \p Device must have its context.
 Expected<std::unique_ptr<backend::Stream>> createStreamOn(CudaDevice &Device);
 
-/// For appending to \p Own, which is from createStreamOn.
+/// Returns CUDA's stream, so that the caller can append to it. \p Own is a
+/// result of createStreamOn.
 CUstream getHandle(backend::Stream &Own);
 
 } // namespace zep::cuda

@@ -1,6 +1,5 @@
 //===- FillKernel.cpp - Fills that cuMemset cannot do ---------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-//===----------------------------------------------------------------------===//
 
 #include "FillKernel.h"
 #include "Backend.h"
@@ -11,9 +10,9 @@ namespace {
 constexpr size_t ChunkSize = 16, Period = 128;
 static_assert(Period == backend::MaxFillPattern);
 
-// In PTX, so that a fill does not have to load the compiler. A thread stores
-// one aligned chunk, byte by byte if the range ends inside it. The byte at
-// address A becomes Pattern[A % Period].
+// The kernel is written in PTX, so that a fill does not need the compiler. A
+// thread stores one aligned chunk, byte by byte if the range ends inside it.
+// The byte at address A becomes Pattern[A % Period].
 constexpr char Source[] = R"(
 .version 7.8
 .target sm_70
@@ -64,7 +63,7 @@ Bytes:
 } // namespace
 
 Error FillKernel::load() {
-  std::lock_guard Lock(Mutex);
+  offload::ScopedLock Lock(Mutex);
   if (!Module)
     if (Error E = loadPTX(Source).moveInto(Module))
       return E;

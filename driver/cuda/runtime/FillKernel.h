@@ -1,20 +1,20 @@
 //===- FillKernel.h - Fills that cuMemset cannot do -------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_DRIVER_CUDA_FILLKERNEL_H
 #define OFFLOAD_DRIVER_CUDA_FILLKERNEL_H
 
 #include "LibCuda.h"
+#include "support/Mutex.h"
 
 #include "llvm/ADT/ArrayRef.h"
 
 #include <atomic>
-#include <mutex>
 
 namespace zep::cuda {
 
-/// One device's copy of the kernel, loaded on first need. Thread-safe.
+/// The kernel that fills memory with any pattern. Each device loads it on first
+/// need. Thread-safe.
 class FillKernel {
 public:
   /// As backend::Stream::fill. The device's context must be current.
@@ -24,8 +24,8 @@ public:
 private:
   Error load();
 
-  std::mutex Mutex;
-  UniqueModule Module;
+  offload::BlockingMutex Mutex;
+  UniqueModule Module GUARDED_BY(Mutex);
   std::atomic<CUfunction> Function = nullptr;
 };
 

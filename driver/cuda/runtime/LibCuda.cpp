@@ -1,6 +1,5 @@
 //===- LibCuda.cpp - NVIDIA's driver API, opened at run time --------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-//===----------------------------------------------------------------------===//
 
 #include "LibCuda.h"
 #include "cuda/PTXImage.h"
@@ -17,6 +16,7 @@ namespace {
 constexpr char Fault[] =
     "; a kernel failed, and CUDA keeps the GPU from this process from now on";
 
+/// The result code, and any advice, for each of CUDA's errors.
 constexpr struct {
   Status Cause;
   ze_result_t Code;
@@ -106,7 +106,8 @@ Error openLibCuda() {
 #define CUDA_FUNCTION(Name, Suffix, ...) Bind(Name, #Name Suffix);
 #include "LibCuda.def"
 #include "support/Thread.h"
-  // From CUDA 12.8 on. The first version takes 3 µs, and holds launches up.
+  // CUDA 12.8 added a second version. The first one takes microseconds, and
+  // delays launches meanwhile.
   if (dlsym(Library, "cuEventElapsedTime_v2"))
     Bind(cuEventElapsedTime, "cuEventElapsedTime_v2");
 

@@ -1,7 +1,6 @@
 //===- LibCuda.h - NVIDIA's driver API, opened at run time ------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-//
-// Our own declarations, so that the build needs no CUDA toolkit.
+// The declarations are our own, so that the build needs no CUDA toolkit.
 //
 //===----------------------------------------------------------------------===//
 
@@ -115,12 +114,12 @@ constexpr unsigned AttachGlobal = 1, HostPortableAndMapped = 1 | 2;
 constexpr unsigned HostReadOnly = 8;
 constexpr unsigned IpcLazyPeerAccess = 1;
 
-/// CUipcMemHandle.
+/// Has the layout of CUipcMemHandle.
 struct IpcMemory {
   char Bytes[64];
 };
 
-/// CUDA_MEMCPY3D.
+/// Has the layout of CUDA_MEMCPY3D.
 struct BoxCopy {
   struct Side {
     size_t X = 0, Y = 0, Z = 0, Level = 0;
@@ -132,7 +131,7 @@ struct BoxCopy {
   size_t Width = 0, Height = 0, Depth = 0;
 };
 
-/// CUDA_KERNEL_NODE_PARAMS_v1.
+/// Has the layout of CUDA_KERNEL_NODE_PARAMS_v1.
 struct KernelCall {
   CUfunction Function = nullptr;
   std::array<unsigned, 3> Groups{}, GroupSize{};
@@ -141,7 +140,7 @@ struct KernelCall {
   void **Extra = nullptr;
 };
 
-/// CUDA_MEMSET_NODE_PARAMS.
+/// Has the layout of CUDA_MEMSET_NODE_PARAMS.
 struct Memset {
   void *To = nullptr;
   size_t Pitch = 0;
@@ -149,7 +148,7 @@ struct Memset {
   size_t Count = 0, Rows = 1;
 };
 
-/// The error for a failure of \p Call, with libcuda's text.
+/// Returns the error for a failure of \p Call, with libcuda's text.
 Error makeCudaError(Status Result, const char *Call);
 
 /// As makeCudaError, for a call that pins \p Size bytes of host memory.
@@ -175,14 +174,16 @@ template <typename... Parameters> struct CudaFunction {
 #include "LibCuda.def"
 // NOLINTEND(readability-identifier-naming)
 
-/// Opens and initialises libcuda, for good.
+/// Opens and initialises libcuda, which is never closed.
 Error openLibCuda();
 
-/// For waits and releases, which have nothing left to do once libcuda is gone.
+/// Treats a call after the shutdown of libcuda as a success. A wait or a
+/// release has nothing left to do by then.
 inline Status ignoreExit(Status Result) {
   return Result == Status::Deinitialized ? Status::Success : Result;
 }
 
+/// A deleter that calls a function of libcuda.
 template <auto &Destroy> struct Destroyer {
   // This fails only when the device is lost or the process exits.
   void operator()(auto *Handle) const { Destroy.Raw(Handle); }

@@ -1,6 +1,5 @@
 //===- PrintfPool.cpp - Where kernels print -------------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-//===----------------------------------------------------------------------===//
 
 #include "PrintfPool.h"
 
@@ -10,7 +9,7 @@
 namespace zep::cuda {
 
 void PrintfPool::Buffer::flush() {
-  std::lock_guard Lock(Mutex);
+  offload::ScopedLock Lock(Mutex);
   if (!Header.Used && !Header.Dropped)
     return;
   std::span Records(reinterpret_cast<uint8_t *>(&Header + 1),
@@ -21,13 +20,14 @@ void PrintfPool::Buffer::flush() {
                  "ze_portable: %u printf calls of a kernel did not fit in the "
                  "buffer of %u bytes\n",
                  Header.Dropped, Capacity);
-  // A kernel that traps may leave a record unwritten: no old one may show.
+  // A kernel that traps may reserve a record and not write it. Clearing the
+  // buffer keeps an old record from being printed in its place.
   std::memset(Records.data(), 0, Records.size());
   Header = {.Capacity = Capacity};
 }
 
 Expected<PrintfPool::Buffer *> PrintfPool::acquire() {
-  std::lock_guard Lock(Mutex);
+  offload::ScopedLock Lock(Mutex);
   if (!Free.empty()) {
     Buffer *Reused = Free.back();
     Free.pop_back();
@@ -45,12 +45,12 @@ Expected<PrintfPool::Buffer *> PrintfPool::acquire() {
 }
 
 void PrintfPool::release(Buffer &Empty) {
-  std::lock_guard Lock(Mutex);
+  offload::ScopedLock Lock(Mutex);
   Free.push_back(&Empty);
 }
 
 void PrintfPool::flushAll() {
-  std::lock_guard Lock(Mutex);
+  offload::ScopedLock Lock(Mutex);
   for (Buffer &Each : Buffers)
     Each.flush();
 }

@@ -1,22 +1,22 @@
 //===- PrintfPool.h - Where kernels print -----------------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_DRIVER_CUDA_PRINTFPOOL_H
 #define OFFLOAD_DRIVER_CUDA_PRINTFPOOL_H
 
 #include "LibCuda.h"
 #include "Printf.h"
+#include "support/Mutex.h"
 
 #include <deque>
-#include <mutex>
 #include <vector>
 
 namespace zep::cuda {
 
-/// One device's buffers, in pinned host memory, which can still be read after
-/// a kernel has trapped. A stream borrows one. They are never freed, as that
-/// would wait for the whole GPU. Thread-safe.
+/// The printf buffers of one device. They are in pinned host memory, which can
+/// still be read after a kernel has trapped. A stream borrows one buffer.
+/// Buffers are never freed, because freeing pinned memory waits for the whole
+/// GPU. Thread-safe.
 class PrintfPool {
 public:
   static constexpr uint32_t Capacity = 4 << 20;
@@ -24,24 +24,25 @@ public:
   struct Buffer {
     explicit Buffer(compiler::PrintfHeader &Header) : Header(Header) {}
 
-    /// Prints and empties it. No kernel may be writing to it.
+    /// Prints and empties the buffer. No kernel may be writing to it.
     void flush();
 
     compiler::PrintfHeader &Header;
-    std::mutex Mutex;
+    offload::BlockingMutex Mutex;
   };
 
   /// The device's context must be current.
   Expected<Buffer *> acquire();
   void release(Buffer &Empty);
 
-  /// For a lost device, whose streams will not get to flush their own.
+  /// Flushes every buffer. The streams of a lost device cannot do that any
+  /// more.
   void flushAll();
 
 private:
-  std::mutex Mutex;
-  std::deque<Buffer> Buffers;
-  std::vector<Buffer *> Free;
+  offload::BlockingMutex Mutex;
+  std::deque<Buffer> Buffers GUARDED_BY(Mutex);
+  std::vector<Buffer *> Free GUARDED_BY(Mutex);
 };
 
 } // namespace zep::cuda

@@ -1,8 +1,8 @@
-//===- Context.h - Switches between stacks ----------------------*- C++ -*-===//
+//===- FiberContext.h - Switches between stacks -----------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#ifndef ZEP_CPU_RUNTIME_CONTEXT_H
-#define ZEP_CPU_RUNTIME_CONTEXT_H
+#ifndef ZEP_CPU_RUNTIME_FIBERCONTEXT_H
+#define ZEP_CPU_RUNTIME_FIBERCONTEXT_H
 
 #include <cstddef>
 
@@ -12,15 +12,17 @@
 
 namespace zep::cpu {
 
-/// Code that is suspended on a stack which someone else owns. It stays on one
-/// thread, and may be abandoned.
-class Context {
+/// The registers of code that is suspended on a stack of its own. The context
+/// does not own that stack. The code stays on one thread, and need never be
+/// resumed.
+class FiberContext {
 public:
-  /// Both ends of the stack are aligned to 16 bytes. \p Main never returns.
+  /// Makes the next switch to this context call \p Main, which must never
+  /// return. Both ends of the stack must be aligned to 16 bytes.
   void prepare(char *Stack, size_t Size, void (*Main)());
 
-  /// Suspends the caller into this, and resumes \p Other.
-  void switchTo(Context &Other);
+  /// Suspends the caller into this context, and resumes \p Other.
+  void switchTo(FiberContext &Other);
 
 private:
 #ifdef __x86_64__
@@ -32,7 +34,7 @@ private:
 
 #ifdef __x86_64__
 
-inline void Context::prepare(char *Stack, size_t Size, void (*Main)()) {
+inline void FiberContext::prepare(char *Stack, size_t Size, void (*Main)()) {
   // A null return address ends a debugger's backtrace.
   void **Top = reinterpret_cast<void **>(Stack + Size) - 1;
   *Top = nullptr;
@@ -41,10 +43,10 @@ inline void Context::prepare(char *Stack, size_t Size, void (*Main)()) {
   Resume = reinterpret_cast<void *>(Main);
 }
 
-// swapcontext makes a system call. This makes no call at all, which also keeps
-// the processor's prediction of returns intact.
-[[gnu::always_inline]] inline void Context::switchTo(Context &Other) {
-  Context *From = this, *To = &Other;
+// swapcontext would make a system call. This switch makes no call at all, which
+// also keeps the processor's prediction of returns intact.
+[[gnu::always_inline]] inline void FiberContext::switchTo(FiberContext &Other) {
+  FiberContext *From = this, *To = &Other;
   asm volatile("lea 1f(%%rip), %%rax\n"
                "mov %%rsp, (%0)\n"
                "mov %%rbp, 8(%0)\n"
@@ -63,14 +65,14 @@ inline void Context::prepare(char *Stack, size_t Size, void (*Main)()) {
 
 #else
 
-inline void Context::prepare(char *Stack, size_t Size, void (*Main)()) {
+inline void FiberContext::prepare(char *Stack, size_t Size, void (*Main)()) {
   getcontext(&Saved);
   Saved.uc_stack.ss_sp = Stack;
   Saved.uc_stack.ss_size = Size;
   makecontext(&Saved, Main, 0);
 }
 
-inline void Context::switchTo(Context &Other) {
+inline void FiberContext::switchTo(FiberContext &Other) {
   swapcontext(&Saved, &Other.Saved);
 }
 
