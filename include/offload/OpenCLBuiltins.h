@@ -46,8 +46,8 @@
 
 //===-- Conversions -------------------------------------------------------===//
 //
-// The back end saturates as if the source had the other signedness than the
-// result. It also writes invalid instructions for a conversion that keeps the
+// The back end saturates as if the source's signedness were the opposite of the
+// result's. It also writes invalid instructions for a conversion that keeps the
 // width, and for a rounding mode between integers.
 
 #define OLX_EACH_INTEGER(F, ...)                                               \
@@ -171,7 +171,7 @@ OLX_ANY_AND_ALL(long)
   OLX_SPIRV T __spirv_AtomicCompareExchange(volatile Space T *, int, int, int, \
                                             T, T);
 
-// Those of OpenCL 1 are relaxed.
+// The atomic functions of OpenCL 1 have relaxed order.
 #define OLX_OLD_UPDATE(Name, Op, T, Space)                                     \
   OLX_DEFINE T Name(volatile Space T *__p, T __x) {                            \
     return __spirv_Atomic##Op(__p, OLX_DEVICE_SCOPE, OLX_RELAXED, __x);        \
@@ -210,7 +210,8 @@ OLX_IF_GENERIC(OLX_OLD_ATOMICS_IN(__generic))
 
 #if defined(__OPENCL_CPP_VERSION__) || __OPENCL_C_VERSION__ >= 200
 
-// Not memory_order_seq_cst and memory_scope_device, which are optional.
+// The defaults. Their usual names, memory_order_seq_cst and memory_scope_device,
+// are optional features of OpenCL 3.
 #define OLX_STRONGEST (memory_order) __ATOMIC_SEQ_CST
 #define OLX_DEVICE (memory_scope) __OPENCL_MEMORY_SCOPE_DEVICE
 
@@ -222,7 +223,8 @@ OLX_DEFINE int __olx_scope(memory_scope __s) {
                                                    : 0;
 }
 
-/// An order applies to local and global memory, which is 0x300.
+/// Returns SPIR-V's semantics for an order. 0x300 makes it apply to both local
+/// and global memory.
 OLX_DEFINE int __olx_semantics(memory_order __o) {
   return __o == __ATOMIC_RELAXED   ? OLX_RELAXED
          : __o == __ATOMIC_ACQUIRE ? 0x302
@@ -232,7 +234,8 @@ OLX_DEFINE int __olx_semantics(memory_order __o) {
 }
 
 #define OLX_LIST(...) __VA_ARGS__
-/// The three forms of a function. The last argument is the value of the longest.
+/// Defines a function's three forms: with order and scope, with only an order,
+/// and with neither. The last argument is the result of the first form.
 #define OLX_ORDERED(Result, Name, Parameters, Arguments, ...)                  \
   OLX_DEFINE Result Name##_explicit(OLX_LIST Parameters, memory_order __o,     \
                                     memory_scope __s) {                        \
@@ -299,7 +302,8 @@ OLX_DEFINE int __olx_semantics(memory_order __o) {
   OLX_UPDATE(atomic_fetch_xor, Xor, T, Space, __x)                             \
   OLX_UPDATE(atomic_fetch_min, Sign##Min, T, Space, __x)                       \
   OLX_UPDATE(atomic_fetch_max, Sign##Max, T, Space, __x)
-/// A loop, as the instruction would need an extension that clang is not given.
+/// Minimum and maximum of floats are loops, since SPIR-V's instructions for them
+/// need an extension that clang is not given.
 #define OLX_FLOAT_EXTREME(Which, T, Space)                                     \
   OLX_DEFINE T __olx_##Which(volatile Space atomic_##T *__p, T __x,            \
                              memory_order __o, memory_scope __s) {             \

@@ -14,8 +14,9 @@
 
 namespace offload {
 
-static std::mutex UsersMutex;
-static size_t Users = 0;
+static BlockingMutex UsersMutex;
+/// The calls of olInit that no olShutDown has undone.
+static size_t Users GUARDED_BY(UsersMutex) = 0;
 static std::atomic<bool> Exiting = false, DriversStarted = false;
 /// Set in a forked child that can never use the library.
 static std::atomic<bool> Forked = false;
@@ -29,7 +30,8 @@ static Error makeUninitializedError() {
                    "the library is not initialised; call olInit first");
 }
 
-/// The last olShutDown holds the mutex while it waits for host functions.
+/// The final olShutDown holds UsersMutex while it waits for host functions, so
+/// a host function that took that mutex would deadlock.
 static Error refuseInHostFunction() {
   if (!HostFunctionScope::isInside())
     return Error::success();
@@ -48,7 +50,9 @@ void Runtime::watchExit() {
 [[gnu::constructor]] void Runtime::watchForks() {
   pthread_atfork(nullptr, nullptr, [] {
     // The child has one thread, so a lock that is held stays held for ever.
-    if (DriversStarted || !std::unique_lock(UsersMutex, std::try_to_lock))
+    if (!DriversStarted && UsersMutex.tryLock())
+      UsersMutex.unlock();
+    else
       Forked = true;
     MayInheritLocks = !__libc_single_threaded;
     if (Forked || MayInheritLocks)
@@ -105,10 +109,11 @@ Error Runtime::retain() {
   if (Error Err = refuseInHostFunction())
     return Err;
   ForkDelay Delay;
-  std::lock_guard Lock(UsersMutex);
+  ScopedLock Lock(UsersMutex);
+  assert(bool(Users) == bool(get()) && "the Runtime exists while it has users");
   if (Users == 0) {
     auto *New = new Runtime;
-    // In the order in which their devices are listed.
+    // Devices are listed in the order of their plugins.
     for (auto *Create : {createLevelZeroPlugin, createHostPlugin})
       if (Error Err = Create(New->Services, New->Memory)
                           .moveInto(New->Plugins.emplace_back())) {
@@ -125,7 +130,7 @@ Error Runtime::retain() {
 Error Runtime::release() {
   if (Error Err = refuseInHostFunction())
     return Err;
-  std::lock_guard Lock(UsersMutex);
+  ScopedLock Lock(UsersMutex);
   if (Users == 0)
     return makeUninitializedError();
   if (--Users == 0) {
@@ -138,6 +143,7 @@ Error Runtime::release() {
 
 Runtime::Runtime() : Services{tracing::getCommandObserver()} {}
 
+// Objects are destroyed before those that they use.
 Runtime::~Runtime() {
   Handles<EventObject>.clear();
   Handles<RecordingObject>.clear();
@@ -153,7 +159,7 @@ Runtime::~Runtime() {
 
 ol_device_handle_t Runtime::publish(GenericDeviceTy &Device,
                                     ol_platform_handle_t Platform) {
-  std::lock_guard Lock(HandlesMutex);
+  ScopedLock Lock(HandlesMutex);
   if (!Device.getHandle())
     Device.setHandle(Handles<DeviceObject>.emplace(Device, Platform));
   assert(Device.getHandle() && "there are too few devices to fill the table");
@@ -216,7 +222,7 @@ Runtime::getSubDevices(const DeviceObject &Card) {
 Expected<ol_device_handle_t>
 Runtime::importDevice(const olx_native_device_t &Native, bool OwnsContext) {
   discover();
-  std::lock_guard Lock(ImportsMutex);
+  ScopedLock Lock(ImportsMutex);
   for (const std::unique_ptr<GenericPluginTy> &Plugin : Plugins) {
     DeviceImporterTy *Importer = Plugin->getImporter();
     if (!Importer)
@@ -232,7 +238,7 @@ Runtime::importDevice(const olx_native_device_t &Native, bool OwnsContext) {
 }
 
 Error Runtime::releaseDevice(GenericDeviceTy &Device) {
-  std::lock_guard Lock(ImportsMutex);
+  ScopedLock Lock(ImportsMutex);
   auto IsSame = [&](const ImportedDevice &Each) {
     return Each.Device == &Device;
   };
@@ -242,7 +248,8 @@ Error Runtime::releaseDevice(GenericDeviceTy &Device) {
                      "'" + Device.getName() +
                          "' is not from olxImportDevice, or is released");
   if (Import->Owner && llvm::count_if(Imports, IsSame) == 1) {
-    // Any device's queue may keep a destroyed program until it is next asked.
+    // A queue of any device may still hold a destroyed program of this one.
+    // Waiting for the queues, and then polling them, makes them let go.
     Services.Tracker.takeFence().waitForDevices();
     Handles<QueueObject>.forEach([](auto &Object) {
       llvm::consumeError(Object->Queue->isComplete(0).takeError());

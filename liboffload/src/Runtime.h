@@ -11,8 +11,9 @@
 
 namespace offload {
 
-/// Nothing destroys it at exit, so that static destructors may still call the
-/// API. Thread-safe.
+/// The plugins, their devices and all that they share. It exists from the first
+/// olInit to the final olShutDown. Nothing destroys it at exit, so that static
+/// destructors may still call the API. Thread-safe.
 class Runtime {
 public:
   /// Null unless the library is initialised.
@@ -24,15 +25,17 @@ public:
   /// false if the call is to succeed without doing anything.
   static Expected<bool> admit(FunctionRole Role);
   static Error startTracing();
+  /// Counts an olInit. The first creates the Runtime, but starts no driver.
   static Error retain();
-  /// The last call waits for all queued work and frees everything.
+  /// Counts an olShutDown. The last waits for all queued work, and frees
+  /// everything.
   static Error release();
 
   RuntimeServices &getServices() { return Services; }
   MemoryManager &getMemory() { return Memory; }
   IpcExchange &getIpc() { return Ipc; }
   ol_device_handle_t getHostDevice();
-  /// These two look for the devices on first use.
+  /// The first call of either of these two starts the drivers.
   ArrayRef<ol_device_handle_t> getDevices();
   ArrayRef<std::unique_ptr<GenericPluginTy>> getPlugins();
   Expected<std::vector<ol_device_handle_t>>
@@ -55,6 +58,7 @@ private:
   static bool driversWork();
 
   static inline std::atomic<Runtime *> Instance = nullptr;
+  /// Every API call reads this. Being hidden saves an indirection.
   [[gnu::visibility("hidden")]] static inline std::atomic<bool> Ready = false;
 
   RuntimeServices Services;
@@ -64,10 +68,13 @@ private:
   ol_device_handle_t Host = nullptr;
   std::atomic<bool> HasDevices = false;
   std::vector<ol_device_handle_t> Devices;
-  std::mutex HandlesMutex, ImportsMutex;
-  /// One for each import that has not been undone.
-  std::vector<ImportedDevice> Imports;
-  /// After the devices, as it holds their memory.
+  /// Makes sure that a device gets only one handle. Taken after ImportsMutex.
+  BlockingMutex HandlesMutex;
+  BlockingMutex ImportsMutex;
+  /// One entry for each olxImportDevice that has not been released.
+  std::vector<ImportedDevice> Imports GUARDED_BY(ImportsMutex);
+  /// Declared last, so that it frees the devices' memory before they are
+  /// destroyed.
   IpcExchange Ipc{Memory};
 };
 
