@@ -89,7 +89,7 @@ void warn(const Twine &Message) {
   WithColor::warning(errs(), "spirv-link") << Message << '\n';
 }
 
-Expected<Compiled> compile(ArrayRef<std::string> Objects) {
+Expected<Compiled> compile(ArrayRef<std::string> Objects, StringRef Pipeline) {
   LLVMContext Context;
   Context.setDiscardValueNames(true);
   Context.setDiagnosticHandlerCallBack(printWarning);
@@ -98,7 +98,7 @@ Expected<Compiled> compile(ArrayRef<std::string> Objects) {
   for (const std::string &Path : Objects)
     if (Error Err = addObject(Program, Path, Runner))
       return Err;
-  if (Error Err = Runner.run(Program, "omp-link"))
+  if (Error Err = Runner.run(Program, Pipeline))
     return Err;
 
   Compiled Result;

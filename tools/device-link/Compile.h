@@ -25,8 +25,10 @@ struct Compiled {
   bool FastMath = false;
 };
 
-/// Links the bitcode files \p Objects with the device runtime, and lowers them.
-llvm::Expected<Compiled> compile(llvm::ArrayRef<std::string> Objects);
+/// Links the bitcode files \p Objects with the device runtime, and lowers them
+/// with the passes \p Pipeline.
+llvm::Expected<Compiled> compile(llvm::ArrayRef<std::string> Objects,
+                                 llvm::StringRef Pipeline);
 
 /// Prints a warning of the link step.
 void warn(const llvm::Twine &Message);

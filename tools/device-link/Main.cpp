@@ -36,6 +36,10 @@ cl::opt<std::string>
     SavePrefix("save-spirv",
                cl::desc("Also write each module to <prefix>.<number>.spv"),
                cl::value_desc("prefix"), cl::cat(Category));
+cl::opt<std::string>
+    Pipeline("passes", cl::init("omp-link"),
+             cl::desc("For debugging: run these passes in place of omp-link"),
+             cl::value_desc("a,b,..."), cl::cat(Category));
 
 Error writeFile(const Twine &Path, StringRef Bytes) {
   return writeToOutput(Path.str(), [&](raw_ostream &Stream) {
@@ -123,7 +127,8 @@ Error link(const char *Program) {
         "the program could not find its libraries, because a run path ends at "
         "the ':' in '" +
         Self + "'; move the installation to a path without one");
-  Expected<offload::link::Compiled> Device = offload::link::compile(Objects);
+  Expected<offload::link::Compiled> Device =
+      offload::link::compile(Objects, Pipeline);
   if (!Device)
     return Device.takeError();
   if (!SavePrefix.empty())
