@@ -96,6 +96,26 @@ Value *testClass(IRBuilderBase &B, Value *X, uint64_t Classes) {
   return Result;
 }
 
+/// Converts \p X to the integer type \p T. A value out of range becomes the
+/// nearest integer of that type, and a NaN becomes 0.
+Value *convertSaturating(IRBuilderBase &B, Value *X, Type *T, bool IsSigned) {
+  unsigned Bits = T->getIntegerBitWidth();
+  APInt Least = IsSigned ? APInt::getSignedMinValue(Bits) : APInt(Bits, 0);
+  // One more than the largest integer. As a power of two it is exact, or else
+  // infinite in a format whose finite values are all in range.
+  APFloat Limit = scalbn(APFloat::getOne(X->getType()->getFltSemantics()),
+                         Bits - IsSigned, APFloat::rmNearestTiesToEven);
+  Constant *Low = IsSigned ? ConstantFP::get(X->getType(), -Limit)
+                           : ConstantFP::getZero(X->getType());
+  Value *Result = IsSigned ? B.CreateFPToSI(X, T) : B.CreateFPToUI(X, T);
+  Result = B.CreateSelect(B.CreateFCmpOLE(X, Low), B.getInt(Least), Result);
+  Result =
+      B.CreateSelect(B.CreateFCmpOGE(X, ConstantFP::get(X->getType(), Limit)),
+                     B.getInt(~Least), Result);
+  return B.CreateSelect(B.CreateFCmpUNO(X, X), Constant::getNullValue(T),
+                        Result);
+}
+
 Value *lowerFloat(IRBuilderBase &B, IntrinsicInst &Call) {
   SmallVector<Value *> Arguments(Call.args());
   Value *X = Arguments[0];
@@ -110,6 +130,9 @@ Value *lowerFloat(IRBuilderBase &B, IntrinsicInst &Call) {
     }
 
   switch (ID) {
+  case Intrinsic::fptosi_sat:
+  case Intrinsic::fptoui_sat:
+    return convertSaturating(B, X, Result, ID == Intrinsic::fptosi_sat);
   case Intrinsic::lrint:
   case Intrinsic::llrint:
     return B.CreateFPToSI(callOpenCL(B, "rint", T, X), Result);

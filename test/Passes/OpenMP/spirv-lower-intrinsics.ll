@@ -17,3 +17,16 @@ define void @f(float %x, i32 %a, i32 %b, i1 %fact) {
   call i64 @llvm.readcyclecounter()
   ret void
 }
+
+; Every finite half fits in 32 bits, so only the infinities saturate.
+; CHECK-LABEL: @saturates(
+; CHECK: [[LOW:%.*]] = fcmp ole half %x, 0xHFC00
+; CHECK: select i1 [[LOW]], i32 -2147483648,
+; CHECK: [[HIGH:%.*]] = fcmp oge half %x, 0xH7C00
+; CHECK: select i1 [[HIGH]], i32 2147483647,
+; CHECK: [[NAN:%.*]] = fcmp uno half %x, %x
+; CHECK: select i1 [[NAN]], i32 0,
+define i32 @saturates(half %x) {
+  %result = call i32 @llvm.fptosi.sat.i32.f16(half %x)
+  ret i32 %result
+}
