@@ -11,10 +11,15 @@
 #include "SPIRVForms.h"
 #include "SPIRVWriter.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
+#include "llvm/Support/BLAKE3.h"
+#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/WithColor.h"
 #include "llvm/Transforms/Utils/Cloning.h"
+
+#include <set>
 
 using namespace llvm;
 
@@ -57,9 +62,10 @@ void printWarning(const DiagnosticInfo *Info, void *) {
   warn(Message);
 }
 
-Error addObject(Module &Program, StringRef Path, passes::PassRunner &Runner) {
+Error addObject(Module &Program, MemoryBufferRef File,
+                passes::PassRunner &Runner) {
   std::unique_ptr<Module> Object;
-  if (Error Err = readBitcode(Program.getContext(), Path).moveInto(Object))
+  if (Error Err = readBitcode(Program.getContext(), File).moveInto(Object))
     return Err;
   if (Error Err = checkMark(*Object))
     return Err;
@@ -67,6 +73,24 @@ Error addObject(Module &Program, StringRef Path, passes::PassRunner &Runner) {
     return Err;
   std::string Name = "'" + Object->getSourceFileName() + "'";
   return linkInto(Program, std::move(Object), Name);
+}
+
+Error addObjects(Module &Program, ArrayRef<std::string> Paths,
+                 passes::PassRunner &Runner) {
+  std::set<BLAKE3Result<>> Seen;
+  for (const std::string &Path : Paths) {
+    ErrorOr<std::unique_ptr<MemoryBuffer>> File = MemoryBuffer::getFile(Path);
+    if (!File)
+      return createFileError(Path, File.getError());
+    // clang passes an archive's members each time that the archive is named,
+    // but the host's linker takes a member only once.
+    if (!Seen.insert(BLAKE3::hash(arrayRefFromStringRef((*File)->getBuffer())))
+             .second)
+      continue;
+    if (Error Err = addObject(Program, **File, Runner))
+      return Err;
+  }
+  return Error::success();
 }
 
 /// Adds \p M as a variant. If it has atomic additions of floats, which some
@@ -95,9 +119,8 @@ Expected<Compiled> compile(ArrayRef<std::string> Objects, StringRef Pipeline) {
   Context.setDiagnosticHandlerCallBack(printWarning);
   passes::PassRunner Runner("link", {&LinkPasses});
   Module Program("", Context);
-  for (const std::string &Path : Objects)
-    if (Error Err = addObject(Program, Path, Runner))
-      return Err;
+  if (Error Err = addObjects(Program, Objects, Runner))
+    return Err;
   if (Error Err = Runner.run(Program, Pipeline))
     return Err;
 

@@ -61,16 +61,13 @@ void markRuntime(Module &Runtime) {
 } // namespace
 
 Expected<std::unique_ptr<Module>> readBitcode(LLVMContext &Context,
-                                              StringRef Path) {
-  ErrorOr<std::unique_ptr<MemoryBuffer>> File = MemoryBuffer::getFile(Path);
-  if (!File)
-    return createFileError(Path, File.getError());
-  if (!isBitcode((*File)->getBuffer().bytes_begin(),
-                 (*File)->getBuffer().bytes_end()))
+                                              MemoryBufferRef File) {
+  StringRef Path = File.getBufferIdentifier();
+  if (!isBitcode(File.getBuffer().bytes_begin(), File.getBuffer().bytes_end()))
     return createStringError("'" + Path +
                              "' is not LLVM bitcode; compile its "
                              "source with level-zero.cfg or offload-cc");
-  Expected<std::unique_ptr<Module>> M = parseBitcodeFile(**File, Context);
+  Expected<std::unique_ptr<Module>> M = parseBitcodeFile(File, Context);
   if (!M)
     return createStringError("cannot read the device code in '" + Path + "' (" +
                              toString(M.takeError()) +
@@ -122,8 +119,12 @@ void markFastMath(Module &M) {
 /// Links the runtime at \p Path, or the installed one if that is empty. The
 /// program's own definitions replace the runtime's.
 Error linkRuntime(Module &M, StringRef Path) {
+  std::string Name = Path.empty() ? findRuntime() : Path.str();
+  ErrorOr<std::unique_ptr<MemoryBuffer>> File = MemoryBuffer::getFile(Name);
+  if (!File)
+    return createFileError(Name, File.getError());
   Expected<std::unique_ptr<Module>> Runtime =
-      readBitcode(M.getContext(), Path.empty() ? findRuntime() : Path.str());
+      readBitcode(M.getContext(), **File);
   if (!Runtime)
     return Runtime.takeError();
   // The exception is the inline `new` of clang's headers (_Zn...), which

@@ -6,12 +6,13 @@
 
 #include "llvm/IR/Module.h"
 #include "llvm/Support/Error.h"
+#include "llvm/Support/MemoryBufferRef.h"
 
 namespace offload::link {
 
-/// Reads the bitcode file \p Path. An error tells the user how to rebuild it.
+/// Parses the bitcode in \p File. An error tells the user how to rebuild it.
 llvm::Expected<std::unique_ptr<llvm::Module>>
-readBitcode(llvm::LLVMContext &Context, llvm::StringRef Path);
+readBitcode(llvm::LLVMContext &Context, llvm::MemoryBufferRef File);
 
 /// Links \p Part into \p Program. An error refers to \p Part as \p Name.
 llvm::Error linkInto(llvm::Module &Program, std::unique_ptr<llvm::Module> Part,

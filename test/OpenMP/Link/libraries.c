@@ -15,7 +15,12 @@
 // RUN: not %{clang} libraries.o host.o square.o -o app 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=UNDEFINED
 //
-// RUN: not %{clang} libraries.o scale.o scale.o square.o -o app 2>&1 \
+// A member may reach the link several times, but a symbol has one definition.
+// RUN: cp libscale.a libcopy.a
+// RUN: %{clang} libraries.o square.o -L. -lscale -lcopy -lscale -o app && ./app | FileCheck %s
+// RUN: %{clang} libraries.o square.o scale.o libscale.a -o app && ./app | FileCheck %s
+// RUN: %{clang} -c %S/Inputs/scale.c -o other.o
+// RUN: not %{clang} libraries.o scale.o other.o square.o -o app 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=TWICE
 // TWICE: error: in '{{.*}}scale.c': {{.*}}'Factor': symbol multiply defined
 
