@@ -14,6 +14,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
+#include "llvm/Object/ELF.h"
 #include "llvm/Support/BLAKE3.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/WithColor.h"
@@ -75,6 +76,20 @@ Error addObject(Module &Program, MemoryBufferRef File,
   return linkInto(Program, std::move(Object), Name);
 }
 
+/// Whether \p File is a linked image, in the ELF container that clang puts
+/// around our output. The result of `-r` holds one, which it registers by
+/// itself.
+bool isLinkedImage(MemoryBufferRef File) {
+  Expected<object::ELF64LEFile> Image =
+      object::ELF64LEFile::create(File.getBuffer());
+  if (!Image) {
+    consumeError(Image.takeError());
+    return false;
+  }
+  return Image->getHeader().checkMagic() &&
+         Image->getHeader().e_machine == ELF::EM_INTELGT;
+}
+
 Error addObjects(Module &Program, ArrayRef<std::string> Paths,
                  passes::PassRunner &Runner) {
   std::set<BLAKE3Result<>> Seen;
@@ -82,6 +97,8 @@ Error addObjects(Module &Program, ArrayRef<std::string> Paths,
     ErrorOr<std::unique_ptr<MemoryBuffer>> File = MemoryBuffer::getFile(Path);
     if (!File)
       return createFileError(Path, File.getError());
+    if (isLinkedImage(**File))
+      continue;
     // clang passes an archive's members each time that the archive is named,
     // but the host's linker takes a member only once.
     if (!Seen.insert(BLAKE3::hash(arrayRefFromStringRef((*File)->getBuffer())))
