@@ -122,8 +122,9 @@ private:
   DeviceQueues Queues;
 };
 
-// The names and limits are upstream's, which programs use to recognise the
-// device. A launch is one call on one thread; clock rates are not known.
+// The names and limits are those of LLVM's host device, as programs use them to
+// recognise the device. A launch is one call on one thread; clock rates are not
+// known.
 HostDevice::HostDevice(RuntimeServices &Services, MemoryManager &Manager)
     : GenericDeviceTy(Manager.getMap()), Memory(*this, Manager),
       Queues(*this, Services) {

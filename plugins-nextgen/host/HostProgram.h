@@ -32,7 +32,8 @@ private:
   void *const Function;
 };
 
-/// Each program is a separate copy of its image, with globals of its own.
+/// Each program is a separate copy of its shared object, with globals of its
+/// own.
 class HostProgram final : public GenericProgramTy {
 public:
   static Error check(GenericDeviceTy &Device, const Binary &Image);
@@ -57,7 +58,8 @@ private:
   /// Holds the image. It stays open for tools that read the library's symbols.
   OwnedFile File;
   void *Library = nullptr;
-  /// What the image itself defines; dlsym also finds its dependencies' symbols.
+  /// The symbols that the shared object itself defines. dlsym would also find
+  /// those of its dependencies.
   llvm::StringMap<void *> Functions;
   llvm::StringMap<GlobalTy> Variables;
 };

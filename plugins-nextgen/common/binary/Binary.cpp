@@ -19,17 +19,18 @@ using namespace llvm;
 namespace offload {
 namespace {
 
-// The limits that docs/api.md states.
+// The manual states these limits.
 constexpr uint64_t MaxBinaryBytes = uint64_t(2) << 30;
 constexpr unsigned MaxNesting = 4;
 constexpr size_t MaxImages = 1024;
 
-// What Intel's compiler writes.
+// The ELF types that Intel's compiler writes.
 constexpr uint16_t ElfTypeOpenCLExecutable = 0xff04;
 constexpr uint16_t ElfTypeZebinExecutable = 0xff12;
 constexpr uint32_t SectionTypeSPIRV = 0xff000009;
 
-// What clang's OpenMP link step writes.
+// The ELF wrapper that clang's OpenMP link step writes. LLVM has no header for
+// these names.
 constexpr StringLiteral WrapperNoteOwner = "INTELONEOMPOFFLOAD";
 constexpr StringLiteral WrapperSectionPrefix = "__openmp_offload_spirv_";
 enum WrapperNote { VersionNote = 1, ImageCountNote = 2, ImageNote = 3 };
@@ -75,6 +76,7 @@ Sources findSourceTrailers(StringRef Bytes) {
   return Found;
 }
 
+/// Takes nested wrappers apart, and adds the binaries inside to a bundle.
 class Unwrapper {
 public:
   explicit Unwrapper(BinaryBundle &Bundle) : Bundle(Bundle) {}
@@ -93,11 +95,12 @@ private:
                               unsigned Depth);
 
   BinaryBundle &Bundle;
-  /// The images met so far in wrappers, good or bad.
+  /// How many binaries the wrappers have held so far, usable or not.
   size_t Seen = 0;
 };
 
-/// The first call copies the whole binary. Its parts are seldom misaligned.
+/// Returns \p Bytes or an aligned copy. The first call, which gets the whole
+/// input, always copies, so that the bundle owns its bytes.
 StringRef Unwrapper::ensureAligned(StringRef Bytes) {
   if (!Bundle.Storage.empty() &&
       isAddrAligned(Align::Of<uint64_t>(), Bytes.data()))
@@ -109,8 +112,8 @@ StringRef Unwrapper::ensureAligned(StringRef Bytes) {
   return {Data, Bytes.size()};
 }
 
-/// The SPIR-V inside a native image, or inside an archive of them. The rest of
-/// a native image is the driver's to judge.
+/// Returns the SPIR-V inside native code, or inside an archive of native code.
+/// Everything else in there is left for the driver to check.
 Sources Unwrapper::findSource(StringRef Native, unsigned Depth) {
   file_magic Magic = identify_magic(Native);
   if (Magic == file_magic::spirv_object)
@@ -267,7 +270,8 @@ Error Unwrapper::unwrapNotes(const ElfImage &Elf, unsigned Depth) {
     Binary Image{.CompileOptions = Fields[2],
                  .LinkOptions = Fields[3],
                  .NeedsAllKernels = true};
-    // clang calls whatever its link step wrote SPIR-V, also a bundle of images.
+    // clang labels any output of its link step as SPIR-V, even an offload
+    // binary.
     if (Error Err =
             identify_magic(Parts[0]) == file_magic::offload_binary
                 ? unwrap(Parts[0], Image, Depth + 1)
@@ -284,7 +288,8 @@ Error Unwrapper::unwrapOffloadBinaries(StringRef Bytes, const Binary &Outer,
   auto Damaged = [] {
     return malformed("the offload binary is truncated or damaged");
   };
-  // Several may follow each other. One that no device takes spoils no other.
+  // Several offload binaries may follow each other. One whose content is
+  // unusable does not spoil the others.
   size_t ImagesBefore = Bundle.Binaries.size();
   std::optional<Failure> Refusal;
   do {
@@ -301,7 +306,9 @@ Error Unwrapper::unwrapOffloadBinaries(StringRef Bytes, const Binary &Outer,
         Entry->ImageSize > One.size() - Entry->ImageOffset)
       return Damaged();
 
-    // Strings may overlap, so only the two that count are read to their ends.
+    // Strings may overlap, so reading all to their ends could take quadratic
+    // time.
+    // Only the two that we use are read in full.
     StringRef Compile = Outer.CompileOptions, Link = Outer.LinkOptions;
     for (uint64_t I = 0; I < Entry->NumStrings; ++I) {
       auto Pair = readAt<OffloadBinary::StringEntry>(

@@ -12,7 +12,8 @@
 
 namespace offload {
 
-/// Code that a device may be able to load.
+/// Code for one kind of device, without the wrappers that it came in. The API's
+/// messages call it an image. It refers to the bytes of a BinaryBundle.
 struct Binary {
   enum FormatTy {
     SPIRV,
@@ -25,26 +26,30 @@ struct Binary {
   };
   struct Part {
     StringRef Code;
-    /// The code itself, or the modules that a native image was compiled from,
-    /// if it says.
+    /// For SPIR-V, this is the code itself. For native code, it is the modules
+    /// that
+    /// the code was compiled from, if they are embedded.
     SmallVector<StringRef, 1> SPIRV;
   };
 
   FormatTy Format;
-  /// Only a native image has more than one.
+  /// Only native code can have more than one part.
   SmallVector<Part, 1> Parts;
   StringRef CompileOptions;
   StringRef LinkOptions;
-  /// Whether it is of use only if all its kernels are. OpenMP's wrapper brings
-  /// a further image for a device that lacks what some kernels need.
+  /// Whether the binary should be refused if the device cannot run all of its
+  /// kernels. OpenMP's wrapper brings a further binary for such a device.
   bool NeedsAllKernels = false;
 
-  /// The error of a device that does not take this format, but \p Taken.
+  /// Returns the error for a device that refuses this format. \p Taken names
+  /// the
+  /// formats that it takes.
   Error refuse(StringRef Device, StringRef Taken) const;
 };
 
-/// What follows a native ELF image to say that \p SPIRV is one of its sources:
-/// the module, its size in 8 bytes, and the word "OLXSPIRV". Drivers ignore it.
+/// Returns the bytes to append to a native ELF file to record \p SPIRV as one
+/// of its sources: the module, its size in 8 bytes, and the word "OLXSPIRV".
+/// Drivers ignore these bytes.
 std::string makeSourceTrailer(StringRef SPIRV);
 
 /// How to build the kernels whose names match a pattern.
@@ -55,11 +60,12 @@ struct KernelOptions {
   olx_register_file_t RegisterFile = OLX_REGISTER_FILE_DEFAULT;
 };
 
-/// Refers to the user's memory.
+/// The user's options and specialization constants. It refers to the user's
+/// memory.
 struct BuildRequest {
-  /// For the driver's compiler.
+  /// The options for the driver's compiler.
   StringRef Options;
-  /// A later one wins.
+  /// Of two values for one constant, the later wins.
   ArrayRef<olx_constant_t> Constants;
 };
 
@@ -68,18 +74,18 @@ struct LinkInput {
   BuildRequest Build;
 };
 
-/// What the user asks of a build, beyond what the image says.
+/// What the user asks of a build, beyond what the binary says.
 struct ProgramOptions {
   bool FastMath = false;
-  /// A later one wins.
+  /// Of two entries that match one kernel, the later wins.
   std::vector<KernelOptions> Kernels;
   BuildRequest Build;
-  /// Null, or gets what the driver's compiler and linker say.
+  /// If not null, this gets the messages of the driver's compiler and linker.
   std::string *Log = nullptr;
 };
 
-/// The alternatives that one binary holds, best first; at least one. Owns an
-/// aligned copy of the bytes that they refer to.
+/// The alternative binaries in the bytes that a user has passed, best first.
+/// There is at least one. The bundle owns an aligned copy of the bytes.
 struct BinaryBundle {
   static Expected<BinaryBundle> parse(StringRef Bytes);
 

@@ -102,7 +102,7 @@ template <typename ELFT> static Expected<ElfImage> parseAs(StringRef Bytes) {
   if (!Sections)
     return Sections.takeError();
   ReadBudget Contents(Bytes.size(), "its sections overlap");
-  // Linkers let a name be the tail of another.
+  // Linkers store a name as the tail of another, so names may exceed the file.
   ReadBudget Names(Bytes.size() * 16, "its names are longer than the file");
   for (const typename ELFT::Shdr &Section : *Sections)
     if (Error Err = readSection(*File, Section, Image, Contents, Names))

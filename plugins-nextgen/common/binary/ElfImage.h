@@ -35,7 +35,7 @@ struct ElfImage {
   uint16_t Type;
   uint16_t Machine;
   std::vector<Section> Sections;
-  /// Those that can be read.
+  /// Malformed notes are left out.
   std::vector<Note> Notes;
   std::vector<Symbol> Symbols;
 };

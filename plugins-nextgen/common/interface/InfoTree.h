@@ -58,6 +58,7 @@ struct InfoTreeNode {
     }
   }
 
+  /// Returns the node in this tree that answers \p Wanted, or null.
   const InfoTreeNode *find(ol_device_info_t Wanted) const {
     if (Key == Wanted)
       return this;

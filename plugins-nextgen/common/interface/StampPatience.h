@@ -10,10 +10,12 @@
 namespace offload {
 
 /// Intel's GPUs may write a command's last time stamp after they have signalled
-/// its end. This paces the attempts to read it.
+/// its end. Nothing signals that write, so it has to be polled for, and this
+/// class paces the polls.
 class StampPatience {
 public:
-  /// Sleeps longer each time. False once about a second has passed in all.
+  /// Sleeps longer each time. Returns false once about a second has passed in
+  /// all.
   bool pause() {
     if (Next > std::chrono::milliseconds(600))
       return false;

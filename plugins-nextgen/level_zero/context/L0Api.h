@@ -13,12 +13,14 @@
 
 namespace offload {
 
-/// The entry points of a loader, or of a driver opened in its place. Optional
-/// ones may be null. The library is never closed: drivers do not survive that.
+/// The functions of the Level Zero loader, or of a driver that is opened in its
+/// place. An optional function may be null. The library is never closed,
+/// because drivers do not survive that.
 struct L0Api {
   /// The error is NOT_FOUND if \p Path cannot be opened, and UNSUPPORTED if it
   /// lacks a required function.
   static Expected<L0Api> open(const std::string &Path);
+  /// Returns any function of the library, or null.
   void *find(const char *Name) const;
 
   /// A loader that serves several drivers may wrap their handles. A vendor's
@@ -37,12 +39,12 @@ struct L0Api {
 #include "L0Functions.def"
 };
 
-/// The error for a result other than success.
+/// Returns the error for a \p Result other than success.
 Error makeL0Error(StringRef Call, ze_result_t Result, StringRef Detail = {});
 
-/// Set when a device is lost with commands that its driver still takes for
-/// running. To destroy or free anything, such a driver would wait for them for
-/// ever, so from then on all is left to the end of the process.
+/// This is set when a device is lost while its driver still believes commands
+/// to be running. Such a driver would wait for them for ever before it destroys
+/// or frees anything, so from then on the plugin releases nothing.
 inline std::atomic<bool> DriverIsStuck = false;
 
 /// Owns a driver object.

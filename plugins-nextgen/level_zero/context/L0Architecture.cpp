@@ -13,12 +13,13 @@ namespace offload {
 namespace {
 
 struct Family {
-  /// Follows "Intel GPU " in the product name.
+  /// The words that follow "Intel GPU " in the product name.
   StringLiteral Product;
   StringLiteral TrueName;
-  /// The high bytes of its PCI device ids, where upstream knows them.
+  /// The high bytes of the family's PCI device ids, as far as LLVM's plugin
+  /// knows them.
   StringLiteral PciIds;
-  /// Its range of IP versions, as major * 100 + minor.
+  /// The family's range of IP versions, as major * 100 + minor.
   unsigned FirstIP, LastIP;
 };
 
@@ -29,7 +30,7 @@ constexpr Family Families[] = {
     {"Xe HPG", "Xe-HPG", "\x4F\x56", 1255, 1257},
     {"Xe HPC", "Xe-HPC", "\x0B", 1260, 1261},
     {"Xe LPG", "Xe-LPG", "\x7D", 1270, 1274},
-    // Upstream's string lacks the 2.
+    // LLVM's plugin calls Xe2-HPG "Xe HP", without the 2.
     {"Xe HP", "Xe2-HPG", "\xE2", 2001, 2002},
     {"Xe2 LP", "Xe2-LPG", "\x64", 2004, 2004},
     {"Xe3 LPG", "Xe3-LPG", "", 3000, 3099},

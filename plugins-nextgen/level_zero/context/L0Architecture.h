@@ -8,12 +8,15 @@
 
 namespace offload {
 
+/// What is known of a device's family.
 struct L0Architecture {
-  /// Upstream's string for the part, which programs compare.
+  /// The product name that LLVM's plugin reports. Programs compare it, so ours
+  /// is
+  /// the same even where it is inexact.
   std::string ProductName;
   /// What the vendor calls the architecture.
   std::string TrueName;
-  /// A debugger takes half of the hardware threads.
+  /// Whether a debugger takes half of the hardware threads.
   bool DebuggingHalvesThreads = false;
 
   /// \p IPVersion is 0 if the driver does not tell it.
@@ -25,7 +28,7 @@ constexpr uint32_t IntelVendorId = 0x8086;
 
 std::string getDeviceName(const ze_device_properties_t &Device);
 std::string getVendorName(uint32_t VendorId);
-/// Such as "20.1.0".
+/// Returns a text such as "20.1.0".
 std::string formatIPVersion(uint32_t IPVersion);
 
 } // namespace offload

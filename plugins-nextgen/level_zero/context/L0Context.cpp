@@ -111,7 +111,7 @@ Expected<std::vector<ze_device_handle_t>> L0Context::findAllDevices() const {
 }
 
 Error L0Context::activateOnce() {
-  std::lock_guard Lock(ActivationMutex);
+  ScopedLock Lock(ActivationMutex);
   if (Active)
     return Error::success();
   ThreadStartScope ForDriverThreads;
@@ -125,11 +125,14 @@ Error L0Context::activateOnce() {
   return Error::success();
 }
 
-// A driver describes only some failures, and keeps a thread's text until the
-// next such. So a text that came with another failure is not about this one.
+// A driver describes only some failures, and keeps each thread's text until it
+// describes another. So a text that was first seen with a different failure is
+// stale, and is not returned.
 StringRef L0Context::takeDescription(const char *Call,
                                      ze_result_t Result) const {
-  // Hashes, as a thread's destructors run before exit handlers do.
+  // These are hashes and not strings, because exit handlers still come here
+  // after
+  // the thread's destructors have run.
   static thread_local size_t LastText = 0, ItsFailure = 0;
   const char *Told = nullptr;
   if (!hasApi(6) || !Api.zeDriverGetLastErrorDescription ||
@@ -150,9 +153,7 @@ Error L0Context::describe(const char *Call, ze_result_t Result,
   Failure What =
       Failure::take(makeL0Error(Call, Result, Detail.empty() ? Told : Detail));
   Loss.note(What);
-  // Sends launches the way that looks for a loss.
-  if (What.DeviceLost)
-    ++Epoch;
+
   return What.toError();
 }
 

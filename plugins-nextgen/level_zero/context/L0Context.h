@@ -8,28 +8,31 @@
 #include "L0Api.h"
 #include "L0HostPins.h"
 #include "L0Options.h"
+#include "support/Mutex.h"
 
 #include "llvm/ADT/StringSet.h"
 
 #include <atomic>
 
-/// Calls a Level Zero function of \p Context's driver, giving an llvm::Error.
+/// Calls a Level Zero function of \p Context's driver, and returns an Error.
 #define L0_CALL(Context, Function, ...)                                        \
   (Context).check(#Function, (Context).Api.Function(__VA_ARGS__))
 
-/// The same for a call whose failure may be no error, giving its result.
+/// Like L0_CALL for a call that is allowed to fail. It returns the ze_result_t.
 #define L0_PROBE(Context, Function, ...)                                       \
   (Context).tolerate(#Function, (Context).Api.Function(__VA_ARGS__))
 
 namespace offload {
 
-/// A driver, what it can do, and a context: the one that all its listed devices
-/// share, or an application's. Shared by those devices. Thread-safe.
+/// A driver, its capabilities, and one of its contexts. The context is either
+/// the one that the plugin creates for all listed devices of the driver, or an
+/// application's. The devices share this object. Thread-safe.
 class L0Context {
 public:
   static Expected<std::shared_ptr<L0Context>>
   create(const L0Api &Api, ze_driver_handle_t Driver, const L0Options &Options);
-  /// The same driver with an application's context, which is borrowed.
+  /// Returns an object for the same driver that borrows an application's
+  /// context.
   Expected<std::shared_ptr<L0Context>> wrap(ze_context_handle_t Foreign) const;
   /// From now on the context is destroyed with this object.
   void takeOwnership();
@@ -39,12 +42,13 @@ public:
                                        : describe(Call, Result);
   }
 
-  /// The error for a failed call. Without \p Detail, the driver is asked for
-  /// it.
+  /// Returns the error for a failed call, and notes if the device is lost. If
+  /// \p Detail is empty, the error has the driver's own description.
   Error describe(const char *Call, ze_result_t Result,
                  StringRef Detail = {}) const;
 
-  /// Keeps what the driver says about a failure out of later errors.
+  /// Returns \p Result. If that is a failure, the driver's description of it is
+  /// consumed, so that it does not appear in a later error.
   ze_result_t tolerate(const char *Call, ze_result_t Result) const {
     if (Result != ZE_RESULT_SUCCESS)
       takeDescription(Call, Result);
@@ -53,11 +57,14 @@ public:
 
   /// Makes the driver's context, on first use. Call this before get().
   Error activate() { return Active ? Error::success() : activateOnce(); }
-  ze_context_handle_t get() const { return Handle; }
+  ze_context_handle_t get() const {
+    assert(Active && "the context has not been activated");
+    return Handle;
+  }
   bool is(ze_context_handle_t Other) const { return Active && Handle == Other; }
   bool hasApi(unsigned Minor) const { return ApiVersion >= (1U << 16 | Minor); }
   bool hasExtension(StringRef Name) const { return Extensions.contains(Name); }
-  /// A vendor's function, or null.
+  /// Returns a vendor's extension function, or null.
   template <typename Fn> Fn *findFunction(const char *Name) const {
     return reinterpret_cast<Fn *>(findAddress(Name));
   }
@@ -65,16 +72,17 @@ public:
   std::string getDriverVersion() const;
   const ze_driver_uuid_t &getUUID() const { return Properties.uuid; }
   bool hasIpc() const { return Ipc.flags & ZE_IPC_PROPERTY_FLAG_MEMORY; }
-  /// What the driver lists.
+  /// Returns the devices that the driver lists.
   ArrayRef<ze_device_handle_t> getDevices() const { return Devices; }
-  /// Those with their tiles and cards. One may come several times.
+  /// Returns the listed devices with their tiles and cards, possibly repeated.
   Expected<std::vector<ze_device_handle_t>> findAllDevices() const;
   Expected<std::vector<ze_device_handle_t>>
   findSubDevices(ze_device_handle_t Device) const;
 
   /// Frees memory that no queued command of ours refers to.
   void free(void *Ptr);
-  /// How to wait for running kernels, for drivers whose free cannot.
+  /// Waits for the running kernels. It serves drivers that have no blocking
+  /// free.
   std::function<void()> WaitForKernels;
 
   /// The kinds of memory that kernels may find pointers to.
@@ -85,19 +93,26 @@ public:
     IndirectAccess |= Kind;
     advanceEpoch();
   }
-  /// From now on, the application may have memory of any kind in the context.
+  /// Notes that the application has the context, and so may allocate memory of
+  /// any
+  /// kind in it without our knowledge.
   void expose();
-  /// It changes when the kinds do, or what an address means to the driver.
+  /// The epoch changes whenever the state that kernel handles cache may be
+  /// stale:
+  /// when the indirect-access flags change, or an address gets a new meaning.
   uint64_t getEpoch() const { return Epoch; }
   void advanceEpoch() { ++Epoch; }
 
   const L0Api Api;
   const ze_driver_handle_t Driver;
   const L0Options Options;
-  /// Cleared if the driver turns out to lack what its version promises.
+  /// Whether one call can launch a kernel with its arguments. This is cleared
+  /// if
+  /// the driver turns out to lack that call, although its version promises it.
   std::atomic<bool> HasOneCallLaunch = false;
-  /// Whether an argument that has not changed need not be set again. Cleared
-  /// when others get the context: they allocate and free without our knowing.
+  /// Whether a launch may skip setting an unchanged argument. This is cleared
+  /// once
+  /// the application has the context, because the epoch misses its allocations.
   std::atomic<bool> KeepsKernelState = Options.KeepKernelState;
   L0HostPins Pins{*this};
   /// Level Zero loses a context as a whole.
@@ -119,9 +134,9 @@ private:
   ze_context_handle_t Handle = nullptr;
   /// Null if Handle is borrowed.
   L0Handle<ze_context_handle_t> Owned;
-  std::mutex ActivationMutex;
+  BlockingMutex ActivationMutex;
   std::atomic<bool> Active = false;
-  mutable std::atomic<uint64_t> Epoch = 1;
+  std::atomic<uint64_t> Epoch = 1;
   /// Program-scope variables are device memory, whatever else is allocated.
   std::atomic<ze_kernel_indirect_access_flags_t> IndirectAccess =
       ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE;

@@ -46,7 +46,8 @@ static Error queryLists(L0Context &Context, L0DeviceInfo &Info) {
     return makeError(OL_ERRC_UNSUPPORTED, "it has no engine that runs kernels");
   Info.ComputeGroup = *Group;
   Info.CopyOrdinal = Info.ComputeOrdinal = Group - Groups.begin();
-  // A group of several copy engines serves the links between tiles and cards.
+  // The main copy engine is in the smallest group. A group of several engines
+  // serves the links between tiles and cards.
   uint32_t Fewest = UINT32_MAX;
   for (auto [Ordinal, Other] : llvm::enumerate(Groups))
     if (Other.flags & ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COPY &&
@@ -82,7 +83,8 @@ static Error queryCore(L0Context &Context, L0DeviceInfo &Info) {
                                 Core.pNext};
   if (Context.hasExtension(ZE_DEVICE_IP_VERSION_EXT_NAME))
     Core.pNext = &IP;
-  // This gives ticks per second. The earlier type gives whole nanoseconds.
+  // With the structure type of API 1.2, the timer's resolution is in ticks per
+  // second. With the earlier type it is rounded to whole nanoseconds.
   if (Context.hasApi(2))
     Core.stype = ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES_1_2;
   Error Err = L0_CALL(Context, zeDeviceGetProperties, Info.Handle, &Core);
@@ -101,7 +103,8 @@ static Error queryCore(L0Context &Context, L0DeviceInfo &Info) {
   return Error::success();
 }
 
-/// A device that is on no PCI bus fails the call, each driver in its own way.
+/// Ignores all failures, because each driver has its own error for a device
+/// that is on no PCI bus.
 static void queryPCIAddress(L0Context &Context, L0DeviceInfo &Info) {
   ze_pci_ext_properties_t PCI{ZE_STRUCTURE_TYPE_PCI_EXT_PROPERTIES};
   if (Context.Api.zeDevicePciGetPropertiesExt &&

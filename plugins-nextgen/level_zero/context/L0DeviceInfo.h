@@ -10,7 +10,7 @@
 
 namespace offload {
 
-/// All that the driver says about a device, asked once.
+/// The properties of a device, which are queried from the driver once.
 struct L0DeviceInfo {
   static Expected<L0DeviceInfo> query(L0Context &Context,
                                       ze_device_handle_t Device);
@@ -19,7 +19,8 @@ struct L0DeviceInfo {
     return Core.type == ZE_DEVICE_TYPE_GPU &&
            !(Core.flags & ZE_DEVICE_PROPERTY_FLAG_INTEGRATED);
   }
-  /// Whether its copies take pageable memory as they take pinned memory.
+  /// Whether the device copies pageable memory as well as it does pinned
+  /// memory.
   bool copiesPageableMemory() const {
     return !isDiscrete() &&
            Access.sharedSystemAllocCapabilities & ZE_MEMORY_ACCESS_CAP_FLAG_RW;
@@ -42,17 +43,20 @@ struct L0DeviceInfo {
   /// The first queue group that runs kernels.
   ze_command_queue_group_properties_t ComputeGroup;
   uint32_t ComputeOrdinal;
-  /// The main copy engine's group, or else the same.
+  /// The main copy engine's group, or ComputeOrdinal if there is no such
+  /// engine.
   uint32_t CopyOrdinal;
-  /// Zero where the driver does not tell.
+  /// These two are zero where the driver does not report them.
   ze_device_vector_width_properties_ext_t Vectors;
   uint32_t IPVersion;
-  /// Parts of some slices may be fused off, so this can be below their product.
+  /// The enabled execution units. Some may be fused off, so there can be fewer
+  /// than the counts of slices and subslices in Core imply.
   uint32_t NumEUs;
   std::optional<ze_pci_address_ext_t> PCIAddress;
-  /// Of the device's timer. Core.timerResolution has a unit that varies.
+  /// The timer's resolution. The unit of Core.timerResolution varies by driver.
   double NanosecondsPerTick;
-  /// Of the memory at ordinal 0, which is where we allocate.
+  /// These three describe the memory with ordinal 0, which the plugin
+  /// allocates.
   uint64_t MemorySize;
   uint32_t MemoryClockRate;
   uint32_t MemoryBusWidth;

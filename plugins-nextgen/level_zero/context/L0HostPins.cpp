@@ -23,8 +23,9 @@ void L0HostPins::probe() {
         "zexDriverImportExternalPointer");
 }
 
-/// Intel's driver 26.27 keeps a freed mapping, and hands the program's own
-/// pages out as its next allocation of host memory.
+/// Tests whether the driver caches a mapping that has been freed. Intel's
+/// driver 26.27 does, and hands the program's own pages out as its next
+/// allocation of host memory.
 Expected<bool> L0HostPins::keepsFreedMappings() {
   constexpr size_t Size = 64 << 10;
   std::error_code Code;
@@ -32,7 +33,7 @@ Expected<bool> L0HostPins::keepsFreedMappings() {
       Size, nullptr, sys::Memory::MF_READ | sys::Memory::MF_WRITE, Code);
   if (Code)
     return makeError(OL_ERRC_OUT_OF_RESOURCES, Code.message());
-  // Unless the driver lets go of the pages, they stay for good.
+  // The pages are leaked unless the driver is seen to let go of them.
   if (Error Err = mapPages(Pages.base(), Size))
     return Err;
   unmapPages(Pages.base());
@@ -56,14 +57,16 @@ static bool mayHaveIntegratedGPU(L0Context &Context) {
 }
 
 Error L0HostPins::chooseMethod() {
-  std::lock_guard Lock(ChangeMutex);
+  ScopedLock Lock(ChangeMutex);
   if (IsChosen)
     return Error::success();
   UsesMappings = HasMappingExtension;
-  // Only Intel's driver has been seen to need this, and it has both ways.
+  // Only Intel's driver is known to cache mappings, and it offers imports too.
+  // Try
+  // plain mappings, then evicted mappings, and fall back to imports.
   if (UsesMappings && Import)
     for (bool Evicts : {false, true}) {
-      // For an integrated GPU, the allocation that evicts them aborts.
+      // For an integrated GPU, the allocation that evicts mappings aborts.
       if (Evicts && mayHaveIntegratedGPU(Context))
         break;
       EvictsMappings = Evicts;
@@ -97,15 +100,16 @@ Error L0HostPins::mapPages(void *Ptr, size_t Size) {
       ZE_STRUCTURE_TYPE_EXTERNAL_MEMMAP_SYSMEM_EXT_DESC, nullptr, Ptr, Size};
   ze_host_mem_alloc_desc_t Desc{ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC,
                                 &Existing};
-  // Until it is evicted, a freed mapping must suit no other allocation.
+  // This flag keeps the driver from reusing a freed mapping for an ordinary
+  // allocation before we have evicted it.
   if (EvictsMappings)
     Desc.flags = ZE_HOST_MEM_ALLOC_FLAG_BIAS_UNCACHED;
   void *Mapped = nullptr;
   if (Error Err = L0_CALL(Context, zeMemAllocHost, Context.get(), &Desc, Size,
                           0, &Mapped))
     return Err;
-  // Intel's driver pins the pages at their first use, for writing. To fail
-  // there would leave a command list waiting for ever.
+  // Intel's driver would otherwise pin the pages at their first use, where a
+  // failure leaves a command list waiting for ever.
   Error Err = L0_CALL(Context, zeContextMakeMemoryResident, Context.get(),
                       Context.getDevices().front(), Mapped, Size);
   if (Err)
@@ -135,30 +139,41 @@ Expected<std::shared_ptr<void>> L0HostPins::pin(void *Ptr, size_t Size) {
     return Err;
   if (Error Err = chooseMethod())
     return Err;
+  std::vector<uintptr_t> Held;
+  if (Error Err = addMappings(uintptr_t(Ptr), uintptr_t(Ptr) + Size, Held)) {
+    release(Held);
+    return Err;
+  }
+  Context.allowIndirectAccess(ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST);
+  return std::shared_ptr<void>(
+      Ptr, [this, Held = std::move(Held)](void *) { release(Held); });
+}
+
+/// Adds a user to each mapping that covers a part of the range, maps the gaps,
+/// and appends the first address of each of these mappings to \p Held.
+Error L0HostPins::addMappings(uintptr_t Begin, uintptr_t End,
+                              std::vector<uintptr_t> &Held) {
   // An import takes any range, and must be one piece: a kernel argument makes
   // only the import that it points into resident.
   const uintptr_t Page = UsesMappings ? sys::Process::getPageSizeEstimate() : 1;
-  const uintptr_t Begin = uintptr_t(Ptr), End = Begin + Size;
   // A page that the range only partly covers is mapped alone: a neighbour may
   // keep it when the rest of the range is gone.
   const uintptr_t Edges[] = {alignTo(Begin, Page), alignDown(End, Page),
                              alignTo(End, Page)};
 
-  std::vector<uintptr_t> Held;
-  std::unique_lock Lock(ChangeMutex);
+  ScopedLock Lock(ChangeMutex);
   EverUsed = true;
+  ScopedLock MapLock(MapMutex);
   for (uintptr_t At = alignDown(Begin, Page); At < End;) {
     auto After = Mappings.upper_bound(At);
     if (After == Mappings.begin() || std::prev(After)->second.End <= At) {
       uintptr_t Stop = *find_if(Edges, [&](uintptr_t E) { return E > At; });
       if (After != Mappings.end())
         Stop = std::min(Stop, After->first);
-      if (Error Err = map(At, Stop)) {
-        Lock.unlock();
-        release(Held);
+      MapLock.unlock();
+      if (Error Err = map(At, Stop))
         return Err;
-      }
-      std::lock_guard MapLock(MapMutex);
+      MapLock.lock();
       Mappings[At] = {Stop, 0};
     }
     auto &[Start, Found] = *std::prev(After);
@@ -166,17 +181,19 @@ Expected<std::shared_ptr<void>> L0HostPins::pin(void *Ptr, size_t Size) {
     Held.push_back(Start);
     At = Found.End;
   }
-  Context.allowIndirectAccess(ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST);
-  return std::shared_ptr<void>(
-      Ptr, [this, Held = std::move(Held)](void *) { release(Held); });
+  return Error::success();
 }
 
 void L0HostPins::release(ArrayRef<uintptr_t> Begins) {
-  std::lock_guard Lock(ChangeMutex);
+  ScopedLock Lock(ChangeMutex);
   for (uintptr_t Begin : Begins) {
+    ScopedLock MapLock(MapMutex);
     auto It = Mappings.find(Begin);
+    assert(It != Mappings.end() && It->second.Users &&
+           "the pin holds a mapping");
     if (--It->second.Users)
       continue;
+    MapLock.unlock();
     auto *Ptr = reinterpret_cast<void *>(Begin);
     if (UsesMappings) {
       unmapPages(Ptr);
@@ -185,7 +202,7 @@ void L0HostPins::release(ArrayRef<uintptr_t> Begins) {
       Context.advanceEpoch();
       Release(Context.Api.unwrap(Context.Driver), Ptr);
     }
-    std::lock_guard MapLock(MapMutex);
+    MapLock.lock();
     ++Releases;
     Mappings.erase(It);
   }

@@ -9,7 +9,6 @@
 
 #include <atomic>
 #include <map>
-#include <mutex>
 
 namespace offload {
 
@@ -22,14 +21,16 @@ class L0HostPins {
 public:
   explicit L0HostPins(L0Context &Context) : Context(Context) {}
 
-  /// Finds out how the driver maps memory, if it does.
+  /// Finds out which ways to map memory the driver offers.
   void probe();
   bool isSupported() const { return HasMappingExtension || Import; }
   /// The pages stay mapped for as long as the result lives.
   Expected<std::shared_ptr<void>> pin(void *Ptr, size_t Size);
-  /// How many of \p Size bytes at \p Ptr lie before the next edge of a mapping.
-  /// A driver takes each mapping for an allocation that a copy may not leave.
+  /// Returns how many of \p Size bytes at \p Ptr lie before the next edge of a
+  /// mapping. To a driver each mapping is an allocation, which a copy must not
+  /// leave.
   size_t clip(const void *Ptr, size_t Size);
+  /// Returns how many mappings have ended so far.
   uint64_t countReleases() const { return Releases; }
 
 private:
@@ -38,6 +39,8 @@ private:
     size_t Users;
   };
 
+  Error addMappings(uintptr_t Begin, uintptr_t End,
+                    std::vector<uintptr_t> &Held) EXCLUDES(ChangeMutex);
   Error chooseMethod();
   Expected<bool> keepsFreedMappings();
   Error mapPages(void *Ptr, size_t Size);
@@ -47,19 +50,23 @@ private:
 
   L0Context &Context;
   bool HasMappingExtension = false;
-  /// Whether that or Import is used, from the first pin on.
-  bool IsChosen = false, UsesMappings = false;
+  /// The first pin chooses between that extension and Import. UsesMappings and
+  /// EvictsMappings do not change afterwards.
+  bool IsChosen GUARDED_BY(ChangeMutex) = false;
+  bool UsesMappings = false;
   /// Whether a freed mapping has to be driven out of the driver's cache.
   bool EvictsMappings = false;
-  /// Intel's functions from before that extension.
+  /// Intel's functions to import a pointer, which predate the mapping
+  /// extension.
   ze_result_t (*Import)(ze_driver_handle_t, void *, size_t) = nullptr;
   ze_result_t (*Release)(ze_driver_handle_t, void *) = nullptr;
 
-  /// Held across driver calls, and never taken by a queue.
-  std::mutex ChangeMutex;
-  /// Also needed to add or remove an entry; enough to read the ranges.
+  /// Serializes pins and releases. It is held across driver calls and waits for
+  /// kernels, so no queue may take it.
+  BlockingMutex ChangeMutex ACQUIRED_BEFORE(MapMutex);
   ReadMostlyLock MapMutex;
-  std::map<uintptr_t, Mapping> Mappings;
+  /// Indexed by the first address. A change needs both locks.
+  std::map<uintptr_t, Mapping> Mappings GUARDED_BY(MapMutex);
   std::atomic<bool> EverUsed = false;
   std::atomic<uint64_t> Releases = 0;
 };

@@ -55,7 +55,7 @@ void L0Device::describeArithmetic() {
   Info.add("Cooperative launch support",
            supports(OLX_FEATURE_COOPERATIVE_LAUNCH));
 
-  // Where the driver does not tell, a work item is one lane.
+  // If the driver reports no vector width, a work item is taken to be scalar.
   const ze_device_vector_width_properties_ext_t &V = Properties.Vectors;
   auto Width = [](uint32_t Told) { return std::max(Told, 1U); };
   Info.addVectorWidths(
@@ -96,7 +96,7 @@ void L0Device::describeFacts() {
   Info.add("Concurrent atomics on managed memory", Facts.HasManagedAtomics);
 }
 
-// Upstream's nodes in upstream's order, then ours.
+// The nodes of LLVM's plugin come first, in its order. Our own follow.
 void L0Device::describe() {
   const ze_device_properties_t &Core = Properties.Core;
   Info.add("Device Number", Number);

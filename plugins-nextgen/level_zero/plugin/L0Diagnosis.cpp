@@ -22,7 +22,7 @@ using namespace llvm;
 namespace offload {
 namespace {
 
-/// Sorted. Empty if the folder cannot be read.
+/// Returns the sorted paths in \p Folder, or none if it cannot be read.
 std::vector<std::string> listFolder(const Twine &Folder) {
   std::vector<std::string> Paths;
   std::error_code Code;
@@ -48,7 +48,8 @@ std::string getGroupName(const std::string &Path) {
   return Found ? Found->gr_name : std::to_string(Status.getGroup());
 }
 
-/// \p Folder is the GPU's in /sys.
+/// Returns why the GPU's render node cannot be opened, if so. \p Folder is the
+/// GPU's folder in /sys, and \p GPU describes it for the user.
 std::optional<MissingDeviceReason> checkRenderNode(const std::string &Root,
                                                    const std::string &Folder,
                                                    const std::string &GPU) {
@@ -114,7 +115,8 @@ bool canStartUsualDriver() {
     void *Library = dlopen(Path, RTLD_LAZY | RTLD_LOCAL);
     auto *Init = reinterpret_cast<decltype(&zeInit)>(
         Library ? dlsym(Library, "zeInit") : nullptr);
-    // One that only a loader can start is left to the loader.
+    // A driver without zeInit can only be started by a loader. Assume that it
+    // works.
     return Library &&
            (!Init || Init(ZE_INIT_FLAG_GPU_ONLY) == ZE_RESULT_SUCCESS);
   });
@@ -130,7 +132,7 @@ bool checkDriverLibraries(ReasonList &Reasons) {
   bool AnySound = false;
   size_t Before = Reasons.size();
   for (StringRef Path : Paths) {
-    // Never closed: drivers do not survive that.
+    // The library is never closed, because drivers do not survive that.
     void *Library = dlopen(Path.str().c_str(), RTLD_NOW | RTLD_LOCAL);
     if (!Library) {
       MissingDeviceReason Why =
@@ -174,7 +176,7 @@ void checkIntelGPUs(const std::string &Root, bool NoneFound,
                               Reason.Kind);
        });
   for (const std::string &Folder : Devices) {
-    // Display controllers, which is also what the data centre's GPUs are.
+    // PCI class 3 is display controllers, and includes data centre GPUs.
     if (readLine(Folder + "/vendor") != "0x8086" ||
         !readLine(Folder + "/class").starts_with("0x03"))
       continue;
@@ -191,7 +193,7 @@ void checkIntelGPUs(const std::string &Root, bool NoneFound,
           "install a driver that knows this GPU: a newer one, or the "
           "legacy one for Gen9 and Gen11");
   }
-  // Windows lends its GPUs to Linux through that file, not through the bus.
+  // Under Windows (WSL), GPUs are reached through /dev/dxg and not the PCI bus.
   if (NoneFound && !AnyGPU && !Devices.empty() &&
       !sys::fs::exists(Root + "/dev/dxg"))
     Reasons.emplace_back(

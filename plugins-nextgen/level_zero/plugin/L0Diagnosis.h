@@ -1,8 +1,8 @@
 //===- L0Diagnosis.h - Why a GPU is missing ---------------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// A loader says only that it found nothing. These look at the machine for the
-// cause. They run only when someone asks for the reasons.
+// A loader says only that it found nothing. These functions search the machine
+// for the cause. They run only when someone asks for the reasons.
 //
 //===----------------------------------------------------------------------===//
 
@@ -15,18 +15,20 @@ namespace offload {
 
 using ReasonList = std::vector<MissingDeviceReason>;
 
-/// For a loader or driver at \p Path that dlopen refused with \p Words.
+/// Explains why dlopen refused the loader or driver at \p Path with the message
+/// \p Words. \p IfAbsent is the remedy for a missing file.
 MissingDeviceReason explainLibrary(const Twine &Title, StringRef Path,
                                    StringRef Words, const Twine &IfAbsent);
 
-/// Tries the driver libraries that a loader would. Returns whether one is
-/// sound.
+/// Opens the driver libraries that a loader would, and adds a reason for each
+/// that is broken. Returns whether one of them is usable.
 bool checkDriverLibraries(ReasonList &Reasons);
 
 /// Whether one of the drivers that a loader would try by default starts.
 bool canStartUsualDriver();
 
-/// For a sound driver that offers no device.
+/// Adds a reason if ZE_AFFINITY_MASK is set. Call it when a usable driver
+/// offers no device.
 void checkAffinityMask(ReasonList &Reasons);
 
 /// Looks in the /sys and /dev below \p Root for Intel GPUs that this user

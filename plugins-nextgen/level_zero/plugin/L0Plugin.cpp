@@ -27,8 +27,8 @@ std::string getBundledDriverPath() {
   return std::string(Folder) + "/libze_portable.so.1";
 }
 
-/// A driver opened directly may say why it did not start. A loader must not be
-/// asked without a driver handle.
+/// Asks a driver that was opened directly why it did not start. This must not
+/// be used on a loader, which needs a driver handle for the question.
 const char *explainDriverFailure(const L0Api &Api) {
   const char *Text = nullptr;
   if (Api.zeDriverGetLastErrorDescription)
@@ -64,7 +64,8 @@ private:
   };
 
   void diagnose() override;
-  /// Returns whether the library can be used.
+  /// Adds the devices of one library to Found. Returns whether it could be
+  /// opened.
   bool search(const Source &Where);
   bool searchBundledThroughLoader();
   Error addDriver(const L0Api &Api, ze_driver_handle_t Driver);
@@ -79,10 +80,11 @@ private:
   const L0Options Options;
   std::vector<Candidate> Found;
   L0Importer Importer{Devices};
-  /// Of the libraries that gave drivers. Old loaders have none.
+  /// Each library's function that tells whether it has shut down. Old loaders
+  /// have none.
   SmallVector<bool (*)(), 2> TearDownChecks;
   bool HasSystemGPU = false;
-  /// Each could be used, and offered nothing.
+  /// Whether the library could be opened, but offered no device.
   bool LoaderIsEmpty = false, BundledIsEmpty = false;
 };
 
@@ -145,7 +147,8 @@ bool L0Plugin::search(const Source &Where) {
   }
 
   // zeInitDrivers would miss drivers that predate it, and may not be mixed with
-  // these. After a failed zeInit, old loaders crash in zeDriverGet.
+  // zeInit and zeDriverGet. After a failed zeInit, old loaders crash in
+  // zeDriverGet.
   std::vector<ze_driver_handle_t> Drivers;
   ze_result_t Result = Api->zeInit(ZE_INIT_FLAG_GPU_ONLY);
   Error Err = Result != ZE_RESULT_SUCCESS
@@ -173,9 +176,10 @@ bool L0Plugin::search(const Source &Where) {
   return true;
 }
 
-/// A program that has the loader itself will pass it our native handles, so
-/// that must know the driver. It reads its list of drivers only once, so the
-/// choice comes first. Returns whether the bundled driver stands in this way.
+/// Reaches the bundled driver through the loader, if the program has loaded the
+/// loader itself. Such a program passes our native handles to the loader, which
+/// must therefore know the driver. The loader reads its list of drivers only
+/// once, so this runs before any other search. Returns whether it succeeded.
 bool L0Plugin::searchBundledThroughLoader() {
   constexpr const char *List = "ZE_ENABLE_ALT_DRIVERS";
   if (Options.Driver == L0Options::System || getenv(List) ||
@@ -201,7 +205,8 @@ void L0Plugin::diagnose() {
   // The checks load drivers and start them.
   ForkDelay Delay;
   ThreadStartScope ForDriverThreads;
-  // What stands in for the GPU comes after why that is missing.
+  // The new reasons explain why a GPU is missing, so they go before the reason
+  // that names the fallback.
   auto Outcome = find_if(Reasons, [](const MissingDeviceReason &Reason) {
     return Reason.Kind == OLX_REASON_FALLBACK;
   });
@@ -212,7 +217,8 @@ void L0Plugin::diagnose() {
     checkIntelGPUs(Options.SystemRoot, !HasSystemGPU, Reasons);
   std::rotate(Reasons.begin() + Fallback, Reasons.begin() + Known,
               Reasons.end());
-  // Such as a driver for neural processors.
+  // Beside a working GPU, a driver without GPUs is no fault. It may be a driver
+  // for neural processors.
   for (MissingDeviceReason &Reason : Reasons)
     if (HasSystemGPU && Reason.Kind == OLX_REASON_NO_DEVICE)
       Reason.IsFault = false;
@@ -248,7 +254,7 @@ void L0Plugin::discover() {
          "set LIBOFFLOAD_LEVEL_ZERO_DRIVER to 'system' to forbid that, or to "
          "'bundled' if you want it");
 
-  // Discrete GPUs first and CPUs last, as programs tend to take the first.
+  // List discrete GPUs first and CPUs last, as programs tend to take the first.
   for (int Rank : {0, 1, 2})
     for (const Candidate &Device : Found)
       if (Rank == (Device.Info.Core.type != ZE_DEVICE_TYPE_GPU) +

@@ -36,7 +36,7 @@ constexpr std::pair<StringLiteral, StringLiteral> Translations[] = {
 SmallVector<StringRef> getBuildOptions(const L0Options &Options,
                                        ArrayRef<StringRef> Given) {
   // A buffer above 4 GiB may be allocated after the build, and a module built
-  // without that option would silently address it wrongly.
+  // without the last option would silently address it wrongly.
   SmallVector<StringRef> Words;
   SmallVector<StringRef> Texts = {intel::LanguageOption,
                                   Options.CompilationOptions,
@@ -52,7 +52,8 @@ SmallVector<StringRef> getBuildOptions(const L0Options &Options,
   return Words;
 }
 
-/// Takes over \p RawLog, and puts its text in \p Text and in any error.
+/// Checks the result of a build or a link. It destroys \p RawLog, after copying
+/// the log to \p Text and into any error.
 Error checkWithLog(L0Context &Context, const char *Call, ze_result_t Result,
                    ze_module_build_log_handle_t RawLog, std::string &Text) {
   L0Handle<ze_module_build_log_handle_t> Log(
@@ -135,6 +136,7 @@ Expected<ModuleHandle> createNative(L0Context &Context,
 
 Expected<ModuleHandle> compile(L0Context &Context, const L0DeviceInfo &Device,
                                ArrayRef<BuildInput> Inputs, std::string &Log) {
+  assert(!Inputs.empty() && "there is nothing to compile");
   SmallVector<size_t> Sizes;
   SmallVector<const uint8_t *> Modules;
   SmallVector<const char *> Flags;
@@ -149,7 +151,7 @@ Expected<ModuleHandle> compile(L0Context &Context, const L0DeviceInfo &Device,
       .inputSizes = Sizes.data(),
       .pInputModules = Modules.data(),
       .pBuildFlags = Flags.data()};
-  // The loader's checks want the first input here in either case.
+  // The loader's validation wants the first input here even if there are more.
   return createModule(Context, Device.Handle,
                       {.stype = ZE_STRUCTURE_TYPE_MODULE_DESC,
                        .pNext = Inputs.size() > 1 ? &Program : nullptr,
@@ -175,15 +177,15 @@ Expected<std::string> readBinary(L0Context &Context, ze_module_handle_t Raw) {
   return Bytes;
 }
 
-/// Null if \p Inputs are to be built without the cache.
+/// Returns the cache's entry for \p Inputs, or null if the cache is not used.
 std::unique_ptr<ModuleCache::Entry> findInCache(L0Context &Context,
                                                 const L0DeviceInfo &Device,
                                                 ArrayRef<BuildInput> Inputs) {
-  // Whoever wants to see the log wants a build.
+  // A user who asks for the build log expects the compiler to run.
   const L0Options &Options = Context.Options;
   if (!Options.Cache || Options.ShowBuildLog)
     return nullptr;
-  // Not the device's UUID: cards of one model share their code.
+  // The key omits the device's UUID, so that cards of one model share entries.
   const ze_device_properties_t &Core = Device.Core;
   std::string Version = Context.getDriverVersion(), Name(getDeviceName(Core));
   SmallVector<StringRef, 16> Key = {
@@ -202,7 +204,8 @@ std::unique_ptr<ModuleCache::Entry> findInCache(L0Context &Context,
   return Options.Cache->find(Key);
 }
 
-/// An entry is the build log, a zero byte and the native binary.
+/// Compiles \p Inputs unless the cache has them. An entry is the build log, a
+/// zero byte and the native binary.
 Expected<ModuleHandle> compileCached(L0Context &Context,
                                      const L0DeviceInfo &Device,
                                      ArrayRef<BuildInput> Inputs,
@@ -219,7 +222,8 @@ Expected<ModuleHandle> compileCached(L0Context &Context,
   }
   // Code that the driver no longer takes is built again.
   if (size_t End = Stored.find('\0'); End != std::string::npos)
-    // A copy, since drivers expect it to be aligned.
+    // substr() copies the code, which gives it the alignment that drivers
+    // expect.
     if (auto Loaded = expectedToOptional(createNative(
             Context, Device, {Stored.substr(End + 1), Inputs[0].Flags}, Log))) {
       Log = Stored.substr(0, End);
@@ -327,7 +331,7 @@ Expected<L0Module> L0Module::build(L0Context &Context,
         !Recipe.NeedsAllKernels)
       Words.push_back(SpareKernelsOption);
     Module.IsLibrary |= is_contained(Words, LibraryOption);
-    // Intel's driver joins the options of several inputs with nothing between.
+    // Intel's driver joins the options of several inputs without a space.
     return (Recipe.Sources.size() > 1 ? " " : "") + join(Words, " ");
   };
 
@@ -399,7 +403,7 @@ Expected<std::string> L0Module::getBinary(L0Context &Context) const {
 Error L0Module::link(L0Context &Context,
                      MutableArrayRef<ze_module_handle_t> Modules,
                      std::string *Log) {
-  // It takes the array for a handle, and crashes.
+  // Such a loader mistakes the array of modules for a handle, and crashes.
   if (Context.Api.wraps(Context.Driver) && Context.Api.isLoaderBefore(14))
     return makeError(OL_ERRC_UNSUPPORTED,
                      "the Level Zero loader cannot link modules while it "

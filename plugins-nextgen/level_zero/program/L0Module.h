@@ -10,39 +10,41 @@
 
 namespace offload {
 
-/// What a module is made of.
+/// The code and the options that a module is built from.
 struct L0Recipe {
   struct Source {
     StringRef SPIRV;
-    /// Beyond those of the recipe and the program.
+    /// These options follow those of the recipe and of the program.
     std::string Options;
     ArrayRef<olx_constant_t> Constants;
   };
 
   L0Recipe() = default;
   L0Recipe(const Binary &Image, const Binary::Part &Part);
-  /// That of all sources together. Absent if there are none.
+  /// Returns the interface of all sources together, or nothing without sources.
   Expected<std::optional<SPIRVInterface>> inspect() const;
 
-  /// Several need the driver's program extension.
+  /// More than one source needs the driver's module-program extension.
   SmallVector<Source, 1> Sources;
-  /// If not empty, the sources' code. They are built only to change them.
+  /// The sources' native code, if there is any. The sources are then compiled
+  /// only if constants or kernel options change them.
   StringRef Native;
-  /// The image's.
+  /// The options that the binary brings.
   std::string Options;
   bool IsLibrary = false;
   bool NeedsAllKernels = false;
 };
 
-/// A driver's module, and what is known of it.
+/// A module of the driver, and what the plugin knows about it.
 struct L0Module {
   static Expected<L0Module> build(L0Context &Context,
                                   const L0DeviceInfo &Device,
                                   const L0Recipe &Recipe,
                                   const ProgramOptions &Options);
-  /// The result does not own \p Raw.
+  /// Wraps an application's module without owning it.
   static Expected<L0Module> borrow(L0Context &Context, ze_module_handle_t Raw);
-  /// Appends to \p Log, if that is not null.
+  /// Resolves the imports of \p Modules among them. The driver's messages are
+  /// appended to \p Log, unless that is null.
   static Error link(L0Context &Context,
                     llvm::MutableArrayRef<ze_module_handle_t> Modules,
                     std::string *Log);
@@ -54,13 +56,15 @@ struct L0Module {
   L0Handle<ze_module_handle_t> Handle;
   /// Absent for native code without SPIR-V.
   std::optional<SPIRVInterface> Interface;
-  /// The SPIR-V of several inputs, which Intel's driver leaves out of the
-  /// binary.
+  /// The SPIR-V of a module with several sources, as made by
+  /// makeSourceTrailer().
+  /// Intel's driver leaves it out of the native binary.
   std::string SourceTrailer;
   llvm::StringSet<> Kernels;
   /// A library's functions are exported, which costs it optimisations.
   bool IsLibrary = false;
-  /// By the driver's account: it resolves some imports itself.
+  /// Whether the driver reports unresolved imports. It may resolve some of the
+  /// SPIR-V's imports by itself.
   bool HasImports = false;
 };
 
