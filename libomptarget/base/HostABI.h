@@ -86,35 +86,14 @@ constexpr MapType makeMemberOf(uint64_t ParentIndex) {
   return MapType((ParentIndex + 1) << MemberOfShift);
 }
 
-// clang never sets these flags. expandClauses replaces each form of
-// MemberPointerHint with one of them.
-constexpr MapType MapPointerRoute{0x20000000};
+// clang never sets these flags. expandClauses gives the first two to the hints
+// of MapHintABI.h, and the others to items that the runtime adds.
+constexpr MapType MapStructHint{0x10000000};
+constexpr MapType MapPointerGraph{0x20000000};
+/// The item is a pointer that is attached if its target is mapped.
 constexpr MapType MapMemberPointer{0x40000000};
+/// The item is a struct that is only mapped if a region needs a pointer in it.
 constexpr MapType MapIfNeeded{0x80000000};
-
-/// The map type with which our front-end plugin marks a pointer or reference in
-/// a struct that the construct follows. No clause gives this type. The item
-/// reaches from the start of the struct to the end of the pointer.
-/// With OMP_MAP_CLOSE, it and the one before it may be the bounds of one array.
-///
-/// With OMP_MAP_TO, and perhaps OMP_MAP_FROM, the item is instead all of such a
-/// struct that a region reaches through a pointer, and that may not be mapped
-/// at all.
-///
-/// With OMP_MAP_ALWAYS, two items give a route to pointers that only the
-/// runtime can find. The first has the start. The second has 64-bit words:
-/// whether the pointers may be bounds, the number of PathSteps, those steps,
-/// and the pointers' offsets from where the steps end.
-constexpr MapType MemberPointerHint = OMP_MAP_IMPLICIT | OMP_MAP_OMPX_HOLD;
-
-struct PathStep {
-  /// Is added first. In bytes.
-  int64_t Offset;
-  /// 0 follows the pointer there. Otherwise an array of such elements begins.
-  int64_t Stride;
-  /// 0 for as many as are mapped.
-  int64_t Count;
-};
 
 /// One dimension of a strided section. A last one gives the element's size.
 struct StridedDimension {

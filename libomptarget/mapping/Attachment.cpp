@@ -68,10 +68,11 @@ Error writeBackStaged(char *Staging, Range Host, AttachmentList Pointers) {
     char *Staged = Staging + (Address - Host.Begin);
     if (Pointer.isInferred() && Address + sizeof(char *) <= Host.End) {
       char *Value = readPointer(Staged);
-      if (Value != Pointer.Device && !Changed)
+      bool IsKnown = Value == Pointer.Device || Pointer.KeepsOffset;
+      if (!IsKnown && !Changed)
         Changed.emplace(Pointers);
-      writePointer(Staged, Value == Pointer.Device ? Pointer.Host
-                                                   : Changed->translate(Value));
+      writePointer(Staged, IsKnown ? Pointer.Host + (Value - Pointer.Device)
+                                   : Changed->translate(Value));
       continue;
     }
     if (Error Err = WriteBackUpTo(Address))

@@ -23,6 +23,9 @@ struct Attachment {
   /// Only if inferred: the host's value, and the mapping that it points into.
   char *Host = nullptr;
   Range Target = {};
+  /// Whether a new value on the device has moved within the same array, even if
+  /// it has left the mapping.
+  bool KeepsOffset = false;
 };
 
 /// Host addresses of pointers, in ascending order.

@@ -195,7 +195,7 @@ void DataEntry::attach(const MapItem &Item) {
 // pointers.
 Error DataEntry::run(MapList &Items) {
   bool HasHints = any_of(Items, [](const MapItem &Item) {
-    return Item.is(MapMemberPointer | MapPointerRoute);
+    return Item.is(MapMemberPointer | MapStructHint | MapPointerGraph);
   });
   if (HasHints && !On.sharesMemory())
     includeMemberPointers(Table, Items);
@@ -391,8 +391,9 @@ void printClauses(const DataEnvironment &On, const CallSite &Where,
       {OMP_MAP_PRIVATE, "private"},
       {OMP_MAP_LITERAL, "by value"},
       {OMP_MAP_ATTACH, "attach"},
-      {MapMemberPointer, "ends in a member pointer"},
-      {MapPointerRoute, "route to member pointers"},
+      {MapMemberPointer, "member pointer"},
+      {MapStructHint, "struct with a base pointer"},
+      {MapPointerGraph, "pointer graph"},
       {MapIfNeeded, "if needed"},
       {OMP_MAP_NON_CONTIG, "strided"},
       {OMP_MAP_TO, "to"},

@@ -3,6 +3,8 @@
 
 #include "MapList.h"
 
+#include "IteratedItems.h"
+#include "MapHintABI.h"
 #include "MemberPointers.h"
 #include "SectionABI.h"
 
@@ -178,6 +180,8 @@ static Error expandStrided(const Clauses &Given, Mapper Map, MapList &Items) {
 }
 
 Error expandClauses(const Clauses &Given, MapList &Items) {
+  IteratedItems Iterated(Items);
+  bool HasGraph = false;
   for (int32_t I = 0; I < Given.Count; ++I) {
     Items.push_back({Given.Bases[I], Given.Begins[I], size_t(Given.Sizes[I]),
                      Given.Types[I], Given.Names ? Given.Names[I] : nullptr,
@@ -187,21 +191,32 @@ Error expandClauses(const Clauses &Given, MapList &Items) {
     if (Item.is(OMP_MAP_NON_CONTIG) && Given.Sizes[I] >= 0) {
       if (Error Err = expandStrided(Given, Map, Items))
         return Err;
+    } else if (Item.Type == hint::IteratedItems) {
+      Iterated.expand([&] {
+        if (Map)
+          applyMapper(Map, Items);
+      });
     } else if (Map && Item.isStorage() && Given.Sizes[I] > 0) {
       applyMapper(Map, Items);
     } else if (Item.Size == 0 && Item.is(OMP_MAP_RETURN_PARAM)) {
       // `use_device_ptr` or `use_device_addr` of something not mapped here.
       Item.OnlyAddress = true;
-    } else if ((Item.Type & ~OMP_MAP_CLOSE) == MemberPointerHint) {
-      Item.Type = MapMemberPointer | (Item.Type & OMP_MAP_CLOSE);
-    } else if (Item.Type == (MemberPointerHint | OMP_MAP_ALWAYS)) {
-      Item.Type = MapPointerRoute;
-    } else if ((Item.Type & MemberPointerHint) == MemberPointerHint) {
-      Item.Type = (Item.Type & ~OMP_MAP_OMPX_HOLD) | MapIfNeeded;
+    } else if (Item.Type == hint::Struct) {
+      Item.Type = MapStructHint;
+    } else if (Item.Type == hint::PointerGraph) {
+      // Only the linker knows whether the registry has anything in it.
+      const auto &Head = *reinterpret_cast<const PointerEdge *>(Item.Begin);
+      HasGraph = Head.NumChildren || Head.Position != Head.Count;
+      Item.Type = MapPointerGraph;
+      if (!HasGraph)
+        Items.pop_back();
     } else if (Item.is(OMP_MAP_PTR_AND_OBJ) && Item.is(OMP_MAP_MEMBER_OF)) {
       locateReference(Items, Items.size() - 1);
     }
   }
+  Iterated.finish();
+  if (HasGraph)
+    addOptionalStructs(Items);
 
   for (MapItem &Item : Items) {
     if (int64_t(Item.Size) < 0)

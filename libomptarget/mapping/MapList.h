@@ -14,9 +14,9 @@ struct MapItem {
   Range getRange() const { return {Begin, Begin + Size}; }
   /// Whether it takes part in reference counts and copies.
   bool isStorage() const {
-    return !OnlyAddress &&
-           !is(OMP_MAP_LITERAL | OMP_MAP_PRIVATE | OMP_MAP_ATTACH |
-               MapMemberPointer | MapPointerRoute | MapIfNeeded);
+    return !OnlyAddress && !is(OMP_MAP_LITERAL | OMP_MAP_PRIVATE |
+                               OMP_MAP_ATTACH | MapMemberPointer |
+                               MapStructHint | MapPointerGraph | MapIfNeeded);
   }
   /// Only for a MapMemberPointer.
   Range getMemberPointer() const {

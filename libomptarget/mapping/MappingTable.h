@@ -7,6 +7,7 @@
 #include "Attachment.h"
 #include "CallSite.h"
 #include "OffloadDevice.h"
+#include "RangeSet.h"
 
 #include "llvm/Support/Allocator.h"
 #include "llvm/Support/RecyclingAllocator.h"
@@ -128,15 +129,16 @@ public:
   /// The pointers that regions follow, but to which the program has given
   /// another value on the device than on the host; with the host's value.
   std::map<char *, char *> Diverged;
-  /// A long array whose pointers a region has had attached. The next launch
-  /// need not search it again.
+  /// Many pointers that a region has had attached. The next launch need not
+  /// search them again, until the storage that is noted here changes.
   struct Search {
-    char *Begin = nullptr;
-    /// These span the pointers that were read, and their values.
-    Range Pointers = {}, Values = {};
+    /// Where the pointers lie, and where they point to.
+    RangeSet Pointers, Values;
   };
-  /// By the route's words and the array's end.
-  std::map<std::pair<const char *, char *>, Search> Searches;
+  /// By the edge of a pointer graph, and the address that it has led to.
+  std::map<std::pair<const void *, char *>, Search> Searches;
+  /// The edges of pointer graphs that have caused a warning.
+  std::set<const void *> Warned;
 
 private:
   friend class TransferPlan;

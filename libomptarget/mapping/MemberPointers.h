@@ -2,9 +2,10 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 // OpenMP attaches a pointer only if it is mapped before or with its target.
-// Otherwise a region gets the host's address, which it cannot follow. We attach
-// it in any order: if it was the base of a list item that is still mapped, or
-// if the front-end plugin saw the region follow it (MapMemberPointer).
+// Otherwise a region gets the host's address, which it cannot follow. This
+// runtime also attaches a pointer that was the base of a list item that is
+// still mapped, and one that the region's pointer graph lists (see
+// MapHintABI.h).
 //
 //===----------------------------------------------------------------------===//
 
@@ -20,17 +21,22 @@ namespace omptarget {
 /// the start of the struct, not the address of the reference. May add items.
 void locateReference(MapList &Items, size_t Index);
 
-// These need the table's mutex.
+/// `map(P->Cells[0:N])` does not map `*P`, without which a region cannot reach
+/// the section. Adds a MapIfNeeded item for each such struct.
+void addOptionalStructs(MapList &Items);
+
+// The following functions need the table's mutex.
 
 /// Changes \p Items so that they map the pointers that the construct follows,
 /// where they would map only the target, or only other members of the struct.
 void includeMemberPointers(MappingTable &Table, MapList &Items);
 
-/// Has the pointer of a OMP_MAP_ATTACH item attached when it is mapped itself.
+/// Notes the base pointer of an OMP_MAP_ATTACH item, so that it is attached
+/// once the storage that holds the pointer is mapped.
 void awaitHolder(MappingTable &Table, const MapItem &Item);
 
-/// The last step of the entry with the number \p Construct. For a pointer in a
-/// private copy, only sets the item's `Translated`.
+/// Attaches the pointers that no clause attaches, as the last step of the entry
+/// with the number \p Construct.
 Error inferAttachments(DataEnvironment &On, MapList &Items,
                        TransferPlan &Copies, uint64_t Construct,
                        bool ForRegion);

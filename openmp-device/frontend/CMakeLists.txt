@@ -3,7 +3,9 @@ add_library(OffloadFrontEnd MODULE
   AddressSpaces.cpp
   Alignments.cpp
   Allocators.cpp
+  Captures.cpp
   ClangInternals.cpp
+  Clauses.cpp
   ConditionalValues.cpp
   DeferredCopies.cpp
   Dependencies.cpp
@@ -16,12 +18,16 @@ add_library(OffloadFrontEnd MODULE
   LambdaRegions.cpp
   LastValues.cpp
   Layouts.cpp
+  LoopCounters.cpp
   LoopNests.cpp
   MemberPointers.cpp
   Plugin.cpp
+  PointerGraph.cpp
+  PointerUses.cpp
   Prototypes.cpp
   Reductions.cpp
   RegionAllocators.cpp
+  Sections.cpp
   StaticVariables.cpp
   TypeNames.cpp
   UpdateSyntax.cpp

@@ -45,10 +45,12 @@ EXPOSE(consumers, MultiplexConsumer::Consumers);
 
 #undef EXPOSE
 
-template <class Modifier>
-void replaceModifier(ArrayRef<Modifier> All, Modifier Old, Modifier New) {
-  llvm::replace(MutableArrayRef(const_cast<Modifier *>(All.data()), All.size()),
-                Old, New);
+/// clang hands out the arrays that trail a node as constant.
+template <class Range, class Value>
+void replaceIn(const Range &All, Value Old, Value New) {
+  for (const Value &One : All)
+    if (One == Old)
+      const_cast<Value &>(One) = New;
 }
 
 /// Null under -fsyntax-only.
@@ -113,19 +115,15 @@ void addPreInit(ASTContext &Context, OMPClauseWithPreInit &Clause,
       DeclStmt(DeclGroupRef::Create(Context, All.data(), All.size()), {}, {});
 }
 
-void removeIterator(OMPMapClause &Clause) {
-  replaceModifier(Clause.getMapTypeModifiers(), OMPC_MAP_MODIFIER_iterator,
-                  OMPC_MAP_MODIFIER_unknown);
+void removeIterator(OMPClause &Clause) {
+  auto *To = dyn_cast<OMPToClause>(&Clause);
+  replaceIn(To ? To->getMotionModifiers()
+               : cast<OMPFromClause>(Clause).getMotionModifiers(),
+            OMPC_MOTION_MODIFIER_iterator, OMPC_MOTION_MODIFIER_unknown);
 }
 
-void removeIterator(OMPToClause &Clause) {
-  replaceModifier(Clause.getMotionModifiers(), OMPC_MOTION_MODIFIER_iterator,
-                  OMPC_MOTION_MODIFIER_unknown);
-}
-
-void removeIterator(OMPFromClause &Clause) {
-  replaceModifier(Clause.getMotionModifiers(), OMPC_MOTION_MODIFIER_iterator,
-                  OMPC_MOTION_MODIFIER_unknown);
+void replaceKey(const OMPMapClause &Clause, ValueDecl *Old, ValueDecl *New) {
+  replaceIn(Clause.all_decls(), Old, New);
 }
 
 void setPreInits(OMPLoopDirective &Directive, Stmt *Statements) {
@@ -158,6 +156,11 @@ StringRef mangle(CompilerInstance &Compiler, const FunctionDecl &Function) {
   if (auto *Destructor = dyn_cast<CXXDestructorDecl>(&Function))
     return Generator->GetMangledName({Destructor, Dtor_Complete});
   return Generator->GetMangledName(&Function);
+}
+
+StringRef mangle(CompilerInstance &Compiler, const VarDecl &Variable) {
+  CodeGenerator *Generator = getCodeGenerator(Compiler);
+  return Generator ? Generator->GetMangledName(&Variable) : "";
 }
 
 void generate(CompilerInstance &Compiler, FunctionDecl &Function) {

@@ -28,10 +28,10 @@ void setClauses(ASTContext &Context, OMPExecutableDirective &Directive,
 /// own.
 void addPreInit(ASTContext &Context, OMPClauseWithPreInit &Clause,
                 VarDecl &Variable);
-/// Keeps clang from declaring the iterator of the clause.
-void removeIterator(OMPMapClause &Clause);
-void removeIterator(OMPToClause &Clause);
-void removeIterator(OMPFromClause &Clause);
+/// Keeps clang from declaring the iterator of a `to` or `from` clause.
+void removeIterator(OMPClause &Clause);
+/// Changes the variable under which clang files the items of \p Old.
+void replaceKey(const OMPMapClause &Clause, ValueDecl *Old, ValueDecl *New);
 /// Sets the statements that each thread runs before the loop.
 void setPreInits(OMPLoopDirective &Directive, Stmt *Statements);
 /// Sets the expression that gives the counter of one loop its last value.
@@ -47,6 +47,7 @@ void keepValueNames(CompilerInstance &Compiler);
 /// Makes clang's code generator settle the symbol's name now, and returns it.
 /// Empty under -fsyntax-only.
 StringRef mangle(CompilerInstance &Compiler, const FunctionDecl &Function);
+StringRef mangle(CompilerInstance &Compiler, const VarDecl &Variable);
 /// Hands \p Function to clang's code generator, and not to the mends.
 void generate(CompilerInstance &Compiler, FunctionDecl &Function);
 

@@ -254,9 +254,8 @@ private:
     SmallVector<Expr *> State;
     // The clauses are evaluated before the variable's name means the copy.
     for (Expr *E : {Found.All[0].Target, Copy, Noted})
-      State.push_back(Build.convert(
-          Build.unary(UO_AddrOf, E, Context.getPointerType(E->getType())),
-          Context.VoidPtrTy, CK_BitCast));
+      State.push_back(
+          Build.convert(Build.address(E), Context.VoidPtrTy, CK_BitCast));
     for (Expr *E :
          {Build.sizeOf(Copy->getType()), Build.number(IsShared * Bits)})
       State.push_back(
@@ -267,22 +266,10 @@ private:
         Context.VoidPtrTy, llvm::APInt(32, State.size()), nullptr,
         ArraySizeModifier::Normal, 0));
     VarDecl *Holder = Build.variable(Owner, "election", List->getType(), List);
-    Holder->addAttr(CleanupAttr::CreateImplicit(Context, declareElection()));
+    Holder->addAttr(CleanupAttr::CreateImplicit(
+        Context,
+        Build.function(ElectionName, Context.VoidTy, Context.VoidPtrTy)));
     return {Noted, Build.name(Holder)};
-  }
-
-  FunctionDecl *declareElection() const {
-    QualType Type =
-        Context.getFunctionType(Context.VoidTy, {Context.VoidPtrTy}, {});
-    auto *Function = FunctionDecl::Create(
-        Context, Context.getTranslationUnitDecl(), {}, {},
-        &Context.Idents.get(ElectionName), Type, nullptr, SC_Extern);
-    Function->setParams(ParmVarDecl::Create(Context, Function, {}, {}, nullptr,
-                                            Context.VoidPtrTy, nullptr, SC_None,
-                                            nullptr));
-    Function->addAttr(AsmLabelAttr::CreateImplicit(Context, ElectionName));
-    Function->addAttr(NoThrowAttr::CreateImplicit(Context));
-    return Function;
   }
 
   /// A thread's copy is its latest value only if it runs iterations in order.

@@ -9,6 +9,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "ClangInternals.h"
+#include "MapHintABI.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Frontend/OpenMP/OMPConstants.h"
@@ -35,6 +36,8 @@ public:
     for (unsigned I = 0; I < Types->getNumElements(); ++I)
       if (is(I, Flags::OMP_MAP_NON_CONTIG))
         copy(I, /*BytesPerUnit=*/3 * sizeof(uint64_t));
+      else if (getType(I) == omptarget::hint::IteratedItems)
+        copy(I, 1);
       else if (is(I, Flags::OMP_MAP_PRIVATE) && is(I, Flags::OMP_MAP_TO))
         moveBases(I, copy(I, 1));
   }
@@ -42,8 +45,11 @@ public:
 private:
   using Flags = llvm::omp::OpenMPOffloadMappingFlags;
 
+  Flags getType(unsigned Item) const {
+    return Flags(Types->getElementAsInteger(Item));
+  }
   bool is(unsigned Item, Flags Wanted) const {
-    return Types->getElementAsInteger(Item) & llvm::to_underlying(Wanted);
+    return llvm::to_underlying(getType(Item) & Wanted);
   }
 
   /// The task's entry calls a function that passes the types to the runtime.
@@ -112,7 +118,9 @@ private:
   /// Moves the base of \p Item, and if it is a lambda, those of its captures.
   void moveBases(unsigned Item, llvm::Value *Distance) {
     for (unsigned I = 0; I < Types->getNumElements(); ++I) {
-      uint64_t MemberOf = Types->getElementAsInteger(I) >> 48;
+      uint64_t MemberOf =
+          Types->getElementAsInteger(I) >>
+          llvm::countr_zero(llvm::to_underlying(Flags::OMP_MAP_MEMBER_OF));
       if (I != Item && MemberOf != Item + 1)
         continue;
       llvm::Value *Slot = getSlot(Bases, I);

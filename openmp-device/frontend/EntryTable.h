@@ -6,6 +6,7 @@
 
 #include "Mend.h"
 
+#include "llvm/Frontend/OpenMP/OMPIRBuilder.h"
 #include "llvm/IR/Constants.h"
 
 namespace offload::frontend {
@@ -16,7 +17,11 @@ constexpr llvm::StringLiteral EntryTable = "omp_offload.info";
 struct EntryRow {
   enum Column { Kind, Disk, Inode, Parent, Line, VariableName = 1, Flags };
 
-  bool isKernel() const { return getNumber(Kind) == 0; }
+  bool isKernel() const {
+    return getNumber(Kind) ==
+           llvm::OffloadEntriesInfoManager::OffloadEntryInfo::
+               OffloadingEntryInfoTargetRegion;
+  }
   uint64_t getNumber(Column Which) const {
     return llvm::mdconst::extract<llvm::ConstantInt>(Node->getOperand(Which))
         ->getZExtValue();

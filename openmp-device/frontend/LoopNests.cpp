@@ -3,12 +3,12 @@
 //
 // clang runs such a nest as the rectangle around it, and skips the holes: the
 // positions at which the condition of an inner loop is false. It takes all last
-// values from the rectangle's last position, which is often a hole.
+// values from the rectangle's last position, which is often a hole, and it
+// counts the holes as iterations in the values of `linear` variables.
 //
 //===----------------------------------------------------------------------===//
 
 #include "ClangInternals.h"
-#include "DeviceCode.h"
 #include "SyntaxBuilder.h"
 
 #include <functional>
@@ -16,7 +16,10 @@
 namespace offload::frontend {
 namespace {
 
-/// Builds code that finds the last position of a nest that is no hole.
+/// Builds code that walks over the positions of a nest. A row is a run of
+/// positions that differ only in the innermost loop with holes, and in the
+/// loops inside it. The holes of a row are at its end, so a walk can take steps
+/// that double for as long as they stay on one side of that border.
 class HoleSkipper {
 public:
   HoleSkipper(ASTContext &Context, OMPLoopDirective &D)
@@ -32,26 +35,15 @@ public:
   }
 
   /// Moves clang's iteration variable back from \p Last, until the outer
-  /// \p Depth loops have an iteration there, and sets their counters. It takes
-  /// steps that double while they stay among the holes of one row.
+  /// \p Depth loops have an iteration there, and sets their counters.
   Stmt *search(Expr *Last, unsigned Depth) {
     Expr *Step = addVariable(Context.LongTy);
     Expr *Before = addVariable(Position->getType());
     Expr *Number = Build.convert(Position, Context.LongTy);
     SmallVector<Stmt *> Try = {Build.assign(Before, Position)};
-    Expr *Stays = both(Build.test(Number, BO_GE, Step),
-                       Build.comma(moveBack(Step), isHole(Depth)));
-    for (Expr *Counter : D.counters().take_front(getDeepestDependent(Depth))) {
-      // Iterators have no plain comparison, so the steps stay at 1.
-      if (!Counter->getType()->isScalarType()) {
-        Stays = Build.test(Step, BO_NE, Step);
-        break;
-      }
-      Expr *Now = getPrivateName(Counter);
-      Expr *Row = addVariable(Counter->getType().getUnqualifiedType());
-      Try.push_back(Build.assign(Row, Now));
-      Stays = both(Stays, Build.test(Row, BO_EQ, Now));
-    }
+    Expr *Stays = both(both(Build.test(Number, BO_GE, Step),
+                            Build.comma(moveBack(Step), isHole(Depth))),
+                       isInSameRow(Depth, Try));
     Try.push_back(Build.branch(
         Stays, Build.assign(Step, Build.compute(Step, BO_Add, Step)),
         Build.block({Build.assign(Position, Before), moveBack(Build.number(1)),
@@ -60,6 +52,48 @@ public:
     return Build.block(
         {Build.assign(Position, Last), Build.assign(Step, Build.number(1)),
          Build.loop(both(isHole(Depth), CanMove), Build.block(Try))});
+  }
+
+  /// Runs \p Statement with clang's iteration variable set to the number of
+  /// iterations before the current position. Each thread goes on counting from
+  /// its previous position.
+  Expr *withIterationNumber(Stmt *Statement) {
+    unsigned Depth = D.getLoopsNumber();
+    Expr *Zero = Build.number(0), *One = Build.number(1);
+    // `Count` of the positions below `Seen` are iterations.
+    Expr *Seen = addVariable(Context.LongTy, Zero);
+    Expr *Count = addVariable(Context.LongTy, Zero);
+    Expr *Goal = addVariable(Context.LongTy);
+    Expr *Step = addVariable(Context.LongTy);
+    Expr *Skips = addVariable(Context.LongTy);
+    auto IsHoleAt = [&](Expr *Where) {
+      return Build.convert(
+          Build.comma(Build.assign(Position, Where), isHole(Depth)),
+          Context.LongTy);
+    };
+    auto Add = [&](Expr *Sum, Expr *Amount) {
+      return Build.assign(Sum, Build.compute(Sum, BO_Add, Amount));
+    };
+    SmallVector<Stmt *> Try = {Build.assign(Skips, IsHoleAt(Seen))};
+    Expr *Far = Build.compute(Build.compute(Seen, BO_Add, Step), BO_Sub, One);
+    Expr *IsUniform = both(both(Build.test(Far, BO_LT, Goal),
+                                Build.test(IsHoleAt(Far), BO_EQ, Skips)),
+                           isInSameRow(Depth, Try));
+    Try.push_back(Build.branch(
+        Build.test(Build.test(Step, BO_EQ, One), BO_LOr, IsUniform),
+        Build.block(
+            {Add(Count, Build.compute(Step, BO_Mul,
+                                      Build.compute(One, BO_Sub, Skips))),
+             Add(Seen, Step), Add(Step, Step)}),
+        Build.assign(Step, One)));
+    return Build.run(
+        {Build.assign(Goal, Position), Build.assign(Step, One),
+         // A nonmonotonic schedule may go back.
+         Build.branch(Build.test(Goal, BO_LT, Seen),
+                      Build.block({Build.assign(Seen, Zero),
+                                   Build.assign(Count, Zero)})),
+         Build.loop(Build.test(Seen, BO_LT, Goal), Build.block(Try)),
+         Build.assign(Position, Count), Statement, IsHoleAt(Goal)});
   }
 
   SmallVector<Stmt *> Declarations;
@@ -71,7 +105,23 @@ private:
     return Build.assign(Position, Build.compute(Position, BO_Sub, Step));
   }
 
-  /// Also sets the counters.
+  /// Adds statements that remember the current row to \p Before, and returns a
+  /// test of whether the counters are in that row.
+  Expr *isInSameRow(unsigned Depth, SmallVectorImpl<Stmt *> &Before) {
+    Expr *Same = Build.test(Build.number(0), BO_EQ, Build.number(0));
+    for (Expr *Counter : D.counters().take_front(getDeepestDependent(Depth))) {
+      // C++ iterators have no plain comparison, so the steps stay at 1.
+      if (!Counter->getType()->isScalarType())
+        return Build.test(Build.number(0), BO_NE, Build.number(0));
+      Expr *Now = getPrivateName(Counter);
+      Expr *Row = addVariable(Counter->getType().getUnqualifiedType());
+      Before.push_back(Build.assign(Row, Now));
+      Same = both(Same, Build.test(Row, BO_EQ, Now));
+    }
+    return Same;
+  }
+
+  /// Whether the current position is a hole. Also sets the counters.
   Expr *isHole(unsigned Depth) const {
     Expr *Runs = Build.test(Build.number(0), BO_EQ, Build.number(0));
     for (Expr *Condition : D.finals_conditions().take_front(Depth))
@@ -109,11 +159,10 @@ public:
   using Mend::Mend;
 
   void visitDirective(OMPExecutableDirective &Directive,
-                      const Place &At) override {
+                      const Place &) override {
     auto *D = dyn_cast<OMPLoopDirective>(&Directive);
     if (!D || llvm::none_of(D->finals_conditions(), std::identity()))
       return;
-    noteLinear(*D, At);
 
     SyntaxBuilder Build(Context, D->getBeginLoc());
     HoleSkipper Skipper(Context, *D);
@@ -121,7 +170,8 @@ public:
     Expr *Last = Skipper.addVariable(Position->getType());
     SmallVector<Stmt *> Setup = {Build.assign(Last, D->getLastIteration())};
     bool Changed = mendCounters(*D, Skipper, Last);
-    if (hasOtherLastValues(*D)) {
+    bool HasLinear = mendLinear(*D, Skipper);
+    if (HasLinear || hasOtherLastValues(*D)) {
       Changed = true;
       // clang declares it too, earlier or later. The first declaration counts.
       Setup.push_back(Build.declare(getVariable(Position)));
@@ -141,24 +191,19 @@ public:
     setPreInits(*D, Build.block(All));
   }
 
-  void finish() override {
-    if (Linear.empty())
-      return;
-    DeviceCode Code(Context);
-    for (const auto &[Where, At] : Linear)
-      if (Code.contains(At))
-        refuse(Where,
-               "clang does not number the iterations of a loop nest that is "
-               "not rectangular; compute this variable from the counters");
-  }
-
 private:
-  void noteLinear(OMPLoopDirective &D, Place At) {
-    At.Directives.push_back(&D);
-    for (auto *Clause : D.getClausesOfKind<OMPLinearClause>())
-      for (const Expr *Item : Clause->varlist())
-        if (!isCounter(D, getVariable(Item)))
-          Linear.emplace_back(Item->getExprLoc(), At);
+  /// Returns whether there are `linear` variables other than the counters.
+  static bool mendLinear(OMPLoopDirective &D, HoleSkipper &Skipper) {
+    bool Found = false;
+    for (OMPClause *Clause : D.clauses())
+      if (auto *Linear = dyn_cast<OMPLinearClause>(Clause))
+        for (auto [Item, Update] :
+             llvm::zip(Linear->varlist(), Linear->updates()))
+          if (!isCounter(D, getVariable(Item))) {
+            Update = Skipper.withIterationNumber(Update);
+            Found = true;
+          }
+    return Found;
   }
 
   static bool hasOtherLastValues(OMPLoopDirective &D) {
@@ -215,9 +260,6 @@ private:
     Product->setRHS(Constant(1));
     return Build.assign(End, Position);
   }
-
-  /// The `linear` variables of such nests, other than their counters.
-  std::vector<std::pair<SourceLocation, Place>> Linear;
 };
 
 } // namespace

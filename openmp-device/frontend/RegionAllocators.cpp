@@ -86,11 +86,9 @@ private:
       return refuse(Traits.getExprLoc(),
                     "the traits of 'uses_allocators' must be constants; call "
                     "omp_init_allocator in the region instead");
-    VarDecl *Handle = SyntaxBuilder(Context, D.getBeginLoc())
-                          .variable(Context.getTranslationUnitDecl(), New.Name,
-                                    Variable.getType().getNonReferenceType());
-    Handle->setStorageClass(SC_Extern);
-    Handle->addAttr(AsmLabelAttr::CreateImplicit(Context, New.Name));
+    VarDecl *Handle =
+        SyntaxBuilder(Context, D.getBeginLoc())
+            .external(New.Name, Variable.getType().getNonReferenceType());
     New.Region = &D;
     New.Variable = &Variable;
     New.Handle = Handle;

@@ -6,6 +6,8 @@
 
 #include "Mend.h"
 
+#include "clang/AST/Attr.h"
+
 namespace offload::frontend {
 
 /// The variable that \p E names, or null. A member in a data-sharing clause is
@@ -77,6 +79,9 @@ public:
                                  Operator == UO_Deref ? VK_LValue : VK_PRValue,
                                  OK_Ordinary, Where, false, {});
   }
+  Expr *address(Expr *Object) const {
+    return unary(UO_AddrOf, Object, Context.getPointerType(Object->getType()));
+  }
   Expr *sizeOf(QualType Type) const {
     return new (Context) UnaryExprOrTypeTraitExpr(
         UETT_SizeOf, Context.getTrivialTypeSourceInfo(Type),
@@ -95,10 +100,46 @@ public:
       New->setInit(Initializer);
     return New;
   }
+  /// Declares the global variable with the linker's name \p Symbol.
+  VarDecl *external(StringRef Symbol, QualType Type) const {
+    VarDecl *New = variable(Context.getTranslationUnitDecl(), Symbol, Type);
+    New->setStorageClass(SC_Extern);
+    New->addAttr(AsmLabelAttr::CreateImplicit(Context, Symbol));
+    return New;
+  }
+  /// A variable that no code uses. clang groups list items by their variables,
+  /// so an item with a placeholder stays apart from all others.
+  VarDecl *placeholder(StringRef Name) const {
+    return variable(Context.getTranslationUnitDecl(), Name, Context.CharTy);
+  }
   Expr *name(VarDecl *Variable) const {
     return new (Context) DeclRefExpr(Context, Variable, false,
                                      Variable->getType().getNonReferenceType(),
                                      VK_LValue, Where);
+  }
+
+  /// Declares the function with the linker's name \p Symbol. It does not throw.
+  FunctionDecl *function(StringRef Symbol, QualType Result,
+                         QualType Parameter) const {
+    auto *New = FunctionDecl::Create(
+        Context, Context.getTranslationUnitDecl(), Where, Where,
+        &Context.Idents.get(Symbol),
+        Context.getFunctionType(Result, {Parameter}, {}), nullptr, SC_Extern);
+    New->setParams(ParmVarDecl::Create(Context, New, Where, Where, nullptr,
+                                       Parameter, nullptr, SC_None, nullptr));
+    New->addAttr(AsmLabelAttr::CreateImplicit(Context, Symbol));
+    New->addAttr(NoThrowAttr::CreateImplicit(Context));
+    return New;
+  }
+  Expr *call(StringRef Symbol, QualType Result, Expr *Argument) const {
+    FunctionDecl *Callee = function(Symbol, Result, Argument->getType());
+    Expr *Name = new (Context) DeclRefExpr(
+        Context, Callee, false, Callee->getType(), VK_PRValue, Where);
+    return CallExpr::Create(Context,
+                            convert(Name,
+                                    Context.getPointerType(Callee->getType()),
+                                    CK_FunctionToPointerDecay),
+                            load(Argument), Result, VK_PRValue, Where, {});
   }
 
   Stmt *declare(Decl *D) const {

@@ -58,6 +58,10 @@ struct UpdateClauses {
     Tokens getArray() const {
       return Text.take_front(findOutside(Text, tok::l_square));
     }
+    bool hasIterator() const {
+      return llvm::any_of(Opening,
+                          [](const Token &T) { return isWord(T, "iterator"); });
+    }
     bool isShaped() const {
       return Text.size() > 3 && Text[0].is(tok::l_paren) &&
              Text[1].is(tok::l_paren) && Text[2].is(tok::l_square) &&
@@ -95,7 +99,10 @@ struct UpdateClauses {
              A.getIdentifierInfo() == B.getIdentifierInfo();
     };
     for (auto [Index, One] : llvm::enumerate(Items)) {
-      if (One.isShaped())
+      if (One.isShaped() ||
+          (One.hasIterator() &&
+           (One.Opening.data() != Items[0].Opening.data() ||
+            One.Opening.data() != Items.back().Opening.data())))
         return true;
       for (const Item &Earlier : ArrayRef(Items).take_front(Index))
         if (One.getArray().size() < One.Text.size() &&

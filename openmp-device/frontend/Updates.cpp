@@ -10,25 +10,15 @@
 
 #include "ClangInternals.h"
 #include "SectionABI.h"
-#include "SyntaxBuilder.h"
+#include "Sections.h"
 
 #include "clang/AST/ExprOpenMP.h"
+#include "clang/Basic/DiagnosticSema.h"
 
 namespace offload::frontend {
 namespace {
 
 using ItemPart = OMPClauseMappableExprCommon::MappableComponent;
-
-/// The dimensions of \p Item, the outermost first. To clang, a subscript after
-/// a section is a section too.
-SmallVector<ArraySectionExpr *> getDimensions(Expr *Item) {
-  SmallVector<ArraySectionExpr *> All;
-  while (auto *One = dyn_cast<ArraySectionExpr>(Item->IgnoreParenImpCasts())) {
-    All.insert(All.begin(), One);
-    Item = One->getBase();
-  }
-  return All;
-}
 
 /// Restates one item as the list of parts that clang generates code from.
 class RestatedItem {
@@ -50,9 +40,7 @@ public:
                                               Context.ArraySectionTy, VK_LValue,
                                               OK_Ordinary, Where, Where, Where),
                          nullptr, true);
-    // A variable of its own keeps clang from grouping it with other items.
-    Variable = Build.variable(Context.getTranslationUnitDecl(), "section",
-                              Context.CharTy);
+    Variable = Build.placeholder("section");
     Parts.emplace_back(Build.unary(UO_Deref, Base, Context.CharTy), Variable,
                        true);
   }
@@ -79,27 +67,22 @@ private:
       addDimension(Count, Build.sizeOf(Element));
     }
     for (ArraySectionExpr *Section : getDimensions(Item)) {
-      QualType Whole =
-          ArraySectionExpr::getBaseOriginalType(Section->getBase());
+      SectionBounds Bounds(Context, *Section);
       if (!Base)
         Base = Section->getBase();
-      else if (Whole->isPointerType())
+      else if (Bounds.Whole->isPointerType())
         startGroup();
-      Element = Whole->isPointerType()
-                    ? Whole->getPointeeType()
-                    : Context.getAsArrayType(Whole)->getElementType();
-      addSection(*Section, Whole, Element);
+      Element = Bounds.Element;
+      addSection(Bounds);
     }
     // A mapper applies to the elements of an array, and not to its rows.
     while (const ArrayType *Array = Context.getAsArrayType(Element)) {
-      addDimension(getExtent(Element, Array->getElementType()),
+      addDimension(getExtent(Context, Element, Where),
                    Build.sizeOf(Array->getElementType()));
       Element = Array->getElementType();
     }
     Rows.push_back({nullptr, Build.number(1), Build.sizeOf(Element)});
-    return Base ? Base
-                : Build.unary(UO_AddrOf, Item,
-                              Context.getPointerType(Item->getType()));
+    return Base ? Base : Build.address(Item);
   }
 
   void startGroup() {
@@ -114,32 +97,12 @@ private:
     Rows.push_back({nullptr, Build.convert(Count, Context.LongTy), Stride});
   }
 
-  void addSection(ArraySectionExpr &Section, QualType Whole, QualType Element) {
-    Expr *First = Section.getLowerBound(), *Step = Section.getStride();
-    First = First ? First : Build.number(0);
-    Step = Step ? Step : Build.number(1);
-    Expr *Count = Section.getColonLocFirst().isValid() ? Section.getLength()
-                                                       : Build.number(1);
-    if (!Count) {
-      Expr *Rest = Build.compute(getExtent(Whole, Element), BO_Sub, First);
-      Expr *RoundUp = Build.compute(Step, BO_Sub, Build.number(1));
-      Count = Build.compute(Build.compute(Rest, BO_Add, RoundUp), BO_Div, Step);
-    }
-    Expr *Bytes = Build.sizeOf(Element);
-    Rows[Group].Stride = Build.compute(Rows[Group].Stride, BO_Add,
-                                       Build.compute(First, BO_Mul, Bytes));
-    addDimension(Count, Build.compute(Step, BO_Mul, Bytes));
-  }
-
-  Expr *getExtent(QualType Array, QualType Element) const {
-    if (const ConstantArrayType *Fixed = Context.getAsConstantArrayType(Array))
-      return Build.number(Fixed->getSExtSize());
-    // The rows of a variable-length array may be empty.
-    Expr *Bytes = Build.sizeOf(Element);
-    Expr *IsEmpty =
-        Build.unary(UO_LNot, Bytes, Context.getLogicalOperationType());
-    return Build.compute(Build.sizeOf(Array), BO_Div,
-                         Build.compute(Bytes, BO_Add, IsEmpty));
+  void addSection(const SectionBounds &Bounds) {
+    assert(Bounds.Count && "a section without a length is refused");
+    Expr *Bytes = Build.sizeOf(Bounds.Element);
+    Rows[Group].Stride = Build.compute(
+        Rows[Group].Stride, BO_Add, Build.compute(Bounds.First, BO_Mul, Bytes));
+    addDimension(Bounds.Count, Build.compute(Bounds.Step, BO_Mul, Bytes));
   }
 
   ASTContext &Context;
@@ -155,10 +118,16 @@ private:
 
 class Updates final : public Mend {
 public:
-  using Mend::Mend;
+  explicit Updates(CompilerInstance &Compiler) : Mend(Compiler) {
+    // clang refuses `M[:][1]`, although the array's type gives the length.
+    Compiler.getDiagnostics().setSeverity(
+        diag::err_array_section_does_not_specify_length,
+        diag::Severity::Ignored, {});
+  }
 
   void visitDirective(OMPExecutableDirective &D, const Place &) override {
     if (OnDevice || !isa<OMPTargetUpdateDirective>(D) ||
+        !checkLengths<OMPToClause>(D) || !checkLengths<OMPFromClause>(D) ||
         !(hasGaps<OMPToClause>(D) || hasGaps<OMPFromClause>(D)))
       return;
     SmallVector<OMPClause *> Clauses;
@@ -173,6 +142,19 @@ public:
   }
 
 private:
+  template <class Motion> bool checkLengths(OMPExecutableDirective &D) const {
+    for (const Motion *Clause : D.getClausesOfKind<Motion>())
+      for (const Expr *Item : Clause->varlist())
+        for (ArraySectionExpr *One : getDimensions(const_cast<Expr *>(Item)))
+          if (!SectionBounds(Context, *One).Count) {
+            refuse(One->getColonLocFirst(),
+                   "the size of this array is not known; give the section a "
+                   "length");
+            return false;
+          }
+    return true;
+  }
+
   /// Whether the elements of some item may have gaps between them.
   template <class Motion> static bool hasGaps(OMPExecutableDirective &D) {
     for (const Motion *Clause : D.getClausesOfKind<Motion>())

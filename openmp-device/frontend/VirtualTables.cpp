@@ -8,6 +8,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "PointerGraph.h"
 #include "Sources.h"
 
 #include "clang/AST/Attr.h"
@@ -47,6 +48,7 @@ public:
         Next.EntryName += "." + llvm::utohexstr(getUnitHash(Compiler));
       OnDevice ? definePointer(M, Next) : addEntry(M, Next);
     }
+    Pointers.emitIntoRegistry(M);
     if (!isForSPIRV())
       return;
     for (llvm::Function &F : M)
@@ -107,6 +109,8 @@ private:
     New.IsInternal = !Class.isExternallyVisible();
     New.Size = Layout.vtable_components().size() * sizeof(uint64_t);
     New.SuitsDevice = suitsDevice(Layout);
+    if (!OnDevice)
+      Pointers.addVirtualTable(Class, New.Symbol, New.Size);
     // As Sema::MarkVTableUsed, which ignores host code in the device's pass.
     if (OnDevice && New.SuitsDevice) {
       Sema &Semantics = Compiler.getSema();
@@ -144,6 +148,8 @@ private:
   }
 
   SmallVector<Table, 0> Tables;
+  /// Tells the runtime which pointers an object with each table holds.
+  PointerGraph Pointers{Context};
   llvm::DenseSet<const CXXRecordDecl *> Seen;
 };
 

@@ -7,6 +7,44 @@
 
 // Before OpenMP 5.2, which clang-tidy does not ask for, map has no iterator.
 #if _OPENMP >= 202111
+struct Row {
+  int Length, *Cells;
+};
+#pragma omp declare mapper(struct Row R) map(R, R.Cells[ : R.Length])
+
+static void onRegions(int Count) {
+  int Cells[4][6] = {0}, *Rows[4], Other[4][2] = {0};
+  for (int I = 0; I < 4; ++I)
+    Rows[I] = Cells[I];
+#pragma omp target map(iterator(I = 0 : Count), tofrom : Rows[I][1 : I + 1])
+  for (int I = 0; I < Count; ++I)
+    Rows[I][I + 1] = I + 1;
+  EXPECT(Cells[0][1] == 1 && Cells[3][4] == 4 && Rows[3] == Cells[3]);
+  EXPECT(!isPresent(&Cells[3][1]));
+
+  // Only the listed parts of an array are copied.
+#pragma omp target map(iterator(I = 0 : Count : 2), from : Other[I][ : ])      \
+    map(iterator(I = 0 : Count), to : Rows[I][ : 6]) nowait
+  for (int I = 0; I < 3; ++I)
+    Other[I][0] = Other[I][1] = Rows[I][I + 1]++;
+#pragma omp taskwait
+  EXPECT(Other[0][1] == 1 && Other[1][1] == 0 && Other[2][0] == 3);
+  EXPECT(Cells[0][1] == 1);
+
+  struct Row All[3] = {{6, Cells[0]}, {0, 0}, {6, Cells[2]}};
+#pragma omp parallel num_threads(1)
+#pragma omp target data map(iterator(I = 0 : 3 : 2), tofrom : All[I])
+  {
+#pragma omp target
+    All[0].Cells[5] = All[2].Cells[5] = 8;
+    EXPECT(Cells[2][5] == 0 && !isPresent(Cells[1]));
+#pragma omp target update from(iterator(I = 0 : 1) : Cells[I][5 : 1])          \
+    to(Cells[2][0 : 1])
+    EXPECT(Cells[0][5] == 8 && Cells[2][5] == 0);
+  }
+  EXPECT(Cells[2][5] == 8 && !isPresent(All));
+}
+
 int main(int One, char **Words) {
   int Cells[4][6] = {0}, *Rows[4], Count = 4 * One;
   for (int I = 0; I < 4; ++I)
@@ -30,5 +68,6 @@ int main(int One, char **Words) {
 
 #pragma omp target exit data map(iterator(I = 0 : Count), from : Rows[I][ : 6])
   EXPECT(!isPresent(Cells[3]) && Cells[2][5] == 1);
+  onRegions(Count);
 }
 #endif

@@ -29,35 +29,48 @@ template <class T> static void scalars(int N) {
   EXPECT(Both == 5 + 3 + 2 * (N - 1) && Linear == 3 + 2 * N);
 }
 
-static void simdCounters(int N) {
-  int I = 0, J = 0, Cells[12] = {};
-#pragma omp target simd
-  for (I = 0; I < N; ++I)
-    Cells[I] = 1;
-  EXPECT(I == N);
-#pragma omp target simd nowait lastprivate(I)
-  for (I = 0; I < N - 1; ++I)
-    Cells[I] = 1;
-#pragma omp taskwait
-  EXPECT(I == N - 1);
-#pragma omp target teams distribute parallel for simd collapse(2)
-  for (I = 0; I < 4; ++I)
-    for (J = 0; J < 3; ++J)
-      Cells[I * 3 + J] = 2;
-  EXPECT(I == 4 && J == 3 && Cells[11] == 2);
-}
-
-// The host never reads the pointer's last value.
-static void pointerStartsAnew() {
-  int Cells[4] = {}, *Next;
-  for (int Pass = 0; Pass < 2; ++Pass) {
-    Next = Cells;
+static void pointers() {
+  int Cells[8] = {}, *Next = Cells;
 #pragma omp target data map(Cells)
+  for (int Pass = 0; Pass < 2; ++Pass) {
 #pragma omp target parallel for linear(Next)
     for (int I = 0; I < 4; ++I)
-      *Next++ += I;
+      *Next++ = I + Pass;
   }
-  EXPECT(Cells[3] == 6);
+  EXPECT(Next == Cells + 8 && Cells[7] == 4);
+
+  // The last value lies beyond the mapped section.
+  Next = Cells;
+#pragma omp target simd linear(Next : 3) map(Next[0 : 4])
+  for (int I = 0; I < 2; ++I)
+    *Next = 9, Next += 3;
+  EXPECT(Next == Cells + 6 && Cells[3] == 9);
+
+  Next = Cells;
+#pragma omp target parallel for firstprivate(Next) lastprivate(Next) map(Cells)
+  for (int I = 0; I < 4; ++I)
+    if (I == 3)
+      *++Next = 7;
+  EXPECT(Next == Cells + 1 && Cells[1] == 7);
+}
+
+int Linked;
+#pragma omp declare target link(Linked)
+static int readLinked() { return Linked; }
+
+static void linkedVariable(int N) {
+#pragma omp target teams distribute parallel for lastprivate(Linked)
+  for (int I = 0; I < N; ++I)
+    Linked = I;
+  EXPECT(Linked == N - 1);
+  int Seen = 0;
+#pragma omp target simd linear(Linked : 2) map(Linked, Seen)
+  for (int I = 0; I < 3; ++I) {
+    if (I == 0)
+      Seen = readLinked();
+    Linked += 2;
+  }
+  EXPECT(Linked == N + 5 && Seen == N - 1);
 }
 
 static float Global;
@@ -117,8 +130,8 @@ struct Holder {
 int main(int One, char **) {
   scalars<short>(95 * One);
   scalars<long>(1000 * One);
-  simdCounters(10 * One);
-  pointerStartsAnew();
+  pointers();
+  linkedVariable(10 * One);
   float Referred = 0;
   others(95 * One, Referred);
   Holder().run(9 * One);

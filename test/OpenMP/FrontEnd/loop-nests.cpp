@@ -18,6 +18,15 @@
     EXPECT(I == WantI && J == WantJ && K == WantK);                            \
     EXPECT(Last == Want && Count == All);                                      \
   }
+#define TRY_LINEAR(Directive, Nest)                                            \
+  {                                                                            \
+    int I, J, K = 0, Next = 5, Wrong = 0, Count = 0, Wanted[2000];             \
+    Nest Wanted[Count++] = 10000 * K + 100 * I + J;                            \
+    PRAGMA(omp Directive linear(Next : 2) reduction(+ : Wrong))                \
+    Nest Wrong += Wanted[(Next - 5) / 2] != 10000 * K + 100 * I + J,           \
+        Next += 2;                                                             \
+    EXPECT(Wrong == 0 && Next == 5 + 2 * Count);                               \
+  }
 // NOLINTEND(bugprone-macro-parentheses)
 
 // clang-format off
@@ -37,6 +46,12 @@ int main(int One, char **) {
       for (I = 0; I < N; ++I) for (J = I; J < 30; ++J) for (K = J; K < 20; ++K))
   TRY(parallel for collapse(2),
       for (I = 0; I < N; ++I) for (J = I + 1; J < N; ++J))
+  TRY_LINEAR(target parallel for collapse(2),
+      for (I = 0; I < N; ++I) for (J = I + 1; J < N; ++J))
+  TRY_LINEAR(target simd collapse(2),
+      for (I = 0; I < 20; I += 3) for (J = 0; J < 30 - 2 * I; ++J))
+  TRY_LINEAR(target parallel for collapse(3) schedule(dynamic),
+      for (I = 0; I < 9; ++I) for (J = I; J < 12; ++J) for (K = 0; K < 3; ++K))
 
   int I = -1, J = -1, Cells[10][12];
 #pragma omp target parallel loop collapse(2) lastprivate(I, J)

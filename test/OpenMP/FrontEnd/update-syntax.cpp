@@ -42,6 +42,17 @@ int main(int One, char **) {
 #pragma omp target update from(Cells[22:2], Cells[0]) device(omp_get_default_device())
   expectCells("x.....................x.");
 
+  // The type of an array gives the length of its first dimension too.
+  auto &Matrix = reinterpret_cast<short (&)[4][6]>(Cells);
+#pragma omp target update from(Matrix[:][1])
+  expectCells(".x.....x.....x.....x....");
+#pragma omp target update from(Matrix[2:][1:2], Cells[:2])
+  expectCells("xx...........xx....xx...");
+#pragma omp target update from(Matrix[2][3:])
+  expectCells("...............xxx......");
+#pragma omp target update from(Matrix[3:])
+  expectCells("..................xxxxx.");
+
   // The other clauses are evaluated once, and not for each item.
   int Tests = 0, Choices = 0;
 #pragma omp target update from(Cells[0:2], Cells[8:2:2]) if(target update : ++Tests) \
