@@ -147,7 +147,7 @@ ze_result_t zeDeviceGetCommandQueueGroupProperties(
     ze_device_handle_t Handle, uint32_t *Count,
     ze_command_queue_group_properties_t *Items) {
   return enter(__func__, {Handle, Count}, [&] {
-    ArrayRef<QueueGroup> Groups = settings().Shape->Groups;
+    ArrayRef<QueueGroup> Groups = settings().ActiveProfile->Groups;
     return listItems(Count, Items, Groups.size(), [&](auto &Out, size_t I) {
       Out.flags = ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COPY;
       if (Groups[I].Compute)

@@ -115,7 +115,8 @@ ze_result_t zeDriverGet(uint32_t *Count, ze_driver_handle_t *Drivers) {
 ze_result_t zeDriverGetApiVersion(ze_driver_handle_t Handle,
                                   ze_api_version_t *Version) {
   return enter(__func__, {Handle, Version}, [&] {
-    *Version = ze_api_version_t(ZE_MAKE_VERSION(1, settings().Shape->APIMinor));
+    *Version = ze_api_version_t(
+        ZE_MAKE_VERSION(1, settings().ActiveProfile->APIMinor));
     return Error::success();
   });
 }

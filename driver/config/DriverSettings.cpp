@@ -31,9 +31,11 @@ void readProfile(setting::Reader &Read, Settings &Out) {
   SmallVector<StringRef> Names;
   for (const Profile &Row : profiles())
     Names.push_back(Row.Name);
-  Out.Shape = &profiles()[Read.take(setting::Profile.chooseFrom(Names))];
+  Out.ActiveProfile =
+      &profiles()[Read.take(setting::Profile.chooseFrom(Names))];
   // Intel's driver lists tiles as devices by default.
-  bool HasTiles = Out.Shape->Cards && Out.Shape->Cards->Tiles > 1;
+  bool HasTiles =
+      Out.ActiveProfile->Cards && Out.ActiveProfile->Cards->Tiles > 1;
   Out.Layout = HasTiles && !setting::DeviceHierarchy.isSet()
                    ? Hierarchy::Flat
                    : Hierarchy(Read(setting::DeviceHierarchy));
@@ -123,7 +125,7 @@ Error requireAPI(uint32_t Minor) {
     return Error::success();
   return makeError(ZE_RESULT_ERROR_UNSUPPORTED_FEATURE,
                    "this needs API 1." + Twine(Minor) + ", which profile '" +
-                       settings().Shape->Name + "' lacks");
+                       settings().ActiveProfile->Name + "' lacks");
 }
 
 } // namespace zep

@@ -22,6 +22,7 @@ struct MaskEntry {
   std::optional<uint32_t> Tile;
 };
 
+/// The call that ZE_PORTABLE_FAIL makes fail.
 struct PlannedFailure {
   llvm::StringRef Function; ///< Empty if all calls count.
   uint64_t Call = 0;        ///< Counted from 1.
@@ -34,18 +35,19 @@ struct Settings {
   bool Strict = false, LockStep = false, ReportLeaks = false;
   ScheduleChoice Schedule = ScheduleChoice::Lazy;
   std::optional<uint64_t> Seed;
-  const Profile *Shape = profiles().data();
+  const Profile *ActiveProfile = profiles().data();
   Hierarchy Layout = Hierarchy::Composite;
-  std::vector<MaskEntry> Mask; ///< Empty if all show.
+  std::vector<MaskEntry> Mask; ///< Empty if all devices are shown.
   std::optional<PlannedFailure> ToFail;
-  /// If not empty, why the environment was refused. The rest are then defaults.
+  /// If not empty, why the environment was refused. The other members then have
+  /// their defaults.
   std::string Problem;
 };
 
 /// Parses the environment, with no other effect.
 Expected<Settings> readSettings();
 
-/// Use settings() in place of these two.
+// Only settings() uses these two.
 const Settings &loadSettings();
 inline std::atomic<const Settings *> LoadedSettings;
 
@@ -55,14 +57,12 @@ inline const Settings &settings() {
   return Known ? *Known : loadSettings();
 }
 
-inline bool isStrict() { return settings().Strict; }
-
-/// Whether the profile has what came with API 1.\p Minor.
+/// Whether the profile offers the features of API 1.\p Minor.
 inline bool offersAPI(uint32_t Minor) {
-  return Minor <= settings().Shape->APIMinor;
+  return Minor <= settings().ActiveProfile->APIMinor;
 }
 
-/// As offersAPI, for a call that must otherwise fail.
+/// Returns an error unless the profile offers API 1.\p Minor.
 Error requireAPI(uint32_t Minor);
 
 } // namespace zep

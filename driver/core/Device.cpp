@@ -38,26 +38,26 @@ void imitate(backend::DeviceFacts &Facts, const PartFacts &Part,
 
 DeviceDescription describeDevice(backend::DeviceFacts Facts,
                                  const Placement &Place) {
-  const Profile &Shape = *settings().Shape;
-  const std::optional<ImitatedCards> &Cards = Shape.Cards;
+  const Profile &ActiveProfile = *settings().ActiveProfile;
+  const std::optional<ImitatedCards> &Cards = ActiveProfile.Cards;
   // Programs search a GPU's name for "Intel", so its note avoids that word.
   std::string Note = Facts.Type == ZE_DEVICE_TYPE_GPU ? " (portable driver"
                                                       : " (not an Intel GPU";
-  if (Shape.Imitation)
-    Note += ("; imitating profile '" + Shape.Name + "'").str();
+  if (ActiveProfile.Imitation)
+    Note += ("; imitating profile '" + ActiveProfile.Name + "'").str();
   Note += ')';
   Facts.Name =
       Facts.Name.substr(0, ZE_MAX_DEVICE_NAME - 1 - Note.size()) + Note;
   if (Cards) {
     Facts.MemorySize = Cards->MemorySize * Place.Tiles;
-    for (auto [Byte, Letter] : zip(Facts.UUID, Shape.Name))
+    for (auto [Byte, Letter] : zip(Facts.UUID, ActiveProfile.Name))
       Byte ^= Letter;
     Facts.UUID[14] ^= Place.Card;
     Facts.UUID[15] ^= Place.Tile ? *Place.Tile + 1 : 0;
   }
   DeviceDescription Result{
       Facts, Cards ? Cards->MaxAllocation : Facts.MemorySize, NanosecondTimer,
-      !Shape.Imitation &&
+      !ActiveProfile.Imitation &&
           (Facts.UsesHostMemory || Facts.ReachesPageableMemory)};
   if (Cards && Cards->Part) {
     imitate(Result.Facts, *Cards->Part, Place);
@@ -80,7 +80,7 @@ Device::Device(backend::Device &Hardware, const Placement &Place)
 Device::Device(backend::Device &Hardware, const Placement &Place,
                const DeviceDescription &Description)
     : Object(ObjectKind::Device), Hardware(Hardware), Place(Place),
-      Imitated(addressIn(settings().Shape->Cards)),
+      Imitated(addressIn(settings().ActiveProfile->Cards)),
       Part(Imitated ? addressIn(Imitated->Part) : nullptr),
       Facts(Description.Facts), MaxAllocation(Description.MaxAllocation),
       FP64(!Imitated || Place.Card < Imitated->WithFP64),
@@ -114,7 +114,7 @@ uint64_t Device::toTicks(DeviceClock Clock, uint64_t Nanoseconds) const {
 
 Expected<const QueueGroup &> Device::findGroup(uint32_t Ordinal,
                                                uint32_t Queue) {
-  ArrayRef<QueueGroup> Groups = settings().Shape->Groups;
+  ArrayRef<QueueGroup> Groups = settings().ActiveProfile->Groups;
   if (Ordinal >= Groups.size())
     return violation("L4", ZE_RESULT_ERROR_INVALID_ARGUMENT,
                      "there is no queue group " + Twine(Ordinal) +

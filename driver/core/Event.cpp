@@ -21,19 +21,12 @@ Expected<Ref<Event>> Event::create(EventPool &Pool,
   Ref<Event> New(new Event(Pool, Desc));
   if (New->CounterBased) {
     // A counter-based event counts as signalled until its first use.
-    New->Spares = std::make_shared<SpareMarkers>();
+    New->Spare = std::make_shared<SpareSlot>();
     Ref<Event> Complete = New->makeNext();
     cantFail(Complete->hostSignal());
     New->setLatest(std::move(Complete));
   }
   return New;
-}
-
-Event::~Event() {
-  if (!Spares || Markers.empty())
-    return;
-  offload::ScopedLock Lock(Spares->Mutex);
-  Spares->Markers.swap(Markers);
 }
 
 static Error refuseCounterEvent() {
@@ -199,17 +192,25 @@ Ref<Event> Event::latest() {
 
 Ref<Event> Event::makeNext() {
   assert(CounterBased && "only a counter-based event stands for another");
-  Ref<Event> Fresh(new Event(Owner, Timed));
-  Event &Next = *Fresh;
-  Next.Spares = Spares;
-  offload::ScopedLock OwnLock(Next.Mutex);
-  offload::ScopedLock SpareLock(Spares->Mutex);
-  Next.Markers.swap(Spares->Markers);
-  return Fresh;
+  Ref<Event> Next(Spare->Idle.exchange(nullptr));
+  if (Next)
+    cantFail(Next->hostReset(), "no command refers to a spare event");
+  else
+    Next = new Event(Owner, Timed);
+  Next->Spare = Spare;
+  return Next;
+}
+
+void Event::dispose() {
+  if (CounterBased || !Spare)
+    return Object::dispose();
+  // The slot will own this event, so the event must stop owning the slot.
+  std::shared_ptr<SpareSlot> Home = std::move(Spare);
+  delete Home->Idle.exchange(this);
 }
 
 void Event::setLatest(Ref<Event> Next) {
-  assert(Next->Spares == Spares && "the event is from makeNext");
+  assert(Next->Spare == Spare && "the event is from makeNext");
   offload::ScopedLock Lock(Mutex);
   // The parameter takes the old event, which is then destroyed after the
   // unlock.

@@ -43,7 +43,6 @@ public:
   /// Makes an event for the driver's own use, such as the one behind a fence.
   explicit Event(Context &Owner, bool Timed = false)
       : Object(ObjectKind::Event), Owner(Owner), Timed(Timed) {}
-  ~Event() override;
 
   ze_event_handle_t handle() {
     return reinterpret_cast<ze_event_handle_t>(static_cast<Object *>(this));
@@ -99,11 +98,12 @@ private:
     std::unique_ptr<backend::Marker> Point;
   };
 
-  /// Passes markers on between the ordinary events behind one counter-based
-  /// event, because a back end may take long to make a marker.
-  struct SpareMarkers {
-    offload::BlockingMutex Mutex;
-    std::forward_list<DeviceMarker> Markers GUARDED_BY(Mutex);
+  /// Owns at most one ordinary event that a counter-based event has used, and
+  /// that nothing refers to any more. Reusing it saves making an event and a
+  /// marker for each signal.
+  struct SpareSlot {
+    ~SpareSlot() { delete Idle.load(); }
+    std::atomic<Event *> Idle = nullptr;
   };
 
   Event(EventPool &Pool, const ze_event_desc_t &Desc)
@@ -117,6 +117,7 @@ private:
                                   ze_kernel_timestamp_result_t &Out);
   void wake(State New, Waiters &Woken) REQUIRES(Mutex);
   void close() override;
+  void dispose() override;
 
   offload::BlockingMutex Mutex;
   Notifier Changed GUARDED_BY(Mutex);
@@ -132,7 +133,7 @@ private:
 
   Ref<Event> Latest GUARDED_BY(Mutex);
   /// Null unless this event is counter-based or stands behind such an event.
-  std::shared_ptr<SpareMarkers> Spares;
+  std::shared_ptr<SpareSlot> Spare;
 };
 
 } // namespace zep

@@ -61,11 +61,22 @@ template <typename T> using Ref = llvm::IntrusiveRefCntPtr<T>;
 /// The base of everything that a Level Zero handle points to. The client's
 /// handle holds one reference. Child objects and stored commands hold others,
 /// so a client that destroys objects in the wrong order corrupts nothing.
-class Object : public llvm::ThreadSafeRefCountedBase<Object> {
+class Object {
 public:
   explicit Object(ObjectKind Kind, Object *Parent = nullptr)
       : Kind(Kind), Parent(Parent) {}
+  Object(const Object &) = delete;
   virtual ~Object();
+
+  // NOLINTBEGIN(readability-identifier-naming): IntrusiveRefCntPtr calls these.
+  void Retain() const { References.fetch_add(1, std::memory_order_relaxed); }
+  void Release() const {
+    uint32_t Before = References.fetch_sub(1, std::memory_order_acq_rel);
+    assert(Before && "each release follows a retain");
+    if (Before == 1)
+      const_cast<Object *>(this)->dispose();
+  }
+  // NOLINTEND(readability-identifier-naming)
 
   /// Whether this object is of kind \p Wanted and has a live handle. The test
   /// also catches most stale and foreign handles, though no test of a bare
@@ -92,10 +103,13 @@ protected:
   void createHandle();
   /// Runs when the handle is destroyed, which may be long before the object is.
   virtual void close() {}
+  /// Runs when the last reference is dropped.
+  virtual void dispose() { delete this; }
 
 private:
   static constexpr uint32_t Live = 0x7a655f70;
 
+  mutable std::atomic<uint32_t> References = 0;
   uint32_t Mark = 0;
   const ObjectKind Kind;
   const Ref<Object> Parent;

@@ -20,7 +20,7 @@ static bool isShown(uint32_t Card, uint32_t Tile, uint32_t TilesPerCard) {
 }
 
 Expected<Topology> Topology::arrange(const backend::DeviceList &Hardware) {
-  const std::optional<ImitatedCards> &Cards = settings().Shape->Cards;
+  const std::optional<ImitatedCards> &Cards = settings().ActiveProfile->Cards;
   Hierarchy Layout = settings().Layout;
   uint32_t Tiles = Cards ? Cards->Tiles : 1;
   std::vector<Ref<Device>> Listed, Unlisted;

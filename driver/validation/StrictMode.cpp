@@ -140,7 +140,7 @@ class StrictHooks final : public Hooks {
   void restrictDevice(DeviceDescription &Description) override {
     Description.ReachesSystemMemory = false;
     // A limit that the profile sets stays as it is.
-    const std::optional<ImitatedCards> &Cards = settings().Shape->Cards;
+    const std::optional<ImitatedCards> &Cards = settings().ActiveProfile->Cards;
     if (!Cards)
       Description.MaxAllocation =
           std::min(Description.MaxAllocation, UsualMaxAllocation);
