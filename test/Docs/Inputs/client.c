@@ -1,4 +1,4 @@
-// The client of driver.md. It succeeds only on the bundled driver.
+// The client of bundled-driver.md. It succeeds only on the bundled driver.
 
 #include <level_zero/ze_api.h>
 
