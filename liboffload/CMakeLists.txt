@@ -4,6 +4,7 @@ add_subdirectory(tracing)
 add_library(LLVMOffload SHARED
   src/DeviceAPI.cpp
   src/DeviceChoice.cpp
+  src/DeviceRelease.cpp
   src/EntryPoints.cpp
   src/EventAPI.cpp
   src/KernelAPI.cpp

@@ -4,6 +4,13 @@
 #include "support/SystemMemory.h"
 
 #include <fstream>
+#include <sys/sysinfo.h>
+
+uint64_t offload::getTotalSystemMemory() {
+  struct sysinfo System = {};
+  sysinfo(&System);
+  return uint64_t(System.totalram) * System.mem_unit;
+}
 
 llvm::Expected<uint64_t> offload::readAvailableMemory() {
   std::ifstream File("/proc/meminfo");

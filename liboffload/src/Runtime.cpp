@@ -3,6 +3,7 @@
 
 #include "Runtime.h"
 #include "Calls.h"
+#include "DeviceRelease.h"
 #include "HostFunctionScope.h"
 #include "HostPlugin.h"
 #include "Implementation.h"
@@ -152,6 +153,7 @@ Runtime::~Runtime() {
   Handles<TextureObject>.clear();
   Handles<SamplerObject>.clear();
   Services.drain();
+  Memory.stopDecay();
   Memory.reclaim();
   Handles<DeviceObject>.clear();
   Handles<PlatformObject>.clear();
@@ -248,12 +250,6 @@ Error Runtime::releaseDevice(GenericDeviceTy &Device) {
                      "'" + Device.getName() +
                          "' is not from olxImportDevice, or is released");
   if (Import->Owner && llvm::count_if(Imports, IsSame) == 1) {
-    // A queue of any device may still hold a destroyed program of this one.
-    // Waiting for the queues, and then polling them, makes them let go.
-    Services.Tracker.takeFence().waitForDevices();
-    Handles<QueueObject>.forEach([](auto &Object) {
-      llvm::consumeError(Object->Queue->isComplete(0).takeError());
-    });
     if (Error Err = vacateDevice(Device))
       return Err;
     Device.forEachInTree([](GenericDeviceTy &Part) {

@@ -11,7 +11,6 @@
 #include "llvm/Config/llvm-config.h"
 
 #include <cstring>
-#include <sys/sysinfo.h>
 #include <unistd.h>
 
 namespace offload {
@@ -34,18 +33,12 @@ public:
   }
 };
 
-uint64_t getSystemMemory() {
-  struct sysinfo System = {};
-  sysinfo(&System);
-  return uint64_t(System.totalram) * System.mem_unit;
-}
-
-Expected<std::shared_ptr<void>> allocateBlock(size_t Size) {
+Expected<MemoryLease> allocateBlock(size_t Size) {
   void *Ptr = nullptr;
-  if (Size > getSystemMemory() ||
+  if (Size > getTotalSystemMemory() ||
       posix_memalign(&Ptr, MemoryPool::BlockAlignment, Size) != 0)
     return makeError(OL_ERRC_OUT_OF_RESOURCES, "out of host memory");
-  return std::shared_ptr<void>(Ptr, std::free);
+  return MemoryLease(Ptr, std::free);
 }
 
 class HostMemory final : public DeviceMemoryTy {
@@ -53,9 +46,10 @@ public:
   // The pools keep no large blocks, because the C library does that.
   HostMemory(GenericDeviceTy &Device, MemoryManager &Manager)
       : DeviceMemoryTy(Device, Manager),
-        Pools{{Device, Manager, OL_ALLOC_TYPE_HOST, {}, allocateBlock},
-              {Device, Manager, OL_ALLOC_TYPE_DEVICE, {}, allocateBlock},
-              {Device, Manager, OL_ALLOC_TYPE_MANAGED, {}, allocateBlock}} {}
+        Pools{
+            {Device, Manager, OL_ALLOC_TYPE_HOST, Options, allocateBlock},
+            {Device, Manager, OL_ALLOC_TYPE_DEVICE, Options, allocateBlock},
+            {Device, Manager, OL_ALLOC_TYPE_MANAGED, Options, allocateBlock}} {}
 
   Expected<MemoryPool &> getPool(ol_alloc_type_t Kind) override {
     return Pools[Kind];
@@ -63,12 +57,11 @@ public:
   MemoryPool &getStagingPool() override { return Pools[OL_ALLOC_TYPE_HOST]; }
   size_t getFillPatternLimit() const override { return SIZE_MAX; }
   /// Host kernels can reach all host memory without pinning.
-  Expected<std::shared_ptr<void>> pin(void *, size_t) override {
-    return nullptr;
-  }
+  Expected<MemoryLease> pin(void *, size_t) override { return nullptr; }
 
 private:
-  MemoryPool Pools[OL_ALLOC_TYPE_LAST];
+  static constexpr PoolOptions Options{.FreeWaitsForKernels = false};
+  ManagedPool Pools[OL_ALLOC_TYPE_LAST];
 };
 
 class HostDevice final : public GenericDeviceTy {
@@ -128,6 +121,8 @@ private:
 HostDevice::HostDevice(RuntimeServices &Services, MemoryManager &Manager)
     : GenericDeviceTy(Manager.getMap()), Memory(*this, Manager),
       Queues(*this, Services) {
+  // Every device can reach host memory.
+  addMemoryUsers(AllDevices);
   Parts = {&Queues, &Memory, &Clock};
   constexpr uint32_t Max = UINT32_MAX;
   constexpr uint32_t IEEE = (OL_DEVICE_FP_CAPABILITY_FLAG_FMA << 1) - 1;
@@ -153,9 +148,9 @@ HostDevice::HostDevice(RuntimeServices &Services, MemoryManager &Manager)
            OL_DEVICE_INFO_DRIVER_VERSION);
   Info.add("Number of compute units", 1, OL_DEVICE_INFO_NUM_COMPUTE_UNITS);
   addLimitsToInfo();
-  Info.add("Global memory size (bytes)", getSystemMemory(),
+  Info.add("Global memory size (bytes)", getTotalSystemMemory(),
            OL_DEVICE_INFO_GLOBAL_MEM_SIZE);
-  Info.add("Max Memory Allocation Size (bytes)", getSystemMemory(),
+  Info.add("Max Memory Allocation Size (bytes)", getTotalSystemMemory(),
            OL_DEVICE_INFO_MAX_MEM_ALLOC_SIZE);
   Info.add("Max clock frequency (MHz)", 0, OL_DEVICE_INFO_MAX_CLOCK_FREQUENCY);
   Info.add("Max memory clock frequency (MHz)", 0,

@@ -1,21 +1,26 @@
-//===- AllocationMap.cpp - Whose memory is this? --------------------------===//
+//===- AllocationMap.cpp - The owners of memory ---------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "AllocationMap.h"
 
 #include <bit>
-#include <mutex>
 
 namespace offload {
 
-void AllocationMap::add(MemoryBlock &Block) {
-  std::lock_guard Lock(Mutex);
-  Block.Serial = ++Serials;
+void AllocationMap::insert(MemoryBlock &Block) {
+  assert((Block.Sizes.size() == 1 || std::has_single_bit(Block.ChunkSize)) &&
+         "findChunk() divides by a shift");
+  Block.Serial = ++NumBlocksAdded;
   Blocks[Block.Base] = &Block;
 }
 
+void AllocationMap::add(MemoryBlock &Block) {
+  ScopedLock Lock(Mutex);
+  insert(Block);
+}
+
 Error AllocationMap::addForeign(MemoryBlock &Block) {
-  std::lock_guard Lock(Mutex);
+  ScopedLock Lock(Mutex);
   auto After = Blocks.lower_bound(Block.Base + Block.getSize());
   if (After != Blocks.begin())
     if (const MemoryBlock &Before = *std::prev(After)->second;
@@ -23,19 +28,22 @@ Error AllocationMap::addForeign(MemoryBlock &Block) {
       return makeError(OL_ERRC_INVALID_ARGUMENT,
                        "the runtime has the memory at " +
                            formatAddress(Block.Base) + " already");
-  Block.Serial = ++Serials;
-  Blocks[Block.Base] = &Block;
+  insert(Block);
   return Error::success();
 }
 
 void AllocationMap::remove(MemoryBlock &Block) {
-  std::lock_guard Lock(Mutex);
-  Blocks.erase(Block.Base);
+  ScopedLock Lock(Mutex);
+  // An application may have freed borrowed memory, whose address now has
+  // another block.
+  if (auto Known = Blocks.find(Block.Base);
+      Known != Blocks.end() && Known->second == &Block)
+    Blocks.erase(Known);
 }
 
 void AllocationMap::addGlobal(GenericDeviceTy &Device, void *Address,
                               size_t Size) {
-  std::lock_guard Lock(Mutex);
+  ScopedLock Lock(Mutex);
   if (Size == 0 || Blocks.contains(Address))
     return;
   MemoryBlock &Block =
@@ -44,12 +52,11 @@ void AllocationMap::addGlobal(GenericDeviceTy &Device, void *Address,
                           Size,    std::vector<std::atomic<size_t>>(1)};
   Block.Sizes[0] = Size;
   Block.Origin = MemoryOrigin::Global;
-  Block.Serial = ++Serials;
-  Blocks[Address] = &Block;
+  insert(Block);
 }
 
 void AllocationMap::removeGlobal(void *Address) {
-  std::lock_guard Lock(Mutex);
+  ScopedLock Lock(Mutex);
   if (Globals.erase(Address))
     Blocks.erase(Address);
 }
@@ -101,6 +108,15 @@ AllocationMap::findRange(const void *Ptr, size_t Size) const {
                                             Twine(Found->Size) + " bytes at " +
                                             formatAddress(Found->Base));
   return Found;
+}
+
+bool AllocationMap::hasAllocations(const GenericDeviceTy &Device) const {
+  ScopedReadLock Lock(Mutex);
+  return llvm::any_of(llvm::make_second_range(Blocks), [&](MemoryBlock *Block) {
+    return Block->Device == &Device && Block->Origin != MemoryOrigin::Global &&
+           llvm::any_of(Block->Sizes,
+                        [](const auto &Size) { return Size != 0; });
+  });
 }
 
 [[gnu::cold, gnu::noinline]] static Error refuseFree(void *Ptr,

@@ -14,6 +14,11 @@ DeviceUse::DeviceUse(GenericDeviceTy &Device, Kind What)
   ++Count;
 }
 
+static std::atomic<unsigned> NumDevicesMade = 0;
+
+GenericDeviceTy::GenericDeviceTy(AllocationMap &Allocations)
+    : Allocations(Allocations), Mask(DeviceMask(1) << NumDevicesMade++ % 64) {}
+
 GenericDeviceTy::~GenericDeviceTy() = default;
 
 StringRef GenericDeviceTy::getName() const {
@@ -91,8 +96,10 @@ Expected<const GenericDeviceTy::DeviceList &> GenericDeviceTy::getSubDevices() {
   if (!SubDevices) {
     if (Error Err = createSubDevices().moveInto(SubDevices))
       return Err;
-    for (const std::unique_ptr<GenericDeviceTy> &SubDevice : *SubDevices)
+    for (const std::unique_ptr<GenericDeviceTy> &SubDevice : *SubDevices) {
       SubDevice->Parent = this;
+      addMemoryUsers(SubDevice->Mask);
+    }
   }
   return *SubDevices;
 }

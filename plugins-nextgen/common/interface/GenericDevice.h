@@ -12,6 +12,7 @@
 
 #include "AllocationMap.h"
 #include "DeviceLoss.h"
+#include "DeviceMask.h"
 #include "DeviceParts.h"
 #include "InfoTree.h"
 
@@ -93,6 +94,17 @@ public:
   virtual Expected<olx_peer_access_t> getPeerAccess(GenericDeviceTy &Peer) = 0;
   /// Needs a \p Peer for which getPeerAccess() reports some access.
   virtual Error enablePeerAccess(GenericDeviceTy &Peer) = 0;
+  /// Returns the set that holds only this device.
+  DeviceMask getMask() const { return Mask; }
+  /// Returns the devices whose commands may use this device's device memory:
+  /// itself, its sub-devices, the peers with access, and the devices on whose
+  /// queues a copy or fill has ever named that memory.
+  DeviceMask getMemoryUsers() const { return MemoryUsers; }
+  /// Call this before the first such command is queued.
+  void addMemoryUsers(DeviceMask Devices) {
+    if (Devices & ~MemoryUsers)
+      MemoryUsers |= Devices;
+  }
   /// Whether this device's streams can copy to and from the device memory of
   /// \p Other or, with \p Managed, its managed memory.
   virtual bool canAccess(GenericDeviceTy &Other, bool Managed) = 0;
@@ -121,8 +133,7 @@ public:
   bool isValidBinary(StringRef Bytes);
 
 protected:
-  explicit GenericDeviceTy(AllocationMap &Allocations)
-      : Allocations(Allocations) {}
+  explicit GenericDeviceTy(AllocationMap &Allocations);
 
   /// Answers for the features that do not follow from the optional parts.
   virtual bool hasFeature(olx_feature_t Feature) const = 0;
@@ -157,6 +168,8 @@ private:
   friend class DeviceUse;
 
   AllocationMap &Allocations;
+  const DeviceMask Mask;
+  std::atomic<DeviceMask> MemoryUsers = Mask;
   ol_device_handle_t Handle = nullptr;
   std::atomic<size_t> Uses[DeviceUse::NumKinds] = {};
   GenericDeviceTy *Parent = nullptr;

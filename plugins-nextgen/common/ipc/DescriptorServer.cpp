@@ -1,4 +1,4 @@
-//===- DescriptorServer.cpp - Descriptors for others ----------------------===//
+//===- DescriptorServer.cpp - Passing file descriptors --------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "DescriptorServer.h"
@@ -18,14 +18,14 @@ using namespace llvm;
 namespace offload {
 namespace {
 
-constexpr timeval ServerPatience{.tv_sec = 30};
+constexpr timeval ReplyTimeout{.tv_sec = 30};
 
 enum class Verdict : uint8_t { No, Yes, YesWithFile, OtherUser };
 
 struct SocketAddress {
   SocketAddress() = default;
   explicit SocketAddress(const DescriptorServer::Name &Name) {
-    // A leading zero keeps it out of the file system.
+    // A leading zero byte makes the name abstract, so it has no file.
     std::string Text = '\0' + ("liboffload-ipc-" + toHex(Name));
     llvm::copy(Text, Raw.sun_path);
     Size += Text.size();
@@ -62,7 +62,7 @@ Expected<OwnedFile> openSocket(const SocketAddress &At) {
   return Socket;
 }
 
-/// Sets errno if it gives nothing.
+/// Receives one datagram. On failure, returns nothing and sets errno.
 std::optional<Datagram> receive(int Socket, void *Data, size_t Size) {
   Datagram Got;
   iovec Bytes{Data, Size};
@@ -93,7 +93,7 @@ std::optional<Datagram> receive(int Socket, void *Data, size_t Size) {
   return Got;
 }
 
-/// If this fails, the asker's patience ends its wait.
+/// Sends a reply without blocking. If that fails, the client times out.
 void reply(int Socket, SocketAddress To, Verdict What, int File = -1) {
   iovec Bytes{&What, sizeof(What)};
   alignas(cmsghdr) char Control[CMSG_SPACE(sizeof(int))] = {};
@@ -130,10 +130,11 @@ DescriptorServer::~DescriptorServer() {
   if (!Thread.joinable())
     return;
   Stopping = true;
-  // Wakes the thread. If the socket is too full for this, it is awake.
+  // Wake the thread. If the socket is too full for this, the thread is awake.
   reply(Socket.get(), SocketAddress(Own), Verdict::No);
   Thread.join();
-  // A forked child may still have the socket, and would never answer.
+  // A forked child may keep the socket open without answering. After a
+  // shutdown, clients fail at once.
   shutdown(Socket.get(), SHUT_RD);
 }
 
@@ -162,7 +163,7 @@ Expected<std::optional<OwnedFile>> DescriptorServer::ask(const Name &Server,
     return addContext("cannot be asked", Opened.takeError());
   int Socket = Opened->get();
   for (int Option : {SO_SNDTIMEO, SO_RCVTIMEO})
-    setsockopt(Socket, SOL_SOCKET, Option, &ServerPatience, sizeof(timeval));
+    setsockopt(Socket, SOL_SOCKET, Option, &ReplyTimeout, sizeof(timeval));
 
   SocketAddress To(Server);
   Verdict Said = Verdict::No;
@@ -173,7 +174,7 @@ Expected<std::optional<OwnedFile>> DescriptorServer::ask(const Name &Server,
     Got = receive(Socket, &Said, sizeof(Said));
   if (!Got && errno == EAGAIN)
     return makeError(OL_ERRC_HOST_IO, "has not answered in " +
-                                          Twine(ServerPatience.tv_sec) + " s");
+                                          Twine(ReplyTimeout.tv_sec) + " s");
   if (!Got && errno != ECONNREFUSED && errno != EPIPE)
     return addContext("cannot be asked", makeSocketError("the socket"));
   if (Said == Verdict::OtherUser)

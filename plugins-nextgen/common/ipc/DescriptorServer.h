@@ -1,4 +1,4 @@
-//===- DescriptorServer.h - Descriptors for others --------------*- C++ -*-===//
+//===- DescriptorServer.h - Passing file descriptors ------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 // A driver may name shared memory by a file descriptor, which only a socket can
@@ -20,14 +20,15 @@
 
 namespace offload {
 
-/// Answers processes of the same user, on a thread and a local socket that has
-/// no file. Thread-safe.
+/// Hands file descriptors to other processes of the same user. It has a thread
+/// and an abstract Unix socket. Thread-safe.
 class DescriptorServer {
 public:
-  /// Random, so that no two servers ever have the same.
+  /// A name is random, so that no two servers ever share one.
   using Name = std::array<uint8_t, 16>;
   using Question = std::array<uint64_t, 3>;
-  /// Null for no. Yes may come without a descriptor.
+  /// Null refuses the request. A file that is not open grants it without a
+  /// descriptor.
   using Answer = std::shared_ptr<const OwnedFile>;
   using AnswerFn = std::function<Answer(const Question &)>;
 
@@ -35,8 +36,8 @@ public:
   ~DescriptorServer();
 
   const Name &getName() const { return Own; }
-  /// Nothing for no. Fails, with words that follow the name of the server's
-  /// process, if that is gone or silent.
+  /// Returns nothing if the server refuses. Fails if the server is gone or does
+  /// not answer, with a text that continues "process N ...".
   static Expected<std::optional<OwnedFile>> ask(const Name &Server,
                                                 const Question &What);
 

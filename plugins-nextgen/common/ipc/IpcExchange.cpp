@@ -14,35 +14,36 @@ using namespace llvm;
 
 namespace offload {
 
-/// What an olx_ipc_handle_t holds. Every version keeps the first two members
-/// and the last.
-struct IpcExchange::Ticket {
+/// The contents of an olx_ipc_handle_t. Later versions must keep Magic, Version
+/// and Checksum in place.
+struct IpcExchange::HandleData {
   static constexpr std::array<char, 6> OurMagic = {'O', 'L', 'X',
                                                    'I', 'P', 'C'};
   static constexpr uint16_t OurVersion = 1;
 
-  static Expected<Ticket> read(const olx_ipc_handle_t &Handle);
+  static Expected<HandleData> read(const olx_ipc_handle_t &Handle);
   uint64_t hash() const {
-    return xxh3_64bits(
-        {reinterpret_cast<const uint8_t *>(this), offsetof(Ticket, Checksum)});
+    return xxh3_64bits({reinterpret_cast<const uint8_t *>(this),
+                        offsetof(HandleData, Checksum)});
   }
 
   std::array<char, 6> Magic = OurMagic;
   uint16_t Version = OurVersion;
-  /// Only for messages.
+  /// The exporter's process ID, which only error messages use.
   uint64_t Process = 0;
   DescriptorServer::Name Exporter{};
   DescriptorServer::Question Identity{};
-  /// The allocation within the block, and the pointer within that.
+  /// Start is the offset of the allocation in the block, and Offset that of the
+  /// shared pointer in the allocation.
   uint64_t BlockSize = 0, Start = 0, Size = 0, Offset = 0;
   decltype(SharedBlock::Description) Description{};
   uint8_t Unused[32] = {};
   uint64_t Checksum = 0;
 };
 
-Expected<IpcExchange::Ticket>
-IpcExchange::Ticket::read(const olx_ipc_handle_t &Handle) {
-  auto Given = std::bit_cast<Ticket>(Handle);
+Expected<IpcExchange::HandleData>
+IpcExchange::HandleData::read(const olx_ipc_handle_t &Handle) {
+  auto Given = std::bit_cast<HandleData>(Handle);
   if (Given.Magic != OurMagic)
     return makeError(OL_ERRC_INVALID_ARGUMENT,
                      "the handle is not from olxGetIpcHandle");
@@ -56,7 +57,8 @@ IpcExchange::Ticket::read(const olx_ipc_handle_t &Handle) {
   return Given;
 }
 
-/// The address, the block, and the turn at that place in the block.
+/// Identifies an allocation for all time: by its address, its block's serial
+/// number, and how often its chunk had been freed before.
 static DescriptorServer::Question identify(const Allocation &Found) {
   return {uintptr_t(Found.Base), Found.Serial.first, Found.Serial.second};
 }
@@ -95,7 +97,7 @@ Expected<olx_ipc_handle_t> IpcExchange::share(const void *Ptr) {
   if (!Block)
     return Block.takeError();
 
-  std::lock_guard Lock(SharedMutex);
+  ScopedLock Lock(SharedMutex);
   if (!Server)
     if (Error Err = DescriptorServer::start([this](const auto &Identity) {
                       return answer(Identity);
@@ -104,14 +106,15 @@ Expected<olx_ipc_handle_t> IpcExchange::share(const void *Ptr) {
   if (Shared.try_emplace(Found->Serial.first, *Block).second)
     std::erase_if(Shared, [](const auto &Old) { return Old.second.expired(); });
 
-  Ticket Made{.Process = uint64_t(getpid()),
-              .Exporter = Server->getName(),
-              .Identity = identify(*Found),
-              .BlockSize = (*Block)->Size,
-              .Start = uint64_t(Found->Base - (*Block)->Start),
-              .Size = Found->Size,
-              .Offset = uint64_t(static_cast<const char *>(Ptr) - Found->Base),
-              .Description = (*Block)->Description};
+  HandleData Made{.Process = uint64_t(getpid()),
+                  .Exporter = Server->getName(),
+                  .Identity = identify(*Found),
+                  .BlockSize = (*Block)->Size,
+                  .Start = uint64_t(Found->Base - (*Block)->Start),
+                  .Size = Found->Size,
+                  .Offset =
+                      uint64_t(static_cast<const char *>(Ptr) - Found->Base),
+                  .Description = (*Block)->Description};
   Made.Checksum = Made.hash();
   return std::bit_cast<olx_ipc_handle_t>(Made);
 }
@@ -122,20 +125,21 @@ IpcExchange::answer(const DescriptorServer::Question &Identity) {
       Memory.getMap().find(reinterpret_cast<void *>(Identity[0]));
   if (!Found || !Found->Size || identify(*Found) != Identity)
     return nullptr;
-  std::lock_guard Lock(SharedMutex);
+  ScopedLock Lock(SharedMutex);
   auto Known = Shared.find(Found->Serial.first);
   auto Block = Known == Shared.end() ? nullptr : Known->second.lock();
   return Block ? DescriptorServer::Answer(Block, &Block->File) : nullptr;
 }
 
-bool IpcExchange::isOwn(const Ticket &Given) {
-  std::lock_guard Lock(SharedMutex);
+bool IpcExchange::isOwn(const HandleData &Given) {
+  ScopedLock Lock(SharedMutex);
   return Server && Server->getName() == Given.Exporter;
 }
 
-// Not every driver maps memory twice in one process, and none needs to.
+// Not every driver can map its own process's memory a second time, so this
+// returns the original pointer.
 Expected<void *> IpcExchange::openOwn(GenericDeviceTy &Device,
-                                      const Ticket &Given) {
+                                      const HandleData &Given) {
   auto *Base = reinterpret_cast<char *>(Given.Identity[0]);
   std::optional<Allocation> Found = Memory.getMap().find(Base);
   if (!Found || identify(*Found) != Given.Identity)
@@ -147,12 +151,13 @@ Expected<void *> IpcExchange::openOwn(GenericDeviceTy &Device,
     return makeNoReachError(Device);
   if (Error Err = Device.enablePeerAccess(*Found->Device))
     return Err;
-  std::lock_guard Lock(OpeningsMutex);
+  ScopedLock Lock(OpeningsMutex);
   return *OwnOpenings.insert(Base + Given.Offset);
 }
 
-Expected<std::shared_ptr<void>>
-IpcExchange::map(GenericDeviceTy &Device, const Ticket &Given, OwnedFile File) {
+Expected<MemoryLease> IpcExchange::map(GenericDeviceTy &Device,
+                                       const HandleData &Given,
+                                       OwnedFile File) {
   for (const Opening &Other : make_second_range(Openings))
     if (Other.Block.Device == &Device && Other.Exporter == Given.Exporter &&
         Other.Identity[1] == Given.Identity[1])
@@ -163,7 +168,7 @@ IpcExchange::map(GenericDeviceTy &Device, const Ticket &Given, OwnedFile File) {
 
 Expected<void *> IpcExchange::open(GenericDeviceTy &Device,
                                    const olx_ipc_handle_t &Handle) {
-  Expected<Ticket> Given = Ticket::read(Handle);
+  Expected<HandleData> Given = HandleData::read(Handle);
   if (!Given)
     return Given.takeError();
   if (Error Err = checkIpc(Device))
@@ -182,7 +187,7 @@ Expected<void *> IpcExchange::open(GenericDeviceTy &Device,
   if (!*File)
     return Blame(OL_ERRC_NOT_FOUND, "has freed the memory");
 
-  std::lock_guard Lock(OpeningsMutex);
+  ScopedLock Lock(OpeningsMutex);
   auto Mapping = map(Device, *Given, std::move(**File));
   if (!Mapping)
     return Mapping.takeError();
@@ -196,7 +201,7 @@ Expected<void *> IpcExchange::open(GenericDeviceTy &Device,
   if (Opened.Identity != Given->Identity)
     return Blame(OL_ERRC_INVALID_ARGUMENT,
                  "had another allocation there, which is still open at " +
-                     formatAddress(Opened.Given.front()));
+                     formatAddress(Opened.Pointers.front()));
   if (IsNew) {
     Opened.Block.Sizes[0] = Given->Size;
     if (Error Err = Memory.getMap().addForeign(Opened.Block)) {
@@ -204,14 +209,14 @@ Expected<void *> IpcExchange::open(GenericDeviceTy &Device,
       return Err;
     }
   }
-  return Opened.Given.emplace_back(Base + Given->Offset);
+  return Opened.Pointers.emplace_back(Base + Given->Offset);
 }
 
 Expected<IpcExchange::OpeningMap::iterator>
 IpcExchange::findOpening(void *Ptr) {
   auto After = Openings.upper_bound(Ptr);
   if (After != Openings.begin() &&
-      is_contained(std::prev(After)->second.Given, Ptr))
+      is_contained(std::prev(After)->second.Pointers, Ptr))
     return std::prev(After);
   return makeError(OL_ERRC_INVALID_ARGUMENT,
                    formatAddress(Ptr) +
@@ -219,25 +224,27 @@ IpcExchange::findOpening(void *Ptr) {
 }
 
 Error IpcExchange::close(void *Ptr) {
-  std::unique_lock Lock(OpeningsMutex);
+  ScopedLock Lock(OpeningsMutex);
   if (OwnOpenings.extract(Ptr))
     return Error::success();
-  if (Error Err = findOpening(Ptr).takeError())
-    return Err;
+  Expected<OpeningMap::iterator> Known = findOpening(Ptr);
+  if (!Known)
+    return Known.takeError();
+  DeviceMask Users = (*Known)->second.Block.Device->getMemoryUsers();
   Lock.unlock();
-  Fence LastUse = Memory.getTracker().takeFence();
+  Fence LastUse = Memory.getTracker().takeFence(Users);
   LastUse.wait();
   if (!LastUse.isPast())
     return makeError(OL_ERRC_INVALID_ARGUMENT,
                      "work that may use " + formatAddress(Ptr) +
-                         " is held up by the host, so it stays open");
+                         " is unfinished, and a host function may not wait");
   Lock.lock();
   Expected<OpeningMap::iterator> It = findOpening(Ptr);
   if (!It)
     return It.takeError();
   Opening &Opened = (*It)->second;
-  Opened.Given.erase(find(Opened.Given, Ptr));
-  if (Opened.Given.empty()) {
+  Opened.Pointers.erase(find(Opened.Pointers, Ptr));
+  if (Opened.Pointers.empty()) {
     Memory.getMap().remove(Opened.Block);
     Openings.erase(*It);
   }

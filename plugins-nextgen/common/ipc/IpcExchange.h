@@ -4,23 +4,21 @@
 #ifndef OFFLOAD_IPCEXCHANGE_H
 #define OFFLOAD_IPCEXCHANGE_H
 
-#include "AllocationMap.h"
 #include "DescriptorServer.h"
+#include "MemoryManager.h"
 #include "offload/OffloadExtensions.h"
 
 #include <set>
 
 namespace offload {
 
-class MemoryManager;
-
-/// An allocation of a driver's, as another process needs it.
+/// What another process needs to open an allocation of a driver.
 struct SharedBlock {
-  /// In a form of the plugin's own.
+  /// The plugin chooses the format of these bytes.
   std::array<uint8_t, 128> Description{};
-  /// What the description refers to, if anything.
+  /// The file that the description refers to, if there is one.
   OwnedFile File;
-  /// Null in the other process.
+  /// The allocation's address in the exporting process. Null in the importer.
   const char *Start = nullptr;
   size_t Size = 0;
 };
@@ -34,13 +32,13 @@ public:
   virtual Expected<std::shared_ptr<const SharedBlock>>
   share(const void *Ptr) = 0;
   /// Maps another process's allocation for as long as the result lives.
-  virtual Expected<std::shared_ptr<void>> open(const SharedBlock &Theirs) = 0;
+  virtual Expected<MemoryLease> open(const SharedBlock &Theirs) = 0;
 
 protected:
   ~MemorySharerTy() = default;
 };
 
-/// For memory that \p Device is asked to open, but cannot access.
+/// Returns the error for memory that \p Device cannot access.
 Error makeNoReachError(const GenericDeviceTy &Device);
 
 /// Makes and opens the handles of olxGetIpcHandle. A driver shares a pool's
@@ -49,7 +47,7 @@ Error makeNoReachError(const GenericDeviceTy &Device);
 class IpcExchange {
 public:
   explicit IpcExchange(MemoryManager &Memory) : Memory(Memory) {}
-  /// After all work has ended, and before the devices do.
+  /// Destroy this after all work has ended, and before the devices.
   ~IpcExchange();
 
   Expected<olx_ipc_handle_t> share(const void *Ptr);
@@ -58,39 +56,41 @@ public:
   Error close(void *Ptr);
 
 private:
-  struct Ticket;
-  /// One allocation of another process.
+  struct HandleData;
+  /// One open allocation of another process.
   struct Opening {
     DescriptorServer::Name Exporter;
     DescriptorServer::Question Identity;
-    std::shared_ptr<void> Mapping;
+    MemoryLease Mapping;
     MemoryBlock Block;
-    /// What each open() returned that has not been closed.
-    SmallVector<void *, 1> Given;
+    /// The results of the calls of open() that are not closed yet.
+    SmallVector<void *, 1> Pointers;
   };
   using OpeningMap = std::map<const void *, Opening>;
 
   DescriptorServer::Answer answer(const DescriptorServer::Question &Identity);
-  bool isOwn(const Ticket &Given);
-  Expected<void *> openOwn(GenericDeviceTy &Device, const Ticket &Given);
-  Expected<std::shared_ptr<void>> map(GenericDeviceTy &Device,
-                                      const Ticket &Given, OwnedFile File);
-  Expected<OpeningMap::iterator> findOpening(void *Ptr);
+  bool isOwn(const HandleData &Given);
+  Expected<void *> openOwn(GenericDeviceTy &Device, const HandleData &Given);
+  Expected<MemoryLease> map(GenericDeviceTy &Device, const HandleData &Given,
+                            OwnedFile File) REQUIRES(OpeningsMutex);
+  Expected<OpeningMap::iterator> findOpening(void *Ptr) REQUIRES(OpeningsMutex);
 
   MemoryManager &Memory;
 
-  /// Held across calls of a driver.
-  std::mutex OpeningsMutex;
-  /// By their start.
-  OpeningMap Openings;
-  /// What open() returned for this process's own handles.
-  std::multiset<void *> OwnOpenings;
+  /// This mutex is held across calls of a driver.
+  BlockingMutex OpeningsMutex;
+  /// The open allocations, by their first address.
+  OpeningMap Openings GUARDED_BY(OpeningsMutex);
+  /// The results of open() for handles that this process has made itself.
+  std::multiset<void *> OwnOpenings GUARDED_BY(OpeningsMutex);
 
-  std::mutex SharedMutex;
-  /// By the block's serial number.
-  std::map<uint64_t, std::weak_ptr<const SharedBlock>> Shared;
-  /// Null until something is shared. Last, as its thread uses the rest.
-  std::unique_ptr<DescriptorServer> Server;
+  BlockingMutex SharedMutex;
+  /// The exported blocks, by their serial numbers.
+  std::map<uint64_t, std::weak_ptr<const SharedBlock>> Shared
+      GUARDED_BY(SharedMutex);
+  /// Null until the first export. Its thread uses the other members, so it is
+  /// declared last and destroyed first.
+  std::unique_ptr<DescriptorServer> Server GUARDED_BY(SharedMutex);
 };
 
 } // namespace offload

@@ -1,10 +1,10 @@
 offload_add_layer(PluginMemory
   SOURCES
     CopyPipeline.cpp
-    DeviceMemory.cpp
     HostRegistry.cpp
     MemoryManager.cpp
     MemoryPool.cpp
     Texture.cpp
+    Ticker.cpp
     Transfer.cpp
   PUBLIC PluginQueue)

@@ -14,9 +14,9 @@ using namespace llvm;
 
 namespace offload {
 
-/// Smaller pieces cost too many calls; larger ones fall out of a core's cache.
-static constexpr size_t MinPiece = size_t(256) << 10, MaxPiece = size_t(2)
-                                                                 << 20;
+/// Smaller pieces cost too many calls, and larger ones overflow a core's cache.
+static constexpr size_t MinPiece = size_t(256) << 10;
+static constexpr size_t MaxPiece = size_t(2) << 20;
 
 struct CopyPipeline::Job {
   char *To;
@@ -26,6 +26,8 @@ struct CopyPipeline::Job {
   std::atomic<size_t> Next = 0;
 };
 
+/// Copies pieces until none is left. While the device copies one buffer, this
+/// thread fills or empties the other.
 Error CopyPipeline::work(GenericQueueTy &Queue, Job &Shared) {
   struct Stage {
     StagingBuffer Buffer;
@@ -77,7 +79,7 @@ Error CopyPipeline::work(GenericQueueTy &Queue, Job &Shared) {
   Error Err = Run();
   if (Err) {
     Shared.Next = Shared.Size;
-    // What did start still uses the buffers.
+    // The copies that did start still use the buffers.
     consumeError(Queue.synchronize());
   }
   return Err;
@@ -97,38 +99,38 @@ void CopyPipeline::startHelpers() {
 
 Error CopyPipeline::copy(char *To, const char *From, size_t Size,
                          bool ToDevice) {
-  std::lock_guard Lock(Mutex);
+  ScopedLock Lock(Mutex);
   Job Shared{
       To, From, Size,
       std::clamp(bit_floor(Size / Queues.size() / 4), MinPiece, MaxPiece),
       ToDevice};
-  auto Lanes =
+  auto Used =
       MutableArrayRef(Queues).take_front(divideCeil(Size, Shared.Piece));
-  for (std::shared_ptr<GenericQueueTy> &Queue : Lanes)
+  for (std::shared_ptr<GenericQueueTy> &Queue : Used)
     if (!Queue)
       if (Error Err =
               Device.getQueues().create(/*ForCopies=*/true).moveInto(Queue))
         return Err;
 
-  std::mutex FailedMutex;
+  BlockingMutex FailedMutex;
   std::optional<Failure> Failed;
-  auto RunLane = [&](GenericQueueTy &Queue) {
+  auto RunOn = [&](GenericQueueTy &Queue) {
     if (Error Err = work(Queue, Shared)) {
-      std::lock_guard Own(FailedMutex);
+      ScopedLock Own(FailedMutex);
       Failed = Failure::take(std::move(Err));
     }
   };
   if (!Helpers)
     startHelpers();
-  for (std::shared_ptr<GenericQueueTy> &Queue : Lanes.drop_front())
-    Helpers->async([&] { RunLane(*Queue); });
-  RunLane(*Lanes.front());
+  for (std::shared_ptr<GenericQueueTy> &Queue : Used.drop_front())
+    Helpers->async([&] { RunOn(*Queue); });
+  RunOn(*Used.front());
   Helpers->wait();
   if (!Failed)
     return Error::success();
 
-  // A queue that has failed stays so.
-  for (std::shared_ptr<GenericQueueTy> &Queue : Lanes)
+  // A queue that has failed stays failed, so the next copy needs new queues.
+  for (std::shared_ptr<GenericQueueTy> &Queue : Used)
     Device.getMemory().getManager().getTracker().abandon(std::move(Queue));
   return Failed->toError();
 }

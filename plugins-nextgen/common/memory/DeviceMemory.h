@@ -29,7 +29,7 @@ public:
   /// Returns the size of the largest pattern that a stream's fill takes.
   virtual size_t getFillPatternLimit() const = 0;
   /// Makes host memory accessible to kernels for as long as the result lives.
-  virtual Expected<std::shared_ptr<void>> pin(void *Ptr, size_t Size) = 0;
+  virtual Expected<MemoryLease> pin(void *Ptr, size_t Size) = 0;
 
 protected:
   DeviceMemoryTy(GenericDeviceTy &Device, MemoryManager &Manager)
@@ -42,10 +42,6 @@ private:
   MemoryManager &Manager;
   HostRegistry Registry;
 };
-
-/// Frees all that the runtime keeps for reuse on \p Device and its sub-devices,
-/// and fails if one of them is still in use. Either way they go on working.
-Error vacateDevice(GenericDeviceTy &Device);
 
 } // namespace offload
 

@@ -15,6 +15,14 @@ HostRegistry::RangeMap::iterator HostRegistry::findOverlap(const void *Ptr,
   return std::prev(After);
 }
 
+/// The result stays valid for as long as the caller holds Mutex.
+std::optional<HostRegistry::RangeMap::iterator>
+HostRegistry::findToChange(const void *Ptr, size_t Size) {
+  ScopedReadLock Lock(RangesLock);
+  auto It = findOverlap(Ptr, Size);
+  return It == Ranges.end() ? std::nullopt : std::optional(It);
+}
+
 bool HostRegistry::overlaps(const void *Ptr, size_t Size) {
   ScopedReadLock Lock(RangesLock);
   return findOverlap(Ptr, Size) != Ranges.end();
@@ -38,9 +46,10 @@ Error HostRegistry::add(void *Ptr, size_t Size) {
     return makeError(OL_ERRC_INVALID_ARGUMENT,
                      formatAddress(Ptr) + " is device memory");
 
-  std::lock_guard Lock(Mutex);
+  ScopedLock Lock(Mutex);
   auto Begin = uintptr_t(Ptr);
-  if (auto It = findOverlap(Ptr, Size); It != Ranges.end()) {
+  if (auto Found = findToChange(Ptr, Size)) {
+    auto It = *Found;
     if (Begin < It->first || Begin + Size > It->second.End)
       return makeError(OL_ERRC_INVALID_ARGUMENT,
                        Twine(Size) + " bytes at " + formatAddress(Ptr) +
@@ -49,36 +58,41 @@ Error HostRegistry::add(void *Ptr, size_t Size) {
     return Error::success();
   }
 
-  std::shared_ptr<void> Pin;
+  MemoryLease Pin;
   if (!FromDriver) {
-    Expected<std::shared_ptr<void>> Pinned = Device.getMemory().pin(Ptr, Size);
+    Expected<MemoryLease> Pinned = Device.getMemory().pin(Ptr, Size);
     if (!Pinned)
       return Pinned.takeError();
     Pin = std::move(*Pinned);
   }
-  std::lock_guard Adding(RangesLock);
+  ScopedLock Adding(RangesLock);
   Ranges[Begin] = {Begin + Size, 1, std::move(Pin)};
   return Error::success();
 }
 
 Error HostRegistry::remove(void *Ptr) {
-  std::unique_lock Lock(Mutex);
-  auto It = findOverlap(Ptr, 1);
-  if (It != Ranges.end() && It->second.Users == 1 && It->second.Pin) {
+  ScopedLock Lock(Mutex);
+  auto Found = findToChange(Ptr, 1);
+  if (Found && (*Found)->second.Users == 1 && (*Found)->second.Pin) {
     Lock.unlock();
-    Device.getMemory().getManager().getTracker().takeFence().wait();
+    WorkTracker &Tracker = Device.getMemory().getManager().getTracker();
+    Tracker.takeFence(Device.getMemoryUsers()).wait();
+    // To other devices the range is ordinary memory, which they may be copying.
+    Tracker.takeFence().waitUnlessHostHolds();
     Lock.lock();
-    It = findOverlap(Ptr, 1);
+    Found = findToChange(Ptr, 1);
   }
-  if (It == Ranges.end())
+  if (!Found)
     return makeError(OL_ERRC_INVALID_ARGUMENT, formatAddress(Ptr) +
                                                    " is not registered with '" +
                                                    Device.getName() + "'");
-  if (--It->second.Users)
+  Range &Registered = (*Found)->second;
+  assert(Registered.Users > 0 && "a range goes with its last user");
+  if (--Registered.Users)
     return Error::success();
-  It->second.Pin.reset();
-  std::lock_guard Removing(RangesLock);
-  Ranges.erase(It);
+  Registered.Pin.reset();
+  ScopedLock Removing(RangesLock);
+  Ranges.erase(*Found);
   return Error::success();
 }
 

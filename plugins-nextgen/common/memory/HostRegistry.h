@@ -4,25 +4,22 @@
 #ifndef OFFLOAD_HOSTREGISTRY_H
 #define OFFLOAD_HOSTREGISTRY_H
 
-#include "OffloadError.h"
-#include "support/Locks.h"
+#include "GenericDevice.h"
 
 #include <map>
-#include <memory>
-#include <mutex>
 
 namespace offload {
 
-class GenericDeviceTy;
-
-/// The ranges of host memory that are registered with one device. A range
-/// inside another is one more user of it. Thread-safe.
+/// The ranges of host memory that are registered with one device. Registering a
+/// part of a registered range only counts one more user of that range.
+/// Thread-safe.
 class HostRegistry {
 public:
   explicit HostRegistry(GenericDeviceTy &Device) : Device(Device) {}
 
   Error add(void *Ptr, size_t Size);
-  /// The last user waits for queued work, as the memory may be freed next.
+  /// Removing the last user waits for the commands that can use the range,
+  /// because the caller may free the memory next.
   Error remove(void *Ptr);
   bool overlaps(const void *Ptr, size_t Size);
   /// Whether one range holds all these bytes.
@@ -32,18 +29,21 @@ private:
   struct Range {
     uintptr_t End;
     size_t Users;
-    std::shared_ptr<void> Pin;
+    MemoryLease Pin;
   };
   using RangeMap = std::map<uintptr_t, Range>;
 
-  RangeMap::iterator findOverlap(const void *Ptr, size_t Size);
+  RangeMap::iterator findOverlap(const void *Ptr, size_t Size)
+      REQUIRES_SHARED(RangesLock);
+  std::optional<RangeMap::iterator> findToChange(const void *Ptr, size_t Size)
+      REQUIRES(Mutex);
 
   GenericDeviceTy &Device;
-  /// Held across calls of the driver.
-  std::mutex Mutex;
-  /// Also needed to add or remove a range; enough to read them.
+  /// Serializes changes, and is held across calls of the driver.
+  BlockingMutex Mutex ACQUIRED_BEFORE(RangesLock);
+  /// Lets copies look ranges up while a change waits for the driver.
   ReadMostlyLock RangesLock;
-  RangeMap Ranges;
+  RangeMap Ranges GUARDED_BY(RangesLock);
 };
 
 } // namespace offload

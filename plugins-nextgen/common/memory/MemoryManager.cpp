@@ -4,58 +4,32 @@
 #include "MemoryManager.h"
 
 #include "DeviceMemory.h"
+#include "support/SystemMemory.h"
 
 namespace offload {
 
-/// With more freed memory held back than this, an allocation waits for it: a
-/// system that overcommits would never report that it has run out.
-static constexpr size_t MaxHeldBytes = size_t(1) << 30;
-
-void MemoryManager::addPool(MemoryPool &Pool) {
-  std::lock_guard Lock(PoolsMutex);
-  Pools.push_back(&Pool);
+ManagedPool::ManagedPool(GenericDeviceTy &Device, MemoryManager &Manager,
+                         ol_alloc_type_t Kind, PoolOptions Options,
+                         SourceFn Source)
+    : MemoryPool(Manager.getMap(), &Device, Kind, Options, std::move(Source)),
+      Manager(Manager) {
+  if (Options.FreeWaitsForKernels)
+    Manager.KernelDevices |= Device.getMask();
+  ScopedLock Lock(Manager.PoolsMutex);
+  Manager.Pools.push_back(this);
 }
 
-void MemoryManager::removePool(MemoryPool &Pool) {
-  std::lock_guard Lock(PoolsMutex);
-  std::erase(Pools, &Pool);
+ManagedPool::~ManagedPool() {
+  ScopedLock Lock(Manager.PoolsMutex);
+  std::erase(Manager.Pools, this);
 }
 
-void MemoryManager::trim(const GenericDeviceTy *Device) {
-  Tracker.sweep();
-  flush();
-  trimPools(Device);
-}
-
-void MemoryManager::trimPools(const GenericDeviceTy *Device) {
-  std::lock_guard Lock(PoolsMutex);
-  for (MemoryPool *Pool : Pools)
-    if (!Device || Device == &Pool->getDevice())
-      Pool->trim();
-}
-
-/// For a request that the pool had nothing at hand for.
-Expected<MemoryChunk> MemoryManager::take(MemoryPool &Pool, size_t Size,
-                                          size_t Alignment, bool MayWait) {
-  fence();
-  reclaim();
-  if (MayWait && HeldBytes > MaxHeldBytes)
-    flush();
-  Expected<MemoryChunk> Chunk = Pool.take(Size, Alignment);
-  if (Chunk)
-    return Chunk;
-  Failure Why = Failure::take(Chunk.takeError());
-  if (Why.Code != OL_ERRC_OUT_OF_RESOURCES)
-    return Why.toError();
-
-  // All pools: kinds, and even devices, can share the physical memory.
-  MayWait ? trim() : trimPools(nullptr);
-  return Pool.take(Size, Alignment);
-}
+//===-- Allocating --------------------------------------------------------===//
 
 Expected<void *> MemoryManager::allocate(GenericDeviceTy &Device,
                                          ol_alloc_type_t Kind, size_t Size,
                                          size_t Alignment) {
+  assert(Size > 0 && "a size of 0 would mark the chunk as free");
   if (Error Err = Device.checkAlive())
     return Err;
   Expected<MemoryPool &> Pool = Device.getMemory().getPool(Kind);
@@ -79,92 +53,204 @@ Expected<StagingBuffer> MemoryManager::allocateStaging(GenericDeviceTy &Device,
   if (!Chunk)
     if (Error Err = take(Pool, Size, 0, /*MayWait=*/false).moveInto(Chunk))
       return addContext("cannot allocate a staging buffer", std::move(Err));
-  return StagingBuffer(
-      *Chunk, [](MemoryChunk Used) { Used.Block->Pool->giveBack(Used); });
+  return StagingBuffer(*Chunk, [](MemoryChunk Used) {
+    MemoryPool &Home = *Used.Block->Pool;
+    Home.giveBack(Used);
+    if (Home.getSurplusBytes())
+      Home.Device->getMemory().getManager().MayHaveSurplus = true;
+  });
+}
+
+/// Serves a request for which \p Pool had no chunk at hand.
+Expected<MemoryChunk> MemoryManager::take(MemoryPool &Pool, size_t Size,
+                                          size_t Alignment, bool MayWait) {
+  Retired.fence();
+  reclaim();
+  if (std::optional<MemoryChunk> Chunk = Pool.takeCached(Size, Alignment))
+    return *Chunk;
+  // A system that overcommits never refuses; it kills the process once the
+  // queued commands touch the pages. So this limit counts as its refusal.
+  if (MayWait && Retired.getFencedBytes() + Pool.getSurplusBytes() >
+                     getTotalSystemMemory() / 2)
+    trim(Pool.Device);
+
+  Expected<MemoryChunk> Chunk = Pool.take(Size, Alignment);
+  if (!Chunk) {
+    Failure Why = Failure::take(Chunk.takeError());
+    if (Why.Code != OL_ERRC_OUT_OF_RESOURCES)
+      return Why.toError();
+    Chunk = takeAfterRefusal(Pool, Size, Alignment, MayWait);
+  }
+  if (Pool.getSurplusBytes())
+    releaseSurplus();
+  if (Pool.getTotalBytes() > MemoryPool::MinKeptBytes)
+    Decay.start();
+  return Chunk;
+}
+
+static bool exceedsAllMemory(const MemoryPool &Pool, size_t Size) {
+  const InfoTreeNode *Total =
+      Pool.Device->getInfo().find(OL_DEVICE_INFO_GLOBAL_MEM_SIZE);
+  return Size > std::get<uint64_t>(Total->Value) &&
+         (Pool.Kind == OL_ALLOC_TYPE_DEVICE || Size > getTotalSystemMemory());
+}
+
+/// Waits for ever more of the retired memory, until the request fits: first the
+/// device's own, then that of other devices, and last what is queued behind a
+/// host function or a user event, since the caller may be the cause of those.
+Expected<MemoryChunk> MemoryManager::takeAfterRefusal(MemoryPool &Pool,
+                                                      size_t Size,
+                                                      size_t Alignment,
+                                                      bool MayWait) {
+  // All pools give up their idle memory, since different kinds, and even
+  // different devices, can share physical memory.
+  auto Retry = [&] {
+    releaseIdle(nullptr);
+    return Pool.take(Size, Alignment);
+  };
+  if (!MayWait)
+    return Retry();
+  for (const GenericDeviceTy *Device :
+       std::array<GenericDeviceTy *, 2>{Pool.Device, nullptr}) {
+    awaitRetired(Device, &Fence::waitUnlessHostHolds);
+    Expected<MemoryChunk> Chunk = Retry();
+    if (Chunk || !Retired.getFencedBytes() || exceedsAllMemory(Pool, Size))
+      return Chunk;
+    llvm::consumeError(Chunk.takeError());
+  }
+  awaitRetired(Pool.Device, &Fence::wait);
+  return Retry();
+}
+
+//===-- Freeing -----------------------------------------------------------===//
+
+/// Returns the devices whose commands can reach \p Block.
+static DeviceMask findUsers(const MemoryBlock &Block) {
+  // Any host function can reach host and managed memory, and the application
+  // may have made its own allocations resident anywhere.
+  return Block.Kind == OL_ALLOC_TYPE_DEVICE &&
+                 Block.Origin == MemoryOrigin::Pool
+             ? Block.Device->getMemoryUsers()
+             : AllDevices;
 }
 
 [[gnu::flatten]] Error MemoryManager::free(void *Ptr) {
   Expected<MemoryChunk> Chunk = Map.claim(Ptr);
   if (!Chunk)
     return Chunk.takeError();
-  if (!Tracker.mayBeBusy()) {
+  DeviceMask Users = findUsers(*Chunk->Block);
+  if (!MemoryPool::isSmall(*Chunk))
+    freeLarge(*Chunk, Users);
+  else if (Tracker.mayBeBusy(Users))
+    Retired.add(*Chunk, Users);
+  else
     Chunk->Block->Pool->giveBack(*Chunk);
-    return Error::success();
-  }
-  if (MemoryPool::isPooled(*Chunk)) {
-    auto &Shard = Unfenced.own();
-    ScopedLock Lock(Shard);
-    Shard.Value.push_back(*Chunk);
-  } else if (Chunk->Block->Origin == MemoryOrigin::Borrowed) {
-    // Its owner may free it next, and the driver hand the address out again.
-    Chunk->Block->Pool->giveBack(*Chunk);
-  } else {
-    fence(*Chunk);
-    reclaim();
-  }
   return Error::success();
 }
 
-[[gnu::noinline]] void MemoryManager::fence(ArrayRef<MemoryChunk> Also) {
-  std::unique_lock Lock(PendingMutex);
-  size_t Before = Held.size();
-  auto Hold = [&](MemoryChunk Chunk) {
-    Held.push(Chunk);
-    HeldBytes += Chunk.Block->ChunkSize;
-  };
-  llvm::for_each(Also, Hold);
-  for (auto &Shard : Unfenced) {
-    ScopedLock Own(Shard);
-    llvm::for_each(Shard.Value, Hold);
-    Shard.Value.clear();
+[[gnu::noinline]] void MemoryManager::freeLarge(MemoryChunk Chunk,
+                                                DeviceMask Users) {
+  MemoryPool &Pool = *Chunk.Block->Pool;
+  if (Chunk.Block->Origin == MemoryOrigin::Borrowed) {
+    // Its owner may free it next, and the driver hand the address out again.
+    Pool.remove(*Chunk.Block);
+  } else if (Tracker.mayBeBusy(Users)) {
+    Retired.add(Chunk, Users);
+    Retired.fence();
+    reclaim();
+  } else {
+    Pool.giveBack(Chunk);
+    if (Pool.getSurplusBytes())
+      releaseSurplus();
   }
-  if (Held.size() == Before)
-    return;
-  PendingFree New{Released + Held.size()};
-  // Taking a fence can free a queue.
-  Lock.unlock();
-  New.LastUse = Tracker.takeFence();
-  Lock.lock();
-  Pending.push(std::move(New));
 }
 
-void MemoryManager::flush() {
-  fence();
-  Fence Last;
-  if (std::lock_guard Lock(PendingMutex); !Pending.empty())
-    Last = Pending.back().LastUse;
-  Last.wait();
-  reclaimHeld(/*Force=*/true);
+void MemoryManager::reclaimSlowly() {
+  Retired.releasePassed([&](MemoryChunk Chunk) {
+    MemoryPool &Pool = *Chunk.Block->Pool;
+    Pool.giveBack(Chunk);
+    if (Pool.getSurplusBytes())
+      MayHaveSurplus = true;
+  });
+  if (MayHaveSurplus)
+    releaseSurplus();
 }
 
-void MemoryManager::reclaimHeld(bool Force) {
-  // Fences are dropped unlocked, as that can free a queue.
-  SmallVector<PendingFree, 4> Passed;
-  std::unique_lock Lock(PendingMutex);
-  // A later fence includes what is left of an earlier one, so they pass in
-  // order.
-  while (!Pending.empty() && Pending.front().LastUse.isPast())
-    for (uint64_t End = Passed.emplace_back(Pending.pop()).End; Released < End;
-         ++Released) {
-      MemoryChunk Chunk = Held.pop();
-      size_t Size = Chunk.Block->ChunkSize;
-      if (Chunk.Block->Pool->tryKeep(Chunk))
-        HeldBytes -= Size;
+/// Calls \p Wait on the fences that hold back freed memory of \p Device, or of
+/// all devices, and returns what has passed to its pools.
+void MemoryManager::awaitRetired(const GenericDeviceTy *Device,
+                                 void (Fence::*Wait)() const) {
+  Tracker.sweep();
+  Retired.fence();
+  for (const Fence &LastUse : Retired.findFences([&](const MemoryBlock &Block) {
+         return !Device || Block.Device == Device;
+       }))
+    (LastUse.*Wait)();
+  reclaim();
+}
+
+//===-- Giving memory back to the drivers ---------------------------------===//
+
+/// Frees the pools' surplus, but for blocks whose free would wait for a kernel.
+void MemoryManager::releaseSurplus() {
+  MayHaveSurplus = false;
+  // The blocks are freed on return, when no mutex is held.
+  MemoryPool::Surplus Blocks;
+  // Returns whether any surplus is left.
+  auto Collect = [&](bool KernelsMayRun) {
+    bool IsLeft = false;
+    ScopedLock Lock(PoolsMutex);
+    for (MemoryPool *Pool : Pools) {
+      if (!Pool->getSurplusBytes())
+        continue;
+      if (KernelsMayRun && Pool->Options.FreeWaitsForKernels)
+        IsLeft = true;
       else
-        Parked.push_back(Chunk);
+        Pool->takeSurplus(Blocks);
     }
-  bool AnyParked = !Parked.empty();
-  Lock.unlock();
-  if (!AnyParked || (!Force && !Tracker.takeFence().isPast()))
+    return IsLeft;
+  };
+  if (!Collect(/*KernelsMayRun=*/true))
     return;
+  if (Tracker.takeFence(KernelDevices).isPast())
+    Collect(/*KernelsMayRun=*/false);
+  else
+    MayHaveSurplus = true;
+}
 
-  Lock.lock();
-  std::vector<MemoryChunk> Ready = std::exchange(Parked, {});
-  Lock.unlock();
-  for (MemoryChunk Chunk : Ready) {
-    HeldBytes -= Chunk.Block->ChunkSize;
-    Chunk.Block->Pool->giveBack(Chunk);
+/// Frees all idle blocks of \p Device, or of all devices, even if that waits.
+void MemoryManager::releaseIdle(const GenericDeviceTy *Device) {
+  MemoryPool::Surplus Blocks;
+  // A running tick has idle blocks in hand that the pools do not show.
+  std::unique_lock NoTick = Ticker::excludeTicks();
+  ScopedLock Lock(PoolsMutex);
+  for (MemoryPool *Pool : Pools)
+    if (!Device || Device == Pool->Device)
+      Pool->takeIdle(Blocks);
+}
+
+void MemoryManager::trim(const GenericDeviceTy *Device) {
+  awaitRetired(Device, &Fence::waitUnlessHostHolds);
+  releaseIdle(Device);
+}
+
+void MemoryManager::tick() {
+  // Polling a fence calls the driver, which a little memory is not worth.
+  if (Retired.getFencedBytes() + Retired.countUnfencedBytes() >
+      MemoryPool::MinKeptBytes) {
+    Retired.fence();
+    reclaim();
   }
+  bool HasSurplus = false;
+  {
+    ScopedLock Lock(PoolsMutex);
+    for (MemoryPool *Pool : Pools) {
+      Pool->tick();
+      HasSurplus |= Pool->getSurplusBytes() != 0;
+    }
+  }
+  if (HasSurplus)
+    releaseSurplus();
 }
 
 } // namespace offload

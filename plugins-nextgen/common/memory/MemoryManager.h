@@ -4,15 +4,17 @@
 #ifndef OFFLOAD_MEMORYMANAGER_H
 #define OFFLOAD_MEMORYMANAGER_H
 
-#include "Fifo.h"
 #include "MemoryPool.h"
+#include "Resource.h"
+#include "RetiredMemory.h"
+#include "Ticker.h"
 #include "WorkTracker.h"
 
 namespace offload {
 
-/// Hands out memory from the pools of all devices, and holds freed memory back
-/// until the work that was queued before the free is done. A kernel can reach
-/// any allocation, so that is all such work. One per process; thread-safe.
+/// Hands out memory from the pools of all devices, and decides when freed
+/// memory returns to its pool, and a pool's surplus to the driver. The runtime
+/// has one manager. Thread-safe.
 class MemoryManager {
 public:
   explicit MemoryManager(WorkTracker &Tracker) : Tracker(Tracker) {}
@@ -20,64 +22,69 @@ public:
   AllocationMap &getMap() { return Map; }
   WorkTracker &getTracker() { return Tracker; }
 
+  /// Waits for queues only if memory has run out.
   Expected<void *> allocate(GenericDeviceTy &Device, ol_alloc_type_t Kind,
                             size_t Size, size_t Alignment = 0);
-  /// Never waits for a queue.
-  Error free(void *Ptr);
-  /// Never waits for a queue: the caller may be what that queue waits for.
+  /// Never waits for a queue, since that queue may be waiting for the caller.
   Expected<StagingBuffer> allocateStaging(GenericDeviceTy &Device, size_t Size);
-  /// Returns to its pools the freed memory that no work can use any more.
-  void reclaim() {
-    if (HeldBytes)
-      reclaimHeld(/*Force=*/false);
-  }
+  /// Never waits for a queue. Commands that are queued may still use the
+  /// memory.
+  Error free(void *Ptr);
 
-  /// Call this after a wait: what the user let go of is likely unused by then.
+  /// Returns retired memory to its pools, and their surplus to the drivers, as
+  /// far as that needs no wait.
+  void reclaim() {
+    if (Retired.getFencedBytes() || MayHaveSurplus)
+      reclaimSlowly();
+  }
+  /// Call this after a wait, when queues and memory are likely to be unused.
   void tidy() {
     Tracker.sweep();
     reclaim();
   }
-
-  /// Gives unused memory back to the drivers: that of \p Device, or all. Waits
-  /// for the work that holds freed memory back.
+  /// Gives the idle memory of \p Device, or of all devices, back to the
+  /// drivers. Waits for the commands that hold freed memory back, unless they
+  /// wait for a host function or a user event.
   void trim(const GenericDeviceTy *Device = nullptr);
-
-  void addPool(MemoryPool &Pool);
-  void removePool(MemoryPool &Pool);
+  /// Ends the background thread. Call this before any device is destroyed.
+  void stopDecay() { Decay.stop(); }
 
 private:
-  struct PendingFree {
-    /// It covers this many of all the chunks that were ever in Held.
-    uint64_t End;
-    Fence LastUse;
-  };
+  friend class ManagedPool;
 
   Expected<MemoryChunk> take(MemoryPool &Pool, size_t Size, size_t Alignment,
                              bool MayWait);
-  void trimPools(const GenericDeviceTy *Device);
-  /// Puts the chunks of Unfenced, and \p Also, behind the work of this moment.
-  void fence(ArrayRef<MemoryChunk> Also = {});
-  void reclaimHeld(bool Force);
-  /// Waits for the work that holds freed memory back, and reclaims that.
-  void flush();
+  Expected<MemoryChunk> takeAfterRefusal(MemoryPool &Pool, size_t Size,
+                                         size_t Alignment, bool MayWait);
+  void freeLarge(MemoryChunk Chunk, DeviceMask Users);
+  void reclaimSlowly();
+  void awaitRetired(const GenericDeviceTy *Device, void (Fence::*Wait)() const);
+  void releaseSurplus();
+  void releaseIdle(const GenericDeviceTy *Device);
+  void tick();
 
   AllocationMap Map;
   WorkTracker &Tracker;
+  RetiredMemory<WorkTracker> Retired{Tracker};
 
-  /// Small chunks that were freed while a queue was busy. A fence takes a
-  /// global lock, so they wait for one until a pool runs dry.
-  Sharded<std::vector<MemoryChunk>> Unfenced;
-  std::mutex PendingMutex;
-  Fifo<MemoryChunk> Held;
-  uint64_t Released = 0; ///< How many have left Held.
-  Fifo<PendingFree> Pending;
-  /// Unused blocks that go back to the driver once no queue is busy.
-  std::vector<MemoryChunk> Parked;
-  /// In Held and Parked.
-  std::atomic<size_t> HeldBytes = 0;
+  /// No driver or queue is called under this mutex.
+  BlockingMutex PoolsMutex;
+  std::vector<MemoryPool *> Pools GUARDED_BY(PoolsMutex);
+  /// The devices for whose running kernels a driver's free may wait.
+  std::atomic<DeviceMask> KernelDevices = 0;
+  std::atomic<bool> MayHaveSurplus = false;
+  Ticker Decay{[this] { tick(); }};
+};
 
-  std::mutex PoolsMutex;
-  std::vector<MemoryPool *> Pools;
+/// A pool that a manager ages and trims for as long as the pool lives.
+class ManagedPool : public MemoryPool {
+public:
+  ManagedPool(GenericDeviceTy &Device, MemoryManager &Manager,
+              ol_alloc_type_t Kind, PoolOptions Options, SourceFn Source);
+  ~ManagedPool();
+
+private:
+  MemoryManager &Manager;
 };
 
 } // namespace offload

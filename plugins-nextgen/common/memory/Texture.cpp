@@ -22,7 +22,7 @@ bool hasNoPixels(const olx_image_region_t &Region) {
   return is_contained(toArray(Region.Size), 0);
 }
 
-/// As many whole rows, or whole slices, of \p Shape as make one piece.
+/// Returns as many whole rows, or whole slices, as fit into MaxPieceBytes.
 ol_dimensions_t getPieceSize(ol_dimensions_t Size, const RectCopy &Shape) {
   auto Fit = [](size_t Bytes, uint32_t Most) {
     return uint32_t(std::clamp<size_t>(MaxPieceBytes / Bytes, 1, Most));
@@ -123,8 +123,8 @@ Error TextureTy::enqueueTransfer(GenericQueueTy &Queue,
       std::move(Hold));
 }
 
-/// Goes through host memory without gaps, which any driver and any other
-/// device can copy.
+/// Transfers through a host buffer without gaps between rows, which any driver
+/// and any other device can copy.
 Error TextureTy::relay(GenericQueueTy &Queue, const olx_image_region_t &Region,
                        Direction Way, RectCopy::End Memory,
                        GenericDeviceTy &Claimed) {
@@ -134,9 +134,10 @@ Error TextureTy::relay(GenericQueueTy &Queue, const olx_image_region_t &Region,
       Manager.allocate(Device, OL_ALLOC_TYPE_HOST, getShape(Step).getBytes());
   if (!Middle)
     return Middle.takeError();
-  // Freed memory waits for queued work, but not for a recording.
-  std::shared_ptr<void> Owner(
-      *Middle, [&Manager](void *Ptr) { warnOnError(Manager.free(Ptr)); });
+  // Freed memory is held back for queued commands, but a recording must own the
+  // buffer.
+  MemoryLease Owner(*Middle,
+                    [&Manager](void *Ptr) { warnOnError(Manager.free(Ptr)); });
   ResourceRef Hold =
       makeResource(shared_from_this(), Queue.isRecording() ? Owner : nullptr);
 
@@ -199,7 +200,7 @@ Error TextureTy::copy(GenericQueueTy &Queue, ol_dimensions_t Origin,
       makeResource(shared_from_this(), From.shared_from_this()));
 }
 
-// Drivers have no fill for images.
+// Drivers have no fill for images, so this copies from a filled host buffer.
 Error TextureTy::fill(GenericQueueTy &Queue, const olx_image_region_t &Region,
                       const void *Pixel) {
   if (Error Err = check(Queue, Region); Err || hasNoPixels(Region))

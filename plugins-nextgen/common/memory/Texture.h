@@ -13,8 +13,9 @@
 
 namespace offload {
 
-/// A driver's object that kernels take by its handle. The user's handle and
-/// the commands that use it share it. Immutable.
+/// A texture or a sampler: a driver's object whose handle a kernel takes as an
+/// argument. The user and the commands that use the object share its ownership.
+/// Immutable.
 class KernelObjectTy : public Resource {
 public:
   virtual void *getNative() const = 0;
@@ -37,9 +38,10 @@ public:
   static Expected<olx_image_desc_t> complete(olx_image_desc_t Given,
                                              const olx_image_limits_t &Limits);
 
-  // These check their arguments, and choose a route.
+  // The next three functions check their arguments, and enqueue the commands.
 
-  /// \p Claimed says where memory is that the runtime did not allocate.
+  /// Copies between the texture and \p Memory. Memory that the runtime did not
+  /// allocate is taken to belong to \p Claimed.
   Error transfer(GenericQueueTy &Queue, const olx_image_region_t &Region,
                  Direction Way, RectCopy::End Memory, GenericDeviceTy &Claimed);
   Error copy(GenericQueueTy &Queue, ol_dimensions_t Origin, TextureTy &From,
@@ -50,15 +52,16 @@ public:
   const olx_image_desc_t Desc;
 
 protected:
-  /// \p Desc is from complete().
+  /// \p Desc must be a result of complete().
   TextureTy(GenericDeviceTy &Device, const olx_image_desc_t &Desc)
       : KernelObjectTy(Device), Desc(Desc) {}
 
-  /// The bytes of \p Size pixels, with no gaps at either end.
+  /// Returns the layout in bytes of \p Size pixels, with no gaps between rows.
   RectCopy getShape(ol_dimensions_t Size) const;
 
-  /// Whether appendTransfer takes \p Memory, which the device can reach. It
-  /// must take any allocation without gaps.
+  /// Whether appendTransfer() supports the layout of \p Memory, which the
+  /// device can reach. It must support any allocation without gaps between
+  /// rows.
   virtual bool canTransfer(ol_dimensions_t Size,
                            const RectCopy::End &Memory) const = 0;
   virtual Error appendTransfer(StreamTy &Stream,
@@ -77,7 +80,8 @@ private:
               Direction Way, RectCopy::End Memory, GenericDeviceTy &Claimed);
 };
 
-/// What a device with OLX_FEATURE_IMAGES offers. Thread-safe.
+/// The optional part of a device that creates textures and samplers.
+/// Thread-safe.
 class TextureMakerTy {
 public:
   virtual olx_image_limits_t getLimits() const = 0;

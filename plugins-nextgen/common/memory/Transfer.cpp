@@ -2,7 +2,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Transfer.h"
-#include "CopyPipeline.h"
 
 #include "DeviceMemory.h"
 
@@ -15,43 +14,47 @@ using namespace llvm;
 namespace offload {
 namespace {
 
-/// How much of a copy between two devices rests on the host at a time.
+/// The size of the host buffer through which a relayed copy passes.
 constexpr size_t RelaySize = size_t(4) << 20;
-/// How much of an irregular fill is laid out on the host.
+/// How many bytes of a pattern the host writes for a fill that uses copies.
 constexpr size_t FillSeedSize = size_t(16) << 10;
 
-/// One end of a copy.
-struct Place {
+/// The source or the destination of a copy.
+struct CopyEnd {
   char *Ptr;
-  /// Null for host memory.
+  /// The device that has this device or managed memory. Null for host memory.
   GenericDeviceTy *Owner;
-  /// Not from a driver.
+  /// Whether it is ordinary host memory, which no driver has allocated.
   bool Pageable;
   bool Managed = false;
   /// The device that allocated this host memory, if any.
   GenericDeviceTy *Pinner = nullptr;
 
-  /// A part of the same memory, which is copied without further staging.
-  Place at(char *Part) const { return {Part, Owner, false, Managed, Pinner}; }
+  /// Returns a part of the same memory. The part does not count as pageable, so
+  /// that a piece of a staged copy is not staged again.
+  CopyEnd at(char *Part) const { return {Part, Owner, false, Managed, Pinner}; }
 };
 
-bool canCopy(GenericDeviceTy &Device, const Place &To, const Place &From) {
-  return all_of(ArrayRef{&To, &From}, [&](const Place *End) {
+bool canCopy(GenericDeviceTy &Device, const CopyEnd &To, const CopyEnd &From) {
+  return all_of(ArrayRef{&To, &From}, [&](const CopyEnd *End) {
     if (!End->Owner)
       return !End->Pinner || Device.canUseHostMemoryOf(*End->Pinner);
     return End->Owner == &Device || Device.canAccess(*End->Owner, End->Managed);
   });
 }
 
-/// The owner of one end that reaches the other too, if there is one.
-GenericDeviceTy *findCopier(const Place &To, const Place &From) {
+/// Returns the owner of one end if it can reach the other end too, or null.
+GenericDeviceTy *findCopier(const CopyEnd &To, const CopyEnd &From) {
   for (GenericDeviceTy *Device : {To.Owner, From.Owner})
     if (Device && canCopy(*Device, To, From))
       return Device;
   return nullptr;
 }
 
-Expected<Place> locate(const void *Ptr, size_t Size, GenericDeviceTy &Claimed) {
+/// Finds out whose memory a range is. Memory that the runtime does not know is
+/// taken to belong to \p Claimed.
+Expected<CopyEnd> locate(const void *Ptr, size_t Size,
+                         GenericDeviceTy &Claimed) {
   Expected<std::optional<Allocation>> Found =
       Claimed.getAllocations().findRange(Ptr, Size);
   if (!Found)
@@ -59,15 +62,16 @@ Expected<Place> locate(const void *Ptr, size_t Size, GenericDeviceTy &Claimed) {
   GenericDeviceTy *Device = *Found ? (*Found)->Device : &Claimed;
   bool OnHost =
       Device->isHost() || (*Found && (*Found)->Kind == OL_ALLOC_TYPE_HOST);
-  return Place{static_cast<char *>(const_cast<void *>(Ptr)),
-               OnHost ? nullptr : Device, Device->isHost(),
-               *Found && (*Found)->Kind == OL_ALLOC_TYPE_MANAGED,
-               OnHost && !Device->isHost() ? Device : nullptr};
+  return CopyEnd{static_cast<char *>(const_cast<void *>(Ptr)),
+                 OnHost ? nullptr : Device, Device->isHost(),
+                 *Found && (*Found)->Kind == OL_ALLOC_TYPE_MANAGED,
+                 OnHost && !Device->isHost() ? Device : nullptr};
 }
 
-/// Also gives \p End the pitches that its caller was free to leave out.
-Expected<Place> locate(const RectCopy &Rect, RectCopy::End &End,
-                       GenericDeviceTy &Claimed) {
+/// Locates a rectangle. If it has one row or one slice, the user may have left
+/// out a pitch, which this fills in.
+Expected<CopyEnd> locate(const RectCopy &Rect, RectCopy::End &End,
+                         GenericDeviceTy &Claimed) {
   if (Rect.Rows == 1)
     End.RowPitch = Rect.RowBytes;
   size_t Slice =
@@ -80,18 +84,26 @@ Expected<Place> locate(const RectCopy &Rect, RectCopy::End &End,
   return locate(End.Ptr, Rect.getExtent(End), Claimed);
 }
 
+/// Has freed memory of \p End's owner wait for the queues of \p User from now
+/// on.
+void noteUse(const CopyEnd &End, GenericDeviceTy &User) {
+  if (End.Owner)
+    End.Owner->addMemoryUsers(User.getMask());
+}
+
 Error makeOverlapError() {
   return makeError(OL_ERRC_INVALID_ARGUMENT,
                    "the source and the destination overlap");
 }
 
-bool shouldStage(GenericDeviceTy &Device, const Place &Host, size_t Size) {
+bool shouldStage(GenericDeviceTy &Device, const CopyEnd &Host, size_t Size) {
   return Host.Pageable && Size <= Device.getMemory().getStagingLimit() &&
          !Device.getMemory().getHostRegistry().overlaps(Host.Ptr, Size);
 }
 
-/// The pipeline that should make this copy, if any.
-CopyPipeline *findPipeline(const Place &To, const Place &From, size_t Size) {
+/// Returns the pipeline that should make this copy, or null.
+CopyPipeline *findPipeline(const CopyEnd &To, const CopyEnd &From,
+                           size_t Size) {
   const auto &[Host, Other] =
       To.Pageable ? std::tie(To, From) : std::tie(From, To);
   CopyPipeline *Pipeline = Host.Pageable && Other.Owner
@@ -105,13 +117,13 @@ CopyPipeline *findPipeline(const Place &To, const Place &From, size_t Size) {
 }
 
 /// Whether \p Device's driver has to pin or stage these bytes of \p End.
-bool isUnpinned(GenericDeviceTy &Device, const Place &End, size_t Size) {
+bool isUnpinned(GenericDeviceTy &Device, const CopyEnd &End, size_t Size) {
   return End.Pageable &&
          !Device.getMemory().getHostRegistry().contains(End.Ptr, Size);
 }
 
-/// The queue's device can reach both ends.
-Error enqueueCopy(GenericQueueTy &Queue, const Place &To, const Place &From,
+/// Enqueues a copy of which the queue's device can reach both ends.
+Error enqueueCopy(GenericQueueTy &Queue, const CopyEnd &To, const CopyEnd &From,
                   size_t Size) {
   GenericDeviceTy &Device = Queue.getDevice();
   // Staging reads the source now, so no earlier command may still write it.
@@ -135,18 +147,19 @@ Error enqueueCopy(GenericQueueTy &Queue, const Place &To, const Place &From,
   return Queue.copy(To.Ptr, Pinned, Size, {}, std::move(*Staging));
 }
 
-Error enqueueRect(GenericQueueTy &Queue, const RectCopy &Rect, const Place &To,
-                  const Place &From) {
+Error enqueueRect(GenericQueueTy &Queue, const RectCopy &Rect,
+                  const CopyEnd &To, const CopyEnd &From) {
   GenericDeviceTy &Device = Queue.getDevice();
   return Queue.copyRect(
       Rect, isUnpinned(Device, To, Rect.getExtent(Rect.To)) ||
                 isUnpinned(Device, From, Rect.getExtent(Rect.From)));
 }
 
-/// Copies through a staging buffer, piece by piece. One end is on a device.
-Error relay(const Place &To, const Place &From, size_t Size);
+/// Copies through a staging buffer on the host, piece by piece.
+Error relay(const CopyEnd &To, const CopyEnd &From, size_t Size);
 
-Error copyNow(const Place &To, const Place &From, size_t Size) {
+/// Makes a copy by the best route, and waits for it.
+Error copyNow(const CopyEnd &To, const CopyEnd &From, size_t Size) {
   if (!To.Owner && !From.Owner) {
     std::memcpy(To.Ptr, From.Ptr, Size);
     return Error::success();
@@ -162,14 +175,15 @@ Error copyNow(const Place &To, const Place &From, size_t Size) {
   return relay(To, From, Size);
 }
 
-Error relay(const Place &To, const Place &From, size_t Size) {
+Error relay(const CopyEnd &To, const CopyEnd &From, size_t Size) {
+  assert((From.Owner || To.Owner) && "one end must be on a device");
   GenericDeviceTy &Device = From.Owner ? *From.Owner : *To.Owner;
   Expected<StagingBuffer> Staging =
       Device.getMemory().getManager().allocateStaging(
           Device, std::min(Size, RelaySize));
   if (!Staging)
     return Staging.takeError();
-  Place Middle{Staging->get(), nullptr, false, false, &Device};
+  CopyEnd Middle{Staging->get(), nullptr, false, false, &Device};
   for (size_t Done = 0; Done < Size; Done += RelaySize) {
     size_t Piece = std::min(Size - Done, RelaySize);
     if (Error Err = copyNow(Middle, From.at(From.Ptr + Done), Piece))
@@ -180,7 +194,8 @@ Error relay(const Place &To, const Place &From, size_t Size) {
   return Error::success();
 }
 
-/// The shortest power-of-two prefix that \p Pattern repeats, or all of it.
+/// Returns the shortest prefix of \p Pattern that has a power-of-two size and
+/// makes up the pattern when repeated. Without one, returns the whole pattern.
 StringRef shorten(StringRef Pattern) {
   for (size_t Size = 1; Pattern.size() % Size == 0; Size *= 2)
     if (Pattern.drop_front(Size) == Pattern.drop_back(Size))
@@ -188,8 +203,8 @@ StringRef shorten(StringRef Pattern) {
   return Pattern;
 }
 
-/// Fills with copies, which take any pattern and any memory: a seed from the
-/// host, then the filled part onto the rest, doubling each time.
+/// Fills memory with copies, which work for any pattern and any memory. The
+/// first copy comes from the host, and each later one doubles the filled part.
 Error fillByCopies(GenericQueueTy &Queue, char *To, StringRef Pattern,
                    size_t Size, bool Pageable) {
   GenericQueueTy::HostUse Host{.Writes = true, .Pageable = Pageable};
@@ -213,6 +228,7 @@ Error fillByCopies(GenericQueueTy &Queue, char *To, StringRef Pattern,
 } // namespace
 
 void repeatPattern(char *To, StringRef Pattern, size_t Size) {
+  assert(!Pattern.empty() && Pattern.size() <= Size && "the pattern must fit");
   std::memmove(To, Pattern.data(), Pattern.size());
   for (size_t Done = Pattern.size(); Done < Size; Done *= 2)
     std::memcpy(To + Done, To, std::min(Done, Size - Done));
@@ -223,10 +239,10 @@ Error copyMemory(GenericQueueTy *Queue, void *ToPtr, GenericDeviceTy &ToDevice,
                  size_t Size) {
   if (Size == 0)
     return Error::success();
-  Expected<Place> To = locate(ToPtr, Size, ToDevice);
+  Expected<CopyEnd> To = locate(ToPtr, Size, ToDevice);
   if (!To)
     return addContext("the destination", To.takeError());
-  Expected<Place> From = locate(FromPtr, Size, FromDevice);
+  Expected<CopyEnd> From = locate(FromPtr, Size, FromDevice);
   if (!From)
     return addContext("the source", From.takeError());
   if (ToPtr == FromPtr)
@@ -236,6 +252,8 @@ Error copyMemory(GenericQueueTy *Queue, void *ToPtr, GenericDeviceTy &ToDevice,
 
   if (!Queue)
     return copyNow(*To, *From, Size);
+  noteUse(*To, Queue->getDevice());
+  noteUse(*From, Queue->getDevice());
   if (canCopy(Queue->getDevice(), *To, *From) &&
       (Queue->isRecording() || Queue->isShared() ||
        !findPipeline(*To, *From, Size)))
@@ -249,10 +267,10 @@ Error copyRect(GenericQueueTy *Queue, RectCopy Rect, GenericDeviceTy &ToDevice,
                GenericDeviceTy &FromDevice) {
   if (Rect.isEmpty())
     return Error::success();
-  Expected<Place> To = locate(Rect, Rect.To, ToDevice);
+  Expected<CopyEnd> To = locate(Rect, Rect.To, ToDevice);
   if (!To)
     return addContext("the destination", To.takeError());
-  Expected<Place> From = locate(Rect, Rect.From, FromDevice);
+  Expected<CopyEnd> From = locate(Rect, Rect.From, FromDevice);
   if (!From)
     return addContext("the source", From.takeError());
 
@@ -270,6 +288,8 @@ Error copyRect(GenericQueueTy *Queue, RectCopy Rect, GenericDeviceTy &ToDevice,
   };
   if (!Queue)
     return Now();
+  noteUse(*To, Queue->getDevice());
+  noteUse(*From, Queue->getDevice());
   return canCopy(Queue->getDevice(), *To, *From)
              ? enqueueRect(*Queue, Rect, *To, *From)
              : Queue->runOnHost({CommandInfo::Host, "copy"}, Now);
@@ -277,9 +297,10 @@ Error copyRect(GenericQueueTy *Queue, RectCopy Rect, GenericDeviceTy &ToDevice,
 
 Expected<bool> canCopyRect(GenericDeviceTy &Device, const RectCopy &Shape,
                            RectCopy::End &End, GenericDeviceTy &Claimed) {
-  Expected<Place> Where = locate(Shape, End, Claimed);
+  Expected<CopyEnd> Where = locate(Shape, End, Claimed);
   if (!Where)
     return Where.takeError();
+  noteUse(*Where, Device);
   return canCopy(Device, *Where, *Where);
 }
 
@@ -312,6 +333,8 @@ Error fillMemory(MemoryManager &Memory, GenericQueueTy *Queue, void *Ptr,
                        formatAddress(To) + " belongs to '" +
                            Found->Device->getName() +
                            "', which the queue's device cannot reach");
+    if (OnDevice)
+      Found->Device->addMemoryUsers(Device.getMask());
     StringRef Unit = shorten(Pattern);
     if (Own && !Found->IsGlobal && isPowerOf2_64(Unit.size()) &&
         Unit.size() <= Device.getMemory().getFillPatternLimit() &&
@@ -365,7 +388,7 @@ Error fillRect(GenericQueueTy *Queue, RectCopy Box, GenericDeviceTy &Device,
 Error hintMemory(GenericQueueTy &Queue, const void *Ptr, size_t Size,
                  std::optional<olx_advice_t> Advice) {
   GenericDeviceTy &Device = Queue.getDevice();
-  Expected<Place> Where = locate(Ptr, Size, Device);
+  Expected<CopyEnd> Where = locate(Ptr, Size, Device);
   if (!Where)
     return Where.takeError();
   if (!Size || !Where->Managed || !Where->Owner ||

@@ -1,8 +1,8 @@
 //===- Transfer.h - Copies and fills of any memory --------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// These check the ranges and choose a route. With a null queue they return when
-// the work is done.
+// Each function checks its ranges and chooses a route for the bytes. If its
+// queue is null, it returns when the work is done.
 //
 //===----------------------------------------------------------------------===//
 
@@ -14,28 +14,31 @@
 
 namespace offload {
 
-/// The devices say where memory is that the runtime did not allocate.
+/// Memory that the runtime did not allocate is taken to belong to \p ToDevice
+/// or \p FromDevice.
 Error copyMemory(GenericQueueTy *Queue, void *To, GenericDeviceTy &ToDevice,
                  const void *From, GenericDeviceTy &FromDevice, size_t Size);
 
 Error copyRect(GenericQueueTy *Queue, RectCopy Rect, GenericDeviceTy &ToDevice,
                GenericDeviceTy &FromDevice);
 
-/// Whether \p Device's streams can copy \p End, which has the sizes of \p Shape
-/// and gets the pitches that it was free to leave out.
+/// Checks \p End, a rectangle of the size of \p Shape that a queue of \p Device
+/// is about to use, and fills in the pitches that the user may leave out.
+/// Returns whether the device's streams can copy it directly.
 Expected<bool> canCopyRect(GenericDeviceTy &Device, const RectCopy &Shape,
                            RectCopy::End &End, GenericDeviceTy &Claimed);
 
-/// \p Size is a multiple of the pattern's. Without a queue, memory that the
-/// runtime did not allocate is taken to be the host's.
+/// \p Size must be a multiple of the pattern's size. Without a queue, memory
+/// that the runtime did not allocate is taken to be the host's.
 Error fillMemory(MemoryManager &Memory, GenericQueueTy *Queue, void *To,
                  StringRef Pattern, size_t Size);
 
-/// Of \p Box, only the destination is read.
+/// Fills the destination of \p Box, whose source is ignored.
 Error fillRect(GenericQueueTy *Queue, RectCopy Box, GenericDeviceTy &Device,
                StringRef Pattern);
 
-/// Without \p Advice, a prefetch.
+/// Enqueues \p Advice for managed memory or, without advice, a prefetch. Does
+/// nothing for other memory.
 Error hintMemory(GenericQueueTy &Queue, const void *Ptr, size_t Size,
                  std::optional<olx_advice_t> Advice);
 

@@ -85,7 +85,8 @@ Error releaseProgram(std::shared_ptr<GenericProgramTy> Program) {
   WorkTracker &Tracker = Program->getDevice().getQueues().getServices().Tracker;
   // Any queued command may have been given the address of one of its variables.
   if (Program->hasExposedGlobals())
-    if (Fence Work = Tracker.takeFence(); !Work.isPast())
+    if (Fence Work = Tracker.takeFence(Program->getDevice().getMemoryUsers());
+        !Work.isPast())
       Work.hold(*Program);
   return GenericProgramTy::drop(std::move(Program));
 }

@@ -79,7 +79,7 @@ void EventCallbacks::serveStragglers(GenericQueueTy &Queue) {
     Lock.lock();
     Own.Awaited = Next = std::min(Next, Own.Waiters.begin()->first);
     Lock.unlock();
-    Queue.waitUntilPast(Next, std::nullopt);
+    Queue.waitUntilPast(Next);
     Lock.lock();
     while (!Own.Waiters.empty() && Own.Waiters.begin()->first <= Next)
       Runner.post(std::move(Own.Waiters.extract(Own.Waiters.begin()).mapped()));

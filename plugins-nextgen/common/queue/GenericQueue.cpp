@@ -319,7 +319,7 @@ Error GenericQueueTy::waitEvent(const GenericEventTy &Event) {
   // device.
   if (!Signal || &Other.Device != &Device)
     return runOnHost({CommandInfo::Wait}, [Event] {
-      Event.Queue->waitUntilPast(Event.Number, std::nullopt);
+      Event.Queue->waitUntilPast(Event.Number);
       ScopedLock Lock(Event.Queue->mutex());
       return Event.Queue->statusOf(Event.Number);
     });

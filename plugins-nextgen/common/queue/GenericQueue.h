@@ -35,8 +35,6 @@ namespace offload {
 /// later call reports that failure. Thread-safe.
 class GenericQueueTy : public std::enable_shared_from_this<GenericQueueTy> {
 public:
-  using Deadline = std::optional<std::chrono::steady_clock::time_point>;
-
   /// \p Observer may be null. The application appends to a \p Shared stream
   /// too.
   GenericQueueTy(GenericDeviceTy &Device, WorkTracker &Tracker,
@@ -134,8 +132,9 @@ public:
   /// Whether the commands up to \p Number have ended. It does not wait for
   /// them.
   bool isPast(uint64_t Number);
-  /// Waits until they have. \p Limit applies only while a host function runs.
-  void waitUntilPast(uint64_t Number, Deadline Limit);
+  /// Waits until they have. With \p UnlessHostHolds, it stops waiting for the
+  /// backlog once any thread is in a HostFunctionScope.
+  void waitUntilPast(uint64_t Number, bool UnlessHostHolds = false);
   /// Keeps \p Program loaded until the commands up to \p Number have ended.
   void holdUntilPast(uint64_t Number, GenericProgramTy &Program);
   /// Waits for the commands that the stream has, but not for the backlog.
@@ -166,7 +165,8 @@ private:
   void limitBacklog() REQUIRES(QueueMutex);
   void limitResources(bool MayWait) REQUIRES(QueueMutex);
   Error requestCheckpoint() REQUIRES(QueueMutex);
-  bool awaitBacklog(uint64_t Number, Deadline Limit = {}) REQUIRES(QueueMutex);
+  bool awaitBacklog(uint64_t Number, bool UnlessHostHolds = false)
+      REQUIRES(QueueMutex);
   void takeFinished(RetainedResources::Batch &Out) REQUIRES(QueueMutex);
 
   GenericDeviceTy &Device;

@@ -8,7 +8,7 @@ namespace offload {
 
 /// Waits until command \p Number has started, and plays the backlog meanwhile
 /// as far as it may. Returns false if it gives up.
-bool GenericQueueTy::awaitBacklog(uint64_t Number, Deadline Limit) {
+bool GenericQueueTy::awaitBacklog(uint64_t Number, bool UnlessHostHolds) {
   const CommandCounters &Counters = Progress.Counters;
   if (Counters.getStarted() >= Number)
     return true;
@@ -19,14 +19,13 @@ bool GenericQueueTy::awaitBacklog(uint64_t Number, Deadline Limit) {
     return Counters.getStarted() >= Number;
   Worker.hurry();
   while (Counters.getStarted() < Number) {
-    if (!Limit) {
+    if (!UnlessHostHolds)
       Progress.Monitor.wait();
-    } else if (!Progress.Monitor.waitUntil(*Limit)) {
-      // Without a host function, only devices hold the backlog up.
-      if (HostFunctionScope::isAnyRunning())
-        return Counters.getStarted() >= Number;
-      *Limit += std::chrono::seconds(1);
-    }
+    else if (HostFunctionScope::isAnyRunning())
+      return false;
+    else // The start of a host function notifies no monitor, so poll for it.
+      Progress.Monitor.waitUntil(std::chrono::steady_clock::now() +
+                                 std::chrono::milliseconds(1));
   }
   return true;
 }
@@ -91,9 +90,9 @@ bool GenericQueueTy::isPast(uint64_t Number) {
   return getCompleted() >= Number;
 }
 
-void GenericQueueTy::waitUntilPast(uint64_t Number, Deadline Limit) {
+void GenericQueueTy::waitUntilPast(uint64_t Number, bool UnlessHostHolds) {
   ScopedLock Lock(mutex());
-  awaitBacklog(Number, Limit);
+  awaitBacklog(Number, UnlessHostHolds);
   Progress.advance(std::min(Number, Progress.Counters.getStarted()),
                    /*Block=*/true);
 }

@@ -11,8 +11,6 @@ using namespace llvm;
 
 namespace offload {
 
-static constexpr std::chrono::seconds HostFunctionPatience(10);
-
 bool Fence::isPast() const {
   return all_of(Events, [](const GenericEventTy &Event) {
     return Event.Queue->isPast(Event.Number);
@@ -20,9 +18,13 @@ bool Fence::isPast() const {
 }
 
 void Fence::wait() const {
-  auto Limit = std::chrono::steady_clock::now() + HostFunctionPatience;
   for (const GenericEventTy &Event : Events)
-    Event.Queue->waitUntilPast(Event.Number, Limit);
+    Event.Queue->waitUntilPast(Event.Number);
+}
+
+void Fence::waitUnlessHostHolds() const {
+  for (const GenericEventTy &Event : Events)
+    Event.Queue->waitUntilPast(Event.Number, /*UnlessHostHolds=*/true);
 }
 
 void Fence::waitForDevices() const {
@@ -41,18 +43,20 @@ void WorkTracker::track(GenericQueueTy &Queue) {
     Queue.getTrackerEntry().Index = Busy.size();
     Busy.push_back(Queue.shared_from_this());
   }
-  AnyBusy = true;
+  BusyDevices |= Queue.getDevice().getMask();
 }
 
-Fence WorkTracker::takeFence() {
+Fence WorkTracker::takeFence(DeviceMask Devices) {
   Fence Result;
-  if (!AnyBusy)
+  if (!mayBeBusy(Devices))
     return Result;
   SmallVector<std::shared_ptr<GenericQueueTy>, 4> Idle;
+  DeviceMask StillBusy = 0;
+  size_t NumKept = 0;
   ScopedLock Lock(Mutex);
   erase_if(Busy, [&](std::shared_ptr<GenericQueueTy> &Queue) {
-    // A queue counts a command and then reads the flag; we do the reverse, so
-    // one of us sees the other.
+    // A queue counts a command and then reads the flag. This code does the
+    // reverse, so at least one side sees the other's write.
     Queue->getTrackerEntry().IsListed = false;
     uint64_t Last = Queue->getEnqueued();
     if (Queue->getCompleted() >= Last) {
@@ -60,11 +64,13 @@ Fence WorkTracker::takeFence() {
       return true;
     }
     Queue->getTrackerEntry().IsListed = true;
-    Queue->getTrackerEntry().Index = Result.Events.size();
-    Result.Events.push_back({Queue, Last});
+    Queue->getTrackerEntry().Index = NumKept++;
+    StillBusy |= Queue->getDevice().getMask();
+    if (Devices & Queue->getDevice().getMask())
+      Result.Events.push_back({Queue, Last});
     return false;
   });
-  AnyBusy = !Busy.empty();
+  BusyDevices = StillBusy;
   return Result;
 }
 
@@ -78,7 +84,8 @@ void WorkTracker::abandon(std::shared_ptr<GenericQueueTy> Queue) {
 }
 
 void WorkTracker::sweep() {
-  // Two for each that is added keeps the list short at a constant cost.
+  // Stopping at the second unfinished queue keeps the cost of a call constant,
+  // and the list still shrinks faster than abandon() adds to it.
   for (int Unfinished = 0; AnyAbandoned && Unfinished < 2;) {
     ScopedLock Lock(Mutex);
     AnyAbandoned = !Abandoned.empty();

@@ -4,6 +4,7 @@
 #ifndef OFFLOAD_WORKTRACKER_H
 #define OFFLOAD_WORKTRACKER_H
 
+#include "DeviceMask.h"
 #include "GenericEvent.h"
 #include "support/Mutex.h"
 
@@ -12,15 +13,19 @@
 
 namespace offload {
 
-/// All work that was unfinished at one moment, on any queue.
+/// The commands that were unfinished at one moment, on the queues of some
+/// devices.
 class Fence {
 public:
   bool isEmpty() const { return Events.empty(); }
   bool isPast() const;
-  /// Gives up on work that a host function holds up for long: that function
-  /// may be waiting for the caller.
+  /// Waits for all the work. A host function that calls this waits only for
+  /// the commands that the devices already have.
   void wait() const;
-  /// Waits only for what the devices have already been given.
+  /// Like wait(), but gives up on a backlog while any host function runs or any
+  /// user event is awaited, as those may be waiting for the caller.
+  void waitUnlessHostHolds() const;
+  /// Waits only for the commands that the devices already have.
   void waitForDevices() const;
   /// Keeps \p Program loaded until the work is done.
   void hold(GenericProgramTy &Program) const;
@@ -40,29 +45,34 @@ struct TrackerEntry {
 
 /// Lists the queues that may have unfinished work, and keeps them alive.
 /// Thread-safe. A queue stays listed until a fence finds it idle, so a loop of
-/// launches and waits never comes here.
+/// launches and waits never takes the tracker's mutex.
 class WorkTracker {
 public:
   using QueueList = std::vector<std::shared_ptr<GenericQueueTy>>;
 
   /// Lists \p Queue, which has just counted a command.
   void track(GenericQueueTy &Queue);
-  Fence takeFence();
-  /// If not, a fence would be empty.
-  bool mayBeBusy() const { return AnyBusy; }
-  /// Takes a queue that has no user any more, and frees it after its work.
+  /// Returns the unfinished work of \p Devices.
+  Fence takeFence(DeviceMask Devices = AllDevices);
+  /// If this is false, a fence for \p Devices would be empty. It takes no lock.
+  bool mayBeBusy(DeviceMask Devices) const { return BusyDevices & Devices; }
+  /// Takes over a queue that has no user any more, and destroys it once its
+  /// work is done.
   void abandon(std::shared_ptr<GenericQueueTy> Queue);
-  /// Frees the abandoned queues that have finished.
+  /// Destroys the abandoned queues that have finished.
   void sweep();
   /// Returns every queue that is listed or abandoned, and forgets them.
   QueueList takeAll();
 
 private:
-  /// Taken under a queue's mutex, so no queue is called or freed under it.
+  /// A queue takes this mutex under its own, so no queue may be locked or
+  /// destroyed while it is held.
   BlockingMutex Mutex;
   QueueList Busy GUARDED_BY(Mutex);
   std::deque<std::shared_ptr<GenericQueueTy>> Abandoned GUARDED_BY(Mutex);
-  std::atomic<bool> AnyBusy = false, AnyAbandoned = false;
+  /// Includes the device of each queue in Busy.
+  std::atomic<DeviceMask> BusyDevices = 0;
+  std::atomic<bool> AnyAbandoned = false;
 };
 
 } // namespace offload

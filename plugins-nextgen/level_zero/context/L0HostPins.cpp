@@ -130,7 +130,7 @@ void L0HostPins::unmapPages(void *Ptr) {
     Context.free(Never);
 }
 
-Expected<std::shared_ptr<void>> L0HostPins::pin(void *Ptr, size_t Size) {
+Expected<MemoryLease> L0HostPins::pin(void *Ptr, size_t Size) {
   if (!isSupported())
     return makeError(OL_ERRC_UNSUPPORTED,
                      "this Level Zero driver cannot map existing host memory; "
@@ -145,8 +145,8 @@ Expected<std::shared_ptr<void>> L0HostPins::pin(void *Ptr, size_t Size) {
     return Err;
   }
   Context.allowIndirectAccess(ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST);
-  return std::shared_ptr<void>(
-      Ptr, [this, Held = std::move(Held)](void *) { release(Held); });
+  return MemoryLease(Ptr,
+                     [this, Held = std::move(Held)](void *) { release(Held); });
 }
 
 /// Adds a user to each mapping that covers a part of the range, maps the gaps,

@@ -4,6 +4,7 @@
 #ifndef OFFLOAD_L0HOSTPINS_H
 #define OFFLOAD_L0HOSTPINS_H
 
+#include "AllocationMap.h"
 #include "L0Api.h"
 #include "support/Locks.h"
 
@@ -25,7 +26,7 @@ public:
   void probe();
   bool isSupported() const { return HasMappingExtension || Import; }
   /// The pages stay mapped for as long as the result lives.
-  Expected<std::shared_ptr<void>> pin(void *Ptr, size_t Size);
+  Expected<MemoryLease> pin(void *Ptr, size_t Size);
   /// Returns how many of \p Size bytes at \p Ptr lie before the next edge of a
   /// mapping. To a driver each mapping is an allocation, which a copy must not
   /// leave.

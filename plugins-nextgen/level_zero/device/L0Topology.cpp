@@ -67,6 +67,7 @@ Expected<olx_peer_access_t> L0Device::getPeerAccess(GenericDeviceTy &Other) {
 
 Error L0Device::enablePeerAccess(GenericDeviceTy &Other) {
   auto &Peer = static_cast<L0Device &>(Other);
+  Peer.addMemoryUsers(getMask());
   if (Peer.get() == get() || &Peer == getParent())
     return Error::success();
   return Peer.Memory.addPeer(get());

@@ -2,14 +2,14 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 // The specification calls a handle plain bytes, but Intel's drivers begin it
-// with a file descriptor. Older ones need the importer's own number there.
-// Later ones add the exporter's process ID and fetch that number from it, so a
-// changed one would name the wrong file; without the ID they take it as it is.
-// The latest do so only if they see that the number has been changed.
+// with a file descriptor. Old drivers expect the importer's own descriptor
+// there. Later ones add the exporter's process ID and fetch the descriptor from
+// that process; without the ID, they use the descriptor as it is. The latest
+// ones use it as it is only if its number differs from the exporter's.
 //
-// No property tells these apart. So if a handle begins with one of our open
-// descriptors, the importer gets it with a new number and without our ID. Any
-// other handle is left alone.
+// No property tells these drivers apart. So if a handle begins with an open
+// descriptor of the exporter, the importer's driver gets the handle with a new
+// descriptor number and without the process ID. Any other handle is left alone.
 //
 //===----------------------------------------------------------------------===//
 
@@ -41,8 +41,8 @@ struct IpcDescription {
 
 constexpr size_t DescriptorWord = 0, ProcessWord = 4;
 
-/// Drivers have theirs closed on exec, which tells one from a zero that happens
-/// to be the standard input.
+/// Drivers open their descriptors with FD_CLOEXEC. That distinguishes one from
+/// a word that happens to be 0, the standard input.
 bool isDriverDescriptor(int Number) {
   int Flags = fcntl(Number, F_GETFD);
   return Flags >= 0 && Flags & FD_CLOEXEC;
@@ -57,7 +57,8 @@ Expected<OwnedFile> duplicate(int Descriptor) {
   return Copy;
 }
 
-/// A driver need not check this. It is up to it if a mask hides \p Exporter.
+/// Fails if \p Device has no peer access to \p Exporter, which a driver need
+/// not check. If ZE_AFFINITY_MASK hides the exporter, only the driver can tell.
 Error checkReach(L0DeviceCore &Device, const ze_device_uuid_t &Exporter) {
   if (llvm::equal(Device.getProperties().Core.uuid.id, Exporter.id))
     return Error::success();
@@ -103,7 +104,8 @@ exportBlock(L0DeviceCore &Device, void *Start, size_t Size) {
   return Block;
 }
 
-// Without the call, the free does the same.
+// On a driver without zeMemPutIpcHandle, freeing the memory releases the
+// handle.
 void putBlock(L0Context &Context, const SharedBlock &Block) {
   if (Context.hasApi(6) && Context.Api.zeMemPutIpcHandle)
     L0_PROBE(Context, zeMemPutIpcHandle, Context.get(),
@@ -136,7 +138,8 @@ Expected<void *> openBlock(L0DeviceCore &Device, const SharedBlock &Block) {
   return Start;
 }
 
-// As with a free, every running kernel counts as a user.
+// As for a free, the driver counts every running kernel as a user of the
+// memory.
 void closeBlock(L0Context &Context, void *Start) {
   Context.WaitForKernels();
   Context.advanceEpoch();

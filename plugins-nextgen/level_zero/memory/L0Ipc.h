@@ -14,12 +14,13 @@ class L0Context;
 class L0DeviceCore;
 struct SharedBlock;
 
-/// For the driver's allocation at \p Start. Call putBlock() before freeing it.
+/// Gets an IPC handle for the driver's allocation at \p Start. Call putBlock()
+/// to release the handle before the allocation is freed.
 Expected<std::shared_ptr<const SharedBlock>>
 exportBlock(L0DeviceCore &Device, void *Start, size_t Size);
 void putBlock(L0Context &Context, const SharedBlock &Block);
 
-/// In another process.
+/// Maps a block that another process has exported, and returns its address.
 Expected<void *> openBlock(L0DeviceCore &Device, const SharedBlock &Block);
 void closeBlock(L0Context &Context, void *Start);
 

@@ -7,32 +7,33 @@
 
 namespace offload {
 
-/// By ol_alloc_type_t.
+/// Indexed by ol_alloc_type_t.
 static constexpr ze_kernel_indirect_access_flags_t IndirectAccessFlags[] = {
     ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST, ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE,
     ZE_KERNEL_INDIRECT_ACCESS_FLAG_SHARED};
 
-/// No machine has as much, and a driver's arithmetic may overflow on more.
+/// No machine has this much memory, and larger sizes may overflow in a driver.
 static constexpr size_t AbsurdSize = size_t(1) << 48;
 
-/// One allocation of the driver's, for as long as the runtime has it.
-struct L0Memory::Holding {
-  enum Ending { Leave, Free, Close };
+/// Owns the runtime's use of one allocation of the driver.
+struct L0Memory::DriverBlock {
+  /// What the destructor does with the memory.
+  enum Disposal { Leave, Free, Close };
 
-  Holding(L0Memory &Home, void *Start, size_t Size, Ending End)
+  DriverBlock(L0Memory &Home, void *Start, size_t Size, Disposal End)
       : Home(Home), Start(Start), Size(Size), End(End) {}
-  ~Holding();
+  ~DriverBlock();
 
   L0Memory &Home;
   DeviceUse Use{Home.Device, DeviceUse::Memory};
   void *const Start;
   const size_t Size;
-  Ending End;
+  Disposal End;
   /// Null unless other processes may open it.
   std::shared_ptr<const SharedBlock> Shared;
 };
 
-L0Memory::Holding::~Holding() {
+L0Memory::DriverBlock::~DriverBlock() {
   {
     ScopedLock Lock(Home.Mutex);
     if (auto It = Home.Blocks.find(Start);
@@ -83,14 +84,15 @@ size_t L0Memory::getFillPatternLimit() const {
       Device.getProperties().ComputeGroup.maxMemoryFillPatternSize, 128);
 }
 
-MemoryPool L0Memory::makePool(ol_alloc_type_t Kind) {
+ManagedPool L0Memory::makePool(ol_alloc_type_t Kind) {
   PoolOptions Options = Context.Options.Pools[Kind];
-  // By default an eighth of the memory, so that other programs keep their room.
+  // The default is an eighth of the memory, which leaves room for other
+  // programs.
   Options.LargeCapacity = Context.Options.LargePools[Kind].value_or(
       std::min<uint64_t>(Device.getProperties().MemorySize / 8,
                          uint64_t(Kind == OL_ALLOC_TYPE_DEVICE ? 4 : 1) << 30));
-  // Unless host and device may use a shared allocation at once, two buffers in
-  // one block would be tied to the same side.
+  // A managed block migrates as a whole. Unless host and device may use it at
+  // once, a kernel on one buffer would lock the host out of its neighbours.
   if (Kind == OL_ALLOC_TYPE_MANAGED)
     Options.SplitBlocks =
         Device.getProperties().Access.sharedSingleDeviceAllocCapabilities &
@@ -101,8 +103,7 @@ MemoryPool L0Memory::makePool(ol_alloc_type_t Kind) {
           }};
 }
 
-Expected<std::shared_ptr<void>> L0Memory::allocate(ol_alloc_type_t Kind,
-                                                   size_t Size) {
+Expected<MemoryLease> L0Memory::allocate(ol_alloc_type_t Kind, size_t Size) {
   const L0DeviceInfo &Info = Device.getProperties();
   if (Size >= AbsurdSize)
     return makeError(OL_ERRC_OUT_OF_RESOURCES, "that is more than any memory");
@@ -136,25 +137,26 @@ Expected<std::shared_ptr<void>> L0Memory::allocate(ol_alloc_type_t Kind,
       Why.Code = OL_ERRC_OUT_OF_RESOURCES;
     return Why.toError();
   }
-  return admit(Kind,
-               std::make_shared<Holding>(*this, Ptr, Size, Holding::Free));
+  return admit(
+      Kind, std::make_shared<DriverBlock>(*this, Ptr, Size, DriverBlock::Free));
 }
 
-Expected<std::shared_ptr<void>>
-L0Memory::admit(ol_alloc_type_t Kind, const std::shared_ptr<Holding> &Block) {
+Expected<MemoryLease>
+L0Memory::admit(ol_alloc_type_t Kind,
+                const std::shared_ptr<DriverBlock> &Block) {
   Context.advanceEpoch();
-  std::shared_ptr<void> Start(Block, Block->Start);
+  MemoryLease Start(Block, Block->Start);
   if (Kind != OL_ALLOC_TYPE_DEVICE)
     return Start;
-  // Drivers back device memory lazily. Running out here is an error that the
-  // user can handle; running out at a launch is not. A driver that declines for
-  // another reason still makes it resident for kernels, by their access flags.
+  // Drivers commit device memory lazily. Making it resident now turns a lack of
+  // memory into an error of the allocation, which the user can handle. Other
+  // failures do no harm, since kernels' indirect-access flags make it resident.
   if (Error Err = makeResident(*Block, Device.get())) {
     Failure Why = Failure::take(std::move(Err));
     if (Why.Code == OL_ERRC_OUT_OF_RESOURCES || Why.DeviceLost)
       return Why.toError();
   }
-  // Those flags do not cover another device's memory.
+  // Indirect-access flags do not cover a peer's memory.
   ScopedLock Lock(Mutex);
   for (ze_device_handle_t Peer : Peers)
     if (Error Err = makeResident(*Block, Peer))
@@ -163,7 +165,7 @@ L0Memory::admit(ol_alloc_type_t Kind, const std::shared_ptr<Holding> &Block) {
   return Start;
 }
 
-Error L0Memory::makeResident(const Holding &Block, ze_device_handle_t On) {
+Error L0Memory::makeResident(const DriverBlock &Block, ze_device_handle_t On) {
   return L0_CALL(Context, zeContextMakeMemoryResident, Context.get(), On,
                  Block.Start, Block.Size);
 }
@@ -172,7 +174,7 @@ Error L0Memory::addPeer(ze_device_handle_t Peer) {
   ScopedLock Lock(Mutex);
   if (llvm::is_contained(Peers, Peer))
     return Error::success();
-  for (const Holding *Block : llvm::make_second_range(Blocks))
+  for (const DriverBlock *Block : llvm::make_second_range(Blocks))
     if (Error Err = makeResident(*Block, Peer))
       return Err;
   Peers.push_back(Peer);
@@ -182,7 +184,8 @@ Error L0Memory::addPeer(ze_device_handle_t Peer) {
 Expected<std::shared_ptr<const SharedBlock>> L0Memory::share(const void *Ptr) {
   ScopedLock Lock(Mutex);
   auto After = Blocks.upper_bound(Ptr);
-  Holding *Block = After == Blocks.begin() ? nullptr : std::prev(After)->second;
+  DriverBlock *Block =
+      After == Blocks.begin() ? nullptr : std::prev(After)->second;
   if (!Block || Ptr >= static_cast<char *>(Block->Start) + Block->Size)
     return makeError(OL_ERRC_INVALID_ARGUMENT,
                      formatAddress(Ptr) + " was freed during the call");
@@ -193,13 +196,14 @@ Expected<std::shared_ptr<const SharedBlock>> L0Memory::share(const void *Ptr) {
   return Block->Shared;
 }
 
-Expected<std::shared_ptr<void>> L0Memory::open(const SharedBlock &Theirs) {
+Expected<MemoryLease> L0Memory::open(const SharedBlock &Theirs) {
   Expected<void *> Start = openBlock(Device, Theirs);
   if (!Start)
     return Start.takeError();
-  auto Block =
-      std::make_shared<Holding>(*this, *Start, Theirs.Size, Holding::Close);
-  // A card's memory may be in a piece on each tile, and a handle name only one.
+  auto Block = std::make_shared<DriverBlock>(*this, *Start, Theirs.Size,
+                                             DriverBlock::Close);
+  // A card's allocation may have a piece on each tile, of which an IPC handle
+  // names only one.
   void *Base = nullptr;
   size_t Size = 0;
   if (Error Err = L0_CALL(Context, zeMemGetAddressRange, Context.get(), *Start,
@@ -228,7 +232,7 @@ Error L0Memory::import(void *Ptr, bool Owned) {
   if (Error Err = L0_CALL(Context, zeMemGetAllocProperties, Context.get(), Ptr,
                           &Found, &Owner))
     return Err;
-  // By ol_alloc_type_t.
+  // Indexed by ol_alloc_type_t.
   static constexpr ze_memory_type_t Types[] = {
       ZE_MEMORY_TYPE_HOST, ZE_MEMORY_TYPE_DEVICE, ZE_MEMORY_TYPE_SHARED};
   auto Kind = ol_alloc_type_t(llvm::find(Types, Found.type) - Types);
@@ -255,8 +259,9 @@ Error L0Memory::import(void *Ptr, bool Owned) {
 
   Context.KeepsKernelState = false;
   Context.allowIndirectAccess(IndirectAccessFlags[Kind]);
-  auto Block = std::make_shared<Holding>(*this, Ptr, Size, Holding::Leave);
-  Expected<std::shared_ptr<void>> Storage = admit(Kind, Block);
+  auto Block =
+      std::make_shared<DriverBlock>(*this, Ptr, Size, DriverBlock::Leave);
+  Expected<MemoryLease> Storage = admit(Kind, Block);
   if (!Storage)
     return Storage.takeError();
   if (Error Err = Pools[Kind].adopt(std::move(*Storage), Size,
@@ -264,7 +269,7 @@ Error L0Memory::import(void *Ptr, bool Owned) {
                                           : MemoryOrigin::Borrowed))
     return Err;
   if (Owned)
-    Block->End = Holding::Free;
+    Block->End = DriverBlock::Free;
   return Error::success();
 }
 

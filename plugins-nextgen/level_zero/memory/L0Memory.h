@@ -20,36 +20,37 @@ public:
   MemoryPool &getStagingPool() override { return Staging; }
   size_t getStagingLimit() const override;
   size_t getFillPatternLimit() const override;
-  Expected<std::shared_ptr<void>> pin(void *Ptr, size_t Size) override {
+  Expected<MemoryLease> pin(void *Ptr, size_t Size) override {
     return Context.Pins.pin(Ptr, Size);
   }
 
+  /// Adds an allocation of the application. If \p Owned, olMemFree frees it.
   Error import(void *Ptr, bool Owned);
   Expected<std::shared_ptr<const SharedBlock>> share(const void *Ptr) override;
-  Expected<std::shared_ptr<void>> open(const SharedBlock &Theirs) override;
-  /// Makes all device memory resident on \p Peer too, now and from now on.
+  Expected<MemoryLease> open(const SharedBlock &Theirs) override;
+  /// Makes all present and future device memory resident on \p Peer too.
   Error addPeer(ze_device_handle_t Peer);
 
 private:
-  struct Holding;
+  struct DriverBlock;
 
-  MemoryPool makePool(ol_alloc_type_t Kind);
-  Expected<std::shared_ptr<void>> allocate(ol_alloc_type_t Kind, size_t Size);
-  /// Readies \p Block for kernels, and returns its start as a share of it.
-  Expected<std::shared_ptr<void>> admit(ol_alloc_type_t Kind,
-                                        const std::shared_ptr<Holding> &Block);
-  Error makeResident(const Holding &Block, ze_device_handle_t On);
+  ManagedPool makePool(ol_alloc_type_t Kind);
+  Expected<MemoryLease> allocate(ol_alloc_type_t Kind, size_t Size);
+  /// Makes \p Block usable by kernels, and returns a lease of it.
+  Expected<MemoryLease> admit(ol_alloc_type_t Kind,
+                              const std::shared_ptr<DriverBlock> &Block);
+  Error makeResident(const DriverBlock &Block, ze_device_handle_t On);
 
   L0DeviceCore &Device;
   L0Context &Context;
 
   BlockingMutex Mutex;
-  /// The device memory, by its start.
-  std::map<const void *, Holding *> Blocks GUARDED_BY(Mutex);
+  /// The blocks of device memory, by their first address.
+  std::map<const void *, DriverBlock *> Blocks GUARDED_BY(Mutex);
   SmallVector<ze_device_handle_t, 2> Peers GUARDED_BY(Mutex);
 
-  MemoryPool Pools[OL_ALLOC_TYPE_LAST];
-  MemoryPool Staging;
+  ManagedPool Pools[OL_ALLOC_TYPE_LAST];
+  ManagedPool Staging;
 };
 
 } // namespace offload

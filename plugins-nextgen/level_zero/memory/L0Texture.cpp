@@ -12,7 +12,7 @@ namespace offload {
 namespace {
 
 ze_image_format_t toFormat(const olx_image_desc_t &Desc) {
-  // By the number of channels, and by their size.
+  // Indexed by the number of channels, and by their size.
   constexpr ze_image_format_layout_t Layouts[3][3] = {
       {ZE_IMAGE_FORMAT_LAYOUT_8, ZE_IMAGE_FORMAT_LAYOUT_16,
        ZE_IMAGE_FORMAT_LAYOUT_32},
@@ -20,7 +20,7 @@ ze_image_format_t toFormat(const olx_image_desc_t &Desc) {
        ZE_IMAGE_FORMAT_LAYOUT_32_32},
       {ZE_IMAGE_FORMAT_LAYOUT_8_8_8_8, ZE_IMAGE_FORMAT_LAYOUT_16_16_16_16,
        ZE_IMAGE_FORMAT_LAYOUT_32_32_32_32}};
-  // By olx_channel_type_t.
+  // Indexed by olx_channel_type_t.
   constexpr ze_image_format_type_t Types[] = {
       ZE_IMAGE_FORMAT_TYPE_UNORM, ZE_IMAGE_FORMAT_TYPE_UNORM,
       ZE_IMAGE_FORMAT_TYPE_SNORM, ZE_IMAGE_FORMAT_TYPE_SNORM,
@@ -28,8 +28,9 @@ ze_image_format_t toFormat(const olx_image_desc_t &Desc) {
       ZE_IMAGE_FORMAT_TYPE_UINT,  ZE_IMAGE_FORMAT_TYPE_SINT,
       ZE_IMAGE_FORMAT_TYPE_SINT,  ZE_IMAGE_FORMAT_TYPE_SINT,
       ZE_IMAGE_FORMAT_TYPE_FLOAT, ZE_IMAGE_FORMAT_TYPE_FLOAT};
-  // By olx_channel_order_t: where red, green, blue and alpha come from. Level
-  // Zero calls the components in memory R, G, B and A, whatever they hold.
+  // Indexed by olx_channel_order_t: where red, green, blue and alpha come from.
+  // Level Zero calls the components in memory R, G, B and A, whatever they
+  // hold.
   constexpr StringLiteral Swizzles[] = {"R001", "000R", "RG01", "R00G", "RGBA",
                                         "BGRA", "GBAR", "ABGR", "RRRR", "RRR1"};
   auto Swizzle = [&](unsigned Channel) {
@@ -121,7 +122,7 @@ private:
 
   L0Context &Context;
   const ze_image_handle_t Handle;
-  /// Null if the user keeps it.
+  /// Null if the application owns the handle.
   const L0Handle<ze_image_handle_t> Owned;
 };
 
@@ -140,13 +141,13 @@ private:
 } // namespace
 
 olx_image_limits_t L0TextureMaker::getLimits() const {
-  const ze_device_image_properties_t &Told = Device.getProperties().Images;
-  return {.MaxSize1D = Told.maxImageDims1D,
-          .MaxSize2D = Told.maxImageDims2D,
-          .MaxSize3D = Told.maxImageDims3D,
-          .MaxSamplers = Told.maxSamplers,
-          .MaxReadImages = Told.maxReadImageArgs,
-          .MaxWriteImages = Told.maxWriteImageArgs};
+  const ze_device_image_properties_t &Images = Device.getProperties().Images;
+  return {.MaxSize1D = Images.maxImageDims1D,
+          .MaxSize2D = Images.maxImageDims2D,
+          .MaxSize3D = Images.maxImageDims3D,
+          .MaxSamplers = Images.maxSamplers,
+          .MaxReadImages = Images.maxReadImageArgs,
+          .MaxWriteImages = Images.maxWriteImageArgs};
 }
 
 Expected<std::shared_ptr<TextureTy>>
@@ -169,7 +170,7 @@ L0TextureMaker::create(const olx_image_desc_t &Desc) {
                                      &Raw);
   };
   ze_result_t Result = Create();
-  // The pools may hold what is lacking.
+  // The pools may hold enough idle memory.
   if (Result == ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY) {
     Device.getMemory().getManager().trim();
     Result = Create();
@@ -190,12 +191,12 @@ L0TextureMaker::createSampler(const olx_sampler_desc_t &Desc) {
   L0Context &Context = Device.getContext();
   if (Error Err = Context.activate())
     return Err;
-  // By olx_addressing_t.
+  // Indexed by olx_addressing_t.
   ze_sampler_address_mode_t Modes[] = {
       ZE_SAMPLER_ADDRESS_MODE_NONE, ZE_SAMPLER_ADDRESS_MODE_CLAMP,
       ZE_SAMPLER_ADDRESS_MODE_CLAMP_TO_BORDER, ZE_SAMPLER_ADDRESS_MODE_REPEAT,
       ZE_SAMPLER_ADDRESS_MODE_MIRROR};
-  // Drivers before API 1.3 take each of these two for the other.
+  // Drivers before API 1.3 swap the meaning of these two modes.
   if (!Context.hasApi(3))
     std::swap(Modes[OLX_ADDRESSING_EDGE], Modes[OLX_ADDRESSING_BORDER]);
   ze_sampler_desc_t Wanted{.stype = ZE_STRUCTURE_TYPE_SAMPLER_DESC,

@@ -8,7 +8,9 @@
 
 namespace offload {
 
-/// The bytes that the kernel expects to hand out without swapping.
+/// Returns the size of the machine's memory, in bytes.
+uint64_t getTotalSystemMemory();
+/// Returns the bytes that the kernel expects to hand out without swapping.
 llvm::Expected<uint64_t> readAvailableMemory();
 
 } // namespace offload

@@ -151,6 +151,77 @@ TEST_F(SavingTest, AKeptLargeBlockIsNotHandedOutWhileAQueueMayUseIt) {
   EXPECT_EQ(allocateBytes(4 << 20), First);
 }
 
+TEST_F(SavingTest, FreedDeviceMemoryWaitsOnlyForQueuesThatCanReachIt) {
+  start();
+  ol_queue_handle_t OnHost = nullptr;
+  ASSERT_OK(olCreateQueue(Host, &OnHost));
+  Gate Held(OnHost);
+  for (size_t Size : {256, 4 << 20}) {
+    void *First = nullptr, *Second = nullptr;
+    ASSERT_OK(olMemAlloc(Device, OL_ALLOC_TYPE_DEVICE, Size, &First));
+    ASSERT_OK(olMemFree(First));
+    ASSERT_OK(olMemAlloc(Device, OL_ALLOC_TYPE_DEVICE, Size, &Second));
+    EXPECT_EQ(Second, First);
+    ASSERT_OK(olMemFree(Second));
+    // The host function could use host memory.
+    ASSERT_OK(olMemAlloc(Device, OL_ALLOC_TYPE_HOST, Size, &First));
+    ASSERT_OK(olMemFree(First));
+    EXPECT_NE(allocateBytes(Size, OL_ALLOC_TYPE_HOST), First);
+  }
+  Ints Plain(1024);
+  void *Pinned = nullptr;
+  ASSERT_OK(olMemRegister(Device, Plain.data(), 4096, 0, &Pinned));
+  EXPECT_OK(olMemUnregister(Device, Plain.data()));
+  Held.open();
+  EXPECT_OK(olDestroyQueue(OnHost));
+}
+
+TEST_F(SavingTest, FreedMemoryWaitsForAnotherDevicesQueueThatCopiesIt) {
+  start();
+  ol_queue_handle_t OnHost = nullptr;
+  ASSERT_OK(olCreateQueue(Host, &OnHost));
+  void *Source = take(4);
+  ASSERT_OK(olMemFill(nullptr, Source, 1, "\1", 4));
+  int Value = 0;
+  Gate Held(OnHost);
+  ASSERT_OK(olMemcpy(OnHost, &Value, Host, Source, Device, 4));
+  ASSERT_OK(olMemFree(Source));
+  ASSERT_OK(olMemFill(nullptr, allocateBytes(4 << 20), 1, "\2", 4));
+  Held.open();
+  ASSERT_OK(olSyncQueue(OnHost));
+  EXPECT_EQ(Value, 0x01010101);
+  EXPECT_OK(olDestroyQueue(OnHost));
+}
+
+TEST_F(SavingTest, AnAllocationThatNoWaitCanHelpDoesNotWait) {
+  start();
+  Gate Held(Queue);
+  // The driver does not touch these 1.5 GiB.
+  for (int I = 0; I < 6; ++I)
+    cycle(256);
+  void *Ptr = nullptr;
+  EXPECT_FAILS(olMemAlloc(Device, OL_ALLOC_TYPE_DEVICE, size_t(1) << 47, &Ptr),
+               OUT_OF_RESOURCES);
+  EXPECT_OK(olxTrimMemoryPools(Device));
+}
+
+TEST_F(SavingTest, IdleMemoryGoesBackWhileTheProgramMakesNoCall) {
+  std::promise<void> Freed;
+  std::once_flag Once;
+  SPY(zeMemFreeExt) = [&](auto... Args) {
+    std::call_once(Once, [&] { Freed.set_value(); });
+    return REAL(zeMemFreeExt)(Args...);
+  };
+  start();
+  std::vector<void *> Chunks(24);
+  for (void *&Chunk : Chunks)
+    Chunk = take(1);
+  for (void *Chunk : Chunks)
+    ASSERT_OK(olMemFree(Chunk));
+  Freed.get_future().wait();
+  stop();
+}
+
 TEST_F(SavingTest, LargePageableCopiesArePipelinedOnlyWhereThatWins) {
   Ints Plain((3 << 18) + 1), Back(Plain.size());
   std::iota(Plain.begin(), Plain.end(), 0);
