@@ -23,12 +23,14 @@ public:
   void countHotPath(const std::string &Job);
 
 private:
-  /// By the name of each piece of work, on a queue and a kernel of its own.
+  /// Counts each piece of work on a new queue and kernel, and returns the
+  /// counts by its name.
   std::map<std::string, std::optional<Counts>> stepThroughHotPath();
 
   Session &S;
   const bool Quick;
-  /// They stay, so that the second's locks are not at the first's addresses.
+  /// The first thread's queue is kept, so that the second thread's locks cannot
+  /// reuse its addresses.
   std::deque<Launcher> Stepped;
   std::map<std::string, std::optional<Counts>> HotPath[2];
 };

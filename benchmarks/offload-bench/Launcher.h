@@ -30,7 +30,7 @@ public:
                                             sizeof(Arguments), &OneItem))
       check(Failed);
   }
-  /// Each has other arguments than the last.
+  /// Makes \p Count launches, each with other arguments than the one before.
   void launchMany(int Count) {
     for (int I = 1; I <= Count; ++I)
       launch(I);

@@ -180,7 +180,7 @@ private:
         [&](const DeviceEntry &Entry) { return Entry.Name == Device.Name; });
   }
 
-  /// Empty if LLVM's library is there.
+  /// Why LLVM's liboffload cannot be the peer; empty if it can.
   std::string whyNoUpstream() const {
     if (sys::fs::exists(Chosen.Upstream + "/libLLVMOffload.so.22.1"))
       return "";
@@ -209,7 +209,7 @@ private:
     return Names;
   }
 
-  /// From a process that measures both sides.
+  /// Takes the samples of a process that measured both our side and the peer's.
   void takeBoth(Method How, const Outcome &Done) {
     Findings Found = parseFindings(Done.Output);
     for (Row &Each : rowsOf(How)) {
@@ -356,7 +356,8 @@ private:
   unsigned Spawned = 0;
 
   DeviceEntry Device{};
-  /// Its place among all devices, among Level Zero's, and among its namesakes.
+  /// The chosen device's index among all devices, among the Level Zero devices,
+  /// and among those with the same name.
   size_t Index = 0, LevelZeroIndex = 0, Twins = 0;
 };
 

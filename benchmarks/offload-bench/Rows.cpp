@@ -78,7 +78,7 @@ std::vector<Row> listRows(bool Quick) {
        {"triad", "Triad", "GB/s", Kernels, OnCPU(0.95)},
        {"product_native", "Tiled matrix product", "GFLOP/s", Kernels},
        {"product_pocl", "Tiled matrix product", "GFLOP/s", Kernels, OnCPU(1)}});
-  // What is timed so briefly proves nothing.
+  // A quick run is too short to judge a target.
   for (Row &Each : Rows)
     if (Quick && (Each.Goal.Kind == Target::Speedup || Each.How == Traced))
       Each.Goal = {};

@@ -249,7 +249,7 @@ private:
     return Samples;
   }
 
-  /// The whole process is what is timed.
+  /// The job whose whole process is timed, from start to exit.
   void loadHundredKernels() {
     ol_program_handle_t Program = S.loadProgram("Hundred.spv");
     DeviceArray<int64_t> In(S, {2}), Out(S, {0});

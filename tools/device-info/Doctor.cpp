@@ -71,7 +71,7 @@ Error probe(ol_device_handle_t Device, ol_device_handle_t Host) {
 
 struct Outcome {
   const DeviceReport &Device;
-  /// Empty if the kernel ran.
+  /// Why the kernel did not run; empty if it did.
   std::string Problem;
 };
 

@@ -218,7 +218,8 @@ Error describe(ol_device_handle_t Device, DeviceReport &Out) {
   return Error::success();
 }
 
-/// Some of this makes a driver start the device.
+/// Adds the queries of a full report, some of which make a driver start the
+/// device.
 Error describeFully(ol_device_handle_t Device, DeviceReport &Out) {
   if (Error Err = describe(Device, Out))
     return Err;

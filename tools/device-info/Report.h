@@ -15,22 +15,23 @@ namespace offload {
 
 /// The answer to one of the API's queries.
 struct Fact {
-  /// As upstream's tool prints it. Null if that does not.
+  /// The label that upstream's tool prints; null if it omits this query.
   const char *Label;
   const char *JSONKey;
   std::string Text;
   llvm::json::Value Value;
 };
 
-/// A name that the API's constants have, without the prefix.
+/// A feature's name without the prefix of its constant, and whether the device
+/// has it.
 using NamedFeature = std::pair<const char *, bool>;
 
-/// Its pointers last until olShutDown.
+/// What is known about one device. Its pointers are valid until olShutDown.
 struct DeviceReport {
   ol_device_handle_t Handle;
   std::string Title, Name;
   std::vector<Fact> Facts;
-  /// The rest is only in a full report.
+  /// The members from here on are filled only for a full report.
   std::vector<olx_info_node_t> Tree;
   std::vector<NamedFeature> Features;
   std::optional<uint64_t> FreeMemory;
@@ -38,7 +39,7 @@ struct DeviceReport {
 };
 
 struct Report {
-  /// Needs an initialised library.
+  /// The caller must have called olInit.
   static llvm::Expected<Report> gather(bool Fully);
 
   std::vector<DeviceReport> Devices;

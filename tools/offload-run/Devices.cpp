@@ -19,7 +19,7 @@ namespace offload::run {
 namespace {
 
 struct Device {
-  /// As the setting takes it.
+  /// The device's number as LIBOFFLOAD_DEVICES spells it, such as "1.0".
   std::string Number;
   std::string Name;
   StringRef Type;
@@ -94,7 +94,7 @@ Error refuseDevices(const Twine &Problem, ArrayRef<Device> All) {
   return createStringError(Text);
 }
 
-/// The setting's new value. Starts the drivers.
+/// Returns the new value of LIBOFFLOAD_DEVICES. This starts the drivers.
 Expected<std::string> choose(StringRef Wanted, const Rank *Bound) {
   Expected<std::vector<Device>> All = listDevices();
   if (!All)

@@ -32,12 +32,12 @@ Error preload(const Twine &Library, StringRef Program) {
 namespace {
 struct Dependencies {
   std::vector<std::string> Needed;
-  /// The former is searched before LD_LIBRARY_PATH, and the latter after it.
+  /// A DT_RPATH is searched before LD_LIBRARY_PATH, and a DT_RUNPATH after it.
   bool HasRPath = false, HasRunPath = false;
 };
 } // namespace
 
-/// None if \p Program is a script, or cannot be read.
+/// Finds no dependencies if \p Program is a script, or cannot be read.
 static Dependencies readDependencies(StringRef Program) {
   ErrorOr<std::string> Path = sys::findProgramByName(Program);
   auto Bytes = MemoryBuffer::getFile(Path ? *Path : "", /*IsText=*/false,
@@ -101,7 +101,8 @@ Error useLibraries(StringRef Folder, StringRef Program, bool Preload) {
                              "'; move it to a path without ':' and ';'");
   addToList("LD_LIBRARY_PATH", Folder, /*AtFront=*/true);
 
-  // Not always: a preload reaches every child, and AddressSanitizer refuses it.
+  // Preload only where it is needed: a preloaded library reaches every child,
+  // and AddressSanitizer refuses it.
   Dependencies Its = readDependencies(Program);
   for (StringRef Name : {"libomptarget.so.22.1", "libLLVMOffload.so.22.1"})
     if (Preload || (Its.HasRPath && is_contained(Its.Needed, Name)))

@@ -45,7 +45,7 @@ The exit status is the program's; 125 if an option is refused, 126 if the
 program cannot be run, and 127 if it is not found.
 )";
 
-/// As those of env and timeout.
+/// The exit statuses are those of env(1) and timeout(1).
 enum Status { Refused = 125, NotRunnable = 126, NotFound = 127 };
 
 struct Options {
@@ -69,7 +69,7 @@ Expected<Options> parse(int Count, char **Words) {
       {"version", no_argument, nullptr, 'v'},
       {}};
   Options Given;
-  // The plus leaves all from the program's name on alone.
+  // The "+" makes getopt stop at the program's name.
   for (int Key, Index = 0;
        (Key = getopt_long(Count, Words, "+h", Known, &Index)) != -1;) {
     StringRef Value = optarg;

@@ -20,7 +20,7 @@ static constexpr struct {
      "OMPI_COMM_WORLD_SIZE"},
     // Hydra, of MPICH, MVAPICH and Intel MPI.
     {"MPI_LOCALRANKID", "PMI_RANK", "PMI_SIZE"},
-    // It gives only the size on one node, so a rank is taken to have peers.
+    // PALS gives no size of the whole job, so a rank is assumed to have peers.
     {"PALS_LOCAL_RANKID", "PALS_RANKID", nullptr},
     {"SLURM_LOCALID", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
 };

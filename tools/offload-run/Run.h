@@ -28,7 +28,7 @@ inline void setVariable(const char *Name, const Twine &Value) {
 
 /// A process's place in a parallel job.
 struct Rank {
-  /// Nothing if no known launcher started this process.
+  /// Returns nothing if no known launcher started this process.
   static Expected<std::optional<Rank>> find();
   static std::string listVariables();
 

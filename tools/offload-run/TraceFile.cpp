@@ -21,7 +21,8 @@ static bool isOutput(const sys::fs::file_status &File) {
   });
 }
 
-/// Who forgets the file's name gives the program's in its place.
+/// Whether the file holds anything but a trace. A user who forgets the trace's
+/// name gives the program's in its place, and must not lose the program.
 static bool holdsOtherData(const Twine &Path) {
   auto Old = MemoryBuffer::getFile(Path, /*IsText=*/false,
                                    /*RequiresNullTerminator=*/false);
@@ -42,7 +43,8 @@ Error useTraceFile(StringRef Given, const Rank *Own) {
   };
   sys::fs::file_status Status;
   bool Exists = !sys::fs::status(Path, Status);
-  // The reader of a pipe would take our closing it for the end.
+  // A pipe is not opened here: its reader would take our close for the end of
+  // the trace.
   if (!Exists || !sys::fs::is_other(Status)) {
     if (Exists && isOutput(Status))
       return Refuse("the program's output goes to that file");

@@ -13,7 +13,7 @@ namespace offload {
 class OwnedFile {
 public:
   OwnedFile() = default;
-  /// Takes a failed call's -1 too.
+  /// Also takes the -1 of a failed call, and then owns nothing.
   explicit OwnedFile(int Descriptor) : Descriptor(Descriptor) {}
   OwnedFile(OwnedFile &&Other) noexcept { *this = std::move(Other); }
   OwnedFile &operator=(OwnedFile &&Other) noexcept {
