@@ -69,6 +69,7 @@ Error Adapter::discover() {
 }
 
 Expected<SmallVector<Platform *>> Adapter::getPlatforms() {
+  refuseForkedChildren();
   ScopedLock Lock(Mutex);
   // liboffload starts here and not in urAdapterGet, whose errors the loader
   // ignores.

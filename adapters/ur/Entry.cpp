@@ -12,6 +12,7 @@
 
 #include <cstdio>
 #include <mutex>
+#include <pthread.h>
 
 #define UR_TABLES(X)                                                           \
   X(Adapter)                                                                   \
@@ -119,8 +120,32 @@ entry::Binding::Binding(Function Which, void *Call) {
   EntryPoints[size_t(Which)] = reinterpret_cast<ur_result_t (*)()>(Call);
 }
 
+static bool IsForkedChild = false;
+
+void refuseForkedChildren() {
+  [[maybe_unused]] static const int Registered =
+      pthread_atfork(nullptr, nullptr, [] { IsForkedChild = true; });
+}
+
+/// The child's exit handlers release their objects. That must succeed, but take
+/// no lock, which a thread of the parent may have held.
+static ur_result_t answerInForkedChild(Function Which) {
+  using enum Function;
+  if (llvm::is_contained({urAdapterRelease, urContextRelease, urDeviceRelease,
+                          urEventRelease, urKernelRelease, urMemRelease,
+                          urProgramRelease, urQueueRelease, urSamplerRelease,
+                          urUSMFree, urUSMPoolRelease, urUSMReleaseExp},
+                         Which))
+    return UR_RESULT_SUCCESS;
+  return report(getName(Which), UR_RESULT_ERROR_UNINITIALIZED,
+                "drivers do not work in a child that was forked after they "
+                "started; fork before platforms are listed, or exec");
+}
+
 ur_result_t entry::guard(Function Which,
                          llvm::function_ref<Error()> Body) noexcept {
+  if (IsForkedChild && Which != Function::urAdapterGetLastError) [[unlikely]]
+    return answerInForkedChild(Which);
   try {
     Error Err = Body();
     return Err ? report(getName(Which), std::move(Err)) : UR_RESULT_SUCCESS;

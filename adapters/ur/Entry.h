@@ -74,6 +74,10 @@ enum class Function : unsigned {
 
 StringRef getName(Function Which);
 
+/// Call this before the drivers start. They do not work in a child that is
+/// forked later, so all its calls then fail, but for those that only release.
+void refuseForkedChildren();
+
 namespace entry {
 
 /// Replaces each of UR's opaque handle structs in the type \p T by our class.

@@ -16,6 +16,8 @@
 #include <cstring>
 #include <future>
 #include <string>
+#include <sys/wait.h>
+#include <unistd.h>
 #include <vector>
 
 #define OK(Call) EXPECT_EQ(Call, UR_RESULT_SUCCESS)
@@ -124,6 +126,19 @@ TEST(Direct, EachFunctionReachesItsSlot) {
 #define _UR_API(Name) Check(#Name, &(Name));
 #include <ur_api_funcs.def>
   EXPECT_EQ(Count, 210);
+}
+
+TEST(Direct, AForkedChildMayOnlyRelease) {
+  Session S;
+  if (fork() == 0) {
+    FAILS(urQueueFinish(S.Queue), UNINITIALIZED, "forked");
+    OK(urQueueRelease(S.Queue));
+    OK(urContextRelease(S.Context));
+    std::_Exit(HasFailure());
+  }
+  int Status = -1;
+  wait(&Status);
+  EXPECT_EQ(Status, 0);
 }
 
 TEST(Direct, ANullInAListIsRefused) {
