@@ -71,8 +71,10 @@ Expected<MemoryChunk> MemoryManager::take(MemoryPool &Pool, size_t Size,
   // A system that overcommits never refuses; it kills the process once the
   // queued commands touch the pages. So this limit counts as its refusal.
   if (MayWait && Retired.getFencedBytes() + Pool.getSurplusBytes() >
-                     getTotalSystemMemory() / 2)
-    trim(Pool.Device);
+                     getTotalSystemMemory() / 2) {
+    awaitRetired(Pool.Device, &Fence::waitUnlessHostHolds);
+    releaseIdle(Pool.Device);
+  }
 
   Expected<MemoryChunk> Chunk = Pool.take(Size, Alignment);
   if (!Chunk) {
@@ -230,7 +232,7 @@ void MemoryManager::releaseIdle(const GenericDeviceTy *Device) {
 }
 
 void MemoryManager::trim(const GenericDeviceTy *Device) {
-  awaitRetired(Device, &Fence::waitUnlessHostHolds);
+  awaitRetired(Device, &Fence::wait);
   releaseIdle(Device);
 }
 

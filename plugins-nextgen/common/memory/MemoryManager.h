@@ -43,8 +43,8 @@ public:
     reclaim();
   }
   /// Gives the idle memory of \p Device, or of all devices, back to the
-  /// drivers. Waits for the commands that hold freed memory back, unless they
-  /// wait for a host function or a user event.
+  /// drivers. It first waits for the commands that hold their freed memory
+  /// back.
   void trim(const GenericDeviceTy *Device = nullptr);
   /// Ends the background thread. Call this before any device is destroyed.
   void stopDecay() { Decay.stop(); }

@@ -202,7 +202,6 @@ TEST_F(SavingTest, AnAllocationThatNoWaitCanHelpDoesNotWait) {
   void *Ptr = nullptr;
   EXPECT_FAILS(olMemAlloc(Device, OL_ALLOC_TYPE_DEVICE, size_t(1) << 47, &Ptr),
                OUT_OF_RESOURCES);
-  EXPECT_OK(olxTrimMemoryPools(Device));
 }
 
 TEST_F(SavingTest, IdleMemoryGoesBackWhileTheProgramMakesNoCall) {
