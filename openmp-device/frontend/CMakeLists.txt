@@ -13,6 +13,7 @@ add_library(OffloadFrontEnd MODULE
   HostMacros.cpp
   HostNotes.cpp
   HostOnlyFiles.cpp
+  Initializers.cpp
   Iterators.cpp
   KernelNames.cpp
   LambdaRegions.cpp

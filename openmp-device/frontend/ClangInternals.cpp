@@ -163,6 +163,14 @@ StringRef mangle(CompilerInstance &Compiler, const VarDecl &Variable) {
   return Generator ? Generator->GetMangledName(&Variable) : "";
 }
 
+llvm::Constant *declareGlobal(CompilerInstance &Compiler,
+                              const VarDecl &Variable) {
+  CodeGenerator *Generator = getCodeGenerator(Compiler);
+  return Generator
+             ? Generator->GetAddrOfGlobal(&Variable, /*isForDefinition=*/false)
+             : nullptr;
+}
+
 void generate(CompilerInstance &Compiler, FunctionDecl &Function) {
   if (CodeGenerator *Generator = getCodeGenerator(Compiler))
     Generator->HandleTopLevelDecl(DeclGroupRef(&Function));

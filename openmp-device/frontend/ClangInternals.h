@@ -48,6 +48,10 @@ void keepValueNames(CompilerInstance &Compiler);
 /// Empty under -fsyntax-only.
 StringRef mangle(CompilerInstance &Compiler, const FunctionDecl &Function);
 StringRef mangle(CompilerInstance &Compiler, const VarDecl &Variable);
+/// Makes clang's code generator declare \p Variable now, and returns its
+/// address. Null under -fsyntax-only.
+llvm::Constant *declareGlobal(CompilerInstance &Compiler,
+                              const VarDecl &Variable);
 /// Hands \p Function to clang's code generator, and not to the mends.
 void generate(CompilerInstance &Compiler, FunctionDecl &Function);
 
