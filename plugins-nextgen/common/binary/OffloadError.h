@@ -20,7 +20,9 @@ using llvm::StringRef;
 using llvm::Twine;
 
 /// An error as a value that can be kept and reported again.
-struct Failure : CodedFailure<ol_errc_t> {
+struct Failure : private CodedFailure<ol_errc_t> {
+  using CodedFailure::Code;
+  using CodedFailure::Text;
   /// ol_errc_t has no code for a lost device, so liboffload begins the details
   /// of such an error with "device lost".
   bool DeviceLost;
