@@ -57,9 +57,9 @@ Error appendLaunch(CommandList &List, Kernel &Source,
   return List.append(*Launch, Edges, Source.arguments(), Source.resources());
 }
 
-/// Repeats a checked launch on the direct stream of \p List, and records \p
-/// Signal after it. Kept out of line, so that a launch without an event needs
-/// no room for waiters.
+/// Repeats a checked launch on the direct stream of \p List, and records
+/// \p Signal after it. Kept out of line, so that a launch without an event
+/// needs no room for waiters.
 [[gnu::noinline]] Error launchAgain(CommandList &List, backend::Stream &Stream,
                                     Kernel &Source, ze_event_handle_t Signal) {
   if (Error Err = Required(Signal).check())

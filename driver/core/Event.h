@@ -70,8 +70,8 @@ public:
   /// Waits for a recorded event, and returns the times of its command. An event
   /// in any other state has times of zero.
   Expected<ze_kernel_timestamp_result_t> times();
-  /// Returns whether the event is signalled and, if so, puts its times in \p
-  /// Out.
+  /// Returns whether the event is signalled and, if so, puts its times in
+  /// \p Out.
   Expected<bool> pollTimes(ze_kernel_timestamp_result_t &Out);
 
   /// Returns the ordinary event that this counter-based one now stands for.

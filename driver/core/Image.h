@@ -54,8 +54,8 @@ public:
         Type(Desc.type), Format(Desc.format),
         IsWritable(Desc.flags & ZE_IMAGE_FLAG_KERNEL_WRITE), Header(Header) {}
 
-  /// Checks that the image has the shape that a kernel's parameter declares. \p
-  /// Parameter names the parameter in the error.
+  /// Checks that the image has the shape that a kernel's parameter declares.
+  /// \p Parameter names the parameter in the error.
   Error checkFits(compiler::ImageInfo Wanted,
                   const llvm::Twine &Parameter) const;
 

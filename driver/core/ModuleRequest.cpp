@@ -8,8 +8,8 @@
 using namespace llvm;
 using namespace zep;
 
-/// Adds one input of a descriptor, which is SPIR-V or a native binary, to \p
-/// All.
+/// Adds one input of a descriptor, which is SPIR-V or a native binary, to
+/// \p All.
 static Error addInput(ModuleRequest &All, const backend::Device &Hardware,
                       ze_module_format_t Format, const uint8_t *Bytes,
                       size_t Size, const char *Options,

@@ -165,8 +165,8 @@ void installHandler() {
   });
 }
 
-/// Widens the accessible part of a region to include the offsets \p From to \p
-/// To.
+/// Widens the accessible part of a region to include the offsets \p From to
+/// \p To.
 Error openPages(uint8_t *Start, Region &Pages, size_t From, size_t To)
     REQUIRES(PagesMutex) {
   if (Pages.Freed || (Pages.OpenFrom <= From && To <= Pages.OpenTo))

@@ -6,11 +6,11 @@
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
-#include "llvm/ADT/iterator.h"
 #include "llvm/Support/Error.h"
 
 #include <spirv/unified1/spirv.hpp11>
 
+#include <iterator>
 #include <optional>
 #include <vector>
 
@@ -80,11 +80,14 @@ public:
 /// Iterating over it gives the instructions.
 class Module {
 public:
-  class Iterator
-      : public llvm::iterator_facade_base<Iterator, std::forward_iterator_tag,
-                                          Instruction, ptrdiff_t, void,
-                                          Instruction> {
+  class Iterator {
   public:
+    using iterator_category = std::input_iterator_tag;
+    using value_type = Instruction;
+    using difference_type = ptrdiff_t;
+    using pointer = void;
+    using reference = Instruction;
+
     explicit Iterator(const uint32_t *At) : At(At) {}
 
     bool operator==(const Iterator &Other) const { return At == Other.At; }

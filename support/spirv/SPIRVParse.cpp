@@ -42,8 +42,8 @@ void appendStandIn(std::vector<uint32_t> &Into, Instruction Inst) {
     append_range(Into, Inst);
 }
 
-/// Has SPIRV-Tools parse \p Checked, which has one instruction for each of \p
-/// Subject, and visits the instructions of \p Subject.
+/// Has SPIRV-Tools parse \p Checked, which has one instruction for each of
+/// \p Subject, and visits the instructions of \p Subject.
 Error parseWords(const Module &Subject, ArrayRef<uint32_t> Checked,
                  Visitor Visit) {
   struct Cursor {

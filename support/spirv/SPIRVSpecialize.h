@@ -17,9 +17,9 @@ struct SpecConstant {
   std::optional<size_t> Size;
 };
 
-/// Makes \p Constants the default values of the specialization constants in \p
-/// Subject, and returns whether the module has any of them. Of two values with
-/// one Id, the later one wins. Only scalars have a SpecId. Composites and
+/// Makes \p Constants the default values of the specialization constants in
+/// \p Subject, and returns whether the module has any of them. Of two values
+/// with one Id, the later one wins. Only scalars have a SpecId. Composites and
 /// OpSpecConstantOp refer to those scalars, and so take the new values too.
 llvm::Expected<bool> specialize(Module &Subject,
                                 llvm::ArrayRef<SpecConstant> Constants);

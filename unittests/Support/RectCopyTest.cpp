@@ -14,6 +14,7 @@ namespace {
 
 TEST(RectCopyTest, OverlapsExactlyWhenAByteIsOnBothSides) {
   static char Memory[256];
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): a failure must repeat.
   std::mt19937 Random(1);
   auto Below = [&](size_t Bound) { return Random() % Bound; };
   unsigned Overlapping = 0, Interleaved = 0;

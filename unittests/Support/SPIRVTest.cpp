@@ -166,6 +166,7 @@ TEST(SPIRVTest, TolerantParseChecksWhatTheCallerNeeds) {
 
 TEST(SPIRVTest, DamagedModulesAreRefusedOrStayWithinTheirWords) {
   const uint64_t Value = UINT64_MAX;
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): a failure must repeat.
   std::mt19937 Random(1);
   unsigned Refused = 0, Parsed = 0;
   for (int Round = 0; Round < 5000; ++Round) {

@@ -43,8 +43,8 @@ Error makeMappingError(const char *Call) {
                    Twine(Call) + " failed: " + Why);
 }
 
-/// Copies the memory at \p Start into \p Pages, and moves those pages to \p
-/// Start.
+/// Copies the memory at \p Start into \p Pages, and moves those pages to
+/// \p Start.
 Error replacePages(uint8_t *Start, MutableArrayRef<uint8_t> Pages) {
   // Pages of zeros are skipped, so that untouched pages still take no memory.
   for (size_t At = 0; At < Pages.size(); At += PageSize)
