@@ -2,10 +2,12 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Callers.h"
+#include "Describe.h"
 #include "OpenMPPasses.h"
 #include "Regions.h"
 #include "TargetKernel.h"
 
+#include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
@@ -21,6 +23,38 @@ bool getsAllThreads(const CallInst &Region, TargetKernel Kernel) {
   int64_t Most = Kernel.get(TargetKernel::MaxThreads);
   return If && !If->isZero() && Strict && Strict->isZero() && Wanted &&
          (Wanted->isNegative() || (Most > 0 && Wanted->getSExtValue() >= Most));
+}
+
+/// Whether \p Region has a `num_threads` that may be more than 1.
+bool asksForThreads(const CallInst &Region) {
+  auto *Wanted = dyn_cast<ConstantInt>(Region.getArgOperand(NumThreadsParam));
+  return !Wanted || Wanted->getSExtValue() > 1;
+}
+
+/// Warns of the outermost regions that ask for threads, but could not be
+/// inlined into a kernel. \p Forking are the functions that lead to any region.
+void warnOfSerialRegions(Module &M, const FunctionSet &Forking) {
+  FunctionSet Sequential;
+  for (TargetKernel Kernel : TargetKernel::findAll(M))
+    Sequential.insert(&Kernel.getFunction());
+  for (size_t Next = 0; Next < Sequential.size(); ++Next) {
+    Function &F = *Sequential[Next];
+    bool Asks = false;
+    for (Instruction &I : instructions(F)) {
+      if (isRegionCall(&I))
+        Asks |= !isKernel(F) && asksForThreads(cast<CallInst>(I));
+      else if (Forking.contains(calleeOf(&I)))
+        Sequential.insert(calleeOf(&I));
+    }
+    if (Asks)
+      M.getContext().diagnose(
+          DiagnosticInfoGeneric("a parallel region in " + describe(F) +
+                                    " gets one thread, whatever its "
+                                    "num_threads, because it is reached "
+                                    "through recursion; start the region "
+                                    "outside the recursive function",
+                                DS_Warning));
+  }
 }
 
 } // namespace
@@ -45,6 +79,7 @@ void exposeRegions(Module &M) {
     removeUnreachableBlocks(Kernel.getFunction());
     promoteLocals(Kernel.getFunction());
   }
+  warnOfSerialRegions(M, Forking);
 }
 
 /// Sets all traits but Generic, which is omp-choose-mode's. Needs the bounds of
