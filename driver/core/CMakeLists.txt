@@ -20,6 +20,7 @@ offload_add_layer(ZePortableCore
     IpcImport.cpp
     Kernel.cpp
     Memory.cpp
+    MemoryUsers.cpp
     Module.cpp
     ModuleRequest.cpp
     NativeBinary.cpp

@@ -82,8 +82,8 @@ SmallVector<Command::Access> Command::accesses() const {
 }
 
 StoredCommand::StoredCommand(const Command &Original)
-    : Command(Original), OwnBytes(Bytes), OwnWaits(Waits),
-      OwnResources(Resources), FirstLaterAllocation(Allocation::nextId()) {
+    : Command(Original), FirstLaterAllocation(Allocation::nextId()),
+      OwnBytes(Bytes), OwnWaits(Waits), OwnResources(Resources) {
   Bytes = OwnBytes;
   Waits = OwnWaits;
   Resources = OwnResources;
@@ -109,15 +109,3 @@ StoredCommand::StoredCommand(const Command &Original)
 
 StoredCommand::StoredCommand(const StoredCommand &Other)
     : StoredCommand(static_cast<const Command &>(Other)) {}
-
-bool StoredCommand::mayUse(const Allocation &Memory) const {
-  if (const auto *Run = as<op::RunBatch>())
-    return any_of(Run->Work->Members,
-                  [&](const auto &Member) { return Member.mayUse(Memory); });
-  const auto *Launch = as<op::Launch>();
-  if (Launch && Launch->Indirect & Memory.indirectFlag() &&
-      Memory.Id < FirstLaterAllocation)
-    return true;
-  return any_of(accesses(),
-                [&](Access Range) { return Memory.covers(Range.Start); });
-}

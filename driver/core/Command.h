@@ -116,19 +116,18 @@ public:
   StoredCommand(const StoredCommand &Other);
   StoredCommand(StoredCommand &&) = default;
 
-  /// Whether the command names \p Memory, or is a kernel that may access it
-  /// indirectly.
-  bool mayUse(const Allocation &Memory) const;
+  ///
   /// Returns the objects that the command keeps alive. The events of Waits come
   /// first, in order.
   llvm::ArrayRef<Ref<Object>> objects() const { return Objects; }
+
+  /// A kernel cannot know of an allocation with this Id or a higher one.
+  const uint64_t FirstLaterAllocation;
 
 private:
   std::vector<uint8_t> OwnBytes;
   std::vector<ze_event_handle_t> OwnWaits;
   std::vector<Ref<Object>> OwnResources, Objects;
-  /// A kernel cannot know of an allocation with this Id or a higher one.
-  uint64_t FirstLaterAllocation;
 };
 
 /// Consecutive commands without events, which the back end submits as one.

@@ -9,7 +9,7 @@
 
 #include "EagerEngine.h"
 
-#include "Command.h"
+#include "MemoryUsers.h"
 
 #include <deque>
 
@@ -47,14 +47,13 @@ public:
 
   Error waitForUsers(const Allocation &Memory) override {
     offload::ScopedLock Lock(Mutex);
-    uint64_t Last = EverHeld;
-    for (const StoredCommand &Candidate : reverse(Held)) {
-      if (Candidate.mayUse(Memory))
-        break;
-      --Last;
-    }
+    for (Indexed = std::max<uint64_t>(Indexed, EverResumed); Indexed < EverHeld;
+         ++Indexed)
+      Users.add(Indexed, Held[Indexed - EverResumed]);
+    std::vector<uint64_t> Found = Users.find(Memory);
     Lock.unlock();
-    return waitThrough(Last, Deadline()).takeError();
+    return waitThrough(Found.empty() ? 0 : Found.back() + 1, Deadline())
+        .takeError();
   }
 
   bool acceptsBatches() const override { return true; }
@@ -86,6 +85,8 @@ public:
         if (Event *Signal = Held.front().Signal)
           Signal->signal(Failed, Woken);
       }
+      if (EverResumed < Indexed)
+        Users.remove(EverResumed, Held.front());
       Finished.push_back(std::move(Held.front()));
     }
     assert(EverHeld - EverResumed == Held.size() &&
@@ -137,12 +138,17 @@ private:
   offload::BlockingMutex Mutex;
   Notifier Resumed GUARDED_BY(Mutex);
   std::deque<StoredCommand> Held GUARDED_BY(Mutex);
+  /// Has the held commands with a number below Indexed. Commands are added only
+  /// when a free asks, since most programs never need the index.
+  MemoryUsers Users GUARDED_BY(Mutex);
+  uint64_t Indexed GUARDED_BY(Mutex) = 0;
   /// How many waits of the first held command are already in the stream.
   size_t WaitsPassed GUARDED_BY(Mutex) = 0;
   StickyError Failed GUARDED_BY(Mutex);
   bool Abandoned GUARDED_BY(Mutex) = false;
 
-  // These are written under Mutex, and may be read without it.
+  // Held commands are numbered from 0. These are written under Mutex, and may
+  // be read without it.
   std::atomic<uint64_t> EverHeld = 0, EverResumed = 0;
   std::atomic<bool> HasFailed = false;
 };

@@ -100,6 +100,7 @@ Error LazyEngine::submit(const Command &Next) {
   if (const auto *Reset = Next.as<op::Reset>())
     ++eventState(*Reset->Subject).PendingResets;
   Queued.push_back({Number, StoredCommand(Next)});
+  Unfinished.add(Number, Queued.back().Work);
   for (const Ref<Object> &Used : Queued.back().Work.objects())
     ++stateOf<Dependents>(*Used).Commands;
   if (Shared.Gates.empty() && !Shared.RunningCommands) {
@@ -232,6 +233,7 @@ void LazyEngine::retire() {
   // released them.
   for (const Ref<Object> &Used : Old.Work.objects().drop_front(Old.WaitsPassed))
     --stateOf<Dependents>(*Used).Commands;
+  Unfinished.remove(Old.Number, Old.Work);
   Running.pop_front();
   ++Retired;
 }
@@ -275,23 +277,10 @@ Expected<bool> LazyEngine::wait(Deadline Limit) {
   return Done;
 }
 
-std::vector<uint64_t> LazyEngine::usersOf(const Allocation &Memory) const {
-  std::vector<uint64_t> Users;
-  auto Collect = [&](const auto &Stage) {
-    for (const Entry &Candidate : Stage)
-      if (Candidate.Work.mayUse(Memory))
-        Users.push_back(Candidate.Number);
-  };
-  Collect(Running);
-  Collect(make_second_range(Started));
-  Collect(Queued);
-  return Users;
-}
-
 Error LazyEngine::waitForUsers(const Allocation &Memory) {
   offload::ScopedLock Lock(SchedulerMutex);
   scheduler().noteCaller();
-  std::vector<uint64_t> Users = usersOf(Memory);
+  std::vector<uint64_t> Users = Unfinished.find(Memory);
   if (Users.empty())
     return Error::success();
   auto Next = Users.begin();
@@ -309,7 +298,7 @@ Error LazyEngine::waitForUsers(const Allocation &Memory) {
 bool LazyEngine::isUsing(const Allocation &Memory) {
   offload::ScopedLock Lock(SchedulerMutex);
   scheduler().noteCaller();
-  return !usersOf(Memory).empty();
+  return !Unfinished.find(Memory).empty();
 }
 
 bool LazyEngine::isBusy() {

@@ -20,6 +20,7 @@
 #ifndef ZEP_VALIDATION_LAZYENGINE_H
 #define ZEP_VALIDATION_LAZYENGINE_H
 
+#include "MemoryUsers.h"
 #include "Scheduler.h"
 
 #include <deque>
@@ -94,8 +95,6 @@ private:
   void run(Entry Next) REQUIRES(SchedulerMutex);
   /// Forgets the oldest running command, which has ended.
   void retire() REQUIRES(SchedulerMutex);
-  std::vector<uint64_t> usersOf(const Allocation &Memory) const
-      REQUIRES(SchedulerMutex);
 
   const HardwareQueue Where;
   /// The number of the command that was submitted last.
@@ -105,6 +104,8 @@ private:
   std::deque<Entry> Queued GUARDED_BY(SchedulerMutex);
   std::map<uint64_t, Entry> Started GUARDED_BY(SchedulerMutex);
   std::deque<Entry> Running GUARDED_BY(SchedulerMutex);
+  /// Has the commands of all three stages.
+  MemoryUsers Unfinished GUARDED_BY(SchedulerMutex);
   /// How many commands have left Running.
   uint64_t Retired GUARDED_BY(SchedulerMutex) = 0;
   /// Set during startNext, so that a cycle of waits ends the recursion.
