@@ -75,7 +75,8 @@ TEST(JobRunnerTest, AJobThatBlocksHoldsNoOtherUp) {
   EXPECT_FALSE(Runner.finish());
   std::latch AllRunning(5);
   for (int I = 0; I < 5; ++I)
-    Runner.post([&] { AllRunning.arrive_and_wait(); });
+    Runner.post(
+        [&] { Runner.runBlocking([&] { AllRunning.arrive_and_wait(); }); });
   EXPECT_TRUE(Runner.finish());
 }
 

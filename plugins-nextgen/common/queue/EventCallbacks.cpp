@@ -9,10 +9,18 @@
 
 namespace offload {
 
-void EventCallbacks::Waiter::operator()() {
-  Error Outcome = Event.poll(/*Block=*/true).takeError();
-  HostFunctionScope Inside;
-  Then(std::move(Outcome));
+/// Waits for the event and calls back.
+void EventCallbacks::serve(Waiter Next) {
+  Runner.runBlocking([&] {
+    Error Outcome = Next.Event.poll(/*Block=*/true).takeError();
+    HostFunctionScope Inside;
+    Next.Then(std::move(Outcome));
+  });
+}
+
+void EventCallbacks::postAlone(Waiter Ready) {
+  Runner.post(
+      [this, Ready = std::move(Ready)]() mutable { serve(std::move(Ready)); });
 }
 
 void EventCallbacks::add(GenericEventTy Event, Callback Then) {
@@ -45,11 +53,10 @@ void EventCallbacks::serveSequence(const void *Source) {
   ScopedLock Lock(Mutex);
   std::deque<Waiter> &Waiters = Sequences[Source].Waiters;
   while (!Waiters.empty()) {
-    std::optional<Waiter> Next = std::move(Waiters.front());
+    Waiter Next = std::move(Waiters.front());
     Waiters.pop_front();
     ScopedUnlock Unlock(Mutex);
-    (*Next)();
-    Next.reset();
+    serve(std::move(Next));
   }
   Sequences.erase(Source);
 }
@@ -63,7 +70,7 @@ void EventCallbacks::addStraggler(Waiter New) {
   if (uint64_t Number = New.Event.Number; Number >= Own.Awaited)
     Own.Waiters.emplace(Number, std::move(New));
   else
-    Runner.post(std::move(New));
+    postAlone(std::move(New));
 }
 
 /// A wait cannot be interrupted when a straggler for an earlier event arrives.
@@ -79,10 +86,10 @@ void EventCallbacks::serveStragglers(GenericQueueTy &Queue) {
     Lock.lock();
     Own.Awaited = Next = std::min(Next, Own.Waiters.begin()->first);
     Lock.unlock();
-    Queue.waitUntilPast(Next);
+    Runner.runBlocking([&] { Queue.waitUntilPast(Next); });
     Lock.lock();
     while (!Own.Waiters.empty() && Own.Waiters.begin()->first <= Next)
-      Runner.post(std::move(Own.Waiters.extract(Own.Waiters.begin()).mapped()));
+      postAlone(std::move(Own.Waiters.extract(Own.Waiters.begin()).mapped()));
   }
   Late.erase(&Queue);
 }

@@ -36,7 +36,6 @@ private:
   struct Waiter {
     GenericEventTy Event;
     Callback Then;
-    void operator()();
   };
   struct Sequence {
     uint64_t LastNumber = 0;
@@ -48,6 +47,8 @@ private:
     std::multimap<uint64_t, Waiter> Waiters;
   };
 
+  void serve(Waiter Next) EXCLUDES(Mutex);
+  void postAlone(Waiter Ready);
   void startSequence(const void *Source, const GenericEventTy &First)
       REQUIRES(Mutex);
   void addStraggler(Waiter New) REQUIRES(Mutex);

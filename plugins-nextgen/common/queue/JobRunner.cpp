@@ -32,18 +32,24 @@ void JobRunner::post(Job Work) {
   Jobs.push_back(std::move(Work));
 }
 
+void JobRunner::runBlocking(llvm::function_ref<void()> Call) {
+  ScopedLock Lock(Mutex);
+  assert(NumFree && "only a job may call this");
+  --NumFree;
+  if (!Jobs.empty())
+    ensureFreeThread();
+  Lock.unlock();
+  Call();
+  ++NumFree;
+}
+
 void JobRunner::work(ThreadList::iterator Own) {
   ScopedLock Lock(Mutex);
   while (!Jobs.empty()) {
     Job Work = std::move(Jobs.front());
     Jobs.pop_front();
-    --NumFree;
-    if (!Jobs.empty())
-      ensureFreeThread();
-    Lock.unlock();
+    ScopedUnlock Unlock(Mutex);
     std::exchange(Work, nullptr)();
-    Lock.lock();
-    ++NumFree;
   }
   --NumFree;
   std::thread Earlier = std::exchange(Retired, std::move(*Own));

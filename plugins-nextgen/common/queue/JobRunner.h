@@ -7,6 +7,7 @@
 #include "support/Mutex.h"
 
 #include "llvm/ADT/FunctionExtras.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
 
 #include <deque>
 #include <list>
@@ -17,9 +18,9 @@ namespace offload {
 /// Runs jobs on threads of the runtime, so that no job waits for another one.
 ///
 /// A job may block until a later job has run, which rules out a pool of fixed
-/// size such as LLVM's. Instead, a thread is added whenever a job is waiting
-/// and all threads are inside jobs. A thread ends when it finds no job.
-/// Thread-safe.
+/// size such as LLVM's. Instead, jobs mark their blocking calls, and a thread
+/// is added whenever a job is waiting and all threads are inside such calls. A
+/// thread ends when it finds no job. Thread-safe.
 class JobRunner {
 public:
   using Job = llvm::unique_function<void()>;
@@ -28,6 +29,8 @@ public:
 
   /// Throws, and drops \p Work, if there is no thread and none can be started.
   void post(Job Work) EXCLUDES(Mutex);
+  /// A job wraps each call that may take any time in this.
+  void runBlocking(llvm::function_ref<void()> Call) EXCLUDES(Mutex);
   /// Waits until all jobs and threads have ended. Returns whether a job has run
   /// since the last call.
   bool finish() EXCLUDES(Mutex);
@@ -42,8 +45,9 @@ private:
   ConditionVariable ThreadEnded;
   std::deque<Job> Jobs GUARDED_BY(Mutex);
   ThreadList Threads GUARDED_BY(Mutex);
-  /// How many of the threads are not inside a job.
-  size_t NumFree GUARDED_BY(Mutex) = 0;
+  /// How many of the threads are not inside runBlocking(). It decreases only
+  /// under the mutex.
+  std::atomic<size_t> NumFree = 0;
   /// The thread that ended last. The next one to end joins it.
   std::thread Retired GUARDED_BY(Mutex);
 };
