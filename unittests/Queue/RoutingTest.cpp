@@ -3,6 +3,8 @@
 
 #include "Fakes.h"
 
+#include <latch>
+
 namespace offload::test {
 namespace {
 
@@ -96,6 +98,22 @@ TEST_F(RoutingTest, AnEventOfTheSameDeviceIsAwaitedInTheStream) {
   EXPECT_SUCCESS(Other->waitEvent(Event));
   EXPECT_THAT(Device.LastStream->takeLog(), ElementsAre("wait"));
   Services.drain();
+}
+
+TEST_F(RoutingTest, AWaitThatAvoidsTheHostEndsWhenAHostFunctionStarts) {
+  // The first task is the runtime's own, so a wait does not give up on it.
+  std::latch Waiting(1), GaveUp(1);
+  EXPECT_SUCCESS(Queue->runOnHost({CommandInfo::Host, "copy"}, [&] {
+    Waiting.wait();
+    return Error::success();
+  }));
+  EXPECT_SUCCESS(Queue->launchHostFunction(
+      [](void *Latch) { static_cast<std::latch *>(Latch)->wait(); }, &GaveUp));
+  Waiting.count_down();
+  Queue->waitUntilPast(2, /*UnlessHostHolds=*/true);
+  EXPECT_FALSE(Queue->isPast(2));
+  GaveUp.count_down();
+  EXPECT_SUCCESS(Queue->synchronize());
 }
 
 TEST_F(RoutingTest, AMissingPartIsRefusedWhateverTheDeviceClaims) {

@@ -6,6 +6,7 @@ offload_add_layer(PluginQueue
     EventCallbacks.cpp
     GenericEvent.cpp
     GenericQueue.cpp
+    HostFunctionScope.cpp
     JobRunner.cpp
     QueueBacklog.cpp
     QueueCommand.cpp

@@ -5,6 +5,7 @@
 #define OFFLOAD_HOSTFUNCTIONSCOPE_H
 
 #include "OffloadError.h"
+#include "QueueMonitor.h"
 
 #include <atomic>
 
@@ -14,11 +15,7 @@ namespace offload {
 /// event that the user completes.
 class HostFunctionScope {
 public:
-  HostFunctionScope() {
-    assert(!Inside && "host functions do not nest");
-    Inside = true;
-    ++Running;
-  }
+  HostFunctionScope() EXCLUDES(QueueMutex);
   HostFunctionScope(const HostFunctionScope &) = delete;
   ~HostFunctionScope() {
     --Running;
@@ -37,6 +34,18 @@ public:
 private:
   static inline thread_local bool Inside = false;
   static inline std::atomic<unsigned> Running = 0;
+};
+
+/// While this object lives, each new HostFunctionScope notifies a queue's
+/// monitor, so that a thread can wait there until a host function starts.
+class HostFunctionWatch {
+public:
+  explicit HostFunctionWatch(QueueMonitor &Monitor) EXCLUDES(QueueMutex);
+  HostFunctionWatch(const HostFunctionWatch &) = delete;
+  ~HostFunctionWatch() EXCLUDES(QueueMutex);
+
+private:
+  QueueMonitor &Monitor;
 };
 
 } // namespace offload

@@ -26,14 +26,7 @@ public:
     Changed.wait(mutex());
     --Sleepers;
   }
-  /// Like wait(), but returns false once \p Deadline has passed.
-  bool waitUntil(std::chrono::steady_clock::time_point Deadline)
-      REQUIRES(QueueMutex) {
-    ++Sleepers;
-    bool InTime = Changed.waitUntil(mutex(), Deadline);
-    --Sleepers;
-    return InTime;
-  }
+
   void notify() REQUIRES(QueueMutex) {
     if (Sleepers)
       Changed.notifyAll();

@@ -7,7 +7,8 @@
 namespace offload {
 
 /// Waits until command \p Number has started, and plays the backlog meanwhile
-/// as far as it may. Returns false if it gives up.
+/// as far as it may. Returns false if it gives up. \p UnlessHostHolds needs a
+/// HostFunctionWatch.
 bool GenericQueueTy::awaitBacklog(uint64_t Number, bool UnlessHostHolds) {
   const CommandCounters &Counters = Progress.Counters;
   if (Counters.getStarted() >= Number)
@@ -19,13 +20,9 @@ bool GenericQueueTy::awaitBacklog(uint64_t Number, bool UnlessHostHolds) {
     return Counters.getStarted() >= Number;
   Worker.hurry();
   while (Counters.getStarted() < Number) {
-    if (!UnlessHostHolds)
-      Progress.Monitor.wait();
-    else if (HostFunctionScope::isAnyRunning())
+    if (UnlessHostHolds && HostFunctionScope::isAnyRunning())
       return false;
-    else // The start of a host function notifies no monitor, so poll for it.
-      Progress.Monitor.waitUntil(std::chrono::steady_clock::now() +
-                                 std::chrono::milliseconds(1));
+    Progress.Monitor.wait();
   }
   return true;
 }
@@ -91,6 +88,9 @@ bool GenericQueueTy::isPast(uint64_t Number) {
 }
 
 void GenericQueueTy::waitUntilPast(uint64_t Number, bool UnlessHostHolds) {
+  std::optional<HostFunctionWatch> Watch;
+  if (UnlessHostHolds)
+    Watch.emplace(Progress.Monitor);
   ScopedLock Lock(mutex());
   awaitBacklog(Number, UnlessHostHolds);
   Progress.advance(std::min(Number, Progress.Counters.getStarted()),
