@@ -6,6 +6,8 @@
 
 #include "llvm/Support/MathExtras.h"
 
+#include <cstring>
+
 using namespace llvm;
 
 namespace offload {
@@ -160,20 +162,28 @@ Error ArgumentList::addObject(olx_argument_kind_t Kind, unsigned Dimensions,
   return Error::success();
 }
 
+[[gnu::cold, gnu::noinline]] static Error
+makeArgumentSizeError(size_t Index, size_t Size, bool IsLocal) {
+  return makeError(OL_ERRC_INVALID_SIZE,
+                   "argument " + Twine(Index + 1) + " cannot have " +
+                       Twine(Size) +
+                       (IsLocal ? " bytes of local memory" : " bytes"));
+}
+
 Error ArgumentList::add(const void *Value, size_t Size) {
-  constexpr size_t MaxBytes = size_t(1) << 24;
-  if (Size == 0 || Size > MaxBytes || Bytes.size() > MaxBytes)
-    return makeError(OL_ERRC_INVALID_SIZE,
-                     "argument " + Twine(Slots.size() + 1) + " cannot have " +
-                         Twine(Size) +
-                         (Value ? " bytes" : " bytes of local memory"));
-  Slots.push_back({uint32_t(Bytes.size()), uint32_t(Size), !Value});
+  constexpr size_t MaxBytes = size_t(1) << 24, Word = sizeof(uint64_t);
+  size_t Offset = Bytes.size();
+  if (Size == 0 || Size > MaxBytes || Offset > MaxBytes)
+    return makeArgumentSizeError(Slots.size(), Size, !Value);
+  Slots.push_back({uint32_t(Offset), uint32_t(Size), !Value});
   if (!Value) {
     LocalMemory += Size;
     return Error::success();
   }
-  append_range(Bytes, StringRef(static_cast<const char *>(Value), Size));
-  Bytes.resize(alignTo(Bytes.size(), 8));
+  Bytes.resize_for_overwrite(Offset + alignTo<Word>(Size));
+  // A host kernel reads the padding too, so that must be zero.
+  std::memset(Bytes.end() - Word, 0, Word);
+  std::memcpy(&Bytes[Offset], Value, Size);
   return Error::success();
 }
 

@@ -114,26 +114,39 @@ bool GenericQueueTy::canAppendNow(const QueueCommand &Command) const {
 
 /// The command is counted even if it fails, because a part of it may be in the
 /// stream, and waits must cover that part.
-Error GenericQueueTy::appendNow(QueueCommand &Command,
-                                std::shared_ptr<CommandTimes> Times) {
+[[gnu::always_inline]] inline Error
+GenericQueueTy::appendNow(QueueCommand &Command,
+                          std::shared_ptr<CommandTimes> &Times) {
   StreamTy &Stream = Progress.getStream();
   bool IsIdle = Progress.Counters.isStreamIdle() && !isShared();
+  bool MayBlock =
+      Command.MayBlock || Command.NeedsIdleStream || Stream.isFull();
+  countStarted();
+  if (!Times && !MayBlock) [[likely]]
+    return Command.append(Stream, IsIdle);
   auto Append = [&](StreamTy &On) { return Command.append(On, IsIdle); };
   auto Run = [&] {
     return Times ? runTimed(Device.getClock(), Stream, Append,
                             Progress.runsOnHost(), std::move(Times))
                  : Append(Stream);
   };
-  countStarted();
-  if (!Progress.runsOnHost() &&
-      (Command.MayBlock || Command.NeedsIdleStream || Stream.isFull()))
-    return Progress.appendUnlocked(Run);
-  return Run();
+  return MayBlock && !Progress.runsOnHost() ? Progress.appendUnlocked(Run)
+                                            : Run();
 }
 
 void GenericQueueTy::defer(DeferredCommand Command) {
   Worker.defer(std::move(Command));
   track();
+}
+
+void GenericQueueTy::defer(QueueCommand &Command,
+                           std::shared_ptr<CommandTimes> &Times) {
+  DeferredCommand::KindTy Kind =
+      Progress.runsOnHost()     ? DeferredCommand::OnHost
+      : Command.NeedsIdleStream ? DeferredCommand::AppendWhenIdle
+      : Command.MayBlock        ? DeferredCommand::BlockingAppend
+                                : DeferredCommand::Append;
+  defer({Command.save(), Kind, std::move(Times)});
 }
 
 /// Defers the host's half of a copy that passes through a staging buffer.
@@ -148,13 +161,17 @@ void GenericQueueTy::deferDelivery(const QueueCommand &Command) {
 
 /// Keeps the resources of \p Command until all commands so far are complete.
 /// Returns whether enough resources have piled up to check the progress.
-bool GenericQueueTy::retain(QueueCommand &Command) {
+[[gnu::always_inline]] inline bool
+GenericQueueTy::retain(QueueCommand &Command) {
   uint64_t Last = getEnqueued();
-  size_t Before = Retained.size();
+
   if (Command.MayWriteHost)
     Progress.Counters.noteHostWrite();
   if (Command.Program)
     Retained.keepProgram(Last, *Command.Program);
+  if (!Command.Object && !Command.Staging.get())
+    return false;
+  size_t Before = Retained.size();
   if (Command.Object)
     Retained.keep(Last, std::move(Command.Object));
   if (Command.Staging.get())
@@ -181,14 +198,15 @@ void GenericQueueTy::limitResources(bool MayWait) {
                      /*Block=*/true);
 }
 
-static DeferredCommand::KindTy chooseKind(const QueueCommand &Command,
-                                          bool RunsOnHost) {
-  if (RunsOnHost)
-    return DeferredCommand::OnHost;
-  if (Command.NeedsIdleStream)
-    return DeferredCommand::AppendWhenIdle;
-  return Command.MayBlock ? DeferredCommand::BlockingAppend
-                          : DeferredCommand::Append;
+/// Releases what finished commands have kept alive, and returns the status of
+/// command \p Number.
+[[gnu::noinline]] Error GenericQueueTy::releaseAndReport(uint64_t Number) {
+  Error Status = statusOf(Number);
+  RetainedResources::Batch Finished;
+  takeFinished(Finished);
+  ScopedUnlock Unlock(mutex());
+  Finished.clear();
+  return Status;
 }
 
 Error GenericQueueTy::submit(QueueCommand &Command) {
@@ -200,19 +218,18 @@ Error GenericQueueTy::submit(QueueCommand &Command) {
   if (ActiveRecording)
     return Command.record(*ActiveRecording);
 
-  std::shared_ptr<CommandTimes> Times = announce(Command.Info);
+  std::shared_ptr<CommandTimes> Times =
+      Timer.isOn() || Observer ? announce(Command.Info) : nullptr;
   uint64_t Number = getEnqueued() + 1;
   bool IsDirect = canAppendNow(Command);
-  if (!IsDirect) {
-    defer({Command.save(), chooseKind(Command, Progress.runsOnHost()),
-           std::move(Times)});
-  } else if (Error Err = appendNow(Command, std::move(Times))) {
-    retain(Command);
-    return Err;
-  }
-  if (Command.Delivery)
+  if (!IsDirect)
+    defer(Command, Times);
+  Error Err = IsDirect ? appendNow(Command, Times) : Error::success();
+  if (!Err && Command.Delivery)
     deferDelivery(Command);
   bool HasPiledUp = retain(Command);
+  if (Err)
+    return Err;
   if (!IsDirect)
     limitBacklog();
 
@@ -223,11 +240,7 @@ Error GenericQueueTy::submit(QueueCommand &Command) {
     limitResources(/*MayWait=*/IsDirect);
   else
     return Error::success();
-  Error Status = statusOf(Number);
-  RetainedResources::Batch Finished;
-  takeFinished(Finished);
-  Lock.unlock();
-  return Status;
+  return releaseAndReport(Number);
 }
 
 Error GenericQueueTy::runOnHost(const CommandInfo &What,

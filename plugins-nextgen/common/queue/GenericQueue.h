@@ -157,13 +157,16 @@ private:
   void track();
   void countStarted() REQUIRES(QueueMutex);
   bool canAppendNow(const QueueCommand &Command) const REQUIRES(QueueMutex);
-  Error appendNow(QueueCommand &Command, std::shared_ptr<CommandTimes> Times)
+  Error appendNow(QueueCommand &Command, std::shared_ptr<CommandTimes> &Times)
+      REQUIRES(QueueMutex);
+  void defer(QueueCommand &Command, std::shared_ptr<CommandTimes> &Times)
       REQUIRES(QueueMutex);
   void defer(DeferredCommand Command) REQUIRES(QueueMutex);
   void deferDelivery(const QueueCommand &Command) REQUIRES(QueueMutex);
   bool retain(QueueCommand &Command) REQUIRES(QueueMutex);
   void limitBacklog() REQUIRES(QueueMutex);
   void limitResources(bool MayWait) REQUIRES(QueueMutex);
+  Error releaseAndReport(uint64_t Number) REQUIRES(QueueMutex);
   Error requestCheckpoint() REQUIRES(QueueMutex);
   bool awaitBacklog(uint64_t Number, bool UnlessHostHolds = false)
       REQUIRES(QueueMutex);

@@ -25,13 +25,8 @@ void RetainedResources::keep(uint64_t Number, StagingBuffer Buffer) {
   push({Number, nullptr, std::move(Buffer)});
 }
 
-void RetainedResources::keepProgram(uint64_t Number,
-                                    GenericProgramTy &Program) {
-  for (ProgramEntry &Known : Programs)
-    if (Known.Program.get() == &Program) {
-      Known.Number = std::max(Known.Number, Number);
-      return;
-    }
+[[gnu::noinline]] void
+RetainedResources::addProgram(uint64_t Number, GenericProgramTy &Program) {
   // A program has no owner while it launches its destructors. It waits for
   // those kernels itself.
   if (std::shared_ptr<GenericProgramTy> Owner = Program.weak_from_this().lock())

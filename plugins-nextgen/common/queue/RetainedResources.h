@@ -36,7 +36,14 @@ public:
   void keep(uint64_t Number, StagingBuffer Buffer);
   /// A program has one entry however often it is used, so that launches change
   /// no reference count.
-  void keepProgram(uint64_t Number, GenericProgramTy &Program);
+  void keepProgram(uint64_t Number, GenericProgramTy &Program) {
+    for (ProgramEntry &Known : Programs)
+      if (Known.Program.get() == &Program) {
+        Known.Number = std::max(Known.Number, Number);
+        return;
+      }
+    addProgram(Number, Program);
+  }
 
   /// Moves what only the commands up to \p Completed need to \p Out. Returns
   /// false if it has stopped early because the batch is full.
@@ -49,6 +56,7 @@ private:
   };
 
   void push(Entry New);
+  void addProgram(uint64_t Number, GenericProgramTy &Program);
 
   Fifo<Entry> Entries;
   SmallVector<ProgramEntry, 2> Programs;
