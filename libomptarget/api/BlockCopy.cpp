@@ -1,4 +1,4 @@
-//===- BlockCopy.cpp - What omp_target_memcpy and its kin copy ------------===//
+//===- BlockCopy.cpp - The copies of omp_target_memcpy routines -----------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "BlockCopy.h"
@@ -19,25 +19,26 @@ Error BlockCopy::bind(int ToNumber, int FromNumber) {
 }
 
 static void copyOnHost(char *To, char *From, size_t Bytes,
-                       ArrayRef<CopyDimension> Levels) {
-  if (Levels.empty())
+                       ArrayRef<CopyDimension> Dimensions) {
+  if (Dimensions.empty())
     return void(std::memmove(To, From, Bytes));
-  for (size_t I = 0; I < Levels[0].Count; ++I)
-    copyOnHost(To + I * Levels[0].ToPitch, From + I * Levels[0].FromPitch,
-               Bytes, Levels.drop_front());
+  for (size_t I = 0; I < Dimensions[0].Count; ++I)
+    copyOnHost(To + I * Dimensions[0].ToPitch,
+               From + I * Dimensions[0].FromPitch, Bytes,
+               Dimensions.drop_front());
 }
 
 Error BlockCopy::run() const {
   if (RowBytes == 0)
     return Error::success();
   if (!ToDevice && !FromDevice) {
-    copyOnHost(To, From, RowBytes, Levels);
+    copyOnHost(To, From, RowBytes, Dimensions);
     return Error::success();
   }
   auto Number = [](Device *On) { return On ? On->Number : int(UnnamedDevice); };
   return ompt::operate(FromDevice ? ompt::CopyOut : ompt::CopyIn,
                        {From, Number(FromDevice)}, {To, Number(ToDevice)},
-                       countBytes(RowBytes, Levels),
+                       countBytes(RowBytes, Dimensions),
                        [&] { return runOnDevice(); });
 }
 
@@ -46,11 +47,11 @@ Error BlockCopy::runOnDevice() const {
   DeviceAddress Sink{To, ToDevice ? ToDevice->Target.Handle : Target.Host};
   DeviceAddress Source{From,
                        FromDevice ? FromDevice->Target.Handle : Target.Host};
-  if (Levels.empty())
+  if (Dimensions.empty())
     return check(
         olMemcpy(nullptr, To, Sink.Device, From, Source.Device, RowBytes));
   Stream Commands(Target);
-  if (Error Err = Commands.copyStrided(Sink, Source, RowBytes, Levels))
+  if (Error Err = Commands.copyStrided(Sink, Source, RowBytes, Dimensions))
     return Err;
   return Commands.wait();
 }
@@ -80,7 +81,7 @@ planRectangle(void *To, const void *From, size_t ElementSize, int Rank,
   if (!Copy)
     return Copy;
 
-  Copy->Levels.resize(Rank);
+  Copy->Dimensions.resize(Rank);
   size_t ToPitch = ElementSize, FromPitch = ElementSize;
   for (int I = Rank - 1; I >= 0; --I) {
     auto Fits = [&](size_t Offset, size_t Extent) {
@@ -91,7 +92,7 @@ planRectangle(void *To, const void *From, size_t ElementSize, int Rank,
       return makeError("the volume leaves its array in dimension " + Twine(I));
     if (Volume[I] == 0)
       Copy->RowBytes = 0;
-    Copy->Levels[I] = {Volume[I], ToPitch, FromPitch};
+    Copy->Dimensions[I] = {Volume[I], ToPitch, FromPitch};
     Copy->To += ToOffsets[I] * ToPitch;
     Copy->From += FromOffsets[I] * FromPitch;
     ToPitch *= ToExtents[I];

@@ -1,4 +1,5 @@
-//===- BlockCopy.h - What omp_target_memcpy and its kin copy ----*- C++ -*-===//
+//===- BlockCopy.h - The copies of omp_target_memcpy routines -*- C++
+//-*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #ifndef OFFLOAD_LIBOMPTARGET_API_BLOCKCOPY_H
@@ -12,8 +13,9 @@ inline char *toBytes(const void *Ptr, size_t Offset = 0) {
   return static_cast<char *>(const_cast<void *>(Ptr)) + Offset;
 }
 
-/// A copy whose arguments have been checked.
+/// A contiguous or rectangular copy whose arguments have been checked.
 struct BlockCopy {
+  /// Finds the two devices by their numbers.
   Error bind(int ToNumber, int FromNumber);
   Error run() const;
   Error runOnDevice() const;
@@ -21,11 +23,13 @@ struct BlockCopy {
   char *To;
   char *From;
   size_t RowBytes;
-  SmallVector<CopyDimension, 3> Levels = {};
+  SmallVector<CopyDimension, 3> Dimensions = {};
+  /// Null stands for the host.
   Device *ToDevice = nullptr, *FromDevice = nullptr;
 };
 
-// These take the arguments of OpenMP's routines.
+// These two check the arguments of omp_target_memcpy and of
+// omp_target_memcpy_rect.
 Expected<BlockCopy> planCopy(void *To, const void *From, size_t Size,
                              size_t ToOffset, size_t FromOffset, int ToNumber,
                              int FromNumber);

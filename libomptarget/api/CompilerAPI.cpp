@@ -1,8 +1,9 @@
 //===- CompilerAPI.cpp - The functions that clang's code calls ------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// A `nowait` construct is a task of one of libomp's helper threads, which also
-// keeps its dependences. So it is done here like any other.
+// libomp runs a `nowait` construct as a task on one of its helper threads,
+// after the construct's dependences. So these functions treat it like any other
+// construct, and return when it is complete.
 //
 //===----------------------------------------------------------------------===//
 
@@ -21,30 +22,21 @@ using namespace omptarget;
 
 namespace {
 
-[[noreturn]] void failConstruct(const CallSite &Where, const Device &On,
-                                Error Err) {
-  fatal(Where.describe() + " on " + On.describe() + ": " +
-        toString(std::move(Err)) +
-        (Where.hasLocation()
-             ? ""
-             : "\n  Compile with -g or -gline-tables-only to see the names of "
-               "files and variables."));
-}
-
+/// Calls \p Run with the items of \p Given. An error ends the program.
 template <typename Fn>
 void runConstruct(const CallSite &Where, Device &On, const Clauses &Given,
                   Fn Run) {
   ObservedCall Scope(Where, On.Number);
   MapList Items;
   if (Error Err = expandClauses(Given, Items))
-    failConstruct(Where, On, std::move(Err));
+    Where.fail(On.describe(), std::move(Err));
   if (wants(Info::Clauses))
     printClauses(On, Where, Items);
   if (Error Err = Run(Items))
-    failConstruct(Where, On, std::move(Err));
+    Where.fail(On.describe(), std::move(Err));
 }
 
-/// What an entry point knows of its construct.
+/// What an entry point knows about the construct that has called it.
 struct EntryPointCall {
   const Ident *Location;
   const void *Caller;
@@ -56,6 +48,7 @@ struct EntryPointCall {
 };
 
 void beginData(EntryPointCall From, int64_t Number, const Clauses &Given) {
+  // Both directives call the same entry point. Messages add the outer quotes.
   CallSite Where = From.toCallSite("target data' or 'target enter data",
                                    CallSite::EnterData);
   Device *On = Runtime::get().select(Number, Where);
@@ -103,9 +96,9 @@ int launch(EntryPointCall From, int64_t Number, const void *Region,
 
   Expected<Device::KernelRef> Code = On->findKernel(Region);
   if (!Code) {
-    // The host would work on stale data.
+    // On the host, the region would miss what is only on the device.
     if (On->holdsData())
-      failConstruct(Where, *On, Code.takeError());
+      Where.fail(On->describe(), Code.takeError());
     Runtime::get().fallBack(
         On->describe() + " lacks its code: " + toString(Code.takeError()),
         Where.describe() + " runs");
@@ -113,7 +106,7 @@ int launch(EntryPointCall From, int64_t Number, const void *Region,
   }
   Where.KernelName = (*Code)->Name;
   runConstruct(Where, *On, Given, [&](MapList &Items) {
-    return runRegion(*On, On->Services, **Code, Request, Items);
+    return runRegion(*On, On->Services, Where, **Code, Request, Items);
   });
   return Success;
 }
@@ -126,7 +119,8 @@ int launchKernel(EntryPointCall From, int64_t Number, int32_t Teams,
   return launch(From, Number, Region, Given->getClauses(), Request);
 }
 
-/// Set for the thread's next launch by the entry points of older compilers.
+/// Older compilers pass the trip count of a thread's next launch in a call of
+/// its own.
 thread_local uint64_t PushedTripCount = 0;
 
 int launchLegacy(EntryPointCall From, int64_t Number, const void *Region,
@@ -157,7 +151,7 @@ int refuse(const char *Function, const char *Feature) {
 #define MAPPER_CLAUSES                                                         \
   Clauses { Count, Bases, Begins, Sizes, Types, Names, Mappers }
 
-/// The `nowait` forms are called with further arguments, which are not needed.
+/// clang passes the `nowait` forms their dependences too, which are ignored.
 #define DATA_ENTRY_POINTS(Plain, WithMapper, Body, NoWait)                     \
   void Plain(int64_t Number, PLAIN_PARAMETERS) noexcept {                      \
     Body(THIS_CALL(nullptr, NoWait), Number, PLAIN_CLAUSES);                   \
@@ -202,12 +196,13 @@ void __tgt_register_lib(const BinaryDescriptor *Registered) noexcept {
   Runtime::get().add(*Registered);
 }
 
-/// level-zero.cfg has the linker call this in place of the above. Other OpenMP
-/// runtimes lack it, so the dynamic linker refuses one with our file's name,
-/// which would ignore the image and run all regions on the host.
+/// With level-zero.cfg, the linker calls this in place of __tgt_register_lib.
+/// Another libomptarget would ignore the image and run all regions on the host.
+/// It lacks this symbol, so the dynamic linker refuses it in place of ours.
 // NOLINTNEXTLINE(bugprone-reserved-identifier): the linker picks the name.
 void __wrap___tgt_register_lib(const BinaryDescriptor *Registered) noexcept {
-  // One with another name gets the program's calls if it was loaded first.
+  // A libomptarget with another SONAME can be loaded beside ours, and gets the
+  // program's calls if it comes first.
   Dl_info Own, First;
   if (dladdr(reinterpret_cast<void *>(&refuse), &Own) &&
       dladdr(dlsym(dlopen(nullptr, RTLD_LAZY), "__tgt_target_kernel"),
@@ -273,7 +268,7 @@ int __tgt_target_kernel_nowait(const Ident *Location, int64_t Number,
                       Given);
 }
 
-/// libomp asks about a task that has left work behind. Ours leave none.
+/// libomp asks whether a target task has work still running. Ours never do.
 void __tgt_target_nowait_query(void **Pending) noexcept { *Pending = nullptr; }
 
 LEGACY_ENTRY_POINTS(__tgt_target, __tgt_target_teams, false)
@@ -295,7 +290,7 @@ void __tgt_set_info_flag(uint32_t Flags) noexcept {
   InfoFlags = Flags;
 }
 
-/// Returns whether it did.
+/// Returns whether the device exists and was printed.
 int __tgt_print_device_info(int64_t Number) noexcept {
   if (Number < 0 || Number >= Runtime::get().getNumDevices())
     return false;

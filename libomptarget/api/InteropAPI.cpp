@@ -10,7 +10,7 @@ using namespace omptarget;
 
 namespace {
 
-/// omp_interop_property_t, negated.
+/// The values of omp_interop_property_t, negated.
 enum Property {
   RuntimeId = 1,
   RuntimeName,
@@ -23,7 +23,7 @@ enum Property {
   TargetSync
 };
 
-/// omp_interop_rc_t.
+/// The values of omp_interop_rc_t.
 enum Status {
   NoValue = 1,
   Found = 0,
@@ -34,6 +34,7 @@ enum Status {
   IsString = -5
 };
 
+/// The name and type of each Property, in their order.
 constexpr struct {
   const char *Name;
   Status Kind;
@@ -48,7 +49,7 @@ constexpr struct {
                   {"device_context", IsPointer, "ze_context_handle_t"},
                   {"targetsync", IsPointer, "ze_command_list_handle_t"}};
 
-/// PCI's numbers, and OpenMP's numbers and names. The first is for all others.
+/// Maps PCI vendor IDs to OpenMP's vendors. The first row is the default.
 constexpr struct Vendor {
   uint32_t PCI;
   intptr_t Id;
@@ -83,11 +84,12 @@ struct InteropDependences {
   Dependence *List, *NoAliasList;
 };
 
-/// An omp_interop_t. For one thread at a time.
+/// What an omp_interop_t points to. Not thread-safe.
 struct Interop {
   using Callback = void (*)(Interop *, void *Data);
 
-  /// Waits for what native code has appended to the list.
+  /// Waits for the commands that native code has appended to the command list,
+  /// and then runs the completion callbacks.
   void synchronize() {
     if (Queue)
       require(check(olSyncQueue(Queue.get())));
@@ -96,12 +98,11 @@ struct Interop {
   }
 
   Error addQueue() {
-    ol_queue_handle_t New = nullptr;
-    if (Error Err = check(olCreateQueue(Target->Handle, &New)))
+    if (Error Err =
+            check(offload::create(Queue, olCreateQueue, Target->Handle)))
       return Err;
-    Queue.reset(New);
     void *List = nullptr;
-    if (Error Err = check(olxGetNativeQueue(New, &List)))
+    if (Error Err = check(olxGetNativeQueue(Queue.get(), &List)))
       return Err;
     Values[TargetSync] = intptr_t(List);
     return Error::success();
@@ -109,11 +110,11 @@ struct Interop {
 
   const OffloadDevice *Target = nullptr;
   intptr_t Values[TargetSync + 1] = {};
-  Owned<ol_queue_handle_t, olDestroyQueue> Queue;
+  offload::OwnedQueue Queue;
   SmallVector<std::pair<Callback, void *>> Callbacks;
 };
 
-/// Those that `dispatch` has used on this thread.
+/// The interop objects that `dispatch` constructs have used on this thread.
 thread_local std::vector<std::unique_ptr<Interop>> ImplicitObjects;
 
 Expected<std::unique_ptr<Interop>> createInterop(Device &On, InteropKind Kind) {
@@ -142,7 +143,8 @@ Expected<std::unique_ptr<Interop>> createInterop(Device &On, InteropKind Kind) {
   return New;
 }
 
-/// The directive's task is not deferred, even with `nowait`.
+/// Waits for the directive's dependences. The directive is not deferred, even
+/// with `nowait`.
 void await(const Ident *Location, const InteropContext &Context,
            const InteropDependences *After) {
   if (After && (After->Count || After->NoAliasCount))
@@ -153,7 +155,8 @@ void await(const Ident *Location, const InteropContext &Context,
 bool isProperty(int Id) { return Id < 0 && Id >= -TargetSync; }
 
 intptr_t getProperty(const Interop *Object, int Id, Status Kind, int *Result) {
-  // Of `init(target, targetsync : ...)`, clang 22 passes only the first.
+  // For `init(target, targetsync : ...)` clang 22 passes only `target`, so the
+  // queue is made when it is asked for.
   if (Object && Id == -TargetSync && !Object->Queue)
     require(const_cast<Interop *>(Object)->addQueue());
   Status Answer = Found;
@@ -174,7 +177,7 @@ intptr_t getProperty(const Interop *Object, int Id, Status Kind, int *Result) {
 
 extern "C" {
 
-/// Preferences are only that: a device has Level Zero, or no foreign runtime.
+/// The preferences are ignored, as Level Zero is the only foreign runtime.
 Interop *__tgt_interop_get(const Ident *Location, InteropKind Kind,
                            int64_t Number, int32_t, const InteropPreference *,
                            const InteropContext *Context,
@@ -228,7 +231,7 @@ int ompx_interop_add_completion_callback(Interop *Object,
   return Found;
 }
 
-// The forms that clang 22 calls. They count the kinds from 1.
+// clang 22 calls the next three functions. They number the kinds from 1.
 
 void __tgt_interop_init(const Ident *Location, int32_t Thread, Interop **Object,
                         int32_t Kind, int32_t Number, int32_t Count,

@@ -1,8 +1,8 @@
 //===- UserAPI.cpp - Device and device memory routines --------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// These tell of failure by their results. The cause is printed, as they have no
-// way to return it, unless it is only that memory has run out.
+// These routines report a failure through their results, which have no room for
+// its cause. So they print the cause, unless memory has merely run out.
 //
 //===----------------------------------------------------------------------===//
 
@@ -24,6 +24,7 @@ namespace {
 
 constexpr char HostUID[] = "HOST";
 
+/// Prints \p Err if it is a failure, and returns the status for it.
 int report(const char *Routine, Error Err) {
   if (!Err)
     return Success;
@@ -137,9 +138,9 @@ int copyLater(const char *Routine, Expected<BlockCopy> Copy, int Count,
 
 //===-- Queries -----------------------------------------------------------===//
 
-/// Null if \p Host is not mapped.
+/// Returns the device address of \p Host, or null if it is not mapped.
 char *findMapped(Device &On, char *Host) {
-  std::lock_guard Lock(On.Table.Mutex);
+  ScopedLock Lock(On.Table.Mutex);
   Mapping *Whole = On.Table.find({Host, Host + 1});
   return Whole ? Whole->translate(Host) : nullptr;
 }
@@ -157,21 +158,19 @@ bool isAccessible(const OffloadDevice &Target, char *Begin, size_t Size) {
 }
 
 Error associate(Device &On, Range Host, char *Address) {
-  std::lock_guard Lock(On.Table.Mutex);
+  ScopedLock Lock(On.Table.Mutex);
   if (Mapping *Old = On.Table.find(Host)) {
     if (Old->Begin == Host.Begin && Old->End == Host.End &&
         Old->Device == Address)
       return Error::success();
     return makeError("the memory is already mapped: " + Old->describe());
   }
-  Mapping &New = On.Table.insert(Host);
-  New.Kind = Mapping::Associated;
-  New.Device = Address;
+  On.Table.insert(Host, Mapping::Associated).Device = Address;
   return Error::success();
 }
 
 Error disassociate(Device &On, char *Host) {
-  std::lock_guard Lock(On.Table.Mutex);
+  ScopedLock Lock(On.Table.Mutex);
   Mapping *Old = On.Table.find({Host, Host + 1});
   if (!Old || Old->Begin != Host || Old->Kind != Mapping::Associated)
     return makeError(formatAddress(Host) +
@@ -186,6 +185,7 @@ Error makeHostError() { return makeError("the host has no mappings"); }
 
 } // namespace
 
+/// The runtime comes first, because it starts the trace.
 #define OBSERVE_ROUTINE()                                                      \
   Runtime::get();                                                              \
   ObservedCall Scope(__func__, __builtin_return_address(0))
@@ -281,7 +281,7 @@ int omp_target_memcpy_async(void *To, const void *From, size_t Size,
       Count, Objects);
 }
 
-/// With two null pointers, the question is how many dimensions it takes.
+/// With two null pointers, this returns how many dimensions it supports.
 int omp_target_memcpy_rect(RECTANGLE_PARAMETERS) noexcept {
   OBSERVE_ROUTINE();
   if (!To && !From)
@@ -376,7 +376,7 @@ int omp_target_disassociate_ptr(const void *Host, int Number) noexcept {
 void ompx_dump_mapping_tables() noexcept {
   for (int Number = 0; Number < omp_get_num_devices(); ++Number) {
     MappingTable &Table = Runtime::get().getDevice(Number).Table;
-    std::lock_guard Lock(Table.Mutex);
+    ScopedLock Lock(Table.Mutex);
     Table.print(Number);
   }
 }

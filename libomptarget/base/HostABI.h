@@ -1,5 +1,11 @@
 //===- HostABI.h - What clang and libomp pass and expect --------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// This file and HostABI.cpp are the one place for the layouts and versions of
+// the compiler's ABI. They use LLVM's definitions where its installed headers
+// have any, and declare the other structs themselves.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_LIBOMPTARGET_BASE_HOSTABI_H
 #define OFFLOAD_LIBOMPTARGET_BASE_HOSTABI_H
@@ -17,10 +23,10 @@ struct EntryTy;
 
 namespace omptarget {
 
-/// What the entry points that give a status return.
+/// The status that most entry points return.
 constexpr int Success = 0, Failure = ~0;
 
-/// `Source` is ";file;function;line;column;;".
+/// libomp's ident_t. `Source` is ";file;function;line;column;;".
 struct Ident {
   int32_t Reserved[4];
   const char *Source;
@@ -49,13 +55,16 @@ struct OffloadEntry {
   uint64_t Data;
 };
 
+/// The flag of `requires unified_shared_memory`.
 constexpr uint64_t RequiresSharedMemory = 0x8;
 
+/// One image, which is the device code for one kind of device.
 struct ImageDescriptor {
   const char *Begin, *End;
   const llvm::offloading::EntryTy *EntriesBegin, *EntriesEnd;
 };
 
+/// What an executable or shared library passes to __tgt_register_lib.
 struct BinaryDescriptor {
   /// Skips the entries of other languages, such as CUDA.
   void forEachEntry(llvm::function_ref<void(const OffloadEntry &)> Visit) const;
@@ -95,16 +104,18 @@ constexpr MapType MapMemberPointer{0x40000000};
 /// The item is a struct that is only mapped if a region needs a pointer in it.
 constexpr MapType MapIfNeeded{0x80000000};
 
-/// One dimension of a strided section. A last one gives the element's size.
+/// One dimension of a strided array section. clang appends an extra dimension,
+/// whose stride is the size of an element.
 struct StridedDimension {
-  /// In elements of this dimension.
+  /// The lower bound, in elements of this dimension.
   uint64_t Offset;
   uint64_t Count;
-  /// In bytes.
+  /// The distance between two elements of the section, in bytes.
   uint64_t Stride;
 };
 
-/// Calls __tgt_push_mapper_component for each part of an item.
+/// The function that clang generates for a `declare mapper`. It calls
+/// __tgt_push_mapper_component for each part of a list item.
 using Mapper = void (*)(void *Handle, void *Base, void *Begin, int64_t Size,
                         MapType Type, const char *Name);
 
@@ -115,20 +126,23 @@ struct Clauses {
   char **Begins;
   const int64_t *Sizes;
   const MapType *Types;
-  /// ";name;file;line;column;;" each. Null without debug information.
+  /// Each name is ";name;file;line;column;;". The array is null in a program
+  /// without debug information.
   const char *const *Names;
-  /// May be null.
+  /// The array is null if no item has a mapper.
   const Mapper *Mappers;
 };
 
-/// What a region's clauses ask for. A size below 1 is for the runtime to
-/// choose.
+/// What a region's clauses ask for. The runtime chooses each size that is below
+/// 1.
 struct LaunchRequest {
   int32_t Teams[3] = {};
   int32_t Threads[3] = {};
-  /// Of the `distribute` loop; 0 if there is none, or it is not known.
+  /// The iterations of the `distribute` loop, or 0 if they are not known.
   uint64_t TripCount = 0;
+  /// The bytes of dynamic group memory for each team.
   uint32_t GroupMemory = 0;
+  /// Whether the kernel's first parameter is an ompabi::LaunchEnvironment.
   bool HasEnvironmentParameter = true;
   bool NoWait = false;
 };
@@ -160,17 +174,20 @@ struct KernelArguments {
   uint32_t GroupMemory;
 };
 
-/// In a construct this is the default device, and in a routine the host.
+/// This device number means the default device in a construct, and the host in
+/// a routine.
 constexpr int64_t UnnamedDevice = llvm::omp::OMP_DEVICEID_UNDEF;
 constexpr int InvalidDevice = -2;
 
-/// An omp_depend_t points to these. `Address` of the one before counts them.
+/// libomp's kmp_depend_info. An omp_depend_t points to an array of these, and
+/// the `Address` of the element before the array is its length.
 struct Dependence {
   intptr_t Address;
   size_t Size;
   uint8_t Flags;
 };
 
+/// The start of libomp's kmp_task_t.
 struct Task {
   using Entry = int32_t (*)(int32_t Thread, Task *Self);
   static constexpr int32_t Tied = 1;

@@ -1,4 +1,4 @@
-//===- Range.h - Addresses in the host's memory -----------------*- C++ -*-===//
+//===- Range.h - Ranges of the host's memory --------------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #ifndef OFFLOAD_LIBOMPTARGET_BASE_RANGE_H
@@ -9,6 +9,7 @@
 
 namespace omptarget {
 
+/// The bytes from `Begin` up to, but not including, `End`.
 struct Range {
   char *Begin;
   char *End;
@@ -20,17 +21,18 @@ struct Range {
   bool overlaps(Range Other) const {
     return Begin < Other.End && Other.Begin < End;
   }
+  /// Returns the intersection with \p Other, which must overlap this range.
   Range within(Range Other) const {
     return {std::max(Begin, Other.Begin), std::min(End, Other.End)};
   }
 };
 
-/// The storage of the pointer at \p Address.
+/// Returns the storage of the pointer at \p Address.
 inline Range getPointerRange(char *Address) {
   return {Address, Address + sizeof(char *)};
 }
 
-// A pointer in a packed struct need not be aligned.
+// These two use memcpy, because a pointer in a packed struct may be unaligned.
 
 inline char *readPointer(const char *Address) {
   char *Value;

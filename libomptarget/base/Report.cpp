@@ -14,13 +14,11 @@ using namespace llvm;
 
 namespace omptarget {
 
-Error makeError(const Twine &Text) { return createStringError(Text); }
-
 std::string formatAddress(const void *Address) {
   return "0x" + utohexstr(uintptr_t(Address), /*LowerCase=*/true);
 }
 
-/// One write, so that the lines of threads do not mix.
+/// Writes the line in one call, so that the lines of two threads do not mix.
 static void printLine(const Twine &Text) {
   std::string Line = ("omptarget " + Text + "\n").str();
   std::fwrite(Line.data(), 1, Line.size(), stderr);
@@ -36,7 +34,7 @@ void fatal(const Twine &Text) {
   std::fflush(stdout);
   printLine("fatal error: " + Text);
   olxFinishTrace();
-  // Not fflush(nullptr), which waits for a thread that is reading.
+  // fflush(nullptr) would wait for any thread that is blocked reading a file.
   fcloseall();
   std::_Exit(EXIT_FAILURE);
 }

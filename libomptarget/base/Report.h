@@ -5,6 +5,7 @@
 #define OFFLOAD_LIBOMPTARGET_BASE_REPORT_H
 
 #include "HostABI.h"
+#include "support/CodedError.h"
 
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/ADT/Twine.h"
@@ -22,19 +23,23 @@ using llvm::SmallVector;
 using llvm::StringRef;
 using llvm::Twine;
 
-Error makeError(const Twine &Text);
+using offload::makeError;
+
+/// Turns the result of an ol* function into an Error.
 inline Error check(ol_result_t Result) {
   return Result ? makeError(Result->Details) : Error::success();
 }
 
 std::string formatAddress(const void *Address);
 
+// These print one line on stderr.
 void printError(const Twine &Text);
 void warn(const Twine &Text);
 /// Ends the process with status 1. Exit handlers do not run, as they may use
 /// the device that failed.
 [[noreturn]] void fatal(const Twine &Text);
 
+/// Ends the process if \p Err is a failure.
 inline void require(Error Err) {
   if (Err)
     fatal(toString(std::move(Err)));
@@ -56,9 +61,11 @@ enum class Info : uint32_t {
 };
 
 inline std::atomic<uint32_t> InfoFlags = 0;
+/// Whether LIBOMPTARGET_INFO asks for messages of this kind.
 inline bool wants(Info Kind) {
   return InfoFlags.load(std::memory_order_relaxed) & uint32_t(Kind);
 }
+/// Prints a message of LIBOMPTARGET_INFO.
 void inform(int Device, const Twine &Text);
 
 } // namespace omptarget

@@ -1,4 +1,4 @@
-//===- Settings.cpp - The environment's say -------------------------------===//
+//===- Settings.cpp - libomptarget's settings -----------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Settings.h"

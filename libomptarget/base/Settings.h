@@ -1,4 +1,4 @@
-//===- Settings.h - The environment's say -----------------------*- C++ -*-===//
+//===- Settings.h - libomptarget's settings ---------------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #ifndef OFFLOAD_LIBOMPTARGET_BASE_SETTINGS_H
@@ -10,26 +10,30 @@
 
 namespace omptarget {
 
+/// The values of the environment variables. support/Settings.def describes
+/// each of them.
 struct Settings {
   enum PolicyTy { Default, Mandatory, Disabled };
-  /// The most bytes that travel together, and so the largest `SmallMapSize`.
+  /// The size of the largest pack, which is an allocation that small maps
+  /// share. It also bounds `SmallMapSize`.
   static constexpr uint64_t MaxPackSize = 256 << 10;
 
   /// The error names the first setting that is not valid.
   static llvm::Expected<Settings> read();
-  /// Reads once. An error ends the program.
+  /// Reads the settings on the first call. An invalid one ends the program.
   static const Settings &get();
 
   PolicyTy Policy;
   uint32_t InfoFlags;
-  /// 0 if not set.
+  /// These two are 0 if they are not set.
   int32_t NumTeams;
   int32_t TeamsThreadLimit;
   uint64_t HeapSize;
   uint64_t StackSize;
   uint64_t PrintfSize;
   uint64_t GroupMemory;
-  /// The largest map or copy that travels with others. 0 for none.
+  /// The size up to which maps share an allocation and a copy. 0 turns that
+  /// off.
   uint64_t SmallMapSize;
   bool AlwaysAttach;
 };

@@ -14,7 +14,8 @@
 
 namespace omptarget {
 
-// Linux adds 0 to the word, atomically, and fails if it may not write there.
+// This futex operation has Linux add 0 to the word, atomically. It fails with
+// EFAULT if the word is not writable.
 bool isWritable(const void *Address) {
   llvm::scope_exit Restore([Before = errno] { errno = Before; });
   uint32_t NoWaiters = 0;
@@ -24,7 +25,7 @@ bool isWritable(const void *Address) {
          errno != EFAULT;
 }
 
-/// As isWritable, but remembers the pages for which the answer was yes.
+/// Like isWritable, but with a cache of the pages that were writable.
 static bool wasWritable(const void *Address) {
   constexpr uintptr_t SmallestPage = 4096;
   static std::atomic<uintptr_t> Pages[1024];
@@ -38,8 +39,8 @@ static bool wasWritable(const void *Address) {
   return true;
 }
 
-// A page may have become read-only since it was remembered. But a correct
-// program has not changed the device's copy of it, so the comparison is enough.
+// A page may have become read-only since it was cached. A correct program has
+// not changed the device's copy of such a page, so the comparison skips it.
 Error writeBack(char *To, const char *From, size_t Size) {
   if (std::memcmp(To, From, Size) == 0)
     return Error::success();

@@ -1,8 +1,9 @@
 //===- HostMemory.h - Writes to memory that may be read-only ----*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// `tofrom` is the default map type, also for a constant table or a file that is
-// mapped for reading. Behind a pointer, only the kernel can tell what it is.
+// `tofrom` is the default map type, even for a constant table or a file that is
+// mapped for reading. When such memory is reached through a pointer, only the
+// operating system can tell that it is read-only.
 //
 //===----------------------------------------------------------------------===//
 
@@ -13,11 +14,12 @@
 
 namespace omptarget {
 
-/// Takes a system call.
+/// Whether the process may write to \p Address. This costs a system call.
 bool isWritable(const void *Address);
 
 /// Copies the device's values into the program's memory. Read-only memory is
-/// left alone; that is an error if it is no constant and the values differ.
+/// left alone. That is an error if the values differ, unless the memory holds a
+/// constant of the program.
 Error writeBack(char *To, const char *From, size_t Size);
 
 } // namespace omptarget

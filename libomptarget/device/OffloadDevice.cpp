@@ -29,7 +29,7 @@ static Error queryText(ol_device_handle_t Device, ol_device_info_t Key,
   return check(olGetDeviceInfo(Device, Key, Size, Text.data()));
 }
 
-Error OffloadDevice::describe() {
+Error OffloadDevice::queryProperties() {
   if (Error Err = check(olxGetTracing(&IsTraced)))
     return Err;
   if (Error Err = check(
@@ -64,7 +64,7 @@ Expected<std::unique_ptr<OffloadDevice>> OffloadDevice::openHost() {
   if (Error Err = check(olxGetHostDevice(&New->Handle)))
     return Err;
   New->Host = New->Handle;
-  if (Error Err = New->describe())
+  if (Error Err = New->queryProperties())
     return Err;
   return New;
 }
@@ -82,9 +82,9 @@ OffloadDevice::discover(const OffloadDevice &Host) {
           &All)))
     return Err;
   std::erase_if(All, [&](auto &One) { return One->Handle == Host.Handle; });
-  for (std::unique_ptr<OffloadDevice> &One : All) {
-    One->Host = Host.Handle;
-    if (Error Err = One->describe())
+  for (std::unique_ptr<OffloadDevice> &Device : All) {
+    Device->Host = Host.Handle;
+    if (Error Err = Device->queryProperties())
       return Err;
   }
   return All;
@@ -121,34 +121,24 @@ void OffloadDevice::ignoreLeak(const void *Object) const {
     olxIgnoreLeak(Object);
 }
 
-std::atomic<Queue *> &OffloadDevice::getOwnSlot() {
-  static std::atomic<unsigned> Threads = 0;
-  thread_local unsigned Own = Threads++;
-  return Slots[Own % Slots.size()].Idle;
-}
-
 Expected<std::unique_ptr<Queue>> OffloadDevice::takeQueue() {
-  std::unique_ptr<Queue> Idle(getOwnSlot().exchange(nullptr));
-  if (Idle)
-    return Idle;
-  if (std::lock_guard Lock(Mutex); !IdleQueues.empty()) {
-    Idle = std::move(IdleQueues.back());
-    IdleQueues.pop_back();
-    return Idle;
-  }
-  ol_queue_handle_t New = nullptr;
-  if (Error Err = check(olCreateQueue(Handle, &New)))
+  if (Queue *Idle = Slots[offload::getOwnShard()].Idle.exchange(nullptr))
+    return std::unique_ptr<Queue>(Idle);
+  auto New = std::make_unique<Queue>();
+  if (Error Err = check(offload::create(New->Handle, olCreateQueue, Handle)))
     return Err;
-  ignoreLeak(New);
-  return std::make_unique<Queue>(decltype(Queue::Handle)(New));
+  ignoreLeak(New->Handle.get());
+  return New;
 }
 
 void OffloadDevice::returnQueue(std::unique_ptr<Queue> Idle) {
-  Idle.reset(getOwnSlot().exchange(Idle.release()));
-  if (!Idle)
-    return;
-  std::lock_guard Lock(Mutex);
-  IdleQueues.push_back(std::move(Idle));
+  // Nothing trims a slot, so it may only keep a little memory.
+  constexpr size_t MaxIdleScratchSize = 1 << 20;
+  if (Idle->ScratchSize > MaxIdleScratchSize) [[unlikely]] {
+    Idle->Scratch = nullptr;
+    Idle->ScratchSize = 0;
+  }
+  Idle.reset(Slots[offload::getOwnShard()].Idle.exchange(Idle.release()));
 }
 
 } // namespace omptarget

@@ -6,47 +6,44 @@
 
 #include "Report.h"
 
-#include "offload/OffloadExtensions.h"
+#include "offload/OffloadOwners.h"
+#include "support/Locks.h"
 
 #include <array>
 #include <memory>
-#include <mutex>
 #include <vector>
 
 namespace omptarget {
 
-/// Owns a handle of liboffload. A failed release has nobody to tell.
-template <typename Handle, auto Destroy> struct Release {
-  using pointer = Handle;
-  void operator()(Handle Object) const { Destroy(Object); }
-};
-template <typename Handle, auto Destroy>
-using Owned = std::unique_ptr<void, Release<Handle, Destroy>>;
+using Buffer = offload::Owned<char *, olMemFree>;
 
-using Buffer = Owned<char *, olMemFree>;
-
-/// A queue, and the memory that its commands may use one after another.
+/// A queue of liboffload, with the buffers that its commands reuse.
 struct Queue {
-  Owned<ol_queue_handle_t, olDestroyQueue> Handle;
+  offload::OwnedQueue Handle;
+  /// Device memory in which a kernel reduces across teams.
   Buffer Scratch;
   size_t ScratchSize = 0;
-  /// Pinned, for small copies.
+  /// Pinned host memory through which small copies go.
   Buffer Staging;
 };
 
-/// What a device is, and its idle queues. Several OpenMP devices may stand on
-/// one. Lasts as long as the process. Thread-safe.
+/// A device of liboffload. Several OpenMP device numbers may share one. It
+/// lives as long as the process. Thread-safe.
 class OffloadDevice {
 public:
-  /// Initialises liboffload, and starts no driver.
+  /// Initializes liboffload and returns the host. This starts no driver.
   static Expected<std::unique_ptr<OffloadDevice>> openHost();
-  /// All but the host.
+  /// Starts the drivers and returns all devices except the host.
   static Expected<std::vector<std::unique_ptr<OffloadDevice>>>
   discover(const OffloadDevice &Host);
 
   bool isHost() const { return Type == OL_DEVICE_TYPE_HOST; }
+  /// Whether the device stops working at an exit handler that its driver
+  /// registers when it starts, and so before all older handlers. NVIDIA's
+  /// libcuda does. Other drivers work until the libraries are finalized.
+  bool stopsAtOwnExitHandler() const { return VendorId == 0x10de; }
   bool supports(olx_feature_t Feature) const;
-  /// Prints the info tree.
+  /// Prints all that liboffload knows about the device.
   Error print(llvm::raw_ostream &OS) const;
 
   Expected<Buffer> allocate(size_t Size, size_t Alignment = 0,
@@ -55,37 +52,35 @@ public:
   /// Keeps an object of this library out of the trace's report of leaks.
   void ignoreLeak(const void *Object) const;
 
-  /// Takes no lock if this thread has returned one.
+  /// Returns the calling thread's idle queue, or a new one.
   Expected<std::unique_ptr<Queue>> takeQueue();
-  /// \p Idle has no work left.
+  /// Keeps \p Idle, whose commands are complete, for the next construct.
   void returnQueue(std::unique_ptr<Queue> Idle);
 
   ol_device_handle_t Handle = nullptr;
-  /// The device that the program's own memory belongs to.
+  /// The host device, which owns the program's own memory in a copy.
   ol_device_handle_t Host = nullptr;
   ol_device_type_t Type = OL_DEVICE_TYPE_DEFAULT;
   std::string Name, UID;
   uint32_t VendorId = 0;
-  /// The parts that each hold whole groups: multiprocessors, Xe cores or CPU
-  /// cores.
+  /// The number of multiprocessors, Xe cores or CPU cores. A team runs on one.
   uint64_t Cores = 1;
-  /// The sub-groups that one of them holds at a time.
+  /// The number of sub-groups that one core can hold at a time.
   uint64_t SubGroupsPerCore = 1;
 
 private:
-  Error describe();
+  Error queryProperties();
 
-  bool IsTraced = false;
-
-  /// Owns the queue that a thread returned last. Threads may share a slot.
+  /// Owns one idle queue, or none. A queue that finds its slot full goes back
+  /// to liboffload, which has pools of queues and memory. The slots exist
+  /// because using those pools would add calls to each construct, and a command
+  /// that zeroes `Scratch` to each reduction.
   struct alignas(64) Slot {
     std::atomic<Queue *> Idle = nullptr;
   };
-  std::atomic<Queue *> &getOwnSlot();
 
-  std::array<Slot, 32> Slots;
-  std::mutex Mutex;
-  std::vector<std::unique_ptr<Queue>> IdleQueues;
+  bool IsTraced = false;
+  std::array<Slot, offload::NumShards> Slots;
 };
 
 } // namespace omptarget

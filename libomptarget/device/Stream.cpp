@@ -16,34 +16,23 @@ using namespace llvm;
 
 namespace omptarget {
 
-/// Room for a region's way in and its way out.
+/// The staging buffer has room for a region's pack in each direction.
 static constexpr size_t StagingSize = 2 * Settings::MaxPackSize;
-
-Stream::~Stream() {
-  // Still busy only after an error, which the caller has.
-  consumeError(wait());
-  if (OwnQueue)
-    Target.returnQueue(std::move(OwnQueue));
-}
-
-Error Stream::borrowQueue() {
-  return OwnQueue ? Error::success() : Target.takeQueue().moveInto(OwnQueue);
-}
 
 template <typename Fn> Error Stream::submit(Fn Command) {
   if (Target.isHost())
     return check(Command(nullptr));
-  if (Error Err = borrowQueue())
+  if (Error Err = ensureQueue())
     return Err;
   Busy = true;
   return check(Command(OwnQueue->Handle.get()));
 }
 
-Error Stream::wait() {
-  if (!std::exchange(Busy, false))
-    return Error::success();
+Error Stream::synchronize() {
+  assert(Busy && OwnQueue && "there is no command to wait for");
+  Busy = false;
   Error Err = check(olSyncQueue(OwnQueue->Handle.get()));
-  // A queue that has failed stays so.
+  // A queue that has failed fails for ever, so it must not be reused.
   if (Err)
     OwnQueue = nullptr;
   for (auto [To, From, Size] : PendingWrites)
@@ -55,34 +44,33 @@ Error Stream::wait() {
 }
 
 Expected<std::pair<uint64_t, uint64_t>>
-Stream::time(function_ref<Error()> Command) {
+Stream::time(function_ref<Error()> Submit) {
   if (Target.isHost() || !Target.supports(OLX_FEATURE_TIMING)) {
     auto Now = []() -> uint64_t {
       return std::chrono::steady_clock::now().time_since_epoch() /
              std::chrono::nanoseconds(1);
     };
     uint64_t Start = Now();
-    if (Error Err = Command())
+    if (Error Err = Submit())
       return Err;
     if (Error Err = wait())
       return Err;
     return std::pair(Start, Now());
   }
 
-  if (Error Err = borrowQueue())
+  if (Error Err = ensureQueue())
     return Err;
   ol_queue_handle_t On = OwnQueue->Handle.get();
   if (Error Err = check(olxSetQueueTiming(On, true)))
     return Err;
   scope_exit TurnOff([&] { olxSetQueueTiming(On, false); });
-  if (Error Err = Command())
+  if (Error Err = Submit())
     return Err;
-  ol_event_handle_t Done = nullptr;
-  if (Error Err = check(olCreateEvent(On, &Done)))
+  offload::OwnedEvent Done;
+  if (Error Err = check(offload::create(Done, olCreateEvent, On)))
     return Err;
-  Owned<ol_event_handle_t, olDestroyEvent> Event(Done);
   olx_event_times_t Times{sizeof(Times)};
-  if (Error Err = check(olxGetEventTimes(Done, &Times)))
+  if (Error Err = check(olxGetEventTimes(Done.get(), &Times)))
     return Err;
   uint64_t Device = 0, Host = 0;
   if (Error Err = check(olxGetDeviceTime(Target.Handle, &Device, &Host)))
@@ -111,7 +99,7 @@ Error Stream::copyToWritable(char *To, const char *From, size_t Size) {
 }
 
 Error Stream::copyOut(char *To, const char *From, size_t Size) {
-  // Here a system call would cost more than comparing does.
+  // For a small copy, writeBack's comparison is cheaper than a system call.
   if (Target.isHost() && Size <= Settings::MaxPackSize)
     return writeBack(To, From, Size);
   if (isWritable(To))
@@ -127,10 +115,12 @@ Error Stream::copyOut(char *To, const char *From, size_t Size) {
 }
 
 Expected<char *> Stream::stage(size_t Size) {
+  assert(!Target.isHost() && "the host copies without staging");
+  assert(Size <= Settings::MaxPackSize && "only small copies are staged");
   if (Staged + Size > StagingSize)
     if (Error Err = wait())
       return Err;
-  if (Error Err = borrowQueue())
+  if (Error Err = ensureQueue())
     return Err;
   if (!OwnQueue->Staging)
     if (Error Err = Target.allocate(StagingSize, 0, OL_ALLOC_TYPE_HOST)
@@ -140,7 +130,10 @@ Expected<char *> Stream::stage(size_t Size) {
          std::exchange(Staged, alignTo(Staged + Size, 64));
 }
 
+/// Returns the bytes on the device from the first segment to the end of all.
 static size_t getSpan(ArrayRef<CopySegment> Segments) {
+  assert(std::ranges::is_sorted(Segments, {}, &CopySegment::Device) &&
+         "segments are sorted by device address");
   char *End = Segments.front().Device;
   for (const CopySegment &Next : Segments)
     End = std::max(End, Next.Device + Next.Size);
@@ -177,31 +170,33 @@ Error Stream::scatter(ArrayRef<CopySegment> Segments) {
 }
 
 Error Stream::copyStrided(DeviceAddress To, DeviceAddress From, size_t RowBytes,
-                          ArrayRef<CopyDimension> Levels) {
-  while (!Levels.empty() &&
-         (Levels.back().Count == 1 || (Levels.back().ToPitch == RowBytes &&
-                                       Levels.back().FromPitch == RowBytes)))
-    RowBytes *= Levels.consume_back().Count;
+                          ArrayRef<CopyDimension> Dimensions) {
+  // Inner dimensions without gaps make one longer row.
+  while (!Dimensions.empty() && (Dimensions.back().Count == 1 ||
+                                 (Dimensions.back().ToPitch == RowBytes &&
+                                  Dimensions.back().FromPitch == RowBytes)))
+    RowBytes *= Dimensions.consume_back().Count;
 
-  // Slices that interleave are no rectangle.
+  // olxMemcpyRect takes two dimensions, and slices that do not interleave.
   auto Spans = [](const CopyDimension &Outer, const CopyDimension &Inner) {
     return Outer.ToPitch >= Inner.Count * Inner.ToPitch &&
            Outer.FromPitch >= Inner.Count * Inner.FromPitch;
   };
-  if (Levels.size() > 2 ||
-      (Levels.size() == 2 && !Spans(Levels[0], Levels[1]))) {
-    for (size_t I = 0; I < Levels[0].Count; ++I)
-      if (Error Err =
-              copyStrided({To.Address + I * Levels[0].ToPitch, To.Device},
-                          {From.Address + I * Levels[0].FromPitch, From.Device},
-                          RowBytes, Levels.drop_front()))
+  if (Dimensions.size() > 2 ||
+      (Dimensions.size() == 2 && !Spans(Dimensions[0], Dimensions[1]))) {
+    for (size_t I = 0; I < Dimensions[0].Count; ++I)
+      if (Error Err = copyStrided(
+              {To.Address + I * Dimensions[0].ToPitch, To.Device},
+              {From.Address + I * Dimensions[0].FromPitch, From.Device},
+              RowBytes, Dimensions.drop_front()))
         return Err;
     return Error::success();
   }
 
-  CopyDimension Rows = Levels.empty() ? CopyDimension{1, 0, 0} : Levels.back();
+  CopyDimension Rows =
+      Dimensions.empty() ? CopyDimension{1, 0, 0} : Dimensions.back();
   CopyDimension Slices =
-      Levels.size() < 2 ? CopyDimension{1, 0, 0} : Levels.front();
+      Dimensions.size() < 2 ? CopyDimension{1, 0, 0} : Dimensions.front();
   olx_rect_t ToRect{sizeof(ToRect), To.Address, To.Device, Rows.ToPitch,
                     Slices.ToPitch};
   olx_rect_t FromRect{sizeof(FromRect), From.Address, From.Device,
@@ -226,7 +221,7 @@ Error Stream::launch(ol_symbol_handle_t Kernel, ArrayRef<char *> Arguments,
 }
 
 Expected<char *> Stream::getScratch(size_t Size, size_t ZeroedSize) {
-  if (Error Err = borrowQueue())
+  if (Error Err = ensureQueue())
     return Err;
   if (OwnQueue->ScratchSize < Size) {
     Size = PowerOf2Ceil(Size);

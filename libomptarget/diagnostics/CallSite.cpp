@@ -10,7 +10,8 @@ using namespace llvm;
 
 namespace omptarget {
 
-/// The four fields of ";a;b;line;column;;"; none if the line is not known.
+/// Returns the four fields of ";file;function;line;column;;", or no fields if
+/// the line is not known.
 static SmallVector<StringRef, 4> splitFields(const char *Source) {
   SmallVector<StringRef, 4> Fields(4);
   StringRef Rest = StringRef(Source).trim(';');
@@ -20,10 +21,6 @@ static SmallVector<StringRef, 4> splitFields(const char *Source) {
   if (Fields[2].empty() || Fields[2] == "0")
     Fields.clear();
   return Fields;
-}
-
-bool CallSite::hasLocation() const {
-  return Location && !splitFields(Location->Source).empty();
 }
 
 std::string CallSite::getLocation() const {
@@ -42,6 +39,15 @@ std::string CallSite::describe() const {
   std::string Place = getLocation();
   return ("'" + Twine(Directive) + (Place.empty() ? "'" : "' at ") + Place)
       .str();
+}
+
+void CallSite::fail(const Twine &Device, Error Cause) const {
+  bool HasLocation = Location && !splitFields(Location->Source).empty();
+  fatal(describe() + " on " + Device + ": " + toString(std::move(Cause)) +
+        (HasLocation
+             ? ""
+             : "\n  Compile with -g or -gline-tables-only to see the names of "
+               "files and variables."));
 }
 
 StringRef getVariableName(const char *Name) {

@@ -1,4 +1,4 @@
-//===- Observers.cpp - Telling tools and the trace what happens -----------===//
+//===- Observers.cpp - Notifying OMPT tools and the trace -----------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Observers.h"

@@ -1,8 +1,8 @@
-//===- Observers.h - Telling tools and the trace what happens ---*- C++ -*-===//
+//===- Observers.h - Notifying OMPT tools and the trace ---------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// There may be two observers: an OMPT tool, and liboffload's trace. Without
-// them, each of these costs a test of a flag.
+// A program can have two observers: an OMPT tool and liboffload's trace.
+// Without them, each notification costs only the test of a flag.
 //
 //===----------------------------------------------------------------------===//
 
@@ -15,6 +15,7 @@
 
 namespace omptarget {
 
+/// Says which observers this process has.
 struct Observers {
   /// The first call starts libomp, and so the tool. It must come after olInit,
   /// which starts the trace.
@@ -27,7 +28,8 @@ struct Observers {
   bool Tool, Trace;
 };
 
-/// The program's call of a construct or a routine, while this thread is in it.
+/// Tells the observers that this thread is inside a construct or a routine,
+/// until the end of the scope.
 class ObservedCall {
 public:
   ObservedCall(const CallSite &Where, int DeviceNum) {
@@ -49,7 +51,8 @@ private:
   const Observers &Observed = Observers::get();
 };
 
-/// For the trace, if there is one. \p Name is as in Clauses, or null.
+/// Tells the trace what happened to a variable. \p Name is one of
+/// Clauses::Names, or null.
 void noteVariable(ol_device_handle_t Device, olx_data_event_t Event,
                   const char *Name, const void *Host, size_t Size);
 

@@ -1,7 +1,10 @@
 //===- Ompt.cpp - OMPT's device and target callbacks ----------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// There is no target_map callback, as libomp tells tools that it never comes.
+// Most events have two callbacks: a plain one, and one for the external
+// monitoring interface (EMI), which is called at both begin and end. A tool
+// that sets both gets only the EMI callback. There is no target_map callback,
+// because libomp tells tools that it is never called.
 //
 //===----------------------------------------------------------------------===//
 
@@ -17,7 +20,7 @@ extern "C" void ompt_libomp_connect(ompt_start_tool_result_t *);
 namespace omptarget::ompt {
 namespace {
 
-/// Set once, before HasTool.
+/// libomp's entry points for us. They are set once, before HasTool.
 struct {
   ompt_get_callback_t GetCallback;
   ompt_data_t *(*GetTask)(), *(*GetTargetTask)();
@@ -29,7 +32,8 @@ std::atomic<pid_t> DeviceOwner = 0;
 std::atomic<ompt_id_t> NextId = 1;
 std::atomic<int> HostNumber = 0;
 
-/// The tool may set callbacks at any time.
+/// Asks libomp each time, because the tool may change its callbacks at any
+/// time.
 template <typename Fn> Fn getCallback(ompt_callbacks_t Event) {
   ompt_callback_t Found = nullptr;
   if (HasTool && !IsFinalized)
@@ -39,22 +43,24 @@ template <typename Fn> Fn getCallback(ompt_callbacks_t Event) {
 #define CALLBACK(Name)                                                         \
   getCallback<ompt_callback_##Name##_t>(ompt_callback_##Name)
 
-/// Never destroyed, as the tool keeps its devices.
-struct Registry {
-  static Registry &get() {
-    static Registry &Instance = *new Registry;
+/// The devices that the tool knows. They are never destroyed, because the tool
+/// keeps pointers to them.
+struct ToolDevices {
+  static ToolDevices &get() {
+    static ToolDevices &Instance = *new ToolDevices;
     return Instance;
   }
 
-  /// Held while the tool initialises a device, which it may use meanwhile.
+  /// Recursive, because the tool may use a device from its device_initialize
+  /// callback, which runs under this lock.
   std::recursive_mutex Mutex;
   std::map<int, TracedDevice> Known;
   SmallVector<TracedDevice *> Initialized;
 };
 
-/// Null unless the tool wants records of \p Event there.
+/// Returns the device with that number if the tool traces \p Event on it.
 TracedDevice *findTrace(int Number, ompt_callbacks_t Event) {
-  Registry &All = Registry::get();
+  ToolDevices &All = ToolDevices::get();
   std::unique_lock Lock(All.Mutex);
   auto Found = All.Known.find(Number);
   TracedDevice *Device = Found == All.Known.end() ? nullptr : &Found->second;
@@ -62,29 +68,30 @@ TracedDevice *findTrace(int Number, ompt_callbacks_t Event) {
   return Device && HasTool && Device->wants(Event) ? Device : nullptr;
 }
 
-struct Call {
+/// A construct or routine that this thread is inside.
+struct ActiveCall {
   int Device;
   const void *Caller;
-  Call *Outer;
-  /// Nothing for a routine.
+  ActiveCall *Outer;
+  /// Empty for a routine.
   std::optional<ompt_target_t> Kind;
   ompt_data_t *Task = nullptr, *TargetTask = nullptr;
   ompt_data_t Data = ompt_data_none;
 };
-thread_local Call *Current = nullptr;
+thread_local ActiveCall *Current = nullptr;
 
 ompt_record_ompt_t makeRecord(ompt_callbacks_t Event, ompt_device_time_t Time) {
   return {Event, Time, ompt_id_t(gettid()), Current->Data.value};
 }
 
-void tellTarget(ompt_target_t Kind, ompt_scope_endpoint_t Point) {
-  Call &Own = *Current;
-  auto Full = CALLBACK(target_emi);
-  if (!Full && Point == ompt_scope_begin)
+void notifyTarget(ompt_target_t Kind, ompt_scope_endpoint_t Point) {
+  ActiveCall &Own = *Current;
+  auto Emi = CALLBACK(target_emi);
+  if (!Emi && Point == ompt_scope_begin)
     Own.Data.value = NextId++;
-  if (Full)
-    Full(Kind, Point, Own.Device, Own.Task, Own.TargetTask, &Own.Data,
-         Own.Caller);
+  if (Emi)
+    Emi(Kind, Point, Own.Device, Own.Task, Own.TargetTask, &Own.Data,
+        Own.Caller);
   else if (auto Plain = CALLBACK(target))
     Plain(Kind, Point, Own.Device, Own.Task, Own.Data.value, Own.Caller);
 
@@ -120,29 +127,29 @@ bool connect() {
 void initializeDevice(int Number, const OffloadDevice &Target) {
   if (!DeviceOwner)
     DeviceOwner = getpid();
-  Registry &All = Registry::get();
+  ToolDevices &All = ToolDevices::get();
   std::lock_guard Lock(All.Mutex);
   TracedDevice &Own =
       All.Known.try_emplace(Number, Number, Target).first->second;
   if (IsFinalized || llvm::is_contained(All.Initialized, &Own))
     return;
   All.Initialized.push_back(&Own);
-  if (auto Tell = CALLBACK(device_initialize))
-    Tell(Number, Target.Name.c_str(), &Own, TracedDevice::lookUp,
-         /*documentation=*/nullptr);
+  if (auto Notify = CALLBACK(device_initialize))
+    Notify(Number, Target.Name.c_str(), &Own, TracedDevice::lookUp,
+           /*documentation=*/nullptr);
 }
 
 void finalizeDevices() {
   if (!HasTool || (DeviceOwner && DeviceOwner != getpid()))
     return;
-  Registry &All = Registry::get();
+  ToolDevices &All = ToolDevices::get();
   std::unique_lock Lock(All.Mutex);
   SmallVector<TracedDevice *> Devices = std::exchange(All.Initialized, {});
   Lock.unlock();
   for (TracedDevice *Device : Devices) {
     Device->stop();
-    if (auto Tell = CALLBACK(device_finalize))
-      Tell(Device->Number);
+    if (auto Notify = CALLBACK(device_finalize))
+      Notify(Device->Number);
   }
   IsFinalized = true;
 }
@@ -154,38 +161,39 @@ void expectDevices() { IsFinalized = false; }
 uint64_t loadImage(int Device, StringRef Image) {
   if (!HasTool)
     return 0;
-  uint64_t Number = NextId++;
+  uint64_t Id = NextId++;
   auto *Unknown = reinterpret_cast<void *>(intptr_t(ompt_addr_none));
-  if (auto Tell = CALLBACK(device_load))
-    Tell(Device, /*filename=*/nullptr, /*offset_in_file=*/-1, Unknown,
-         Image.size(), const_cast<char *>(Image.data()), Unknown, Number);
-  return Number;
+  if (auto Notify = CALLBACK(device_load))
+    Notify(Device, /*filename=*/nullptr, /*offset_in_file=*/-1, Unknown,
+           Image.size(), const_cast<char *>(Image.data()), Unknown, Id);
+  return Id;
 }
 
-void unloadImage(int Device, uint64_t Number) {
-  if (auto Tell = CALLBACK(device_unload); Tell && Number)
-    Tell(Device, Number);
+void unloadImage(int Device, uint64_t Id) {
+  if (auto Notify = CALLBACK(device_unload); Notify && Id)
+    Notify(Device, Id);
 }
 
 //===-- Constructs and routines -------------------------------------------===//
 
 void beginCall(const CallSite &Where, int Device) {
-  Current = new Call{Device, Where.Caller, Current};
+  Current = new ActiveCall{Device, Where.Caller, Current};
   if (Where.Kind == CallSite::Routine || !HasTool)
     return;
   auto Kind = ompt_target_t(
       Where.Kind + (Where.NoWait ? ompt_target_nowait - ompt_target : 0));
-  // libomp may not know this thread yet.
+  // This registers the thread with libomp, which may not know it yet.
   __kmpc_global_thread_num(nullptr);
   Current->Task = Libomp.GetTask();
   Current->TargetTask = Libomp.GetTargetTask();
   Current->Kind = Kind;
-  tellTarget(Kind, ompt_scope_begin);
+  notifyTarget(Kind, ompt_scope_begin);
 }
 
 void endCall() {
+  assert(Current && "no call has begun");
   if (std::optional<ompt_target_t> Kind = Current->Kind)
-    tellTarget(*Kind, ompt_scope_end);
+    notifyTarget(*Kind, ompt_scope_end);
   delete std::exchange(Current, Current->Outer);
 }
 
@@ -213,25 +221,25 @@ Error operate(DataOperation Kind, Endpoint From, const Endpoint &To,
                                   Size,
                                   ompt_time_none,
                                   Current->Caller};
-  auto Full = CALLBACK(target_data_op_emi);
-  auto Tell = [&](ompt_scope_endpoint_t Point) {
-    if (Full)
-      Full(Point, Current->TargetTask, &Current->Data, &Op.host_op_id,
-           Op.optype, Op.src_addr, Op.src_device_num, Op.dest_addr,
-           Op.dest_device_num, Size, Op.codeptr_ra);
+  auto Emi = CALLBACK(target_data_op_emi);
+  auto Notify = [&](ompt_scope_endpoint_t Point) {
+    if (Emi)
+      Emi(Point, Current->TargetTask, &Current->Data, &Op.host_op_id, Op.optype,
+          Op.src_addr, Op.src_device_num, Op.dest_addr, Op.dest_device_num,
+          Size, Op.codeptr_ra);
   };
-  if (!Full)
+  if (!Emi)
     Op.host_op_id = NextId++;
-  if (auto Plain = CALLBACK(target_data_op); Plain && !Full)
+  if (auto Plain = CALLBACK(target_data_op); Plain && !Emi)
     Plain(Current->Data.value, Op.host_op_id, Op.optype, Op.src_addr,
           Op.src_device_num, Op.dest_addr, Op.dest_device_num, Size,
           Op.codeptr_ra);
-  Tell(ompt_scope_begin);
+  Notify(ompt_scope_begin);
   ompt_device_time_t Start = TracedDevice::now();
   Error Err = Run ? Run() : Error::success();
   Op.end_time = TracedDevice::now();
   Op.dest_addr = const_cast<void *>(To.Address);
-  Tell(ompt_scope_end);
+  Notify(ompt_scope_end);
 
   if (TracedDevice *Trace =
           findTrace(To.Device == UnnamedDevice ? From.Device : To.Device,
@@ -253,18 +261,19 @@ Error copy(Stream &Commands, DataOperation Kind, Endpoint From, Endpoint To,
 
 Error submit(Stream &Commands, uint32_t RequestedTeams, uint32_t Teams,
              llvm::function_ref<Error()> Launch) {
-  auto Full = CALLBACK(target_submit_emi);
-  ompt_id_t Id = Full ? ompt_id_none : NextId++;
-  if (Full)
-    Full(ompt_scope_begin, &Current->Data, &Id, RequestedTeams);
+  assert(Current && "a kernel is launched inside a construct");
+  auto Emi = CALLBACK(target_submit_emi);
+  ompt_id_t Id = Emi ? ompt_id_none : NextId++;
+  if (Emi)
+    Emi(ompt_scope_begin, &Current->Data, &Id, RequestedTeams);
   else if (auto Plain = CALLBACK(target_submit))
     Plain(Current->Data.value, Id, RequestedTeams);
 
   TracedDevice *Trace = findTrace(Current->Device, ompt_callback_target_submit);
   std::pair<uint64_t, uint64_t> Span;
   Error Err = Trace ? Commands.time(Launch).moveInto(Span) : Launch();
-  if (Full)
-    Full(ompt_scope_end, &Current->Data, &Id, RequestedTeams);
+  if (Emi)
+    Emi(ompt_scope_end, &Current->Data, &Id, RequestedTeams);
   if (Trace && !Err) {
     auto Record = makeRecord(ompt_callback_target_submit, Span.first);
     Record.record.target_kernel = {Id, RequestedTeams, Teams, Span.second};

@@ -1,8 +1,9 @@
 //===- Ompt.h - OMPT's device and target callbacks --------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// libomp starts the tool and keeps its callbacks. All of this is thread-safe,
-// and does nothing unless connect() has found a tool.
+// OMPT is OpenMP's interface for tools such as profilers. libomp starts the
+// tool and keeps its callbacks. All functions here are thread-safe, and tell
+// nobody unless connect() has found a tool.
 //
 //===----------------------------------------------------------------------===//
 
@@ -14,28 +15,30 @@
 
 namespace omptarget::ompt {
 
-/// Whether there is a tool.
+/// Connects to libomp, and returns whether it has a tool.
 bool connect();
 
 /// Sets the device number under which the tool hears of the host.
 void setHostNumber(int Number);
-/// Only the first call for a number counts, until the devices are finalised.
+/// Announces a device to the tool. Further calls for that number do nothing
+/// until finalizeDevices().
 void initializeDevice(int Number, const OffloadDevice &Target);
-/// The last image is gone, as at exit. The tool hears nothing more until
-/// expectDevices().
+/// Finalizes all devices when the last library is unregistered, as at exit. The
+/// tool then gets no callbacks until expectDevices().
 void finalizeDevices();
 void expectDevices();
-/// Returns the image's number, or 0 if the tool does not know of it.
+/// Announces an image. Returns its identifier, or 0 if there is no tool.
 uint64_t loadImage(int Device, StringRef Image);
-void unloadImage(int Device, uint64_t Number);
+void unloadImage(int Device, uint64_t Id);
 
-/// They enclose all that follows, and nest.
+/// These two bracket a construct or routine, and may nest. The functions below
+/// report operations of the innermost such call.
 void beginCall(const CallSite &Where, int Device);
 void endCall();
-/// Of the innermost call, for a task that it makes.
+/// Returns the return address of the innermost call, or null.
 const void *getCaller();
 
-/// The values are OMPT's.
+/// The values are those of OMPT's ompt_target_data_op_t.
 enum DataOperation {
   Allocate = 1,
   CopyIn,
@@ -44,21 +47,23 @@ enum DataOperation {
   Associate,
   Disassociate
 };
-/// An address on the device with that number, or on the host.
+/// The source or destination of a data operation. UnnamedDevice is the host.
 struct Endpoint {
   const void *Address = nullptr;
   int Device = UnnamedDevice;
 };
 
-/// Whether the tool is told of copies. Each then runs alone and to its end.
+/// Whether the tool observes copies. If so, copies are not merged, and each one
+/// completes before the next begins.
 bool wantsData();
-/// Tells of \p Run, which may fill in \p To. A deletion has only \p From.
+/// Calls \p Run between the begin and end callbacks of a data operation. For an
+/// allocation, \p Run sets the address of \p To. A deletion has only \p From.
 Error operate(DataOperation Kind, Endpoint From, const Endpoint &To,
               size_t Size, llvm::function_ref<Error()> Run = nullptr);
-/// The same for \p Start, which puts a copy on \p Commands.
+/// Like operate(), for a copy that \p Start submits to \p Commands.
 Error copy(Stream &Commands, DataOperation Kind, Endpoint From, Endpoint To,
            size_t Size, llvm::function_ref<Error()> Start);
-/// Tells of \p Launch, which puts a kernel on \p Commands.
+/// Reports the kernel that \p Launch submits to \p Commands.
 Error submit(Stream &Commands, uint32_t RequestedTeams, uint32_t Teams,
              llvm::function_ref<Error()> Launch);
 

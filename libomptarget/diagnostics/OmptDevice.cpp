@@ -1,7 +1,7 @@
 //===- OmptDevice.cpp - OMPT's trace records of one device ----------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// A cursor is the address of a record.
+// A buffer cursor, as the tool sees it, is the address of a record.
 //
 //===----------------------------------------------------------------------===//
 
@@ -14,7 +14,7 @@
 
 namespace omptarget::ompt {
 
-/// Each with its twin.
+/// The events that can be traced, each in its plain and its EMI form.
 static constexpr std::pair<ompt_callbacks_t, ompt_callbacks_t> TracedEvents[] =
     {{ompt_callback_target, ompt_callback_target_emi},
      {ompt_callback_target_data_op, ompt_callback_target_data_op_emi},
@@ -36,11 +36,11 @@ ompt_device_time_t TracedDevice::now() {
 /// Event 0 stands for all.
 ompt_set_result_t TracedDevice::select(bool Enable, unsigned Event) {
   uint64_t Bits = 0;
-  for (auto [Plain, Twin] : TracedEvents)
-    if (Event == Plain || Event == Twin)
+  for (auto [Plain, Emi] : TracedEvents)
+    if (Event == Plain || Event == Emi)
       Bits = toBit(Event);
     else if (Event == 0)
-      Bits |= toBit(Plain) | (Enable ? 0 : toBit(Twin));
+      Bits |= toBit(Plain) | (Enable ? 0 : toBit(Emi));
   std::lock_guard Lock(Mutex);
   Selected = Enable ? Selected | Bits : Selected & ~Bits;
   return Bits ? ompt_set_always : ompt_set_never;
@@ -92,7 +92,7 @@ void TracedDevice::add(ompt_record_ompt_t Record) {
     Record.type = getEmiEvent(Record.type);
   if (!Records)
     Request(Number, &Records, &Size);
-  // A tool ends the trace by giving no room.
+  // A tool ends the trace by supplying an empty buffer.
   if (!Records || Size < sizeof(Record))
     return void(stop());
   std::memcpy(static_cast<char *>(Records) + Used, &Record, sizeof(Record));
@@ -103,7 +103,7 @@ void TracedDevice::add(ompt_record_ompt_t Record) {
 
 ompt_interface_fn_t TracedDevice::lookUp(const char *Name) {
   using Cursor = ompt_buffer_cursor_t;
-  // A tool calls these with its ompt_device_t.
+  // The tool casts each function back to the type that OMPT specifies.
   auto Erase = [](auto Function) {
     return reinterpret_cast<ompt_interface_fn_t>(+Function);
   };

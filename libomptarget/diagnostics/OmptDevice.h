@@ -10,22 +10,23 @@
 
 namespace omptarget::ompt {
 
-/// What a tool's ompt_device_t points to. Its times are nanoseconds of
-/// CLOCK_MONOTONIC. Thread-safe.
+/// What a tool's ompt_device_t points to. It writes trace records into buffers
+/// that the tool supplies. Times are nanoseconds of CLOCK_MONOTONIC.
+/// Thread-safe.
 class TracedDevice {
 public:
   TracedDevice(int Number, const OffloadDevice &Target)
       : Number(Number), Target(Target) {}
 
-  /// The entry points of the device tracing interface.
+  /// Returns an entry point of OMPT's device tracing interface, or null.
   static ompt_interface_fn_t lookUp(const char *Name);
   static ompt_device_time_t now();
 
-  /// \p Event is one without "_emi".
+  /// Whether the tool traces \p Event, which is a plain event, or its EMI form.
   bool wants(ompt_callbacks_t Event);
-  /// Puts \p Record, of such an event, in the tool's buffer if it wants it.
+  /// Writes \p Record, whose type is a plain event, if the tool traces it.
   void add(ompt_record_ompt_t Record);
-  /// Hands the last buffer back.
+  /// Ends the trace, and returns the last buffer to the tool.
   bool stop();
 
   const int Number;
@@ -37,14 +38,16 @@ private:
   bool flush();
 
   const OffloadDevice &Target;
-  /// The tool's callbacks may call the entry points.
+  /// Guards the members below. Recursive, because the tool's callbacks may call
+  /// the entry points.
   std::recursive_mutex Mutex;
-  /// A bit for each event.
+  /// Has a bit for each event that the tool has enabled.
   uint64_t Selected = 0;
   bool IsPaused = false;
-  /// Null unless a trace has been started.
+  /// The tool's callback for a new buffer. Null unless a trace has started.
   ompt_callback_buffer_request_t Request = nullptr;
   ompt_callback_buffer_complete_t Complete = nullptr;
+  /// The buffer that is being filled, or null.
   ompt_buffer_t *Records = nullptr;
   size_t Size = 0, Used = 0;
 };

@@ -19,7 +19,8 @@ using namespace ompabi;
 namespace omptarget {
 namespace {
 
-/// A stray store of a kernel may have damaged a record, so this trusts nothing.
+/// Prints the record of one call of printf. A kernel's stray store may have
+/// damaged the record, so no length or format in it is trusted.
 class RecordPrinter {
 public:
   explicit RecordPrinter(StringRef Record) : Rest(Record) {}
@@ -72,8 +73,7 @@ private:
     if (IsOneOf("nsSCm$")) {
       std::fflush(stdout);
       fatal("printf on the device has no %n, %m, wide strings or numbered "
-            "arguments, but a "
-            "format has '" +
+            "arguments, but a format has '" +
             StringRef(Start, At - Start) + "'");
     }
     uint64_t Word = takeNumber();
@@ -136,7 +136,7 @@ void DeviceOutput::printRecords() {
   if (!HasRecord(Printed) && !Overflowed)
     return;
 
-  std::lock_guard Lock(Mutex);
+  ScopedLock Lock(Mutex);
   flockfile(stdout);
   uint64_t Place = Printed;
   for (std::vector<uint64_t> Words; HasRecord(Place);) {

@@ -5,14 +5,16 @@
 #define OFFLOAD_LIBOMPTARGET_LAUNCH_DEVICEOUTPUT_H
 
 #include "DeviceABI.h"
+#include "Locks.h"
 #include "OffloadDevice.h"
 
 namespace omptarget {
 
-/// The host's end of a device's OutputRing.
+/// Formats and prints what the kernels of one device write to its
+/// ompabi::OutputRing.
 class DeviceOutput {
 public:
-  /// Allocates the ring at the first call.
+  /// Allocates the ring on the first call. Calls must not overlap.
   Expected<ompabi::OutputEnvironment> open(OffloadDevice &Target);
 
   /// Prints the records that are complete. Thread-safe.
@@ -22,13 +24,13 @@ public:
   }
 
 private:
-  void printRecords();
+  void printRecords() EXCLUDES(Mutex);
 
   Buffer Storage, Counters;
   uint64_t NumWords = 0;
   std::atomic<ompabi::OutputRing *> Ring = nullptr;
-  /// Held while printing.
-  std::mutex Mutex;
+  /// Held while printing, so that each record is printed once and in order.
+  BlockingMutex Mutex;
 };
 
 } // namespace omptarget

@@ -4,38 +4,70 @@
 #ifndef OFFLOAD_LIBOMPTARGET_LAUNCH_DEVICESERVICES_H
 #define OFFLOAD_LIBOMPTARGET_LAUNCH_DEVICESERVICES_H
 
-#include "DeviceABI.h"
+#include "CallSite.h"
 #include "DeviceOutput.h"
-#include "OffloadDevice.h"
+
+#include "llvm/ADT/simple_ilist.h"
 
 namespace omptarget {
 
-/// What the images of one device share. The first image that needs a part
-/// allocates it.
+/// The heap, the printf buffer and the error report, which all images of one
+/// device share. The first image that needs one of them allocates it.
 class DeviceServices {
 public:
+  /// \p DeviceName is for messages.
+  DeviceServices(OffloadDevice &Target, std::string DeviceName)
+      : Target(Target), DeviceName(std::move(DeviceName)) {}
+
+  // Calls of the next four functions must not overlap.
+
   /// \p ForHost asks for a heap that the host can use too.
-  Expected<ompabi::HeapEnvironment> getHeap(OffloadDevice &Target,
-                                            bool ForHost);
-  Expected<ompabi::DeviceReport *> getReport(OffloadDevice &Target);
-
+  Expected<ompabi::HeapEnvironment> getHeap(bool ForHost);
+  Expected<ompabi::OutputEnvironment> getOutput() {
+    return Output.open(Target);
+  }
+  Expected<ompabi::DeviceReport *> getReport();
   /// Whether a kernel may have left a block on the heap.
-  bool mayUseHeap(const OffloadDevice &Target) const;
+  bool mayUseHeap() const;
 
-  /// Prints what kernels have printed. Returns \p Result, or the cause that a
-  /// kernel has left. Thread-safe.
-  Error explain(Error Result);
-
-  DeviceOutput Output;
+  /// Calls \p LaunchAndWait, which runs a kernel of the construct \p Where, and
+  /// then prints the kernel's output. If a kernel has reported a failure, that
+  /// replaces the result. Thread-safe.
+  Error run(const CallSite &Where, llvm::function_ref<Error()> LaunchAndWait)
+      EXCLUDES(Mutex) {
+    if (Report.load(std::memory_order_acquire))
+      return runWatched(Where, LaunchAndWait);
+    Error Result = LaunchAndWait();
+    Output.flush();
+    return Result;
+  }
 
 private:
-  /// Ends the program if a kernel has failed, and nobody comes to say so.
-  void watchReport();
+  struct RunningKernel : llvm::ilist_node<RunningKernel> {
+    explicit RunningKernel(const CallSite &Where) : Where(Where) {}
+    const CallSite &Where;
+  };
 
+  Error runWatched(const CallSite &Where,
+                   llvm::function_ref<Error()> LaunchAndWait) EXCLUDES(Mutex);
+  /// Prints the warnings that kernels have left, and returns the
+  /// failure in the report, if there is one.
+  Error readReport() REQUIRES(Mutex);
+  /// The body of the thread that looks for failed kernels that do not end.
+  void watchReport() EXCLUDES(Mutex);
+
+  OffloadDevice &Target;
+  const std::string DeviceName;
+  DeviceOutput Output;
   Buffer Heap, ReportStorage;
   std::atomic<ompabi::DeviceReport *> Report = nullptr;
-  std::atomic<bool> SawFailure = false;
-  std::atomic_flag WarnedOfHeap, WarnedOfThreads;
+
+  InlineMutex Mutex;
+  llvm::simple_ilist<RunningKernel> Running GUARDED_BY(Mutex);
+  /// Whether a thread that waited for a kernel has got the report's failure.
+  bool FailureIsKnown GUARDED_BY(Mutex) = false;
+  bool WarnedOfHeap GUARDED_BY(Mutex) = false;
+  bool WarnedOfThreads GUARDED_BY(Mutex) = false;
 };
 
 } // namespace omptarget

@@ -18,34 +18,38 @@ namespace {
 
 /// The default sizes for one kind of device.
 struct Tuning {
-  /// For a loop that gives each thread one iteration.
+  /// The team size for a loop that gives each thread one iteration.
   uint64_t LoopThreads;
-  /// For a long loop with a reduction, where each thread takes many.
+  /// The team size for a long loop with a reduction, in which each thread takes
+  /// many iterations.
   uint64_t ReductionThreads;
-  /// For anything else.
+  /// The team size for any other kernel.
   uint64_t OtherThreads;
-  /// How many times the teams that the device holds at once are launched, for
-  /// a reduction and for a generic kernel.
+  /// The most teams for a reduction and for a generic-mode kernel, as multiples
+  /// of the number of teams that the device holds at once.
   uint64_t ReductionRounds;
   uint64_t GenericRounds;
-  /// How many iterations of a loop that fills the device many times over a
-  /// thread takes, so that its start costs less.
+  /// The iterations for each thread in a loop that fills the device ManyRounds
+  /// times. More than one spreads the cost of starting a thread.
   uint64_t Iterations;
 };
 constexpr Tuning GPU = {256, 256, 128, 1, 16, 2};
-// A team runs on one core, one thread after another. So threads that stride
-// through a loop only cost, and teams are what balances the load.
+// On a CPU a team runs on one core, one thread after another. So threads that
+// stride through a loop gain nothing, and only more teams balance the load.
 constexpr Tuning CPU = {1024, 1, 8, 16, 16, 1};
 
 constexpr uint64_t LongLoop = 1 << 16, ManyRounds = 32;
-/// clang's loops step by the size of the whole league, in 32 bits.
+/// The most threads in all teams together. clang's loops step by that number,
+/// in 32-bit arithmetic.
 constexpr uint64_t MaxLeague = 1 << 30;
 
+/// Applies \p Bound to \p Value. A bound below 1 is no bound.
 uint64_t limit(uint64_t Value, int32_t Bound) {
   return Bound > 0 ? std::min<uint64_t>(Value, Bound) : Value;
 }
 
-/// OpenMP allows fewer threads, but much code counts on those that it asks for.
+/// OpenMP allows a smaller team than was asked for, but much code relies on the
+/// requested size.
 void warnOfSmallTeams(const Kernel &Code, uint64_t Wanted) {
   static std::atomic_flag Warned;
   if (!Warned.test_and_set())
@@ -54,6 +58,7 @@ void warnOfSmallTeams(const Kernel &Code, uint64_t Wanted) {
          Twine(Code.DeviceNum) + " gives it " + Twine(Code.MaxThreads));
 }
 
+/// Chooses the sizes that a region's clauses leave open.
 class LaunchSizer {
 public:
   LaunchSizer(const Kernel &Code, const LaunchRequest &Request)
@@ -162,6 +167,8 @@ const char *getModeName(const Kernel &Code) {
 
 Error Kernel::launch(Stream &Commands, const LaunchRequest &Request,
                      MutableArrayRef<char *> Arguments) const {
+  assert(Handle && "the kernel has been looked up");
+  assert(!Arguments.empty() && "the launch environment has a placeholder");
   ol_kernel_launch_size_args_t Shape = chooseShape(*this, Request, Arguments);
   if (Environment.ReductionDataSize > 0)
     if (Error Err = Commands
@@ -172,6 +179,7 @@ Error Kernel::launch(Stream &Commands, const LaunchRequest &Request,
       return Err;
   if (!Request.HasEnvironmentParameter)
     Arguments = Arguments.drop_front();
+  // One more parameter than there are arguments is the dynamic group memory.
   if (!Target->isHost() && Limits.NumParameters > Arguments.size())
     Shape.DynSharedMemory = std::max<uint64_t>(
         {Request.GroupMemory, Settings::get().GroupMemory, 1});

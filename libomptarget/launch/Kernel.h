@@ -9,9 +9,11 @@
 
 namespace omptarget {
 
-/// Belongs to its Program. Does not change once it is looked up.
+/// A kernel of a loaded image. Its Program owns it, and does not change it
+/// after the first lookup.
 struct Kernel {
-  /// \p Arguments begin with a slot for the launch environment.
+  /// Chooses the numbers of teams and threads, and submits the kernel. The
+  /// first of \p Arguments is a placeholder for the launch environment.
   Error launch(Stream &Commands, const LaunchRequest &Request,
                llvm::MutableArrayRef<char *> Arguments) const;
 
@@ -21,11 +23,12 @@ struct Kernel {
   ol_symbol_handle_t Handle = nullptr;
   olx_kernel_info_t Limits = {sizeof(Limits)};
   ompabi::KernelEnvironment Environment = {};
-  /// See ThreadParametersSuffix.
+  /// Has a bit for each parameter that is a `num_threads`. See
+  /// ompabi::ThreadParametersSuffix.
   uint64_t ThreadParameters = 0;
-  /// The twin for teams that `Handle` has too few registers for, or null.
+  /// A variant that uses fewer registers and so allows larger teams, or null.
   ol_symbol_handle_t Wide = nullptr;
-  /// The most threads that either takes.
+  /// The largest team that `Handle` or `Wide` allows.
   uint32_t MaxThreads = 0;
 };
 

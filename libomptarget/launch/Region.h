@@ -11,10 +11,11 @@
 
 namespace omptarget {
 
-/// Maps \p Items, runs \p Code, and unmaps them. Returns when all is done.
+/// Maps \p Items, runs \p Code, and unmaps the items. Returns when the results
+/// are on the host.
 Error runRegion(DataEnvironment &On, DeviceServices &Services,
-                const Kernel &Code, const LaunchRequest &Request,
-                MapList &Items);
+                const CallSite &Where, const Kernel &Code,
+                const LaunchRequest &Request, MapList &Items);
 
 } // namespace omptarget
 

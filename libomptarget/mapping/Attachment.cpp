@@ -23,8 +23,8 @@ void stageForDevice(char *Staging, Range Host, AttachmentList Pointers) {
 
 namespace {
 
-/// Finds the host's value for an inferred pointer that a region has changed: it
-/// may have advanced it, or swapped it with another.
+/// Finds the host's value for an inferred pointer that a region has changed,
+/// for example by advancing it or by swapping it with another.
 class ReverseTranslator {
 public:
   explicit ReverseTranslator(AttachmentList Pointers) {
@@ -49,7 +49,7 @@ public:
   }
 
 private:
-  /// Both by the device's addresses.
+  /// The keys of both maps are device addresses.
   std::map<char *, char *> Exact;
   std::map<char *, Range> ByStart;
 };

@@ -13,14 +13,17 @@ namespace omptarget {
 
 /// A pointer in mapped storage that points to the device's copy of its target.
 ///
-/// If a map clause attached it, each side keeps its value, as OpenMP says. If
-/// the runtime inferred that it should be attached, the program may still count
-/// on copies of it. So it is copied, and its value translated.
+/// If a map clause attached the pointer, host and device each keep their own
+/// value, as OpenMP says. If the runtime inferred the attachment, the program
+/// may still rely on the pointer being copied. So copies include it, and
+/// translate its value.
 struct Attachment {
   bool isInferred() const { return Host; }
 
+  /// The pointer's value on the device.
   char *Device = nullptr;
-  /// Only if inferred: the host's value, and the mapping that it points into.
+  /// For an inferred attachment, the host's value and the mapping that it
+  /// points into. Otherwise null.
   char *Host = nullptr;
   Range Target = {};
   /// Whether a new value on the device has moved within the same array, even if
@@ -28,13 +31,14 @@ struct Attachment {
   bool KeepsOffset = false;
 };
 
-/// Host addresses of pointers, in ascending order.
+/// Attached pointers with their host addresses, in ascending order.
 using AttachmentList = llvm::ArrayRef<std::pair<char *, Attachment>>;
 
-/// Fills \p Staging with what the device gets for \p Host. It needs room for
-/// all of a pointer that begins in that range.
+/// Copies \p Host to \p Staging, with the device's values for \p Pointers.
+/// \p Staging needs room for the whole of any pointer that begins in \p Host.
 void stageForDevice(char *Staging, Range Host, AttachmentList Pointers);
-/// The reverse, which changes \p Staging too.
+/// Copies the device's bytes in \p Staging to \p Host, with the host's values
+/// for \p Pointers. This also changes \p Staging.
 llvm::Error writeBackStaged(char *Staging, Range Host, AttachmentList Pointers);
 
 } // namespace omptarget

@@ -3,5 +3,5 @@ offload_add_layer(OmpTargetMapping
   SOURCES Attachment.cpp IteratedItems.cpp
     MapClauses.cpp MapList.cpp MappingAllocator.cpp
     MappingTable.cpp MemberPointers.cpp PointerAttacher.cpp
-    PointerSearch.cpp TransferPlan.cpp
+    PointerSearch.cpp RangeSet.cpp TransferPlan.cpp
   PUBLIC OmpTargetDiagnostics)

@@ -26,8 +26,10 @@ void noteAbsent(const DataEnvironment &On, const MapItem &Item) {
     inform(On.Number, "No mapping for " + Item.describe());
 }
 
-/// The mapping that has all of \p Item, or some of an implicit one.
-Mapping *findMapping(MappingTable &Table, const MapItem &Item) {
+/// Returns the mapping that contains \p Item, or null. For an implicit item, a
+/// mapping of any part will do.
+Mapping *findMapping(MappingTable &Table, const MapItem &Item)
+    REQUIRES(Table.Mutex) {
   if (Item.Size == 0)
     return Table.match(Item.Begin);
   Mapping *Found = Table.find(Item.getRange());
@@ -41,33 +43,35 @@ Mapping::References &getReferences(Mapping &Whole, const MapItem &Item) {
   return Item.is(OMP_MAP_OMPX_HOLD) ? Whole.Held : Whole.Dynamic;
 }
 
-/// One construct's entry. Lives while the table is locked.
+/// The entry to one construct.
 class DataEntry {
 public:
   DataEntry(DataEnvironment &On, TransferPlan &Copies, bool ForRegion)
       : On(On), Table(On.Table), Copies(Copies), ForRegion(ForRegion),
-        Storage(On.Target, Table, ForRegion),
-        Construct(Table.beginConstruct()) {}
+        Storage(On.Target, Table, ForRegion) {}
 
-  Error run(MapList &Items);
+  /// Maps \p Items and plans their copies.
+  Error run(MapList &Items) EXCLUDES(Table.Mutex);
 
 private:
+  /// Whether this construct has made the mapping.
   bool isNew(const Mapping &Whole) const {
     return Whole.ExclusiveTo == Construct;
   }
-  void retain(Mapping &Whole, const MapItem &Item);
-  Expected<Mapping *> create(ArrayRef<MapItem> Rest);
-  /// Maps the first of \p Rest.
-  Error mapStorage(MutableArrayRef<MapItem> Rest);
-  Error mapAddress(MapItem &Item);
-  void attach(const MapItem &Item);
+  void retain(Mapping &Whole, const MapItem &Item) REQUIRES(Table.Mutex);
+  // These two work on the first item of \p Rest. The items after it decide the
+  // size of a new pack.
+  Expected<Mapping *> create(ArrayRef<MapItem> Rest) REQUIRES(Table.Mutex);
+  Error mapStorage(MutableArrayRef<MapItem> Rest) REQUIRES(Table.Mutex);
+  Error mapAddress(MapItem &Item) REQUIRES(Table.Mutex);
+  void attach(const MapItem &Item) REQUIRES(Table.Mutex);
 
   DataEnvironment &On;
   MappingTable &Table;
   TransferPlan &Copies;
   const bool ForRegion;
   MappingAllocator Storage;
-  uint64_t Construct;
+  uint64_t Construct = 0;
   const Observers Observed = Observers::get();
 };
 
@@ -103,12 +107,13 @@ Expected<Mapping *> DataEntry::create(ArrayRef<MapItem> Rest) {
   New.Device = Where.Address;
   New.Storage = Where.Storage;
   New.Base = Item.getOrigin();
-  // A pointer to the base of a section leads to it too.
+  // A pointer to the base of a section matches the new mapping too.
   if (New.Base != New.Begin)
     Table.forgetSearches({New.Base, New.Base + 1});
   New.Name = Item.Name;
   New.ExclusiveTo = Construct;
-  // The copy of its neighbours may run over it, so others must wait for that.
+  // A merged copy of its neighbours may overwrite the mapping. An empty copy
+  // claims it, so that no other construct fills it before that.
   if (New.isPacked() && !Item.is(OMP_MAP_TO))
     Copies.add(TransferPlan::In, New, {New.Begin, New.Begin}, Item.Name);
   return &New;
@@ -141,7 +146,8 @@ Error DataEntry::mapStorage(MutableArrayRef<MapItem> Rest) {
   return Error::success();
 }
 
-/// A pointer that matches nothing keeps its value.
+/// Translates an item that maps no storage, such as a pointer. One that matches
+/// no mapping keeps its value.
 Error DataEntry::mapAddress(MapItem &Item) {
   Item.Translated = Item.getOrigin();
   Mapping *Whole = findMapping(Table, Item);
@@ -158,8 +164,10 @@ Error DataEntry::mapAddress(MapItem &Item) {
   return Error::success();
 }
 
+/// Attaches the pointer at the item's base to the item's storage.
 void DataEntry::attach(const MapItem &Item) {
-  // The pointer may begin a larger descriptor, which travels with it.
+  // The pointer may be the start of a larger descriptor, such as Fortran's,
+  // which is copied with it.
   Range Pointer{Item.Base,
                 Item.Base +
                     (Item.is(OMP_MAP_ATTACH) ? Item.Size : sizeof(char *))};
@@ -172,7 +180,8 @@ void DataEntry::attach(const MapItem &Item) {
   Mapping *Pointee = Item.is(OMP_MAP_ATTACH) ? Table.match(Item.Begin)
                                              : findMapping(Table, Item);
   if (!Pointee) {
-    // The device gets the host's value, if it may use it or has no other.
+    // The device gets the host's value if it can use the host's memory, or if
+    // its pointer would otherwise stay uninitialized.
     if (On.sharesMemory() || (isNew(*Holder) && !Item.is(OMP_MAP_ATTACH))) {
       Table.Attached.erase(Pointer.Begin);
       Copies.add(TransferPlan::In, *Holder, Pointer, Item.Name);
@@ -191,9 +200,12 @@ void DataEntry::attach(const MapItem &Item) {
     Copies.add(TransferPlan::In, *Holder, Pointer, Item.Name);
 }
 
-// All storage comes first, so that the order of clauses does not matter to
-// pointers.
+// All storage is mapped before any pointer is translated or attached, so that
+// the order of the clauses does not matter.
 Error DataEntry::run(MapList &Items) {
+  ScopedLock Lock(Table.Mutex);
+  Copies.awaitOtherPlans(Items, /*WillFree=*/false);
+  Construct = Table.beginConstruct();
   bool HasHints = any_of(Items, [](const MapItem &Item) {
     return Item.is(MapMemberPointer | MapStructHint | MapPointerGraph);
   });
@@ -222,9 +234,12 @@ Error DataEntry::run(MapList &Items) {
   return Error::success();
 }
 
-/// Plans an exit. The table is locked.
-Error leave(DataEnvironment &On, MapList &Items, TransferPlan &Copies) {
+/// Drops the references of \p Items, plans the copies back, and erases the
+/// mappings that have no references left.
+Error planExit(DataEnvironment &On, MapList &Items, TransferPlan &Copies) {
   MappingTable &Table = On.Table;
+  ScopedLock Lock(Table.Mutex);
+  Copies.awaitOtherPlans(Items, /*WillFree=*/true);
   uint64_t Construct = Table.beginConstruct();
   SmallVector<std::pair<const MapItem *, Mapping *>, 40> Found;
   SmallVector<Mapping *, 40> Unused;
@@ -253,7 +268,7 @@ Error leave(DataEnvironment &On, MapList &Items, TransferPlan &Copies) {
       inform(On.Number, "Keeping " + Whole->describe());
   }
 
-  // Only now is it known which storage goes.
+  // Whether a mapping ends is only known once all items have been counted.
   for (auto [Item, Whole] : Found)
     if (Item->Size && Item->is(OMP_MAP_FROM) &&
         (Item->is(OMP_MAP_ALWAYS) || !Whole->isReferenced()))
@@ -275,9 +290,13 @@ TransferPlan::Direction getDirection(const MapItem &Item) {
   return Item.is(OMP_MAP_TO) ? TransferPlan::In : TransferPlan::Out;
 }
 
-/// Plans an update. Sections that get a `Device` are left to the caller.
+/// Plans the copies of an update. \p Sections are those of the strided items. A
+/// section that one strided copy can move gets its `Device`, and the caller
+/// copies it.
 Error planUpdate(DataEnvironment &On, MapList &Items,
                  MutableArrayRef<Section> Sections, TransferPlan &Copies) {
+  ScopedLock Lock(On.Table.Mutex);
+  Copies.awaitOtherPlans(Items, /*WillFree=*/false);
   for (const MapItem &Item : Items) {
     Section *Strided =
         Item.is(OMP_MAP_NON_CONTIG) ? &Sections.consume_front() : nullptr;
@@ -303,11 +322,11 @@ Error planUpdate(DataEnvironment &On, MapList &Items,
       Add(Item.getRange());
     else if (Whole->HasAttachedPointers ||
              (Item.is(OMP_MAP_FROM) && !isWritable(Item.Begin)))
-      Strided->forEachElement(Item.Begin, Strided->Levels, Add);
+      Strided->forEachElement(Item.Begin, Strided->Dimensions, Add);
     else
       Strided->Device = Whole->translate(Item.Begin);
   }
-  // Updates of one array from several threads may overlap in time.
+  // An update claims nothing, so that threads can update one array at once.
   Copies.seal(/*Exclusive=*/false);
   return Error::success();
 }
@@ -316,11 +335,8 @@ Error planUpdate(DataEnvironment &On, MapList &Items,
 
 Error enterData(DataEnvironment &On, MapList &Items, TransferPlan &Copies,
                 bool ForRegion) {
-  {
-    std::unique_lock Lock = Copies.lockTable(Items, /*WillFree=*/false);
-    if (Error Err = DataEntry(On, Copies, ForRegion).run(Items))
-      return Err;
-  }
+  if (Error Err = DataEntry(On, Copies, ForRegion).run(Items))
+    return Err;
   return Copies.start();
 }
 
@@ -330,11 +346,8 @@ Error exitData(DataEnvironment &On, MapList &Items, Stream &Commands) {
 }
 
 Error exitRegion(DataEnvironment &On, MapList &Items, TransferPlan &Copies) {
-  {
-    std::unique_lock Lock = Copies.lockTable(Items, /*WillFree=*/true);
-    if (Error Err = leave(On, Items, Copies))
-      return Err;
-  }
+  if (Error Err = planExit(On, Items, Copies))
+    return Err;
   if (Error Err = Copies.start())
     return Err;
   return Copies.finish();
@@ -347,11 +360,8 @@ Error updateData(DataEnvironment &On, MapList &Items, Stream &Commands) {
       Sections.emplace_back(Item);
 
   TransferPlan Copies(On.Table, Commands, On.Number);
-  {
-    std::unique_lock Lock = Copies.lockTable(Items, /*WillFree=*/false);
-    if (Error Err = planUpdate(On, Items, Sections, Copies))
-      return Err;
-  }
+  if (Error Err = planUpdate(On, Items, Sections, Copies))
+    return Err;
   if (Error Err = Copies.start())
     return Err;
   for (const Section &Strided : Sections) {
@@ -368,10 +378,10 @@ Error updateData(DataEnvironment &On, MapList &Items, Stream &Commands) {
       std::swap(To, From);
       std::swap(Sink, Source);
     }
-    size_t Bytes = countBytes(Strided.ElementSize, Strided.Levels);
+    size_t Bytes = countBytes(Strided.ElementSize, Strided.Dimensions);
     auto Start = [&] {
       return Commands.copyStrided(To, From, Strided.ElementSize,
-                                  Strided.Levels);
+                                  Strided.Dimensions);
     };
     if (Error Err = ompt::copy(Commands, IsOut ? ompt::CopyOut : ompt::CopyIn,
                                Source, Sink, Bytes, Start))

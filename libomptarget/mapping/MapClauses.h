@@ -9,19 +9,21 @@
 
 namespace omptarget {
 
-/// Maps \p Items and sets their `Translated`. \p Copies is started; the caller
-/// finishes it. Pointers that match nothing become `OnlyAddress`.
+/// Maps \p Items and sets their `Translated`. A pointer that matches no mapping
+/// becomes `OnlyAddress`. This starts \p Copies, and the caller finishes it.
 Error enterData(DataEnvironment &On, MapList &Items, TransferPlan &Copies,
                 bool ForRegion = false);
 
 /// Unmaps \p Items, and returns when all data has arrived.
 Error exitData(DataEnvironment &On, MapList &Items, Stream &Commands);
-/// The same for a region, whose entry's \p Copies are finished.
+/// Like exitData, but reuses the finished plan of a region's entry, which may
+/// have prefetched the results.
 Error exitRegion(DataEnvironment &On, MapList &Items, TransferPlan &Copies);
 
-/// `target update`. Returns when all data has arrived.
+/// Carries out `target update`, and returns when all data has arrived.
 Error updateData(DataEnvironment &On, MapList &Items, Stream &Commands);
 
+/// Lists the items for LIBOMPTARGET_INFO.
 void printClauses(const DataEnvironment &On, const CallSite &Where,
                   const MapList &Items);
 

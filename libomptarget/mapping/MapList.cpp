@@ -22,20 +22,19 @@ static bool isMember(const MapItem &Item) {
 }
 
 Section::Section(MapItem &Item) : Span(&Item) {
-  ArrayRef Dimensions(reinterpret_cast<StridedDimension *>(Item.Begin),
-                      Item.Size);
-  Item.Size = ElementSize = Dimensions.consume_back().Stride;
+  ArrayRef Given(reinterpret_cast<StridedDimension *>(Item.Begin), Item.Size);
+  Item.Size = ElementSize = Given.consume_back().Stride;
   Item.Begin = Item.getOrigin();
   bool Empty = false;
-  for (const StridedDimension &Next : Dimensions) {
-    // Only for the innermost dimension does clang tell the size of an element
-    // apart from the step. In others the step must be 1, or the offset 0.
+  for (const StridedDimension &Next : Given) {
+    // clang gives the size of an element only for the innermost dimension. In
+    // the others this is right only if the step is 1 or the lower bound is 0.
     if (!isMember(Item))
-      Item.Begin += Next.Offset *
-                    (&Next == &Dimensions.back() ? ElementSize : Next.Stride);
+      Item.Begin +=
+          Next.Offset * (&Next == &Given.back() ? ElementSize : Next.Stride);
     Item.Size += (Next.Count - 1) * Next.Stride;
     Empty |= int64_t(Next.Count) <= 0;
-    Levels.push_back({Next.Count, Next.Stride, Next.Stride});
+    Dimensions.push_back({Next.Count, Next.Stride, Next.Stride});
   }
   if (Empty)
     Item.Size = 0;
@@ -49,7 +48,8 @@ void Section::forEachElement(char *Begin, ArrayRef<CopyDimension> Inner,
     forEachElement(Begin + I * Inner[0].ToPitch, Inner.drop_front(), Visit);
 }
 
-/// A mapper passes on the direction, but not the modifiers.
+/// Appends the components of the last item. clang's mapper passes on the item's
+/// direction but not its modifiers, so this adds them.
 static void applyMapper(Mapper Map, MapList &Items) {
   Items.back().OnlyAddress = true;
   MapItem Whole = Items.back();
@@ -70,8 +70,10 @@ static void applyMapper(Mapper Map, MapList &Items) {
       Part.Name = Whole.Name;
 }
 
-/// clang 22 gives the number of dimensions only if the innermost has a constant
-/// length, and otherwise its bytes. The last entry is then the one that agrees.
+/// Sets a strided item's size to its number of dimensions. clang 22 gives that
+/// number only if the innermost dimension has a constant length, and otherwise
+/// the bytes of that dimension. So this looks for the final, extra dimension
+/// that agrees with the size.
 static Error countDimensions(MapItem &Item) {
   constexpr size_t MaxDimensions = 16;
   const auto *All = reinterpret_cast<const StridedDimension *>(Item.Begin);
@@ -88,8 +90,9 @@ static Error countDimensions(MapItem &Item) {
                    " is not known; give each dimension a length");
 }
 
-/// Makes the base of a strided member its first element. clang gives the
-/// struct, and only the item for all of its members tells where they start.
+/// Sets the base of a strided member to its first element. clang gives the
+/// struct as the base. The parent item begins at the first mapped member, so it
+/// locates this member only if there is no other.
 static Error locateMember(const Clauses &Given, MapItem &Item) {
   auto IsSibling = [&](MapType Type) {
     return (Type & OMP_MAP_MEMBER_OF) == (Item.Type & OMP_MAP_MEMBER_OF);
@@ -102,12 +105,13 @@ static Error locateMember(const Clauses &Given, MapItem &Item) {
   return Error::success();
 }
 
-/// The last of \p Items gives way to each element's components.
+/// Replaces the last item, which is strided, with the components of each of its
+/// elements.
 static void applyMapperToSection(Mapper Map, MapList &Items) {
   MapItem Span = Items.pop_back_val();
   Section Strided(Span);
   if (Span.Size)
-    Strided.forEachElement(Span.Begin, Strided.Levels, [&](Range One) {
+    Strided.forEachElement(Span.Begin, Strided.Dimensions, [&](Range One) {
       Items.push_back({One.Begin, One.Begin, One.size(),
                        Span.Type & ~(OMP_MAP_NON_CONTIG | OMP_MAP_MEMBER_OF |
                                      OMP_MAP_PTR_AND_OBJ),
@@ -138,7 +142,8 @@ static Error expandExact(MapItem Item, Mapper Map, MapList &Items) {
   if (!Item.Base)
     return makeError(Item.describe() + " is behind a null pointer");
 
-  // The dimensions have no offsets, so clang's own form is unambiguous.
+  // These dimensions have no lower bounds, so they are unambiguous in clang's
+  // own form, which Section reads.
   Item.Base += Start->Stride;
   Item.Begin = reinterpret_cast<char *>(Dimensions.data());
   Item.Size = Dimensions.size() + 1;
@@ -147,7 +152,7 @@ static Error expandExact(MapItem Item, Mapper Map, MapList &Items) {
   if (EndsInPointers) {
     Error All = Error::success();
     Item.Begin = reinterpret_cast<char *>(&Next);
-    Strided.forEachElement(Span.Begin, Strided.Levels, [&](Range Pointer) {
+    Strided.forEachElement(Span.Begin, Strided.Dimensions, [&](Range Pointer) {
       Item.Base = readPointer(Pointer.Begin);
       if (!All)
         All = expandExact(Item, Map, Items);
@@ -156,7 +161,8 @@ static Error expandExact(MapItem Item, Mapper Map, MapList &Items) {
   }
   // A section without gaps is copied together with the other plain items.
   Span.Type &= ~OMP_MAP_NON_CONTIG;
-  bool IsDense = Span.Size == countBytes(Strided.ElementSize, Strided.Levels);
+  bool IsDense =
+      Span.Size == countBytes(Strided.ElementSize, Strided.Dimensions);
   Items.push_back(IsDense && !Map ? Span : Item);
   if (Map)
     applyMapperToSection(Map, Items);
@@ -168,7 +174,8 @@ static Error expandStrided(const Clauses &Given, Mapper Map, MapList &Items) {
   MapItem &Item = Items.back();
   if (reinterpret_cast<StridedDimension *>(Item.Begin)->Offset == ExactSection)
     return expandExact(Items.pop_back_val(), Map, Items);
-  // The rest is for programs that were built without the front-end plugin.
+  // The section is in clang's own form, as the program was built without the
+  // front-end plugin.
   if (Error Err = countDimensions(Item))
     return Err;
   if (isMember(Item))
@@ -199,7 +206,8 @@ Error expandClauses(const Clauses &Given, MapList &Items) {
     } else if (Map && Item.isStorage() && Given.Sizes[I] > 0) {
       applyMapper(Map, Items);
     } else if (Item.Size == 0 && Item.is(OMP_MAP_RETURN_PARAM)) {
-      // `use_device_ptr` or `use_device_addr` of something not mapped here.
+      // This is `use_device_ptr` or `use_device_addr` of storage that the
+      // construct does not map.
       Item.OnlyAddress = true;
     } else if (Item.Type == hint::Struct) {
       Item.Type = MapStructHint;

@@ -9,24 +9,29 @@
 
 namespace omptarget {
 
+/// One list item of a map clause, or one component that a mapper made of it.
 struct MapItem {
+  /// Whether the item has any of \p Flags.
   bool is(MapType Flags) const { return (Type & Flags) != OMP_MAP_NONE; }
   Range getRange() const { return {Begin, Begin + Size}; }
-  /// Whether it takes part in reference counts and copies.
+  /// Whether the item takes part in reference counts and copies.
   bool isStorage() const {
     return !OnlyAddress && !is(OMP_MAP_LITERAL | OMP_MAP_PRIVATE |
                                OMP_MAP_ATTACH | MapMemberPointer |
                                MapStructHint | MapPointerGraph | MapIfNeeded);
   }
-  /// Only for a MapMemberPointer.
+  /// Returns the pointer with which a MapMemberPointer item ends.
   Range getMemberPointer() const {
+    assert(is(MapMemberPointer) && "only such an item ends in a pointer");
     return getPointerRange(Begin + Size - sizeof(char *));
   }
-  /// A field of a lambda that refers to a captured variable.
+  /// Whether the item is a field of a lambda that refers to a captured
+  /// variable.
   bool isCapture() const {
     return is(OMP_MAP_LITERAL) && is(OMP_MAP_PTR_AND_OBJ);
   }
-  /// The address from which the program reaches the item.
+  /// Returns the address from which the program reaches the item, such as `P`
+  /// for `P[2:3]`.
   char *getOrigin() const;
   std::string describe() const { return describeStorage(Name, Begin, Size); }
 
@@ -35,34 +40,37 @@ struct MapItem {
   size_t Size;
   MapType Type;
   const char *Name;
-  /// Its place in the Clauses, or -1 for a mapper's component.
+  /// The item's index in the Clauses, or -1 for a mapper's component.
   int32_t Index = -1;
-  /// It is only there to get its `Translated`.
+  /// Whether the item maps nothing, and only needs its `Translated`.
   bool OnlyAddress = false;
-  /// After entering: the origin, as the device sees it.
+  /// The device's address for getOrigin(). enterData sets it.
   char *Translated = nullptr;
 };
 
 /// A strided array section.
 struct Section {
-  /// Makes \p Item span from the first element to the last.
+  /// Reads the dimensions that \p Item points to, and changes the item to span
+  /// from the first element to the last.
   explicit Section(MapItem &Item);
   void forEachElement(char *Begin, ArrayRef<CopyDimension> Inner,
                       llvm::function_ref<void(Range)> Visit) const;
 
-  SmallVector<CopyDimension, 4> Levels;
+  SmallVector<CopyDimension, 4> Dimensions;
   size_t ElementSize;
+  /// The device address of the first element, if one strided copy moves all.
   char *Device = nullptr;
   const MapItem *Span;
 };
 
-/// A section behind a pointer takes two items.
+/// There is room for 40 sections behind pointers, which take two items each.
 using MapList = SmallVector<MapItem, 80>;
 
-/// A mapper's components follow the item that they replace.
+/// Checks \p Given and appends its items to \p Items. The components that a
+/// mapper makes follow the item that they replace.
 Error expandClauses(const Clauses &Given, MapList &Items);
 
-/// \p Handle is what a Mapper was called with.
+/// Returns the list that a Mapper adds to. \p Handle is its first argument.
 inline MapList &getMapList(void *Handle) {
   return *static_cast<MapList *>(Handle);
 }

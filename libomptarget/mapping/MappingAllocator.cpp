@@ -10,20 +10,22 @@ using namespace llvm;
 namespace omptarget {
 namespace {
 
-/// How the first of some items must lie on the device.
+/// The size and alignment that an item needs on the device.
 struct Footprint {
-  /// As much as an allocation of its own has.
+  /// Every item is at least as aligned as an allocation of its own would be.
   static constexpr uint64_t MinAlignment = 64;
-  /// A type may ask for more, but finding out is not possible.
+  /// A type could ask for more, but the runtime does not know an item's type.
   static constexpr uint64_t MaxAlignment = 4096;
 
+  /// Describes the first item of \p Rest.
   explicit Footprint(ArrayRef<MapItem> Rest) : Size(Rest.front().Size) {
     const MapItem &Item = Rest.front();
     bool HasMembers = Rest.size() > 1 && Rest[1].is(OMP_MAP_MEMBER_OF) &&
                       Item.getOrigin() != Item.Begin &&
                       Rest[1].Base != Rest[1].Begin;
-    // Some members of a struct keep their place relative to its alignment. A
-    // type is never aligned to more than divides both its size and its address.
+    // A type's alignment divides both its size and its address. If only some
+    // members of a struct are mapped, they keep their offset from an address
+    // with the struct's alignment.
     auto Begin = uintptr_t(Item.Begin);
     Alignment = MinAlign(
         HasMembers ? uintptr_t(Item.getOrigin()) : Begin | Size, MaxAlignment);
@@ -46,18 +48,19 @@ struct Footprint {
 
 } // namespace
 
-/// An item keeps at most 64 times its footprint allocated. The parts of a
-/// mapper's item go together, like a region's items.
+/// In a data construct, a pack is at most 64 times as large as any of its
+/// items. An item takes at least Footprint::MinAlignment bytes.
 size_t MappingAllocator::getSizeClass(const MapItem &Item) const {
   size_t Class = std::size(PackLimits) - 1;
-  if (!ForRegion && Item.Index >= 0)
+  if (!ForRegion)
     while (Class > 0 && Item.Size * 64 < PackLimits[Class])
       --Class;
   return Class;
 }
 
-/// Makes it just as large as the items to come need.
+/// Allocates a pack that is just large enough for the coming items of \p Class.
 Error MappingAllocator::startPack(ArrayRef<MapItem> Rest, size_t Class) {
+  Table.assertLocked();
   OpenPack &Pack = Packs[Class] = {};
   for (Range Last = {}; !Rest.empty(); Rest = Rest.drop_front()) {
     Range Host = Rest.front().getRange();
@@ -75,7 +78,7 @@ Error MappingAllocator::startPack(ArrayRef<MapItem> Rest, size_t Class) {
   }
   Expected<Buffer> Memory = Target.allocate(Pack.Size, Pack.Alignment);
   if (Memory)
-    Pack.Storage = &Table.addBlock(std::move(*Memory), /*IsPack=*/true);
+    Pack.Storage = new Block{std::move(*Memory), /*IsPack=*/true};
   return Memory.takeError();
 }
 
@@ -83,7 +86,7 @@ Expected<MappingAllocator::Placement>
 MappingAllocator::place(ArrayRef<MapItem> Rest) {
   Footprint Own(Rest);
   if (!Own.isSmall(SmallSize)) {
-    // memcpy is fastest between the same places in their pages.
+    // memcpy is fastest if source and destination have the same page offset.
     if (Target.isHost() && Own.Size >= 16 * Footprint::MaxAlignment) {
       Own.Alignment = Footprint::MaxAlignment;
       Own.Padding = uintptr_t(Rest.front().Begin) % Own.Alignment;
@@ -91,15 +94,15 @@ MappingAllocator::place(ArrayRef<MapItem> Rest) {
     Expected<Buffer> Memory = Target.allocate(Own.getEnd(0), Own.Alignment);
     if (!Memory)
       return Memory.takeError();
-    Block &Single = Table.addBlock(std::move(*Memory), /*IsPack=*/false);
-    ++Single.Users;
-    return Placement{&Single, Single.Memory.get() + Own.Padding};
+    auto *Single = new Block{std::move(*Memory), /*IsPack=*/false, /*Users=*/1};
+    return Placement{Single, Single->Memory.get() + Own.Padding};
   }
   size_t Class = getSizeClass(Rest.front());
   OpenPack &Pack = Packs[Class];
   if (Own.getEnd(Pack.Used) > Pack.Size || Own.Alignment > Pack.Alignment)
     if (Error Err = startPack(Rest, Class))
       return Err;
+  assert(Own.getEnd(Pack.Used) <= Pack.Size && "the item fits in the pack");
   ++Pack.Storage->Users;
   size_t Offset =
       Own.getOffset(std::exchange(Pack.Used, Own.getEnd(Pack.Used)));

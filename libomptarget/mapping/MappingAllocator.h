@@ -9,12 +9,15 @@
 
 namespace omptarget {
 
-/// Gives each large item a block, and lays the small ones side by side in
-/// packs, so that one allocation and one copy serve many. Lives during one
-/// construct's entry, while the table is locked.
+/// Finds device memory for the mappings that one construct makes. Each large
+/// item gets a block of its own. Small items lie side by side in packs, so that
+/// one allocation and one copy serve many. The table must be locked for as long
+/// as the allocator lives.
 ///
-/// A pack is freed with the last of its items. Those of a data construct may be
-/// unmapped one by one, so they share packs only with items of a similar size.
+/// A pack is only freed with the last of its items. The items of a region end
+/// together, but those of a data construct can be unmapped one by one. So they
+/// share a pack only with items of a similar size, and one that outlives the
+/// others keeps little memory.
 class MappingAllocator {
 public:
   struct Placement {
@@ -26,11 +29,13 @@ public:
                    bool ForRegion)
       : Target(Target), Table(Table), ForRegion(ForRegion) {}
 
-  /// Finds room for the first of \p Rest, which becomes a user of the block.
-  /// The construct's later items follow it.
+  /// Finds room for the first item of \p Rest, and counts it as a user of the
+  /// block. The other items, which the construct maps next, decide the size of
+  /// a new pack.
   Expected<Placement> place(ArrayRef<MapItem> Rest);
 
 private:
+  /// The pack that is being filled for one size class.
   struct OpenPack {
     Block *Storage = nullptr;
     size_t Size = 0, Alignment = 0, Used = 0;

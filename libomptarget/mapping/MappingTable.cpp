@@ -16,95 +16,96 @@ std::string Mapping::describe() const {
          std::to_string(Held.Count);
 }
 
-void *MappingTable::NodePool::do_allocate(size_t Size, size_t) {
-  if (Size > sizeof(Node))
-    fatal(
-        "this C++ library's std::map has larger nodes than libomptarget knows");
-  return Recycled.Allocate();
-}
-
-void MappingTable::NodePool::do_deallocate(void *Removed, size_t, size_t) {
-  Recycled.Deallocate(static_cast<Node *>(Removed));
-}
-
-Mapping *MappingTable::find(Range Host) {
-  auto Next = Hint = Mappings.upper_bound(Host.Begin);
-  return Next != Mappings.end() && Next->second.Begin < Host.End ? &Next->second
-                                                                 : nullptr;
-}
-
 Mapping *MappingTable::match(char *Pointer) {
   auto Next = Mappings.upper_bound(Pointer);
   if (Next != Mappings.end() &&
       std::min(Next->second.Begin, Next->second.Base) <= Pointer)
     return &Next->second;
-  // A section may also lie below its base.
+  // A section with a negative lower bound lies below its base.
   if (Next == Mappings.begin())
     return nullptr;
   Mapping &Below = std::prev(Next)->second;
   return Pointer <= Below.Base ? &Below : nullptr;
 }
 
-Mapping &MappingTable::insert(Range Host) {
-  if (!Searches.empty())
-    forgetSearches(Host);
-  Mapping &New = Mappings.try_emplace(Hint, Host.End)->second;
-  New.Begin = New.Base = Host.Begin;
-  New.End = Host.End;
-  return New;
+Mapping &MappingTable::insert(Range Host, Mapping::KindTy Kind) {
+  assert(Host.Begin < Host.End && "a mapping is not empty");
+  assert(!find(Host) && "mappings do not overlap");
+  forgetSearches(Host);
+  NumDeclared += Kind == Mapping::Declared;
+  Mapping New{Host};
+  New.Base = Host.Begin;
+  New.Kind = Kind;
+  if (SpareNodes.empty())
+    return Mappings.try_emplace(Hint, Host.End, New)->second;
+  MapTy::node_type Node = SpareNodes.pop_back_val();
+  Node.key() = Host.End;
+  Node.mapped() = New;
+  return Mappings.insert(Hint, std::move(Node))->second;
 }
 
 void MappingTable::erase(Mapping &Removed) {
   if (Removed.HasAttachedPointers)
     Attached.erase(Attached.lower_bound(Removed.Begin),
                    Attached.lower_bound(Removed.End));
-  if (knowsDevicePointers())
-    forgetDivergence(Removed);
+  forgetDevicePointers(Removed);
   if (Removed.HasWaitingPointers)
     for (auto Next = WaitingByTarget.lower_bound({&Removed, nullptr});
          Next != WaitingByTarget.end() && Next->first == &Removed;
          Next = WaitingByTarget.erase(Next))
       Waiting.erase(Next->second);
-  // A construct's mappings tend to follow each other.
-  Hint = Mappings.erase(Hint != Mappings.end() && &Hint->second == &Removed
-                            ? Hint
-                            : Mappings.find(Removed.End));
+  NumDeclared -= Removed.Kind == Mapping::Declared;
+
+  // The mappings of one construct tend to follow each other.
+  if (Hint == Mappings.end() || &Hint->second != &Removed)
+    Hint = Mappings.find(Removed.End);
+  assert(Hint != Mappings.end() && "the mapping belongs to this table");
+  constexpr size_t MaxSpareNodes = 64;
+  MapTy::node_type Node = Mappings.extract(Hint++);
+  if (SpareNodes.size() < MaxSpareNodes)
+    SpareNodes.push_back(std::move(Node));
+}
+
+void MappingTable::removeClaim(RangeSet &Ranges) {
+  auto *Found = llvm::find(Claims, &Ranges);
+  assert(Found != Claims.end() && "the ranges are claimed");
+  *Found = Claims.back();
+  Claims.pop_back();
+  if (NumWaiters)
+    ClaimRemoved.notifyAll();
+}
+
+bool MappingTable::isClaimed(Range Host) {
+  return llvm::any_of(Claims, [&](RangeSet *Ranges) {
+    // Most claims are never queried, so they are not sorted in advance.
+    Ranges->sort();
+    return Ranges->overlaps(Host);
+  });
+}
+
+void MappingTable::waitForClaims() {
+  assert(hasClaims() && "nobody would end the wait");
+  HasHadWaiters = true;
+  ++NumWaiters;
+  ClaimRemoved.wait(Mutex);
+  --NumWaiters;
 }
 
 void MappingTable::addWaitingPointer(char *Address, Mapping &Target) {
-  WaitingPointer &Note = Waiting[Address];
-  WaitingByTarget.erase({Note.Target, Address});
-  Note = {readPointer(Address), &Target};
+  WaitingPointer &Pointer = Waiting[Address];
+  WaitingByTarget.erase({Pointer.Target, Address});
+  Pointer = {readPointer(Address), &Target};
   WaitingByTarget.emplace(&Target, Address);
   Target.HasWaitingPointers = true;
 }
 
 void MappingTable::forEachWaitingPointer(
     Range Host, llvm::function_ref<void(char *, Mapping &)> Visit) {
-  for (auto [Address, Note] : llvm::make_range(Waiting.lower_bound(Host.Begin),
-                                               Waiting.lower_bound(Host.End)))
+  for (auto [Address, Pointer] : llvm::make_range(
+           Waiting.lower_bound(Host.Begin), Waiting.lower_bound(Host.End)))
     if (Host.contains(getPointerRange(Address)) &&
-        readPointer(Address) == Note.Value)
-      Visit(Address, *Note.Target);
-}
-
-Block &MappingTable::addBlock(Buffer Memory, bool IsPack) {
-  return *std::pmr::polymorphic_allocator<>(&Nodes).new_object<Block>(
-      std::move(Memory), IsPack);
-}
-
-Buffer MappingTable::leaveBlock(Block &Used) {
-  if (--Used.Users)
-    return nullptr;
-  Buffer Memory = std::move(Used.Memory);
-  std::pmr::polymorphic_allocator<>(&Nodes).delete_object(&Used);
-  return Memory;
-}
-
-bool MappingTable::hasOwnMappings() const {
-  return llvm::any_of(Mappings, [](const auto &Entry) {
-    return Entry.second.Kind != Mapping::Declared;
-  });
+        readPointer(Address) == Pointer.Value)
+      Visit(Address, *Pointer.Target);
 }
 
 void MappingTable::print(int Device) const {

@@ -6,39 +6,39 @@
 
 #include "Attachment.h"
 #include "CallSite.h"
+#include "Locks.h"
 #include "OffloadDevice.h"
 #include "RangeSet.h"
 
-#include "llvm/Support/Allocator.h"
-#include "llvm/Support/RecyclingAllocator.h"
-
-#include <condition_variable>
 #include <map>
-#include <memory_resource>
 #include <set>
 
 namespace omptarget {
 
-class TransferPlan;
-
-/// Device memory for one large mapping, or for the small ones that a construct
-/// makes. It belongs to the table, and goes when its last user does.
+/// One allocation of device memory. It holds one large mapping, or is a pack:
+/// the small mappings that one construct made, side by side. Its users own it
+/// together, under the table's mutex.
 struct Block {
   Buffer Memory;
-  /// For small ones, and so within Settings::MaxPackSize.
   bool IsPack;
+  /// Counts the mappings in the block, including erased ones whose last copy is
+  /// still running.
   size_t Users = 0;
 };
 
-/// A range of host memory, and its counterpart.
+/// A range of host memory that has a counterpart on the device.
 struct Mapping : Range {
+  /// Only a counted mapping owns its storage, and ends with its last reference.
   enum KindTy : uint8_t {
+    /// Made by a map clause.
     Counted,
-    /// These two have an infinite reference count, and own no storage.
+    /// A `declare target` variable of an image.
     Declared,
+    /// Made by omp_target_associate_ptr.
     Associated
   };
 
+  /// Returns the device address for \p Host, which may lie outside the range.
   char *translate(const char *Host) const { return Device + (Host - Begin); }
   bool isReferenced() const {
     return Kind != Counted || Dynamic.Count || Held.Count;
@@ -46,135 +46,164 @@ struct Mapping : Range {
   bool isPacked() const { return Storage && Storage->IsPack; }
   std::string describe() const;
 
-  /// Where `Begin` is on the device.
+  /// The device address of `Begin`.
   char *Device = nullptr;
-  /// The start of the array or struct that this is a part of.
+  /// The start of the array or struct that this range is a part of.
   char *Base = nullptr;
+  /// One of Clauses::Names, a symbol's name, or null.
   const char *Name = nullptr;
   KindTy Kind = Counted;
+  /// Whether MappingTable::Attached may have pointers that lie in this range.
   bool HasAttachedPointers = false;
+  /// Whether waiting pointers may point into this range.
   bool HasWaitingPointers = false;
-  /// Another image has its own copy of the same variable.
+  /// Whether the user was told that another image has a copy of this variable.
   bool WarnedOfDuplicate = false;
   Block *Storage = nullptr;
 
-  // A construct counts once, however many of its items are in this storage.
   struct References {
     uint64_t Count = 0;
+    /// The last construct that changed the count. A construct counts once,
+    /// however many of its items lie in the mapping.
     uint64_t ChangedBy = 0;
   };
   References Dynamic;
-  /// Those of `ompx_hold`, which `delete` leaves alone.
+  /// The references of `ompx_hold`, which `delete` leaves alone.
   References Held;
-  /// The construct that made it, until another refers to it.
+  /// The construct that made the mapping, or 0 once another has referred to it.
   uint64_t ExclusiveTo = 0;
-  /// A hint for TransferPlan: its last copy of this storage.
+  /// The index of the last copy that a TransferPlan planned for this mapping.
+  /// It is only a hint, because it may come from another plan.
   size_t LastCopy = 0;
 };
 
-/// The mappings of one device, which never overlap. Whoever uses the table or
-/// one of its mappings holds the mutex.
+/// The mappings of one device, which never overlap, and what is known about the
+/// pointers in them. `Mutex` also guards each Mapping and Block.
 class MappingTable {
 public:
-  /// The first mapping that overlaps \p Host, which is not empty.
-  Mapping *find(Range Host);
-  /// The mapping that \p Pointer points into, or else one of a part of the
-  /// array or struct that it points to.
-  Mapping *match(char *Pointer);
-  Mapping &insert(Range Host);
-  void erase(Mapping &Removed);
-  Block &addBlock(Buffer Memory, bool IsPack);
-  /// Gives the last user the memory, to free without the mutex.
-  Buffer leaveBlock(Block &Used);
-  /// Those that the program has made, not its images.
-  bool hasOwnMappings() const;
-  void print(int Device) const;
+  InlineMutex Mutex;
+  /// Checks that the mutex is held, where the analysis cannot see that because
+  /// the caller names the table differently.
+  void assertLocked() ASSERT_CAPABILITY(Mutex) {
+    assert(isHeld(Mutex) && "the mapping table must be locked");
+  }
 
-  /// A number that no other construct has.
-  uint64_t beginConstruct() { return ++Constructs; }
+  /// Returns the first mapping that overlaps \p Host, or null.
+  Mapping *find(Range Host) REQUIRES(Mutex) {
+    auto Next = Hint = Mappings.upper_bound(Host.Begin);
+    return Next != Mappings.end() && Next->second.Begin < Host.End
+               ? &Next->second
+               : nullptr;
+  }
+  /// Returns the mapping that \p Pointer points into. Failing that, returns a
+  /// mapping of a part of the array or struct that it points to, or null.
+  Mapping *match(char *Pointer) REQUIRES(Mutex);
+  /// \p Host must not be empty, and must not overlap any mapping.
+  Mapping &insert(Range Host, Mapping::KindTy Kind = Mapping::Counted)
+      REQUIRES(Mutex);
+  /// Also forgets the pointers in \p Removed, and the waiting pointers into it.
+  void erase(Mapping &Removed) REQUIRES(Mutex);
+  /// Whether the program has mapped anything besides its images' variables.
+  bool hasOwnMappings() const REQUIRES(Mutex) {
+    return Mappings.size() > NumDeclared;
+  }
+  void print(int Device) const REQUIRES(Mutex);
 
-  /// Notes that the pointer at \p Address, which is not mapped, was the base of
-  /// a list item in \p Target. The note lasts as long as that mapping.
-  void addWaitingPointer(char *Address, Mapping &Target);
-  bool hasWaitingPointers() const { return !Waiting.empty(); }
-  bool isWaitingPointer(char *Address) const {
+  /// Numbers a new entry to or exit from a construct. Numbers begin at 1.
+  uint64_t beginConstruct() REQUIRES(Mutex) { return ++Constructs; }
+  uint64_t getCurrentConstruct() const REQUIRES(Mutex) { return Constructs; }
+
+  // A construct claims the host ranges that it copies, until the copies are
+  // complete. Other constructs wait before they use a claimed range.
+
+  /// \p Ranges must stay alive and unchanged until removeClaim().
+  void addClaim(RangeSet &Ranges) REQUIRES(Mutex) { Claims.push_back(&Ranges); }
+  void removeClaim(RangeSet &Ranges) REQUIRES(Mutex);
+  bool hasClaims() const REQUIRES(Mutex) { return !Claims.empty(); }
+  bool isClaimed(Range Host) REQUIRES(Mutex);
+  /// Unlocks the table until some claim may have been removed.
+  void waitForClaims() REQUIRES(Mutex);
+  /// Whether any construct has ever had to wait for a claim.
+  bool hasHadWaiters() const { return HasHadWaiters; }
+
+  // A waiting pointer is not mapped itself, but was the base of a mapped list
+  // item. It is attached to that item if its own storage is mapped later.
+
+  /// The pointer at \p Address waits for as long as \p Target is mapped.
+  void addWaitingPointer(char *Address, Mapping &Target) REQUIRES(Mutex);
+  bool hasWaitingPointers() const REQUIRES(Mutex) { return !Waiting.empty(); }
+  bool isWaitingPointer(char *Address) const REQUIRES(Mutex) {
     return Waiting.contains(Address);
   }
-  /// Visits those in \p Host that still have the value that they had then.
-  void forEachWaitingPointer(
-      Range Host, llvm::function_ref<void(char *, Mapping &Target)> Visit);
+  /// Visits the waiting pointers in \p Host whose values have not changed.
+  void
+  forEachWaitingPointer(Range Host,
+                        llvm::function_ref<void(char *, Mapping &Target)> Visit)
+      REQUIRES(Mutex);
 
-  /// Drops the `Searches` that a new mapping of \p Host may outdate.
-  void forgetSearches(Range Host) {
-    std::erase_if(Searches, [&](const auto &Entry) {
-      return Entry.second.Pointers.overlaps(Host) ||
-             Entry.second.Values.overlaps(Host);
-    });
+  /// Forgets the searches that a new mapping of \p Host may make out of date.
+  void forgetSearches(Range Host) REQUIRES(Mutex) {
+    if (!Searches.empty())
+      std::erase_if(Searches, [&](const auto &Entry) {
+        return Entry.second.Pointers.overlaps(Host) ||
+               Entry.second.Values.overlaps(Host);
+      });
   }
-  bool knowsDevicePointers() const {
-    return !Diverged.empty() || !Searches.empty();
-  }
-  /// Drops what is known of the device's pointers in \p Host.
-  void forgetDivergence(Range Host) {
-    Diverged.erase(Diverged.lower_bound(Host.Begin),
-                   Diverged.lower_bound(Host.End));
-    std::erase_if(Searches, [&](const auto &Entry) {
-      return Entry.second.Pointers.overlaps(Host);
-    });
+  /// Forgets what is known about the device's values of the pointers in
+  /// \p Host, which is about to be overwritten or unmapped.
+  void forgetDevicePointers(Range Host) REQUIRES(Mutex) {
+    if (!Diverged.empty())
+      Diverged.erase(Diverged.lower_bound(Host.Begin),
+                     Diverged.lower_bound(Host.End));
+    if (!Searches.empty())
+      std::erase_if(Searches, [&](const auto &Entry) {
+        return Entry.second.Pointers.overlaps(Host);
+      });
   }
 
-  std::mutex Mutex;
-  /// By the pointers' host addresses.
-  std::map<char *, Attachment> Attached;
-  /// The pointers that regions follow, but to which the program has given
-  /// another value on the device than on the host; with the host's value.
-  std::map<char *, char *> Diverged;
-  /// Many pointers that a region has had attached. The next launch need not
-  /// search them again, until the storage that is noted here changes.
+  /// The attached pointers, by their host addresses.
+  std::map<char *, Attachment> Attached GUARDED_BY(Mutex);
+  /// The pointers that regions follow, but that the program has set to another
+  /// value on the device than on the host. Maps a pointer's host address to its
+  /// value on the host.
+  std::map<char *, char *> Diverged GUARDED_BY(Mutex);
+  /// A search for pointers to attach that has read many of them. The next
+  /// launch need not repeat it, unless the storage that is noted here changes.
   struct Search {
     /// Where the pointers lie, and where they point to.
     RangeSet Pointers, Values;
   };
-  /// By the edge of a pointer graph, and the address that it has led to.
-  std::map<std::pair<const void *, char *>, Search> Searches;
+  /// The key is an edge of a pointer graph, and the address that it has led to.
+  /// PointerSearch keeps the number of entries small.
+  std::map<std::pair<const void *, char *>, Search> Searches GUARDED_BY(Mutex);
   /// The edges of pointer graphs that have caused a warning.
-  std::set<const void *> Warned;
+  std::set<const void *> Warned GUARDED_BY(Mutex);
 
 private:
-  friend class TransferPlan;
-
-  /// The standard's pool takes 300 instructions to lend a node and get it back.
-  class NodePool final : public std::pmr::memory_resource {
-    struct Node {
-      void *Links[4], *Key;
-      Mapping Value;
-    };
-    void *do_allocate(size_t Size, size_t) override;
-    void do_deallocate(void *Removed, size_t, size_t) override;
-    bool do_is_equal(const memory_resource &Other) const noexcept override {
-      return this == &Other;
-    }
-
-    llvm::RecyclingAllocator<llvm::BumpPtrAllocator, Node> Recycled;
-  };
-
-  NodePool Nodes;
-  /// By their ends, so that one search finds the candidate for an address.
-  std::pmr::map<char *, Mapping> Mappings{&Nodes};
-  /// Where the last search ended, which is where the next insertion tends to
-  /// be.
-  decltype(Mappings)::iterator Hint = Mappings.end();
-  uint64_t Constructs = 0;
+  /// The key is a mapping's end, so that one search finds the only mapping that
+  /// can contain an address.
+  using MapTy = std::map<char *, Mapping>;
+  MapTy Mappings GUARDED_BY(Mutex);
+  /// Where the last search ended. The next insertion or erasure tends to be
+  /// there too.
+  MapTy::iterator Hint GUARDED_BY(Mutex) = Mappings.end();
+  /// A few nodes of erased mappings, so that a region that runs again need not
+  /// call malloc for each of its maps.
+  SmallVector<MapTy::node_type, 0> SpareNodes GUARDED_BY(Mutex);
+  size_t NumDeclared GUARDED_BY(Mutex) = 0;
+  uint64_t Constructs GUARDED_BY(Mutex) = 0;
 
   struct WaitingPointer {
     char *Value;
     Mapping *Target;
   };
-  std::map<char *, WaitingPointer> Waiting;
-  std::set<std::pair<Mapping *, char *>> WaitingByTarget;
+  std::map<char *, WaitingPointer> Waiting GUARDED_BY(Mutex);
+  std::set<std::pair<Mapping *, char *>> WaitingByTarget GUARDED_BY(Mutex);
 
-  SmallVector<TransferPlan *> ActivePlans;
-  std::condition_variable PlanFinished;
+  /// Has one entry for each thread whose copies are running.
+  SmallVector<RangeSet *> Claims GUARDED_BY(Mutex);
+  ConditionVariable ClaimRemoved;
+  size_t NumWaiters GUARDED_BY(Mutex) = 0;
   std::atomic<bool> HasHadWaiters = false;
 };
 

@@ -85,8 +85,9 @@ void addOptionalStructs(MapList &Items) {
 /// Whether the optional \p Struct must be mapped. Only if a clause has named
 /// one of its \p Pointers is its address surely the host's.
 static bool isNeeded(MappingTable &Table, const MapItem &Struct,
-                     ArrayRef<char *> Pointers, const MapList &Items) {
-  auto IsNamed = [&](char *Address) {
+                     ArrayRef<char *> Pointers, const MapList &Items)
+    REQUIRES(Table.Mutex) {
+  auto IsNamed = [&](char *Address) REQUIRES(Table.Mutex) {
     return Table.isWaitingPointer(Address) ||
            any_of(Items, [&](const MapItem &Item) {
              return Item.is(OMP_MAP_ATTACH) && Item.Base == Address;
@@ -134,7 +135,7 @@ void includeMemberPointers(MappingTable &Table, MapList &Items) {
     if (Struct.is(MapStructHint))
       Structs.push_back(Struct.getRange());
     if (Struct.is(MapIfNeeded) &&
-        any_of(Arguments, [&](const ArgumentEdge &One) {
+        any_of(Arguments, [&](const ArgumentEdge &One) REQUIRES(Table.Mutex) {
           return One.Object == Struct.Begin &&
                  isNeeded(Table, Struct, getFollowed(*One.Edge, One.Object),
                           Items);
@@ -179,6 +180,7 @@ void awaitHolder(MappingTable &Table, const MapItem &Item) {
 Error inferAttachments(DataEnvironment &On, MapList &Items,
                        TransferPlan &Copies, uint64_t Construct,
                        bool ForRegion) {
+  On.Table.assertLocked();
   PointerAttacher Attacher(On, Items, Copies, Construct);
   if (On.Table.hasWaitingPointers())
     for (const MapItem &Item : Items)

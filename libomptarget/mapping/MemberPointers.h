@@ -25,18 +25,18 @@ void locateReference(MapList &Items, size_t Index);
 /// the section. Adds a MapIfNeeded item for each such struct.
 void addOptionalStructs(MapList &Items);
 
-// The following functions need the table's mutex.
-
 /// Changes \p Items so that they map the pointers that the construct follows,
 /// where they would map only the target, or only other members of the struct.
-void includeMemberPointers(MappingTable &Table, MapList &Items);
+void includeMemberPointers(MappingTable &Table, MapList &Items)
+    REQUIRES(Table.Mutex);
 
 /// Notes the base pointer of an OMP_MAP_ATTACH item, so that it is attached
 /// once the storage that holds the pointer is mapped.
-void awaitHolder(MappingTable &Table, const MapItem &Item);
+void awaitHolder(MappingTable &Table, const MapItem &Item)
+    REQUIRES(Table.Mutex);
 
 /// Attaches the pointers that no clause attaches, as the last step of the entry
-/// with the number \p Construct.
+/// with the number \p Construct. The table must be locked.
 Error inferAttachments(DataEnvironment &On, MapList &Items,
                        TransferPlan &Copies, uint64_t Construct,
                        bool ForRegion);

@@ -31,6 +31,7 @@ const MapItem *PointerAttacher::findPrivate(Range Host) const {
 }
 
 char *PointerAttacher::readIfPresent(char *Address) {
+  Table.assertLocked();
   Range Pointer = getPointerRange(Address);
   Mapping *Holder = Table.find(Pointer);
   bool IsMapped = Holder && Holder->contains(Pointer);
@@ -45,6 +46,7 @@ char *PointerAttacher::readIfPresent(char *Address) {
 }
 
 Mapping *PointerAttacher::findTarget(char *Value) {
+  Table.assertLocked();
   Mapping *Target = Table.match(Value);
   if (!Target) {
     Target = Table.find({Value - 1, Value});
@@ -69,17 +71,20 @@ void PointerAttacher::attach(char *Address, Mapping &Holder, Mapping &Target) {
 }
 
 void PointerAttacher::attachWaiting(const MapItem &Item) {
+  Table.assertLocked();
   Mapping *Holder = Table.find(Item.getRange());
   if (!Holder || Holder->ExclusiveTo != Construct)
     return;
   Table.forEachWaitingPointer(Item.getRange().within(*Holder),
-                              [&](char *Address, Mapping &Target) {
-                                if (!Table.Attached.contains(Address))
-                                  attach(Address, *Holder, Target);
-                              });
+                              [&](char *Address, Mapping &Target)
+                                  REQUIRES(Table.Mutex) {
+                                    if (!Table.Attached.contains(Address))
+                                      attach(Address, *Holder, Target);
+                                  });
 }
 
 Error PointerAttacher::attachGroup(char *Object, ArrayRef<PointerEdge> Group) {
+  Table.assertLocked();
   SmallVector<Member, 4> Members;
   bool IsWanted = false;
   for (const PointerEdge &Edge : Group) {

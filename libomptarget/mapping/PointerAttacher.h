@@ -1,4 +1,4 @@
-//===- PointerAttacher.h - Attaches pointers that no clause does -*- C++ -*-==//
+//===- PointerAttacher.h - Attaches inferred pointers -----------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #ifndef OFFLOAD_LIBOMPTARGET_MAPPING_POINTERATTACHER_H
@@ -54,9 +54,11 @@ private:
   };
 
   bool isSplit(ArrayRef<Member> Group) const;
-  Error leaveUnattached(ArrayRef<Member> Group, const PointerEdge &Edge);
-  Error attachMember(const Member &Pointer);
-  void attach(char *Address, Mapping &Holder, Mapping &Target);
+  Error leaveUnattached(ArrayRef<Member> Group, const PointerEdge &Edge)
+      REQUIRES(Table.Mutex);
+  Error attachMember(const Member &Pointer) REQUIRES(Table.Mutex);
+  void attach(char *Address, Mapping &Holder, Mapping &Target)
+      REQUIRES(Table.Mutex);
   bool getsHostValue(Range Pointer, const Mapping &Holder) const;
   Expected<char *> readOnDevice(Range Pointer, Mapping &Holder);
 

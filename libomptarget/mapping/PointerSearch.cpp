@@ -36,13 +36,13 @@ private:
     int64_t Count;
   };
 
-  Error checkNotCutOff(const ArgumentEdge &Argument);
-  Error searchRoot(const PointerEdge &Edge, char *At);
-  Error searchRemembering(Objects Start);
-  Error visitAll(Objects Array);
-  Error visit(const PointerEdge &Edge, char *Object);
-  void add(const PointerEdge &Edge, char *At);
-  void addDerived(char *Object);
+  Error checkNotCutOff(const ArgumentEdge &Argument) REQUIRES(Table.Mutex);
+  Error searchRoot(const PointerEdge &Edge, char *At) REQUIRES(Table.Mutex);
+  Error searchRemembering(Objects Start) REQUIRES(Table.Mutex);
+  Error visitAll(Objects Array) REQUIRES(Table.Mutex);
+  Error visit(const PointerEdge &Edge, char *Object) REQUIRES(Table.Mutex);
+  void add(const PointerEdge &Edge, char *At) REQUIRES(Table.Mutex);
+  void addDerived(char *Object) REQUIRES(Table.Mutex);
 
   MappingTable &Table;
   PointerAttacher &Attacher;
@@ -58,6 +58,7 @@ private:
 };
 
 Error PointerSearch::run() {
+  Table.assertLocked();
   for (const ArgumentEdge &Argument : getArgumentEdges(Items)) {
     if (Error Err = checkNotCutOff(Argument))
       return Err;

@@ -6,35 +6,32 @@
 
 #include "Range.h"
 
-#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallVector.h"
 
 namespace omptarget {
 
-/// Ranges that are added in any order, and sorted once before they are queried.
-/// llvm::AddressRanges would take quadratic time for that.
+/// The union of ranges that are added in any order, and then sorted once for
+/// many queries. llvm::AddressRanges would take quadratic time for that.
 class RangeSet {
 public:
   void add(Range New) {
     if (Ranges.empty() || !Ranges.back().contains(New))
       Ranges.push_back(New);
+    IsSorted = false;
   }
-  void sort() {
-    std::ranges::sort(Ranges, {}, &Range::Begin);
-    for (Range Next : std::exchange(Ranges, {}))
-      if (Ranges.empty() || Ranges.back().End < Next.Begin)
-        Ranges.push_back(Next);
-      else
-        Ranges.back().End = std::max(Ranges.back().End, Next.End);
-  }
-  bool overlaps(Range Other) const {
-    const Range *Next = llvm::partition_point(
-        Ranges, [&](Range One) { return One.End <= Other.Begin; });
-    return Next != Ranges.end() && Next->overlaps(Other);
-  }
+  void clear() { Ranges.clear(); }
+  /// Prepares for queries. It does nothing unless a range has been added.
+  void sort();
+  bool overlaps(Range Query) const;
+  bool contains(Range Query) const;
 
 private:
-  llvm::SmallVector<Range, 4> Ranges;
+  /// Returns the first range that ends after \p Address, or null.
+  const Range *findAfter(const char *Address) const;
+
+  llvm::SmallVector<Range, 40> Ranges;
+  /// Whether the ranges are in ascending order, with gaps between them.
+  bool IsSorted = true;
 };
 
 } // namespace omptarget

@@ -13,54 +13,45 @@ using namespace llvm;
 
 namespace omptarget {
 
-TransferPlan::~TransferPlan() {
-  // Still busy only after an error, which the caller has.
-  consumeError(Commands.wait());
-  release();
+bool TransferPlan::isBlocked(const MapItem &Item, bool WillFree) {
+  if (Item.is(OMP_MAP_PTR_AND_OBJ | OMP_MAP_ATTACH) &&
+      Table.isClaimed(getPointerRange(Item.Base)))
+    return true;
+  if (Item.is(MapMemberPointer))
+    return Table.isClaimed(Item.getMemberPointer());
+  if (!Item.isStorage() && !Item.is(MapIfNeeded))
+    return false;
+  Mapping *Whole = nullptr;
+  if (Item.Size == 0)
+    Whole = Table.match(Item.Begin);
+  else if (WillFree)
+    Whole = Table.find(Item.getRange());
+  return Table.isClaimed(Whole ? *Whole : Item.getRange());
 }
 
-bool TransferPlan::claims(Range Host) const {
-  return Bounds.overlaps(Host) && any_of(Copies, [&](const Copy &One) {
-           return One.Claimed.overlaps(Host);
-         });
-}
-
-bool TransferPlan::isBlocked(ArrayRef<MapItem> Items, bool WillFree) {
-  auto IsClaimed = [&](Range Host) {
-    return any_of(Table.ActivePlans, [&](const TransferPlan *Other) {
-      return Other->claims(Host);
-    });
-  };
-  return !Table.ActivePlans.empty() && any_of(Items, [&](const MapItem &Item) {
-    if (Item.is(OMP_MAP_PTR_AND_OBJ | OMP_MAP_ATTACH) &&
-        IsClaimed(getPointerRange(Item.Base)))
-      return true;
-    if (Item.is(MapMemberPointer))
-      return IsClaimed(Item.getMemberPointer());
-    if (!Item.isStorage() && !Item.is(MapIfNeeded))
-      return false;
-    Mapping *Whole = nullptr;
-    if (Item.Size == 0)
-      Whole = Table.match(Item.Begin);
-    else if (WillFree)
-      Whole = Table.find(Item.getRange());
-    return IsClaimed(Whole ? *Whole : Item.getRange());
-  });
-}
-
-std::unique_lock<std::mutex> TransferPlan::lockTable(ArrayRef<MapItem> Items,
-                                                     bool WillFree) {
-  std::unique_lock Lock(Table.Mutex);
-  while (isBlocked(Items, WillFree)) {
-    Table.HasHadWaiters = true;
-    Table.PlanFinished.wait(Lock);
+void TransferPlan::awaitOtherPlans(ArrayRef<MapItem> Items, bool WillFree) {
+  Table.assertLocked();
+  assert(!HasClaim && Copies.empty() && "the last plan is finished");
+  for (size_t I = 0; I < Items.size() && Table.hasClaims();) {
+    if (!isBlocked(Items[I], WillFree)) {
+      ++I;
+      continue;
+    }
+    do
+      Table.waitForClaims();
+    while (isBlocked(Items[I], WillFree));
+    // The earlier items may have been claimed during the wait.
+    I = 0;
   }
-  return Lock;
 }
 
 void TransferPlan::add(Direction Way, Mapping &Whole, Range Part,
                        const char *Name) {
-  // Members, and the elements of an array with a mapper, come in order.
+  assert(!HasClaim && "the plan is not sealed yet");
+  assert(Whole.contains(Part) && "a copy stays inside its mapping");
+  CopiedIn = nullptr;
+  // The members of a struct and the elements of an array with a mapper come in
+  // order, so most of them extend the mapping's last copy.
   if (Whole.LastCopy < Copies.size()) {
     Copy &Last = Copies[Whole.LastCopy];
     if (Last.Whole == &Whole && Last.Way == Way &&
@@ -73,13 +64,20 @@ void TransferPlan::add(Direction Way, Mapping &Whole, Range Part,
   Copies.push_back({Part, Whole.translate(Part.Begin), Name, Way, &Whole});
 }
 
-bool TransferPlan::willCopyIn(Range Host) const {
-  return any_of(Copies, [&](const Copy &One) {
-    return One.Way == In && One.Host.contains(Host);
-  });
+bool TransferPlan::willCopyIn(Range Host) {
+  if (!CopiedIn) {
+    CopiedIn = std::make_unique<RangeSet>();
+    for (const Copy &One : Copies)
+      if (One.Way == In)
+        CopiedIn->add(One.Host);
+    CopiedIn->sort();
+  }
+  return CopiedIn->contains(Host);
 }
 
 void TransferPlan::keep(const Mapping &Removed) {
+  assert(!Removed.isReferenced() && Removed.Storage &&
+         "only a counted mapping without references gives up its storage");
   Kept.push_back(Removed.Storage);
   if (Observed.Tool) [[unlikely]]
     Deleted.push_back(Removed.Device);
@@ -99,44 +97,50 @@ void TransferPlan::expectBack(const Mapping &Whole) {
   Back.End = std::max(Back.End, End);
 }
 
-void TransferPlan::notePointers(Copy &One) {
+/// Copies the attachments in the range, as the table may change after seal().
+void TransferPlan::recordPointers(Copy &One) {
+  if (!Arena)
+    Arena = std::make_unique<BumpPtrAllocator>();
   auto First = Table.Attached.lower_bound(One.Host.Begin);
   auto Last = Table.Attached.lower_bound(One.Host.End);
   size_t Count = std::distance(First, Last);
-  auto *Pointers = Arena.Allocate<std::pair<char *, Attachment>>(Count);
+  auto *Pointers = Arena->Allocate<std::pair<char *, Attachment>>(Count);
   std::uninitialized_copy(First, Last, Pointers);
   One.Pointers = {Pointers, Count};
 }
 
 void TransferPlan::seal(bool Exclusive) {
+  Table.assertLocked();
+  assert(!HasClaim && "a plan is sealed once");
+  CopiedIn = nullptr;
   if (none_of(Copies, [](const Copy &One) { return One.Host.size(); }))
     return Copies.clear();
-  Bounds = Copies.front().Host;
+  Claimed.clear();
   for (Copy &One : Copies) {
     const Mapping &Whole = *One.Whole;
-    bool IsInNewPack =
-        Exclusive && Whole.isPacked() && Whole.ExclusiveTo == Table.Constructs;
-    One.Claimed =
-        Whole.isReferenced() && !IsInNewPack ? One.Host : Range(Whole);
-    Bounds = {std::min(Bounds.Begin, One.Claimed.Begin),
-              std::max(Bounds.End, One.Claimed.End)};
     One.Pack = Whole.isPacked() ? Whole.Storage : nullptr;
-    One.MayBridge = One.Way == Out || IsInNewPack;
+    bool IsInNewPack = Exclusive && One.Pack &&
+                       Whole.ExclusiveTo == Table.getCurrentConstruct();
+    // The gaps of a new pack hold no data yet, and reading a gap is harmless.
+    One.MayBridge = IsInNewPack || One.Way == Out;
+    // A merged copy may overwrite any part of a new mapping in a pack, and no
+    // part of a mapping that is ending may be mapped again too early.
+    Claimed.add(IsInNewPack || !Whole.isReferenced() ? Range(Whole) : One.Host);
     One.IsFetched = Back.Fetched && Whole.ExclusiveTo == Back.Construct &&
                     One.Pack == Back.Pack && Back.Begin <= One.Device &&
                     One.Device + One.Host.size() <= Back.End;
     if (Whole.HasAttachedPointers)
-      notePointers(One);
-    if (One.Way == In && Table.knowsDevicePointers())
-      Table.forgetDivergence(One.Host);
+      recordPointers(One);
+    if (One.Way == In)
+      Table.forgetDevicePointers(One.Host);
   }
-  IsActive = Exclusive;
-  if (IsActive)
-    Table.ActivePlans.push_back(this);
+  HasClaim = Exclusive;
+  if (HasClaim)
+    Table.addClaim(Claimed);
 }
 
 void TransferPlan::stage(Copy &One) {
-  One.Staging = Arena.Allocate<char>(One.Host.size() + sizeof(char *));
+  One.Staging = Arena->Allocate<char>(One.Host.size() + sizeof(char *));
   if (One.Way == In)
     stageForDevice(One.Staging, One.Host, One.Pointers);
 }
@@ -147,8 +151,8 @@ static Error makeCopyError(const char *Name, Range Host, Error Cause) {
                    toString(std::move(Cause)));
 }
 
-// The order of a construct's copies does not matter: where they overlap, they
-// carry the same bytes.
+// Merges the neighbouring copies of each pack. Sorting them is safe, because
+// copies of one construct that overlap carry the same bytes.
 Error TransferPlan::startSmall(MutableArrayRef<const Copy *> Small) {
   if (!std::ranges::is_sorted(Small, {}, &Copy::Device))
     std::ranges::sort(Small, {}, &Copy::Device);
@@ -171,6 +175,7 @@ Error TransferPlan::startSmall(MutableArrayRef<const Copy *> Small) {
   return Error::success();
 }
 
+/// A tool sees each copy on its own, so this neither merges nor prefetches.
 Error TransferPlan::copyForTool(const Copy &One) {
   auto [Host, Device, Size] = One.getSegment();
   ompt::Endpoint From{One.Host.Begin}, To{Device, DeviceNum};
@@ -214,11 +219,21 @@ Error TransferPlan::start() {
   return startSmall(Small);
 }
 
-Error TransferPlan::prefetch() {
-  if (!Back.Pack)
-    return Error::success();
+Error TransferPlan::fetchBack() {
   return Commands.fetch(Back.Begin, Back.End - Back.Begin)
       .moveInto(Back.Fetched);
+}
+
+void TransferPlan::notifyObservers() {
+  if (Observed.Trace)
+    for (const Copy &One : Copies)
+      if (One.Host.size())
+        noteVariable(Commands.getDevice(),
+                     One.Way == In ? OLX_DATA_COPIED_IN : OLX_DATA_COPIED_OUT,
+                     One.Name, One.Host.Begin, One.Host.size());
+  for (char *Address : Deleted)
+    cantFail(ompt::operate(ompt::Delete, {Address, DeviceNum}, {}, 0));
+  Deleted.clear();
 }
 
 Error TransferPlan::finish() {
@@ -228,34 +243,26 @@ Error TransferPlan::finish() {
     if (One.Staging && One.Way == Out)
       if (Error Err = writeBackStaged(One.Staging, One.Host, One.Pointers))
         return makeCopyError(One.Name, One.Host, std::move(Err));
-  if (Observed.Trace) [[unlikely]]
-    for (const Copy &One : Copies)
-      if (One.Host.size())
-        noteVariable(Commands.getDevice(),
-                     One.Way == In ? OLX_DATA_COPIED_IN : OLX_DATA_COPIED_OUT,
-                     One.Name, One.Host.Begin, One.Host.size());
-  for (char *Address : Deleted)
-    cantFail(ompt::operate(ompt::Delete, {Address, DeviceNum}, {}, 0));
-  Deleted.clear();
+  if (Observed.Trace || Observed.Tool) [[unlikely]]
+    notifyObservers();
   release();
   Copies.clear();
   return Error::success();
 }
 
-void TransferPlan::release() {
-  if (!IsActive && Kept.empty())
-    return;
-  SmallVector<Buffer, 40> Unused;
-  std::lock_guard Lock(Table.Mutex);
-  for (Block *Storage : Kept)
-    if (Buffer Memory = Table.leaveBlock(*Storage))
-      Unused.push_back(std::move(Memory));
+void TransferPlan::releaseInTable() {
+  assert(!Commands.isBusy() && "no copy uses the claimed or kept storage");
+  // Declared before the lock, so that the memory is freed after unlocking.
+  SmallVector<std::unique_ptr<Block>, 40> Unused;
+  ScopedLock Lock(Table.Mutex);
+  for (Block *Storage : Kept) {
+    assert(Storage->Users > 0 && "each mapping leaves its block once");
+    if (--Storage->Users == 0)
+      Unused.emplace_back(Storage);
+  }
   Kept.clear();
-  if (!std::exchange(IsActive, false))
-    return;
-  erase(Table.ActivePlans, this);
-  if (Table.HasHadWaiters)
-    Table.PlanFinished.notify_all();
+  if (std::exchange(HasClaim, false))
+    Table.removeClaim(Claimed);
 }
 
 } // namespace omptarget

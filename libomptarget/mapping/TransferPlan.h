@@ -2,10 +2,11 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 // A construct changes the table and plans its copies in one step, under the
-// table's mutex, and copies afterwards. To other constructs both seem atomic:
-// they wait while storage that they use is in transit.
+// table's mutex. The copies run after it has unlocked the table. To other
+// constructs both steps still seem atomic, because the plan claims the ranges
+// that it copies, and they wait for a claim on storage that they use.
 //
-// Small copies go through pinned memory, and those in one pack as one.
+// Small copies go through pinned memory. Those within one pack merge into one.
 //
 //===----------------------------------------------------------------------===//
 
@@ -20,7 +21,9 @@
 
 namespace omptarget {
 
-/// Belongs to the construct's thread. After finish() it can plan anew.
+/// Plans and runs the copies of one entry, exit or update. The steps are
+/// awaitOtherPlans(), any number of add(), seal(), start() and finish(). After
+/// that the object can make another plan. Not thread-safe.
 class TransferPlan {
 public:
   enum Direction : bool { In, Out };
@@ -28,34 +31,45 @@ public:
   TransferPlan(MappingTable &Table, Stream &Commands, int DeviceNum)
       : Table(Table), Commands(Commands), DeviceNum(DeviceNum) {}
   TransferPlan(const TransferPlan &) = delete;
-  ~TransferPlan();
-
-  /// Locks the table once no other transit has \p Items, or with \p WillFree
-  /// any other part of their mappings.
-  std::unique_lock<std::mutex> lockTable(ArrayRef<MapItem> Items,
-                                         bool WillFree);
-
-  // These need the table's mutex.
-
-  /// Plans a copy. Attached pointers have a value for each side.
-  void add(Direction Way, Mapping &Whole, Range Part, const char *Name);
-  bool willCopyIn(Range Host) const;
-  /// Ends the planning. Others wait from now on if \p Exclusive.
-  void seal(bool Exclusive);
-  /// Leaves the storage of \p Removed after the copies.
-  void keep(const Mapping &Removed);
-  /// Notes that the region's end is likely to copy the new \p Whole back.
-  void expectBack(const Mapping &Whole);
-
-  Error start();
-  /// Has a pack follow the region's kernel back, so that the exit need not wait
-  /// a second time. The exit uses what no other construct has touched since.
-  Error prefetch();
-  /// Whether others are likely to gain if finish() comes before a kernel.
-  bool isAwaited(bool NoWait) const {
-    return IsActive && (NoWait || Table.HasHadWaiters || omp_in_parallel());
+  ~TransferPlan() {
+    Commands.drain();
+    release();
   }
-  /// Waits for the whole stream.
+
+  // The table must be locked from awaitOtherPlans() to seal().
+
+  /// Waits until no other plan claims any of \p Items. With \p WillFree, the
+  /// rest of their mappings must be unclaimed too. A wait unlocks the table.
+  void awaitOtherPlans(ArrayRef<MapItem> Items, bool WillFree);
+  /// Plans a copy of \p Part of \p Whole. The copy keeps the host's and the
+  /// device's values of attached pointers apart.
+  void add(Direction Way, Mapping &Whole, Range Part, const char *Name);
+  /// Whether the copies that are planned so far bring all of \p Host to the
+  /// device. The first call after an add() sorts them.
+  bool willCopyIn(Range Host);
+  /// Notes that the exit from the region will probably copy back \p Whole, a
+  /// new mapping. See prefetch().
+  void expectBack(const Mapping &Whole);
+  /// Ends the planning. If \p Exclusive, claims the ranges that will be copied.
+  void seal(bool Exclusive);
+  /// Keeps the device memory of \p Removed, which the caller is about to erase
+  /// from the table, until the copies are complete.
+  void keep(const Mapping &Removed);
+
+  // The table must not be locked for the other steps.
+
+  /// Submits the copies.
+  Error start();
+  /// Queues a copy of the pack that is expected back, right behind the region's
+  /// kernel, so that the exit need not wait a second time. The exit only uses
+  /// the data of mappings that no other construct has referred to.
+  Error prefetch() { return Back.Pack ? fetchBack() : Error::success(); }
+  /// Whether other constructs are likely to wait for this plan's claim. If so,
+  /// finish() should come before a kernel, which would hold them up too.
+  bool mayBlockOthers(bool NoWait) const {
+    return HasClaim && (NoWait || Table.hasHadWaiters() || omp_in_parallel());
+  }
+  /// Waits for the whole stream, and then gives up the claim and kept memory.
   Error finish();
 
 private:
@@ -64,17 +78,17 @@ private:
     char *Device;
     const char *Name;
     Direction Way;
-    /// Only until seal().
+    /// Valid only until seal(), as the mapping may be erased then.
     Mapping *Whole;
-    /// What others may not use meanwhile.
-    Range Claimed = {};
-    /// If there are any, the copy goes through `Staging`.
+    /// The attached pointers in `Host`. If there are any, the copy goes through
+    /// `Staging`, where their values are replaced.
     AttachmentList Pointers = {};
     char *Staging = nullptr;
-    /// Where it may travel with others.
+    /// The pack that the mapping is in, or null. Copies in one pack can merge.
     const Block *Pack = nullptr;
-    /// Whether it may also copy what lies before it in the pack.
+    /// Whether a merged copy may include the gap before this one.
     bool MayBridge = false;
+    /// Whether prefetch() has brought the data already.
     bool IsFetched = false;
 
     CopySegment getSegment() const {
@@ -82,36 +96,48 @@ private:
     }
   };
 
-  /// The part of a pack that is expected back.
-  struct Return {
+  /// The part of a pack that is expected back after the region's kernel.
+  struct Prefetch {
     const Block *Pack = nullptr;
+    /// The construct that made the pack's mappings.
     uint64_t Construct = 0;
+    /// The part's device addresses.
     char *Begin = nullptr, *End = nullptr;
-    /// Null before prefetch().
+    /// Where the data is in the staging buffer. Null before prefetch().
     const char *Fetched = nullptr;
   };
 
-  bool claims(Range Host) const;
-  bool isBlocked(ArrayRef<MapItem> Items, bool WillFree);
-  void notePointers(Copy &One);
+  bool isBlocked(const MapItem &Item, bool WillFree) REQUIRES(Table.Mutex);
+  void recordPointers(Copy &One) REQUIRES(Table.Mutex);
   void stage(Copy &One);
   Error copyForTool(const Copy &One);
   Error startSmall(llvm::MutableArrayRef<const Copy *> Small);
-  void release();
+  Error fetchBack();
+  void notifyObservers();
+  void release() {
+    if (HasClaim || !Kept.empty())
+      releaseInTable();
+  }
+  void releaseInTable() EXCLUDES(Table.Mutex);
 
   MappingTable &Table;
   Stream &Commands;
   int DeviceNum;
-  SmallVector<Copy, 40> Copies;
-  SmallVector<Block *, 40> Kept;
   const Observers Observed = Observers::get();
-  /// The device addresses of those, for a tool.
+  SmallVector<Copy, 40> Copies;
+  /// The host ranges that other constructs must not use. While `HasClaim` is
+  /// set, the table's mutex guards them.
+  RangeSet Claimed;
+  bool HasClaim = false;
+  /// The host ranges of the copies to the device. willCopyIn() makes this.
+  std::unique_ptr<RangeSet> CopiedIn;
+  /// The blocks of erased mappings, once for each mapping.
+  SmallVector<Block *, 40> Kept;
+  /// The device addresses of erased mappings, if there is an OMPT tool.
   SmallVector<char *, 0> Deleted;
-  Return Back;
-  llvm::BumpPtrAllocator Arena;
-  /// Around all claims.
-  Range Bounds = {};
-  bool IsActive = false;
+  Prefetch Back;
+  /// Holds the `Pointers` and `Staging` of the copies, if any has them.
+  std::unique_ptr<llvm::BumpPtrAllocator> Arena;
 };
 
 } // namespace omptarget

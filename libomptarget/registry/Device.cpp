@@ -11,61 +11,108 @@ using namespace llvm;
 
 namespace omptarget {
 
-void Device::schedule(std::shared_ptr<const Library> Source) {
-  std::lock_guard Lock(Mutex);
-  // Of a variable's definitions, the one that the host uses comes first.
-  auto Later = find_if(Scheduled,
-                       [&](auto &Other) { return Other->Rank > Source->Rank; });
-  Scheduled.insert(Later, std::move(Source));
-  HasScheduled = true;
-}
-
 bool Device::holdsData() {
-  if (std::lock_guard Loading(LoadMutex);
-      !sharesMemory() && Services.mayUseHeap(Target))
+  if (ScopedLock Loading(LoadMutex); !sharesMemory() && Services.mayUseHeap())
     return true;
-  std::lock_guard Lock(Table.Mutex);
+  ScopedLock Lock(Table.Mutex);
   return Allocations > 0 || Table.hasOwnMappings();
 }
 
 bool Device::isLocked() {
-  return any_of(std::array{&LoadMutex, &Mutex, &Table.Mutex}, [](auto *Lock) {
-    return !std::unique_lock(*Lock, std::try_to_lock);
-  });
+  return isHeld(LoadMutex) || isHeld(Mutex) || isHeld(Table.Mutex);
 }
 
-void Device::declareVariables(const Program &Loaded) {
-  for (auto [Host, Address] : Loaded.Variables) {
-    Range Storage{Host->Address, Host->Address + Host->Size};
-    // Of several images that define a variable, the first has its mapping.
-    if (Mapping *First = Table.find(Storage)) {
-      // Only our link step lets them share it.
-      if (First->Kind == Mapping::Declared && First->Device != Address &&
-          isWritable(Host->Address) &&
-          !std::exchange(First->WarnedOfDuplicate, true))
-        warn("several libraries have their own " +
-             describeStorage(First->Name, First->Begin, First->size()) +
-             " on " + describe() +
-             ", so its regions may see different values; "
-             "define it in one, with all regions that use it");
-      continue;
+//===-- Loading -----------------------------------------------------------===//
+
+void Device::schedule(std::shared_ptr<const Library> Source) {
+  ScopedLock Lock(Mutex);
+  // In the dynamic linker's order, the first definition of a variable on the
+  // device is the one that the host uses too.
+  auto Later = partition_point(Scheduled, [&](const auto &Other) {
+    return Other->Rank <= Source->Rank;
+  });
+  Scheduled.insert(Later, std::move(Source));
+  HasScheduled = true;
+}
+
+void Device::loadScheduled(int NumDevices) {
+  ScopedLock Loading(LoadMutex);
+  while (true) {
+    auto Next = std::make_unique<Image>();
+    {
+      ScopedLock Lock(Mutex);
+      HasScheduled = !Scheduled.empty();
+      if (Scheduled.empty())
+        return;
+      Next->Source = std::move(Scheduled.front());
+      Scheduled.erase(Scheduled.begin());
     }
-    Mapping &Declared = Table.insert(Storage);
-    Declared.Kind = Mapping::Declared;
-    Declared.Device = Address;
-    Declared.Name = Host->Name.c_str();
+    auto FindShared = [&](Program::SharedKey Key) { return findShared(Key); };
+    Next->Failure = toString(Program::load(Next->Source, Target, Services,
+                                           Number, NumDevices, FindShared)
+                                 .moveInto(Next->Loaded));
+    publish(std::move(Next));
   }
 }
 
+Error Device::getFirstFailure() {
+  ScopedLock Lock(Mutex);
+  return Images.empty() || HasProgram ? Error::success()
+                                      : makeError(Images.front()->Failure);
+}
+
+std::optional<Program::SharedVariable>
+Device::findShared(Program::SharedKey Key) {
+  ScopedLock Lock(Mutex);
+  auto Found = SharedVariables.find(Key);
+  if (Found == SharedVariables.end())
+    return std::nullopt;
+  auto [First, Index] = Found->second.front();
+  Program::SharedVariable Copy = First->Loaded->SharedVariables[Index];
+  if (!Copy.Owner)
+    Copy.Owner = First->Loaded;
+  return Copy;
+}
+
+/// Maps a `declare target` variable, unless an earlier image has.
+void Device::declareVariable(const Program::Variable &Variable) {
+  auto [Host, Address] = Variable;
+  Range Storage{Host->Address, Host->Address + Host->Size};
+  Mapping *First = Table.find(Storage);
+  if (!First) {
+    Mapping &Declared = Table.insert(Storage, Mapping::Declared);
+    Declared.Device = Address;
+    Declared.Name = Host->Name.c_str();
+    return;
+  }
+  // Only images from our link step can share one copy of a variable.
+  if (First->Kind == Mapping::Declared && First->Device != Address &&
+      isWritable(Host->Address) &&
+      !std::exchange(First->WarnedOfDuplicate, true))
+    warn("several libraries have their own " +
+         describeStorage(First->Name, First->Begin, First->size()) + " on " +
+         describe() +
+         ", so its regions may see different values; "
+         "define it in one, with all regions that use it");
+}
+
+/// Makes the regions and variables of \p New usable.
 void Device::publish(std::unique_ptr<Image> New) {
-  std::scoped_lock Lock(Mutex, Table.Mutex);
+  ScopedLock Lock(Mutex);
   const Library &Source = *New->Source;
+  // Another thread may have closed the library during the load.
   if (Source.Closed)
     return;
   for (auto [Index, Region] : enumerate(Source.Kernels))
-    Regions.try_emplace(Region.Address, New.get(), Index);
-  if (New->Loaded) {
-    declareVariables(*New->Loaded);
+    Regions[Region.Address].push_back({New.get(), Index});
+  if (const Program *Loaded = New->Loaded.get()) {
+    for (auto [Index, Shared] : enumerate(Loaded->SharedVariables))
+      SharedVariables[Shared.Key].push_back({New.get(), Index});
+    ScopedLock TableLock(Table.Mutex);
+    for (auto [Index, Variable] : enumerate(Loaded->Variables)) {
+      Variables[Variable.Host->Address].push_back({New.get(), Index});
+      declareVariable(Variable);
+    }
     if (Source.Requirements & RequiresSharedMemory)
       SharesMemory = true;
     HasProgram = true;
@@ -73,79 +120,86 @@ void Device::publish(std::unique_ptr<Image> New) {
   Images.push_back(std::move(New));
 }
 
-void Device::loadScheduled(int NumDevices) {
-  std::lock_guard Loading(LoadMutex);
-  while (true) {
-    auto Next = std::make_unique<Image>();
-    SmallVector<std::shared_ptr<Program>> Earlier;
-    {
-      std::lock_guard Lock(Mutex);
-      HasScheduled = !Scheduled.empty();
-      if (Scheduled.empty())
-        return;
-      Next->Source = std::move(Scheduled.front());
-      Scheduled.erase(Scheduled.begin());
-      for (const std::unique_ptr<Image> &Other : Images)
-        if (Other->Loaded)
-          Earlier.push_back(Other->Loaded);
+//===-- Unloading ---------------------------------------------------------===//
+
+/// Removes one definition of \p Owner from \p List.
+static void removeDefinition(auto &List, const auto &Owner) {
+  [[maybe_unused]] auto Removed =
+      takeLast(List, [&](const auto &Next) { return Next.Owner == &Owner; });
+  assert(Removed.Owner && "publish() has indexed every symbol");
+}
+
+void Device::removeVariables(const Image &Removed) {
+  for (const Program::SharedVariable &Shared :
+       Removed.Loaded->SharedVariables) {
+    DefinitionList &List = SharedVariables[Shared.Key];
+    removeDefinition(List, Removed);
+    if (List.empty())
+      SharedVariables.erase(Shared.Key);
+  }
+
+  ScopedLock TableLock(Table.Mutex);
+  for (auto [Host, Address] : Removed.Loaded->Variables) {
+    DefinitionList &List = Variables[Host->Address];
+    removeDefinition(List, Removed);
+    const Program::Variable *Next = nullptr;
+    if (List.empty())
+      Variables.erase(Host->Address);
+    else
+      Next = &List.front().Owner->Loaded->Variables[List.front().Index];
+
+    // The next definition, if there is one, takes the mapping over.
+    Mapping *Declared = Table.find({Host->Address, Host->Address + 1});
+    if (!Declared || Declared->Kind != Mapping::Declared ||
+        Declared->Device != Address)
+      continue;
+    if (Next && Next->Device == Address) {
+      Declared->Name = Next->Host->Name.c_str();
+      continue;
     }
-    Next->Failure = toString(Program::load(Next->Source, Target, Services,
-                                           Number, NumDevices, Earlier)
-                                 .moveInto(Next->Loaded));
-    publish(std::move(Next));
+    Table.erase(*Declared);
+    if (Next)
+      declareVariable(*Next);
   }
 }
 
-Error Device::prepare(int NumDevices) {
-  if (HasScheduled)
-    loadScheduled(NumDevices);
-  if (HasProgram)
-    return Error::success();
-  std::lock_guard Lock(Mutex);
-  return Images.empty() ? Error::success() : makeError(Images.front()->Failure);
-}
-
 void Device::unload(const Library &Source) {
-  // Its destructors run once the locks are released.
+  // Declared before the lock, so that its destructors run after unlocking.
   std::unique_ptr<Image> Removed;
-  std::scoped_lock Lock(Mutex, Table.Mutex);
-  erase_if(Scheduled, [&](auto &Next) { return Next.get() == &Source; });
-  auto It = find_if(Images,
-                    [&](auto &Next) { return Next->Source.get() == &Source; });
-  if (It == Images.end())
+  ScopedLock Lock(Mutex);
+  takeLast(Scheduled, [&](const auto &Next) { return Next.get() == &Source; });
+  Removed = takeLast(
+      Images, [&](const auto &Next) { return Next->Source.get() == &Source; });
+  if (!Removed)
     return;
-  Removed = std::move(*It);
-  Images.erase(It);
-
   for (const Library::Symbol &Region : Source.Kernels)
-    if (Regions.lookup(Region.Address).first == Removed.get()) {
-      Regions.erase(Region.Address);
-      PastRegions.insert(Region.Address);
-    }
-  // Another library may have the same inline function, and so the same region.
-  for (const std::unique_ptr<Image> &Other : Images)
-    for (auto [Index, Region] : enumerate(Other->Source->Kernels))
-      Regions.try_emplace(Region.Address, Other.get(), Index);
-  if (!Removed->Loaded)
-    return;
-  for (auto [Host, Address] : Removed->Loaded->Variables)
-    if (Mapping *Declared = Table.find({Host->Address, Host->Address + 1});
-        Declared && Declared->Device == Address)
-      Table.erase(*Declared);
-  for (const std::unique_ptr<Image> &Other : Images)
-    if (Other->Loaded)
-      declareVariables(*Other->Loaded);
+    removeDefinition(Regions[Region.Address], *Removed);
+  if (Removed->Loaded)
+    removeVariables(*Removed);
 }
+
+void Device::runDestructors() {
+  SmallVector<std::shared_ptr<Program>> Programs;
+  ScopedLock Lock(Mutex);
+  for (const std::unique_ptr<Image> &Next : reverse(Images))
+    if (Next->Loaded)
+      Programs.push_back(Next->Loaded);
+  Lock.unlock();
+  for (const std::shared_ptr<Program> &Loaded : Programs)
+    Loaded->runDestructors();
+}
+
+//===-- Kernels -----------------------------------------------------------===//
 
 Expected<Device::KernelRef> Device::findKernel(const void *Region) {
-  std::unique_lock Lock(Mutex);
-  auto [Owner, Index] = Regions.lookup(Region);
-  if (!Owner && PastRegions.contains(Region))
-    return makeError("its image is already unregistered, which happens before "
-                     "functions with the 'destructor' attribute; use atexit");
-  if (!Owner)
+  ScopedLock Lock(Mutex);
+  auto Found = Regions.find(Region);
+  if (Found == Regions.end())
     return makeError("no image has this region; link its object file with the "
                      "flags that it was compiled with");
+  if (Found->second.empty())
+    return makeError(UnregisteredMessage);
+  auto [Owner, Index] = Found->second.front();
   if (!Owner->Loaded)
     return makeError(Owner->Failure);
   std::shared_ptr<Program> Loaded = Owner->Loaded;

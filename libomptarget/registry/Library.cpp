@@ -12,7 +12,8 @@ using namespace llvm;
 
 namespace omptarget {
 
-/// For dl_iterate_phdr, which goes on until this finds the library's object.
+/// The callback of dl_iterate_phdr that sets a Library's path, extent and rank.
+/// Returns true, which ends the iteration, at the library's own object.
 static int describeObject(dl_phdr_info *Object, size_t, void *Data) {
   auto &Own = *static_cast<Library *>(Data);
   uintptr_t Begin = UINTPTR_MAX, End = 0;
@@ -36,7 +37,8 @@ static int describeObject(dl_phdr_info *Object, size_t, void *Data) {
 
 char *Library::resolve(const char *Name) const {
   auto FindIn = [&](const char *File) {
-    Owned<void *, dlclose> Handle(dlopen(File, RTLD_LAZY | RTLD_NOLOAD));
+    offload::Owned<void *, dlclose> Handle(
+        dlopen(File, RTLD_LAZY | RTLD_NOLOAD));
     return Handle ? static_cast<char *>(dlsym(Handle.get(), Name)) : nullptr;
   };
   char *Own = FindIn(Path.empty() ? nullptr : Path.c_str());
@@ -92,23 +94,28 @@ bool Library::suits(const OffloadDevice &Target) const {
          any_of(Images, [&](StringRef Code) { return isValid(Target, Code); });
 }
 
-bool Library::isOnlyFor(const OffloadDevice &Target) const {
-  return all_of(Images, [&](StringRef Code) { return isValid(Target, Code); });
+bool Library::isOnlyFor(const BinaryDescriptor &Registered,
+                        const OffloadDevice &Target) {
+  return all_of(ArrayRef(Registered.Images, Registered.NumImages),
+                [&](const ImageDescriptor &Image) {
+                  return isValid(
+                      Target, StringRef(Image.Begin, Image.End - Image.Begin));
+                });
 }
 
-Expected<Owned<ol_program_handle_t, olDestroyProgram>>
-Library::build(const OffloadDevice &Target, StringRef *Taken) const {
+Expected<offload::OwnedProgram> Library::build(const OffloadDevice &Target,
+                                               StringRef *Taken) const {
   if (Error Err = checkRequirements(Target))
     return Err;
   std::string Refusals;
   for (StringRef Image : Images) {
-    ol_program_handle_t Built = nullptr;
-    ol_result_t Result =
-        olCreateProgram(Target.Handle, Image.data(), Image.size(), &Built);
+    offload::OwnedProgram Built;
+    ol_result_t Result = offload::create(Built, olCreateProgram, Target.Handle,
+                                         Image.data(), Image.size());
     if (!Result && Taken)
       *Taken = Image;
     if (!Result)
-      return Owned<ol_program_handle_t, olDestroyProgram>(Built);
+      return Built;
     Refusals += (Refusals.empty() ? "" : "\n") + std::string(Result->Details);
   }
   return makeError(Images.empty() ? "the program has no image" : Refusals);

@@ -61,7 +61,8 @@ Error Program::write(char *To, const void *From, size_t Size) {
 }
 
 template <typename T>
-Error Program::publish(const char *Name, function_ref<Expected<T>()> GetValue) {
+Error Program::writeIfPresent(const char *Name,
+                              function_ref<Expected<T>()> GetValue) {
   Expected<char *> Address = findVariable(Name, sizeof(T));
   if (!Address || !*Address)
     return Address.takeError();
@@ -76,8 +77,8 @@ Program::Program(std::shared_ptr<const Library> From, OffloadDevice &Target,
     : Source(std::move(From)), Target(Target), Services(Services),
       DeviceNum(DeviceNum), Kernels(Source->Kernels.size()) {}
 
-// A variable that the image lacks is one that its code does not use. It is
-// mapped like any other.
+// The image lacks a `declare target` variable that its code does not use. Map
+// clauses then treat that variable like an ordinary one.
 Error Program::bindVariables() {
   for (const Library::Symbol &Host : Source->Variables) {
     Expected<char *> Address = findVariable(Host.Name, Host.Size);
@@ -123,16 +124,19 @@ Expected<IndirectCallTable> Program::makeIndirectCallTable() {
   return IndirectCallTable{uintptr_t(IndirectCalls.get()), Entries.size()};
 }
 
-Error Program::runIfPresent(const char *Name) {
+Error Program::runIfPresent(const char *Name, const char *Purpose) {
   Expected<ol_symbol_handle_t> Symbol = findSymbol(Name, OL_SYMBOL_KIND_KERNEL);
   if (!Symbol || !*Symbol)
     return Symbol.takeError();
   ol_kernel_launch_size_args_t OneThread{1, {1, 1, 1}, {1, 1, 1}, 0};
-  return Services.explain(check(
-      olLaunchKernel(nullptr, Target.Handle, *Symbol, nullptr, 0, &OneThread)));
+  return Services.run({.Directive = Purpose}, [&] {
+    return check(olLaunchKernel(nullptr, Target.Handle, *Symbol, nullptr, 0,
+                                &OneThread));
+  });
 }
 
-// If no region can run, the device must not take the program's data either.
+// If the device can run none of the regions, the load must fail. Otherwise the
+// program's data would go to the device while its regions run on the host.
 Error Program::checkSomeKernelRuns() {
   std::string Refusals;
   for (const Library::Symbol &Region : Source->Kernels) {
@@ -146,43 +150,42 @@ Error Program::checkSomeKernelRuns() {
                           : makeError("it can run no region:" + Refusals);
 }
 
-Error Program::initialize(int NumDevices, List Earlier) {
+Error Program::initialize(int NumDevices, SharedFinder FindShared) {
   if (Error Err = checkSomeKernelRuns())
     return Err;
   if (Error Err = bindVariables())
     return Err;
-  if (Error Err = shareVariables(Earlier))
+  if (Error Err = shareVariables(FindShared))
     return Err;
-  if (Error Err = publish<HostObject>(HostObjectName, [&] {
+  if (Error Err = writeIfPresent<HostObject>(HostObjectName, [&] {
         return HostObject{uintptr_t(Source->Extent.Begin),
                           uintptr_t(Source->Extent.End)};
       }))
     return Err;
-  if (Error Err = publish<DeviceEnvironment>(DeviceEnvironmentName, [&] {
+  if (Error Err = writeIfPresent<DeviceEnvironment>(DeviceEnvironmentName, [&] {
         return DeviceEnvironment{DeviceNum, NumDevices, int32_t(Target.Cores),
                                  Settings::get().NumTeams,
                                  Settings::get().TeamsThreadLimit};
       }))
     return Err;
-  if (Error Err = publish<uint32_t>(CancellationName,
-                                    [] { return omp_get_cancellation() != 0; }))
+  if (Error Err = writeIfPresent<uint32_t>(
+          CancellationName, [] { return omp_get_cancellation() != 0; }))
     return Err;
-  if (Error Err = publish<HeapEnvironment>(HeapEnvironmentName, [&] {
-        return Services.getHeap(Target,
-                                Source->Requirements & RequiresSharedMemory);
+  if (Error Err = writeIfPresent<HeapEnvironment>(HeapEnvironmentName, [&] {
+        return Services.getHeap(Source->Requirements & RequiresSharedMemory);
       }))
     return Err;
-  if (Error Err = publish<OutputEnvironment>(
-          OutputEnvironmentName, [&] { return Services.Output.open(Target); }))
+  if (Error Err = writeIfPresent<OutputEnvironment>(
+          OutputEnvironmentName, [&] { return Services.getOutput(); }))
     return Err;
-  if (Error Err = publish<DeviceReport *>(
-          DeviceReportName, [&] { return Services.getReport(Target); }))
+  if (Error Err = writeIfPresent<DeviceReport *>(
+          DeviceReportName, [&] { return Services.getReport(); }))
     return Err;
-  if (Error Err = publish<IndirectCallTable>(
+  if (Error Err = writeIfPresent<IndirectCallTable>(
           IndirectCallTableName, [&] { return makeIndirectCallTable(); }))
     return Err;
-  // As after any failed kernel, the host must not stand in and hide the fault.
-  if (Error Err = runIfPresent("__omp_rtl_construct"))
+  // Returning this error would fall back to the host, and so hide the fault.
+  if (Error Err = runIfPresent("__omp_rtl_construct", "constructors"))
     fatal("the constructors of device " + Twine(DeviceNum) +
           " failed: " + toString(std::move(Err)));
   return Error::success();
@@ -191,28 +194,33 @@ Error Program::initialize(int NumDevices, List Earlier) {
 Expected<std::shared_ptr<Program>>
 Program::load(std::shared_ptr<const Library> Source, OffloadDevice &Target,
               DeviceServices &Services, int DeviceNum, int NumDevices,
-              List Earlier) {
+              SharedFinder FindShared) {
   std::shared_ptr<Program> New(
       new Program(std::move(Source), Target, Services, DeviceNum));
   StringRef Image;
   if (Error Err = New->Source->build(Target, &Image).moveInto(New->Handle))
     return Err;
   Target.ignoreLeak(New->Handle.get());
-  if (Error Err = New->initialize(NumDevices, Earlier))
+  if (Error Err = New->initialize(NumDevices, FindShared))
     return Err;
   New->ConstructedBy = getpid();
   New->ToolId = ompt::loadImage(DeviceNum, Image);
   return New;
 }
 
-Program::~Program() {
-  // A forked child has no part in its parent's device.
-  if (ConstructedBy != getpid())
+void Program::runDestructors() {
+  // A forked child must not destroy the objects on its parent's device.
+  if (ConstructedBy != getpid() || RanDestructors.test_and_set())
     return;
-  if (Error Err = runIfPresent("__omp_rtl_destruct"))
+  if (Error Err = runIfPresent("__omp_rtl_destruct", "destructors"))
     warn("the destructors of device " + Twine(DeviceNum) +
          " failed: " + toString(std::move(Err)));
-  ompt::unloadImage(DeviceNum, ToolId);
+}
+
+Program::~Program() {
+  runDestructors();
+  if (ConstructedBy == getpid())
+    ompt::unloadImage(DeviceNum, ToolId);
 }
 
 //===-- Kernels -----------------------------------------------------------===//
@@ -270,15 +278,19 @@ Error Program::lookUp(Kernel &Code, const std::string &Name) {
           readIfPresent(Name + ThreadParametersSuffix, Code.ThreadParameters)
               .takeError())
     return Err;
-  // A bare kernel has none.
+  // An `ompx_bare` kernel has no kernel environment.
   return readIfPresent(Name + KernelEnvironmentSuffix, Code.Environment)
       .takeError();
 }
 
 Expected<const Kernel &> Program::getKernel(size_t Index) {
+  assert(Index < Kernels.size() && "the library has this region");
   LazyKernel &Lazy = Kernels[Index];
-  std::call_once(Lazy.Found, [&] {
+  if (Lazy.IsFound.load(std::memory_order_acquire)) [[likely]]
+    return Lazy.Code;
+  std::call_once(Lazy.Lookup, [&] {
     Lazy.Failure = toString(lookUp(Lazy.Code, Source->Kernels[Index].Name));
+    Lazy.IsFound = Lazy.Failure.empty();
   });
   if (!Lazy.Failure.empty())
     return makeError(Lazy.Failure);

@@ -8,84 +8,103 @@
 #include "Kernel.h"
 #include "Library.h"
 
-#include <map>
+#include <mutex>
 
 namespace omptarget {
 
-/// Shared by its device and the regions that are running. Thread-safe.
+/// An image that is built and initialized on one device. Its Device and the
+/// regions that are running share it. Thread-safe.
 class Program {
 public:
+  /// A `declare target` variable, and its address on the device.
   struct Variable {
     const Library::Symbol *Host;
     char *Device;
   };
 
-  using List = ArrayRef<std::shared_ptr<Program>>;
+  /// A variable's host address, and 1 for its C++ guard or 0 for itself.
+  using SharedKey = std::pair<char *, unsigned>;
+  /// A variable that other images may define too, and the copy that this image
+  /// uses.
+  struct SharedVariable {
+    SharedKey Key;
+    char *Device;
+    /// Keeps the image with that copy loaded. Null if the copy is this image's.
+    std::shared_ptr<Program> Owner;
+  };
+  /// Returns the copy of a variable that the loaded images use, if any does.
+  using SharedFinder =
+      llvm::function_ref<std::optional<SharedVariable>(SharedKey)>;
 
-  /// Sets the runtime's variables and runs the constructors. Where one of
-  /// \p Earlier has a variable that is the same on the host, uses that copy.
+  /// Builds an image of \p Source, sets the variables of its device runtime,
+  /// and runs its constructors.
   static Expected<std::shared_ptr<Program>>
   load(std::shared_ptr<const Library> Source, OffloadDevice &Target,
-       DeviceServices &Services, int DeviceNum, int NumDevices, List Earlier);
+       DeviceServices &Services, int DeviceNum, int NumDevices,
+       SharedFinder FindShared);
   ~Program();
 
-  /// The kernel for `Source->Kernels[Index]`.
+  /// Runs the image's destructors, unless they have run. ~Program calls this.
+  void runDestructors();
+
+  /// Returns the kernel for `Source->Kernels[Index]`. The first call for an
+  /// index looks the kernel up.
   Expected<const Kernel &> getKernel(size_t Index);
 
+  // These do not change after load().
   const std::shared_ptr<const Library> Source;
   std::vector<Variable> Variables;
+  std::vector<SharedVariable> SharedVariables;
 
 private:
   struct LazyKernel {
-    std::once_flag Found;
+    std::once_flag Lookup;
+    /// Set after a successful lookup. Testing it is cheaper than call_once.
+    std::atomic<bool> IsFound = false;
     std::string Failure;
     Kernel Code;
-  };
-
-  struct SharedVariable {
-    char *Device;
-    /// Null if it is in this image. Otherwise keeps the other loaded.
-    std::shared_ptr<Program> Owner;
   };
 
   Program(std::shared_ptr<const Library> Source, OffloadDevice &Target,
           DeviceServices &Services, int DeviceNum);
 
-  /// Null if the image has none.
+  /// These two return null if the image has no such symbol.
   Expected<ol_symbol_handle_t> findSymbol(const std::string &Name,
                                           ol_symbol_kind_t Kind);
   Expected<char *> findVariable(const std::string &Name, size_t Size);
   Error read(void *To, const char *From, size_t Size);
   Error write(char *To, const void *From, size_t Size);
-  /// False if the image has no such variable.
+  /// Returns whether the image has the variable.
   template <typename T>
   Expected<bool> readIfPresent(const std::string &Name, T &Value);
-  /// Calls \p GetValue only if the image has the variable.
+  /// Sets a variable. Calls \p GetValue only if the image has the variable.
   template <typename T>
-  Error publish(const char *Name, llvm::function_ref<Expected<T>()> GetValue);
+  Error writeIfPresent(const char *Name,
+                       llvm::function_ref<Expected<T>()> GetValue);
 
-  /// Why the image lacks the kernel \p Name.
+  /// Says why the link step or the driver has left out the kernel \p Name.
   std::string explainOmitted(StringRef Name) const;
   Error checkSomeKernelRuns();
   Error bindVariables();
-  /// In SharedVariables.cpp.
-  Error shareVariables(List Earlier);
+  /// Defined in SharedVariables.cpp.
+  Error shareVariables(SharedFinder FindShared);
   Expected<ompabi::IndirectCallTable> makeIndirectCallTable();
-  Error initialize(int NumDevices, List Earlier);
-  Error runIfPresent(const char *Name);
+  Error initialize(int NumDevices, SharedFinder FindShared);
+  /// Runs a kernel of the device runtime, if the image has it. \p Purpose names
+  /// it in messages.
+  Error runIfPresent(const char *Name, const char *Purpose);
   Error lookUp(Kernel &Code, const std::string &Name);
 
   OffloadDevice &Target;
   DeviceServices &Services;
   int DeviceNum;
   Buffer IndirectCalls;
-  /// By the host's address, and whether it is that variable's guard.
-  std::map<std::pair<char *, bool>, SharedVariable> Shared;
-  Owned<ol_program_handle_t, olDestroyProgram> Handle;
+  offload::OwnedProgram Handle;
   std::vector<LazyKernel> Kernels;
-  /// A process id; 0 until the constructors have run.
+  /// The process that has run the constructors, or 0.
   int ConstructedBy = 0;
-  /// What an OMPT tool knows the image by.
+  std::atomic_flag RanDestructors;
+  /// The identifier by which an OMPT tool knows the image.
   uint64_t ToolId = 0;
 };
 

@@ -10,60 +10,123 @@
 
 #include "llvm/ADT/STLExtras.h"
 
+#include <cstdlib>
 #include <pthread.h>
 
 using namespace llvm;
 
 namespace omptarget {
 
-/// As many as LLVM's own runtime has.
+/// The host plugin gets as many device numbers as it has in LLVM's runtime.
 static constexpr int HostDevices = 4;
 
 Runtime::Runtime() {
   InfoFlags = Settings::get().InfoFlags;
-  if (Settings::get().Policy != Settings::Disabled)
-    Targets.push_back(require(OffloadDevice::openHost()));
+  if (Settings::get().Policy != Settings::Disabled) {
+    Host = require(OffloadDevice::openHost());
+    Targets.push_back(Host.get());
+  }
   static Runtime *Self = this;
   pthread_atfork(nullptr, nullptr, [] { Self->checkLocksAfterFork(); });
 }
 
 // The child has one thread, so a lock that is held now stays held for ever.
 void Runtime::checkLocksAfterFork() {
-  HasLostLock = !std::unique_lock(Mutex, std::try_to_lock);
+  HasLostLock = isHeld(StartMutex) || isHeld(Mutex);
   for (int I = 0; I < NumDevices; ++I)
     HasLostLock |= Devices[I]->isLocked();
 }
 
-/// The first call may start libomp, which then creates a file of 1 KiB. It can
-/// do without that file, but not survive the signal of a limit on file sizes.
-static int getDefaultDevice() {
-  [[maybe_unused]] static const int First = [] {
-    offload::FileSizeSignalGuard Guard;
-    return omp_get_default_device();
-  }();
-  return omp_get_default_device();
-}
+//===-- Libraries ---------------------------------------------------------===//
 
-// The first library with an image for them does this, before its constructors
-// run. So the drivers' exit handlers come after all of its own, and after its
-// images are unregistered.
-void Runtime::startDrivers() {
-  if (Targets.empty() || std::exchange(DriversStarted, true))
+void Runtime::add(const BinaryDescriptor &Registered) {
+  if (HasLostLock)
     return;
-  auto Found = require(OffloadDevice::discover(*Targets.back()));
-  Found.push_back(std::move(Targets.back()));
-  Targets = std::move(Found);
+  ScopedLock Lock(Mutex);
+  Pending.push_back(&Registered);
+  HasPending = true;
+  ompt::expectDevices();
 }
 
-Runtime &Runtime::get() {
-  static Runtime &Instance = *new Runtime;
-  return Instance;
+void Runtime::admitPending() {
+  if (HasLostLock)
+    return;
+  auto NeedsDrivers = [&](const BinaryDescriptor *Registered) {
+    return !Library::isOnlyFor(*Registered, *Host);
+  };
+  ScopedLock Lock(Mutex);
+  if (Host && !DriversStarted && any_of(Pending, NeedsDrivers)) {
+    Lock.unlock();
+    startDrivers();
+    Lock.lock();
+  }
+  // The lock keeps each library from being closed while it is copied.
+  for (const BinaryDescriptor *Registered : Pending) {
+    auto New = std::make_shared<Library>(*Registered);
+    Libraries.push_back(New);
+    for (int I = 0; I < NumDevices; ++I)
+      Devices[I]->schedule(New);
+    for (OffloadDevice *Target : Targets)
+      if (!isNumbered(*Target) && New->suits(*Target))
+        number(*Target);
+  }
+  Pending.clear();
+  HasPending = false;
+}
+
+void Runtime::remove(const BinaryDescriptor &Registered) {
+  if (HasLostLock)
+    return;
+  ScopedLock Lock(Mutex);
+  std::shared_ptr<Library> Removed = takeLast(
+      Libraries, [&](const auto &Next) { return Next->Key == &Registered; });
+  if (!Removed &&
+      !takeLast(Pending, [&](const auto *Next) { return Next == &Registered; }))
+    return;
+  HasRemovedLibrary = true;
+  bool WasLast = Libraries.empty() && Pending.empty();
+  Lock.unlock();
+
+  if (Removed) {
+    Removed->Closed = true;
+    for (int I = 0; I < NumDevices; ++I)
+      Devices[I]->unload(*Removed);
+  }
+  if (WasLast)
+    ompt::finalizeDevices();
+}
+
+//===-- Devices -----------------------------------------------------------===//
+
+void Runtime::startDrivers() {
+  ScopedLock Starting(StartMutex);
+  if (!Host || DriversStarted)
+    return;
+  auto Found = require(OffloadDevice::discover(*Host));
+  // Exit handlers run newest first, so this one precedes the drivers' own.
+  std::atexit([] { get().runDestructorsEarly(); });
+  ScopedLock Lock(Mutex);
+  DriverDevices = std::move(Found);
+  Targets = to_vector(make_pointer_range(make_pointee_range(DriverDevices)));
+  Targets.push_back(Host.get());
+  DriversStarted = true;
+}
+
+// A device's destructors normally run when their library is unregistered. That
+// is too late for a driver that stops at its own exit handler.
+void Runtime::runDestructorsEarly() {
+  for (int I = 0; I < NumDevices && !HasLostLock; ++I)
+    if (Devices[I]->Target.stopsAtOwnExitHandler())
+      Devices[I]->runDestructors();
+}
+
+bool Runtime::isNumbered(const OffloadDevice &Target) const {
+  return any_of(ArrayRef(Devices.data(), NumDevices),
+                [&](const auto &Next) { return &Next->Target == &Target; });
 }
 
 void Runtime::number(OffloadDevice &Target) {
-  for (int I = 0; I < NumDevices; ++I)
-    if (&Devices[I]->Target == &Target)
-      return;
+  assert(!isNumbered(Target) && "a device keeps its first number");
   for (int Copy = 0; Copy < (Target.isHost() ? HostDevices : 1); ++Copy) {
     if (size_t(NumDevices) == Devices.size())
       fatal("more than " + Twine(Devices.size()) +
@@ -78,62 +141,47 @@ void Runtime::number(OffloadDevice &Target) {
   }
 }
 
-void Runtime::add(const BinaryDescriptor &Registered) {
-  auto New = std::make_shared<Library>(Registered);
-  std::lock_guard Lock(Mutex);
-  if (!Targets.empty() && !New->isOnlyFor(*Targets.back()))
-    startDrivers();
-  Libraries.push_back(New);
-  ompt::expectDevices();
-  for (int I = 0; I < NumDevices; ++I)
-    Devices[I]->schedule(New);
-  for (const std::unique_ptr<OffloadDevice> &Target : Targets)
-    if (New->suits(*Target))
+void Runtime::numberAll() {
+  if (HasLostLock)
+    return;
+  // The devices that suit the program come first.
+  admitPending();
+  startDrivers();
+  ScopedLock Lock(Mutex);
+  for (OffloadDevice *Target : Targets)
+    if (!isNumbered(*Target))
       number(*Target);
 }
 
-void Runtime::numberAll() {
-  std::lock_guard Lock(Mutex);
-  startDrivers();
-  for (const std::unique_ptr<OffloadDevice> &Target : Targets)
-    number(*Target);
-}
+//===-- Choosing a device -------------------------------------------------===//
 
-void Runtime::remove(const BinaryDescriptor &Registered) {
-  if (HasLostLock)
-    return;
-  std::unique_lock Lock(Mutex);
-  auto It =
-      find_if(Libraries, [&](auto &Next) { return Next->Key == &Registered; });
-  if (It == Libraries.end())
-    return;
-  std::shared_ptr<Library> Removed = std::move(*It);
-  Libraries.erase(It);
-  bool WasLast = Libraries.empty();
-  Lock.unlock();
-
-  Removed->Closed = true;
-  for (int I = 0; I < NumDevices; ++I)
-    Devices[I]->unload(*Removed);
-  if (WasLast)
-    ompt::finalizeDevices();
+/// The first call may start libomp, which then creates a file of 1 KiB. It can
+/// do without that file, but not survive the signal of a limit on file sizes.
+static int getDefaultDevice() {
+  [[maybe_unused]] static const int First = [] {
+    offload::FileSizeSignalGuard Guard;
+    return omp_get_default_device();
+  }();
+  return omp_get_default_device();
 }
 
 void Runtime::fallBack(const Twine &Why, const Twine &What) {
   if (Settings::get().Policy == Settings::Mandatory)
     fatal("OMP_TARGET_OFFLOAD is mandatory, but " + Why);
-  std::lock_guard Lock(Mutex);
+  ScopedLock Lock(Mutex);
   if (Warnings.insert(Why.str()).second)
     warn(What + " on the host, because " + Why);
 }
 
 std::string Runtime::explainNoDevice() {
-  std::unique_lock Lock(Mutex);
+  ScopedLock Lock(Mutex);
+  if (Libraries.empty() && HasRemovedLibrary)
+    return Device::UnregisteredMessage;
   if (Libraries.empty())
     return "the program has no device image; link it with the flags that it "
            "was compiled with";
   std::shared_ptr<Library> Source = Libraries.back();
-  auto All = to_vector(make_pointer_range(make_pointee_range(Targets)));
+  SmallVector<OffloadDevice *> All = Targets;
   Lock.unlock();
 
   std::string Text = "no device suits the program";
@@ -150,17 +198,17 @@ std::string Runtime::explainNoDevice() {
 }
 
 Expected<Device *> Runtime::find(int64_t Number) {
-  int Count = NumDevices;
-  if (Number == Count || Number == UnnamedDevice)
+  int Count = getNumDevices();
+  if (Number == UnnamedDevice || (Number == Count && (Count || !HasLostLock)))
     return nullptr;
-  if (Number < 0 || Number > Count)
-    return makeError("there is no device " + Twine(Number) +
-                     "; the program has " + Twine(Count) +
-                     ", numbered from 0, and the host is " + Twine(Count));
   if (HasLostLock) [[unlikely]]
     return makeError(
         "this process was forked while another thread was "
         "offloading; fork before the first use of a device, or exec");
+  if (Number < 0 || Number > Count)
+    return makeError("there is no device " + Twine(Number) +
+                     "; the program has " + Twine(Count) +
+                     ", numbered from 0, and the host is " + Twine(Count));
   Device &Found = *Devices[Number];
   if (Observers::get().Tool) [[unlikely]]
     ompt::initializeDevice(Number, Found.Target);
@@ -173,7 +221,7 @@ Expected<Device *> Runtime::find(int64_t Number) {
 }
 
 Device *Runtime::select(int64_t Number, const CallSite &Where) {
-  if (NumDevices == 0) {
+  if (getNumDevices() == 0 && !HasLostLock) {
     if (Settings::get().Policy != Settings::Disabled)
       std::call_once(ExplainedNoDevice, [&] { fallBack(explainNoDevice()); });
     return nullptr;

@@ -1,9 +1,11 @@
 //===- SharedVariables.cpp - One copy of what several images define -------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The host's dynamic linker has already decided which definitions are one
-// variable: those with the same host address. See SharedVariablesName in
-// DeviceABI.h for the table that this file changes.
+// Device code reaches an exported variable through a table in its image (see
+// SharedVariablesName in DeviceABI.h). If an earlier image has the same
+// variable, this file points the table's entry to that image's copy. The host's
+// dynamic linker has already decided which definitions are the same variable:
+// they have the same host address.
 //
 //===----------------------------------------------------------------------===//
 
@@ -16,7 +18,7 @@ using namespace llvm;
 
 namespace omptarget {
 
-Error Program::shareVariables(List Earlier) {
+Error Program::shareVariables(SharedFinder FindShared) {
   Expected<ol_symbol_handle_t> Symbol = findSymbol(
       ompabi::SharedVariableNamesName, OL_SYMBOL_KIND_GLOBAL_VARIABLE);
   if (!Symbol || !*Symbol)
@@ -56,16 +58,11 @@ Error Program::shareVariables(List Earlier) {
     if (!Host)
       continue;
 
-    SharedVariable &Own = Shared[{Host, IsGuard}] = {Entry, nullptr};
-    for (const std::shared_ptr<Program> &Other : Earlier)
-      if (auto First = Other->Shared.find({Host, IsGuard});
-          First != Other->Shared.end()) {
-        Own = {First->second.Device,
-               First->second.Owner ? First->second.Owner : Other};
-        Entry = Own.Device;
-        IsChanged = true;
-        break;
-      }
+    SharedKey Key{Host, IsGuard};
+    std::optional<SharedVariable> Earlier = FindShared(Key);
+    IsChanged |= Earlier.has_value();
+    SharedVariables.push_back(Earlier.value_or(SharedVariable{Key, Entry}));
+    Entry = SharedVariables.back().Device;
     if (Mapped)
       Mapped->Device = Entry;
   }

@@ -21,6 +21,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <pthread.h>
 #include <sys/mman.h>
 #include <thread>
 
@@ -440,8 +441,19 @@ ServiceTable Executor::services() {
 } // namespace
 
 Fault runGroups(const Grid &Work, uint64_t Begin, uint64_t End) {
-  static thread_local Executor Own;
-  return Own.run(Work, Begin, End);
+  // A pthread key deletes the executor when its thread ends. A thread_local
+  // with a destructor would take the dynamic linker's lock at its first use,
+  // which a library's constructor holds while it waits for a kernel.
+  static thread_local Executor *Own = nullptr;
+  static pthread_key_t Key;
+  static const bool HasKey = !pthread_key_create(
+      &Key, [](void *) { delete std::exchange(Own, nullptr); });
+  if (!Own) {
+    Own = new Executor;
+    if (HasKey)
+      pthread_setspecific(Key, Own);
+  }
+  return Own->run(Work, Begin, End);
 }
 
 bool isRunningGroups() { return Executor::Self; }

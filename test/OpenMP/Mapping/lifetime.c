@@ -50,6 +50,9 @@ static void atExit(void) {
 }
 
 int main(int Argc, char **Argv) {
+  // NVIDIA's driver stops before the exit handlers that are older than it is.
+  if (getenv("OFFLOAD_TEST_DEVICE"))
+    EXPECT(omp_get_num_devices() > 0);
   atexit(atExit);
   expectOnDevice();
   Late = Argc > 2 && Argv[2][0] == 'l';

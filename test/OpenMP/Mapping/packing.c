@@ -33,6 +33,22 @@
 // SURVIVOR-NOT: olxMemAllocAligned
 // SURVIVOR: olMemFree
 // SURVIVOR-NEXT: one is left
+// The same holds for the parts that a mapper makes.
+// SURVIVOR: olxMemAllocAligned
+// SURVIVOR: olMemFree
+// SURVIVOR-NEXT: one part is left
+
+// An idle queue keeps the buffer of a small reduction, but not of a large one.
+// RUN: env OFFLOAD_TRACE=1 %t reductions 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=SCRATCH
+// SCRATCH: 2 teams
+// SCRATCH: olMemFill
+// SCRATCH: 2 teams
+// SCRATCH-NOT: olMemFill
+// SCRATCH: 1100 teams
+// SCRATCH: olMemFill
+// SCRATCH: 2 teams
+// SCRATCH: olMemFill
 
 // A device that is not used gets no program, queue or memory.
 // RUN: env OFFLOAD_TRACE=1 ZE_PORTABLE_PROFILE=dual %t none 2>&1 \
@@ -105,6 +121,24 @@ typedef struct {
 } Row;
 #pragma omp declare mapper(Row R) map(R, R.Values[0 : R.Size])
 
+static void onePartSurvives(void) {
+  static int Large[4096], Small;
+  static Row Rows[] = {{4096, Large}, {1, &Small}};
+#pragma omp target enter data map(to : Rows)
+#pragma omp target enter data map(to : Small)
+#pragma omp target exit data map(release : Rows)
+  fputs("one part is left\n", stderr);
+  EXPECT(isPresent(&Small) && !isPresent(Large));
+}
+
+static void reduceArray(int Teams) {
+  int Sums[256] = {0};
+  fprintf(stderr, "%d teams\n", Teams);
+#pragma omp target teams num_teams(Teams) thread_limit(1) reduction(+ : Sums)
+  ++Sums[255];
+  EXPECT(Sums[255] == Teams);
+}
+
 // Several times what one copy takes, in rows on both sides of the limit.
 static void deepCopy(void) {
   enum { Count = 200 };
@@ -173,6 +207,29 @@ static void threadsShareAMap(void) {
     EXPECT(Counts[I] == Turns);
 }
 
+static void *mapOwnRows(void *Unused) {
+  enum { Count = 5000 };
+  Row *Rows = calloc(Count, sizeof(Row));
+  int *Values = calloc(Count, 2 * sizeof(int));
+  for (size_t I = 0; I < Count; ++I)
+    Rows[I] = (Row){1, &Values[2 * I]};
+  for (int Round = 0; Round < 2; ++Round) {
+#pragma omp target map(Rows[0 : Count])
+    ++Rows[Count - 1].Values[0];
+  }
+  EXPECT(Rows[Count - 1].Values[0] == 2 && Values[0] == 0);
+  free(Values);
+  free(Rows);
+  return NULL;
+}
+
+static void threadsApplyMappers(void) {
+  pthread_t Other;
+  EXPECT(!pthread_create(&Other, NULL, mapOwnRows, NULL));
+  mapOwnRows(NULL);
+  pthread_join(Other, NULL);
+}
+
 int main(int Argc, char **Argv) {
   fprintf(stderr, "%d devices\n", omp_get_num_devices());
   if (Argc > 1 && strcmp(Argv[1], "none") == 0)
@@ -182,8 +239,12 @@ int main(int Argc, char **Argv) {
   fputs("second region\n", stderr);
   everyKindOfMap(2);
   fputs("done\n", stderr);
-  if (Argc > 1 && strcmp(Argv[1], "survivor") == 0)
+  if (Argc > 1 && strcmp(Argv[1], "survivor") == 0) {
     oneMapSurvives();
+    onePartSurvives();
+  }
+  for (int I = 0; I < 4 && Argc > 1 && strcmp(Argv[1], "reductions") == 0; ++I)
+    reduceArray(I == 2 ? 1100 : 2);
   if (Argc > 1)
     return 0;
   neighboursAreLeftAlone();
@@ -192,4 +253,5 @@ int main(int Argc, char **Argv) {
   whatWasFetchedEarlyMayBeStale();
 #endif
   threadsShareAMap();
+  threadsApplyMappers();
 }

@@ -2,7 +2,7 @@
 // changes nothing that a program may count on without it.
 //
 // RUN: %{clang++} -O2 -Wno-openmp-mapping %s %S/Inputs/unseen-callees.cpp -o %t
-// RUN: %{run} %t 2>&1 | FileCheck %s --implicit-check-not=warning
+// RUN: %{run} %t && %t 2>&1 | FileCheck %s --implicit-check-not=warning
 
 #include "Inputs/Expect.h"
 #include "Inputs/unseen-callees.h"

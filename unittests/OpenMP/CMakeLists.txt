@@ -1,0 +1,2 @@
+offload_add_unittest(MappingTests MappingTest.cpp)
+target_link_libraries(MappingTests PRIVATE OmpTargetMapping)
