@@ -1,11 +1,11 @@
-add_executable(offload-cc DeviceText.cpp Main.cpp Translation.cpp)
+add_executable(offload-cc CommandLine.cpp DeviceText.cpp Main.cpp Translation.cpp)
 target_compile_definitions(offload-cc PRIVATE OFFLOAD_CLANG="${OFFLOAD_CLANG}"
   OFFLOAD_VERSION="${PROJECT_VERSION}")
-target_link_libraries(offload-cc PRIVATE deps::LLVMSupport)
+target_link_libraries(offload-cc PRIVATE deps::LLVMObject)
 target_link_options(offload-cc PRIVATE LINKER:--gc-sections LINKER:--as-needed)
 add_dependencies(offload-cc device-link)
 
-# An object with empty device code; see Translation.cpp.
+# An object with empty device code, which makes clang look for more in archives.
 set(config ${PROJECT_BINARY_DIR}/share/level-zero.cfg)
 set(anchor ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/offload-cc-anchor.o)
 add_custom_command(OUTPUT ${anchor}

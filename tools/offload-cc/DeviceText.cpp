@@ -1,7 +1,9 @@
-//===- DeviceText.cpp - Makes -E tell of the device's text too ------------===//
+//===- DeviceText.cpp - Adds the device's text to that of -E --------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "DeviceText.h"
+
+#include "CommandLine.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
@@ -16,35 +18,64 @@ using namespace llvm;
 namespace offload::cc {
 namespace {
 
-/// What \p Words print, even if they fail: a file without device constructs may
-/// not be valid for the device, and the compilation reports real errors.
-Expected<std::string> capture(ArrayRef<StringRef> Words) {
+using Words = std::vector<std::string>;
+
+/// Returns the exit status of \p Command.
+Expected<int> run(ArrayRef<std::string> Command,
+                  ArrayRef<std::optional<StringRef>> Redirects = {}) {
+  Expected<Words> Short = fitCommand(Command);
+  if (!Short)
+    return Short.takeError();
+  std::string Failure;
+  bool CannotStart = false;
+  int Status = sys::ExecuteAndWait(Command[0], to_vector_of<StringRef>(*Short),
+                                   std::nullopt, Redirects, 0, 0, &Failure,
+                                   &CannotStart);
+  if (CannotStart || (Status < 0 && Redirects.empty()))
+    return createStringError(Command[0] + ": " + Failure);
+  return Status;
+}
+
+/// Returns what \p Command prints, even if it fails. A file without device
+/// constructs may be invalid for the device, and the compilation itself reports
+/// real errors.
+Expected<std::string> capture(ArrayRef<std::string> Command) {
   SmallString<128> Path;
   if (std::error_code Code = sys::fs::createTemporaryFile("device", "i", Path))
     return createFileError("a temporary file", Code);
   FileRemover Remove(Path);
-  sys::ExecuteAndWait(Words[0], Words, std::nullopt, {"", Path.str(), ""});
+  if (Error Err = run(Command, {"", Path.str(), ""}).takeError())
+    return Err;
   ErrorOr<std::unique_ptr<MemoryBuffer>> Text = MemoryBuffer::getFile(Path);
   if (!Text)
     return createFileError(Path, Text.getError());
   return (*Text)->getBuffer().str();
 }
 
-bool isCPUFlag(StringRef Flag) {
-  return Flag.starts_with("-m") && Flag != "-mllvm";
+/// Separates the flags that choose the host's CPU, such as -march, from the
+/// other words of \p Command. The value of a flag such as -Xclang is not one.
+std::pair<Words, Words> splitOffCPUFlags(ArrayRef<std::string> Command) {
+  Words CPU, Others;
+  StringRef Previous;
+  for (StringRef Word : Command) {
+    bool IsValue = Previous.starts_with("-X") || Previous == "-mllvm";
+    bool IsForCPU = Word.starts_with("-m") && Word != "-mllvm" && !IsValue;
+    (IsForCPU ? CPU : Others).emplace_back(Word);
+    Previous = Word;
+  }
+  return {CPU, Others};
 }
 
-/// The macros that -march and the like add, as flags. In a compilation the
+/// Returns -D flags for the macros that \p CPUFlags add. In a compilation the
 /// front-end plugin gives them to the device's pass, but -E runs no plugin.
-Expected<std::vector<std::string>> getCPUMacros(ArrayRef<StringRef> Command) {
-  SmallVector<StringRef> Words = {Command[0], "-E", "-dM", "-xc", "/dev/null"};
-  SmallVector<StringRef> Tuned = Words;
-  copy_if(Command, std::back_inserter(Tuned), isCPUFlag);
-  std::vector<std::string> Flags;
-  if (Tuned == Words)
+Expected<Words> getCPUMacros(const std::string &Clang, const Words &CPUFlags) {
+  Words Flags;
+  if (CPUFlags.empty())
     return Flags;
+  Words Untuned = {Clang, "-E", "-dM", "-xc", "/dev/null"}, Tuned = Untuned;
+  append_range(Tuned, CPUFlags);
   std::string Plain, All;
-  if (Error Err = joinErrors(capture(Words).moveInto(Plain),
+  if (Error Err = joinErrors(capture(Untuned).moveInto(Plain),
                              capture(Tuned).moveInto(All)))
     return Err;
   for (StringRef Line : split(All, '\n'))
@@ -54,6 +85,8 @@ Expected<std::vector<std::string>> getCPUMacros(ArrayRef<StringRef> Command) {
   return Flags;
 }
 
+/// Returns a line marker for each file of the preprocessed \p Text, and one
+/// with a hash of its code.
 std::string summarize(StringRef Text) {
   SetVector<StringRef> Files;
   std::string Code, Summary;
@@ -72,30 +105,21 @@ std::string summarize(StringRef Text) {
 
 } // namespace
 
-Expected<int> preprocess(StringRef Clang, ArrayRef<std::string> Arguments,
-                         StringRef Output) {
-  SmallVector<StringRef> Words = {Clang};
-  append_range(Words, Arguments);
-  std::string Failure;
-  int Status =
-      sys::ExecuteAndWait(Clang, Words, std::nullopt, {}, 0, 0, &Failure);
-  if (Status < 0)
-    return createStringError(Clang + ": " + Failure);
-  if (Status != 0)
+Expected<int> preprocess(ArrayRef<std::string> Command, StringRef Output) {
+  Expected<int> Status = run(Command);
+  if (!Status || *Status != 0)
     return Status;
 
-  Expected<std::vector<std::string>> Macros = getCPUMacros(Words);
+  // Without a host's pass beside it, the device's refuses the CPU's flags.
+  auto [CPUFlags, ForDevice] = splitOffCPUFlags(Command);
+  Expected<Words> Macros = getCPUMacros(Command[0], CPUFlags);
   if (!Macros)
     return Macros.takeError();
-  // The device's target refuses most of those flags, where it is the only one.
-  for (size_t Index = Words.size(); --Index;)
-    if (isCPUFlag(Words[Index]) && !Words[Index - 1].starts_with("-X") &&
-        Words[Index - 1] != "-mllvm")
-      Words.erase(Words.begin() + Index);
-  Words.insert(Words.begin() + 1, Macros->begin(), Macros->end());
-  // Of flags that contradict each other, the last counts.
-  Words.append({"--offload-device-only", "-o", "-", "-MD", "-MF", "/dev/null"});
-  Expected<std::string> Text = capture(Words);
+  ForDevice.insert(ForDevice.begin() + 1, Macros->begin(), Macros->end());
+  // These come last, so that they override the command's own -o and -MF.
+  ForDevice.insert(ForDevice.end(), {"--offload-device-only", "-o", "-", "-MD",
+                                     "-MF", "/dev/null"});
+  Expected<std::string> Text = capture(ForDevice);
   if (!Text)
     return Text.takeError();
   // A cache that cannot see the device's text must not serve its code.

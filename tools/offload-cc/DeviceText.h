@@ -1,4 +1,4 @@
-//===- DeviceText.h - Makes -E tell of the device's text too ----*- C++ -*-===//
+//===- DeviceText.h - Adds the device's text to that of -E ------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #ifndef OFFLOAD_TOOLS_OFFLOAD_CC_DEVICETEXT_H
@@ -11,12 +11,11 @@
 
 namespace offload::cc {
 
-/// Runs a command that writes the host's preprocessed text to \p Output, and
-/// returns its status. Appends line markers with the files that the device's
-/// pass reads and a hash of its text: ccache takes the output of -E for all
-/// that an object depends on.
-llvm::Expected<int> preprocess(llvm::StringRef Clang,
-                               llvm::ArrayRef<std::string> Arguments,
+/// Runs \p Command, which writes the host's preprocessed text to \p Output, and
+/// returns its status. Then appends line markers that name the files which the
+/// device's pass reads, and a hash of the device's text. ccache needs them, as
+/// it assumes that an object depends only on the output of -E.
+llvm::Expected<int> preprocess(llvm::ArrayRef<std::string> Command,
                                llvm::StringRef Output);
 
 } // namespace offload::cc

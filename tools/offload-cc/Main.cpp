@@ -1,6 +1,7 @@
 //===- Main.cpp - offload-cc and offload-c++ ------------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "CommandLine.h"
 #include "DeviceText.h"
 #include "Translation.h"
 
@@ -50,7 +51,7 @@ int main(int Count, char **Words) {
     return 0;
   }
   std::string Clang = Name.contains("++") ? OFFLOAD_CLANG "++" : OFFLOAD_CLANG;
-  // clang's first, as build systems take the first version that they see.
+  // Build systems take the first version that they see, which must be clang's.
   if (Given.size() == 1 && Given[0] == StringRef("--version")) {
     int Status = sys::ExecuteAndWait(Clang, {Clang, Given[0]});
     outs() << Name << " " OFFLOAD_VERSION "\n";
@@ -70,10 +71,12 @@ int main(int Count, char **Words) {
     Check(createStringError("a program's run path would end at the colon in '" +
                             Prefix + "'; move it to a path without one"));
   auto [Arguments, Preprocessed] = Check(offload::cc::translate(Given, Prefix));
+  Arguments.insert(Arguments.begin(), Clang);
   if (Preprocessed)
-    return Check(offload::cc::preprocess(Clang, Arguments, *Preprocessed));
+    return Check(offload::cc::preprocess(Arguments, *Preprocessed));
 
-  std::vector<char *> Command{Clang.data()};
+  Arguments = Check(offload::cc::fitCommand(Arguments));
+  std::vector<char *> Command;
   for (std::string &Argument : Arguments)
     Command.push_back(Argument.data());
   Command.push_back(nullptr);

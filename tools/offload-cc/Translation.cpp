@@ -5,6 +5,7 @@
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Object/OffloadBinary.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
@@ -24,13 +25,13 @@ constexpr StringLiteral NoOpenMPFlags[] = {"-fno-openmp", "-fno-iopenmp",
 constexpr StringLiteral PreprocessOnly[] = {"-E", "-M", "-MM"};
 constexpr StringLiteral CompileOnly[] = {"-c", "-S", "-fsyntax-only", "-r"};
 
-/// Besides those that begin with -X, the flags whose value is the next argument
-/// and could be taken for a flag or an input.
+/// Flags whose value is the next argument, and could be mistaken for a flag or
+/// an input. Each flag that begins with -X has such a value too.
 constexpr StringLiteral TakesValue[] = {
     "-o", "-L", "-l", "-mllvm", "-MF", "-MT", "-include", "-MQ", "-x"};
 
-/// How the flags begin that instrument or harden code in ways that a device
-/// cannot follow.
+/// The prefixes of flags that instrument or harden code in ways that a device
+/// cannot run.
 constexpr StringLiteral HostOnly[] = {
     "--coverage",        "-coverage",
     "-fcf-protection",   "-fcoverage-mapping",
@@ -56,9 +57,11 @@ Error refuse(StringRef Name) {
 bool holdsDeviceCode(const Twine &Path) {
   ErrorOr<std::unique_ptr<MemoryBuffer>> File =
       MemoryBuffer::getFile(Path, false, /*RequiresNullTerminator=*/false);
-  // The section's name in ELF, and the variable's in bitcode.
-  return File && ((*File)->getBuffer().contains(".llvm.offloading") ||
-                  (*File)->getBuffer().contains("llvm.embedded.object"));
+  // The linker reports a file that is missing or damaged.
+  SmallVector<object::OffloadFile> Found;
+  if (File)
+    consumeError(object::extractOffloadBinaries(**File, Found));
+  return !Found.empty();
 }
 
 bool isHeader(StringRef Path) {
@@ -85,7 +88,7 @@ private:
   }
   void includeHeadersAsText();
 
-  /// The arguments that clang gets, and which of them are for the host only.
+  /// Each argument that clang gets, and whether it is for the host only.
   std::vector<std::pair<std::string, bool>> Passed;
   SmallVector<std::string> Architectures, OtherTargets;
   SmallVector<StringRef> Inputs, Libraries, LibraryFolders;
@@ -122,7 +125,7 @@ Error Request::readArchitectures(StringRef List) {
     Name.consume_front("intel_gpu_");
     std::string Spelled = Name.lower();
     replace(Spelled, '_', '-');
-    // The driver compiles the SPIR-V for whichever GPU it has.
+    // These two need no native code, as the driver compiles the SPIR-V.
     if (Name != "native" && Name != "generic" &&
         !is_contained(Architectures, Spelled))
       Architectures.push_back(Spelled);
@@ -160,7 +163,7 @@ Error Request::readFlag(StringRef Flag) {
     OpenMP = is_contained(OpenMPFlags, Flag);
     return Error::success();
   }
-  // This once chose Intel's LLVM-based compiler, and builds still pass it.
+  // This flag once chose Intel's LLVM-based compiler, and builds still pass it.
   if (Flag == "-qnextgen")
     return Error::success();
   StringRef Rest = Flag;
@@ -198,7 +201,7 @@ Error Request::read(ArrayRef<const char *> Arguments) {
       return Err;
   }
   Precompiles |= !Inputs.empty() && all_of(Inputs, isHeader);
-  // The configuration's linker flags would make a link of any command.
+  // The configuration's linker flags would turn such a command into a link.
   if (Links && Precompiles)
     Passed.emplace_back("-c", false);
   Links &= !Precompiles && !(Inputs.empty() && Libraries.empty());
@@ -208,16 +211,17 @@ Error Request::read(ArrayRef<const char *> Arguments) {
 }
 
 /// clang gives the host's precompiled header to the device's pass too, which
-/// refuses it.
+/// refuses it. So both passes read the header's text instead.
 void Request::includeHeadersAsText() {
   auto At = [&](size_t I) {
     return I < Passed.size() ? StringRef(Passed[I].first) : "";
   };
   for (size_t I = 0; I < Passed.size(); ++I) {
-    // CMake's form, which names the header's text too.
+    // CMake names the precompiled header, and then the header itself.
     if (At(I) == "-Xclang" && At(I + 1) == "-include-pch" &&
         At(I + 5) == "-include")
       Passed.erase(Passed.begin() + I, Passed.begin() + I + 4);
+    // Behind -Xclang, clang does not look for a precompiled form.
     if (At(I) == "-include" && At(I + 1) != "-Xclang" &&
         (sys::fs::exists(At(I + 1) + ".pch") ||
          sys::fs::exists(At(I + 1) + ".gch"))) {
@@ -233,7 +237,7 @@ bool Request::hasDeviceCodeIn(StringRef Suffix) const {
   });
 }
 
-/// CMake, for one, links OpenMP programs without -fopenmp.
+/// Looks at the inputs, as CMake links OpenMP programs without -fopenmp.
 bool Request::linksDeviceCode() const {
   if (hasDeviceCodeIn(".o") || hasDeviceCodeIn(".a"))
     return true;
@@ -275,8 +279,8 @@ Command Request::write(StringRef Prefix) const {
   }
   if (Offloads && !OtherTargets.empty())
     Result.push_back("-fopenmp-targets=" + join(OtherTargets, ","));
-  // Otherwise the output would hold the text twice, and the device's pass would
-  // check the syntax without what the host's tells it.
+  // With both passes, -E would print the text twice, and -fsyntax-only would
+  // run the device's pass without the notes that it needs from the host's.
   if (Offloads && (Preprocesses || has("-fsyntax-only")))
     Result.emplace_back("--offload-host-only");
 

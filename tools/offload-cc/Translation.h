@@ -14,14 +14,15 @@
 namespace offload::cc {
 
 struct Command {
-  /// For clang.
+  /// The arguments for clang, without the name of the program.
   std::vector<std::string> Arguments;
   /// If the command preprocesses a file for offloading: where the text goes,
   /// with "-" for the standard output.
   std::optional<std::string> Preprocessed;
 };
 
-/// \p Prefix is the folder that holds lib/ and share/.
+/// Translates the command line of offload-cc. \p Prefix is the folder that
+/// holds lib/ and share/.
 llvm::Expected<Command> translate(llvm::ArrayRef<const char *> Arguments,
                                   llvm::StringRef Prefix);
 
