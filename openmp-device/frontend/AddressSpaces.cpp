@@ -21,7 +21,7 @@ public:
   explicit AddressSpaces(CompilerInstance &Compiler) : Mend(Compiler) {
     if (!isForSPIRV())
       return;
-    // Only a team's memory stays apart.
+    // Only the memory that a team shares keeps an address space of its own.
     static LangASMap Flat = {};
     for (LangAS Shared : {LangAS::cuda_shared, LangAS::opencl_local})
       Flat[unsigned(Shared)] = 3;
@@ -36,12 +36,13 @@ public:
   void editModule(llvm::Module &M) override {
     if (!isForSPIRV())
       return;
-    // LLVM's SPIR-V target has put its own layout back.
+    // LLVM's SPIR-V target has replaced the data layout of the constructor.
     M.setDataLayout(Layout);
     for (llvm::Function &F : M)
       for (llvm::Instruction &I : instructions(F))
         markVirtualTableLoad(I);
-    // That was all that the names were for, and they would fill the object.
+    // No mend reads the names of values after this, and they enlarge the
+    // object.
     for (llvm::Function &F : M)
       for (llvm::BasicBlock &Block : F) {
         Block.setName("");
@@ -51,8 +52,8 @@ public:
   }
 
 private:
-  /// The link step must tell virtual calls from others, which no address space
-  /// does any longer. It looks for this metadata on the load of the callee.
+  /// With one address space, a virtual call looks like any indirect call. The
+  /// link step recognises it by this metadata on the load of the callee.
   static void markVirtualTableLoad(llvm::Instruction &I) {
     auto *Load = dyn_cast<llvm::LoadInst>(&I);
     auto *Slot = dyn_cast_if_present<llvm::GetElementPtrInst>(

@@ -22,9 +22,9 @@ public:
     if (!isForSPIRV() || !Variable.hasLocalStorage() ||
         Variable.getType()->isIncompleteType())
       return;
-    constexpr int64_t Usual = 16;
+    constexpr int64_t GuaranteedAlignment = 16;
     CharUnits Alignment = Context.getDeclAlign(&Variable);
-    if (Alignment.getQuantity() <= Usual)
+    if (Alignment.getQuantity() <= GuaranteedAlignment)
       return;
     llvm::Align &Largest = Wanted[getStem(Variable.getName())];
     Largest = std::max(Largest, Alignment.getAsAlign());
@@ -43,10 +43,11 @@ public:
   }
 
 private:
-  /// The call has the variable's name, to which LLVM may add a number.
+  /// clang names the call after the variable, and LLVM may append a number.
   static StringRef getStem(StringRef Name) { return Name.rtrim("0123456789"); }
 
-  /// Other variables of that name get more alignment than they need.
+  /// The largest alignment for each name. Another variable of the same name
+  /// just gets more alignment than it needs.
   llvm::StringMap<llvm::Align> Wanted;
 };
 

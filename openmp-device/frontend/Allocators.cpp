@@ -3,7 +3,7 @@
 //
 // On a GPU, clang makes one global of a local variable that has an allocator,
 // so all threads share it. That is right only for a variable of a whole team,
-// in the team's memory. Any other becomes an ordinary local variable.
+// in the team's memory. This mend makes any other an ordinary local variable.
 //
 //===----------------------------------------------------------------------===//
 
@@ -31,7 +31,7 @@ struct AssignedAlignmentFinder final : DynamicRecursiveASTVisitor {
     return true;
   }
 
-  /// Null for traits that are not a variable.
+  /// An element is null for traits that are not in a variable.
   SmallVector<const VarDecl *> Found;
 };
 
@@ -67,12 +67,13 @@ public:
       return;
     AssignedAlignmentFinder Assigned;
     Assigned.TraverseAST(Context);
-    Unmet.insert_range(Assigned.Found);
-    if (Unmet.empty())
+    Unsupported.insert_range(Assigned.Found);
+    if (Unsupported.empty())
       return;
     DeviceCode Code(Context);
     for (const UserRequest &One : Requests)
-      if (Code.contains(One.At) && (!One.Traits || Unmet.contains(One.Traits)))
+      if (Code.contains(One.At) &&
+          (!One.Traits || Unsupported.contains(One.Traits)))
         refuse(One.Where,
                "on a device, the alignment trait of this variable's allocator "
                "must be a constant of at most " +
@@ -82,11 +83,11 @@ public:
   }
 
 private:
-  /// A variable with an allocator of the user's.
+  /// A variable with a user-defined allocator.
   struct UserRequest {
     SourceLocation Where;
     Place At;
-    /// Null if any traits of the file may be the allocator's.
+    /// The allocator's traits, or null if they may be any in the file.
     const VarDecl *Traits;
   };
 
@@ -110,8 +111,8 @@ private:
     return Array && isTraits(Array->getType()) ? Array : nullptr;
   }
 
-  /// Whether code inside these directives runs on one thread of each team. A
-  /// function may be called by all.
+  /// Whether code inside these directives runs on one thread of each team.
+  /// Outside of a target region it may not, as all threads may call a function.
   static bool isOncePerTeam(ArrayRef<OMPExecutableDirective *> Around) {
     for (OMPExecutableDirective *D : llvm::reverse(Around)) {
       OpenMPDirectiveKind Kind = D->getDirectiveKind();
@@ -146,23 +147,24 @@ private:
         Key.Val.getInt() != AlignmentKey)
       return;
     bool IsConstant = List->getInit(1)->EvaluateAsInt(Value, Context);
-    // Such as omp_atv_default.
+    // A value such as omp_atv_default asks for no alignment.
     if (IsConstant && !Value.Val.getInt().isPowerOf2())
       return;
     if (IsConstant && Value.Val.getInt().ule(MaxAlignment))
       TraitAlignments.push_back(List->getInit(1));
     else
-      Unmet.insert(Traits.getCanonicalDecl());
+      Unsupported.insert(Traits.getCanonicalDecl());
   }
 
-  /// A page. Traits for the host's huge pages would overflow a device's stack.
+  /// The limit is one page. An alignment that is meant for the host's huge
+  /// pages would overflow a device's stack.
   static constexpr uint64_t MaxAlignment = 4096;
-  /// clang ignores an allocator of the user's. Which traits it has shows only
-  /// at run time, so its variables get every alignment that the file has asked
-  /// for.
+  /// All alignments in the file's traits. clang ignores a user-defined
+  /// allocator, and which traits it has shows only at run time. So a variable
+  /// with such an allocator gets the largest of these.
   SmallVector<Expr *> TraitAlignments;
   /// The traits whose alignment a variable on the stack cannot have.
-  llvm::DenseSet<const VarDecl *> Unmet;
+  llvm::DenseSet<const VarDecl *> Unsupported;
   std::vector<UserRequest> Requests;
 };
 

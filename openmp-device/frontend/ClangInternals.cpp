@@ -53,9 +53,9 @@ void replaceIn(const Range &All, Value Old, Value New) {
       const_cast<Value &>(One) = New;
 }
 
-/// Null under -fsyntax-only.
+/// Returns null under -fsyntax-only.
 CodeGenerator *getCodeGenerator(CompilerInstance &Compiler) {
-  // With a plugin, clang's consumer is a list.
+  // With a plugin loaded, clang's consumer is a list of consumers.
   auto &All = static_cast<MultiplexConsumer &>(Compiler.getASTConsumer());
   for (std::unique_ptr<ASTConsumer> &One : All.*consumers()) {
     ASTConsumer &Consumer = *One;
@@ -68,7 +68,8 @@ CodeGenerator *getCodeGenerator(CompilerInstance &Compiler) {
 } // namespace
 
 bool checkClangVersion(DiagnosticsEngine &Engine) {
-  // Layouts are stable within a release series, such as 22.1.
+  // The layouts of clang's classes are stable within a release series, such
+  // as 22.1.
   std::string Series =
       (Twine(CLANG_VERSION_MAJOR) + "." + Twine(CLANG_VERSION_MINOR)).str();
   if (StringRef(getClangFullCPPVersion()).contains("Clang " + Series + "."))
@@ -92,6 +93,7 @@ void setAtomicPadding(TargetInfo &Target, unsigned Bits) {
 
 void setClauses(ASTContext &Context, OMPExecutableDirective &Directive,
                 ArrayRef<OMPClause *> Clauses) {
+  assert(!llvm::is_contained(Clauses, nullptr) && "each clause exists");
   OMPChildren *&Data = Directive.*directiveData();
   bool HasBody = Data->hasAssociatedStmt();
   unsigned Helpers = Data->getNumChildren();
@@ -131,12 +133,14 @@ void setPreInits(OMPLoopDirective &Directive, Stmt *Statements) {
 }
 
 void setFinal(OMPLoopDirective &Directive, unsigned Depth, Expr *Final) {
+  assert(Depth < Directive.getLoopsNumber() && "the loop is in the nest");
   const_cast<Expr *&>(Directive.finals()[Depth]) = Final;
 }
 
 Stmt *&getBodySlot(OMPExecutableDirective &Directive) {
+  assert(Directive.hasAssociatedStmt() && "the directive has a body");
   Stmt **Slot = &*Directive.children().begin();
-  // The statement follows the values of the captures.
+  // A CapturedStmt stores its body right after the values of its captures.
   while (auto *Region = dyn_cast<CapturedStmt>(*Slot))
     Slot = reinterpret_cast<Stmt **>(Region->capture_init_end());
   return *Slot;

@@ -12,20 +12,22 @@
 
 namespace offload::frontend {
 
-/// Whether the running clang lays out its classes as our headers say. If not,
-/// reports an error, and nothing else of the plugin may run.
+/// Whether the running clang lays out its classes as the headers that the
+/// plugin was built with. If not, this reports an error, and no mend may run.
 bool checkClangVersion(DiagnosticsEngine &Engine);
 
-/// \p Map must outlive \p Target.
+/// Replaces the address spaces of \p Target, which \p Map must outlive.
 void setAddressSpaces(TargetInfo &Target, const LangASMap &Map,
                       StringRef DataLayout);
-/// _Atomic types of up to \p Bits get a power of two as size and alignment.
+/// Makes _Atomic types of up to \p Bits have a power of two as size and
+/// alignment.
 void setAtomicPadding(TargetInfo &Target, unsigned Bits);
 
+/// Replaces all clauses of \p Directive. Their number may change.
 void setClauses(ASTContext &Context, OMPExecutableDirective &Directive,
                 ArrayRef<OMPClause *> Clauses);
-/// Has the code around the directive declare \p Variable, after the clause's
-/// own.
+/// Makes clang declare \p Variable just before the directive of \p Clause,
+/// after the variables that the clause has itself.
 void addPreInit(ASTContext &Context, OMPClauseWithPreInit &Clause,
                 VarDecl &Variable);
 /// Keeps clang from declaring the iterator of a `to` or `from` clause.
@@ -36,23 +38,23 @@ void replaceKey(const OMPMapClause &Clause, ValueDecl *Old, ValueDecl *New);
 void setPreInits(OMPLoopDirective &Directive, Stmt *Statements);
 /// Sets the expression that gives the counter of one loop its last value.
 void setFinal(OMPLoopDirective &Directive, unsigned Depth, Expr *Final);
-/// Where the statement of a directive is kept, below all its captured regions.
-/// Directives that clang generates in line, such as `ordered`, take it from
-/// here.
+/// The pointer to the body of a directive, inside all its CapturedStmts. clang
+/// reads this pointer for directives that it does not outline, such as
+/// `ordered`.
 Stmt *&getBodySlot(OMPExecutableDirective &Directive);
 
 /// Makes clang name the values that it generates from now on, as its builds
-/// with assertions do. Not for a mend's constructor, which runs too early.
+/// with assertions do. A mend's constructor runs too early to call this.
 void keepValueNames(CompilerInstance &Compiler);
 /// Makes clang's code generator settle the symbol's name now, and returns it.
-/// Empty under -fsyntax-only.
+/// The name is empty under -fsyntax-only.
 StringRef mangle(CompilerInstance &Compiler, const FunctionDecl &Function);
 StringRef mangle(CompilerInstance &Compiler, const VarDecl &Variable);
 /// Makes clang's code generator declare \p Variable now, and returns its
 /// address. Null under -fsyntax-only.
 llvm::Constant *declareGlobal(CompilerInstance &Compiler,
                               const VarDecl &Variable);
-/// Hands \p Function to clang's code generator, and not to the mends.
+/// Hands \p Function to clang's code generator. The mends do not see it.
 void generate(CompilerInstance &Compiler, FunctionDecl &Function);
 
 } // namespace offload::frontend

@@ -2,9 +2,10 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 // clang keeps the latest value in one global for each variable. All teams share
-// it, and nothing resets it, so only the first run of a loop by one team is
-// right. Here the variable becomes private, each thread notes the iteration of
-// its latest assignment, and at the end the team finds out whose is the last.
+// that global, and nothing resets it, so only the first run of a loop by one
+// team is right. This mend makes the variable private. Each thread records the
+// iteration of its latest assignment, and at the end the threads elect the one
+// with the highest iteration, which copies its value to the original.
 //
 //===----------------------------------------------------------------------===//
 
@@ -21,13 +22,16 @@ namespace {
 
 constexpr llvm::StringLiteral ElectionName = "__omp_elect_last_value";
 
-/// Each thread calls this as it leaves the construct, with the addresses of the
-/// original, its own copy and its iteration (from 1; 0 for none), the size, and
-/// the number of bits in an iteration (0 if the thread is alone).
+/// Each thread calls this function as it leaves the construct. `State` has five
+/// words: the addresses of the original variable, of the thread's copy and of
+/// the thread's iteration (counted from 1; 0 if it assigned nothing); the
+/// variable's size; and the number of bits in an iteration (0 if the thread is
+/// alone).
 ///
 /// The original is the only memory that the threads are known to share, on the
-/// host or a device. So they compare their iterations bit by bit, from the top,
-/// and signal in its first byte. Whoever lacks a bit that another has is out.
+/// host or a device. So they compare their iterations bit by bit, from the top.
+/// A thread that has the bit signals by flipping a bit of the original's first
+/// byte, and a thread that lacks the bit and sees the signal drops out.
 constexpr llvm::StringLiteral Election = R"(
 declare i32 @__kmpc_global_thread_num(ptr)
 declare void @__kmpc_barrier(ptr, i32) convergent
@@ -92,15 +96,15 @@ struct Assignments {
     }
   }
 
-  struct One {
+  struct Assignment {
     Stmt **Slot;
     Expr *Target;
-    /// From 1, if the construct is `sections`.
+    /// In a `sections` construct, the number of the section, from 1.
     unsigned Section;
   };
-  SmallVector<One> All;
-  /// One that has no access to the thread's variables, or is no plain
-  /// statement.
+  SmallVector<Assignment> All;
+  /// An assignment in a lambda or a nested construct, where the variable that
+  /// records the iteration is out of reach; or null.
   const Stmt *OutOfReach = nullptr;
 
 private:
@@ -162,7 +166,8 @@ public:
   }
 
   void editModule(llvm::Module &M) override {
-    // Only now is it known whether the device runs what was left to clang.
+    // clang's own global shows that the device runs a clause that is not
+    // mended.
     if (OnDevice && Unmended.isValid() &&
         llvm::any_of(M.globals(), [](const llvm::GlobalVariable &Global) {
           return Global.getName().starts_with("pl_cond");
@@ -198,8 +203,9 @@ private:
     return true;
   }
 
-  /// Returns a clause without items, which still declares the references that
-  /// stand for members.
+  /// Adds a `private` clause for the items of \p Old to \p Added. Returns an
+  /// empty `lastprivate` clause, which still declares the references to
+  /// members.
   OMPClause *replace(OMPExecutableDirective &D, OMPLastprivateClause &Old,
                      SmallVectorImpl<OMPClause *> &Added) {
     SourceLocation Where = Old.getBeginLoc();
@@ -228,10 +234,11 @@ private:
                                         {}, Old.getPreInitStmt(), nullptr);
   }
 
-  /// Makes each assignment note its iteration. Returns the variables that a
-  /// thread needs for that, of which the last holds the election as it ends.
+  /// Makes each assignment to \p Variable record its iteration. Returns the new
+  /// private variables. The cleanup function of the last one is the election.
   SmallVector<Expr *> track(OMPExecutableDirective &D, VarDecl *Variable,
                             Expr *Copy) {
+    assert(Copy && "the variable has a private copy");
     Assignments Found(D, Variable);
     if (Found.All.empty())
       return {};
@@ -240,7 +247,7 @@ private:
     Expr *Noted = Build.name(
         Build.variable(Owner, "iteration", Context.LongTy, Build.number(0)));
     auto *Loop = dyn_cast<OMPLoopDirective>(&D);
-    for (const Assignments::One &One : Found.All) {
+    for (const Assignments::Assignment &One : Found.All) {
       Expr *Now = Loop ? Build.compute(Loop->getIterationVariable(), BO_Add,
                                        Build.number(1))
                        : Build.number(One.Section);
@@ -252,7 +259,7 @@ private:
                         : llvm::bit_width(Found.All.back().Section);
     bool IsShared = isOpenMPWorksharingDirective(D.getDirectiveKind());
     SmallVector<Expr *> State;
-    // The clauses are evaluated before the variable's name means the copy.
+    // When this initializer runs, the variable's name still means the original.
     for (Expr *E : {Found.All[0].Target, Copy, Noted})
       State.push_back(
           Build.convert(Build.address(E), Context.VoidPtrTy, CK_BitCast));
@@ -287,7 +294,7 @@ private:
       "counter, or be assigned in a lambda or a nested construct; assign it in "
       "the loop's body";
 
-  /// Why some clause was left to clang.
+  /// The location of an assignment that kept a clause from being mended.
   SourceLocation Unmended;
 };
 

@@ -2,9 +2,10 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 // For `nowait`, clang copies the arrays that list a construct's items into a
-// task. They still point to the originals of firstprivate arrays and structs,
-// and to descriptions of sections on the stack, which may have changed or gone
-// by the time that the task runs. So the task gets room for copies of those.
+// task. The items still point to the originals of firstprivate arrays and
+// structs, and to descriptions of sections and iterators, which may have
+// changed or gone when the task runs. This mend enlarges the task, and copies
+// that data into it.
 //
 //===----------------------------------------------------------------------===//
 
@@ -52,7 +53,8 @@ private:
     return llvm::to_underlying(getType(Item) & Wanted);
   }
 
-  /// The task's entry calls a function that passes the types to the runtime.
+  /// Finds the array of map types. The task's entry function calls a function
+  /// that passes the array to the runtime.
   static llvm::ConstantDataArray *findTypes(llvm::Function &F, unsigned Depth) {
     for (llvm::Instruction &I : instructions(F))
       for (llvm::Value *Operand : I.operand_values()) {
@@ -66,8 +68,8 @@ private:
     return nullptr;
   }
 
-  /// The array of that name that is copied into the task. Constructors of
-  /// firstprivate variables may come first, in blocks of their own.
+  /// Finds the array called \p Name that clang copies into the task. The copy
+  /// may be in a later block, after the constructors of firstprivate variables.
   llvm::Value *findCopied(StringRef Name) const {
     llvm::SmallSetVector<llvm::BasicBlock *, 8> Blocks;
     Blocks.insert(Allocation.getParent());
@@ -89,13 +91,14 @@ private:
 
   /// Points \p Item to a copy at the end of the task. Returns how far it moved.
   llvm::Value *copy(unsigned Item, unsigned BytesPerUnit) {
+    assert(Item < Types->getNumElements() && "the construct has this item");
     // The runtime aligns the device's copy as the host's address is aligned.
     constexpr uint64_t Alignment = 4096, SizeArgument = 3;
     llvm::Type *Word = B.getInt64Ty();
     B.SetInsertPoint(&Allocation);
     llvm::Value *Bytes = B.CreateMul(B.CreateLoad(Word, getSlot(Sizes, Item)),
                                      B.getInt64(BytesPerUnit));
-    // No type is aligned to more than its size is.
+    // A type's alignment divides its size, so the size's lowest bit is enough.
     llvm::Value *Slack = B.CreateAnd(
         B.CreateAnd(B.CreateSub(Bytes, B.getInt64(1)), B.CreateNot(Bytes)),
         Alignment - 1);
@@ -115,7 +118,8 @@ private:
     return B.CreatePtrDiff(B.getInt8Ty(), Copy, Original);
   }
 
-  /// Moves the base of \p Item, and if it is a lambda, those of its captures.
+  /// Moves the base of \p Item. If the item is a lambda, also moves the bases
+  /// of the items for its captures.
   void moveBases(unsigned Item, llvm::Value *Distance) {
     for (unsigned I = 0; I < Types->getNumElements(); ++I) {
       uint64_t MemberOf =
@@ -134,7 +138,7 @@ private:
   /// Null if the construct has no items.
   llvm::ConstantDataArray *Types;
   llvm::Value *Bases, *Begins, *Sizes;
-  /// Where clang begins to fill the task.
+  /// The first of clang's instructions that fill the task.
   llvm::Instruction *Filling = nullptr;
 };
 

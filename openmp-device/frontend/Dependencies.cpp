@@ -2,7 +2,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 // Both passes write the same dependency file, and the device's comes last. A
-// change to a header that only the host includes would rebuild nothing.
+// change to a header that only the host includes would rebuild nothing. This
+// mend adds the host's headers to the device's list.
 //
 //===----------------------------------------------------------------------===//
 
@@ -19,7 +20,7 @@ public:
   using Mend::Mend;
 
   void finish() override {
-    // To the writer of that file, this is as if __has_include had found them.
+    // The writer of the dependency file lists whatever __has_include finds.
     PPCallbacks *Listeners = Compiler.getPreprocessor().getPPCallbacks();
     for (const HostNote &Note : getHostNotes(Compiler, "files"))
       if (Listeners)

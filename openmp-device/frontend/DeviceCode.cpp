@@ -70,7 +70,7 @@ struct DeviceCalleeFinder final : DynamicRecursiveASTVisitor {
 
 DeviceCode::DeviceCode(ASTContext &Context) {
   DeviceRootFinder(*this).TraverseAST(Context);
-  // Each body may add more of them.
+  // Visiting a body may append further bodies.
   for (size_t Next = 0; Next < Bodies.size();)
     DeviceCalleeFinder(*this).TraverseStmt(Bodies[Next++]);
 }

@@ -9,8 +9,8 @@
 namespace offload::frontend {
 
 /// The target regions of a file, its `declare target` functions, and all the
-/// functions that those name. Finding them walks the whole AST, so a mend asks
-/// in finish(), and only when it is about to refuse something.
+/// functions that this code names. The constructor walks the whole AST, so a
+/// mend creates one in finish(), and only when it is about to refuse something.
 struct DeviceCode {
   explicit DeviceCode(ASTContext &Context);
 
@@ -18,7 +18,7 @@ struct DeviceCode {
     return At.isInRegion() || Functions.contains(At.Function);
   }
 
-  /// Of the regions and the functions, with the initializers of constructors.
+  /// The bodies of the regions and functions, and constructors' initializers.
   SmallVector<Stmt *> Bodies;
   llvm::DenseSet<const FunctionDecl *> Functions;
 };

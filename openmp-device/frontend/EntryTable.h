@@ -11,9 +11,11 @@
 
 namespace offload::frontend {
 
-/// The name of its metadata.
+/// The named metadata in which clang lists a file's kernels and `declare
+/// target` variables. The device's pass reads the table from the host's module.
 constexpr llvm::StringLiteral EntryTable = "omp_offload.info";
 
+/// One row of the table. A kernel's row has other columns than a variable's.
 struct EntryRow {
   enum Column { Kind, Disk, Inode, Parent, Line, VariableName = 1, Flags };
 
@@ -23,10 +25,12 @@ struct EntryRow {
                OffloadingEntryInfoTargetRegion;
   }
   uint64_t getNumber(Column Which) const {
+    assert(unsigned(Which) < Node->getNumOperands() &&
+           "the row has this column");
     return llvm::mdconst::extract<llvm::ConstantInt>(Node->getOperand(Which))
         ->getZExtValue();
   }
-  /// That of the variable, or of the function around the region.
+  /// The name of the variable, or of the function around the region.
   StringRef getName() const {
     return cast<llvm::MDString>(
                Node->getOperand(isKernel() ? Parent : VariableName))

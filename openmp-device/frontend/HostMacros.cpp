@@ -2,9 +2,9 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 // The device's pass has the macros of a plain x86-64, whatever -march says. A
-// type that depends on one such as __AVX2__ then has two layouts. Here that
-// pass gets the host's macros, and the host's rules for the layouts that
-// differ.
+// type that depends on a macro such as __AVX2__ then has two layouts. This mend
+// gives the device's pass the host's macros, and the host's padding of _Atomic
+// types.
 //
 //===----------------------------------------------------------------------===//
 
@@ -25,7 +25,8 @@ public:
       return;
     setAtomicPadding(Compiler.getTarget(), Host->getMaxAtomicPromoteWidth());
 
-    // The device's own macros, and then the command line's, follow the host's.
+    // The predefined text has the host's macros, then the device's, and then
+    // the command line's.
     std::string Text = Compiler.getPreprocessor().getPredefines();
     std::string Assumed = getMacros(*Host);
     size_t At = Text.find(Assumed);
@@ -33,7 +34,7 @@ public:
       return;
     for (const HostNote &Real : getHostNotes(Compiler, "macros"))
       Text.replace(At, Assumed.size(), Real.Key);
-    // clang gives these two the host's values in types, but not as macros.
+    // The device's types have the host's sizes, but these two macros do not.
     Text.insert(
         Text.find("# 1 \"<command line>\""),
         redefine("__BIGGEST_ALIGNMENT__", Host->getSuitableAlign()) +

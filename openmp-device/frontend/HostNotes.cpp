@@ -12,7 +12,7 @@ namespace {
 constexpr llvm::StringLiteral NotesName = "offload.notes";
 using NotesByTopic = llvm::StringMap<std::vector<HostNote>>;
 
-/// clang itself reports a file that cannot be read.
+/// Returns no notes if the file cannot be read, which clang reports itself.
 NotesByTopic readNotes(StringRef Path) {
   llvm::LLVMContext Context;
   llvm::SMDiagnostic Failure;
@@ -23,6 +23,7 @@ NotesByTopic readNotes(StringRef Path) {
   if (!Rows)
     return All;
   for (llvm::MDNode *Row : Rows->operands()) {
+    assert(Row->getNumOperands() == 3 && "a topic, a key and a value");
     auto Text = [&](unsigned Column) {
       return cast<llvm::MDString>(Row->getOperand(Column))->getString().str();
     };

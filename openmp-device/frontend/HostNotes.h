@@ -1,8 +1,8 @@
 //===- HostNotes.h - What the host's pass tells the device's ----*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The notes travel as metadata in the host's bitcode, which clang hands to the
-// device's pass anyway.
+// A note is a pair of strings under a topic. The notes travel as metadata in
+// the host's bitcode, which clang hands to the device's pass anyway.
 //
 //===----------------------------------------------------------------------===//
 
@@ -19,8 +19,8 @@ struct HostNote {
 
 void addHostNote(llvm::Module &Host, StringRef Topic, StringRef Key,
                  StringRef Value = "");
-/// In the order in which they were added. Empty in the host's pass, and if the
-/// driver runs the device's without it, as under -fsyntax-only.
+/// Returns the notes of \p Topic in the order in which they were added. There
+/// are none in the host's pass, or if clang runs only the device's pass.
 ArrayRef<HostNote> getHostNotes(CompilerInstance &Compiler, StringRef Topic);
 
 } // namespace offload::frontend

@@ -2,8 +2,9 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 // The device's pass parses every file, and fails on much that the host can
-// compile. A build system's probe would take that for the host's answer. So
-// where the host's pass finds nothing for a device, the other reads no text.
+// compile. A build system's probe would take that failure for the host's
+// answer. So if the host's pass finds nothing for a device, this mend gives the
+// device's pass an empty file.
 //
 //===----------------------------------------------------------------------===//
 
@@ -56,7 +57,7 @@ public:
                    isOpenMPTargetDataManagementDirective(D.getDirectiveKind());
   }
 
-  /// clang's own wrappers of <stdio.h> and its kin mark the C library.
+  /// The directives in clang's own wrappers of the C headers do not count.
   void visitDeclareTarget(const Decl &, SourceLocation Directive) override {
     PresumedLoc Where = Context.getSourceManager().getPresumedLoc(Directive);
     NeedsDevice |=
@@ -65,11 +66,12 @@ public:
   }
 
   void editModule(llvm::Module &M) override {
-    // What comes from a precompiled header or a module is not visited.
+    // The hooks do not see declarations from a precompiled header or a module.
     if (OnDevice || NeedsDevice || M.getNamedMetadata(EntryTable) ||
         Compiler.getPreprocessor().getExternalSource())
       return;
-    // A file that asks for the device may include more for it.
+    // A file that tests __SPIRV__ may have directives that only the device
+    // sees.
     for (const SrcMgr::FileInfo *Source :
          getSources(Compiler.getSourceManager()))
       if (!isSystem(Source->getFileCharacteristic()) &&

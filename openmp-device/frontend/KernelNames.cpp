@@ -2,11 +2,11 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 // clang names a kernel `__omp_offloading_<disk>_<inode>_<function>_l<line>`,
-// and the links keep one of each name. That merges the regions of internal
-// functions from different objects, and makes a build depend on where its files
-// lie. The two numbers become a hash of all that the file was compiled from.
-// For an inline function or a template they become a hash of that function
-// alone, so that its copies in several objects still share one kernel.
+// and the linker keeps one kernel of each name. That merges the regions of
+// internal functions from different objects, and makes a build depend on where
+// its files lie. This mend replaces the two numbers with a hash of the
+// translation unit. For an inline function or a template it uses a hash of that
+// function alone, so that the copies in several objects still share one kernel.
 //
 //===----------------------------------------------------------------------===//
 
@@ -104,17 +104,19 @@ public:
     if (!M.getNamedMetadata(EntryTable))
       return;
     if (OnDevice)
-      return followHost(M);
+      return applyHostNames(M);
     uint64_t Unit = getUnitHash(Compiler);
     for (llvm::MDNode *Row : M.getNamedMetadata(EntryTable)->operands())
-      choose(M, {Row}, Unit);
-    // The device's pass reads the table's old names.
+      chooseName(M, {Row}, Unit);
+    // The table keeps the old names, by which the device's pass looks up
+    // regions.
     auto Rows = llvm::to_vector(M.getNamedMetadata(EntryTable)->operands());
     M.getNamedMetadata(EntryTable)->clearOperands();
     Names.run(M);
     for (llvm::MDNode *Row : Rows)
       M.getNamedMetadata(EntryTable)->addOperand(Row);
-    // Each shared library launches its own kernels, whatever their names.
+    // Each shared library must launch its own kernel, even if another library
+    // has one of the same name.
     for (llvm::GlobalVariable &Variable : M.globals())
       if (Variable.getName().ends_with(".region_id") &&
           !Variable.hasLocalLinkage())
@@ -122,7 +124,7 @@ public:
   }
 
 private:
-  /// Of the function's text after preprocessing.
+  /// Hashes the function's text after preprocessing.
   uint64_t hash(const FunctionDecl &Function) {
     auto [Known, IsNew] = Hashes.try_emplace(&Function);
     if (IsNew) {
@@ -147,7 +149,8 @@ private:
     return makePrefix(llvm::Hi_32(Hash), llvm::Lo_32(Hash));
   }
 
-  void choose(llvm::Module &M, EntryRow Row, uint64_t Unit) {
+  /// Chooses the new name for one row of the host's table.
+  void chooseName(llvm::Module &M, EntryRow Row, uint64_t Unit) {
     auto Add = [&](const Twine &Old, const Twine &New) {
       Names.add(Old.str(), New.str());
       addHostNote(M, "names", Old.str(), New.str());
@@ -160,8 +163,9 @@ private:
       if (Parent && FunctionsAt.contains(Line) &&
           (Parent->hasLinkOnceODRLinkage() || Parent->hasWeakODRLinkage()))
         Hash = llvm::sum_of(FunctionsAt[Line], uint64_t(0));
-      // clang hashes the name of a file that is on no disk. That tells the
-      // instances of a generic lambda apart; see LambdaRegions.cpp.
+      // For a file that is on no disk, the inode is a hash of the file's name.
+      // It tells the instances of a generic lambda apart; see
+      // LambdaRegions.cpp.
       constexpr uint32_t NoDisk = 0xdeadf17e;
       if (Row.getNumber(EntryRow::Disk) == NoDisk)
         Hash += Row.getNumber(EntryRow::Inode);
@@ -186,7 +190,8 @@ private:
       Add(Name, Variable + "_" + llvm::utohexstr(Unit, true) + Suffix);
   }
 
-  void followHost(llvm::Module &M) {
+  /// Gives the device's symbols the names that the host's pass has chosen.
+  void applyHostNames(llvm::Module &M) {
     for (const HostNote &Note : getHostNotes(Compiler, "names"))
       Names.add(Note.Key, Note.Value);
     Names.run(M);
@@ -197,8 +202,9 @@ private:
       if (EntryRow{Row}.isKernel())
         for (unsigned Column : {EntryRow::Disk, EntryRow::Inode})
           Row->replaceOperandWith(Column, Zero);
-    // The host's pass does not see flags for the device alone. LLVM's linker
-    // refuses two values of one module flag, and prints its name.
+    // The hash cannot cover flags that only the device's pass gets. If two
+    // objects differ only in such flags, LLVM's linker finds two values for
+    // this module flag, and prints the flag's name as an error.
     M.addModuleFlag(llvm::Module::Error,
                     "the kernels of " + llvm::utohexstr(getUnitHash(Compiler)) +
                         ": two compilations of a file differ only on the "

@@ -4,8 +4,8 @@
 // clang knows a region by its file, its line and the function around all the
 // lambdas that hold it. It crashes if there is no such function. For a generic
 // lambda, the device's pass takes the region from the template instead of its
-// instances, and crashes too. So each instance's region moves to a file of its
-// own, `<file>#<hash>`, and the device's pass is handed those regions.
+// instances, and crashes too. This mend moves each instance's region to a file
+// of its own, `<file>#<hash>`, and hands those regions to the device's pass.
 //
 //===----------------------------------------------------------------------===//
 
@@ -41,8 +41,8 @@ public:
       }
   }
 
-  /// clang looks for regions in each function that it is given, even if the
-  /// device does not need the function.
+  /// Wraps each region in a function with the name of the original. clang takes
+  /// the regions from each function that it is given, even an unused one.
   void finish() override {
     if (!OnDevice)
       return;
@@ -59,7 +59,7 @@ public:
   }
 
 private:
-  /// The line and the column stay, for the runtime's messages.
+  /// Keeps the directive's line and column, which the runtime's messages show.
   void moveToOwnFile(OMPExecutableDirective &D, const FunctionDecl &Instance) {
     SourceManager &Manager = Context.getSourceManager();
     PresumedLoc At = Manager.getPresumedLoc(D.getBeginLoc());

@@ -3,9 +3,9 @@
 //
 // The passes can still see different text, as under `#ifdef __SPIRV__`, or get
 // different flags. clang compares nothing, and the device would misread what
-// the host gives it. So the host notes the variables of each region and those
-// under `declare target`, with their layouts, and the device's pass checks
-// them.
+// the host gives it. So the host's pass records the layouts of each region's
+// variables and of `declare target` variables, and the device's pass refuses
+// any that differ.
 //
 //===----------------------------------------------------------------------===//
 
@@ -52,7 +52,8 @@ private:
       return Binary->isAdditiveOp() || Binary->isCompoundAssignmentOp();
     if (auto *Unary = dyn_cast<UnaryOperator>(E))
       return Unary->isIncrementDecrementOp();
-    // The function may be in another file.
+    // A callee may be in another file, so a call counts as a use of the
+    // pointee.
     return isa<MemberExpr, CallExpr>(E);
   }
 
@@ -88,7 +89,7 @@ public:
       compare("variable " + Variable->getQualifiedNameAsString(),
               Variable->getName(), describe(Variable->getType()),
               Variable->getLocation());
-    // Comparing a class may reach more of them.
+    // Describing a class may append further classes.
     for (size_t I = 0; I < Reached.size(); ++I) {
       const RecordDecl &Record = *Reached[I];
       std::string Name = getName(Record), Layout = describeFields(Record);
@@ -103,7 +104,8 @@ public:
   }
 
 private:
-  /// A kernel takes its arguments by position.
+  /// Also compares the order of the captures, as a kernel takes them by
+  /// position.
   void compareArguments(OMPExecutableDirective &D) {
     PresumedLoc At = Context.getSourceManager().getPresumedLoc(D.getBeginLoc());
     std::string Key = (llvm::sys::path::filename(At.getFilename()) + ":" +
@@ -128,8 +130,10 @@ private:
     }
   }
 
-  /// Returns whether the host has \p Key. It has several layouts for one key
-  /// where there are templates. A \p Class may differ if the device ignores it.
+  /// Records \p Layout in the host's pass, and checks it in the device's.
+  /// Returns whether the host has \p Key, which has one layout for each
+  /// instance of a template. A \p Class may differ as long as no device code
+  /// uses it.
   bool compare(const std::string &Key, StringRef Name, StringRef Layout,
                SourceLocation Where, const RecordDecl *Class = nullptr) {
     std::string Digest = llvm::utohexstr(llvm::xxh3_64bits(Layout));
@@ -155,8 +159,9 @@ private:
     return Used->contains(Class);
   }
 
-  /// Leaves out the classes behind pointers, which one pass may not have
-  /// completed. They are compared later, by name.
+  /// Returns a text that stands for the layout of \p Type. It leaves out a
+  /// class behind a pointer, which may be incomplete in one pass. finish()
+  /// compares such classes by name.
   std::string describe(QualType Type, bool IsPointee = false) {
     if (Type->isPointerOrReferenceType())
       return "*" + describe(Type->getPointeeType(), true);

@@ -103,13 +103,22 @@ public:
                           (isOpenMPSimdDirective(Kind) &&
                            isOpenMPTargetExecutionDirective(Kind))))
       return;
-    for (Expr *Counter : cast<OMPLoopDirective>(D).counters())
-      if (VarDecl *Variable = getVariable(Counter);
-          Variable && !isDeclaredIn(D, *Variable) &&
-          !isListed<OMPPrivateClause, OMPLastprivateClause, OMPLinearClause>(
-              D, Variable) &&
-          isRead(D, *Variable, At))
+    for (Expr *Counter : cast<OMPLoopDirective>(D).counters()) {
+      VarDecl *Variable = getVariable(Counter);
+      if (!Variable || isListed<OMPPrivateClause>(D, Variable))
+        continue;
+      // clang makes a reference to a member of `this` that serves as a counter.
+      bool IsMember = isa<OMPCapturedExprDecl>(Variable);
+      if (IsMember && isOpenMPSimdDirective(Kind)) {
+        mapMember(D, *Variable);
+        continue;
+      }
+      if (!isListed<OMPLastprivateClause, OMPLinearClause>(D, Variable) &&
+          (IsMember ||
+           (!isDeclaredIn(D, *Variable) && !isInUnusedCopy(*Variable, At) &&
+            isRead(D, *Variable, At))))
         keepLastValue(D, *Variable, At);
+    }
   }
 
   void editModule(llvm::Module &M) override {
@@ -125,6 +134,35 @@ private:
     auto *Region = dyn_cast<CapturedStmt>(D.getAssociatedStmt());
     return Region &&
            Region->getCapturedDecl()->Encloses(Variable.getDeclContext());
+  }
+
+  /// Whether \p D has \p Counter as a variable of its own.
+  static bool owns(OMPExecutableDirective &D, const VarDecl &Counter) {
+    return isDeclaredIn(D, Counter) || isCounter(D, &Counter) ||
+           isListed<OMPPrivateClause>(D, &Counter);
+  }
+
+  /// Whether a region or a task around \p At makes \p Counter firstprivate, and
+  /// names it nowhere but in loops that count with it.
+  static bool isInUnusedCopy(const VarDecl &Counter, const Place &At) {
+    bool IsCopied = false;
+    for (OMPExecutableDirective *Outer : llvm::reverse(At.Directives)) {
+      OpenMPDirectiveKind Kind = Outer->getDirectiveKind();
+      if (owns(*Outer, Counter) || (!IsCopied && captures(*Outer, &Counter)))
+        break;
+      if (isOpenMPTargetExecutionDirective(Kind))
+        return IsCopied ||
+               (!isMapBase(*Outer, &Counter) &&
+                !OMPDeclareTargetDeclAttr::isDeclareTargetDeclaration(
+                    &Counter));
+      // A task shares a variable that the threads around it share.
+      if (isOpenMPParallelDirective(Kind))
+        IsCopied = false;
+      else if (isOpenMPTaskingDirective(Kind) && Counter.hasLocalStorage() &&
+               !isListed<OMPSharedClause>(*Outer, &Counter))
+        IsCopied = true;
+    }
+    return IsCopied;
   }
 
   /// In a region the host's pass decides, because the passes must agree on the
@@ -159,6 +197,15 @@ private:
     return cast<Decl>(Scope)->getBody();
   }
 
+  /// `simd` writes the last value of such a member through `this`, but clang
+  /// does not map the member.
+  void mapMember(OMPExecutableDirective &D, VarDecl &Reference) const {
+    if (auto *Member =
+            dyn_cast<MemberExpr>(Reference.getInit()->IgnoreImpCasts()))
+      addClause(Context, D,
+                makeMap(Context, Member, nullptr, Member->getMemberDecl()));
+  }
+
   void keepLastValue(OMPExecutableDirective &D, VarDecl &Counter,
                      const Place &At) {
     if (!Counter.getType().getNonReferenceType()->isScalarType() ||
@@ -184,8 +231,10 @@ private:
   /// Lets \p D reach \p Counter through the directives around it. Returns false
   /// if that is not possible.
   bool capture(OMPExecutableDirective &D, VarDecl &Counter, const Place &At) {
-    if (captures(D, &Counter))
+    if (captures(D, &Counter)) {
+      addCapture(Context, D, &Counter, /*IsCapturedOutside=*/true);
       return true;
+    }
     if (isa<OMPCapturedExprDecl>(Counter))
       return false;
     // The device has its own copy of a `declare target` variable.
@@ -196,19 +245,10 @@ private:
     SmallVector<OMPExecutableDirective *> Lacking = {&D};
     bool IsCaptured = false, IsReached = false;
     for (OMPExecutableDirective *Outer : llvm::reverse(At.Directives)) {
-      OpenMPDirectiveKind Kind = Outer->getDirectiveKind();
-      IsCaptured = captures(*Outer, &Counter) ||
-                   isListed<OMPPrivateClause>(*Outer, &Counter) ||
-                   isCounter(*Outer, &Counter);
-      IsReached = IsCaptured || isDeclaredIn(*Outer, Counter);
+      IsReached = captures(*Outer, &Counter) || owns(*Outer, Counter);
+      IsCaptured = IsReached && !isDeclaredIn(*Outer, Counter);
       if (IsReached)
         break;
-      // Unless the counter is mapped, the region has a copy that nothing reads.
-      if (isOpenMPTargetExecutionDirective(Kind) &&
-          !isMapBase(*Outer, &Counter))
-        return true;
-      if (isOpenMPTaskingDirective(Kind) && Counter.hasLocalStorage())
-        return false;
       if (isa<CapturedStmt>(Outer->getAssociatedStmt()))
         Lacking.push_back(Outer);
     }

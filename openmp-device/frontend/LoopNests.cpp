@@ -26,7 +26,7 @@ public:
       : Context(Context), Build(Context, D.getBeginLoc()), D(D),
         Position(D.getIterationVariable()) {}
 
-  /// A new variable, which lasts as long as the loop.
+  /// Adds a variable that each thread declares before the loop.
   Expr *addVariable(QualType Type, Expr *Value = nullptr) {
     VarDecl *New = Build.variable(getVariable(Position)->getDeclContext(),
                                   "nest", Type, Value);
@@ -123,6 +123,7 @@ private:
 
   /// Whether the current position is a hole. Also sets the counters.
   Expr *isHole(unsigned Depth) const {
+    assert(Depth <= D.getLoopsNumber() && "the loops are in the nest");
     Expr *Runs = Build.test(Build.number(0), BO_EQ, Build.number(0));
     for (Expr *Condition : D.finals_conditions().take_front(Depth))
       if (Condition)
@@ -133,7 +134,7 @@ private:
     return Hole;
   }
 
-  /// The last of the outer \p Depth loops that has holes, or 0.
+  /// The index of the innermost loop with holes among the outer \p Depth, or 0.
   unsigned getDeepestDependent(unsigned Depth) const {
     for (unsigned Loop = Depth; Loop-- > 0;)
       if (D.finals_conditions()[Loop])
@@ -141,7 +142,8 @@ private:
     return 0;
   }
 
-  /// Only a name that is marked as captured finds the copy of a global.
+  /// Names the private copy of \p Counter. If the counter is a global, clang
+  /// finds the copy only through a name that is marked as captured.
   Expr *getPrivateName(Expr *Counter) const {
     return new (Context)
         DeclRefExpr(Context, getVariable(Counter), true, Counter->getType(),
@@ -173,7 +175,8 @@ public:
     bool HasLinear = mendLinear(*D, Skipper);
     if (HasLinear || hasOtherLastValues(*D)) {
       Changed = true;
-      // clang declares it too, earlier or later. The first declaration counts.
+      // clang declares the iteration variable too, but maybe only after this
+      // code. It ignores the second declaration.
       Setup.push_back(Build.declare(getVariable(Position)));
       Setup.push_back(Skipper.search(Last, D->getLoopsNumber()));
       Setup.push_back(endAtPosition(*D, Skipper));
@@ -214,7 +217,8 @@ private:
     return false;
   }
 
-  /// A counter ends as the last run of its own loop leaves it.
+  /// Gives each counter the value that the last run of its own loop leaves in
+  /// it. Returns whether any counter needed that.
   bool mendCounters(OMPLoopDirective &D, HoleSkipper &Skipper, Expr *Last) {
     SyntaxBuilder Build(Context, D.getBeginLoc());
     bool Changed = false;
@@ -245,8 +249,9 @@ private:
     if (getVariable(Limit))
       return Build.assign(Limit, Position);
 
-    // The limit is `Product - 1`, with constants. All of clang's expressions
-    // share the node of the product, so that node becomes `End + 1`.
+    // With constant bounds, the limit is the expression `Product - 1`. All of
+    // clang's helper expressions share the product's node, which becomes `End +
+    // 1`.
     auto *Product = cast<BinaryOperator>(
         cast<BinaryOperator>(Limit)->getLHS()->IgnoreParenImpCasts());
     auto Constant = [&](int64_t Value) {

@@ -1,11 +1,9 @@
 //===- Mend.h - What a mend of one of clang's faults can do -----*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// clang compiles a file twice, for the host and then for the device, and the
-// plugin runs in both passes. To add a mend, write a file with a subclass of
-// Mend, and list it in Mends.def. Its test in test/OpenMP/FrontEnd also builds
-// with `%{without}<name>`, and expects the fault: when that line fails, clang
-// no longer needs the mend.
+// A mend is the work-around for one fault of clang. clang compiles a file in
+// two passes, for the host and then for the device, and each pass runs all
+// mends. See docs/internals/front-end.md, which also says how to add one.
 //
 //===----------------------------------------------------------------------===//
 
@@ -22,23 +20,23 @@ namespace offload::frontend {
 
 using namespace clang;
 
-/// Where a directive or a variable stands.
+/// The code around a directive, a variable or a type.
 struct Place {
-  /// Whether one of the directives is a target region.
+  /// Whether one of the `Directives` is a target region.
   bool isInRegion() const {
     return llvm::any_of(Directives, [](const OMPExecutableDirective *D) {
       return isOpenMPTargetExecutionDirective(D->getDirectiveKind());
     });
   }
 
-  /// Null outside of functions.
+  /// The innermost function or lambda. Null outside of functions.
   FunctionDecl *Function = nullptr;
-  /// The directives around it in that function, the outermost first.
+  /// The enclosing directives within `Function`, the outermost first.
   SmallVector<OMPExecutableDirective *, 4> Directives;
 };
 
-/// One for each pass over a file. The constructor runs before anything is
-/// parsed, and may still change the target and the options.
+/// Each pass over a file creates one object of each subclass. The constructor
+/// runs before anything is parsed, so it may change the target and the options.
 class Mend {
 public:
   explicit Mend(CompilerInstance &Compiler)
@@ -46,19 +44,21 @@ public:
         OnDevice(Compiler.getLangOpts().OpenMPIsTargetDevice) {}
   virtual ~Mend() = default;
 
-  /// Runs once clang's code generator exists, and has generated nothing.
+  /// Runs when clang's code generator exists, but has not generated anything.
   virtual void start() {}
 
-  // These see each directive, variable and type once, before clang generates
-  // its code. They see the instances of templates, and not the templates.
+  // The next three hooks see each directive, variable and type once, before
+  // clang generates its code. They see a template's instances, not its pattern.
   virtual void visitDirective(OMPExecutableDirective &, const Place &) {}
   virtual void visitVariable(VarDecl &, const Place &) {}
   virtual void visitTag(TagDecl &, const Place &) {}
   /// Sees a class or an enumeration as soon as the parser has completed it.
   virtual void visitCompletedTag(TagDecl &) {}
-  /// Sees what a `declare target` marks, possibly before that is complete.
+  /// Sees each declaration that `declare target` marks, which may still be
+  /// incomplete.
   virtual void visitDeclareTarget(const Decl &, SourceLocation /*Directive*/) {}
-  /// Runs when all is parsed, unless there was an error.
+  /// Runs at the end of the file, when all templates are instantiated, unless
+  /// there was an error.
   virtual void finish() {}
 
   /// Gets the module as clang generated it. The AST may be gone by now.
@@ -71,7 +71,8 @@ protected:
     Engine.Report(Where, Engine.getCustomDiagID(DiagnosticsEngine::Error, "%0"))
         << Why.str();
   }
-  /// False in the host's pass, and in the device's for the host plugin.
+  /// Whether this is the device's pass, and its target is SPIR-V rather than
+  /// the host plugin.
   bool isForSPIRV() const { return Compiler.getTarget().getTriple().isSPIRV(); }
 
   CompilerInstance &Compiler;

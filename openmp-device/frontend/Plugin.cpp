@@ -21,13 +21,14 @@ namespace {
 
 using MendList = SmallVector<std::unique_ptr<Mend>>;
 
-/// Shows the mends each directive, variable and type outside of templates.
+/// Calls the mends' hooks for each directive, variable and type that is not
+/// part of a template's pattern.
 class Walker final : public DynamicRecursiveASTVisitor {
 public:
   explicit Walker(const MendList &Mends) : Mends(Mends) {}
 
   bool TraverseDecl(Decl *D) override {
-    // clang hands over the instances of templates one by one.
+    // Each instance of a template arrives as a top-level declaration.
     if (!D || D->isTemplated())
       return true;
     auto *Function = dyn_cast<FunctionDecl>(D);
@@ -59,6 +60,7 @@ public:
       for (OMPClause *Clause : Directive->clauses())
         visitCopies(Clause);
       TraverseStmt(Directive->getRawStmt());
+      assert(Here.Directives.back() == Directive && "directives nest");
       Here.Directives.pop_back();
     }
     return false;
@@ -79,7 +81,8 @@ public:
   }
 
 private:
-  /// A clause's private copies are variables of the directive's region.
+  /// Visits the private copies that a clause declares, as variables inside the
+  /// directive.
   void visitCopies(OMPClause *Clause) {
     auto VisitAll = [&](auto Copies) {
       for (const Expr *Copy : Copies)
@@ -105,7 +108,7 @@ public:
   Consumer(CompilerInstance &Compiler, MendList Chosen)
       : Compiler(Compiler), Mends(std::move(Chosen)), Walk(Mends) {
     // Under -disable-llvm-passes no plugin can add a pass, but instrumentation
-    // still sees the module on its way to the writer of bitcode.
+    // callbacks still see the module before the bitcode writer does.
     Compiler.getCodeGenOpts().PassBuilderCallbacks.emplace_back(
         [this](llvm::PassBuilder &Builder) {
           Builder.getPassInstrumentationCallbacks()

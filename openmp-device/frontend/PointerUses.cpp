@@ -200,6 +200,16 @@ public:
     use(getValue(E->getBase()), Node::Dereferenced | Node::Indexed);
     return true;
   }
+  bool VisitAtomicExpr(AtomicExpr *E) override {
+    for (Stmt *Operand : E->children())
+      dereference(cast<Expr>(Operand));
+    return true;
+  }
+  bool VisitCXXNewExpr(CXXNewExpr *E) override {
+    for (Expr *Place : E->placement_arguments())
+      dereference(Place);
+    return true;
+  }
   bool VisitUnaryOperator(UnaryOperator *E) override {
     if (E->getOpcode() == UO_Deref)
       use(getValue(E->getSubExpr()), Node::Dereferenced);
@@ -314,6 +324,11 @@ private:
       link(To, getValue(From));
   }
   void use(Node &Used, unsigned How) { Seeds.emplace_back(&Used, How); }
+  /// Notes that a builtin operation accesses the array at \p Operand.
+  void dereference(Expr *Operand) {
+    if (Operand->isPRValue() && isDataAddress(Operand->getType()))
+      use(getValue(Operand), Node::Dereferenced | Node::Indexed);
+  }
 
   /// The cell that the code reads or writes as the lvalue \p E.
   Cell access(Expr *E) {
@@ -445,8 +460,7 @@ private:
                                                      ? Callee->getNumParams()
                                                      : Arguments.size())) {
         store(getValue(Call), Argument);
-        if (Argument->isPRValue() && isDataAddress(Argument->getType()))
-          use(getValue(Argument), Node::Dereferenced | Node::Indexed);
+        dereference(Argument);
       }
       return;
     }

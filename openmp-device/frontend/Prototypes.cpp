@@ -3,7 +3,7 @@
 //
 // The device's pass refuses `void f();` anywhere in a file, because SPIR-V's
 // calling convention has no variable arguments. The link step gives every call
-// the parameters of its callee, so it needs no such rule.
+// the parameters of its callee, so this mend turns the error off.
 //
 //===----------------------------------------------------------------------===//
 

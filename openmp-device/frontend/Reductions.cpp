@@ -1,11 +1,12 @@
 //===- Reductions.cpp - Reductions for which clang writes invalid IR ------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// In a region with `cancel`, a helper of each reduction branches into the
-// region's function. Our runtime never calls that helper.
+// In a region with `cancel`, a helper function of each reduction has a branch
+// into the region's function. Our device runtime never calls that helper, so
+// this mend empties it.
 //
-// The host's atomic combination of an array of bool takes the elements for
-// single bits.
+// To combine an array of bool, clang emits atomic operations on the type i1.
+// This mend widens them to i8.
 //
 //===----------------------------------------------------------------------===//
 

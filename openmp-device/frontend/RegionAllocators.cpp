@@ -3,8 +3,8 @@
 //
 // On a GPU, clang never makes such an allocator, and the region gets the host's
 // handle. In some regions clang crashes, also for the host. The traits are
-// constants, so a constructor makes the allocator once, in a global that takes
-// the variable's place in the region.
+// constants, so this mend creates the allocator once, in a global constructor.
+// The global that holds it takes the variable's place in the region.
 //
 //===----------------------------------------------------------------------===//
 
@@ -31,7 +31,7 @@ public:
 
   void visitVariable(VarDecl &Variable, const Place &At) override {
     auto *Request = Variable.getAttr<OMPAllocateDeclAttr>();
-    // The allocator's name is below a conversion, so it has a slot there.
+    // The attribute has no setter, but the name is the operand of a conversion.
     Stmt *Chosen = Request ? Request->getAllocator() : nullptr;
     for (const Allocator &One : Allocators)
       if (llvm::is_contained(At.Directives, One.Region))
@@ -47,7 +47,7 @@ public:
       Handle->setInitializer(
           llvm::Constant::getNullValue(Handle->getValueType()));
       Handle->setLinkage(llvm::GlobalValue::InternalLinkage);
-      // A key is padded to 64 bits.
+      // In omp_alloctrait_t, the key is padded to 64 bits.
       auto *Words = llvm::ConstantDataArray::get(M.getContext(), One.Traits);
       auto *Traits = new llvm::GlobalVariable(
           M, Words->getType(), true, llvm::GlobalValue::PrivateLinkage, Words);
@@ -74,7 +74,7 @@ private:
     std::string Name;
     OMPExecutableDirective *Region = nullptr;
     VarDecl *Variable = nullptr, *Handle = nullptr;
-    /// Keys and values in turn.
+    /// The key and then the value of each trait.
     std::vector<uint64_t> Traits;
   };
 
@@ -110,6 +110,7 @@ private:
     return true;
   }
 
+  /// Replaces each use and capture of \p Old in \p S with \p New.
   void substitute(Stmt *&S, const VarDecl &Old, VarDecl &New) const {
     if (!S)
       return;

@@ -12,8 +12,8 @@
 
 namespace offload::frontend {
 
-/// Each file once, in the order of inclusion. The predefined macros and those
-/// of the command line are a file too.
+/// Returns each file once, in the order of inclusion. One of the files holds
+/// the predefined macros and the command line's.
 inline SmallVector<const SrcMgr::FileInfo *>
 getSources(const SourceManager &Manager) {
   SmallVector<const SrcMgr::FileInfo *> All;
@@ -31,7 +31,7 @@ inline StringRef getText(const SrcMgr::FileInfo &Source) {
   return Source.getContentCache().getBufferDataIfLoaded().value_or("");
 }
 
-/// Of the main file's name, as __FILE__ has it, the macros and all files.
+/// Hashes the main file's name, as __FILE__ has it, and the text of all files.
 inline uint64_t hashSources(CompilerInstance &Compiler) {
   SmallString<0> All(Compiler.getFrontendOpts().Inputs[0].getFile());
   Compiler.getLangOpts().remapPathPrefix(All);
@@ -42,8 +42,8 @@ inline uint64_t hashSources(CompilerInstance &Compiler) {
 
 constexpr llvm::StringLiteral UnitTopic = "unit";
 
-/// Tells this compilation from others, and is the same in both passes. Only for
-/// editModule, when all files have been read.
+/// Returns a hash that identifies this translation unit, and is the same in
+/// both passes. Call it only from editModule, when all files have been read.
 inline uint64_t getUnitHash(CompilerInstance &Compiler) {
   ArrayRef<HostNote> Notes = getHostNotes(Compiler, UnitTopic);
   return Notes.empty() ? hashSources(Compiler) : std::stoull(Notes[0].Key);

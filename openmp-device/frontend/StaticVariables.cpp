@@ -2,8 +2,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 // clang does not register a static or hidden variable with the runtime, which
-// then maps a second copy that no kernel reads. Here such a variable gets its
-// entry, and on the device a name that no other object has.
+// then maps a second copy that no kernel reads. This mend gives such a variable
+// an offload entry, and on the device a name that no other object has.
 //
 //===----------------------------------------------------------------------===//
 
@@ -56,7 +56,8 @@ private:
     addHostNote(M, "statics", Variable->getName(), Name);
   }
 
-  /// The device's pass leaves out a variable that its code does not use.
+  /// Exports the device's copy as \p Name. \p Variable is null if no device
+  /// code uses it.
   static void publish(llvm::GlobalVariable *Variable, StringRef Name) {
     if (!Variable || Variable->isDeclaration())
       return;

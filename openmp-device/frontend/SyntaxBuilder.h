@@ -11,7 +11,7 @@
 namespace offload::frontend {
 
 /// The variable that \p E names, or null. A member in a data-sharing clause is
-/// a variable too: a reference that clang declares.
+/// a variable too, since clang declares a reference to it.
 inline VarDecl *getVariable(const Expr *E) {
   auto *Name = dyn_cast_if_present<DeclRefExpr>(E ? E->IgnoreParens() : E);
   auto *Variable = Name ? dyn_cast<VarDecl>(Name->getDecl()) : nullptr;
@@ -19,23 +19,26 @@ inline VarDecl *getVariable(const Expr *E) {
                   : nullptr;
 }
 
+/// Whether one of \p Items is the name of \p Variable.
 template <class Range> bool names(Range Items, const VarDecl *Variable) {
   return llvm::any_of(
       Items, [&](const Expr *Item) { return getVariable(Item) == Variable; });
 }
 
+/// Whether \p Variable is the iteration variable of a loop of \p D.
 inline bool isCounter(OMPExecutableDirective &D, const VarDecl *Variable) {
   auto *Loop = dyn_cast<OMPLoopDirective>(&D);
   return Loop && names(Loop->counters(), Variable);
 }
 
-/// Nothing checks what it builds, so operands must have the right types.
+/// Builds expressions and statements without Sema. Nothing adds conversions, so
+/// the operands must have the right types.
 class SyntaxBuilder {
 public:
   SyntaxBuilder(ASTContext &Context, SourceLocation Where)
       : Context(Context), Where(Where) {}
 
-  /// A `long`.
+  /// A literal of type `long`.
   Expr *number(int64_t Value) const {
     return IntegerLiteral::Create(Context, llvm::APInt(64, Value, true),
                                   Context.LongTy, Where);
@@ -44,7 +47,7 @@ public:
     return ImplicitCastExpr::Create(Context, To, How, load(E), nullptr,
                                     VK_PRValue, {});
   }
-  /// The value of \p E, which may be a value already.
+  /// The value of \p E, which may be an lvalue or a prvalue.
   Expr *load(Expr *E) const {
     if (E->isPRValue())
       return E;
@@ -54,6 +57,9 @@ public:
   }
   /// Arithmetic on two integers, as `long`s.
   Expr *compute(Expr *Left, BinaryOperatorKind Operator, Expr *Right) const {
+    assert(Left->getType()->isIntegralOrEnumerationType() &&
+           Right->getType()->isIntegralOrEnumerationType() &&
+           "the operands are integers");
     return binary(convert(Left, Context.LongTy), Operator,
                   convert(Right, Context.LongTy), Context.LongTy);
   }
@@ -62,14 +68,15 @@ public:
     return binary(load(Left), Operator, load(Right),
                   Context.getLogicalOperationType());
   }
-  /// Converts \p Value if it is an integer.
+  /// An assignment, which converts \p Value if it is an integer.
   Expr *assign(Expr *Target, Expr *Value) const {
+    assert(Target->isLValue() && "the target can be assigned");
     QualType Type = Target->getType().getUnqualifiedType();
     return binary(Target, BO_Assign,
                   Type->isIntegerType() ? convert(Value, Type) : load(Value),
                   Type);
   }
-  /// Evaluates \p First, and stands for \p Result.
+  /// The comma operator.
   Expr *comma(Expr *First, Expr *Result) const {
     return binary(First, BO_Comma, Result, Result->getType(),
                   Result->getValueKind());
@@ -80,6 +87,7 @@ public:
                                  OK_Ordinary, Where, false, {});
   }
   Expr *address(Expr *Object) const {
+    assert(Object->isGLValue() && "the object has an address");
     return unary(UO_AddrOf, Object, Context.getPointerType(Object->getType()));
   }
   Expr *sizeOf(QualType Type) const {
@@ -156,7 +164,7 @@ public:
     return WhileStmt::Create(Context, nullptr, Condition, Body, Where, Where,
                              Where);
   }
-  /// The statements as an expression without a value.
+  /// A statement expression of type `void`.
   Expr *run(ArrayRef<Stmt *> Statements) const {
     SmallVector<Stmt *> All(Statements);
     All.push_back(new (Context) NullStmt(Where));

@@ -1,10 +1,11 @@
 //===- TypeNames.cpp - Both passes give a local type the same name --------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The name of a kernel in a template has those of its arguments. clang numbers
+// A kernel in a template is named after the template's arguments. clang numbers
 // lambdas, unnamed classes and local classes of one name in the order in which
 // it happens to mangle them, which differs between the passes. The host then
-// launches a kernel that is missing, or that of another type.
+// launches a kernel that is missing, or the kernel of another type. This mend
+// assigns the numbers in an order that both passes share.
 //
 //===----------------------------------------------------------------------===//
 
@@ -34,12 +35,14 @@ public:
     Class->setLambdaNumbering(Numbering);
   }
 
-  /// Mangles the other classes in the order of the source.
+  /// Numbers the other classes in the order of the source, by mangling the name
+  /// of a function that takes each.
   void visitTag(TagDecl &Type, const Place &At) override {
     if (!Context.getLangOpts().CPlusPlus || Type.isExternallyVisible() ||
         (!At.Function && Type.hasNameForLinkage()))
       return;
-    // Some numbers run through the file, and the passes read different headers.
+    // One counter serves the whole file, and the passes read different system
+    // headers. So the types in those headers must not advance it.
     if (Context.getSourceManager().isInSystemHeader(Type.getLocation()) &&
         !(At.Function && At.Function->isTemplateInstantiation()))
       return;

@@ -3,8 +3,9 @@
 //
 // clang takes neither two sections of one array in a directive, nor a section
 // of a shaped pointer such as `(([N][M])P)[0:N][1]`. Before the parser sees
-// such a directive, it becomes a block with a pointer to an array for each
-// shape, and one directive for each item.
+// such a directive, this mend rewrites its tokens as a block with one directive
+// for each item, and a pointer to an array for each shape. It does the same if
+// a clause with an iterator stands beside other items; see Iterators.cpp.
 //
 //===----------------------------------------------------------------------===//
 
@@ -33,7 +34,8 @@ size_t findOutside(Tokens Line, tok::TokenKind Wanted) {
   return Line.size();
 }
 
-/// Takes what comes before \p End from \p Line, and \p End itself.
+/// Removes the tokens up to and including \p End from \p Line, and returns the
+/// ones before \p End.
 Tokens takeUntil(Tokens &Line, tok::TokenKind End) {
   Tokens Taken = Line.take_front(findOutside(Line, End));
   Line = Line.drop_front(std::min(Taken.size() + 1, Line.size()));
@@ -122,7 +124,7 @@ struct UpdateClauses {
 };
 
 /// Takes the place of clang's handler of `#pragma omp`, which hands the parser
-/// the directive's tokens between two marks.
+/// the directive's tokens between two annotation tokens.
 class DirectiveReader final : public PragmaHandler {
 public:
   explicit DirectiveReader(Preprocessor &PP) : PragmaHandler("omp"), PP(PP) {}
@@ -191,7 +193,7 @@ private:
     Clauses.Others.append({Clauses.Device.Name, Open, Device, Close});
   }
 
-  /// The user wrote no variable-length array, and gets no warning of one.
+  /// Turns off warnings of variable-length arrays, as the user wrote none.
   void admitVariableLengths(SourceLocation From) const {
     DiagnosticsEngine &Engine = PP.getDiagnostics();
     Engine.pushMappings(From);
@@ -200,9 +202,10 @@ private:
     Engine.popMappings(End);
   }
 
-  /// Takes `(([N][M])P)` from \p Item. Declares and returns the name in
+  /// Removes `(([N][M])P)` from the start of \p Item, and returns the `Name` in
   /// `__typeof__(*(P)) (*Name)[M] = (__typeof__(Name))(P);`.
   Token declareShape(Tokens &Item) {
+    assert(Item.front().is(tok::l_paren) && "the item is shaped");
     Item = Item.drop_front();
     Tokens Pointer = takeUntil(Item, tok::r_paren).drop_front();
     Tokens Extents = takeUntil(Pointer, tok::r_paren).drop_front();
@@ -248,12 +251,13 @@ private:
   }
 
   Preprocessor &PP;
-  // Of the current directive.
+  /// The extent of the current directive.
   SourceLocation Begin, End;
   SmallVector<Token, 32> Output;
 };
 
-/// The parser has added its handler by the time that the first file is entered.
+/// Installs the reader when the first file is entered, because only then has
+/// the parser added the handler that the reader replaces.
 struct ReaderInstaller final : PPCallbacks {
   explicit ReaderInstaller(Preprocessor &PP) : PP(PP) {}
 
@@ -261,7 +265,8 @@ struct ReaderInstaller final : PPCallbacks {
                    FileID) override {
     if (Reader)
       return;
-    // Handlers are removed by name. The parser removes this one as its own.
+    // Handlers are removed by name, so the parser later removes the reader in
+    // the belief that it is its own.
     Reader = std::make_unique<DirectiveReader>(PP);
     PP.RemovePragmaHandler(Reader.get());
     PP.AddPragmaHandler(Reader.get());

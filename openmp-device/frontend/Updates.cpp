@@ -3,7 +3,7 @@
 //
 // clang drops a step that is not a constant, takes some sections for contiguous
 // that are not, scales bounds by the wrong dimension, and mixes up the items of
-// one directive. So each item is restated as sections of bytes, from which
+// one directive. This mend restates each item as sections of bytes, from which
 // clang writes exactly the rows of SectionABI.h.
 //
 //===----------------------------------------------------------------------===//
@@ -31,7 +31,8 @@ public:
     Expr *Base =
         Build.convert(describe(Item->IgnoreParens()),
                       Context.getPointerType(Context.CharTy), CK_BitCast);
-    // Messages print the first part, so it looks like the user's item.
+    // The runtime's messages print the first part, so that part must print as
+    // the user's item.
     Parts.emplace_back(PseudoObjectExpr::Create(Context, Item, Byte, 0),
                        nullptr, true);
     for (auto [Offset, Count, Stride] : llvm::reverse(Rows))

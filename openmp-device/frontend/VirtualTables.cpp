@@ -4,7 +4,7 @@
 // A mapped object points to the host's virtual table. clang pairs the two
 // sides' tables only for a whole variable that a region maps, and translates no
 // pointer. This mend pairs them for each class that any clause maps, and marks
-// the loads of table pointers for translateTablePointers in the link step.
+// the loads of table pointers so that the link step translates them.
 //
 //===----------------------------------------------------------------------===//
 
@@ -61,7 +61,8 @@ public:
 private:
   struct Table {
     std::string Symbol;
-    /// Of the offload entry, and of the device's variable that points to it.
+    /// The name of the offload entry, and of the device's variable that points
+    /// to the device's table.
     std::string EntryName;
     uint64_t Size;
     bool IsInternal, SuitsDevice;
@@ -111,7 +112,8 @@ private:
     New.SuitsDevice = suitsDevice(Layout);
     if (!OnDevice)
       Pointers.addVirtualTable(Class, New.Symbol, New.Size);
-    // As Sema::MarkVTableUsed, which ignores host code in the device's pass.
+    // Sema::MarkVTableUsed would do this, but ignores host code in the device's
+    // pass.
     if (OnDevice && New.SuitsDevice) {
       Sema &Semantics = Compiler.getSema();
       Semantics.VTablesUsed[Class.getCanonicalDecl()] = true;
@@ -120,7 +122,7 @@ private:
     }
   }
 
-  /// Another file may define the table, or none.
+  /// Returns the table's symbol, which is weak unless this file defines it.
   static llvm::Constant *refer(llvm::Module &M, const Table &Wanted) {
     if (llvm::GlobalVariable *Known = M.getNamedGlobal(Wanted.Symbol))
       return Known;
@@ -136,8 +138,9 @@ private:
         /*Data=*/0);
   }
 
-  /// It is null for a class that is not for the device. Its presence still has
-  /// the link step check table pointers.
+  /// Defines the device's pointer to the table. It is null if the class is not
+  /// for the device, and then still tells the link step to check table
+  /// pointers.
   static void definePointer(llvm::Module &M, const Table &Next) {
     auto *Pointer = llvm::PointerType::getUnqual(M.getContext());
     M.insertGlobalVariable(new llvm::GlobalVariable(

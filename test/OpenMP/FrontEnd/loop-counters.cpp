@@ -71,6 +71,19 @@ static void inOtherConstructs(int N) {
   for (I = 0; I < N - 1; ++I)
     Cells[I] = 2;
   EXPECT(I == N - 1);
+#pragma omp parallel num_threads(2)
+#pragma omp single
+#pragma omp task
+#pragma omp target parallel loop
+  for (I = 0; I < N - 2; ++I)
+    Cells[I] = 2;
+  EXPECT(I == N - 2);
+  // The region has its own copy.
+#pragma omp target
+#pragma omp teams loop
+  for (I = 0; I < N; ++I)
+    Cells[I] = 2;
+  EXPECT(I == N - 2);
 #pragma omp target map(Seen)
   {
     int J = -1;
@@ -82,10 +95,26 @@ static void inOtherConstructs(int N) {
   EXPECT(Seen == N && Cells[N - 1] == 3);
 }
 
+struct Walker {
+  void run(int N) {
+#pragma omp target teams distribute parallel for simd
+    for (Step = 0; Step < N; ++Step)
+      Cells[Step] = 1;
+    EXPECT(Step == N);
+#pragma omp target simd lastprivate(Step)
+    for (Step = 0; Step < N - 1; ++Step)
+      Cells[Step] = 2;
+    EXPECT(Step == N - 1 && Cells[N - 2] == 2);
+  }
+
+  int Step, Between[100], Cells[10];
+};
+
 int main(int One, char **) {
   onLoop(10 * One);
   int Counter = -1;
   onSimd(10 * One, Counter);
   EXPECT(Counter == 10);
   inOtherConstructs(10 * One);
+  Walker().run(10 * One);
 }

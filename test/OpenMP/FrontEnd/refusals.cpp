@@ -38,13 +38,12 @@ void align(omp_uintptr_t Bytes) {
 #elif defined(COUNTER)
 int countCells(int *Cells) {
   int I;
-#pragma omp parallel
-#pragma omp single
-#pragma omp task
+  [&] {
   // COUNTER: refusals.cpp:[[#@LINE+1]]:1: error: {{.*}} name it in 'lastprivate'
 #pragma omp target parallel loop
-  for (I = 0; I < 9; ++I)
-    Cells[I] = 2;
+    for (I = 0; I < 9; ++I)
+      Cells[I] = 2;
+  }();
   return I;
 }
 #else

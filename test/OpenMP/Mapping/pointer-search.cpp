@@ -88,6 +88,16 @@ static void anyBase() {
   }
 }
 
+static void anyOperation() {
+  Node Holder{nullptr, Cells};
+  EXPECT_BUMP(__atomic_fetch_add(Holder.Cell, 1, __ATOMIC_RELAXED));
+  EXPECT_BUMP(new (Holder.Cell) int(1));
+  EXPECT_BUMP(auto [Next, Cell] = Holder; *Cell = !Next);
+  EXPECT_BUMP(int *Own = nullptr, *Other = Holder.Cell; std::swap(Own, Other);
+              ++*Own);
+  EXPECT_BUMP(++*reinterpret_cast<int *>(uintptr_t(Holder.Cell) & ~3UL));
+}
+
 static void anyVariable() {
   setHidden(Cells);
   EXPECT_BUMP(bumpHidden());
@@ -154,6 +164,7 @@ static void differencesStayRight() {
 int main() {
   anyDepth();
   anyBase();
+  anyOperation();
   anyVariable();
   unmappedPointerKeepsItsValue();
   copiedPointerKeepsItsValue();
