@@ -14,6 +14,8 @@ add_library(deps::LLVMSupport INTERFACE IMPORTED)
 target_link_libraries(deps::LLVMSupport INTERFACE deps::LLVMHeaders LLVMSupport)
 add_library(deps::LLVMObject INTERFACE IMPORTED)
 target_link_libraries(deps::LLVMObject INTERFACE deps::LLVMSupport LLVMObject)
+add_library(deps::LLVMJITLink INTERFACE IMPORTED)
+target_link_libraries(deps::LLVMJITLink INTERFACE deps::LLVMObject LLVMJITLink)
 
 # All of LLVM, shared, for whatever generates code.
 add_library(deps::LLVMShared INTERFACE IMPORTED)

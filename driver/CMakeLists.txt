@@ -8,7 +8,5 @@ add_subdirectory(core)
 add_subdirectory(validation)
 add_subdirectory(api)
 
-# Native binaries name the two libraries that made their code.
-foreach(library ze_portable ze_portable_compiler)
-  target_link_options(${library} PRIVATE LINKER:--build-id)
-endforeach()
+# Native binaries name the driver that made their code by its build id.
+target_link_options(ze_portable PRIVATE LINKER:--build-id)

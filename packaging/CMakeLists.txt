@@ -6,7 +6,7 @@ add_library(LevelZeroOffload::Offload ALIAS LevelZeroOffloadAPI)
 target_link_libraries(LevelZeroOffloadAPI INTERFACE LLVMOffload)
 set_target_properties(LevelZeroOffloadAPI PROPERTIES OFFLOAD_PREFIX ${PROJECT_BINARY_DIR}
   OFFLOAD_HEADERS ${PROJECT_SOURCE_DIR}/include/offload)
-add_dependencies(LevelZeroOffloadAPI ze_portable ze_portable_compiler)
+add_dependencies(LevelZeroOffloadAPI ze_portable ze-portable-compiler)
 
 add_custom_target(LevelZeroOffloadOpenMP)
 add_dependencies(LevelZeroOffloadOpenMP

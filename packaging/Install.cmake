@@ -16,12 +16,12 @@ function(install_in folder run_path)
 endfunction()
 
 install_in(bin $ORIGIN/../lib llvm-offload-device-info offload-cc offload-opt offload-run)
-install_in(lib $ORIGIN LLVMOffload omptarget ze_portable ze_portable_compiler)
+install_in(lib $ORIGIN LLVMOffload omptarget ze_portable)
 install_in(lib $ORIGIN offload-simulator offload-relaunch)
 if(TARGET ur_adapter_offload)
   install_in(lib $ORIGIN ur_adapter_offload)
 endif()
-install_in(libexec/level-zero $ORIGIN/../../lib device-link OffloadFrontEnd)
+install_in(libexec/level-zero $ORIGIN/../../lib ze-portable-compiler device-link OffloadFrontEnd)
 
 set(built ${PROJECT_BINARY_DIR})
 install(PROGRAMS ${built}/bin/offload-c++ ${built}/bin/offload-get-intel-driver

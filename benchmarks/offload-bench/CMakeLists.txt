@@ -15,7 +15,7 @@ target_compile_definitions(offload-bench PRIVATE
   OFFLOAD_VERSION="${PROJECT_VERSION}" UPSTREAM_DIR="${LLVM_LIBRARY_DIR}")
 target_link_options(offload-bench PRIVATE
   LINKER:--gc-sections LINKER:--as-needed)
-add_dependencies(offload-bench ze_null_launches ze_portable_compiler
+add_dependencies(offload-bench ze_null_launches ze-portable-compiler
   offload-bench-kernels)
 offload_add_spirv(offload-bench Bump.cl ${kernels}/Bump.spv)
 offload_add_spirv(offload-bench Hundred.cl ${kernels}/Hundred.spv)

@@ -7,7 +7,6 @@ offload_add_layer(ZePortableCore
     Command.cpp
     CommandList.cpp
     CommandQueue.cpp
-    CompilerUse.cpp
     Context.cpp
     Deadline.cpp
     Device.cpp

@@ -5,28 +5,22 @@
 
 #include "Arguments.h"
 #include "CompilerClient.h"
-#include "CompilerUse.h"
 #include "Hooks.h"
 #include "ModuleRequest.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/BuryPointer.h"
 
 using namespace llvm;
 using namespace zep;
 
 namespace {
 
-/// Returns the error for a failed compiler call, which has put the cause in \p
-/// Log.
-Error loggedFailure(ze_result_t Code, StringRef Log) {
-  return makeError(Code, Log.rtrim());
-}
-
 /// Gives \p Err the result code \p Code, unless it has a code already.
 Error withCode(Error Err, ze_result_t Code) {
   if (!Err || Err.isA<ResultError>())
     return Err;
+  if (Err.isA<compiler::CompilerUnavailable>())
+    Code = ZE_RESULT_ERROR_DEPENDENCY_UNAVAILABLE;
   return makeError(Code, toString(std::move(Err)));
 }
 
@@ -38,7 +32,7 @@ Expected<Ref<Module>> Module::create(Context &Owner, Device &Dev,
   if (Error Err = Owner.checkMember(Dev))
     return Err;
   Ref<Module> New(new Module(Owner, Dev));
-  if (Error Err = CompilerUse::build([&] { return New->build(Desc, Log); }))
+  if (Error Err = New->build(Desc, Log))
     return Err;
   return New;
 }
@@ -64,25 +58,20 @@ Error Module::translate(const ze_module_desc_t &Desc, std::string &Log) {
     Own = std::move(All.Prebuilt);
     return Error::success();
   }
-  Expected<compiler::Compiler &> Compiler = compiler::getCompiler();
-  if (!Compiler)
-    return withCode(Compiler.takeError(),
-                    ZE_RESULT_ERROR_DEPENDENCY_UNAVAILABLE);
-  std::vector<std::unique_ptr<compiler::Program>> Parts;
-  std::vector<const compiler::Program *> Pointers;
+  compiler::CompilerClient &Compiler = compiler::getCompiler();
+  std::vector<compiler::Program> Parts;
   for (auto &[Input, Constants] : All.Parts) {
     if (Error Err = Input.specialize(Constants))
       return withCode(std::move(Err), ZE_RESULT_ERROR_MODULE_BUILD_FAILURE);
-    Parts.push_back(Compiler->translate(Input.SPIRV, Input.Options, Log));
-    if (!Parts.back())
-      return loggedFailure(ZE_RESULT_ERROR_MODULE_BUILD_FAILURE, Log);
-    Pointers.push_back(Parts.back().get());
+    if (Error Err = Compiler.translate(Input.SPIRV, Input.Options, Log)
+                        .moveInto(Parts.emplace_back()))
+      return withCode(std::move(Err), ZE_RESULT_ERROR_MODULE_BUILD_FAILURE);
     Own.Inputs.push_back(std::move(Input));
   }
-  Own.Source =
-      Parts.size() == 1 ? std::move(Parts[0]) : Compiler->merge(Pointers, Log);
-  if (!Own.Source)
-    return loggedFailure(ZE_RESULT_ERROR_MODULE_BUILD_FAILURE, Log);
+  if (Parts.size() > 1)
+    if (Error Err = Compiler.merge(Parts, Log).moveInto(Parts.front()))
+      return withCode(std::move(Err), ZE_RESULT_ERROR_MODULE_BUILD_FAILURE);
+  Own.Source = std::make_unique<compiler::Program>(std::move(Parts.front()));
   return Error::success();
 }
 
@@ -162,10 +151,7 @@ void Module::unload() {
     allocations().erase(Start);
   if (Code && hooks())
     hooks()->pagesRemoved(Code->variablePages());
-  if (CompilerUse Use; Use.isAllowed())
-    Code.reset();
-  else
-    BuryPointer(std::move(Code));
+  Code.reset();
   Resolved.reset();
   KernelIndices.clear();
   GlobalsByHostName.clear();
@@ -187,17 +173,16 @@ Error Module::link(ArrayRef<Module *> Modules, std::string &Log) {
       Importers.push_back(Member);
   }
   auto LinkAll = [&]() -> Error {
-    Expected<compiler::Compiler &> Compiler = compiler::getCompiler();
-    if (!Compiler)
-      return Compiler.takeError();
     for (Module *Importer : Importers) {
       if (Hooks *Active = hooks())
         if (Error Err = Active->checkLink(*Importer, Modules))
           return Err;
+      Expected<compiler::Program> Whole = compiler::getCompiler().resolve(
+          Programs, find(Modules, Importer) - Modules.begin(), Log);
+      if (!Whole)
+        return Whole.takeError();
       Importer->Resolved =
-          Compiler->resolve(*Importer->Own.Source, Programs, Log);
-      if (!Importer->Resolved)
-        return loggedFailure(ZE_RESULT_ERROR_MODULE_LINK_FAILURE, Log);
+          std::make_unique<compiler::Program>(std::move(*Whole));
       if (Error Err = Importer->load(Log))
         return Err;
     }
@@ -209,7 +194,7 @@ Error Module::link(ArrayRef<Module *> Modules, std::string &Log) {
     }
     return Error::success();
   };
-  Error Err = CompilerUse::build(LinkAll);
+  Error Err = LinkAll();
   // The specification allows no partial link.
   if (Err)
     for (Module *Importer : Importers)

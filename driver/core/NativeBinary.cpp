@@ -3,8 +3,9 @@
 
 #include "NativeBinary.h"
 
-#include "Archive.h"
 #include "CompilerClient.h"
+#include "Protocol.h"
+#include "support/Settings.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Object/ELF.h"
@@ -14,26 +15,6 @@
 using namespace llvm;
 using namespace zep;
 namespace spirv = offload::spirv;
-
-// Lists the members that are stored. The structured binding fails to compile
-// when a type gains a member that is not listed here.
-#define ZEP_MEMBERS(Type, ...)                                                 \
-  template <> struct zep::Members<compiler::Type> {                            \
-    static auto of(auto &Value) {                                              \
-      auto &[__VA_ARGS__] = Value;                                             \
-      return std::tie(__VA_ARGS__);                                            \
-    }                                                                          \
-  }
-ZEP_MEMBERS(KernelInfo, Name, Symbol, Arguments, GroupSize, SubgroupSize,
-            LocalMemorySize, UsesPrintf, SynchronizesGroups, UsesFP64,
-            PrintsStringFromMemory);
-ZEP_MEMBERS(GlobalInfo, Name, Symbol, Size, Exported, HostName);
-ZEP_MEMBERS(FunctionInfo, Name, Symbol);
-ZEP_MEMBERS(Relocation, Symbol, Offset, Exporter, TargetSymbol, Addend);
-ZEP_MEMBERS(ProgramInfo, Options, Kernels, Globals, Functions, Imports,
-            Relocations, UsesFP64);
-ZEP_MEMBERS(Program, Info, Bitcode);
-#undef ZEP_MEMBERS
 
 namespace {
 
@@ -198,8 +179,9 @@ Expected<NativeBinary> NativeBinary::read(ArrayRef<uint8_t> File,
   CodeKey Key{};
   compiler::Program Source;
   std::string Generated;
-  if (!compiler::getBuildIds().empty() && Read(Key) &&
-      Key == getCodeKey(Hardware) && Read(Source, Generated)) {
+  // A user who asks for the IR of a cached module needs it built again.
+  if (!offload::setting::DumpIR.isSet() && !compiler::getBuildIds().empty() &&
+      Read(Key) && Key == getCodeKey(Hardware) && Read(Source, Generated)) {
     Result.Source = std::make_unique<compiler::Program>(std::move(Source));
     Result.Code = std::move(Generated);
   }

@@ -167,8 +167,13 @@ Error PassRunner::run(Module &M, StringRef Pipeline) {
   Builder.registerFunctionAnalyses(Functions);
   Builder.registerLoopAnalyses(Loops);
   Builder.crossRegisterProxies(Loops, Functions, Components, Modules);
-  if (Instrument)
+  if (Instrument) {
+    // Options such as -print-after look a pass up by this mapping.
+    for (const PassLibrary *Library : Libraries)
+      for (const PassInfo &Pass : Library->Passes)
+        Callbacks.addClassToPassName(Pass.Name, Pass.Name);
     Instrument(Callbacks, Modules);
+  }
 
   SmallVector<StringRef> Steps;
   appendSteps(Pipeline, Steps);

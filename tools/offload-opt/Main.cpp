@@ -1,8 +1,12 @@
 //===- Main.cpp - Runs the project's passes on a file of IR ---------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "CompileForCPU.h"
+#include "CompileToPTX.h"
 #include "LinkPasses.h"
+#include "NeutralPasses.h"
 #include "PassRunner.h"
+#include "Programs.h"
 
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IRReader/IRReader.h"
@@ -11,6 +15,7 @@
 #include "llvm/Passes/StandardInstrumentations.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/PrettyStackTrace.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/TargetSelect.h"
@@ -27,12 +32,15 @@ namespace {
 SmallVector<const PassLibrary *> getLibraries() {
   SmallVector<const PassLibrary *> Libraries;
   Libraries.push_back(&offload::link::LinkPasses);
+  Libraries.push_back(&zep::compiler::NeutralPasses);
+  Libraries.push_back(&zep::cpu::CPUPasses);
+  Libraries.push_back(&zep::cuda::CUDAPasses);
   return Libraries;
 }
 
 cl::OptionCategory Category("Options");
 cl::opt<std::string> Input(cl::Positional, cl::init("-"),
-                           cl::desc("<file of IR or bitcode>"),
+                           cl::desc("<file of IR or bitcode, or a .spv file>"),
                            cl::cat(Category));
 cl::opt<std::string> Output("o", cl::init("-"), cl::desc("The file to write"),
                             cl::value_desc("file"), cl::cat(Category));
@@ -49,12 +57,26 @@ cl::opt<bool> VerifyEach("verify-each",
 cl::opt<bool> PrintPasses("print-passes",
                           cl::desc("List the passes: ours, then LLVM's"),
                           cl::cat(Category));
+cl::opt<std::string> TripleName("mtriple",
+                                cl::desc("Give the module this target"),
+                                cl::value_desc("triple"), cl::cat(Category));
 cl::opt<std::string> CPU("mcpu", cl::desc("The processor to optimise for"),
                          cl::value_desc("name"), cl::cat(Category));
 cl::opt<std::string> Features("mattr", cl::desc("The processor's features"),
                               cl::value_desc("+a,-b,..."), cl::cat(Category));
 
+/// Reads a SPIR-V module as the bundled driver does, with no build options.
+Expected<std::unique_ptr<Module>> readSPIRVFile(LLVMContext &Context) {
+  auto File = MemoryBuffer::getFile(Input);
+  if (!File)
+    return createFileError(Input, File.getError());
+  bool UsesFP64 = false;
+  return zep::compiler::readSPIRV((*File)->getBuffer(), {}, Context, UsesFP64);
+}
+
 Expected<std::unique_ptr<Module>> readModule(LLVMContext &Context) {
+  if (StringRef(Input).ends_with_insensitive(".spv"))
+    return readSPIRVFile(Context);
   // As in opt, a module without a data layout gets its target's.
   ParserCallbacks Callbacks(
       [](StringRef Name, StringRef Layout) -> std::optional<std::string> {
@@ -105,6 +127,14 @@ Error optimize() {
   std::unique_ptr<Module> M;
   if (Error Err = readModule(Context).moveInto(M))
     return Err;
+  if (!TripleName.empty()) {
+    Triple Chosen(Triple::normalize(TripleName));
+    if (Chosen.getArch() == Triple::UnknownArch)
+      return createStringError("-mtriple: '" + Twine(TripleName) +
+                               "' is not a known target");
+    M->setTargetTriple(Chosen);
+    M->setDataLayout(Chosen.computeDataLayout());
+  }
   std::unique_ptr<TargetMachine> Machine;
   if (Error Err = createMachine(M->getTargetTriple()).moveInto(Machine))
     return Err;

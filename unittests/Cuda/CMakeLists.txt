@@ -1,5 +1,5 @@
 offload_add_unittest(CudaTests ClockTest.cpp LimitsTest.cpp PTXTest.cpp)
-target_link_libraries(CudaTests PRIVATE DriverFixture ze_portable_compiler
+target_link_libraries(CudaTests PRIVATE DriverFixture
   ZePortableCUDA ZePortableBackend ${CMAKE_DL_LIBS})
 
 offload_add_spirv(CudaTests ${PROJECT_SOURCE_DIR}/examples/MatrixProduct.cl

@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //===----------------------------------------------------------------------===//
 
+#include "CompilerClient.h"
 #include "Fixture.h"
 #include "cuda/PTXImage.h"
 
@@ -16,27 +17,36 @@ using namespace zep;
 namespace {
 
 struct Compiled {
-  std::unique_ptr<compiler::Program> Program;
+  compiler::Program Program;
   cuda::PTXImage Image;
 
   uint64_t dynamicVariableBytes(const std::string &Kernel) const {
-    for (size_t I = 0; I < Program->Info.Kernels.size(); ++I)
-      if (Program->Info.Kernels[I].Name == Kernel)
+    for (size_t I = 0; I < Program.Info.Kernels.size(); ++I)
+      if (Program.Info.Kernels[I].Name == Kernel)
         return Image.DynamicVariableBytes[I];
     ADD_FAILURE() << "no kernel " << Kernel;
     return 0;
   }
 };
 
+Compiled compileSPIRV(const std::vector<uint8_t> &SPIRV, int Capability = 90,
+                      const char *Options = "") {
+  static compiler::CompilerClient Compiler(test::getCompilerPath());
+  std::string Log, Code;
+  Compiled Result;
+  llvm::Error Err =
+      Compiler.translate(SPIRV, Options, Log).moveInto(Result.Program);
+  if (!Err)
+    Err = Compiler.compileToPTX(Result.Program, Capability, Log).moveInto(Code);
+  EXPECT_EQ(toString(std::move(Err)), "");
+  EXPECT_TRUE(ArchiveReader(Code)(Result.Image));
+  return Result;
+}
+
 Compiled compile(const std::string &Name, int Capability = 90,
                  const char *Options = "") {
-  std::vector<uint8_t> SPIRV = test::readFile("cuda/" + Name + ".spv");
-  std::string Log;
-  Compiled Result{zepGetCompiler()->translate(SPIRV, Options, Log)};
-  EXPECT_TRUE(Result.Program &&
-              zepCompileToPTX(*Result.Program, Capability, Result.Image, Log))
-      << Log;
-  return Result;
+  return compileSPIRV(test::readFile("cuda/" + Name + ".spv"), Capability,
+                      Options);
 }
 
 TEST(PTXTest, AccessesNameTheirAddressSpace) {
@@ -64,12 +74,7 @@ TEST(PTXTest, ABoundOnTheGroupSizeReachesTheAssembler) {
   ASSERT_NE(Mode, nullptr);
   std::memcpy(Mode, &MaxSize, sizeof(MaxSize));
 
-  std::string Log;
-  Compiled Result{zepGetCompiler()->translate(SPIRV, "", Log)};
-  ASSERT_TRUE(Result.Program &&
-              zepCompileToPTX(*Result.Program, 90, Result.Image, Log))
-      << Log;
-  EXPECT_THAT(Result.Image.Text, HasSubstr(".maxntid 256"));
+  EXPECT_THAT(compileSPIRV(SPIRV).Image.Text, HasSubstr(".maxntid 256"));
 }
 
 TEST(PTXTest, TargetsTheNewestKnownGPUThatIsNotLater) {
@@ -82,7 +87,6 @@ TEST(PTXTest, TargetsTheNewestKnownGPUThatIsNotLater) {
 
 TEST(PTXTest, OnlyLargeLocalVariablesBecomeDynamic) {
   Compiled Limits = compile("Limits-O2");
-  ASSERT_TRUE(Limits.Program);
   EXPECT_GE(Limits.dynamicVariableBytes("large_local"), (56U << 10) + 12);
   EXPECT_EQ(Limits.dynamicVariableBytes("generic_atomics"), 0U);
 }

@@ -5,7 +5,7 @@ target_include_directories(DriverFixture PUBLIC .
 target_compile_options(DriverFixture PRIVATE -O0)
 target_link_libraries(DriverFixture PUBLIC ze_portable deps::LevelZero
   GTest::gmock)
-add_dependencies(DriverFixture ze_portable_compiler)
+add_dependencies(DriverFixture ze-portable-compiler)
 
 # The driver reads its settings once, so strict mode has a program of its own.
 offload_add_unittest(DriverTests
@@ -18,10 +18,14 @@ target_link_libraries(DriverStrictTests PRIVATE DriverFixture ${CMAKE_DL_LIBS})
 target_compile_definitions(DriverTests PRIVATE
   DRIVER_VERSION="${PROJECT_VERSION}")
 
+offload_add_unittest(CompilerProcessTests CompilerProcessTest.cpp)
+target_link_libraries(CompilerProcessTests PRIVATE DriverFixture deps::LLVMShared)
+
 add_custom_target(DriverTestKernels)
 foreach(name basic exporter fp64 greet importer rules)
   offload_add_spirv(DriverTestKernels kernels/${name}.cl
     ${OFFLOAD_UNITTEST_DIR}/driver/${name}.spv)
 endforeach()
+add_dependencies(CompilerProcessTests DriverTestKernels)
 add_dependencies(DriverTests DriverTestKernels)
 add_dependencies(DriverStrictTests DriverTestKernels)

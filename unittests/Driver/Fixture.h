@@ -37,6 +37,9 @@ testing::AssertionResult succeeded(ze_result_t Result);
 /// \p Name is relative to this program's folder.
 std::vector<uint8_t> readFile(const std::string &Name);
 
+/// The executable of the driver's compiler.
+std::string getCompilerPath();
+
 template <auto Destroy> struct Destroyer {
   template <typename T> void operator()(T *Handle) const {
     EXPECT_ZE(Destroy(Handle));

@@ -8,6 +8,7 @@
 #include "Helpers.h"
 
 #include <dlfcn.h>
+#include <fstream>
 #include <thread>
 
 using namespace testing;
@@ -266,14 +267,16 @@ TEST(ProcessTest, WorksFromAnExitHandler) {
             Kernel(**Early, "add").launch({}, Data, 42);
             delete Early;
             zeEventHostSignal(nullptr);
-            std::cerr << Data.read()[0] << ' ' << lastError() << '\n'
-                      << Module("driver/basic.spv", {.MayFail = true}).Log;
+            std::cerr << lastError() << '\n';
+            Module Late("driver/basic.spv");
+            Kernel(Late, "add").launch({}, Data, 1);
+            std::cerr << Data.read()[0];
           });
           Early = new auto(std::make_unique<Module>("driver/basic.spv"));
           zeEventHostReset(nullptr);
         },
-        MatchesRegex("(42 zeEventHostSignal|zeMemAllocHost.*CUDA).*"
-                     "the process is exiting.*"));
+        MatchesRegex("zeEventHostSignal.*\n43|"
+                     "zeMemAllocHost.*CUDA.*the process is exiting.*"));
 }
 
 TEST(ProcessTest, MayStartInAnExitHandler) {
@@ -287,6 +290,16 @@ TEST(ProcessTest, MayStartInAnExitHandler) {
         });
       },
       Eq("42"));
+}
+
+TEST(ProcessTest, ABuildLoadsNoSharedLLVM) {
+  inNewProcess({}, [] {
+    basicModule();
+    std::ostringstream Maps;
+    Maps << std::ifstream("/proc/self/maps").rdbuf();
+    EXPECT_THAT(Maps.str(), AllOf(HasSubstr("libze_portable"),
+                                  Not(HasSubstr("libLLVM.so"))));
+  });
 }
 
 TEST(ProcessTest, ExitsWhileAnotherThreadBuilds) {

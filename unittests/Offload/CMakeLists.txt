@@ -28,7 +28,7 @@ offload_add_spirv(OffloadFixture Images/Objects.clcpp ${images}/Objects.spv
 add_library(HostImage MODULE Images/HostImage.cpp)
 set_target_properties(HostImage PROPERTIES PREFIX "" SUFFIX .image
   LIBRARY_OUTPUT_DIRECTORY ${images})
-add_dependencies(OffloadFixture HostImage ze_portable ze_portable_compiler)
+add_dependencies(OffloadFixture HostImage ze_portable ze-portable-compiler)
 
 offload_add_unittest(ConformanceTests
   Conformance/AnnotationTest.cpp

@@ -103,20 +103,21 @@ void parseLayouts(StringRef Input) {
   }
 }
 
-/// It has its own copy of LLVM, so it cannot be linked.
-zep::compiler::Compiler &loadCompiler() {
-  static auto *Get = reinterpret_cast<decltype(&zepGetCompiler)>(
-      dlsym(dlopen(COMPILER_PATH, RTLD_NOW), "zepGetCompiler"));
-  return *Get();
+/// Returns the function of FuzzedReader.cpp.
+auto *loadReader() {
+  using Function = void(StringRef, StringRef, std::optional<std::string> &);
+  static auto *Translate = reinterpret_cast<Function *>(
+      dlsym(dlopen(READER_PATH, RTLD_NOW), "translateForFuzzer"));
+  return Translate;
 }
 
 void translate(StringRef Module, StringRef Options) {
   const uint64_t Value = 3;
   zep::ModuleInput Input{arrayRefFromStringRef(Module)};
   consumeError(Input.specialize(spirv::SpecConstant{1, &Value}));
-  std::string Log;
-  if (!loadCompiler().translate(Input.SPIRV, Options, Log))
-    assert(!Log.empty() && "a refusal gives its cause");
+  std::optional<std::string> Cause;
+  loadReader()(toStringRef(Input.SPIRV), Options, Cause);
+  assert(Cause != "" && "a refusal gives its cause");
 }
 
 void parseModule(StringRef Input) {
@@ -193,8 +194,8 @@ const struct Parser {
 } Parsers[] = {
     {"--images", parseImage, nullptr, makeImages},
     {"--layouts", parseLayouts},
-    {"--reader", parseModule, [] { loadCompiler(); }},
-    {"--settings", parseSetting, [] { loadCompiler(), readAllSettings(); },
+    {"--reader", parseModule, [] { loadReader(); }},
+    {"--settings", parseSetting, [] { loadReader(), readAllSettings(); },
      makeSettings},
     {"--printf", parseRecords, nullptr, makeRecords},
 };

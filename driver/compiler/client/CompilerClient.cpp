@@ -1,24 +1,28 @@
-//===- CompilerClient.cpp - Opens the compiler library --------------------===//
+//===- CompilerClient.cpp - How the driver calls the compiler -------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "CompilerClient.h"
 
-#include "llvm/ADT/SmallString.h"
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Object/ELF.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 
 #include <climits>
+#include <cstdio>
 #include <cstdlib>
 #include <dlfcn.h>
+#include <pthread.h>
+#include <thread>
 
 using namespace llvm;
+using offload::ScopedLock;
 
 namespace zep::compiler {
 
-/// Found when the driver is loaded: its path may be relative to a working
-/// directory that the program later leaves.
+/// The path of this library. It is resolved at load time, since it may be
+/// relative to a working directory that the program later leaves.
 static const std::array<char, PATH_MAX> DriverPath = [] {
   std::array<char, PATH_MAX> Path{};
   Dl_info Info;
@@ -26,12 +30,6 @@ static const std::array<char, PATH_MAX> DriverPath = [] {
     Path[0] = 0;
   return Path;
 }();
-
-static SmallString<256> getCompilerPath() {
-  SmallString<256> Path(sys::path::parent_path(DriverPath.data()));
-  sys::path::append(Path, "libze_portable_compiler.so");
-  return Path;
-}
 
 static std::string readBuildId(const Twine &Path) {
   auto Bytes = MemoryBuffer::getFile(Path, /*IsText=*/false,
@@ -57,31 +55,169 @@ static std::string readBuildId(const Twine &Path) {
   return Id;
 }
 
+CompilerClient::CompilerClient(std::string Path)
+    : Path(std::move(Path)), BuildId(readBuildId(this->Path)),
+      MaxProcesses(std::max(std::thread::hardware_concurrency(), 1U)) {}
+
+Expected<CompilerClient::ProcessList::iterator> CompilerClient::acquire() {
+  ScopedLock Lock(Mutex);
+  while (Busy.size() >= MaxProcesses)
+    Released.wait(Mutex);
+  Idle.remove_if([](const CompilerProcess &Old) { return !Old.isIdle(); });
+  if (!Idle.empty()) {
+    Busy.splice(Busy.begin(), Idle, Idle.begin());
+    return Busy.begin();
+  }
+
+  auto Process = Busy.emplace(Busy.begin());
+  // Another build of the compiler would misread our messages.
+  Error Failure = readBuildId(Path) == BuildId
+                      ? Process->start(Path)
+                      : createStringError("it was replaced or removed while "
+                                          "this program was running");
+  Lock.unlock();
+  std::string Cause;
+  if (Failure)
+    Cause = toString(std::move(Failure));
+  else if (receiveMessage(Process->socket(), Cause))
+    return Process;
+  release(Process, /*IsAlive=*/false);
+  return make_error<CompilerUnavailable>(
+      "cannot start the compiler " + Path + ": " +
+      (Cause.empty() ? "it ended at once" : StringRef(Cause).rtrim()));
+}
+
+void CompilerClient::release(ProcessList::iterator Process, bool IsAlive) {
+  ScopedLock Lock(Mutex);
+  assert(!Busy.empty() && Busy.size() <= MaxProcesses &&
+         "the process was acquired");
+  // The latest process is reused first, so that spare ones stay idle and end.
+  if (IsAlive)
+    Idle.splice(Idle.begin(), Busy, Process);
+  else
+    Busy.erase(Process);
+  Released.notifyOne();
+}
+
+Expected<std::string> CompilerClient::exchange(StringRef Message) {
+  // A thread that was cancelled while it waits would never release its process.
+  int Cancellation = 0;
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &Cancellation);
+  scope_exit Restore([&] { pthread_setcancelstate(Cancellation, nullptr); });
+
+  // An idle process may end just as the request goes out. It then prints
+  // nothing, unlike one that crashes, and the request gets a second try.
+  for (int Try = 0; Try < 2; ++Try) {
+    Expected<ProcessList::iterator> Process = acquire();
+    if (!Process)
+      return Process.takeError();
+    // If sending fails, receiving fails too, and collects what was printed.
+    sendMessage((*Process)->socket(), Message);
+    std::string Printed;
+    std::optional<std::string> Reply =
+        receiveMessage((*Process)->socket(), Printed);
+    release(*Process, /*IsAlive=*/Reply.has_value());
+    if (Reply) {
+      std::fputs(Printed.c_str(), stderr);
+      return std::move(*Reply);
+    }
+    if (!Printed.empty())
+      return createStringError("error: the compiler has failed: " +
+                               StringRef(Printed).rtrim());
+  }
+  return createStringError(
+      "error: the compiler was killed, perhaps for lack of memory");
+}
+
+template <typename ResultT, typename... OperandTs>
+Expected<ResultT> CompilerClient::call(Request Kind, std::string &Log,
+                                       const OperandTs &...Operands) {
+  RequestHeader Header{Kind};
+  sched_getaffinity(0, sizeof(Header.Cores), &Header.Cores);
+  ArchiveWriter Write;
+  Write(Header, Operands...);
+  Expected<std::string> Reply = exchange(Write.Bytes);
+  if (!Reply) {
+    Error Failure = Reply.takeError();
+    Log += toStringWithoutConsuming(Failure) + '\n';
+    return Failure;
+  }
+
+  ArchiveReader Read(*Reply);
+  std::string Messages;
+  ResultT Result;
+  bool Succeeded = Read(Messages, Result);
+  Log += Messages;
+  if (Succeeded)
+    return Result;
+  assert(!Messages.empty() && "a failed build gives its cause");
+  return createStringError(Twine(StringRef(Messages).rtrim()));
+}
+
+Expected<Program> CompilerClient::translate(ArrayRef<uint8_t> SPIRV,
+                                            StringRef Options,
+                                            std::string &Log) {
+  return call<Program>(Request::Translate, Log, toStringRef(SPIRV), Options);
+}
+
+Expected<Program> CompilerClient::merge(const std::vector<Program> &Parts,
+                                        std::string &Log) {
+  return call<Program>(Request::Merge, Log, Parts);
+}
+
+Expected<Program>
+CompilerClient::resolve(const std::vector<const Program *> &Programs,
+                        uint64_t Importer, std::string &Log) {
+  return call<Program>(Request::Resolve, Log, Programs, Importer);
+}
+
+Expected<std::string> CompilerClient::compileForCPU(const Program &Source,
+                                                    StringRef Processor,
+                                                    StringRef Features,
+                                                    std::string &Log) {
+  return call<std::string>(Request::CompileForCPU, Log, Source, Processor,
+                           Features);
+}
+
+Expected<std::string> CompilerClient::compileToPTX(const Program &Source,
+                                                   int Capability,
+                                                   std::string &Log) {
+  return call<std::string>(Request::CompileToPTX, Log, Source, Capability);
+}
+
+void CompilerClient::forgetParent() {
+  Idle.clear();
+  Busy.clear();
+  // The old object may count waiters that did not survive the fork.
+  std::construct_at(&Released);
+}
+
+CompilerClient &getCompiler() {
+  static CompilerClient *const Client = [] {
+    StringRef Prefix =
+        sys::path::parent_path(sys::path::parent_path(DriverPath.data()));
+    static auto *New = new CompilerClient(
+        (Prefix + "/libexec/level-zero/ze-portable-compiler").str());
+    // The analysis cannot follow a lock from one fork handler to the next.
+    pthread_atfork([]() NO_THREAD_SAFETY_ANALYSIS { New->Mutex.lock(); },
+                   []() NO_THREAD_SAFETY_ANALYSIS { New->Mutex.unlock(); },
+                   []() NO_THREAD_SAFETY_ANALYSIS {
+                     New->forgetParent();
+                     New->Mutex.unlock();
+                   });
+    return New;
+  }();
+  return *Client;
+}
+
 StringRef getBuildIds() {
   static const std::string *const Ids = [] {
     std::string Driver = readBuildId(DriverPath.data());
-    std::string Compiler = readBuildId(getCompilerPath());
+    StringRef Compiler = getCompiler().buildId();
     return new std::string(
-        Driver.empty() || Compiler.empty() ? "" : Driver + Compiler);
+        Driver.empty() || Compiler.empty() ? "" : Driver + Compiler.str());
   }();
   return *Ids;
-}
-
-Expected<void *> findEntryPoint(const char *Name) {
-  SmallString<256> Path = getCompilerPath();
-  void *Library = dlopen(Path.c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (!Library)
-    return createStringError(Twine("cannot load the compiler: ") + dlerror());
-  if (void *Entry = dlsym(Library, Name))
-    return Entry;
-  return createStringError(Path + " has no function " + Name);
-}
-
-Expected<Compiler &> getCompiler() {
-  Expected<void *> Entry = findEntryPoint("zepGetCompiler");
-  if (!Entry)
-    return Entry.takeError();
-  return *reinterpret_cast<decltype(&zepGetCompiler)>(*Entry)();
 }
 
 } // namespace zep::compiler

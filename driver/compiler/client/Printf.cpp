@@ -2,7 +2,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Printf.h"
-#include "PrintfFormat.h"
 
 #include "llvm/ADT/StringRef.h"
 #include "llvm/ADT/bit.h"
@@ -42,7 +41,8 @@ static void printLane(raw_ostream &Out, const PrintfConversion &C,
     Print("", bit_cast<double>(Lane));
 }
 
-/// \p Strings holds the format and the texts, and is followed by a zero.
+/// \p Strings holds the format and then the text of each %s. A zero must follow
+/// its end.
 static void printRecord(raw_ostream &Out, PrintfArguments Arguments,
                         StringRef Strings) {
   const char *At = Strings.data();
@@ -60,7 +60,8 @@ static void printRecord(raw_ostream &Out, PrintfArguments Arguments,
     Arguments.fill(C);
     const uint64_t *Lanes = nullptr;
     unsigned Count = Arguments.next(Lanes);
-    // What cannot be converted, %n above all, is shown as it was written.
+    // A conversion that we cannot or must not do, such as %n, is printed as it
+    // was written.
     if (!Count || !StringRef("diouxXfFeEgGaAcsp").contains(C.Specifier)) {
       Out << StringRef(Start, At - Start);
       continue;
@@ -75,7 +76,7 @@ static void printRecord(raw_ostream &Out, PrintfArguments Arguments,
 
 PrintedText formatPrintfRecords(std::span<const uint8_t> Records) {
   PrintedText Text;
-  // A stray store of a kernel may have damaged them, so trust nothing.
+  // A stray store of a kernel may have damaged the records, so check each size.
   while (Records.size() >= sizeof(PrintfRecord)) {
     PrintfRecord Record;
     std::memcpy(&Record, Records.data(), sizeof(Record));

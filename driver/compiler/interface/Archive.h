@@ -1,13 +1,14 @@
 //===- Archive.h - Values as bytes, and back --------------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The bytes are as in memory, so only the same build of the driver
-// may read them.
+// Serializes values for native binaries and for the compiler's process. Values
+// keep their layout in memory, so only the same build of the driver may read
+// the bytes.
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef ZEP_BACKEND_ARCHIVE_H
-#define ZEP_BACKEND_ARCHIVE_H
+#ifndef ZEP_COMPILER_INTERFACE_ARCHIVE_H
+#define ZEP_COMPILER_INTERFACE_ARCHIVE_H
 
 #include "llvm/ADT/StringRef.h"
 
@@ -21,13 +22,25 @@
 
 namespace zep {
 
-/// Which members of a type to store. Specialize it with a function
-/// `static auto of(auto &Value)` that returns std::tie of them.
+/// Lists the members of a type that is not trivially copyable.
+/// ZEP_ARCHIVE_MEMBERS specializes it.
 template <typename T> struct Members;
+
+/// Makes \p Type archivable. The other arguments give a name to each member, in
+/// order. The structured binding stops the build when the type gains a member.
+#define ZEP_ARCHIVE_MEMBERS(Type, ...)                                         \
+  template <> struct zep::Members<Type> {                                      \
+    static auto of(auto &Value) {                                              \
+      auto &[__VA_ARGS__] = Value;                                             \
+      return std::tie(__VA_ARGS__);                                            \
+    }                                                                          \
+  }
 
 template <typename T>
 concept Sequence = requires(T &Items) { Items.resize(Items.size()); };
 
+/// Appends values to Bytes. A pointer is written as the value that it points
+/// to, and a StringRef as a std::string.
 class ArchiveWriter {
 public:
   template <typename... Ts> void operator()(const Ts &...Values) {
@@ -38,11 +51,13 @@ public:
 
 private:
   template <typename T> void write(const T &Value) {
-    if constexpr (std::is_trivially_copyable_v<T>) {
-      Bytes.append(reinterpret_cast<const char *>(&Value), sizeof(T));
-    } else if constexpr (std::is_same_v<T, std::string>) {
+    if constexpr (std::is_pointer_v<T>) {
+      write(*Value);
+    } else if constexpr (std::is_convertible_v<T, llvm::StringRef>) {
       write(uint64_t(Value.size()));
       Bytes += Value;
+    } else if constexpr (std::is_trivially_copyable_v<T>) {
+      Bytes.append(reinterpret_cast<const char *>(&Value), sizeof(T));
     } else if constexpr (Sequence<T>) {
       write(uint64_t(Value.size()));
       for (const auto &Item : Value)

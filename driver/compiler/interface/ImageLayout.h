@@ -1,18 +1,20 @@
 //===- ImageLayout.h - Images and samplers as kernels get them --*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Shared with the device library, which has no standard library.
+// The driver and the device library both include this header. The device
+// library has no standard library, so this header uses none.
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef OFFLOAD_DRIVER_COMPILER_IMAGELAYOUT_H
-#define OFFLOAD_DRIVER_COMPILER_IMAGELAYOUT_H
+#ifndef ZEP_COMPILER_INTERFACE_IMAGELAYOUT_H
+#define ZEP_COMPILER_INTERFACE_IMAGELAYOUT_H
 
 #include <stdint.h>
 
 namespace zep::compiler {
 
-/// With the values of SPIR-V's Image Channel Data Type.
+/// The type of a pixel's components. The values are those of SPIR-V's Image
+/// Channel Data Type.
 enum class ChannelType : uint32_t {
   SNorm8 = 0,
   SNorm16 = 1,
@@ -31,11 +33,11 @@ enum class ChannelType : uint32_t {
 /// A swizzle names one of a pixel's four components, or one of these.
 constexpr uint8_t SwizzleZero = 4, SwizzleOne = 5;
 
-/// An image argument points to this. The pixels follow it, and then
-/// ImageTailBytes that may be read.
+/// The header that an image argument points to. The pixels follow it, and after
+/// them ImageTailBytes that kernels may read.
 struct alignas(128) ImageHeader {
-  /// In pixels, and 1 in a dimension that the image lacks. An array's layers
-  /// are the dimension after the last.
+  /// The size in pixels, or 1 in a dimension that the image lacks. The layers
+  /// of an array count as the dimension after the last.
   uint32_t Size[3];
   uint32_t PixelBytes;
   uint64_t RowPitch, SlicePitch;
@@ -43,15 +45,17 @@ struct alignas(128) ImageHeader {
   uint32_t Order; ///< SPIR-V's Image Channel Order.
   /// Whether the two swizzles change anything.
   uint32_t IsSwizzled;
-  /// For red, green, blue and alpha, the component in memory; and the reverse.
+  /// ReadSwizzle gives the component in memory for red, green, blue and alpha.
+  /// WriteSwizzle is the inverse.
   uint8_t ReadSwizzle[4], WriteSwizzle[4];
 };
 constexpr uint32_t ImageTailBytes = 16;
 
-/// With the values of SPIR-V's Sampler Addressing Mode.
+/// How a sampler treats coordinates outside the image. The values are those of
+/// SPIR-V's Sampler Addressing Mode.
 enum class Addressing : uint8_t { None, Edge, Border, Repeat, Mirror };
 
-/// A sampler is 64 bits: its Addressing in the lowest byte, and these.
+/// A sampler has 64 bits: its Addressing in the lowest byte, and these flags.
 constexpr uint64_t SamplerIsNormalized = 1 << 8, SamplerIsLinear = 1 << 9;
 
 constexpr uint64_t packSampler(Addressing Mode, bool Normalized, bool Linear) {

@@ -1,27 +1,41 @@
 //===- PrintfFormat.h - Formats and records of printf -----------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Shared by the device library, which writes records, and the host, which reads
-// them. So it uses no library.
+// The device library writes records, and the driver reads them. The device
+// library has no standard library, so this header uses none.
 //
-// A record is a PrintfRecord, its Words, the format, and then the text of each
-// %s, each ended by a zero. The Words are, for each argument, its number of
-// lanes and then each lane: a zero-extended integer, a pointer or a double.
+// A record consists of a PrintfRecord, some 64-bit words, the format, and the
+// text of each %s. Each string ends in a zero. For each argument the words hold
+// its number of lanes, and then each lane as a zero-extended integer, a pointer
+// or a double.
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef OFFLOAD_DRIVER_COMPILER_PRINTFFORMAT_H
-#define OFFLOAD_DRIVER_COMPILER_PRINTFFORMAT_H
+#ifndef ZEP_COMPILER_INTERFACE_PRINTFFORMAT_H
+#define ZEP_COMPILER_INTERFACE_PRINTFFORMAT_H
 
 #include <stdint.h>
 
 namespace zep::compiler {
 
-/// Starts a format whose text is for stderr. No UTF-8 has these bytes.
+/// A format that starts with these bytes prints to stderr. They occur in no
+/// valid UTF-8.
 constexpr char PrintfErrorMark[] = "\xff\xfe";
 
+/// The start of a printf buffer, aligned to 8 bytes. Capacity bytes for records
+/// follow it. Kernels update it with device-scope atomics. To empty the buffer,
+/// set Used and Dropped to zero.
+struct PrintfHeader {
+  uint32_t Capacity = 0;
+  uint32_t Used = 0;    ///< Never above Capacity.
+  uint32_t Dropped = 0; ///< Calls that found no room, and returned -1.
+  uint32_t Reserved = 0;
+};
+
 struct PrintfRecord {
-  uint32_t Size; ///< With padding to 8 bytes. Zero where the buffer filled up.
+  /// The size of the whole record, padded to 8 bytes. It is zero at the place
+  /// where the buffer filled up.
+  uint32_t Size;
   uint32_t Words;
 };
 
@@ -32,7 +46,8 @@ struct PrintfConversion {
   const char *Flags = nullptr;
   unsigned NumFlags = 0;
   int Width = None, Precision = None;
-  unsigned Bits = 32; ///< Of an integer, as the length modifier has it.
+  /// The width of an integer argument, which the length modifier gives.
+  unsigned Bits = 32;
   char Specifier = 0; ///< Zero if the format ends first.
 
   /// Parses from just after the %, and leaves \p At after the specifier.
@@ -73,13 +88,14 @@ private:
   }
 };
 
-/// Hands out the arguments that a record's Words hold.
+/// Iterates over the arguments in the words of a record.
 class PrintfArguments {
 public:
   PrintfArguments(const uint64_t *Words, uint32_t Count)
       : At(Words), End(Words + Count) {}
 
-  /// The number of lanes of the next argument; zero if there is none.
+  /// Points \p Lanes at the next argument, and returns its number of lanes.
+  /// Returns zero if no argument is left.
   unsigned next(const uint64_t *&Lanes) {
     if (At == End || *At >= uint64_t(End - At))
       return 0;
@@ -89,7 +105,7 @@ public:
     return Count;
   }
 
-  /// Takes the arguments that a * stands for.
+  /// Fills in a width or precision of `*` from the next arguments.
   void fill(PrintfConversion &C) {
     const uint64_t *Lanes = nullptr;
     if (C.Width == PrintfConversion::FromArgument)

@@ -1,69 +1,66 @@
-//===- NeutralIR.h - The neutral IR, for code generators --------*- C++ -*-===//
+//===- NeutralIR.h - The IR that all code generators start from -*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// For code inside the compiler library. A code generator, under runGuarded,
-// calls loadModule, replaces the Primitives, and then optimises and emits.
+// The *neutral IR* is LLVM IR without a target. The reader makes it from
+// SPIR-V, and a code generator lowers it. Symbols.h defines its names and
+// attributes.
 //
-// Pointers. Every pointer value, of whatever storage class, functions too, is a
-// 64-bit `ptr` in address space 0, and allocas are there too. Only variables
-// have another space: GlobalSpace (also for constant memory) or LocalSpace;
-// the private constants of libraries stay where their library has them.
-// Each use of one is a constant addrspacecast to 0, until passes fold it. Local
-// variables have no initial value, and are in no other variable's initialiser.
+// Pointers. Every pointer value, whatever its storage class, is a 64-bit `ptr`
+// in address space 0, as are functions and allocas. Only variables are in other
+// spaces: GlobalSpace or LocalSpace, or for a library's private constants, the
+// space that the library gave them. Each use of a variable is a constant
+// addrspacecast to 0, until passes fold it. Local variables have no initial
+// value, and appear in no other variable's initializer.
 //
-// Kernels. Each KernelInfo::Symbol is an external void function of the C
-// convention that nothing calls. It has one parameter per ArgumentInfo: `ptr`
-// for Pointer, Local and Image; i64 for Sampler; for Value, a scalar or vector,
-// or `ptr byval(T) align N`. Each GlobalInfo::Symbol is external too, as each
-// FunctionInfo::Symbol is with ExportFunctions. All else is internal.
+// Kernels. A kernel is an external void function of the C calling convention
+// that nothing calls. It has one parameter for each ArgumentInfo: `ptr` for
+// Pointer, Local and Image; i64 for Sampler; and for Value a scalar, a vector
+// or `ptr byval(T) align N`.
 //
 // Functions may be recursive, noinline or called through pointers, and any of
-// them may use Primitives. All are `convergent` and `nounwind`. The IR is not
-// optimised, and helpers that wrap Primitives are not yet inlined.
+// them may call primitives. All are `convergent` and `nounwind`. The IR is not
+// optimised, and helpers that wrap primitives are not yet inlined.
 //
 // Atomics are LLVM's own instructions (fadd, fmin and fmax too) and `fence`,
 // with syncscope "block" (a work-group or less), "device" or the default.
 //
-// Sub-groups. With S = SubgroupSize, which is 8, 16 or 32, the item with linear
-// local id I (x varies fastest) is lane I % S of sub-group I / S. The last may
-// be partial. A Mask has bit L set for lane L. All lanes of a Mask, and no
-// others, make the same call with the same Mask.
+// Sub-groups. Let S be the sub-group size: 8, 16 or 32. The work item with the
+// linear local id I (x varies fastest) is lane I % S of sub-group I / S. The
+// last sub-group may be partial. A mask has bit L set for lane L. All lanes of
+// a mask, and no others, make the same call with the same mask.
 //
 // Collectives, asynchronous copies, printf, images, conversions and OpenCL.std
-// are already lowered to plain IR and Primitives.
+// are already lowered to plain IR and primitives.
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef OFFLOAD_DRIVER_COMPILER_CODEGEN_H
-#define OFFLOAD_DRIVER_COMPILER_CODEGEN_H
-
-#include "ProgramInfo.h"
+#ifndef ZEP_COMPILER_IR_NEUTRALIR_H
+#define ZEP_COMPILER_IR_NEUTRALIR_H
 
 #include "llvm/ADT/STLFunctionalExtras.h"
-#include "llvm/ADT/StringRef.h"
-#include "llvm/Support/Error.h"
+#include "llvm/ADT/SmallVector.h"
 
 namespace llvm {
+class CallInst;
 class Function;
-class LLVMContext;
+class Instruction;
+class IRBuilderBase;
 class Module;
-class PassBuilder;
-class TargetMachine;
+class Value;
 } // namespace llvm
 
 namespace zep::compiler {
 
-/// Of a kernel: the most items in a group that it expects, and should take.
-constexpr llvm::StringLiteral MaxGroupSizeAttribute = "zep-max-group-size";
-
+/// The address spaces of variables in global or constant, and in local memory.
 constexpr unsigned GlobalSpace = 1, LocalSpace = 3;
 
-/// No back end may run larger work-groups: collectives size their scratch by
-/// it.
+/// The largest work-group that any back end may run. The collectives size their
+/// scratch memory by this limit.
 constexpr unsigned MaxGroupSize = 1024;
 
-/// All that a back end supplies. Each is a declared function that is only ever
-/// called directly. Dim is a constant from 0 to 2.
+/// The operations that each back end implements in its own way. In the IR each
+/// is a declared function that is only called directly. The comments give the
+/// signatures, in which Dim is a constant from 0 to 2.
 enum class Primitive {
   LocalId,      ///< i32 (i32 Dim)
   LocalSize,    ///< i32 (i32 Dim)
@@ -72,53 +69,55 @@ enum class Primitive {
   GlobalOffset, ///< i64 (i32 Dim)
   /// void (): waits for the work-group, and orders its accesses to all memory.
   Barrier,
-  SubgroupSize, ///< i32 (): S, also in a partial sub-group.
-  /// i32 (): the Mask of the lanes that reach this call together. Only the
+  /// i32 (): the size of a full sub-group, also when called in a partial one.
+  SubgroupSize,
+  /// i32 (): the mask of the lanes that reach this call together. Only the
   /// non-uniform instructions use it.
   SubgroupActive,
-  SubgroupBarrier, ///< void (i32 Mask): as Barrier, among lanes.
-  /// i32 (i32 Mask, i32 Value, i32 Lane): that lane's Value. Lane is below S;
-  /// if it is not in Mask, any result will do.
+  /// void (i32 Mask): a barrier among the lanes of Mask.
+  SubgroupBarrier,
+  /// i32 (i32 Mask, i32 Value, i32 Lane): the Value that lane Lane passed. Lane
+  /// is below the sub-group size. If it is not in Mask, any result will do.
   SubgroupShuffle,
-  SubgroupBallot, ///< i32 (i32 Mask, i1 Vote): the lanes of Mask that vote
-                  ///< true.
-  IsLocal,        ///< i1 (ptr): whether it points into local memory.
-  IsPrivate,      ///< i1 (ptr): whether it points into an alloca.
-  PrintfBuffer,   ///< ptr (): a PrintfHeader (Printf.h).
-  /// ptr (): an i64 that is 0 when a cooperative launch starts, and its own.
+  /// i32 (i32 Mask, i1 Vote): the lanes of Mask that vote true.
+  SubgroupBallot,
+  IsLocal,      ///< i1 (ptr): whether the pointer points into local memory.
+  IsPrivate,    ///< i1 (ptr): whether the pointer points into an alloca.
+  PrintfBuffer, ///< ptr (): the PrintfHeader (PrintfFormat.h) of the launch.
+  /// ptr (): an i64 that belongs to this cooperative launch and starts as 0.
   GridCounter,
-  /// void () noreturn: the kernel cannot go on. The launch should fail, and the
-  /// process live.
+  /// void () noreturn: fails the launch, without ending the process.
   Trap,
 };
 
-/// The declaration of \p P, or null if \p M has none.
+/// Returns the declaration of \p P, or null if \p M has none.
 llvm::Function *findPrimitive(const llvm::Module &M, Primitive P);
 
-/// The declaration of \p P, which is added if need be.
+/// Returns the declaration of \p P, and adds it to \p M if need be.
 llvm::Function *declarePrimitive(llvm::Module &M, Primitive P);
 
-/// The program's IR with \p Target's triple and data layout, and mathematics
-/// bound. For NVPTX, libclc is linked in and only Primitives stay undefined.
-/// For a CPU, functions of libm stay undefined too, and integer division is
-/// made not to trap. Fails if the program has imports.
-llvm::Expected<std::unique_ptr<llvm::Module>>
-loadModule(const Program &P, llvm::LLVMContext &Context,
-           const llvm::TargetMachine &Target);
+/// Whether \p I is a direct call of \p Callee, which may be null.
+bool isCallTo(const llvm::Instruction &I, const llvm::Function *Callee);
 
-/// Runs a pipeline in the syntax of `opt -passes=`, such as "default<O3>", with
-/// the vectorisers on. \p Target may be null. \p Extend may add passes to it.
-llvm::Error
-runPasses(llvm::Module &M, llvm::TargetMachine *Target,
-          llvm::StringRef Pipeline,
-          llvm::function_ref<void(llvm::PassBuilder &)> Extend = nullptr);
+/// Returns the calls of \p P in \p M, in no particular order.
+llvm::SmallVector<llvm::CallInst *> findCalls(llvm::Module &M, Primitive P);
 
-/// Runs \p Work with a fresh context, and returns whether it succeeded. Its
-/// error, the context's error diagnostics and LLVM's fatal errors on this
-/// thread all count as failure, and are appended to \p Log. After a fatal error
-/// Work is abandoned without unwinding, so it should hold no lock.
-bool runGuarded(std::string &Log,
-                llvm::function_ref<llvm::Error(llvm::LLVMContext &)> Work);
+/// Returns the calls of \p P in \p F, in the order of the instructions.
+llvm::SmallVector<llvm::CallInst *> findCalls(llvm::Function &F, Primitive P);
+
+/// Replaces \p Call by the value that \p Build inserts before it.
+void replaceCall(
+    llvm::CallInst *Call,
+    llvm::function_ref<llvm::Value *(llvm::IRBuilderBase &)> Build);
+
+/// Does the same for each call of \p P in \p M.
+void replaceCalls(
+    llvm::Module &M, Primitive P,
+    llvm::function_ref<llvm::Value *(llvm::IRBuilderBase &, llvm::CallInst &)>
+        Build);
+
+/// Returns the operand Dim of \p Call, which calls a primitive that has one.
+unsigned getDimension(const llvm::CallInst &Call);
 
 } // namespace zep::compiler
 

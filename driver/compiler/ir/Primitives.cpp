@@ -1,8 +1,10 @@
-//===- Primitives.cpp - What back ends supply -----------------------------===//
+//===- Primitives.cpp - The operations that back ends implement -----------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "NeutralIR.h"
 
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
@@ -14,12 +16,13 @@ enum Effect { Pure, Synchronizes, Ends };
 
 struct PrimitiveRow {
   StringLiteral Name;
-  /// The result, then the parameters: void, bool, int, long or pointer.
+  /// The types of the result and then of the parameters, a letter for each: v
+  /// for void, b for i1, i for i32, l for i64 and p for a pointer.
   StringLiteral Signature;
   Effect Kind;
 };
 
-/// In the order of Primitive.
+/// The rows are in the order of the enumerators of Primitive.
 constexpr PrimitiveRow Primitives[] = {
     {"zep.local.id", "ii", Pure},
     {"zep.local.size", "ii", Pure},
@@ -77,6 +80,54 @@ Function *declarePrimitive(Module &M, Primitive P) {
     F->addFnAttr(Attribute::Cold);
   }
   return F;
+}
+
+bool isCallTo(const Instruction &I, const Function *Callee) {
+  const auto *Call = dyn_cast<CallInst>(&I);
+  return Call && Call->getCalledOperand() == Callee;
+}
+
+SmallVector<CallInst *> findCalls(Module &M, Primitive P) {
+  SmallVector<CallInst *> Calls;
+  if (Function *Callee = findPrimitive(M, P))
+    for (User *U : Callee->users()) {
+      assert(isCallTo(*cast<Instruction>(U), Callee) &&
+             "primitives are only called directly");
+      Calls.push_back(cast<CallInst>(U));
+    }
+  return Calls;
+}
+
+SmallVector<CallInst *> findCalls(Function &F, Primitive P) {
+  SmallVector<CallInst *> Calls;
+  if (Function *Callee = findPrimitive(*F.getParent(), P))
+    for (Instruction &I : instructions(F))
+      if (isCallTo(I, Callee))
+        Calls.push_back(cast<CallInst>(&I));
+  return Calls;
+}
+
+void replaceCall(CallInst *Call, function_ref<Value *(IRBuilderBase &)> Build) {
+  IRBuilder<> B(Call);
+  Value *Result = Build(B);
+  if (!Call->getType()->isVoidTy()) {
+    assert(Result && Result->getType() == Call->getType() &&
+           "the replacement has the type of the call");
+    Call->replaceAllUsesWith(Result);
+  }
+  Call->eraseFromParent();
+}
+
+void replaceCalls(Module &M, Primitive P,
+                  function_ref<Value *(IRBuilderBase &, CallInst &)> Build) {
+  for (CallInst *Call : findCalls(M, P))
+    replaceCall(Call, [&](IRBuilderBase &B) { return Build(B, *Call); });
+}
+
+unsigned getDimension(const CallInst &Call) {
+  uint64_t Dim = cast<ConstantInt>(Call.getArgOperand(0))->getZExtValue();
+  assert(Dim < 3 && "a launch has three dimensions");
+  return Dim;
 }
 
 } // namespace zep::compiler

@@ -1,13 +1,14 @@
 //===- Images.h - Reads, writes and samples images --------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// A colour is four words, which hold floats or integers as the image's format
-// has it. No coordinate, however wild, reaches memory outside the image.
+// A colour is four 32-bit words, which hold floats or integers depending on the
+// image's format. No coordinate, however far out of range, reaches memory
+// outside the image.
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef OFFLOAD_DRIVER_COMPILER_LIBRARY_IMAGES_H
-#define OFFLOAD_DRIVER_COMPILER_LIBRARY_IMAGES_H
+#ifndef ZEP_COMPILER_LIBRARY_IMAGES_H
+#define ZEP_COMPILER_LIBRARY_IMAGES_H
 
 #include "ImageLayout.h"
 
@@ -24,7 +25,7 @@ template <typename To, typename From> Four<To> convert(Four<From> X) {
   return __builtin_convertvector(X, Four<To>);
 }
 
-/// A NaN gives \p Low.
+/// Clamps \p X. A NaN gives \p Low.
 template <typename T> T clamp(T X, T Low, T High) {
   X = X > Low ? X : Low;
   return X < High ? X : High;
@@ -34,7 +35,7 @@ inline bool holdsIntegers(const ImageHeader &Image) {
   return Image.Type >= ChannelType::SInt8 && Image.Type <= ChannelType::UInt32;
 }
 
-/// Null outside the image.
+/// Returns the address of a pixel, or null if it is outside the image.
 inline char *findPixel(const ImageHeader &Image, uint32_t X, uint32_t Y,
                        uint32_t Z) {
   if (X >= Image.Size[0] || Y >= Image.Size[1] || Z >= Image.Size[2])
@@ -44,7 +45,8 @@ inline char *findPixel(const ImageHeader &Image, uint32_t X, uint32_t Y,
          uint64_t(X) * Image.PixelBytes;
 }
 
-/// Four components, whatever the pixel has. The swizzle drops the excess.
+/// Loads four components, even if the pixel has fewer. The swizzle drops the
+/// excess, and ImageTailBytes makes the load safe.
 template <typename Stored, typename To> Four<To> load(const char *Pixel) {
   Four<Stored> Components;
   __builtin_memcpy(&Components, Pixel, sizeof(Components));
@@ -77,7 +79,8 @@ inline Words decode(ChannelType Type, const char *Pixel) {
   }
 }
 
-/// The border's components are zeros, which the swizzle turns into its colour.
+/// Reads a pixel. Outside the image all components are zero, which the swizzle
+/// turns into the border colour.
 inline Words fetch(const ImageHeader &Image, int X, int Y, int Z) {
   const char *Pixel = findPixel(Image, X, Y, Z);
   return Pixel ? decode(Image.Type, Pixel) : Words(0);
@@ -145,8 +148,9 @@ inline void writeImage(ImageHeader &Image, Words At, Words Colour) {
   }
 }
 
-/// The first \p Dims lanes of \p At are the place, and the next is the layer.
-/// All dimensions are worked out side by side.
+/// Samples an image. The first \p Dims lanes of \p At are the position, and the
+/// next is the layer of an array. All dimensions are computed at once, as the
+/// lanes of a vector.
 template <int Dims>
 Words sampleImage(const ImageHeader &Image, uint64_t Sampler, Floats At) {
   Words Size = {int(Image.Size[0]), int(Image.Size[1]), int(Image.Size[2]), 1};
@@ -162,7 +166,8 @@ Words sampleImage(const ImageHeader &Image, uint64_t Sampler, Floats At) {
                       : __builtin_elementwise_abs(
                             S - 2 * __builtin_elementwise_roundeven(S / 2)));
   }
-  // Further out nothing changes, and a conversion could overflow.
+  // Coordinates beyond this range give the same result, and could overflow when
+  // converted to integers.
   U = clamp<Floats>(IsLinear ? U - 0.5F : U, -1, Extent);
   Floats Whole = __builtin_elementwise_floor(U), Fraction = U - Whole;
   Words IsPlace = Words{0, 1, 2, 3} < Dims;

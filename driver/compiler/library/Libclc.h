@@ -1,12 +1,13 @@
 //===- Libclc.h - Mends the edge cases of libclc ----------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// For the MEND rows of MathFunctions.def.
+// Each function here wraps the libclc function of a MEND row in
+// MathFunctions.def.
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef OFFLOAD_DRIVER_COMPILER_LIBCLC_H
-#define OFFLOAD_DRIVER_COMPILER_LIBCLC_H
+#ifndef ZEP_COMPILER_LIBRARY_LIBCLC_H
+#define ZEP_COMPILER_LIBRARY_LIBCLC_H
 
 #include "Math.h"
 
@@ -22,7 +23,7 @@ KEEP_ZERO(expm1)
 KEEP_ZERO(sin)
 KEEP_ZERO(tan)
 
-// For float it flushes results that are denormal.
+// For `float`, libclc flushes denormal results to zero.
 
 template <typename T> T exp(T X) {
   bool Small = sizeof(T) == 4 && X < T(-87.3);
@@ -39,7 +40,8 @@ template <typename T> T erfc(T X) {
   return sizeof(T) == 4 && X > 9 ? T(base::erfc(double(X))) : base::erfc(X);
 }
 
-// It indexes a table by the argument, and runs off the end.
+// libclc indexes a table by the argument, and reads past its end for large
+// ones.
 
 template <typename T> T cosh(T X) {
   return abs(X) < 1000 ? base::cosh(X) : abs(X) * Infinity<T>;
@@ -49,7 +51,8 @@ template <typename T> T sinh(T X) {
   return abs(X) < 1000 ? base::sinh(X) : X * Infinity<T>;
 }
 
-/// It overflows on huge exponents, all of which act alike.
+/// libclc overflows on huge exponents. All of them give the same result, so
+/// clamp the exponent.
 template <typename T> T pow(T X, T Y) {
   return base::pow(X, abs(Y) > T(0x1p70) ? withSign(T(0x1p70), Y) : Y);
 }

@@ -1,15 +1,16 @@
 //===- Library.cpp - The device library's entry points --------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Compiled to bitcode that is target-neutral in all but name, and linked into
-// the modules that call it.
+// The build compiles this file to bitcode that suits any target, although its
+// triple names NVPTX. The pass link-device-library links it into the modules
+// that call it.
 //
 //===----------------------------------------------------------------------===//
 
+#include "DevicePrintf.h"
 #include "Images.h"
 #include "Libclc.h"
 #include "Math.h"
-#include "Printf.h"
 
 using namespace zep::compiler::device;
 using zep::compiler::ImageHeader;
@@ -92,7 +93,8 @@ EXPORT_SAMPLE(1)
 EXPORT_SAMPLE(2)
 EXPORT_SAMPLE(3)
 
-/// One item of each group waits here for those of all others.
+/// The middle of a barrier for all groups. Item 0 of each group waits here
+/// until item 0 of every other group has arrived.
 extern "C" void zep_lib_grid_wait(uint64_t *Counter, uint64_t Groups,
                                   uint64_t Item) {
   if (Item)

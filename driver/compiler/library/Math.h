@@ -1,13 +1,14 @@
 //===- Math.h - What libm or libclc lacks, or gets wrong --------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// OpenCL's functions for float and double, with OpenCL's edge cases, built on
-// the rows of MathFunctions.def.
+// OpenCL's mathematical functions for `float` and `double`, with OpenCL's edge
+// cases. They are built on the functions of MathFunctions.def, which the
+// namespace `base` declares.
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef OFFLOAD_DRIVER_COMPILER_MATH_H
-#define OFFLOAD_DRIVER_COMPILER_MATH_H
+#ifndef ZEP_COMPILER_LIBRARY_MATH_H
+#define ZEP_COMPILER_LIBRARY_MATH_H
 
 #include <stdint.h>
 
@@ -54,7 +55,8 @@ template <typename T> T twoTo(int N) {
   return __builtin_bit_cast(T, typename F::Bits(N + F::Bias) << F::Fraction);
 }
 
-/// |X| is Digits * 2^(Exponent - Fraction), with bit Fraction the highest set.
+/// Splits a number so that |X| = Digits * 2^(Exponent - Fraction). The highest
+/// set bit of Digits is bit Fraction.
 template <typename T> struct Parts {
   using F = Format<T>;
   explicit Parts(T X) {
@@ -96,7 +98,8 @@ template <typename T> T logb(T X) {
   return isOrdinary(X) ? Parts<T>(X).Exponent : X == 0 ? -Infinity<T> : abs(X);
 }
 
-/// |X| modulo |Y|, exactly, and the low bits of the truncated quotient.
+/// Returns |X| modulo |Y|, exactly. \p Quotient gets the low bits of the
+/// truncated quotient.
 template <typename T> T divide(T X, T Y, unsigned &Quotient) {
   Quotient = 0;
   if (!isFinite(X) || !(abs(Y) > 0))
@@ -146,14 +149,15 @@ template <typename T> T asinpi(T X) { return base::asin(X) / T(Pi); }
 template <typename T> T atanpi(T X) { return base::atan(X) / T(Pi); }
 template <typename T> T atan2pi(T Y, T X) { return base::atan2(Y, X) / T(Pi); }
 
-/// |X| is Count halves and a Rest within a quarter, exactly, modulo 2.
+/// Reduces an argument exactly, so that |X| modulo 2 = Count / 2 + Rest, with
+/// |Rest| at most 1/4.
 template <typename T> struct Halves {
   explicit Halves(T X) {
     T Turn = isFinite(X) ? abs(X) - 2 * floor(abs(X) / 2) : 0;
     Count = int(__builtin_elementwise_roundeven(2 * Turn));
     Rest = isFinite(X) ? Turn - T(Count) / 2 : NaN<T>;
   }
-  /// sin(Pi * (Rest + (Count + Ahead) / 2)), with zeros positive.
+  /// Returns sin(Pi * (Rest + (Count + Ahead) / 2)). A zero result is positive.
   T sine(int Ahead) const {
     int Quadrant = Count + Ahead;
     T Y = Quadrant & 1 ? base::cos(T(Pi) * Rest) : base::sin(T(Pi) * Rest);
@@ -178,7 +182,8 @@ template <typename T> T tanpi(T X) {
 }
 
 inline float cbrt(float X) { return base::cbrt(X); }
-/// glibc's errs by up to 4 ulp, and OpenCL allows 2: one step of Newton's.
+/// glibc's cbrt errs by up to 4 ulp and OpenCL allows 2, so add one Newton
+/// step.
 inline double cbrt(double X) {
   double Y = base::cbrt(X);
   return isOrdinary(X) ? Y - (Y - X / (Y * Y)) / 3 : Y;
@@ -202,7 +207,7 @@ template <typename T> T rootn(T X, int N) {
   if (N == 0 || (X < 0 && !(N & 1)))
     return NaN<T>;
   T Power = 1 / T(N), Y = base::pow(abs(X), Power);
-  // Makes up for the rounding of Power, which the logarithm magnifies.
+  // Correct for the rounding of Power, which the logarithm magnifies.
   if (isOrdinary(Y)) {
     T Lost = __builtin_elementwise_fma(-Power, T(N), T(1)) * Power;
     Y += Y * (Lost * base::log(abs(X)));
@@ -214,7 +219,7 @@ template <typename T> T lgammaSigned(T X, int *Sign) {
   T Y = base::lgammaSigned(X, Sign);
   if (X <= 0 && X == floor(X))
     *Sign = 0;
-  // libclc's is wrong at both ends of the negative numbers.
+  // libclc's lgamma is wrong for negative numbers that are tiny or infinite.
   if (abs(X) < T(0x1p-60))
     return -base::log(abs(X));
   return abs(X) == Infinity<T> ? abs(X) : Y;
@@ -225,7 +230,8 @@ template <typename T> T lgamma(T X) {
   return lgammaSigned(X, &Sign);
 }
 
-/// Gamma(X) for X > 0, as two factors, since the product may overflow.
+/// Computes Gamma(X) for X > 0 as the result times \p Factor, since the product
+/// itself may overflow.
 inline double splitGamma(double X, double &Factor) {
   // Stirling's series needs a large argument.
   double Z = X, Divisor = 1;
@@ -246,7 +252,7 @@ inline double splitGamma(double X, double &Factor) {
          base::exp(Series / Z + Lost * base::log(Z)) / Divisor;
 }
 
-/// libclc's is exp(lgamma), which errs by hundreds of ulp.
+/// libclc computes tgamma as exp(lgamma), which errs by hundreds of ulp.
 template <typename T> T tgamma(T Argument) {
   double X = Argument, Factor = 0;
   if (!(abs(X) >= 0x1p-60))

@@ -12,8 +12,9 @@ using namespace llvm;
 namespace zep::compiler {
 namespace {
 
-// Names lack the "-", and any "cl-" or "ze-", "intel-" and "opt-" after it:
-// Intel's driver takes most options in several such spellings.
+// Intel's driver takes most options in several spellings. So the names in these
+// tables lack the leading "-", and the prefixes "cl-", "ze-", "intel-" and
+// "opt-".
 
 struct FlagRow {
   StringLiteral Name;
@@ -25,8 +26,6 @@ constexpr FlagRow Flags[] = {
     {"greater-than-4GB-buffer-required", &BuildOptions::LargeBuffers},
     {"poison-unsupported-fp64-kernels", &BuildOptions::SpareKernels},
     {"denorms-are-zero", &BuildOptions::FlushDenormals},
-    {"fp32-correctly-rounded-divide-sqrt",
-     &BuildOptions::CorrectlyRoundedDivideSqrt},
     {"finite-math-only", &BuildOptions::FiniteMath},
     {"no-signed-zeros", &BuildOptions::NoSignedZeros},
     {"unsafe-math-optimizations", &BuildOptions::UnsafeMath},
@@ -36,13 +35,14 @@ constexpr FlagRow Flags[] = {
     {"fast-relaxed-math", &BuildOptions::UnsafeMath},
 };
 
-/// These are followed by a value, and have no effect.
+/// Options that have no effect here, and whose value is the next word.
 constexpr StringLiteral IgnoredWithValue[] = {"igc_opts", "D", "I", "x", "s"};
 
 constexpr StringLiteral Ignored[] = {"g",
                                      "w",
                                      "Werror",
                                      "mad-enable",
+                                     "fp32-correctly-rounded-divide-sqrt",
                                      "kernel-arg-info",
                                      "strict-aliasing",
                                      "single-precision-constant",
@@ -87,7 +87,7 @@ Expected<BuildOptions> parseBuildOptions(StringRef Text, std::string &Log) {
       if (Name.getAsInteger(10, Level) || Level > 3)
         return createStringError("the build option '" + Word +
                                  "' takes a level from 0 to 3");
-      // Level Zero's highest level is 2.
+      // Level Zero's highest level is 2, which stands for our highest.
       Options.OptLevel = Level == 2 ? 3 : Level;
     } else if (is_contained(IgnoredWithValue, Name)) {
       if (++I == Words.size())

@@ -1,8 +1,8 @@
 //===- Options.h - Build options --------------------------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#ifndef OFFLOAD_DRIVER_COMPILER_OPTIONS_H
-#define OFFLOAD_DRIVER_COMPILER_OPTIONS_H
+#ifndef ZEP_COMPILER_PROGRAM_OPTIONS_H
+#define ZEP_COMPILER_PROGRAM_OPTIONS_H
 
 #include "ProgramInfo.h"
 
@@ -10,8 +10,9 @@
 
 namespace zep::compiler {
 
-/// An option that means nothing here is named in a warning in \p Log, unless it
-/// is one that is known to tune Intel's compiler or an OpenCL C front end.
+/// Parses the build options of zeModuleCreate. An unknown option gets a warning
+/// in \p Log. Options that are known to tune Intel's compiler or an OpenCL C
+/// front end are ignored silently.
 llvm::Expected<BuildOptions> parseBuildOptions(llvm::StringRef Text,
                                                std::string &Log);
 

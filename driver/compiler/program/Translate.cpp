@@ -1,92 +1,50 @@
-//===- Translate.cpp - The library's entry point --------------------------===//
+//===- Translate.cpp - Makes a program from SPIR-V ------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "Modules.h"
 #include "Options.h"
+#include "Programs.h"
 #include "Reader.h"
 #include "Symbols.h"
 
-#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Verifier.h"
 
 using namespace llvm;
 
 namespace zep::compiler {
-namespace {
 
-/// For a module without the device library, which has uses of its own. Merely
-/// to move a double, or to widen a float for printf, is no use.
-void markUsesOfDouble(Module &M) {
-  auto IsDouble = [](const Value *V) {
-    return V->getType()->getScalarType()->isDoubleTy();
-  };
-  for (Function &F : M)
-    if (any_of(instructions(F), [&](const Instruction &I) {
-          return !isa<LoadInst, StoreInst, FPExtInst>(I) &&
-                 (IsDouble(&I) || any_of(I.operand_values(), IsDouble));
-        }))
-      F.addFnAttr(FP64Attribute);
-}
-
-Expected<std::unique_ptr<Program>> translate(std::span<const uint8_t> SPIRV,
-                                             const BuildOptions &Options,
-                                             LLVMContext &Context) {
-  Expected<SPIRVBinary> Binary = SPIRVBinary::parse(SPIRV);
+Expected<std::unique_ptr<Module>> readSPIRV(StringRef SPIRV,
+                                            const BuildOptions &Options,
+                                            LLVMContext &Context,
+                                            bool &UsesFP64) {
+  Expected<SPIRVBinary> Binary =
+      SPIRVBinary::parse(arrayRefFromStringRef(SPIRV));
   if (!Binary)
     return Binary.takeError();
-  Module M("program", Context);
-  M.setDataLayout(NeutralDataLayout);
-  Reader Source(M, Options);
+  auto M = std::make_unique<Module>("program", Context);
+  M->setDataLayout(NeutralDataLayout);
+  Reader Source(*M, Options);
   if (Error E = Source.read(*Binary))
     return E;
-  if (Source.usesFP64())
-    markUsesOfDouble(M);
-  if (Error E = linkDeviceLibrary(M))
-    return E;
-  return makeProgram(M, {.Options = Options, .UsesFP64 = Source.usesFP64()});
+  UsesFP64 = Source.usesFP64();
+  // The reader leaves it to LLVM to check, for example, that definitions
+  // dominate their uses.
+  std::string Faults;
+  if (raw_string_ostream Stream(Faults); verifyModule(*M, &Stream))
+    return createStringError("invalid SPIR-V: " +
+                             StringRef(Faults).split('\n').first);
+  return M;
 }
 
-std::unique_ptr<Program>
-build(std::string &Log,
-      function_ref<Expected<std::unique_ptr<Program>>(LLVMContext &)> Make) {
-  std::unique_ptr<Program> Result;
-  if (!runGuarded(Log,
-                  [&](LLVMContext &C) { return Make(C).moveInto(Result); }))
-    return nullptr;
-  return Result;
+Expected<Program> translate(StringRef SPIRV, StringRef OptionText,
+                            LLVMContext &Context, std::string &Log) {
+  Expected<BuildOptions> Options = parseBuildOptions(OptionText, Log);
+  if (!Options)
+    return Options.takeError();
+  bool UsesFP64 = false;
+  auto M = readSPIRV(SPIRV, *Options, Context, UsesFP64);
+  if (!M)
+    return M.takeError();
+  return makeProgram(**M, "translate", "complete-module", *Options, UsesFP64);
 }
 
-class LLVMCompiler final : public Compiler {
-  std::unique_ptr<Program> translate(std::span<const uint8_t> SPIRV,
-                                     std::string_view Text,
-                                     std::string &Log) override {
-    return build(
-        Log, [&](LLVMContext &C) -> Expected<std::unique_ptr<Program>> {
-          Expected<BuildOptions> Options = parseBuildOptions(Text, Log);
-          if (!Options)
-            return Options.takeError();
-          return compiler::translate(SPIRV, *Options, C);
-        });
-  }
-
-  std::unique_ptr<Program> merge(std::span<const Program *const> Parts,
-                                 std::string &Log) override {
-    return build(Log,
-                 [&](LLVMContext &C) { return compiler::merge(Parts, C); });
-  }
-
-  std::unique_ptr<Program> resolve(const Program &Importer,
-                                   std::span<const Program *const> Exporters,
-                                   std::string &Log) override {
-    return build(Log, [&](LLVMContext &C) {
-      return compiler::resolve(Importer, Exporters, C);
-    });
-  }
-};
-
-} // namespace
 } // namespace zep::compiler
-
-zep::compiler::Compiler *zepGetCompiler() {
-  static zep::compiler::LLVMCompiler Instance;
-  return &Instance;
-}

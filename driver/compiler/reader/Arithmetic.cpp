@@ -100,7 +100,7 @@ Value *readBinary(Reader &R, const BinaryRow &Row) {
   return V;
 }
 
-/// The instructions that yield the low and high halves of a wide result.
+/// Reads an instruction that yields the low and high halves of a wide result.
 Value *readExtended(Reader &R) {
   auto &B = R.B;
   Type *T = R.operand(0, Ints)->getType();
@@ -220,7 +220,8 @@ Reader::Outcome Reader::readArithmetic() {
     return readBitField(*this);
   case OpAny:
   case OpAll: {
-    // clang passes the integers of any() and all(), whose top bits count.
+    // clang passes the integer arguments of any() and all() unchanged. OpenCL C
+    // tests their top bits.
     Value *X = B.CreateIsNeg(operand(0, Integers));
     if (!X->getType()->isVectorTy())
       return X;

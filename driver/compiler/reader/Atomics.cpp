@@ -33,7 +33,8 @@ constexpr UpdateRow Updates[] = {
     {OpAtomicFMaxEXT, AtomicRMWInst::FMax, Floats},
 };
 
-/// What follows atom_, atomic_ or atomic_fetch_ in a function's name.
+/// An OpenCL C function that updates memory. Opcode is the part of its name
+/// after atom_, atomic_ or atomic_fetch_.
 struct NamedUpdateRow {
   StringLiteral Opcode;
   spv::Op Signed, Unsigned, Float;
@@ -48,6 +49,7 @@ constexpr NamedUpdateRow NamedUpdates[] = {
 
 constexpr unsigned AtomicKinds = Ints | Floats | Pointers | Scalar;
 
+/// Whether \p Semantics has \p Bit, or is not a constant and so may have it.
 bool mayHave(std::optional<uint64_t> Semantics, spv::MemorySemanticsMask Bit) {
   return !Semantics || *Semantics & uint32_t(Bit);
 }
@@ -75,8 +77,9 @@ spv::Scope readScope(Reader &R, unsigned Index) {
       R.constantOperand(Index).value_or(uint32_t(spv::Scope::CrossDevice)));
 }
 
-/// The scope of an atomic on operand \p Pointer. clang gives Workgroup scope to
-/// atomics that OpenCL C defines for the device, so no less than that will do.
+/// Returns the scope for an atomic on operand \p Pointer. Outside local memory
+/// it is at least the device, because clang gives Workgroup scope to atomics
+/// that OpenCL C defines for the whole device.
 SyncScope::ID widenScope(Reader &R, unsigned Pointer, spv::Scope Scope) {
   return getScope(R, R.storageOf(Pointer) == spv::StorageClass::Workgroup
                          ? spv::Scope::Workgroup
@@ -104,7 +107,8 @@ Value *emitStore(Reader &R, Value *V) {
   return Store;
 }
 
-/// The fence whose scope and semantics are operands \p Index and the next.
+/// Emits a fence whose scope is operand \p Index, and whose semantics are the
+/// next operand.
 Value *emitFence(Reader &R, unsigned Index) {
   // clang leaves the order out of some fences that name a kind of memory.
   AtomicOrdering Order = readOrdering(R, Index + 1);
@@ -143,7 +147,8 @@ Value *readControlBarrier(Reader &R) {
     emitGridBarrier(R);
   else if (Execution != spv::Scope::Invocation)
     R.fail("a barrier's scope must be a constant, and one device at most");
-  // What one item acquires must be visible to the others too.
+  // The second fence makes what one item has acquired visible to the other
+  // items.
   return FencesDevice ? emitFence(R, 1) : nullptr;
 }
 

@@ -20,7 +20,8 @@ static bool isLiteral(const Value *Text) {
   });
 }
 
-/// False too if \p Format is not known.
+/// Whether a %s of \p Format prints anything but a string literal. The answer
+/// is false if \p Format is not a constant.
 static bool printsStringFromMemory(Value *Format, ArrayRef<Value *> Arguments) {
   StringRef Known;
   if (!getConstantStringInfo(Format, Known))
@@ -54,7 +55,8 @@ Value *Reader::emitPrintf(unsigned First) {
 }
 
 Value *Reader::emitPrintf(Value *Format, ArrayRef<Value *> Arguments) {
-  SmallVector<Value *> Words; // As PrintfFormat.h has them.
+  // PrintfFormat.h describes these words.
+  SmallVector<Value *> Words;
   for (Value *V : Arguments) {
     Type *T = V->getType();
     Words.push_back(B.getInt64(countLanes(T)));
@@ -97,8 +99,8 @@ Reader::Outcome Reader::readBuiltinCall(StringRef Name) {
   return readAtomicCall(Name, Parameters);
 }
 
-/// The operands are the condition, file, line and function, and the global and
-/// local ids.
+/// Reads a call of SYCL's __devicelib_assert_fail. Its arguments are the
+/// condition, file, line and function, and the global and local ids.
 Value *Reader::readFailedAssertion() {
   SmallVector<Value *> Arguments{pointerOperand(2), operand(3, Ints | Scalar),
                                  pointerOperand(4)};
@@ -118,7 +120,8 @@ Value *Reader::readCall() {
   Value *Callee = pointerOperand(0);
   auto *Direct = dyn_cast<llvm::Function>(Callee);
   auto Linkage = decoration(word(0), spv::Decoration::LinkageAttributes);
-  // icpx links in a version of this that tells nobody, for drivers without one.
+  // icpx links in a fallback definition of this function that prints nothing,
+  // so the call is replaced even if the function has a body.
   if ((Linkage ? readString(*Linkage) : Names.lookup(word(0))) ==
       "__devicelib_assert_fail")
     return readFailedAssertion();

@@ -49,7 +49,7 @@ static Value *accessPart(Reader &R, Value *Whole, ArrayRef<uint32_t> Path,
                          : R.B.CreateInsertValue(Whole, Inner, Index);
 }
 
-/// A vector of \p Lanes, where null leaves a lane undefined.
+/// Builds a vector from \p Lanes. A null element leaves its lane undefined.
 static Value *makeVector(Reader &R, Type *T, ArrayRef<Value *> Lanes) {
   if (!T->isVectorTy() || Lanes.size() != countLanes(T))
     return R.fail("the result has the wrong type");

@@ -13,10 +13,11 @@ using spv::FPRoundingMode::RTE, spv::FPRoundingMode::RTP,
 
 namespace zep::compiler {
 
-/// Moves \p Nearest to its neighbour where \p Mode wants that one. \p Above and
-/// \p Below say how it compares with the exact value.
-static Value *redirect(Reader &R, Value *Nearest, Value *Above, Value *Below,
-                       spv::FPRoundingMode Mode) {
+/// Turns \p Nearest, which was rounded to nearest, into the result for \p Mode
+/// by stepping to its neighbour if need be. \p Above and \p Below say whether
+/// it is above or below the exact value.
+static Value *applyRounding(Reader &R, Value *Nearest, Value *Above,
+                            Value *Below, spv::FPRoundingMode Mode) {
   auto &B = R.B;
   Value *Bits = R.toBits(Nearest);
   Value *Negative = B.CreateIsNeg(Bits);
@@ -37,8 +38,8 @@ Value *Reader::convertFloat(Value *X, Type *To, spv::FPRoundingMode Mode) {
       To->getScalarSizeInBits() >= X->getType()->getScalarSizeInBits())
     return Nearest;
   Value *Back = B.CreateFPExt(Nearest, X->getType());
-  return redirect(*this, Nearest, B.CreateFCmpOGT(Back, X),
-                  B.CreateFCmpOLT(Back, X), Mode);
+  return applyRounding(*this, Nearest, B.CreateFCmpOGT(Back, X),
+                       B.CreateFCmpOLT(Back, X), Mode);
 }
 
 static Value *saturateFloat(Reader &R, Value *X, Type *To, bool Signed) {
@@ -54,7 +55,8 @@ static Value *convertIntToFloat(Reader &R, Value *X, Type *To, bool Signed,
     return Nearest;
   IRBuilderBase::FastMathFlagGuard Restore(B);
   B.clearFastMathFlags();
-  // The way back is exact, unless Nearest has left the integer's range.
+  // Converting back is exact, unless Nearest is outside the range of the
+  // integer type.
   Value *Back = saturateFloat(R, Nearest, X->getType(), Signed);
   int Width = X->getType()->getScalarSizeInBits();
   Value *Limit = ConstantFP::get(To, std::ldexp(1.0, Width - Signed));
@@ -64,7 +66,7 @@ static Value *convertIntToFloat(Reader &R, Value *X, Type *To, bool Signed,
   Value *Below =
       B.CreateOr(Signed ? B.CreateICmpSLT(Back, X) : B.CreateICmpULT(Back, X),
                  B.CreateFCmpOEQ(Nearest, ConstantFP::getInfinity(To, true)));
-  return redirect(R, Nearest, Above, Below, Mode);
+  return applyRounding(R, Nearest, Above, Below, Mode);
 }
 
 static Value *convertFloatToInt(Reader &R, Value *X, Type *To, bool Signed,
@@ -77,7 +79,8 @@ static Value *convertFloatToInt(Reader &R, Value *X, Type *To, bool Signed,
                                X);
   if (R.decoration(spv::Decoration::SaturatedConversion))
     return saturateFloat(R, X, To, Signed);
-  // Out of range the value is undefined, which is milder than LLVM's poison.
+  // SPIR-V leaves an out-of-range result undefined. LLVM makes it poison, which
+  // is stronger, so freeze it.
   Value *V = Signed ? B.CreateFPToSI(X, To) : B.CreateFPToUI(X, To);
   return isa<Constant>(V) && !isa<PoisonValue>(V) ? V : B.CreateFreeze(V);
 }

@@ -1,12 +1,13 @@
-//===- Extensions.h - SPIR-V that is newer than its headers -----*- C++ -*-===//
+//===- Extensions.h - The extensions that the reader knows ------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// SPIRV-Headers and SPIRV-Tools may be years older than a module's compiler.
+// The installed SPIRV-Headers and SPIRV-Tools may be years older than the
+// compiler that wrote a module, so the reader keeps its own list of extensions.
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef OFFLOAD_DRIVER_COMPILER_EXTENSIONS_H
-#define OFFLOAD_DRIVER_COMPILER_EXTENSIONS_H
+#ifndef ZEP_COMPILER_READER_EXTENSIONS_H
+#define ZEP_COMPILER_READER_EXTENSIONS_H
 
 #include "SPIRVModule.h"
 
@@ -17,7 +18,8 @@ using offload::spirv::OpArithmeticFence;
 using offload::spirv::OpConvertBF16ToF;
 using offload::spirv::OpConvertFToBF16;
 
-/// Only to name the others when a module cannot be read.
+/// The extensions that the reader supports. The list serves only to name an
+/// unsupported extension in the error for a module that cannot be parsed.
 constexpr llvm::StringLiteral SupportedExtensions[] = {
     "SPV_EXT_arithmetic_fence",
     "SPV_EXT_optnone",

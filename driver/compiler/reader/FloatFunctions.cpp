@@ -37,87 +37,91 @@ constexpr IntrinsicRow Intrinsics[] = {
     {Trunc, Intrinsic::trunc, 1},
 };
 
-constexpr StringLiteral Base = MathPrefix, Own = LibraryPrefix;
+/// A function comes from libm or libclc, or else from our device library.
+constexpr StringLiteral Libm = MathPrefix, Ours = LibraryPrefix;
 
 struct CallRow {
   Entrypoints Opcode;
   StringLiteral Prefix, Name;
-  /// f: of the result's type; i: int; o: where to store an int.
+  /// A letter for each operand: f has the result's type, i is an int, and o
+  /// points to where an int is stored.
   StringLiteral Operands = "f";
 };
 constexpr CallRow Calls[] = {
-    {Acos, Base, "acos"},
-    {Acosh, Base, "acosh"},
-    {Acospi, Own, "acospi"},
-    {Asin, Base, "asin"},
-    {Asinh, Base, "asinh"},
-    {Asinpi, Own, "asinpi"},
-    {Atan, Base, "atan"},
-    {Atan2, Base, "atan2", "ff"},
-    {Atanh, Base, "atanh"},
-    {Atanpi, Own, "atanpi"},
-    {Atan2pi, Own, "atan2pi", "ff"},
-    {Cbrt, Own, "cbrt"},
-    {Cos, Base, "cos"},
-    {Cosh, Base, "cosh"},
-    {Cospi, Own, "cospi"},
-    {Erf, Base, "erf"},
-    {Erfc, Base, "erfc"},
-    {Exp, Base, "exp"},
-    {Exp2, Base, "exp2"},
-    {Exp10, Base, "exp10"},
-    {Expm1, Base, "expm1"},
-    {Fmod, Own, "fmod", "ff"},
-    {Frexp, Own, "frexp", "fo"},
-    {Hypot, Base, "hypot", "ff"},
-    {Ldexp, Own, "ldexp", "fi"},
-    {Lgamma, Own, "lgamma"},
-    {Lgamma_r, Own, "lgamma_r", "fo"},
-    {Log, Base, "log"},
-    {OpenCLLIB::Log2, Base, "log2"},
-    {Log10, Base, "log10"},
-    {Log1p, Base, "log1p"},
-    {Logb, Own, "logb"},
-    {Pow, Base, "pow", "ff"},
-    {Pown, Own, "pown", "fi"},
-    {Powr, Own, "powr", "ff"},
-    {Remainder, Own, "remainder", "ff"},
-    {Remquo, Own, "remquo", "ffo"},
-    {Rootn, Own, "rootn", "fi"},
-    {Sin, Base, "sin"},
-    {Sinh, Base, "sinh"},
-    {Sinpi, Own, "sinpi"},
-    {Tan, Base, "tan"},
-    {Tanh, Base, "tanh"},
-    {Tanpi, Own, "tanpi"},
-    {Tgamma, Own, "tgamma"},
-    {Half_cos, Base, "cos"},
-    {Half_exp, Base, "exp"},
-    {Half_exp2, Base, "exp2"},
-    {Half_exp10, Base, "exp10"},
-    {Half_log, Base, "log"},
-    {Half_log2, Base, "log2"},
-    {Half_log10, Base, "log10"},
-    {Half_powr, Own, "powr", "ff"},
-    {Half_sin, Base, "sin"},
-    {Half_tan, Base, "tan"},
-    {Native_cos, Own, "native_cos"},
-    {Native_exp, Own, "native_exp"},
-    {Native_exp2, Own, "native_exp2"},
-    {Native_exp10, Own, "native_exp10"},
-    {Native_log, Own, "native_log"},
-    {Native_log2, Own, "native_log2"},
-    {Native_log10, Own, "native_log10"},
-    {Native_powr, Own, "native_powr", "ff"},
-    {Native_sin, Own, "native_sin"},
-    {Native_tan, Own, "native_tan"},
+    {Acos, Libm, "acos"},
+    {Acosh, Libm, "acosh"},
+    {Acospi, Ours, "acospi"},
+    {Asin, Libm, "asin"},
+    {Asinh, Libm, "asinh"},
+    {Asinpi, Ours, "asinpi"},
+    {Atan, Libm, "atan"},
+    {Atan2, Libm, "atan2", "ff"},
+    {Atanh, Libm, "atanh"},
+    {Atanpi, Ours, "atanpi"},
+    {Atan2pi, Ours, "atan2pi", "ff"},
+    {Cbrt, Ours, "cbrt"},
+    {Cos, Libm, "cos"},
+    {Cosh, Libm, "cosh"},
+    {Cospi, Ours, "cospi"},
+    {Erf, Libm, "erf"},
+    {Erfc, Libm, "erfc"},
+    {Exp, Libm, "exp"},
+    {Exp2, Libm, "exp2"},
+    {Exp10, Libm, "exp10"},
+    {Expm1, Libm, "expm1"},
+    {Fmod, Ours, "fmod", "ff"},
+    {Frexp, Ours, "frexp", "fo"},
+    {Hypot, Libm, "hypot", "ff"},
+    {Ldexp, Ours, "ldexp", "fi"},
+    {Lgamma, Ours, "lgamma"},
+    {Lgamma_r, Ours, "lgamma_r", "fo"},
+    {Log, Libm, "log"},
+    {OpenCLLIB::Log2, Libm, "log2"},
+    {Log10, Libm, "log10"},
+    {Log1p, Libm, "log1p"},
+    {Logb, Ours, "logb"},
+    {Pow, Libm, "pow", "ff"},
+    {Pown, Ours, "pown", "fi"},
+    {Powr, Ours, "powr", "ff"},
+    {Remainder, Ours, "remainder", "ff"},
+    {Remquo, Ours, "remquo", "ffo"},
+    {Rootn, Ours, "rootn", "fi"},
+    {Sin, Libm, "sin"},
+    {Sinh, Libm, "sinh"},
+    {Sinpi, Ours, "sinpi"},
+    {Tan, Libm, "tan"},
+    {Tanh, Libm, "tanh"},
+    {Tanpi, Ours, "tanpi"},
+    {Tgamma, Ours, "tgamma"},
+    {Half_cos, Libm, "cos"},
+    {Half_exp, Libm, "exp"},
+    {Half_exp2, Libm, "exp2"},
+    {Half_exp10, Libm, "exp10"},
+    {Half_log, Libm, "log"},
+    {Half_log2, Libm, "log2"},
+    {Half_log10, Libm, "log10"},
+    {Half_powr, Ours, "powr", "ff"},
+    {Half_sin, Libm, "sin"},
+    {Half_tan, Libm, "tan"},
+    {Native_cos, Ours, "native_cos"},
+    {Native_exp, Ours, "native_exp"},
+    {Native_exp2, Ours, "native_exp2"},
+    {Native_exp10, Ours, "native_exp10"},
+    {Native_log, Ours, "native_log"},
+    {Native_log2, Ours, "native_log2"},
+    {Native_log10, Ours, "native_log10"},
+    {Native_powr, Ours, "native_powr", "ff"},
+    {Native_sin, Ours, "native_sin"},
+    {Native_tan, Ours, "native_tan"},
 };
 
 constexpr Entrypoints Approximate[] = {Half_divide,  Half_recip,  Half_rsqrt,
                                        Half_sqrt,    Native_sqrt, Native_divide,
                                        Native_recip, Native_rsqrt};
 
-/// Reads an instruction whose arguments have type T, unless it says otherwise.
+/// Reads one floating-point instruction of OpenCL.std. T is the type of its
+/// arguments, which is that of its result unless takeTypeFromArgument was
+/// called.
 class FloatReader {
 public:
   explicit FloatReader(Reader &R) : R(R), B(R.B) {}
@@ -136,7 +140,8 @@ private:
       return splat(V, T);
     return R.operand(FirstArgument + Index, T);
   }
-  /// For instructions whose result is not of their arguments' type.
+  /// Returns the first argument, and makes its type T. It is for instructions
+  /// whose result has another type.
   Value *takeTypeFromArgument() {
     T = R.operand(FirstArgument, Floats)->getType();
     return argument(0);
@@ -154,7 +159,8 @@ private:
   Value *clamp(Value *X, Value *Low, Value *High) {
     return B.CreateMinNum(B.CreateMaxNum(X, Low), High);
   }
-  /// Half as float, for formulas whose steps would each round too much.
+  /// Widens `half` to `float`, for formulas that would lose too much if each
+  /// step were rounded to `half`.
   Value *promote(Value *X) {
     return type()->getScalarType()->isHalfTy()
                ? B.CreateFPExt(X, X->getType()->getWithNewType(B.getFloatTy()))
@@ -221,7 +227,7 @@ Value *FloatReader::readNextAfter() {
   return B.CreateSelect(B.CreateFCmpUNO(X, Y), B.CreateFAdd(X, Y), Next);
 }
 
-/// fract and modf, which store the whole part and return the rest.
+/// Reads fract or modf, which store the whole part and return the fraction.
 Value *FloatReader::readSplit(bool IsFract) {
   Value *X = argument(0);
   Value *Whole = apply(IsFract ? Intrinsic::floor : Intrinsic::trunc, X);
@@ -252,7 +258,8 @@ Value *FloatReader::readCross() {
       B.CreateFSub(Forward, B.CreateFMul(Rotate(0, 2), Rotate(1, 1))));
 }
 
-/// A power of two that keeps the squares of \p X from overflow and underflow.
+/// Returns a power of two to scale \p X by, so that its squares neither
+/// overflow nor underflow.
 Value *FloatReader::chooseScale(Value *X) {
   Type *Element = X->getType()->getScalarType();
   Value *Largest = abs(X);
@@ -281,7 +288,8 @@ Value *FloatReader::normalize(Value *X, bool Fast) {
   Value *One = ConstantFP::get(X->getType(), 1.0), *Scale = One;
   if (!Fast) {
     B.getFastMathFlags().setAllowReassoc(false);
-    // Infinite lanes count as one, and beside them the others as zero.
+    // If any lane is infinite, the infinite lanes count as 1 and the others as
+    // 0.
     Value *Infinite = B.createIsFPClass(X, fcInf);
     Value *Unit =
         B.CreateSelect(Infinite, B.CreateCopySign(One, X),
@@ -291,7 +299,8 @@ Value *FloatReader::normalize(Value *X, bool Fast) {
     Scale = splat(chooseScale(X), T);
   }
   Value *Norm = norm(B.CreateFMul(X, Scale));
-  // Up before the division and down after it, so that small lanes survive.
+  // Scale up before the division and down after it, so that small lanes do not
+  // underflow.
   Value *Ratio =
       B.CreateFDiv(B.CreateFMul(X, B.CreateMaxNum(Scale, One)), splat(Norm, T));
   return demote(B.CreateSelect(
@@ -342,12 +351,12 @@ std::optional<Value *> FloatReader::read(Entrypoints Which) {
     return readSplit(Which == Fract);
   case Sincos: {
     Value *X = argument(0);
-    store(R.callMath(Base + "cos", T, X), 1);
-    return R.callMath(Base + "sin", T, X);
+    store(R.callMath(Libm + "cos", T, X), 1);
+    return R.callMath(Libm + "sin", T, X);
   }
   case Ilogb: {
     Value *X = takeTypeFromArgument();
-    return R.callMath(Own + "ilogb", T->getWithNewType(B.getInt32Ty()), X);
+    return R.callMath(Ours + "ilogb", T->getWithNewType(B.getInt32Ty()), X);
   }
   case Nan: {
     Value *Quiet = R.toBits(ConstantFP::getQNaN(type()));

@@ -150,7 +150,8 @@ Constant *Reader::readConstant() {
   case Op::OpFunction:
     return declareFunction();
   case Op::OpSpecConstantOp: {
-    // The builder folds it. What does not fold lands in a scratch function.
+    // The builder folds the operation to a constant. If it cannot, the
+    // instruction goes into a scratch function.
     SPIRVInstruction Inner{Op(word(0)), Current->Type, Current->Result,
                            Current->Operands.drop_front()};
     SaveAndRestore Instruction(Current, &std::as_const(Inner));
@@ -237,7 +238,7 @@ Constant *Reader::declareVariable() {
   for (spv::Decoration Which : HostAccessDecorations)
     if (auto Words = decoration(Which); Words && !Words->empty() && !IsLocal)
       HostName = readString(Words->drop_front());
-  // The host may write what kernels only read.
+  // The host may write to a variable that kernels only read.
   bool IsConstant =
       !IsLocal && HostName.empty() &&
       (Storage == UniformConstant || decoration(spv::Decoration::Constant));
@@ -300,7 +301,9 @@ void Reader::initializeVariable() {
   Variable->setInitializer(Initial);
 }
 
-/// Any number of functions can name one long type, and of kernels one function.
+/// Charges \p Count parameters against a budget, and fails if it is spent. Many
+/// functions can share one long type, and many kernels one function, so the IR
+/// could otherwise grow with the square of the module.
 bool Reader::affordParameters(size_t Count) {
   if (Count > ParametersLeft)
     fail("the module's functions repeat a list of parameters too often");

@@ -11,6 +11,7 @@ using spv::GroupOperation::Reduce, spv::GroupOperation::InclusiveScan,
 namespace zep::compiler {
 namespace {
 
+/// The kinds of type that lanes can exchange.
 constexpr unsigned Movable = Bools | Ints | Floats | Pointers;
 
 struct ReductionRow {
@@ -37,7 +38,8 @@ constexpr ReductionRow Reductions[] = {
     {OpGroupLogicalXorKHR, OpGroupNonUniformLogicalXor, Combiner::Xor, Bools},
 };
 
-/// Reads the current instruction, if it is one of this file's.
+/// Reads the group and sub-group instructions. Each public function returns
+/// nullopt for an opcode of another family.
 class GroupReader {
 public:
   explicit GroupReader(Reader &R) : R(R), B(R.B), Item(R) {}
@@ -47,7 +49,7 @@ public:
   std::optional<Value *> readIntel();
 
 private:
-  /// Whether the scope, operand 0, is the work-group. If not it is a sub-group.
+  /// Whether the scope in operand 0 is the work-group rather than a sub-group.
   bool spansGroup() {
     auto Scope = spv::Scope(R.constantOperand(0).value_or(0));
     if (Scope != spv::Scope::Workgroup && Scope != spv::Scope::Subgroup)
@@ -101,7 +103,8 @@ Value *GroupReader::clusterOperand(unsigned Index) {
                                  Item.maxLanes());
 }
 
-/// The lanes that the group operation, operand 1, takes in for this lane.
+/// Returns the lanes whose values go into this lane's result, by the group
+/// operation in operand 1.
 Value *GroupReader::wantedLanes() {
   switch (spv::GroupOperation(R.word(1))) {
   case Reduce:
@@ -152,7 +155,8 @@ Value *GroupReader::readBroadcast() {
   return Item.broadcastInGroup(V, Item.linearize(Ids));
 }
 
-/// Each item copies its share at once; waiting for the event is a barrier.
+/// Each item copies its share at once, so waiting for the event is only a
+/// barrier.
 Value *GroupReader::readAsyncCopy() {
   Type *Long = B.getInt64Ty();
   bool ToLocal = R.storageOf(1) == spv::StorageClass::Workgroup;
@@ -263,7 +267,7 @@ std::optional<Value *> GroupReader::readNonUniform() {
   }
 }
 
-/// SPV_INTEL_subgroups, without images.
+/// Reads the instructions of SPV_INTEL_subgroups, except those on images.
 std::optional<Value *> GroupReader::readIntel() {
   switch (R.opcode()) {
   case OpSubgroupShuffleINTEL:
@@ -310,7 +314,8 @@ std::optional<Value *> GroupReader::readIntel() {
 } // namespace
 
 Reader::Outcome Reader::readGroup() {
-  // Identities are infinite, whatever the program promises of its own values.
+  // The identities of min and max are infinite, even if the program promises
+  // finite values.
   IRBuilderBase::FastMathFlagGuard Restore(B);
   B.clearFastMathFlags();
   GroupReader Group(*this);

@@ -1,8 +1,9 @@
 //===- Images.cpp - Images and samplers -----------------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// An image is a pointer and a sampler an integer, as ImageLayout.h has them,
-// and a sampled image is the pair. The device library does the work.
+// In the neutral IR an image is a pointer and a sampler is an integer, as
+// ImageLayout.h describes. A sampled image is a pair of the two. Reads and
+// writes become calls of the device library.
 //
 //===----------------------------------------------------------------------===//
 
@@ -39,7 +40,7 @@ StructType *getSampledImageType(IRBuilderBase &B) {
   return StructType::get(B.getPtrTy(), B.getInt64Ty());
 }
 
-/// Four lanes: the first \p Count of \p X, and zeros.
+/// Returns four lanes: the first \p Count lanes of \p X, and then zeros.
 Value *padLanes(IRBuilderBase &B, Value *X, unsigned Count) {
   Value *Result = Constant::getNullValue(
       FixedVectorType::get(X->getType()->getScalarType(), 4));
@@ -50,14 +51,14 @@ Value *padLanes(IRBuilderBase &B, Value *X, unsigned Count) {
   return Result;
 }
 
-/// As many lanes of \p X as \p Shape has.
+/// Returns the first lanes of \p X, as many as \p Shape has.
 Value *takeLanes(IRBuilderBase &B, Value *X, Type *Shape) {
   if (!Shape->isVectorTy())
     return B.CreateExtractElement(X, uint64_t(0));
   return B.CreateShuffleVector(X, to_vector(seq<int>(countLanes(Shape))));
 }
 
-/// Four lanes of int or float.
+/// Returns the coordinate in operand \p Index as four lanes of int or float.
 Value *readCoordinate(Reader &R, unsigned Index, unsigned Kinds,
                       ImageInfo Image) {
   Value *At = R.operand(Index, Kinds);
@@ -129,7 +130,8 @@ Value *emitImageWrite(Reader &R, ImageInfo Info) {
       {R.pointerOperand(0), readCoordinate(R, 1, Ints, Info), Colour});
 }
 
-/// The words at \p Offset of a header, of which the result may take \p Most.
+/// Loads the result from the words at \p Offset of the image's header. The
+/// result may have up to \p Most lanes.
 Value *loadHeader(Reader &R, unsigned Image, size_t Offset, unsigned Most) {
   Type *T = R.resultType(Ints);
   if (countLanes(T) > Most)
@@ -140,7 +142,9 @@ Value *loadHeader(Reader &R, unsigned Image, size_t Offset, unsigned Most) {
       R.B.CreateAlignedLoad(T->getWithNewBitWidth(32), Field, Align(4)), T);
 }
 
-/// There are no mipmaps, and the format tells whether integers have a sign.
+/// Refuses the optional image operands, except those that can be ignored:
+/// images have no mipmaps, and an image's format says whether its integers are
+/// signed.
 void checkImageOperands(Reader &R, unsigned Index) {
   using enum spv::ImageOperandsMask;
   if (Index < R.numOperands() &&
@@ -187,7 +191,7 @@ ImageInfo Reader::imageOperand(unsigned Index) {
   Found = Found ? Definitions.lookup(Found->Type) : nullptr;
   if (Found && Found->Opcode == Op::OpTypeSampledImage)
     Found = Definitions.lookup(Found->Operands.front());
-  // A type that was not read has not been checked.
+  // Only a type in Types has had its operands checked.
   if (Found && Found->Opcode == Op::OpTypeImage &&
       Types.contains(Found->Result))
     return describeImage(Found->Operands);

@@ -117,7 +117,8 @@ Value *readFormula(Reader &R, Formula What, bool Signed) {
 struct TransferRow {
   Entrypoints Opcode;
   bool Stores, Half;
-  bool Aligned = false; ///< A 3-vector takes the room of 4.
+  /// Whether a 3-vector takes the room of a 4-vector.
+  bool Aligned = false;
   bool Rounds = false;
 };
 constexpr TransferRow Transfers[] = {

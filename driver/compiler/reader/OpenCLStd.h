@@ -6,8 +6,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef OFFLOAD_DRIVER_COMPILER_OPENCLSTD_H
-#define OFFLOAD_DRIVER_COMPILER_OPENCLSTD_H
+#ifndef ZEP_COMPILER_READER_OPENCLSTD_H
+#define ZEP_COMPILER_READER_OPENCLSTD_H
 
 #include "Reader.h"
 
@@ -15,7 +15,8 @@
 
 namespace zep::compiler {
 
-/// The set and the instruction's number come before its arguments.
+/// The index of the first argument of an OpExtInst. The instruction set and the
+/// instruction's number come before it.
 constexpr unsigned FirstArgument = 2;
 
 std::optional<llvm::Value *> readFloatFunction(Reader &R,

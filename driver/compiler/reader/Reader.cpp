@@ -47,7 +47,7 @@ Error Reader::read(const SPIRVBinary &Binary) {
     }
   };
 
-  ForEach(All, [&](auto &I) { survey(I); });
+  ForEach(All, [&](auto &I) { indexInstruction(I); });
   if (!failed() && !HasMemoryModel)
     return createStringError("invalid SPIR-V: there is no OpMemoryModel");
 
@@ -74,7 +74,8 @@ Error Reader::read(const SPIRVBinary &Binary) {
     for (const SPIRVInstruction *I : Outside)
       ForEach(*I, Visit);
   };
-  // Types first: icpx defines some after the constants that have them.
+  // Types are read before values, since icpx defines some types after their
+  // constants.
   for (bool Values : {false, true})
     ForEachOutside([&](auto &I) {
       if (Values == (I.Type != 0))
@@ -94,8 +95,9 @@ Error Reader::read(const SPIRVBinary &Binary) {
   return failed() ? createStringError(Failure) : Error::success();
 }
 
-/// Notes what instructions say about ids, before any id is translated.
-void Reader::survey(const SPIRVInstruction &I) {
+/// Records definitions, names, decorations and modes by id, before any id is
+/// translated.
+void Reader::indexInstruction(const SPIRVInstruction &I) {
   if (I.Result)
     Definitions[I.Result] = &I;
   switch (I.Opcode) {
@@ -126,7 +128,8 @@ void Reader::survey(const SPIRVInstruction &I) {
   case Op::OpExecutionMode:
   case Op::OpExecutionModeId:
     ExecutionModes[word(0)].push_back(&I);
-    // Kernels share functions, so one that forbids contraction speaks for all.
+    // Kernels share functions, so if one kernel forbids contraction, all do
+    // without it.
     ContractionOff |=
         spv::ExecutionMode(word(1)) == spv::ExecutionMode::ContractionOff;
     break;
@@ -181,6 +184,7 @@ void Reader::readGlobal(const SPIRVInstruction &I) {
 std::nullptr_t Reader::fail(const Twine &Cause) {
   if (failed())
     return nullptr;
+  assert(Current && "a failure belongs to an instruction");
   raw_string_ostream Stream(Failure);
   Stream << getOpcodeName(opcode());
   if (Current->Result)
@@ -230,16 +234,16 @@ Value *Reader::valueOf(uint32_t Id) {
     return materializeBuiltIn(*Definition);
   if (IsGlobal)
     return globalValue(Id);
-  Instruction *&StandIn = Forward[Id];
-  if (!StandIn)
-    StandIn =
+  Instruction *&Placeholder = Forward[Id];
+  if (!Placeholder)
+    Placeholder =
         new FreezeInst(PoisonValue::get(sized(typeInfo(Definition->Type).IR)));
-  return StandIn;
+  return Placeholder;
 }
 
-Value *Reader::mismatch(unsigned Index, Type *StandIn) {
+Value *Reader::mismatch(unsigned Index, Type *Placeholder) {
   fail("operand %" + Twine(word(Index)) + " has the wrong type");
-  return PoisonValue::get(StandIn);
+  return PoisonValue::get(Placeholder);
 }
 
 Value *Reader::operand(unsigned Index) {
@@ -277,7 +281,7 @@ Type *Reader::pointeeOf(unsigned Index) {
   uint32_t Pointee = operandTypeInfo(Index).Pointee;
   if (!Pointee)
     return mismatch(Index, B.getInt8Ty())->getType();
-  // Steps over void or a function count bytes, as in GNU C.
+  // Arithmetic on a pointer to void or to a function counts bytes, as in GNU C.
   Type *T = typeInfo(Pointee).IR;
   return T->isSized() ? T : B.getInt8Ty();
 }
@@ -339,6 +343,7 @@ Value *Reader::call(const Twine &Name, Type *Result,
 }
 
 AllocaInst *Reader::allocate(Type *T) {
+  assert(Function && "only a function has private variables");
   IRBuilderBase::InsertPointGuard Restore(B);
   B.SetInsertPoint(Function->getEntryBlock().begin());
   return B.CreateAlloca(T);
@@ -360,6 +365,7 @@ Value *Reader::mapLanes(Type *Result, ArrayRef<Value *> Inputs,
 
 Value *Reader::callMath(const Twine &Name, Type *Result,
                         ArrayRef<Value *> Arguments) {
+  assert(!Arguments.empty() && "the first argument gives the precision");
   auto Promote = [&](Type *T) { return T->isHalfTy() ? B.getFloatTy() : T; };
   Type *Element = Result->getScalarType();
   return mapLanes(Result, Arguments, [&](ArrayRef<Value *> Lanes) {

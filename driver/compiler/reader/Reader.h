@@ -1,18 +1,19 @@
 //===- Reader.h - Translates SPIR-V to the neutral IR -----------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The first failure is kept, and ends the translation after the current
-// instruction. Until then each accessor that fails yields a stand-in of the
-// kind that was asked for, so code that uses one needs no check of its own, and
-// never hands LLVM operands that do not fit.
+// Errors. The reader keeps its first failure, and stops after the current
+// instruction. Until then, an accessor that fails returns a placeholder of the
+// type that was asked for. So callers need no checks of their own, and never
+// hand LLVM an operand of the wrong type.
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef OFFLOAD_DRIVER_COMPILER_READER_H
-#define OFFLOAD_DRIVER_COMPILER_READER_H
+#ifndef ZEP_COMPILER_READER_READER_H
+#define ZEP_COMPILER_READER_READER_H
 
 #include "Binary.h"
 #include "NeutralIR.h"
+#include "ProgramInfo.h"
 
 #include "llvm/Analysis/TargetFolder.h"
 #include "llvm/IR/IRBuilder.h"
@@ -22,7 +23,8 @@
 
 namespace zep::compiler {
 
-/// Kinds of type, to be or-ed. All but Scalar take in vectors of their kind.
+/// Flags for the kinds of type that an operand may have. Each kind includes its
+/// vectors, unless Scalar is set too.
 enum TypeKinds : unsigned {
   Bools = 1,
   Ints = 2,
@@ -31,10 +33,11 @@ enum TypeKinds : unsigned {
   Scalar = 16,
 };
 
-/// Code generators take time for each scalar of a value.
+/// The size of the largest SSA value. LLVM's back ends take time for each
+/// scalar of a value.
 constexpr uint64_t MaxValueBytes = 1 << 16;
 
-/// The row of \p Table whose Opcode is \p Opcode, or null.
+/// Returns the row of \p Table whose Opcode is \p Opcode, or null.
 template <typename Row, size_t N, typename Key>
 const Row *findRow(const Row (&Table)[N], Key Opcode) {
   const Row *Found =
@@ -42,7 +45,7 @@ const Row *findRow(const Row (&Table)[N], Key Opcode) {
   return Found == Table + N ? nullptr : Found;
 }
 
-/// Lanes in a vector; one in anything else.
+/// Returns the number of lanes of a vector type, and 1 for any other type.
 unsigned countLanes(llvm::Type *T);
 
 /// Reads one module, on one thread.
@@ -54,13 +57,13 @@ public:
 
   Reader(llvm::Module &M, const BuildOptions &Options);
 
-  /// Fills the module, which may then call the library and has yet to be
-  /// verified. After an error it is fit only to be destroyed.
+  /// Fills the LLVM module. The result may call the device library, and is not
+  /// yet verified. After an error, the module may only be destroyed.
   llvm::Error read(const SPIRVBinary &Binary);
 
   bool usesFP64() const { return UsesFP64; }
 
-  // What follows is for the files of this folder.
+  // The public members below are only for the files of this folder.
 
   llvm::Module &M;
   llvm::IRBuilder<llvm::TargetFolder> B;
@@ -69,16 +72,18 @@ public:
   std::nullptr_t fail(const llvm::Twine &Cause);
   bool failed() const { return !Failure.empty(); }
 
-  // The current instruction. Operands count from the word after the result id.
+  // Accessors for the current instruction. Operand 0 is the word after the
+  // result id. Those that take a type or TypeKinds fail on any other type.
   Op opcode() const { return Current->Opcode; }
   unsigned numOperands() const { return Current->Operands.size(); }
   uint32_t word(unsigned Index);
   Value *operand(unsigned Index);
   Value *operand(unsigned Index, Type *Wanted);
   Value *operand(unsigned Index, unsigned Kinds);
-  /// An operand with as many lanes as \p Shape.
+  /// Returns an operand that has as many lanes as \p Shape.
   Value *operand(unsigned Index, unsigned Kinds, Type *Shape);
-  /// An unsigned scalar integer operand of any width, as \p Wanted.
+  /// Returns a scalar integer operand of any width, zero-extended or truncated
+  /// to \p Wanted.
   Value *unsignedOperand(unsigned Index, Type *Wanted);
   Value *pointerOperand(unsigned Index) { return operand(Index, B.getPtrTy()); }
   std::optional<uint64_t> constantOperand(unsigned Index);
@@ -86,35 +91,38 @@ public:
   spv::StorageClass storageOf(unsigned Index);
   Type *resultType();
   Type *resultType(unsigned Kinds);
-  /// The operands of a decoration of \p Id, if it has that one.
+  /// Returns the operands of the decoration \p Which, if \p Id has it.
   std::optional<llvm::ArrayRef<uint32_t>> decoration(uint32_t Id,
                                                      spv::Decoration Which);
   std::optional<llvm::ArrayRef<uint32_t>> decoration(spv::Decoration Which) {
     return decoration(Current->Result, Which);
   }
 
-  // Builders.
+  // Helpers that emit IR at the insertion point of B.
   Value *call(Primitive P, llvm::ArrayRef<Value *> Arguments = {});
   Value *call(const llvm::Twine &Name, Type *Result,
               llvm::ArrayRef<Value *> Arguments);
   llvm::AllocaInst *allocate(Type *T);
-  /// A \p Result whose lanes \p Make computes from those of \p Inputs.
+  /// Builds a value of type \p Result lane by lane. \p Make computes each lane
+  /// from the same lane of \p Inputs.
   Value *mapLanes(Type *Result, llvm::ArrayRef<Value *> Inputs,
                   llvm::function_ref<Value *(llvm::ArrayRef<Value *>)> Make);
-  /// Calls the scalar function \p Name, for each lane, with half as float. The
-  /// first argument chooses its precision.
+  /// Calls the scalar function \p Name for each lane, computing `half` as
+  /// `float`. The type of the first argument chooses between _f32 and _f64.
   Value *callMath(const llvm::Twine &Name, Type *Result,
                   llvm::ArrayRef<Value *> Arguments);
-  /// \p X as integers of the same width.
+  /// Reinterprets \p X as integers of the same width.
   Value *toBits(Value *X);
   Value *sumLanes(Value *Vector);
   Value *convertFloat(Value *X, Type *To, spv::FPRoundingMode Mode);
-  /// The value of a built-in variable, or null for one that kernels lack.
+  /// Returns the value of a built-in variable, or null if kernels have no such
+  /// variable.
   Value *computeBuiltIn(spv::BuiltIn Which);
   void emitSubgroupBarrier();
-  /// \p Pointer if it points into \p Storage, or else null.
+  /// Emits a value that is \p Pointer if that points into \p Storage, and
+  /// otherwise a null pointer.
   Value *castToStorage(Value *Pointer, spv::StorageClass Storage);
-  /// A call of printf whose format is operand \p First.
+  /// Emits a call of printf whose format is operand \p First.
   Value *emitPrintf(unsigned First);
   Value *emitPrintf(Value *Format, llvm::ArrayRef<Value *> Arguments);
 
@@ -123,21 +131,22 @@ private:
     Type *IR = nullptr;
     uint32_t Pointee = 0;
     spv::StorageClass Storage = spv::StorageClass::Generic;
-    // Held within limits, since LLVM walks types recursively.
+    // The type's nesting depth, number of members and size. All are limited,
+    // since LLVM walks types recursively.
     uint64_t Depth = 1, Nodes = 1, Bytes = 1;
   };
 
-  /// An instruction's value, or null for none; nullopt for an opcode that is
-  /// another function's to read.
+  /// The result of trying to read an instruction: its value, null if it has
+  /// none, or nullopt if the opcode belongs to another family.
   using Outcome = std::optional<Value *>;
 
   // Reader.cpp
-  void survey(const SPIRVInstruction &I);
+  void indexInstruction(const SPIRVInstruction &I);
   void readGlobal(const SPIRVInstruction &I);
   TypeInfo typeInfo(uint32_t Id);
   TypeInfo operandTypeInfo(unsigned Index);
   Value *valueOf(uint32_t Id);
-  Value *mismatch(unsigned Index, Type *StandIn);
+  Value *mismatch(unsigned Index, Type *Placeholder);
   Type *sized(Type *T);
   llvm::MaybeAlign checkAlignment(uint32_t Bytes);
   llvm::MaybeAlign alignmentOf(uint32_t Id);
@@ -170,7 +179,8 @@ private:
   // Calls.cpp
   Value *readCall();
   Value *readFailedAssertion();
-  /// A call of an OpenCL C function that clang leaves as an import.
+  /// Reads a call of an OpenCL C built-in function that clang leaves as an
+  /// import.
   Outcome readBuiltinCall(llvm::StringRef Name);
 
   // EntryPoints.cpp
@@ -181,26 +191,28 @@ private:
   Type *readImageType();
   llvm::Constant *readSamplerConstant();
   void markImageParameter(llvm::AttrBuilder &Attributes, uint32_t TypeId);
-  /// Of an image or a sampled one.
+  /// Describes an operand that is an image or a sampled image.
   ImageInfo imageOperand(unsigned Index);
   Outcome readImage();
   Outcome readImageCall(llvm::StringRef Name);
 
-  // The other families of instructions, a file for each.
+  // Each other family of instructions has a file of its own.
   Outcome readArithmetic();
   Outcome readConversion();
-  /// A call of convert_half<n><mode> or convert_double<n><mode>, whose mangled
-  /// parameter is \p From.
+  /// Reads a call of convert_half<n><mode> or convert_double<n><mode>. \p From
+  /// is the mangled type of its parameter.
   Value *readConversionCall(llvm::StringRef Name, llvm::StringRef From);
   Outcome readComposition();
   Outcome readMemory();
   Outcome readAtomic();
-  /// A call of an atomic, fence or barrier function. \p Parameters is mangled.
+  /// Reads a call of an atomic, fence or barrier function. \p Parameters holds
+  /// the mangled types of its parameters.
   Outcome readAtomicCall(llvm::StringRef Name, llvm::StringRef Parameters);
   Outcome readGroup();
   Value *readOpenCLStd();
 
-  /// Ids are widened, since DenseMap reserves the largest keys.
+  /// A map by id. The keys have 64 bits, since DenseMap reserves the largest
+  /// values of its key type.
   template <typename T> using IdMap = llvm::DenseMap<uint64_t, T>;
 
   const BuildOptions &Options;
@@ -217,15 +229,17 @@ private:
   IdMap<llvm::SmallVector<const SPIRVInstruction *, 2>> ExecutionModes;
   IdMap<bool> IsEntryPoint;
   IdMap<TypeInfo> Types;
-  /// Every id that has a value outside functions; null until it is first used.
+  /// Has an entry for each value that is defined outside functions. The
+  /// constant is null until its first use.
   IdMap<llvm::Constant *> Globals;
 
   // The function being read.
   llvm::Function *Function = nullptr;
   IdMap<Value *> Locals;
-  /// Stand-ins for values that are used before they are defined.
+  /// Placeholders for values that are used before they are defined.
   IdMap<llvm::Instruction *> Forward;
-  /// Where each label's code begins and ends. Lowering may add blocks between.
+  /// The first and last LLVM block of each SPIR-V block. The two differ if
+  /// lowering an instruction has added blocks.
   IdMap<std::pair<llvm::BasicBlock *, llvm::BasicBlock *>> Blocks;
 };
 

@@ -1,4 +1,4 @@
-//===- WorkItem.cpp - A work item's place, and its collectives ------------===//
+//===- WorkItem.cpp - Work-item ids and collectives -----------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "WorkItem.h"
@@ -13,13 +13,14 @@ namespace {
 
 constexpr unsigned MinLanes = 8, MaxLanes = 32;
 
-/// In the order of Combiner: an instruction, or else an intrinsic.
+/// The instruction, or else the intrinsic, for each enumerator of Combiner.
 constexpr std::pair<unsigned, Intrinsic::ID> Combiners[] = {
     {Instruction::Add, 0},  {Instruction::Mul, 0},  {Instruction::And, 0},
     {Instruction::Or, 0},   {Instruction::Xor, 0},  {0, Intrinsic::smin},
     {0, Intrinsic::umin},   {0, Intrinsic::smax},   {0, Intrinsic::umax},
     {Instruction::FAdd, 0}, {Instruction::FMul, 0}, {0, Intrinsic::minnum},
     {0, Intrinsic::maxnum}};
+static_assert(std::size(Combiners) == size_t(Combiner::FMax) + 1);
 
 Constant *getIdentity(Combiner How, Type *T) {
   if (How == Combiner::FMin || How == Combiner::FMax)
@@ -32,6 +33,7 @@ Constant *getIdentity(Combiner How, Type *T) {
 } // namespace
 
 Value *WorkItem::linearize(ArrayRef<Value *> LocalId) {
+  assert(!LocalId.empty() && LocalId.size() <= 3 && "an id has 1 to 3 parts");
   Value *Linear = LocalId.back();
   for (unsigned Dim = LocalId.size() - 1; Dim-- > 0;)
     Linear = B.CreateNUWAdd(
@@ -132,8 +134,9 @@ void WorkItem::storeIf(Value *Condition, Value *V, Value *Pointer) {
   B.SetInsertPoint(After);
 }
 
-/// Eight bytes of local memory for each sub-group. Whoever uses them ends with
-/// a barrier, so that the next may start at once.
+/// Returns the address of a scratch slot in local memory. There are eight bytes
+/// for each sub-group. Every use ends with a barrier, so that the next use may
+/// start at once.
 Value *WorkItem::scratch(Value *Index) {
   std::string Name = makeSymbol(InternalPrefix, "collectives");
   GlobalVariable *Scratch = R.M.getNamedGlobal(Name);
@@ -218,7 +221,7 @@ Value *Reader::computeBuiltIn(spv::BuiltIn Which) {
     return B.CreateMul(Groups, Query(Primitive::LocalSize, Dim), "", true,
                        true);
   };
-  auto Place = [&](unsigned Dim) {
+  auto IdWithoutOffset = [&](unsigned Dim) {
     Value *Group = Query(Primitive::GroupId, Dim);
     Value *First =
         B.CreateMul(Group, Query(Primitive::LocalSize, Dim), "", true, true);
@@ -254,21 +257,22 @@ Value *Reader::computeBuiltIn(spv::BuiltIn Which) {
     return Triple(Size);
   case GlobalInvocationId:
     return Triple([&](unsigned Dim) {
-      Value *Id = Place(Dim);
+      Value *Id = IdWithoutOffset(Dim);
       return B.CreateAdd(Id, Query(Primitive::GlobalOffset, Dim));
     });
   case GlobalLinearId: {
-    Value *Linear = Place(2);
+    Value *Linear = IdWithoutOffset(2);
     for (unsigned Dim : {1, 0}) {
       Linear = B.CreateMul(Linear, Size(Dim));
-      Linear = B.CreateAdd(Linear, Place(Dim));
+      Linear = B.CreateAdd(Linear, IdWithoutOffset(Dim));
     }
     return Linear;
   }
   case LocalInvocationIndex:
     return Item.linearId();
   case WorkDim: {
-    // A launch does not say, so it is the last dimension that it uses.
+    // A launch does not state its number of dimensions, so take the last
+    // dimension that has more than one item.
     Value *Dims = B.getInt32(1);
     for (unsigned Dim : {1, 2})
       Dims = B.CreateSelect(B.CreateICmpUGT(Size(Dim), B.getInt64(1)),

@@ -1,8 +1,8 @@
-//===- WorkItem.h - A work item's place, and its collectives ----*- C++ -*-===//
+//===- WorkItem.h - Work-item ids and collectives ---------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#ifndef OFFLOAD_DRIVER_COMPILER_WORKITEM_H
-#define OFFLOAD_DRIVER_COMPILER_WORKITEM_H
+#ifndef ZEP_COMPILER_READER_WORKITEM_H
+#define ZEP_COMPILER_READER_WORKITEM_H
 
 #include "Reader.h"
 
@@ -25,8 +25,9 @@ enum class Combiner {
   FMax,
 };
 
-/// Emits code on Primitives at a Reader's insertion point, which it may move to
-/// a new block. Ids and counts are i32.
+/// Emits queries and collectives in terms of primitives, at a Reader's
+/// insertion point. It may move that point to a new block. Ids and counts are
+/// i32.
 class WorkItem {
 public:
   using Value = llvm::Value;
@@ -41,25 +42,29 @@ public:
   Value *lane() { return B.CreateURem(linearId(), maxLanes()); }
   Value *subgroup() { return B.CreateUDiv(linearId(), maxLanes()); }
   Value *subgroups();
-  /// The lanes that this sub-group has: their number, and their mask.
+  /// lanes() is the number of lanes in this sub-group, which may be partial,
+  /// and allLanes() is their mask.
   Value *lanes();
   Value *allLanes() { return firstLanes(lanes()); }
-  /// The mask of \p Count lanes, from none to 32.
+  /// Returns the mask of the first \p Count lanes. \p Count is from 0 to 32.
   Value *firstLanes(Value *Count);
-  /// A mask as SPIR-V has it: four words.
+  /// Converts a mask to the four words that SPIR-V uses.
   Value *widenMask(Value *Mask);
 
-  /// \p V, a scalar or vector, as \p Lane has it.
+  /// Returns the value that lane \p Lane has for \p V, which is a scalar or
+  /// vector.
   Value *shuffle(Value *Mask, Value *V, Value *Lane);
   Value *broadcastInGroup(Value *V, Value *LinearId);
 
   // Reductions and scans of a scalar.
   Value *scanSubgroup(Combiner How, spv::GroupOperation Kind, Value *V);
   Value *scanGroup(Combiner How, spv::GroupOperation Kind, Value *V);
-  /// Combines \p V of the \p Wanted lanes among those of \p Mask.
+  /// Combines the values of \p V in the lanes of \p Wanted. All lanes of \p
+  /// Mask take part in the exchange.
   Value *combineLanes(Combiner How, Value *Mask, Value *Wanted, Value *V);
 
-  /// for (I = Begin; I < End; I += Step) Carried = Body(I, Carried)
+  /// Emits `for (I = Begin; I < End; I += Step) Carried = Body(I, Carried)`,
+  /// and returns the last value of Carried.
   Value *loop(Value *Begin, Value *End, Value *Step, Value *Carried,
               llvm::function_ref<Value *(Value *, Value *)> Body);
 

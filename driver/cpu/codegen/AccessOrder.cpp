@@ -1,20 +1,21 @@
 //===- AccessOrder.cpp - Keeps each item's accesses in order --------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// LLVM's vectoriser joins accesses such as A[2 * I] and A[2 * I + 1], by moving
-// loads up to the first and stores down to the last. In a loop that is marked
-// parallel it computes no dependences, not even within one iteration, and so
-// may move a load above the item's own store. Such a loop loses its mark here.
+// LLVM's vectoriser joins accesses such as A[2 * I] and A[2 * I + 1] by moving
+// loads up to the first of them and stores down to the last. In a loop that is
+// marked parallel it computes no dependences, not even within one iteration. So
+// it may move a load above the same item's store. A loop in which that could
+// happen loses its parallel mark here.
 //
 //===----------------------------------------------------------------------===//
 
 #include "CPUPasses.h"
+#include "Kernel.h"
 
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/LoopIterator.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/ValueTracking.h"
-#include "llvm/Passes/PassBuilder.h"
 
 #include <map>
 
@@ -29,11 +30,13 @@ struct MovableAccess {
   size_t Earliest, Latest;
 };
 
-/// In the order in which an iteration runs them.
+/// Returns the loads and stores of \p Items in the order in which an iteration
+/// runs them.
 SmallVector<MovableAccess> findAccesses(Loop &Items, LoopInfo &Loops,
                                         ScalarEvolution &Evolution) {
   PredicatedScalarEvolution Addresses(Evolution, Items);
-  // By the object, the step and whether they store.
+  // The accesses that the vectoriser may join, keyed by the object, the stride
+  // and whether they are stores.
   std::map<std::tuple<const Value *, const SCEV *, bool>, SmallVector<size_t>>
       Groups;
   SmallVector<MovableAccess> All;
@@ -74,30 +77,24 @@ bool mayBeReordered(ArrayRef<MovableAccess> All, BatchAAResults &Aliases) {
   return false;
 }
 
-struct KeepItemOrderPass : PassInfoMixin<KeepItemOrderPass> {
-  static PreservedAnalyses run(Function &F, FunctionAnalysisManager &Analyses) {
-    auto &Loops = Analyses.getResult<LoopAnalysis>(F);
-    for (Loop *Items : Loops.getLoopsInPreorder()) {
-      if (!Items->isInnermost() || !Items->isAnnotatedParallel())
-        continue;
-      SmallVector<MovableAccess> All = findAccesses(
-          *Items, Loops, Analyses.getResult<ScalarEvolutionAnalysis>(F));
-      BatchAAResults Aliases(Analyses.getResult<AAManager>(F));
-      if (mayBeReordered(All, Aliases))
-        for (const MovableAccess &Next : All)
-          Next.Access->setMetadata(LLVMContext::MD_access_group, nullptr);
-    }
-    return PreservedAnalyses::allInSet<CFGAnalyses>();
-  }
-};
-
 } // namespace
 
-void keepItemOrder(PassBuilder &Builder) {
-  Builder.registerVectorizerStartEPCallback(
-      [](FunctionPassManager &Passes, OptimizationLevel) {
-        Passes.addPass(KeepItemOrderPass());
-      });
+PreservedAnalyses keepAccessOrder(Function &F,
+                                  FunctionAnalysisManager &Analyses) {
+  if (!isEntry(F))
+    return PreservedAnalyses::all();
+  auto &Loops = Analyses.getResult<LoopAnalysis>(F);
+  for (Loop *Items : Loops.getLoopsInPreorder()) {
+    if (!Items->isInnermost() || !Items->isAnnotatedParallel())
+      continue;
+    SmallVector<MovableAccess> All = findAccesses(
+        *Items, Loops, Analyses.getResult<ScalarEvolutionAnalysis>(F));
+    BatchAAResults Aliases(Analyses.getResult<AAManager>(F));
+    if (mayBeReordered(All, Aliases))
+      for (const MovableAccess &Next : All)
+        Next.Access->setMetadata(LLVMContext::MD_access_group, nullptr);
+  }
+  return PreservedAnalyses::allInSet<CFGAnalyses>();
 }
 
 } // namespace zep::cpu

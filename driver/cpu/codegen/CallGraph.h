@@ -1,8 +1,10 @@
-//===- CallGraph.h - Who may call whom --------------------------*- C++ -*-===//
+//===- CallGraph.h - Which functions may call which -------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #ifndef ZEP_CPU_CODEGEN_CALLGRAPH_H
 #define ZEP_CPU_CODEGEN_CALLGRAPH_H
+
+#include "Symbols.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/InstIterator.h"
@@ -11,16 +13,17 @@
 
 namespace zep::cpu {
 
-/// A module's calls as they were when this was constructed. The null function
-/// stands for a call through a pointer, as in CallInst::getCalledFunction, and
-/// leads to each function whose address can be had.
+/// The calls of a module, as they were when this object was constructed. The
+/// null function stands for a call through a pointer, as in
+/// CallInst::getCalledFunction. It calls every function that is exported or
+/// whose address is taken.
 class CallGraph {
 public:
   using FunctionSet = llvm::SmallSetVector<llvm::Function *, 8>;
 
   explicit CallGraph(llvm::Module &M) {
     for (llvm::Function &F : M) {
-      if (F.hasAddressTaken() || F.hasFnAttribute(ExportedAttribute))
+      if (F.hasAddressTaken() || F.hasFnAttribute(compiler::ExportedAttribute))
         addEdge(nullptr, &F);
       for (llvm::Instruction &I : instructions(F))
         if (auto *Call = dyn_cast<llvm::CallInst>(&I))
@@ -28,10 +31,11 @@ public:
     }
   }
 
-  /// \p F and all that may run during a call of it.
+  /// Returns \p F and every function that may run during a call of \p F.
   FunctionSet reachedFrom(llvm::Function *F) const { return walk(Callees, F); }
 
-  /// \p Targets and all that may lead to one. Nulls among them are ignored.
+  /// Returns \p Targets and every function that may reach one of them. Nulls
+  /// among \p Targets are ignored.
   FunctionSet reaching(llvm::ArrayRef<llvm::Function *> Targets) const {
     llvm::SmallVector<llvm::Function *> Present(Targets);
     llvm::erase(Present, nullptr);
@@ -41,9 +45,6 @@ public:
   bool isRecursive(llvm::Function *F) const {
     return walk(Callees, Callees.lookup(F).getArrayRef()).contains(F);
   }
-
-  /// Marks a function whose address the host may ask for.
-  static constexpr llvm::StringLiteral ExportedAttribute = "zep-exported";
 
 private:
   using Edges = llvm::DenseMap<llvm::Function *, FunctionSet>;
@@ -65,7 +66,7 @@ private:
   Edges Callees, Callers;
 };
 
-/// The calls in \p F of any of \p Callees.
+/// Returns the calls in \p F of any function in \p Callees.
 inline llvm::SmallVector<llvm::CallInst *>
 callsOf(llvm::Function &F, const CallGraph::FunctionSet &Callees) {
   llvm::SmallVector<llvm::CallInst *> Calls;

@@ -3,7 +3,7 @@
 
 #include "Divergence.h"
 
-#include "ItemCode.h"
+#include "Kernel.h"
 
 #include "llvm/Analysis/PostDominators.h"
 
@@ -23,6 +23,7 @@ BranchExtent::BranchExtent(BasicBlock *Branch, const PostDominatorTree &Tree)
     AddSuccessors(Blocks[I]);
 }
 
+/// Whether \p I may differ between items even if its operands do not.
 static bool isSource(const Instruction &I, bool TrustLoads) {
   if (const auto *Load = dyn_cast<LoadInst>(&I))
     return !isGroupConstant(I) && !(TrustLoads && Load->isSimple());
@@ -31,6 +32,7 @@ static bool isSource(const Instruction &I, bool TrustLoads) {
 
 Divergence::Divergence(Function &Item, bool TrustLoads,
                        const Divergence *Branches) {
+  assert(Item.arg_size() == LinearIdParam + 1 && "this is an item function");
   SmallVector<Value *> Work;
   auto Mark = [&](Value *V) {
     if (Varying.insert(V).second)
@@ -53,15 +55,15 @@ Divergence::Divergence(Function &Item, bool TrustLoads,
         (Branches && !Branches->varies(Branch)))
       continue;
 
-    // Items part at this branch and meet again at the join. What they compute
-    // on the way varies, if only by who computes it.
+    // The items diverge at this branch, and meet again at the join. Every value
+    // in between counts as varying, since only some items compute it.
     BranchExtent Extent(Branch->getParent(), PostDoms);
     if (Extent.Join)
       for (PHINode &Phi : Extent.Join->phis())
         if (!Phi.hasConstantValue())
           Mark(&Phi);
     for (BasicBlock *Block : Extent.Blocks)
-      if (Partial.insert(Block).second)
+      if (DivergentBlocks.insert(Block).second)
         for (Instruction &I : *Block)
           Mark(&I);
   }

@@ -16,34 +16,36 @@ class Value;
 
 namespace zep::cpu {
 
-/// The blocks between a branch and the first that all its ways lead to.
+/// The blocks between a branch and its immediate post-dominator.
 struct BranchExtent {
   BranchExtent(llvm::BasicBlock *Branch, const llvm::PostDominatorTree &Tree);
 
-  llvm::BasicBlock *Join; ///< Null if the ways never meet.
+  /// The post-dominator, or null if the paths from the branch never meet.
+  llvm::BasicBlock *Join;
   llvm::SmallSetVector<llvm::BasicBlock *, 16> Blocks;
 };
 
-/// Proves values and blocks of an item function the same for a whole group. It
-/// knows the function as it was when constructed.
+/// Finds the values of an item function that may differ between the items of a
+/// group, and the blocks that only some items may run. Changes to the function
+/// make the answers stale.
 class Divergence {
 public:
-  /// With \p TrustLoads, plain loads from one address count as equal, as they
-  /// are in a kernel without data races. So do the branches that \p Branches
-  /// has proved uniform.
+  /// With \p TrustLoads, a plain load from a uniform address counts as uniform,
+  /// which it is in a kernel without data races. Branches that \p Branches has
+  /// found uniform count as uniform here too.
   Divergence(llvm::Function &Item, bool TrustLoads,
              const Divergence *Branches = nullptr);
 
   bool varies(const llvm::Value *V) const { return Varying.contains(V); }
 
   /// Whether some items may run \p Block more often than others.
-  bool isPartial(const llvm::BasicBlock *Block) const {
-    return Partial.contains(Block);
+  bool isDivergent(const llvm::BasicBlock *Block) const {
+    return DivergentBlocks.contains(Block);
   }
 
 private:
   llvm::SmallPtrSet<const llvm::Value *, 32> Varying;
-  llvm::SmallPtrSet<const llvm::BasicBlock *, 16> Partial;
+  llvm::SmallPtrSet<const llvm::BasicBlock *, 16> DivergentBlocks;
 };
 
 } // namespace zep::cpu

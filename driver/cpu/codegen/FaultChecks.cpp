@@ -3,6 +3,7 @@
 
 #include "CPUPasses.h"
 #include "CallGraph.h"
+#include "Kernel.h"
 
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -12,13 +13,15 @@ using namespace llvm;
 namespace zep::cpu {
 namespace {
 
+/// An upper bound on the stack that one call of a function takes.
 struct Frame {
   uint64_t Bytes = 256;
+  /// Whether the function may need more stack, by an amount that is unknown.
   bool Unbounded = false;
 };
 
-/// More than \p I can add to its function's frame: a variable, the copies that
-/// a call makes, and a spill slot.
+/// Returns an upper bound on what \p I adds to its function's frame: a
+/// variable, the copies that a call makes, and a spill slot.
 uint64_t frameBytes(const Instruction &I) {
   const DataLayout &Layout = I.getDataLayout();
   uint64_t Bytes = 16;
@@ -36,7 +39,8 @@ uint64_t frameBytes(const Instruction &I) {
   return Bytes;
 }
 
-Frame guard(Function &F, bool Recursive) {
+/// Adds the checks to \p F, and returns an estimate of its frame.
+Frame addChecks(Function &F, bool Recursive) {
   Frame Result{.Unbounded = Recursive};
   for (Instruction *I : to_vector(make_pointer_range(instructions(F)))) {
     Result.Bytes += frameBytes(*I);
@@ -58,7 +62,7 @@ Frame guard(Function &F, bool Recursive) {
       B.SetInsertPoint(SplitBlockAndInsertIfThen(
           B.CreateIsNull(Call->getCalledOperand()), Call, true));
       callFail(B, Fault::NullCall);
-      // The function may be another module's.
+      // The callee may be in another module, where we cannot see its frame.
       Result.Unbounded = true;
     }
   }
@@ -71,19 +75,24 @@ Frame guard(Function &F, bool Recursive) {
 
 } // namespace
 
-void addGuards(Module &M, MutableArrayRef<Kernel> Kernels) {
+void checkFaults(Module &M) {
   CallGraph Calls(M);
   DenseMap<Function *, Frame> Frames;
   for (Function &F : M)
     if (!F.isDeclaration())
-      Frames[&F] = guard(F, Calls.isRecursive(&F));
-  // Between two checks, no function is on the stack twice.
-  for (Kernel &K : Kernels)
-    for (Function *F : Calls.reachedFrom(K.Entry)) {
+      Frames[&F] = addChecks(F, Calls.isRecursive(&F));
+  // No function is on the stack twice between two checks of the stack, so the
+  // sum of all frames is enough until the next check.
+  for (Function *Entry : findEntries(M)) {
+    Frame Total{.Bytes = 0};
+    for (Function *F : Calls.reachedFrom(Entry)) {
       Frame Each = Frames.lookup(F);
-      K.Plan.FrameBytes += Each.Bytes;
-      K.Plan.Unbounded |= Each.Unbounded;
+      Total.Bytes += Each.Bytes;
+      Total.Unbounded |= Each.Unbounded;
     }
+    setNumber(*Entry, FrameBytesAttribute, Total.Bytes);
+    setNumber(*Entry, UnboundedAttribute, Total.Unbounded);
+  }
 }
 
 } // namespace zep::cpu

@@ -1,8 +1,9 @@
-//===- Fibers.cpp - Turns waits into calls of the scheduler ---------------===//
+//===- Fibers.cpp - Synchronizes through the fiber scheduler --------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "CPUPasses.h"
 #include "CallGraph.h"
+#include "Kernel.h"
 
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"
@@ -13,10 +14,10 @@ using namespace llvm;
 namespace zep::cpu {
 namespace {
 
-using compiler::findPrimitive;
 using FunctionSet = CallGraph::FunctionSet;
 
-/// Appends in post-order, with a loop's exits ahead of all of the loop.
+/// Appends the blocks to \p Order in post-order, with a loop's exit blocks
+/// before all blocks of the loop.
 void orderBlocks(BasicBlock *Entry, const LoopInfo &Loops,
                  SmallVectorImpl<BasicBlock *> &Order) {
   SmallPtrSet<BasicBlock *, 32> Seen;
@@ -36,8 +37,9 @@ void orderBlocks(BasicBlock *Entry, const LoopInfo &Loops,
   }
 }
 
-/// In code that may spin, lets lanes keep in lock step wherever one of them may
-/// signal to another.
+/// In functions that may spin, calls Service::Step before each instruction
+/// through which one lane may signal to another. Strict mode uses these calls
+/// to run the lanes in lockstep, as a GPU may.
 void markSteps(Module &M) {
   for (Function *F : CallGraph(M).reaching(findService(M, Service::Yield))) {
     if (!F)
@@ -55,21 +57,24 @@ void markSteps(Module &M) {
   }
 }
 
-/// Numbers the places where lanes ask who is with them, or keep in step. A loop
-/// with one gets another at its end, so that no lane starts the next turn
-/// early. \p Asking are those of \p Converging that converge in any mode.
+/// Numbers the *sites* of \p F in program order: the calls at which the lanes
+/// of a sub-group converge. A loop that has a site gets another at its latch,
+/// so that no lane starts the next iteration early. \p Converging holds the
+/// functions that reach a site. \p Querying holds those among them that ask for
+/// the active lanes, and so converge outside strict mode too.
 void numberSites(Function &F, const FunctionSet &Converging,
-                 const FunctionSet &Asking, uint32_t &Site) {
+                 const FunctionSet &Querying, uint32_t &Site) {
   DominatorTree Dominators(F);
   LoopInfo Loops(Dominators);
   SmallVector<BasicBlock *> Order;
   orderBlocks(&F.getEntryBlock(), Loops, Order);
-  /// With whether lanes ask in it.
-  SmallDenseMap<Loop *, bool> Held;
+  // The loops that have a site, each with whether one of its sites queries the
+  // active lanes.
+  SmallDenseMap<Loop *, bool> HasQuery;
   for (CallInst *Call : callsOf(F, Converging))
     for (Loop *L = Loops.getLoopFor(Call->getParent()); L;
          L = L->getParentLoop())
-      Held[L] |= Asking.contains(Call->getCalledFunction());
+      HasQuery[L] |= Querying.contains(Call->getCalledFunction());
 
   for (BasicBlock *Block : reverse(Order)) {
     for (Instruction *I : to_vector(make_pointer_range(*Block))) {
@@ -93,15 +98,15 @@ void numberSites(Function &F, const FunctionSet &Converging,
       B.SetInsertPoint(Call->getNextNode());
       callService(B, Service::Leave);
     }
-    bool EndsTurn = false, Asks = false;
-    for (auto [L, AsksInside] : Held)
+    bool IsLatch = false, Queries = false;
+    for (auto [L, QueriesInside] : HasQuery)
       if (L->contains(Block) && L->isLoopLatch(Block)) {
-        EndsTurn = true;
-        Asks |= AsksInside;
+        IsLatch = true;
+        Queries |= QueriesInside;
       }
-    if (EndsTurn) {
+    if (IsLatch) {
       IRBuilder<> B(Block->getTerminator());
-      callService(B, Asks ? Service::Converge : Service::Step,
+      callService(B, Queries ? Service::Converge : Service::Step,
                   B.getInt32(Site++));
     }
   }
@@ -114,13 +119,13 @@ void lowerForFibers(Module &M) {
   markSteps(M);
   CallGraph Calls(M);
   Function *Active = findPrimitive(M, Primitive::SubgroupActive);
-  FunctionSet Asking = Calls.reaching(Active);
+  FunctionSet Querying = Calls.reaching(Active);
   FunctionSet Converging =
       Calls.reaching({Active, findService(M, Service::Step)});
   for (Function *F : Converging)
     if (F && !F->isDeclaration()) {
       EliminateUnreachableBlocks(*F);
-      numberSites(*F, Converging, Asking, Site);
+      numberSites(*F, Converging, Querying, Site);
     }
 
   for (CallInst *Call : findCalls(M, Primitive::Barrier))
@@ -141,6 +146,12 @@ void lowerForFibers(Module &M) {
             B, Service::Ballot,
             {Call->getArgOperand(0), B.CreateZExt(Vote, B.getInt32Ty())});
       });
+}
+
+void dropItemAttributes(Function &F) {
+  for (Attribute::AttrKind Kind :
+       {Attribute::Memory, Attribute::NoSync, Attribute::Convergent})
+    F.removeFnAttr(Kind);
 }
 
 } // namespace zep::cpu

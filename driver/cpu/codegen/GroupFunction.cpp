@@ -1,6 +1,7 @@
 //===- GroupFunction.cpp - Wraps regions in loops over items --------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "BarrierUtils.h"
 #include "CPUPasses.h"
 #include "ItemStorage.h"
 
@@ -16,25 +17,37 @@ namespace {
 /// Builds a GroupFunction from copies of an item function's regions.
 class GroupBuilder {
 public:
-  explicit GroupBuilder(Kernel &K)
-      : K(K), Item(*K.Entry), Context(Item.getContext()),
-        Split(splitAtBarriers(K)), B(Context) {}
+  explicit GroupBuilder(Function &Item)
+      : Item(Item), Kind(getSchedule(Item)), Context(Item.getContext()),
+        B(Context) {
+    assert(Item.arg_size() == LinearIdParam + 1 && "this is an item function");
+    // From here on, a barrier is only the edge to the start of a region.
+    Starts.insert(&Item.getEntryBlock());
+    for (CallInst *Barrier : findCalls(Item, Primitive::Barrier)) {
+      assert(Barrier->getNextNode()->isTerminator() &&
+             Barrier->getParent()->getSingleSuccessor() &&
+             "cpu-split-at-barriers has run");
+      Starts.insert(Barrier->getParent()->getSingleSuccessor());
+      Barrier->eraseFromParent();
+    }
+    SharesStack =
+        Starts.size() == 1 && any_of(Item.getEntryBlock(), IsaPred<AllocaInst>);
+  }
 
-  Function *build() {
+  void build() {
     Function *Group = Function::Create(
         FunctionType::get(B.getVoidTy(), SmallVector<Type *>(3, B.getPtrTy()),
                           false),
         Function::ExternalLinkage, "", Item.getParent());
     Group->takeName(&Item);
-    Group->addFnAttrs(AttrBuilder(Context, Item.getAttributes().getFnAttrs()));
-    Group->removeFnAttr(Attribute::Memory);
     B.SetInsertPoint(BasicBlock::Create(Context, "", Group));
     Next = B.CreateAlloca(B.getInt32Ty());
     for (auto [Index, Param] :
          enumerate(std::array{GroupParam, ArgumentsParam, StorageParam})) {
       Shared[Item.getArg(Param)] = Group->getArg(Index);
       Group->addParamAttr(Index, Attribute::NoAlias);
-      // A load leaves a branch and its loop only if it is known to be aligned.
+      // LLVM hoists a load out of a branch and its loop only if the pointer is
+      // known to be aligned.
       Group->addParamAttr(
           Index, Attribute::getWithAlignment(
                      Context, Item.getParamAlign(Param).value_or(Align(8))));
@@ -48,24 +61,27 @@ public:
     for (unsigned Dim = 0; Dim < 3; ++Dim)
       Size[Dim] = loadGroupSize(B, Dim);
 
-    if (K.Plan.Kind == Schedule::Steps)
+    if (Kind == Schedule::Steps)
       buildSteps();
     else
       buildLoops();
-    return Group;
+    // This comes last, since building may have added an item array.
+    Group->addFnAttrs(AttrBuilder(Context, Item.getAttributes().getFnAttrs()));
+    Group->removeFnAttr(Attribute::Memory);
   }
 
 private:
-  /// X, Y, Z and the linear id.
+  /// An item's three local ids, and then its linear id.
   using Ids = std::array<Value *, 4>;
 
   BasicBlock *createBlock(const Twine &Name) {
     return BasicBlock::Create(Context, Name, B.GetInsertBlock()->getParent());
   }
 
-  /// The number of the entry \p Block, or for null, a number that means "done".
+  /// Returns the number of the region that starts at \p Block. For null,
+  /// returns a number that means that the item has returned.
   ConstantInt *numberOf(BasicBlock *Block) {
-    return B.getInt32(find(Split.Entries, Block) - Split.Entries.begin());
+    return B.getInt32(find(Starts, Block) - Starts.begin());
   }
 
   MDNode *hint(StringRef Name, Metadata *Operand = nullptr) {
@@ -75,7 +91,8 @@ private:
     return MDNode::get(Context, Operands);
   }
 
-  /// Emits a loop of at least one turn. \p Body starts in its header.
+  /// Emits a loop that runs \p Count times, which is at least once. \p Body
+  /// starts in the header of the loop.
   void buildLoop(Value *Count, ArrayRef<MDNode *> Hints,
                  function_ref<void(Value *)> Body) {
     BasicBlock *Before = B.GetInsertBlock(), *Header = createBlock("items");
@@ -93,15 +110,17 @@ private:
     B.SetInsertPoint(After);
   }
 
-  /// Emits a loop over rows around one over X. \p Accesses, if not null, marks
-  /// those that are independent from item to item.
+  /// Emits a loop over the rows of the group, around a loop over dimension 0.
+  /// \p Accesses, if not null, is the access group of the loads and stores that
+  /// are independent between items.
   void buildItemLoops(MDNode *Accesses, bool Vectorize,
                       function_ref<void(Ids)> Body) {
-    // Rows are short: unrolled or interleaved, they would miss the vector loop.
-    MDNode *Rolled = hint("llvm.loop.unroll.disable");
-    SmallVector<MDNode *> Hints{Rolled};
+    // Rows are short. If LLVM unrolled or interleaved the loop over a row, most
+    // rows would run only in its scalar remainder.
+    MDNode *NoUnroll = hint("llvm.loop.unroll.disable");
+    SmallVector<MDNode *> Hints{NoUnroll};
     Metadata *One = ConstantAsMetadata::get(B.getInt32(1));
-    const auto &Required = K.Info->RequiredGroupSize;
+    auto Required = compiler::getRequiredGroupSize(Item);
     if (!Required[0])
       Hints.push_back(hint("llvm.loop.interleave.count", One));
     if (!Vectorize)
@@ -110,7 +129,7 @@ private:
       Hints.push_back(hint("llvm.loop.parallel_accesses", Accesses));
 
     BasicBlock *Before = B.GetInsertBlock();
-    buildLoop(B.CreateNUWMul(Size[1], Size[2]), Rolled, [&](Value *Row) {
+    buildLoop(B.CreateNUWMul(Size[1], Size[2]), NoUnroll, [&](Value *Row) {
       PHINode *Y = B.CreatePHI(B.getInt32Ty(), 2);
       PHINode *Z = B.CreatePHI(B.getInt32Ty(), 2);
       Value *Zero = B.getInt32(0);
@@ -132,7 +151,8 @@ private:
     });
   }
 
-  /// Emits \p Blocks for one item. Where they end, Next says how it goes on.
+  /// Emits a copy of \p Blocks for one item. The copy leaves in Next the number
+  /// of the region that follows.
   void copy(ArrayRef<BasicBlock *> Blocks, Ids Id, MDNode *Accesses) {
     ValueToValueMapTy Map;
     for (auto [From, To] : Shared)
@@ -154,13 +174,13 @@ private:
       for (Instruction &I : *Copy)
         if (Accesses && I.mayReadOrWriteMemory())
           I.setMetadata(LLVMContext::MD_access_group, Accesses);
-      if (std::optional<BasicBlock *> Entry = exitOf(Copy)) {
+      if (std::optional<BasicBlock *> Start = exitOf(Copy)) {
         Copy->getTerminator()->eraseFromParent();
         B.SetInsertPoint(Copy);
-        if (Parted && *Entry)
-          compareStop(numberOf(*Entry));
-        if (K.Plan.Kind == Schedule::Loops || *Entry)
-          B.CreateStore(numberOf(*Entry), Next);
+        if (Diverged && *Start)
+          compareStop(numberOf(*Start));
+        if (Kind == Schedule::Loops || *Start)
+          B.CreateStore(numberOf(*Start), Next);
         B.CreateBr(End);
       }
     }
@@ -173,58 +193,62 @@ private:
     Value *Earlier = B.CreateLoad(B.getInt32Ty(), Next);
     Value *Differs =
         B.CreateAnd(B.CreateIsNotNull(Earlier), B.CreateICmpNE(Earlier, Stop));
-    B.CreateStore(B.CreateOr(B.CreateLoad(B.getInt1Ty(), Parted), Differs),
-                  Parted);
+    B.CreateStore(B.CreateOr(B.CreateLoad(B.getInt1Ty(), Diverged), Differs),
+                  Diverged);
   }
 
-  /// The entry that \p Block leads to across a barrier; null if it returns.
+  /// If \p Block ends a region, returns the start of the next region, or null
+  /// if the item returns there.
   std::optional<BasicBlock *> exitOf(BasicBlock *Block) {
     if (isa<ReturnInst>(Block->getTerminator()))
       return nullptr;
     BasicBlock *After = Block->getSingleSuccessor();
-    if (Split.Entries.contains(After))
+    if (Starts.contains(After))
       return After;
     return std::nullopt;
   }
 
+  /// Builds Schedule::Loops: item loops for each region, and between them a
+  /// branch to the region that the whole group runs next.
   void buildLoops() {
-    DenseMap<BasicBlock *, BasicBlock *> Starts;
-    for (BasicBlock *Entry : Split.Entries)
-      Starts[Entry] = createBlock("region");
-    Starts[nullptr] = createBlock("done");
-    B.CreateBr(Starts[Split.Entries.front()]);
-    IRBuilder<>(Starts[nullptr]).CreateRetVoid();
+    // The block of the group function at which each region begins.
+    DenseMap<BasicBlock *, BasicBlock *> Heads;
+    for (BasicBlock *Start : Starts)
+      Heads[Start] = createBlock("region");
+    Heads[nullptr] = createBlock("done");
+    B.CreateBr(Heads[Starts.front()]);
+    IRBuilder<>(Heads[nullptr]).CreateRetVoid();
 
-    for (BasicBlock *Entry : Split.Entries) {
-      Region Blocks = Split.regionAt(Entry);
-      B.SetInsertPoint(Starts[Entry]);
+    for (BasicBlock *Start : Starts) {
+      Region Blocks = findRegion(Start, Starts);
+      B.SetInsertPoint(Heads[Start]);
       buildRegion(Blocks.getArrayRef());
 
       SmallSetVector<BasicBlock *, 4> Exits;
       for (BasicBlock *Block : Blocks)
         if (std::optional<BasicBlock *> Exit = exitOf(Block))
           Exits.insert(*Exit);
-      SwitchInst *Switch = B.CreateSwitch(
-          B.CreateLoad(B.getInt32Ty(), Next),
-          Starts[Exits.empty() ? nullptr : Exits.pop_back_val()]);
+      SwitchInst *Switch =
+          B.CreateSwitch(B.CreateLoad(B.getInt32Ty(), Next),
+                         Heads[Exits.empty() ? nullptr : Exits.pop_back_val()]);
       for (BasicBlock *Exit : Exits)
-        Switch->addCase(numberOf(Exit), Starts[Exit]);
+        Switch->addCase(numberOf(Exit), Heads[Exit]);
     }
   }
 
   void buildRegion(ArrayRef<BasicBlock *> Blocks) {
-    bool HasEffects = false, Shuffles = false, Independent = !Split.SharesStack;
+    bool HasEffects = false, Shuffles = false, Independent = !SharesStack;
     SmallSetVector<AllocaInst *, 8> Changed;
     for (BasicBlock *Block : Blocks)
       for (Instruction &I : *Block) {
         Shuffles |= I.hasMetadata(ShuffleMark);
         auto *Variable =
             dyn_cast_or_null<AllocaInst>(getLoadStorePointerOperand(&I));
-        if (!Variable || Split.SharesStack)
+        if (!Variable || SharesStack)
           HasEffects |= I.mayHaveSideEffects();
-        else if (isa<StoreInst>(I) && is_contained(Split.Uniform, Variable))
+        else if (isa<StoreInst>(I) && Variable->hasMetadata(UniformMark))
           Changed.insert(Variable);
-        if (Variable && Variable == Split.Votes && isa<StoreInst>(I)) {
+        if (Variable && Variable->hasMetadata(VotesMark) && isa<StoreInst>(I)) {
           B.CreateStore(B.getFalse(), Variable);
           HasEffects = true;
         }
@@ -233,13 +257,15 @@ private:
              I.mayWriteToMemory()))
           Independent = false;
       }
+    // A region that only computes uniform values runs once for the group.
     if (!HasEffects) {
       Value *Zero = B.getInt32(0);
       copy(Blocks, {Zero, Zero, Zero, B.getInt64(0)}, nullptr);
       return;
     }
 
-    // Each item starts from the group's values, and the last leaves the new.
+    // Each item starts with the uniform variables as they were before the
+    // region. The last item leaves the new values.
     SmallVector<Value *> Initial;
     for (AllocaInst *Variable : Changed)
       Initial.push_back(B.CreateLoad(Variable->getAllocatedType(), Variable));
@@ -251,7 +277,8 @@ private:
     });
   }
 
-  /// Makes each item note the entry at which it goes on, and start there.
+  /// Makes each item record in \p Progress the region that it runs next, and
+  /// adds a block that dispatches to that region.
   void recordProgress(const ItemArray &Progress) {
     for (BasicBlock &Block : Item)
       if (std::optional<BasicBlock *> Exit = exitOf(&Block)) {
@@ -264,35 +291,38 @@ private:
     IRBuilder<> At(Dispatch);
     SwitchInst *Switch =
         At.CreateSwitch(At.CreateLoad(At.getInt32Ty(), Progress.at(At)), Done);
-    for (BasicBlock *Entry : Split.Entries)
-      Switch->addCase(numberOf(Entry), Entry);
+    for (BasicBlock *Start : Starts)
+      Switch->addCase(numberOf(Start), Start);
   }
 
+  /// Builds Schedule::Steps: one item loop that takes each item to its own next
+  /// barrier, repeated until all items have returned.
   void buildSteps() {
-    ItemArray Progress(K, B.getInt32Ty());
+    ItemArray Progress(Item, B.getInt32Ty());
     recordProgress(Progress);
     B.CreateMemSet(B.CreateInBoundsPtrAdd(Shared[Item.getArg(StorageParam)],
                                           B.getInt64(Progress.Offset)),
-                   B.getInt8(0), Progress.Stride * largestGroup(*K.Info),
+                   B.getInt8(0), Progress.Stride * largestGroup(Item),
                    Align(4));
 
     BasicBlock *Step = createBlock("step"), *Done = createBlock("done");
     B.CreateBr(Step);
     B.SetInsertPoint(Step);
     B.CreateStore(B.getInt32(0), Next);
-    if (K.Waits && Split.Entries.size() > 2) {
-      Parted = IRBuilder<>(Next).CreateAlloca(B.getInt1Ty());
-      B.CreateStore(B.getFalse(), Parted);
+    if (synchronizes(Item) && Starts.size() > 2) {
+      Diverged = IRBuilder<>(Next).CreateAlloca(B.getInt1Ty());
+      B.CreateStore(B.getFalse(), Diverged);
     }
     SmallVector<BasicBlock *> Blocks(make_pointer_range(Item));
+    // The dispatch block, which was added last, is where an item starts.
     std::swap(Blocks.front(), Blocks.back());
     buildItemLoops(nullptr, /*Vectorize=*/false,
                    [&](Ids Id) { copy(Blocks, Id, nullptr); });
-    if (Parted) {
-      BasicBlock *Tell = createBlock("parted"),
+    if (Diverged) {
+      BasicBlock *Report = createBlock("diverged"),
                  *After = createBlock("step.end");
-      B.CreateCondBr(B.CreateLoad(B.getInt1Ty(), Parted), Tell, After);
-      B.SetInsertPoint(Tell);
+      B.CreateCondBr(B.CreateLoad(B.getInt1Ty(), Diverged), Report, After);
+      B.SetInsertPoint(Report);
       callService(B, Service::Parted);
       B.CreateBr(After);
       B.SetInsertPoint(After);
@@ -302,27 +332,33 @@ private:
     IRBuilder<>(Done).CreateRetVoid();
   }
 
-  Kernel &K;
   Function &Item;
+  const Schedule Kind;
   LLVMContext &Context;
-  SplitItem Split;
   IRBuilder<> B;
-  /// The item function's parameters that are the same for all items.
+  RegionStarts Starts;
+  /// Whether the items use the same private variables, one after the other.
+  /// That is so in a kernel without barriers, which needs no item arrays.
+  bool SharesStack = false;
+  /// The group function's value for each uniform parameter of the item
+  /// function.
   SmallDenseMap<Value *, Value *> Shared;
   std::array<Value *, 3> Size{};
-  /// The number of the entry at which the latest item stopped.
+  /// Holds the number of the region before which the latest item stopped.
   AllocaInst *Next = nullptr;
-  /// Only where items can stop at different barriers.
-  AllocaInst *Parted = nullptr;
+  /// Holds whether two items have stopped at different barriers in this step.
+  /// Null if the kernel cannot do that.
+  AllocaInst *Diverged = nullptr;
 };
 
 } // namespace
 
-void createGroupFunction(Kernel &K) {
-  Function *Group = GroupBuilder(K).build();
-  K.Entry->eraseFromParent();
-  K.Entry = Group;
-  specialize(K);
+void createGroupFunctions(Module &M) {
+  for (Function *Item : findEntries(M))
+    if (getSchedule(*Item) != Schedule::Fibers) {
+      GroupBuilder(*Item).build();
+      Item->eraseFromParent();
+    }
 }
 
 } // namespace zep::cpu

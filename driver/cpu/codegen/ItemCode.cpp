@@ -1,110 +1,19 @@
 //===- ItemCode.cpp - Code for one work item ------------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "ItemCode.h"
-
+#include "CPUPasses.h"
 #include "CallGraph.h"
+#include "Kernel.h"
 
-#include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/ReplaceConstant.h"
 
 using namespace llvm;
 using zep::compiler::ArgumentInfo, zep::compiler::ArgumentKind,
-    zep::compiler::FunctionInfo, zep::compiler::KernelInfo,
-    zep::compiler::LocalSpace, zep::compiler::ProgramInfo;
+    zep::compiler::LocalSpace;
 
 namespace zep::cpu {
 
 static_assert(MaxGroupSize <= compiler::MaxGroupSize);
-
-static Function &currentFunction(IRBuilderBase &B) {
-  return *B.GetInsertBlock()->getParent();
-}
-
-LoadInst *loadGroupField(IRBuilderBase &B, Type *Ty, uint64_t Offset) {
-  LoadInst *Load = B.CreateLoad(
-      Ty, B.CreateInBoundsPtrAdd(currentFunction(B).getArg(GroupParam),
-                                 B.getInt64(Offset)));
-  Load->setMetadata(LLVMContext::MD_invariant_load,
-                    MDNode::get(B.getContext(), {}));
-  return Load;
-}
-
-Value *loadGroupSize(IRBuilderBase &B, unsigned Dim) {
-  LoadInst *Size =
-      loadGroupField(B, B.getInt32Ty(), offsetof(Group, Size) + 4 * Dim);
-  Size->setMetadata(
-      LLVMContext::MD_range,
-      MDBuilder(B.getContext())
-          .createRange(APInt(32, 1), APInt(32, MaxGroupSize + 1)));
-  return Size;
-}
-
-bool isGroupConstant(const Instruction &I) {
-  const auto *Load = dyn_cast<LoadInst>(&I);
-  if (!Load || !Load->isSimple())
-    return false;
-  const auto *Base = dyn_cast<Argument>(
-      Load->getPointerOperand()->stripInBoundsConstantOffsets());
-  return Base &&
-         (Base->getArgNo() == GroupParam || Base->getArgNo() == ArgumentsParam);
-}
-
-bool isCallTo(const Instruction &I, const Function *Callee) {
-  const auto *Call = dyn_cast<CallInst>(&I);
-  return Call && Call->getCalledOperand() == Callee;
-}
-
-SmallVector<CallInst *> findCalls(Module &M, Primitive P) {
-  SmallVector<CallInst *> Calls;
-  if (Function *Callee = findPrimitive(M, P))
-    for (User *U : Callee->users())
-      Calls.push_back(cast<CallInst>(U));
-  return Calls;
-}
-
-SmallVector<CallInst *> findCalls(Function &F, Primitive P) {
-  SmallVector<CallInst *> Calls;
-  if (Function *Callee = findPrimitive(*F.getParent(), P))
-    for (Instruction &I : instructions(F))
-      if (isCallTo(I, Callee))
-        Calls.push_back(cast<CallInst>(&I));
-  return Calls;
-}
-
-void replaceCall(CallInst *Call, function_ref<Value *(IRBuilderBase &)> Build) {
-  IRBuilder<> B(Call);
-  Value *Result = Build(B);
-  if (!Call->getType()->isVoidTy())
-    Call->replaceAllUsesWith(Result);
-  Call->eraseFromParent();
-}
-
-Function *findService(const Module &M, Service S) {
-  return M.getFunction(ServiceNames[size_t(S)]);
-}
-
-CallInst *callService(IRBuilderBase &B, Service S, ArrayRef<Value *> Operands) {
-  bool Returns =
-      is_contained({Service::Shuffle, Service::Ballot, Service::Converge}, S);
-  auto *Ty = FunctionType::get(
-      Returns ? B.getInt32Ty() : B.getVoidTy(),
-      to_vector(map_range(Operands, [](Value *V) { return V->getType(); })),
-      false);
-  CallInst *Call =
-      B.CreateCall(currentFunction(B).getParent()->getOrInsertFunction(
-                       ServiceNames[size_t(S)], Ty),
-                   Operands);
-  Call->getCalledFunction()->setDoesNotThrow();
-  return Call;
-}
-
-void callFail(IRBuilderBase &B, Fault Cause) {
-  Function *Fail = callService(B, Service::Fail, B.getInt32(uint32_t(Cause)))
-                       ->getCalledFunction();
-  Fail->setDoesNotReturn();
-  Fail->addFnAttr(Attribute::Cold);
-}
 
 namespace {
 
@@ -128,7 +37,8 @@ AttributeList withLeadingParams(LLVMContext &Context, AttributeList List,
   Params.append(3, AttributeSet::get(Context, Id));
   for (unsigned I = 0; I < Count; ++I)
     Params.push_back(List.getParamAttrs(I));
-  // Reading the Group is an effect that the function did not have.
+  // The function now reads the Group, which its memory effects do not allow
+  // for.
   AttributeSet Effects =
       List.getFnAttrs().removeAttribute(Context, Attribute::Memory);
   return AttributeList::get(Context, Effects, List.getRetAttrs(), Params);
@@ -139,7 +49,63 @@ SmallVector<Value *> leadingArguments(Function &F) {
       make_range(F.arg_begin(), F.getArg(ArgumentsParam - 1) + 1)));
 }
 
-void addLeadingParams(Module &M) {
+Value *loadPointer(IRBuilderBase &B, uint64_t Offset) {
+  return loadGroupField(B, B.getPtrTy(), Offset);
+}
+
+void createItemFunction(Function *Body, const DataLayout &Neutral) {
+  assert(Body->arg_size() >= ArgumentsParam &&
+         "cpu-add-item-parameters has run");
+  Module &M = *Body->getParent();
+  LLVMContext &Context = M.getContext();
+  Body->setLinkage(Function::InternalLinkage);
+  Body->removeFnAttr(Attribute::NoInline);
+  Body->addFnAttr(Attribute::AlwaysInline);
+
+  SmallVector<Type *> Params = leadingTypes(Context);
+  Params.append(2, PointerType::getUnqual(Context));
+  Params.push_back(Type::getInt64Ty(Context));
+  Function *Item = Function::Create(
+      FunctionType::get(Type::getVoidTy(Context), Params, false),
+      Function::ExternalLinkage, Body->getName() + EntrySuffix, M);
+  Item->setAttributes(withLeadingParams(Context, Body->getAttributes(), 0));
+  Item->removeFnAttr(Attribute::AlwaysInline);
+
+  IRBuilder<> B(BasicBlock::Create(Context, "", Item));
+  SmallVector<Value *> Operands = leadingArguments(*Item);
+  uint64_t Offset = 0;
+  for (llvm::Argument &Param : drop_begin(Body->args(), ArgumentsParam)) {
+    ArgumentInfo Argument = compiler::describeArgument(Param, Neutral);
+    Offset = alignTo(Offset, Argument.Alignment);
+    Value *V = B.CreateInBoundsPtrAdd(Item->getArg(ArgumentsParam),
+                                      B.getInt64(Offset));
+    if (Argument.Kind == ArgumentKind::Local)
+      V = B.CreateInBoundsPtrAdd(loadPointer(B, offsetof(Group, Local)),
+                                 B.CreateLoad(B.getInt64Ty(), V));
+    else if (!Param.hasByValAttr())
+      V = B.CreateAlignedLoad(Param.getType(), V,
+                              commonAlignment(Align(BlockAlignment), Offset));
+    Operands.push_back(V);
+    Offset += Argument.Size;
+  }
+  B.CreateCall(Body, Operands)
+      ->setAttributes(Body->getAttributes().removeFnAttributes(Context));
+  B.CreateRetVoid();
+  if (Offset)
+    Item->addDereferenceableParamAttr(ArgumentsParam, Offset);
+  Item->addParamAttr(ArgumentsParam, Attribute::getWithAlignment(
+                                         Context, Align(BlockAlignment)));
+}
+
+} // namespace
+
+void allowInlining(Module &M) {
+  for (Function &F : M)
+    if (F.hasOneUse())
+      F.removeFnAttr(Attribute::NoInline);
+}
+
+void addItemParameters(Module &M) {
   LLVMContext &Context = M.getContext();
   for (Function *Old : to_vector(make_pointer_range(M))) {
     if (Old->isDeclaration())
@@ -176,61 +142,22 @@ void addLeadingParams(Module &M) {
     }
 }
 
-Value *loadPointer(IRBuilderBase &B, uint64_t Offset) {
-  return loadGroupField(B, B.getPtrTy(), Offset);
-}
-
-Function *createItemFunction(Module &M, const KernelInfo &Info) {
-  LLVMContext &Context = M.getContext();
-  Function *Body = M.getFunction(Info.Symbol);
-  Body->setLinkage(Function::InternalLinkage);
-  Body->removeFnAttr(Attribute::NoInline);
-  Body->addFnAttr(Attribute::AlwaysInline);
-
-  SmallVector<Type *> Params = leadingTypes(Context);
-  Params.append(2, PointerType::getUnqual(Context));
-  Params.push_back(Type::getInt64Ty(Context));
-  Function *Item = Function::Create(
-      FunctionType::get(Type::getVoidTy(Context), Params, false),
-      Function::ExternalLinkage, Info.Symbol + EntrySuffix, M);
-  Item->setAttributes(withLeadingParams(Context, Body->getAttributes(), 0));
-  Item->removeFnAttr(Attribute::AlwaysInline);
-
-  IRBuilder<> B(BasicBlock::Create(Context, "", Item));
-  SmallVector<Value *> Operands = leadingArguments(*Item);
-  uint64_t Offset = 0;
-  for (const ArgumentInfo &Argument : Info.Arguments) {
-    Offset = alignTo(Offset, Argument.Alignment);
-    llvm::Argument *Param = Body->getArg(Operands.size());
-    Value *V = B.CreateInBoundsPtrAdd(Item->getArg(ArgumentsParam),
-                                      B.getInt64(Offset));
-    if (Argument.Kind == ArgumentKind::Local)
-      V = B.CreateInBoundsPtrAdd(loadPointer(B, offsetof(Group, Local)),
-                                 B.CreateLoad(B.getInt64Ty(), V));
-    else if (!Param->hasByValAttr())
-      V = B.CreateAlignedLoad(Param->getType(), V,
-                              commonAlignment(Align(BlockAlignment), Offset));
-    Operands.push_back(V);
-    Offset += Argument.Size;
+Error createItemFunctions(Module &M) {
+  const DataLayout Neutral(compiler::NeutralDataLayout);
+  for (Function *Kernel : to_vector(
+           make_pointer_range(make_filter_range(M, compiler::isKernel)))) {
+    if (!is_contained(SubgroupSizes, getSubgroupSize(*Kernel)))
+      return createStringError("kernel '" + compiler::getSourceName(*Kernel) +
+                               "' requires sub-groups of " +
+                               Twine(getSubgroupSize(*Kernel)) +
+                               " items; this device has 8, 16 and 32");
+    createItemFunction(Kernel, Neutral);
   }
-  B.CreateCall(Body, Operands)
-      ->setAttributes(Body->getAttributes().removeFnAttributes(Context));
-  B.CreateRetVoid();
-  if (Offset)
-    Item->addDereferenceableParamAttr(ArgumentsParam, Offset);
-  Item->addParamAttr(ArgumentsParam, Attribute::getWithAlignment(
-                                         Context, Align(BlockAlignment)));
-  return Item;
+  return Error::success();
 }
 
-/// Gives each variable the first offset that is free in all kernels that can
-/// reach it, so that a function that they share needs no table.
-void placeLocalVariables(Module &M, MutableArrayRef<Kernel> Kernels) {
+void placeLocalVariables(Module &M) {
   CallGraph Calls(M);
-  DenseMap<Function *, Kernel *> KernelOf;
-  for (Kernel &K : Kernels)
-    KernelOf[K.Entry] = &K;
-
   for (GlobalVariable &Variable : make_early_inc_range(M.globals())) {
     if (Variable.getAddressSpace() != LocalSpace)
       continue;
@@ -239,20 +166,21 @@ void placeLocalVariables(Module &M, MutableArrayRef<Kernel> Kernels) {
     SmallVector<Function *> Users;
     for (User *U : Variable.users())
       Users.push_back(cast<Instruction>(U)->getFunction());
-    SmallVector<Kernel *> Owners;
+    SmallVector<Function *> Owners;
     uint64_t Offset = 0;
     for (Function *F : Calls.reaching(Users))
-      if (Kernel *K = KernelOf.lookup(F)) {
-        Owners.push_back(K);
-        Offset = std::max(Offset, K->Plan.LocalBytes);
+      if (F && isEntry(*F)) {
+        Owners.push_back(F);
+        Offset = std::max(Offset, getNumber(*F, LocalBytesAttribute));
       }
-    // No vector of a row should straddle two cache lines.
+    // Start on a cache line, so that vector accesses do not straddle two lines.
     Offset = alignTo(
         Offset,
         std::max(Align(64), M.getDataLayout().getPreferredAlign(&Variable)));
-    for (Kernel *K : Owners)
-      K->Plan.LocalBytes =
-          Offset + M.getDataLayout().getTypeAllocSize(Variable.getValueType());
+    for (Function *Entry : Owners)
+      setNumber(
+          *Entry, LocalBytesAttribute,
+          Offset + M.getDataLayout().getTypeAllocSize(Variable.getValueType()));
 
     for (User *U : make_early_inc_range(Variable.users())) {
       auto *Cast = cast<AddrSpaceCastInst>(U);
@@ -265,20 +193,14 @@ void placeLocalVariables(Module &M, MutableArrayRef<Kernel> Kernels) {
   }
 }
 
-void lowerQueries(Module &M, ArrayRef<Kernel> Kernels) {
-  auto Lower = [&](Primitive P, auto Build) {
-    for (CallInst *Call : findCalls(M, P))
-      replaceCall(Call,
-                  [&](IRBuilderBase &B) -> Value * { return Build(B, *Call); });
-  };
-  auto Dim = [](CallInst &Call) {
-    return cast<ConstantInt>(Call.getArgOperand(0))->getZExtValue();
-  };
+void lowerQueries(Module &M) {
+  auto Lower = [&](Primitive P, auto Build) { replaceCalls(M, P, Build); };
   auto Field = [&](uint64_t Offset) {
     return [=](IRBuilderBase &B, CallInst &Call) {
       Type *Ty = Call.getType();
-      uint64_t Skip =
-          Call.arg_empty() ? 0 : Dim(Call) * Ty->getIntegerBitWidth() / 8;
+      uint64_t Skip = Call.arg_empty() ? 0
+                                       : compiler::getDimension(Call) *
+                                             Ty->getIntegerBitWidth() / 8;
       return loadGroupField(B, Ty, Offset + Skip);
     };
   };
@@ -291,10 +213,11 @@ void lowerQueries(Module &M, ArrayRef<Kernel> Kernels) {
   };
 
   Lower(Primitive::LocalId, [&](IRBuilderBase &, CallInst &Call) {
-    return Call.getFunction()->getArg(LocalIdParam + Dim(Call));
+    return Call.getFunction()->getArg(LocalIdParam +
+                                      compiler::getDimension(Call));
   });
   Lower(Primitive::LocalSize, [&](IRBuilderBase &B, CallInst &Call) {
-    return loadGroupSize(B, Dim(Call));
+    return loadGroupSize(B, compiler::getDimension(Call));
   });
   Lower(Primitive::GroupId, Field(offsetof(Group, Id)));
   Lower(Primitive::GroupCount, Field(offsetof(Group, Count)));
@@ -309,8 +232,9 @@ void lowerQueries(Module &M, ArrayRef<Kernel> Kernels) {
     callFail(B, Fault::Trap);
     return nullptr;
   });
-  if (all_of(Kernels, [](const Kernel &K) {
-        return K.Plan.SubgroupSize == DefaultSubgroupSize;
+  // Kernels may share a function, so the size is constant only if all agree.
+  if (all_of(findEntries(M), [](const Function *Entry) {
+        return getSubgroupSize(*Entry) == DefaultSubgroupSize;
       }))
     Lower(Primitive::SubgroupSize, [](IRBuilderBase &B, CallInst &) {
       return B.getInt32(DefaultSubgroupSize);
@@ -318,41 +242,21 @@ void lowerQueries(Module &M, ArrayRef<Kernel> Kernels) {
   Lower(Primitive::SubgroupSize, Field(offsetof(Group, SubgroupSize)));
 }
 
-} // namespace
-
-std::vector<Kernel> createItemFunctions(Module &M, const ProgramInfo &Program) {
-  if (Program.Options.ExportFunctions)
-    for (const FunctionInfo &Info : Program.Functions)
-      if (Function *F = M.getFunction(Info.Symbol))
-        F->addFnAttr(CallGraph::ExportedAttribute);
-  // At -O0, clang puts a kernel's body in a noinline function of its own.
-  for (Function &F : M)
-    if (F.hasOneUse())
-      F.removeFnAttr(Attribute::NoInline);
-  addLeadingParams(M);
-  std::vector<Kernel> Kernels;
-  for (const KernelInfo &Info : Program.Kernels) {
-    Kernel &K = Kernels.emplace_back(&Info, createItemFunction(M, Info));
-    K.Plan.SubgroupSize = Info.RequiredSubgroupSize ? Info.RequiredSubgroupSize
-                                                    : DefaultSubgroupSize;
-  }
-  placeLocalVariables(M, Kernels);
-  lowerQueries(M, Kernels);
-  return Kernels;
-}
-
-void specialize(Kernel &K) {
+void foldSizes(Function &F) {
+  if (!isEntry(F))
+    return;
+  // The known fields of the Group, by their offsets.
   SmallDenseMap<uint64_t, uint64_t> Known{
-      {offsetof(Group, SubgroupSize), K.Plan.SubgroupSize}};
-  if (const auto &Size = K.Info->RequiredGroupSize; Size[0])
+      {offsetof(Group, SubgroupSize), getSubgroupSize(F)}};
+  if (auto Size = compiler::getRequiredGroupSize(F); Size[0])
     for (unsigned Dim = 0; Dim < 3; ++Dim)
       Known[offsetof(Group, Size) + 4 * Dim] = Size[Dim];
-  for (Instruction &I : instructions(*K.Entry)) {
+  for (Instruction &I : instructions(F)) {
     auto *Load = dyn_cast<LoadInst>(&I);
     APInt Offset(64, 0);
     if (Load &&
         Load->getPointerOperand()->stripAndAccumulateInBoundsConstantOffsets(
-            I.getDataLayout(), Offset) == K.Entry->getArg(GroupParam))
+            I.getDataLayout(), Offset) == F.getArg(GroupParam))
       if (uint64_t Value = Known.lookup(Offset.getZExtValue()))
         I.replaceAllUsesWith(ConstantInt::get(I.getType(), Value));
   }

@@ -3,6 +3,7 @@
 
 #include "ItemStorage.h"
 
+#include "BarrierUtils.h"
 #include "CPUPasses.h"
 #include "Divergence.h"
 
@@ -13,82 +14,35 @@ using namespace llvm;
 
 namespace zep::cpu {
 
-Region SplitItem::regionAt(BasicBlock *Entry) const {
+Region findRegion(BasicBlock *Start, const RegionStarts &Starts) {
+  assert(Starts.contains(Start) && "a region starts at the block");
   Region Blocks;
-  Blocks.insert(Entry);
+  Blocks.insert(Start);
   for (size_t I = 0; I < Blocks.size(); ++I)
     for (BasicBlock *Next : successors(Blocks[I]))
-      if (!Entries.contains(Next))
+      if (!Starts.contains(Next))
         Blocks.insert(Next);
   return Blocks;
 }
 
 namespace {
 
-/// The whole group reaches each of these calls together, so lanes can trade
-/// values through an array and a barrier. No second barrier is needed before
-/// the array's next use: shapeRegions puts one in every loop that has another.
-void lowerSubgroupCalls(Kernel &K) {
-  Function &Item = *K.Entry;
-  unsigned Width = K.Plan.SubgroupSize;
-  auto Barrier = [&](IRBuilderBase &B) {
-    return B.CreateCall(
-        compiler::declarePrimitive(*Item.getParent(), Primitive::Barrier));
-  };
-  auto FirstLane = [&](IRBuilderBase &B) {
-    return B.CreateAnd(Item.getArg(LinearIdParam), -uint64_t(Width));
-  };
-  auto Publish = [&](IRBuilderBase &B, Value *V) {
-    ItemArray Values(K, V->getType());
-    B.CreateStore(V, Values.at(B));
-    Barrier(B);
-    return Values;
-  };
-
-  for (CallInst *Call : findCalls(Item, Primitive::SubgroupBarrier))
-    replaceCall(Call, Barrier);
-  for (CallInst *Call : findCalls(Item, Primitive::SubgroupActive))
-    replaceCall(Call, [&](IRBuilderBase &B) {
-      Value *Items = loadGroupSize(B, 0);
-      for (unsigned Dim : {1, 2})
-        Items = B.CreateMul(Items, loadGroupSize(B, Dim));
-      Value *Lanes = B.CreateBinaryIntrinsic(
-          Intrinsic::umin,
-          B.CreateSub(Items, B.CreateTrunc(FirstLane(B), B.getInt32Ty())),
-          B.getInt32(Width));
-      return B.CreateLShr(B.getInt32(~0U), B.CreateSub(B.getInt32(32), Lanes));
-    });
-  for (CallInst *Call : findCalls(Item, Primitive::SubgroupShuffle))
-    replaceCall(Call, [&](IRBuilderBase &B) {
-      ItemArray Values = Publish(B, Call->getArgOperand(1));
-      Value *Lane = B.CreateZExt(B.CreateAnd(Call->getArgOperand(2), Width - 1),
-                                 B.getInt64Ty());
-      LoadInst *Load = B.CreateLoad(
-          B.getInt32Ty(), Values.at(B, B.CreateOr(FirstLane(B), Lane)));
-      Load->setMetadata(ShuffleMark, MDNode::get(B.getContext(), {}));
-      return Load;
-    });
-  for (CallInst *Call : findCalls(Item, Primitive::SubgroupBallot))
-    replaceCall(Call, [&](IRBuilderBase &B) {
-      ItemArray Votes =
-          Publish(B, B.CreateSExt(Call->getArgOperand(1), B.getInt8Ty()));
-      Value *Row = B.CreateLoad(FixedVectorType::get(B.getInt8Ty(), Width),
-                                Votes.at(B, FirstLane(B)));
-      Value *Bits = B.CreateBitCast(B.CreateIsNeg(Row), B.getIntNTy(Width));
-      return B.CreateAnd(B.CreateZExt(Bits, B.getInt32Ty()),
-                         Call->getArgOperand(0));
-    });
+void mark(Instruction *I, StringRef Kind) {
+  I->setMetadata(Kind, MDNode::get(I->getContext(), {}));
 }
 
-AllocaInst *lowerVotes(Function &Item) {
+/// Replaces the calls of VoteName and TallyName by accesses to one variable.
+void lowerVotes(Function &Item) {
   IRBuilder<> B(&Item.getEntryBlock().front());
   AllocaInst *Votes = nullptr;
   for (Instruction &I : make_early_inc_range(instructions(Item))) {
     bool IsVote = isCallTo(I, Item.getParent()->getFunction(VoteName));
     if (!IsVote && !isCallTo(I, Item.getParent()->getFunction(TallyName)))
       continue;
-    if (!Votes)
+    if (!Votes) {
       Votes = B.CreateAlloca(B.getInt1Ty());
+      mark(Votes, VotesMark);
+    }
     replaceCall(cast<CallInst>(&I), [&](IRBuilderBase &At) {
       Value *Any = At.CreateLoad(At.getInt1Ty(), Votes);
       if (IsVote)
@@ -96,50 +50,35 @@ AllocaInst *lowerVotes(Function &Item) {
       return Any;
     });
   }
-  return Votes;
 }
 
-void moveVariablesToStorage(Kernel &K) {
-  // Both kinds of marker describe one item's run from start to end.
-  for (Instruction &I : make_early_inc_range(instructions(*K.Entry))) {
-    I.setMetadata(LLVMContext::MD_alias_scope, nullptr);
-    I.setMetadata(LLVMContext::MD_noalias, nullptr);
-    if (I.isLifetimeStartOrEnd() || isa<NoAliasScopeDeclInst>(I))
-      I.eraseFromParent();
-  }
-  for (Instruction &I : make_early_inc_range(K.Entry->getEntryBlock()))
-    if (auto *Variable = dyn_cast<AllocaInst>(&I)) {
-      IRBuilder<> B(Variable);
-      uint64_t Bytes = *Variable->getAllocationSize(I.getDataLayout());
-      ItemArray Copies(K, Bytes, Variable->getAlign());
-      Variable->replaceAllUsesWith(Copies.at(B));
-      Variable->eraseFromParent();
-    }
-}
-
-/// Carries each value across the barriers at which it is live, in the cheapest
-/// of three ways. In between it is in a variable, for mem2reg to clear up.
+/// Carries each value across the barriers at which it is live. Within a region
+/// the value is kept in an alloca, which mem2reg removes later.
 class ValueCarrier {
 public:
-  ValueCarrier(Kernel &K, SplitItem &Split, const Divergence &Items)
-      : K(K), Split(Split), Items(Items) {}
+  ValueCarrier(Function &Item, const RegionStarts &Starts,
+               const Divergence &Items)
+      : Item(Item), Starts(Starts), Items(Items),
+        SharesValues(getSchedule(Item) == Schedule::Loops) {}
 
   void run() {
-    for (Instruction &I : instructions(*K.Entry))
+    for (Instruction &I : instructions(Item))
       findCrossings(I);
-    for (BasicBlock *Entry : Split.Entries)
-      Regions.push_back(Split.regionAt(Entry));
-    for (auto &[Entry, Values] : Live)
-      carry(Entry, Values);
+    for (BasicBlock *Start : Starts)
+      Regions.push_back(findRegion(Start, Starts));
+    for (auto &[Start, Values] : Live)
+      carry(Start, Values);
     for (auto [I, Variable] : Variables)
       demote(I, Variable);
   }
 
 private:
-  /// Computing a value again must not cost much more than loading it, but an
-  /// address is worth a lot: one that is loaded cannot be seen to be a vector.
+  /// The most instructions that are spent on computing a value again. The limit
+  /// is generous for the sake of addresses: LLVM cannot see that addresses that
+  /// are loaded from an item array are consecutive.
   static constexpr unsigned MaxCost = 64;
 
+  /// Adds \p I to Live for each region at whose start it is live.
   void findCrossings(Instruction &I) {
     SmallSetVector<BasicBlock *, 16> LiveIn;
     auto Add = [&](BasicBlock *Block) {
@@ -150,7 +89,7 @@ private:
       Add(placeOf(U)->getParent());
     for (size_t Next = 0; Next < LiveIn.size(); ++Next) {
       BasicBlock *Block = LiveIn[Next];
-      if (Split.Entries.contains(Block))
+      if (Starts.contains(Block))
         Live[Block].push_back(&I);
       for (BasicBlock *Before : predecessors(Block))
         Add(Before);
@@ -164,11 +103,12 @@ private:
   }
 
   bool isUniform(Instruction *I) const {
-    return K.Plan.Kind == Schedule::Loops && !Items.varies(I) &&
-           !isGroupConstant(*I) && !isa<GetElementPtrInst>(I);
+    return SharesValues && !Items.varies(I) && !isGroupConstant(*I) &&
+           !isa<GetElementPtrInst>(I);
   }
 
-  /// The instructions that it takes to compute \p V again, up to MaxCost.
+  /// Returns how many instructions it takes to compute \p V again, up to
+  /// MaxCost.
   unsigned cost(Value *V, unsigned Depth = 0) {
     auto *I = dyn_cast<Instruction>(V);
     if (!I || isUniform(I) || isGroupConstant(*I))
@@ -204,15 +144,16 @@ private:
     AllocaInst *&Variable = Variables[I];
     if (!Variable) {
       Variable =
-          new AllocaInst(I->getType(), 0, "", K.Entry->getEntryBlock().begin());
+          new AllocaInst(I->getType(), 0, "", Item.getEntryBlock().begin());
       if (isUniform(I))
-        Split.Uniform.push_back(Variable);
+        mark(Variable, UniformMark);
     }
     return Variable;
   }
 
-  /// A phi shares an array with what flows into it, unless both cross the same
-  /// barrier. Going round a loop then copies nothing.
+  /// Returns the item array for \p I. A phi shares an array with its incoming
+  /// values, unless both are live across the same barrier. A loop's back edge
+  /// then copies nothing.
   const ItemArray &arrayOf(Instruction *I, Type *Stored) {
     if (auto Known = ArrayOf.find(I); Known != ArrayOf.end())
       return Arrays[Known->second];
@@ -231,7 +172,7 @@ private:
     for (Value *Member : Family)
       if (auto Known = ArrayOf.find(Member); Known != ArrayOf.end())
         Free.insert(Known->second);
-    for (auto &[Entry, Values] : Live)
+    for (auto &[Start, Values] : Live)
       if (!Free.empty() && is_contained(Values, I))
         for (Value *Other : Values)
           if (auto Known = ArrayOf.find(Other); Known != ArrayOf.end())
@@ -239,12 +180,14 @@ private:
     if (!Free.empty())
       return Arrays[ArrayOf[I] = Free.front()];
     ArrayOf[I] = Arrays.size();
-    return Arrays.emplace_back(K, Stored);
+    return Arrays.emplace_back(Item, Stored);
   }
 
-  void carry(BasicBlock *Entry, ArrayRef<Instruction *> Values) {
-    BasicBlock *Stop = Entry->getSinglePredecessor();
-    IRBuilder<> Before(Stop->getTerminator()), After(&Entry->front());
+  void carry(BasicBlock *Start, ArrayRef<Instruction *> Values) {
+    BasicBlock *Stop = Start->getSinglePredecessor();
+    assert(Stop && isCallTo(Stop->front(), barrierOf(Item)) &&
+           "a barrier's block leads to the region");
+    IRBuilder<> Before(&Stop->front()), After(&Start->front());
 
     DenseMap<Value *, Value *> Done;
     for (Instruction *I : Values) {
@@ -255,10 +198,12 @@ private:
         After.CreateStore(recompute(After, I, Done), Variable);
         continue;
       }
-      // A vector of i1 is packed, unlike an array of them.
+      // Booleans are stored as bytes, since LLVM cannot vectorise an array of
+      // i1.
       Type *Ty = I->getType();
       Type *Stored = Ty->isIntegerTy(1) ? After.getInt8Ty() : Ty;
       const ItemArray &Array = arrayOf(I, Stored);
+      // The element is up to date unless this region may define the value.
       if (any_of(Regions, [&](const Region &Blocks) {
             return Blocks.contains(Stop) && Blocks.contains(I->getParent());
           })) {
@@ -270,6 +215,7 @@ private:
     }
   }
 
+  /// Makes the uses of \p I in other blocks read \p Variable.
   static void demote(Instruction *I, AllocaInst *Variable) {
     DenseMap<Instruction *, Value *> Loads;
     for (Use &U : make_early_inc_range(I->uses())) {
@@ -284,10 +230,13 @@ private:
     IRBuilder<>(&**I->getInsertionPointAfterDef()).CreateStore(I, Variable);
   }
 
-  Kernel &K;
-  SplitItem &Split;
+  Function &Item;
+  const RegionStarts &Starts;
   const Divergence &Items;
+  /// False if the items may be in different regions at the same time.
+  const bool SharesValues;
   SmallVector<Region, 0> Regions;
+  /// The values that are live at the start of each region.
   MapVector<BasicBlock *, SmallVector<Instruction *>> Live;
   MapVector<Instruction *, AllocaInst *> Variables;
   std::vector<ItemArray> Arrays;
@@ -297,34 +246,106 @@ private:
 
 } // namespace
 
-SplitItem splitAtBarriers(Kernel &K) {
-  Function &Item = *K.Entry;
-  lowerSubgroupCalls(K);
-  bool TrustLoads = !findCalls(Item, Primitive::Barrier).empty();
-  if (K.Plan.Kind == Schedule::Loops)
-    shapeRegions(K, TrustLoads);
+// The whole group reaches each sub-group operation together, or else the kernel
+// would need fibers. An item array needs no second barrier before its next use,
+// because cpu-cut-regions adds one to every loop that has a barrier.
+void lowerSubgroups(Function &Item) {
+  if (getSchedule(Item) == Schedule::Fibers)
+    return;
+  unsigned Width = getSubgroupSize(Item);
+  auto Barrier = [&](IRBuilderBase &B) {
+    return B.CreateCall(barrierOf(Item));
+  };
+  auto FirstLane = [&](IRBuilderBase &B) {
+    return B.CreateAnd(Item.getArg(LinearIdParam), -uint64_t(Width));
+  };
+  auto Publish = [&](IRBuilderBase &B, Value *V) {
+    ItemArray Values(Item, V->getType());
+    B.CreateStore(V, Values.at(B));
+    Barrier(B);
+    return Values;
+  };
 
-  SplitItem Split;
-  Split.Entries.insert(&Item.getEntryBlock());
-  SmallVector<CallInst *> Barriers = findCalls(Item, Primitive::Barrier);
-  if (Barriers.empty()) {
-    Split.SharesStack = any_of(Item.getEntryBlock(), IsaPred<AllocaInst>);
-    return Split;
+  for (CallInst *Call : findCalls(Item, Primitive::SubgroupBarrier))
+    replaceCall(Call, Barrier);
+  for (CallInst *Call : findCalls(Item, Primitive::SubgroupActive))
+    replaceCall(Call, [&](IRBuilderBase &B) {
+      Value *Items = loadGroupSize(B, 0);
+      for (unsigned Dim : {1, 2})
+        Items = B.CreateMul(Items, loadGroupSize(B, Dim));
+      Value *Lanes = B.CreateBinaryIntrinsic(
+          Intrinsic::umin,
+          B.CreateSub(Items, B.CreateTrunc(FirstLane(B), B.getInt32Ty())),
+          B.getInt32(Width));
+      return B.CreateLShr(B.getInt32(~0U), B.CreateSub(B.getInt32(32), Lanes));
+    });
+  for (CallInst *Call : findCalls(Item, Primitive::SubgroupShuffle))
+    replaceCall(Call, [&](IRBuilderBase &B) {
+      ItemArray Values = Publish(B, Call->getArgOperand(1));
+      Value *Lane = B.CreateZExt(B.CreateAnd(Call->getArgOperand(2), Width - 1),
+                                 B.getInt64Ty());
+      LoadInst *Load = B.CreateLoad(
+          B.getInt32Ty(), Values.at(B, B.CreateOr(FirstLane(B), Lane)));
+      mark(Load, ShuffleMark);
+      return Load;
+    });
+  for (CallInst *Call : findCalls(Item, Primitive::SubgroupBallot))
+    replaceCall(Call, [&](IRBuilderBase &B) {
+      ItemArray Votes =
+          Publish(B, B.CreateSExt(Call->getArgOperand(1), B.getInt8Ty()));
+      Value *Row = B.CreateLoad(FixedVectorType::get(B.getInt8Ty(), Width),
+                                Votes.at(B, FirstLane(B)));
+      Value *Bits = B.CreateBitCast(B.CreateIsNeg(Row), B.getIntNTy(Width));
+      return B.CreateAnd(B.CreateZExt(Bits, B.getInt32Ty()),
+                         Call->getArgOperand(0));
+    });
+}
+
+void expandPrivateVariables(Function &Item) {
+  if (getSchedule(Item) == Schedule::Fibers ||
+      findCalls(Item, Primitive::Barrier).empty())
+    return;
+  // Lifetime markers and alias scopes describe one item's run from start to
+  // end, which no longer holds once the items are interleaved.
+  for (Instruction &I : make_early_inc_range(instructions(Item))) {
+    I.setMetadata(LLVMContext::MD_alias_scope, nullptr);
+    I.setMetadata(LLVMContext::MD_noalias, nullptr);
+    if (I.isLifetimeStartOrEnd() || isa<NoAliasScopeDeclInst>(I))
+      I.eraseFromParent();
   }
+  for (Instruction &I : make_early_inc_range(Item.getEntryBlock()))
+    if (auto *Variable = dyn_cast<AllocaInst>(&I)) {
+      assert(Variable->isStaticAlloca() && "other kernels need fibers");
+      IRBuilder<> B(Variable);
+      uint64_t Bytes = *Variable->getAllocationSize(I.getDataLayout());
+      ItemArray Copies(Item, Bytes, Variable->getAlign());
+      Variable->replaceAllUsesWith(Copies.at(B));
+      Variable->eraseFromParent();
+    }
+}
 
-  moveVariablesToStorage(K);
+void splitAtBarriers(Function &Item) {
+  if (getSchedule(Item) == Schedule::Fibers)
+    return;
+  SmallVector<CallInst *> Barriers = findCalls(Item, Primitive::Barrier);
+  if (Barriers.empty())
+    return;
+  assert(none_of(Item.getEntryBlock(), IsaPred<AllocaInst>) &&
+         "cpu-expand-private-variables has run");
+
+  RegionStarts Starts;
+  Starts.insert(&Item.getEntryBlock());
   for (CallInst *Barrier : Barriers) {
     BasicBlock *Stop = Barrier->getParent()->splitBasicBlock(Barrier);
-    Split.Entries.insert(Stop->splitBasicBlock(Barrier));
-    Barrier->eraseFromParent();
+    Starts.insert(Stop->splitBasicBlock(Barrier->getNextNode()));
   }
-  // All items may load what only one of them writes and goes on to use, so a
-  // loaded value is each item's own even where branches on it are trusted.
-  Divergence Branches(Item, TrustLoads);
+  // All items may load from an address that only one of them goes on to write
+  // and use. So a loaded value is never shared, even where a branch on it is
+  // trusted to be uniform.
+  Divergence Branches(Item, /*TrustLoads=*/synchronizes(Item));
   Divergence Items(Item, /*TrustLoads=*/false, &Branches);
-  ValueCarrier(K, Split, Items).run();
-  Split.Votes = lowerVotes(Item);
-  return Split;
+  ValueCarrier(Item, Starts, Items).run();
+  lowerVotes(Item);
 }
 
 } // namespace zep::cpu

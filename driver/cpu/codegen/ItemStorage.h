@@ -4,30 +4,34 @@
 #ifndef ZEP_CPU_CODEGEN_ITEMSTORAGE_H
 #define ZEP_CPU_CODEGEN_ITEMSTORAGE_H
 
-#include "ItemCode.h"
+#include "Kernel.h"
 
 #include "llvm/ADT/SetVector.h"
 
 namespace zep::cpu {
 
-/// An array in a kernel's storage, with an element for each item, so that
-/// neighbours' values make a vector.
+/// An array with an element for each item of the largest group, in the memory
+/// that StorageParam points to. The elements of neighbouring items are
+/// adjacent, so that an item loop can load them as a vector.
 class ItemArray {
 public:
-  ItemArray(Kernel &K, uint64_t Bytes, llvm::Align Alignment)
+  /// Reserves room for the array in the storage of the item function \p Item.
+  ItemArray(llvm::Function &Item, uint64_t Bytes, llvm::Align Alignment)
       : Stride(alignTo(Bytes, Alignment)),
-        Offset(alignTo(K.Plan.StorageBytes,
+        Offset(alignTo(getNumber(Item, StorageBytesAttribute),
                        std::max(Alignment, llvm::Align(64)))) {
-    // The gap holds the rest of a partial sub-group, and keeps arrays from
-    // competing for the same sets of the cache.
-    K.Plan.StorageBytes = llvm::SaturatingMultiplyAdd(
-        Stride, largestGroup(*K.Info), Offset + BlockAlignment);
+    // The gap after an array holds the missing lanes of a partial sub-group. It
+    // also keeps the arrays from competing for the same sets of the cache.
+    setNumber(Item, StorageBytesAttribute,
+              llvm::SaturatingMultiplyAdd(Stride, largestGroup(Item),
+                                          Offset + BlockAlignment));
   }
-  ItemArray(Kernel &K, llvm::Type *Ty)
-      : ItemArray(K, K.Entry->getDataLayout().getTypeAllocSize(Ty),
-                  K.Entry->getDataLayout().getABITypeAlign(Ty)) {}
+  ItemArray(llvm::Function &Item, llvm::Type *Ty)
+      : ItemArray(Item, Item.getDataLayout().getTypeAllocSize(Ty),
+                  Item.getDataLayout().getABITypeAlign(Ty)) {}
 
-  /// In an item function: the element at \p Index, or else the item's own.
+  /// Returns the address of the element at \p Index, or by default of the
+  /// current item's element. \p B must be in the item function.
   llvm::Value *at(llvm::IRBuilderBase &B, llvm::Value *Index = nullptr) const {
     llvm::Function &Item = *B.GetInsertBlock()->getParent();
     return B.CreateInBoundsGEP(
@@ -39,31 +43,26 @@ public:
   const uint64_t Stride, Offset;
 };
 
-/// The metadata of a load from another lane. LLVM vectorises one lane by lane,
-/// which gains little and takes long to compile.
-constexpr llvm::StringLiteral ShuffleMark = "zep.shuffle";
+// Kinds of metadata, with which passes leave notes for
+// cpu-create-group-functions.
 
-/// The blocks of an item function that run from an entry to the next barriers.
+/// Marks a load of another lane's value. LLVM would vectorise such a load lane
+/// by lane, which gains little and takes long to compile.
+constexpr llvm::StringLiteral ShuffleMark = "zep.shuffle";
+/// Marks an alloca that carries a uniform value for the whole group.
+constexpr llvm::StringLiteral UniformMark = "zep.uniform";
+/// Marks the alloca that gathers the votes of a region's items.
+constexpr llvm::StringLiteral VotesMark = "zep.votes";
+
+/// The blocks of a region. The first is the one where the region starts.
 using Region = llvm::SmallSetVector<llvm::BasicBlock *, 16>;
 
-/// An item function whose barriers have become edges, across which no SSA value
-/// and no private variable lives.
-struct SplitItem {
-  /// Where an item starts, and then where it goes on after each barrier. The
-  /// one predecessor of each of the latter does nothing but lead there.
-  llvm::SmallSetVector<llvm::BasicBlock *, 8> Entries;
-  /// Variables that carry a value across barriers for the whole group.
-  llvm::SmallVector<llvm::AllocaInst *> Uniform;
-  /// The variable that gathers the votes of a region's items, or null.
-  llvm::AllocaInst *Votes = nullptr;
-  /// Whether items take turns at private arrays on the stack.
-  bool SharesStack = false;
+/// The blocks at which the regions of an item function start: the entry block,
+/// and then the successor of each barrier's block.
+using RegionStarts = llvm::SmallSetVector<llvm::BasicBlock *, 8>;
 
-  Region regionAt(llvm::BasicBlock *Entry) const;
-};
-
-/// For Schedule::Loops and Schedule::Steps.
-SplitItem splitAtBarriers(Kernel &K);
+/// Returns the blocks that \p Start reaches without entering another region.
+Region findRegion(llvm::BasicBlock *Start, const RegionStarts &Starts);
 
 } // namespace zep::cpu
 

@@ -1,9 +1,10 @@
-//===- Regions.cpp - Shapes code for the loop vectoriser ------------------===//
+//===- Regions.cpp - Makes regions that vectorise well --------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// LLVM vectorises innermost loops, and best those without branches. A barrier
-// may be added wherever the whole group passes together, and the control flow
-// around it then runs once for the group, outside the loops over its items.
+// LLVM vectorises only innermost loops, and does best on loops without
+// branches. A barrier may be added wherever the whole group passes together.
+// The control flow around that barrier then runs once for the group, outside
+// the item loops.
 //
 //===----------------------------------------------------------------------===//
 
@@ -25,23 +26,26 @@ using namespace llvm;
 namespace zep::cpu {
 namespace {
 
-struct LoopFacts {
-  explicit LoopFacts(Function &F)
+/// Scalar evolution, and the analyses that it needs.
+struct LoopAnalyses {
+  explicit LoopAnalyses(Function &F)
       : Dominators(F), Loops(Dominators),
-        LibraryFacts(F.getParent()->getTargetTriple()), Library(LibraryFacts),
+        LibraryInfo(F.getParent()->getTargetTriple()), Library(LibraryInfo),
         Assumptions(F), Evolution(F, Library, Assumptions, Dominators, Loops) {}
 
   DominatorTree Dominators;
   LoopInfo Loops;
-  TargetLibraryInfoImpl LibraryFacts;
+  TargetLibraryInfoImpl LibraryInfo;
   TargetLibraryInfo Library;
   AssumptionCache Assumptions;
   ScalarEvolution Evolution;
 };
 
-/// Whether the items had better take each turn of \p L together. That is so
-/// unless each walks through memory of its own, or vectors are out of reach.
-bool suitsLockStep(Loop &L, const Divergence &Items, ScalarEvolution &Facts) {
+/// Whether the items should run each iteration of \p L together. They should
+/// not if each item walks through consecutive memory of its own, or if the loop
+/// has an instruction that cannot be vectorised.
+bool suitsLockstep(Loop &L, const Divergence &Items,
+                   ScalarEvolution &Evolution) {
   constexpr uint64_t CacheLine = 64;
   bool Varies = false;
   for (BasicBlock *Block : L.blocks())
@@ -57,9 +61,11 @@ bool suitsLockStep(Loop &L, const Divergence &Items, ScalarEvolution &Facts) {
         return false;
       // An index of 32 bits often hides its step behind an extension.
       SmallVector<const SCEVPredicate *> Assumed;
-      if (const SCEVAddRecExpr *Walk = Facts.convertSCEVToAddRecWithPredicates(
-              Facts.getSCEV(Address), &L, Assumed))
-        if (auto *Step = dyn_cast<SCEVConstant>(Walk->getStepRecurrence(Facts)))
+      if (const SCEVAddRecExpr *Walk =
+              Evolution.convertSCEVToAddRecWithPredicates(
+                  Evolution.getSCEV(Address), &L, Assumed))
+        if (auto *Step =
+                dyn_cast<SCEVConstant>(Walk->getStepRecurrence(Evolution)))
           if (Walk->getLoop() == &L && Step->getAPInt().abs().ult(CacheLine) &&
               dependsOn(Address, *Block->getParent(), LocalIdParam))
             return false;
@@ -68,9 +74,9 @@ bool suitsLockStep(Loop &L, const Divergence &Items, ScalarEvolution &Facts) {
 }
 
 /// Rewrites a counter with a varying start and a uniform step as that start
-/// plus a uniform counter. Addresses made from it can then be computed again
-/// after a barrier, and are seen to be consecutive.
-void shareCounter(PHINode &Phi, Loop &L, const Divergence &Items) {
+/// plus a uniform counter. Addresses that come from the counter can then be
+/// computed again after a barrier, and LLVM sees that they are consecutive.
+void splitCounter(PHINode &Phi, Loop &L, const Divergence &Items) {
   Value *Step = stepOf(Phi, L.getLoopLatch());
   if (!Step || Items.varies(Step) || Phi.getType()->isVectorTy())
     return;
@@ -78,7 +84,7 @@ void shareCounter(PHINode &Phi, Loop &L, const Divergence &Items) {
   auto *Next =
       cast<Instruction>(Phi.getIncomingValueForBlock(L.getLoopLatch()));
   auto *Address = dyn_cast<GetElementPtrInst>(Next);
-  if (Items.isPartial(Next->getParent()) ||
+  if (Items.isDivergent(Next->getParent()) ||
       (Address && !Step->getType()->isIntegerTy(64)))
     return;
 
@@ -93,29 +99,6 @@ void shareCounter(PHINode &Phi, Loop &L, const Divergence &Items) {
       Address ? B.CreateGEP(Address->getSourceElementType(), Start, Counter)
               : B.CreateAdd(Start, Counter));
   Phi.eraseFromParent();
-}
-
-void shapeLoops(Function &Item, bool TrustLoads) {
-  LoopFacts Facts(Item);
-  Divergence Items(Item, TrustLoads);
-  SmallVector<Loop *> Loops = Facts.Loops.getLoopsInPreorder();
-  erase_if(Loops, [&](Loop *L) {
-    return Items.isPartial(L->getHeader()) || !L->isLoopSimplifyForm();
-  });
-  for (Loop *L : Loops)
-    if (L->isInnermost() && suitsLockStep(*L, Items, Facts.Evolution))
-      addBarrier(L->getHeader());
-  for (Loop *L : Loops) {
-    if (none_of(L->blocks(), hasBarrier))
-      continue;
-    Divergence Current(Item, TrustLoads);
-    SmallVector<PHINode *> Counters;
-    for (PHINode &Phi : L->getHeader()->phis())
-      if (Current.varies(&Phi))
-        Counters.push_back(&Phi);
-    for (PHINode *Phi : Counters)
-      shareCounter(*Phi, *L, Current);
-  }
 }
 
 /// Ends a region at each branch that decides which barrier comes next.
@@ -137,20 +120,20 @@ void cutAfterBranches(Function &Item, bool TrustLoads) {
       addBarrier(SplitBlockPredecessors(Next, Branch, ""));
 }
 
-/// Starts a region wherever two meet, so that no code is in both.
+/// Starts a new region wherever two regions meet, so that no code is in both.
 void cutAtJoins(Function &Item, bool TrustLoads) {
   Divergence Items(Item, TrustLoads);
   ReversePostOrderTraversal<Function *> Order(&Item);
   SmallPtrSet<BasicBlock *, 16> Cut;
   for (size_t Known = ~size_t(0); Known != Cut.size();) {
     Known = Cut.size();
-    // The block with the latest barrier on the way to the end of each block.
+    // For each block, the block that starts the region in which it ends.
     DenseMap<BasicBlock *, BasicBlock *> Owner;
     auto CutIfShared = [&](BasicBlock *Block) {
       BasicBlock *Found = nullptr;
       for (BasicBlock *Before : predecessors(Block))
         if (BasicBlock *Other = Owner.lookup(Before)) {
-          if (Found && Found != Other && !Items.isPartial(Block) &&
+          if (Found && Found != Other && !Items.isDivergent(Block) &&
               Cut.insert(Block).second)
             addBarrier(Block);
           Found = Other;
@@ -161,7 +144,8 @@ void cutAtJoins(Function &Item, bool TrustLoads) {
       BasicBlock *Inherited = CutIfShared(Block);
       Owner[Block] = Inherited && !hasBarrier(Block) ? Inherited : Block;
     }
-    // Now the ends of loops are known too.
+    // The first sweep could not see back edges, whose sources now have an
+    // owner.
     for (BasicBlock *Block : Order)
       CutIfShared(Block);
   }
@@ -169,18 +153,19 @@ void cutAtJoins(Function &Item, bool TrustLoads) {
 
 } // namespace
 
-void markShortLoops(Kernel &K) {
-  constexpr unsigned MaxTurns = 32, MaxInstructions = 1024;
-  if (!hasCycle(*K.Entry))
+void markShortLoops(Function &F) {
+  constexpr unsigned MaxTripCount = 32, MaxInstructions = 1024;
+  if (!isEntry(F) || !hasCycle(F))
     return;
-  LoopFacts Facts(*K.Entry);
-  LLVMContext &Context = K.Entry->getContext();
-  for (Loop *L : Facts.Loops.getLoopsInPreorder()) {
-    unsigned Turns = Facts.Evolution.getSmallConstantTripCount(L), Size = 0;
+  LoopAnalyses Analyses(F);
+  LLVMContext &Context = F.getContext();
+  for (Loop *L : Analyses.Loops.getLoopsInPreorder()) {
+    unsigned TripCount = Analyses.Evolution.getSmallConstantTripCount(L),
+             Size = 0;
     for (BasicBlock *Block : L->blocks())
       Size += hasBarrier(Block) ? MaxInstructions : Block->size();
-    if (L->isInnermost() && Turns && Turns <= MaxTurns &&
-        Turns * Size <= MaxInstructions)
+    if (L->isInnermost() && TripCount && TripCount <= MaxTripCount &&
+        TripCount * Size <= MaxInstructions)
       L->setLoopID(makePostTransformationMetadata(
           Context, nullptr, {},
           MDNode::get(Context,
@@ -188,16 +173,38 @@ void markShortLoops(Kernel &K) {
   }
 }
 
-void shapeRegions(Kernel &K, bool TrustLoads) {
-  Function &Item = *K.Entry;
-  if (hasCycle(Item)) {
-    shareStridedLoops(Item, TrustLoads);
-    shapeLoops(Item, TrustLoads);
-  }
-  if (findCalls(Item, Primitive::Barrier).empty())
+void runLoopsInLockstep(Function &Item) {
+  if (getSchedule(Item) != Schedule::Loops || !hasCycle(Item))
     return;
-  cutAfterBranches(Item, TrustLoads);
-  cutAtJoins(Item, TrustLoads);
+  bool TrustLoads = synchronizes(Item);
+  LoopAnalyses Analyses(Item);
+  Divergence Items(Item, TrustLoads);
+  SmallVector<Loop *> Loops = Analyses.Loops.getLoopsInPreorder();
+  erase_if(Loops, [&](Loop *L) {
+    return Items.isDivergent(L->getHeader()) || !L->isLoopSimplifyForm();
+  });
+  for (Loop *L : Loops)
+    if (L->isInnermost() && suitsLockstep(*L, Items, Analyses.Evolution))
+      addBarrier(L->getHeader());
+  for (Loop *L : Loops) {
+    if (none_of(L->blocks(), hasBarrier))
+      continue;
+    Divergence Current(Item, TrustLoads);
+    SmallVector<PHINode *> Counters;
+    for (PHINode &Phi : L->getHeader()->phis())
+      if (Current.varies(&Phi))
+        Counters.push_back(&Phi);
+    for (PHINode *Phi : Counters)
+      splitCounter(*Phi, *L, Current);
+  }
+}
+
+void cutRegions(Function &Item) {
+  if (getSchedule(Item) != Schedule::Loops ||
+      findCalls(Item, Primitive::Barrier).empty())
+    return;
+  cutAfterBranches(Item, /*TrustLoads=*/synchronizes(Item));
+  cutAtJoins(Item, /*TrustLoads=*/synchronizes(Item));
 }
 
 } // namespace zep::cpu

@@ -1,8 +1,10 @@
-//===- StridedLoops.cpp - Takes a grid-stride loop turn by turn -----------===//
+//===- StridedLoops.cpp - Runs grid-stride loops in memory order ----------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// An item that ran such a loop to its end would use a little of each cache line
-// that it touches. A group that takes each turn together walks memory in order.
+// A *grid-stride loop* starts at an item's own index, and steps by the size of
+// the group or the grid. If each item ran such a loop to its end, it would use
+// only a little of each cache line that it touches. A group that runs each
+// iteration together walks memory in order.
 //
 //===----------------------------------------------------------------------===//
 
@@ -22,8 +24,9 @@ using namespace llvm;
 namespace zep::cpu {
 namespace {
 
-/// Whether \p I steps an item's index, in each turn of \p L, by an amount that
-/// comes from the grid's shape. The index may change width on its way round.
+/// Whether \p I advances an item's index in each iteration of \p L, by an
+/// amount that comes from the shape of the grid. The index may be extended or
+/// truncated along the loop.
 bool isGridStride(Instruction &I, Loop &L) {
   // The step's arithmetic may not have been hoisted yet.
   auto IsInvariant = [&](Value *V) {
@@ -44,43 +47,44 @@ bool isGridStride(Instruction &I, Loop &L) {
          dependsOn(Index, Item, LocalIdParam) && inputsOf(Index).contains(&I);
 }
 
-/// The last block before \p L that the whole group passes, if \p L has the
-/// plain form that shareTurns needs: one test at its end, and at most one
-/// before it.
-BasicBlock *findGate(Loop &L, const Divergence &Items) {
+/// Returns the last block before \p L that the whole group passes, or null
+/// unless \p L has the plain form that makeLoopUniform needs: one exit test at
+/// its end, and at most one test before it.
+BasicBlock *findUniformEntry(Loop &L, const Divergence &Items) {
   if (L.getExitingBlock() != L.getLoopLatch() ||
       !isa<BranchInst>(L.getLoopLatch()->getTerminator()))
     return nullptr;
   BasicBlock *Preheader = L.getLoopPreheader();
-  if (!Items.isPartial(Preheader))
+  if (!Items.isDivergent(Preheader))
     return Preheader;
-  BasicBlock *Gate = Preheader->getSinglePredecessor();
-  bool Fits = Gate && !Items.isPartial(Gate) &&
-              isa<BranchInst>(Gate->getTerminator()) &&
+  BasicBlock *Before = Preheader->getSinglePredecessor();
+  bool Fits = Before && !Items.isDivergent(Before) &&
+              isa<BranchInst>(Before->getTerminator()) &&
               all_of(drop_end(*Preheader), [](Instruction &I) {
                 return isSafeToSpeculativelyExecute(&I);
               });
-  return Fits ? Gate : nullptr;
+  return Fits ? Before : nullptr;
 }
 
-/// The grid-stride loops whose number of turns differs between items.
+/// Finds the grid-stride loops whose trip count differs between items.
 struct StridedLoops {
   StridedLoops(Function &Item, bool TrustLoads)
       : Dominators(Item), Loops(Dominators) {
     Divergence Items(Item, TrustLoads);
     for (BasicBlock &Block : Item)
       if (Loop *L = Loops.getLoopFor(&Block);
-          L && L->isLoopSimplifyForm() && Items.isPartial(L->getHeader()) &&
+          L && L->isLoopSimplifyForm() && Items.isDivergent(L->getHeader()) &&
           any_of(Block, [&](Instruction &I) { return isGridStride(I, *L); }))
-        Gates[L] = findGate(*L, Items);
+        UniformEntries[L] = findUniformEntry(*L, Items);
   }
 
   DominatorTree Dominators;
   LoopInfo Loops;
-  MapVector<Loop *, BasicBlock *> Gates;
+  /// For each such loop, the result of findUniformEntry.
+  MapVector<Loop *, BasicBlock *> UniformEntries;
 };
 
-/// Whether \p From goes on to \p To.
+/// Returns the condition under which \p From branches to \p To.
 Value *leadsTo(BasicBlock *From, BasicBlock *To) {
   auto *Branch = cast<BranchInst>(From->getTerminator());
   if (Branch->isUnconditional())
@@ -90,8 +94,8 @@ Value *leadsTo(BasicBlock *From, BasicBlock *To) {
              : IRBuilder<>(Branch).CreateNot(Branch->getCondition());
 }
 
-/// SYCL's loop over a rounded range resets its index as it ends. A next turn
-/// never sees that, so the index is a plain counter.
+/// SYCL's loop over a rounded range resets its index as it exits. No later
+/// iteration sees the reset, so drop it, which leaves a plain counter.
 void dropResets(Loop &L) {
   auto *Back = cast<BranchInst>(L.getLoopLatch()->getTerminator());
   bool RepeatsIfTrue = Back->getSuccessor(0) == L.getHeader();
@@ -106,108 +110,115 @@ void dropResets(Loop &L) {
 
 /// Makes \p L, which is in LCSSA form, a loop of the whole group:
 ///
-///   do { if (Active) Active = turn(); } while (any item is Active);
-void shareTurns(Loop &L, BasicBlock *Gate) {
+///   do { if (Active) Active = body(); } while (any item is Active);
+void makeLoopUniform(Loop &L, BasicBlock *Before) {
   BasicBlock *Preheader = L.getLoopPreheader(), *Header = L.getHeader();
   BasicBlock *Latch = L.getLoopLatch(), *Exit = L.getExitBlock();
-  Function &Item = *Gate->getParent();
+  assert(Preheader && Latch && Exit && "the loop has a plain form");
+  Function &Item = *Before->getParent();
   dropResets(L);
-  if (Gate != Preheader)
+  if (Before != Preheader)
     for (Instruction &I : make_early_inc_range(drop_end(*Preheader))) {
       I.dropUBImplyingAttrsAndMetadata();
-      I.moveBefore(Gate->getTerminator()->getIterator());
+      I.moveBefore(Before->getTerminator()->getIterator());
     }
-  Value *Enters = leadsTo(Gate, Preheader), *Repeats = leadsTo(Latch, Header);
+  Value *Enters = leadsTo(Before, Preheader), *Repeats = leadsTo(Latch, Header);
 
   // The branches that led into the loop now follow it, and lead to its exit.
-  BasicBlock *After = Gate->splitBasicBlock(Gate->getTerminator());
-  if (Gate == Preheader)
+  BasicBlock *After = Before->splitBasicBlock(Before->getTerminator());
+  if (Before == Preheader)
     Preheader = After;
   Preheader->getTerminator()->setSuccessor(0, Exit);
   Exit->replacePhiUsesWith(Latch, Preheader);
 
-  BasicBlock *Turn = BasicBlock::Create(Item.getContext(), "turn", &Item);
-  BasicBlock *Meet = BasicBlock::Create(Item.getContext(), "turn.end", &Item);
-  Gate->getTerminator()->setSuccessor(0, Turn);
-  ReplaceInstWithInst(Latch->getTerminator(), BranchInst::Create(Meet));
-  IRBuilder<> Start(Turn), End(Meet);
+  BasicBlock *NewHeader =
+      BasicBlock::Create(Item.getContext(), "iteration", &Item);
+  BasicBlock *NewLatch =
+      BasicBlock::Create(Item.getContext(), "iteration.end", &Item);
+  Before->getTerminator()->setSuccessor(0, NewHeader);
+  ReplaceInstWithInst(Latch->getTerminator(), BranchInst::Create(NewLatch));
+  IRBuilder<> Start(NewHeader), End(NewLatch);
   auto Merge = [&](Value *Skipped, Value *Taken) {
     PHINode *Merged = End.CreatePHI(Taken->getType(), 2);
-    Merged->addIncoming(Skipped, Turn);
+    Merged->addIncoming(Skipped, NewHeader);
     Merged->addIncoming(Taken, Latch);
     return Merged;
   };
   auto Carry = [&](Value *First, Value *Next) {
     PHINode *Phi = Start.CreatePHI(First->getType(), 2);
-    Phi->addIncoming(First, Gate);
-    Phi->addIncoming(Merge(Phi, Next), Meet);
+    Phi->addIncoming(First, Before);
+    Phi->addIncoming(Merge(Phi, Next), NewLatch);
     return Phi;
   };
 
-  // An item that is done keeps its values, but for counters: those stay simple,
-  // so that addresses are seen to be consecutive.
+  // An item that is done keeps the values of its phis. Counters are the
+  // exception: they go on counting, so that LLVM still sees consecutive
+  // addresses.
   SmallVector<Instruction *> Counters;
-  SmallDenseMap<Value *, PHINode *> Keepers;
+  SmallDenseMap<Value *, PHINode *> CarriedBy;
   for (PHINode &Phi : make_early_inc_range(Header->phis())) {
     Value *Next = Phi.getIncomingValueForBlock(Latch);
     Value *Step = stepOf(Phi, Latch);
     if (Step && L.isLoopInvariant(Step)) {
       Next = Counters.emplace_back(cast<Instruction>(Next)->clone());
     } else {
-      Keepers[Next] = &Phi;
+      CarriedBy[Next] = &Phi;
       Next = Merge(&Phi, Next);
     }
     Phi.setIncomingValueForBlock(Latch, Next);
-    Phi.replaceIncomingBlockWith(Latch, Meet);
-    Phi.replaceIncomingBlockWith(Preheader, Gate);
+    Phi.replaceIncomingBlockWith(Latch, NewLatch);
+    Phi.replaceIncomingBlockWith(Preheader, Before);
   }
-  Turn->splice(Turn->end(), Header, Header->begin(),
-               Header->getFirstNonPHIIt());
+  NewHeader->splice(NewHeader->end(), Header, Header->begin(),
+                    Header->getFirstNonPHIIt());
   for (PHINode &Phi : Exit->phis()) {
     Value *Result = Phi.getIncomingValue(0);
-    PHINode *&Keeper = Keepers[Result];
-    if (!Keeper)
-      Keeper = Carry(PoisonValue::get(Result->getType()), Result);
-    Phi.setIncomingValue(0, Keeper->getIncomingValueForBlock(Meet));
+    PHINode *&Carrier = CarriedBy[Result];
+    if (!Carrier)
+      Carrier = Carry(PoisonValue::get(Result->getType()), Result);
+    Phi.setIncomingValue(0, Carrier->getIncomingValueForBlock(NewLatch));
   }
   PHINode *Active = Carry(Enters, Repeats);
-  Start.CreateCondBr(Active, Header, Meet);
+  Start.CreateCondBr(Active, Header, NewLatch);
 
   Module &M = *Item.getParent();
   End.CreateCall(
       M.getOrInsertFunction(VoteName, End.getVoidTy(), End.getInt1Ty()),
-      Active->getIncomingValueForBlock(Meet));
+      Active->getIncomingValueForBlock(NewLatch));
   End.CreateCall(barrierOf(Item));
   for (Instruction *Counter : Counters)
     End.Insert(Counter)->dropPoisonGeneratingFlags();
   CallInst *Any =
       End.CreateCall(M.getOrInsertFunction(TallyName, End.getInt1Ty()));
-  // So that it counts as the same for all items.
+  // Divergence takes a call without effects or operands to be uniform.
   Any->setDoesNotAccessMemory();
-  End.CreateCondBr(Any, Turn, After);
+  End.CreateCondBr(Any, NewHeader, After);
 }
 
 } // namespace
 
-bool interleaveStridedLoops(Function &Item) {
-  if (!hasCycle(Item))
-    return false;
+void interleaveStridedLoops(Function &Item) {
+  if (getSchedule(Item) != Schedule::Loops || synchronizes(Item) ||
+      !findCalls(Item, Primitive::SubgroupActive).empty() || !hasCycle(Item))
+    return;
   StridedLoops Strided(Item, /*TrustLoads=*/false);
-  if (!is_contained(make_second_range(Strided.Gates), nullptr))
-    return false;
-  // On the way back, so that a loop of one turn pays nothing.
-  for (Loop *L : make_first_range(Strided.Gates))
+  if (!is_contained(make_second_range(Strided.UniformEntries), nullptr))
+    return;
+  // The barrier is on the back edge, so a loop that runs once pays nothing.
+  for (Loop *L : make_first_range(Strided.UniformEntries))
     addBarrier(SplitBlockPredecessors(L->getHeader(), L->getLoopLatch(), ""));
-  return true;
+  setSchedule(Item, Schedule::Steps);
 }
 
-void shareStridedLoops(Function &Item, bool TrustLoads) {
-  StridedLoops Strided(Item, TrustLoads);
-  Strided.Gates.remove_if([](auto &Entry) { return !Entry.second; });
-  for (Loop *L : make_first_range(Strided.Gates))
+void shareStridedLoops(Function &Item) {
+  if (getSchedule(Item) != Schedule::Loops || !hasCycle(Item))
+    return;
+  StridedLoops Strided(Item, /*TrustLoads=*/synchronizes(Item));
+  Strided.UniformEntries.remove_if([](auto &Entry) { return !Entry.second; });
+  for (Loop *L : make_first_range(Strided.UniformEntries))
     formLCSSARecursively(*L, Strided.Dominators, &Strided.Loops, nullptr);
-  for (auto [L, Gate] : Strided.Gates)
-    shareTurns(*L, Gate);
+  for (auto [L, Before] : Strided.UniformEntries)
+    makeLoopUniform(*L, Before);
 }
 
 } // namespace zep::cpu

@@ -1,9 +1,10 @@
-//===- Synchronization.cpp - Chooses between loops and fibers -------------===//
+//===- Synchronization.cpp - Chooses how each kernel runs -----------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "CPUPasses.h"
 #include "CallGraph.h"
 #include "Divergence.h"
+#include "Kernel.h"
 
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"
@@ -16,14 +17,13 @@ using namespace llvm;
 namespace zep::cpu {
 namespace {
 
-using compiler::findPrimitive;
 using FunctionSet = CallGraph::FunctionSet;
 
-/// Past this many inlined instructions, fibers save more in compile time than
-/// loops are likely to in run time.
+/// Inlining into one entry stops after this many instructions. Beyond that,
+/// fibers save more compile time than loops are likely to save run time.
 constexpr unsigned InlineBudget = 20000;
 
-/// The functions in which an item may wait for another.
+/// Returns the functions in which an item may wait for another item.
 FunctionSet findWaiting(Module &M, const CallGraph &Calls) {
   return Calls.reaching({findPrimitive(M, Primitive::Barrier),
                          findPrimitive(M, Primitive::SubgroupActive),
@@ -33,8 +33,8 @@ FunctionSet findWaiting(Module &M, const CallGraph &Calls) {
                          findService(M, Service::Yield)});
 }
 
-/// Whether \p I gives the same answer in each turn of \p L, until another item
-/// writes.
+/// Whether \p I gives the same result in each iteration of \p L until another
+/// item writes to memory.
 bool polls(Instruction &I, const Loop &L) {
   if (!(I.isAtomic() || I.isVolatile()) || !L.hasLoopInvariantOperands(&I))
     return false;
@@ -45,11 +45,13 @@ bool polls(Instruction &I, const Loop &L) {
              Update->getOperation());
 }
 
+/// Whether the control flow of \p L depends on a value that the loop polls.
 bool isSpinLoop(const Loop &L, const Function *Barrier) {
   SmallSetVector<Instruction *, 16> Deciding;
   for (BasicBlock *Block : L.blocks()) {
     for (Instruction &I : *Block) {
-      // A lock-free update retries with a new value, and needs nobody's help.
+      // A lock-free update retries with a new value, and so makes progress
+      // alone. A loop with a barrier already lets other items run.
       auto *Swap = dyn_cast<AtomicCmpXchgInst>(&I);
       if ((Swap && !L.isLoopInvariant(Swap->getCompareOperand())) ||
           isCallTo(I, Barrier))
@@ -67,9 +69,83 @@ bool isSpinLoop(const Loop &L, const Function *Barrier) {
   return false;
 }
 
-/// Gives each branch to a trap an edge, never taken, to where the other items
-/// go. Otherwise all that follows an assertion would seem to be divergent.
+Schedule chooseSchedule(Function &Item, const FunctionSet &Waiting) {
+  // An item array cannot hold a variable whose size is unknown.
+  for (Instruction &I : instructions(Item))
+    if (auto *Alloca = dyn_cast<AllocaInst>(&I))
+      if (!Alloca->isStaticAlloca())
+        return Schedule::Fibers;
+  if (!Waiting.contains(&Item))
+    return Schedule::Loops;
+
+  Module &M = *Item.getParent();
+  Divergence Items(Item, /*TrustLoads=*/true);
+  bool Divergent = false, Subgroups = false;
+  for (CallInst *Call : callsOf(Item, Waiting)) {
+    Function *Callee = Call->getCalledFunction();
+    if (!Callee || !Callee->isDeclaration() ||
+        Callee == findService(M, Service::Yield))
+      return Schedule::Fibers;
+    Divergent |= Items.isDivergent(Call->getParent());
+    Subgroups |= Callee != findPrimitive(M, Primitive::Barrier);
+  }
+  if (!Divergent)
+    return Schedule::Loops;
+  return Subgroups ? Schedule::Fibers : Schedule::Steps;
+}
+
+} // namespace
+
+void dropRestrict(Module &M) {
+  for (Function *F : findWaiting(M, CallGraph(M)))
+    if (F)
+      for (Argument &Param : F->args())
+        Param.removeAttr(Attribute::NoAlias);
+}
+
+void inlineSynchronization(Module &M) {
+  CallGraph Calls(M);
+  FunctionSet Waiting = findWaiting(M, Calls);
+  for (Function *Entry : findEntries(M)) {
+    if (any_of(Calls.reachedFrom(Entry), [&](Function *F) {
+          return Waiting.contains(F) && (!F || Calls.isRecursive(F));
+        }))
+      continue;
+    SmallVector<CallInst *> Work = callsOf(*Entry, Waiting);
+    for (unsigned Spent = 0; !Work.empty() && Spent < InlineBudget;) {
+      CallInst *Call = Work.pop_back_val();
+      Spent += Call->getCalledFunction()->getInstructionCount();
+      InlineFunctionInfo Inlined;
+      if (InlineFunction(*Call, Inlined).isSuccess())
+        for (CallBase *Inner : Inlined.InlinedCallSites)
+          if (Inner->getCalledFunction() &&
+              Waiting.contains(Inner->getCalledFunction()))
+            Work.push_back(cast<CallInst>(Inner));
+    }
+  }
+}
+
+void yieldInSpinLoops(Function &F) {
+  if (none_of(instructions(F),
+              [](Instruction &I) { return I.isAtomic() || I.isVolatile(); }))
+    return;
+  DominatorTree Dominators(F);
+  LoopInfo Loops(Dominators);
+  for (Loop *L : Loops.getLoopsInPreorder()) {
+    if (!isSpinLoop(*L, findPrimitive(*F.getParent(), Primitive::Barrier)))
+      continue;
+    SmallVector<BasicBlock *> Latches;
+    L->getLoopLatches(Latches);
+    for (BasicBlock *Latch : Latches) {
+      IRBuilder<> B(Latch->getTerminator());
+      callService(B, Service::Yield);
+    }
+  }
+}
+
 void rejoinAfterTraps(Function &Item) {
+  if (!isEntry(Item))
+    return;
   for (BasicBlock *Trap : to_vector(make_pointer_range(Item))) {
     if (!isa<UnreachableInst>(Trap->getTerminator()) ||
         !isCallTo(Trap->front(), findService(*Item.getParent(), Service::Fail)))
@@ -94,87 +170,14 @@ void rejoinAfterTraps(Function &Item) {
   EliminateUnreachableBlocks(Item);
 }
 
-Schedule chooseSchedule(Function &Item, const FunctionSet &Waiting) {
-  for (Instruction &I : instructions(Item))
-    if (auto *Alloca = dyn_cast<AllocaInst>(&I))
-      if (!Alloca->isStaticAlloca())
-        return Schedule::Fibers;
-  if (!Waiting.contains(&Item))
-    return interleaveStridedLoops(Item) ? Schedule::Steps : Schedule::Loops;
-
-  Module &M = *Item.getParent();
-  Divergence Items(Item, /*TrustLoads=*/true);
-  bool Partial = false, Subgroups = false;
-  for (CallInst *Call : callsOf(Item, Waiting)) {
-    Function *Callee = Call->getCalledFunction();
-    if (!Callee || !Callee->isDeclaration() ||
-        Callee == findService(M, Service::Yield))
-      return Schedule::Fibers;
-    Partial |= Items.isPartial(Call->getParent());
-    Subgroups |= Callee != findPrimitive(M, Primitive::Barrier);
-  }
-  if (!Partial)
-    return Schedule::Loops;
-  return Subgroups ? Schedule::Fibers : Schedule::Steps;
-}
-
-} // namespace
-
-void prepareSynchronization(Module &M) {
-  for (Function *F : findWaiting(M, CallGraph(M)))
-    if (F)
-      for (Argument &Param : F->args())
-        Param.removeAttr(Attribute::NoAlias);
-}
-
-void inlineSynchronization(Module &M, ArrayRef<Kernel> Kernels) {
-  CallGraph Calls(M);
-  FunctionSet Waiting = findWaiting(M, Calls);
-  for (const Kernel &K : Kernels) {
-    if (any_of(Calls.reachedFrom(K.Entry), [&](Function *F) {
-          return Waiting.contains(F) && (!F || Calls.isRecursive(F));
-        }))
-      continue;
-    SmallVector<CallInst *> Work = callsOf(*K.Entry, Waiting);
-    for (unsigned Spent = 0; !Work.empty() && Spent < InlineBudget;) {
-      CallInst *Call = Work.pop_back_val();
-      Spent += Call->getCalledFunction()->getInstructionCount();
-      InlineFunctionInfo Inlined;
-      if (InlineFunction(*Call, Inlined).isSuccess())
-        for (CallBase *Inner : Inlined.InlinedCallSites)
-          if (Inner->getCalledFunction() &&
-              Waiting.contains(Inner->getCalledFunction()))
-            Work.push_back(cast<CallInst>(Inner));
-    }
-  }
-}
-
-void yieldInSpinLoops(Module &M) {
-  for (Function &F : M) {
-    if (none_of(instructions(F),
-                [](Instruction &I) { return I.isAtomic() || I.isVolatile(); }))
-      continue;
-    DominatorTree Dominators(F);
-    LoopInfo Loops(Dominators);
-    for (Loop *L : Loops.getLoopsInPreorder()) {
-      if (!isSpinLoop(*L, findPrimitive(M, Primitive::Barrier)))
-        continue;
-      SmallVector<BasicBlock *> Latches;
-      L->getLoopLatches(Latches);
-      for (BasicBlock *Latch : Latches) {
-        IRBuilder<> B(Latch->getTerminator());
-        callService(B, Service::Yield);
-      }
-    }
-  }
-}
-
-void chooseSchedules(Module &M, MutableArrayRef<Kernel> Kernels) {
+void chooseSchedules(Module &M) {
   FunctionSet Waiting = findWaiting(M, CallGraph(M));
-  for (Kernel &K : Kernels) {
-    rejoinAfterTraps(*K.Entry);
-    K.Waits = Waiting.contains(K.Entry);
-    K.Plan.Kind = chooseSchedule(*K.Entry, Waiting);
+  Function *Active = findPrimitive(M, Primitive::SubgroupActive);
+  for (Function *Entry : findEntries(M)) {
+    setSchedule(*Entry, chooseSchedule(*Entry, Waiting));
+    if (any_of(callsOf(*Entry, Waiting),
+               [&](CallInst *Call) { return !isCallTo(*Call, Active); }))
+      Entry->addFnAttr(SynchronizesAttribute);
   }
 }
 

@@ -137,8 +137,8 @@ public:
 
   std::string codeTarget() const override { return describeTarget(); }
   Expected<std::string> generate(const compiler::Program &Source,
-                                 std::string &) override {
-    return generateObject(Source);
+                                 std::string &Log) override {
+    return generateObject(Source, Log);
   }
   Expected<std::unique_ptr<backend::Module>>
   load(const compiler::ProgramInfo &Info, StringRef Code,

@@ -22,6 +22,7 @@
 #include <algorithm>
 #include <chrono>
 #include <pthread.h>
+#include <span>
 #include <sys/mman.h>
 #include <thread>
 

@@ -6,6 +6,7 @@
 #include "CompilerClient.h"
 #include "Executor.h"
 #include "Memory.h"
+#include "ObjectLoader.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
@@ -80,7 +81,8 @@ private:
         .PreferredGroupSize = K.Plan.Kind == Schedule::Loops ? 256U : 32U,
         // Padding between variables does not count against the limit.
         .LocalMemorySize = Narrow(Source.LocalMemorySize),
-        .PrivateMemorySize = Narrow(K.Plan.StorageBytes / largestGroup(Source) +
+        .PrivateMemorySize = Narrow(K.Plan.StorageBytes /
+                                        largestGroup(Source.RequiredGroupSize) +
                                     K.Plan.FrameBytes)};
     backend::ArgumentLayout Layout(Source);
     for (auto [Argument, Offset] : zip_equal(Source.Arguments, Layout.Offsets))
@@ -90,7 +92,7 @@ private:
   }
 
   Expected<void *> find(StringRef Symbol, ze_result_t Missing) {
-    if (void *Address = Code->find(Symbol.str()))
+    if (void *Address = Code->find(Symbol))
       return Address;
     return makeError(Missing, "the generated code has no '" + Symbol + "'");
   }
@@ -100,47 +102,37 @@ private:
   std::vector<Kernel> Kernels;
 };
 
-} // namespace
-
-std::string describeTarget() {
+/// Returns the features that the processor has and lacks, as "+a,-b".
+const std::string &getHostFeatures() {
   // The processor itself is asked, since an emulator may have fewer features
-  // than /proc/cpuinfo lists. That is slow in a virtual machine.
+  // than /proc/cpuinfo lists. Asking is slow in a virtual machine.
   static const std::string *const Features = [] {
-    std::vector<std::string> Present;
-    for (const auto &[Feature, Has] : sys::getHostCPUFeatures())
-      if (Has)
-        Present.push_back(Feature.str());
-    sort(Present);
-    return new std::string(join(Present, ","));
+    std::vector<std::string> List;
+    for (const auto &[Feature, Present] : sys::getHostCPUFeatures())
+      List.push_back((Present ? "+" : "-") + Feature.str());
+    sort(List);
+    return new std::string(join(List, ","));
   }();
   return *Features;
 }
 
-Expected<std::string> generateObject(const compiler::Program &Source) {
-  Expected<void *> Compile = compiler::findEntryPoint("zepCompileForCPU");
-  if (!Compile)
-    return Compile.takeError();
-  std::string Object, Problems;
-  if (!reinterpret_cast<decltype(zepCompileForCPU) *>(*Compile)(Source, Object,
-                                                                Problems))
-    return makeError(ZE_RESULT_ERROR_MODULE_BUILD_FAILURE,
-                     StringRef(Problems).rtrim());
-  return Object;
+} // namespace
+
+std::string describeTarget() { return getHostFeatures(); }
+
+Expected<std::string> generateObject(const compiler::Program &Source,
+                                     std::string &Log) {
+  static const StringRef Processor = sys::getHostCPUName();
+  return compiler::getCompiler().compileForCPU(Source, Processor,
+                                               getHostFeatures(), Log);
 }
 
 Expected<std::unique_ptr<backend::Module>>
 loadModule(const compiler::ProgramInfo &Info, StringRef Object, unsigned Cores,
            std::string &Log) {
-  Expected<void *> Load = compiler::findEntryPoint("zepLoadForCPU");
-  if (!Load)
-    return Load.takeError();
-  std::string Problems;
-  std::unique_ptr<LoadedObject> Code(
-      reinterpret_cast<decltype(zepLoadForCPU) *>(*Load)(Object, getServices(),
-                                                         Problems));
-  if (!Code)
-    return makeError(ZE_RESULT_ERROR_MODULE_BUILD_FAILURE,
-                     StringRef(Problems).rtrim());
+  std::unique_ptr<LoadedObject> Code;
+  if (Error Err = LoadedObject::load(Object, getServices()).moveInto(Code))
+    return Err;
   auto Loaded = std::make_unique<Module>(Info, std::move(Code), Cores);
   Loaded->warn(Log);
   return Loaded;

@@ -27,7 +27,8 @@ struct Kernel final : backend::Kernel {
 
 // As Device's codeTarget, generate and load.
 std::string describeTarget();
-Expected<std::string> generateObject(const compiler::Program &Source);
+Expected<std::string> generateObject(const compiler::Program &Source,
+                                     std::string &Log);
 Expected<std::unique_ptr<backend::Module>>
 loadModule(const compiler::ProgramInfo &Info, llvm::StringRef Object,
            unsigned Cores, std::string &Log);

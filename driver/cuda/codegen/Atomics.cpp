@@ -1,8 +1,9 @@
 //===- Atomics.cpp - Order, scope and private memory ----------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// LLVM 22 turns an atomicrmw into a relaxed atom of device scope, whatever it
-// asks for, and atom faults on private memory.
+// LLVM 22 turns every atomicrmw into PTX's `atom` with relaxed order and device
+// scope, whatever order and scope the instruction asks for. Besides, `atom`
+// faults on private memory.
 //
 //===----------------------------------------------------------------------===//
 
@@ -22,7 +23,8 @@ using namespace llvm;
 namespace zep::cuda {
 namespace {
 
-/// What atom does on 32 and 64 bits; the width completes the name.
+/// The operations that `atom` has for 32 and 64 bits. The width completes the
+/// name.
 constexpr struct {
   AtomicRMWInst::BinOp Operation;
   StringLiteral Name;
@@ -40,14 +42,13 @@ bool mayBePrivate(const Value *Pointer) {
   getUnderlyingObjects(Pointer, Objects);
   return any_of(Objects, [](const Value *Object) {
     if (const auto *Parameter = dyn_cast<Argument>(Object))
-      return Parameter->hasByValAttr() ||
-             Parameter->getParent()->getCallingConv() !=
-                 CallingConv::PTX_Kernel;
+      return Parameter->hasByValAttr() || !isPTXEntry(*Parameter->getParent());
     return !isa<GlobalVariable>(Object);
   });
 }
 
-/// No other work item sees private memory, so plain accesses do there.
+/// If the pointer of \p Atomic may be private, tests for that at run time and
+/// then uses plain accesses. No other work item sees private memory.
 void bypassForPrivate(Instruction &Atomic) {
   Value *Pointer = Atomic.getOperand(0);
   if (Pointer->getType()->getPointerAddressSpace() || !mayBePrivate(Pointer))
@@ -71,6 +72,7 @@ void bypassForPrivate(Instruction &Atomic) {
     lowerAtomicCmpXchgInst(cast<AtomicCmpXchgInst>(Plain));
 }
 
+/// Makes \p Update relaxed, between the fences that its order needs.
 void moveOrderToFences(AtomicRMWInst &Update) {
   AtomicOrdering Order = Update.getOrdering();
   IRBuilder<> B(&Update);
@@ -85,7 +87,8 @@ void moveOrderToFences(AtomicRMWInst &Update) {
   Update.setOrdering(AtomicOrdering::Monotonic);
 }
 
-/// The old bits from one atom.sys, or null if there is no such instruction.
+/// Emits one `atom.sys` and returns the old value as \p Bits. Returns null if
+/// PTX has no such instruction.
 Value *buildSystemAtom(IRBuilder<> &B, AtomicRMWInst &Update,
                        IntegerType *Bits) {
   const auto *Row = find_if(NativeOperations, [&](const auto &Row) {
@@ -108,7 +111,8 @@ Value *buildSystemAtom(IRBuilder<> &B, AtomicRMWInst &Update,
              Operand});
 }
 
-/// The old bits from a loop around cmpxchg, which does keep its scope.
+/// Emits a loop around cmpxchg, whose scope LLVM does keep, and returns the old
+/// value as \p Bits.
 Value *buildSystemLoop(IRBuilder<> &B, AtomicRMWInst &Update,
                        IntegerType *Bits) {
   BasicBlock *Before = Update.getParent();
@@ -133,6 +137,8 @@ Value *buildSystemLoop(IRBuilder<> &B, AtomicRMWInst &Update,
 }
 
 void widenToSystem(AtomicRMWInst &Update) {
+  assert(Update.getOrdering() == AtomicOrdering::Monotonic &&
+         "fences already give the order");
   IRBuilder<> B(&Update);
   IntegerType *Bits =
       B.getIntNTy(Update.getDataLayout().getTypeSizeInBits(Update.getType()));
@@ -150,12 +156,11 @@ bool isLocal(const Value *Pointer) {
 
 } // namespace
 
-void lowerAtomics(Module &M) {
+void lowerAtomics(Function &F) {
   SmallVector<Instruction *> Atomics;
-  for (Function &F : M)
-    for (Instruction &I : instructions(F))
-      if (isa<AtomicRMWInst, AtomicCmpXchgInst>(I))
-        Atomics.push_back(&I);
+  for (Instruction &I : instructions(F))
+    if (isa<AtomicRMWInst, AtomicCmpXchgInst>(I))
+      Atomics.push_back(&I);
 
   for (Instruction *Atomic : Atomics) {
     bypassForPrivate(*Atomic);

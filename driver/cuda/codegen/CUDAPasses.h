@@ -1,62 +1,85 @@
-//===- CUDAPasses.h - The steps from the neutral IR to NVPTX's --*- C++ -*-===//
+//===- CUDAPasses.h - The passes of the CUDA code generator -----*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Passes.def gives their order. They hand state to each other only in the IR.
+//
 //===----------------------------------------------------------------------===//
 
-#ifndef OFFLOAD_DRIVER_CUDA_CODEGEN_LOWERING_H
-#define OFFLOAD_DRIVER_CUDA_CODEGEN_LOWERING_H
+#ifndef ZEP_CUDA_CODEGEN_CUDAPASSES_H
+#define ZEP_CUDA_CODEGEN_CUDAPASSES_H
 
 #include "NeutralIR.h"
+#include "PassLibrary.h"
 #include "cuda/PTXImage.h"
-
-#include "llvm/ADT/ArrayRef.h"
-#include "llvm/ADT/SmallPtrSet.h"
-
-namespace llvm {
-class GlobalValue;
-class GlobalVariable;
-} // namespace llvm
 
 namespace zep::cuda {
 
-/// A PTX entry, with the functions and variables that it can reach.
-struct Entry {
-  llvm::Function *Kernel;
-  llvm::SmallPtrSet<const llvm::GlobalValue *, 16> Reaches;
-};
+/// Holds a kernel's element of PTXImage::DynamicVariableBytes.
+constexpr llvm::StringLiteral DynamicBytesAttribute = "zep-cuda-dynamic-bytes";
+
+inline bool isPTXEntry(const llvm::Function &F) {
+  return F.getCallingConv() == llvm::CallingConv::PTX_Kernel;
+}
+
+/// Returns the variable that stands for the start of dynamic shared memory.
+llvm::GlobalVariable *getDynamicShared(llvm::Module &M);
+
+// Mathematics (Libclc.cpp).
+
+/// cuda-wrap-libclc: renames each function whose edge cases libclc gets wrong
+/// to its wrapper in the device library, for link-device-library to define.
+void wrapLibclc(llvm::Module &M);
+
+/// cuda-bind-libclc: replaces the functions of MathFunctions.def by libclc's,
+/// and the native ones by approximate instructions.
+void bindLibclc(llvm::Module &M);
+
+/// cuda-link-libclc: links the functions of libclc that \p M calls.
+llvm::Error linkLibclc(llvm::Module &M);
+
+/// cuda-flush-denormals: lets `float` arithmetic flush denormals to zero, as
+/// the build option -cl-denorms-are-zero allows.
+void flushDenormals(llvm::Function &F);
 
 // Before optimisation.
 
-/// Makes a kernel a PTX entry with the parameters that PTXImage.h describes.
-void lowerKernel(llvm::Module &M, const compiler::KernelInfo &Info);
+/// cuda-lower-kernels: makes each kernel a PTX entry with the parameters that
+/// PTXImage.h describes.
+void lowerKernels(llvm::Module &M);
 
-/// Traps before a call of null, which on a GPU may be some code's address.
-void guardIndirectCalls(llvm::Module &M);
+/// cuda-check-null-calls: traps before a call of a null pointer. On a GPU, 0
+/// may be the address of some code.
+void checkNullCalls(llvm::Function &F);
 
-/// Replaces all Primitives but those that read the LaunchState.
+/// cuda-lower-primitives: replaces all primitives but those that read the
+/// LaunchState.
 void lowerPrimitives(llvm::Module &M);
+
+/// cuda-publish-functions: stores the address of each exported function in a
+/// variable. libcuda finds variables and kernels by name, but not functions.
+void publishFunctions(llvm::Module &M);
 
 // After optimisation, when inlining has shown what is left to do.
 
-std::vector<Entry> findEntries(llvm::Module &M,
-                               llvm::ArrayRef<compiler::KernelInfo> Kernels);
+/// cuda-lower-launch-state: replaces the primitives that read the LaunchState.
+void lowerLaunchState(llvm::Module &M);
 
-/// Replaces the remaining Primitives.
-void lowerLaunchState(llvm::Module &M, llvm::MutableArrayRef<Entry> Entries);
+/// cuda-place-local-variables: moves local variables to dynamic shared memory
+/// where a kernel has more of them than PTX allows in static shared memory.
+void placeLocalVariables(llvm::Module &M);
 
-/// Moves local variables to dynamic shared memory where PTX would not allow so
-/// many static ones. Returns PTXImage::DynamicVariableBytes.
-std::vector<uint64_t> placeLocalVariables(llvm::Module &M,
-                                          llvm::ArrayRef<Entry> Entries);
-
-/// LLVM 22 prints a 3-vector in an initialiser without its padding, which
-/// shifts all that follows it.
+/// cuda-pad-initializers: widens each 3-vector in an initial value to 4. LLVM
+/// 22 prints such a vector without its padding, which shifts all that follows
+/// it.
 void padInitializers(llvm::Module &M);
 
-/// Supplies what NVPTX leaves out of atomic read-modify-write instructions.
-void lowerAtomics(llvm::Module &M);
+/// cuda-lower-atomics: supplies what LLVM's NVPTX back end leaves out of atomic
+/// read-modify-write instructions (Atomics.cpp).
+void lowerAtomics(llvm::Function &F);
 
-/// The start of dynamic shared memory.
-llvm::GlobalVariable *getDynamicShared(llvm::Module &M);
+/// cuda-check-frames: refuses a function with more private memory than a GPU
+/// has. CUDA would load it, and then refuse the launch without saying why.
+llvm::Error checkFrames(llvm::Function &F);
 
 } // namespace zep::cuda
 

@@ -1,44 +1,45 @@
-//===- CompileToPTX.cpp - From a program to PTX ---------------------------===//
+//===- CompileToPTX.cpp - From the neutral IR to PTX ----------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-//===----------------------------------------------------------------------===//
+
+#include "CompileToPTX.h"
 
 #include "CUDAPasses.h"
+#include "Modules.h"
+#include "NeutralPasses.h"
+#include "PassRunner.h"
 
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/Analysis/CallGraph.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/LegacyPassManager.h"
-#include "llvm/IR/Module.h"
-#include "llvm/IR/Verifier.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
-
-#include <mutex>
 
 using namespace llvm;
 
 namespace zep::cuda {
 namespace {
 
-/// What PTX 7.8, that of MinCudaVersion, can name. libcuda compiles PTX for any
-/// later GPU too, and nothing that we emit is newer.
+constexpr offload::passes::PassInfo CUDATable[] = {
+#include "Passes.def"
+};
+
+/// The compute capabilities that PTX 7.8, the version of MinCudaVersion, can
+/// name. libcuda also compiles such PTX for any later GPU.
 constexpr int Capabilities[] = {90, 89, 87, 86, 80, 75, 72, MinCapability};
 
 Expected<std::unique_ptr<TargetMachine>> createTarget(int Capability) {
-  static std::once_flag Once;
-  std::call_once(Once, [] {
-    LLVMInitializeNVPTXTargetInfo();
-    LLVMInitializeNVPTXTarget();
-    LLVMInitializeNVPTXTargetMC();
-    LLVMInitializeNVPTXAsmPrinter();
-  });
+  LLVMInitializeNVPTXTargetInfo();
+  LLVMInitializeNVPTXTarget();
+  LLVMInitializeNVPTXTargetMC();
+  LLVMInitializeNVPTXAsmPrinter();
   Triple NVPTX("nvptx64-nvidia-cuda");
   std::string Message;
   const Target *Found = TargetRegistry::lookupTarget(NVPTX, Message);
   if (!Found)
-    return createStringError(Message);
+    return createStringError(Twine(Message));
   int Known = *find_if(Capabilities, [&](int C) {
     return C <= std::max(Capability, MinCapability);
   });
@@ -47,12 +48,14 @@ Expected<std::unique_ptr<TargetMachine>> createTarget(int Capability) {
       std::nullopt, std::nullopt, CodeGenOptLevel::Aggressive));
 }
 
-/// libcuda finds variables by name, but not functions other than kernels.
-void publishAddress(Module &M, const compiler::FunctionInfo &Info) {
-  Function *F = M.getFunction(Info.Symbol);
-  new GlobalVariable(M, F->getType(), true, GlobalValue::ExternalLinkage, F,
-                     FunctionAddressPrefix + Info.Symbol, nullptr,
-                     GlobalValue::NotThreadLocal, compiler::GlobalSpace);
+std::string makePipeline(const compiler::BuildOptions &Options) {
+  std::string Pipeline = Options.ExportFunctions ? "export-functions," : "";
+  Pipeline += "cuda-lower,";
+  if (Options.FlushDenormals)
+    Pipeline += "cuda-flush-denormals,";
+  // Even an unoptimised build inlines, or each work-item query would be a call.
+  return Pipeline + "default<O" +
+         std::to_string(std::max(Options.OptLevel, 1U)) + ">,cuda-finish";
 }
 
 bool hasDynamicStack(Module &M) {
@@ -71,84 +74,41 @@ bool hasDynamicStack(Module &M) {
   return false;
 }
 
-/// CUDA would load such code, and refuse to launch it without saying why.
-Error checkFrames(Module &M) {
-  constexpr uint64_t MaxPrivateBytes = 512 << 10;
-  for (Function &F : M) {
-    uint64_t Bytes = 0;
-    for (Instruction &I : instructions(F))
-      if (auto *Slot = dyn_cast<AllocaInst>(&I); Slot && Slot->isStaticAlloca())
-        Bytes += *Slot->getAllocationSize(M.getDataLayout());
-    if (Bytes >= MaxPrivateBytes)
-      return createStringError(F.getName() + " needs " + Twine(Bytes) +
-                               " bytes of private memory; a work item on an "
-                               "NVIDIA GPU has less than " +
-                               Twine(MaxPrivateBytes));
-  }
-  return Error::success();
-}
+} // namespace
 
-Expected<std::string> emit(Module &M, TargetMachine &Target) {
-  std::string Faults;
-  raw_string_ostream FaultStream(Faults);
-  if (verifyModule(M, &FaultStream))
-    return createStringError("the CUDA back end made invalid IR: " + Faults);
+const offload::passes::PassLibrary CUDAPasses{"The CUDA code generator",
+                                              CUDATable};
 
-  SmallString<0> Text;
-  raw_svector_ostream Stream(Text);
-  legacy::PassManager Passes;
-  if (Target.addPassesToEmitFile(Passes, Stream, nullptr,
-                                 CodeGenFileType::AssemblyFile))
-    return createStringError("this LLVM cannot emit PTX");
-  Passes.run(M);
-  return std::string(Text);
-}
-
-Error compile(const compiler::Program &Program, int Capability,
-              LLVMContext &Context, PTXImage &Image) {
-  const compiler::ProgramInfo &Info = Program.Info;
+Expected<PTXImage> compileToPTX(const compiler::Program &Source, int Capability,
+                                LLVMContext &Context) {
   std::unique_ptr<TargetMachine> Target;
   if (Error E = createTarget(Capability).moveInto(Target))
     return E;
   std::unique_ptr<Module> M;
-  if (Error E = compiler::loadModule(Program, Context, *Target).moveInto(M))
+  if (Error E = compiler::loadModule(Source, Context, *Target).moveInto(M))
+    return E;
+  offload::passes::PassRunner Runner(
+      "cuda", {&compiler::NeutralPasses, &CUDAPasses}, Target.get());
+  if (Error E = Runner.run(*M, makePipeline(Source.Info.Options)))
     return E;
 
-  for (const compiler::KernelInfo &Kernel : Info.Kernels)
-    lowerKernel(*M, Kernel);
-  guardIndirectCalls(*M);
-  lowerPrimitives(*M);
-  if (Info.Options.ExportFunctions)
-    for (const compiler::FunctionInfo &Function : Info.Functions)
-      publishAddress(*M, Function);
-  if (Info.Options.FlushDenormals)
-    for (Function &F : *M)
-      if (!F.isDeclaration())
-        F.addFnAttr("denormal-fp-math-f32", "preserve-sign,preserve-sign");
+  PTXImage Image{.HasDynamicStack = hasDynamicStack(*M)};
+  for (const compiler::KernelInfo &Info : Source.Info.Kernels) {
+    Function *Kernel = M->getFunction(Info.Symbol);
+    assert(Kernel && isPTXEntry(*Kernel) && "each kernel became an entry");
+    Image.DynamicVariableBytes.push_back(
+        Kernel->getFnAttributeAsParsedInteger(DynamicBytesAttribute));
+  }
 
-  // Even unoptimised builds inline, or each work-item query would be a call.
-  unsigned Level = std::max(Info.Options.OptLevel, 1U);
-  if (Error E = compiler::runPasses(*M, Target.get(),
-                                    "default<O" + std::to_string(Level) + ">"))
-    return E;
-
-  std::vector<Entry> Entries = findEntries(*M, Info.Kernels);
-  lowerLaunchState(*M, Entries);
-  Image.DynamicVariableBytes = placeLocalVariables(*M, Entries);
-  Image.HasDynamicStack = hasDynamicStack(*M);
-  padInitializers(*M);
-  lowerAtomics(*M);
-  if (Error E = checkFrames(*M))
-    return E;
-  return emit(*M, *Target).moveInto(Image.Text);
+  SmallString<0> Text;
+  raw_svector_ostream Stream(Text);
+  legacy::PassManager Passes;
+  if (Target->addPassesToEmitFile(Passes, Stream, nullptr,
+                                  CodeGenFileType::AssemblyFile))
+    return createStringError("this LLVM cannot emit PTX");
+  Passes.run(*M);
+  Image.Text = Text.str();
+  return Image;
 }
 
-} // namespace
 } // namespace zep::cuda
-
-bool zepCompileToPTX(const zep::compiler::Program &Program, int Capability,
-                     zep::cuda::PTXImage &Image, std::string &Log) {
-  return zep::compiler::runGuarded(Log, [&](LLVMContext &Context) {
-    return zep::cuda::compile(Program, Capability, Context, Image);
-  });
-}

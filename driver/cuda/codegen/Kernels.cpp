@@ -1,8 +1,9 @@
 //===- Kernels.cpp - Entries, work items and sub-groups -------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-//===----------------------------------------------------------------------===//
 
 #include "CUDAPasses.h"
+#include "Reachability.h"
+#include "Symbols.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/IRBuilder.h"
@@ -12,17 +13,18 @@
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
-using zep::compiler::Primitive;
+using zep::compiler::getDimension, zep::compiler::Primitive;
 
 namespace zep::cuda {
 namespace {
 
-/// A LaunchState, as one value.
+/// A kernel takes its LaunchState as one vector of this many 64-bit words.
 constexpr unsigned StateWords = sizeof(LaunchState) / sizeof(uint64_t);
 Type *getStateType(LLVMContext &Context) {
   return FixedVectorType::get(Type::getInt64Ty(Context), StateWords);
 }
 
+/// The primitives that read a special register, which Dim chooses.
 constexpr struct {
   Primitive Id;
   Intrinsic::ID Registers[3];
@@ -44,8 +46,8 @@ constexpr struct {
       Intrinsic::nvvm_read_ptx_sreg_nctaid_z}},
 };
 
-/// The intrinsic takes the primitive's operands, and then Extra if there is
-/// one.
+/// The primitives that become one intrinsic. The intrinsic takes the
+/// primitive's operands, and then Extra if there is one.
 constexpr struct {
   Primitive Id;
   Intrinsic::ID Replacement;
@@ -61,34 +63,17 @@ constexpr struct {
     {Primitive::IsPrivate, Intrinsic::nvvm_isspacep_local},
 };
 
-void replaceCalls(Module &M, Primitive P,
-                  function_ref<Value *(IRBuilder<> &, CallInst &)> Build) {
-  Function *F = compiler::findPrimitive(M, P);
-  if (!F)
-    return;
-  for (User *U : make_early_inc_range(F->users())) {
-    auto *Call = cast<CallInst>(U);
-    IRBuilder<> B(Call);
-    Call->replaceAllUsesWith(Build(B, *Call));
-    Call->eraseFromParent();
-  }
-}
-
-uint64_t getDimension(const CallInst &Call) {
-  return cast<ConstantInt>(Call.getArgOperand(0))->getZExtValue();
-}
-
 Argument *getStateParameter(Function &Kernel) {
+  assert(isPTXEntry(Kernel) && !Kernel.arg_empty() &&
+         "cuda-lower-kernels has added the parameter");
   return Kernel.getArg(Kernel.arg_size() - 1);
 }
 
-} // namespace
-
-void lowerKernel(Module &M, const compiler::KernelInfo &Info) {
+void lowerKernel(Function *Old) {
+  Module &M = *Old->getParent();
   LLVMContext &Context = M.getContext();
-  Function *Old = M.getFunction(Info.Symbol);
   auto IsLocal = [&](unsigned I) {
-    return Info.Arguments[I].Kind == compiler::ArgumentKind::Local;
+    return Old->getArg(I)->hasAttribute(compiler::LocalAttribute);
   };
 
   SmallVector<Type *> Types;
@@ -109,11 +94,11 @@ void lowerKernel(Module &M, const compiler::KernelInfo &Info) {
   New->setAttributes(Attributes);
   New->setCallingConv(CallingConv::PTX_Kernel);
   New->splice(New->begin(), Old);
-  if (auto [X, Y, Z] = Info.RequiredGroupSize;
+  if (auto [X, Y, Z] = compiler::getRequiredGroupSize(*New);
       X && uint64_t(X) * Y * Z <= compiler::MaxGroupSize)
     New->addFnAttr("nvvm.reqntid",
                    utostr(X) + "," + utostr(Y) + "," + utostr(Z));
-  // This makes ptxas leave each thread no more registers than so many can have.
+  // With this bound, ptxas limits the registers so that such a group fits.
   else if (uint64_t Items = New->getFnAttributeAsParsedInteger(
                compiler::MaxGroupSizeAttribute))
     New->addFnAttr("nvvm.maxntid",
@@ -133,68 +118,84 @@ void lowerKernel(Module &M, const compiler::KernelInfo &Info) {
   Old->eraseFromParent();
 }
 
-void guardIndirectCalls(Module &M) {
+} // namespace
+
+void lowerKernels(Module &M) {
+  for (Function *Kernel :
+       to_vector(make_pointer_range(make_filter_range(M, compiler::isKernel))))
+    lowerKernel(Kernel);
+}
+
+void checkNullCalls(Function &F) {
   SmallVector<CallInst *> Calls;
-  for (Function &F : M)
-    for (Instruction &I : instructions(F))
-      if (auto *Call = dyn_cast<CallInst>(&I); Call && Call->isIndirectCall())
-        Calls.push_back(Call);
+  for (Instruction &I : instructions(F))
+    if (auto *Call = dyn_cast<CallInst>(&I); Call && Call->isIndirectCall())
+      Calls.push_back(Call);
   for (CallInst *Call : Calls) {
     IRBuilder<> B(Call);
     B.SetInsertPoint(SplitBlockAndInsertIfThen(
         B.CreateIsNull(Call->getCalledOperand()), Call->getIterator(),
         /*Unreachable=*/true));
-    B.CreateCall(compiler::declarePrimitive(M, Primitive::Trap));
+    B.CreateCall(compiler::declarePrimitive(*F.getParent(), Primitive::Trap));
   }
 }
 
 void lowerPrimitives(Module &M) {
   for (const auto &Row : Geometry)
-    replaceCalls(M, Row.Id, [&](IRBuilder<> &B, CallInst &Call) {
+    replaceCalls(M, Row.Id, [&](IRBuilderBase &B, CallInst &Call) {
       return B.CreateIntrinsic(Row.Registers[getDimension(Call)], {});
     });
   for (const auto &Row : Operations)
-    replaceCalls(M, Row.Id, [&](IRBuilder<> &B, CallInst &Call) {
+    replaceCalls(M, Row.Id, [&](IRBuilderBase &B, CallInst &Call) {
       SmallVector<Value *, 4> Operands(Call.args());
       if (Row.Extra)
         Operands.push_back(B.getInt32(*Row.Extra));
       return B.CreateIntrinsic(Row.Replacement, Operands);
     });
-  replaceCalls(M, Primitive::SubgroupSize,
-               [](IRBuilder<> &B, CallInst &) { return B.getInt32(WarpSize); });
-  replaceCalls(M, Primitive::Trap, [](IRBuilder<> &B, CallInst &) {
-    // The host is to see what the work item has just printed.
+  replaceCalls(M, Primitive::SubgroupSize, [](IRBuilderBase &B, CallInst &) {
+    return B.getInt32(WarpSize);
+  });
+  replaceCalls(M, Primitive::Trap, [](IRBuilderBase &B, CallInst &) {
+    // The fence lets the host see what the work item has just printed.
     B.CreateFence(AtomicOrdering::SequentiallyConsistent);
     return B.CreateIntrinsic(Intrinsic::trap, {});
   });
 }
 
-void lowerLaunchState(Module &M, MutableArrayRef<Entry> Entries) {
-  // A function cannot see its kernel's parameters, so one that was not inlined
-  // reads a copy in shared memory.
+void publishFunctions(Module &M) {
+  for (Function &F : M)
+    if (F.hasFnAttribute(compiler::ExportedAttribute))
+      new GlobalVariable(M, F.getType(), /*isConstant=*/true,
+                         GlobalValue::ExternalLinkage, &F,
+                         FunctionAddressPrefix + F.getName(), nullptr,
+                         GlobalValue::NotThreadLocal, compiler::GlobalSpace);
+}
+
+void lowerLaunchState(Module &M) {
+  // A function cannot see its kernel's parameters. So a function that was not
+  // inlined reads a copy of the LaunchState in shared memory.
   Type *StateType = getStateType(M.getContext());
   GlobalVariable *Copy = nullptr;
-  SmallPtrSet<const GlobalValue *, 8> Readers;
-  auto ReadWord = [&](IRBuilder<> &B, uint64_t Index) -> Value * {
+  auto ReadWord = [&](IRBuilderBase &B, uint64_t Index) -> Value * {
     Function *F = B.GetInsertBlock()->getParent();
-    if (F->getCallingConv() == CallingConv::PTX_Kernel)
+    if (isPTXEntry(*F))
       return B.CreateExtractElement(getStateParameter(*F), Index);
     if (!Copy)
       Copy = new GlobalVariable(M, StateType, false, Function::InternalLinkage,
                                 UndefValue::get(StateType), "zep_launch_state",
                                 nullptr, GlobalValue::NotThreadLocal,
                                 compiler::LocalSpace);
-    Readers.insert(F);
     return B.CreateLoad(B.getInt64Ty(),
                         B.CreateConstGEP1_64(B.getInt64Ty(), Copy, Index));
   };
-  replaceCalls(M, Primitive::GlobalOffset, [&](IRBuilder<> &B, CallInst &Call) {
-    uint64_t Dim = getDimension(Call);
-    return B.CreateAnd(B.CreateLShr(ReadWord(B, Dim / 2), Dim % 2 * 32),
-                       UINT32_MAX);
-  });
+  replaceCalls(
+      M, Primitive::GlobalOffset, [&](IRBuilderBase &B, CallInst &Call) {
+        uint64_t Dim = getDimension(Call);
+        return B.CreateAnd(B.CreateLShr(ReadWord(B, Dim / 2), Dim % 2 * 32),
+                           UINT32_MAX);
+      });
   auto ReadPointer = [&](size_t Offset) {
-    return [&, Offset](IRBuilder<> &B, CallInst &) {
+    return [&, Offset](IRBuilderBase &B, CallInst &) {
       return B.CreateIntToPtr(ReadWord(B, Offset / sizeof(uint64_t)),
                               B.getPtrTy());
     };
@@ -206,20 +207,20 @@ void lowerLaunchState(Module &M, MutableArrayRef<Entry> Entries) {
   if (!Copy)
     return;
 
-  // The optimiser took these primitives for constants.
+  // The optimiser took these primitives for constants, and so inferred memory
+  // effects that the loads of the copy violate.
   for (Function &F : M)
     if (!F.isDeclaration())
       F.removeFnAttr(Attribute::Memory);
 
   // Every work item stores the same bytes, so none needs to wait for another.
-  for (Entry &E : Entries) {
-    if (none_of(Readers, [&](auto *F) { return E.Reaches.contains(F); }))
-      continue;
-    IRBuilder<> B(M.getContext());
-    B.SetInsertPointPastAllocas(E.Kernel);
-    B.CreateStore(getStateParameter(*E.Kernel), Copy);
-    E.Reaches.insert(Copy);
-  }
+  compiler::Reachability Graph(M, /*FollowInitializers=*/true);
+  for (Function &Kernel : make_filter_range(M, isPTXEntry))
+    if (Graph.from(Kernel).contains(Copy)) {
+      IRBuilder<> B(M.getContext());
+      B.SetInsertPointPastAllocas(&Kernel);
+      B.CreateStore(getStateParameter(Kernel), Copy);
+    }
 }
 
 } // namespace zep::cuda

@@ -1,9 +1,10 @@
 //===- Variables.cpp - Variables within the limits of PTX -----------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-//===----------------------------------------------------------------------===//
 
 #include "CUDAPasses.h"
+#include "Reachability.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
@@ -13,54 +14,9 @@ using namespace llvm;
 namespace zep::cuda {
 namespace {
 
-constexpr uint64_t MaxStaticShared = 48 << 10;
+constexpr uint64_t MaxStaticShared = 48 << 10, MaxPrivateBytes = 512 << 10;
 
-/// Collects what code and initialisers name, directly or through each other.
-class Walk {
-public:
-  explicit Walk(const Module &M) : M(M) {}
-
-  SmallPtrSet<const GlobalValue *, 16> from(const Constant *Start) {
-    SmallPtrSet<const GlobalValue *, 16> Found;
-    add(Start);
-    while (!Pending.empty()) {
-      const Constant *C = Pending.pop_back_val();
-      if (const auto *Global = dyn_cast<GlobalValue>(C))
-        Found.insert(Global);
-      if (const auto *F = dyn_cast<Function>(C))
-        addBody(*F);
-      else
-        for (const Value *Operand : C->operands())
-          add(Operand);
-    }
-    return Found;
-  }
-
-private:
-  void add(const Value *V) {
-    if (isa<Constant>(V) && !isa<ConstantData>(V) && Seen.insert(V).second)
-      Pending.push_back(cast<Constant>(V));
-  }
-
-  void addBody(const Function &F) {
-    for (const Instruction &I : instructions(F)) {
-      for (const Value *Operand : I.operands())
-        add(Operand);
-      const auto *Call = dyn_cast<CallBase>(&I);
-      if (Call && Call->isIndirectCall() && !std::exchange(CallsAny, true))
-        for (const Function &Callee : M)
-          if (Callee.hasAddressTaken())
-            add(&Callee);
-    }
-  }
-
-  const Module &M;
-  SmallPtrSet<const Value *, 32> Seen;
-  SmallVector<const Constant *> Pending;
-  bool CallsAny = false;
-};
-
-/// \p C with each 3-vector as a 4-vector, which has the same size and
+/// Returns \p C with each 3-vector as a 4-vector, which has the same size and
 /// alignment.
 Constant *padVectors(Constant *C) {
   Type *T = C->getType();
@@ -77,7 +33,7 @@ Constant *padVectors(Constant *C) {
     Members.push_back(padVectors(cast<Constant>(Member)));
   if (equal(Members, C->operand_values()))
     return C;
-  // An array's elements may no longer have one type.
+  // The elements of an array may now differ in type, so it becomes a struct.
   return ConstantStruct::getAnon(Members, T->isStructTy() &&
                                               cast<StructType>(T)->isPacked());
 }
@@ -102,22 +58,20 @@ GlobalVariable *getDynamicShared(Module &M) {
   });
 }
 
-std::vector<Entry> findEntries(Module &M,
-                               ArrayRef<compiler::KernelInfo> Kernels) {
-  std::vector<Entry> Entries;
-  for (const compiler::KernelInfo &Info : Kernels) {
-    Function *Kernel = M.getFunction(Info.Symbol);
-    Entries.push_back({Kernel, Walk(M).from(Kernel)});
-  }
-  return Entries;
-}
+void placeLocalVariables(Module &M) {
+  auto Entries =
+      to_vector(make_pointer_range(make_filter_range(M, isPTXEntry)));
+  compiler::Reachability Graph(M, /*FollowInitializers=*/true);
+  std::vector<compiler::Reachability::ConstantSet> Reached;
+  for (Function *Kernel : Entries)
+    Reached.push_back(Graph.from(*Kernel));
 
-std::vector<uint64_t> placeLocalVariables(Module &M, ArrayRef<Entry> Entries) {
   struct Local {
     GlobalVariable *Variable;
     uint64_t Size;
     Align Alignment;
-    SmallVector<size_t> Users; ///< Indices of Entries.
+    /// The indices of the kernels that reach the variable.
+    SmallVector<size_t> Users;
   };
   std::vector<Local> Locals;
   std::vector<uint64_t> StaticBytes(Entries.size());
@@ -129,16 +83,16 @@ std::vector<uint64_t> placeLocalVariables(Module &M, ArrayRef<Entry> Entries) {
     Local &L = Locals.emplace_back(
         &Variable, Layout.getTypeAllocSize(Variable.getValueType()),
         Layout.getPreferredAlign(&Variable));
-    for (auto [I, E] : enumerate(Entries))
-      if (E.Reaches.contains(&Variable)) {
+    for (auto [I, Used] : enumerate(Reached))
+      if (Used.contains(&Variable)) {
         L.Users.push_back(I);
-        // With the most padding that ptxas could put before it.
+        // Count the most padding that ptxas could put before the variable.
         StaticBytes[I] += L.Size + L.Alignment.value() - 1;
       }
   }
 
-  // A variable has one offset in all kernels. Those that are shared go first,
-  // so that no kernel pays for another's own.
+  // A variable has the same offset in all kernels. Variables that many kernels
+  // use go first, so that no kernel pays for a variable that it does not use.
   sort(Locals, [](const Local &A, const Local &B) {
     return A.Users.size() > B.Users.size();
   });
@@ -159,9 +113,23 @@ std::vector<uint64_t> placeLocalVariables(Module &M, ArrayRef<Entry> Entries) {
     L.Variable->replaceAllUsesWith(B.CreatePtrAdd(Start, B.getInt64(Offset)));
     L.Variable->eraseFromParent();
   }
-  for (uint64_t &End : Ends)
-    End = alignTo(End, LocalAlignment);
-  return Ends;
+  for (auto [Kernel, End] : zip_equal(Entries, Ends))
+    if (End)
+      Kernel->addFnAttr(DynamicBytesAttribute,
+                        utostr(alignTo(End, LocalAlignment)));
+}
+
+Error checkFrames(Function &F) {
+  uint64_t Bytes = 0;
+  for (Instruction &I : instructions(F))
+    if (auto *Slot = dyn_cast<AllocaInst>(&I); Slot && Slot->isStaticAlloca())
+      Bytes += *Slot->getAllocationSize(F.getDataLayout());
+  if (Bytes < MaxPrivateBytes)
+    return Error::success();
+  return createStringError(F.getName() + " needs " + Twine(Bytes) +
+                           " bytes of private memory; a work item on an "
+                           "NVIDIA GPU has less than " +
+                           Twine(MaxPrivateBytes));
 }
 
 } // namespace zep::cuda

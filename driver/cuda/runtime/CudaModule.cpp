@@ -9,13 +9,6 @@
 
 using namespace llvm;
 
-template <> struct zep::Members<zep::cuda::PTXImage> {
-  static auto of(auto &Image) {
-    auto &[Text, DynamicVariableBytes, HasDynamicStack] = Image;
-    return std::tie(Text, DynamicVariableBytes, HasDynamicStack);
-  }
-};
-
 namespace zep::cuda {
 namespace {
 
@@ -56,17 +49,7 @@ CudaKernel::maxCooperativeGroups(uint32_t GroupSize,
 Expected<std::string> CudaModule::generate(const CudaDevice &Device,
                                            const compiler::Program &Source,
                                            std::string &Log) {
-  Expected<void *> Entry = compiler::findEntryPoint("zepCompileToPTX");
-  if (!Entry)
-    return Entry.takeError();
-  PTXImage Image;
-  if (!reinterpret_cast<decltype(&zepCompileToPTX)>(*Entry)(
-          Source, Device.capability(), Image, Log))
-    return makeError(ZE_RESULT_ERROR_MODULE_BUILD_FAILURE,
-                     "cannot generate code for " + Device.facts().Name);
-  ArchiveWriter Write;
-  Write(Image);
-  return std::move(Write.Bytes);
+  return compiler::getCompiler().compileToPTX(Source, Device.capability(), Log);
 }
 
 Expected<std::unique_ptr<CudaModule>>

@@ -1,51 +1,55 @@
 //===- KernelABI.h - Between generated code and the run time ----*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The two halves of the CPU back end are in different libraries, so only
-// standard C++ types appear here.
+// The code generator and the run time of the CPU back end share only this
+// header.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef ZEP_CPU_KERNELABI_H
 #define ZEP_CPU_KERNELABI_H
 
-#include "ProgramInfo.h"
-
 #include <algorithm>
+#include <array>
+#include <cstdint>
 
 namespace zep::cpu {
 
 constexpr std::array<uint32_t, 3> SubgroupSizes{8, 16, 32};
-/// Programs that were written for GPUs count on 16 or more.
+/// The default is large, since programs that were written for GPUs count on 16
+/// lanes or more.
 constexpr uint32_t DefaultSubgroupSize = 32;
 
 constexpr uint32_t MaxGroupSize = 1024;
 
-/// The most items that a group of \p Kernel can have.
-inline uint64_t largestGroup(const compiler::KernelInfo &Kernel) {
+/// Returns the number of items in the largest group of a kernel that requires
+/// the group size \p Required, which is zeros if any size will do.
+inline uint64_t largestGroup(const std::array<uint32_t, 3> &Required) {
   uint64_t Items = 1;
-  for (uint32_t Size : Kernel.RequiredGroupSize)
+  for (uint32_t Size : Required)
     Items = std::min<uint64_t>(Items * Size, MaxGroupSize);
   return Items ? Items : MaxGroupSize;
 }
 
-/// Of local memory, the argument block and item storage.
+/// The alignment of local memory, of the argument block and of item storage.
 constexpr uint32_t BlockAlignment = 128;
 
-/// What generated code knows of the group that it runs. Constant meanwhile.
+/// What generated code knows about the group that it runs. The run time does
+/// not change it while the group runs.
 struct Group {
   uint32_t Id[3], Count[3], Size[3];
   uint32_t SubgroupSize;
   uint64_t GlobalOffset[3];
   char *Local, *LocalEnd;
-  /// All stacks, and item storage.
+  /// The range that holds all stacks, and the storage of the item arrays.
   char *Private, *PrivateEnd;
   void *PrintfBuffer;
   uint64_t *GridCounter;
 };
 
-/// Runs every item of a group. \p Arguments has each argument at its own
-/// alignment, and a local one as its 64-bit offset from Group::Local.
+/// Runs every item of a group. \p Arguments holds each argument at its own
+/// alignment. An argument in local memory is a 64-bit offset from Group::Local.
+/// \p Storage has KernelPlan::StorageBytes.
 using GroupFunction = void(const Group *, const void *Arguments, void *Storage);
 
 /// Runs one item, on a fiber.
@@ -58,15 +62,21 @@ enum class Schedule : uint64_t {
   Fibers, ///< A stack for each item.
 };
 
-/// How to run a kernel. The object has one under its Symbol plus PlanSuffix,
-/// and the function under its Symbol plus EntrySuffix.
+/// Tells the run time how to run a kernel. An object file defines the plan
+/// under the kernel's symbol and PlanSuffix, and the function to call under the
+/// symbol and EntrySuffix. That function is an ItemFunction for
+/// Schedule::Fibers, and a GroupFunction otherwise.
 struct KernelPlan {
   Schedule Kind;
   uint64_t SubgroupSize;
-  uint64_t LocalBytes;   ///< Of its variables, from Group::Local on.
-  uint64_t StorageBytes; ///< For a group of the largest size.
-  uint64_t FrameBytes;   ///< Stack that is enough without recursion.
-  uint64_t Unbounded;    ///< Whether it may need more stack than that.
+  /// The size of the kernel's local variables, which start at Group::Local.
+  uint64_t LocalBytes;
+  /// The size of the item arrays, for a group of the largest size.
+  uint64_t StorageBytes;
+  /// An amount of stack that is enough unless Unbounded is set.
+  uint64_t FrameBytes;
+  /// Whether recursion, indirect calls or dynamic allocas may need more stack.
+  uint64_t Unbounded;
 };
 constexpr char PlanSuffix[] = ".plan", EntrySuffix[] = ".entry";
 
@@ -83,22 +93,29 @@ enum class Fault : uint32_t {
   SpinLock,
 };
 
-/// The run time's functions that generated code calls. Those from Barrier on
-/// need a fiber.
+/// The functions of the run time that generated code calls. Barrier and all
+/// later ones must be called on a fiber. A *site* is a number that identifies a
+/// call.
 enum class Service {
-  Fail,       ///< void (i32 Fault), noreturn
-  CheckStack, ///< void (i64 Bytes): fails unless these and FrameBytes are left.
-  Parted,     ///< void (): a group's items have stopped at different barriers.
-  Barrier,    ///< void (i32 Site)
-  Yield,      ///< void (): the item waits for another to write to memory.
-  Shuffle,    ///< As Primitive::SubgroupShuffle.
-  Ballot,     ///< i32 (i32 Mask, i32 Vote)
-  /// i32 (i32 Site): the lanes that are here. Sites are numbered in program
-  /// order, and the lanes that are furthest behind go first.
+  Fail, ///< void (i32 Fault), noreturn
+  /// void (i64 Bytes): fails unless the stack has room for Bytes and
+  /// FrameBytes.
+  CheckStack,
+  Parted,  ///< void (): a group's items have stopped at different barriers.
+  Barrier, ///< void (i32 Site)
+  Yield,   ///< void (): the item waits for another to write to memory.
+  Shuffle, ///< As Primitive::SubgroupShuffle.
+  Ballot,  ///< i32 (i32 Mask, i32 Vote)
+  /// i32 (i32 Site): returns the mask of the lanes that reach the site
+  /// together. Sites are numbered in program order, and the lanes that are
+  /// furthest behind run first.
   Converge,
   Enter, ///< void (i32 Site): a call that may Converge begins.
-  Leave, ///< void (): it has returned.
-  Step,  ///< void (i32 Site): as Converge in lock step, and otherwise nothing.
+  /// void (): the call that Enter announced has returned.
+  Leave,
+  /// void (i32 Site): acts as Converge if strict mode runs the lanes in
+  /// lockstep, and otherwise does nothing.
+  Step,
 };
 constexpr std::array ServiceNames = {
     "zep.cpu.fail",    "zep.cpu.check_stack", "zep.cpu.parted",
@@ -107,25 +124,6 @@ constexpr std::array ServiceNames = {
     "zep.cpu.leave",   "zep.cpu.step"};
 using ServiceTable = std::array<void *, ServiceNames.size()>;
 
-/// An object in memory, until it is destroyed. Thread-safe.
-class LoadedObject {
-public:
-  virtual ~LoadedObject() = default;
-  /// Null if there is no such symbol.
-  virtual void *find(const std::string &Symbol) = 0;
-};
-
 } // namespace zep::cpu
-
-extern "C" {
-/// Makes an object file for this machine, or appends to \p Log why it cannot.
-bool zepCompileForCPU(const zep::compiler::Program &Program,
-                      std::string &Object, std::string &Log);
-
-/// The caller owns the result. Null on failure, with the cause in \p Log.
-zep::cpu::LoadedObject *zepLoadForCPU(std::string_view Object,
-                                      const zep::cpu::ServiceTable &Services,
-                                      std::string &Log);
-}
 
 #endif

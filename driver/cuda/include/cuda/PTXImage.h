@@ -1,19 +1,23 @@
 //===- PTXImage.h - What the code generator makes ---------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Shared by both halves of the back end, so only standard types appear.
+// The code generator and the run time of the CUDA back end share only this
+// header.
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef OFFLOAD_DRIVER_CUDA_PTXIMAGE_H
-#define OFFLOAD_DRIVER_CUDA_PTXIMAGE_H
+#ifndef ZEP_CUDA_PTXIMAGE_H
+#define ZEP_CUDA_PTXIMAGE_H
 
-#include "ProgramInfo.h"
+#include "Archive.h"
+
+#include <vector>
 
 namespace zep::cuda {
 
-/// Each kernel takes its own arguments and then this. In place of a pointer to
-/// local memory it takes a 32-bit offset into dynamic shared memory.
+/// The hidden last parameter of every kernel. The kernel's own parameters come
+/// first, with a 32-bit offset into dynamic shared memory in place of each
+/// pointer to local memory.
 struct LaunchState {
   uint32_t GlobalOffset[3];
   void *PrintfBuffer, *GridCounter;
@@ -25,11 +29,11 @@ constexpr int MinCapability = 70, MinCudaVersion = 11080;
 
 constexpr uint32_t WarpSize = 32;
 
-/// Enough for every type, up to long16.
+/// The alignment of local memory. It is enough for every type, up to long16.
 constexpr uint32_t LocalAlignment = 128;
 
-/// A variable named by this and an exported function's symbol holds its
-/// address.
+/// For each exported function, a variable holds its address. The variable's
+/// name is this prefix and the function's symbol.
 constexpr char FunctionAddressPrefix[] = "zep_address_";
 
 struct PTXImage {
@@ -43,10 +47,7 @@ struct PTXImage {
 
 } // namespace zep::cuda
 
-/// Compiles \p Program for a GPU of \p Capability, at least MinCapability. On
-/// failure, returns false and appends the cause to \p Log. Thread-safe.
-extern "C" bool zepCompileToPTX(const zep::compiler::Program &Program,
-                                int Capability, zep::cuda::PTXImage &Image,
-                                std::string &Log);
+ZEP_ARCHIVE_MEMBERS(zep::cuda::PTXImage, Text, DynamicVariableBytes,
+                    HasDynamicStack);
 
 #endif

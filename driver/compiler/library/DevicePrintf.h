@@ -1,21 +1,17 @@
-//===- Printf.h - The device's half of printf -------------------*- C++ -*-===//
+//===- DevicePrintf.h - The device's half of printf -------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#ifndef OFFLOAD_DRIVER_COMPILER_LIBRARY_PRINTF_H
-#define OFFLOAD_DRIVER_COMPILER_LIBRARY_PRINTF_H
+#ifndef ZEP_COMPILER_LIBRARY_DEVICEPRINTF_H
+#define ZEP_COMPILER_LIBRARY_DEVICEPRINTF_H
 
 #include "PrintfFormat.h"
 
 namespace zep::compiler::device {
 
-/// PrintfHeader, whose own header needs the standard library.
-struct Buffer {
-  uint32_t Capacity, Used, Dropped, Reserved;
-};
+PrintfHeader *getBuffer() asm("zep.printf.buffer");
 
-Buffer *getBuffer() asm("zep.printf.buffer");
-
-/// Calls \p Visit with the format, and then each text that it prints.
+/// Calls \p Visit with the format, and then with the text of each %s. The
+/// second argument of \p Visit is the precision.
 template <typename Visitor>
 void forEachString(const char *Format, PrintfArguments Arguments,
                    Visitor Visit) {
@@ -34,13 +30,14 @@ void forEachString(const char *Format, PrintfArguments Arguments,
   }
 }
 
-/// Room for a record, or null.
-inline PrintfRecord *reserve(Buffer &B, uint64_t Size) {
+/// Reserves \p Size bytes for a record. Returns null if the buffer is full.
+inline PrintfRecord *reserve(PrintfHeader &B, uint64_t Size) {
   constexpr int Order = __ATOMIC_RELAXED, Scope = __MEMORY_SCOPE_DEVICE;
   uint32_t Capacity = B.Capacity;
   if (Size <= Capacity &&
       __scoped_atomic_load_n(&B.Used, Order, Scope) < Capacity) {
-    // An addition, since thousands of items would starve in a swap loop.
+    // This is an addition, since thousands of items would starve in a
+    // compare-and-swap loop.
     uint32_t At = __scoped_atomic_fetch_add(&B.Used, Size, Order, Scope);
     auto *Record =
         reinterpret_cast<PrintfRecord *>(reinterpret_cast<char *>(&B + 1) + At);
