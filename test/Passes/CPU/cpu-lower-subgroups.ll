@@ -1,0 +1,27 @@
+; RUN: offload-opt -passes=cpu-lower-subgroups -S %s | FileCheck %s
+; A shuffle becomes a store to an item array, a barrier and a load, except on fibers.
+
+; CHECK-LABEL: @zep_k_loops.entry(
+; CHECK:         [[OWN:%.*]] = getelementptr inbounds [4 x i8], ptr {{.*}}, i64 %linear
+; CHECK-NEXT:    store i32 %x, ptr [[OWN]]
+; CHECK-NEXT:    call void @zep.barrier()
+; CHECK:         and i64 %linear, -32
+; CHECK:         [[GOT:%.*]] = load i32, {{.*}}!zep.shuffle
+; CHECK-NEXT:    store i32 [[GOT]], ptr %args
+define void @zep_k_loops.entry(ptr %group, i32 %x, i32 %y, i32 %z, ptr %args, ptr %storage, i64 %linear) "zep-cpu-schedule"="loops" {
+  %got = call i32 @zep.subgroup.shuffle(i32 -1, i32 %x, i32 3)
+  store i32 %got, ptr %args
+  ret void
+}
+
+; CHECK-LABEL: @zep_k_fibers.entry(
+; CHECK-NEXT:    call i32 @zep.subgroup.shuffle
+define void @zep_k_fibers.entry(ptr %group, i32 %x, i32 %y, i32 %z, ptr %args, ptr %storage, i64 %linear) "zep-cpu-schedule"="fibers" {
+  %got = call i32 @zep.subgroup.shuffle(i32 -1, i32 %x, i32 3)
+  store i32 %got, ptr %args
+  ret void
+}
+
+; CHECK: "zep-cpu-storage-bytes"="4224"
+
+declare i32 @zep.subgroup.shuffle(i32, i32, i32) convergent

@@ -1,0 +1,31 @@
+; RUN: offload-opt -passes=cpu-yield-in-spin-loops -S %s | FileCheck %s
+; A loop that polls yields. A lock-free update makes progress alone, and does not.
+
+; CHECK-LABEL: @polls(
+; CHECK:         call void @zep.cpu.yield()
+; CHECK-NEXT:    br i1 %unset
+define void @polls(ptr %flag) {
+  br label %loop
+loop:
+  %seen = load atomic i32, ptr %flag acquire, align 4
+  %unset = icmp eq i32 %seen, 0
+  br i1 %unset, label %loop, label %exit
+exit:
+  ret void
+}
+
+; CHECK-LABEL: @updates(
+; CHECK-NOT:     call
+define void @updates(ptr %p) {
+start:
+  br label %loop
+loop:
+  %old = phi i32 [ 0, %start ], [ %seen, %loop ]
+  %new = mul i32 %old, 3
+  %pair = cmpxchg ptr %p, i32 %old, i32 %new monotonic monotonic
+  %seen = extractvalue { i32, i1 } %pair, 0
+  %done = extractvalue { i32, i1 } %pair, 1
+  br i1 %done, label %exit, label %loop
+exit:
+  ret void
+}
