@@ -38,8 +38,8 @@ static void addGNUPlaces(CPUSet &CPUs) {
   auto *ListCPUs = reinterpret_cast<void (*)(int, int *)>(
       dlsym(GNU, "omp_get_place_proc_ids"));
   if (CountCPUs && ListCPUs && !dlsym(GNU, "__kmpc_fork_call"))
-    for (int Place = 0; int Count = CountCPUs(Place); ++Place) {
-      std::vector<int> Members(Count);
+    for (int Place = 0; CountCPUs(Place) > 0; ++Place) {
+      std::vector<int> Members(CountCPUs(Place));
       ListCPUs(Place, Members.data());
       for (int CPU : Members)
         CPUs.add(CPU);

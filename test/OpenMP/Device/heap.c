@@ -65,8 +65,10 @@ static int churn(void) {
       volatile int *New = malloc(Words * 4);
       Wrong += !New || (Held && (Held[0] != I || Held[Last] != I));
       free((void *)Held);
-      if ((Held = New))
-        Held[0] = Held[Last = Words - 1] = I;
+      Held = New;
+      Last = Words - 1;
+      if (Held)
+        Held[0] = Held[Last] = I;
     }
     free((void *)Held);
   }

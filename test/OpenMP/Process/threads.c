@@ -1,20 +1,20 @@
 // The threads of the runtime, the tracer and the driver take none of the
 // program's signals, and may run on all CPUs of the process, but on no others.
-// RUN: %{cc} -I%{llvm}/include %s -o %t -lLLVMOffload
+// RUN: %{cc} -I%{llvm}/include/offload %s -o %t -lLLVMOffload
 // RUN: %{run} --also=not-strict LIBOFFLOAD_SUMMARY=1 %t first-thread
 // RUN: %{run} --also=not-strict %t second-thread
 // RUN: %{run} OMP_PROC_BIND=true %t openmp
 // RUN: %{run} %t confined
 
 // libgomp binds the first thread before any of our code runs.
-// RUN: clang-22 -I%{llvm}/include %s -o %t.gnu -L%{build}/lib \
+// RUN: clang-22 -I%{llvm}/include/offload %s -o %t.gnu -L%{build}/lib \
 // RUN:   -Wl,-rpath,%{build}/lib -lLLVMOffload -l:libgomp.so.1
 // RUN: %{run} OMP_PROC_BIND=true %t.gnu openmp
 
-#define _GNU_SOURCE
+#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier)
 #include <stdbool.h>
 
-#include <offload/OffloadAPI.h>
+#include <OffloadAPI.h>
 
 #include <dirent.h>
 #include <pthread.h>
@@ -94,7 +94,8 @@ static void checkThread(pid_t Thread) {
   FILE *Status = fopen(Line, "r");
   unsigned long Blocked = -1;
   while (Status && fgets(Line, sizeof(Line), Status))
-    sscanf(Line, "SigBlk: %lx", &Blocked);
+    if (!strncmp(Line, "SigBlk:", 7))
+      Blocked = strtoul(Line + 7, NULL, 16);
   int Signals[] = {SIGINT, SIGTERM, SIGALRM, SIGCHLD, SIGUSR1, SIGRTMIN};
   for (int I = 0; I < 6; ++I)
     require(Blocked >> (Signals[I] - 1) & 1, "a thread takes a signal");
@@ -124,7 +125,7 @@ int main(int Argc, char **Argv) {
   int Others = 0;
   DIR *Threads = opendir("/proc/self/task");
   for (struct dirent *Entry; (Entry = readdir(Threads));) {
-    pid_t Thread = atoi(Entry->d_name);
+    pid_t Thread = (pid_t)strtol(Entry->d_name, NULL, 10);
     if (Thread && Thread != getpid() && Thread != Worker)
       ++Others, checkThread(Thread);
   }
