@@ -7,6 +7,7 @@ add_library(OffloadFrontEnd MODULE
   ClangInternals.cpp
   Clauses.cpp
   ConditionalValues.cpp
+  Constants.cpp
   DeferredCopies.cpp
   Dependencies.cpp
   DeviceCode.cpp
@@ -22,6 +23,7 @@ add_library(OffloadFrontEnd MODULE
   LoopCounters.cpp
   LoopNests.cpp
   MemberPointers.cpp
+  MembersOfValues.cpp
   Plugin.cpp
   PointerGraph.cpp
   PointerUses.cpp

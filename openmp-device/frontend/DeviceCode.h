@@ -10,7 +10,7 @@ namespace offload::frontend {
 
 /// The target regions of a file, its `declare target` functions, and all the
 /// functions that this code names. The constructor walks the whole AST, so a
-/// mend creates one in finish(), and only when it is about to refuse something.
+/// mend creates one in finish(), and only if it must.
 struct DeviceCode {
   explicit DeviceCode(ASTContext &Context);
 

@@ -5,8 +5,8 @@
 // that ends in zeros, a union, a struct with padding or bit-fields. clang then
 // replaces the global that it has declared. If the old global has no use, it is
 // erased without a replacement, so the offload entry that refers to it loses
-// its address, and the host's pass fails with "the address is invalid". Here
-// each such global gets a use first.
+// its address, and the host's pass fails with "the address is invalid". This
+// mend gives each such global a use first.
 //
 //===----------------------------------------------------------------------===//
 
