@@ -15,7 +15,10 @@
 //   7. The lock in Ompt.cpp, then that of a TracedDevice. Both are recursive,
 //      because a tool's callback may call back into the library.
 //
-// Two devices are never locked together.
+// Two devices are never locked together. There is one exception to the order:
+// a construct in the constructor of a library that is being opened takes 1
+// while it holds 2. It deadlocks if another thread is then starting the drivers
+// or loading an image that needs the dynamic linker.
 //
 //===----------------------------------------------------------------------===//
 

@@ -50,8 +50,8 @@ private:
 
   Error runWatched(const CallSite &Where,
                    llvm::function_ref<Error()> LaunchAndWait) EXCLUDES(Mutex);
-  /// Prints the warnings that kernels have left, and returns the
-  /// failure in the report, if there is one.
+  /// Prints the warnings that kernels have left, and returns the failure in the
+  /// report, if there is one.
   Error readReport() REQUIRES(Mutex);
   /// The body of the thread that looks for failed kernels that do not end.
   void watchReport() EXCLUDES(Mutex);

@@ -124,7 +124,7 @@ static void applyMapperToSection(Mapper Map, MapList &Items) {
 /// the row that starts a group of dimensions.
 static Error expandExact(MapItem Item, Mapper Map, MapList &Items) {
   auto *Start = reinterpret_cast<StridedDimension *>(Item.Begin);
-  MutableArrayRef<StridedDimension> Dimensions(Start + 1, Start->Count);
+  llvm::MutableArrayRef<StridedDimension> Dimensions(Start + 1, Start->Count);
   StridedDimension &Next = *Dimensions.end();
   bool EndsInPointers = Next.Offset == ExactSection;
   bool IsEmpty = !EndsInPointers && Next.Stride == 0;
