@@ -148,9 +148,9 @@ TEST_F(MappingTest, LongPlanAnswersManyQueries) {
 }
 
 TEST_F(MappingTest, SmallMapOfADataConstructHasFewNeighbours) {
-  std::vector<MapItem> Items;
-  for (size_t I = 0; I < 1000; ++I)
-    Items.push_back(item(8 * I, 8 * I + 4));
+  std::vector<MapItem> Items(1000);
+  for (size_t I = 0; I < Items.size(); ++I)
+    Items[I] = item(8 * I, 8 * I + 4);
   for (bool ForRegion : {true, false}) {
     ScopedLock Lock(Table.Mutex);
     MappingAllocator Allocator(getHost(), Table, ForRegion);
