@@ -18,8 +18,9 @@ jobs:
     timeout-minutes: 60
     container:
       image: debian:12
-      # test/Install and utils/check-unstable make mount namespaces.
-      options: --privileged
+      # test/Install and utils/check-unstable make mount namespaces, and an init process
+      # must reap the bundled driver's compilers.
+      options: --privileged --init
     steps:
       - name: Install what the next two steps need
         run: apt-get -qq update && apt-get -qq -y install bzip2 ca-certificates git
