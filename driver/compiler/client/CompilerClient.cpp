@@ -186,8 +186,17 @@ Expected<std::string> CompilerClient::compileToPTX(const Program &Source,
 }
 
 void CompilerClient::forgetParent() {
-  Idle.clear();
-  Busy.clear();
+  // If another thread held the mutex, the lists may be half changed. They are
+  // then abandoned, and their sockets stay open until the child ends or execs.
+  if (Mutex.tryLock()) {
+    Idle.clear();
+    Busy.clear();
+    Mutex.unlock();
+  }
+  std::construct_at(&Mutex);
+  ScopedLock Lock(Mutex);
+  std::construct_at(&Idle);
+  std::construct_at(&Busy);
   // The old object may count waiters that did not survive the fork.
   std::construct_at(&Released);
 }
@@ -198,13 +207,9 @@ CompilerClient &getCompiler() {
         sys::path::parent_path(sys::path::parent_path(DriverPath.data()));
     static auto *New = new CompilerClient(
         (Prefix + "/libexec/level-zero/ze-portable-compiler").str());
-    // The analysis cannot follow a lock from one fork handler to the next.
-    pthread_atfork([]() NO_THREAD_SAFETY_ANALYSIS { New->Mutex.lock(); },
-                   []() NO_THREAD_SAFETY_ANALYSIS { New->Mutex.unlock(); },
-                   []() NO_THREAD_SAFETY_ANALYSIS {
-                     New->forgetParent();
-                     New->Mutex.unlock();
-                   });
+    // The parent must not lock the mutex before the fork: liboffload's handler
+    // runs later, and waits for running builds, which need the mutex.
+    pthread_atfork(nullptr, nullptr, [] { New->forgetParent(); });
     return New;
   }();
   return *Client;

@@ -85,14 +85,14 @@ private:
   llvm::Expected<ProcessList::iterator> acquire() EXCLUDES(Mutex);
   void release(ProcessList::iterator Process, bool IsAlive) EXCLUDES(Mutex);
   /// In a forked child, closes the connections that belong to the parent.
-  void forgetParent() REQUIRES(Mutex);
+  void forgetParent() EXCLUDES(Mutex);
 
   const std::string Path, BuildId;
   const size_t MaxProcesses;
 
-  /// Held while descriptors are opened or closed, and across `fork`, so that a
-  /// forked child knows every socket that it has inherited. No other lock of
-  /// the driver is taken under it.
+  /// Held while descriptors are opened or closed, so a forked child that finds
+  /// it free knows every socket that it has inherited. No other lock of the
+  /// driver is taken under it.
   offload::BlockingMutex Mutex;
   offload::ConditionVariable Released;
   ProcessList Idle GUARDED_BY(Mutex), Busy GUARDED_BY(Mutex);

@@ -12,7 +12,8 @@ namespace offload {
 /// that is half loaded, hangs or crashes in exit(). Objects may nest.
 ///
 /// Only liboffload uses this class. If two shared libraries each had a copy,
-/// a fork could wait for one while it kept threads out of the other.
+/// a fork could wait for one while it kept threads out of the other. For the
+/// same reason, no other fork handler of ours may take a lock in the parent.
 class ForkDelay {
 public:
   ForkDelay();
