@@ -33,8 +33,16 @@ void extendOptimizer(PassBuilder &Builder) {
       });
 }
 
-Expected<std::unique_ptr<TargetMachine>>
-createHostMachine(StringRef Processor, StringRef Features, bool Optimize) {
+/// Returns a machine that is kept for this thread's later builds. Setting one
+/// up takes a tenth of the time of a small build.
+Expected<TargetMachine &> getHostMachine(StringRef Processor,
+                                         StringRef Features, bool Optimize) {
+  thread_local StringMap<std::unique_ptr<TargetMachine>> Machines;
+  std::unique_ptr<TargetMachine> &Machine =
+      Machines[(Processor + " " + Features + (Optimize ? " O2" : " O0")).str()];
+  if (Machine)
+    return *Machine;
+
   InitializeNativeTarget();
   InitializeNativeTargetAsmPrinter();
   Triple Host(sys::getProcessTriple());
@@ -42,9 +50,10 @@ createHostMachine(StringRef Processor, StringRef Features, bool Optimize) {
   const Target *Found = TargetRegistry::lookupTarget(Host, Problem);
   if (!Found)
     return createStringError(Twine(Problem));
-  return std::unique_ptr<TargetMachine>(Found->createTargetMachine(
+  Machine.reset(Found->createTargetMachine(
       Host, Processor, Features, TargetOptions(), Reloc::PIC_, CodeModel::Small,
       Optimize ? CodeGenOptLevel::Default : CodeGenOptLevel::None));
+  return *Machine;
 }
 
 /// LLVM's back end without loop strength reduction. That pass takes a third of
@@ -72,25 +81,25 @@ Expected<std::string> compileForCPU(const compiler::Program &Source,
                                     StringRef Processor, StringRef Features,
                                     LLVMContext &Context) {
   const compiler::BuildOptions &Options = Source.Info.Options;
-  auto Machine = createHostMachine(Processor, Features, Options.OptLevel > 0);
+  auto Machine = getHostMachine(Processor, Features, Options.OptLevel > 0);
   if (!Machine)
     return Machine.takeError();
-  auto M = compiler::loadModule(Source, Context, **Machine);
+  auto M = compiler::loadModule(Source, Context, *Machine);
   if (!M)
     return M.takeError();
 
   std::string Pipeline = Options.ExportFunctions ? "export-functions," : "";
   Pipeline += Options.OptLevel ? "cpu-codegen" : "cpu-codegen-unoptimized";
   offload::passes::PassRunner Runner(
-      "cpu", {&compiler::NeutralPasses, &CPUPasses}, Machine->get());
+      "cpu", {&compiler::NeutralPasses, &CPUPasses}, &*Machine);
   if (Error E = Runner.run(**M, Pipeline))
     return E;
 
   SmallString<0> Object;
   raw_svector_ostream Stream(Object);
   BackEndPasses Passes;
-  if ((*Machine)->addPassesToEmitFile(Passes, Stream, nullptr,
-                                      CodeGenFileType::ObjectFile))
+  if (Machine->addPassesToEmitFile(Passes, Stream, nullptr,
+                                   CodeGenFileType::ObjectFile))
     return createStringError("LLVM cannot emit objects for this CPU");
   Passes.run(**M);
   return std::string(Object);
