@@ -28,6 +28,7 @@ void IteratedItems::expand(function_ref<void()> Added) {
       Added();
       auto [Known, IsNew] =
           ByBase.try_emplace(Item.Base, Parts{Item, Next.IsInArray != 0});
+      Known->second.Span.Index = Hint.Index;
       widen(Known->second.Span, Item.getRange());
       Known->second.AreSeveral |= !IsNew;
     }

@@ -55,15 +55,20 @@ void locateReference(MapList &Items, size_t Index) {
   }
 }
 
-/// The pointers in \p Object that the region follows.
-static SmallVector<char *, 4> getFollowed(const PointerEdge &Edge,
-                                          char *Object) {
-  SmallVector<char *, 4> Found;
+/// The members of \p Object that are or hold pointers which the region follows.
+static SmallVector<Range, 4> getFollowed(const PointerEdge &Edge,
+                                         char *Object) {
+  SmallVector<Range, 4> Found;
   // A type that the region casts to may not be the object's.
-  if (!(Edge.Flags & PointerEdge::Cast))
-    for (const PointerEdge &Member : Edge.children())
-      if (Member.Flags & PointerEdge::Followed)
-        Found.push_back(Object + Member.Position);
+  if (Edge.Flags & PointerEdge::Cast)
+    return Found;
+  for (const PointerEdge &Member : Edge.children()) {
+    char *Start = Object + Member.Position;
+    if (Member.Kind == PointerEdge::Array && Member.Count)
+      Found.push_back({Start, Start + Member.Count * Member.ObjectSize});
+    else if (Member.Flags & PointerEdge::Followed)
+      Found.push_back(getPointerRange(Start));
+  }
   return Found;
 }
 
@@ -85,12 +90,15 @@ void addOptionalStructs(MapList &Items) {
 /// Whether the optional \p Struct must be mapped. Only if a clause has named
 /// one of its \p Pointers is its address surely the host's.
 static bool isNeeded(MappingTable &Table, const MapItem &Struct,
-                     ArrayRef<char *> Pointers, const MapList &Items)
+                     ArrayRef<Range> Pointers, const MapList &Items)
     REQUIRES(Table.Mutex) {
-  auto IsNamed = [&](char *Address) REQUIRES(Table.Mutex) {
-    return Table.isWaitingPointer(Address) ||
-           any_of(Items, [&](const MapItem &Item) {
-             return Item.is(OMP_MAP_ATTACH) && Item.Base == Address;
+  auto IsNamed = [&](Range Member) REQUIRES(Table.Mutex) {
+    bool IsWaiting = false;
+    Table.forEachWaitingPointer(Member,
+                                [&](char *, Mapping &) { IsWaiting = true; });
+    return IsWaiting || any_of(Items, [&](const MapItem &Item) {
+             return Item.is(OMP_MAP_ATTACH) &&
+                    Member.contains(getPointerRange(Item.Base));
            });
   };
   // Another region may have mapped the struct, and end before this one.
@@ -105,7 +113,7 @@ static bool isNeeded(MappingTable &Table, const MapItem &Struct,
 }
 
 /// The used pointers of the struct that \p Members is a part of.
-static SmallVector<char *, 4>
+static SmallVector<Range, 4>
 findPointersBeside(const MapItem &Members, ArrayRef<ArgumentEdge> Arguments,
                    ArrayRef<Range> Structs, const MapList &Items) {
   for (auto [Edge, Item, First] : Arguments) {
@@ -118,13 +126,13 @@ findPointersBeside(const MapItem &Members, ArrayRef<ArgumentEdge> Arguments,
         Range{Object, Object + Size}.contains(Members.getRange()))
       return getFollowed(*Edge, Object);
   }
-  SmallVector<char *, 4> Found;
+  SmallVector<Range, 4> Found;
   for (Range Struct : Structs)
     if (Struct.contains(Members.getRange()))
       for (const MapItem &Item : Items)
         if (Item.is(OMP_MAP_ATTACH) &&
             Struct.contains(getPointerRange(Item.Base)))
-          Found.push_back(Item.Base);
+          Found.push_back(getPointerRange(Item.Base));
   return Found;
 }
 
@@ -149,9 +157,9 @@ void includeMemberPointers(MappingTable &Table, MapList &Items) {
         Members.is(OMP_MAP_MEMBER_OF | OMP_MAP_PTR_AND_OBJ | OMP_MAP_PRESENT))
       continue;
     Range Wider = Members.getRange();
-    for (char *Pointer : findPointersBeside(Members, Arguments, Structs, Items))
-      Wider = {std::min(Wider.Begin, Pointer),
-               std::max(Wider.End, Pointer + sizeof(char *))};
+    for (Range Used : findPointersBeside(Members, Arguments, Structs, Items))
+      Wider = {std::min(Wider.Begin, Used.Begin),
+               std::max(Wider.End, Used.End)};
     if (Wider.size() == Members.Size || Table.find(Wider))
       continue;
     MapItem Room{

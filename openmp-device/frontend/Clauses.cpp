@@ -47,16 +47,20 @@ OMPClause *makeMap(ASTContext &Context, Expr *Item, ValueDecl *Key,
 
 OMPClause *makeHint(ASTContext &Context, SourceLocation Where,
                     llvm::omp::OpenMPOffloadMappingFlags Kind, Expr *Start,
-                    Expr *Bytes, Expr *Mapper) {
+                    Expr *Bytes, Expr *Item, Expr *Mapper) {
   SyntaxBuilder Build(Context, Where);
   // clang would take an implicit cast for a part of the item.
   QualType Pointer = Context.getPointerType(Context.CharTy);
   Start = CStyleCastExpr::Create(
       Context, Pointer, VK_PRValue, CK_BitCast, Build.load(Start), nullptr, {},
       Context.getTrivialTypeSourceInfo(Pointer), Where, Where);
-  Expr *Item = new (Context) ArraySectionExpr(
-      Start, Build.number(0), Build.load(Bytes), nullptr,
-      Context.ArraySectionTy, VK_LValue, OK_Ordinary, Where, {}, Where);
+  // The runtime's messages print the section. Without a lower bound and a
+  // colon, it then looks like `Item[]`.
+  if (Item)
+    Start = PseudoObjectExpr::Create(Context, Item, Start, 0);
+  Expr *Section = new (Context) ArraySectionExpr(
+      Start, nullptr, Build.load(Bytes), nullptr, Context.ArraySectionTy,
+      VK_LValue, OK_Ordinary, {}, {}, Where);
   SmallVector<OpenMPMapModifierKind> Modifiers = {OMPC_MAP_MODIFIER_ompx_hold};
   if (Kind == omptarget::hint::PointerGraph)
     Modifiers.push_back(OMPC_MAP_MODIFIER_always);
@@ -65,8 +69,8 @@ OMPClause *makeHint(ASTContext &Context, SourceLocation Where,
   else
     assert(Kind == omptarget::hint::Struct && "not a kind of hint");
   VarDecl *Key = Build.placeholder("hint");
-  return makeMapClause(Context, {}, Item, Key, Key, OMPC_MAP_alloc, Modifiers,
-                       Mapper);
+  return makeMapClause(Context, {}, Section, Key, Key, OMPC_MAP_alloc,
+                       Modifiers, Mapper);
 }
 
 } // namespace offload::frontend

@@ -30,10 +30,11 @@ OMPClause *makeMap(ASTContext &Context, Expr *Item, ValueDecl *Key,
                    ValueDecl *Named);
 
 /// Makes a clause that passes `Start[0:Bytes]` to the runtime as a hint of
-/// MapHintABI.h, along with the function of \p Mapper if that is not null.
+/// MapHintABI.h. If the hint stands for the program's \p Item, the runtime gets
+/// the name of that item, and its \p Mapper.
 OMPClause *makeHint(ASTContext &Context, SourceLocation Where,
                     llvm::omp::OpenMPOffloadMappingFlags Kind, Expr *Start,
-                    Expr *Bytes, Expr *Mapper = nullptr);
+                    Expr *Bytes, Expr *Item = nullptr, Expr *Mapper = nullptr);
 
 } // namespace offload::frontend
 

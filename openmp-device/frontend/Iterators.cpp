@@ -39,6 +39,15 @@ public:
       listItems(D, At);
   }
 
+  /// A mapper has no statements that could hold the loops.
+  void visitMapper(OMPDeclareMapperDecl &Mapper) override {
+    for (OMPClause *Clause : Mapper.clauselists())
+      if (!OnDevice && getIterators<OMPMapClause>(Clause))
+        refuse(Clause->getBeginLoc(),
+               "clang generates no loop for an iterator in a mapper; put this "
+               "clause on the constructs that map the type");
+  }
+
 private:
   void repeatUpdate(OMPExecutableDirective &D, const Place &At) const {
     for (OMPClause *Clause : D.clauses()) {
@@ -77,7 +86,7 @@ private:
         auto [List, Bytes] = fillList(Map, *Ranges, Item, At, Before);
         Clauses.push_back(makeHint(Context, D.getBeginLoc(),
                                    omptarget::hint::IteratedItems, List, Bytes,
-                                   Mapper));
+                                   Item, Mapper));
         After.push_back(
             Build.call("free", Context.VoidTy,
                        Build.convert(List, Context.VoidPtrTy, CK_BitCast)));

@@ -11,6 +11,7 @@
 #define OFFLOAD_OPENMP_DEVICE_FRONTEND_MEND_H
 
 #include "clang/AST/ASTContext.h"
+#include "clang/AST/DeclOpenMP.h"
 #include "clang/AST/StmtOpenMP.h"
 #include "clang/Basic/TargetInfo.h"
 #include "clang/Frontend/CompilerInstance.h"
@@ -52,6 +53,8 @@ public:
   virtual void visitDirective(OMPExecutableDirective &, const Place &) {}
   virtual void visitVariable(VarDecl &, const Place &) {}
   virtual void visitTag(TagDecl &, const Place &) {}
+  /// Sees each `declare mapper` directive, likewise.
+  virtual void visitMapper(OMPDeclareMapperDecl &) {}
   /// Sees a class or an enumeration as soon as the parser has completed it.
   virtual void visitCompletedTag(TagDecl &) {}
   /// Sees each declaration that `declare target` marks, which may still be

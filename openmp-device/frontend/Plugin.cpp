@@ -80,6 +80,13 @@ public:
     return true;
   }
 
+  bool VisitOMPDeclareMapperDecl(OMPDeclareMapperDecl *Mapper) override {
+    if (Seen.insert(Mapper).second)
+      for (const std::unique_ptr<Mend> &One : Mends)
+        One->visitMapper(*Mapper);
+    return true;
+  }
+
 private:
   /// Visits the private copies that a clause declares, as variables inside the
   /// directive.

@@ -86,7 +86,7 @@ void PointerGraph::addVirtualTable(const CXXRecordDecl &Class, StringRef Symbol,
 }
 
 /// \p Root says where the runtime finds \p Variable.
-void PointerGraph::addNamed(Edge Root, const VarDecl &Variable,
+void PointerGraph::addNamed(const Edge &Root, const VarDecl &Variable,
                             uint32_t Flags) {
   bool IsReference = Variable.getType()->isReferenceType();
   // The address of a global reference is that of a pointer.

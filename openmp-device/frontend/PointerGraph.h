@@ -69,7 +69,7 @@ private:
   using Candidates = std::vector<Candidate>;
 
   void addRoot(Edge Root);
-  void addNamed(Edge Root, const VarDecl &Variable, uint32_t Flags);
+  void addNamed(const Edge &Root, const VarDecl &Variable, uint32_t Flags);
   Edge leadTo(QualType Type, Selection Among, bool IsComplete, int64_t Count);
   EdgeList leadToTargets(QualType Pointer, const Use &How, Selection Among);
   Candidate describePointer(QualType Pointer, int64_t Offset, const Use *How,

@@ -1,6 +1,7 @@
 // A clause with an iterator applies to each of its values.
 //
 // RUN: %{cc} -O2 -fopenmp-version=52 %s -o %t && %{run} %t
+// RUN: %{run} --fails --check=ABSENT %t absent
 // RUN: %{clang} %{without}iterators -fopenmp-version=52 %s -o %t && not %t
 
 #include "../Mapping/Inputs/Expect.h"
@@ -31,6 +32,15 @@ static void onRegions(int Count) {
   EXPECT(Other[0][1] == 1 && Other[1][1] == 0 && Other[2][0] == 3);
   EXPECT(Cells[0][1] == 1);
 
+  // The struct's pointers get room beside the member that is mapped.
+  struct {
+    int Count, *Rows[2];
+  } Table = {2, {Cells[0], Cells[1]}};
+#pragma omp target map(to : Table.Count)                                       \
+    map(iterator(I = 0 : 2), tofrom : Table.Rows[I][ : 1])
+  Table.Rows[Table.Count - 1][0] = 6;
+  EXPECT(Cells[1][0] == 6);
+
   struct Row All[3] = {{6, Cells[0]}, {0, 0}, {6, Cells[2]}};
 #pragma omp parallel num_threads(1)
 #pragma omp target data map(iterator(I = 0 : 3 : 2), tofrom : All[I])
@@ -45,7 +55,8 @@ static void onRegions(int Count) {
   EXPECT(Cells[2][5] == 8 && !isPresent(All));
 }
 
-int main(int One, char **Words) {
+int main(int Argc, char **Words) {
+  int One = Argc > 0;
   int Cells[4][6] = {0}, *Rows[4], Count = 4 * One;
   for (int I = 0; I < 4; ++I)
     Rows[I] = Cells[I];
@@ -69,5 +80,10 @@ int main(int One, char **Words) {
 #pragma omp target exit data map(iterator(I = 0 : Count), from : Rows[I][ : 6])
   EXPECT(!isPresent(Cells[3]) && Cells[2][5] == 1);
   onRegions(Count);
+  if (Argc > 1) {
+    // ABSENT: 'Rows[I][:6][]' {{.*}} is not on the device
+#pragma omp target enter data map(iterator(I = 0 : 1), present,                \
+                                      to : Rows[I][ : 6])
+  }
 }
 #endif

@@ -1,6 +1,8 @@
 // What clang would get wrong, and no mend can put right.
 //
 // RUN: not %{clang++} -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=DEVICE
+// RUN: not %{clang++} -fopenmp-version=52 -c -DMAPPER %s -o %t.o 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=MAPPER
 // RUN: not %{clang++} -c -DCOUNTER %s -o %t.o 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=COUNTER --implicit-check-not=error:
 // RUN: not %{clang++} -c -DALIGNMENT %s -o %t.o 2>&1 \
@@ -35,6 +37,12 @@ void align(omp_uintptr_t Bytes) {
 #pragma omp allocate(Fourth) allocator(ByLater)
   }
 }
+#elif defined(MAPPER)
+struct Table {
+  int *Rows[3];
+};
+// MAPPER: refusals.cpp:[[#@LINE+1]]:{{.*}} no loop for an iterator in a mapper
+#pragma omp declare mapper(Table T) map(iterator(I = 0 : 3), to : T.Rows[I][0])
 #elif defined(COUNTER)
 int countCells(int *Cells) {
   int I;
