@@ -273,9 +273,9 @@ TEST(CompilerProcessTest, ThreadsBuildAtTheSameTime) {
   inNewProcess({}, [] {
     session();
     {
-      std::vector<std::jthread> Threads;
-      for (int I = 0; I < 6; ++I)
-        Threads.emplace_back([] { Module Code("driver/basic.spv"); });
+      std::vector<std::jthread> Threads(6);
+      for (std::jthread &Each : Threads)
+        Each = std::jthread([] { Module Code("driver/basic.spv"); });
     }
     EXPECT_THAT(findCompilers(),
                 SizeIs(AllOf(Ge(1), Le(std::thread::hardware_concurrency()))));

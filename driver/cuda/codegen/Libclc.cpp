@@ -5,6 +5,7 @@
 #include "Modules.h"
 #include "Symbols.h"
 
+#include "llvm/IR/Intrinsics.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
