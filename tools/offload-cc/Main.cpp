@@ -76,7 +76,7 @@ int main(int Count, char **Words) {
     return Check(offload::cc::preprocess(Arguments, *Preprocessed));
 
   Arguments = Check(offload::cc::fitCommand(Arguments));
-  std::vector<char *> Command;
+  SmallVector<char *> Command;
   for (std::string &Argument : Arguments)
     Command.push_back(Argument.data());
   Command.push_back(nullptr);

@@ -13,6 +13,8 @@
 
 #include "../Mapping/Inputs/Expect.h"
 
+// clang-tidy reads this file as C++17, which has no <numbers>.
+#if __cplusplus >= 202002L
 #include <algorithm>
 #include <array>
 #include <numbers>
@@ -54,3 +56,4 @@ int main(int One, char **) {
   Got = work(One) + Steps[One] + Table[One];
   EXPECT(int(Got) == 1 - 2 + 9 + 3 + 'o' + 20 + 3 + 5 + 2);
 }
+#endif
