@@ -121,17 +121,24 @@ GenericQueueTy::appendNow(QueueCommand &Command,
   bool IsIdle = Progress.Counters.isStreamIdle() && !isShared();
   bool MayBlock =
       Command.MayBlock || Command.NeedsIdleStream || Stream.isFull();
-  countStarted();
-  if (!Times && !MayBlock) [[likely]]
-    return Command.append(Stream, IsIdle);
+  bool OnHost = Progress.runsOnHost();
   auto Append = [&](StreamTy &On) { return Command.append(On, IsIdle); };
   auto Run = [&] {
-    return Times ? runTimed(Device.getClock(), Stream, Append,
-                            Progress.runsOnHost(), std::move(Times))
+    return Times ? runTimed(Device.getClock(), Stream, Append, OnHost,
+                            std::move(Times))
                  : Append(Stream);
   };
-  return MayBlock && !Progress.runsOnHost() ? Progress.appendUnlocked(Run)
-                                            : Run();
+  if (OnHost) {
+    // The command runs under the mutex, and may take any time. If it were
+    // counted first, a fence would include it, and polling that would block.
+    Error Err = Run();
+    countStarted();
+    return Err;
+  }
+  countStarted();
+  if (!Times && !MayBlock) [[likely]]
+    return Append(Stream);
+  return MayBlock ? Progress.appendUnlocked(Run) : Run();
 }
 
 void GenericQueueTy::defer(DeferredCommand Command) {
