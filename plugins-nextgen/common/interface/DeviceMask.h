@@ -13,6 +13,9 @@ namespace offload {
 using DeviceMask = uint64_t;
 constexpr DeviceMask AllDevices = ~DeviceMask(0);
 
+/// Returns the bit for a new device.
+DeviceMask makeDeviceMask();
+
 } // namespace offload
 
 #endif

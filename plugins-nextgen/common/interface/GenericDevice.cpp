@@ -14,10 +14,13 @@ DeviceUse::DeviceUse(GenericDeviceTy &Device, Kind What)
   ++Count;
 }
 
-static std::atomic<unsigned> NumDevicesMade = 0;
+DeviceMask makeDeviceMask() {
+  static std::atomic<unsigned> NumMade = 0;
+  return DeviceMask(1) << NumMade++ % 64;
+}
 
-GenericDeviceTy::GenericDeviceTy(AllocationMap &Allocations)
-    : Allocations(Allocations), Mask(DeviceMask(1) << NumDevicesMade++ % 64) {}
+GenericDeviceTy::GenericDeviceTy(AllocationMap &Allocations, DeviceMask Mask)
+    : Allocations(Allocations), Mask(Mask) {}
 
 GenericDeviceTy::~GenericDeviceTy() = default;
 
@@ -96,10 +99,8 @@ Expected<const GenericDeviceTy::DeviceList &> GenericDeviceTy::getSubDevices() {
   if (!SubDevices) {
     if (Error Err = createSubDevices().moveInto(SubDevices))
       return Err;
-    for (const std::unique_ptr<GenericDeviceTy> &SubDevice : *SubDevices) {
+    for (const std::unique_ptr<GenericDeviceTy> &SubDevice : *SubDevices)
       SubDevice->Parent = this;
-      addMemoryUsers(SubDevice->Mask);
-    }
   }
   return *SubDevices;
 }

@@ -133,7 +133,9 @@ public:
   bool isValidBinary(StringRef Bytes);
 
 protected:
-  explicit GenericDeviceTy(AllocationMap &Allocations);
+  /// Objects that stand for the same hardware may share a \p Mask.
+  explicit GenericDeviceTy(AllocationMap &Allocations,
+                           DeviceMask Mask = makeDeviceMask());
 
   /// Answers for the features that do not follow from the optional parts.
   virtual bool hasFeature(olx_feature_t Feature) const = 0;

@@ -110,6 +110,14 @@ Expected<std::vector<ze_device_handle_t>> L0Context::findAllDevices() const {
   return All;
 }
 
+DeviceMask L0Context::getMask(ze_device_handle_t Device) {
+  ScopedLock Lock(MasksMutex);
+  DeviceMask &Mask = Masks[Device];
+  if (!Mask)
+    Mask = makeDeviceMask();
+  return Mask;
+}
+
 Error L0Context::activateOnce() {
   ScopedLock Lock(ActivationMutex);
   if (Active)

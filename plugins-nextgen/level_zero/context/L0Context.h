@@ -5,11 +5,13 @@
 #define OFFLOAD_L0CONTEXT_H
 
 #include "DeviceLoss.h"
+#include "DeviceMask.h"
 #include "L0Api.h"
 #include "L0HostPins.h"
 #include "L0Options.h"
 #include "support/Mutex.h"
 
+#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/StringSet.h"
 
 #include <atomic>
@@ -78,6 +80,9 @@ public:
   Expected<std::vector<ze_device_handle_t>> findAllDevices() const;
   Expected<std::vector<ze_device_handle_t>>
   findSubDevices(ze_device_handle_t Device) const;
+  /// Returns the bit of \p Device in this context. It belongs to the handle,
+  /// because a tile may also be listed or imported apart from its card.
+  DeviceMask getMask(ze_device_handle_t Device);
 
   /// Frees memory that no queued command of ours refers to.
   void free(void *Ptr);
@@ -131,6 +136,9 @@ private:
   llvm::StringSet<> Extensions;
   ze_driver_ipc_properties_t Ipc{ZE_STRUCTURE_TYPE_DRIVER_IPC_PROPERTIES};
   std::vector<ze_device_handle_t> Devices;
+  BlockingMutex MasksMutex;
+  llvm::SmallDenseMap<ze_device_handle_t, DeviceMask> Masks
+      GUARDED_BY(MasksMutex);
   ze_context_handle_t Handle = nullptr;
   /// Null if Handle is borrowed.
   L0Handle<ze_context_handle_t> Owned;

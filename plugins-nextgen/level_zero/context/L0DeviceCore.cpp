@@ -5,6 +5,15 @@
 
 namespace offload {
 
+L0DeviceCore::L0DeviceCore(AllocationMap &Allocations,
+                           std::shared_ptr<L0Context> Shared,
+                           L0DeviceInfo Queried)
+    : GenericDeviceTy(Allocations, Shared->getMask(Queried.Handle)),
+      Context(std::move(Shared)), Properties(std::move(Queried)) {
+  for (ze_device_handle_t Tile : Properties.SubDevices)
+    addMemoryUsers(Context->getMask(Tile));
+}
+
 Expected<bool> L0DeviceCore::canReach(ze_device_handle_t Peer) const {
   // A tile can always use its card's memory. The reverse needs peer access.
   const auto *Card = static_cast<const L0DeviceCore *>(getParent());

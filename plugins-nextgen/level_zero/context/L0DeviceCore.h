@@ -27,10 +27,8 @@ public:
   Expected<bool> canReach(ze_device_handle_t Peer) const;
 
 protected:
-  L0DeviceCore(AllocationMap &Allocations, std::shared_ptr<L0Context> Context,
-               L0DeviceInfo Properties)
-      : GenericDeviceTy(Allocations), Context(std::move(Context)),
-        Properties(std::move(Properties)) {}
+  L0DeviceCore(AllocationMap &Allocations, std::shared_ptr<L0Context> Shared,
+               L0DeviceInfo Queried);
 
   const std::shared_ptr<L0Context> Context;
   const L0DeviceInfo Properties;

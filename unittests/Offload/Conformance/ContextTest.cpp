@@ -115,6 +115,28 @@ TEST_P(ContextTest, AReleaseWaitsForWorkOfWhatIsDestroyed) {
   EXPECT_EQ(Seen, Value);
 }
 
+TEST_P(ContextTest, ACardsFreedMemoryWaitsForATileThatIsImportedApart) {
+  for (ol_device_handle_t Listed : listDevices(Device)) {
+    olx_native_device_t Native = withNewContext(Device);
+    ol_device_handle_t Card = import(Native, OLX_OWNERSHIP_TRANSFER);
+    Native.Device = getNativeDevice(Listed).Device;
+    ol_device_handle_t Tile = import(Native, OLX_OWNERSHIP_BORROW);
+    Session OnTile;
+    OnTile.enter(Tile);
+    Gate Held(OnTile.Queue);
+    void *First = nullptr, *Second = nullptr;
+    ASSERT_OK(olMemAlloc(Card, OL_ALLOC_TYPE_DEVICE, Size, &First));
+    ASSERT_OK(olMemFree(First));
+    ASSERT_OK(olMemAlloc(Card, OL_ALLOC_TYPE_DEVICE, Size, &Second));
+    EXPECT_NE(Second, First);
+    ASSERT_OK(olMemFree(Second));
+    Held.open();
+    OnTile.leave();
+    EXPECT_OK(olxReleaseDevice(Tile));
+    EXPECT_OK(olxReleaseDevice(Card));
+  }
+}
+
 TEST_P(ContextTest, HandlesThatAreNoDevicesAreRefused) {
   const olx_native_device_t Right = getNativeDevice(Device);
   auto Try = [](olx_native_device_t Native, int Ownership = 0) {
