@@ -194,7 +194,9 @@ void MemoryManager::awaitRetired(const GenericDeviceTy *Device,
 //===-- Giving memory back to the drivers ---------------------------------===//
 
 /// Frees the pools' surplus, but for blocks whose free would wait for a kernel.
-void MemoryManager::releaseSurplus() {
+/// A backlog may start a kernel during the free, so only a thread that runs
+/// \p InBackground frees beside one.
+void MemoryManager::releaseSurplus(bool InBackground) {
   MayHaveSurplus = false;
   // The blocks are freed on return, when no mutex is held.
   MemoryPool::Surplus Blocks;
@@ -214,7 +216,8 @@ void MemoryManager::releaseSurplus() {
   };
   if (!Collect(/*KernelsMayRun=*/true))
     return;
-  if (Tracker.takeFence(KernelDevices).isPast())
+  Fence Work = Tracker.takeFence(KernelDevices);
+  if (InBackground ? Work.areDevicesIdle() : Work.isPast())
     Collect(/*KernelsMayRun=*/false);
   else
     MayHaveSurplus = true;
@@ -252,7 +255,7 @@ void MemoryManager::tick() {
     }
   }
   if (HasSurplus)
-    releaseSurplus();
+    releaseSurplus(/*InBackground=*/true);
 }
 
 } // namespace offload

@@ -59,7 +59,7 @@ private:
   void freeLarge(MemoryChunk Chunk, DeviceMask Users);
   void reclaimSlowly();
   void awaitRetired(const GenericDeviceTy *Device, void (Fence::*Wait)() const);
-  void releaseSurplus();
+  void releaseSurplus(bool InBackground = false);
   void releaseIdle(const GenericDeviceTy *Device);
   void tick();
 

@@ -137,6 +137,8 @@ public:
   void waitUntilPast(uint64_t Number, bool UnlessHostHolds = false);
   /// Keeps \p Program loaded until the commands up to \p Number have ended.
   void holdUntilPast(uint64_t Number, GenericProgramTy &Program);
+  /// Whether the commands in the stream have ended, whatever the backlog holds.
+  bool isStreamIdle();
   /// Waits for the commands that the stream has, but not for the backlog.
   void waitForStream();
 

@@ -103,6 +103,13 @@ void GenericQueueTy::holdUntilPast(uint64_t Number, GenericProgramTy &Program) {
     Retained.keepProgram(Number, Program);
 }
 
+bool GenericQueueTy::isStreamIdle() {
+  ScopedLock Lock(mutex());
+  uint64_t Started = Progress.Counters.getStarted();
+  Lock.unlock();
+  return isPast(Started);
+}
+
 void GenericQueueTy::waitForStream() {
   ScopedLock Lock(mutex());
   Progress.awaitStarted();

@@ -17,6 +17,12 @@ bool Fence::isPast() const {
   });
 }
 
+bool Fence::areDevicesIdle() const {
+  return all_of(Events, [](const GenericEventTy &Event) {
+    return Event.Queue->isStreamIdle();
+  });
+}
+
 void Fence::wait() const {
   for (const GenericEventTy &Event : Events)
     Event.Queue->waitUntilPast(Event.Number);

@@ -19,6 +19,8 @@ class Fence {
 public:
   bool isEmpty() const { return Events.empty(); }
   bool isPast() const;
+  /// Whether the devices have finished the commands that they already have.
+  bool areDevicesIdle() const;
   /// Waits for all the work. A host function that calls this waits only for
   /// the commands that the devices already have.
   void wait() const;

@@ -204,7 +204,7 @@ TEST_F(SavingTest, AnAllocationThatNoWaitCanHelpDoesNotWait) {
                OUT_OF_RESOURCES);
 }
 
-TEST_F(SavingTest, IdleMemoryGoesBackWhileTheProgramMakesNoCall) {
+TEST_F(SavingTest, IdleMemoryGoesBackWithoutACallAndBesideAHeldQueue) {
   std::promise<void> Freed;
   std::once_flag Once;
   SPY(zeMemFreeExt) = [&](auto... Args) {
@@ -217,7 +217,9 @@ TEST_F(SavingTest, IdleMemoryGoesBackWhileTheProgramMakesNoCall) {
     Chunk = take(1);
   for (void *Chunk : Chunks)
     ASSERT_OK(olMemFree(Chunk));
+  Gate Held(Queue);
   Freed.get_future().wait();
+  Held.open();
   stop();
 }
 
