@@ -104,6 +104,20 @@ TEST_F(MemoryPoolTest, BlocksThatWereNeededOnceGoBackAtOnce) {
   EXPECT_EQ(Held, 3 * 50 * MiB);
 }
 
+TEST_F(MemoryPoolTest, OfManyIdleBlocksTheNewestStay) {
+  std::vector<MemoryChunk> Chunks(5000);
+  for (MemoryChunk &Chunk : Chunks)
+    Chunk = take(8 * MiB);
+  char *Newest = Chunks.back().getAddress();
+  for (MemoryChunk Chunk : Chunks)
+    Pool->giveBack(Chunk);
+  collect();
+  EXPECT_EQ(Held, 3 * 8 * MiB);
+  take(8 * MiB);
+  take(8 * MiB);
+  EXPECT_EQ(take(8 * MiB).getAddress(), Newest);
+}
+
 TEST_F(MemoryPoolTest, ALoopKeepsAllItsBlocksFromItsSecondRoundOn) {
   auto Round = [&] { return cycle(20 * MiB, 50) + cycle(7 * MiB, 30); };
   Round();

@@ -118,13 +118,8 @@ void MemoryPool::takeSurplus(Surplus &Out) {
   ScopedLock Lock(IdleLock);
   std::vector<MemoryBlock *> Victims = std::exchange(Unwanted, {});
   UnwantedBytes = 0;
-  while (LargeIdleBytes > getAllowance()) {
-    auto Oldest = std::ranges::min_element(Large, {}, &IdleBlock::Since);
-    Victims.push_back(Oldest->Which);
-    Evicted.insert(Oldest->Which->ChunkSize);
-    LargeIdleBytes -= Oldest->Which->ChunkSize;
-    Large.erase(Oldest);
-  }
+  if (LargeIdleBytes > getAllowance())
+    evictOldest(Victims);
   updateSurplus();
   Lock.unlock();
   for (MemoryBlock *Which : Victims)
@@ -347,6 +342,25 @@ size_t MemoryPool::getAllowance() const {
   size_t MostInUse = std::max(Current.MostInUse, Previous.MostInUse);
   size_t Useful = std::min(3 * Largest + RegrettedBytes, 4 * MostInUse);
   return std::min(std::max(Useful, MinKeptBytes), Options.LargeCapacity);
+}
+
+/// Moves the large blocks that have been idle longest to \p Out, until the rest
+/// fits the allowance.
+void MemoryPool::evictOldest(std::vector<MemoryBlock *> &Out) {
+  // The usual call evicts few blocks, for which a heap is cheaper than sorting.
+  std::vector<IdleBlock> Heap = Large;
+  std::ranges::make_heap(Heap, std::greater(), &IdleBlock::Since);
+  uint64_t NewestEvicted = 0;
+  for (; LargeIdleBytes > getAllowance(); Heap.pop_back()) {
+    std::ranges::pop_heap(Heap, std::greater(), &IdleBlock::Since);
+    auto [Which, Since] = Heap.back();
+    Out.push_back(Which);
+    Evicted.insert(Which->ChunkSize);
+    LargeIdleBytes -= Which->ChunkSize;
+    NewestEvicted = Since;
+  }
+  std::erase_if(Large,
+                [&](IdleBlock Idle) { return Idle.Since <= NewestEvicted; });
 }
 
 void MemoryPool::updateSurplus() {

@@ -136,6 +136,7 @@ private:
   void countLargeUse(size_t Size) REQUIRES(IdleLock);
   void noteLargeMiss(size_t Size);
   size_t getAllowance() const REQUIRES(IdleLock);
+  void evictOldest(std::vector<MemoryBlock *> &Out) REQUIRES(IdleLock);
   void updateSurplus() REQUIRES(IdleLock);
   void ageLarge();
 
