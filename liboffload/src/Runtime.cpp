@@ -51,7 +51,8 @@ void Runtime::watchExit() {
 [[gnu::constructor]] void Runtime::watchForks() {
   pthread_atfork(nullptr, nullptr, [] {
     // The child has one thread, so a lock that is held stays held for ever.
-    if (!DriversStarted && UsersMutex.tryLock())
+    if (!DriversStarted && !(get() && get()->Services.needsThreads()) &&
+        UsersMutex.tryLock())
       UsersMutex.unlock();
     else
       Forked = true;
@@ -81,6 +82,10 @@ Expected<bool> Runtime::admit(FunctionRole Role) {
   }
   if (onlyReleases(Role))
     return false;
+  if (Forked && !DriversStarted)
+    return makeError(OL_ERRC_UNINITIALIZED,
+                     "a forked child lacks the threads of its parent's queues "
+                     "and callbacks; fork before they are used, or exec");
   return makeError(
       OL_ERRC_UNINITIALIZED,
       Forked ? "drivers do not work in a child that was forked "

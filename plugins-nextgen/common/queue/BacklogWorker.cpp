@@ -20,11 +20,14 @@ BacklogWorker::~BacklogWorker() {
   Lock.unlock();
   Woken.notifyOne();
   Thread.join();
+  --NumThreads;
 }
 
 void BacklogWorker::defer(DeferredCommand Command) {
-  if (!Thread.joinable())
+  if (!Thread.joinable()) {
     Thread = startThread([this] { work(); });
+    ++NumThreads;
+  }
   bool OnlyForWorker = Command.Kind == DeferredCommand::OnHost;
   Backlog.push(std::move(Command));
   HasNewCommands = true;

@@ -29,8 +29,13 @@ public:
   /// A thread that has played commands calls this to hand the rest back.
   void resume() REQUIRES(QueueMutex);
 
+  /// Whether the worker of any queue in the process has a thread.
+  static bool hasAnyThread() { return NumThreads; }
+
 private:
   void work() EXCLUDES(QueueMutex);
+
+  static inline std::atomic<unsigned> NumThreads = 0;
 
   QueueProgress &Progress;
   QueueBacklog &Backlog;

@@ -31,6 +31,7 @@ public:
   /// Waits for all callbacks but those of pending user events. Returns whether
   /// any has run since the last call.
   bool finish() { return Runner.finish(); }
+  bool hasStartedThread() const { return Runner.hasStartedThread(); }
 
 private:
   struct Waiter {

@@ -13,6 +13,7 @@ namespace offload {
 void JobRunner::ensureFreeThread() {
   if (NumFree)
     return;
+  HasStartedThread = true;
   ThreadList New(1);
   try {
     New.front() = startThread([this, Own = New.begin()] { work(Own); });

@@ -34,6 +34,8 @@ public:
   /// Waits until all jobs and threads have ended. Returns whether a job has run
   /// since the last call.
   bool finish() EXCLUDES(Mutex);
+  /// Whether a thread has ever started. This takes no lock.
+  bool hasStartedThread() const { return HasStartedThread; }
 
 private:
   using ThreadList = std::list<std::thread>;
@@ -48,6 +50,7 @@ private:
   /// How many of the threads are not inside runBlocking(). It decreases only
   /// under the mutex.
   std::atomic<size_t> NumFree = 0;
+  std::atomic<bool> HasStartedThread = false;
   /// The thread that ended last. The next one to end joins it.
   std::thread Retired GUARDED_BY(Mutex);
 };

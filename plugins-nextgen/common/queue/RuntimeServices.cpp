@@ -19,4 +19,8 @@ void RuntimeServices::drain() {
   }
 }
 
+bool RuntimeServices::needsThreads() const {
+  return BacklogWorker::hasAnyThread() || Callbacks.hasStartedThread();
+}
+
 } // namespace offload

@@ -17,6 +17,9 @@ struct RuntimeServices {
   /// Cancels the pending user events, waits for all work and all callbacks, and
   /// lets go of every queue. Only that work and those callbacks may add more.
   void drain();
+  /// Whether queues or callbacks rely on threads, which a forked child lacks.
+  /// This takes no lock.
+  bool needsThreads() const;
 
   /// Null unless commands are traced.
   CommandObserverTy *const Observer = nullptr;

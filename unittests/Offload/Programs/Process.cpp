@@ -147,6 +147,31 @@ void forkWithWorkQueued() {
   finish();
 }
 
+/// No driver has started, but the child would wait for the queue's thread.
+void forkAfterUseOfAHostQueue() {
+  check(olInit());
+  check(olxGetHostDevice(&Work.Host));
+  check(olCreateQueue(Work.Host, &Work.Queue));
+  check(olLaunchHostFunction(Work.Queue, [](void *) {}, nullptr));
+  check(olSyncQueue(Work.Queue));
+  pid_t Child = fork();
+  if (Child == 0) {
+    ol_result_t Result =
+        olLaunchHostFunction(Work.Queue, [](void *) {}, nullptr);
+    if (!Result || !strstr(Result->Details, "fork"))
+      quit("a command that can never run was not refused");
+    check(olShutDown());
+    _Exit(0);
+  }
+  expectSuccess(Child);
+
+  // The threads end with the library, so a later child can start it anew.
+  check(olShutDown());
+  if ((Child = fork()))
+    return expectSuccess(Child);
+  Work.start(), finish();
+}
+
 const struct {
   const char *Name;
   void (*Run)();
@@ -215,6 +240,7 @@ const struct {
      [] { Work.start(), check(olInit()), check(olShutDown()), finish(); }},
     {"start-from-many-threads", [] { startFromManyThreads(), ok(); }},
     {"fork-with-work-queued", forkWithWorkQueued},
+    {"fork-after-use-of-a-host-queue", forkAfterUseOfAHostQueue},
     {"fork-after-init-only",
      [] {
        check(olInit());
