@@ -4,6 +4,7 @@
 #include "ModuleCache.h"
 
 #include "support/Files.h"
+#include "support/Thread.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/BLAKE3.h"
@@ -11,6 +12,7 @@
 #include "llvm/Support/MemoryBuffer.h"
 
 #include <fcntl.h>
+#include <future>
 #include <thread>
 
 using namespace llvm;
@@ -106,6 +108,33 @@ static uint64_t readCPUTime(pid_t Process) {
   return uint64_t(Used.tv_sec) * 1'000'000'000 + Used.tv_nsec;
 }
 
+/// Uses a little CPU time while it lives, which tells waiting processes that
+/// this one is not stopped. The build itself may use none here, because a
+/// driver may compile in another process.
+class ModuleCache::Entry::Heartbeat {
+public:
+  ~Heartbeat() {
+    Stop.set_value();
+    Thread.join();
+  }
+
+private:
+  static void beat(const std::shared_future<void> &Stopped) {
+    while (Stopped.wait_for(std::chrono::milliseconds(100)) ==
+           std::future_status::timeout)
+      continue;
+  }
+
+  std::promise<void> Stop;
+  std::thread Thread =
+      startThread([Stopped = Stop.get_future().share()] { beat(Stopped); });
+};
+
+ModuleCache::Entry::Entry(ModuleCache &Cache, std::string Key)
+    : Cache(Cache), Key(std::move(Key)) {}
+
+ModuleCache::Entry::~Entry() = default;
+
 // All keys share 256 empty lock files, so none needs removing. A key locks one
 // byte of its file, and the kernel frees that lock when its holder dies.
 void ModuleCache::Entry::lock() {
@@ -123,8 +152,16 @@ void ModuleCache::Entry::lock() {
   uint64_t LastTime = 0;
   for (unsigned Idle = 0; Idle < IdlePolls; ++Idle) {
     struct flock Holder = Wanted;
-    if (fcntl(LockFile.get(), F_SETLK, &Wanted) == 0 ||
-        (errno != EAGAIN && errno != EACCES) ||
+    if (fcntl(LockFile.get(), F_SETLK, &Wanted) == 0) {
+      try {
+        Working = std::make_unique<Heartbeat>();
+      } catch (const std::system_error &) {
+        // Without the thread, other processes may build the module too.
+        Working = nullptr;
+      }
+      return;
+    }
+    if ((errno != EAGAIN && errno != EACCES) ||
         fcntl(LockFile.get(), F_GETLK, &Holder) != 0)
       return;
     if (uint64_t Time = readCPUTime(Holder.l_pid);

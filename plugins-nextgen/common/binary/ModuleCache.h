@@ -13,6 +13,7 @@
 #include "OffloadError.h"
 #include "support/OwnedFile.h"
 
+#include <memory>
 #include <mutex>
 
 namespace offload {
@@ -30,8 +31,8 @@ public:
   /// The place of one module in the cache, which may be empty. Not thread-safe.
   class Entry {
   public:
-    Entry(ModuleCache &Cache, std::string Key)
-        : Cache(Cache), Key(std::move(Key)) {}
+    Entry(ModuleCache &Cache, std::string Key);
+    ~Entry();
 
     /// Returns the stored code, or an empty string if it is absent or damaged.
     std::string load() const;
@@ -41,9 +42,13 @@ public:
     void store(StringRef Code) const;
 
   private:
+    class Heartbeat;
+
     ModuleCache &Cache;
     const std::string Key;
     OwnedFile LockFile;
+    /// Null unless this process holds the lock.
+    std::unique_ptr<Heartbeat> Working;
   };
 
   /// Returns the entry for the code that is built from \p Inputs, or null if

@@ -130,6 +130,27 @@ TEST_F(BuildTest, ADamagedOrRefusedEntryIsBuiltAgain) {
   EXPECT_EQ(buildsToRun(), 1);
 }
 
+TEST_F(BuildTest, AnotherProcessWaitsForADriverThatCompilesElsewhere) {
+  useCache();
+  std::string Command = "env -u LIBOFFLOAD_LEVEL_ZERO_LOADER "
+                        "LIBOFFLOAD_LEVEL_ZERO_DRIVER=bundled '" +
+                        getImagePath("../programs/loadimage") + "' '" +
+                        getImagePath("StoreIds.spv") + "' store_ids >/dev/null";
+  std::future<int> Other;
+  SPY(zeModuleCreate) = [&](auto... Args) {
+    if (!Other.valid()) {
+      Other = std::async(std::launch::async, std::system, Command.c_str());
+      // A waiter gives up on a builder that is idle for one second.
+      EXPECT_EQ(Other.wait_for(std::chrono::seconds(2)),
+                std::future_status::timeout);
+    }
+    return REAL(zeModuleCreate)(Args...);
+  };
+  buildsToRun();
+  EXPECT_EQ(Other.get(), 0);
+  EXPECT_EQ(listEntries().size(), 1U);
+}
+
 TEST_F(BuildTest, TheCapDropsWhatWasUsedLongestAgo) {
   useCache();
   buildsToRun();
