@@ -27,8 +27,7 @@ struct Binary {
   struct Part {
     StringRef Code;
     /// For SPIR-V, this is the code itself. For native code, it is the modules
-    /// that
-    /// the code was compiled from, if they are embedded.
+    /// that the code was compiled from, if they are embedded.
     SmallVector<StringRef, 1> SPIRV;
   };
 
@@ -42,8 +41,7 @@ struct Binary {
   bool NeedsAllKernels = false;
 
   /// Returns the error for a device that refuses this format. \p Taken names
-  /// the
-  /// formats that it takes.
+  /// the formats that it takes.
   Error refuse(StringRef Device, StringRef Taken) const;
 };
 

@@ -11,8 +11,7 @@ namespace offload {
 /// What is known of a device's family.
 struct L0Architecture {
   /// The product name that LLVM's plugin reports. Programs compare it, so ours
-  /// is
-  /// the same even where it is inexact.
+  /// is the same even where it is inexact.
   std::string ProductName;
   /// What the vendor calls the architecture.
   std::string TrueName;

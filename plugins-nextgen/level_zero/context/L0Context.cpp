@@ -139,8 +139,7 @@ Error L0Context::activateOnce() {
 StringRef L0Context::takeDescription(const char *Call,
                                      ze_result_t Result) const {
   // These are hashes and not strings, because exit handlers still come here
-  // after
-  // the thread's destructors have run.
+  // after the thread's destructors have run.
   static thread_local size_t LastText = 0, ItsFailure = 0;
   const char *Told = nullptr;
   if (!hasApi(6) || !Api.zeDriverGetLastErrorDescription ||

@@ -99,12 +99,11 @@ public:
     advanceEpoch();
   }
   /// Notes that the application has the context, and so may allocate memory of
-  /// any
-  /// kind in it without our knowledge.
+  /// any kind in it without our knowledge.
   void expose();
   /// The epoch changes whenever the state that kernel handles cache may be
-  /// stale:
-  /// when the indirect-access flags change, or an address gets a new meaning.
+  /// stale: when the indirect-access flags change, or an address gets a new
+  /// meaning.
   uint64_t getEpoch() const { return Epoch; }
   void advanceEpoch() { ++Epoch; }
 
@@ -112,12 +111,12 @@ public:
   const ze_driver_handle_t Driver;
   const L0Options Options;
   /// Whether one call can launch a kernel with its arguments. This is cleared
-  /// if
-  /// the driver turns out to lack that call, although its version promises it.
+  /// if the driver turns out to lack that call, although its version promises
+  /// it.
   std::atomic<bool> HasOneCallLaunch = false;
   /// Whether a launch may skip setting an unchanged argument. This is cleared
-  /// once
-  /// the application has the context, because the epoch misses its allocations.
+  /// once the application has the context, because the epoch misses its
+  /// allocations.
   std::atomic<bool> KeepsKernelState = Options.KeepKernelState;
   L0HostPins Pins{*this};
   /// Level Zero loses a context as a whole.

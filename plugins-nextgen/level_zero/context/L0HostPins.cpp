@@ -62,8 +62,7 @@ Error L0HostPins::chooseMethod() {
     return Error::success();
   UsesMappings = HasMappingExtension;
   // Only Intel's driver is known to cache mappings, and it offers imports too.
-  // Try
-  // plain mappings, then evicted mappings, and fall back to imports.
+  // Try plain mappings, then evicted mappings, and fall back to imports.
   if (UsesMappings && Import)
     for (bool Evicts : {false, true}) {
       // For an integrated GPU, the allocation that evicts mappings aborts.

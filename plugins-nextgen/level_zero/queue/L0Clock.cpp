@@ -52,8 +52,8 @@ bool L0Clock::isAvailable() const {
         !TickLength || !GlobalBits || !StampBits)
       return;
     // If Intel's driver cannot read the timer, it reports a lost device
-    // although
-    // the device works. So this call does not note a loss; a later one would.
+    // although the device works. So this call does not note a loss; a later one
+    // would.
     uint64_t OnHost = 0, OnDevice = 0;
     ze_result_t Result = Context.Api.zeDeviceGetGlobalTimestamps(
         Device.get(), &OnHost, &OnDevice);
