@@ -25,6 +25,7 @@ add_library(OffloadFrontEnd MODULE
   MemberPointers.cpp
   MembersOfValues.cpp
   Plugin.cpp
+  PointerFlow.cpp
   PointerGraph.cpp
   PointerUses.cpp
   Prototypes.cpp

@@ -34,8 +34,8 @@ std::optional<int64_t> findBaseOffset(const CXXRecordDecl *Derived,
 
 /// How a function that the analysis cannot see may use a pointer.
 const PointerUses::Node &getAnyUse() {
-  using Node = PointerUses::Node;
-  static const Node Any{Node::Dereferenced | Node::Indexed | Node::Exposed};
+  using Use = PointerUses::Node;
+  static const Use Any{Use::Dereferenced | Use::Indexed | Use::Exposed};
   return Any;
 }
 

@@ -81,16 +81,29 @@ public:
   bool HasUnseenCallee = false;
 
 private:
+  /// Builds the nodes from the AST, in PointerFlow.cpp.
   class Collector;
   enum NodeKind : unsigned { Value, Stored, This, Result, Memory };
   using Key = std::tuple<unsigned, const void *, const void *>;
 
+  /// The address of this object is the root of `this`.
+  static constexpr char ThisRoot = 0;
+
+  static const Type *getBareType(QualType Type) {
+    return Type.getCanonicalType().getTypePtr();
+  }
   static Key getMemoryKey(QualType Pointer);
   Node &get(Key Name);
   const Node &find(Key Name) const;
+  /// Passes each use, cast and comparison back to the nodes' sources.
+  void propagate();
 
   std::deque<Node> Nodes;
   llvm::DenseMap<Key, Node *> ByKey;
+  /// What operators do with the values of nodes. propagate() starts from these.
+  SmallVector<std::pair<Node *, unsigned>> Seeds;
+  SmallVector<std::pair<Node *, const Type *>> Casts;
+  SmallVector<Node *> Comparisons;
   llvm::DenseSet<Root> Escaped, Written;
   llvm::DenseSet<const Type *> ExposedTypes;
 };
