@@ -17,8 +17,9 @@
 //
 // Two devices are never locked together. There is one exception to the order:
 // a construct in the constructor of a library that is being opened takes 1
-// while it holds 2. It deadlocks if another thread is then starting the drivers
-// or loading an image that needs the dynamic linker.
+// while it holds 2. So other threads call awaitDlopen() before they take 1. A
+// deadlock remains possible if the dlopen begins while one of them holds 1. To
+// hold 2 around 1 would be worse, as the locks of drivers come before 2.
 //
 //===----------------------------------------------------------------------===//
 
@@ -26,6 +27,9 @@
 #define OFFLOAD_LIBOMPTARGET_BASE_LOCKS_H
 
 #include "support/Mutex.h"
+
+#include <dlfcn.h>
+#include <tuple>
 
 namespace omptarget {
 
@@ -41,6 +45,16 @@ template <typename LockTy> bool isHeld(LockTy &Lock) NO_THREAD_SAFETY_ANALYSIS {
     return true;
   Lock.unlock();
   return false;
+}
+
+/// Waits for a dlopen in another thread, whose constructors may need \p Lock.
+/// If
+/// \p Lock is taken, such a constructor may be doing the caller's work and then
+/// wait for the caller, so this returns at once.
+inline void awaitDlopen(BlockingMutex &Lock) {
+  // Any lookup takes the dynamic linker's lock.
+  if (!isHeld(Lock))
+    std::ignore = dlsym(RTLD_DEFAULT, "dlopen");
 }
 
 } // namespace omptarget

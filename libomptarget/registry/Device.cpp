@@ -36,6 +36,7 @@ void Device::schedule(std::shared_ptr<const Library> Source) {
 }
 
 void Device::loadScheduled(int NumDevices) {
+  awaitDlopen(LoadMutex);
   ScopedLock Loading(LoadMutex);
   while (true) {
     auto Next = std::make_unique<Image>();

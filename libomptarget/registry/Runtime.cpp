@@ -99,6 +99,7 @@ void Runtime::remove(const BinaryDescriptor &Registered) {
 //===-- Devices -----------------------------------------------------------===//
 
 void Runtime::startDrivers() {
+  awaitDlopen(StartMutex);
   ScopedLock Starting(StartMutex);
   if (!Host || DriversStarted)
     return;
