@@ -19,6 +19,7 @@
 #ifndef OFFLOAD_HANDLETABLE_H
 #define OFFLOAD_HANDLETABLE_H
 
+#include "support/Locks.h"
 #include "support/Mutex.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
@@ -156,17 +157,37 @@ private:
     return Chunks[Index / ChunkSize][Index % ChunkSize];
   }
 
-  /// Returns the next value of FreeList, with \p First at the head.
+  /// A lock-free stack of free slots. The low half of Head is the first slot's
+  /// index plus one. The high half counts changes, which prevents the ABA
+  /// problem.
+  struct alignas(64) FreeList {
+    std::atomic<uint64_t> Head = 0;
+  };
+
+  /// Returns the value of a free list's head after \p First has become its top.
   static uint64_t withHead(uint64_t Old, uint32_t First) {
     return ((Old >> 32) + 1) << 32 | First;
   }
 
-  Slot *takeSlot() {
-    for (uint64_t List = FreeList; uint32_t(List);) {
-      Slot &Reused = at(uint32_t(List) - 1);
-      if (FreeList.compare_exchange_weak(List, withHead(List, Reused.NextFree)))
+  Slot *pop(FreeList &List) {
+    for (uint64_t Head = List.Head; uint32_t(Head);) {
+      Slot &Reused = at(uint32_t(Head) - 1);
+      if (List.Head.compare_exchange_weak(Head,
+                                          withHead(Head, Reused.NextFree)))
         return &Reused;
     }
+    return nullptr;
+  }
+
+  Slot *takeSlot() {
+    if (Slot *Reused = pop(FreeLists[getOwnShard()]))
+      return Reused;
+    // Slots that other threads have freed are used before a new chunk, or the
+    // table would grow for ever when one thread creates and another destroys.
+    if (Size % ChunkSize == 0)
+      for (FreeList &Other : FreeLists)
+        if (Slot *Reused = pop(Other))
+          return Reused;
     ScopedLock Lock(GrowthMutex);
     uint32_t Index = Size;
     if (Index == Capacity)
@@ -179,7 +200,7 @@ private:
     return &New;
   }
 
-  /// Destroys the slot's object, and puts the slot on the free list.
+  /// Destroys the slot's object, and puts the slot on a free list.
   [[gnu::noinline, clang::preserve_most]] void recycle(Slot &Unused) noexcept {
     assert((Unused.State & LowMask) == StaleBit &&
            "only a stale slot without Refs is recycled");
@@ -188,11 +209,12 @@ private:
     // A slot that has run out of generations is never used again.
     if (Unused.State >> KindShift != T::Kind)
       return;
-    uint64_t List = FreeList;
+    FreeList &List = FreeLists[getOwnShard()];
+    uint64_t Head = List.Head;
     do
-      Unused.NextFree.store(uint32_t(List), std::memory_order_relaxed);
-    while (!FreeList.compare_exchange_weak(List,
-                                           withHead(List, Unused.Index + 1)));
+      Unused.NextFree.store(uint32_t(Head), std::memory_order_relaxed);
+    while (!List.Head.compare_exchange_weak(Head,
+                                            withHead(Head, Unused.Index + 1)));
   }
 
   /// The upper half stays null. A forged handle that has the stale bit set
@@ -201,9 +223,8 @@ private:
   /// Serialises the writers of Chunks and Size. Readers take no lock.
   BlockingMutex GrowthMutex;
   std::atomic<uint32_t> Size = 0;
-  /// A lock-free stack. The low half is the first free slot's index plus one.
-  /// The high half counts changes, which prevents the ABA problem.
-  std::atomic<uint64_t> FreeList = 0;
+  /// Each shard of threads has its own list, so that threads do not contend.
+  std::array<FreeList, NumShards> FreeLists = {};
 };
 
 /// The process's table for objects of type T.

@@ -104,6 +104,14 @@ TEST_F(HandleTableTest, FullTableRefusesUntilAnObjectIsDestroyed) {
   EXPECT_TRUE(Table.emplace(2));
 }
 
+TEST_F(HandleTableTest, ReusesSlotsThatAnotherThreadHasFreed) {
+  for (int Round = 0; Round < 3; ++Round) {
+    for (uint64_t Count = 0; Count < Table.Capacity; ++Count)
+      ASSERT_TRUE(Table.emplace(1));
+    std::jthread([] { Table.clear(); }).join();
+  }
+}
+
 TEST_F(HandleTableTest, VisitsOnlyLiveObjects) {
   void *Handles[] = {Table.emplace(1), Table.emplace(2), Table.emplace(3)};
   Table.erase(Table.find(Handles[1]));
