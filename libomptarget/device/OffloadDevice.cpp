@@ -38,6 +38,11 @@ Error OffloadDevice::queryProperties() {
   if (Error Err = check(olGetDeviceInfo(Handle, OL_DEVICE_INFO_VENDOR_ID,
                                         sizeof(VendorId), &VendorId)))
     return Err;
+  if (!isHost())
+    if (Error Err = check(
+            olGetDeviceInfo(Handle, OL_DEVICE_INFO_WORK_GROUP_LOCAL_MEM_SIZE,
+                            sizeof(GroupMemory), &GroupMemory)))
+      return Err;
   if (Error Err = queryText(Handle, OL_DEVICE_INFO_NAME, Name))
     return Err;
   if (Error Err = queryText(Handle, OL_DEVICE_INFO_UID, UID))

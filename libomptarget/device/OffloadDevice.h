@@ -67,6 +67,8 @@ public:
   uint64_t Cores = 1;
   /// The number of sub-groups that one core can hold at a time.
   uint64_t SubGroupsPerCore = 1;
+  /// The most bytes of group memory that a team can have.
+  uint64_t GroupMemory = 0;
 
 private:
   Error queryProperties();

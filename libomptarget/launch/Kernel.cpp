@@ -181,8 +181,10 @@ Error Kernel::launch(Stream &Commands, const LaunchRequest &Request,
     Arguments = Arguments.drop_front();
   // One more parameter than there are arguments is the dynamic group memory.
   if (!Target->isHost() && Limits.NumParameters > Arguments.size())
-    Shape.DynSharedMemory = std::max<uint64_t>(
-        {Request.GroupMemory, Settings::get().GroupMemory, 1});
+    Shape.DynSharedMemory =
+        TeamMemory ? TeamMemory
+                   : std::max<uint64_t>(
+                         {Request.GroupMemory, Settings::get().GroupMemory, 1});
 
   if (wants(Info::Launch))
     inform(DeviceNum, "Launching kernel " + Name + " with " +

@@ -26,6 +26,9 @@ struct Kernel {
   /// Has a bit for each parameter that is a `num_threads`. See
   /// ompabi::ThreadParametersSuffix.
   uint64_t ThreadParameters = 0;
+  /// The bytes of dynamic group memory for the team's variables; see
+  /// TeamMemorySuffix.
+  uint64_t TeamMemory = 0;
   /// A variant that uses fewer registers and so allows larger teams, or null.
   ol_symbol_handle_t Wide = nullptr;
   /// The largest team that `Handle` or `Wide` allows.

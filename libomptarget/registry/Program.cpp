@@ -266,7 +266,21 @@ Error Program::lookUp(Kernel &Code, const std::string &Name) {
     return Error::success();
   if (Error Err = check(olxGetKernelInfo(Code.Handle, &Code.Limits)))
     return Err;
-  if (Error Err = findSymbol(Name + WideKernelSuffix, OL_SYMBOL_KIND_KERNEL)
+  std::string Chosen = Name;
+  if (Error Err =
+          readIfPresent(Name + TeamMemorySuffix, Code.TeamMemory).takeError())
+    return Err;
+  if (Code.TeamMemory &&
+      Code.Limits.StaticLocalMemory + Code.TeamMemory > Target.GroupMemory) {
+    Code.TeamMemory = 0;
+    Chosen += HeapKernelSuffix;
+    if (Error Err = check(olGetSymbol(Handle.get(), Chosen.c_str(),
+                                      OL_SYMBOL_KIND_KERNEL, &Code.Handle)))
+      return Err;
+    if (Error Err = check(olxGetKernelInfo(Code.Handle, &Code.Limits)))
+      return Err;
+  }
+  if (Error Err = findSymbol(Chosen + WideKernelSuffix, OL_SYMBOL_KIND_KERNEL)
                       .moveInto(Code.Wide))
     return Err;
   olx_kernel_info_t Widest = Code.Limits;

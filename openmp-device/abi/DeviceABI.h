@@ -11,7 +11,8 @@
 //      ReductionDataSize is 0.
 //   2. The region's arguments, 8 bytes each.
 //   3. Only if the kernel has one more parameter: the dynamic group memory of
-//      llvm_omp_target_dynamic_shared_alloc, of at least one byte.
+//      llvm_omp_target_dynamic_shared_alloc, of at least one byte, or that of
+//      TeamMemorySuffix.
 // Kernels follow pointers that are not arguments, to all kinds of memory.
 //
 // The variables named below are in an image only if its code uses them. The
@@ -68,6 +69,13 @@ constexpr char ThreadParametersSuffix[] = "_thread_parameters";
 /// registers for each.
 constexpr char WideKernelSuffix[] = "_wide";
 constexpr int32_t MaxTeamSize = 1024;
+
+/// A kernel whose team variables need more group memory than every device has
+/// comes with `<kernel>_team_memory`, a uint64_t. It takes that many bytes as
+/// its dynamic group memory. If the device lacks them, the host runs the copy
+/// `<kernel>_heap`, which uses the heap instead.
+constexpr char TeamMemorySuffix[] = "_team_memory";
+constexpr char HeapKernelSuffix[] = "_heap";
 
 /// In the module for devices without double, a uint32_t `<kernel>_needs_double`
 /// stands for each kernel that was left out. It is not 0 if the kernel uses

@@ -34,6 +34,9 @@ enum Trait : uint32_t {
   Cancels = 1 << 5,
   /// The kernel's regions may ask for more threads than the host expected.
   GuessedThreads = 1 << 6,
+  /// The kernel is Generic, but has no workers. All threads follow the code
+  /// outside parallel regions, in which thread 0 alone causes the side effects.
+  Guarded = 1 << 7,
 };
 
 /// The schedules that omp-distribute-loops gives to a `distribute` without a

@@ -19,6 +19,8 @@
 
 extern "C" [[clang::convergent]] void
 __spirv_ControlBarrier(int Execution, int Memory, int Semantics);
+extern "C" [[clang::convergent]] uint32_t
+__spirv_GroupNonUniformShuffleXor(int Execution, uint32_t Value, uint32_t Mask);
 extern "C" int printf(const char *Format, ...);
 
 namespace omprt {
@@ -33,6 +35,22 @@ INLINE uint32_t groupCount() { return __builtin_spirv_num_workgroups(0); }
 INLINE void groupBarrier() {
   constexpr int Workgroup = 2, AcquireRelease = 0x8, LocalAndGlobal = 0x300;
   __spirv_ControlBarrier(Workgroup, Workgroup, AcquireRelease | LocalAndGlobal);
+}
+
+/// The number of work items in a full sub-group, which is a power of two. A
+/// sub-group holds consecutive items.
+INLINE uint32_t subgroupWidth() { return __builtin_spirv_subgroup_max_size(); }
+
+constexpr int SubgroupScope = 3;
+
+/// Brings the lanes of a sub-group together, and orders no memory.
+INLINE void subgroupBarrier() {
+  __spirv_ControlBarrier(SubgroupScope, SubgroupScope, 0);
+}
+
+/// Returns the `Value` of the lane whose number differs in the bits of `Mask`.
+INLINE uint32_t swapWithLane(uint32_t Value, uint32_t Mask) {
+  return __spirv_GroupNonUniformShuffleXor(SubgroupScope, Value, Mask);
 }
 
 /// Keeps a parameter from deciding a template's type.

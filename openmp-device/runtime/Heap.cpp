@@ -367,6 +367,28 @@ ENTRY void __omp_rt_pop_local(void *Memory, size_t Size) {
   heap::release(Memory);
 }
 
+namespace {
+GROUP_LOCAL uint64_t TeamAddress;
+} // namespace
+
+/// As the two above, for a variable of a guarded kernel. All threads of the
+/// team call them, and get the same memory.
+ENTRY void *__omp_rt_push_for_team(size_t Size, size_t Alignment) {
+  if (itemId() == 0)
+    TeamAddress =
+        reinterpret_cast<uint64_t>(__omp_rt_push_local(Size, Alignment));
+  groupBarrier();
+  void *Memory = reinterpret_cast<void *>(TeamAddress);
+  __omp_rt_sync();
+  return Memory;
+}
+
+ENTRY void __omp_rt_pop_for_team(void *Memory, size_t Size) {
+  __omp_rt_sync();
+  if (itemId() == 0)
+    __omp_rt_pop_local(Memory, Size);
+}
+
 // The link step replaces the calls of these two functions that have a constant
 // size, so only variable-length arrays come here.
 ENTRY void *__kmpc_alloc_shared(size_t Size) {

@@ -4,8 +4,8 @@
 // clang describes a reduction's variables by a list of their addresses and by
 // helper functions. The shuffle function is meant for warps: it passes each
 // word of the values through __kmpc_shuffle_*, and can combine the words that
-// come back with the thread's own values. Our __kmpc_shuffle_* write or read
-// memory instead, so a reduction does not depend on the size of sub-groups.
+// come back with the thread's own values. Our __kmpc_shuffle_* can also write
+// or read memory instead, which works for any threads and any size of values.
 //
 //===----------------------------------------------------------------------===//
 
@@ -15,20 +15,34 @@
 
 using namespace omprt;
 
+/// Whether the lanes of a sub-group stay together. The pass omp-allow-subgroups
+/// replaces the calls.
+extern "C" [[gnu::const]] uint32_t __omp_rt_may_use_subgroups();
+
 namespace {
 
 using ShuffleFunction = void (*)(void *List, int16_t Lane, int16_t Offset,
                                  int16_t Algorithm);
+/// If the reduction is a sum of scalars, gives each lane the sums of the lanes
+/// that pass `Counts`. Otherwise returns 0. See omp-add-subgroup-sums.
+using SumFunction = int32_t (*)(void *List, int32_t Counts);
 using RecordFunction = void (*)(void *Records, int32_t Index, void *List);
 
 constexpr uint32_t ScratchWords = 512;
 GROUP_LOCAL uint64_t Scratch[ScratchWords];
 GROUP_LOCAL uint32_t IsLastTeam;
 
+/// The shuffle function's algorithms that we use.
+constexpr int16_t AlwaysCombine = 0, NeverCombine = 3;
+/// A flag in a shuffle's offset: the words go between lanes, not through
+/// memory.
+constexpr int16_t BetweenLanes = 0x100;
+
 /// The values that one thread contributes to a reduction.
 struct Values {
   void *List;
   ShuffleFunction Shuffle;
+  SumFunction Sum;
 
   INLINE uint32_t countWords() const {
     return exchange(Exchange::Mode::Count, nullptr);
@@ -39,10 +53,15 @@ struct Values {
   INLINE void combineWith(uint64_t *Words) const {
     exchange(Exchange::Mode::Read, Words);
   }
+  /// All lanes of the sub-group must call this.
+  INLINE void combineWithLane(uint32_t Distance, bool Takes) const {
+    subgroupBarrier();
+    Shuffle(List, 0, int16_t(Distance | BetweenLanes),
+            Takes ? AlwaysCombine : NeverCombine);
+  }
 
 private:
   INLINE uint32_t exchange(Exchange::Mode Does, uint64_t *Words) const {
-    constexpr int16_t AlwaysCombine = 0, NeverCombine = 3;
     thread().Shuffles = {Words, 0, Does};
     Shuffle(List, 0, 1,
             Does == Exchange::Mode::Read ? AlwaysCombine : NeverCombine);
@@ -50,13 +69,33 @@ private:
   }
 };
 
-/// Combines the values of the first `Threads` threads into those of thread 0.
+/// Each sub-group combines its values, and thread 0 the sub-groups' results.
+/// All threads of the team must call this.
+INLINE void reduceInSubgroups(const Values &Own, uint32_t Words,
+                              uint32_t Threads) {
+  uint32_t Id = itemId(), Width = subgroupWidth(), Lane = Id & (Width - 1);
+  // The first test folds where a region has all threads.
+  bool Counts = Threads == groupSize() || Id < Threads;
+  if (!Own.Sum(Own.List, Counts))
+    for (uint32_t Distance = Width / 2; Distance; Distance /= 2)
+      Own.combineWithLane(Distance, Lane < Distance && Id + Distance < Threads);
+
+  auto *Memory = (uint64_t *)Scratch;
+  if (Lane == 0 && Counts)
+    Own.writeTo(Memory + (Id >> __builtin_ctz(Width)) * Words);
+  __omp_rt_sync();
+  if (Id == 0)
+    for (uint32_t First = Width; First < Threads; First += Width)
+      Own.combineWith(Memory += Words);
+  __omp_rt_sync();
+}
+
 /// In each round, as many threads as fit in the scratch memory give their
 /// values to the first 16 threads, or at the end to thread 0.
 template <typename Function>
-INLINE void reduce(const Values &Own, uint64_t Bytes, uint32_t Threads,
-                   Function Barrier) {
-  uint32_t Id = itemId(), Words = Own.countWords();
+INLINE void reduceInMemory(const Values &Own, uint64_t Bytes, uint32_t Words,
+                           uint32_t Threads, Function Barrier) {
+  uint32_t Id = itemId();
   // A word holds at least a byte. Bytes is always a constant, unlike Words, so
   // for small values the path through the heap folds away.
   bool Fits = Bytes <= ScratchWords || Words <= ScratchWords;
@@ -88,9 +127,33 @@ INLINE void reduce(const Values &Own, uint64_t Bytes, uint32_t Threads,
     heap::release(Memory);
 }
 
+/// Combines the values of the first `Threads` threads into those of thread 0.
+template <typename Function>
+INLINE void reduce(const Values &Own, uint64_t Bytes, uint32_t Threads,
+                   Function Barrier) {
+  constexpr uint32_t MaxBytes = 128, MinWidth = 8;
+  uint32_t Words = Own.countWords();
+  // The scratch memory must hold the words of each sub-group. The first test
+  // lets the optimiser decide for few words.
+  auto Fits = [&](uint32_t Width) {
+    return Words <= ScratchWords * Width / ompabi::MaxTeamSize;
+  };
+  // In a gated kernel, some threads of the team may not be here.
+  if (!kernelHas(Trait::Gated) && Bytes <= MaxBytes &&
+      __omp_rt_may_use_subgroups() && (Fits(MinWidth) || Fits(subgroupWidth())))
+    reduceInSubgroups(Own, Words, Threads);
+  else
+    reduceInMemory(Own, Bytes, Words, Threads, Barrier);
+}
+
 } // namespace
 
-ENTRY uint64_t __kmpc_shuffle_int64(uint64_t Value, int16_t, int16_t) {
+ENTRY uint64_t __kmpc_shuffle_int64(uint64_t Value, int16_t Offset, int16_t) {
+  if (Offset & BetweenLanes) {
+    uint32_t Mask = Offset & (BetweenLanes - 1);
+    return uint64_t(swapWithLane(Value >> 32, Mask)) << 32 |
+           swapWithLane(Value, Mask);
+  }
   Exchange &State = thread().Shuffles;
   uint32_t Index = State.Used++;
   if (State.Does == Exchange::Mode::Write)
@@ -98,7 +161,9 @@ ENTRY uint64_t __kmpc_shuffle_int64(uint64_t Value, int16_t, int16_t) {
   return State.Does == Exchange::Mode::Read ? State.Words[Index] : Value;
 }
 
-ENTRY uint32_t __kmpc_shuffle_int32(uint32_t Value, int16_t, int16_t) {
+ENTRY uint32_t __kmpc_shuffle_int32(uint32_t Value, int16_t Offset, int16_t) {
+  if (Offset & BetweenLanes)
+    return swapWithLane(Value, Offset & (BetweenLanes - 1));
   return __kmpc_shuffle_int64(Value, 0, 0);
 }
 
@@ -109,14 +174,14 @@ ENTRY uint32_t __kmpc_get_warp_size() { return 1; }
 ENTRY int32_t __kmpc_nvptx_parallel_reduce_nowait_v2(void *, uint64_t Bytes,
                                                      void *List,
                                                      ShuffleFunction Shuffle,
-                                                     void *) {
+                                                     SumFunction Sum) {
   const Region &Now = region();
   if (!inTeam())
     return 1;
   // Not all threads will come, and OpenMP leaves the result undefined.
   if (cancel::isOn() && (Now.Cancel.LoopWasCancelled || !teamBarrier()))
     return 0;
-  reduce({List, Shuffle}, Bytes, Now.TeamSize, teamBarrier);
+  reduce({List, Shuffle, Sum}, Bytes, Now.TeamSize, teamBarrier);
   return itemId() == 0;
 }
 
@@ -127,8 +192,8 @@ ENTRY void *__kmpc_reduction_get_fixed_buffer() { return thread().Launch + 1; }
 /// another.
 ENTRY int32_t __kmpc_nvptx_teams_reduce_nowait_v2(
     void *, void *Records, uint32_t, uint64_t Bytes, void *List,
-    ShuffleFunction Shuffle, void *, RecordFunction Store, RecordFunction,
-    RecordFunction Load, RecordFunction Combine) {
+    ShuffleFunction Shuffle, SumFunction Sum, RecordFunction Store,
+    RecordFunction, RecordFunction Load, RecordFunction Combine) {
   uint32_t Id = itemId(), Teams = groupCount();
   bool Alone = kernelHas(Trait::Generic), Last = false;
   if (Id == 0) {
@@ -155,6 +220,6 @@ ENTRY int32_t __kmpc_nvptx_teams_reduce_nowait_v2(
       Combine(Records, Team, List);
   }
   if (!Alone)
-    reduce({List, Shuffle}, Bytes, Threads, groupBarrier);
+    reduce({List, Shuffle, Sum}, Bytes, Threads, groupBarrier);
   return Id == 0;
 }

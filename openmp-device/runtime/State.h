@@ -131,6 +131,9 @@ INLINE bool inTeam() {
 extern "C" bool __omp_rt_team_barrier();
 INLINE bool teamBarrier() { return __omp_rt_team_barrier(); }
 
+/// As groupBarrier, but the link step removes it if it orders no accesses.
+extern "C" [[clang::convergent]] void __omp_rt_sync();
+
 /// Lets the team's other threads run, in a loop that waits for one of them. The
 /// lanes of a sub-group run in lockstep, and make no progress on their own.
 extern "C" [[clang::convergent]] void __omp_rt_yield();

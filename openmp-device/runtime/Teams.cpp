@@ -6,8 +6,8 @@
 //   if (enter_team(&Saved, Size)) outlined(...);
 //   leave_team(&Saved);
 //
-// In an SPMD kernel all threads reach that code on their own. In a generic
-// kernel thread 0 calls `fork`, and then all threads meet in `next_region`.
+// In an SPMD or guarded kernel all threads reach that code on their own. In any
+// other kernel thread 0 calls `fork`, and all threads meet in `next_region`.
 //
 //===----------------------------------------------------------------------===//
 
@@ -99,6 +99,8 @@ ENTRY void __omp_rt_start(void *DynamicMemory) {
     resetGate();
 }
 
+MARKER void __omp_rt_sync() { groupBarrier(); }
+
 ENTRY int32_t __omp_rt_is_main() { return itemId() == 0; }
 
 /// How many threads a region gets. `Wanted` is -1 without a clause.
@@ -141,13 +143,16 @@ ENTRY uint32_t __omp_rt_forked_size() { return Assigned.Size; }
 ENTRY int32_t __omp_rt_enter_team(Region *Saved, uint32_t Size) {
   bool Partial = kernelHas(Trait::PartialTeams);
   enter(Saved, itemId(), Partial ? Size : groupSize());
-  region().OuterSize = region().TeamSize;
+  // The optimiser does not know that a group has a thread.
+  region().OuterSize = max(region().TeamSize, 1U);
   return !Partial || itemId() < Size;
 }
 
 ENTRY void __omp_rt_leave_team(const Region *Saved) {
   // Nothing follows a region in an SPMD kernel that could see its results.
-  if (kernelHas(Trait::Generic) || kernelHas(Trait::Gated))
+  if (kernelHas(Trait::Guarded) && !kernelHas(Trait::Gated))
+    __omp_rt_sync();
+  else if (kernelHas(Trait::Generic) || kernelHas(Trait::Gated))
     groupBarrier();
   if (cancel::isOn())
     resetGate();

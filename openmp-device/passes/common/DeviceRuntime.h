@@ -27,6 +27,17 @@ constexpr llvm::StringLiteral LookupName = "__llvm_omp_indirect_call_lookup",
 constexpr llvm::StringLiteral YieldName = "__omp_rt_yield",
                               PauseName = "__omp_rt_pause";
 
+/// An undefined hook that omp-allow-subgroups replaces by a constant.
+constexpr llvm::StringLiteral SubgroupsName = "__omp_rt_may_use_subgroups";
+
+/// An undefined hook that returns the group memory that the host gives a kernel
+/// for its large variables. omp-pass-thread-state replaces it.
+constexpr llvm::StringLiteral TeamMemoryName = "__omp_rt_team_memory";
+
+/// Metadata of a barrier that the program has not asked for, and that may go if
+/// it orders no accesses.
+constexpr llvm::StringLiteral OptionalMetadata = "omp.optional";
+
 inline bool isHook(const llvm::Function &F) {
   return F.getName().starts_with("__omp_rt_");
 }

@@ -84,7 +84,8 @@ void omitKernelsWithDouble(Module &M) {
 
   for (Function *Kernel : Omitted) {
     if (!IsConstructorOrDestructor(Kernel) &&
-        !Kernel->getName().ends_with(ompabi::WideKernelSuffix)) {
+        !Kernel->getName().ends_with(ompabi::WideKernelSuffix) &&
+        !Kernel->getName().ends_with(ompabi::HeapKernelSuffix)) {
       Constant *Value = ConstantInt::get(Type::getInt32Ty(M.getContext()),
                                          UsingVariables.contains(Kernel));
       new GlobalVariable(M, Value->getType(), true,

@@ -10,12 +10,17 @@ offload_add_layer(OffloadOpenMPPasses
     Reductions.cpp
     Regions.cpp
     ResumableKernel.cpp
+    SerialCode.cpp
+    SerialPlan.cpp
     SharedLocals.cpp
     SpinLoops.cpp
+    Subgroups.cpp
     TargetKernel.cpp
     Tasks.cpp
     TeamSizes.cpp
     ThreadState.cpp
+    TrimBarriers.cpp
+    Uses.cpp
     Workers.cpp
   PUBLIC OffloadLinkCommon)
 # LLVM's headers take most of the time to compile.

@@ -4,6 +4,7 @@
 #include "Callers.h"
 #include "DeviceRuntime.h"
 #include "OpenMPPasses.h"
+#include "SPIRVForms.h"
 
 using namespace llvm;
 
@@ -15,6 +16,9 @@ void removeUnusedCode(Module &M) { removeUnusedFunctions(M, isHook); }
 /// Has the optimiser inline every hook, so that a kernel's traits become
 /// constants in it. The late hooks are exported, to survive the optimiser.
 void prepareHooks(Module &M) {
+  if (Function *Sync = M.getFunction("__omp_rt_sync"))
+    for (CallInst *Barrier : callsIn(*Sync, BarrierName))
+      Barrier->setMetadata(OptionalMetadata, MDNode::get(M.getContext(), {}));
   for (Function &F : M) {
     if (F.isDeclaration() || !isHook(F))
       continue;

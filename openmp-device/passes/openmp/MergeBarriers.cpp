@@ -1,4 +1,4 @@
-//===- Rendezvous.cpp - Brings a team's threads to the same barrier -------===//
+//===- MergeBarriers.cpp - Brings a team's threads to the same barrier ----===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 // A barrier works only if all threads of a team reach the same instruction. So
@@ -83,16 +83,14 @@ void mergeBarriers(Module &M) {
   FunctionSet Yielding = callersOf(M, {YieldName});
   FunctionSet Meeting = callersOf(M, {BarrierName});
   FunctionSet Waiting = callersOf(M, {BarrierName, YieldName, PauseName});
-  for (Function &Kernel : make_filter_range(M, isKernel)) {
-    bool Yields = Yielding.contains(&Kernel);
-    if (!Yields && !Kernel.hasFnAttribute(MergeAttribute))
-      continue;
-    inlineInto(Kernel, [&](Function *F) {
+  for (Function *Kernel : findKernelsToMerge(M)) {
+    bool Yields = Yielding.contains(Kernel);
+    inlineInto(*Kernel, [&](Function *F) {
       return (Yields ? Waiting : Meeting).contains(F);
     });
     if (Yields)
-      waitInRounds(Kernel);
-    mergeBarriersOf(Kernel);
+      waitInRounds(*Kernel);
+    mergeBarriersOf(*Kernel);
   }
   for (CallInst *Pause : callsOf(M, PauseName))
     Pause->eraseFromParent();

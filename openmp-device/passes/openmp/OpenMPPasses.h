@@ -23,6 +23,10 @@ void removeHooks(llvm::Module &M);
 void mendReductions(llvm::Module &M);
 void specializeReductions(llvm::Module &M);
 
+// Subgroups.cpp
+void addSubgroupSums(llvm::Module &M);
+void allowSubgroups(llvm::Module &M);
+
 // Cancellation.cpp
 void cancelAtBarriers(llvm::Module &M);
 
@@ -51,6 +55,9 @@ void inferTraits(llvm::Module &M);
 void sizeTeams(llvm::Module &M);
 void addWideKernels(llvm::Module &M);
 
+// SerialCode.cpp
+void guardSerialCode(llvm::Module &M);
+
 // Workers.cpp
 void lowerRegions(llvm::Module &M);
 
@@ -65,6 +72,9 @@ void yieldInSpinLoops(llvm::Module &M);
 
 // Recursion.cpp
 void removeRecursion(llvm::Module &M);
+
+// TrimBarriers.cpp
+void trimBarriers(llvm::Module &M);
 
 // MergeBarriers.cpp
 void mergeBarriers(llvm::Module &M);

@@ -1,4 +1,4 @@
-//===- Locals.cpp - Decides where local variables live --------------------===//
+//===- SharedLocals.cpp - Decides where local variables live --------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 // No thread can read another's stack, so a local variable that threads share
@@ -10,25 +10,32 @@
 //===----------------------------------------------------------------------===//
 
 #include "Callers.h"
+#include "DeviceABI.h"
 #include "DeviceRuntime.h"
 #include "OpenMPPasses.h"
 #include "Regions.h"
 #include "SPIRVForms.h"
 #include "TargetKernel.h"
+#include "Uses.h"
 
 #include "llvm/Analysis/CaptureTracking.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Frontend/OpenMP/OMPDeviceConstants.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
 
 namespace offload::link {
 namespace {
 
-/// How much group memory the variables of one kernel may take. More would leave
-/// room for few teams at a time.
-constexpr uint64_t GroupMemoryBudget = 8 << 10;
+/// How much group memory a kernel's variables may declare. Every device has
+/// this much, and room for the runtime's variables besides.
+constexpr uint64_t DeclaredBudget = 32 << 10;
+/// The same for a kernel in which the program takes group memory itself.
+constexpr uint64_t ModestBudget = 8 << 10;
+/// No device has more group memory than this.
+constexpr uint64_t LargestGroupMemory = 256 << 10;
 
 uint64_t sizeOf(const AllocaInst &Variable) {
   return *Variable.getAllocationSize(Variable.getDataLayout());
@@ -40,26 +47,6 @@ void replaceVariable(AllocaInst *Variable, Value *Address) {
       cast<Instruction>(U)->eraseFromParent();
   Variable->replaceAllUsesWith(Address);
   Variable->eraseFromParent();
-}
-
-/// Whether \p Matches holds for a use of \p Pointer, or of a pointer derived
-/// from it, in this function or in a callee.
-bool anyUse(Value *Pointer, function_ref<bool(Use &)> Matches) {
-  SmallSetVector<Value *, 16> Pointers;
-  Pointers.insert(Pointer);
-  for (size_t I = 0; I < Pointers.size(); ++I)
-    for (Use &U : Pointers[I]->uses()) {
-      Function *Callee = calleeOf(U.getUser());
-      if (isa<GetElementPtrInst, PHINode, SelectInst, AddrSpaceCastInst>(
-              U.getUser()))
-        Pointers.insert(U.getUser());
-      else if (Callee && !Callee->isDeclaration() &&
-               U.getOperandNo() < Callee->arg_size())
-        Pointers.insert(Callee->getArg(U.getOperandNo()));
-      else if (Matches(U))
-        return true;
-    }
-  return false;
 }
 
 /// If \p U is the value operand of a store, the object stored to; else null.
@@ -82,12 +69,6 @@ bool isPublished(AllocaInst *Variable) {
       return Other->hasMetadata(SharedMetadata);
     return Object != nullptr;
   });
-}
-
-bool onlyReads(const Use &U) {
-  if (auto *Copy = dyn_cast<MemTransferInst>(U.getUser()))
-    return &U == &Copy->getRawSourceUse();
-  return isa<LoadInst, ICmpInst, LifetimeIntrinsic>(U.getUser());
 }
 
 /// Whether \p Variable is on the list of a reduction across teams. Such a
@@ -116,33 +97,96 @@ bool regionsWriteLocals(ArrayRef<CallInst *> Regions) {
   return false;
 }
 
-/// Moves the variables of a generic kernel whose address escapes to group
-/// memory, the smallest first. Those over the budget are marked for the heap.
-void shareTeamLocals(Function &Kernel) {
-  SmallVector<AllocaInst *> Variables = variablesOf(Kernel);
-  erase_if(Variables, [](AllocaInst *Variable) {
-    return !PointerMayBeCaptured(Variable, /*ReturnCaptures=*/true);
+/// The functions in which the program takes group memory itself, and their
+/// callers.
+FunctionSet findUsersOfGroupMemory(Module &M) {
+  FunctionSet Found = callersOf(M, {"llvm_omp_target_dynamic_shared_alloc"});
+  SmallSetVector<User *, 16> Users;
+  for (GlobalVariable &Variable : M.globals())
+    if (Variable.getAddressSpace() == LocalSpace &&
+        !Variable.hasAttribute(RuntimeMark))
+      Users.insert(&Variable);
+  for (size_t Next = 0; Next < Users.size(); ++Next)
+    if (auto *I = dyn_cast<Instruction>(Users[Next]))
+      Found.insert(I->getFunction());
+    else
+      Users.insert_range(Users[Next]->users());
+  return withCallers(std::move(Found));
+}
+
+/// Moves the variables that the team of a generic kernel shares to group
+/// memory, the smallest first. Returns those over \p Budget, which it marks as
+/// shared.
+SmallVector<AllocaInst *> shareTeamLocals(TargetKernel Target,
+                                          uint64_t Budget) {
+  Function &Kernel = Target.getFunction();
+  SmallVector<AllocaInst *> Variables = variablesOf(Kernel), Left;
+  erase_if(Variables, [&](AllocaInst *Variable) {
+    return Target.has(omphooks::Guarded)
+               ? !Variable->hasMetadata(SharedMetadata)
+               : !PointerMayBeCaptured(Variable, /*ReturnCaptures=*/true);
   });
   sort(Variables,
        [](AllocaInst *A, AllocaInst *B) { return sizeOf(*A) < sizeOf(*B); });
 
   uint64_t Used = 0;
   for (AllocaInst *Variable : Variables) {
-    Used += sizeOf(*Variable);
-    if (Used > GroupMemoryBudget) {
+    Used = alignTo(Used, Variable->getAlign()) + sizeOf(*Variable);
+    if (Used > Budget) {
       markShared(*Variable);
+      Left.push_back(Variable);
       continue;
     }
     Type *Bytes = ArrayType::get(Type::getInt8Ty(Kernel.getContext()),
                                  std::max<uint64_t>(sizeOf(*Variable), 1));
-    auto *Global = new GlobalVariable(
-        *Kernel.getParent(), Bytes, false, GlobalValue::InternalLinkage,
-        UndefValue::get(Bytes), "team." + Variable->getName(), nullptr,
-        GlobalValue::NotThreadLocal, LocalSpace);
-    Global->setAlignment(Variable->getAlign());
-    replaceVariable(
-        Variable, ConstantExpr::getAddrSpaceCast(Global, Variable->getType()));
+    replaceVariable(Variable, addGroupVariable(*Kernel.getParent(), Bytes,
+                                               "team." + Variable->getName(),
+                                               Variable->getAlign()));
   }
+  return Left;
+}
+
+/// Moves the \p Large variables of \p Kernel, which are sorted by size, to
+/// group memory that the host provides. A module that declared more than the
+/// device has would not build. A copy of the kernel keeps the variables for the
+/// heap, and runs on such a device.
+void useHostsGroupMemory(Function &Kernel, ArrayRef<AllocaInst *> Large) {
+  SmallVector<uint64_t> Offsets;
+  uint64_t Used = 0;
+  Align Strictest;
+  for (AllocaInst *Variable : Large) {
+    uint64_t Offset = alignTo(Used, Variable->getAlign());
+    if (Offset + sizeOf(*Variable) > LargestGroupMemory)
+      break;
+    Offsets.push_back(Offset);
+    Used = Offset + sizeOf(*Variable);
+    Strictest = std::max(Strictest, Variable->getAlign());
+  }
+  if (Offsets.empty())
+    return;
+
+  ValueToValueMapTy Map;
+  Function *Copy = CloneFunction(&Kernel, Map);
+  Copy->setName(Kernel.getName() + ompabi::HeapKernelSuffix);
+  heapSharedLocals(*Copy);
+
+  // A driver need not align the memory, so the kernel asks for more and does.
+  Module &M = *Kernel.getParent();
+  IRBuilder<> B(M.getContext());
+  B.SetInsertPointPastAllocas(&Kernel);
+  Constant *Size = B.getInt64(Used + Strictest.value() - 1);
+  new GlobalVariable(M, Size->getType(), true, GlobalValue::ExternalLinkage,
+                     Size, Kernel.getName() + ompabi::TeamMemorySuffix);
+  Value *Base =
+      B.CreateCall(M.getOrInsertFunction(TeamMemoryName, B.getPtrTy()));
+  Base = B.CreatePtrAdd(
+      Base, B.CreateAnd(B.CreateNeg(B.CreatePtrToInt(Base, B.getInt64Ty())),
+                        Strictest.value() - 1));
+  SmallVector<Value *> Addresses;
+  for (uint64_t Offset : Offsets)
+    Addresses.push_back(B.CreatePtrAdd(Base, B.getInt64(Offset)));
+  for (auto [Address, Variable] : zip_first(Addresses, Large))
+    replaceVariable(Variable, Address);
 }
 
 } // namespace
@@ -205,27 +249,35 @@ void chooseExecutionModes(Module &M) {
 /// Moves the shared variables of each kernel off the stack. This must precede
 /// omp-lower-regions, after which all threads would allocate them.
 void placeKernelLocals(Module &M) {
+  FunctionSet TakingMemory = findUsersOfGroupMemory(M);
   for (TargetKernel Kernel : TargetKernel::findAll(M)) {
-    if (Kernel.has(omphooks::Generic) && !Kernel.getRegions().empty())
-      shareTeamLocals(Kernel.getFunction());
+    if (Kernel.has(omphooks::Generic) && !Kernel.getRegions().empty()) {
+      if (TakingMemory.contains(&Kernel.getFunction()))
+        shareTeamLocals(Kernel, ModestBudget);
+      else
+        useHostsGroupMemory(Kernel.getFunction(),
+                            shareTeamLocals(Kernel, DeclaredBudget));
+    }
     heapSharedLocals(Kernel.getFunction());
   }
 }
 
 /// Moves the allocas of \p F that are marked as shared to the heap.
 void heapSharedLocals(Function &F) {
+  // All threads run the body of a guarded kernel, and must get the same memory.
+  bool ForTeam = getTraits(F) & omphooks::Guarded;
   for (AllocaInst *Variable : variablesOf(F)) {
     if (!Variable->hasMetadata(SharedMetadata))
       continue;
     IRBuilder<> B(Variable);
     Value *Size = B.getInt64(sizeOf(*Variable));
-    Value *Memory = callHook(B, "push_local",
+    Value *Memory = callHook(B, ForTeam ? "push_for_team" : "push_local",
                              {Size, B.getInt64(Variable->getAlign().value())});
     replaceVariable(Variable, Memory);
     for (BasicBlock &Block : F)
       if (isa<ReturnInst>(Block.getTerminator())) {
         B.SetInsertPoint(Block.getTerminator());
-        callHook(B, "pop_local", {Memory, Size});
+        callHook(B, ForTeam ? "pop_for_team" : "pop_local", {Memory, Size});
       }
   }
   // Inlining a call splits its block, so an alloca after one of the new calls

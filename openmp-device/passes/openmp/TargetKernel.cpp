@@ -2,7 +2,9 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "TargetKernel.h"
+#include "DeviceRuntime.h"
 #include "Regions.h"
+#include "SPIRVForms.h"
 
 #include "llvm/IR/ConstantFold.h"
 
@@ -19,6 +21,7 @@ constexpr std::pair<omphooks::Trait, StringLiteral> TraitAttributes[] = {
     {omphooks::Reduces, "omp-reduces"},
     {omphooks::Cancels, "omp-cancels"},
     {omphooks::GuessedThreads, "omp-guessed-threads"},
+    {omphooks::Guarded, "omp-guarded"},
 };
 
 } // namespace
@@ -29,6 +32,26 @@ uint32_t getTraits(const Function &Kernel) {
     if (Kernel.hasFnAttribute(Name))
       Traits |= Bit;
   return Traits;
+}
+
+FunctionSet findKernelsToMerge(Module &M) {
+  FunctionSet Yielding = callersOf(M, {YieldName}), Kernels;
+  for (Function &F : make_filter_range(M, isKernel))
+    if (Yielding.contains(&F) || F.hasFnAttribute(MergeAttribute))
+      Kernels.insert(&F);
+  return Kernels;
+}
+
+Constant *addGroupVariable(Module &M, Type *T, const Twine &Name,
+                           Align Alignment) {
+  auto *Variable = new GlobalVariable(M, T, false, GlobalValue::InternalLinkage,
+                                      UndefValue::get(T), Name, nullptr,
+                                      GlobalValue::NotThreadLocal, LocalSpace);
+  Variable->addAttribute(RuntimeMark);
+  Variable->setAlignment(
+      std::max(Alignment, M.getDataLayout().getABITypeAlign(T)));
+  return ConstantExpr::getAddrSpaceCast(Variable,
+                                        PointerType::getUnqual(M.getContext()));
 }
 
 std::vector<TargetKernel> TargetKernel::findAll(Module &M) {

@@ -4,6 +4,7 @@
 #ifndef OFFLOAD_OPENMP_DEVICE_PASSES_OPENMP_TARGETKERNEL_H
 #define OFFLOAD_OPENMP_DEVICE_PASSES_OPENMP_TARGETKERNEL_H
 
+#include "Callers.h"
 #include "RuntimeHooks.h"
 
 #include "llvm/IR/Instructions.h"
@@ -17,6 +18,14 @@ constexpr llvm::StringLiteral ThreadLimitAttribute = "omp-thread-limit";
 /// Marks a kernel whose barriers omp-merge-barriers must merge, although the
 /// kernel does not yield.
 constexpr llvm::StringLiteral MergeAttribute = "omp-merge-barriers";
+
+/// The kernels whose barriers omp-merge-barriers merges.
+FunctionSet findKernelsToMerge(llvm::Module &M);
+
+/// Adds a variable of which each team has its own. Returns a generic pointer.
+llvm::Constant *addGroupVariable(llvm::Module &M, llvm::Type *T,
+                                 const llvm::Twine &Name,
+                                 llvm::Align Alignment = {});
 
 /// The omphooks::Trait bits of \p Kernel. Each is an attribute in the IR.
 uint32_t getTraits(const llvm::Function &Kernel);

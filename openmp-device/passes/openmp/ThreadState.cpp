@@ -64,7 +64,7 @@ void addArguments(CallInst *Call, Function *Callee, ArrayRef<Value *> More) {
 void passThreadState(Module &M) {
   IRBuilder<> B(M.getContext());
   FunctionSet WantMemory =
-      callersOf(M, {"llvm_omp_target_dynamic_shared_alloc"});
+      callersOf(M, {"llvm_omp_target_dynamic_shared_alloc", TeamMemoryName});
   // For each function, the address of the thread's state and the kernel's
   // traits.
   MapVector<Function *, std::array<Value *, 2>> State;
@@ -77,7 +77,10 @@ void passThreadState(Module &M) {
       Memory = std::prev(Kernel->arg_end());
     }
     B.SetInsertPoint(Kernel->getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-    callHook(B, "start", B.CreateAddrSpaceCast(Memory, B.getPtrTy()));
+    Memory = B.CreateAddrSpaceCast(Memory, B.getPtrTy());
+    callHook(B, "start", Memory);
+    for (CallInst *Call : callsIn(*Kernel, TeamMemoryName))
+      replace(*Call, Memory);
     State[Kernel] = {allocateBytes(B, omphooks::ThreadSize),
                      B.getInt32(getTraits(*Kernel))};
   }

@@ -1,10 +1,10 @@
 //===- Workers.cpp - Runs a kernel's parallel regions on its team ---------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// In an SPMD kernel all threads run the body, and so reach each region. In a
-// generic kernel only the main thread does. The other threads, its workers,
-// must wait at the same barrier instruction as the main thread, so the kernel
-// becomes a loop:
+// In an SPMD or guarded kernel all threads run the body, and so reach each
+// region. In any other kernel only the main thread does. The other threads, its
+// workers, must wait at the same barrier instruction as the main thread, so the
+// kernel becomes a loop:
 //
 //   head:    if (is_main()) resume the body, up to a region or the end;
 //   meet:    switch (next_region()) {   // The barrier.
@@ -17,7 +17,6 @@
 #include "OpenMPPasses.h"
 #include "Regions.h"
 #include "ResumableKernel.h"
-#include "SPIRVForms.h"
 #include "TargetKernel.h"
 
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -46,7 +45,7 @@ void emitTeam(IRBuilderBase &B, Function &Region, Value *Size,
   callOutlined(B, Region, Captured);
 }
 
-/// Lowers the \p Regions of an SPMD kernel.
+/// Lowers the \p Regions of an SPMD or guarded kernel.
 void runTogether(ArrayRef<CallInst *> Regions) {
   for (CallInst *Region : Regions) {
     IRBuilder<> B(Region);
@@ -97,12 +96,8 @@ void runWithWorkers(Function &Kernel, ArrayRef<CallInst *> Regions) {
     for (Value *&Each : Captured) {
       if (isa<Constant, Argument>(Each))
         continue;
-      auto *Slot = new GlobalVariable(
-          *Kernel.getParent(), Each->getType(), false,
-          GlobalValue::InternalLinkage, UndefValue::get(Each->getType()),
-          "captured", nullptr, GlobalValue::NotThreadLocal, LocalSpace);
-      Slot->setAlignment(Align(8));
-      Value *Address = ConstantExpr::getAddrSpaceCast(Slot, B.getPtrTy());
+      Value *Address =
+          addGroupVariable(*Kernel.getParent(), Each->getType(), "captured");
       B.CreateStore(Each, Address);
       Each = Team.CreateLoad(Each->getType(), Address);
     }
@@ -118,7 +113,7 @@ void runWithWorkers(Function &Kernel, ArrayRef<CallInst *> Regions) {
 
 void lowerRegions(Module &M) {
   for (TargetKernel Kernel : TargetKernel::findAll(M)) {
-    if (Kernel.has(omphooks::Generic))
+    if (Kernel.has(omphooks::Generic) && !Kernel.has(omphooks::Guarded))
       runWithWorkers(Kernel.getFunction(), Kernel.getRegions());
     else
       runTogether(Kernel.getRegions());

@@ -24,7 +24,7 @@
 // MALLOC-DAG: malloc failed, then worked
 
 // RUN: %{run} --fails --check=STACK LIBOMPTARGET_STACK_SIZE=16K %t stack
-// STACK: a thread needs 40000 bytes of stack for variables that other threads see, and has 16384; raise LIBOMPTARGET_STACK_SIZE
+// STACK: a thread needs 400000 bytes of stack for variables that other threads see, and has 16384; raise LIBOMPTARGET_STACK_SIZE
 // RUN: %{run} %t stack
 
 // RUN: %{run} --fails --check=DIRECTIVE %t directive
@@ -78,7 +78,7 @@ int main(int Count, char **Arguments) {
   } else if (Case == "stack") {
 #pragma omp target map(Result)
     {
-      int Shared[10000];
+      int Shared[100000];
 #pragma omp parallel for
       for (int I = 0; I < 10000; ++I)
         Shared[I] = I;
