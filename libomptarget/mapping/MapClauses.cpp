@@ -209,8 +209,10 @@ Error DataEntry::run(MapList &Items) {
   bool HasHints = any_of(Items, [](const MapItem &Item) {
     return Item.is(MapMemberPointer | MapStructHint | MapPointerGraph);
   });
-  if (HasHints && !On.sharesMemory())
+  if (HasHints && !On.sharesMemory()) {
+    includeWholeObject(Table, Items);
     includeMemberPointers(Table, Items);
+  }
   for (MapItem &Item : Items)
     if (Item.isStorage() && Item.Size)
       if (Error Err = mapStorage({&Item, Items.end()}))

@@ -211,6 +211,8 @@ Error expandClauses(const Clauses &Given, MapList &Items) {
       Item.OnlyAddress = true;
     } else if (Item.Type == hint::Struct) {
       Item.Type = MapStructHint;
+    } else if (Item.Type == hint::Object) {
+      Item.Type = MapStructHint | OMP_MAP_TO | OMP_MAP_FROM;
     } else if (Item.Type == hint::PointerGraph) {
       // Only the linker knows whether the registry has anything in it.
       const auto &Head = *reinterpret_cast<const PointerEdge *>(Item.Begin);

@@ -136,6 +136,45 @@ findPointersBeside(const MapItem &Members, ArrayRef<ArgumentEdge> Arguments,
   return Found;
 }
 
+void includeWholeObject(MappingTable &Table, MapList &Items) {
+  auto *Hint = find_if(Items, [](const MapItem &Item) {
+    return Item.is(MapStructHint) && Item.is(OMP_MAP_TO);
+  });
+  if (Hint == Items.end())
+    return;
+  Range Object = Hint->getRange();
+  Items.erase(Hint);
+  if (Mapping *Part = Table.find(Object); Part && !Part->contains(Object))
+    return;
+
+  // The parent item of several members only allocates, so it names nothing.
+  auto IsParent = [&](const MapItem &Item) {
+    return any_of(Items, [&](const MapItem &Member) {
+      return Member.Index >= 0 && Member.is(OMP_MAP_MEMBER_OF) &&
+             getParentIndex(Member.Type) == Item.Index;
+    });
+  };
+  SmallVector<std::pair<char *, char *>, 8> Named = {{Object.End, Object.End}};
+  for (const MapItem &Item : Items)
+    if (Item.Index >= 0 && (Item.isStorage() || Item.OnlyAddress) &&
+        Item.Size && Object.contains(Item.getRange()) &&
+        (Item.is(OMP_MAP_TO | OMP_MAP_FROM) || !IsParent(Item)))
+      Named.emplace_back(Item.Begin, Item.Begin + Item.Size);
+  sort(Named);
+  const char *Name = ";this[:1];;0;0;;";
+  Items.insert(Items.begin(), {Object.Begin, Object.Begin, Object.size(),
+                               OMP_MAP_IMPLICIT, Name});
+  char *Next = Object.Begin;
+  for (auto [Begin, End] : Named) {
+    if (Next < Begin)
+      Items.push_back(
+          {Object.Begin, Next, size_t(Begin - Next),
+           OMP_MAP_IMPLICIT | OMP_MAP_TO | OMP_MAP_FROM | makeMemberOf(0),
+           Name});
+    Next = std::max(Next, End);
+  }
+}
+
 void includeMemberPointers(MappingTable &Table, MapList &Items) {
   SmallVector<ArgumentEdge, 4> Arguments = getArgumentEdges(Items);
   SmallVector<Range, 2> Structs;

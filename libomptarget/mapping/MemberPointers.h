@@ -25,6 +25,12 @@ void locateReference(MapList &Items, size_t Index);
 /// the section. Adds a MapIfNeeded item for each such struct.
 void addOptionalStructs(MapList &Items);
 
+/// Replaces a hint::Object with items that map those parts of the object
+/// `tofrom` that no other item names. If only a part of the object is mapped
+/// already, the region gets just that part, as OpenMP says.
+void includeWholeObject(MappingTable &Table, MapList &Items)
+    REQUIRES(Table.Mutex);
+
 /// Changes \p Items so that they map the pointers that the construct follows,
 /// where they would map only the target, or only other members of the struct.
 void includeMemberPointers(MappingTable &Table, MapList &Items)

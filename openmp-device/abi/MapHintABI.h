@@ -26,6 +26,8 @@ constexpr auto Struct = OMP_MAP_IMPLICIT | OMP_MAP_OMPX_HOLD;
 constexpr auto PointerGraph = Struct | OMP_MAP_ALWAYS;
 /// The item spans an array of IteratedItems.
 constexpr auto IteratedItems = Struct | OMP_MAP_CLOSE;
+/// The item spans `*this`, of which the region's other items map only members.
+constexpr auto Object = Struct | OMP_MAP_ALWAYS | OMP_MAP_CLOSE;
 } // namespace hint
 
 /// A pointer graph says where a region's data holds pointers that the region

@@ -36,7 +36,8 @@ add_library(OffloadFrontEnd MODULE
   TypeNames.cpp
   UpdateSyntax.cpp
   Updates.cpp
-  VirtualTables.cpp)
+  VirtualTables.cpp
+  WholeObjects.cpp)
 target_link_libraries(OffloadFrontEnd PRIVATE OffloadDeviceABI deps::ClangHeaders)
 # clang's headers take most of the time to compile, so they are read once.
 set_target_properties(OffloadFrontEnd PROPERTIES UNITY_BUILD_BATCH_SIZE 0

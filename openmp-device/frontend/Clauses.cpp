@@ -66,6 +66,8 @@ OMPClause *makeHint(ASTContext &Context, SourceLocation Where,
     Modifiers.push_back(OMPC_MAP_MODIFIER_always);
   else if (Kind == omptarget::hint::IteratedItems)
     Modifiers.push_back(OMPC_MAP_MODIFIER_close);
+  else if (Kind == omptarget::hint::Object)
+    Modifiers.append({OMPC_MAP_MODIFIER_always, OMPC_MAP_MODIFIER_close});
   else
     assert(Kind == omptarget::hint::Struct && "not a kind of hint");
   VarDecl *Key = Build.placeholder("hint");
