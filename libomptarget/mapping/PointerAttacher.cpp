@@ -21,6 +21,8 @@ PointerAttacher::PointerAttacher(DataEnvironment &On, const MapList &Items,
     if ((Item.is(OMP_MAP_PRIVATE) || Item.isCapture()) &&
         !Item.is(OMP_MAP_ATTACH))
       Privates.push_back(&Item);
+    else if (Item.is(MapPointerGraph))
+      Graph = reinterpret_cast<const PointerEdge *>(Item.Begin);
 }
 
 const MapItem *PointerAttacher::findPrivate(Range Host) const {
@@ -98,8 +100,11 @@ Error PointerAttacher::attachGroup(char *Object, ArrayRef<PointerEdge> Group) {
     IsWanted |= (Edge.Flags & PointerEdge::Followed) ||
                 (Group.size() > 1 && Table.Attached.contains(Address));
   }
-  if (!IsWanted)
+  // An earlier region may have attached a pointer that this one only copies.
+  if (!IsWanted) {
+    warnIfObservable(Members);
     return Error::success();
+  }
   // The end of one array may also be the start of the next.
   for (Member &End : Members)
     for (const Member &Start : Members)
@@ -111,7 +116,40 @@ Error PointerAttacher::attachGroup(char *Object, ArrayRef<PointerEdge> Group) {
   for (const Member &Pointer : Members)
     if (Error Err = attachMember(Pointer))
       return Err;
+  warnIfObservable(Members);
   return Error::success();
+}
+
+/// A correct program may count on the host's value in a pointer that OpenMP
+/// leaves unattached. If the region may both follow and look at such a pointer,
+/// neither value suits every program, so the user is told once per region.
+void PointerAttacher::warnIfObservable(ArrayRef<Member> Group) {
+  // The registry's graphs do not know which region reads them.
+  bool CallsUnseen = Graph && (Graph->Flags & PointerEdge::UsesAllVariables);
+  for (auto [Address, Value, Target, Flags] : Group) {
+    bool IsObserved = Flags & PointerEdge::Observed;
+    // A pointer that a clause has named is meant to be followed.
+    bool IsExposed = CallsUnseen && (Flags & PointerEdge::Exposed) &&
+                     !Table.isWaitingPointer(Address);
+    if (!Target || (Flags & PointerEdge::LastValue) ||
+        !(IsObserved || IsExposed))
+      continue;
+    auto Known = Table.Attached.find(Address);
+    bool IsInferred = Known != Table.Attached.end()
+                          ? Known->second.isInferred()
+                          : !InPrivateCopies.empty() &&
+                                (Flags & PointerEdge::Followed) &&
+                                findPrivate(getPointerRange(Address));
+    if (IsInferred && Target->translate(Value) != Value &&
+        Table.Warned.insert(Graph).second)
+      warn("a pointer to " +
+           describeStorage(Target->Name, Target->Begin, Target->size()) +
+           " is attached without a clause, so " +
+           (IsObserved ? "a region that copies it or uses it as a number"
+                       : "a function that is virtual or in another file") +
+           " gets the device's address; if that is meant, map the section "
+           "through that pointer, with or after its struct");
+  }
 }
 
 /// Whether attaching \p Group could change a difference that the region takes,

@@ -53,6 +53,7 @@ private:
     uint32_t Flags;
   };
 
+  void warnIfObservable(ArrayRef<Member> Group) REQUIRES(Table.Mutex);
   bool isSplit(ArrayRef<Member> Group) const;
   Error leaveUnattached(ArrayRef<Member> Group, const PointerEdge &Edge)
       REQUIRES(Table.Mutex);
@@ -66,6 +67,8 @@ private:
   MappingTable &Table;
   TransferPlan &Copies;
   uint64_t Construct;
+  /// The head of the region's pointer graph, if it has one.
+  const PointerEdge *Graph = nullptr;
   SmallVector<const MapItem *, 4> Privates;
   SmallVector<MapItem, 2> InPrivateCopies;
   /// The pointers to copy to the device, with the mappings that hold them.

@@ -76,7 +76,12 @@ struct PointerEdge {
     /// The region may dereference the pointer.
     Dereferenced = 512,
     /// The objects have a type that the region casts the pointer to.
-    Cast = 1024
+    Cast = 1024,
+    /// The region may store the pointer where the host can read it, or use it
+    /// as a number.
+    Observed = 2048,
+    /// A function that the front end has not seen may get the pointer.
+    Exposed = 4096
   };
 
   llvm::ArrayRef<PointerEdge> children() const {

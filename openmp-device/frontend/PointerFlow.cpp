@@ -9,6 +9,7 @@
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclOpenMP.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
+#include "clang/Basic/Builtins.h"
 
 namespace offload::frontend {
 
@@ -109,6 +110,8 @@ public:
       Loaded.insert(Operand->IgnoreParens());
       if (yieldsAddress(Cast))
         link(getValue(Cast), *access(Operand).Read);
+    } else if (Cast->getCastKind() == CK_PointerToIntegral) {
+      observe(Operand);
     } else if (llvm::is_contained(
                    {CK_BitCast, CK_LValueBitCast, CK_BaseToDerived, CK_Dynamic},
                    Cast->getCastKind())) {
@@ -181,6 +184,8 @@ public:
   bool VisitCXXNewExpr(CXXNewExpr *E) override {
     for (Expr *Place : E->placement_arguments())
       dereference(Place);
+    if (E->hasInitializer())
+      observe(E->getInitializer());
     return true;
   }
   bool VisitUnaryOperator(UnaryOperator *E) override {
@@ -194,6 +199,8 @@ public:
     Expr *Left = E->getLHS(), *Right = E->getRHS();
     if (E->isAssignmentOp()) {
       modify(E, Left, E->isCompoundAssignmentOp() ? nullptr : Right);
+      if (!isLocal(Left))
+        observe(Right);
     } else if (E->isPtrMemOp()) {
       use(getValue(Left), Node::Dereferenced);
       takeAddresses(getObjectType(Left)->getAsCXXRecordDecl(), E->getType());
@@ -301,6 +308,54 @@ private:
   void dereference(Expr *Operand) {
     if (Operand->isPRValue() && isDataAddress(Operand->getType()))
       use(getValue(Operand), Node::Dereferenced | Node::Indexed);
+  }
+
+  /// Whether the lvalue \p E surely ends with the region. An object under
+  /// construction counts as such, and is observed where it is stored.
+  bool isLocal(Expr *E) const {
+    E = E->IgnoreParenImpCasts();
+    if (auto *Member = dyn_cast<MemberExpr>(E))
+      return !Member->getMemberDecl()->getType()->isReferenceType() &&
+             (Member->isArrow()
+                  ? isa<CXXThisExpr>(Member->getBase()->IgnoreImpCasts()) &&
+                        isa_and_present<CXXConstructorDecl>(Current)
+                  : isLocal(Member->getBase()));
+    if (auto *Element = dyn_cast<ArraySubscriptExpr>(E))
+      return Element->getBase()->IgnoreImpCasts()->getType()->isArrayType() &&
+             isLocal(Element->getBase());
+    const VarDecl *Variable = frontend::getVariable(E);
+    if (!Variable || !Variable->hasLocalStorage() ||
+        Variable->getType()->isReferenceType())
+      return false;
+    if (Current)
+      return !cast<DeclRefExpr>(E)->refersToEnclosingVariableOrCapture() ||
+             Region.getCapturedDecl()->Encloses(Variable->getDeclContext());
+    return llvm::none_of(Region.captures(), [&](const auto &Capture) {
+      return Capture.capturesVariable() && Capture.getCapturedVar() == Variable;
+    });
+  }
+  /// Notes that the program may look at the pointers that \p E is or holds.
+  void observe(Expr *E) {
+    if (E->getType()->isPointerType())
+      use(getValue(E), Node::Observed);
+    else
+      observeParts(E->getType());
+  }
+  void observeParts(QualType Type) {
+    Type = Context.getBaseElementType(Type);
+    if (!holdsPointers(Type))
+      return;
+    if (isDataAddress(Type))
+      return use(getMemoryCell(Type), Node::Observed);
+    const RecordDecl *Record = Type->getAsRecordDecl();
+    if (auto *Class = dyn_cast<CXXRecordDecl>(Record))
+      for (const CXXBaseSpecifier &Base : Class->bases())
+        observeParts(Base.getType());
+    for (const FieldDecl *Field : Record->fields())
+      if (isDataAddress(Field->getType()))
+        use(getReadCell(Field), Node::Observed);
+      else
+        observeParts(Field->getType());
   }
 
   /// The cell that the code reads or writes as the lvalue \p E.
@@ -425,9 +480,15 @@ private:
   /// \p Callee is null if it is chosen at run time.
   void call(Expr *Call, const FunctionDecl *Callee, Expr *Object,
             ArrayRef<Expr *> Arguments) {
-    if (Callee && Callee->isTrivial())
+    if (Callee && Callee->isTrivial()) {
+      if (Object && !Arguments.empty() && !isLocal(Object))
+        observeParts(getObjectType(Object));
       return;
+    }
     if (Callee && Callee->getBuiltinID()) {
+      if (unsigned Kind = Callee->getMemoryFunctionKind();
+          Kind == Builtin::BImemcpy || Kind == Builtin::BImemmove)
+        observeParts(getObjectType(Arguments[1]->IgnoreParenCasts()));
       // The host formats for printf, and can read any pointer.
       for (Expr *Argument : Arguments.take_front(Callee->hasAttr<FormatAttr>()
                                                      ? Callee->getNumParams()

@@ -12,6 +12,11 @@
 namespace offload::frontend {
 namespace {
 
+/// These flags do not apply to references and to the captures of a lambda,
+/// which OpenMP attaches too.
+constexpr uint32_t ReasonsToWarn =
+    omptarget::PointerEdge::Observed | omptarget::PointerEdge::Exposed;
+
 /// The offset of \p Base in \p Derived, if it is a base that is not virtual.
 std::optional<int64_t> findBaseOffset(const CXXRecordDecl *Derived,
                                       const CXXRecordDecl *Base) {
@@ -205,13 +210,18 @@ PointerGraph::Candidate PointerGraph::describePointer(QualType Pointer,
     Flags |= EdgeData::Dereferenced | (Among.Owner ? EdgeData::Named : 0U);
   if (How->is(Use::Subtracted | Use::Exposed))
     Flags |= EdgeData::Subtracted;
+  if (How->is(Use::Observed))
+    Flags |= EdgeData::Observed;
   // Unknown code may subtract any two pointers of one type in a struct.
   if (How->is(Use::Exposed)) {
+    Flags |= EdgeData::Exposed;
     New.Group = Pointer->getPointeeType().getCanonicalType().getTypePtr();
     New.ReachesOut = false;
   }
-  if (Pointer->isReferenceType())
+  if (Pointer->isReferenceType()) {
     New.Group = nullptr;
+    Flags &= ~ReasonsToWarn;
+  }
   return New;
 }
 
@@ -298,6 +308,7 @@ void PointerGraph::collectMembers(const RecordDecl &Record, int64_t Offset,
       Open.push_back(describePointer(
           Type, At, IsUsed ? nullptr : &Uses->getMemory(Type), Among));
       Open.back().Group = nullptr;
+      Open.back().Edges[0].Flags &= ~ReasonsToWarn;
       Open.back().Edges[0].IsCapture = !Offset;
     }
   }
@@ -316,7 +327,8 @@ void PointerGraph::closeGroups(Candidates &Inner, EdgeList &List,
       Outer->push_back(std::move(First));
       continue;
     }
-    if (Group.size() == 1 && !(First.Edges[0].Flags & EdgeData::Followed))
+    if (Group.size() == 1 &&
+        !(First.Edges[0].Flags & (EdgeData::Followed | EdgeData::Observed)))
       continue;
     for (Candidate *One : Group) {
       List.push_back(One->Edges[0]);

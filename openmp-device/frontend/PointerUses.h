@@ -35,7 +35,10 @@ public:
       Exposed = 4,
       Subtracted = 8,
       /// The value is compared with one that may be dereferenced.
-      Bound = 16
+      Bound = 16,
+      /// The value may outlast the region, or serve as a number. So the program
+      /// could tell the host's address from the device's.
+      Observed = 32
     };
 
     bool is(unsigned Wanted) const { return Uses & Wanted; }

@@ -48,6 +48,7 @@ static void anyDepth() {
   Node *First = List.data();
 #pragma omp target data map(First[0 : 1000])
   for (int Turn = 0; Turn < 3; ++Turn) {
+    // CHECK: warning: {{.*}} without a clause, so a function that is virtual or in another file gets
     EXPECT_BUMP(bumpLastOf(*First));
     EXPECT_BUMP(Node *N = First; while (N->Next) N = N->Next; ++*N->Cell);
   }
@@ -78,6 +79,7 @@ static void anyBase() {
   }
 
   Shape *Unknown = mapShape(Cells);
+  // CHECK: warning: {{.*}} 'Cells' {{.*}} a function that is virtual
   EXPECT_BUMP(Unknown->bump());
 
   Leaf Whole{{}, {}, Cells};
@@ -93,13 +95,16 @@ static void anyOperation() {
   EXPECT_BUMP(__atomic_fetch_add(Holder.Cell, 1, __ATOMIC_RELAXED));
   EXPECT_BUMP(new (Holder.Cell) int(1));
   EXPECT_BUMP(auto [Next, Cell] = Holder; *Cell = !Next);
+  // CHECK: warning: {{.*}} a region that copies it
   EXPECT_BUMP(int *Own = nullptr, *Other = Holder.Cell; std::swap(Own, Other);
               ++*Own);
+  // CHECK: warning: {{.*}} 'Cells' {{.*}} uses it as a number
   EXPECT_BUMP(++*reinterpret_cast<int *>(uintptr_t(Holder.Cell) & ~3UL));
 }
 
 static void anyVariable() {
   setHidden(Cells);
+  // CHECK: warning: {{.*}} 'Cells' {{.*}} in another file
   EXPECT_BUMP(bumpHidden());
 }
 
@@ -136,6 +141,30 @@ static void copiedPointerKeepsItsValue() {
   EXPECT(Other[0] == 1 && Copies[0] == Cells && Copies[1] == Cells);
 }
 
+/// The elements of an array share one result of the analysis.
+static void ambiguousPointerIsReported() {
+  int Followed[1] = {}, Copied[1] = {}, *Copy = nullptr;
+  Node Pair[2] = {{nullptr, Followed}, {nullptr, Copied}}, Whole = {};
+#pragma omp target data map(to : Pair) map(Copied)
+#pragma omp target data map(Pair[0].Cell[0 : 1])
+  {
+    // CHECK: warning: a pointer to 'Copied' {{.*}} a region that copies it
+#pragma omp target map(Copy)
+    ++*Pair[0].Cell, Copy = Pair[1].Cell;
+    // The pointer is still attached when a region only copies it.
+    // CHECK: warning: a pointer to 'Copied' {{.*}} a region that copies it
+#pragma omp target
+    Whole = Pair[1];
+  }
+  // Nothing is reported where clauses attach, or where nothing follows.
+#pragma omp target map(to : Pair) map(Copied)
+  Whole = Pair[1];
+  Node Named = Pair[0];
+#pragma omp target map(to : Named) map(Named.Cell[0 : 1])
+  bumpLastOf(Named);
+  EXPECT(Followed[0] == 2 && Whole.Cell == Copied);
+}
+
 static void differencesStayRight() {
   int Values[2][8] = {};
   Range Bounds{Values[0], Values[0] + 8};
@@ -168,5 +197,6 @@ int main() {
   anyVariable();
   unmappedPointerKeepsItsValue();
   copiedPointerKeepsItsValue();
+  ambiguousPointerIsReported();
   differencesStayRight();
 }
