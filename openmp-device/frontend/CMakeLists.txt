@@ -8,6 +8,7 @@ add_library(OffloadFrontEnd MODULE
   Clauses.cpp
   ConditionalValues.cpp
   Constants.cpp
+  CopiedReferences.cpp
   DeferredCopies.cpp
   Dependencies.cpp
   DeviceCode.cpp
