@@ -19,6 +19,15 @@ offload_enable_openmp(benchmark-openmp)
 target_compile_definitions(benchmark-openmp PRIVATE
   OFFLOAD_VERSION="${PROJECT_VERSION}")
 
+add_executable(offload-bench-counts CountedKernels.cpp)
+set_target_properties(offload-bench-counts PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec)
+target_link_libraries(offload-bench-counts PRIVATE OffloadExample)
+offload_enable_openmp(offload-bench-counts)
+offload_add_spirv(offload-bench-counts CountedKernels.cl
+  ${PROJECT_BINARY_DIR}/share/kernels/CountedKernels.spv
+  -mllvm -spirv-ext=+SPV_EXT_shader_atomic_float_add)
+
 # Only the comparison on an NVIDIA GPU needs the CUDA toolkit.
 find_package(CUDAToolkit QUIET)
 if(CUDAToolkit_FOUND)

@@ -16,7 +16,7 @@ target_compile_definitions(offload-bench PRIVATE
 target_link_options(offload-bench PRIVATE
   LINKER:--gc-sections LINKER:--as-needed)
 add_dependencies(offload-bench ze_null_launches ze-portable-compiler
-  offload-bench-kernels)
+  offload-bench-kernels offload-bench-counts)
 offload_add_spirv(offload-bench Bump.cl ${kernels}/Bump.spv)
 offload_add_spirv(offload-bench Hundred.cl ${kernels}/Hundred.spv)
 

@@ -64,6 +64,8 @@ std::string spell(const Series &Side) {
 }
 
 std::string spell(const Target &Goal) {
+  if (Goal.Kind == Target::Ceiling)
+    return spell(Goal.Limit) + " at most";
   return Goal.Kind == Target::Excess ? "+" + spell(Goal.Limit) + " at most"
                                      : spell(Goal.Limit) + " x";
 }
@@ -133,8 +135,9 @@ void printRow(json::OStream &JSON, const Row &R) {
   JSON.attribute("speedup", R.speedup());
   if (R.Goal.Kind)
     JSON.attributeObject("target", [&] {
-      JSON.attribute(R.Goal.Kind == Target::Excess ? "greatest_excess"
-                                                   : "least_speedup",
+      JSON.attribute(R.Goal.Kind == Target::Excess    ? "greatest_excess"
+                     : R.Goal.Kind == Target::Ceiling ? "greatest"
+                                                      : "least_speedup",
                      R.Goal.Limit);
       JSON.attribute("holds", R.holds());
     });

@@ -10,11 +10,14 @@
 #include "Rows.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringMap.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
+#include "llvm/Support/Regex.h"
 
 #include <OffloadAPI.h>
 
@@ -53,6 +56,23 @@ void merge(Series &Into, const Series &More) {
     Into.Name = More.Name;
   if (!More.Absence.empty())
     Into.Absence = More.Absence;
+}
+
+struct KernelCount {
+  uint64_t Lanes, Instructions;
+};
+
+/// Finds the kernel that \p Pattern matches in the simulator's \p Summary.
+std::optional<KernelCount> findCount(StringRef Summary, const Twine &Pattern) {
+  // The columns are launches, SIMD, threads, instructions, barriers and name.
+  Regex Line((" 1 +([0-9]+) +[0-9]+ +([0-9]+) +[0-9]+ +" + Pattern + "$").str(),
+             Regex::Newline);
+  SmallVector<StringRef> Fields;
+  KernelCount Count{};
+  if (Line.match(Summary, &Fields) && to_integer(Fields[1], Count.Lanes) &&
+      to_integer(Fields[2], Count.Instructions))
+    return Count;
+  return std::nullopt;
 }
 
 struct DeviceEntry {
@@ -98,6 +118,7 @@ public:
     timeRestarts();
     timeOpenMP();
     timeKernels();
+    countOnSimulator();
     return Device.Name;
   }
 
@@ -346,6 +367,47 @@ private:
                    {Root + "/libexec/offload-bench-kernels", utostr(Index),
                     utostr(Rounds), Chosen.OpenCL});
     takeBoth(Method::Kernels, spawn(Command, {}));
+  }
+
+  /// Runs \p Program on the simulated \p Part. Returns whether that has worked,
+  /// and all that was written to stderr.
+  std::pair<bool, std::string> simulate(StringRef Part, StringRef Program) {
+    std::string Launcher = Root + "/bin/offload-run";
+    std::string File = (Scratch + "/" + Twine(++Spawned)).str();
+    int Status = sys::ExecuteAndWait(
+        Launcher, {Launcher, "--simulate", Part, "--summary", "--", Program},
+        std::nullopt, {std::nullopt, std::nullopt, StringRef(File)});
+    auto Errors = MemoryBuffer::getFile(File);
+    if (Status < 0 || !Errors)
+      fail("cannot run " + Launcher);
+    return {Status == 0, (*Errors)->getBuffer().trim().str()};
+  }
+
+  void countOnSimulator() {
+    StringMap<std::pair<bool, std::string>> Summaries;
+    for (Row &Each : rowsOf(Method::Simulated)) {
+      auto [Part, Kernel] = StringRef(Each.Name).split('_').second.split('_');
+      auto [Found, IsNew] = Summaries.try_emplace(Part);
+      auto &[IsAvailable, Text] = Found->second;
+      if (IsNew)
+        Found->second = simulate(Part, "true");
+      if (!IsAvailable) {
+        Each.Ours.Absence = Text;
+        continue;
+      }
+      if (IsNew)
+        Found->second = simulate(Part, Root + "/libexec/offload-bench-counts");
+      std::optional<KernelCount> Ours =
+          findCount(Text, "__omp_offloading_.*_" + Kernel + "_l[0-9]+");
+      std::optional<KernelCount> Twin = findCount(Text, Kernel);
+      if (!IsAvailable || !Ours || !Twin)
+        fail("offload-bench-counts failed on the simulated " + Part + ":\n" +
+             Text);
+      Each.Ours = {formatv("{0} at SIMD{1}, against {2} at SIMD{3}",
+                           Ours->Instructions, Ours->Lanes, Twin->Instructions,
+                           Twin->Lanes),
+                   {double(Ours->Instructions) / double(Twin->Instructions)}};
+    }
   }
 
   std::vector<Row> &Rows;

@@ -78,6 +78,14 @@ std::vector<Row> listRows(bool Quick) {
        {"triad", "Triad", "GB/s", Kernels, OnCPU(0.95)},
        {"product_native", "Tiled matrix product", "GFLOP/s", Kernels},
        {"product_pocl", "Tiled matrix product", "GFLOP/s", Kernels, OnCPU(1)}});
+  for (llvm::StringRef Part : {"b580", "max1550"})
+    for (llvm::StringRef Kernel :
+         {"triad", "reduction", "rows", "matvec", "stencil", "histogram"})
+      Rows.push_back({("intel_" + Part + "_" + Kernel).str(),
+                      ("Instructions that OpenMP's " + Kernel +
+                       " runs on a simulated " + Part)
+                          .str(),
+                      "x OpenCL C", Simulated, Target{Target::Ceiling, 1.2}});
   // A quick run is too short to judge a target.
   for (Row &Each : Rows)
     if (Quick && (Each.Goal.Kind == Target::Speedup || Each.How == Traced))
@@ -100,6 +108,8 @@ std::optional<double> Row::speedup() const {
 }
 
 std::optional<bool> Row::holds() const {
+  if (Goal.Kind == Target::Ceiling && !Ours.Samples.empty())
+    return Ours.median() <= Goal.Limit;
   if (Goal.Kind == Target::Excess && !Ours.Samples.empty())
     return Ours.median() <=
            (Peer.Samples.empty() ? 0 : Peer.median()) + Goal.Limit;

@@ -21,11 +21,13 @@ enum class Method {
   Restart,    ///< A whole process, with the module cache full and empty.
   OpenMP,     ///< benchmark-openmp.
   Kernels,    ///< offload-bench-kernels.
+  Simulated,  ///< offload-bench-counts, on Intel's driver over the simulator.
 };
 
 struct Target {
-  enum { None, Speedup, Excess } Kind = None;
-  /// The least speedup, or the most by which ours may exceed the peer's figure.
+  enum { None, Speedup, Excess, Ceiling } Kind = None;
+  /// The least speedup, the most by which ours may exceed the peer's figure, or
+  /// the greatest figure.
   double Limit = 0;
   bool OnlyOnCPU = false;
 };
