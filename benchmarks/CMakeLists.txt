@@ -14,7 +14,10 @@ offload_add_spirv(offload-bench-kernels Triad.cl
 # It loads the example's module.
 add_dependencies(offload-bench-kernels example-matrix-product)
 
-add_executable(benchmark-openmp OpenMPLoops.cpp)
+add_executable(benchmark-openmp LoopForms.cpp OpenMPLoops.cpp)
+# The JIT compiles for this processor, so the host's loops may too.
+set_source_files_properties(LoopForms.cpp PROPERTIES
+  COMPILE_OPTIONS "-O3;-Xarch_host;-march=native;-Wno-pass-failed")
 offload_enable_openmp(benchmark-openmp)
 target_compile_definitions(benchmark-openmp PRIVATE
   OFFLOAD_VERSION="${PROJECT_VERSION}")

@@ -2,10 +2,11 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 // The sides take turns on the same arrays. On a device that is no NVIDIA GPU,
-// OpenMP runs alone.
+// OpenMP runs alone. The forms of loops run beside the host's OpenMP instead.
 //
 //===----------------------------------------------------------------------===//
 
+#include "LoopForms.h"
 #include "Loops.h"
 
 #include <algorithm>
@@ -142,6 +143,8 @@ struct Row {
   std::string Title;
   /// A rate in GB/s, or else a time in microseconds.
   bool IsRate;
+  /// Whether the peer is the host, and not CUDA.
+  bool BesideHost = false;
   std::vector<double> Samples[2] = {};
 
   const char *getUnit() const { return IsRate ? "GB/s" : "us"; }
@@ -164,7 +167,7 @@ void printTable(const std::vector<Row> &Rows) {
     printSpread("OpenMP", Ours, 1, Next.getUnit());
     if (Peer.empty())
       continue;
-    printSpread("CUDA", Peer, 1, Next.getUnit());
+    printSpread(Next.BesideHost ? "host" : "CUDA", Peer, 1, Next.getUnit());
     std::vector<double> Speeds(Ours.size());
     for (size_t I = 0; I < Ours.size(); ++I)
       Speeds[I] = Next.IsRate ? Ours[I] / Peer[I] : Peer[I] / Ours[I];
@@ -182,12 +185,13 @@ void printJSON(const std::vector<Row> &Rows) {
   };
   std::printf(R"({"version": 1, "rows": [)");
   for (const Row &Next : Rows)
-    std::printf("%s\n"
-                R"(  {"name": "%s", "title": "%s", "unit": "%s", )"
-                R"("openmp": [%s], "cuda": [%s]})",
-                &Next == &Rows.front() ? "" : ",", Next.Name,
-                Next.Title.c_str(), Next.getUnit(),
-                Join(Next.Samples[0]).c_str(), Join(Next.Samples[1]).c_str());
+    std::printf(
+        "%s\n"
+        R"(  {"name": "%s", "title": "%s", "unit": "%s", )"
+        R"("openmp": [%s], "%s": [%s]})",
+        &Next == &Rows.front() ? "" : ",", Next.Name, Next.Title.c_str(),
+        Next.getUnit(), Join(Next.Samples[0]).c_str(),
+        Next.BesideHost ? "host" : "cuda", Join(Next.Samples[1]).c_str());
   std::printf("\n]}\n");
 }
 
@@ -217,6 +221,10 @@ private:
 
   /// \p Bytes is what a launch moves, for a rate.
   void sample(Row &Result, double Bytes, const Launcher &Launch) const;
+  /// \p Launch takes the number of a side.
+  void takeTurns(Row &Result, double Bytes, size_t NumSides,
+                 const std::function<void(size_t)> &Launch) const;
+  Row measureForm(const LoopForm &Form);
   Row measureMaps(const char *Name, int Count) const;
   Row measureLoop(const char *Name, const char *Title, int Arrays,
                   const Launcher &Launch,
@@ -246,18 +254,41 @@ private:
 
 void Comparison::sample(Row &Result, double Bytes,
                         const Launcher &Launch) const {
-  int Batch = Result.IsRate ? Launches : Regions;
+  takeTurns(Result, Bytes, Sides.size(),
+            [&](size_t Side) { Launch(*Sides[Side]); });
+}
+
+void Comparison::takeTurns(Row &Result, double Bytes, size_t NumSides,
+                           const std::function<void(size_t)> &Launch) const {
+  int Batch = Result.IsRate || Result.BesideHost ? Launches : Regions;
   for (int Round = 0; Round < Rounds; ++Round)
-    for (size_t Turn = 0; Turn < Sides.size(); ++Turn) {
-      size_t Side = (Round + Turn) % Sides.size();
-      Launch(*Sides[Side]);
+    for (size_t Turn = 0; Turn < NumSides; ++Turn) {
+      size_t Side = (Round + Turn) % NumSides;
+      Launch(Side);
       double Start = omp_get_wtime();
       for (int I = 0; I < Batch; ++I)
-        Launch(*Sides[Side]);
+        Launch(Side);
       double Seconds = (omp_get_wtime() - Start) / Batch;
       Result.Samples[Side].push_back(Result.IsRate ? 1e-9 * Bytes / Seconds
                                                    : 1e6 * Seconds);
     }
+}
+
+Row Comparison::measureForm(const LoopForm &Form) {
+  int Edge = std::min(N, 1024);
+  Array In(Edge * Edge), Out(Edge * Edge);
+  std::vector<double> OnHost = Out.Host;
+  auto Launch = [&](size_t Side) {
+    return Side ? Form.OnHost(OnHost.data(), In.Host.data(), Edge)
+                : Form.OnDevice(Out.Device, In.Device, Edge);
+  };
+  bool Agree = Launch(0) == Launch(1);
+  Out.download();
+  require(Agree && Out.Host == OnHost, "a wrong result from ", Form.Name);
+  Row Result{Form.Name, Form.Name + std::string(": ") + Form.Directive,
+             /*IsRate=*/false, /*BesideHost=*/true};
+  takeTurns(Result, 0, 2, Launch);
+  return Result;
 }
 
 Row Comparison::measureMaps(const char *Name, int Count) const {
@@ -306,6 +337,10 @@ Row Comparison::measure(const char *Name) {
   if (Wanted.find("maps_") == 0)
     return measureMaps(Name, std::stoi(Name + Wanted.find('_') + 1));
 
+  for (const LoopForm &Form : getLoopForms())
+    if (Wanted == Form.Name)
+      return measureForm(Form);
+
   if (!Data)
     Data.emplace(N * N);
   const double *X = Data->A.Host.data(), *Y = Data->B.Host.data();
@@ -340,19 +375,25 @@ Row Comparison::measure(const char *Name) {
       [&] { return Sum == Product(X, Y, N * N); });
 }
 
-constexpr const char *Names[] = {"copy",    "triad",         "dot",
-                                 "stencil", "matrix_vector", "maps_1",
-                                 "maps_8",  "maps_32"};
+std::vector<const char *> listNames() {
+  std::vector<const char *> Names = {"copy",    "triad",         "dot",
+                                     "stencil", "matrix_vector", "maps_1",
+                                     "maps_8",  "maps_32"};
+  for (const LoopForm &Form : getLoopForms())
+    Names.push_back(Form.Name);
+  return Names;
+}
 
 void printUsage(FILE *To) {
   std::fputs("usage: benchmark-openmp [--quick] [--json] [NAME...]\n"
              "Times OpenMP regions on the default device; on an NVIDIA GPU, "
              "beside CUDA code.\n"
+             "The rows form_* run beside the same loop on the host.\n"
              "  --quick  check the results at sizes too small to measure\n"
              "  --json   print every sample, as one object\n"
              "  NAME     any of",
              To);
-  for (const char *Name : Names)
+  for (const char *Name : listNames())
     std::fprintf(To, " %s", Name);
   std::fputs("\n", To);
 }
@@ -361,7 +402,7 @@ void printUsage(FILE *To) {
 
 int main(int Argc, char **Argv) {
   bool Quick = false, JSON = false;
-  std::vector<const char *> Chosen;
+  std::vector<const char *> Names = listNames(), Chosen;
   for (int I = 1; I < Argc; ++I) {
     std::string_view Next = Argv[I];
     if (Next == "--quick") {
@@ -374,7 +415,7 @@ int main(int Argc, char **Argv) {
     } else if (Next == "--version") {
       std::puts("benchmark-openmp " OFFLOAD_VERSION);
       return EXIT_SUCCESS;
-    } else if (std::count(std::begin(Names), std::end(Names), Next)) {
+    } else if (std::count(Names.begin(), Names.end(), Next)) {
       Chosen.push_back(Argv[I]);
     } else {
       std::fprintf(stderr, "error: unknown argument '%s'\n", Argv[I]);
@@ -383,7 +424,7 @@ int main(int Argc, char **Argv) {
     }
   }
   if (Chosen.empty())
-    Chosen.assign(std::begin(Names), std::end(Names));
+    Chosen = Names;
 
   bool OnHost = true;
 #pragma omp target map(from : OnHost)

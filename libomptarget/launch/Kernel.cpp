@@ -25,8 +25,8 @@ struct Tuning {
   uint64_t ReductionThreads;
   /// The team size for any other kernel.
   uint64_t OtherThreads;
-  /// The most teams for a reduction and for a generic-mode kernel, as multiples
-  /// of the number of teams that the device holds at once.
+  /// The most teams for a reduction and for a generic or serial kernel, as
+  /// multiples of the number of teams that the device holds at once.
   uint64_t ReductionRounds;
   uint64_t GenericRounds;
   /// The iterations for each thread in a loop that fills the device ManyRounds
@@ -39,9 +39,6 @@ constexpr Tuning GPU = {256, 256, 128, 1, 16, 2};
 constexpr Tuning CPU = {1024, 1, 8, 16, 16, 1};
 
 constexpr uint64_t LongLoop = 1 << 16, ManyRounds = 32;
-/// The most threads in all teams together. clang's loops step by that number,
-/// in 32-bit arithmetic.
-constexpr uint64_t MaxLeague = 1 << 30;
 
 /// Applies \p Bound to \p Value. A bound below 1 is no bound.
 uint64_t limit(uint64_t Value, int32_t Bound) {
@@ -65,9 +62,12 @@ public:
       : Code(Code), Request(Request), Target(*Code.Target),
         OnCPU(Target.Type == OL_DEVICE_TYPE_CPU), Defaults(OnCPU ? CPU : GPU),
         SPMD(Code.Environment.Mode == ExecutionMode::SPMD),
-        Reduces(Code.Environment.ReductionDataSize > 0) {}
+        Reduces(Code.Environment.ReductionDataSize > 0),
+        Serial(OnCPU && (Code.Environment.Rules & ompabi::OneThreadOnCPU)) {}
 
   uint32_t chooseThreads(ArrayRef<char *> Arguments) const {
+    if (Serial)
+      return 1;
     int32_t Wanted = Code.Environment.MinThreads;
     for (uint64_t Left = Code.ThreadParameters; Left; Left &= Left - 1)
       Wanted =
@@ -90,7 +90,8 @@ public:
     int32_t Setting = Settings::get().NumTeams;
     if (Setting && !Request.TripCount)
       return Setting;
-    uint64_t Teams = std::min(getDefaultTeams(Threads), MaxLeague / Threads);
+    uint64_t Teams =
+        std::min(getDefaultTeams(Threads), ompabi::MaxLeague / Threads);
     return limit(limit(Teams, Setting), Code.Environment.MaxTeams);
   }
 
@@ -123,7 +124,7 @@ private:
     uint64_t Useful = divideCeil(Request.TripCount, SPMD ? Threads : 1);
     if (Reduces)
       return std::min(Useful, Resident * Defaults.ReductionRounds);
-    if (!SPMD)
+    if (!SPMD || Serial)
       return std::min(Useful, Resident * Defaults.GenericRounds);
     return divideCeil(
         Useful, Useful >= Resident * ManyRounds ? Defaults.Iterations : 1);
@@ -134,7 +135,7 @@ private:
   const OffloadDevice &Target;
   bool OnCPU;
   const Tuning &Defaults;
-  bool SPMD, Reduces;
+  bool SPMD, Reduces, Serial;
 };
 
 ol_dimensions_t toDimensions(const int32_t (&Sizes)[3]) {
@@ -152,7 +153,12 @@ ol_kernel_launch_size_args_t chooseShape(const Kernel &Code,
     return {3, toDimensions(Request.Teams), toDimensions(Request.Threads), 0};
   LaunchSizer Sizes(Code, Request);
   uint32_t Threads = Sizes.chooseThreads(Arguments);
-  return {1, {Sizes.chooseTeams(Threads), 1, 1}, {Threads, 1, 1}, 0};
+  uint32_t Teams = Sizes.chooseTeams(Threads);
+  // OpenMP allows fewer threads than a clause asks for, but not fewer teams.
+  if (uint64_t(Teams) * Threads > ompabi::MaxLeague &&
+      (Code.Environment.Rules & ompabi::BoundedLeague)) [[unlikely]]
+    Threads = ompabi::MaxLeague / Teams;
+  return {1, {Teams, 1, 1}, {Threads, 1, 1}, 0};
 }
 
 const char *getModeName(const Kernel &Code) {

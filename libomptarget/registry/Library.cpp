@@ -3,6 +3,8 @@
 
 #include "Library.h"
 
+#include "DeviceABI.h"
+
 #include "llvm/ADT/STLExtras.h"
 
 #include <dlfcn.h>
@@ -107,11 +109,18 @@ Expected<offload::OwnedProgram> Library::build(const OffloadDevice &Target,
                                                StringRef *Taken) const {
   if (Error Err = checkRequirements(Target))
     return Err;
+  const bool OnCPU = Target.Type == OL_DEVICE_TYPE_CPU;
+  olx_constant_t Shape = {ompabi::OnCPUConstant, sizeof(OnCPU), &OnCPU};
+  olx_program_options_t Options = {
+      .StructSize = sizeof(Options), .NumConstants = 1, .Constants = &Shape};
   std::string Refusals;
   for (StringRef Image : Images) {
     offload::OwnedProgram Built;
-    ol_result_t Result = offload::create(Built, olCreateProgram, Target.Handle,
-                                         Image.data(), Image.size());
+    ol_result_t Result =
+        OnCPU ? offload::create(Built, olxCreateProgram, Target.Handle,
+                                Image.data(), Image.size(), &Options)
+              : offload::create(Built, olCreateProgram, Target.Handle,
+                                Image.data(), Image.size());
     if (!Result && Taken)
       *Taken = Image;
     if (!Result)

@@ -38,6 +38,20 @@ enum class ExecutionMode : uint8_t {
   Bare = 0,
 };
 
+/// What the link step asks of each launch of a kernel.
+enum LaunchRule : uint32_t {
+  /// Teams times threads must not exceed MaxLeague, because a loop steps by
+  /// that product in 32 bits.
+  BoundedLeague = 1 << 30,
+  /// If OnCPUConstant is set, each team must have exactly one thread.
+  OneThreadOnCPU = 1 << 29,
+};
+constexpr uint64_t MaxLeague = 1ULL << 31;
+
+/// The ID of a boolean specialization constant, which the host sets for a
+/// device that is a CPU. It selects the shape of loops.
+constexpr uint32_t OnCPUConstant = 0;
+
 /// The constant `<kernel>_kernel_environment`, as clang lays it out. A bound
 /// below 1 is no bound.
 struct KernelEnvironment {
@@ -52,8 +66,8 @@ struct KernelEnvironment {
   int32_t MaxTeams;
   /// The bytes of one team's record in a reduction across teams.
   int32_t ReductionDataSize;
-  /// Unused: each team has a record.
-  int32_t ReductionBufferLength;
+  /// LaunchRule bits. The low bits hold a length of clang's, which is unused.
+  uint32_t Rules;
   uint64_t Ident;
   uint64_t DynamicEnvironment;
 };

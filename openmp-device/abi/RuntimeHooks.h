@@ -37,6 +37,8 @@ enum Trait : uint32_t {
   /// The kernel is Generic, but has no workers. All threads follow the code
   /// outside parallel regions, in which thread 0 alone causes the side effects.
   Guarded = 1 << 7,
+  /// On a CPU, each team has one thread; see SerialTeams.cpp.
+  SerialOnCPU = 1 << 8,
 };
 
 /// The schedules that omp-distribute-loops gives to a `distribute` without a
@@ -46,8 +48,8 @@ enum Distribution : int32_t {
   /// region.
   TeamBlocks = 1,
   /// Consecutive iterations go to consecutive threads of all teams. The `for`
-  /// inside the `distribute` gets this schedule too. In a kernel that Reduces,
-  /// teams of one thread take a block each instead.
+  /// inside the `distribute` gets this schedule too. On a CPU, the teams of a
+  /// kernel that Reduces or is SerialOnCPU take a block each instead.
   Interleaved,
 };
 

@@ -46,10 +46,17 @@ INLINE void requireKnown(int32_t Kind, bool IsKnown) {
          Kind);
 }
 
-/// Whether the schedule Interleaved alternates between teams. With a reduction,
-/// teams of one thread mean a CPU, where each would then read every cache line.
+/// Whether the schedule Interleaved alternates between teams. On a CPU, teams
+/// that run many iterations would then each read every cache line.
 INLINE bool teamsTakeTurns() {
-  return !kernelHas(Trait::Reduces) || groupSize() > 1;
+  return !(kernelHas(Trait::Reduces) || kernelHas(Trait::SerialOnCPU)) ||
+         !onCPU();
+}
+
+/// A GPU has no instruction that divides, and most launches have a taker for
+/// each iteration.
+template <typename T> INLINE T divide(T Span, Same<T> Takers) {
+  return Span < Takers ? 0 : Span / Takers;
 }
 
 /// The bounds that clang passes in, and gets back as those of the first chunk.
@@ -76,8 +83,13 @@ template <typename T> struct StaticLoop {
 
   /// Gives each taker one block. The blocks' sizes differ by at most 1.
   INLINE void takeBlock(Unsigned Id, Unsigned Takers) {
-    Unsigned Size = span() / Takers, Larger = span() % Takers + 1;
-    takeOnce(Id * Size + min(Id, Larger), Size + (Id < Larger));
+    Unsigned Span = span(), End = Unsigned(Upper) + 1;
+    Unsigned Size = divide(Span, Takers), Larger = Span - Size * Takers + 1;
+    Unsigned First = Lower + Id * Size + min(Id, Larger);
+    IsLast = Id == min(Span, Takers - 1);
+    Lower = First;
+    Upper = First + Size - (Id >= Larger);
+    Stride = End - First;
   }
 
   /// Deals out chunks round-robin.
@@ -93,13 +105,12 @@ template <typename T> struct StaticLoop {
       Stride = Round;
   }
 
-  /// As takeChunks with chunks of 1, in a form that folds well.
-  INLINE void takeTurns(Unsigned Id, uint64_t Takers) {
-    Unsigned Span = span();
-    IsLast = Span % Takers == Id;
-    Upper = Lower += Id;
-    // A taker past the end does not look at the stride.
-    Stride = min<uint64_t>(Takers, Span - Id + 1);
+  /// As takeChunks with chunks of 1. The bounds may wrap around, which the
+  /// tests that omp-flatten-chunk-loops gives such a loop allow for.
+  INLINE void takeTurns(uint32_t Id, uint32_t Takers) {
+    IsLast = span() + 1 != 0 && span() % Takers == Id;
+    Upper = Lower = Unsigned(Lower) + Id;
+    Stride = Takers;
   }
 
   INLINE void shareAmongThreads(int32_t Kind, T Chunk) {
@@ -108,9 +119,9 @@ template <typename T> struct StaticLoop {
     requireKnown(Kind, Kind == omphooks::Interleaved || Kind == StaticChunked ||
                            Kind == StaticBlocks || Kind == StaticSimdChunked);
     cancel::beginLoop();
-    if (Kind == omphooks::Interleaved)
-      takeTurns(itemId(),
-                teamsTakeTurns() ? uint64_t(groupCount()) * groupSize() : 1);
+    if (Kind == omphooks::Interleaved && teamsTakeTurns())
+      takeTurns(groupId() * groupSize() + itemId(),
+                __builtin_spirv_global_size(0));
     else if (Kind == StaticBlocks || Chunk < 1)
       takeBlock(Now.ThreadNum, Now.TeamSize);
     else if (Chunk == 1)
@@ -125,15 +136,12 @@ template <typename T> struct StaticLoop {
         Kind, Kind == omphooks::Interleaved || Kind == omphooks::TeamBlocks ||
                   Kind == DistributeChunked || Kind == DistributeBlocks);
     if (Kind == omphooks::Interleaved && teamsTakeTurns()) {
-      // The team gets all iterations from its first on. The stride of its
-      // threads then skips the iterations of other teams.
+      // The team gets all iterations, and its threads skip those of others.
       IsLast = span() / Threads % Teams == Team;
-      T End = Upper + 1;
-      Lower += min<uint64_t>(uint64_t(Team) * Threads, Unsigned(End - Lower));
-      Stride = End - Lower;
-    } else if (Kind == omphooks::TeamBlocks || Kind == omphooks::Interleaved) {
+      Stride = span() + 1;
+    } else if (Kind == omphooks::TeamBlocks) {
       // A block is a multiple of the team's size, which keeps accesses aligned.
-      Unsigned Size = (span() / Teams / Threads + 1) * Threads;
+      Unsigned Size = (divide(span() / Threads, Teams) + 1) * Threads;
       takeOnce(uint64_t(Team) * Size, Size);
     } else if (Kind == DistributeChunked && Chunk > 0) {
       takeChunks(Team, Teams, Chunk);

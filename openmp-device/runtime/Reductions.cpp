@@ -139,7 +139,7 @@ INLINE void reduce(const Values &Own, uint64_t Bytes, uint32_t Threads,
     return Words <= ScratchWords * Width / ompabi::MaxTeamSize;
   };
   // In a gated kernel, some threads of the team may not be here.
-  if (!kernelHas(Trait::Gated) && Bytes <= MaxBytes &&
+  if (!onCPU() && !kernelHas(Trait::Gated) && Bytes <= MaxBytes &&
       __omp_rt_may_use_subgroups() && (Fits(MinWidth) || Fits(subgroupWidth())))
     reduceInSubgroups(Own, Words, Threads);
   else

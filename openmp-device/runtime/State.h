@@ -115,6 +115,10 @@ INLINE Thread &thread() { return *__omp_rt_thread(); }
 INLINE Region &region() { return thread().Now; }
 INLINE bool kernelHas(Trait T) { return __omp_rt_traits() & T; }
 
+extern "C" [[gnu::const]] bool __spirv_SpecConstantFalse(uint32_t Id);
+/// Whether the device is a CPU. The driver's compiler sees a constant.
+INLINE bool onCPU() { return __spirv_SpecConstantFalse(ompabi::OnCPUConstant); }
+
 /// The control variables, for a routine that changes them. A call gives the
 /// kernel the trait SetsControls.
 extern "C" Controls *__omp_rt_change_controls();

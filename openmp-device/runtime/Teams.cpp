@@ -115,7 +115,8 @@ ENTRY uint32_t __omp_rt_team_size(int32_t If, int32_t Wanted, int32_t Strict) {
     fail("a parallel region needs strictly %u threads, and its team has %u; "
          "raise thread_limit",
          Size, groupSize());
-  if (kernelHas(Trait::GuessedThreads) && Size > groupSize())
+  if (kernelHas(Trait::GuessedThreads) && Size > groupSize() &&
+      !(kernelHas(Trait::SerialOnCPU) && onCPU()))
     reportThreadsWanted(Size);
   return Size ? min(Size, groupSize()) : groupSize();
 }

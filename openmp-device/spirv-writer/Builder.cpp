@@ -13,6 +13,7 @@ constexpr uint32_t ModuleVersion = 0x00010400;
 constexpr std::pair<Capability, StringLiteral> ExtensionOf[] = {
     {CapabilityAtomicFloat32AddEXT, "SPV_EXT_shader_atomic_float_add"},
     {CapabilityAtomicFloat64AddEXT, "SPV_EXT_shader_atomic_float_add"},
+    {CapabilityFPFastMathModeINTEL, "SPV_INTEL_fp_fast_math_mode"},
     {CapabilityKernelAttributesINTEL, "SPV_INTEL_kernel_attributes"},
     {CapabilitySubgroupShuffleINTEL, "SPV_INTEL_subgroups"},
 };

@@ -91,6 +91,8 @@ Writer::Written Writer::writeCall(const CallInst &Call) {
       return {writeBuiltIn(Call, Name)};
     if (Name.consume_front("ocl_"))
       return {writeOpenCLStd(Call, Name)};
+    if (Name == SpecConstantName)
+      return {writeSpecConstant(Call)};
     return {writeNamed(Call, Name)};
   }
   Functions[Current].Callees.insert(Callee);
@@ -150,6 +152,19 @@ Id Writer::writeBuiltIn(const CallInst &Call, StringRef Name) {
   return Call.getType()->isIntegerTy(Bits)
              ? Result
              : emit(OpUConvert, type(Call.getType()), {Result});
+}
+
+Id Writer::writeSpecConstant(const CallInst &Call) {
+  auto *Number = dyn_cast<ConstantInt>(Call.getArgOperand(0));
+  if (!Number)
+    return fail("the ID of a specialization constant is not a constant");
+  Id &Result = SpecConstants[Number->getZExtValue()];
+  if (!Result) {
+    Result =
+        B.define(Builder::Globals, OpSpecConstantFalse, B.type(OpTypeBool), {});
+    B.decorate(Result, DecorationSpecId, {uint32_t(Number->getZExtValue())});
+  }
+  return Result;
 }
 
 Id Writer::writeOpenCLStd(const CallInst &Call, StringRef Name) {

@@ -5,6 +5,7 @@
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/IR/CFG.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
@@ -81,6 +82,7 @@ void Writer::writeFunction(const llvm::Function &F) {
   auto Blocks =
       to_vector(ReversePostOrderTraversal<const llvm::Function *>(&F));
   inferStorage(Blocks);
+  LoopInfo Loops(DominatorTree(const_cast<llvm::Function &>(F)));
 
   // A kernel's pointer argument may lie outside any allocation: before a mapped
   // section, or on the host. Intel's driver refuses such a pointer, so the
@@ -89,9 +91,20 @@ void Writer::writeFunction(const llvm::Function &F) {
     return Parameter.getType()->isPointerTy() &&
            storageOf(&Parameter) == StorageClassCrossWorkgroup;
   };
+  // clang passes an `int` or a `float` in 64 bits. Intel's compiler spends an
+  // instruction on truncating those, but none on a part of a vector.
+  auto ComesAsPair = [&](const Argument &Parameter) {
+    return isKernel(F) && Parameter.getType()->isIntegerTy(64) &&
+           !Parameter.use_empty() &&
+           all_of(Parameter.users(), [](const User *U) {
+             return isa<TruncInst>(U) && U->getType()->isIntegerTy(32);
+           });
+  };
   Words Signature{type(F.getReturnType())};
   for (const Argument &Parameter : F.args())
     Signature.push_back(ComesAsNumber(Parameter) ? B.intType(64)
+                        : ComesAsPair(Parameter)
+                            ? B.type(OpTypeVector, {B.intType(32), 2})
                         : Parameter.getType()->isPointerTy()
                             ? B.pointerType(*storageOf(&Parameter), byteType())
                             : type(Parameter.getType()));
@@ -126,6 +139,13 @@ void Writer::writeFunction(const llvm::Function &F) {
             emit(OpConvertUToPtr, B.pointerType(Slot.Storage, Slot.Pointee),
                  {Slot.Result});
       }
+      for (const Argument &Parameter :
+           make_filter_range(F.args(), ComesAsPair)) {
+        Id Low = emit(OpCompositeExtract, B.intType(32),
+                      {Values[&Parameter].Result, 0});
+        for (const User *U : Parameter.users())
+          Values[U] = {Low};
+      }
     }
     for (const Instruction &I : *Block) {
       if (auto *Phi = dyn_cast<PHINode>(&I)) {
@@ -143,8 +163,9 @@ void Writer::writeFunction(const llvm::Function &F) {
         else
           Values[Phi] = {emit(OpPhi, type(I.getType()), Operands)};
       } else if (I.isTerminator()) {
-        writeTerminator(I);
-      } else if (!isa<AllocaInst>(I)) {
+        writeTerminator(I, Loops.isLoopHeader(Block) ? Loops.getLoopFor(Block)
+                                                     : nullptr);
+      } else if (!Values.contains(&I)) {
         Written Value = writeOperator(cast<Operator>(I));
         Values[&I] = Value;
       }
@@ -152,11 +173,42 @@ void Writer::writeFunction(const llvm::Function &F) {
   }
   for (auto [At, Phi, From] : Gaps)
     B.getCode()[At] = Incoming.lookup({Phi, From});
+  for (Id Merge : std::exchange(MergeBlocks, {})) {
+    emitVoid(OpLabel, {Merge});
+    emitVoid(OpUnreachable, {});
+  }
   emitVoid(OpFunctionEnd, {});
   Current = nullptr;
 }
 
-void Writer::writeTerminator(const Instruction &I) {
+/// Passes on `#pragma unroll`, and that a `simd` loop's iterations are
+/// independent. Only OpLoopMerge carries such hints. It also names a merge
+/// block, which means nothing in a kernel but must be the loop's own.
+void Writer::writeLoopHints(const Loop &L) {
+  auto Has = [&](StringRef Name) { return getBooleanLoopAttribute(&L, Name); };
+  Words Control{LoopControlMaskNone};
+  if (Has("llvm.loop.vectorize.enable") && L.isAnnotatedParallel())
+    Control[0] |= LoopControlDependencyInfiniteMask;
+  int Count = getIntLoopAttribute(&L, "llvm.loop.unroll.count");
+  if (Has("llvm.loop.unroll.disable") || Count == 1) {
+    Control[0] |= LoopControlDontUnrollMask;
+  } else if (Count > 1) {
+    Control[0] |= LoopControlPartialCountMask;
+    Control.push_back(Count);
+  } else if (Has("llvm.loop.unroll.enable") || Has("llvm.loop.unroll.full")) {
+    Control[0] |= LoopControlUnrollMask;
+  }
+  if (!Control[0])
+    return;
+  SmallVector<BasicBlock *> Latches;
+  L.getLoopLatches(Latches);
+  Words Operands{MergeBlocks.emplace_back(B.makeId()), value(Latches.front())};
+  append_range(Operands, Control);
+  emitVoid(OpLoopMerge, Operands);
+}
+
+/// \p Headed is the loop whose header ends with \p I, or null.
+void Writer::writeTerminator(const Instruction &I, const Loop *Headed) {
   for (const BasicBlock *Next : successors(&I))
     for (const PHINode &Phi : Next->phis())
       if (Id &Slot = Incoming[{&Phi, I.getParent()}]; !Slot) {
@@ -167,12 +219,15 @@ void Writer::writeTerminator(const Instruction &I) {
       }
 
   if (auto *Branch = dyn_cast<BranchInst>(&I)) {
-    if (Branch->isUnconditional())
-      emitVoid(OpBranch, {value(I.getSuccessor(0))});
-    else
-      emitVoid(OpBranchConditional,
-               {value(Branch->getCondition()), value(I.getSuccessor(0)),
-                value(I.getSuccessor(1))});
+    Words Operands;
+    if (Branch->isConditional())
+      Operands.push_back(value(Branch->getCondition()));
+    for (const BasicBlock *Next : successors(&I))
+      Operands.push_back(value(Next));
+    if (Headed)
+      writeLoopHints(*Headed);
+    emitVoid(Branch->isConditional() ? OpBranchConditional : OpBranch,
+             Operands);
   } else if (auto *Switch = dyn_cast<SwitchInst>(&I)) {
     Words Operands{value(Switch->getCondition()),
                    value(Switch->getDefaultDest())};

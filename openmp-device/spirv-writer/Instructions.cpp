@@ -118,7 +118,9 @@ uint32_t getFastMathMode(FastMathFlags Flags) {
          (Flags.noInfs() ? FPFastMathModeNotInfMask : 0) |
          (Flags.noSignedZeros() ? FPFastMathModeNSZMask : 0) |
          (Flags.allowReciprocal() ? FPFastMathModeAllowRecipMask : 0) |
-         (Flags.isFast() ? FPFastMathModeFastMask : 0);
+         (Flags.isFast()         ? FPFastMathModeFastMask
+          : Flags.allowReassoc() ? FPFastMathModeAllowReassocINTELMask
+                                 : 0);
 }
 
 } // namespace
@@ -192,7 +194,10 @@ Id Writer::writeBinary(const Operator &O) {
       B.decorate(Result, DecorationNoUnsignedWrap);
   } else if (isa<BinaryOperator>(O) && isa<FPMathOperator>(O)) {
     FastMathFlags Flags = cast<FPMathOperator>(O).getFastMathFlags();
-    if (uint32_t Mode = getFastMathMode(Flags))
+    uint32_t Mode = getFastMathMode(Flags);
+    if (Mode & FPFastMathModeAllowReassocINTELMask)
+      B.require(CapabilityFPFastMathModeINTEL);
+    if (Mode)
       B.decorate(Result, DecorationFPFastMathMode, {Mode});
     Functions[Current].ForbidsContraction |=
         Opcode == OpFMul && !Flags.allowContract();

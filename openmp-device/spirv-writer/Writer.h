@@ -15,6 +15,7 @@
 #include "SPIRVForms.h"
 
 #include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Operator.h"
 
@@ -58,7 +59,8 @@ private:
   void writeFunction(const llvm::Function &F);
   void inferStorage(llvm::ArrayRef<const llvm::BasicBlock *> Blocks);
   std::optional<spv::StorageClass> storageOf(const llvm::Value *V);
-  void writeTerminator(const llvm::Instruction &I);
+  void writeTerminator(const llvm::Instruction &I, const llvm::Loop *Headed);
+  void writeLoopHints(const llvm::Loop &L);
   Written lookup(const llvm::Value *V);
   /// Casts \p Pointer to another pointee, and perhaps to the generic class.
   Id convert(Written Pointer, spv::StorageClass Storage, Id Pointee);
@@ -87,6 +89,7 @@ private:
   Written writeCall(const llvm::CallInst &Call);
   Written writeIntrinsic(const llvm::CallInst &Call);
   Id writeBuiltIn(const llvm::CallInst &Call, llvm::StringRef Name);
+  Id writeSpecConstant(const llvm::CallInst &Call);
   Id writeOpenCLStd(const llvm::CallInst &Call, llvm::StringRef Name);
   Id writeNamed(const llvm::CallInst &Call, llvm::StringRef Name);
 
@@ -107,6 +110,7 @@ private:
   /// The variables that initial values point to. Any kernel may reach them.
   llvm::SetVector<Id> Addressed;
   std::map<spv::BuiltIn, Id> BuiltIns;
+  std::map<uint32_t, Id> SpecConstants;
 
   // The state for the function that is being written.
   const llvm::Function *Current = nullptr;
@@ -116,6 +120,8 @@ private:
   /// The value that each phi gets from each predecessor.
   llvm::DenseMap<std::pair<const llvm::PHINode *, const llvm::BasicBlock *>, Id>
       Incoming;
+  /// The merge blocks of loops with hints, which are still to be written.
+  llvm::SmallVector<Id> MergeBlocks;
 };
 
 } // namespace offload::link

@@ -21,6 +21,10 @@
 
 #include <optional>
 
+namespace llvm {
+class Loop;
+} // namespace llvm
+
 namespace zep::compiler {
 
 /// Flags for the kinds of type that an operand may have. Each kind includes its
@@ -173,7 +177,7 @@ private:
   Value *readInstruction();
   Outcome readControlFlow();
   void completePhi(llvm::PHINode &Phi);
-  void applyLoopControl(llvm::BasicBlock &Header);
+  void applyLoopControl(const llvm::Loop &L);
   Value *materializeBuiltIn(const SPIRVInstruction &Variable);
 
   // Calls.cpp

@@ -29,7 +29,7 @@ void bindLibm(Module &M) {
 }
 
 void makeDivisionsSafe(Function &F) {
-  for (Instruction &I : instructions(F)) {
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
     if (!I.isIntDivRem())
       continue;
     IRBuilder<> B(&I);
@@ -42,13 +42,18 @@ void makeDivisionsSafe(Function &F) {
       continue;
     Divisor = B.CreateFreeze(Divisor);
     Value *Traps = B.CreateIsNull(Divisor);
+    // The test looks at the divisor alone, so that it can leave a loop.
     if (Signed) {
-      I.setOperand(0, B.CreateFreeze(I.getOperand(0)));
-      Value *Lowest = B.CreateICmpEQ(
-          I.getOperand(0),
-          ConstantInt::get(T, APInt::getSignMask(T->getScalarSizeInBits())));
       Value *MinusOne = B.CreateICmpEQ(Divisor, Constant::getAllOnesValue(T));
-      Traps = B.CreateOr(Traps, B.CreateAnd(Lowest, MinusOne));
+      Traps = B.CreateOr(Traps, MinusOne);
+      if (I.getOpcode() == Instruction::SDiv) {
+        IRBuilder<> After(I.getNextNode());
+        Value *Negated = After.CreateNeg(&I);
+        Value *Result = After.Insert(SelectInst::Create(MinusOne, Negated, &I));
+        I.replaceUsesWithIf(Result, [&](Use &U) {
+          return U.getUser() != Negated && U.getUser() != Result;
+        });
+      }
     }
     I.setOperand(1, B.CreateSelect(Traps, ConstantInt::get(T, 1), Divisor));
   }

@@ -12,6 +12,7 @@ offload_add_layer(ZePortableCPUCodeGen
     ItemStorage.cpp
     Kernel.cpp
     Regions.cpp
+    Rows.cpp
     StridedLoops.cpp
     Synchronization.cpp
   PUBLIC ZePortableIR

@@ -87,6 +87,12 @@ void shareStridedLoops(llvm::Function &F);
 /// changes the schedule to Steps.
 void interleaveStridedLoops(llvm::Function &F);
 
+// Flattened loop nests (Rows.cpp).
+
+/// cpu-split-rows: in a kernel for groups of one item, turns a loop that
+/// divides its counter into a nest whose inner loop does not divide.
+void splitRows(llvm::Function &F);
+
 // Regions that vectorise well (Regions.cpp).
 
 /// cpu-mark-short-loops: asks LLVM to unroll short inner loops fully, so that

@@ -6,6 +6,7 @@
 #include "ItemStorage.h"
 
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
@@ -173,7 +174,10 @@ private:
             [&](unsigned I) { return !Map.count(Phi.getIncomingBlock(I)); });
       for (Instruction &I : *Copy)
         if (Accesses && I.mayReadOrWriteMemory())
-          I.setMetadata(LLVMContext::MD_access_group, Accesses);
+          I.setMetadata(
+              LLVMContext::MD_access_group,
+              uniteAccessGroups(I.getMetadata(LLVMContext::MD_access_group),
+                                Accesses));
       if (std::optional<BasicBlock *> Start = exitOf(Copy)) {
         Copy->getTerminator()->eraseFromParent();
         B.SetInsertPoint(Copy);

@@ -18,6 +18,7 @@
 #include "Symbols.h"
 #include "cpu/KernelABI.h"
 
+#include "llvm/ADT/Sequence.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
@@ -52,6 +53,15 @@ constexpr llvm::StringLiteral SynchronizesAttribute = "zep-cpu-synchronizes";
 
 /// Whether \p F is the entry of a kernel.
 bool isEntry(const llvm::Function &F);
+
+/// Whether the item function \p Item ignores its local ids. All items of a
+/// group would do the same, so the kernel is meant for groups of one. That is
+/// only a guide to what is fast: the code must be right for any group.
+inline bool isForOneItem(const llvm::Function &Item) {
+  return llvm::all_of(llvm::seq(3U), [&](unsigned Dim) {
+    return Item.getArg(LocalIdParam + Dim)->use_empty();
+  });
+}
 
 llvm::SmallVector<llvm::Function *> findEntries(llvm::Module &M);
 

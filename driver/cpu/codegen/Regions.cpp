@@ -11,13 +11,12 @@
 #include "BarrierUtils.h"
 #include "CPUPasses.h"
 #include "Divergence.h"
+#include "LoopAnalyses.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
-#include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/PostDominators.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
-#include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
@@ -25,21 +24,6 @@ using namespace llvm;
 
 namespace zep::cpu {
 namespace {
-
-/// Scalar evolution, and the analyses that it needs.
-struct LoopAnalyses {
-  explicit LoopAnalyses(Function &F)
-      : Dominators(F), Loops(Dominators),
-        LibraryInfo(F.getParent()->getTargetTriple()), Library(LibraryInfo),
-        Assumptions(F), Evolution(F, Library, Assumptions, Dominators, Loops) {}
-
-  DominatorTree Dominators;
-  LoopInfo Loops;
-  TargetLibraryInfoImpl LibraryInfo;
-  TargetLibraryInfo Library;
-  AssumptionCache Assumptions;
-  ScalarEvolution Evolution;
-};
 
 /// Whether the items should run each iteration of \p L together. They should
 /// not if each item walks through consecutive memory of its own, or if the loop
@@ -174,7 +158,8 @@ void markShortLoops(Function &F) {
 }
 
 void runLoopsInLockstep(Function &Item) {
-  if (getSchedule(Item) != Schedule::Loops || !hasCycle(Item))
+  if (getSchedule(Item) != Schedule::Loops || isForOneItem(Item) ||
+      !hasCycle(Item))
     return;
   bool TrustLoads = synchronizes(Item);
   LoopAnalyses Analyses(Item);

@@ -5,6 +5,7 @@
 #include "CallGraph.h"
 #include "Divergence.h"
 #include "Kernel.h"
+#include "LoopAnalyses.h"
 
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"
@@ -129,10 +130,12 @@ void yieldInSpinLoops(Function &F) {
   if (none_of(instructions(F),
               [](Instruction &I) { return I.isAtomic() || I.isVolatile(); }))
     return;
-  DominatorTree Dominators(F);
-  LoopInfo Loops(Dominators);
-  for (Loop *L : Loops.getLoopsInPreorder()) {
-    if (!isSpinLoop(*L, findPrimitive(*F.getParent(), Primitive::Barrier)))
+  LoopAnalyses Analyses(F);
+  for (Loop *L : Analyses.Loops.getLoopsInPreorder()) {
+    // A counted loop waits for nothing, even if it takes a lock in an inner
+    // one.
+    if (!isSpinLoop(*L, findPrimitive(*F.getParent(), Primitive::Barrier)) ||
+        Analyses.Evolution.hasLoopInvariantBackedgeTakenCount(L))
       continue;
     SmallVector<BasicBlock *> Latches;
     L->getLoopLatches(Latches);

@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "SPIRVForms.h"
+#include "DeviceABI.h"
 
 #include "llvm/IR/Module.h"
 
@@ -40,7 +41,8 @@ void describeEffects(Function &F) {
   StringRef Name = getInstructionName(F);
   assert(!Name.empty() && "the function stands for no instruction");
   F.setDoesNotThrow();
-  if (!Name.starts_with("BuiltIn") && !Name.starts_with("ocl_")) {
+  if (!Name.starts_with("BuiltIn") && !Name.starts_with("ocl_") &&
+      Name != SpecConstantName) {
     F.setConvergent();
     return;
   }
@@ -72,6 +74,11 @@ Value *callInstruction(IRBuilderBase &B, const Twine &Name, Type *Result,
   auto *F = cast<Function>(M.getOrInsertFunction(Symbol, Type).getCallee());
   describeEffects(*F);
   return B.CreateCall(F, Arguments);
+}
+
+Value *isOnCPU(IRBuilderBase &B) {
+  return callInstruction(B, SpecConstantName, B.getInt1Ty(),
+                         B.getInt32(ompabi::OnCPUConstant));
 }
 
 Value *callOpenCL(IRBuilderBase &B, StringRef Name, Type *Result,

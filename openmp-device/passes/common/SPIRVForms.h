@@ -25,6 +25,10 @@ constexpr unsigned GlobalSpace = 1, LocalSpace = 3;
 
 constexpr llvm::StringLiteral BarrierName = "__spirv_ControlBarrier";
 
+/// The instruction for a boolean specialization constant. The argument of its
+/// call is the constant's ID.
+constexpr llvm::StringLiteral SpecConstantName = "SpecConstantFalse";
+
 /// An attribute of a kernel: the most threads that one of its teams may have.
 constexpr llvm::StringLiteral MaxThreadsAttribute = "omp-max-threads";
 
@@ -42,6 +46,9 @@ void describeEffects(llvm::Function &F);
 llvm::Value *callInstruction(llvm::IRBuilderBase &B, const llvm::Twine &Name,
                              llvm::Type *Result,
                              llvm::ArrayRef<llvm::Value *> Arguments);
+
+/// Reads the specialization constant that is true if the device is a CPU.
+llvm::Value *isOnCPU(llvm::IRBuilderBase &B);
 
 /// Calls the function \p Name of the instruction set OpenCL.std.
 llvm::Value *callOpenCL(llvm::IRBuilderBase &B, llvm::StringRef Name,

@@ -12,6 +12,7 @@ offload_add_layer(OffloadOpenMPPasses
     ResumableKernel.cpp
     SerialCode.cpp
     SerialPlan.cpp
+    SerialTeams.cpp
     SharedLocals.cpp
     SpinLoops.cpp
     Subgroups.cpp

@@ -1,7 +1,9 @@
 //===- Divisions.cpp - Takes 64-bit divisions out of loops ----------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "IRUtils.h"
 #include "OpenMPPasses.h"
+#include "SPIRVForms.h"
 
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"
@@ -16,49 +18,131 @@ using namespace PatternMatch;
 namespace offload::link {
 namespace {
 
-/// The low 32 bits of a divisor, and (2^32 - 1) / those bits.
+/// The low 32 bits of a divisor, and a float slightly below their reciprocal.
 struct Reciprocal {
   Value *Divisor = nullptr, *Factor = nullptr;
+
+  /// The quotient of the 32-bit \p Dividend, or a little less. It is exact for
+  /// a dividend below 2^18.
+  Value *estimate(IRBuilderBase &B, Value *Dividend) const {
+    Type *Float = B.getFloatTy();
+    Value *Half = B.CreateFMul(Factor, ConstantFP::get(Float, 0.5));
+    Value *Product =
+        B.CreateIntrinsic(Intrinsic::fmuladd, Float,
+                          {B.CreateUIToFP(Dividend, Float), Factor, Half});
+    return B.CreateFreeze(B.CreateFPToUI(Product, B.getInt32Ty()));
+  }
 };
 
-Reciprocal makeReciprocal(Value *Divisor, Instruction *Before) {
-  IRBuilder<> B(Before);
-  Value *Low = B.CreateTrunc(B.CreateFreeze(Divisor), B.getInt32Ty());
-  // This division runs even if the loop's does not, so it must not be by 0.
-  Value *Safe = B.CreateSelect(B.CreateIsNull(Low), B.getInt32(1), Low);
-  return {Low, B.CreateUDiv(B.getInt32(UINT32_MAX), Safe)};
+/// Keeps our arithmetic from forbidding contraction in the whole kernel.
+void relax(IRBuilderBase &B) {
+  FastMathFlags Flags;
+  Flags.setAllowContract();
+  Flags.setAllowReciprocal();
+  B.setFastMathFlags(Flags);
 }
 
-/// Multiplies by the reciprocal if both operands fit in 32 bits, and runs \p
-/// Division only otherwise.
-void multiplyInstead(Instruction &Division, Reciprocal By, bool WantsQuotient) {
-  IRBuilder<> B(&Division);
-  Type *Wide = B.getInt64Ty(), *Narrow = B.getInt32Ty();
-  Value *Dividend = Division.getOperand(0);
-  Value *Bits = B.CreateFreeze(B.CreateOr(Dividend, Division.getOperand(1)));
-  Value *IsWide = B.CreateICmpUGT(Bits, B.getInt64(UINT32_MAX));
+Reciprocal makeReciprocal(Value *Divisor, Instruction *Before) {
+  // More than the errors of two conversions, of a division that is off by the
+  // 2.5 ulp that OpenCL allows, and of an unfused `mad`.
+  constexpr double Margin = 0x1p-20;
+  IRBuilder<> B(Before);
+  relax(B);
+  Value *Low = B.CreateTrunc(B.CreateFreeze(Divisor), B.getInt32Ty());
+  return {Low, B.CreateFDiv(ConstantFP::get(B.getFloatTy(), 1 - Margin),
+                            B.CreateUIToFP(Low, B.getFloatTy()))};
+}
 
-  // The estimated quotient is right, or too small by 1.
-  Value *Low = B.CreateTrunc(Dividend, Narrow);
-  Value *Product =
-      B.CreateNUWMul(B.CreateZExt(Low, Wide), B.CreateZExt(By.Factor, Wide));
-  Value *Estimate = B.CreateTrunc(B.CreateLShr(Product, 32), Narrow);
-  Value *Rest = B.CreateSub(Low, B.CreateMul(Estimate, By.Divisor));
-  Value *IsShort = B.CreateICmpUGE(Rest, By.Divisor);
-  Value *Quick = B.CreateZExt(
-      WantsQuotient
-          ? B.CreateAdd(Estimate, B.CreateZExt(IsShort, Narrow))
-          : B.CreateSelect(IsShort, B.CreateSub(Rest, By.Divisor), Rest),
-      Wide);
+/// Replaces \p Old by the value that is \p Narrow from the blocks of its phi,
+/// and \p Wide from one more. Uses that truncate it stay in 32 bits.
+void merge(Instruction &Old, PHINode &Narrow, Value *Wide, BasicBlock *From) {
+  IRBuilder<> Slow(From->getTerminator()), B(&Narrow);
+  PHINode *High = B.CreatePHI(B.getInt32Ty(), 3);
+  for (BasicBlock *Quick : Narrow.blocks())
+    High->addIncoming(B.getInt32(0), Quick);
+  High->addIncoming(Slow.CreateTrunc(Slow.CreateLShr(Wide, 32), B.getInt32Ty()),
+                    From);
+  Narrow.addIncoming(Slow.CreateTrunc(Wide, B.getInt32Ty()), From);
+
+  for (User *U : make_early_inc_range(Old.users()))
+    if (isa<TruncInst>(U) && U->getType() == Narrow.getType())
+      replace(*cast<Instruction>(U), &Narrow);
+  B.SetInsertPoint(Narrow.getParent()->getFirstNonPHIIt());
+  Old.replaceAllUsesWith(
+      B.CreateOr(B.CreateShl(B.CreateZExt(High, Old.getType()), 32),
+                 B.CreateZExt(&Narrow, Old.getType())));
+}
+
+/// Replaces \p Division, and a remainder that is computed from it, by:
+///
+///   Quotient = estimate(Low), Rest = Low - Quotient * Divisor;
+///   if (an operand exceeds 32 bits, or the device is a CPU) divide;
+///   else while (Rest >= Divisor) take max(estimate(Rest), 1) more;
+void multiplyInstead(Instruction &Division, Reciprocal By) {
+  IRBuilder<> B(&Division);
+  relax(B);
+  Value *Dividend = Division.getOperand(0), *Divisor = Division.getOperand(1);
+  Value *Bits = B.CreateFreeze(B.CreateOr(Dividend, Divisor));
+  Value *High = B.CreateTrunc(B.CreateLShr(Bits, 32), B.getInt32Ty());
+  Value *Divides = B.CreateOr(B.CreateIsNotNull(High), isOnCPU(B));
+  Value *Low = B.CreateFreeze(B.CreateTrunc(Dividend, B.getInt32Ty()));
+  Value *Guess = By.estimate(B, Low);
+  Value *Left = B.CreateSub(Low, B.CreateMul(Guess, By.Divisor));
+  Value *IsRare = B.CreateOr(Divides, B.CreateICmpUGE(Left, By.Divisor));
 
   BasicBlock *Head = Division.getParent();
-  Instruction *Slow = SplitBlockAndInsertIfThen(IsWide, &Division, false);
-  B.SetInsertPoint(&Division);
-  PHINode *Result = B.CreatePHI(Wide, 2);
-  Division.replaceAllUsesWith(Result);
-  Division.moveBefore(Slow->getIterator());
-  Result->addIncoming(Quick, Head);
-  Result->addIncoming(&Division, Slow->getParent());
+  Instruction *Rare = SplitBlockAndInsertIfThen(IsRare, &Division, false);
+  BasicBlock *Choice = Rare->getParent(), *Tail = Division.getParent();
+  auto AddBlock = [&](StringRef Name) {
+    return BasicBlock::Create(B.getContext(), Name, Tail->getParent(), Tail);
+  };
+  BasicBlock *Again = AddBlock("again"), *Slow = AddBlock("divide");
+  ReplaceInstWithInst(Rare, BranchInst::Create(Slow, Again, Divides));
+
+  B.SetInsertPoint(Again);
+  PHINode *Taken = B.CreatePHI(B.getInt32Ty(), 2);
+  PHINode *Untaken = B.CreatePHI(B.getInt32Ty(), 2);
+  Value *More = B.CreateBinaryIntrinsic(Intrinsic::umax,
+                                        By.estimate(B, Untaken), B.getInt32(1));
+  Value *Sum = B.CreateAdd(Taken, More);
+  Value *Less = B.CreateSub(Untaken, B.CreateMul(More, By.Divisor));
+  B.CreateCondBr(B.CreateICmpUGE(Less, By.Divisor), Again, Tail);
+  Taken->addIncoming(Guess, Choice);
+  Taken->addIncoming(Sum, Again);
+  Untaken->addIncoming(Left, Choice);
+  Untaken->addIncoming(Less, Again);
+
+  B.SetInsertPoint(Slow);
+  // Intel's compiler would move much of this division ahead of the loop, where
+  // every thread pays for it. So the divisor is made to look variable: no
+  // square ends in exactly three zero bits.
+  Value *Never =
+      B.CreateAnd(B.CreateNot(isOnCPU(B)),
+                  B.CreateICmpEQ(B.CreateMul(Low, Low), B.getInt32(8)));
+  Value *Varying = B.CreateSelect(Never, Dividend, Divisor);
+  Instruction *Exact = B.Insert(Division.clone());
+  Exact->setOperand(1, Varying);
+  B.CreateBr(Tail);
+  auto Merge = [&](Instruction &Old, bool IsQuotient, Value *Wide) {
+    PHINode *Narrow = IRBuilder<>(&Tail->front()).CreatePHI(B.getInt32Ty(), 3);
+    Narrow->addIncoming(IsQuotient ? Guess : Left, Head);
+    Narrow->addIncoming(IsQuotient ? Sum : Less, Again);
+    merge(Old, *Narrow, Wide, Slow);
+  };
+  bool IsQuotient = match(&Division, m_IDiv(m_Value(), m_Value()));
+  SmallVector<Instruction *> Remainders;
+  for (User *Product : Division.users())
+    for (User *U : Product->users())
+      if (IsQuotient &&
+          match(U, m_Sub(m_Specific(Dividend),
+                         m_c_Mul(m_Specific(&Division), m_Specific(Divisor)))))
+        Remainders.push_back(cast<Instruction>(U));
+  B.SetInsertPoint(Slow->getTerminator());
+  for (Instruction *Remainder : Remainders)
+    Merge(*Remainder, false,
+          B.CreateSub(Dividend, B.CreateMul(Exact, Divisor)));
+  Merge(Division, IsQuotient, Exact);
+  Division.eraseFromParent();
 }
 
 /// The outermost loop around \p Division in which its divisor stays the same.
@@ -99,8 +183,7 @@ void hoistDivisions(Function &F) {
       Work.emplace_back(Division, By);
     }
   for (auto [Division, By] : Work)
-    multiplyInstead(*Division, By,
-                    match(Division, m_IDiv(m_Value(), m_Value())));
+    multiplyInstead(*Division, By);
 }
 
 } // namespace offload::link

@@ -1,23 +1,23 @@
 //===- Loops.cpp - Takes overhead out of clang's loops --------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "Loops.h"
 #include "OpenMPPasses.h"
 #include "Regions.h"
 #include "TargetKernel.h"
 
+#include "llvm/Analysis/IVDescriptors.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Frontend/OpenMP/OMPConstants.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/PatternMatch.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
 
 using namespace llvm;
 using namespace PatternMatch;
 
 namespace offload::link {
 namespace {
-
-/// Arguments of __kmpc_for_static_init and __kmpc_distribute_static_init.
-enum { ScheduleArg = 2, LowerArg = 4, UpperArg, StrideArg, ChunkArg = 8 };
 
 /// Whether \p Start begins a loop with `schedule(static, 1)`, which is clang's
 /// choice for a combined construct on a GPU.
@@ -27,95 +27,216 @@ bool hasChunksOfOne(const CallInst &Start) {
          match(Start.getArgOperand(ChunkArg), m_One());
 }
 
-/// The store that adds the variable \p Stride to the variable \p Bound, or
-/// null.
-StoreInst *findStep(Value *Bound, Value *Stride) {
-  for (User *U : Bound->users())
-    if (match(U, m_Store(m_Add(m_Load(m_Specific(Bound)),
-                               m_Load(m_Specific(Stride))),
-                         m_Specific(Bound))))
-      return cast<StoreInst>(U);
-  return nullptr;
+/// A loop of clang's that adds the stride from a call of the runtime.
+struct StridedLoop {
+  Loop *Turns;
+  /// Adds the stride to the loop's counter.
+  Instruction *Step;
+};
+
+/// The branch with which clang's loop \p L tests its condition, or null.
+BranchInst *findTest(const Loop &L, const DominatorTree &Dominators) {
+  BranchInst *Test = nullptr;
+  for (DomTreeNode *Node = Dominators.getNode(L.getLoopLatch());
+       Node && L.contains(Node->getBlock()); Node = Node->getIDom())
+    if (L.isLoopExiting(Node->getBlock()))
+      Test = dyn_cast<BranchInst>(Node->getBlock()->getTerminator());
+  return Test && L.contains(Test->getSuccessor(0)) ? Test : nullptr;
 }
 
-/// Makes the loop \p Chunk run its body exactly once. clang enters the loop
-/// only if its condition holds.
-void runOnce(Loop &Chunk) {
-  BasicBlock *Header = Chunk.getHeader();
-  auto *Test = dyn_cast<BranchInst>(Header->getTerminator());
-  if (!Test || !Test->isConditional() ||
-      !Chunk.contains(Test->getSuccessor(0)) ||
-      Chunk.contains(Test->getSuccessor(1)))
+/// The loop that follows \p Start. A body that never ends leaves none, and
+/// `simd` with an `if` clause has a call and a loop for either case.
+std::optional<StridedLoop> findStridedLoop(CallInst &Start,
+                                           const DominatorTree &Dominators,
+                                           const LoopInfo &Loops) {
+  for (User *Stride : Start.getArgOperand(StrideArg)->users())
+    for (User *U : Stride->users()) {
+      Value *Counter = nullptr;
+      if (!match(U, m_Add(m_Value(Counter), m_Specific(Stride))) ||
+          match(Counter, m_Load(m_Specific(Start.getArgOperand(UpperArg)))))
+        continue;
+      auto *Step = cast<Instruction>(U);
+      Loop *L = Loops.getLoopFor(Step->getParent());
+      if (L && !L->contains(&Start) && Dominators.dominates(&Start, Step) &&
+          L->getLoopLatch() && findTest(*L, Dominators))
+        return StridedLoop{L, Step};
+    }
+  return std::nullopt;
+}
+
+/// A value that is \p First in the first iteration of \p L, and then \p Later.
+Value *firstOr(const Loop &L, Value *First, Value *Later) {
+  PHINode *Phi = IRBuilder<>(&L.getHeader()->front())
+                     .CreatePHI(First->getType(), 2, "more");
+  for (BasicBlock *From : predecessors(L.getHeader()))
+    Phi->addIncoming(L.contains(From) ? Later : First, From);
+  return Phi;
+}
+
+/// Makes \p L end after one iteration. If \p IsEntered, it has exactly one.
+void runOnce(const Loop &L, const DominatorTree &Dominators, bool IsEntered) {
+  BranchInst *Test = findTest(L, Dominators);
+  if (!Test)
     return;
-  IRBuilder<> B(&Header->front());
-  PHINode *IsFirst = B.CreatePHI(B.getInt1Ty(), 2);
-  for (BasicBlock *From : predecessors(Header))
-    IsFirst->addIncoming(B.getInt1(!Chunk.contains(From)), From);
-  Test->setCondition(IsFirst);
+  IRBuilder<> B(Test);
+  Value *IsFirst = firstOr(L, B.getTrue(), B.getFalse());
+  Test->setCondition(
+      IsEntered ? IsFirst : B.CreateLogicalAnd(IsFirst, Test->getCondition()));
+}
+
+/// Tests the counter of \p Strided before the step, and in its own width. clang
+/// tests it in 64 bits, after a step that overflows near the type's limit.
+void testBeforeStep(CallInst &Start, StridedLoop Strided,
+                    const DominatorTree &Dominators) {
+  IRBuilder<> B(&Start);
+  Type *T = Strided.Step->getType();
+  auto Load = [&](unsigned Arg) {
+    return B.CreateLoad(T, Start.getArgOperand(Arg));
+  };
+  Value *Begin = Load(LowerArg);
+  Value *End = B.CreateAdd(Load(UpperArg), ConstantInt::get(T, 1));
+  B.SetInsertPoint(Start.getNextNode());
+  Value *Offset = B.CreateSub(Load(LowerArg), Begin);
+  Value *Enters = B.CreateICmpULT(Offset, B.CreateSub(End, Begin));
+  bool IsSigned = !Start.getCalledFunction()->getName().ends_with("u");
+  Value *Stride = Load(StrideArg);
+  Value *Limit =
+      IsSigned ? B.CreateSub(End, Stride)
+               : B.CreateBinaryIntrinsic(Intrinsic::usub_sat, End, Stride);
+  B.SetInsertPoint(Strided.Step);
+  Value *Repeats =
+      B.CreateICmp(IsSigned ? CmpInst::ICMP_SLT : CmpInst::ICMP_ULT,
+                   Strided.Step->getOperand(0), Limit);
+  findTest(*Strided.Turns, Dominators)
+      ->setCondition(firstOr(*Strided.Turns, Enters, Repeats));
+}
+
+/// Unless a `for` is combined with `distribute`, clang writes a loop over
+/// chunks around a loop over a chunk's iterations. With chunks of 1 the inner
+/// loop runs once, which LLVM cannot tell.
+void flattenChunks(CallInst &Start, StridedLoop Strided,
+                   const DominatorTree &Dominators) {
+  if (isa<PHINode>(Strided.Step->getOperand(0)))
+    return;
+  // The upper bound has no use any more, but a branch still depends on it.
+  for (User *U : make_early_inc_range(Start.getArgOperand(UpperArg)->users()))
+    if (auto *Store = dyn_cast<StoreInst>(U);
+        Store && Store->getParent() == Strided.Step->getParent())
+      Store->eraseFromParent();
+  for (Loop *Chunk : *Strided.Turns) {
+    runOnce(*Chunk, Dominators, /*IsEntered=*/true);
+    if (Strided.Turns->getSubLoops().size() == 1 && Chunk->getLoopID())
+      Strided.Turns->setLoopID(Chunk->getLoopID());
+  }
 }
 
 /// Without a `dist_schedule`, clang asks for chunks of the team's size, and
 /// starts a parallel region for each chunk. No program can write that chunk
 /// size itself, so it shows that the schedule is ours to choose. \p Outlined is
 /// the kernel's only region if that has all threads, or else null.
-void chooseDistribution(Function &Kernel, Function *Outlined) {
+void chooseDistribution(TargetKernel Kernel, Function *Outlined) {
   auto Choose = [](CallInst *Loop, omphooks::Distribution How) {
     Loop->setArgOperand(
         ScheduleArg,
         ConstantInt::get(Loop->getArgOperand(ScheduleArg)->getType(), How));
   };
-  for (CallInst *Outer : callsIn(Kernel, "__kmpc_distribute_static_init")) {
+  DominatorTree Dominators(Kernel.getFunction());
+  LoopInfo Loops(Dominators);
+  for (CallInst *Outer :
+       callsIn(Kernel.getFunction(), "__kmpc_distribute_static_init")) {
     Value *Size = Outer->getArgOperand(ChunkArg);
     if (auto *Cast = dyn_cast<CastInst>(Size))
       Size = Cast->getOperand(0);
     if (!isCallTo(Size, "__kmpc_get_hardware_num_threads_in_block"))
       continue;
-    Choose(Outer, omphooks::TeamBlocks);
-    if (!Outlined)
-      continue;
-    SmallVector<CallInst *> Inner =
-        callsIn(*Outlined, "__kmpc_for_static_init");
-    if (Inner.size() == 1 && hasChunksOfOne(*Inner[0])) {
-      Choose(Outer, omphooks::Interleaved);
+    SmallVector<CallInst *> Inner;
+    if (Outlined)
+      Inner = callsIn(*Outlined, "__kmpc_for_static_init");
+    bool Interleaves = Inner.size() == 1 && hasChunksOfOne(*Inner[0]);
+    Choose(Outer, Interleaves ? omphooks::Interleaved : omphooks::TeamBlocks);
+    if (Interleaves) {
       Choose(Inner[0], omphooks::Interleaved);
+      Kernel.add(ompabi::BoundedLeague);
     }
+    // Either schedule gives a team one chunk at most.
+    if (auto Chunks = findStridedLoop(*Outer, Dominators, Loops))
+      runOnce(*Chunks->Turns, Dominators, /*IsEntered=*/Interleaves);
+  }
+}
+
+/// Allows the operations that lead from \p Sum back to it to be reordered.
+void reorderSum(PHINode &Sum, const Loop &L) {
+  SmallSetVector<Instruction *, 8> Cycle;
+  Cycle.insert(&Sum);
+  for (size_t Next = 0; Next < Cycle.size(); ++Next)
+    for (User *U : Cycle[Next]->users())
+      if (L.contains(cast<Instruction>(U)))
+        Cycle.insert(cast<Instruction>(U));
+  for (Instruction *I : Cycle) {
+    // SPIR-V has no flags on a call.
+    if (RecurrenceDescriptor::isFMulAddIntrinsic(I)) {
+      IRBuilder<> B(I);
+      FastMathFlags Flags = I->getFastMathFlags();
+      Flags.setAllowContract();
+      B.setFastMathFlags(Flags);
+      Instruction *Addition = B.Insert(BinaryOperator::CreateFAddFMF(
+          I->getOperand(2), B.CreateFMul(I->getOperand(0), I->getOperand(1)),
+          Flags));
+      replace(*std::exchange(I, Addition), Addition);
+    }
+    if (isa<BinaryOperator>(I))
+      I->setHasAllowReassoc(true);
   }
 }
 
 } // namespace
 
-// clang writes a loop over chunks around a loop over a chunk's iterations. With
-// chunks of 1 the inner loop runs once, which LLVM cannot tell.
 void flattenChunkLoops(Module &M) {
   for (StringRef Type : {"4", "4u", "8", "8u"})
     for (CallInst *Start : callsOf(M, "__kmpc_for_static_init_" + Type.str())) {
-      auto StepOf = [&](unsigned Bound) {
-        return findStep(Start->getArgOperand(Bound),
-                        Start->getArgOperand(StrideArg));
-      };
-      StoreInst *NextLower = StepOf(LowerArg), *NextUpper = StepOf(UpperArg);
-      if (!hasChunksOfOne(*Start) || !NextLower || !NextUpper ||
-          NextLower->getParent() != NextUpper->getParent())
+      if (!hasChunksOfOne(*Start))
         continue;
       DominatorTree Dominators(*Start->getFunction());
       LoopInfo Loops(Dominators);
-      Loop *Chunks = Loops.getLoopFor(NextLower->getParent());
-      // A body that never ends leaves no loop over chunks.
-      if (!Chunks || Chunks->contains(Start))
-        continue;
-      for_each(make_pointee_range(Chunks->getSubLoops()), runOnce);
-      NextUpper->setOperand(0, NextLower->getValueOperand());
+      if (auto Strided = findStridedLoop(*Start, Dominators, Loops)) {
+        testBeforeStep(*Start, *Strided, Dominators);
+        flattenChunks(*Start, *Strided, Dominators);
+      }
     }
 }
 
 void distributeLoops(Module &M) {
   for (TargetKernel Kernel : TargetKernel::findAll(M)) {
     SmallVector<CallInst *> Regions = Kernel.getRegions();
-    chooseDistribution(Kernel.getFunction(),
-                       Regions.size() == 1 &&
-                               !Kernel.has(omphooks::PartialTeams)
-                           ? outlinedOf(*Regions[0]->getCalledFunction())
-                           : nullptr);
+    chooseDistribution(
+        Kernel, Regions.size() == 1 && !Kernel.has(omphooks::PartialTeams)
+                    ? outlinedOf(*Regions[0]->getCalledFunction())
+                    : nullptr);
+  }
+}
+
+/// `simd` allows a loop's floating-point sums and products in any order,
+/// without which no compiler can vectorise it. SPIR-V says so for each
+/// operation.
+void reorderSimdSums(Function &F) {
+  if (none_of(F, [](BasicBlock &Block) {
+        return Block.getTerminator()->hasMetadata(LLVMContext::MD_loop);
+      }))
+    return;
+  DominatorTree Dominators(F);
+  LoopInfo Loops(Dominators);
+  for (Loop *L : Loops.getLoopsInPreorder()) {
+    if (!getBooleanLoopAttribute(L, "llvm.loop.vectorize.enable") ||
+        !L->getLoopLatch() ||
+        (!L->getLoopPreheader() &&
+         !InsertPreheaderForLoop(L, &Dominators, &Loops, nullptr, false)))
+      continue;
+    for (PHINode &Phi : L->getHeader()->phis())
+      if (RecurrenceDescriptor Reduction;
+          Phi.getType()->isFloatingPointTy() &&
+          RecurrenceDescriptor::isReductionPHI(&Phi, L, Reduction) &&
+          Reduction.hasExactFPMath())
+        reorderSum(Phi, *L);
   }
 }
 

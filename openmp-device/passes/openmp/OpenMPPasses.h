@@ -46,6 +46,11 @@ void heapSharedLocals(llvm::Function &F);
 // Loops.cpp
 void flattenChunkLoops(llvm::Module &M);
 void distributeLoops(llvm::Module &M);
+void reorderSimdSums(llvm::Function &F);
+
+// SerialTeams.cpp
+void markSerialTeams(llvm::Module &M);
+void foldSerialTeams(llvm::Function &F);
 
 // Kernels.cpp
 void exposeRegions(llvm::Module &M);

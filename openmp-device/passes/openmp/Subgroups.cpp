@@ -68,6 +68,7 @@ Function *defineSum(Module &M, ArrayRef<Summand> Summands) {
       FunctionType::get(B.getInt32Ty(), {B.getPtrTy(), B.getInt32Ty()}, false),
       GlobalValue::InternalLinkage, "subgroup_sum", M);
   F->addFnAttr(Attribute::AlwaysInline);
+  F->addFnAttr(RuntimeMark);
   F->setDoesNotThrow();
   F->setConvergent();
   B.SetInsertPoint(BasicBlock::Create(M.getContext(), "", F));

@@ -22,6 +22,7 @@ constexpr std::pair<omphooks::Trait, StringLiteral> TraitAttributes[] = {
     {omphooks::Cancels, "omp-cancels"},
     {omphooks::GuessedThreads, "omp-guessed-threads"},
     {omphooks::Guarded, "omp-guarded"},
+    {omphooks::SerialOnCPU, "omp-serial-on-cpu"},
 };
 
 } // namespace

@@ -5,6 +5,7 @@
 #define OFFLOAD_OPENMP_DEVICE_PASSES_OPENMP_TARGETKERNEL_H
 
 #include "Callers.h"
+#include "DeviceABI.h"
 #include "RuntimeHooks.h"
 
 #include "llvm/IR/Instructions.h"
@@ -36,7 +37,7 @@ class TargetKernel {
 public:
   /// Indices in the first member of the kernel's environment, whose meaning
   /// ompabi::KernelEnvironment describes.
-  enum Field { Mode = 2, MinThreads, MaxThreads, ReductionDataSize = 7 };
+  enum Field { Mode = 2, MinThreads, MaxThreads, ReductionDataSize = 7, Rules };
 
   static std::vector<TargetKernel> findAll(llvm::Module &M);
 
@@ -50,6 +51,7 @@ public:
 
   bool has(omphooks::Trait Wanted) const { return getTraits(*Kernel) & Wanted; }
   void add(omphooks::Trait New) const;
+  void add(ompabi::LaunchRule New) const { set(Rules, get(Rules) | New); }
 
 private:
   TargetKernel(llvm::Function *Kernel, llvm::GlobalVariable *Environment)

@@ -103,18 +103,12 @@ void withinRegion() {
   EXPECT(Seen, 33 * 5);
 }
 
-/// Taking turns, as larger teams do, would waste a CPU's caches.
-void loneThreadsTakeBlocks(int Teams) {
-  int Owners[100], Sum = 0, Last = 0;
+void teamsOfOneThread(int Teams) {
+  int Sum = 0, Last = 0;
 #pragma omp target teams distribute parallel for num_teams(Teams)              \
-    thread_limit(1) reduction(+ : Sum) lastprivate(Last)                       \
-    map(from : Owners, Last)
+    thread_limit(1) reduction(+ : Sum) lastprivate(Last) map(from : Last)
   for (int I = 0; I < 100; ++I)
-    Owners[I] = omp_get_team_num(), Sum += I, Last = I;
-  int Jumps = 0;
-  for (int I = 1; I < 100; ++I)
-    Jumps += Owners[I] != Owners[I - 1] && Owners[I] != Owners[I - 1] + 1;
-  EXPECT(Jumps, 0);
+    Sum += I, Last = I;
   EXPECT(Sum, 4950);
   EXPECT(Last, 99);
 }
@@ -129,7 +123,7 @@ int main() {
   arrays<40>();
   arrays<600>();
   withinRegion();
-  loneThreadsTakeBlocks(7);
-  loneThreadsTakeBlocks(150);
+  teamsOfOneThread(7);
+  teamsOfOneThread(150);
   return finish();
 }

@@ -56,8 +56,8 @@
 // RUN:     --implicit-check-not=MemAlloc
 // IDLE: 2 devices
 // RUN: env OFFLOAD_TRACE=1 ZE_PORTABLE_PROFILE=dual %t region 2>&1 \
-// RUN:   | FileCheck %s --check-prefix=ONE --implicit-check-not=olCreateProgram
-// ONE: olCreateProgram
+// RUN:   | FileCheck %s --check-prefix=ONE --implicit-check-not=CreateProgram
+// ONE: CreateProgram
 
 // With only host images no driver starts, or it would refuse this profile.
 // RUN: env ZE_PORTABLE_PROFILE=unknown %t.host region 2>&1 \

@@ -31,11 +31,12 @@
 // INFO: Unmapped 'Sizes'
 // INFO: Copying 'Sizes' {{.*}} from device address
 
-// A loop gets a thread for each iteration, and a region without teams one team.
+// On a CPU a plain loop gets teams of one thread, and a region without teams
+// one team.
 // RUN: env LIBOMPTARGET_INFO=0x10 %t 2>&1 | FileCheck %s --check-prefix=LOOP \
 // RUN:   --implicit-check-not=Copying
 // LOOP: with 1 teams of 1 threads
-// LOOP: with {{(1024 teams of 1024|2048 teams of 512|4096 teams of 256)}} threads in SPMD mode
+// LOOP: with {{[1-9][0-9]+}} teams of 1 threads in SPMD mode
 
 // DEFINE: %{no-driver} = LIBOFFLOAD_LEVEL_ZERO_DRIVER=system LIBOFFLOAD_LEVEL_ZERO_LOADER=absent.so
 // RUN: env %{no-driver} OMP_TARGET_OFFLOAD=default %t \

@@ -1,12 +1,14 @@
 ; RUN: offload-opt -passes=cpu-safe-division -S %s | FileCheck %s
-; A divisor that would trap is replaced by 1. A harmless constant is left alone.
+; A divisor that would trap is replaced by 1, and a division by -1 negates.
+; A harmless constant is left alone.
 
 ; CHECK-LABEL: @signed(
 ; CHECK-DAG:     icmp eq i32 {{.*}}, 0
-; CHECK-DAG:     icmp eq i32 {{.*}}, -2147483648
 ; CHECK-DAG:     icmp eq i32 {{.*}}, -1
 ; CHECK:         [[SAFE:%.*]] = select i1 {{.*}}, i32 1, i32
-; CHECK-NEXT:    sdiv i32 {{.*}}, [[SAFE]]
+; CHECK-NEXT:    %q = sdiv i32 %a, [[SAFE]]
+; CHECK-NEXT:    [[NEGATED:%.*]] = sub i32 0, %q
+; CHECK-NEXT:    select i1 {{.*}}, i32 [[NEGATED]], i32 %q
 define i32 @signed(i32 %a, i32 %b) {
   %q = sdiv i32 %a, %b
   ret i32 %q

@@ -29,3 +29,28 @@ loop:
 exit:
   ret void
 }
+
+; A counted loop around a lock leaves the yield to the lock's own loop.
+; CHECK-LABEL: @counts(
+; CHECK:         call void @zep.cpu.yield()
+; CHECK-NEXT:    br i1 %held
+; CHECK-NOT:     call
+; CHECK:         ret void
+define void @counts(ptr %lock, i32 %n) {
+start:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %start ], [ %next, %locked ]
+  br label %try
+try:
+  %old = atomicrmw xchg ptr %lock, i32 1 acquire
+  %held = icmp ne i32 %old, 0
+  br i1 %held, label %try, label %locked
+locked:
+  store atomic i32 0, ptr %lock release, align 4
+  %next = add i32 %i, 1
+  %done = icmp eq i32 %next, %n
+  br i1 %done, label %exit, label %loop
+exit:
+  ret void
+}

@@ -2,8 +2,10 @@
 ; and else TeamBlocks (1). The program's own schedule stays.
 ; RUN: offload-opt -passes=omp-distribute-loops -S < %s | FileCheck %s
 
-%Configuration = type {i8, i8, i8, i32, i32, i32, i32, i32}
-@Environment = constant {%Configuration} {%Configuration {i8 0, i8 0, i8 2, i32 1, i32 256, i32 0, i32 0, i32 0}}
+%Configuration = type {i8, i8, i8, i32, i32, i32, i32, i32, i32}
+; The kernel gets the rule BoundedLeague.
+; CHECK: @Environment = {{.*}} i32 1073741824 }
+@Environment = constant {%Configuration} {%Configuration {i8 0, i8 0, i8 2, i32 1, i32 256, i32 0, i32 0, i32 0, i32 0}}
 declare i32 @__kmpc_target_init(ptr)
 declare i32 @__kmpc_get_hardware_num_threads_in_block()
 declare void @__kmpc_distribute_static_init_4(ptr, i32, i32, ptr, ptr, ptr, ptr, i32, i32)

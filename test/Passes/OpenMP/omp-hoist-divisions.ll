@@ -1,14 +1,15 @@
 ; A loop multiplies in place of dividing by an invariant, unless the operands are large.
 ; RUN: offload-opt -passes=omp-hoist-divisions -S < %s | FileCheck %s
 
-; CHECK: [[FACTOR:%.*]] = udiv i32 -1,
+; CHECK: [[FACTOR:%.*]] = fdiv arcp contract float 0x3FEFFFFE00000000,
 ; CHECK: loop:
-; CHECK: [[LARGE:%.*]] = icmp ugt i64 {{.*}}, 4294967295
-; CHECK: zext i32 [[FACTOR]] to i64
-; CHECK: mul nuw i64
-; CHECK: br i1 [[LARGE]]
-; CHECK: %invariant = udiv i64 %i, %n
-; CHECK: phi i64
+; CHECK: @llvm.fmuladd.f32(float {{.*}}, float [[FACTOR]],
+; CHECK: again:
+; CHECK: br i1 {{.*}}, label %again
+; CHECK: divide:
+; CHECK: udiv i64 %i,
+; CHECK: phi i32
+; CHECK: or i64
 ; CHECK-NEXT: %varying = udiv i64 %n, %i
 ; CHECK-NEXT: %constant = udiv i64 %i, 3
 define void @f(i64 %n) {
