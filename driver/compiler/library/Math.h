@@ -288,6 +288,24 @@ template <typename T> T nativeTan(T X) {
   return base::native_sin(X) / base::native_cos(X);
 }
 
+// These two stand in for pow and tanh under fast mathematics.
+
+/// Unlike powr, it takes a negative \p X with a whole \p Y, and 0 to the power
+/// 0.
+template <typename T> T quickPow(T X, T Y) {
+  T Size = Y == 0 ? 1 : nativePowr(abs(X), Y);
+  if (!(X < 0))
+    return Size;
+  return floor(Y) != Y ? NaN<T> : floor(Y / 2) != Y / 2 ? -Size : Size;
+}
+
+/// Near 0 the quotient would lose its digits, so the series takes over.
+template <typename T> T quickTanh(T X) {
+  T Square = X * X, Decay = nativeExp(-2 * abs(X));
+  T Series = X + X * Square * (Square * T(2.0 / 15) - T(1.0 / 3));
+  return abs(X) < T(0.125) ? Series : withSign((1 - Decay) / (1 + Decay), X);
+}
+
 } // namespace zep::compiler::device
 
 #endif

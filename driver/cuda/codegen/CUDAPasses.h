@@ -26,6 +26,11 @@ llvm::GlobalVariable *getDynamicShared(llvm::Module &M);
 
 // Mathematics (Libclc.cpp).
 
+/// cuda-approximate-math: redirects each call of a `float` function that has
+/// the flag `afn` to a form of the device library that is built on approximate
+/// instructions. OpenCL's bounds for -cl-fast-relaxed-math allow these forms.
+void approximateMath(llvm::Module &M);
+
 /// cuda-wrap-libclc: renames each function whose edge cases libclc gets wrong
 /// to its wrapper in the device library, for link-device-library to define.
 void wrapLibclc(llvm::Module &M);
@@ -36,6 +41,11 @@ void bindLibclc(llvm::Module &M);
 
 /// cuda-link-libclc: links the functions of libclc that \p M calls.
 llvm::Error linkLibclc(llvm::Module &M);
+
+/// cuda-move-tables: moves the tables that are only indexed and read from
+/// constant to global memory. Constant memory serves one address at a time, and
+/// the lanes of a warp mostly want different entries.
+void moveTables(llvm::Module &M);
 
 /// cuda-flush-denormals: lets `float` arithmetic flush denormals to zero, as
 /// the build option -cl-denorms-are-zero allows.

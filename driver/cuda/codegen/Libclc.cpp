@@ -5,10 +5,13 @@
 #include "Modules.h"
 #include "Symbols.h"
 
+#include "llvm/IR/Instructions.h"
 #include "llvm/IR/Intrinsics.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
+#include "llvm/IR/ReplaceConstant.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/NVPTXAddrSpace.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
@@ -25,6 +28,24 @@ constexpr StringLiteral Wrapped[] = {
 #define MEND(Name, Operands) #Name,
 #include "MathFunctions.def"
 };
+
+/// The functions that have a quick form, and its name in the device library.
+constexpr std::pair<StringLiteral, StringLiteral> QuickForms[] = {
+    {"cos", "native_cos"},     {"exp", "native_exp"}, {"exp2", "native_exp2"},
+    {"exp10", "native_exp10"}, {"log", "native_log"}, {"log2", "native_log2"},
+    {"log10", "native_log10"}, {"pow", "quick_pow"},  {"sin", "native_sin"},
+    {"tan", "native_tan"},     {"tanh", "quick_tanh"}};
+
+/// Adds the addresses that are computed from \p Pointer to \p Derived. Returns
+/// whether they are all only read.
+bool collectReadAddresses(Value &Pointer, SmallVectorImpl<Value *> &Derived) {
+  return all_of(Pointer.users(), [&](User *U) {
+    if (!isa<GetElementPtrInst>(U))
+      return isa<LoadInst>(U);
+    Derived.push_back(U);
+    return U->getType()->isPointerTy() && collectReadAddresses(*U, Derived);
+  });
+}
 
 /// Returns the mangled name of the OpenCL C function \p Name, with the type of
 /// \p F.
@@ -46,6 +67,22 @@ SmallString<256> findLibclc() {
 }
 
 } // namespace
+
+void approximateMath(Module &M) {
+  for (auto [Name, Quick] : QuickForms) {
+    Function *Exact =
+        M.getFunction((compiler::MathPrefix + Name + "_f32").str());
+    if (!Exact)
+      continue;
+    for (User *U : make_early_inc_range(Exact->users()))
+      if (auto *Call = cast<CallInst>(U); Call->hasApproxFunc())
+        Call->setCalledFunction(M.getOrInsertFunction(
+            (compiler::LibraryPrefix + Quick + "_f32").str(),
+            Exact->getFunctionType()));
+    if (Exact->use_empty())
+      Exact->eraseFromParent();
+  }
+}
 
 void wrapLibclc(Module &M) {
   for (Function &F : M)
@@ -83,6 +120,29 @@ Error linkLibclc(Module &M) {
   if (!File)
     return createFileError(Path, File.getError());
   return compiler::linkLibrary(M, **File);
+}
+
+void moveTables(Module &M) {
+  for (GlobalVariable &Table : make_early_inc_range(M.globals())) {
+    if (Table.getAddressSpace() != NVPTXAS::ADDRESS_SPACE_CONST ||
+        !Table.hasLocalLinkage())
+      continue;
+    convertUsersOfConstantsToInstructions(&Table);
+    SmallVector<Value *> Derived;
+    if (!collectReadAddresses(Table, Derived))
+      continue;
+    auto *Moved = new GlobalVariable(
+        M, Table.getValueType(), /*isConstant=*/true, Table.getLinkage(),
+        Table.getInitializer(), "", &Table, GlobalValue::NotThreadLocal,
+        compiler::GlobalSpace);
+    Moved->copyAttributesFrom(&Table);
+    Moved->takeName(&Table);
+    for (Use &U : make_early_inc_range(Table.uses()))
+      U.set(Moved);
+    for (Value *Address : Derived)
+      Address->mutateType(Moved->getType());
+    Table.eraseFromParent();
+  }
 }
 
 void flushDenormals(Function &F) {
