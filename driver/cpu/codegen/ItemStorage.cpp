@@ -8,6 +8,7 @@
 #include "Divergence.h"
 
 #include "llvm/ADT/MapVector.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
@@ -50,6 +51,57 @@ void lowerVotes(Function &Item) {
       return Any;
     });
   }
+}
+
+/// Whether other items could observe \p I, or change what it does.
+bool touchesSharedMemory(Instruction &I) {
+  if (isGroupConstant(I))
+    return false;
+  if (Value *Address = getLoadStorePointerOperand(&I))
+    return !isa<AllocaInst>(getUnderlyingObject(Address));
+  return I.mayReadOrWriteMemory();
+}
+
+/// Makes \p V available before \p Point, by moving up to \p Depth levels of
+/// plain arithmetic there. Returns false if that is not enough.
+bool hoistBefore(Value *V, Instruction *Point, unsigned Depth) {
+  auto *I = dyn_cast<Instruction>(V);
+  if (!I || I->getParent() != Point->getParent() || I->comesBefore(Point))
+    return true;
+  if (!Depth || I->mayReadOrWriteMemory() || !isSafeToSpeculativelyExecute(I) ||
+      !all_of(I->operand_values(), [&](Value *Operand) {
+        return hoistBefore(Operand, Point, Depth - 1);
+      }))
+    return false;
+  I->moveBefore(Point->getIterator());
+  return true;
+}
+
+/// Returns, for each shuffle of \p Item, the shuffle whose barrier it can use:
+/// an earlier one of its block, or else itself. A later shuffle needs no
+/// barrier of its own if its value is known by then, and no shared memory is
+/// accessed in between.
+MapVector<CallInst *, CallInst *> groupShuffles(Function &Item) {
+  constexpr unsigned MaxHoistDepth = 4;
+  Module &M = *Item.getParent();
+  Function *Shuffle = findPrimitive(M, Primitive::SubgroupShuffle);
+  MapVector<CallInst *, CallInst *> Leaders;
+  for (BasicBlock &Block : Item) {
+    CallInst *Leader = nullptr;
+    for (Instruction &I : Block) {
+      if (!isCallTo(I, Shuffle)) {
+        if (touchesSharedMemory(I))
+          Leader = nullptr;
+        continue;
+      }
+      auto *Call = cast<CallInst>(&I);
+      if (!Leader ||
+          !hoistBefore(Call->getArgOperand(1), Leader, MaxHoistDepth))
+        Leader = Call;
+      Leaders[Call] = Leader;
+    }
+  }
+  return Leaders;
 }
 
 /// Carries each value across the barriers at which it is live. Within a region
@@ -279,9 +331,19 @@ void lowerSubgroups(Function &Item) {
           B.getInt32(Width));
       return B.CreateLShr(B.getInt32(~0U), B.CreateSub(B.getInt32(32), Lanes));
     });
-  for (CallInst *Call : findCalls(Item, Primitive::SubgroupShuffle))
-    replaceCall(Call, [&](IRBuilderBase &B) {
-      ItemArray Values = Publish(B, Call->getArgOperand(1));
+  // The values of a group of shuffles are all stored before its one barrier.
+  MapVector<CallInst *, CallInst *> Leaders = groupShuffles(Item);
+  std::vector<ItemArray> Published;
+  for (auto [Call, Leader] : Leaders) {
+    IRBuilder<> B(Leader);
+    Value *V = Call->getArgOperand(1);
+    B.CreateStore(V, Published.emplace_back(Item, V->getType()).at(B));
+  }
+  for (auto [Member, Values] : zip_equal(Leaders, Published))
+    replaceCall(Member.first, [&](IRBuilderBase &B) {
+      auto [Call, Leader] = Member;
+      if (Call == Leader)
+        Barrier(B);
       Value *Lane = B.CreateZExt(B.CreateAnd(Call->getArgOperand(2), Width - 1),
                                  B.getInt64Ty());
       LoadInst *Load = B.CreateLoad(
