@@ -15,6 +15,7 @@ offload_add_layer(ZePortableCPUCodeGen
     Rows.cpp
     StridedLoops.cpp
     Synchronization.cpp
+    VectorMath.cpp
   PUBLIC ZePortableIR
   PRIVATE ZePortableKernelABI)
 set_property(TARGET ZePortableCPUCodeGen PROPERTY UNITY_BUILD_BATCH_SIZE 12)

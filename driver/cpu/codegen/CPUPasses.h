@@ -23,6 +23,12 @@ namespace zep::cpu {
 /// cpu-bind-libm: replaces the functions of MathFunctions.def by libm's.
 void bindLibm(llvm::Module &M);
 
+/// cpu-offer-vector-math: tells the vectoriser of the functions of glibc's
+/// libmvec that may replace calls of libm, in the widths that the processor
+/// has. It runs just before the vectoriser.
+llvm::PreservedAnalyses
+offerVectorMath(llvm::Function &F, llvm::FunctionAnalysisManager &Analyses);
+
 /// cpu-safe-division: makes an integer division by zero, or one that overflows,
 /// give some value as OpenCL demands. The CPU's instruction would trap.
 void makeDivisionsSafe(llvm::Function &F);

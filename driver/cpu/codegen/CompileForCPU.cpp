@@ -29,7 +29,8 @@ constexpr offload::passes::PassInfo CPUTable[] = {
 void extendOptimizer(PassBuilder &Builder) {
   Builder.registerVectorizerStartEPCallback(
       [&Builder](FunctionPassManager &Passes, OptimizationLevel) {
-        cantFail(Builder.parsePassPipeline(Passes, "cpu-keep-access-order"));
+        cantFail(Builder.parsePassPipeline(
+            Passes, "cpu-keep-access-order,cpu-offer-vector-math"));
       });
 }
 

@@ -36,7 +36,8 @@ struct LinkedObject final : LoadedObject {
 /// Finds mathematics, memcpy, and what LLVM calls for half and wide integers.
 void *findInSystemLibraries(const std::string &Name) {
   static void *const Libraries[] = {dlopen("libm.so.6", RTLD_LAZY),
-                                    dlopen("libgcc_s.so.1", RTLD_LAZY)};
+                                    dlopen("libgcc_s.so.1", RTLD_LAZY),
+                                    dlopen("libmvec.so.1", RTLD_LAZY)};
   for (void *Library : Libraries)
     if (void *Address = Library ? dlsym(Library, Name.c_str()) : nullptr)
       return Address;
