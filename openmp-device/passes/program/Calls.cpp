@@ -13,6 +13,7 @@
 #include "ProgramPasses.h"
 
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Support/xxhash.h"
@@ -100,6 +101,13 @@ bool copiesSuit(const CallInst &Call, const Function &F) {
   });
 }
 
+/// Whether the indirect \p Call can reach \p F, should its address be taken.
+bool mayReach(const CallInst &Call, Function &F) {
+  MDNode *Virtual = Call.getMetadata(LLVMContext::MD_callees);
+  return suits(Call, F) && (!Virtual || is_contained(Virtual->operands(),
+                                                     ValueAsMetadata::get(&F)));
+}
+
 using NumberMap = MapVector<Function *, ConstantInt *>;
 
 /// Replaces each address of a function by a number. The number is a hash of the
@@ -156,8 +164,7 @@ void dispatch(CallInst &Call, const NumberMap &Numbers, bool Translates) {
           ? nullptr
           : PHINode::Create(Call.getType(), 0, "", After->begin());
   for (auto [F, Number] : Numbers) {
-    if (!suits(Call, *F) || (Virtual && !is_contained(Virtual->operands(),
-                                                      ValueAsMetadata::get(F))))
+    if (!mayReach(Call, *F))
       continue;
     B.SetInsertPoint(MakeBlock());
     Switch->addCase(Number, B.GetInsertBlock());
@@ -168,6 +175,22 @@ void dispatch(CallInst &Call, const NumberMap &Numbers, bool Translates) {
   replace(Call, Result);
   if (Result && !Result->getNumIncomingValues())
     replace(*Result, PoisonValue::get(Result->getType()));
+}
+
+/// Returns a function of \p Type that does nothing but \p Call. Its parameters
+/// are the call's operands: the arguments, and last the function pointer.
+Function *outlineCall(CallInst &Call, FunctionType *Type) {
+  Function *Dispatcher = Function::Create(Type, GlobalValue::InternalLinkage,
+                                          "indirect_call", Call.getModule());
+  Dispatcher->addFnAttr(Attribute::NoInline);
+  Dispatcher->setConvergent();
+  IRBuilder<> B(BasicBlock::Create(Call.getContext(), "", Dispatcher));
+  SmallVector<Value *> Operands(make_pointer_range(Dispatcher->args()));
+  CallInst *Copy = B.CreateCall(Call.getFunctionType(), Operands.back(),
+                                ArrayRef(Operands).drop_back());
+  Copy->copyMetadata(Call, LLVMContext::MD_callees);
+  B.CreateRet(Copy->getType()->isVoidTy() ? nullptr : Copy);
+  return Dispatcher;
 }
 
 /// Moves the body of \p F to a function whose last parameter is a va_list.
@@ -217,6 +240,34 @@ Error checkSignatures(Module &M) {
         Text + "; make its declarations agree with its definition");
   }
   return Error::success();
+}
+
+void shareIndirectCalls(Module &M) {
+  // Below either limit, a switch at each call costs only linear space, and the
+  // optimiser can fold it where it knows the pointer.
+  constexpr size_t MaxCalls = 4, MaxCallees = 8;
+  MapVector<std::pair<FunctionType *, MDNode *>, SmallVector<CallInst *>> Alike;
+  for (CallInst *Call : collect<CallInst>(M))
+    if (Call->isIndirectCall() && !Call->hasOperandBundles()) {
+      auto Types = map_to_vector(Call->operand_values(),
+                                 [](Value *V) { return V->getType(); });
+      Alike[{FunctionType::get(Call->getType(), Types, false),
+             Call->getMetadata(LLVMContext::MD_callees)}]
+          .push_back(Call);
+    }
+  auto Targets = to_vector(make_filter_range(
+      make_pointer_range(M), [](Function *F) { return F->hasAddressTaken(); }));
+  for (auto &[Key, Calls] : Alike) {
+    CallInst &First = *Calls.front();
+    if (Calls.size() <= MaxCalls || size_t(count_if(Targets, [&](Function *F) {
+                                      return mayReach(First, *F);
+                                    })) <= MaxCallees)
+      continue;
+    Function *Dispatcher = outlineCall(First, Key.first);
+    for (CallInst *Call : Calls)
+      replace(*Call, IRBuilder<>(Call).CreateCall(
+                         Dispatcher, to_vector(Call->operand_values())));
+  }
 }
 
 void makeCallsDirect(Module &M) {

@@ -47,6 +47,7 @@ llvm::Error checkDefined(const llvm::Module &M);
 
 // Calls.cpp
 llvm::Error checkSignatures(llvm::Module &M);
+void shareIndirectCalls(llvm::Module &M);
 void makeCallsDirect(llvm::Module &M);
 void lowerVariableArguments(llvm::Module &M);
 void copyByValueArguments(llvm::Module &M);
