@@ -173,7 +173,8 @@ std::pair<Id, Id> Writer::bytes(ArrayRef<uint8_t> Data, unsigned Unit) {
   return {Array, B.constant(OpConstantComposite, Array, Elements)};
 }
 
-std::pair<Id, Id> Writer::address(const Constant &Pointer) {
+std::pair<Id, Id> Writer::address(const Constant &Pointer,
+                                  SmallVectorImpl<Id> &Targets) {
   APInt Offset(64, 0);
   auto *Target = dyn_cast<GlobalVariable>(
       Pointer.stripAndAccumulateConstantOffsets(DL, Offset, true));
@@ -181,7 +182,7 @@ std::pair<Id, Id> Writer::address(const Constant &Pointer) {
     return {byteType(), fail("a variable's initial value holds an address "
                              "that is not known when the program is loaded")};
   Written Base = variable(*Target);
-  Addressed.insert(Base.Result);
+  Targets.push_back(Base.Result);
   Id Global = B.pointerType(Base.Storage, byteType());
   Id Generic = B.pointerType(StorageClassGeneric, byteType());
   Id Result = B.constant(OpSpecConstantOp, Global, {OpBitcast, Base.Result});
@@ -193,7 +194,8 @@ std::pair<Id, Id> Writer::address(const Constant &Pointer) {
           B.constant(OpSpecConstantOp, Generic, {OpPtrCastToGeneric, Result})};
 }
 
-std::pair<Id, Id> Writer::initializer(const GlobalVariable &Variable) {
+std::pair<Id, Id> Writer::initializer(const GlobalVariable &Variable,
+                                      SmallVectorImpl<Id> &Targets) {
   const Constant *Value = Variable.getInitializer();
   uint64_t Size = DL.getTypeAllocSize(Value->getType());
   Align Alignment = DL.getPreferredAlign(&Variable);
@@ -218,7 +220,7 @@ std::pair<Id, Id> Writer::initializer(const GlobalVariable &Variable) {
   };
   for (auto [At, Pointer] : Image.Addresses) {
     AddBytesUpTo(At);
-    Members.push_back(address(*Pointer));
+    Members.push_back(address(*Pointer, Targets));
     Done = At + DL.getPointerSize();
   }
   AddBytesUpTo(Size);
@@ -235,11 +237,13 @@ Writer::Written Writer::variable(const GlobalVariable &Variable) {
   StorageClass Storage = Variable.getAddressSpace() == LocalSpace
                              ? StorageClassWorkgroup
                              : StorageClassCrossWorkgroup;
-  auto [Type, Value] = initializer(Variable);
+  SmallVector<Id, 0> Targets;
+  auto [Type, Value] = initializer(Variable, Targets);
   const uint32_t Operands[] = {uint32_t(Storage), Value};
   Id Result =
       B.define(Builder::Globals, OpVariable, B.pointerType(Storage, Type),
                ArrayRef(Operands, Value ? 2 : 1));
+  Addressed[Result] = std::move(Targets);
   B.decorate(Result, DecorationAlignment,
              {uint32_t(DL.getPreferredAlign(&Variable).value())});
   if (Variable.isConstant())
@@ -256,7 +260,7 @@ Writer::Written Writer::variable(const GlobalVariable &Variable) {
 void Writer::writeEntryPoint(const llvm::Function &Kernel) {
   SetVector<const llvm::Function *> Reached;
   Reached.insert(&Kernel);
-  SetVector<Id> Interface = Addressed;
+  SetVector<Id> Interface;
   bool ForbidsContraction = false;
   for (size_t I = 0; I < Reached.size(); ++I) {
     const FunctionInfo &Info = Functions[Reached[I]];
@@ -264,6 +268,8 @@ void Writer::writeEntryPoint(const llvm::Function &Kernel) {
     Interface.insert_range(Info.Variables);
     ForbidsContraction |= Info.ForbidsContraction;
   }
+  for (size_t I = 0; I < Interface.size(); ++I)
+    Interface.insert_range(Addressed[Interface[I]]);
   Id Function = Functions[&Kernel].Result;
   Words Operands =
       withString({ExecutionModelKernel, Function}, Kernel.getName());

@@ -48,11 +48,14 @@ private:
   Written variable(const llvm::GlobalVariable &Variable);
   /// These four return the ids of a constant's type and of its value: for a
   /// whole initial value, for plain data in integers of \p Unit bytes, for a
-  /// packed struct, and for an address.
-  std::pair<Id, Id> initializer(const llvm::GlobalVariable &Variable);
+  /// packed struct, and for an address. \p Targets gets the variables whose
+  /// addresses the value holds.
+  std::pair<Id, Id> initializer(const llvm::GlobalVariable &Variable,
+                                llvm::SmallVectorImpl<Id> &Targets);
   std::pair<Id, Id> bytes(llvm::ArrayRef<uint8_t> Data, unsigned Unit);
   std::pair<Id, Id> pack(llvm::ArrayRef<std::pair<Id, Id>> Members);
-  std::pair<Id, Id> address(const llvm::Constant &Pointer);
+  std::pair<Id, Id> address(const llvm::Constant &Pointer,
+                            llvm::SmallVectorImpl<Id> &Targets);
   void writeEntryPoint(const llvm::Function &Kernel);
 
   // Functions.cpp
@@ -107,8 +110,8 @@ private:
   std::string Failure;
   llvm::DenseMap<const llvm::Function *, FunctionInfo> Functions;
   llvm::DenseMap<const llvm::GlobalVariable *, Written> Variables;
-  /// The variables that initial values point to. Any kernel may reach them.
-  llvm::SetVector<Id> Addressed;
+  /// For each variable, the variables that its initial value points to.
+  llvm::DenseMap<Id, llvm::SmallVector<Id, 0>> Addressed;
   std::map<spv::BuiltIn, Id> BuiltIns;
   std::map<uint32_t, Id> SpecConstants;
 
