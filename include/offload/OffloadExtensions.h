@@ -1068,7 +1068,9 @@ olxImportImage(ol_device_handle_t Device,
                olx_image_handle_t *Image);
 
 /// Gets the ze_module_handle_t of `Program`. The module is built and linked,
-/// and lasts as long as the program.
+/// and lasts as long as the program. If the program's kernels are built on
+/// first use (see LIBOFFLOAD_LEVEL_ZERO_SPLIT_SIZE), this call builds them all.
+/// They use the program's variables, but only olGetSymbol can find those.
 OL_APIEXPORT ol_result_t OL_APICALL
 olxGetNativeProgram(ol_program_handle_t Program, void **Native);
 

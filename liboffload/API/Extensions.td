@@ -1267,7 +1267,9 @@ def olxImportImage : Extension<[Handle<Device, "Device">,
 def olxGetNativeProgram : Extension<[Handle<Program, "Program">, NativeOut]> {
   let Doc = [{
     Gets the ze_module_handle_t of `Program`. The module is built and linked,
-    and lasts as long as the program.
+    and lasts as long as the program. If the program's kernels are built on
+    first use (see LIBOFFLOAD_LEVEL_ZERO_SPLIT_SIZE), this call builds them all.
+    They use the program's variables, but only olGetSymbol can find those.
   }];
 }
 

@@ -245,6 +245,16 @@ Expected<bool> Program::readIfPresent(const std::string &Name, T &Value) {
   return *Address != nullptr;
 }
 
+/// Has the driver build \p Kernel, if it has not yet, and reads its limits.
+static Error readLimits(ol_symbol_handle_t Kernel, olx_kernel_info_t &Limits) {
+  ol_result_t Result = olxGetKernelInfo(Kernel, &Limits);
+  // The host cannot run the region instead, since other regions may have
+  // changed the device's variables.
+  if (Result && Result->Code == OL_ERRC_COMPILE_FAILURE)
+    fatal(toString(check(Result)));
+  return check(Result);
+}
+
 Error Program::lookUp(Kernel &Code, const std::string &Name) {
   Code = {&Target, DeviceNum, Name};
   uint32_t UsesVariables = 0;
@@ -264,7 +274,7 @@ Error Program::lookUp(Kernel &Code, const std::string &Name) {
     return Err;
   if (Target.isHost())
     return Error::success();
-  if (Error Err = check(olxGetKernelInfo(Code.Handle, &Code.Limits)))
+  if (Error Err = readLimits(Code.Handle, Code.Limits))
     return Err;
   std::string Chosen = Name;
   if (Error Err =
@@ -284,8 +294,7 @@ Error Program::lookUp(Kernel &Code, const std::string &Name) {
                       .moveInto(Code.Wide))
     return Err;
   olx_kernel_info_t Widest = Code.Limits;
-  if (Error Err =
-          check(Code.Wide ? olxGetKernelInfo(Code.Wide, &Widest) : nullptr))
+  if (Error Err = Code.Wide ? readLimits(Code.Wide, Widest) : Error::success())
     return Err;
   Code.MaxThreads = std::max(Widest.MaxGroupSize, Code.Limits.MaxGroupSize);
   if (Error Err =

@@ -17,6 +17,13 @@
 namespace offload::spirv {
 
 constexpr size_t HeaderWords = 5;
+/// The word of the header that all ids are less than.
+constexpr size_t BoundWord = 3;
+
+/// An exported variable whose name starts like this holds an address that the
+/// host stores before the first launch, and never changes. SPIRVSplit.h makes
+/// such variables.
+constexpr llvm::StringLiteral AddressSlotPrefix = "__offload_address_";
 
 /// The type of the ELF sections in which a native binary keeps its SPIR-V.
 constexpr uint32_t ELFSectionType = 0xff000009;

@@ -4,6 +4,7 @@
 #include "SPIRVParse.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SmallVector.h"
 
 #include <spirv-tools/libspirv.h>
 
@@ -53,7 +54,15 @@ Error parseWords(const Module &Subject, ArrayRef<uint32_t> Checked,
   auto OnInstruction = [](void *Data, const spv_parsed_instruction_t *Parsed) {
     auto &[Next, Visit] = *static_cast<Cursor *>(Data);
     bool IsChecked = spv::Op(Parsed->opcode) != spv::Op::OpNop;
-    Visit({*Next, Parsed->type_id, Parsed->result_id, IsChecked});
+    SmallVector<uint16_t, 16> Ids;
+    for (const spv_parsed_operand_t &Operand :
+         ArrayRef(Parsed->operands, Parsed->num_operands))
+      if (is_contained({SPV_OPERAND_TYPE_ID, SPV_OPERAND_TYPE_TYPE_ID,
+                        SPV_OPERAND_TYPE_MEMORY_SEMANTICS_ID,
+                        SPV_OPERAND_TYPE_SCOPE_ID},
+                       Operand.type))
+        Ids.push_back(Operand.offset);
+    Visit({*Next, Parsed->type_id, Parsed->result_id, IsChecked, Ids});
     ++Next;
     return SPV_SUCCESS;
   };

@@ -23,6 +23,9 @@ struct ParsedInstruction {
   uint32_t Type = 0, Result = 0;
   /// Whether the operands are known to follow the grammar.
   bool IsChecked = true;
+  /// The indices of the words that use an id, with that of the type. It is
+  /// empty if the instruction was not checked, and valid only during the visit.
+  llvm::ArrayRef<uint16_t> IdOperands;
 };
 
 using Visitor = llvm::function_ref<void(const ParsedInstruction &)>;

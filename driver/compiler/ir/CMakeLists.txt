@@ -2,4 +2,5 @@
 offload_add_layer(ZePortableIR
   SOURCES Modules.cpp NeutralPasses.cpp Primitives.cpp Reachability.cpp
     RelocateImports.cpp Symbols.cpp
-  PUBLIC ZePortableCompilerInterface ZePortableDeviceLibrary OffloadPassSupport)
+  PUBLIC ZePortableCompilerInterface ZePortableDeviceLibrary OffloadPassSupport
+  PRIVATE OffloadSPIRV)

@@ -6,6 +6,7 @@
 #include "DeviceLibraryBitcode.h"
 #include "Modules.h"
 #include "Reachability.h"
+#include "SPIRVModule.h"
 #include "Symbols.h"
 
 #include "llvm/IR/InstIterator.h"
@@ -25,6 +26,15 @@ void markFP64(Module &M) {
                  (IsDouble(&I) || any_of(I.operand_values(), IsDouble));
         }))
       F.addFnAttr(FP64Attribute);
+}
+
+void markAddressSlots(Module &M) {
+  for (GlobalVariable &Variable : M.globals())
+    if (StringRef(getSourceName(Variable))
+            .starts_with(offload::spirv::AddressSlotPrefix)) {
+      Variable.setConstant(true);
+      Variable.setExternallyInitialized(true);
+    }
 }
 
 Error linkDeviceLibrary(Module &M) {

@@ -17,6 +17,10 @@ extern const offload::passes::PassLibrary NeutralPasses;
 /// before link-device-library, whose functions use `double` internally.
 void markFP64(llvm::Module &M);
 
+/// mark-address-slots: makes each variable that spirv::AddressSlotPrefix marks
+/// a constant of unknown value, so that loops need not read it again.
+void markAddressSlots(llvm::Module &M);
+
 /// link-device-library: links the functions of library/ that \p M calls.
 llvm::Error linkDeviceLibrary(llvm::Module &M);
 

@@ -32,7 +32,7 @@ static Error refuseModule(const spirv::Module &Words, StringRef Cause) {
 static void joinContinuations(spirv::Module &Words,
                               ArrayRef<spirv::ParsedInstruction> Parsed,
                               std::vector<SPIRVInstruction> &Joined) {
-  for (const auto &[Inst, Type, Result, IsChecked] : Parsed) {
+  for (const auto &[Inst, Type, Result, IsChecked, IdOperands] : Parsed) {
     if (Joined.empty() || Inst.getContinuedOpcode() != Joined.back().Opcode) {
       unsigned Skipped = 1 + (Type != 0) + (Result != 0);
       Joined.push_back({Inst.opcode(), Type, Result, Inst.drop_front(Skipped)});

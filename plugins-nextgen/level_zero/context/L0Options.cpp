@@ -143,6 +143,7 @@ Expected<L0Options> L0Options::read() {
       .CopyThreads = Read.take(readCopyThreads()),
       .CopyThreshold = Read(setting::CopyThreshold),
       .FastMath = Read.take(readFastMath()),
+      .SplitSize = Read(setting::SplitSize),
       .KeepKernelState = Read(setting::KeepKernelState),
       .ReplayLists = Read(setting::ReplayLists),
       .LazyStart = Read(setting::LazyStart),

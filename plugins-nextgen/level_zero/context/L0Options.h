@@ -36,6 +36,8 @@ struct L0Options {
   std::optional<bool> FastMath;
   /// Null if the cache is turned off.
   std::shared_ptr<ModuleCache> Cache;
+  /// The size from which a module is built piece by piece, or 0 for never.
+  size_t SplitSize;
   bool KeepKernelState;
   bool ReplayLists;
   bool LazyStart;

@@ -2,16 +2,17 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "L0Kernel.h"
+#include "L0Module.h"
 
 using namespace llvm;
 
 namespace offload {
 
-L0Kernel::L0Kernel(GenericProgramTy &Program, ze_module_handle_t Module,
+L0Kernel::L0Kernel(GenericProgramTy &Program, const L0Module &Source,
                    StringRef Name, const KernelLayout *Layout)
     : GenericKernelTy(Program, Name),
       Device(static_cast<L0DeviceCore &>(Program.getDevice())),
-      Context(Device.getContext()), Module(Module), Layout(Layout) {}
+      Context(Device.getContext()), Source(Source), Layout(Layout) {}
 
 L0Kernel::~L0Kernel() {
   for (Instance *Own : Instances)
@@ -19,6 +20,12 @@ L0Kernel::~L0Kernel() {
 }
 
 Expected<L0Handle<ze_kernel_handle_t>> L0Kernel::createHandle() {
+  if (!Module) {
+    Expected<ze_module_handle_t> Built = Source.getHandleWith(getName());
+    if (!Built)
+      return Built.takeError();
+    Module = *Built;
+  }
   ze_kernel_desc_t Desc{.stype = ZE_STRUCTURE_TYPE_KERNEL_DESC,
                         .pKernelName = getName().c_str()};
   ze_kernel_handle_t Raw = nullptr;

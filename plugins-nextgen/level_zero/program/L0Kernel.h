@@ -10,6 +10,8 @@
 
 namespace offload {
 
+struct L0Module;
+
 class L0Kernel final : public GenericKernelTy {
 public:
   /// The list that a launch is appended to, the event that it signals, and the
@@ -20,9 +22,9 @@ public:
     ze_event_handle_t *After = nullptr;
   };
 
-  /// \p Layout must outlive the kernel. It is null for native code that comes
-  /// without SPIR-V.
-  L0Kernel(GenericProgramTy &Program, ze_module_handle_t Module, StringRef Name,
+  /// \p Source and \p Layout must outlive the kernel. \p Layout is null for
+  /// native code that comes without SPIR-V.
+  L0Kernel(GenericProgramTy &Program, const L0Module &Source, StringRef Name,
            const KernelLayout *Layout);
   ~L0Kernel() override;
 
@@ -86,7 +88,9 @@ private:
 
   L0DeviceCore &Device;
   L0Context &Context;
-  ze_module_handle_t Module;
+  const L0Module &Source;
+  /// The driver's module that has the kernel, or null before the first handle.
+  std::atomic<ze_module_handle_t> Module = nullptr;
   const KernelLayout *Layout;
   /// Each instance is created on first use, and owned by the kernel.
   std::array<std::atomic<Instance *>, NumShards> Instances{};

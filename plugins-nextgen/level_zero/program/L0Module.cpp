@@ -2,10 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "L0Module.h"
-#include "Counts.h"
 #include "L0Tuning.h"
-#include "support/Files.h"
-#include "support/Fork.h"
 #include "support/IntelBuildOptions.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -15,12 +12,10 @@ using namespace llvm;
 namespace offload {
 namespace {
 
-constexpr StringLiteral LibraryOption = "-library-compilation";
 /// Builds a module with double for a device without FP64, and marks the kernels
 /// that need it as invalid.
 constexpr StringLiteral SpareKernelsOption =
     "-cl-poison-unsupported-fp64-kernels";
-constexpr StringLiteral OneDriverAdvice = "name one in ZE_ENABLE_ALT_DRIVERS";
 /// Intel's profiling annotations are compiled in behind this constant.
 constexpr uint32_t AnnotationsConstantId = 0xFF747469;
 
@@ -52,190 +47,9 @@ SmallVector<StringRef> getBuildOptions(const L0Options &Options,
   return Words;
 }
 
-/// Checks the result of a build or a link. It destroys \p RawLog, after copying
-/// the log to \p Text and into any error.
-Error checkWithLog(L0Context &Context, const char *Call, ze_result_t Result,
-                   ze_module_build_log_handle_t RawLog, std::string &Text) {
-  L0Handle<ze_module_build_log_handle_t> Log(
-      RawLog, Context.Api.zeModuleBuildLogDestroy);
-  std::vector<char> Buffer(1);
-  size_t Size = 0;
-  if (Log && Context.Api.zeModuleBuildLogGetString(Log, &Size, nullptr) ==
-                 ZE_RESULT_SUCCESS) {
-    Buffer.resize(Size + 1);
-    Context.Api.zeModuleBuildLogGetString(Log, &Size, Buffer.data());
-  }
-  Text = StringRef(Buffer.data()).trim().str();
-
-  if (Context.Options.ShowBuildLog)
-    fprintf(stderr, "liboffload: log of %s:\n%s\n", Call,
-            Text.empty() ? "(empty)" : Text.c_str());
-  if (Result == ZE_RESULT_SUCCESS || Text.empty())
-    return Context.check(Call, Result);
-  return Context.describe(Call, Result, "the log says:\n" + Text);
-}
-
 void appendToLog(std::string *Log, StringRef Text) {
   if (Log && !Text.empty())
     *Log += (Text + "\n").str();
-}
-
-using ModuleHandle = L0Handle<ze_module_handle_t>;
-
-Expected<ModuleHandle> createModule(L0Context &Context,
-                                    ze_device_handle_t Device,
-                                    const ze_module_desc_t &Desc,
-                                    std::string &Text) {
-  ForkDelay Delay;
-  // A driver may keep a cache of its own.
-  FileSizeSignalGuard Guard;
-  ze_module_handle_t Raw = nullptr;
-  ze_module_build_log_handle_t Log = nullptr;
-  ze_result_t Result =
-      Context.Api.zeModuleCreate(Context.get(), Device, &Desc, &Raw, &Log);
-  // Debian's package of Intel's driver does not depend on its compiler.
-  if (Result == ZE_RESULT_ERROR_DEPENDENCY_UNAVAILABLE) {
-    if (Log && !Context.Api.wraps(Context.Driver))
-      Context.Api.zeModuleBuildLogDestroy(Log);
-    return Context.describe("zeModuleCreate", Result,
-                            "the driver cannot load its compiler; for Intel's, "
-                            "install the packages libigc2 and libigdfcl2");
-  }
-  // Loaders up to 1.33 at least leave this log unwrapped, and crash on it.
-  if (Result != ZE_RESULT_SUCCESS && Log && Context.Api.wraps(Context.Driver))
-    return addContext("the Level Zero loader has no build log while it serves "
-                      "several drivers (" +
-                          Twine(OneDriverAdvice) + ")",
-                      Context.check("zeModuleCreate", Result));
-  if (Error Err = checkWithLog(Context, "zeModuleCreate", Result, Log, Text))
-    return Err;
-  return ModuleHandle(Raw, Context.Api.zeModuleDestroy);
-}
-
-template <typename T> StringRef bytesOf(const T &Value) {
-  return {reinterpret_cast<const char *>(&Value), sizeof(Value)};
-}
-
-/// The bytes and the options that the driver gets for one input.
-struct BuildInput {
-  StringRef Code;
-  std::string Flags;
-};
-
-Expected<ModuleHandle> createNative(L0Context &Context,
-                                    const L0DeviceInfo &Device,
-                                    const BuildInput &Input, std::string &Log) {
-  return createModule(Context, Device.Handle,
-                      {.stype = ZE_STRUCTURE_TYPE_MODULE_DESC,
-                       .format = ZE_MODULE_FORMAT_NATIVE,
-                       .inputSize = Input.Code.size(),
-                       .pInputModule = Input.Code.bytes_begin(),
-                       .pBuildFlags = Input.Flags.c_str()},
-                      Log);
-}
-
-Expected<ModuleHandle> compile(L0Context &Context, const L0DeviceInfo &Device,
-                               ArrayRef<BuildInput> Inputs, std::string &Log) {
-  assert(!Inputs.empty() && "there is nothing to compile");
-  SmallVector<size_t> Sizes;
-  SmallVector<const uint8_t *> Modules;
-  SmallVector<const char *> Flags;
-  for (const BuildInput &Input : Inputs) {
-    Sizes.push_back(Input.Code.size());
-    Modules.push_back(Input.Code.bytes_begin());
-    Flags.push_back(Input.Flags.c_str());
-  }
-  ze_module_program_exp_desc_t Program{
-      .stype = ZE_STRUCTURE_TYPE_MODULE_PROGRAM_EXP_DESC,
-      .count = uint32_t(Inputs.size()),
-      .inputSizes = Sizes.data(),
-      .pInputModules = Modules.data(),
-      .pBuildFlags = Flags.data()};
-  // The loader's validation wants the first input here even if there are more.
-  return createModule(Context, Device.Handle,
-                      {.stype = ZE_STRUCTURE_TYPE_MODULE_DESC,
-                       .pNext = Inputs.size() > 1 ? &Program : nullptr,
-                       .format = ZE_MODULE_FORMAT_IL_SPIRV,
-                       .inputSize = Sizes[0],
-                       .pInputModule = Modules[0],
-                       .pBuildFlags = Flags[0]},
-                      Log);
-}
-
-Expected<std::string> readBinary(L0Context &Context, ze_module_handle_t Raw) {
-  size_t Size = 0;
-  if (Error Err =
-          L0_CALL(Context, zeModuleGetNativeBinary, Raw, &Size, nullptr))
-    return Err;
-  if (!Size)
-    return makeError(OL_ERRC_UNSUPPORTED,
-                     "the driver has no binary of this program");
-  std::string Bytes(Size, '\0');
-  if (Error Err = L0_CALL(Context, zeModuleGetNativeBinary, Raw, &Size,
-                          reinterpret_cast<uint8_t *>(Bytes.data())))
-    return Err;
-  return Bytes;
-}
-
-/// Returns the cache's entry for \p Inputs, or null if the cache is not used.
-std::unique_ptr<ModuleCache::Entry> findInCache(L0Context &Context,
-                                                const L0DeviceInfo &Device,
-                                                ArrayRef<BuildInput> Inputs) {
-  // A user who asks for the build log expects the compiler to run.
-  const L0Options &Options = Context.Options;
-  if (!Options.Cache || Options.ShowBuildLog)
-    return nullptr;
-  // The key omits the device's UUID, so that cards of one model share entries.
-  const ze_device_properties_t &Core = Device.Core;
-  std::string Version = Context.getDriverVersion(), Name(getDeviceName(Core));
-  SmallVector<StringRef, 16> Key = {
-      bytesOf(Options.ProgramDebugging),
-      Version,
-      bytesOf(Context.getUUID()),
-      Name,
-      bytesOf(Core.vendorId),
-      bytesOf(Core.deviceId),
-      bytesOf(Core.flags),
-      bytesOf(Core.numSlices),
-      bytesOf(Device.IPVersion),
-      bytesOf(Device.Module.nativeKernelSupported)};
-  for (const BuildInput &Input : Inputs)
-    Key.append({Input.Code, Input.Flags});
-  return Options.Cache->find(Key);
-}
-
-/// Compiles \p Inputs unless the cache has them. An entry is the build log, a
-/// zero byte and the native binary.
-Expected<ModuleHandle> compileCached(L0Context &Context,
-                                     const L0DeviceInfo &Device,
-                                     ArrayRef<BuildInput> Inputs,
-                                     std::string &Log) {
-  std::unique_ptr<ModuleCache::Entry> Entry =
-      findInCache(Context, Device, Inputs);
-  if (!Entry)
-    return compile(Context, Device, Inputs, Log);
-
-  std::string Stored = Entry->load();
-  if (Stored.empty()) {
-    Entry->lock();
-    Stored = Entry->load();
-  }
-  // Code that the driver no longer takes is built again.
-  if (size_t End = Stored.find('\0'); End != std::string::npos)
-    // substr() copies the code, which gives it the alignment that drivers
-    // expect.
-    if (auto Loaded = expectedToOptional(createNative(
-            Context, Device, {Stored.substr(End + 1), Inputs[0].Flags}, Log))) {
-      Log = Stored.substr(0, End);
-      ++OwnCounts.CachedModules;
-      return std::move(*Loaded);
-    }
-
-  Expected<ModuleHandle> Built = compile(Context, Device, Inputs, Log);
-  if (Built)
-    if (auto Code = expectedToOptional(readBinary(Context, *Built)))
-      Entry->store(Log + '\0' + *Code);
-  return Built;
 }
 
 Expected<TunedModule> tuneSource(const L0Options &Settings,
@@ -297,10 +111,10 @@ Expected<std::optional<SPIRVInterface>> L0Recipe::inspect() const {
   return All;
 }
 
-Expected<L0Module> L0Module::build(L0Context &Context,
-                                   const L0DeviceInfo &Device,
-                                   const L0Recipe &Recipe,
+Expected<L0Module> L0Module::build(L0DeviceCore &Core, const L0Recipe &Recipe,
                                    const ProgramOptions &Options) {
+  L0Context &Context = Core.getContext();
+  const L0DeviceInfo &Device = Core.getProperties();
   L0Module Module;
   if (Error Err = Recipe.inspect().moveInto(Module.Interface))
     return Err;
@@ -355,6 +169,18 @@ Expected<L0Module> L0Module::build(L0Context &Context,
       Module.SourceTrailer += makeSourceTrailer(Input.Code);
 
   std::string Log;
+  if (Compile && Inputs.size() == 1 && !Module.IsLibrary &&
+      Module.Interface->Kernels.size() > 1 && Settings.SplitSize &&
+      Inputs[0].Code.size() >= Settings.SplitSize)
+    Module.Split = L0SplitModule::create(
+        Core, Inputs[0], Recipe.NeedsAllKernels, Module.Handle, Log);
+  if (Module.Split) {
+    appendToLog(Options.Log, Log);
+    Context.advanceEpoch();
+    Module.Kernels.insert_range(Module.Interface->Kernels.keys());
+    return Module;
+  }
+
   Expected<ModuleHandle> Made =
       Compile
           ? compileCached(Context, Device, Inputs, Log)
@@ -391,7 +217,23 @@ Expected<L0Module> L0Module::borrow(L0Context &Context,
   return Module;
 }
 
+Expected<ze_module_handle_t> L0Module::getHandleWith(StringRef Kernel) const {
+  if (Split)
+    return Split->getPieceWith(Kernel);
+  return ze_module_handle_t(Handle);
+}
+
+Expected<ze_module_handle_t> L0Module::getHandleWithAllKernels() const {
+  if (Split)
+    return Split->getFullPiece();
+  return ze_module_handle_t(Handle);
+}
+
 Expected<std::string> L0Module::getBinary(L0Context &Context) const {
+  if (Split) {
+    Expected<ModuleHandle> Whole = Split->buildWhole();
+    return Whole ? readBinary(Context, *Whole) : Whole.takeError();
+  }
   Expected<std::string> Native = readBinary(Context, Handle);
   if (Native && !SourceTrailer.empty())
     if (auto Bundle = expectedToOptional(BinaryBundle::parse(*Native));

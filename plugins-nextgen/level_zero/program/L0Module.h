@@ -5,7 +5,7 @@
 #define OFFLOAD_L0MODULE_H
 
 #include "Binary.h"
-#include "L0DeviceInfo.h"
+#include "L0SplitModule.h"
 #include "SPIRVInterface.h"
 
 namespace offload {
@@ -37,9 +37,7 @@ struct L0Recipe {
 
 /// A module of the driver, and what the plugin knows about it.
 struct L0Module {
-  static Expected<L0Module> build(L0Context &Context,
-                                  const L0DeviceInfo &Device,
-                                  const L0Recipe &Recipe,
+  static Expected<L0Module> build(L0DeviceCore &Core, const L0Recipe &Recipe,
                                   const ProgramOptions &Options);
   /// Wraps an application's module without owning it.
   static Expected<L0Module> borrow(L0Context &Context, ze_module_handle_t Raw);
@@ -49,11 +47,17 @@ struct L0Module {
                     llvm::MutableArrayRef<ze_module_handle_t> Modules,
                     std::string *Log);
 
+  /// These two build the kernels if the module is split.
+  Expected<ze_module_handle_t> getHandleWith(StringRef Kernel) const;
+  Expected<ze_module_handle_t> getHandleWithAllKernels() const;
   Expected<std::string> getBinary(L0Context &Context) const;
   /// Whether other modules may import \p Name from this one.
   bool exports(StringRef Name) const;
 
-  L0Handle<ze_module_handle_t> Handle;
+  /// If the module is split, this has only the variables.
+  ModuleHandle Handle;
+  /// Null if the module was built whole.
+  std::unique_ptr<L0SplitModule> Split;
   /// Absent for native code without SPIR-V.
   std::optional<SPIRVInterface> Interface;
   /// The SPIR-V of a module with several sources, as made by

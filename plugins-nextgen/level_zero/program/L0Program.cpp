@@ -55,8 +55,7 @@ L0Program::build(L0Linker &Linker, ArrayRef<L0Recipe> Recipes,
                  const ProgramOptions &Options) {
   auto Program = std::make_shared<L0Program>(Linker);
   for (const L0Recipe &Recipe : Recipes) {
-    Expected<L0Module> Module = L0Module::build(
-        Program->Context, Linker.Device.getProperties(), Recipe, Options);
+    Expected<L0Module> Module = L0Module::build(Linker.Device, Recipe, Options);
     if (!Module)
       return Module.takeError();
     Program->Modules.push_back(std::move(*Module));
@@ -147,7 +146,7 @@ Error L0Program::checkSingleModule() const {
 Expected<void *> L0Program::getNativeModule() const {
   if (Error Err = checkSingleModule())
     return Err;
-  return ze_module_handle_t(Modules[0].Handle);
+  return Modules[0].getHandleWithAllKernels();
 }
 
 Expected<StringRef> L0Linker::getNativeCode(GenericProgramTy &Program) {
@@ -269,7 +268,7 @@ L0Program::loadKernel(StringRef Name) {
       if (auto It = Module.Interface->Kernels.find(Name);
           It != Module.Interface->Kernels.end())
         Layout = &It->second;
-    return std::make_unique<L0Kernel>(*this, Module.Handle, Name, Layout);
+    return std::make_unique<L0Kernel>(*this, Module, Name, Layout);
   }
   return nullptr;
 }
@@ -396,6 +395,12 @@ Error L0Program::runSpecialKernels(bool AtLoad) {
 }
 
 Error L0Program::construct() {
+  // The destructors may run at exit, when a compiler may no longer work.
+  for (const L0Module &Module : Modules)
+    if (Module.Split)
+      for (const std::string &Name : Module.Interface->Destructors)
+        if (Error Err = Module.getHandleWith(Name).takeError())
+          return Err;
   if (Error Err = runSpecialKernels(/*AtLoad=*/true))
     return Err;
   Constructed = true;

@@ -1,0 +1,295 @@
+//===- L0SplitModule.cpp - A module that is built piece by piece ----------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "L0SplitModule.h"
+#include "support/Thread.h"
+
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/ADT/StringExtras.h"
+
+#include <numeric>
+
+using namespace llvm;
+
+namespace offload {
+namespace {
+
+/// A block of kernels is built once one in this many of them has been used. So
+/// a program builds at most this many times the kernels that it uses.
+constexpr size_t KernelsPerUse = 4;
+
+/// A batch is shared among threads only if each gets this many kernels, since
+/// each piece has a fixed cost.
+constexpr size_t MinKernelsPerThread = 8;
+
+StringRef toBytes(ArrayRef<uint32_t> Words) {
+  return {reinterpret_cast<const char *>(Words.data()),
+          Words.size() * sizeof(uint32_t)};
+}
+
+/// Whether the device reports the optional features that \p Code declares, of
+/// those for which OpenMP's images have variants.
+bool reportsFeaturesOf(L0DeviceCore &Device, const spirv::Module &Code) {
+  L0Context &Context = Device.getContext();
+  ze_float_atomic_ext_properties_t Atomics{
+      ZE_STRUCTURE_TYPE_FLOAT_ATOMIC_EXT_PROPERTIES};
+  ze_device_module_properties_t Told{
+      ZE_STRUCTURE_TYPE_DEVICE_MODULE_PROPERTIES,
+      Context.hasExtension(ZE_FLOAT_ATOMICS_EXT_NAME) ? &Atomics : nullptr};
+  if (Context.Api.zeDeviceGetModuleProperties(Device.getProperties().Handle,
+                                              &Told) != ZE_RESULT_SUCCESS)
+    return false;
+  constexpr uint32_t Add = ZE_DEVICE_FP_ATOMIC_EXT_FLAG_GLOBAL_ADD;
+  const std::pair<spv::Capability, bool> Features[] = {
+      {spv::Capability::Float64, Told.flags & ZE_DEVICE_MODULE_FLAG_FP64},
+      {spv::Capability::AtomicFloat32AddEXT, Atomics.fp32Flags & Add},
+      {spv::Capability::AtomicFloat64AddEXT, Atomics.fp64Flags & Add}};
+  for (spirv::Instruction Inst : Code) {
+    if (Inst.opcode() != spv::Op::OpCapability)
+      break;
+    if (is_contained(Features, std::pair(spv::Capability(Inst.back()), false)))
+      return false;
+  }
+  return true;
+}
+
+Expected<void *> findVariableIn(L0Context &Context, ze_module_handle_t Module,
+                                const std::string &Name) {
+  void *Address = nullptr;
+  size_t Size = 0;
+  if (Error Err = L0_CALL(Context, zeModuleGetGlobalPointer, Module,
+                          Name.c_str(), &Size, &Address))
+    return Err;
+  return Address;
+}
+
+} // namespace
+
+L0SplitModule::L0SplitModule(L0DeviceCore &Device, spirv::Splitter Split,
+                             std::string Flags)
+    : Device(Device), Context(Device.getContext()), Parts(std::move(Split)),
+      Flags(std::move(Flags)), PieceOf(Parts.kernels().size()),
+      IsUsed(Parts.kernels().size()) {
+  for (auto [Index, Name] : enumerate(Parts.kernels()))
+    Indices.try_emplace(Name, Index);
+}
+
+std::unique_ptr<L0SplitModule> L0SplitModule::create(L0DeviceCore &Device,
+                                                     const BuildInput &Input,
+                                                     bool NeedsAllKernels,
+                                                     ModuleHandle &Variables,
+                                                     std::string &Log) {
+  L0Context &Context = Device.getContext();
+  const L0DeviceInfo &Info = Device.getProperties();
+  if (auto Whole = findInCache(Context, Info, Input);
+      Whole && !Whole->load().empty())
+    return nullptr;
+  spirv::Module Code = cantFail(spirv::Module::read(Input.Code));
+  // If the driver may refuse a kernel, it must do so now, while the caller can
+  // still turn to another variant.
+  if (NeedsAllKernels && !reportsFeaturesOf(Device, Code))
+    return nullptr;
+  std::optional<spirv::Splitter> Parts =
+      spirv::Splitter::analyze(std::move(Code));
+  if (!Parts)
+    return nullptr;
+  auto New =
+      std::make_unique<L0SplitModule>(Device, std::move(*Parts), Input.Flags);
+
+  // After a failure here, the build of the whole module has the last word.
+  std::optional<ModuleHandle> Built = expectedToOptional(
+      compileCached(Context, Info,
+                    BuildInput{toBytes(New->Parts.makeVariableModule().Words),
+                               (Input.Flags + " " + LibraryOption).str()},
+                    Log));
+  if (!Built)
+    return nullptr;
+  for (const auto &[Id, Name] : New->Parts.sharedVariables())
+    if (errorToBool(
+            findVariableIn(Context, *Built, Name).moveInto(New->Addresses[Id])))
+      return nullptr;
+  if (!New->Addresses.empty())
+    Context.allowIndirectAccess(ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE);
+  New->Plan = findInCache(Context, Info, {Input, {"the plan of pieces"}});
+  Variables = std::move(*Built);
+  return New;
+}
+
+//===-- The plan ----------------------------------------------------------===//
+//
+// Which kernels share a piece depends on the order in which they are used. The
+// plan lets a later run form the same pieces in any order, and so find them in
+// the cache. It is text, with a line of kernel indices for each piece.
+
+std::vector<L0SplitModule::KernelList> L0SplitModule::loadPlan() const {
+  std::vector<KernelList> Lists;
+  std::string Text = Plan ? Plan->load() : "";
+  for (StringRef Line : split(Text, '\n')) {
+    KernelList List;
+    for (StringRef Word : split(Line, ' '))
+      if (uint32_t Index = 0;
+          to_integer(Word, Index) && Index < Parts.kernels().size())
+        List.push_back(Index);
+    if (!List.empty())
+      Lists.push_back(std::move(List));
+  }
+  return Lists;
+}
+
+void L0SplitModule::addToPlan(ArrayRef<KernelList> Lists) const {
+  if (!Plan)
+    return;
+  std::vector<KernelList> All = loadPlan();
+  size_t Known = All.size();
+  for (const KernelList &List : Lists)
+    if (!is_contained(All, List))
+      All.push_back(List);
+  if (All.size() == Known)
+    return;
+  std::string Text;
+  raw_string_ostream Stream(Text);
+  for (const KernelList &List : All) {
+    interleave(List, Stream, " ");
+    Stream << '\n';
+  }
+  Plan->store(Text);
+}
+
+//===-- Building ----------------------------------------------------------===//
+
+Error L0SplitModule::fillSlots(ze_module_handle_t Piece,
+                               ArrayRef<uint32_t> Slots) {
+  if (Slots.empty())
+    return Error::success();
+  return Device.getQueues().runNow([&](GenericQueueTy &Queue) -> Error {
+    for (uint32_t Id : Slots) {
+      Expected<void *> Slot =
+          findVariableIn(Context, Piece, spirv::Splitter::getSlotName(Id));
+      if (!Slot)
+        return Slot.takeError();
+      if (Error Err = Queue.copy(*Slot, &Addresses.at(Id), sizeof(void *),
+                                 {.Pageable = true}))
+        return Err;
+    }
+    return Error::success();
+  });
+}
+
+/// Builds a piece for each list, all at once. If some fail, the others are
+/// still kept.
+Error L0SplitModule::buildPieces(ArrayRef<KernelList> Lists) {
+  struct Job {
+    spirv::Splitter::Part Source;
+    std::optional<Expected<ModuleHandle>> Built;
+  };
+  std::vector<Job> Jobs(Lists.size());
+  auto Run = [&](size_t Index) {
+    Job &Own = Jobs[Index];
+    Own.Source = Parts.makePiece(Lists[Index]);
+    std::string Log;
+    Own.Built.emplace(
+        compileCached(Context, Device.getProperties(),
+                      BuildInput{toBytes(Own.Source.Words), Flags}, Log));
+  };
+  {
+    std::vector<std::thread> Threads;
+    Threads.reserve(Jobs.size());
+    scope_exit Join(
+        [&] { for_each(Threads, std::mem_fn(&std::thread::join)); });
+    for (size_t Index = 1; Index < Jobs.size(); ++Index)
+      Threads.push_back(startThread([&, Index] { Run(Index); }));
+    Run(0);
+  }
+  Context.advanceEpoch();
+
+  Error Failures = Error::success();
+  std::vector<KernelList> Done;
+  for (auto [List, Own] : zip_equal(Lists, Jobs)) {
+    Expected<ModuleHandle> &Built = *Own.Built;
+    if (Error Err =
+            Built ? fillSlots(*Built, Own.Source.Slots) : Built.takeError()) {
+      Failures = joinErrors(std::move(Failures), std::move(Err));
+      continue;
+    }
+    Pieces.push_back(std::move(*Built));
+    for (uint32_t Kernel : List)
+      if (!PieceOf[Kernel])
+        PieceOf[Kernel] = Pieces.back();
+    Done.push_back(List);
+  }
+  addToPlan(Done);
+  return Failures;
+}
+
+/// Returns the kernels that are not yet built in the largest aligned block
+/// around \p Kernel that is used densely enough. A program that runs all its
+/// kernels thus builds batches that grow geometrically.
+L0SplitModule::KernelList L0SplitModule::chooseBatch(uint32_t Kernel) const {
+  size_t Begin = Kernel, End = Kernel + 1;
+  for (size_t Size = 2; Size / 2 < IsUsed.size(); Size *= 2) {
+    size_t First = alignDown(Kernel, Size);
+    size_t Last = std::min(First + Size, IsUsed.size());
+    size_t Used =
+        std::count(IsUsed.begin() + First, IsUsed.begin() + Last, true);
+    if (Used * KernelsPerUse >= Last - First)
+      std::tie(Begin, End) = {First, Last};
+  }
+  KernelList Batch;
+  for (size_t Index = Begin; Index < End; ++Index)
+    if (!PieceOf[Index])
+      Batch.push_back(Index);
+  return Batch;
+}
+
+Error L0SplitModule::buildWith(uint32_t Kernel) {
+  if (Error Err = Device.checkAlive())
+    return Err;
+  std::vector<KernelList> Lists = loadPlan();
+  erase_if(Lists,
+           [&](const KernelList &List) { return !is_contained(List, Kernel); });
+  if (!Lists.empty()) {
+    Lists.resize(1);
+  } else if (KernelList Batch = chooseBatch(Kernel); !BuildsAlone) {
+    Lists.resize(std::clamp<size_t>(Batch.size() / MinKernelsPerThread, 1,
+                                    CPUSet::ofProcess().count()));
+    for (auto [Index, Member] : enumerate(Batch))
+      Lists[Index * Lists.size() / Batch.size()].push_back(Member);
+  }
+  // Another kernel's fault must not keep this one from running.
+  KernelList Alone = {Kernel};
+  if (!Lists.empty() && Lists[0] != Alone)
+    BuildsAlone |= errorToBool(buildPieces(Lists));
+  return PieceOf[Kernel] ? Error::success() : buildPieces(Alone);
+}
+
+Expected<ze_module_handle_t> L0SplitModule::getPieceWith(StringRef Kernel) {
+  uint32_t Index = Indices.at(Kernel);
+  ScopedLock Lock(Mutex);
+  if (!PieceOf[Index])
+    if (Error Err = buildWith(Index))
+      return addContext("building the kernel '" + Kernel + "'", std::move(Err));
+  IsUsed[Index] = true;
+  return PieceOf[Index];
+}
+
+Expected<ze_module_handle_t> L0SplitModule::getFullPiece() {
+  ScopedLock Lock(Mutex);
+  if (!FullPiece) {
+    KernelList All(PieceOf.size());
+    std::iota(All.begin(), All.end(), 0);
+    if (Error Err = buildPieces(All))
+      return Err;
+    FullPiece = Pieces.back();
+  }
+  return FullPiece;
+}
+
+Expected<ModuleHandle> L0SplitModule::buildWhole() const {
+  if (Error Err = Device.checkAlive())
+    return Err;
+  std::string Log;
+  return compileCached(Context, Device.getProperties(),
+                       BuildInput{Parts.whole().bytes(), Flags}, Log);
+}
+
+} // namespace offload
