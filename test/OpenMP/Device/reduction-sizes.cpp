@@ -66,7 +66,34 @@ static void records() {
   EXPECT(Any[0] + Any[1] * 2 + Any[2] * 4, 4);
 }
 
+/// A team's last sub-group may be partial, and the last team may combine fewer
+/// or more records than it has threads.
+static void teamSize(int Teams, int Threads) {
+  constexpr int Length = 300;
+  int Most = 0;
+  long Bits = 0, Sum = 0;
+#pragma omp target teams distribute parallel for num_teams(Teams)              \
+    thread_limit(Threads) reduction(max : Most) reduction(^ : Bits)
+  for (int I = 0; I < Length; ++I) {
+    Most = std::max(Most, I);
+    Bits ^= long(I) * I << 30;
+  }
+#pragma omp target teams distribute parallel for num_teams(Teams)              \
+    thread_limit(Threads) reduction(+ : Sum)
+  for (int I = 0; I < Length; ++I)
+    Sum += 1L << 31;
+  for (int I = 0; I < Length; ++I)
+    Bits ^= long(I) * I << 30;
+  EXPECT(Most, Length - 1);
+  EXPECT(Bits, 0);
+  EXPECT(Sum, long(Length) << 31);
+}
+
 int main() {
+  teamSize(5, 1);
+  teamSize(40, 3);
+  teamSize(35, 69);
+  teamSize(2, 128);
   array<char, 7>();
   array<char, 31>();
   array<short, 3>();
