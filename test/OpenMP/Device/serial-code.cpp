@@ -1,5 +1,5 @@
 // The code outside parallel regions acts as one thread, though all follow it.
-// RUN: %{c++} -O2 %s -o %t && %{run} --also=lock-step %t | FileCheck %s
+// RUN: %{c++} -O2 %s -o %t && %{run} --also=lock-step --check=CHECK %t
 // CHECK-COUNT-2: once for each team
 // CHECK-NOT: once for each team
 
