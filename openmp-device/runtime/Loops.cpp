@@ -145,6 +145,12 @@ template <typename T> struct StaticLoop {
       takeOnce(uint64_t(Team) * Size, Size);
     } else if (Kind == DistributeChunked && Chunk > 0) {
       takeChunks(Team, Teams, Chunk);
+    } else if (Kind == DistributeBlocks && span() < Teams) {
+      // Most launches have a team for each iteration. clang clamps the upper
+      // bound, which leaves a team past the end nothing.
+      IsLast = Team == span();
+      Upper = Lower += Team;
+      Stride = 1;
     } else {
       takeBlock(Team, Teams);
     }
