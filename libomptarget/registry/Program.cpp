@@ -9,6 +9,7 @@
 #include "Settings.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/MathExtras.h"
 
 #include <unistd.h>
 
@@ -280,8 +281,10 @@ Error Program::lookUp(Kernel &Code, const std::string &Name) {
   if (Error Err =
           readIfPresent(Name + TeamMemorySuffix, Code.TeamMemory).takeError())
     return Err;
+  // Intel's driver rounds dynamic group memory up to whole KiB.
   if (Code.TeamMemory &&
-      Code.Limits.StaticLocalMemory + Code.TeamMemory > Target.GroupMemory) {
+      Code.Limits.StaticLocalMemory + alignTo(Code.TeamMemory, 1024) >
+          Target.GroupMemory) {
     Code.TeamMemory = 0;
     Chosen += HeapKernelSuffix;
     if (Error Err = check(olGetSymbol(Handle.get(), Chosen.c_str(),
