@@ -43,3 +43,11 @@ endif()
 if(NOT CMAKE_BUILD_TYPE)
   add_compile_options(-O2 -DNDEBUG)
 endif()
+
+# ThinLTO needs LLVM's archiver, and lld or LLVM's plugin for the linker.
+set(lto OFF)
+if(type MATCHES "^(|RELEASE|RELWITHDEBINFO)$" AND NOT DEFINED OFFLOAD_LTO)
+  include(CheckIPOSupported)
+  check_ipo_supported(RESULT lto LANGUAGES CXX)
+endif()
+option(OFFLOAD_LTO "Optimise the runtime's libraries across their layers" ${lto})

@@ -24,5 +24,6 @@ target_link_libraries(LLVMOffload
 # In one batch, an entry point and its implementation are inlined together.
 set_target_properties(LLVMOffload PROPERTIES SOVERSION 22.1 UNITY_BUILD_BATCH_SIZE 0)
 offload_export_only(LLVMOffload API/exports.map)
+offload_optimize_across_layers(LLVMOffload)
 # Worker threads and drivers outlive a dlclose.
 target_link_options(LLVMOffload PRIVATE LINKER:-z,nodelete)

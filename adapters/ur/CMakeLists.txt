@@ -30,6 +30,7 @@ target_link_libraries(ur_adapter_offload PRIVATE
 target_compile_options(ur_adapter_offload PRIVATE -Wthread-safety)
 set_target_properties(ur_adapter_offload PROPERTIES SOVERSION 0)
 offload_export_only(ur_adapter_offload exports.map)
+offload_optimize_across_layers(ur_adapter_offload)
 # liboffload's threads keep pointers to our callbacks.
 target_link_options(ur_adapter_offload PRIVATE LINKER:-z,nodelete)
 
