@@ -36,6 +36,17 @@ bool RectCopy::overlaps() const {
   return false;
 }
 
+std::pair<RectCopy, RectCopy> RectCopy::split() const {
+  assert(Rows * Slices > 1 && "a row is not cut");
+  RectCopy First = *this, Second = *this;
+  size_t RectCopy::*Count = Slices > 1 ? &RectCopy::Slices : &RectCopy::Rows;
+  First.*Count /= 2;
+  Second.*Count -= First.*Count;
+  Second.To.Ptr = getRow(To, First.Rows * First.Slices);
+  Second.From.Ptr = getRow(From, First.Rows * First.Slices);
+  return {First, Second};
+}
+
 Error RectCopy::forEachRow(
     function_ref<Error(char *To, char *From)> Copy) const {
   for (size_t Slice = 0; Slice < Slices; ++Slice)

@@ -7,6 +7,7 @@
 
 #include <random>
 #include <set>
+#include <vector>
 
 using offload::RectCopy;
 
@@ -38,6 +39,25 @@ TEST(RectCopyTest, OverlapsExactlyWhenAByteIsOnBothSides) {
   }
   EXPECT_GT(Overlapping, 0U);
   EXPECT_GT(Interleaved, 0U);
+}
+
+TEST(RectCopyTest, HalvesHaveTheRowsOfTheWhole) {
+  char Memory[400];
+  auto ListRows = [](std::initializer_list<RectCopy> Boxes) {
+    std::vector<std::pair<char *, char *>> Rows;
+    for (const RectCopy &Box : Boxes)
+      cantFail(Box.forEachRow([&](char *To, char *From) {
+        Rows.emplace_back(To, From);
+        return llvm::Error::success();
+      }));
+    return Rows;
+  };
+  for (size_t Slices : {1, 2, 3}) {
+    RectCopy Whole{{Memory, 10, 53}, {Memory + 200, 7, 40}, 4, 5, Slices};
+    auto [First, Second] = Whole.split();
+    EXPECT_FALSE(First.isEmpty() || Second.isEmpty());
+    EXPECT_EQ(ListRows({First, Second}), ListRows({Whole}));
+  }
 }
 
 TEST(RectCopyTest, ExtentEndsWithTheLastRow) {

@@ -194,6 +194,38 @@ Error relay(const CopyEnd &To, const CopyEnd &From, size_t Size) {
   return Error::success();
 }
 
+/// Copies a box by the best route, and waits for it.
+Error copyRectNow(const RectCopy &Rect, const CopyEnd &To,
+                  const CopyEnd &From) {
+  if (GenericDeviceTy *Device = findCopier(To, From))
+    return Device->getQueues().runNow([&](GenericQueueTy &Queue) {
+      return enqueueRect(Queue, Rect, To, From);
+    });
+  if ((!To.Owner && !From.Owner) || Rect.Rows * Rect.Slices == 1)
+    return Rect.forEachRow([&](char *Target, char *Source) {
+      return copyNow(To.at(Target), From.at(Source), Rect.RowBytes);
+    });
+  if (Rect.getBytes() > RelaySize) {
+    auto [First, Second] = Rect.split();
+    if (Error Err = copyRectNow(First, To, From))
+      return Err;
+    return copyRectNow(Second, To, From);
+  }
+
+  // The box passes through a staging buffer, in which it has no gaps.
+  GenericDeviceTy &Device = From.Owner ? *From.Owner : *To.Owner;
+  Expected<StagingBuffer> Staging =
+      Device.getMemory().getManager().allocateStaging(Device, Rect.getBytes());
+  if (!Staging)
+    return Staging.takeError();
+  CopyEnd Middle{Staging->get(), nullptr, false, false, &Device};
+  RectCopy In = Rect, Out = Rect;
+  In.To = Out.From = {Middle.Ptr, Rect.RowBytes, Rect.RowBytes * Rect.Rows};
+  if (Error Err = copyRectNow(In, Middle, From))
+    return Err;
+  return copyRectNow(Out, To, Middle);
+}
+
 /// Returns the shortest prefix of \p Pattern that has a power-of-two size and
 /// makes up the pattern when repeated. Without one, returns the whole pattern.
 StringRef shorten(StringRef Pattern) {
@@ -278,13 +310,7 @@ Error copyRect(GenericQueueTy *Queue, RectCopy Rect, GenericDeviceTy &ToDevice,
     return makeOverlapError();
 
   auto Now = [Rect, To = *To, From = *From] {
-    if (GenericDeviceTy *Device = findCopier(To, From))
-      return Device->getQueues().runNow([&](GenericQueueTy &Own) {
-        return enqueueRect(Own, Rect, To, From);
-      });
-    return Rect.forEachRow([&](char *Target, char *Source) {
-      return copyNow(To.at(Target), From.at(Source), Rect.RowBytes);
-    });
+    return copyRectNow(Rect, To, From);
   };
   if (!Queue)
     return Now();

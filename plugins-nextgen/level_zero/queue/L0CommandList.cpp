@@ -45,13 +45,48 @@ Error L0CommandList::copy(void *To, const void *From, size_t Size,
   return Error::success();
 }
 
+/// Returns a copy of one slice, whose rows are \p Count parts of \p Whole that
+/// lie \p Pitch apart. The first part is row \p Row of slice \p Slice.
+static RectCopy getPlane(const RectCopy &Whole, size_t Row, size_t Slice,
+                         size_t Count, size_t RectCopy::End::*Pitch) {
+  auto GetEnd = [&](const RectCopy::End &Side) {
+    return RectCopy::End{Side.getRow(Row, Slice), Side.*Pitch,
+                         Side.*Pitch * Count};
+  };
+  return {GetEnd(Whole.To), GetEnd(Whole.From), Whole.RowBytes, Count, 1};
+}
+
 Error L0CommandList::copyRect(const RectCopy &Rect) {
+  // A driver takes only slices that are a whole number of rows apart. Any other
+  // box is copied in planes, along the direction that needs fewer.
+  if (Rect.To.SlicePitch % Rect.To.RowPitch == 0 &&
+      Rect.From.SlicePitch % Rect.From.RowPitch == 0)
+    return copyRegion(Rect);
+  for (size_t I = 0; I < std::min(Rect.Rows, Rect.Slices); ++I)
+    if (Error Err = copyRegion(
+            Rect.Slices <= Rect.Rows
+                ? getPlane(Rect, 0, I, Rect.Rows, &RectCopy::End::RowPitch)
+                : getPlane(Rect, I, 0, Rect.Slices,
+                           &RectCopy::End::SlicePitch)))
+      return Err;
+  return Error::success();
+}
+
+Error L0CommandList::copyRegion(RectCopy Rect) {
+  if (Rect.Slices == 1)
+    Rect = getPlane(Rect, 0, 0, Rect.Rows, &RectCopy::End::RowPitch);
   // Drivers count a region in 32 bits, and it must lie in one allocation.
-  for (const RectCopy::End &End : {Rect.To, Rect.From}) {
+  auto Fits = [&](const RectCopy::End &End) {
     size_t Extent = End.SlicePitch * Rect.Slices;
-    if (Extent > UINT32_MAX || End.SlicePitch % End.RowPitch ||
-        Context.Pins.clip(End.Ptr, Extent) < Extent)
-      return StreamTy::copyRect(Rect);
+    return Extent <= UINT32_MAX && Context.Pins.clip(End.Ptr, Extent) == Extent;
+  };
+  if (!Fits(Rect.To) || !Fits(Rect.From)) {
+    if (Rect.Rows * Rect.Slices == 1)
+      return copy(Rect.To.Ptr, Rect.From.Ptr, Rect.RowBytes);
+    auto [First, Second] = Rect.split();
+    if (Error Err = copyRegion(First))
+      return Err;
+    return copyRegion(Second);
   }
   ze_copy_region_t Region{0,
                           0,

@@ -53,6 +53,8 @@ protected:
 
 private:
   Error copy(void *To, const void *From, size_t Size, bool IsIdle);
+  /// Copies a box whose slices are a whole number of rows apart.
+  Error copyRegion(RectCopy Rect);
 
   /// See L0Kernel::append().
   unsigned KernelInstance = 0;

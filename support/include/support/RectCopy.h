@@ -8,6 +8,7 @@
 #include "llvm/Support/Error.h"
 
 #include <cstddef>
+#include <utility>
 
 namespace offload {
 
@@ -41,6 +42,10 @@ struct RectCopy {
   /// rows only interleave, as the halos of one array do, do not overlap. The
   /// box must not be empty, and neither side may overlap itself.
   bool overlaps() const;
+
+  /// Cuts the box in two, between slices or else between rows. It must have
+  /// more than one row in all.
+  std::pair<RectCopy, RectCopy> split() const;
 
   /// Calls \p Copy for each row in order, and stops at the first error.
   llvm::Error

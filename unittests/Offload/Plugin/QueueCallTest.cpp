@@ -3,6 +3,7 @@
 
 #include "Spy.h"
 
+#include <numeric>
 #include <thread>
 
 namespace offload::test {
@@ -24,6 +25,45 @@ TEST_F(QueueCallTest, TimingCostsNoCallUntilItIsTurnedOn) {
   EXPECT_EQ(Calls, 0);
   ASSERT_OK(olxSetQueueTiming(Queue, true));
   EXPECT_GT(Calls, 0);
+  stop();
+}
+
+TEST_F(QueueCallTest, ABoxIsNotCopiedRowByRow) {
+  int Commands = 0;
+  COUNT(zeCommandListAppendMemoryCopy, Commands);
+  COUNT(zeCommandListAppendMemoryCopyRegion, Commands);
+  set("ZE_PORTABLE_PROFILE", "dual");
+  start();
+  Ints Numbers(2000);
+  std::iota(Numbers.begin(), Numbers.end(), 0);
+  int *Source = upload(Numbers);
+  struct Box {
+    size_t Rows, Slices;
+    int Commands;
+  };
+  for (ol_device_handle_t Other : listDevices())
+    for (auto [Rows, Slices, Wanted] :
+         {Box{1, 100, 1}, Box{2, 100, 2}, Box{100, 2, 2}}) {
+      Session There;
+      There.enter(Other);
+      Ints Copied(Numbers.size());
+      int *Target = There.upload(Copied);
+      // No slice is a whole number of rows from the next.
+      size_t Row = 3 * sizeof(int), Slice = Rows * Row + sizeof(int);
+      olx_rect_t From{sizeof(From), Source, Device, Row, Slice};
+      olx_rect_t To{sizeof(To), Target, Other, Row, Slice};
+      Commands = 0;
+      ASSERT_OK(
+          olxMemcpyRect(nullptr, &To, &From, 2 * sizeof(int), Rows, Slices));
+      // Between two devices, the box may pass through the host.
+      EXPECT_LE(Commands, Other == Device ? Wanted : 2 * Wanted);
+      for (size_t I = 0; I < Rows * Slices * 2; ++I) {
+        size_t At = I / 2 / Rows * (Rows * 3 + 1) + I / 2 % Rows * 3 + I % 2;
+        Copied[At] = Numbers[At];
+      }
+      EXPECT_EQ(There.download(Target, Copied.size()), Copied);
+      There.leave();
+    }
   stop();
 }
 
