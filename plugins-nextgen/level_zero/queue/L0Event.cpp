@@ -42,22 +42,29 @@ void L0Event::acknowledge() {
 
 /// This fails after the loss of a device, because the event may then point to a
 /// list that has been destroyed.
-static Error resetEvent(L0Context &Context, ze_event_handle_t Event) {
+Error L0EventPool::reset(ze_event_handle_t Event) const {
   if (Error Err = Context.Loss.check())
     return Err;
+  // A counter-based event always stands for its latest signal.
+  if (CounterBased)
+    return Error::success();
   return L0_CALL(Context, zeEventHostReset, Event);
 }
 
 Error L0Event::reset() {
   SeenSignalled.store(false, std::memory_order_relaxed);
-  return resetEvent(Pool.Context, Handle);
+  return Pool.reset(Handle);
 }
 
 Expected<ze_event_handle_t> L0EventPool::createEvent() {
   if (Events.size() == Pools.size() * EventsPerPool) {
-    ze_event_pool_desc_t Desc{ZE_STRUCTURE_TYPE_EVENT_POOL_DESC, nullptr,
-                              ZE_EVENT_POOL_FLAG_HOST_VISIBLE | Flags,
-                              EventsPerPool};
+    constexpr uint32_t ForImmediateLists = 1;
+    ze_event_pool_counter_based_exp_desc_t Counting{
+        ZE_STRUCTURE_TYPE_COUNTER_BASED_EVENT_POOL_EXP_DESC, nullptr,
+        ForImmediateLists};
+    ze_event_pool_desc_t Desc{
+        ZE_STRUCTURE_TYPE_EVENT_POOL_DESC, CounterBased ? &Counting : nullptr,
+        ZE_EVENT_POOL_FLAG_HOST_VISIBLE | Flags, EventsPerPool};
     ze_event_pool_handle_t Pool = nullptr;
     ze_device_handle_t Handle = Device.get();
     if (Error Err = L0_CALL(Context, zeEventPoolCreate, Context.get(), &Desc, 1,
@@ -86,7 +93,7 @@ Expected<std::shared_ptr<L0Event>> L0EventPool::acquire() {
     Event = Returned.back();
     Returned.pop_back();
     Lock.unlock();
-    if (Error Err = resetEvent(Context, Event))
+    if (Error Err = reset(Event))
       return Err;
   }
   return std::make_shared<L0Event>(*this, Event);

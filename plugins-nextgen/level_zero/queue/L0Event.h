@@ -41,12 +41,17 @@ private:
 /// Hands out host-visible events for one device. Thread-safe.
 class L0EventPool {
 public:
-  explicit L0EventPool(L0DeviceCore &Device, ze_event_pool_flags_t Flags = 0)
-      : Device(Device), Context(Device.getContext()), Flags(Flags) {}
+  /// Only an immediate in-order list can signal \p CounterBased events.
+  explicit L0EventPool(L0DeviceCore &Device, ze_event_pool_flags_t Flags = 0,
+                       bool CounterBased = false)
+      : Device(Device), Context(Device.getContext()), Flags(Flags),
+        CounterBased(CounterBased) {}
 
   Expected<std::shared_ptr<L0Event>> acquire();
   /// Takes back the handle of an L0Event that is being destroyed.
   void release(ze_event_handle_t Event);
+  /// Makes a used \p Event ready for another signal.
+  Error reset(ze_event_handle_t Event) const;
 
   L0DeviceCore &Device;
   L0Context &Context;
@@ -55,6 +60,7 @@ private:
   Expected<ze_event_handle_t> createEvent() REQUIRES(Mutex);
 
   const ze_event_pool_flags_t Flags;
+  const bool CounterBased;
   BlockingMutex Mutex;
   /// The driver's pools come before their events, which are destroyed first.
   std::vector<L0Handle<ze_event_pool_handle_t>> Pools GUARDED_BY(Mutex);

@@ -63,7 +63,7 @@ Expected<std::unique_ptr<L0Queue>> L0Queue::create(L0QueueContext &Queues,
   Queue->List = {Raw, Context.Api.zeCommandListDestroy};
   Queue->InOrder = Desc.flags & ZE_COMMAND_QUEUE_FLAG_IN_ORDER;
   Queue->NeedsEvents = !Queue->InOrder;
-  Queue->Events = L0EventRing(Queues.getEvents(Queue->InOrder));
+  Queue->Events = L0EventRing(Queues.getSignals(Queue->InOrder));
   Queue->Traits.CanPoll =
       Queue->InOrder && Context.Api.zeCommandListHostSynchronize;
   Queue->Traits.Synchronous = Options.CommandMode == L0Options::Synchronous;

@@ -18,9 +18,18 @@ struct L0QueueContext {
   L0EventPool &getEvents(bool ForInOrderList) {
     return ForInOrderList ? InOrderEvents : OtherEvents;
   }
+  /// Returns the pool for the signals of a queue. Counter-based events save a
+  /// reset for each use.
+  L0EventPool &getSignals(bool ForInOrderList) {
+    return ForInOrderList && Device.getContext().hasExtension(
+                                 ZE_EVENT_POOL_COUNTER_BASED_EXP_NAME)
+               ? CounterBasedEvents
+               : getEvents(ForInOrderList);
+  }
 
   L0DeviceCore &Device;
   L0EventPool InOrderEvents{Device}, OtherEvents{Device};
+  L0EventPool CounterBasedEvents{Device, /*Flags=*/0, /*CounterBased=*/true};
   L0Clock Clock{*this};
 };
 
