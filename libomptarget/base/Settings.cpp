@@ -40,7 +40,7 @@ Expected<Settings> Settings::read() {
   return Values;
 }
 
-const Settings &Settings::get() {
+[[gnu::always_inline]] const Settings &Settings::get() {
   static const Settings Values = require(read());
   return Values;
 }

@@ -3,6 +3,8 @@
 
 #include "HostMemory.h"
 
+#include "Settings.h"
+
 #include "llvm/ADT/ScopeExit.h"
 
 #include <cerrno>
@@ -53,6 +55,14 @@ Error writeBack(char *To, const char *From, size_t Size) {
     return Error::success();
   return makeError("the device has new values for the read-only memory at " +
                    formatAddress(To) + "; make it writable, or map it 'to'");
+}
+
+Error copyBack(char *To, const char *From, size_t Size) {
+  // For a small copy, the comparison is cheaper than a system call.
+  if (Size <= Settings::MaxPackSize || !isWritable(To))
+    return writeBack(To, From, Size);
+  std::memmove(To, From, Size);
+  return Error::success();
 }
 
 } // namespace omptarget

@@ -21,6 +21,9 @@ bool isWritable(const void *Address);
 /// left alone. That is an error if the values differ, unless the memory holds a
 /// constant of the program.
 Error writeBack(char *To, const char *From, size_t Size);
+/// Like writeBack, for a copy of any size. A large one skips the comparison if
+/// it can.
+Error copyBack(char *To, const char *From, size_t Size);
 
 } // namespace omptarget
 

@@ -59,6 +59,8 @@ Error OffloadDevice::queryProperties() {
   Cores = Count("Number of slices") * Count("Number of subslices per slice");
   SubGroupsPerCore =
       Count("Number of EUs per subslice") * Count("Number of threads per EU");
+  WorksInHostMemory =
+      !Numbers.lookup("Discrete") && Numbers.lookup("Atomics on host memory");
   return Error::success();
 }
 
@@ -111,8 +113,9 @@ Error OffloadDevice::print(raw_ostream &OS) const {
   });
 }
 
-Expected<Buffer> OffloadDevice::allocate(size_t Size, size_t Alignment,
-                                         ol_alloc_type_t Kind) const {
+[[gnu::always_inline]] Expected<Buffer>
+OffloadDevice::allocate(size_t Size, size_t Alignment,
+                        ol_alloc_type_t Kind) const {
   void *Memory = nullptr;
   if (Error Err =
           check(olxMemAllocAligned(Handle, Kind, Size, Alignment, &Memory)))
@@ -129,6 +132,11 @@ void OffloadDevice::ignoreLeak(const void *Object) const {
 Expected<std::unique_ptr<Queue>> OffloadDevice::takeQueue() {
   if (Queue *Idle = Slots[offload::getOwnShard()].Idle.exchange(nullptr))
     return std::unique_ptr<Queue>(Idle);
+  return createQueue();
+}
+
+[[gnu::noinline]] Expected<std::unique_ptr<Queue>>
+OffloadDevice::createQueue() {
   auto New = std::make_unique<Queue>();
   if (Error Err = check(offload::create(New->Handle, olCreateQueue, Handle)))
     return Err;
@@ -136,7 +144,8 @@ Expected<std::unique_ptr<Queue>> OffloadDevice::takeQueue() {
   return New;
 }
 
-void OffloadDevice::returnQueue(std::unique_ptr<Queue> Idle) {
+[[gnu::always_inline]] void
+OffloadDevice::returnQueue(std::unique_ptr<Queue> Idle) {
   // Nothing trims a slot, so it may only keep a little memory.
   constexpr size_t MaxIdleScratchSize = 1 << 20;
   if (Idle->ScratchSize > MaxIdleScratchSize) [[unlikely]] {

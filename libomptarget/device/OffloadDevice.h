@@ -5,6 +5,7 @@
 #define OFFLOAD_LIBOMPTARGET_DEVICE_OFFLOADDEVICE_H
 
 #include "Report.h"
+#include "Settings.h"
 
 #include "offload/OffloadOwners.h"
 #include "support/Locks.h"
@@ -42,6 +43,13 @@ public:
   /// registers when it starts, and so before all older handlers. NVIDIA's
   /// libcuda does. Other drivers work until the libraries are finalized.
   bool stopsAtOwnExitHandler() const { return VendorId == 0x10de; }
+  /// Whether a buffer of \p Size bytes that the host copies to and from should
+  /// be pinned host memory, so that the copies need no commands. A CPU's driver
+  /// makes a large copy faster than one thread can.
+  bool prefersHostMemory(size_t Size) const {
+    return WorksInHostMemory &&
+           (Type == OL_DEVICE_TYPE_GPU || Size <= Settings::MaxPackSize);
+  }
   bool supports(olx_feature_t Feature) const;
   /// Prints all that liboffload knows about the device.
   Error print(llvm::raw_ostream &OS) const;
@@ -69,9 +77,13 @@ public:
   uint64_t SubGroupsPerCore = 1;
   /// The most bytes of group memory that a team can have.
   uint64_t GroupMemory = 0;
+  /// Whether pinned host memory serves kernels as well as device memory does:
+  /// the device has no memory of its own, and its atomics work there.
+  bool WorksInHostMemory = false;
 
 private:
   Error queryProperties();
+  Expected<std::unique_ptr<Queue>> createQueue();
 
   /// Owns one idle queue, or none. A queue that finds its slot full goes back
   /// to liboffload, which has pools of queues and memory. The slots exist

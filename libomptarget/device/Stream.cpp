@@ -89,23 +89,16 @@ Error Stream::copyIn(char *To, const void *From, size_t Size) {
 }
 
 Error Stream::copyToWritable(char *To, const char *From, size_t Size) {
-  if (Target.isHost()) {
-    std::memmove(To, From, Size);
-    return Error::success();
-  }
   return submit([&](ol_queue_handle_t On) {
     return olMemcpy(On, To, Target.Host, From, Target.Handle, Size);
   });
 }
 
 Error Stream::copyOut(char *To, const char *From, size_t Size) {
-  // For a small copy, writeBack's comparison is cheaper than a system call.
-  if (Target.isHost() && Size <= Settings::MaxPackSize)
-    return writeBack(To, From, Size);
+  if (Target.isHost())
+    return copyBack(To, From, Size);
   if (isWritable(To))
     return copyToWritable(To, From, Size);
-  if (Target.isHost())
-    return writeBack(To, From, Size);
   for (size_t Done = 0; Done < Size; Done += Settings::MaxPackSize)
     if (Error Err =
             scatter({{To + Done, const_cast<char *>(From) + Done,
@@ -212,8 +205,9 @@ Error Stream::fill(void *To, char Byte, size_t Size) {
       [&](ol_queue_handle_t On) { return olMemFill(On, To, 1, &Byte, Size); });
 }
 
-Error Stream::launch(ol_symbol_handle_t Kernel, ArrayRef<char *> Arguments,
-                     const ol_kernel_launch_size_args_t &Shape) {
+[[gnu::always_inline]] Error
+Stream::launch(ol_symbol_handle_t Kernel, ArrayRef<char *> Arguments,
+               const ol_kernel_launch_size_args_t &Shape) {
   return submit([&](ol_queue_handle_t On) {
     return olLaunchKernel(On, Target.Handle, Kernel, Arguments.data(),
                           Arguments.size() * sizeof(char *), &Shape);

@@ -43,7 +43,7 @@ class Stream {
 public:
   explicit Stream(OffloadDevice &Target) : Target(Target) {}
   Stream(const Stream &) = delete;
-  ~Stream() {
+  [[gnu::always_inline]] ~Stream() {
     drain();
     if (OwnQueue)
       Target.returnQueue(std::move(OwnQueue));

@@ -171,8 +171,9 @@ const char *getModeName(const Kernel &Code) {
 
 } // namespace
 
-Error Kernel::launch(Stream &Commands, const LaunchRequest &Request,
-                     MutableArrayRef<char *> Arguments) const {
+[[gnu::always_inline]] Error
+Kernel::launch(Stream &Commands, const LaunchRequest &Request,
+               MutableArrayRef<char *> Arguments) const {
   assert(Handle && "the kernel has been looked up");
   assert(!Arguments.empty() && "the launch environment has a placeholder");
   ol_kernel_launch_size_args_t Shape = chooseShape(*this, Request, Arguments);

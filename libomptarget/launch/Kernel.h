@@ -29,6 +29,8 @@ struct Kernel {
   /// The bytes of dynamic group memory for the team's variables; see
   /// TeamMemorySuffix.
   uint64_t TeamMemory = 0;
+  /// Has a bit for each light parameter. See ompabi::LightParametersSuffix.
+  uint64_t LightParameters = 0;
   /// A variant that uses fewer registers and so allows larger teams, or null.
   ol_symbol_handle_t Wide = nullptr;
   /// The largest team that `Handle` or `Wide` allows.

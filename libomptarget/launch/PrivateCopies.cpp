@@ -8,6 +8,8 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 
+#include <cstring>
+
 using namespace llvm;
 
 namespace omptarget {
@@ -102,10 +104,13 @@ Error PrivateCopies::start(Stream &Commands) {
       Packed.append(Next.Host.Begin, Next.Host.End);
     }
   }
+  bool IsOnHost = On.Target.prefersHostMemory(Size);
+  ol_alloc_type_t Kind = IsOnHost ? OL_ALLOC_TYPE_HOST : OL_ALLOC_TYPE_DEVICE;
   ompt::Endpoint Made{nullptr, On.Number};
   if (Error Err = ompt::operate(ompt::Allocate, {}, Made, Size, [&] {
-        Error Failed = On.Target.allocate(std::max<size_t>(Size, 1), Alignment)
-                           .moveInto(Storage);
+        Error Failed =
+            On.Target.allocate(std::max<size_t>(Size, 1), Alignment, Kind)
+                .moveInto(Storage);
         Made.Address = Storage.get();
         return Failed;
       }))
@@ -115,7 +120,12 @@ Error PrivateCopies::start(Stream &Commands) {
 
   auto CopyIn = [&](char *To, const char *From, size_t Bytes) {
     return ompt::copy(Commands, ompt::CopyIn, {From}, {To, On.Number}, Bytes,
-                      [&] { return Commands.copyIn(To, From, Bytes); });
+                      [&]() -> Error {
+                        if (!IsOnHost)
+                          return Commands.copyIn(To, From, Bytes);
+                        std::memcpy(To, From, Bytes);
+                        return Error::success();
+                      });
   };
   for (auto [Item, Host, Offset, IsPacked] : Slots) {
     char *Copy = Storage.get() + Offset;

@@ -16,7 +16,7 @@ class PrivateCopies {
 public:
   PrivateCopies(DataEnvironment &On, MapList &Items) : On(On), Items(Items) {}
   PrivateCopies(const PrivateCopies &) = delete;
-  ~PrivateCopies() {
+  [[gnu::always_inline]] ~PrivateCopies() {
     if (Storage)
       reportDeletion();
   }

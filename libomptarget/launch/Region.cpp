@@ -12,9 +12,43 @@ using namespace llvm;
 
 namespace omptarget {
 
-Error runRegion(DataEnvironment &On, DeviceServices &Services,
-                const CallSite &Where, const Kernel &Code,
-                const LaunchRequest &Request, MapList &Items) {
+/// Whether other constructs are likely to want a region's storage while its
+/// kernel runs.
+static bool expectsOthers(const DataEnvironment &On,
+                          const LaunchRequest &Request) {
+  return Request.NoWait || On.Table.hasHadWaiters() || omp_in_parallel();
+}
+
+/// Whether \p Item may give the kernel a pointer into \p Storage.
+static bool mayLeadTo(const MapItem &Item, Range Storage) {
+  if (Item.is(MapMemberPointer | MapStructHint | MapPointerGraph | MapIfNeeded))
+    return true;
+  if (Item.is(OMP_MAP_LITERAL) && !Item.isCapture())
+    return false;
+  return Storage.overlaps({Item.Base, Item.Base + 1}) ||
+         Storage.overlaps(
+             {Item.Begin, Item.Begin + std::max<size_t>(Item.Size, 1)});
+}
+
+/// Marks the items that the kernel reaches only through one of the parameters
+/// in \p Light, which has a bit for each.
+static void markLightItems(MapList &Items, uint64_t Light) {
+  for (MapItem &Item : Items) {
+    if (!Item.is(OMP_MAP_TARGET_PARAM))
+      continue;
+    // The first shift skips the launch environment.
+    Light >>= 1;
+    Item.IsLight =
+        (Light & 1) && Item.getOrigin() == Item.Begin &&
+        none_of(Items, [&](const MapItem &Other) {
+          return &Other != &Item && mayLeadTo(Other, Item.getRange());
+        });
+  }
+}
+
+[[gnu::always_inline]] Error
+runRegion(DataEnvironment &On, DeviceServices &Services, const CallSite &Where,
+          const Kernel &Code, const LaunchRequest &Request, MapList &Items) {
   // After an error, the plan is destroyed first. It waits for the stream, so no
   // command still uses the private copies when they are freed.
   Stream Commands(On.Target);
@@ -25,10 +59,15 @@ Error runRegion(DataEnvironment &On, DeviceServices &Services,
     return !Item.is(OMP_MAP_LITERAL) || Item.isCapture();
   });
   if (UsesTable) {
+    bool NeedsOneTeam = Code.LightParameters & 1;
+    if (Code.LightParameters && (!NeedsOneTeam || Request.Teams[0] == 1) &&
+        !expectsOthers(On, Request))
+      markLightItems(Items, Code.LightParameters);
     if (Error Err = enterData(On, Items, Copies, /*ForRegion=*/true))
       return Err;
     // The kernel is usually queued right behind the copies, to save a wait.
-    if (!Commands.isBusy() || Copies.mayBlockOthers(Request.NoWait))
+    // But then the claim holds other constructs up until the kernel ends.
+    if (!Commands.isBusy() || (Copies.hasClaim() && expectsOthers(On, Request)))
       if (Error Err = Copies.finish())
         return Err;
     if (Error Err = Privates.start(Commands))

@@ -106,6 +106,8 @@ Expected<Mapping *> DataEntry::create(ArrayRef<MapItem> Rest) {
   Mapping &New = Table.insert(Item.getRange());
   New.Device = Where.Address;
   New.Storage = Where.Storage;
+  if (New.isReserved())
+    Table.addReservation();
   New.Base = Item.getOrigin();
   // A pointer to the base of a section matches the new mapping too.
   if (New.Base != New.Begin)
@@ -114,7 +116,7 @@ Expected<Mapping *> DataEntry::create(ArrayRef<MapItem> Rest) {
   New.ExclusiveTo = Construct;
   // A merged copy of its neighbours may overwrite the mapping. An empty copy
   // claims it, so that no other construct fills it before that.
-  if (New.isPacked() && !Item.is(OMP_MAP_TO))
+  if (New.isPacked() && !New.isOnHost() && !Item.is(OMP_MAP_TO))
     Copies.add(TransferPlan::In, New, {New.Begin, New.Begin}, Item.Name);
   return &New;
 }

@@ -44,6 +44,9 @@ struct MapItem {
   int32_t Index = -1;
   /// Whether the item maps nothing, and only needs its `Translated`.
   bool OnlyAddress = false;
+  /// Whether the region's kernel reaches the item only through a light
+  /// parameter. See ompabi::LightParametersSuffix.
+  bool IsLight = false;
   /// The device's address for getOrigin(). enterData sets it.
   char *Translated = nullptr;
 };

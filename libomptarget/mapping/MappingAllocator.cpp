@@ -58,10 +58,26 @@ size_t MappingAllocator::getSizeClass(const MapItem &Item) const {
   return Class;
 }
 
+/// \p IsLight says that the block is only for light items.
+Expected<Block *> MappingAllocator::allocate(size_t Size, size_t Alignment,
+                                             bool IsPack, bool IsLight) const {
+  bool IsShared = Target.prefersHostMemory(Size);
+  bool IsOnHost = IsShared || IsLight;
+  Expected<Buffer> Memory = Target.allocate(
+      Size, Alignment, IsOnHost ? OL_ALLOC_TYPE_HOST : OL_ALLOC_TYPE_DEVICE);
+  if (!Memory)
+    return Memory.takeError();
+  return new Block{.Memory = std::move(*Memory),
+                   .IsPack = IsPack,
+                   .IsOnHost = IsOnHost,
+                   .IsReserved = IsOnHost && !IsShared};
+}
+
 /// Allocates a pack that is just large enough for the coming items of \p Class.
 Error MappingAllocator::startPack(ArrayRef<MapItem> Rest, size_t Class) {
   Table.assertLocked();
   OpenPack &Pack = Packs[Class] = {};
+  bool IsLight = true;
   for (Range Last = {}; !Rest.empty(); Rest = Rest.drop_front()) {
     Range Host = Rest.front().getRange();
     if (!Rest.front().isStorage() || Host.size() == 0 || Last.contains(Host))
@@ -75,11 +91,10 @@ Error MappingAllocator::startPack(ArrayRef<MapItem> Rest, size_t Class) {
       break;
     Pack.Size = Next.getEnd(Pack.Size);
     Pack.Alignment = std::max(Pack.Alignment, Next.Alignment);
+    IsLight &= Rest.front().IsLight;
   }
-  Expected<Buffer> Memory = Target.allocate(Pack.Size, Pack.Alignment);
-  if (Memory)
-    Pack.Storage = new Block{std::move(*Memory), /*IsPack=*/true};
-  return Memory.takeError();
+  return allocate(Pack.Size, Pack.Alignment, /*IsPack=*/true, IsLight)
+      .moveInto(Pack.Storage);
 }
 
 Expected<MappingAllocator::Placement>
@@ -91,15 +106,17 @@ MappingAllocator::place(ArrayRef<MapItem> Rest) {
       Own.Alignment = Footprint::MaxAlignment;
       Own.Padding = uintptr_t(Rest.front().Begin) % Own.Alignment;
     }
-    Expected<Buffer> Memory = Target.allocate(Own.getEnd(0), Own.Alignment);
-    if (!Memory)
-      return Memory.takeError();
-    auto *Single = new Block{std::move(*Memory), /*IsPack=*/false, /*Users=*/1};
+    Block *Single = nullptr;
+    if (Error Err = allocate(Own.getEnd(0), Own.Alignment, /*IsPack=*/false)
+                        .moveInto(Single))
+      return Err;
+    Single->Users = 1;
     return Placement{Single, Single->Memory.get() + Own.Padding};
   }
   size_t Class = getSizeClass(Rest.front());
   OpenPack &Pack = Packs[Class];
-  if (Own.getEnd(Pack.Used) > Pack.Size || Own.Alignment > Pack.Alignment)
+  if (Own.getEnd(Pack.Used) > Pack.Size || Own.Alignment > Pack.Alignment ||
+      (Pack.Storage->IsReserved && !Rest.front().IsLight))
     if (Error Err = startPack(Rest, Class))
       return Err;
   assert(Own.getEnd(Pack.Used) <= Pack.Size && "the item fits in the pack");

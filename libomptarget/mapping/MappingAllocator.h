@@ -45,6 +45,8 @@ private:
                                           Settings::MaxPackSize};
 
   size_t getSizeClass(const MapItem &Item) const;
+  Expected<Block *> allocate(size_t Size, size_t Alignment, bool IsPack,
+                             bool IsLight = false) const;
   Error startPack(ArrayRef<MapItem> Rest, size_t Class);
 
   const OffloadDevice &Target;

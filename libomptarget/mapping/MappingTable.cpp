@@ -55,6 +55,11 @@ void MappingTable::erase(Mapping &Removed) {
          Next = WaitingByTarget.erase(Next))
       Waiting.erase(Next->second);
   NumDeclared -= Removed.Kind == Mapping::Declared;
+  if (Removed.isReserved()) {
+    --NumReserved;
+    if (NumWaiters)
+      ClaimRemoved.notifyAll();
+  }
 
   // The mappings of one construct tend to follow each other.
   if (Hint == Mappings.end() || &Hint->second != &Removed)
@@ -84,7 +89,7 @@ bool MappingTable::isClaimed(Range Host) {
 }
 
 void MappingTable::waitForClaims() {
-  assert(hasClaims() && "nobody would end the wait");
+  assert((hasClaims() || hasReservations()) && "nobody would end the wait");
   HasHadWaiters = true;
   ++NumWaiters;
   ClaimRemoved.wait(Mutex);

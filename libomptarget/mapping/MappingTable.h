@@ -24,6 +24,11 @@ struct Block {
   /// Counts the mappings in the block, including erased ones whose last copy is
   /// still running.
   size_t Users = 0;
+  /// Whether the memory is pinned host memory, which the host copies itself.
+  bool IsOnHost = false;
+  /// Whether that memory suits only the kernel of the region that has made the
+  /// block. No other construct may then refer to its mappings.
+  bool IsReserved = false;
 };
 
 /// A range of host memory that has a counterpart on the device.
@@ -44,6 +49,8 @@ struct Mapping : Range {
     return Kind != Counted || Dynamic.Count || Held.Count;
   }
   bool isPacked() const { return Storage && Storage->IsPack; }
+  bool isOnHost() const { return Storage && Storage->IsOnHost; }
+  bool isReserved() const { return Storage && Storage->IsReserved; }
   std::string describe() const;
 
   /// The device address of `Begin`.
@@ -121,7 +128,11 @@ public:
   void removeClaim(RangeSet &Ranges) REQUIRES(Mutex);
   bool hasClaims() const REQUIRES(Mutex) { return !Claims.empty(); }
   bool isClaimed(Range Host) REQUIRES(Mutex);
-  /// Unlocks the table until some claim may have been removed.
+  /// Counts a new mapping in a reserved block. Like a claim, it makes other
+  /// constructs wait, until it is erased.
+  void addReservation() REQUIRES(Mutex) { ++NumReserved; }
+  bool hasReservations() const REQUIRES(Mutex) { return NumReserved; }
+  /// Unlocks the table until some claim or reservation may have been removed.
   void waitForClaims() REQUIRES(Mutex);
   /// Whether any construct has ever had to wait for a claim.
   bool hasHadWaiters() const { return HasHadWaiters; }
@@ -203,6 +214,7 @@ private:
   /// Has one entry for each thread whose copies are running.
   SmallVector<RangeSet *> Claims GUARDED_BY(Mutex);
   ConditionVariable ClaimRemoved;
+  size_t NumReserved GUARDED_BY(Mutex) = 0;
   size_t NumWaiters GUARDED_BY(Mutex) = 0;
   std::atomic<bool> HasHadWaiters = false;
 };

@@ -9,6 +9,8 @@
 
 #include "llvm/ADT/STLExtras.h"
 
+#include <cstring>
+
 using namespace llvm;
 
 namespace omptarget {
@@ -24,15 +26,21 @@ bool TransferPlan::isBlocked(const MapItem &Item, bool WillFree) {
   Mapping *Whole = nullptr;
   if (Item.Size == 0)
     Whole = Table.match(Item.Begin);
-  else if (WillFree)
+  else if (WillFree || Table.hasReservations())
     Whole = Table.find(Item.getRange());
-  return Table.isClaimed(Whole ? *Whole : Item.getRange());
+  // An exit ignores reservations, because its own are among them.
+  if (!WillFree && Whole && Whole->isReserved())
+    return true;
+  return Table.isClaimed(
+      Whole && (WillFree || Item.Size == 0) ? *Whole : Item.getRange());
 }
 
 void TransferPlan::awaitOtherPlans(ArrayRef<MapItem> Items, bool WillFree) {
   Table.assertLocked();
   assert(!HasClaim && Copies.empty() && "the last plan is finished");
-  for (size_t I = 0; I < Items.size() && Table.hasClaims();) {
+  for (size_t I = 0;
+       I < Items.size() &&
+       (Table.hasClaims() || (!WillFree && Table.hasReservations()));) {
     if (!isBlocked(Items[I], WillFree)) {
       ++I;
       continue;
@@ -45,8 +53,8 @@ void TransferPlan::awaitOtherPlans(ArrayRef<MapItem> Items, bool WillFree) {
   }
 }
 
-void TransferPlan::add(Direction Way, Mapping &Whole, Range Part,
-                       const char *Name) {
+[[gnu::always_inline]] void TransferPlan::add(Direction Way, Mapping &Whole,
+                                              Range Part, const char *Name) {
   assert(!HasClaim && "the plan is not sealed yet");
   assert(Whole.contains(Part) && "a copy stays inside its mapping");
   CopiedIn = nullptr;
@@ -75,7 +83,7 @@ bool TransferPlan::willCopyIn(Range Host) {
   return CopiedIn->contains(Host);
 }
 
-void TransferPlan::keep(const Mapping &Removed) {
+[[gnu::always_inline]] void TransferPlan::keep(const Mapping &Removed) {
   assert(!Removed.isReferenced() && Removed.Storage &&
          "only a counted mapping without references gives up its storage");
   Kept.push_back(Removed.Storage);
@@ -87,7 +95,7 @@ void TransferPlan::keep(const Mapping &Removed) {
 }
 
 void TransferPlan::expectBack(const Mapping &Whole) {
-  if (!Whole.isPacked() || Commands.isHost() ||
+  if (!Whole.isPacked() || Whole.isOnHost() || Commands.isHost() ||
       (Observed.Tool && ompt::wantsData()))
     return;
   char *End = Whole.Device + Whole.size();
@@ -118,7 +126,8 @@ void TransferPlan::seal(bool Exclusive) {
   Claimed.clear();
   for (Copy &One : Copies) {
     const Mapping &Whole = *One.Whole;
-    One.Pack = Whole.isPacked() ? Whole.Storage : nullptr;
+    One.IsOnHost = Whole.isOnHost();
+    One.Pack = Whole.isPacked() && !One.IsOnHost ? Whole.Storage : nullptr;
     bool IsInNewPack = Exclusive && One.Pack &&
                        Whole.ExclusiveTo == Table.getCurrentConstruct();
     // The gaps of a new pack hold no data yet, and reading a gap is harmless.
@@ -177,16 +186,25 @@ Error TransferPlan::startSmall(MutableArrayRef<const Copy *> Small) {
 
 /// A tool sees each copy on its own, so this neither merges nor prefetches.
 Error TransferPlan::copyForTool(const Copy &One) {
-  auto [Host, Device, Size] = One.getSegment();
-  ompt::Endpoint From{One.Host.Begin}, To{Device, DeviceNum};
+  ompt::Endpoint From{One.Host.Begin}, To{One.Device, DeviceNum};
   if (One.Way == Out)
     std::swap(From, To);
   return ompt::copy(Commands, One.Way == In ? ompt::CopyIn : ompt::CopyOut,
-                    From, To, Size, [&] {
-                      return One.Way == In
-                                 ? Commands.copyIn(Device, Host, Size)
-                                 : Commands.copyOut(Host, Device, Size);
-                    });
+                    From, To, One.Host.size(), [&] { return startAlone(One); });
+}
+
+/// Makes or submits a copy that does not merge with others.
+[[gnu::always_inline]] Error TransferPlan::startAlone(const Copy &One) {
+  auto [Host, Device, Size] = One.getSegment();
+  if (One.IsFetched)
+    return writeBack(Host, Back.Fetched + (Device - Back.Begin), Size);
+  if (One.Way == Out)
+    return One.IsOnHost ? copyBack(Host, Device, Size)
+                        : Commands.copyOut(Host, Device, Size);
+  if (!One.IsOnHost)
+    return Commands.copyIn(Device, Host, Size);
+  std::memcpy(Device, Host, Size);
+  return Error::success();
 }
 
 Error TransferPlan::start() {
@@ -204,19 +222,13 @@ Error TransferPlan::start() {
                  formatAddress(One.Device));
     if (!One.Pointers.empty())
       stage(One);
-    auto [Host, Device, Size] = One.getSegment();
-    if (!One.IsFetched && Size <= SmallSize && !ForTool)
+    if (!One.IsFetched && !One.IsOnHost && One.Host.size() <= SmallSize &&
+        !ForTool)
       Small.push_back(&One);
-    else if (Error Err =
-                 One.IsFetched
-                     ? writeBack(Host, Back.Fetched + (Device - Back.Begin),
-                                 Size)
-                 : ForTool       ? copyForTool(One)
-                 : One.Way == In ? Commands.copyIn(Device, Host, Size)
-                                 : Commands.copyOut(Host, Device, Size))
+    else if (Error Err = ForTool ? copyForTool(One) : startAlone(One))
       return makeCopyError(One.Name, One.Host, std::move(Err));
   }
-  return startSmall(Small);
+  return Small.empty() ? Error::success() : startSmall(Small);
 }
 
 Error TransferPlan::fetchBack() {
@@ -236,7 +248,7 @@ void TransferPlan::notifyObservers() {
   Deleted.clear();
 }
 
-Error TransferPlan::finish() {
+[[gnu::always_inline]] Error TransferPlan::finish() {
   if (Error Err = Commands.wait())
     return Err;
   for (const Copy &One : Copies)

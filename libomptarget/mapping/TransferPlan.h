@@ -31,7 +31,7 @@ public:
   TransferPlan(MappingTable &Table, Stream &Commands, int DeviceNum)
       : Table(Table), Commands(Commands), DeviceNum(DeviceNum) {}
   TransferPlan(const TransferPlan &) = delete;
-  ~TransferPlan() {
+  [[gnu::always_inline]] ~TransferPlan() {
     Commands.drain();
     release();
   }
@@ -39,7 +39,8 @@ public:
   // The table must be locked from awaitOtherPlans() to seal().
 
   /// Waits until no other plan claims any of \p Items. With \p WillFree, the
-  /// rest of their mappings must be unclaimed too. A wait unlocks the table.
+  /// rest of their mappings must be unclaimed too. Without it, their mappings
+  /// must not be reserved. A wait unlocks the table.
   void awaitOtherPlans(ArrayRef<MapItem> Items, bool WillFree);
   /// Plans a copy of \p Part of \p Whole. The copy keeps the host's and the
   /// device's values of attached pointers apart.
@@ -64,11 +65,7 @@ public:
   /// kernel, so that the exit need not wait a second time. The exit only uses
   /// the data of mappings that no other construct has referred to.
   Error prefetch() { return Back.Pack ? fetchBack() : Error::success(); }
-  /// Whether other constructs are likely to wait for this plan's claim. If so,
-  /// finish() should come before a kernel, which would hold them up too.
-  bool mayBlockOthers(bool NoWait) const {
-    return HasClaim && (NoWait || Table.hasHadWaiters() || omp_in_parallel());
-  }
+  bool hasClaim() const { return HasClaim; }
   /// Waits for the whole stream, and then gives up the claim and kept memory.
   Error finish();
 
@@ -90,6 +87,8 @@ private:
     bool MayBridge = false;
     /// Whether prefetch() has brought the data already.
     bool IsFetched = false;
+    /// Whether `Device` is in host memory, so that the copy needs no command.
+    bool IsOnHost = false;
 
     CopySegment getSegment() const {
       return {Staging ? Staging : Host.Begin, Device, Host.size()};
@@ -111,6 +110,7 @@ private:
   void recordPointers(Copy &One) REQUIRES(Table.Mutex);
   void stage(Copy &One);
   Error copyForTool(const Copy &One);
+  Error startAlone(const Copy &One);
   Error startSmall(llvm::MutableArrayRef<const Copy *> Small);
   Error fetchBack();
   void notifyObservers();

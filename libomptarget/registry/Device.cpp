@@ -192,7 +192,8 @@ void Device::runDestructors() {
 
 //===-- Kernels -----------------------------------------------------------===//
 
-Expected<Device::KernelRef> Device::findKernel(const void *Region) {
+[[gnu::always_inline]] Expected<Device::KernelRef>
+Device::findKernel(const void *Region) {
   ScopedLock Lock(Mutex);
   auto Found = Regions.find(Region);
   if (Found == Regions.end())

@@ -304,6 +304,10 @@ Error Program::lookUp(Kernel &Code, const std::string &Name) {
           readIfPresent(Name + ThreadParametersSuffix, Code.ThreadParameters)
               .takeError())
     return Err;
+  if (Error Err =
+          readIfPresent(Name + LightParametersSuffix, Code.LightParameters)
+              .takeError())
+    return Err;
   // An `ompx_bare` kernel has no kernel environment.
   return readIfPresent(Name + KernelEnvironmentSuffix, Code.Environment)
       .takeError();

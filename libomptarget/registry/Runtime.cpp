@@ -198,7 +198,7 @@ std::string Runtime::explainNoDevice() {
   return Text;
 }
 
-Expected<Device *> Runtime::find(int64_t Number) {
+[[gnu::always_inline]] Expected<Device *> Runtime::find(int64_t Number) {
   int Count = getNumDevices();
   if (Number == UnnamedDevice || (Number == Count && (Count || !HasLostLock)))
     return nullptr;
@@ -221,7 +221,8 @@ Expected<Device *> Runtime::find(int64_t Number) {
   return &Found;
 }
 
-Device *Runtime::select(int64_t Number, const CallSite &Where) {
+[[gnu::always_inline]] Device *Runtime::select(int64_t Number,
+                                               const CallSite &Where) {
   if (getNumDevices() == 0 && !HasLostLock) {
     if (Settings::get().Policy != Settings::Disabled)
       std::call_once(ExplainedNoDevice, [&] { fallBack(explainNoDevice()); });

@@ -78,6 +78,15 @@ constexpr char KernelEnvironmentSuffix[] = "_kernel_environment";
 /// there is such a parameter.
 constexpr char ThreadParametersSuffix[] = "_thread_parameters";
 
+/// `<kernel>_light_parameters` is a uint64_t with a bit for each *light*
+/// parameter of the kernel. That is a pointer through which a whole launch
+/// makes only a few plain loads and stores, so it may point to pinned host
+/// memory on any device. The variable exists only if there is such a parameter.
+///
+/// Bit 0 stands for no parameter. It says that the other bits hold only for a
+/// launch of one team.
+constexpr char LightParametersSuffix[] = "_light_parameters";
+
 /// A kernel whose team size is known only at the launch may have a copy,
 /// `<kernel>_wide`. The copy accepts MaxTeamSize threads, and so may get fewer
 /// registers for each.

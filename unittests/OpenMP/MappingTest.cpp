@@ -133,6 +133,39 @@ TEST_F(MappingTest, ConstructWaitsOnlyForStorageThatIsBeingCopied) {
   Copier.join();
 }
 
+TEST_F(MappingTest, OnlyAPackOfLightItemsIsReserved) {
+  for (bool IsSecondLight : {true, false}) {
+    MapItem Items[] = {item(0, 4), item(8, 12)};
+    Items[0].IsLight = true;
+    Items[1].IsLight = IsSecondLight;
+    ScopedLock Lock(Table.Mutex);
+    MappingAllocator Allocator(getHost(), Table, /*ForRegion=*/true);
+    std::unique_ptr<Block> Pack(require(Allocator.place(Items)).Storage);
+    EXPECT_EQ(Pack->IsOnHost, IsSecondLight);
+    EXPECT_EQ(Pack->IsReserved, IsSecondLight);
+  }
+}
+
+TEST_F(MappingTest, EntryWaitsUntilAReservedMappingHasEnded) {
+  ScopedLock Lock(Table.Mutex);
+  Block Pack{.IsPack = true, .IsOnHost = true, .IsReserved = true};
+  Mapping &Light = map(0, 100);
+  Light.Storage = &Pack;
+  Table.addReservation();
+  Plan.awaitOtherPlans({item(100, 200)}, /*WillFree=*/false);
+  Plan.awaitOtherPlans({item(0, 100)}, /*WillFree=*/true);
+  EXPECT_FALSE(Table.hasHadWaiters());
+
+  std::thread Region([&] {
+    ScopedLock Exit(Table.Mutex);
+    Table.erase(Light);
+  });
+  Plan.awaitOtherPlans({item(50, 60)}, /*WillFree=*/false);
+  EXPECT_EQ(Table.find(bytes(0, 100)), nullptr);
+  Lock.unlock();
+  Region.join();
+}
+
 // A linear search for each query would take 10^10 steps.
 TEST_F(MappingTest, LongPlanAnswersManyQueries) {
   constexpr size_t Count = 100'000;

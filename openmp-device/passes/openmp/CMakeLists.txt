@@ -4,6 +4,7 @@ offload_add_layer(OffloadOpenMPPasses
     Divisions.cpp
     Hooks.cpp
     Kernels.cpp
+    LightParameters.cpp
     Loops.cpp
     MergeBarriers.cpp
     Recursion.cpp

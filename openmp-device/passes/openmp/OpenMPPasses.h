@@ -81,6 +81,10 @@ void removeRecursion(llvm::Module &M);
 // TrimBarriers.cpp
 void trimBarriers(llvm::Module &M);
 
+// LightParameters.cpp
+void markReductionResults(llvm::Module &M);
+void noteLightParameters(llvm::Module &M);
+
 // MergeBarriers.cpp
 void mergeBarriers(llvm::Module &M);
 

@@ -92,6 +92,9 @@ void L0Device::describeFacts() {
              "Hz");
   Info.add("ECC", Facts.HasECC);
   Info.add("Concurrent managed access", Facts.HasConcurrentManagedAccess);
+  Info.add("Atomics on host memory",
+           bool(Properties.Access.hostAllocCapabilities &
+                ZE_MEMORY_ACCESS_CAP_FLAG_ATOMIC));
   Info.add("Concurrent atomics on host memory", Facts.HasHostAtomics);
   Info.add("Concurrent atomics on managed memory", Facts.HasManagedAtomics);
 }

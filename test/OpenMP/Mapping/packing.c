@@ -161,12 +161,21 @@ static void deepCopy(void) {
 }
 
 #ifdef WAITS
-static int Shared, WaitsLeft;
+static int Shared, IsArmed, HasLaunched;
+
+void *olLaunchKernel(void *Queue, void *Device, void *Kernel, void *Arguments,
+                     size_t Size, void *Shape) {
+  if (IsArmed)
+    HasLaunched = 1;
+  __typeof__(olLaunchKernel) *Next = dlsym(RTLD_NEXT, "olLaunchKernel");
+  return Next(Queue, Device, Kernel, Arguments, Size, Shape);
+}
 
 // Stands in for a thread that runs between a region's kernel and its exit.
 void *olSyncQueue(void *Queue) {
   void *Result = ((void *(*)(void *))dlsym(RTLD_NEXT, "olSyncQueue"))(Queue);
-  if (WaitsLeft && --WaitsLeft == 0) {
+  if (HasLaunched) {
+    HasLaunched = IsArmed = 0;
 #pragma omp target map(Shared)
     Shared += 10;
   }
@@ -174,8 +183,8 @@ void *olSyncQueue(void *Queue) {
 }
 
 static void whatWasFetchedEarlyMayBeStale(void) {
-  // A `nowait` region waits for its data, and then for its kernel.
-  WaitsLeft = 2;
+  // A `nowait` region lets other constructs use its data during its kernel.
+  IsArmed = 1;
 #pragma omp target map(Shared) nowait
   Shared += 1;
 #pragma omp taskwait
