@@ -120,16 +120,14 @@ entry::Binding::Binding(Function Which, void *Call) {
   EntryPoints[size_t(Which)] = reinterpret_cast<ur_result_t (*)()>(Call);
 }
 
-static bool IsForkedChild = false;
-
 void refuseForkedChildren() {
   [[maybe_unused]] static const int Registered =
-      pthread_atfork(nullptr, nullptr, [] { IsForkedChild = true; });
+      pthread_atfork(nullptr, nullptr, [] { entry::IsForkedChild = true; });
 }
 
 /// The child's exit handlers release their objects. That must succeed, but take
 /// no lock, which a thread of the parent may have held.
-static ur_result_t answerInForkedChild(Function Which) {
+ur_result_t entry::answerInForkedChild(Function Which) noexcept {
   using enum Function;
   if (llvm::is_contained({urAdapterRelease, urContextRelease, urDeviceRelease,
                           urEventRelease, urKernelRelease, urMemRelease,
@@ -142,13 +140,13 @@ static ur_result_t answerInForkedChild(Function Which) {
                 "started; fork before platforms are listed, or exec");
 }
 
-ur_result_t entry::guard(Function Which,
-                         llvm::function_ref<Error()> Body) noexcept {
-  if (IsForkedChild && Which != Function::urAdapterGetLastError) [[unlikely]]
-    return answerInForkedChild(Which);
+ur_result_t entry::reportError(Function Which, Error Err) {
+  return report(getName(Which), std::move(Err));
+}
+
+ur_result_t entry::reportException(Function Which) noexcept {
   try {
-    Error Err = Body();
-    return Err ? report(getName(Which), std::move(Err)) : UR_RESULT_SUCCESS;
+    throw;
   } catch (const std::bad_alloc &) {
     return report(getName(Which), UR_RESULT_ERROR_OUT_OF_HOST_MEMORY,
                   "out of memory");
@@ -160,7 +158,7 @@ ur_result_t entry::guard(Function Which,
   }
 }
 
-Error Reply::bytes(const void *Data, size_t Size) const {
+[[gnu::always_inline]] Error Reply::bytes(const void *Data, size_t Size) const {
   if (Out && Room < Size)
     return makeError(UR_RESULT_ERROR_INVALID_SIZE,
                      "the answer has " + Twine(Size) +

@@ -158,8 +158,12 @@ template <typename P, size_t At> P convert(const auto &Arguments) {
     return take<At>(Arguments);
 }
 
-/// Calls \p Body, and turns its error or exception into a result.
-ur_result_t guard(Function Which, llvm::function_ref<Error()> Body) noexcept;
+/// See refuseForkedChildren().
+inline bool IsForkedChild = false;
+ur_result_t answerInForkedChild(Function Which) noexcept;
+/// These turn an error, or the exception that is being handled, into a result.
+ur_result_t reportError(Function Which, Error Err);
+ur_result_t reportException(Function Which) noexcept;
 
 template <Function Which, auto Body, typename Theirs,
           typename Own = decltype(Body)>
@@ -174,7 +178,8 @@ struct Entry<Which, Body, ur_result_t(Args...), Error (*)(Params...)> {
   }();
 
   template <size_t... I>
-  static Error run(const auto &Arguments, std::index_sequence<I...>) {
+  [[gnu::always_inline]] static Error run(const auto &Arguments,
+                                          std::index_sequence<I...>) {
     ur_result_t Code;
     size_t At = 0;
     bool IsList = false;
@@ -189,9 +194,15 @@ struct Entry<Which, Body, ur_result_t(Args...), Error (*)(Params...)> {
   }
 
   static ur_result_t call(Args... Arguments) noexcept {
-    return guard(Which, [&] {
-      return run(std::tie(Arguments...), std::index_sequence_for<Params...>());
-    });
+    if (IsForkedChild && Which != Function::urAdapterGetLastError) [[unlikely]]
+      return answerInForkedChild(Which);
+    try {
+      Error Err =
+          run(std::tie(Arguments...), std::index_sequence_for<Params...>());
+      return Err ? reportError(Which, std::move(Err)) : UR_RESULT_SUCCESS;
+    } catch (...) {
+      return reportException(Which);
+    }
   }
 };
 

@@ -19,10 +19,16 @@ Expected<Ref<Kernel>> Kernel::create(Program &Source, StringRef Name) {
   return New;
 }
 
-Expected<Kernel::Target &> Kernel::getTarget(const ContextDevice &On) {
+[[gnu::always_inline]] Expected<Kernel::Target &>
+Kernel::getTarget(const ContextDevice &On) {
   Target &Found = Targets[On.Slot];
-  if (Found.Symbol)
-    return Found;
+  if (!Found.Symbol) [[unlikely]]
+    if (Error Err = lookUp(On, Found))
+      return Err;
+  return Found;
+}
+
+[[gnu::noinline]] Error Kernel::lookUp(const ContextDevice &On, Target &Found) {
   Expected<ol_program_handle_t> Executable = Source->getExecutable(On);
   if (!Executable)
     return Executable.takeError();
@@ -34,10 +40,11 @@ Expected<Kernel::Target &> Kernel::getTarget(const ContextDevice &On) {
   if (Error Err = check(olxGetKernelInfo(Symbol, &Found.Info)))
     return Err;
   Found.Symbol = Symbol;
-  return Found;
+  return Error::success();
 }
 
-Expected<Kernel::Target &> Kernel::lockAndGetTarget(const Device *On) {
+[[gnu::always_inline]] Expected<Kernel::Target &>
+Kernel::lockAndGetTarget(const Device *On) {
   Expected<const ContextDevice &> Where =
       On ? Source->Owner->find(*On) : Source->getFirstTarget();
   if (!Where)
@@ -169,8 +176,9 @@ Error setArgument(Kernel &Self, uint32_t Index, auto Set) {
   return Error::success();
 }
 
-Error setValue(Kernel &Self, uint32_t Index, size_t Size,
-               const ur_kernel_arg_value_properties_t *, const void *Value) {
+[[gnu::always_inline]] Error setValue(Kernel &Self, uint32_t Index, size_t Size,
+                                      const ur_kernel_arg_value_properties_t *,
+                                      const void *Value) {
   if (!Value)
     return makeError(UR_RESULT_ERROR_INVALID_NULL_POINTER, "the value is null");
   return setArgument(Self, Index, [&](Kernel::Argument &Slot) {

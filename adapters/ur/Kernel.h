@@ -56,7 +56,7 @@ public:
   const Ref<Program> Source;
   const std::string Name;
   /// Taken before the mutex of a queue or a program.
-  BlockingMutex Mutex;
+  InlineMutex Mutex;
   std::vector<Argument> Arguments GUARDED_BY(Mutex);
 
 private:
@@ -65,6 +65,8 @@ private:
         Targets(Source.Owner->getAllDevices().size()) {
     ++Source.NumKernels;
   }
+
+  Error lookUp(const ContextDevice &On, Target &Found);
 
   /// Indexed by ContextDevice::Slot.
   std::vector<Target> Targets GUARDED_BY(Mutex);

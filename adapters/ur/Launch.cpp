@@ -24,13 +24,13 @@ Error checkRank(uint32_t Rank) {
 }
 
 Extent pad(const size_t *Given, uint32_t Rank, size_t Rest) {
-  Extent Sizes{Rest, Rest, Rest};
-  if (Given)
-    std::copy_n(Given, Rank, Sizes.begin());
-  return Sizes;
+  if (!Given)
+    return {Rest, Rest, Rest};
+  return {Given[0], Rank > 1 ? Given[1] : Rest, Rank > 2 ? Given[2] : Rest};
 }
 
-Expected<Extent> chooseGroupSize(Kernel::Target &Built, Extent Items) {
+[[gnu::always_inline]] Expected<Extent> chooseGroupSize(Kernel::Target &Built,
+                                                        Extent Items) {
   if (Built.Info.RequiredGroupSize.x)
     return widen(Built.Info.RequiredGroupSize);
   if (Items == Built.Items)
@@ -54,8 +54,9 @@ Expected<Extent> chooseGroupSize(Kernel::Target &Built, Extent Items) {
 }
 
 /// liboffload checks this too, but SYCL has an error code of its own for it.
-Error checkGroupSize(const Kernel::Target &Built, const Device &On,
-                     Extent Items, Extent Size) {
+[[gnu::always_inline]] Error checkGroupSize(const Kernel::Target &Built,
+                                            const Device &On, Extent Items,
+                                            Extent Size) {
   Extent Limit = widen(On.MaxGroupSize);
   Extent Required = widen(Built.Info.RequiredGroupSize);
   auto Refuse = [&](const Twine &Why) {
@@ -150,11 +151,9 @@ Error launchOn(Submission &Command, const ContextDevice &On, Kernel &Self,
     Values.push_back(IsLocal ? nullptr : Given.Bytes.data());
     Sizes.push_back(IsLocal ? Given.Size : Given.Bytes.size());
   }
-  bool IsPlain = !Options.Kinds && !Options.IsCooperative &&
-                 widen(Options.GlobalOffset) == Extent{};
   return check(olxLaunchKernel(Command.Offload, On.Offload, Symbol,
                                Values.size(), Values.data(), Sizes.data(),
-                               &Shape, IsPlain ? nullptr : &Options));
+                               &Shape, &Options));
 }
 
 Error launch(Queue &On, Kernel &Self, uint32_t Rank, const size_t *Offsets,
@@ -169,7 +168,7 @@ Error launch(Queue &On, Kernel &Self, uint32_t Rank, const size_t *Offsets,
   Extent Items = pad(&Global, Rank, 1), Offset = pad(Offsets, Rank, 0);
   if (llvm::is_contained(Items, 0))
     return On.submit(UR_COMMAND_KERNEL_LAUNCH, Events);
-  if (*llvm::max_element(Offset) > UINT32_MAX)
+  if ((Offset[0] | Offset[1] | Offset[2]) > UINT32_MAX)
     return makeError(UR_RESULT_ERROR_UNSUPPORTED_SIZE,
                      "Level Zero's global offsets have 32 bits");
   olx_launch_options_t Options{.StructSize = sizeof(Options),

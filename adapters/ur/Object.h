@@ -15,6 +15,7 @@ namespace adapter {
 
 using offload::BlockingMutex;
 using offload::create;
+using offload::InlineMutex;
 using offload::OwnedEvent;
 using offload::OwnedImage;
 using offload::OwnedMemory;

@@ -33,8 +33,8 @@ Expected<Ref<Queue>> Queue::create(Context &Owner, const Device &On,
   return New;
 }
 
-Expected<NativeWaits> Queue::findBlockers(ArrayRef<Event *> Waits,
-                                          bool AfterAll) {
+[[gnu::always_inline]] Expected<NativeWaits>
+Queue::findBlockers(ArrayRef<Event *> Waits, bool AfterAll) {
   bool IsOver = false;
   if (BarrierBlockers)
     if (Error Err = query(IsOver, olGetEventInfo, Barrier.get(),
@@ -86,14 +86,14 @@ Error Queue::record(Event &Pending) {
                                              : Error::success();
 }
 
-void Queue::forget(Event &Dying) {
+[[gnu::always_inline]] void Queue::forget(Event &Dying) {
   ScopedLock Lock(Mutex);
   if (Dying.Sub->Unrecorded == &Dying)
     Dying.Sub->Unrecorded = nullptr;
 }
 
-Error Queue::enqueueWaits(SubQueue &Target, ArrayRef<Event *> Waits,
-                          bool AfterAll) {
+[[gnu::always_inline]] Error
+Queue::enqueueWaits(SubQueue &Target, ArrayRef<Event *> Waits, bool AfterAll) {
   SmallVector<ol_event_handle_t, 8> List;
   for (Event *Before : Waits) {
     assert(Before->Offload && "submit has recorded the event");

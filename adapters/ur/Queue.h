@@ -92,7 +92,7 @@ private:
   /// Set by create(), and constant afterwards.
   SubQueue *First = nullptr;
 
-  BlockingMutex Mutex;
+  InlineMutex Mutex;
   SubQueueSet SubQueues GUARDED_BY(Mutex);
   /// The latest barrier, which each sub-queue waits for before its next
   /// command, and the native events that it waits for.
