@@ -16,7 +16,9 @@ void Counter::countLaunch(const std::string &Job) {
   int Calls = Quick ? 16 : 256;
   Launcher Work(S, S.loadKernel("Bump.spv", "bump"));
   std::optional<Counts> Ours =
-      Stepper::count(Calls, [&](int I) { Work.launch(I); });
+      Job == "launch_array_instructions"
+          ? Stepper::count(Calls, [&](int I) { Work.launchWithArray(I); })
+          : Stepper::count(Calls, [&](int I) { Work.launch(I); });
   if (!Ours)
     return reportAbsence(Job, "only x86-64 can count its instructions");
   // Nothing may have run, or the count would include a real driver.
@@ -34,8 +36,8 @@ void Counter::countLaunch(const std::string &Job) {
                nullptr, 0, nullptr))
       fail("a direct launch failed");
   });
-  auto Field = Job == "launch_instructions" ? &Counts::Instructions
-                                            : &Counts::Allocations;
+  auto Field = Job == "launch_allocations" ? &Counts::Allocations
+                                           : &Counts::Instructions;
   reportSamples(Job, {*Ours.*Field});
   reportSamples(Job + PeerSuffix, {*Direct.*Field});
 }

@@ -6,6 +6,8 @@
 
 #include "Example.h"
 
+#include <offload/OffloadExtensions.h>
+
 namespace benchmark {
 
 using namespace example;
@@ -28,6 +30,15 @@ public:
     } Arguments{Total.data(), Step, 3};
     if (ol_result_t Failed = olLaunchKernel(Queue, Device, Kernel, &Arguments,
                                             sizeof(Arguments), &OneItem))
+      check(Failed);
+  }
+  void launchWithArray(int64_t Step) {
+    int64_t *Address = Total.data(), Times = 3;
+    const void *Values[] = {static_cast<const void *>(&Address), &Step, &Times};
+    static constexpr size_t Sizes[] = {sizeof(void *), sizeof(Step),
+                                       sizeof(Times)};
+    if (ol_result_t Failed = olxLaunchKernel(Queue, Device, Kernel, 3, Values,
+                                             Sizes, &OneItem, nullptr))
       check(Failed);
   }
   /// Makes \p Count launches, each with other arguments than the one before.

@@ -26,7 +26,9 @@ std::vector<Row> listRows(bool Quick) {
   };
   std::vector<Row> Rows = {
       {"launch_instructions", "Queued launch, 3 arguments", "instructions",
-       NullDriver},
+       NullDriver, Target{Target::Excess, 400}},
+      {"launch_array_instructions", "The same, with an array of arguments",
+       "instructions", NullDriver, Target{Target::Excess, 400}},
       {"launch_allocations", "Queued launch, 3 arguments", "allocations",
        NullDriver, Target{Target::Excess, 0}},
       {"hot_path_allocations", "Launch, copy, event and pooled allocation",

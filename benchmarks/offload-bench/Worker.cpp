@@ -50,7 +50,8 @@ public:
   void run(const std::string &Job) {
     // What follows the last underscore, in the names that have a size.
     size_t Bytes = std::strtoull(&Job[Job.rfind('_') + 1], nullptr, 10);
-    if (Job == "launch_instructions" || Job == "launch_allocations")
+    if (Job == "launch_instructions" || Job == "launch_array_instructions" ||
+        Job == "launch_allocations")
       Exact.countLaunch(Job);
     else if (Job.starts_with("hot_path_"))
       Exact.countHotPath(Job);

@@ -45,9 +45,9 @@ inline Expected<NativeImport> checkImport(const GenericDeviceTy &Device,
   return NativeImport{*Access, *Own};
 }
 
-/// Adds argument \p Index of olxLaunchKernel, a texture or a sampler, to \p
-/// List.
-Error addObjectArgument(ArgumentList &List, const GenericDeviceTy &Device,
+/// Looks up argument \p Index of olxLaunchKernel, a texture or a sampler, and
+/// puts it into \p List.
+Error setObjectArgument(ArgumentList &List, const GenericDeviceTy &Device,
                         size_t Index, olx_argument_kind_t Kind,
                         const void *Value, size_t Size);
 

@@ -64,8 +64,8 @@ enter(const char *Function, const ol_code_location_t *Location, auto Call,
 }
 
 template <typename T>
-static Error resolveOptional(Live<T> &Into, typename T::Handle Handle,
-                             const char *Name) {
+[[gnu::always_inline]] static Error
+resolveOptional(Live<T> &Into, typename T::Handle Handle, const char *Name) {
   return Handle ? resolve(Into, Handle, Name) : Error::success();
 }
 

@@ -25,7 +25,8 @@ template <typename T> struct Live : HandleTable<T>::Ref {
 /// Looks up \p Handle. \p Name, a literal or a Twine, is what an error calls
 /// it.
 template <typename T>
-Error resolve(Live<T> &Into, typename T::Handle Handle, auto Name) {
+[[gnu::always_inline]] Error resolve(Live<T> &Into, typename T::Handle Handle,
+                                     auto Name) {
   Into = {Handles<T>.find(Handle), Handle};
   return Into ? Error::success()
               : makeHandleError(T::StaleCode, Name, Handle, T::Noun);

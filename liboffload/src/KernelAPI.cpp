@@ -6,7 +6,8 @@
 using namespace offload;
 
 /// Checks that \p Symbol is a kernel of \p Device, and makes it ready for use.
-static Error checkKernel(Live<SymbolObject> &Symbol, GenericDeviceTy &Device) {
+[[gnu::always_inline]] static Error checkKernel(Live<SymbolObject> &Symbol,
+                                                GenericDeviceTy &Device) {
   if (!Symbol->Kernel)
     return makeError(OL_ERRC_SYMBOL_KIND,
                      "the symbol is a global variable, not a kernel");
@@ -17,30 +18,37 @@ static Error checkKernel(Live<SymbolObject> &Symbol, GenericDeviceTy &Device) {
   return Symbol->Kernel->activate();
 }
 
+[[gnu::noinline]] static Error launchAndWait(GenericDeviceTy &Device,
+                                             GenericKernelTy &Kernel,
+                                             const Launch &What) {
+  return Device.getQueues().runNow(
+      [&](GenericQueueTy &Own) { return Own.launch(Kernel, What); });
+}
+
+// Calls and their frames would be a third of the instructions of a launch. So
+// its steps are inlined into the entry points, across layers with ThinLTO.
 template <typename ArgumentsT>
-static Error launch(Live<QueueObject> *Queue, Live<DeviceObject> &Object,
-                    Live<SymbolObject> &Symbol, const ArgumentsT &Arguments,
-                    const ol_kernel_launch_size_args_t &Sizes) {
+[[gnu::always_inline]] static Error
+launch(Live<QueueObject> *Queue, Live<DeviceObject> &Object,
+       Live<SymbolObject> &Symbol, const ArgumentsT &Arguments,
+       const ol_kernel_launch_size_args_t &Sizes) {
   if (Queue && (*Queue)->Device != Object.Handle)
     return makeError(OL_ERRC_INVALID_DEVICE,
                      "the queue belongs to another device");
   if (Error Err = checkKernel(Symbol, Object->Device))
     return Err;
-  Expected<Launch> What = Symbol->Kernel->prepare(Sizes, Arguments);
-  if (!What)
-    return What.takeError();
-  if (!Queue)
-    return Object->Device.getQueues().runNow([&](GenericQueueTy &Own) {
-      return Own.launch(*Symbol->Kernel, *What);
-    });
-  return (*Queue)->Queue->launch(*Symbol->Kernel, *What);
+  GenericKernelTy &Kernel = *Symbol->Kernel;
+  Launch What;
+  if (Error Err = Kernel.prepare(Sizes, Arguments, What))
+    return Err;
+  return Queue ? (*Queue)->Queue->launch(Kernel, What)
+               : launchAndWait(Object->Device, Kernel, What);
 }
 
-Error offload::olLaunchKernelImpl(Live<QueueObject> *Queue,
-                                  Live<DeviceObject> &Object,
-                                  Live<SymbolObject> &Symbol,
-                                  const void *Arguments, size_t Size,
-                                  const ol_kernel_launch_size_args_t *Sizes) {
+[[gnu::always_inline]] Error offload::olLaunchKernelImpl(
+    Live<QueueObject> *Queue, Live<DeviceObject> &Object,
+    Live<SymbolObject> &Symbol, const void *Arguments, size_t Size,
+    const ol_kernel_launch_size_args_t *Sizes) {
   if (Size > 0 && !Arguments)
     return makeError(OL_ERRC_INVALID_ARGUMENT,
                      "ArgumentsData is null, but ArgumentsSize is " +
@@ -48,26 +56,25 @@ Error offload::olLaunchKernelImpl(Live<QueueObject> *Queue,
   return launch(Queue, Object, Symbol, toBytes(Arguments, Size), *Sizes);
 }
 
-Error offload::olxLaunchKernelImpl(Live<QueueObject> *Queue,
-                                   Live<DeviceObject> &Object,
-                                   Live<SymbolObject> &Symbol, size_t Count,
-                                   const void *const *Values,
-                                   const size_t *ValueSizes,
-                                   const ol_kernel_launch_size_args_t *Sizes,
-                                   const olx_launch_options_t *Options) {
+[[gnu::always_inline]] Error offload::olxLaunchKernelImpl(
+    Live<QueueObject> *Queue, Live<DeviceObject> &Object,
+    Live<SymbolObject> &Symbol, size_t Count, const void *const *Values,
+    const size_t *ValueSizes, const ol_kernel_launch_size_args_t *Sizes,
+    const olx_launch_options_t *Options) {
   if (Options &&
       Options->StructSize <= offsetof(olx_launch_options_t, IsCooperative))
     return makeError(OL_ERRC_INVALID_SIZE, "Options->StructSize is too small");
 
   ArgumentList List;
-  const olx_argument_kind_t *Kinds = Options ? Options->Kinds : nullptr;
-  for (size_t I = 0; I < Count; ++I)
-    if (Error Err = Kinds && Kinds[I] != OLX_ARGUMENT_PLAIN
-                        ? addObjectArgument(List, Object->Device, I, Kinds[I],
-                                            Values[I], ValueSizes[I])
-                        : List.add(Values[I], ValueSizes[I]))
-      return Err;
+  if (Error Err = List.assign({Values, Count}, ValueSizes))
+    return Err;
   if (Options) {
+    for (size_t I = 0; Options->Kinds && I < Count; ++I)
+      if (Options->Kinds[I] != OLX_ARGUMENT_PLAIN)
+        if (Error Err =
+                setObjectArgument(List, Object->Device, I, Options->Kinds[I],
+                                  Values[I], ValueSizes[I]))
+          return Err;
     ol_dimensions_t Offset = Options->GlobalOffset;
     if (Offset.x || Offset.y || Offset.z)
       List.getExtras().Offset = Offset;

@@ -14,7 +14,8 @@ Error offload::olCreateQueueImpl(Live<DeviceObject> &Object,
   return publish<QueueObject>(Out, std::move(*Queue), Object.Handle);
 }
 
-Error offload::olSyncQueueImpl(Live<QueueObject> &Object) {
+[[gnu::always_inline]] Error
+offload::olSyncQueueImpl(Live<QueueObject> &Object) {
   Error Waited = Object->Queue->synchronize();
   Runtime::get()->getMemory().tidy();
   return Waited;

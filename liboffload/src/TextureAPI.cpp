@@ -151,7 +151,7 @@ static Error resolveArgument(Live<T> &Into, const void *Value, size_t Index) {
   return resolve(Into, Handle, "*Values[" + Twine(Index) + "]");
 }
 
-Error offload::addObjectArgument(ArgumentList &List,
+Error offload::setObjectArgument(ArgumentList &List,
                                  const GenericDeviceTy &Device, size_t Index,
                                  olx_argument_kind_t Kind, const void *Value,
                                  size_t Size) {
@@ -166,12 +166,13 @@ Error offload::addObjectArgument(ArgumentList &List,
                      "Sizes[" + Twine(Index) +
                          "] must be the size of a handle, not " + Twine(Size));
   auto Add = [&](const std::shared_ptr<KernelObjectTy> &Object,
-                 unsigned Dimensions) {
+                 unsigned Dimensions) -> Error {
     if (&Object->Device != &Device)
       return makeError(OL_ERRC_INVALID_DEVICE,
                        "*Values[" + Twine(Index) +
                            "] belongs to another device");
-    return List.addObject(Kind, Dimensions, Object->getNative(), Object);
+    List.setObject(Index, Kind, Dimensions, Object->getNative(), Object);
+    return Error::success();
   };
   if (Kind == OLX_ARGUMENT_SAMPLER) {
     Live<SamplerObject> Object;

@@ -20,7 +20,11 @@ namespace {
 class HostStream final : public StreamTy {
 public:
   Error launch(GenericKernelTy &Kernel, const Launch &What) override {
-    static_cast<HostKernel &>(Kernel).call(What.Arguments);
+    auto &Own = static_cast<HostKernel &>(Kernel);
+    if (What.Values)
+      Own.call(What.pack());
+    else
+      Own.call(What.Packed);
     return Error::success();
   }
   Error copy(void *To, const void *From, size_t Size) override {

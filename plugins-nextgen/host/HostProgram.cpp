@@ -54,8 +54,8 @@ Error HostKernel::checkSlots(ArrayRef<ArgumentSlot> Slots) const {
                                              " arguments of at most 8 bytes");
 }
 
-Error HostKernel::unpack(Launch &Packed) const {
-  size_t ArgumentBytes = Packed.Arguments.size();
+Error HostKernel::unpack(Launch &What) const {
+  size_t ArgumentBytes = What.Packed.size();
   if (ArgumentBytes % sizeof(uint64_t) == 0 &&
       ArgumentBytes <= MaxSlots * sizeof(uint64_t))
     return Error::success();

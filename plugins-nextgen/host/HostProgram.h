@@ -22,7 +22,7 @@ public:
   void call(StringRef Arguments) const;
 
 private:
-  Error unpack(Launch &Packed) const override;
+  Error unpack(Launch &What) const override;
   Error checkSlots(ArrayRef<ArgumentSlot> Slots) const override;
   Expected<ol_dimensions_t> suggestGroupSize(ol_dimensions_t) override {
     return ol_dimensions_t{1, 1, 1};

@@ -18,7 +18,7 @@ TEST_F(RetainedTest, AnObjectLivesUntilItsLastCommandAndThenInTheBatch) {
 
   RetainedResources::Batch Finished;
   EXPECT_TRUE(Retained.takeFinished(1, Finished));
-  EXPECT_TRUE(Finished.empty());
+  EXPECT_TRUE(Finished.Entries.empty());
   EXPECT_TRUE(Retained.takeFinished(2, Finished));
   EXPECT_FALSE(Watch.expired());
   Finished.clear();

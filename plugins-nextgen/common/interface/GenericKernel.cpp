@@ -16,8 +16,9 @@ static std::string toText(ol_dimensions_t Size) {
   return (Twine(Size.x) + " x " + Twine(Size.y) + " x " + Twine(Size.z)).str();
 }
 
-static bool exceeds(ol_dimensions_t Size, ol_dimensions_t Limit) {
-  return Size.x > Limit.x || Size.y > Limit.y || Size.z > Limit.z;
+/// Whether each size is from 1 up to its limit. A size of 0 wraps around.
+static bool isWithin(ol_dimensions_t Size, const ol_dimensions_t &Limit) {
+  return Size.x - 1 < Limit.x && Size.y - 1 < Limit.y && Size.z - 1 < Limit.z;
 }
 
 static bool hasZero(ol_dimensions_t Size) {
@@ -29,9 +30,13 @@ static uint64_t volume(ol_dimensions_t Size) {
 }
 
 /// Replaces 0 by 1 in the dimensions that the launch does not use.
-static ol_dimensions_t complete(ol_dimensions_t Size, size_t Dimensions) {
-  return {Size.x, Size.y || Dimensions > 1 ? Size.y : 1,
-          Size.z || Dimensions > 2 ? Size.z : 1};
+static ol_dimensions_t complete(const ol_dimensions_t &Given,
+                                size_t Dimensions) {
+  ol_dimensions_t Size = Given;
+  if (Size.y == 0 || Size.z == 0) [[unlikely]]
+    return {Size.x, Size.y || Dimensions > 1 ? Size.y : 1,
+            Size.z || Dimensions > 2 ? Size.z : 1};
+  return Size;
 }
 
 Error GenericKernelTy::activateOnce() {
@@ -48,75 +53,72 @@ uint64_t GenericKernelTy::getFreeLocalMemory() const {
   return Total - std::min(Total, Info.StaticLocalMemory);
 }
 
-Expected<Launch>
+[[gnu::always_inline]] Error
 GenericKernelTy::checkSizes(const ol_kernel_launch_size_args_t &Sizes,
-                            size_t LocalMemory) const {
+                            size_t LocalMemory, Launch &Shape) const {
   assert(Active && "the limits of a kernel are unknown before activate()");
   auto Refuse = [&](const Twine &Text) {
     return makeError(OL_ERRC_INVALID_SIZE, "'" + Name + "' " + Text);
   };
-  if (Sizes.Dimensions < 1 || Sizes.Dimensions > 3)
+  if (Sizes.Dimensions < 1 || Sizes.Dimensions > 3) [[unlikely]]
     return Refuse("was given " + Twine(Sizes.Dimensions) +
                   " dimensions; a launch has 1, 2 or 3");
 
   const LaunchLimits &Limits = Program.getDevice().getLimits();
-  Launch Shape{complete(Sizes.NumGroups, Sizes.Dimensions),
-               complete(Sizes.GroupSize, Sizes.Dimensions), LocalMemory};
-  if (hasZero(Shape.Groups) || exceeds(Shape.Groups, Limits.GroupsPerDimension))
+  Shape.Groups = complete(Sizes.NumGroups, Sizes.Dimensions);
+  if (!isWithin(Shape.Groups, Limits.GroupsPerDimension)) [[unlikely]]
     return Refuse("cannot run " + toText(Shape.Groups) +
                   " groups; the device takes from 1 up to " +
                   toText(Limits.GroupsPerDimension));
-  if (hasZero(Shape.GroupSize) || volume(Shape.GroupSize) > Info.MaxGroupSize ||
-      exceeds(Shape.GroupSize, Limits.GroupSizePerDimension))
-    return Refuse("cannot run in groups of " + toText(Shape.GroupSize) +
+  const ol_dimensions_t &Size = Shape.GroupSize =
+      complete(Sizes.GroupSize, Sizes.Dimensions);
+  // The first test of the area keeps the volume from overflowing.
+  if (uint64_t Area = uint64_t(Size.x) * Size.y;
+      !isWithin(Size, Limits.GroupSizePerDimension) || Area >> 32 ||
+      Area * Size.z > Info.MaxGroupSize) [[unlikely]]
+    return Refuse("cannot run in groups of " + toText(Size) +
                   "; it takes from 1 up to " + Twine(Info.MaxGroupSize) +
                   " work items, within " +
                   toText(Limits.GroupSizePerDimension));
-  if (Info.RequiredGroupSize.x &&
-      (exceeds(Shape.GroupSize, Info.RequiredGroupSize) ||
-       exceeds(Info.RequiredGroupSize, Shape.GroupSize)))
+  if (Info.RequiredGroupSize.x && std::memcmp(&Size, &Info.RequiredGroupSize,
+                                              sizeof(Size)) != 0) [[unlikely]]
     return Refuse("requires groups of " + toText(Info.RequiredGroupSize) +
-                  ", not " + toText(Shape.GroupSize));
-  if (Shape.LocalMemory > getFreeLocalMemory())
-    return Refuse("cannot have " + Twine(Shape.LocalMemory) +
+                  ", not " + toText(Size));
+  Shape.LocalMemory = LocalMemory;
+  if (LocalMemory && LocalMemory > getFreeLocalMemory()) [[unlikely]]
+    return Refuse("cannot have " + Twine(LocalMemory) +
                   " bytes of dynamic shared memory; " +
                   Twine(getFreeLocalMemory()) + " are left beside its own " +
                   Twine(Info.StaticLocalMemory));
-  return Shape;
+  return Error::success();
 }
 
-Expected<Launch>
+[[gnu::always_inline]] Error
 GenericKernelTy::prepare(const ol_kernel_launch_size_args_t &Sizes,
-                         StringRef Packed) const {
-  Expected<Launch> Result = checkSizes(Sizes, Sizes.DynSharedMemory);
-  if (!Result)
-    return Result;
-  Result->Arguments = Packed;
-  if (Error Err = unpack(*Result))
+                         StringRef Packed, Launch &What) const {
+  if (Error Err = checkSizes(Sizes, Sizes.DynSharedMemory, What))
     return Err;
-  return Result;
+  What.Packed = Packed;
+  return unpack(What);
 }
 
-Expected<Launch>
+[[gnu::always_inline]] Error
 GenericKernelTy::prepare(const ol_kernel_launch_size_args_t &Sizes,
-                         const ArgumentList &List) {
+                         const ArgumentList &List, Launch &What) {
   if (Sizes.DynSharedMemory)
     return makeError(
         OL_ERRC_INVALID_ARGUMENT,
         "DynSharedMemory must be 0; each local pointer's entry gives its size");
   if (Error Err = checkSlots(List.Slots))
     return Err;
-  Expected<Launch> Result = checkSizes(Sizes, List.LocalMemory);
-  if (!Result)
-    return Result;
-  Result->Arguments = {List.Bytes.data(), List.Bytes.size()};
-  Result->Slots = List.Slots;
-  if (List.Extras) {
-    Result->Extras = &*List.Extras;
-    if (Error Err = checkExtras(*Result))
-      return Err;
-  }
-  return Result;
+  if (Error Err = checkSizes(Sizes, List.LocalMemory, What))
+    return Err;
+  What.Values = List.Values;
+  What.Slots = List.Slots;
+  if (!List.Rare)
+    return Error::success();
+  What.Extras = &List.Rare->Extras;
+  return checkExtras(What);
 }
 
 Error GenericKernelTy::checkExtras(const Launch &What) {
@@ -143,23 +145,43 @@ GenericKernelTy::getMaxCooperativeGroups(ol_dimensions_t GroupSize,
   if (Error Err = Program.getDevice().require(OLX_FEATURE_COOPERATIVE_LAUNCH,
                                               "cooperative launches"))
     return Err;
-  Expected<Launch> Shape = checkSizes({3, {1, 1, 1}, GroupSize}, LocalMemory);
-  if (!Shape)
-    return Shape.takeError();
-  return countResidentGroups(*Shape);
+  Launch Shape;
+  if (Error Err = checkSizes({3, {1, 1, 1}, GroupSize}, LocalMemory, Shape))
+    return Err;
+  return countResidentGroups(Shape);
 }
 
-Error ArgumentList::addObject(olx_argument_kind_t Kind, unsigned Dimensions,
-                              void *Handle, ResourceRef Owner) {
-  if (Error Err = add(static_cast<const void *>(&Handle), sizeof(Handle)))
-    return Err;
-  Slots.back().Kind = Kind;
-  Slots.back().Dimensions = Dimensions;
-  std::shared_ptr<LaunchObjects> &Objects = getExtras().Objects;
-  if (!Objects)
-    Objects = std::make_shared<LaunchObjects>();
-  Objects->List.push_back(std::move(Owner));
-  return Error::success();
+SmallString<64> Launch::pack() const {
+  SmallString<64> Bytes = Packed;
+  if (!Values)
+    return Bytes;
+  for (auto [Index, Slot] : enumerate(Slots)) {
+    if (Slot.IsLocal)
+      continue;
+    // A host kernel reads the padding too, so that must be zero.
+    Bytes.resize(Slot.Offset + alignTo<sizeof(uint64_t)>(Slot.Size));
+    std::memcpy(&Bytes[Slot.Offset], Values[Index], Slot.Size);
+  }
+  return Bytes;
+}
+
+void ArgumentList::setObject(size_t Index, olx_argument_kind_t Kind,
+                             unsigned Dimensions, void *Handle,
+                             ResourceRef Owner) {
+  assert(Slots[Index].Size == sizeof(Handle) && !Slots[Index].IsLocal &&
+         "the argument has the size of a handle");
+  RareParts &Own = getRare();
+  if (!Own.Extras.Objects) {
+    Own.Extras.Objects = std::make_shared<LaunchObjects>();
+    Own.Values.assign(Values, Values + Slots.size());
+    Own.Handles.resize(Slots.size());
+    Values = Own.Values.data();
+  }
+  Own.Extras.Objects->List.push_back(std::move(Owner));
+  Own.Handles[Index] = Handle;
+  Own.Values[Index] = static_cast<const void *>(&Own.Handles[Index]);
+  Slots[Index].Kind = Kind;
+  Slots[Index].Dimensions = Dimensions;
 }
 
 [[gnu::cold, gnu::noinline]] static Error
@@ -170,20 +192,23 @@ makeArgumentSizeError(size_t Index, size_t Size, bool IsLocal) {
                        (IsLocal ? " bytes of local memory" : " bytes"));
 }
 
-Error ArgumentList::add(const void *Value, size_t Size) {
-  constexpr size_t MaxBytes = size_t(1) << 24, Word = sizeof(uint64_t);
-  size_t Offset = Bytes.size();
-  if (Size == 0 || Size > MaxBytes || Offset > MaxBytes)
-    return makeArgumentSizeError(Slots.size(), Size, !Value);
-  Slots.push_back({uint32_t(Offset), uint32_t(Size), !Value});
-  if (!Value) {
-    LocalMemory += Size;
-    return Error::success();
+[[gnu::always_inline]] Error ArgumentList::assign(ArrayRef<const void *> Given,
+                                                  const size_t *Sizes) {
+  constexpr size_t MaxBytes = size_t(1) << 24;
+  Values = Given.data();
+  Slots.reserve(Given.size());
+  size_t Offset = 0;
+  for (size_t Index = 0; Index < Given.size(); ++Index) {
+    size_t Size = Sizes[Index];
+    bool IsLocal = !Given[Index];
+    if (Size == 0 || Size > MaxBytes || Offset > MaxBytes)
+      return makeArgumentSizeError(Index, Size, IsLocal);
+    Slots.emplace_back(uint32_t(Offset), uint32_t(Size), IsLocal);
+    if (IsLocal) [[unlikely]]
+      LocalMemory += Size;
+    else
+      Offset += alignToPowerOf2(Size, sizeof(uint64_t));
   }
-  Bytes.resize_for_overwrite(Offset + alignTo<Word>(Size));
-  // A host kernel reads the padding too, so that must be zero.
-  std::memset(Bytes.end() - Word, 0, Word);
-  std::memcpy(&Bytes[Offset], Value, Size);
   return Error::success();
 }
 

@@ -32,11 +32,12 @@ public:
   const olx_kernel_info_t &getInfo() const { return Info; }
 
   /// Checks a launch, and refuses everything that a driver might refuse later
-  /// or silently get wrong. \p Packed holds the arguments as one C struct.
-  Expected<Launch> prepare(const ol_kernel_launch_size_args_t &Sizes,
-                           StringRef Packed) const;
-  Expected<Launch> prepare(const ol_kernel_launch_size_args_t &Sizes,
-                           const ArgumentList &List);
+  /// or silently get wrong. \p Packed holds the arguments as one C struct. On
+  /// success, \p What describes the launch.
+  Error prepare(const ol_kernel_launch_size_args_t &Sizes, StringRef Packed,
+                Launch &What) const;
+  Error prepare(const ol_kernel_launch_size_args_t &Sizes,
+                const ArgumentList &List, Launch &What);
   /// Returns the group size that keeps the device busiest, if each work item
   /// needs \p LocalPerItem bytes of dynamic local memory.
   Expected<size_t> getOptimalGroupSize(size_t LocalPerItem);
@@ -54,7 +55,7 @@ protected:
   /// Creates the driver's kernel and fills in Info.
   virtual Error create() { return Error::success(); }
   /// Checks the size of packed arguments, and sets the launch's slots.
-  virtual Error unpack(Launch &Packed) const = 0;
+  virtual Error unpack(Launch &What) const = 0;
   /// Checks arguments that were given one by one against the parameters.
   virtual Error checkSlots(ArrayRef<ArgumentSlot> Slots) const = 0;
   /// Returns the best group size for \p Items, ignoring local memory.
@@ -68,8 +69,8 @@ private:
   Error activateOnce();
   uint64_t getFreeLocalMemory() const;
   Error checkExtras(const Launch &What);
-  Expected<Launch> checkSizes(const ol_kernel_launch_size_args_t &Sizes,
-                              size_t LocalMemory) const;
+  Error checkSizes(const ol_kernel_launch_size_args_t &Sizes,
+                   size_t LocalMemory, Launch &Shape) const;
 
   GenericProgramTy &Program;
   const std::string Name;

@@ -8,6 +8,8 @@
 #include "OffloadError.h"
 #include "Resource.h"
 
+#include "llvm/ADT/SmallString.h"
+
 #include <optional>
 
 namespace offload {
@@ -27,32 +29,53 @@ struct LaunchExtras {
 
 /// A launch that has passed its checks. It refers to the caller's arguments.
 struct Launch {
+  /// Returns the bytes of argument \p Index, which is not local memory.
+  const void *getValue(size_t Index) const {
+    return Values ? Values[Index] : Packed.data() + Slots[Index].Offset;
+  }
+  /// Returns a copy of the arguments, in the form of `Packed`.
+  llvm::SmallString<64> pack() const;
+
   ol_dimensions_t Groups;
   ol_dimensions_t GroupSize;
   size_t LocalMemory;
-  StringRef Arguments;
+  /// The arguments, each at the offset of its slot. Empty if there are Values.
+  StringRef Packed;
   ArrayRef<ArgumentSlot> Slots;
   const LaunchExtras *Extras = nullptr;
+  /// Null, or the address of the argument for each slot.
+  const void *const *Values = nullptr;
 };
 
-/// Collects arguments that are given one by one. Each is stored at a multiple
-/// of 8 bytes.
+/// Describes arguments that are given one by one, without copying them. The
+/// offset of each slot is a multiple of 8.
 class ArgumentList {
 public:
-  /// A null \p Value asks for \p Size bytes of local memory.
-  Error add(const void *Value, size_t Size);
-  /// Adds the driver's \p Handle of a texture or sampler, which \p Owner keeps
-  /// alive.
-  Error addObject(olx_argument_kind_t Kind, unsigned Dimensions, void *Handle,
-                  ResourceRef Owner);
-  LaunchExtras &getExtras() { return Extras ? *Extras : Extras.emplace(); }
+  /// A null value asks for local memory of its size. \p Given must outlive the
+  /// list.
+  Error assign(ArrayRef<const void *> Given, const size_t *Sizes);
+  /// Replaces argument \p Index by the driver's \p Handle of a texture or
+  /// sampler, which \p Owner keeps alive.
+  void setObject(size_t Index, olx_argument_kind_t Kind, unsigned Dimensions,
+                 void *Handle, ResourceRef Owner);
+  LaunchExtras &getExtras() { return getRare().Extras; }
 
 private:
   friend class GenericKernelTy;
-  SmallVector<char, 256> Bytes;
+  /// What only a launch with extras needs.
+  struct RareParts {
+    LaunchExtras Extras;
+    /// With an object among the arguments, these take the place of the caller's
+    /// values. Both have an element for each argument.
+    SmallVector<const void *, 16> Values;
+    SmallVector<void *, 16> Handles;
+  };
+  RareParts &getRare() { return Rare ? *Rare : Rare.emplace(); }
+
+  const void *const *Values = nullptr;
   SmallVector<ArgumentSlot, 32> Slots;
   size_t LocalMemory = 0;
-  std::optional<LaunchExtras> Extras;
+  std::optional<RareParts> Rare;
 };
 
 } // namespace offload

@@ -25,7 +25,7 @@ GenericQueueTy::GenericQueueTy(GenericDeviceTy &Device, WorkTracker &Tracker,
       Progress(std::move(Stream), Shared),
       Backlog(Progress, Device.getClock()) {}
 
-Error GenericQueueTy::statusOf(uint64_t Number) const {
+[[gnu::always_inline]] Error GenericQueueTy::statusOf(uint64_t Number) const {
   if (Error Lost = Device.checkAlive())
     return Lost;
   return Progress.statusOf(Number);
@@ -97,7 +97,7 @@ void GenericQueueTy::countStarted() {
 
 /// Returns the number of the last command. Whatever the application may have
 /// appended to a shared stream is first counted as one more command.
-uint64_t GenericQueueTy::countForeignCommands() {
+[[gnu::always_inline]] uint64_t GenericQueueTy::countForeignCommands() {
   if (!isShared())
     return getEnqueued();
   ScopedLock Lock(mutex());
@@ -121,6 +121,17 @@ GenericQueueTy::appendNow(QueueCommand &Command,
   bool IsIdle = Progress.Counters.isStreamIdle() && !isShared();
   bool MayBlock =
       Command.MayBlock || Command.NeedsIdleStream || Stream.isFull();
+  if (Times || MayBlock || Progress.runsOnHost()) [[unlikely]]
+    return appendTimedOrBlocking(Command, Times, IsIdle, MayBlock);
+  countStarted();
+  return Command.append(Stream, IsIdle);
+}
+
+[[gnu::noinline]] Error
+GenericQueueTy::appendTimedOrBlocking(QueueCommand &Command,
+                                      std::shared_ptr<CommandTimes> &Times,
+                                      bool IsIdle, bool MayBlock) {
+  StreamTy &Stream = Progress.getStream();
   bool OnHost = Progress.runsOnHost();
   auto Append = [&](StreamTy &On) { return Command.append(On, IsIdle); };
   auto Run = [&] {
@@ -136,8 +147,6 @@ GenericQueueTy::appendNow(QueueCommand &Command,
     return Err;
   }
   countStarted();
-  if (!Times && !MayBlock) [[likely]]
-    return Append(Stream);
   return MayBlock ? Progress.appendUnlocked(Run) : Run();
 }
 
@@ -146,8 +155,9 @@ void GenericQueueTy::defer(DeferredCommand Command) {
   track();
 }
 
-void GenericQueueTy::defer(QueueCommand &Command,
-                           std::shared_ptr<CommandTimes> &Times) {
+[[gnu::noinline]] void
+GenericQueueTy::defer(QueueCommand &Command,
+                      std::shared_ptr<CommandTimes> &Times) {
   DeferredCommand::KindTy Kind =
       Progress.runsOnHost()     ? DeferredCommand::OnHost
       : Command.NeedsIdleStream ? DeferredCommand::AppendWhenIdle
@@ -157,7 +167,8 @@ void GenericQueueTy::defer(QueueCommand &Command,
 }
 
 /// Defers the host's half of a copy that passes through a staging buffer.
-void GenericQueueTy::deferDelivery(const QueueCommand &Command) {
+[[gnu::noinline]] void
+GenericQueueTy::deferDelivery(const QueueCommand &Command) {
   auto Deliver = [To = Command.Delivery, From = Command.Staging.get(),
                   Size = Command.Info.Size](StreamTy &) {
     std::memcpy(To, From, Size);
@@ -216,20 +227,21 @@ void GenericQueueTy::limitResources(bool MayWait) {
   return Status;
 }
 
-Error GenericQueueTy::submit(QueueCommand &Command) {
+[[gnu::always_inline]] Error GenericQueueTy::submit(QueueCommand &Command) {
   ScopedLock Lock(mutex());
   if (Command.NeedsIdleStream && Backlog.empty() && !ActiveRecording)
     Progress.advance(Progress.Counters.getStarted(), /*Block=*/false);
   if (Error Err = statusOf(UINT64_MAX))
     return Err;
-  if (ActiveRecording)
+  if (ActiveRecording) [[unlikely]]
     return Command.record(*ActiveRecording);
 
-  std::shared_ptr<CommandTimes> Times =
-      Timer.isOn() || Observer ? announce(Command.Info) : nullptr;
+  std::shared_ptr<CommandTimes> Times;
+  if (Timer.isOn() || Observer) [[unlikely]]
+    Times = announce(Command.Info);
   uint64_t Number = getEnqueued() + 1;
   bool IsDirect = canAppendNow(Command);
-  if (!IsDirect)
+  if (!IsDirect) [[unlikely]]
     defer(Command, Times);
   Error Err = IsDirect ? appendNow(Command, Times) : Error::success();
   if (!Err && Command.Delivery)
@@ -305,7 +317,7 @@ Expected<GenericEventTy> GenericQueueTy::createEvent(TimedRange *Times) {
   if (Error Err = requestCheckpoint())
     return Err;
   GenericEventTy Event{shared_from_this(), getEnqueued()};
-  if (Progress.getCheckpoints().size() >= PollInterval)
+  if (Progress.getCheckpoints().size() % PollInterval == PollInterval - 1)
     Progress.pollCheckpoints();
   return Event;
 }

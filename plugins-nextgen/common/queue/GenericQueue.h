@@ -161,6 +161,9 @@ private:
   bool canAppendNow(const QueueCommand &Command) const REQUIRES(QueueMutex);
   Error appendNow(QueueCommand &Command, std::shared_ptr<CommandTimes> &Times)
       REQUIRES(QueueMutex);
+  Error appendTimedOrBlocking(QueueCommand &Command,
+                              std::shared_ptr<CommandTimes> &Times, bool IsIdle,
+                              bool MayBlock) REQUIRES(QueueMutex);
   void defer(QueueCommand &Command, std::shared_ptr<CommandTimes> &Times)
       REQUIRES(QueueMutex);
   void defer(DeferredCommand Command) REQUIRES(QueueMutex);

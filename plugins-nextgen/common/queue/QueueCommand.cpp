@@ -46,7 +46,7 @@ public:
     // The queue or the recording keeps the objects, and chooses when they go.
     if (What.Extras)
       Extras = {What.Extras->Offset, What.Extras->IsCooperative};
-    return [&Kernel = Kernel, Shape = What, Bytes = What.Arguments.str(),
+    return [&Kernel = Kernel, Shape = What, Bytes = What.pack(),
             Slots = What.Slots.vec(), Extras](StreamTy &Stream) {
       return Stream.launch(Kernel,
                            {Shape.Groups, Shape.GroupSize, Shape.LocalMemory,
@@ -146,7 +146,8 @@ private:
 
 } // namespace
 
-Error GenericQueueTy::launch(GenericKernelTy &Kernel, const Launch &What) {
+[[gnu::always_inline]] Error GenericQueueTy::launch(GenericKernelTy &Kernel,
+                                                    const Launch &What) {
   assert(&Kernel.getProgram().getDevice() == &Device &&
          "the kernel belongs to another device");
   LaunchCommand Command(Kernel, What);

@@ -47,14 +47,15 @@ Error QueueProgress::addCheckpoint() {
   return Error::success();
 }
 
-void QueueProgress::complete(uint64_t Number) {
+[[gnu::always_inline]] void QueueProgress::complete(uint64_t Number) {
   Counters.complete(Number);
   Checkpoints.dropBefore(Counters.getCompleted());
 }
 
 /// Takes the result of a poll that covers the commands up to \p Number. Returns
 /// whether they have passed.
-bool QueueProgress::notePoll(Expected<bool> Passed, uint64_t Number) {
+[[gnu::always_inline]] bool QueueProgress::notePoll(Expected<bool> Passed,
+                                                    uint64_t Number) {
   if (!Passed) {
     fail(Passed.takeError());
     return false;
@@ -64,10 +65,16 @@ bool QueueProgress::notePoll(Expected<bool> Passed, uint64_t Number) {
   return *Passed;
 }
 
+// A checkpoint that has passed answers for all before it. So each success
+// doubles the step, and a long run of finished commands takes few polls.
 void QueueProgress::pollCheckpoints() {
-  while (const Checkpoint *Next = Checkpoints.find(Counters.getCompleted() + 1))
-    if (!notePoll(Next->Signal->poll(/*Block=*/false), Next->Number))
+  for (uint64_t Step = 1;;) {
+    const Checkpoint *Next = Checkpoints.find(Counters.getCompleted() + Step);
+    if (Next && notePoll(Next->Signal->poll(/*Block=*/false), Next->Number))
+      Step *= 2;
+    else if (std::exchange(Step, 1) == 1)
       return;
+  }
 }
 
 /// Whether only the stream can tell of command \p Number, but is borrowed.
@@ -87,14 +94,15 @@ bool QueueProgress::shouldAskStream(uint64_t Number, bool Block) const {
   return Number == Counters.getStarted() && !(Block && Contended);
 }
 
-void QueueProgress::askStream(bool Block) {
+[[gnu::always_inline]] void QueueProgress::askStream(bool Block) {
   uint64_t Covered = Counters.getStarted();
   auto Poll = [&] { return Stream->getSync()->poll(Block); };
   if (notePoll(Block ? borrowStream(Poll) : Poll(), Covered))
     Settled = Covered;
 }
 
-void QueueProgress::askCheckpoint(uint64_t Number, bool Block) {
+[[gnu::noinline]] void QueueProgress::askCheckpoint(uint64_t Number,
+                                                    bool Block) {
   if (!Checkpoints.find(Number))
     fail(addCheckpoint());
   if (Failed)
@@ -108,7 +116,8 @@ void QueueProgress::askCheckpoint(uint64_t Number, bool Block) {
   notePoll(Block ? Await() : Point.Signal->poll(Block), Point.Number);
 }
 
-void QueueProgress::advance(uint64_t Number, bool Block) {
+[[gnu::always_inline]] void QueueProgress::advance(uint64_t Number,
+                                                   bool Block) {
   assert(Number <= Counters.getStarted() && "the stream lacks this command");
   if (runsOnHost())
     return complete(Counters.getStarted());

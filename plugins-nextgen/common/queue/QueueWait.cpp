@@ -29,14 +29,15 @@ bool GenericQueueTy::awaitBacklog(uint64_t Number, bool UnlessHostHolds) {
 
 /// Moves the resources of finished commands to \p Out, which the caller must
 /// destroy after it has dropped the mutex.
-void GenericQueueTy::takeFinished(RetainedResources::Batch &Out) {
+[[gnu::always_inline]] void
+GenericQueueTy::takeFinished(RetainedResources::Batch &Out) {
   while (!Retained.takeFinished(getCompleted(), Out)) {
     ScopedUnlock Unlock(mutex());
     Out.clear();
   }
 }
 
-Error GenericQueueTy::synchronize() {
+[[gnu::always_inline]] Error GenericQueueTy::synchronize() {
   return IsRecording ? makeRecordingError()
                      : synchronize(countForeignCommands(), /*OwnsStream=*/true);
 }

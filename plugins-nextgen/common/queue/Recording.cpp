@@ -22,9 +22,9 @@ void Recording::use(const void *Ptr) {
 
 void Recording::use(const Launch &What) {
   // Any argument of the size of a pointer may be one.
-  for (const ArgumentSlot &Slot : What.Slots)
+  for (auto [Index, Slot] : llvm::enumerate(What.Slots))
     if (const void *Ptr; !Slot.IsLocal && Slot.Size == sizeof(Ptr)) {
-      std::memcpy(&Ptr, What.Arguments.data() + Slot.Offset, sizeof(Ptr));
+      std::memcpy(&Ptr, What.getValue(Index), sizeof(Ptr));
       use(Ptr);
     }
 }

@@ -3,8 +3,6 @@
 
 #include "RetainedResources.h"
 
-#include "llvm/ADT/STLExtras.h"
-
 namespace offload {
 
 void RetainedResources::push(Entry New) {
@@ -30,19 +28,21 @@ RetainedResources::addProgram(uint64_t Number, GenericProgramTy &Program) {
   // A program has no owner while it launches its destructors. It waits for
   // those kernels itself.
   if (std::shared_ptr<GenericProgramTy> Owner = Program.weak_from_this().lock())
-    Programs.push_back({Number, std::move(Owner)});
+    Programs.emplace_back(Number, std::move(Owner));
 }
 
-bool RetainedResources::takeFinished(uint64_t Completed, Batch &Out) {
-  llvm::erase_if(Programs, [&](ProgramEntry &Known) {
-    if (Known.Number <= Completed)
-      Out.push_back({Known.Number, std::move(Known.Program)});
-    return !Known.Program;
-  });
+[[gnu::always_inline]] bool RetainedResources::takeFinished(uint64_t Completed,
+                                                            Batch &Out) {
+  for (size_t I = Programs.size(); I-- > 0;) {
+    if (Programs[I].Number > Completed)
+      continue;
+    Out.Programs.push_back(std::move(Programs[I].Program));
+    Programs.erase(&Programs[I]);
+  }
   while (!Entries.empty() && Entries.front().Number <= Completed) {
-    if (Out.size() == Out.capacity())
+    if (Out.Entries.size() == Out.Entries.capacity())
       return false;
-    Out.push_back(Entries.pop());
+    Out.Entries.push_back(Entries.pop());
   }
   return true;
 }

@@ -21,7 +21,15 @@ public:
   };
   /// Destroying a resource can unload a program, which runs kernels. So entries
   /// leave in batches, which the caller destroys without holding a lock.
-  using Batch = SmallVector<Entry, 64>;
+  struct Batch {
+    void clear() {
+      Entries.clear();
+      Programs.clear();
+    }
+
+    SmallVector<std::shared_ptr<GenericProgramTy>, 2> Programs;
+    SmallVector<Entry, 64> Entries;
+  };
 
   /// Counts the objects and buffers, but not the programs.
   size_t size() const { return Entries.size(); }

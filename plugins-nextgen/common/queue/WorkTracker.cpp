@@ -89,7 +89,7 @@ void WorkTracker::abandon(std::shared_ptr<GenericQueueTy> Queue) {
   sweep();
 }
 
-void WorkTracker::sweep() {
+void WorkTracker::sweepAbandoned() {
   // Stopping at the second unfinished queue keeps the cost of a call constant,
   // and the list still shrinks faster than abandon() adds to it.
   for (int Unfinished = 0; AnyAbandoned && Unfinished < 2;) {

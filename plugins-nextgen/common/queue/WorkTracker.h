@@ -62,11 +62,16 @@ public:
   /// work is done.
   void abandon(std::shared_ptr<GenericQueueTy> Queue);
   /// Destroys the abandoned queues that have finished.
-  void sweep();
+  void sweep() {
+    if (AnyAbandoned)
+      sweepAbandoned();
+  }
   /// Returns every queue that is listed or abandoned, and forgets them.
   QueueList takeAll();
 
 private:
+  void sweepAbandoned();
+
   /// A queue takes this mutex under its own, so no queue may be locked or
   /// destroyed while it is held.
   BlockingMutex Mutex;

@@ -113,7 +113,8 @@ Error L0Kernel::create() {
   static const KernelLayout NoParameters;
   if (!Layout && Told.numKernelArgs == 0)
     Layout = &NoParameters;
-
+  TakesPacked = Layout && Layout->Obstacle.empty() && !Layout->TakesObjects &&
+                Layout->LocalParameters <= 1;
   return Error::success();
 }
 
@@ -124,36 +125,54 @@ static std::string nameSort(const ArgumentSlot &Slot) {
                          : "a sort of image that this API lacks";
 }
 
-Error L0Kernel::checkSlots(ArrayRef<ArgumentSlot> Slots) const {
-  bool Known = Layout && Layout->Obstacle.empty();
-  size_t Count = Known ? Layout->Parameters.size() : Info.NumParameters;
-  if (Slots.size() != Count)
-    return makeError(OL_ERRC_INVALID_ARGUMENT,
-                     "'" + getName() + "' takes " + Twine(Count) +
-                         " arguments, but " + Twine(Slots.size()) +
-                         " were given");
-  if (!Known)
-    return Error::success();
-  auto Refuse = [&](ol_errc_t Code, size_t Index, const Twine &Wanted) {
+// The errors are built in functions of their own, so that the checks, which
+// each launch runs, need no stack frame.
+
+[[gnu::cold, gnu::noinline]] Error L0Kernel::refuseCount(size_t Wanted,
+                                                         size_t Given) const {
+  return makeError(OL_ERRC_INVALID_ARGUMENT,
+                   "'" + getName() + "' takes " + Twine(Wanted) +
+                       " arguments, but " + Twine(Given) + " were given");
+}
+
+static bool isSameSort(const ArgumentSlot &A, const ArgumentSlot &B) {
+  return A.Kind == B.Kind && A.Dimensions == B.Dimensions;
+}
+
+[[gnu::cold, gnu::noinline]] Error
+L0Kernel::refuseSlot(size_t Index, const ArgumentSlot &Given) const {
+  auto Refuse = [&](ol_errc_t Code, const Twine &Wanted) {
     return makeError(Code, "argument " + Twine(Index + 1) + " of '" +
                                getName() + "' (" + Layout->Signature +
                                ") must be " + Wanted);
   };
-  for (auto [Index, Given, Wanted] : enumerate(Slots, Layout->Parameters)) {
-    if (Given.Kind != Wanted.Kind || Given.Dimensions != Wanted.Dimensions)
-      return Refuse(OL_ERRC_INVALID_ARGUMENT, Index,
-                    nameSort(Wanted) + ", not " + nameSort(Given));
-    if (Given.IsLocal != Wanted.IsLocal ||
-        (!Wanted.IsLocal && Given.Size != Wanted.Size))
-      return Refuse(OL_ERRC_INVALID_SIZE, Index,
-                    Wanted.IsLocal ? "null, with a size"
-                                   : std::to_string(Wanted.Size) + " bytes");
+  const ArgumentSlot &Wanted = Layout->Parameters[Index];
+  if (!isSameSort(Given, Wanted))
+    return Refuse(OL_ERRC_INVALID_ARGUMENT,
+                  nameSort(Wanted) + ", not " + nameSort(Given));
+  return Refuse(OL_ERRC_INVALID_SIZE,
+                Wanted.IsLocal ? "null, with a size"
+                               : std::to_string(Wanted.Size) + " bytes");
+}
+
+Error L0Kernel::checkSlots(ArrayRef<ArgumentSlot> Slots) const {
+  bool Known = Layout && Layout->Obstacle.empty();
+  size_t Count = Known ? Layout->Parameters.size() : Info.NumParameters;
+  if (Slots.size() != Count)
+    return refuseCount(Count, Slots.size());
+  for (size_t Index = 0; Known && Index < Count; ++Index) {
+    const ArgumentSlot &Given = Slots[Index],
+                       &Wanted = Layout->Parameters[Index];
+    if (!isSameSort(Given, Wanted) || Given.IsLocal != Wanted.IsLocal ||
+        (Given.Size != Wanted.Size && !Wanted.IsLocal))
+      return refuseSlot(Index, Given);
   }
   return Error::success();
 }
 
-Error L0Kernel::unpack(Launch &Packed) const {
-  size_t ArgumentBytes = Packed.Arguments.size();
+/// Says why unpack() does not take \p What.
+[[gnu::cold, gnu::noinline]] Error
+L0Kernel::refusePacked(const Launch &What) const {
   auto Refuse = [&](ol_errc_t Code, const Twine &Why) {
     return makeError(Code, "'" + getName() + "' " + Why);
   };
@@ -173,16 +192,22 @@ Error L0Kernel::unpack(Launch &Packed) const {
                   "has " + Twine(Layout->LocalParameters) +
                       " local pointer parameters, but DynSharedMemory can size "
                       "only one");
-  if (Layout->LocalParameters && Packed.LocalMemory == 0)
+  if (Layout->LocalParameters && What.LocalMemory == 0)
     return Refuse(OL_ERRC_INVALID_SIZE,
                   "has a local pointer parameter, so DynSharedMemory must give "
                   "its size");
-  if (ArgumentBytes < Layout->Size || ArgumentBytes > Layout->PaddedSize)
-    return Refuse(OL_ERRC_INVALID_SIZE,
-                  "takes " + Twine(Layout->Size) + " bytes of arguments (" +
-                      Layout->Signature + "), but " + Twine(ArgumentBytes) +
-                      " were given");
-  Packed.Slots = Layout->Parameters;
+  return Refuse(OL_ERRC_INVALID_SIZE,
+                "takes " + Twine(Layout->Size) + " bytes of arguments (" +
+                    Layout->Signature + "), but " + Twine(What.Packed.size()) +
+                    " were given");
+}
+
+Error L0Kernel::unpack(Launch &What) const {
+  if (!TakesPacked || (Layout->LocalParameters && What.LocalMemory == 0) ||
+      What.Packed.size() < Layout->Size ||
+      What.Packed.size() > Layout->PaddedSize)
+    return refusePacked(What);
+  What.Slots = Layout->Parameters;
   return Error::success();
 }
 

@@ -57,8 +57,9 @@ private:
     bool HasOffset GUARDED_BY(Mutex) = false;
     /// Whether a launch passes all arguments and sizes in one call.
     bool OneCall GUARDED_BY(Mutex) = false;
-    /// Room for the array of pointers to arguments that this call takes.
-    SmallVector<void *, 8> Pointers;
+    /// Room for the array of pointers to arguments that this call takes, if
+    /// the arguments are packed.
+    SmallVector<const void *, 8> Pointers;
 
     /// The values that the handle holds, so that a launch in several calls sets
     /// only what has changed. An unknown value is empty or zero.
@@ -67,10 +68,14 @@ private:
   };
 
   Error create() override;
-  Error unpack(Launch &Packed) const override;
+  Error unpack(Launch &What) const override;
   Error checkSlots(ArrayRef<ArgumentSlot> Slots) const override;
   Expected<ol_dimensions_t> suggestGroupSize(ol_dimensions_t Items) override;
   Expected<uint32_t> countResidentGroups(const Launch &Shape) override;
+
+  Error refusePacked(const Launch &What) const;
+  Error refuseSlot(size_t Index, const ArgumentSlot &Given) const;
+  Error refuseCount(size_t Wanted, size_t Given) const;
 
   Expected<L0Handle<ze_kernel_handle_t>> createHandle();
   Error addInstance(unsigned Index);
@@ -92,6 +97,8 @@ private:
   /// The driver's module that has the kernel, or null before the first handle.
   std::atomic<ze_module_handle_t> Module = nullptr;
   const KernelLayout *Layout;
+  /// Whether one struct can hold the arguments.
+  bool TakesPacked = false;
   /// Each instance is created on first use, and owned by the kernel.
   std::array<std::atomic<Instance *>, NumShards> Instances{};
 

@@ -51,12 +51,20 @@ ze_result_t L0Kernel::appendInOneCall(Instance &Own, Target To,
                                       const Launch &What) {
   assert(What.Slots.size() < Own.Pointers.size() &&
          "the arguments were checked against the layout");
-  for (auto [Slot, Pointer] : zip_first(What.Slots, Own.Pointers))
-    Pointer = const_cast<char *>(What.Arguments.data()) + Slot.Offset;
+  const void *const *Values = What.Values;
+  if (!Values) {
+    const void **Next = Own.Pointers.data();
+    Values = Next;
+    // Kernels have too few arguments for a longer loop to pay.
+#pragma clang loop vectorize(disable) interleave(disable) unroll(disable)
+    for (const char *Bytes = What.Packed.data();
+         const ArgumentSlot &Slot : What.Slots)
+      *Next++ = Bytes + Slot.Offset;
+  }
   return Context.Api.zeCommandListAppendLaunchKernelWithArguments(
       To.List, Own.Handle, bit_cast<ze_group_count_t>(What.Groups),
-      bit_cast<ze_group_size_t>(What.GroupSize), Own.Pointers.data(), nullptr,
-      To.Done, To.After != nullptr, To.After);
+      bit_cast<ze_group_size_t>(What.GroupSize), const_cast<void **>(Values),
+      nullptr, To.Done, To.After != nullptr, To.After);
 }
 
 Error L0Kernel::setArgument(Instance &Own, unsigned Index, const Launch &What) {
@@ -66,7 +74,7 @@ Error L0Kernel::setArgument(Instance &Own, unsigned Index, const Launch &What) {
   StringRef Bytes =
       Slot.IsLocal
           ? StringRef(reinterpret_cast<const char *>(&Size), sizeof(Size))
-          : What.Arguments.substr(Slot.Offset, Size);
+          : StringRef(static_cast<const char *>(What.getValue(Index)), Size);
   std::string &Held = Own.Arguments[Index];
   if (Context.KeepsKernelState && Held == Bytes)
     return Error::success();
@@ -127,25 +135,28 @@ Error L0Kernel::appendWithExtras(Instance &Own, Target To, const Launch &What) {
   return appendStepwise(Own, To, What);
 }
 
-Error L0Kernel::append(Target To, unsigned &InstanceIndex, const Launch &What) {
+[[gnu::always_inline]] Error
+L0Kernel::append(Target To, unsigned &InstanceIndex, const Launch &What) {
   Instance *Own = Instances[InstanceIndex];
-  if (!Own || !Own->Mutex.tryLock()) {
+  if (!Own || !Own->Mutex.tryLock()) [[unlikely]] {
     if (Error Err = pickInstance(InstanceIndex).moveInto(Own))
       return Err;
     Own->Mutex.lock();
   }
   ScopedLock Lock(Own->Mutex, std::adopt_lock);
-  if (Own->Epoch != Context.getEpoch())
+  if (Own->Epoch != Context.getEpoch()) [[unlikely]]
     if (Error Err = refresh(*Own))
       return Err;
   if (What.Extras)
     return appendWithExtras(*Own, To, What);
   if (Own->OneCall) {
     ze_result_t Result = appendInOneCall(*Own, To, What);
+    if (Result == ZE_RESULT_SUCCESS) [[likely]]
+      return Error::success();
     if (Result != ZE_RESULT_ERROR_UNSUPPORTED_FEATURE &&
         Result != ZE_RESULT_ERROR_UNSUPPORTED_VERSION)
-      return Context.check("zeCommandListAppendLaunchKernelWithArguments",
-                           Result);
+      return Context.describe("zeCommandListAppendLaunchKernelWithArguments",
+                              Result);
     Context.HasOneCallLaunch = Own->OneCall = false;
     Own->forgetState();
   }

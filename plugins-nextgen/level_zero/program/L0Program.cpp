@@ -381,12 +381,12 @@ Error L0Program::runSpecialKernels(bool AtLoad) {
         return Kernel.takeError();
       if (Error Err = Kernel->activate())
         return Err;
-      Expected<Launch> Once =
-          Kernel->prepare({1, {1, 1, 1}, {1, 1, 1}, 0}, StringRef());
-      if (!Once)
-        return Once.takeError();
+      Launch Once;
+      if (Error Err =
+              Kernel->prepare({1, {1, 1, 1}, {1, 1, 1}, 0}, StringRef(), Once))
+        return Err;
       if (Error Err = Device.getQueues().runNow([&](GenericQueueTy &Queue) {
-            return Queue.launch(*Kernel, *Once);
+            return Queue.launch(*Kernel, Once);
           }))
         return Err;
     }
