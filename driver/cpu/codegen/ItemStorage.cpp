@@ -333,6 +333,11 @@ void lowerSubgroups(Function &Item) {
     });
   // The values of a group of shuffles are all stored before its one barrier.
   MapVector<CallInst *, CallInst *> Leaders = groupShuffles(Item);
+  // The SLP vectoriser compares the accesses to item arrays in pairs. This
+  // attribute turns the vectorisers off, which leave shuffles scalar anyway.
+  constexpr size_t MaxShufflesToVectorize = 256;
+  if (Leaders.size() > MaxShufflesToVectorize)
+    Item.addFnAttr(Attribute::NoImplicitFloat);
   std::vector<ItemArray> Published;
   for (auto [Call, Leader] : Leaders) {
     IRBuilder<> B(Leader);

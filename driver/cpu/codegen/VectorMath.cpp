@@ -14,7 +14,7 @@ namespace zep::cpu {
 namespace {
 
 /// libmvec promises 4 ulp, and OpenCL allows some functions less. This says
-/// which of libmvec's forms of a function stay well within OpenCL's bound.
+/// which of libmvec's forms of a function stay within OpenCL's bound.
 enum class AccurateForms { Both, Double, None };
 
 constexpr std::pair<StringLiteral, AccurateForms> VectorFunctions[] = {
