@@ -290,7 +290,7 @@ Error Program::lookUp(Kernel &Code, const std::string &Name) {
     if (Error Err = check(olGetSymbol(Handle.get(), Chosen.c_str(),
                                       OL_SYMBOL_KIND_KERNEL, &Code.Handle)))
       return Err;
-    if (Error Err = check(olxGetKernelInfo(Code.Handle, &Code.Limits)))
+    if (Error Err = readLimits(Code.Handle, Code.Limits))
       return Err;
   }
   if (Error Err = findSymbol(Chosen + WideKernelSuffix, OL_SYMBOL_KIND_KERNEL)

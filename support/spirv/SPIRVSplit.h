@@ -26,8 +26,9 @@ namespace offload::spirv {
 /// Immutable, and so thread-safe.
 class Splitter {
 public:
-  /// Returns nothing if the module must stay whole, because it has imports,
-  /// function pointers, debug information or other things that tie its parts.
+  /// Returns nothing if the module must stay whole, because it imports
+  /// variables, or has function pointers, debug information or other things
+  /// that tie its parts.
   static std::optional<Splitter> analyze(Module Whole);
 
   const Module &whole() const { return Whole; }

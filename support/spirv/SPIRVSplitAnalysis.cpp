@@ -181,7 +181,7 @@ void Splitter::Analysis::readDefinition(const ParsedInstruction &Inst,
   // An extended instruction outside functions is debug information.
   Note &Own = Notes[Id];
   IsTied = !Id || Opcode == OpExtInst || Opcode == OpDecorationGroup ||
-           (Own.IsImported && !Own.IsBuiltIn);
+           (Own.IsImported && !Own.IsBuiltIn && Opcode != OpFunction);
   if (IsTied)
     return;
   addItem(Offset, Words, Id);
@@ -235,8 +235,12 @@ void Splitter::Analysis::readCode(const ParsedInstruction &Inst,
   HasLabel |= Opcode == OpLabel;
   if (Inst.Result)
     Ids[Inst.Result].Owner = Function;
-  if (Opcode == OpFunctionParameter)
+  // An imported function may do anything with a pointer, and print it too.
+  UsesPrintf |= Notes[Function].IsImported;
+  if (Opcode == OpFunctionParameter) {
     Parameters[Function].push_back(Inst.Result);
+    Notes[Inst.Result].Escapes = Notes[Function].IsImported;
+  }
   if (Opcode == OpFunctionCall)
     Calls.push_back(Words);
 

@@ -20,6 +20,10 @@ offload_add_spirv(OffloadFixture Images/Importer.cl ${images}/Importer2.spv
   ${all} -DBOTH)
 offload_add_spirv(OffloadFixture Images/Constants.cl ${images}/ConstantLibrary.spv
   -DLIBRARY)
+offload_add_spirv(OffloadFixture Images/PiecesImporter.cl ${images}/PiecesImporter.spv
+  ${all})
+offload_add_spirv(OffloadFixture Images/PiecesImporter.cl ${images}/PiecesLibrary.spv
+  -DLIBRARY)
 offload_add_spirv(OffloadFixture Images/Caller.cl ${images}/Caller.spv
   -mllvm --spirv-ext=+SPV_INTEL_function_pointers)
 offload_add_spirv(OffloadFixture Images/Objects.clcpp ${images}/Objects.spv

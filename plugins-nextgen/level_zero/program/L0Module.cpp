@@ -169,11 +169,13 @@ Expected<L0Module> L0Module::build(L0DeviceCore &Core, const L0Recipe &Recipe,
       Module.SourceTrailer += makeSourceTrailer(Input.Code);
 
   std::string Log;
-  if (Compile && Inputs.size() == 1 && !Module.IsLibrary &&
+  if (Compile && !Module.IsLibrary && Module.Interface->Imports.empty() &&
       Module.Interface->Kernels.size() > 1 && Settings.SplitSize &&
-      Inputs[0].Code.size() >= Settings.SplitSize)
-    Module.Split = L0SplitModule::create(
-        Core, Inputs[0], Recipe.NeedsAllKernels, Module.Handle, Log);
+      any_of(Inputs, [&](const BuildInput &Input) {
+        return Input.Code.size() >= Settings.SplitSize;
+      }))
+    Module.Split = L0SplitModule::create(Core, Inputs, Recipe.NeedsAllKernels,
+                                         Module.Handle, Log);
   if (Module.Split) {
     appendToLog(Options.Log, Log);
     Context.advanceEpoch();
@@ -230,11 +232,11 @@ Expected<ze_module_handle_t> L0Module::getHandleWithAllKernels() const {
 }
 
 Expected<std::string> L0Module::getBinary(L0Context &Context) const {
-  if (Split) {
-    Expected<ModuleHandle> Whole = Split->buildWhole();
-    return Whole ? readBinary(Context, *Whole) : Whole.takeError();
-  }
-  Expected<std::string> Native = readBinary(Context, Handle);
+  ModuleHandle Whole;
+  if (Split)
+    if (Error Err = Split->buildWhole().moveInto(Whole))
+      return Err;
+  Expected<std::string> Native = readBinary(Context, Split ? Whole : Handle);
   if (Native && !SourceTrailer.empty())
     if (auto Bundle = expectedToOptional(BinaryBundle::parse(*Native));
         Bundle && Bundle->Binaries[0].Parts[0].SPIRV.empty())

@@ -4,6 +4,7 @@
 #include "L0SplitModule.h"
 #include "support/Thread.h"
 
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -53,6 +54,27 @@ bool reportsFeaturesOf(L0DeviceCore &Device, const spirv::Module &Code) {
   return true;
 }
 
+/// Whether each piece may have a copy of \p Input, because it has no kernels
+/// and no variables but built-in ones, and imports nothing else.
+bool isStatelessLibrary(const BuildInput &Input) {
+  DenseSet<uint64_t> BuiltIns;
+  SmallVector<uint32_t> Others;
+  spirv::Module Code = cantFail(spirv::Module::read(Input.Code));
+  for (spirv::Instruction Inst : Code) {
+    if (Inst.opcode() == spv::Op::OpEntryPoint)
+      return false;
+    if (Inst.isDecoration(spv::Decoration::BuiltIn))
+      BuiltIns.insert(Inst[1]);
+    if (Inst.isDecoration(spv::Decoration::LinkageAttributes) &&
+        Inst.back() == uint32_t(spv::LinkageType::Import))
+      Others.push_back(Inst[1]);
+    if (Inst.opcode() == spv::Op::OpVariable &&
+        Inst[3] != uint32_t(spv::StorageClass::Function))
+      Others.push_back(Inst[2]);
+  }
+  return all_of(Others, [&](uint32_t Id) { return BuiltIns.contains(Id); });
+}
+
 Expected<void *> findVariableIn(L0Context &Context, ze_module_handle_t Module,
                                 const std::string &Name) {
   void *Address = nullptr;
@@ -66,25 +88,30 @@ Expected<void *> findVariableIn(L0Context &Context, ze_module_handle_t Module,
 } // namespace
 
 L0SplitModule::L0SplitModule(L0DeviceCore &Device, spirv::Splitter Split,
-                             std::string Flags)
+                             ArrayRef<BuildInput> Inputs, size_t MainIndex)
     : Device(Device), Context(Device.getContext()), Parts(std::move(Split)),
-      Flags(std::move(Flags)), PieceOf(Parts.kernels().size()),
+      MainIndex(MainIndex), PieceOf(Parts.kernels().size()),
       IsUsed(Parts.kernels().size()) {
   for (auto [Index, Name] : enumerate(Parts.kernels()))
     Indices.try_emplace(Name, Index);
+  for (auto [Index, Input] : enumerate(Inputs))
+    Sources.emplace_back(Index == MainIndex ? "" : Input.Code, Input.Flags);
 }
 
-std::unique_ptr<L0SplitModule> L0SplitModule::create(L0DeviceCore &Device,
-                                                     const BuildInput &Input,
-                                                     bool NeedsAllKernels,
-                                                     ModuleHandle &Variables,
-                                                     std::string &Log) {
+std::unique_ptr<L0SplitModule>
+L0SplitModule::create(L0DeviceCore &Device, ArrayRef<BuildInput> Inputs,
+                      bool NeedsAllKernels, ModuleHandle &Variables,
+                      std::string &Log) {
   L0Context &Context = Device.getContext();
   const L0DeviceInfo &Info = Device.getProperties();
-  if (auto Whole = findInCache(Context, Info, Input);
+  const BuildInput *Main = find_if_not(Inputs, isStatelessLibrary);
+  assert(Main != Inputs.end() && "some input has kernels");
+  if (!std::all_of(Main + 1, Inputs.end(), isStatelessLibrary))
+    return nullptr;
+  if (auto Whole = findInCache(Context, Info, Inputs);
       Whole && !Whole->load().empty())
     return nullptr;
-  spirv::Module Code = cantFail(spirv::Module::read(Input.Code));
+  spirv::Module Code = cantFail(spirv::Module::read(Main->Code));
   // If the driver may refuse a kernel, it must do so now, while the caller can
   // still turn to another variant.
   if (NeedsAllKernels && !reportsFeaturesOf(Device, Code))
@@ -93,14 +120,14 @@ std::unique_ptr<L0SplitModule> L0SplitModule::create(L0DeviceCore &Device,
       spirv::Splitter::analyze(std::move(Code));
   if (!Parts)
     return nullptr;
-  auto New =
-      std::make_unique<L0SplitModule>(Device, std::move(*Parts), Input.Flags);
+  auto New = std::make_unique<L0SplitModule>(Device, std::move(*Parts), Inputs,
+                                             Main - Inputs.begin());
 
   // After a failure here, the build of the whole module has the last word.
   std::optional<ModuleHandle> Built = expectedToOptional(
       compileCached(Context, Info,
                     BuildInput{toBytes(New->Parts.makeVariableModule().Words),
-                               (Input.Flags + " " + LibraryOption).str()},
+                               (Main->Flags + " " + LibraryOption).str()},
                     Log));
   if (!Built)
     return nullptr;
@@ -110,7 +137,7 @@ std::unique_ptr<L0SplitModule> L0SplitModule::create(L0DeviceCore &Device,
       return nullptr;
   if (!New->Addresses.empty())
     Context.allowIndirectAccess(ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE);
-  New->Plan = findInCache(Context, Info, {Input, {"the plan of pieces"}});
+  New->Plan = findInCache(Context, Info, {*Main, {"the plan of pieces"}});
   Variables = std::move(*Built);
   return New;
 }
@@ -157,6 +184,16 @@ void L0SplitModule::addToPlan(ArrayRef<KernelList> Lists) const {
 
 //===-- Building ----------------------------------------------------------===//
 
+Expected<ModuleHandle>
+L0SplitModule::compileWithLibraries(StringRef Code) const {
+  SmallVector<BuildInput, 1> Inputs;
+  for (const auto &[Bytes, Flags] : Sources)
+    Inputs.push_back({Bytes, Flags});
+  Inputs[MainIndex].Code = Code;
+  std::string Log;
+  return compileCached(Context, Device.getProperties(), Inputs, Log);
+}
+
 Error L0SplitModule::fillSlots(ze_module_handle_t Piece,
                                ArrayRef<uint32_t> Slots) {
   if (Slots.empty())
@@ -186,10 +223,7 @@ Error L0SplitModule::buildPieces(ArrayRef<KernelList> Lists) {
   auto Run = [&](size_t Index) {
     Job &Own = Jobs[Index];
     Own.Source = Parts.makePiece(Lists[Index]);
-    std::string Log;
-    Own.Built.emplace(
-        compileCached(Context, Device.getProperties(),
-                      BuildInput{toBytes(Own.Source.Words), Flags}, Log));
+    Own.Built.emplace(compileWithLibraries(toBytes(Own.Source.Words)));
   };
   {
     std::vector<std::thread> Threads;
@@ -287,9 +321,7 @@ Expected<ze_module_handle_t> L0SplitModule::getFullPiece() {
 Expected<ModuleHandle> L0SplitModule::buildWhole() const {
   if (Error Err = Device.checkAlive())
     return Err;
-  std::string Log;
-  return compileCached(Context, Device.getProperties(),
-                       BuildInput{Parts.whole().bytes(), Flags}, Log);
+  return compileWithLibraries(Parts.whole().bytes());
 }
 
 } // namespace offload

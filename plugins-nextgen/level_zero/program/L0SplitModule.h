@@ -16,13 +16,15 @@ namespace offload {
 class L0SplitModule {
 public:
   /// Builds the variable module into \p Variables, which must outlive the
-  /// result. Returns null if \p Input should be built whole instead.
+  /// result. Returns null if \p Inputs should be built whole instead. Together
+  /// they must import nothing.
   /// \p NeedsAllKernels is as in Binary.
   static std::unique_ptr<L0SplitModule>
-  create(L0DeviceCore &Device, const BuildInput &Input, bool NeedsAllKernels,
-         ModuleHandle &Variables, std::string &Log);
+  create(L0DeviceCore &Device, ArrayRef<BuildInput> Inputs,
+         bool NeedsAllKernels, ModuleHandle &Variables, std::string &Log);
 
-  L0SplitModule(L0DeviceCore &Device, spirv::Splitter Parts, std::string Flags);
+  L0SplitModule(L0DeviceCore &Device, spirv::Splitter Parts,
+                ArrayRef<BuildInput> Inputs, size_t MainIndex);
 
   /// Returns a piece that has \p Kernel, after building one if need be.
   Expected<ze_module_handle_t> getPieceWith(StringRef Kernel) EXCLUDES(Mutex);
@@ -35,6 +37,8 @@ private:
   /// Indices into the splitter's kernels, in ascending order.
   using KernelList = std::vector<uint32_t>;
 
+  /// Compiles \p Code in place of the input that was split.
+  Expected<ModuleHandle> compileWithLibraries(StringRef Code) const;
   KernelList chooseBatch(uint32_t Kernel) const REQUIRES(Mutex);
   Error buildWith(uint32_t Kernel) REQUIRES(Mutex);
   Error buildPieces(ArrayRef<KernelList> Lists) REQUIRES(Mutex);
@@ -46,7 +50,10 @@ private:
   L0DeviceCore &Device;
   L0Context &Context;
   const spirv::Splitter Parts;
-  const std::string Flags;
+  /// The code and options of each input. The one at MainIndex is split, and has
+  /// no code here. The others are libraries, which go into every piece.
+  std::vector<std::pair<std::string, std::string>> Sources;
+  const size_t MainIndex;
   llvm::StringMap<uint32_t> Indices;
   /// The address of each shared variable, by its id.
   llvm::DenseMap<uint32_t, void *> Addresses;

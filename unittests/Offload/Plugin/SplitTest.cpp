@@ -142,6 +142,25 @@ TEST_F(SplitTest, TheNativeModuleHasAllKernels) {
   EXPECT_EQ(step(9), (Ints{110, 22}));
 }
 
+TEST_F(SplitTest, OnlyALibraryWithoutStateGoesIntoEachPiece) {
+  set("LIBOFFLOAD_LEVEL_ZERO_SPLIT_SIZE", "1B");
+  for (auto [Name, Shift, Builds] :
+       {std::tuple("PiecesLibrary.spv", 7, 2), {"Library.spv", 40, 1}}) {
+    Built.clear();
+    start();
+    std::string Kernels = readImage("PiecesImporter.spv"),
+                Library = readImage(Name);
+    const olx_link_input_t Inputs[] = {
+        {sizeof(olx_link_input_t), Kernels.data(), Kernels.size()},
+        {sizeof(olx_link_input_t), Library.data(), Library.size()}};
+    ASSERT_OK(olxLinkProgram(Device, 2, Inputs, nullptr, &Program));
+    EXPECT_EQ(run("addOne")[0], 1 + Shift);
+    EXPECT_EQ(run("addTwo")[0], 3 + 2 * Shift);
+    EXPECT_EQ(countBuildsWith("add"), Builds);
+    EXPECT_OK(olDestroyProgram(Program));
+  }
+}
+
 TEST_F(SplitTest, AWholeModuleInTheCacheIsUsed) {
   set("LIBOFFLOAD_LEVEL_ZERO_SPLIT_SIZE", "0");
   restart();
