@@ -34,7 +34,7 @@ foreach(name ${type}_POSTFIX RUNTIME_OUTPUT_DIRECTORY_${type}
 endforeach()
 
 # Descriptors are written {.stype = ...}, which leaves the rest zero.
-add_compile_options(-Wall -Wextra -Wno-missing-field-initializers
+add_compile_options(-Wall -Wextra -Wthread-safety -Wno-missing-field-initializers
   $<$<BOOL:${OFFLOAD_WERROR}>:-Werror> -ffunction-sections -fdata-sections)
 # Without it, a prefetch for writing only reads.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)

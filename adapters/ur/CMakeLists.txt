@@ -27,7 +27,6 @@ add_library(ur_adapter_offload SHARED
 target_link_libraries(ur_adapter_offload PRIVATE
   LLVMOffload OffloadSupport OffloadSPIRV deps::LLVMObject deps::LevelZero
   deps::UnifiedRuntime)
-target_compile_options(ur_adapter_offload PRIVATE -Wthread-safety)
 set_target_properties(ur_adapter_offload PROPERTIES SOVERSION 0)
 offload_export_only(ur_adapter_offload exports.map)
 offload_optimize_across_layers(ur_adapter_offload)

@@ -21,7 +21,7 @@ set_property(SOURCE DriverAPI.cpp PROPERTY COMPILE_DEFINITIONS
   ZEP_VERSION_MAJOR=${PROJECT_VERSION_MAJOR}
   ZEP_VERSION_MINOR=${PROJECT_VERSION_MINOR}
   ZEP_VERSION_PATCH=${PROJECT_VERSION_PATCH})
-target_compile_options(ze_portable PRIVATE -fno-semantic-interposition -Wthread-safety)
+target_compile_options(ze_portable PRIVATE -fno-semantic-interposition)
 target_link_libraries(ze_portable PRIVATE ZePortableValidation ZePortableCore
   ZePortableCPU ZePortableCUDA)
 offload_export_only(ze_portable exports.map)

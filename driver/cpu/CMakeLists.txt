@@ -15,7 +15,6 @@ add_library(ZePortableCPU STATIC
   runtime/Sharing.cpp
   runtime/Stream.cpp
   runtime/ThreadPool.cpp)
-target_compile_options(ZePortableCPU PRIVATE -Wthread-safety)
 target_link_libraries(ZePortableCPU PUBLIC ZePortableBackend
   PRIVATE ZePortableKernelABI deps::LLVMObject deps::LLVMJITLink)
 # Sanitizers lose track of code that switches stacks, and the switch knows no
