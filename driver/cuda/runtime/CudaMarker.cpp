@@ -18,26 +18,31 @@ Expected<uint64_t> TimedEvent::read(CudaDevice &Device) {
   return Found;
 }
 
+std::unique_ptr<TimedEvent> SpareEvents::take() {
+  offload::ScopedLock Guard(Lock);
+  return Events.empty() ? nullptr : Events.pop_back_val();
+}
+
+void SpareEvents::give(std::unique_ptr<TimedEvent> Event) {
+  constexpr size_t MaxEvents = 8192;
+  offload::ScopedLock Guard(Lock);
+  if (Events.size() < MaxEvents)
+    Events.push_back(std::move(Event));
+}
+
 Expected<std::shared_ptr<TimedEvent>> Stopwatch::start() {
   // On an idle GPU, sharing the event adds the time since that event to the
   // command, so only a very recent event is shared.
   if (EndsWithEvent && std::chrono::steady_clock::now() - Stopped < 2us)
-    return Events.back();
+    return Newest;
   return stop();
 }
 
 Expected<std::shared_ptr<TimedEvent>> Stopwatch::stop() {
-  constexpr size_t MaxEvents = 8192;
   EndsWithEvent = false;
-  // Markers release events roughly in order, so only the oldest event is
-  // considered for reuse. Copying its pointer also synchronizes with the
-  // threads that released it.
-  std::shared_ptr<TimedEvent> Next = Events.empty() ? nullptr : Events.front();
-  bool IsFree = Next.use_count() == 2;
-  if (IsFree || Events.size() == MaxEvents)
-    Events.pop_front();
-  if (!IsFree) {
-    Next = std::make_shared<TimedEvent>();
+  std::unique_ptr<TimedEvent> Next = Spares->take();
+  if (!Next) {
+    Next = std::make_unique<TimedEvent>();
     if (Error E = createCudaEvent(/*Timed=*/true).moveInto(Next->Event))
       return E;
   }
@@ -47,10 +52,12 @@ Expected<std::shared_ptr<TimedEvent>> Stopwatch::stop() {
     return E;
   if (Error E = cuEventRecord(Next->Event.get(), Stream))
     return E;
-  Events.push_back(Next);
+  Newest.reset(Next.release(), [Spares = Spares](TimedEvent *Released) {
+    Spares->give(std::unique_ptr<TimedEvent>(Released));
+  });
   EndsWithEvent = true;
   Stopped = std::chrono::steady_clock::now();
-  return Next;
+  return Newest;
 }
 
 namespace {

@@ -5,8 +5,9 @@
 #define OFFLOAD_DRIVER_CUDA_CUDAMARKER_H
 
 #include "CudaDevice.h"
+#include "support/Mutex.h"
 
-#include <deque>
+#include <memory>
 
 namespace zep::cuda {
 
@@ -21,6 +22,18 @@ struct TimedEvent {
   std::shared_ptr<const CudaClock::Anchor> Origin;
   /// Zero until read has succeeded.
   std::atomic<uint64_t> Time = 0;
+};
+
+/// The events that no marker refers to any more, kept for reuse. Thread-safe.
+class SpareEvents {
+public:
+  /// Returns null if there is none.
+  std::unique_ptr<TimedEvent> take();
+  void give(std::unique_ptr<TimedEvent> Event);
+
+private:
+  offload::InlineMutex Lock;
+  llvm::SmallVector<std::unique_ptr<TimedEvent>> Events GUARDED_BY(Lock);
 };
 
 /// Times the commands of one stream. Recording an event costs a quarter of a
@@ -40,8 +53,10 @@ public:
 private:
   CudaDevice &Device;
   CUstream Stream;
-  /// The recorded events, oldest first, which are kept for reuse.
-  std::deque<std::shared_ptr<TimedEvent>> Events;
+  /// Each event returns here when its last marker lets go of it, which may be
+  /// after the stream is gone.
+  std::shared_ptr<SpareEvents> Spares = std::make_shared<SpareEvents>();
+  std::shared_ptr<TimedEvent> Newest;
   /// Whether the newest event is the last thing in the stream.
   bool EndsWithEvent = false;
   std::chrono::steady_clock::time_point Stopped;
