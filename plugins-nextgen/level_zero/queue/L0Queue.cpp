@@ -9,8 +9,9 @@
 
 namespace offload {
 
-/// The oldest events of a chain are polled from the first length on, and waited
-/// for at the second. This bounds the events of a queue that nobody waits for.
+/// Once a chain has ChainPollLength events, its oldest are polled, and at
+/// MaxChainLength they are waited for. This bounds the events of a queue that
+/// nobody waits for.
 static constexpr size_t ChainPollLength = 64, MaxChainLength = 4096;
 
 L0Queue::L0Queue(L0QueueContext &Queues)
@@ -197,7 +198,8 @@ Expected<ze_kernel_timestamp_result_t> L0Queue::stampNow(L0Event &Event) {
   if (Error Err = L0_CALL(Context, zeCommandListAppendBarrier, List,
                           Event.get(), 0, nullptr))
     return Err;
-  // The chain does not hold this event, and the caller is about to let it go.
+  // The caller is about to release this event, which the chain does not hold,
+  // so wait for it here.
   if (Error Err = Event.poll(/*Block=*/true).takeError()) {
     drain();
     Event.acknowledge();
