@@ -9,8 +9,8 @@
 // FILES: -omp-inline.ll
 // FILES-NOT: -omp-remove-recursion.ll
 //
-// RUN: sh -c 'cd dumps/link-* && head -1 *-omp-lower-regions.ll | cut -d: -f2- | sh' \
-// RUN:   | FileCheck %s --implicit-check-not=@__kmpc
+// RUN: sh -c 'cd dumps/link-* && head -1 *-omp-lower-regions.ll \
+// RUN:   | cut -d: -f2- | sh' | FileCheck %s --implicit-check-not=@__kmpc
 // RUN: sh -c 'offload-opt -passes=omp-link -S dumps/link-*/000-input.ll' \
 // RUN:   | FileCheck %s --implicit-check-not=@__kmpc
 // CHECK: define {{.*}}spir_kernel void @__omp_offloading_{{.*}}_main_l

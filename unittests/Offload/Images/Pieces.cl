@@ -12,8 +12,22 @@ static constant int *global Cursor;
     Out[0] = Exported += N;                                                    \
     Out[1] = ++Hidden[1];                                                      \
   }
-STEP(0) STEP(1) STEP(2) STEP(3) STEP(4) STEP(5) STEP(6) STEP(7)
-STEP(8) STEP(9) STEP(10) STEP(11) STEP(12) STEP(13) STEP(14) STEP(15)
+STEP(0);
+STEP(1);
+STEP(2);
+STEP(3);
+STEP(4);
+STEP(5);
+STEP(6);
+STEP(7);
+STEP(8);
+STEP(9);
+STEP(10);
+STEP(11);
+STEP(12);
+STEP(13);
+STEP(14);
+STEP(15);
 
 kernel void square(global int *Out) { *Out = Squares[*Out]; }
 
