@@ -2,6 +2,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Loops.h"
+#include "Callers.h"
+#include "DeviceRuntime.h"
 #include "OpenMPPasses.h"
 #include "Regions.h"
 #include "TargetKernel.h"
@@ -213,6 +215,31 @@ void distributeLoops(Module &M) {
                     ? outlinedOf(*Regions[0]->getCalledFunction())
                     : nullptr);
   }
+}
+
+/// clang marks all accesses in a `simd` loop as independent of other
+/// iterations. That is wrong for a call that leads to `ordered simd`, and for a
+/// private variable, which all iterations reuse. The driver allows for those on
+/// the stack, so the marks go where variables may leave the stack.
+void limitSimdHints(Module &M) {
+  FunctionSet Ordered, Sharing;
+  for (Function &F : M) {
+    // clang outlines the block of `ordered simd` under this name.
+    if (F.getName().starts_with("__captured_stmt"))
+      Ordered.insert(&F);
+    if (any_of(instructions(F),
+               [](Instruction &I) { return I.hasMetadata(SharedMetadata); }))
+      Sharing.insert(&F);
+  }
+  Ordered = withCallers(std::move(Ordered));
+  for (TargetKernel Kernel : TargetKernel::findAll(M))
+    if (!Kernel.getRegions().empty())
+      Sharing.insert(&Kernel.getFunction());
+
+  for (Function &F : M)
+    for (Instruction &I : instructions(F))
+      if (Sharing.contains(&F) || Ordered.contains(calleeOf(&I)))
+        I.setMetadata(LLVMContext::MD_access_group, nullptr);
 }
 
 /// `simd` allows a loop's floating-point sums and products in any order,

@@ -46,6 +46,7 @@ void heapSharedLocals(llvm::Function &F);
 // Loops.cpp
 void flattenChunkLoops(llvm::Module &M);
 void distributeLoops(llvm::Module &M);
+void limitSimdHints(llvm::Module &M);
 void reorderSimdSums(llvm::Function &F);
 
 // SerialTeams.cpp

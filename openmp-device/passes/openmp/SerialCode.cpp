@@ -76,8 +76,10 @@ void inlineAccessors(Function &Kernel, const FunctionSet &Unrepeatable,
         F->getInstructionCount() > SmallFunction || Size > InliningLimit)
       return false;
     Size += F->getInstructionCount();
+    // omp-limit-simd-hints has cleared the kernel of the marks of `simd`.
     return all_of(instructions(*F), [](Instruction &I) {
-      return !isa<AllocaInst>(I) || cast<AllocaInst>(I).isStaticAlloca();
+      return !I.hasMetadata(LLVMContext::MD_access_group) &&
+             (!isa<AllocaInst>(I) || cast<AllocaInst>(I).isStaticAlloca());
     });
   });
   removeUnreachableBlocks(Kernel);

@@ -69,7 +69,9 @@ bool communicates(const Instruction &I) {
 
 /// The program's functions that, themselves or in a callee, do certain things.
 struct ThreadFacts {
-  explicit ThreadFacts(Module &M) : Asking(callersOf(M, ThreadRoutines)) {
+  explicit ThreadFacts(Module &M)
+      : Asking(callersOf(M, ThreadRoutines)),
+        Printing(callersOf(M, {"__omp_printf"})) {
     for (Function &F : M) {
       if (F.isDeclaration() || F.hasFnAttribute(RuntimeMark))
         continue;
@@ -91,7 +93,7 @@ struct ThreadFacts {
       *Set = withCallers(std::move(*Set));
   }
 
-  FunctionSet Asking, Looping, Communicating;
+  FunctionSet Asking, Printing, Looping, Communicating;
 };
 
 /// The outlined function of a parallel region, seen as its worksharing loops.
@@ -108,9 +110,14 @@ public:
       if (any_of(L->getHeader()->phis(),
                  [&](PHINode &Phi) { return isCounter(Phi); }))
         Shared.insert(L);
+    for (Instruction &I : instructions(Outlined))
+      if (auto *Store = dyn_cast<StoreInst>(&I);
+          Store && isReductionList(Store->getPointerOperand()))
+        Reduced.insert(getUnderlyingObject(Store->getValueOperand()));
   }
 
-  /// Whether one thread has the same effect as many, apart from carriesState.
+  /// Whether one thread has the same effect as many, apart from carriesState
+  /// and actsPerThread.
   bool isOnlyLoops() const {
     return !Shared.empty() &&
            all_of(instructions(Outlined), [&](Instruction &I) {
@@ -141,11 +148,8 @@ public:
         if (!isCounter(Phi) && !Phi.getType()->isIntegerTy(1) &&
             none_of(Phi.incoming_values(), IsaPred<UndefValue>))
           return true;
-    SmallPtrSet<const Value *, 8> Inside, Outside, Listed;
+    SmallPtrSet<const Value *, 8> Inside, Outside;
     for (Instruction &I : instructions(Outlined)) {
-      auto *Store = dyn_cast<StoreInst>(&I);
-      if (Store && isReductionList(Store->getPointerOperand()))
-        Listed.insert(getUnderlyingObject(Store->getValueOperand()));
       if (isa<LoadInst, GetElementPtrInst>(I) || I.isLifetimeStartOrEnd())
         continue;
       for (Value *Operand : I.operand_values())
@@ -154,7 +158,25 @@ public:
           (isInIteration(I) ? Inside : Outside).insert(Object);
     }
     return any_of(Inside, [&](const Value *Variable) {
-      return Outside.contains(Variable) && !Listed.contains(Variable);
+      return Outside.contains(Variable) && !Reduced.contains(Variable);
+    });
+  }
+
+  /// Whether each thread, outside the iterations, prints or sets a variable of
+  /// a reduction after its initialisation. Both show the number of threads.
+  bool actsPerThread() const {
+    SmallPtrSet<const Value *, 8> Written;
+    auto WritesAgain = [&](const Value *Address) {
+      return Reduced.contains(getUnderlyingObject(Address)) &&
+             !Written.insert(Address).second;
+    };
+    return any_of(instructions(Outlined), [&](Instruction &I) {
+      if (isInIteration(I) || I.isLifetimeStartOrEnd())
+        return false;
+      if (auto *Store = dyn_cast<StoreInst>(&I))
+        return WritesAgain(Store->getPointerOperand());
+      return isa<CallInst>(I) && (Facts.Printing.contains(calleeOf(&I)) ||
+                                  any_of(I.operand_values(), WritesAgain));
     });
   }
 
@@ -206,6 +228,8 @@ private:
   LoopInfo Loops;
   /// The variables in which the runtime returns the bounds of a chunk.
   SmallPtrSet<const Value *, 4> Bounds;
+  /// The thread's copies of the variables of reductions.
+  SmallPtrSet<const Value *, 4> Reduced;
   /// The loops over the iterations of a chunk.
   SmallSetVector<Loop *, 2> Shared;
 };
@@ -218,7 +242,7 @@ bool needsThreads(CallInst &Call, TargetKernel Kernel,
     return true;
   // Only `num_threads` promises a number of threads.
   if (!match(Call.getArgOperand(NumThreadsParam), m_AllOnes()) &&
-      Region.carriesState())
+      (Region.carriesState() || Region.actsPerThread()))
     return true;
   // The driver vectorises an inner loop across threads, even one that sums in
   // order. That outweighs the threads' cost, unless they also reduce.

@@ -7,6 +7,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Callers.h"
 #include "Describe.h"
 #include "DeviceRuntime.h"
 #include "OffloadEntries.h"
@@ -257,6 +258,12 @@ void shareIndirectCalls(Module &M) {
     }
   auto Targets = to_vector(make_filter_range(
       make_pointer_range(M), [](Function *F) { return F->hasAddressTaken(); }));
+  // A shared switch can become part of a recursion. The parallel regions behind
+  // it could then not be inlined into a kernel, and would get one thread.
+  FunctionSet Forking = callersOf(M, {"__omp_rt_enter_alone"});
+  if (any_of(Targets,
+             [&](Function *F) { return !isKernel(*F) && Forking.contains(F); }))
+    return;
   for (auto &[Key, Calls] : Alike) {
     CallInst &First = *Calls.front();
     if (Calls.size() <= MaxCalls || size_t(count_if(Targets, [&](Function *F) {

@@ -16,8 +16,8 @@ static int Cells[Most];
 static void downwards(unsigned From, unsigned Count) {
   unsigned Last = 0;
   long Sum = 0;
-#pragma omp target teams distribute parallel for num_teams(5) thread_limit(16) \
-    lastprivate(Last) reduction(+ : Sum)
+#pragma omp target teams distribute parallel for num_teams(5) num_threads(16)  \
+    thread_limit(16) lastprivate(Last) reduction(+ : Sum)
   for (unsigned I = From; I > From - 3 * Count; I -= 3) {
     Last = I;
     Sum += From - I;
@@ -79,7 +79,47 @@ static void simdSum(int Count) {
   EXPECT((long)(4 * Sum), (long)Count * (Count - 1));
 }
 
-// These two can tell how many threads they have.
+static void addPrevious(int *Cell) {
+#pragma omp ordered simd
+  Cell[0] += Cell[-1];
+}
+
+// clang takes the iterations of both simd loops for independent.
+static void dependentSimd(int Count) {
+#pragma omp target map(Cells)
+  {
+    for (int I = 0; I < Count; ++I)
+      Cells[I] = 1;
+#pragma omp simd
+    for (int I = 1; I < Count; ++I)
+      addPrevious(&Cells[I]);
+  }
+  EXPECT(Cells[Count - 1], Count);
+
+  int Wrong = 0;
+#pragma omp target map(Cells)
+  {
+    // The address of Pair is stored, so Pair moves to the team's memory.
+#pragma omp simd
+    for (int I = 0; I < Count; ++I) {
+      int Pair[2] = {I, I + 1};
+      struct {
+        int *Data;
+      } View = {Pair};
+      Cells[I] = View.Data[Cells[I] & 1] - (Cells[I] & 1);
+    }
+#pragma omp parallel for
+    for (int I = 0; I < Count; ++I)
+      Cells[I] -= I;
+  }
+  for (int I = 0; I < Count; ++I)
+    Wrong += Cells[I] != 0;
+  EXPECT(Wrong, 0);
+}
+
+// These can tell how many threads they have.
+// CHECK: _threads_{{.*}} teams of 4 threads
+// CHECK: _threads_{{.*}} teams of 4 threads
 // CHECK: _threads_{{.*}} teams of 4 threads
 // CHECK: _threads_{{.*}} teams of 4 threads
 static void threads(void) {
@@ -98,6 +138,22 @@ static void threads(void) {
       Cells[I] = I;
   }
   EXPECT(Threads, 4);
+#pragma omp target parallel num_threads(4) reduction(+ : Threads)              \
+    map(Cells, Threads)
+  {
+    Threads = 1;
+#pragma omp for
+    for (int I = 0; I < 40; ++I)
+      Cells[I] = I;
+  }
+  EXPECT(Threads, 8);
+#pragma omp target parallel num_threads(4) map(Cells)
+  {
+    printf("a thread starts\n");
+#pragma omp for
+    for (int I = 0; I < 40; ++I)
+      Cells[I] = I;
+  }
 }
 
 int main(void) {
@@ -112,6 +168,7 @@ int main(void) {
     for (int J = 0; J < 7; ++J)
       rows(Middles[I], Divisors[J]);
   simdSum(1001);
+  dependentSimd(1001);
   threads();
   return finish();
 }

@@ -1,5 +1,12 @@
 ; Many calls that can reach the same many functions go through one function.
 ; RUN: offload-opt -passes=omp-share-indirect-calls,verify -S < %s | FileCheck %s
+; None do if a call through a pointer may lead to a parallel region.
+; RUN: sed 's/^;forks//' %s | offload-opt -passes=omp-share-indirect-calls -S \
+; RUN:   | not grep indirect_call
+
+;forks@Forking = global ptr @fork
+;forksdeclare void @__omp_rt_enter_alone()
+;forksdefine void @fork() { call void @__omp_rt_enter_alone() ret void }
 
 @Table = global [9 x ptr] [ptr @f0, ptr @f1, ptr @f2, ptr @f3, ptr @f4, ptr @f5, ptr @f6, ptr @f7, ptr @f8]
 declare i32 @f0(i32)
