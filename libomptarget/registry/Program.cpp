@@ -73,6 +73,8 @@ Error Program::writeIfPresent(const char *Name,
 
 //===-- Loading -----------------------------------------------------------===//
 
+static constexpr char DestructorKernel[] = "__omp_rtl_destruct";
+
 Program::Program(std::shared_ptr<const Library> From, OffloadDevice &Target,
                  DeviceServices &Services, int DeviceNum)
     : Source(std::move(From)), Target(Target), Services(Services),
@@ -185,6 +187,16 @@ Error Program::initialize(int NumDevices, SharedFinder FindShared) {
   if (Error Err = writeIfPresent<IndirectCallTable>(
           IndirectCallTableName, [&] { return makeIndirectCallTable(); }))
     return Err;
+  // The destructors run at exit, when a compiler may no longer work. A query
+  // has the driver build them now.
+  Expected<ol_symbol_handle_t> Destructors =
+      findSymbol(DestructorKernel, OL_SYMBOL_KIND_KERNEL);
+  if (!Destructors)
+    return Destructors.takeError();
+  if (olx_kernel_info_t Limits{sizeof(Limits)};
+      *Destructors && !Target.isHost())
+    if (Error Err = check(olxGetKernelInfo(*Destructors, &Limits)))
+      return Err;
   // Returning this error would fall back to the host, and so hide the fault.
   if (Error Err = runIfPresent("__omp_rtl_construct", "constructors"))
     fatal("the constructors of device " + Twine(DeviceNum) +
@@ -213,7 +225,7 @@ void Program::runDestructors() {
   // A forked child must not destroy the objects on its parent's device.
   if (ConstructedBy != getpid() || RanDestructors.test_and_set())
     return;
-  if (Error Err = runIfPresent("__omp_rtl_destruct", "destructors"))
+  if (Error Err = runIfPresent(DestructorKernel, "destructors"))
     warn("the destructors of device " + Twine(DeviceNum) +
          " failed: " + toString(std::move(Err)));
 }

@@ -6,6 +6,8 @@
 #include "support/Files.h"
 #include "support/Fork.h"
 
+#include <cstdlib>
+
 using namespace llvm;
 
 namespace offload {
@@ -31,6 +33,27 @@ Error checkWithLog(L0Context &Context, const char *Call, ze_result_t Result,
   return Context.describe(Call, Result, "the log says:\n" + Text);
 }
 
+/// Intel's compiler is a library with static objects. Exit destroys them before
+/// it runs the program's older handlers, and a build then crashes.
+static bool losesCompilerAtExit(const L0Context &Context) {
+  return Context.findFunction<void()>("zeIntelGetDriverVersionString");
+}
+
+static std::atomic<bool> IsCompilerDestroyed = false;
+
+bool hasOutlivedCompiler(const L0Context &Context) {
+  return IsCompilerDestroyed && losesCompilerAtExit(Context);
+}
+
+/// Call this after creating a module, even of native code, since the driver has
+/// loaded its compiler by then. Exit handlers run newest first, so this one
+/// runs before the compiler's own.
+static void watchCompiler(const L0Context &Context) {
+  static std::atomic_flag IsWatching;
+  if (losesCompilerAtExit(Context) && !IsWatching.test_and_set())
+    std::atexit([] { IsCompilerDestroyed = true; });
+}
+
 static Expected<ModuleHandle> createModule(L0Context &Context,
                                            ze_device_handle_t Device,
                                            const ze_module_desc_t &Desc,
@@ -42,6 +65,7 @@ static Expected<ModuleHandle> createModule(L0Context &Context,
   ze_module_build_log_handle_t Log = nullptr;
   ze_result_t Result =
       Context.Api.zeModuleCreate(Context.get(), Device, &Desc, &Raw, &Log);
+  watchCompiler(Context);
   // Debian's package of Intel's driver does not depend on its compiler.
   if (Result == ZE_RESULT_ERROR_DEPENDENCY_UNAVAILABLE) {
     if (Log && !Context.Api.wraps(Context.Driver))

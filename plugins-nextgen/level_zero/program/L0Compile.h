@@ -40,6 +40,10 @@ std::unique_ptr<ModuleCache::Entry> findInCache(L0Context &Context,
                                                 const L0DeviceInfo &Device,
                                                 ArrayRef<BuildInput> Inputs);
 
+/// Whether the process is exiting, and the driver's compiler has been
+/// destroyed. The driver then still runs kernels and loads native code.
+bool hasOutlivedCompiler(const L0Context &Context);
+
 Expected<std::string> readBinary(L0Context &Context, ze_module_handle_t Raw);
 
 } // namespace offload

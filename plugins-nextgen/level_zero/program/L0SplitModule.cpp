@@ -190,6 +190,13 @@ L0SplitModule::compileWithLibraries(StringRef Code) const {
   for (const auto &[Bytes, Flags] : Sources)
     Inputs.push_back({Bytes, Flags});
   Inputs[MainIndex].Code = Code;
+  if (hasOutlivedCompiler(Context))
+    if (auto Entry = findInCache(Context, Device.getProperties(), Inputs);
+        !Entry || Entry->load().empty())
+      return makeError(OL_ERRC_COMPILE_FAILURE,
+                       "the process is exiting, and the driver's compiler has "
+                       "shut down; use the kernel once before that, or set "
+                       "LIBOFFLOAD_LEVEL_ZERO_SPLIT_SIZE=0");
   std::string Log;
   return compileCached(Context, Device.getProperties(), Inputs, Log);
 }
