@@ -8,6 +8,8 @@
 
 #include <offload/OffloadExtensions.h>
 
+#include <dlfcn.h>
+
 namespace benchmark {
 
 using namespace example;
@@ -37,7 +39,7 @@ public:
     const void *Values[] = {static_cast<const void *>(&Address), &Step, &Times};
     static constexpr size_t Sizes[] = {sizeof(void *), sizeof(Step),
                                        sizeof(Times)};
-    if (ol_result_t Failed = olxLaunchKernel(Queue, Device, Kernel, 3, Values,
+    if (ol_result_t Failed = LaunchWithArray(Queue, Device, Kernel, 3, Values,
                                              Sizes, &OneItem, nullptr))
       check(Failed);
   }
@@ -60,6 +62,10 @@ public:
   int64_t Expected = 0;
 
 private:
+  /// The program also runs on LLVM's liboffload, so it must link no extension.
+  decltype(&olxLaunchKernel) LaunchWithArray =
+      reinterpret_cast<decltype(&olxLaunchKernel)>(
+          dlsym(RTLD_DEFAULT, "olxLaunchKernel"));
   ol_device_handle_t Device;
   ol_symbol_handle_t Kernel;
   DeviceArray<int64_t> Total;
