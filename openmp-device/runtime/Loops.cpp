@@ -141,7 +141,10 @@ template <typename T> struct StaticLoop {
       Stride = span() + 1;
     } else if (Kind == omphooks::TeamBlocks) {
       // A block is a multiple of the team's size, which keeps accesses aligned.
-      Unsigned Size = (divide(span() / Threads, Teams) + 1) * Threads;
+      // For a single team, rounding up could overflow.
+      Unsigned Size = Teams == 1
+                          ? span() + 1
+                          : (divide(span() / Threads, Teams) + 1) * Threads;
       takeOnce(uint64_t(Team) * Size, Size);
     } else if (Kind == DistributeChunked && Chunk > 0) {
       takeChunks(Team, Teams, Chunk);

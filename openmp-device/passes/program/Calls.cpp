@@ -249,7 +249,8 @@ void shareIndirectCalls(Module &M) {
   constexpr size_t MaxCalls = 4, MaxCallees = 8;
   MapVector<std::pair<FunctionType *, MDNode *>, SmallVector<CallInst *>> Alike;
   for (CallInst *Call : collect<CallInst>(M))
-    if (Call->isIndirectCall() && !Call->hasOperandBundles()) {
+    if (Call->isIndirectCall() && !Call->hasOperandBundles() &&
+        !Call->getFunctionType()->isVarArg()) {
       auto Types = map_to_vector(Call->operand_values(),
                                  [](Value *V) { return V->getType(); });
       Alike[{FunctionType::get(Call->getType(), Types, false),
