@@ -8,6 +8,8 @@
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 
+#include <dlfcn.h>
+#include <future>
 #include <numeric>
 
 using namespace llvm;
@@ -83,6 +85,25 @@ Expected<void *> findVariableIn(L0Context &Context, ze_module_handle_t Module,
                           Name.c_str(), &Size, &Address))
     return Err;
   return Address;
+}
+
+/// Whether other threads can take the dynamic linker's lock, which a compiler
+/// may need. They cannot while the caller is in a constructor that dlopen runs.
+/// The C library does not tell who holds the lock, so a thread tries it.
+bool isDynamicLinkerFree() {
+  constexpr std::chrono::milliseconds Patience(50);
+  auto Tried = std::make_shared<std::promise<void>>();
+  std::future<void> Done = Tried->get_future();
+  std::thread Probe = startThread([Tried] {
+    std::ignore = dlsym(RTLD_DEFAULT, "dlopen");
+    Tried->set_value();
+  });
+  bool IsFree = Done.wait_for(Patience) == std::future_status::ready;
+  if (IsFree)
+    Probe.join();
+  else
+    Probe.detach();
+  return IsFree;
 }
 
 } // namespace
@@ -219,8 +240,8 @@ Error L0SplitModule::fillSlots(ze_module_handle_t Piece,
   });
 }
 
-/// Builds a piece for each list, all at once. If some fail, the others are
-/// still kept.
+/// Builds a piece for each list, all at once if that is safe. If some fail, the
+/// others are still kept.
 Error L0SplitModule::buildPieces(ArrayRef<KernelList> Lists) {
   struct Job {
     spirv::Splitter::Part Source;
@@ -237,8 +258,12 @@ Error L0SplitModule::buildPieces(ArrayRef<KernelList> Lists) {
     Threads.reserve(Jobs.size());
     scope_exit Join(
         [&] { for_each(Threads, std::mem_fn(&std::thread::join)); });
+    bool UsesThreads = Jobs.size() > 1 && isDynamicLinkerFree();
     for (size_t Index = 1; Index < Jobs.size(); ++Index)
-      Threads.push_back(startThread([&, Index] { Run(Index); }));
+      if (UsesThreads)
+        Threads.push_back(startThread([&, Index] { Run(Index); }));
+      else
+        Run(Index);
     Run(0);
   }
   Context.advanceEpoch();
