@@ -177,7 +177,7 @@ private:
   Value *readInstruction();
   Outcome readControlFlow();
   void completePhi(llvm::PHINode &Phi);
-  void applyLoopControl(const llvm::Loop &L);
+  void applyLoopControl(const llvm::Loop *L);
   Value *materializeBuiltIn(const SPIRVInstruction &Variable);
 
   // Calls.cpp
