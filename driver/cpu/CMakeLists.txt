@@ -19,5 +19,6 @@ target_link_libraries(ZePortableCPU PUBLIC ZePortableBackend
   PRIVATE ZePortableKernelABI deps::LLVMObject deps::LLVMJITLink)
 # Sanitizers lose track of code that switches stacks, and the switch knows no
 # registers but the base architecture's.
-set_source_files_properties(runtime/Executor.cpp PROPERTIES COMPILE_OPTIONS
+set_source_files_properties(runtime/Executor.cpp PROPERTIES
+  SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS
   "-fno-sanitize=all;$<$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},x86_64>:-mno-avx512f>")

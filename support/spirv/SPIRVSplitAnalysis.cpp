@@ -309,6 +309,7 @@ void Splitter::Analysis::chooseSharedVariables() {
 
 bool Splitter::Analysis::nameSharedVariables() {
   std::vector<uint32_t> Kernels;
+  Kernels.reserve(Result.EntryPoints.size());
   for (uint32_t Offset : Result.EntryPoints)
     Kernels.push_back(Result.instructionAt(Offset)[2]);
   // The variables that kernels reach only through other variables are exported

@@ -3,6 +3,7 @@
 
 #include "LibCuda.h"
 #include "cuda/PTXImage.h"
+#include "support/Thread.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -105,7 +106,6 @@ Error openLibCuda() {
   };
 #define CUDA_FUNCTION(Name, Suffix, ...) Bind(Name, #Name Suffix);
 #include "LibCuda.def"
-#include "support/Thread.h"
   // CUDA 12.8 added a second version. The first one takes microseconds, and
   // delays launches meanwhile.
   if (dlsym(Library, "cuEventElapsedTime_v2"))

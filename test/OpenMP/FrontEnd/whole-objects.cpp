@@ -7,6 +7,8 @@
 
 #include "../Mapping/Inputs/Expect.h"
 
+// NOLINTBEGIN(bugprone-assignment-in-if-condition): EXPECT tests a region.
+
 /// Evaluates the expression in the region that \p Directive starts.
 #define EVALUATE(Directive, ...)                                               \
   ({                                                                           \
@@ -86,3 +88,4 @@ int main() {
   EXPECT(Object.Cells == Cells && &Object.Shared == &Shared);
   EXPECT(Derived().sum() == 13);
 }
+// NOLINTEND(bugprone-assignment-in-if-condition)

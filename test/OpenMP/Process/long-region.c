@@ -19,8 +19,11 @@ int main(void) {
 #pragma omp parallel num_threads(2)
   if (omp_get_thread_num() == 0) {
 #pragma omp target
-    for (*(atomic_int *)Address = Running; *(atomic_int *)Address != Released;)
-      sched_yield();
+    {
+      atomic_int *Shared = (atomic_int *)Address;
+      for (*Shared = Running; atomic_load(Shared) != Released;)
+        sched_yield();
+    }
   } else {
     while (State != Running)
       sched_yield();

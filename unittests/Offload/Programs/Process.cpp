@@ -167,7 +167,8 @@ void forkAfterUseOfAHostQueue() {
 
   // The threads end with the library, so a later child can start it anew.
   check(olShutDown());
-  if ((Child = fork()))
+  Child = fork();
+  if (Child)
     return expectSuccess(Child);
   Work.start(), finish();
 }
