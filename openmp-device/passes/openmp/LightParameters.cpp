@@ -9,6 +9,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "DeviceABI.h"
+#include "IRUtils.h"
 #include "OpenMPPasses.h"
 #include "TargetKernel.h"
 

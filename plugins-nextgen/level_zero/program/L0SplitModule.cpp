@@ -2,6 +2,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "L0SplitModule.h"
+
+#include "DeviceQueues.h"
 #include "support/Thread.h"
 
 #include "llvm/ADT/DenseSet.h"
