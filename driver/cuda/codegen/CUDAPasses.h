@@ -61,6 +61,11 @@ void lowerKernels(llvm::Module &M);
 /// may be the address of some code.
 void checkNullCalls(llvm::Function &F);
 
+/// cuda-limit-vectorizers: turns the vectorisers off in a function where many
+/// values merge from many blocks, as they do behind OpenMP's merged barriers.
+/// LLVM's SLP vectoriser takes minutes on such phis.
+void limitVectorizers(llvm::Function &F);
+
 /// cuda-lower-primitives: replaces all primitives but those that read the
 /// LaunchState.
 void lowerPrimitives(llvm::Module &M);

@@ -223,4 +223,16 @@ void lowerLaunchState(Module &M) {
     }
 }
 
+void limitVectorizers(Function &F) {
+  constexpr size_t MaxPhiOperands = 1024;
+  for (BasicBlock &Block : F) {
+    size_t Operands = 0;
+    for (PHINode &Phi : Block.phis())
+      Operands += Phi.getNumIncomingValues();
+    // Despite its name, this is the attribute that all vectorisers obey.
+    if (Operands > MaxPhiOperands)
+      F.addFnAttr(Attribute::NoImplicitFloat);
+  }
+}
+
 } // namespace zep::cuda
