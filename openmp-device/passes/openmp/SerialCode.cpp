@@ -41,6 +41,9 @@ constexpr unsigned SmallFunction = 64;
 /// No more functions are inlined into a kernel of this many instructions.
 constexpr unsigned InliningLimit = 5000;
 
+/// A larger variable is likely to end up on the heap.
+constexpr uint64_t MaxVariableBytes = 64 << 10;
+
 /// The functions that may change a thread's state in the runtime.
 FunctionSet findStateChangers(Module &M) {
   FunctionSet Found;
@@ -48,6 +51,19 @@ FunctionSet findStateChangers(Module &M) {
     if (anyUse(State, [](Use &U) { return !onlyReads(U); }))
       Found.insert(State->getFunction());
   return withCallers(std::move(Found));
+}
+
+/// Whether serial code makes an allocation that can fail. On Intel's GPUs the
+/// failing thread only returns, so the others would use an address that nobody
+/// has written, and fault before the message is complete.
+bool mayFailToAllocate(Function &Kernel, const FunctionSet &Trapping) {
+  return any_of(instructions(Kernel), [&](Instruction &I) {
+    if (auto *Slot = dyn_cast<AllocaInst>(&I)) {
+      std::optional<TypeSize> Size = Slot->getAllocationSize(I.getDataLayout());
+      return Size && *Size > MaxVariableBytes;
+    }
+    return I.getType()->isPointerTy() && Trapping.contains(calleeOf(&I));
+  });
 }
 
 /// Whether the threads of \p Kernel keep the same state in the runtime if only
@@ -233,8 +249,10 @@ void addGuards(TargetKernel Target, const FunctionSet &Unrepeatable) {
 void guardSerialCode(Module &M) {
   std::vector<TargetKernel> Kernels = TargetKernel::findAll(M);
   FunctionSet StateChangers = findStateChangers(M);
+  FunctionSet Trapping = callersOf(M, {"llvm.trap"});
   llvm::erase_if(Kernels, [&](TargetKernel Kernel) {
-    return !canGuard(Kernel, StateChangers);
+    return !canGuard(Kernel, StateChangers) ||
+           mayFailToAllocate(Kernel.getFunction(), Trapping);
   });
   if (Kernels.empty())
     return;
