@@ -53,6 +53,30 @@ FunctionSet findStateChangers(Module &M) {
   return withCallers(std::move(Found));
 }
 
+/// Whether \p I may be part of a loop of the program's that waits for another
+/// thread.
+bool mayPoll(const Instruction &I) {
+  if (isa<LoadInst, AtomicRMWInst, AtomicCmpXchgInst>(I))
+    return (I.isAtomic() || I.isVolatile()) && !I.use_empty();
+  return isa<FenceInst>(I) || isCallTo(&I, "__kmpc_flush");
+}
+
+/// The functions whose kernels may get merged barriers, because they yield or
+/// recurse. With guards, such kernels lose stores on Intel's driver.
+FunctionSet findBarrierMergers(Module &M, const FunctionSet &Recursive) {
+  // Barriers can yield too, but only in kernels with the trait Gated.
+  FunctionSet Found = callersOf(
+      M, {"__kmpc_critical", "__kmpc_critical_with_hint", "__kmpc_ordered",
+          "__kmpc_doacross_wait", "__cxa_guard_acquire", "omp_set_lock",
+          "omp_test_lock", "omp_set_nest_lock", "omp_test_nest_lock",
+          "ompx_sync_block_divergent"});
+  Found.insert_range(Recursive);
+  for (Function &F : M)
+    if (!F.hasFnAttribute(RuntimeMark) && any_of(instructions(F), mayPoll))
+      Found.insert(&F);
+  return withCallers(std::move(Found));
+}
+
 /// Whether serial code makes an allocation that can fail. On Intel's GPUs the
 /// failing thread only returns, so the others would use an address that nobody
 /// has written, and fault before the message is complete.
@@ -250,16 +274,19 @@ void guardSerialCode(Module &M) {
   std::vector<TargetKernel> Kernels = TargetKernel::findAll(M);
   FunctionSet StateChangers = findStateChangers(M);
   FunctionSet Trapping = callersOf(M, {"llvm.trap"});
+  FunctionSet Recursive;
+  for (ArrayRef<Function *> Cycle : findCallCycles(M))
+    Recursive.insert_range(Cycle);
+  FunctionSet Mergers = findBarrierMergers(M, Recursive);
   llvm::erase_if(Kernels, [&](TargetKernel Kernel) {
-    return !canGuard(Kernel, StateChangers) ||
+    return !canGuard(Kernel, StateChangers) || Kernel.has(omphooks::Gated) ||
+           Mergers.contains(&Kernel.getFunction()) ||
            mayFailToAllocate(Kernel.getFunction(), Trapping);
   });
   if (Kernels.empty())
     return;
 
-  FunctionSet Unrepeatable = findUnrepeatable(M), Recursive;
-  for (ArrayRef<Function *> Cycle : findCallCycles(M))
-    Recursive.insert_range(Cycle);
+  FunctionSet Unrepeatable = findUnrepeatable(M);
   for (TargetKernel Target : Kernels) {
     Function &Kernel = Target.getFunction();
     inlineAccessors(Kernel, Unrepeatable, Recursive);

@@ -1,6 +1,7 @@
 // Under -fno-strict-float-cast-overflow, a conversion to an integer saturates
 // as on the host.
 //
+// REQUIRES: fp64
 // RUN: %{cc} -O2 -fno-strict-float-cast-overflow %s -o %t && %{run} %t
 
 #include "../Mapping/Inputs/Expect.h"

@@ -3,13 +3,14 @@
 // RUN: %{clang} %s -o %t && %{run} %t %t.so
 
 // The same holds under an OMPT tool, and under a `requires` directive.
+// libomp 22 tells the tool -1, which is omp_initial_device.
 // RUN: %{clang} -DTOOL %s -o %t.tool && %t.tool %t.so | FileCheck %s
 // CHECK-NOT: device
 // CHECK: child offloads
-// CHECK-NEXT: the host is device 1
+// CHECK-NEXT: the host is device {{-?1}}
 // CHECK-NEXT: device 0 is initialized
 // CHECK-NEXT: parent offloads
-// CHECK-NEXT: the host is device 1
+// CHECK-NEXT: the host is device {{-?1}}
 // CHECK-NEXT: device 0 is initialized
 // RUN: %{clang} -DSHARED_MEMORY %s -o %t.shared
 // RUN: env ZE_PORTABLE_STRICT=0 %t.shared
