@@ -67,6 +67,8 @@ FunctionSet findBarrierMergers(Module &M, const FunctionSet &Recursive) {
   // Barriers can yield too, but only in kernels with the trait Gated.
   FunctionSet Found = callersOf(
       M, {"__kmpc_critical", "__kmpc_critical_with_hint", "__kmpc_ordered",
+          "__kmpc_dispatch_fini_4", "__kmpc_dispatch_fini_4u",
+          "__kmpc_dispatch_fini_8", "__kmpc_dispatch_fini_8u",
           "__kmpc_doacross_wait", "__cxa_guard_acquire", "omp_set_lock",
           "omp_test_lock", "omp_set_nest_lock", "omp_test_nest_lock",
           "ompx_sync_block_divergent"});
