@@ -4,8 +4,10 @@
 // RUN: %{c++} -O2 -g -MD -MF %t.d %s -o %t && %{run} %t
 // RUN: not grep '#' %t.d
 // RUN: not %{clang++} -c -DOUTSIDE %s -o %t.o 2>&1 | FileCheck %s
-// RUN: not %{clang++} %{without}lambda-regions -fno-crash-diagnostics -c %s \
-// RUN:   -o %t.o 2>&1 | grep 'Stack dump'
+//
+// Without the mend clang crashes, and its crash handler sometimes hangs.
+// RUN: not timeout 30 %{clang++} %{without}lambda-regions \
+// RUN:   -fno-crash-diagnostics -c %s -o %t.o
 
 #include "../Mapping/Inputs/Expect.h"
 
