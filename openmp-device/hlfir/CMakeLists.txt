@@ -1,0 +1,10 @@
+# The mends that offload-fc makes in flang's own intermediate form.
+offload_add_layer(OffloadHLFIR
+  SOURCES
+    HLFIR.cpp
+    Maps.cpp
+    Mends.cpp
+    Scalars.cpp
+    Sections.cpp
+    Strides.cpp
+  PUBLIC deps::LLVMShared)
