@@ -26,6 +26,12 @@ find_path(CLANG_INCLUDE_DIR clang/Frontend/FrontendPluginRegistry.h
 add_library(deps::ClangHeaders INTERFACE IMPORTED)
 target_include_directories(deps::ClangHeaders INTERFACE ${CLANG_INCLUDE_DIR})
 target_link_libraries(deps::ClangHeaders INTERFACE deps::LLVMHeaders)
+# The table of clang's and flang's flags.
+find_library(CLANG_OPTIONS_LIBRARY libclangOptions.a
+  PATHS ${LLVM_LIBRARY_DIRS} NO_DEFAULT_PATH REQUIRED)
+add_library(deps::ClangOptions INTERFACE IMPORTED)
+target_include_directories(deps::ClangOptions INTERFACE ${CLANG_INCLUDE_DIR})
+target_link_libraries(deps::ClangOptions INTERFACE ${CLANG_OPTIONS_LIBRARY} deps::LLVMShared)
 
 # Without unity batches, parsing these headers would be most of each file's time.
 if(NOT CMAKE_UNITY_BUILD)

@@ -15,7 +15,8 @@ function(install_in folder run_path)
   install(TARGETS ${ARGN} DESTINATION ${folder})
 endfunction()
 
-install_in(bin $ORIGIN/../lib llvm-offload-device-info offload-cc offload-opt offload-run)
+install_in(bin $ORIGIN/../lib llvm-offload-device-info offload-cc offload-fc offload-opt
+  offload-run)
 install_in(lib $ORIGIN LLVMOffload omptarget ze_portable)
 install_in(lib $ORIGIN offload-simulator offload-relaunch)
 if(TARGET ur_adapter_offload)

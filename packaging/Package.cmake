@@ -30,10 +30,10 @@ set(CPACK_DEBIAN_PACKAGE_DEPENDS
 cmake_host_system_information(RESULT release QUERY DISTRIB_VERSION_CODENAME)
 if(release STREQUAL bookworm)
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libze1)
-  set(CPACK_DEBIAN_PACKAGE_SUGGESTS intel-opencl-icd)
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "flang-22, intel-opencl-icd")
 else()
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libze1, libze-intel-gpu1, libigc2, libigdfcl2")
-  set(CPACK_DEBIAN_PACKAGE_SUGGESTS intel-ocloc)
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "flang-22, intel-ocloc")
 endif()
 
 include(CPack)

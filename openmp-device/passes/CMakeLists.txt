@@ -1,5 +1,6 @@
-# The three groups of passes use common/, and know nothing of each other.
+# The groups of passes use common/, and know nothing of each other.
 add_subdirectory(common)
+add_subdirectory(fortran)
 add_subdirectory(legalize)
 add_subdirectory(openmp)
 add_subdirectory(program)

@@ -27,9 +27,6 @@ using namespace llvm;
 namespace offload::link {
 namespace {
 
-/// level-zero.cfg records this as the command line of each device object.
-constexpr StringLiteral Mark = "level-zero.cfg/2";
-
 bool hasMark(const Module &M, StringRef Wanted) {
   NamedMDNode *Lines = M.getNamedMetadata("llvm.commandline");
   return Lines && all_of(Lines->operands(), [&](const MDNode *Line) {
@@ -44,7 +41,7 @@ Error checkMark(const Module &Object) {
     return createStringError("'" + Source +
                              "' was compiled with an earlier release of "
                              "level-zero.cfg; compile it again");
-  if (!hasMark(Object, Mark))
+  if (!hasMark(Object, ObjectMark))
     return createStringError(
         "'" + Source +
         "' was compiled without level-zero.cfg, so clang may "

@@ -1,7 +1,11 @@
-add_executable(offload-cc CommandLine.cpp DeviceText.cpp Main.cpp Translation.cpp)
+# offload-fc uses these too. It links LLVM's shared library, and offload-cc does not.
+offload_add_layer(OffloadCompilerFlags SOURCES CommandLine.cpp Translation.cpp
+  PUBLIC deps::LLVMHeaders)
+
+add_executable(offload-cc DeviceText.cpp Main.cpp)
 target_compile_definitions(offload-cc PRIVATE OFFLOAD_CLANG="${OFFLOAD_CLANG}"
   OFFLOAD_VERSION="${PROJECT_VERSION}")
-target_link_libraries(offload-cc PRIVATE deps::LLVMObject)
+target_link_libraries(offload-cc PRIVATE OffloadCompilerFlags deps::LLVMObject)
 target_link_options(offload-cc PRIVATE LINKER:--gc-sections LINKER:--as-needed)
 add_dependencies(offload-cc device-link)
 

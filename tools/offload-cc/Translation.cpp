@@ -22,6 +22,13 @@ constexpr StringLiteral OpenMPFlags[] = {"-fopenmp",        "-fiopenmp",
                                          "-fopenmp=libomp", "-fopenmp=libgomp"};
 constexpr StringLiteral NoOpenMPFlags[] = {"-fno-openmp", "-fno-iopenmp",
                                            "-qno-openmp"};
+/// The other flags about offloading that Request reads, up to any `=`.
+constexpr StringLiteral OffloadingFlags[] = {"-fopenmp-targets",
+                                             "--offload-targets",
+                                             "--offload-arch",
+                                             "-Xopenmp-target-backend",
+                                             "-Xs",
+                                             "-qnextgen"};
 constexpr StringLiteral PreprocessOnly[] = {"-E", "-M", "-MM"};
 constexpr StringLiteral CompileOnly[] = {"-c", "-S", "-fsyntax-only", "-r"};
 
@@ -74,6 +81,8 @@ class Request {
 public:
   Error read(ArrayRef<const char *> Arguments);
   Command write(StringRef Prefix) const;
+  bool offloads() const;
+  ArrayRef<std::string> getOtherTargets() const { return OtherTargets; }
 
 private:
   Error readTargets(StringRef List);
@@ -82,7 +91,6 @@ private:
   Error readFlag(StringRef Flag);
   bool hasDeviceCodeIn(StringRef Suffix) const;
   bool linksDeviceCode() const;
-  bool offloads() const;
   bool has(StringRef Flag) const {
     return is_contained(make_first_range(Passed), Flag);
   }
@@ -192,10 +200,8 @@ Error Request::readFlag(StringRef Flag) {
 
 Error Request::read(ArrayRef<const char *> Arguments) {
   while (!Arguments.empty()) {
+    bool IsPair = classifyFlag(Arguments).NumWords == 2;
     StringRef Flag = Arguments.consume_front();
-    bool IsPair = !Arguments.empty() &&
-                  (is_contained(TakesValue, Flag) ||
-                   (Flag.starts_with("-X") && !Flag.starts_with("-Xclang=")));
     if (Error Err =
             IsPair ? readPair(Flag, Arguments.consume_front()) : readFlag(Flag))
       return Err;
@@ -298,6 +304,26 @@ Command Request::write(StringRef Prefix) const {
 }
 
 } // namespace
+
+FlagKind classifyFlag(ArrayRef<const char *> Arguments) {
+  StringRef Flag = Arguments.front();
+  bool IsPair = Arguments.size() > 1 &&
+                (is_contained(TakesValue, Flag) ||
+                 (Flag.starts_with("-X") && !Flag.starts_with("-Xclang=")));
+  return {IsPair ? 2U : 1U,
+          is_contained(OpenMPFlags, Flag) ||
+              is_contained(NoOpenMPFlags, Flag) ||
+              is_contained(OffloadingFlags, Flag.split('=').first)};
+}
+
+Expected<bool> asksForSPIRVAlone(ArrayRef<const char *> OpenMP) {
+  Request Asked;
+  if (Error Err = Asked.read(OpenMP))
+    return Err;
+  if (!Asked.getOtherTargets().empty())
+    return refuse(Asked.getOtherTargets().front());
+  return Asked.offloads();
+}
 
 Expected<Command> translate(ArrayRef<const char *> Arguments,
                             StringRef Prefix) {

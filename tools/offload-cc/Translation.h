@@ -26,6 +26,19 @@ struct Command {
 llvm::Expected<Command> translate(llvm::ArrayRef<const char *> Arguments,
                                   llvm::StringRef Prefix);
 
+/// The flag at the start of a command line.
+struct FlagKind {
+  /// 2 if the next argument is the flag's value, or else 1.
+  unsigned NumWords;
+  /// Whether it turns OpenMP on or off, or chooses its targets.
+  bool IsOpenMP;
+};
+FlagKind classifyFlag(llvm::ArrayRef<const char *> Arguments);
+
+/// Whether the flags \p OpenMP turn offloading on. Refuses any target other
+/// than SPIR-V.
+llvm::Expected<bool> asksForSPIRVAlone(llvm::ArrayRef<const char *> OpenMP);
+
 } // namespace offload::cc
 
 #endif

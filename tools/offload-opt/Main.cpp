@@ -3,6 +3,7 @@
 
 #include "CompileForCPU.h"
 #include "CompileToPTX.h"
+#include "FortranPasses.h"
 #include "LinkPasses.h"
 #include "NeutralPasses.h"
 #include "PassRunner.h"
@@ -32,6 +33,7 @@ namespace {
 SmallVector<const PassLibrary *> getLibraries() {
   SmallVector<const PassLibrary *> Libraries;
   Libraries.push_back(&offload::link::LinkPasses);
+  Libraries.push_back(&offload::link::FortranPasses);
   Libraries.push_back(&zep::compiler::NeutralPasses);
   Libraries.push_back(&zep::cpu::CPUPasses);
   Libraries.push_back(&zep::cuda::CUDAPasses);

@@ -135,17 +135,18 @@ void flattenChunks(CallInst &Start, StridedLoop Strided,
 /// Without a `dist_schedule`, clang asks for chunks of the team's size, and
 /// starts a parallel region for each chunk. No program can write that chunk
 /// size itself, so it shows that the schedule is ours to choose. \p Outlined is
-/// the kernel's only region if that has all threads, or else null.
-void chooseDistribution(TargetKernel Kernel, Function *Outlined) {
+/// the kernel's only region if that has all threads, or else null. \p Holder
+/// has the loops: the kernel's function or, in Fortran, that of a region.
+void chooseDistribution(TargetKernel Kernel, Function &Holder,
+                        Function *Outlined) {
   auto Choose = [](CallInst *Loop, omphooks::Distribution How) {
     Loop->setArgOperand(
         ScheduleArg,
         ConstantInt::get(Loop->getArgOperand(ScheduleArg)->getType(), How));
   };
-  DominatorTree Dominators(Kernel.getFunction());
+  DominatorTree Dominators(Holder);
   LoopInfo Loops(Dominators);
-  for (CallInst *Outer :
-       callsIn(Kernel.getFunction(), "__kmpc_distribute_static_init")) {
+  for (CallInst *Outer : callsIn(Holder, "__kmpc_distribute_static_init")) {
     Value *Size = Outer->getArgOperand(ChunkArg);
     if (auto *Cast = dyn_cast<CastInst>(Size))
       Size = Cast->getOperand(0);
@@ -210,10 +211,13 @@ void flattenChunkLoops(Module &M) {
 void distributeLoops(Module &M) {
   for (TargetKernel Kernel : TargetKernel::findAll(M)) {
     SmallVector<CallInst *> Regions = Kernel.getRegions();
-    chooseDistribution(
-        Kernel, Regions.size() == 1 && !Kernel.has(omphooks::PartialTeams)
-                    ? outlinedOf(*Regions[0]->getCalledFunction())
-                    : nullptr);
+    Function *Only = Regions.size() == 1 && !Kernel.has(omphooks::PartialTeams)
+                         ? outlinedOf(*Regions[0]->getCalledFunction())
+                         : nullptr;
+    chooseDistribution(Kernel, Kernel.getFunction(), Only);
+    for (CallInst *Region : Regions)
+      chooseDistribution(Kernel, *outlinedOf(*Region->getCalledFunction()),
+                         Only);
   }
 }
 

@@ -60,6 +60,12 @@ void markRuntime(Module &Runtime) {
 
 } // namespace
 
+void markObject(Module &Object) {
+  LLVMContext &Context = Object.getContext();
+  Object.getOrInsertNamedMetadata("llvm.commandline")
+      ->addOperand(MDNode::get(Context, MDString::get(Context, ObjectMark)));
+}
+
 Expected<std::unique_ptr<Module>> readBitcode(LLVMContext &Context,
                                               MemoryBufferRef File) {
   StringRef Path = File.getBufferIdentifier();

@@ -10,6 +10,12 @@
 
 namespace offload::link {
 
+/// level-zero.cfg records this as the command line of each device object.
+constexpr llvm::StringLiteral ObjectMark = "level-zero.cfg/2";
+
+/// Gives \p Object that mark, which says that the link step may take it.
+void markObject(llvm::Module &Object);
+
 /// Parses the bitcode in \p File. An error tells the user how to rebuild it.
 llvm::Expected<std::unique_ptr<llvm::Module>>
 readBitcode(llvm::LLVMContext &Context, llvm::MemoryBufferRef File);

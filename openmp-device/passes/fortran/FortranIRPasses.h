@@ -1,0 +1,30 @@
+//===- FortranIRPasses.h - Passes on flang's IR -----------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_OPENMP_DEVICE_PASSES_FORTRAN_FORTRANIRPASSES_H
+#define OFFLOAD_OPENMP_DEVICE_PASSES_FORTRAN_FORTRANIRPASSES_H
+
+#include "llvm/IR/Module.h"
+#include "llvm/Support/Error.h"
+
+namespace offload::link {
+
+// Names.cpp
+llvm::Error nameFortranKernels(llvm::Module &M, llvm::StringRef Hash);
+void orderMapNames(llvm::Module &M);
+
+// Retarget.cpp
+void retargetFortran(llvm::Module &M);
+
+// Loops.cpp
+void lowerCallbackLoops(llvm::Module &M);
+
+// Outlined.cpp
+void inlineConstructs(llvm::Module &M);
+void unpackCaptures(llvm::Module &M);
+void hoistTeamsReductions(llvm::Module &M);
+void dropLastBarriers(llvm::Module &M);
+
+} // namespace offload::link
+
+#endif

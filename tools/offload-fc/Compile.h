@@ -1,0 +1,17 @@
+//===- Compile.h - Compiles a file for host and device ----------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_TOOLS_OFFLOAD_FC_COMPILE_H
+#define OFFLOAD_TOOLS_OFFLOAD_FC_COMPILE_H
+
+#include "Flang.h"
+
+namespace offload::fc {
+
+/// Does what \p Job would, and adds the file's device code to the result.
+/// \p HasDefaultVersion is that of the Request.
+llvm::Error compile(Session &Run, const SourceJob &Job, bool HasDefaultVersion);
+
+} // namespace offload::fc
+
+#endif
