@@ -45,15 +45,16 @@ SETUPS = {
     "composite": PROFILE + "max1550 ZE_FLAT_DEVICE_HIERARCHY=COMPOSITE",
     "combined": PROFILE + "max1550 ZE_FLAT_DEVICE_HIERARCHY=COMBINED",
     "masked": PROFILE + "max1550 ZE_AFFINITY_MASK=1,2 OMP_DEFAULT_DEVICE=1",
-    "leak-checker": VALIDATION
-    + " LD_LIBRARY_PATH={new_loader} ZEL_ENABLE_BASIC_LEAK_CHECKER=1",
+    # The driver lists the leaks. The loader's own checker reports from an exit handler,
+    # which runs before a program's image is unregistered.
+    "leak-checker": VALIDATION + " LD_LIBRARY_PATH={new_loader} ZE_PORTABLE_LEAKS=1",
     "event-checker": VALIDATION
     + " LD_LIBRARY_PATH={new_loader} ZEL_ENABLE_EVENTS_CHECKER=1"
     + " ZE_PORTABLE_PROFILE=old LIBOFFLOAD_LEVEL_ZERO_COPY_THREADS=0",
 }
 # libomptarget keeps its context, queues and pools to the end, but no program.
-LEAK_REPORT = b"Check balance of create/destroy calls"
-LEAKED_PROGRAM = re.compile(rb"ze(Module|Kernel)Destroy.*LEAK")
+LEAK_REPORT = re.compile(rb"ze_portable: leaked: .*\n")
+LEAKED_PROGRAM = re.compile(rb"ze_portable: leaked: .*\d (module|kernel)")
 
 
 def environment(settings: list[str]) -> dict[str, str]:
@@ -92,13 +93,13 @@ def run(
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
     )
-    output, _, leaks = result.stdout.partition(LEAK_REPORT)
+    output = LEAK_REPORT.sub(b"", result.stdout)
     check = ["FileCheck", str(options.source), f"--check-prefixes={options.check}"]
     if result.returncode != int(options.fails):
         problem = f"ended with status {result.returncode}"
     elif b"ze_portable: strict: rule" in result.stdout:
         problem = "broke a rule of the driver"
-    elif not options.fails and LEAKED_PROGRAM.search(leaks):
+    elif not options.fails and LEAKED_PROGRAM.search(result.stdout):
         problem = "leaked a module or a kernel"
     elif re.search(rb"^Warning:", output, re.MULTILINE):
         problem = "was faulted by the loader"
