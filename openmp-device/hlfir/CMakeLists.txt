@@ -2,9 +2,12 @@
 offload_add_layer(OffloadHLFIR
   SOURCES
     HLFIR.cpp
+    Loops.cpp
+    MapNames.cpp
     Maps.cpp
     Mends.cpp
     Scalars.cpp
     Sections.cpp
     Strides.cpp
-  PUBLIC deps::LLVMShared)
+  PUBLIC deps::LLVMShared
+  PRIVATE OffloadDeviceABI)

@@ -2,5 +2,6 @@
 add_executable(offload-fc Compile.cpp Flang.cpp Main.cpp Request.cpp Session.cpp)
 target_compile_definitions(offload-fc PRIVATE OFFLOAD_VERSION="${PROJECT_VERSION}")
 target_link_libraries(offload-fc PRIVATE
-  OffloadCompilerFlags OffloadFortranPasses OffloadLinkPasses deps::ClangOptions)
+  OffloadCompilerFlags OffloadFortranPasses OffloadHLFIR OffloadLinkPasses
+  deps::ClangOptions)
 add_dependencies(offload-fc offload-cc)

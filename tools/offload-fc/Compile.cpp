@@ -1,10 +1,10 @@
 //===- Compile.cpp - Compiles a file for host and device ------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// flang runs twice for each side: from the source to HLFIR, and from there to
-// LLVM IR. Our passes then work on both modules, the device's is embedded in
-// the host's, and flang compiles that. A file without device constructs leaves
-// this route after the first step.
+// flang runs twice for each side: from the source to HLFIR, which we mend, and
+// from there to LLVM IR. Our passes then work on both modules, the device's is
+// embedded in the host's, and flang compiles that. A file without device
+// constructs leaves this route after the first step.
 //
 //===----------------------------------------------------------------------===//
 
@@ -12,11 +12,13 @@
 #include "FortranPasses.h"
 #include "LinkPasses.h"
 #include "Linking.h"
+#include "Mends.h"
 #include "PassRunner.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
+#include "llvm/IR/DebugInfo.h"
 #include "llvm/Object/OffloadBinary.h"
 #include "llvm/Support/Regex.h"
 #include "llvm/Support/xxhash.h"
@@ -53,8 +55,8 @@ void embed(const Module &Device, Module &Host) {
 /// The compilation of one source file.
 class Compilation {
 public:
-  Compilation(Session &Run, const SourceJob &Job, bool HasDefaultVersion)
-      : Run(Run), Job(Job), HasDefaultVersion(HasDefaultVersion) {}
+  Compilation(Session &Run, const Request &Asked, const SourceJob &Job)
+      : Run(Run), Asked(Asked), Job(Job) {}
 
   Error run();
 
@@ -71,8 +73,8 @@ private:
   }
 
   Session &Run;
+  const Request &Asked;
   const SourceJob &Job;
-  bool HasDefaultVersion;
   /// A copy of the standard input, if that is the source.
   std::optional<std::string> Input;
   /// The lines that earlier steps have printed.
@@ -82,7 +84,7 @@ private:
 
 Expected<Outcome> Compilation::runFlang(const Words &Command) {
   Expected<Outcome> Result = Run.capture(Command, Input);
-  if (Result && HasDefaultVersion)
+  if (Result && Asked.HasDefaultVersion)
     dropVersionWarning(Result->Messages);
   return Result;
 }
@@ -119,8 +121,10 @@ Error Compilation::runDeviceFrontEnd(StringRef Output) {
 }
 
 Error Compilation::lower(Side For, StringRef HLFIR) {
-  std::string Path = Run.getPath("lowered.mlir");
-  if (Error Err = writeFile(Path, HLFIR))
+  std::string Path = Run.getPath("mended.mlir"), Mended;
+  if (Error Err = hlfir::mend(HLFIR, Asked.SkippedMends).moveInto(Mended))
+    return Err;
+  if (Error Err = writeFile(Path, Mended))
     return Err;
   return runStep(Job.getLowering(For, Path, getBitcodePath(For)));
 }
@@ -180,6 +184,8 @@ Error Compilation::run() {
     return Err;
   if (Error Err = runPasses(Side::Device, Hash).moveInto(Device))
     return Err;
+  if (!Job.hasDebugInformation())
+    StripDebugInfo(*Host);
   link::markObject(*Device);
   embed(*Device, *Host);
   if (Error Err = writeFile(getBitcodePath(Side::Host), toBitcode(*Host)))
@@ -189,8 +195,8 @@ Error Compilation::run() {
 
 } // namespace
 
-Error compile(Session &Run, const SourceJob &Job, bool HasDefaultVersion) {
-  return Compilation(Run, Job, HasDefaultVersion).run();
+Error compile(Session &Run, const Request &Asked, const SourceJob &Job) {
+  return Compilation(Run, Asked, Job).run();
 }
 
 } // namespace offload::fc

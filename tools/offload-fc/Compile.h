@@ -5,12 +5,12 @@
 #define OFFLOAD_TOOLS_OFFLOAD_FC_COMPILE_H
 
 #include "Flang.h"
+#include "Request.h"
 
 namespace offload::fc {
 
 /// Does what \p Job would, and adds the file's device code to the result.
-/// \p HasDefaultVersion is that of the Request.
-llvm::Error compile(Session &Run, const SourceJob &Job, bool HasDefaultVersion);
+llvm::Error compile(Session &Run, const Request &Asked, const SourceJob &Job);
 
 } // namespace offload::fc
 

@@ -189,10 +189,17 @@ std::optional<SourceJob> SourceJob::match(const Words &Command) {
   return SourceJob(Command);
 }
 
+opt::InputArgList SourceJob::parse() const {
+  return parseFlags(ArrayRef(Command).slice(2).drop_back(), FC1Option);
+}
+
+bool SourceJob::hasDebugInformation() const {
+  return parse().hasArg(OPT_debug_info_kind_EQ);
+}
+
 Words SourceJob::without(ArrayRef<unsigned> Dropped) const {
   Words Kept = {Command[0], Command[1]};
-  opt::InputArgList Flags =
-      parseFlags(ArrayRef(Command).slice(2).drop_back(), FC1Option);
+  opt::InputArgList Flags = parse();
   for (const opt::Arg *Flag : Flags)
     if (none_of(Dropped,
                 [&](unsigned ID) { return Flag->getOption().matches(ID); }))
@@ -207,10 +214,14 @@ Words SourceJob::getFlags(Side For) const {
   Words Flags = without(Dropped);
   // Below -O1, flang leaves `sum`, `matmul` and the like to its runtime.
   if (For == Side::Device)
-    addWords(Flags, {"-fopenmp-is-target-device", "-nogpulib", "-O2", "-w",
-                     "-debug-info-kind=line-tables-only"});
+    addWords(Flags, {"-fopenmp-is-target-device", "-nogpulib", "-O2", "-w"});
   else
     addWords(Flags, {"--offload-targets=spirv64-intel"});
+  // Our messages name a construct's file and line.
+  if (For == Side::Device || !hasDebugInformation())
+    addWords(Flags, {"-debug-info-kind=line-tables-only"});
+  // Without this, flang refuses `private` and `firstprivate` on `target`.
+  addWords(Flags, {"-mmlir", "--enable-delayed-privatization-staging"});
   return Flags;
 }
 
@@ -224,7 +235,7 @@ Words SourceJob::getHostFrontEnd(StringRef Output) const {
 std::vector<Words> SourceJob::getDeviceFrontEnds(StringRef HostIR,
                                                  StringRef ModuleFolder,
                                                  StringRef Output) const {
-  opt::InputArgList Own = parseFlags(ArrayRef(Command).slice(2), FC1Option);
+  opt::InputArgList Own = parse();
   Words AsHost = getFlags(Side::Device);
   if (Own.hasArg(OPT_module_dir))
     addWords(AsHost, {"-I", Own.getLastArgValue(OPT_module_dir)});

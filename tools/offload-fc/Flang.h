@@ -61,6 +61,9 @@ public:
   /// The source file, which is "-" for the standard input.
   llvm::StringRef getSource() const { return Command.back(); }
 
+  /// Whether the user has asked for any.
+  bool hasDebugInformation() const;
+
   /// Compiles the source to the host's HLFIR, and writes its module files.
   Words getHostFrontEnd(llvm::StringRef Output) const;
   /// The ways to compile the source to the device's HLFIR, of which the first
@@ -77,6 +80,7 @@ public:
 private:
   explicit SourceJob(Words Command) : Command(std::move(Command)) {}
 
+  llvm::opt::InputArgList parse() const;
   /// The command without its input, and without the options \p Dropped.
   Words without(llvm::ArrayRef<unsigned> Dropped) const;
   /// The flags that both steps to the bitcode of a side share.

@@ -55,7 +55,7 @@ Error runJob(Session &Run, const Request &Asked, const Words &Command) {
   if (!Asked.Offloads)
     return Run.run(Command);
   if (std::optional<SourceJob> Job = SourceJob::match(Command))
-    return compile(Run, *Job, Asked.HasDefaultVersion);
+    return compile(Run, Asked, *Job);
   Expected<Outcome> Result = Run.capture(Command);
   if (!Result)
     return Result.takeError();

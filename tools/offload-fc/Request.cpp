@@ -37,10 +37,13 @@ Expected<Request> Request::read(ArrayRef<const char *> Arguments) {
   SmallVector<const char *> OpenMP;
   while (!Arguments.empty()) {
     auto [Count, IsOpenMP] = cc::classifyFlag(Arguments);
-    for (const char *Word : Arguments.take_front(Count))
-      if (IsOpenMP)
-        OpenMP.push_back(Word);
-      else
+    if (StringRef Name = Arguments[0];
+        Name.consume_front("-foffload-skip-mend="))
+      Asked.SkippedMends.emplace_back(Name);
+    else if (IsOpenMP)
+      append_range(OpenMP, Arguments.take_front(Count));
+    else
+      for (const char *Word : Arguments.take_front(Count))
         Asked.ForFlang.emplace_back(spellForFlang(Word));
     Arguments = Arguments.drop_front(Count);
   }

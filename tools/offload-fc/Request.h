@@ -23,6 +23,8 @@ struct Request {
   Words ForFlang;
   /// The flags that choose OpenMP and its targets, as the user wrote them.
   Words OpenMPFlags;
+  /// The mends that tests turn off.
+  Words SkippedMends;
   bool Offloads = false;
   bool HasInputs = false;
   bool Links = false;

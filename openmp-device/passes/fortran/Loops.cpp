@@ -11,7 +11,7 @@
 
 #include "FortranIRPasses.h"
 #include "IRUtils.h"
-#include "LoopClauses.h"
+#include "LoopClausesABI.h"
 
 #include "llvm/Frontend/OpenMP/OMPConstants.h"
 #include "llvm/IR/PatternMatch.h"
@@ -19,6 +19,7 @@
 
 using namespace llvm;
 using namespace PatternMatch;
+using namespace offload::loopabi;
 
 namespace offload::link {
 namespace {
@@ -66,7 +67,7 @@ private:
 
   Value *number(uint64_t N) const { return ConstantInt::get(Counter, N); }
   Value *load(Value *Variable) { return B.CreateLoad(Counter, Variable); }
-  uint64_t getConstant(LoopClause Which) const {
+  uint64_t getConstant(Clause Which) const {
     return cast<ConstantInt>(Clauses[Which])->getZExtValue();
   }
 
@@ -95,7 +96,7 @@ private:
   Type *Counter;
   bool IsSigned;
   bool IsOrdered = false;
-  std::array<Value *, NumLoopClauses> Clauses = {};
+  std::array<Value *, NumClauses> Clauses = {};
 };
 
 /// The value before the loop that \p V has in the body. It is a constant, or
@@ -112,14 +113,16 @@ Value *LoopWriter::computeOutside(Value *V) {
   return B.Insert(Copy);
 }
 
+/// The loops that flang makes of `workshare` state nothing, and get the
+/// defaults.
 void LoopWriter::readClauses() {
   Clauses.fill(B.getInt64(0));
   Clauses[ThreadSchedule] =
       B.getInt64(uint64_t(OMPScheduleType::UnorderedStaticChunked));
   Clauses[ThreadChunk] = B.getInt64(1);
-  for (CallInst *Note : callsIn(Body, LoopClausesName)) {
-    for (auto [Clause, Argument] : zip_equal(Clauses, Note->args()))
-      Clause = computeOutside(Argument);
+  for (CallInst *Note : callsIn(Body, ClausesName)) {
+    for (auto [Known, Argument] : zip_equal(Clauses, Note->args()))
+      Known = computeOutside(Argument);
     Note->eraseFromParent();
   }
 }
