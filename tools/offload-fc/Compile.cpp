@@ -110,8 +110,8 @@ Error Compilation::runStep(const Words &Command) {
 
 Error Compilation::runDeviceFrontEnd(StringRef Output) {
   Outcome Result;
-  for (const Words &Command : Job.getDeviceFrontEnds(
-           getBitcodePath(Side::Host), Run.getPath("modules"), Output)) {
+  for (const Words &Command : Job.getDeviceFrontEnds(getBitcodePath(Side::Host),
+                                                     Run.getFolder(), Output)) {
     if (Error Err = runFlang(Command).moveInto(Result))
       return Err;
     if (!Result.Status)
