@@ -84,7 +84,8 @@ function(offload_enable_openmp target)
   target_link_options(${target} ${scope} ${flags}
     LINKER:${prefix}/lib/offload-cc-anchor.o LINKER:-rpath,${prefix}/lib)
   set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS
-    ${prefix}/libexec/level-zero/spirv-link ${prefix}/lib/libomptarget-spirv.bc)
+    ${prefix}/libexec/level-zero/spirv-link ${prefix}/lib/libomptarget-spirv.bc
+    ${prefix}/lib/libc-spirv.bc)
   if(TARGET LevelZeroOffloadOpenMP)
     add_dependencies(${target} LevelZeroOffloadOpenMP)
   endif()

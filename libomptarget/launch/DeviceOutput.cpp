@@ -9,6 +9,7 @@
 
 #include "llvm/Support/MathExtras.h"
 
+#include <array>
 #include <bit>
 #include <cstdio>
 #include <cstring>
@@ -26,10 +27,14 @@ public:
   explicit RecordPrinter(StringRef Record) : Rest(Record) {}
 
   void print() {
+    Out = getStream(takeNumber());
+    // Both streams may lead to the same file, where their order must show.
+    if (Out != stdout)
+      std::fflush(stdout);
     std::string Format = takeText();
     for (const char *At = Format.c_str(); *At;) {
       size_t Plain = std::strcspn(At, "%");
-      std::fwrite(At, 1, Plain, stdout);
+      std::fwrite(At, 1, Plain, Out);
       At += Plain;
       if (*At)
         printConversion(At);
@@ -37,6 +42,17 @@ public:
   }
 
 private:
+  /// A region may also have got the host's own pointer to a stream.
+  static std::FILE *getStream(uint64_t Word) {
+    if (Word == StandardOutput || Word == uintptr_t(stdout))
+      return stdout;
+    if (Word == StandardError || Word == uintptr_t(stderr))
+      return stderr;
+    std::fflush(stdout);
+    fatal("the device can print only to stdout and stderr, but a region has "
+          "written to another stream");
+  }
+
   std::string takeText() {
     StringRef Text;
     std::tie(Text, Rest) = Rest.split('\0');
@@ -54,7 +70,7 @@ private:
     const char *Start = At++;
     Conversion Next(At);
     if (!Next.takesValue()) {
-      std::fputc('%', stdout);
+      std::fputc('%', Out);
       return;
     }
     int Width = Next.Width == Conversion::InArgument ? int(takeNumber())
@@ -64,7 +80,7 @@ private:
     auto Print = [&](const char *Length, auto Value) {
       std::string Format = std::string(Start, Next.NumFlags + 1) + "*.*" +
                            Length + Next.Specifier;
-      std::printf(Format.c_str(), Width, Precision, Value);
+      std::fprintf(Out, Format.c_str(), Width, Precision, Value);
     };
     if (Next.takesText())
       return Print("", takeText().c_str());
@@ -81,19 +97,20 @@ private:
       Print("l", SignExtend64(Word, Next.Bits));
     else if (IsOneOf("ouxXbB"))
       Print("l", Word & maxUIntN(Next.Bits));
+    else if (Next.takesLongDouble())
+      Print("L", std::bit_cast<long double>(std::array{Word, takeNumber()}));
     else if (IsOneOf("fFeEgGaA"))
-      Print("", Hi_32(Word) == Hi_32(BoxedFloat)
-                    ? std::bit_cast<float>(Lo_32(Word))
-                    : std::bit_cast<double>(Word));
+      Print("", std::bit_cast<double>(Word));
     else if (IsOneOf("c"))
       Print(Next.Bits == 64 ? "l" : "", int(Word));
     else if (IsOneOf("p"))
       Print("", std::bit_cast<void *>(Word));
     else
-      std::fwrite(Start, 1, At - Start, stdout);
+      std::fwrite(Start, 1, At - Start, Out);
   }
 
   StringRef Rest;
+  std::FILE *Out = nullptr;
 };
 
 } // namespace

@@ -29,6 +29,7 @@ struct Conversion {
       Precision = readNumber(++At, 0);
     for (; *At == 'h'; ++At)
       Bits = Bits > 16 ? 16 : 8;
+    HasCapitalL = *At == 'L';
     for (; *At == 'l' || *At == 'j' || *At == 'z' || *At == 't' || *At == 'q' ||
            *At == 'L';
          ++At)
@@ -39,6 +40,10 @@ struct Conversion {
 
   bool takesValue() const { return Specifier && Specifier != '%'; }
   bool takesText() const { return Specifier == 's' && Bits != 64; }
+  bool takesLongDouble() const {
+    char Lower = char(Specifier | ' ');
+    return HasCapitalL && (Lower == 'a' || (Lower >= 'e' && Lower <= 'g'));
+  }
 
   uint32_t NumFlags = 0;
   int32_t Width = Absent, Precision = Absent;
@@ -46,6 +51,7 @@ struct Conversion {
   uint32_t Bits = 32;
   /// The conversion's letter, or 0 if the format ends before one.
   char Specifier = 0;
+  bool HasCapitalL = false;
 
 private:
   static int32_t readNumber(const char *&At, int32_t Otherwise) {

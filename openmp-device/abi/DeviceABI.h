@@ -193,8 +193,10 @@ constexpr char IndirectCallTableName[] = "__omp_rtl_indirect_calls";
 /// first that was ever written. A record has:
 ///   1. getRecordStamp of its place, which is written last.
 ///   2. Its number of words.
-///   3. The format with its null, and then what each conversion takes: 8 bytes
-///      for each `*` and for a number, or the text of a `%s` with a null.
+///   3. The OutputStream, or whatever else the program has passed for it.
+///   4. The format with its null, and then what each conversion takes: 8 bytes
+///      for each `*` and for a number, 16 for a long double, or the text of a
+///      `%s` with a null.
 struct OutputRing {
   /// The place up to which the host has printed.
   uint64_t Printed;
@@ -227,9 +229,8 @@ constexpr uint64_t getRecordStamp(uint64_t Place) {
   return (Place + 1) * 0xd6e8feb86659fd93 ^ 0x5bd1e9955bd1e995;
 }
 
-/// The high half of a NaN whose low half is a float. A program that prints only
-/// floats thus needs no double.
-constexpr uint64_t BoxedFloat = 0x7ff4f10aULL << 32;
+/// The values of `stdout` and `stderr` on the device.
+enum OutputStream : uint64_t { StandardOutput = 1, StandardError = 2 };
 
 //===-- Errors ------------------------------------------------------------===//
 

@@ -1,9 +1,5 @@
 //===- Cxx.cpp - What C++ code leaves to its libraries --------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-//
-// A device has no exceptions, so what would throw ends the kernel.
-//
-//===----------------------------------------------------------------------===//
 
 #include "Errors.h"
 #include "Heap.h"
@@ -17,40 +13,6 @@ enum class align_val_t : size_t {};
 struct nothrow_t {};
 extern const nothrow_t nothrow;
 const nothrow_t nothrow;
-
-#define THROWS(Name)                                                           \
-  [[noreturn]] void __throw_##Name() { fail("std::%s was thrown", #Name); }
-#define THROWS_WITH_TEXT(Name)                                                 \
-  [[noreturn]] void __throw_##Name(const char *What) {                         \
-    fail("std::%s was thrown: %s", #Name, What);                               \
-  }
-THROWS(bad_alloc)
-THROWS(bad_array_new_length)
-THROWS(bad_cast)
-THROWS(bad_function_call)
-THROWS_WITH_TEXT(domain_error)
-THROWS_WITH_TEXT(invalid_argument)
-THROWS_WITH_TEXT(length_error)
-THROWS_WITH_TEXT(logic_error)
-THROWS_WITH_TEXT(out_of_range)
-THROWS_WITH_TEXT(overflow_error)
-THROWS_WITH_TEXT(range_error)
-THROWS_WITH_TEXT(runtime_error)
-THROWS_WITH_TEXT(underflow_error)
-
-/// std::__throw_out_of_range_fmt without its variable arguments, which SPIR-V
-/// cannot pass.
-[[noreturn]] void
-throwFormatted(const char *Format) asm("_ZSt24__throw_out_of_range_fmtPKcz");
-void throwFormatted(const char *Format) { __throw_out_of_range(Format); }
-
-[[noreturn]] void terminate() noexcept { fail("std::terminate was called"); }
-
-[[noreturn]] void __glibcxx_assert_fail(const char *File, int Line,
-                                        const char *Function,
-                                        const char *Condition) noexcept {
-  fail("%s:%u: %s: Assertion '%s' failed", File, Line, Function, Condition);
-}
 
 } // namespace std
 
@@ -112,9 +74,6 @@ char __dso_handle;
 }
 [[noreturn]] void __cxa_deleted_virtual() {
   fail("a deleted virtual function was called");
-}
-[[noreturn]] void __cxa_throw_bad_array_new_length() {
-  std::__throw_bad_array_new_length();
 }
 
 } // extern "C"

@@ -49,15 +49,18 @@ private:
 } // namespace
 
 [[gnu::noinline]] void omprt::failWith(const char *Format, uint64_t A,
-                                       uint64_t B, uint64_t C, uint64_t D) {
+                                       uint64_t B, uint64_t C, uint64_t D,
+                                       const char *Prefix) {
   if (OnDevice::add(Failures, 2) == 0) {
     Writer Out;
+    Out.putText(Prefix);
     for (; *Format; ++Format) {
       if (*Format != '%') {
         Out.put(*Format);
         continue;
       }
-      if (*++Format == 's')
+      Format += Format[1] == 'z' ? 2 : 1;
+      if (*Format == 's')
         Out.putText(reinterpret_cast<const char *>(A));
       else
         Out.putNumber(A);

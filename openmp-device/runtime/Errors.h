@@ -8,11 +8,11 @@
 
 namespace omprt {
 
-/// Reports a failure to the host, and traps. Each `%s` or `%u` in `Format`
-/// stands for the next of the values.
+/// Reports a failure to the host, and traps. Each `%s`, `%u` or `%zu` in
+/// `Format` stands for the next of the values. `Prefix` precedes the text.
 [[noreturn, gnu::cold]] void failWith(const char *Format, uint64_t A = 0,
                                       uint64_t B = 0, uint64_t C = 0,
-                                      uint64_t D = 0);
+                                      uint64_t D = 0, const char *Prefix = "");
 
 template <typename... Types>
 [[noreturn]] INLINE void fail(const char *Format, Types... Values) {

@@ -103,6 +103,7 @@ struct Thread {
   ompabi::LaunchEnvironment *Launch;
   void *DynamicMemory;
   uint64_t StackUsed;
+  int Errno;
 };
 static_assert(sizeof(Thread) <= omphooks::ThreadSize &&
               sizeof(Region) <= omphooks::RegionSize);

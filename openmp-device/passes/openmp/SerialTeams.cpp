@@ -71,7 +71,7 @@ bool communicates(const Instruction &I) {
 struct ThreadFacts {
   explicit ThreadFacts(Module &M)
       : Asking(callersOf(M, ThreadRoutines)),
-        Printing(callersOf(M, {"__omp_printf"})) {
+        Printing(callersOf(M, {"__omp_vfprintf"})) {
     for (Function &F : M) {
       if (F.isDeclaration() || F.hasFnAttribute(RuntimeMark))
         continue;

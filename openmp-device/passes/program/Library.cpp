@@ -20,7 +20,7 @@ constexpr std::pair<StringLiteral, StringLiteral> MathFunctions[] = {
 #include "OpenCLFunctions.def"
     {"nearbyint", "rint"}, {"scalbn", "ldexp"},  {"scalbln", "ldexp"},
     {"lrint", "rint"},     {"llrint", "rint"},   {"lround", "round"},
-    {"llround", "round"},  {"sincos", "sincos"},
+    {"llround", "round"},  {"sincos", "sincos"}, {"nexttoward", "nexttoward"},
 };
 
 /// The intrinsics behind clang's `__builtin_spirv_*`, and SPIR-V's variables.
@@ -58,7 +58,24 @@ Value *emitMath(IRBuilderBase &B, Function &F, StringRef Name) {
                                 B.getInt64(Plenty)));
     Arguments[1] = B.CreateTrunc(Exponent, B.getInt32Ty());
   }
-  if (Name == "ilogb" || F.getReturnType() == T)
+  if (Name == "nexttoward") {
+    // The direction is a long double, which the optimiser has to narrow.
+    Value *X = Arguments[0], *Goal = Arguments[1];
+    Value *Wide = B.CreateFPExt(X, Goal->getType());
+    Value *Near = B.CreateFPTrunc(Goal, T);
+    Near = B.CreateSelect(B.CreateFCmpOLT(Wide, Goal),
+                          ConstantFP::getInfinity(T), Near);
+    Near = B.CreateSelect(B.CreateFCmpOGT(Wide, Goal),
+                          ConstantFP::getInfinity(T, true), Near);
+    return callOpenCL(B, "nextafter", T, {X, Near});
+  }
+  if (Name == "ilogb") {
+    // For a NaN, OpenCL gives the largest int, and glibc the smallest.
+    return B.CreateSelect(B.CreateFCmpUNO(Arguments[0], Arguments[0]),
+                          B.getInt32(INT32_MIN),
+                          callOpenCL(B, Name, F.getReturnType(), Arguments));
+  }
+  if (F.getReturnType() == T)
     return callOpenCL(B, Name, F.getReturnType(), Arguments);
   return B.CreateFPToSI(callOpenCL(B, Name, T, Arguments), F.getReturnType());
 }

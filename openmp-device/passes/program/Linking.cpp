@@ -35,27 +35,34 @@ struct ErrorCollector final : DiagnosticHandler {
   }
 };
 
-/// The device runtime of the installation that this program belongs to.
-std::string findRuntime() {
+/// The library \p Name of the installation that this program belongs to.
+std::string findInstalled(StringRef Name) {
   std::string Self = sys::fs::getMainExecutable(nullptr, nullptr);
   StringRef Folder = sys::path::parent_path(Self);
   // offload-opt is in bin/, and the link step in libexec/level-zero/.
   StringRef Prefix = sys::path::filename(Folder) == "bin" ? "/.." : "/../..";
-  return (Folder + Prefix + "/lib/libomptarget-spirv.bc").str();
+  return (Folder + Prefix + "/lib/" + Name).str();
 }
 
 /// Lets later passes tell the code of \p Runtime from the program's.
 void markRuntime(Module &Runtime) {
-  MDNode *Mark = MDNode::get(Runtime.getContext(), {});
   for (GlobalVariable &Variable : Runtime.globals())
-    Variable.addAttribute(RuntimeMark);
-  for (Function &F : Runtime) {
+    if (!Variable.isDeclaration())
+      Variable.addAttribute(RuntimeMark);
+  for (Function &F : Runtime)
     if (!F.isDeclaration())
       F.addFnAttr(RuntimeMark);
-    for (Instruction &I : instructions(F))
-      if (I.isAtomic() || I.isVolatile())
-        I.setMetadata(RuntimeMark, Mark);
-  }
+}
+
+/// Marks the atomic and volatile accesses of the functions that markRuntime has
+/// marked, whose code must have been read by now.
+void markAccesses(Module &M) {
+  MDNode *Mark = MDNode::get(M.getContext(), {});
+  for (Function &F : M)
+    if (F.hasFnAttribute(RuntimeMark))
+      for (Instruction &I : instructions(F))
+        if (I.isAtomic() || I.isVolatile())
+          I.setMetadata(RuntimeMark, Mark);
 }
 
 } // namespace
@@ -82,14 +89,14 @@ Expected<std::unique_ptr<Module>> readBitcode(LLVMContext &Context,
   return M;
 }
 
-Error linkInto(Module &Program, std::unique_ptr<Module> Part,
-               const Twine &Name) {
+Error linkInto(Module &Program, std::unique_ptr<Module> Part, const Twine &Name,
+               unsigned Flags) {
   LLVMContext &Context = Program.getContext();
   std::unique_ptr<DiagnosticHandler> Previous = Context.getDiagnosticHandler();
   auto Collector = std::make_unique<ErrorCollector>();
   const std::string &Errors = Collector->Text;
   Context.setDiagnosticHandler(std::move(Collector));
-  Error Err = Linker::linkModules(Program, std::move(Part))
+  Error Err = Linker::linkModules(Program, std::move(Part), Flags)
                   ? createStringError("in " + Name + ": " + Errors)
                   : Error::success();
   Context.setDiagnosticHandler(std::move(Previous));
@@ -125,7 +132,8 @@ void markFastMath(Module &M) {
 /// Links the runtime at \p Path, or the installed one if that is empty. The
 /// program's own definitions replace the runtime's.
 Error linkRuntime(Module &M, StringRef Path) {
-  std::string Name = Path.empty() ? findRuntime() : Path.str();
+  std::string Name =
+      Path.empty() ? findInstalled("libomptarget-spirv.bc") : Path.str();
   ErrorOr<std::unique_ptr<MemoryBuffer>> File = MemoryBuffer::getFile(Name);
   if (!File)
     return createFileError(Name, File.getError());
@@ -144,7 +152,36 @@ Error linkRuntime(Module &M, StringRef Path) {
       F.setComdat(nullptr);
     }
   markRuntime(**Runtime);
+  markAccesses(**Runtime);
   return linkInto(M, std::move(*Runtime), "the device runtime");
+}
+
+/// Defines the undefined symbols that the device's library has. Only their code
+/// is read from the file.
+Error linkLibrary(Module &M) {
+  std::string Name = findInstalled("libc-spirv.bc");
+  ErrorOr<std::unique_ptr<MemoryBuffer>> File = MemoryBuffer::getFile(Name);
+  if (!File)
+    return createFileError(Name, File.getError());
+  Expected<std::unique_ptr<Module>> Library =
+      getOwningLazyBitcodeModule(std::move(*File), M.getContext());
+  if (!Library)
+    return createFileError(Name, Library.takeError());
+  // Some of libstdc++'s functions that throw are inline, and would end the
+  // kernel without saying why. The library's replace them.
+  for (Function &F : **Library)
+    if (Function *Own = M.getFunction(F.getName());
+        Own && Own->hasLinkOnceLinkage() && !F.isDeclaration() &&
+        F.getName().contains("__throw_")) {
+      Own->deleteBody();
+      Own->setComdat(nullptr);
+    }
+  markRuntime(**Library);
+  if (Error Err = linkInto(M, std::move(*Library), "the device's library",
+                           Linker::LinkOnlyNeeded))
+    return Err;
+  markAccesses(M);
+  return Error::success();
 }
 
 } // namespace offload::link

@@ -22,7 +22,7 @@ readBitcode(llvm::LLVMContext &Context, llvm::MemoryBufferRef File);
 
 /// Links \p Part into \p Program. An error refers to \p Part as \p Name.
 llvm::Error linkInto(llvm::Module &Program, std::unique_ptr<llvm::Module> Part,
-                     const llvm::Twine &Name);
+                     const llvm::Twine &Name, unsigned Flags = 0);
 
 } // namespace offload::link
 

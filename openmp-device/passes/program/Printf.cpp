@@ -1,12 +1,10 @@
-//===- Printf.cpp - Hands printf's arguments to the runtime ---------------===//
+//===- Printf.cpp - Keeps printing cheap, and free of double --------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "Describe.h"
-#include "DeviceABI.h"
-#include "DeviceRuntime.h"
+#include "IRUtils.h"
 #include "ProgramPasses.h"
 
-#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/PatternMatch.h"
 
@@ -15,44 +13,73 @@ using namespace PatternMatch;
 
 namespace offload::link {
 
-/// Converts an argument to 8 bytes. C's promotion of a float to double is
-/// undone, because the device may lack double; see ompabi::BoxedFloat.
-static Value *toPrintedWord(IRBuilderBase &B, Value *V) {
-  Value *Narrow = nullptr;
-  if (match(V, m_FPExt(m_Value(Narrow)))) {
-    Value *Bits =
-        B.CreateBitCast(B.CreateFPExt(Narrow, B.getFloatTy()), B.getInt32Ty());
-    return B.CreateOr(B.CreateZExt(Bits, B.getInt64Ty()), ompabi::BoxedFloat);
-  }
-  if (V->getType()->isIntegerTy())
-    return B.CreateZExtOrTrunc(V, B.getInt64Ty());
-  return V->getType()->isDoubleTy() ? B.CreateBitCast(V, B.getInt64Ty()) : V;
+/// The bits of the double that equals the float \p X, by integer arithmetic.
+static Value *promoteToBits(IRBuilderBase &B, Value *X) {
+  Value *Bits = B.CreateBitCast(X, B.getInt32Ty());
+  Value *Magnitude = B.CreateAnd(Bits, INT32_MAX);
+  auto Widen = [&](Value *V) { return B.CreateZExt(V, B.getInt64Ty()); };
+  // A subnormal float is shifted until its exponent's field is 1.
+  Value *Shift = B.CreateBinaryIntrinsic(
+      Intrinsic::usub_sat,
+      B.CreateBinaryIntrinsic(Intrinsic::ctlz, Magnitude, B.getFalse()),
+      B.getInt32(8));
+  Value *Rebias = B.CreateSelect(
+      B.CreateICmpUGE(Magnitude, B.getInt32(0xff << 23)),
+      B.getInt32(2047 - 255), B.CreateSub(B.getInt32(1023 - 127), Shift));
+  Rebias = B.CreateSelect(B.CreateIsNull(Magnitude), B.getInt32(0), Rebias);
+  // The sign, and what is to be added to the exponent.
+  Value *High =
+      B.CreateOr(B.CreateXor(Bits, Magnitude), B.CreateShl(Rebias, 20));
+  return B.CreateAdd(B.CreateShl(Widen(High), 32),
+                     B.CreateShl(Widen(B.CreateShl(Magnitude, Shift)), 29));
 }
 
-void lowerPrintf(Module &M) {
-  for (CallInst *Call : collect<CallInst>(M)) {
-    auto *Callee = dyn_cast<Function>(Call->getCalledOperand());
-    if (!Callee || !Callee->isDeclarationForLinker() ||
-        Callee->getName() != "printf" || Call->arg_empty())
-      continue;
-    Function &Caller = *Call->getFunction();
-    if (!Caller.hasFnAttribute(RuntimeMark) &&
-        !all_of(Call->users(),
-                [](User *U) { return match(U, m_ICmp(m_Value(), m_Zero())); }))
-      M.getContext().diagnose(DiagnosticInfoGeneric(
-          describe(Caller) + " uses the result of printf, which on the device "
-                             "is 0 for success and does not count characters",
-          DS_Warning));
+/// C promotes a float to double when it is a variable argument. This passes the
+/// same bits as an integer, so that a device without double can print a float.
+/// It does likewise for a constant.
+void promoteFloatArguments(Module &M) {
+  for (CallInst *Call : collect<CallInst>(M))
+    for (Use &Argument :
+         drop_begin(Call->args(), Call->getFunctionType()->getNumParams())) {
+      Value *Narrow = nullptr;
+      if (!Argument->getType()->isDoubleTy() ||
+          !match(Argument.get(),
+                 m_CombineOr(m_FPExt(m_Value(Narrow)), m_ConstantFP())))
+        continue;
+      IRBuilder<> B(Call);
+      Argument = Narrow
+                     ? promoteToBits(B, B.CreateFPExt(Narrow, B.getFloatTy()))
+                     : B.CreateBitCast(Argument, B.getInt64Ty());
+      Call->removeParamAttr(Call->getArgOperandNo(&Argument),
+                            Attribute::NoFPClass);
+    }
+}
 
-    IRBuilder<> B(&Caller.getEntryBlock().front());
-    Value *Words =
-        B.CreateAlloca(ArrayType::get(B.getInt64Ty(), Call->arg_size()));
-    B.SetInsertPoint(Call);
-    for (auto [Index, V] : enumerate(drop_begin(Call->args())))
-      B.CreateStore(toPrintedWord(B, V),
-                    B.CreateConstGEP1_64(B.getInt64Ty(), Words, Index));
-    replace(*Call,
-            callRuntime(B, "__omp_printf", {Call->getArgOperand(0), Words}));
+/// The host formats what printf prints, so the device needs the code for that
+/// only to count the characters. A call whose result is unused goes to a
+/// function of the library that does not count.
+void simplifyPrintf(Module &M) {
+  SmallSetVector<Function *, 4> Replaced;
+  for (CallInst *Call : collect<CallInst>(M)) {
+    // The runtime's calls go through a cast of the address space.
+    auto *Callee =
+        dyn_cast<Function>(Call->getCalledOperand()->stripPointerCasts());
+    if (!Callee || !Callee->isDeclarationForLinker() || !Call->use_empty() ||
+        !is_contained({"printf", "fprintf", "vprintf", "vfprintf"},
+                      Callee->getName()))
+      continue;
+    FunctionCallee Quick = M.getOrInsertFunction(
+        ("__omp_" + Callee->getName()).str(), Callee->getFunctionType());
+    Call->setCalledOperand(
+        ConstantExpr::getPointerCast(cast<Constant>(Quick.getCallee()),
+                                     Call->getCalledOperand()->getType()));
+    Replaced.insert(Callee);
+  }
+  // A declaration would have the function linked.
+  for (Function *Callee : Replaced) {
+    Callee->removeDeadConstantUsers();
+    if (Callee->use_empty())
+      Callee->eraseFromParent();
   }
 }
 

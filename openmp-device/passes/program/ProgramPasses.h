@@ -19,6 +19,7 @@ namespace offload::link {
 void prepareObject(llvm::Module &Object);
 void markFastMath(llvm::Module &M);
 llvm::Error linkRuntime(llvm::Module &M, llvm::StringRef Path);
+llvm::Error linkLibrary(llvm::Module &M);
 
 // SharedVariables.cpp
 void shareVariables(llvm::Module &M);
@@ -32,7 +33,8 @@ void flattenPointers(llvm::Module &M);
 void inlineDebugBodies(llvm::Module &M);
 
 // Printf.cpp
-void lowerPrintf(llvm::Module &M);
+void simplifyPrintf(llvm::Module &M);
+void promoteFloatArguments(llvm::Module &M);
 
 // Library.cpp
 void defineLibrary(llvm::Module &M);

@@ -13,7 +13,13 @@
 // TRAP: __builtin_trap was called
 
 // RUN: %{run} --fails --check=AT %t at
-// AT: std::out_of_range was thrown: array::at
+// AT: std::out_of_range was thrown: array::at: __n (which is 2) >= _Nm (which is 2)
+
+// RUN: %{run} --fails --check=OPTIONAL %t optional
+// OPTIONAL: std::bad_optional_access was thrown
+
+// RUN: %{run} --fails --check=VARIANT %t variant
+// VARIANT: std::bad_variant_access was thrown
 
 // RUN: %{run} --fails --check=NEW LIBOMPTARGET_HEAP_SIZE=1M %t new
 // NEW: the device heap of 1048576 bytes has no room for 2000000 bytes for new; raise LIBOMPTARGET_HEAP_SIZE
@@ -39,7 +45,9 @@
 #include <cstdio>
 #include <cstdlib>
 #include <omp.h>
+#include <optional>
 #include <string_view>
+#include <variant>
 
 int main(int Count, char **Arguments) {
   std::string_view Case = Arguments[1];
@@ -63,6 +71,13 @@ int main(int Count, char **Arguments) {
   } else if (Case == "at") {
 #pragma omp target map(Result)
     Result = std::array<int, 2>{}.at(Count);
+  } else if (Case == "optional") {
+#pragma omp target map(Result)
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access)
+    Result = (Count > 2 ? std::optional(1) : std::nullopt).value();
+  } else if (Case == "variant") {
+#pragma omp target map(Result)
+    Result = std::get<char>(std::variant<int, char>(Count));
   } else if (Case == "new") {
 #pragma omp target
     delete[] new volatile char[1000000L * Count]();

@@ -8,7 +8,10 @@
 // RUN: %{run} --fails --check=COUNT %t count
 // RUN: %{run} --fails --check=WIDE %t long
 
-// RUN: %{clang} -DRESULT %s -o %t.result 2>&1 | FileCheck %s --check-prefix=RESULT
+// Each stream gets its own text, and only these two can be written.
+// RUN: %{run} --check=BOTH %t streams
+// RUN: %{run} --check=ERRORS sh -c '%t streams >/dev/null'
+// RUN: %{run} --fails --check=INPUT %t input
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -52,6 +55,25 @@ static void crowd(int Threads) {
   // FULL: buffer of 1024 bytes was full; raise LIBOMPTARGET_PRINTF_SIZE
 }
 
+static void streams(int Two) {
+#pragma omp target
+  {
+    fputs("first\n", stdout);
+    fprintf(stderr, "error %.1f\n", 0.5F * Two);
+    fflush(stderr);
+    fwrite("written", Two, 2, stdout);
+    fputc('\n', stdout);
+    printf(" has %d\n", printf("%5d", Two));
+  }
+  // BOTH: first
+  // BOTH-NEXT: error 1.0
+  // BOTH-NEXT: {{^writ$}}
+  // BOTH-NEXT: 2 has 5
+  // ERRORS-NOT: first
+  // ERRORS: error 1.0
+  // ERRORS-NOT: writ
+}
+
 int main(int Count, char **Words) {
   if (Count == 1)
     texts(Count);
@@ -62,6 +84,13 @@ int main(int Count, char **Words) {
       crowd(5);
     // WRAP-COUNT-100: {{^<[ab]+\|[0-4]\|[ab]+>$}}
     // WRAP-NOT: lost
+  } else if (!strcmp(Words[1], "streams")) {
+    streams(Count);
+  } else if (!strcmp(Words[1], "input")) {
+    FILE *Input = stdin;
+#pragma omp target firstprivate(Input)
+    fputs("text", Input);
+    // INPUT: the device can print only to stdout and stderr
   } else if (!strcmp(Words[1], "long")) {
 #pragma omp target
     printf("%ls\n", L"wide");
@@ -71,10 +100,6 @@ int main(int Count, char **Words) {
     {
       printf("before\n");
       printf("%n", &Count);
-#ifdef RESULT
-      Count = printf("counted");
-      // RESULT: warning: the target region at line {{.*}} uses the result of printf
-#endif
     }
     // COUNT: before
     // COUNT: printf on the device has no %n

@@ -5,11 +5,11 @@
 
 target triple = "spirv64-intel"
 
-; CHECK: define {{.*}} @abs(i32 %x)
+; CHECK: define {{.*}} @omp_get_level()
 ; CHECK-NEXT: ret i32 7
-define i32 @abs(i32 %x) {
+define i32 @omp_get_level() {
   ret i32 7
 }
 
-; CHECK: define {{.*}} @labs({{.*}} [[MARKED:#[0-9]+]]
+; CHECK: define {{.*}} @omp_get_team_num({{.*}} [[MARKED:#[0-9]+]]
 ; CHECK: attributes [[MARKED]] = {{.*}} "omp.runtime"

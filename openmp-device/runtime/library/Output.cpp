@@ -9,8 +9,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Conversion.h"
-#include "Device.h"
 #include "DeviceABI.h"
+#include "Library.h"
 
 using namespace omprt;
 using namespace ompabi;
@@ -19,7 +19,14 @@ extern "C" {
 [[gnu::visibility("protected")]] OutputEnvironment __omp_rtl_output;
 }
 
+/// C's FILE. A pointer to one is only a number; see ompabi::OutputStream.
+struct File;
+
 namespace {
+
+INLINE File *standardOutput() {
+  return reinterpret_cast<File *>(StandardOutput);
+}
 
 INLINE volatile OutputRing &ring() {
   return *reinterpret_cast<OutputRing *>(__omp_rtl_output.Ring);
@@ -66,8 +73,9 @@ private:
   uint32_t Bits = 0;
 };
 
-INLINE void putRecord(RecordWriter &Out, const char *Format,
+INLINE void putRecord(RecordWriter &Out, uint64_t Stream, const char *Format,
                       const uint64_t *Arguments) {
+  Out.putNumber(Stream);
   Out.putText(Format, -1);
   for (const char *At = Format; *At;) {
     if (*At++ != '%')
@@ -85,20 +93,28 @@ INLINE void putRecord(RecordWriter &Out, const char *Format,
                   Next.Precision);
     else
       Out.putNumber(Value);
+    if (Next.takesLongDouble())
+      Out.putNumber(*Arguments++);
   }
 }
 
 } // namespace
 
-/// The link step calls this for printf. Returns 0, or -1 if there is no room.
-extern "C" [[gnu::noinline]] int __omp_printf(const char *Format,
-                                              const uint64_t *Arguments) {
+extern "C" {
+
+//===-- Printing without counting -----------------------------------------===//
+//
+// These functions return 0, or -1 if there is no room. The pass
+// omp-simplify-printf calls them where the program ignores the result.
+
+[[gnu::noinline]] int __omp_vfprintf(File *Stream, const char *Format,
+                                     va_list List) {
   auto &Counters =
       *reinterpret_cast<OutputCounters *>(__omp_rtl_output.Counters);
   // The first iteration only measures the record, and the second writes it.
   for (uint64_t Place = 0, Words = 0;;) {
     RecordWriter Out(Place + 2, Place + Words);
-    putRecord(Out, Format, Arguments);
+    putRecord(Out, reinterpret_cast<uint64_t>(Stream), Format, getWords(List));
     uint64_t End = Out.endWord();
     if (Words) {
       wordAt(Place + 1) = Words;
@@ -118,8 +134,65 @@ extern "C" [[gnu::noinline]] int __omp_printf(const char *Format,
   }
 }
 
-extern "C" int puts(const char *Text) { return printf("%s\n", Text); }
-
-extern "C" int putchar(int C) {
-  return printf("%c", C) < 0 ? -1 : (unsigned char)C;
+int __omp_vprintf(const char *Format, va_list List) {
+  return __omp_vfprintf(standardOutput(), Format, List);
 }
+int __omp_fprintf(File *Stream, const char *Format, ...) {
+  RETURN_WITH_LIST(Format, __omp_vfprintf(Stream, Format, List));
+}
+int __omp_printf(const char *Format, ...) {
+  RETURN_WITH_LIST(Format, __omp_vprintf(Format, List));
+}
+
+//===-- stdio.h -----------------------------------------------------------===//
+
+// NOLINTBEGIN(readability-identifier-naming): C names them.
+extern const uint64_t stdout = StandardOutput, stderr = StandardError;
+// NOLINTEND(readability-identifier-naming)
+
+/// To count the characters, this formats the text on the device too.
+int vfprintf(File *Stream, const char *Format, va_list List) {
+  return __omp_vfprintf(Stream, Format, List) < 0
+             ? -1
+             : vsnprintf(nullptr, 0, Format, List);
+}
+int vprintf(const char *Format, va_list List) {
+  return vfprintf(standardOutput(), Format, List);
+}
+int fprintf(File *Stream, const char *Format, ...) {
+  RETURN_WITH_LIST(Format, vfprintf(Stream, Format, List));
+}
+int printf(const char *Format, ...) {
+  RETURN_WITH_LIST(Format, vfprintf(standardOutput(), Format, List));
+}
+
+int puts(const char *Text) {
+  return __omp_printf("%s\n", Text) < 0 ? -1 : int(strlen(Text) + 1);
+}
+int fputs(const char *Text, File *Stream) {
+  return __omp_fprintf(Stream, "%s", Text) < 0 ? -1 : 1;
+}
+
+int fputc(int C, File *Stream) {
+  return __omp_fprintf(Stream, "%c", C) < 0 ? -1 : uint8_t(C);
+}
+int putc(int C, File *Stream) { return fputc(C, Stream); }
+int putchar(int C) { return fputc(C, standardOutput()); }
+
+size_t fwrite(const void *Data, size_t Size, size_t Count, File *Stream) {
+  const auto *Bytes = static_cast<const char *>(Data);
+  // Each record holds a text, and the byte after it, which may be a null.
+  for (size_t Done = 0, All = Size * Count; Done < All; ++Done) {
+    size_t Length = boundedLength(Bytes + Done, min(All - Done - 1, INT32_MAX));
+    if (__omp_fprintf(Stream, "%.*s%c", int(Length), Bytes + Done,
+                      Bytes[Done + Length]) < 0)
+      return Done / Size;
+    Done += Length;
+  }
+  return Size ? Count : 0;
+}
+
+/// The device buffers nothing, and the host flushes what it has printed.
+int fflush(File *) { return 0; }
+
+} // extern "C"

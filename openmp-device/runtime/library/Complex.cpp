@@ -7,39 +7,11 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Device.h"
-
-#define REAL_FUNCTION(Name)                                                    \
-  template <typename... Rest> INLINE float Name(float X, Rest... More) {       \
-    return __builtin_##Name##f(X, More...);                                    \
-  }                                                                            \
-  template <typename... Rest> INLINE double Name(double X, Rest... More) {     \
-    return __builtin_##Name(X, More...);                                       \
-  }
-
-namespace real {
-REAL_FUNCTION(asinh)
-REAL_FUNCTION(atan2)
-REAL_FUNCTION(copysign)
-REAL_FUNCTION(cos)
-REAL_FUNCTION(cosh)
-REAL_FUNCTION(exp)
-REAL_FUNCTION(fabs)
-REAL_FUNCTION(fmax)
-REAL_FUNCTION(fmin)
-REAL_FUNCTION(hypot)
-REAL_FUNCTION(ilogb)
-REAL_FUNCTION(ldexp)
-REAL_FUNCTION(log)
-REAL_FUNCTION(log1p)
-REAL_FUNCTION(sin)
-REAL_FUNCTION(sinh)
-REAL_FUNCTION(sqrt)
-} // namespace real
+#include "Real.h"
 
 namespace {
 
-using namespace real;
+using namespace omprt::real;
 
 template <typename T> struct Complex {
   T Re, Im;
@@ -208,6 +180,7 @@ template <typename Native> INLINE auto parts(Native Z) {
   UNARY(T, cproj##F, projectionOf(Z))                                          \
   UNARY(T, cexp##F, expOf(Z))                                                  \
   UNARY(T, clog##F, logOf(Z))                                                  \
+  UNARY(T, clog10##F, logOf(Z).scaled(T(0.43429448190325182765)))              \
   UNARY(T, csqrt##F, sqrtOf(Z))                                                \
   UNARY(T, csinh##F, sinhOf(Z))                                                \
   UNARY(T, ccosh##F, coshOf(Z))                                                \

@@ -1,0 +1,20 @@
+; Only what is undefined comes from the library, with what that needs in turn.
+; The program's own definitions win, apart from libstdc++'s inline throwers.
+; RUN: offload-opt -passes=omp-link-library -S < %s > %t
+; RUN: FileCheck %s --implicit-check-not=@strcmp --implicit-check-not='ret i32 7' < %t
+
+target triple = "spirv64-intel"
+
+; CHECK-DAG: define {{.*}} @malloc({{.*}} [[MARKED:#[0-9]+]]
+; CHECK-DAG: define {{.*}} @strdup(
+; CHECK-DAG: ret i32 8
+; CHECK-DAG: attributes [[MARKED]] = {{.*}} "omp.runtime"
+declare ptr @strdup(ptr)
+
+define i32 @abs(i32 %x) {
+  ret i32 8
+}
+
+define linkonce_odr i32 @_ZSt27__throw_bad_optional_accessv() {
+  ret i32 7
+}
