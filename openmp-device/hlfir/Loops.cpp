@@ -140,8 +140,8 @@ Error widenNests(Module &M) {
     for (Value &Variable : Body.Arguments) {
       std::string Narrow = std::exchange(Variable.Name, M.makeName());
       Variable.Type.replace(0, Type.size(), "i64");
-      Inside.line("{0} = fir.convert {1} : (i64) -> {2}", Narrow, Variable.Name,
-                  Type);
+      Inside.line("{0} = arith.trunci {1} overflow<nsw> : i64 to {2}", Narrow,
+                  Variable.Name, Type);
     }
   }
   return Error::success();

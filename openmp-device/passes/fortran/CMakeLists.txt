@@ -6,5 +6,6 @@ offload_add_layer(OffloadFortranPasses
     Names.cpp
     Outlined.cpp
     Retarget.cpp
+    Subscripts.cpp
   PUBLIC OffloadPassSupport
   PRIVATE OffloadLinkCommon)

@@ -11,13 +11,20 @@ namespace offload::link {
 
 // Names.cpp
 llvm::Error nameFortranKernels(llvm::Module &M, llvm::StringRef Hash);
+void locateConstructs(llvm::Module &M);
 void orderMapNames(llvm::Module &M);
 
 // Retarget.cpp
 void retargetFortran(llvm::Module &M);
+void passScalarsAsIntegers(llvm::Module &M);
+void alignDescriptors(llvm::Module &M);
 
 // Loops.cpp
 void lowerCallbackLoops(llvm::Module &M);
+void reorderNests(llvm::Module &M);
+
+// Subscripts.cpp
+void splitSubscripts(llvm::Function &F);
 
 // Outlined.cpp
 void inlineConstructs(llvm::Module &M);

@@ -13,6 +13,7 @@
 #include "IRUtils.h"
 #include "LoopClausesABI.h"
 
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Frontend/OpenMP/OMPConstants.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -25,6 +26,9 @@ namespace offload::link {
 namespace {
 
 using omp::OMPScheduleType;
+
+/// Metadata of the phi that counts a loop's iterations.
+constexpr StringLiteral CounterMetadata = "offload.counter";
 
 /// The first and the last iteration of a part of a loop.
 struct Iterations {
@@ -96,6 +100,7 @@ private:
   Type *Counter;
   bool IsSigned;
   bool IsOrdered = false;
+  Iterations Whole = {};
   std::array<Value *, NumClauses> Clauses = {};
 };
 
@@ -156,6 +161,12 @@ LoopBounds LoopWriter::addBounds() {
 LoopBounds LoopWriter::start(StringRef Entry, OMPScheduleType Kind,
                              Iterations All, Value *Chunk) {
   LoopBounds Own = addBounds();
+  // As in clang's code, omp-step-nests finds the whole loop in the first
+  // bounds.
+  if (All.Last != Whole.Last) {
+    B.CreateStore(Whole.First, Own.Lower);
+    B.CreateStore(Whole.Last, Own.Upper);
+  }
   B.CreateStore(All.First, Own.Lower);
   B.CreateStore(All.Last, Own.Upper);
   callEntry(withType((Entry + "_static_init").str()),
@@ -198,6 +209,7 @@ void LoopWriter::writeIterations(Iterations Own, Value *StrideVariable) {
       [&] {
         Number = B.CreatePHI(Counter, 2, "iteration");
         Number->addIncoming(Own.First, Before);
+        Number->setMetadata(CounterMetadata, MDNode::get(B.getContext(), {}));
         return B.CreateICmpULE(Number, Own.Last);
       },
       [&] {
@@ -312,8 +324,9 @@ void LoopWriter::write(bool AmongTeams, bool AmongThreads) {
   readClauses();
   Value *Count = Call.getArgOperand(CountArg);
   writeIf(B.CreateIsNotNull(Count), [&] {
-    Iterations All = {number(0), B.CreateSub(Count, number(1))};
-    AmongTeams ? shareAmongTeams(All, AmongThreads) : shareAmongThreads(All);
+    Whole = {number(0), B.CreateSub(Count, number(1))};
+    AmongTeams ? shareAmongTeams(Whole, AmongThreads)
+               : shareAmongThreads(Whole);
   });
   if (!AmongTeams && !getConstant(HasNoWait))
     callEntry("barrier", {});
@@ -330,7 +343,82 @@ void LoopWriter::write(bool AmongTeams, bool AmongThreads) {
   }
 }
 
+/// If the trip count \p Count is of a loop with bounds of 32 bits, has it show
+/// that it fits in as many.
+void narrowCount(Value *Count) {
+  auto *Choice = dyn_cast<SelectInst>(Count);
+  Value *Upper = nullptr, *Lower = nullptr;
+  if (!Choice ||
+      !match(Choice, m_Select(m_SpecificICmp(CmpInst::ICMP_SLT, m_Value(Upper),
+                                             m_Value(Lower)),
+                              m_Zero(), m_Value())) ||
+      ComputeMaxSignificantBits(Upper, Choice->getDataLayout()) > 32 ||
+      ComputeMaxSignificantBits(Lower, Choice->getDataLayout()) > 32)
+    return;
+  IRBuilder<> B(Choice->getNextNode());
+  Value *Narrow = B.CreateTrunc(Choice, B.getInt32Ty());
+  Value *Wide = B.CreateZExt(Narrow, Choice->getType());
+  Choice->replaceUsesWithIf(Wide,
+                            [&](Use &U) { return U.getUser() != Narrow; });
+}
+
+Instruction *findDivision(Value *Dividend, Instruction::BinaryOps Kind) {
+  for (User *U : Dividend->users())
+    if (Operator::getOpcode(U) == Kind && U->getOperand(0) == Dividend)
+      return cast<Instruction>(U);
+  return nullptr;
+}
+
+/// flang takes the innermost loop's iteration from \p Counter first, as the
+/// remainder of a division. clang starts with the outermost, as the quotient of
+/// a division by the size of the loops inside it.
+void reverseDivisions(PHINode &Counter) {
+  SmallVector<std::pair<Instruction *, Instruction *>> Divisions;
+  for (Value *Rest = &Counter;;) {
+    Instruction *Remainder = findDivision(Rest, Instruction::URem);
+    Instruction *Quotient = findDivision(Rest, Instruction::UDiv);
+    if (!Remainder || !Quotient)
+      break;
+    Divisions.emplace_back(Remainder, Quotient);
+    Rest = Quotient;
+  }
+  if (Divisions.empty())
+    return;
+  IRBuilder<> B(Divisions.back().second->getNextNode());
+  // Each is the size of one more loop and of those inside it.
+  SmallVector<Value *> Sizes;
+  for (Instruction *Remainder : make_first_range(Divisions))
+    Sizes.push_back(
+        Sizes.empty() ? Remainder->getOperand(1)
+                      : B.CreateNUWMul(Remainder->getOperand(1), Sizes.back()));
+
+  Value *Rest = &Counter;
+  Instruction *Digit = Divisions.back().second;
+  for (auto [Pair, Size] : reverse(zip_equal(Divisions, Sizes))) {
+    Value *Quotient = B.CreateUDiv(Rest, Size);
+    Rest = B.CreateNUWSub(Rest, B.CreateNUWMul(Quotient, Size));
+    std::exchange(Digit, Pair.first)->replaceAllUsesWith(Quotient);
+  }
+  Digit->replaceAllUsesWith(Rest);
+  for (auto [Remainder, Quotient] : reverse(Divisions)) {
+    Remainder->eraseFromParent();
+    Quotient->eraseFromParent();
+  }
+}
+
 } // namespace
+
+/// Needs the bodies of the loops inlined.
+void reorderNests(Module &M) {
+  for (BinaryOperator *Product : collect<BinaryOperator>(M))
+    if (Product->getType()->isIntegerTy(64) &&
+        match(Product, m_NUWMul(m_Value(), m_Value())))
+      for (unsigned Factor : {0, 1})
+        narrowCount(Product->getOperand(Factor));
+  for (PHINode *Counter : collect<PHINode>(M))
+    if (Counter->hasMetadata(CounterMetadata))
+      reverseDivisions(*Counter);
+}
 
 void lowerCallbackLoops(Module &M) {
   for (StringRef Takers : {"for", "distribute", "distribute_for"})

@@ -1,12 +1,14 @@
-//===- Names.cpp - Names of kernels and mapped variables ------------------===//
+//===- Names.cpp - Names of kernels, constructs and variables -------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "FortranIRPasses.h"
 #include "IRUtils.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Frontend/OpenMP/OMPIRBuilder.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/Support/Path.h"
 
 #include <map>
 
@@ -93,6 +95,26 @@ Error nameFortranKernels(Module &M, StringRef Hash) {
         !Variable.hasLocalLinkage())
       Variable.setVisibility(GlobalValue::HiddenVisibility);
   return Error::success();
+}
+
+/// flang tells the runtime no place for a target region, and the module's name
+/// for the file of any other construct. The calls' own places are right.
+void locateConstructs(Module &M) {
+  OpenMPIRBuilder Places(M);
+  Places.initialize();
+  for (CallInst *Call : collect<CallInst>(M)) {
+    const DILocation *Place = Call->getDebugLoc();
+    if (!Place || !calleeOf(Call) ||
+        !calleeOf(Call)->getName().starts_with("__tgt_target_"))
+      continue;
+    SmallString<128> Path = Place->getFilename();
+    sys::path::make_absolute(Place->getDirectory(), Path);
+    uint32_t Size = 0;
+    Constant *Text = Places.getOrCreateSrcLocStr(
+        Place->getScope()->getSubprogram()->getName(), Path, Place->getLine(),
+        Place->getColumn(), Size);
+    Call->setArgOperand(0, Places.getOrCreateIdent(Text, Size));
+  }
 }
 
 /// flang describes a mapped variable as ";file;name;line;column;;", and clang

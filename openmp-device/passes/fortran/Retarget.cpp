@@ -11,6 +11,7 @@
 #include "IRUtils.h"
 
 #include "llvm/IR/ConstantFold.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
@@ -56,7 +57,69 @@ void mergeUsedLists(Module &M) {
   }
 }
 
+/// flang stores each parameter of a kernel in a variable. It loads an address
+/// from there again, but takes the variable itself for a scalar.
+bool isScalar(const Argument &Parameter) {
+  auto *Store = Parameter.hasOneUse()
+                    ? dyn_cast<StoreInst>(Parameter.user_back())
+                    : nullptr;
+  return Store && Parameter.getType()->isPointerTy() &&
+         isa<AllocaInst>(Store->getPointerOperand()) &&
+         none_of(Store->getPointerOperand()->users(), [](const User *U) {
+           return isa<LoadInst>(U) && U->getType()->isPointerTy();
+         });
+}
+
+/// Whether \p Address is a variable that holds the descriptor of an array.
+bool isDescriptor(const Value *Address) {
+  auto *Variable = dyn_cast<AllocaInst>(Address);
+  auto *Layout =
+      Variable ? dyn_cast<StructType>(Variable->getAllocatedType()) : nullptr;
+  if (!Layout || !Layout->isLiteral())
+    return false;
+  // A derived type has a name. These are the first members of CFI_cdesc_t.
+  IRBuilder<> B(Layout->getContext());
+  Type *Start[] = {B.getPtrTy(), B.getInt64Ty(), B.getInt32Ty(), B.getInt8Ty()};
+  return Layout->elements().take_front(std::size(Start)) == ArrayRef(Start);
+}
+
 } // namespace
+
+/// flang declares all parameters of a kernel as pointers. The link step traces
+/// thread counts through integers only, and passes those more cheaply.
+void passScalarsAsIntegers(Module &M) {
+  for (Function *Old : to_vector(make_pointer_range(M))) {
+    if (!isKernel(*Old) || none_of(Old->args(), isScalar))
+      continue;
+    SmallVector<Type *> Types;
+    for (Argument &Parameter : Old->args())
+      Types.push_back(isScalar(Parameter) ? Type::getInt64Ty(M.getContext())
+                                          : Parameter.getType());
+    Function *New =
+        Function::Create(FunctionType::get(Old->getReturnType(), Types, false),
+                         Old->getLinkage());
+    M.getFunctionList().insert(Old->getIterator(), New);
+    New->takeName(Old);
+    New->copyAttributesFrom(Old);
+    New->copyMetadata(Old, 0);
+    New->splice(New->end(), Old);
+    for (auto [From, To] : zip_equal(Old->args(), New->args()))
+      for (Use &U : make_early_inc_range(From.uses()))
+        U.set(&To);
+    Old->replaceAllUsesWith(New);
+    Old->eraseFromParent();
+  }
+}
+
+/// flang copies a descriptor before each use, and gives the copy no alignment.
+/// A GPU would then read it byte by byte.
+void alignDescriptors(Module &M) {
+  for (MemCpyInst *Copy : collect<MemCpyInst>(M))
+    if (isDescriptor(Copy->getDest()) || isDescriptor(Copy->getSource())) {
+      Copy->setDestAlignment(Align::Of<uint64_t>());
+      Copy->setSourceAlignment(Align::Of<uint64_t>());
+    }
+}
 
 /// Leaves the data layout to omp-flatten-pointers.
 void retargetFortran(Module &M) {
