@@ -1,6 +1,7 @@
 //===- ControlFlow.cpp - Control flow that Intel's compiler gets right ----===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "IRUtils.h"
 #include "LegalizePasses.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
@@ -41,6 +42,38 @@ void separateCasesFromPhis(Function &F) {
     for (BasicBlock *Next : successors(Block))
       if (isa<PHINode>(Next->front()) && !Seen.insert(Next).second)
         SplitBlockPredecessors(Next, Block, "");
+  }
+}
+
+/// Intel's compiler 2.40 widens booleans to bytes as it walks through a
+/// function (PromoteSubByte.cpp). If a phi leads it to a comparison that is
+/// still ahead, it widens that one twice, and leaves poison in the comparison's
+/// other users. A branch on poison then deletes the code around it. Only the
+/// phis of a loop's header can lead ahead, so they carry integers.
+void widenLoopBooleans(Function &F) {
+  SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> BackEdges;
+  FindFunctionBackedges(F, BackEdges);
+  SmallPtrSet<const BasicBlock *, 8> Headers(from_range,
+                                             make_second_range(BackEdges));
+  SmallVector<PHINode *> Phis;
+  for (BasicBlock &Block : F)
+    for (PHINode &Phi : Block.phis())
+      if (Headers.contains(&Block) && Phi.getType()->isIntegerTy(1))
+        Phis.push_back(&Phi);
+
+  for (PHINode *Phi : Phis) {
+    IRBuilder<> B(Phi);
+    PHINode *Wide = B.CreatePHI(B.getInt32Ty(), Phi->getNumIncomingValues());
+    for (auto [Incoming, From] : zip(Phi->incoming_values(), Phi->blocks())) {
+      B.SetInsertPoint(From->getTerminator());
+      // Several edges from one block must bring the same value.
+      Wide->addIncoming(is_contained(Wide->blocks(), From)
+                            ? Wide->getIncomingValueForBlock(From)
+                            : B.CreateZExt(Incoming, B.getInt32Ty()),
+                        From);
+    }
+    B.SetInsertPoint(Phi->getParent()->getFirstNonPHIIt());
+    replace(*Phi, B.CreateIsNotNull(Wide));
   }
 }
 

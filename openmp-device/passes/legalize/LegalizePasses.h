@@ -32,6 +32,7 @@ void lowerIntrinsics(llvm::Module &M);
 // ControlFlow.cpp
 void makeReducible(llvm::Function &F, llvm::FunctionAnalysisManager &Analyses);
 void separateCasesFromPhis(llvm::Function &F);
+void widenLoopBooleans(llvm::Function &F);
 
 // Integers.cpp
 llvm::Error legalizeIntegers(llvm::Function &F);
