@@ -374,11 +374,16 @@ GROUP_LOCAL uint64_t TeamAddress;
 /// As the two above, for a variable of a guarded kernel. All threads of the
 /// team call them, and get the same memory.
 ENTRY void *__omp_rt_push_for_team(size_t Size, size_t Alignment) {
-  if (itemId() == 0)
+  if (itemId() == 0) {
+    *(volatile uint64_t *)&TeamAddress = 0;
     TeamAddress =
         reinterpret_cast<uint64_t>(__omp_rt_push_local(Size, Alignment));
+  }
   groupBarrier();
   void *Memory = reinterpret_cast<void *>(TeamAddress);
+  // Thread 0 has failed, which on Intel's GPUs does not end the others.
+  if (!Memory)
+    __builtin_trap();
   __omp_rt_sync();
   return Memory;
 }

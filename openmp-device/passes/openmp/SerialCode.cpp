@@ -41,9 +41,6 @@ constexpr unsigned SmallFunction = 64;
 /// No more functions are inlined into a kernel of this many instructions.
 constexpr unsigned InliningLimit = 5000;
 
-/// A larger variable is likely to end up on the heap.
-constexpr uint64_t MaxVariableBytes = 64 << 10;
-
 /// The functions that may change a thread's state in the runtime.
 FunctionSet findStateChangers(Module &M) {
   FunctionSet Found;
@@ -53,43 +50,9 @@ FunctionSet findStateChangers(Module &M) {
   return withCallers(std::move(Found));
 }
 
-/// Whether \p I may be part of a loop of the program's that waits for another
-/// thread.
-bool mayPoll(const Instruction &I) {
-  if (isa<LoadInst, AtomicRMWInst, AtomicCmpXchgInst>(I))
-    return (I.isAtomic() || I.isVolatile()) && !I.use_empty();
-  return isa<FenceInst>(I) || isCallTo(&I, "__kmpc_flush");
-}
-
-/// The functions whose kernels may get merged barriers, because they yield or
-/// recurse. With guards, such kernels lose stores on Intel's driver.
-FunctionSet findBarrierMergers(Module &M, const FunctionSet &Recursive) {
-  // Barriers can yield too, but only in kernels with the trait Gated.
-  FunctionSet Found = callersOf(
-      M, {"__kmpc_critical", "__kmpc_critical_with_hint", "__kmpc_ordered",
-          "__kmpc_dispatch_fini_4", "__kmpc_dispatch_fini_4u",
-          "__kmpc_dispatch_fini_8", "__kmpc_dispatch_fini_8u",
-          "__kmpc_doacross_wait", "__cxa_guard_acquire", "omp_set_lock",
-          "omp_test_lock", "omp_set_nest_lock", "omp_test_nest_lock",
-          "ompx_sync_block_divergent"});
-  Found.insert_range(Recursive);
-  for (Function &F : M)
-    if (!F.hasFnAttribute(RuntimeMark) && any_of(instructions(F), mayPoll))
-      Found.insert(&F);
-  return withCallers(std::move(Found));
-}
-
-/// Whether serial code makes an allocation that can fail. On Intel's GPUs the
-/// failing thread only returns, so the others would use an address that nobody
-/// has written, and fault before the message is complete.
-bool mayFailToAllocate(Function &Kernel, const FunctionSet &Trapping) {
-  return any_of(instructions(Kernel), [&](Instruction &I) {
-    if (auto *Slot = dyn_cast<AllocaInst>(&I)) {
-      std::optional<TypeSize> Size = Slot->getAllocationSize(I.getDataLayout());
-      return Size && *Size > MaxVariableBytes;
-    }
-    return I.getType()->isPointerTy() && Trapping.contains(calleeOf(&I));
-  });
+bool callsAny(auto &&Code, const FunctionSet &Callees) {
+  return any_of(Code,
+                [&](Instruction &I) { return Callees.contains(calleeOf(&I)); });
 }
 
 /// Whether the threads of \p Kernel keep the same state in the runtime if only
@@ -216,17 +179,40 @@ Value *broadcast(IRBuilderBase &B, Instruction &Result) {
   return B.CreateTrunc(B.CreateLoad(T, Slot), Result.getType());
 }
 
-void emitGuard(const Guard &Each, const SerialPlan &Plan) {
+/// Ends the other threads at \p B unless the main thread has come to the end of
+/// its block \p Main. On Intel's GPUs a thread that traps only returns. The
+/// others would go on without its results, and could fault or loop before it
+/// has written its message.
+void endUnlessFinished(IRBuilderBase &B, BasicBlock &Main) {
+  Constant *Finished =
+      addGroupVariable(*Main.getModule(), B.getInt32Ty(), "finished");
+  // The optimiser takes a store before a trap for dead, unless it is volatile.
+  IRBuilder<>(&Main.front())
+      .CreateStore(B.getInt32(0), Finished, /*isVolatile=*/true);
+  IRBuilder<>(Main.getTerminator()).CreateStore(B.getInt32(1), Finished);
+  Instruction *Rest = &*B.GetInsertPoint();
+  ReplaceInstWithInst(
+      SplitBlockAndInsertIfThen(
+          B.CreateIsNull(B.CreateLoad(B.getInt32Ty(), Finished)), Rest,
+          /*Unreachable=*/true),
+      ReturnInst::Create(B.getContext()));
+  B.SetInsertPoint(Rest);
+}
+
+void emitGuard(const Guard &Each, const SerialPlan &Plan,
+               const FunctionSet &Trapping) {
   Instruction *Rest = Each.Code.back()->getNextNode();
   // If the main thread does not come back, the others just end.
   bool Ends = isa<UnreachableInst>(Rest);
+  bool MayTrap = !Ends && callsAny(make_pointee_range(Each.Code), Trapping);
+  bool NeedsBarriers = Each.NeedsBarriers || MayTrap;
   IRBuilder<> B(Rest);
   if (Ends) {
     Instruction *Return = B.CreateRetVoid();
     std::exchange(Rest, Return)->eraseFromParent();
     B.SetInsertPoint(Rest);
   }
-  if (Each.NeedsBarriers)
+  if (NeedsBarriers)
     callHook(B, "sync");
   BasicBlock *Others = B.GetInsertBlock();
   Instruction *End = SplitBlockAndInsertIfThen(
@@ -235,8 +221,10 @@ void emitGuard(const Guard &Each, const SerialPlan &Plan) {
   for (Instruction *I : Each.Code)
     I->moveBefore(End->getIterator());
   B.SetInsertPoint(Rest);
-  if (Each.NeedsBarriers && !Ends)
+  if (NeedsBarriers && !Ends)
     callHook(B, "sync");
+  if (MayTrap)
+    endUnlessFinished(B, *Main);
 
   for (Instruction *I : Each.Code) {
     if (!I->isUsedOutsideOfBlock(Main))
@@ -252,7 +240,8 @@ void emitGuard(const Guard &Each, const SerialPlan &Plan) {
   }
 }
 
-void addGuards(TargetKernel Target, const FunctionSet &Unrepeatable) {
+void addGuards(TargetKernel Target, const FunctionSet &Unrepeatable,
+               const FunctionSet &Trapping) {
   Function &Kernel = Target.getFunction();
   SerialPlan Plan(Kernel, Unrepeatable);
   std::vector<Guard> Guards;
@@ -261,7 +250,7 @@ void addGuards(TargetKernel Target, const FunctionSet &Unrepeatable) {
   for (AllocaInst *Slot : Plan.getTeamVariables())
     markShared(*Slot);
   for (const Guard &Each : Guards)
-    emitGuard(Each, Plan);
+    emitGuard(Each, Plan, Trapping);
   // A region may overwrite what another thread has yet to read in serial code.
   for (CallInst *Region : Target.getRegions()) {
     IRBuilder<> B(Region);
@@ -275,26 +264,26 @@ void addGuards(TargetKernel Target, const FunctionSet &Unrepeatable) {
 void guardSerialCode(Module &M) {
   std::vector<TargetKernel> Kernels = TargetKernel::findAll(M);
   FunctionSet StateChangers = findStateChangers(M);
-  FunctionSet Trapping = callersOf(M, {"llvm.trap"});
-  FunctionSet Recursive;
-  for (ArrayRef<Function *> Cycle : findCallCycles(M))
-    Recursive.insert_range(Cycle);
-  FunctionSet Mergers = findBarrierMergers(M, Recursive);
   llvm::erase_if(Kernels, [&](TargetKernel Kernel) {
-    return !canGuard(Kernel, StateChangers) || Kernel.has(omphooks::Gated) ||
-           Mergers.contains(&Kernel.getFunction()) ||
-           mayFailToAllocate(Kernel.getFunction(), Trapping);
+    return !canGuard(Kernel, StateChangers);
   });
   if (Kernels.empty())
     return;
 
-  FunctionSet Unrepeatable = findUnrepeatable(M);
+  FunctionSet Unrepeatable = findUnrepeatable(M), Recursive;
+  FunctionSet Trapping = callersOf(M, {"llvm.trap"});
+  for (ArrayRef<Function *> Cycle : findCallCycles(M))
+    Recursive.insert_range(Cycle);
   for (TargetKernel Target : Kernels) {
     Function &Kernel = Target.getFunction();
     inlineAccessors(Kernel, Unrepeatable, Recursive);
-    Unrepeatable.insert_range(outlineSerialLoops(Kernel));
+    for (Function *Loop : outlineSerialLoops(Kernel)) {
+      Unrepeatable.insert(Loop);
+      if (callsAny(instructions(*Loop), Trapping))
+        Trapping.insert(Loop);
+    }
     tidyVariables(Kernel);
-    addGuards(Target, Unrepeatable);
+    addGuards(Target, Unrepeatable, Trapping);
   }
 }
 

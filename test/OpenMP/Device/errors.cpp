@@ -33,6 +33,9 @@
 // STACK: a thread needs 400000 bytes of stack for variables that other threads see, and has 16384; raise LIBOMPTARGET_STACK_SIZE
 // RUN: %{run} %t stack
 
+// The team's other threads must not go on without the memory.
+// RUN: %{run} --fails --check=NEW LIBOMPTARGET_HEAP_SIZE=1M %t team-new
+
 // RUN: %{run} --fails --check=DIRECTIVE %t directive
 // DIRECTIVE-DAG: OpenMP warning: careful
 // DIRECTIVE-DAG: error directive: too late
@@ -81,6 +84,16 @@ int main(int Count, char **Arguments) {
   } else if (Case == "new") {
 #pragma omp target
     delete[] new volatile char[1000000L * Count]();
+  } else if (Case == "team-new") {
+#pragma omp target map(Result)
+    for (int Round = 0; Round < Count; ++Round) {
+      char *Bytes = new char[Round ? 1000000L * Count : 100];
+#pragma omp parallel for
+      for (int I = 0; I < 100; ++I)
+        Bytes[I] = char(I);
+      Result += Bytes[Count];
+      delete[] Bytes;
+    }
   } else if (Case == "malloc") {
 #pragma omp target
     {

@@ -93,6 +93,28 @@ end:
   ret void
 }
 
+define ptr @allocate() noinline {
+  call void @llvm.trap()
+  ret ptr null
+}
+
+; On Intel's GPUs a trap ends only one thread, so the others check.
+; CHECK-LABEL: @may_trap(
+; CHECK: store volatile i32 0, {{.*}} @finished
+; CHECK-NEXT: %memory = call ptr @allocate()
+; CHECK-NEXT: store i32 1, {{.*}} @finished
+; CHECK: call void @__omp_rt_sync()
+; CHECK-NEXT: [[FINISHED:%.*]] = load i32, {{.*}} @finished
+; CHECK-NEXT: icmp eq i32 [[FINISHED]], 0
+; CHECK: ret void
+; CHECK: call void @region(
+define spir_kernel void @may_trap(ptr %global) "omp-generic" {
+  call i32 @__kmpc_target_init(ptr @Environment)
+  %memory = call ptr @allocate()
+  call void @region(i32 1, i32 -1, i32 0, ptr %global, ptr %memory)
+  ret void
+}
+
 define void @set_state() noinline {
   %state = call ptr @__omp_rt_thread()
   store i32 1, ptr %state
