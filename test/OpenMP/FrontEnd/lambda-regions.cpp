@@ -5,9 +5,11 @@
 // RUN: not grep '#' %t.d
 // RUN: not %{clang++} -c -DOUTSIDE %s -o %t.o 2>&1 | FileCheck %s
 //
-// Without the mend clang crashes, and its crash handler sometimes hangs.
-// RUN: not timeout 30 %{clang++} %{without}lambda-regions \
-// RUN:   -fno-crash-diagnostics -c %s -o %t.o
+// Without the mend clang crashes. Its crash handler sometimes hangs, but never
+// runs for a signal that is blocked.
+// RUN: not env --block-signal=SEGV,BUS,ILL %{clang++} %{without}lambda-regions \
+// RUN:   -fno-crash-diagnostics -c %s -o %t.o 2>&1 \
+// RUN:   | grep 'clang frontend command failed due to signal'
 
 #include "../Mapping/Inputs/Expect.h"
 
