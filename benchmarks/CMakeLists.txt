@@ -25,11 +25,9 @@ target_compile_definitions(benchmark-openmp PRIVATE
 add_executable(offload-bench-counts CountedKernels.cpp)
 set_target_properties(offload-bench-counts PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec)
-target_link_libraries(offload-bench-counts PRIVATE OffloadExample)
+target_link_libraries(offload-bench-counts PRIVATE OffloadExample deps::LevelZero)
 offload_enable_openmp(offload-bench-counts)
-offload_add_spirv(offload-bench-counts CountedKernels.cl
-  ${PROJECT_BINARY_DIR}/share/kernels/CountedKernels.spv
-  -mllvm -spirv-ext=+SPV_EXT_shader_atomic_float_add)
+configure_file(CountedKernels.cl ${PROJECT_BINARY_DIR}/share/kernels/ COPYONLY)
 
 # Only the comparison on an NVIDIA GPU needs the CUDA toolkit.
 find_package(CUDAToolkit QUIET)

@@ -9,6 +9,9 @@
 
 #include "Example.h"
 
+#include <level_zero/ze_api.h>
+#include <offload/OffloadExtensions.h>
+
 using example::check;
 
 // offload-bench finds a kernel by the name of its function.
@@ -94,9 +97,38 @@ void runOpenMP(Arrays &D) {
   }
 }
 
+/// Has Intel's driver compile the twins from their source, as it does for an
+/// OpenCL program. The SPIR-V of clang would run up to 37 % more instructions:
+/// clang's optimiser widens their `int` indices, and its back end drops `nsw`.
+ol_program_handle_t buildTwins(ol_device_handle_t Device) {
+  // Intel's driver takes this format, which Level Zero's headers do not name.
+  constexpr auto OpenCLSource = ze_module_format_t(3);
+  std::vector<char> Source = example::readKernelFile("CountedKernels.cl");
+  Source.push_back('\0');
+  ze_module_desc_t Description{
+      .stype = ZE_STRUCTURE_TYPE_MODULE_DESC,
+      .format = OpenCLSource,
+      .inputSize = Source.size(),
+      .pInputModule = reinterpret_cast<const uint8_t *>(Source.data()),
+      .pBuildFlags = "-cl-std=CL3.0"};
+  olx_native_device_t Native{.StructSize = sizeof(Native)};
+  check(olxGetNativeDevice(Device, &Native));
+  void *Create = nullptr;
+  check(olxGetNativeFunction(Device, "zeModuleCreate", &Create));
+  ze_module_handle_t Module = nullptr;
+  if (reinterpret_cast<decltype(&zeModuleCreate)>(Create)(
+          static_cast<ze_context_handle_t>(Native.Context),
+          static_cast<ze_device_handle_t>(Native.Device), &Description, &Module,
+          nullptr) != ZE_RESULT_SUCCESS)
+    example::fail("the driver cannot compile OpenCL C; only Intel's does");
+  ol_program_handle_t Program = nullptr;
+  check(olxImportProgram(Device, Module, OLX_OWNERSHIP_TRANSFER, &Program));
+  return Program;
+}
+
 void runTwins(Arrays &OnHost) {
   example::Session S;
-  ol_program_handle_t Program = S.loadProgram("CountedKernels.spv");
+  ol_program_handle_t Program = buildTwins(S.Device);
   void *Memory = nullptr;
   check(olMemAlloc(S.Device, OL_ALLOC_TYPE_DEVICE, sizeof(Arrays), &Memory));
   check(olMemcpy(S.Queue, Memory, S.Device, &OnHost, S.Host, sizeof(Arrays)));
@@ -121,12 +153,14 @@ void runTwins(Arrays &OnHost) {
   Launch("rows", {Rows, 1, 1}, Team, D->Scaled, D->X, D->Y, Rows, Count / Rows);
   Launch("matvec", {Rows, 1, 1}, Team, D->Product, D->X, D->Y, Rows,
          Count / Rows);
-  Launch("stencil", {1, Side / 2, 1}, {Side, 2, 1}, D->Smoothed, D->X, Side);
+  Launch("stencil", {1, (Side - 2) / 2, 1}, {Side, 2, 1}, D->Smoothed, D->X,
+         Side);
   Launch("histogram", All, Team, D->Bins, D->Values, Count);
 
   check(olMemcpy(S.Queue, &OnHost, S.Host, Memory, S.Device, sizeof(Arrays)));
   check(olSyncQueue(S.Queue));
   check(olMemFree(Memory));
+  check(olDestroyProgram(Program));
 }
 
 } // namespace
