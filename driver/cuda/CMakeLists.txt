@@ -2,5 +2,6 @@
 add_library(ZePortablePTXImage INTERFACE)
 target_include_directories(ZePortablePTXImage INTERFACE include)
 
+add_subdirectory(math)
 add_subdirectory(codegen)
 add_subdirectory(runtime)

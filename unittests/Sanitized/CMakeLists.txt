@@ -22,13 +22,13 @@ offload_sanitized_archive(asan ZePortablePrograms)
 add_executable(ze-portable-compiler-asan EXCLUDE_FROM_ALL
   $<TARGET_OBJECTS:ze-portable-compiler> $<TARGET_OBJECTS:ZePortableCPUCodeGen>
   $<TARGET_OBJECTS:ZePortableCUDACodeGen>)
-target_link_libraries(ze-portable-compiler-asan PRIVATE ZePortablePrograms-asan-code)
+target_link_libraries(ze-portable-compiler-asan PRIVATE ZePortablePrograms-asan-code
+  ZePortableCUDAMath)
 target_link_options(ze-portable-compiler-asan PRIVATE -fsanitize=address,undefined
   LINKER:--build-id)
 set_target_properties(ze-portable-compiler-asan PROPERTIES
   OUTPUT_NAME ze-portable-compiler LINKER_LANGUAGE CXX
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/asan/libexec/level-zero)
-configure_file(${OFFLOAD_LIBCLC} ${PROJECT_BINARY_DIR}/asan/lib COPYONLY)
 add_dependencies(sanitized ze-portable-compiler ze-portable-compiler-asan)
 
 add_library(FuzzedReader MODULE EXCLUDE_FROM_ALL FuzzedReader.cpp)

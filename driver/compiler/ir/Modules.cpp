@@ -7,7 +7,6 @@
 
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Bitcode/BitcodeReader.h"
-#include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Linker/Linker.h"
 #include "llvm/Target/TargetMachine.h"
@@ -64,29 +63,6 @@ Error linkLibrary(Module &M, MemoryBufferRef Bitcode) {
 StringRef getMathName(const Function &F) {
   StringRef Name = F.getName();
   return Name.consume_front(MathPrefix) ? Name.rsplit('_').first : "";
-}
-
-void replaceMathFunction(Function &F, Function &Implementation) {
-  assert(F.getFunctionType() == Implementation.getFunctionType() &&
-         "the implementation has the signature of the function");
-  // Attributes on the calls would hide what is known of the implementation.
-  for (User *Call : F.users())
-    cast<CallInst>(Call)->setAttributes({});
-  F.replaceAllUsesWith(&Implementation);
-  F.eraseFromParent();
-}
-
-void bindMathFunction(Function &F, StringRef Symbol) {
-  auto *Callee =
-      cast<Function>(F.getParent()
-                         ->getOrInsertFunction(Symbol, F.getFunctionType())
-                         .getCallee());
-  // No kernel can read errno, so the only effect is lgamma_r's second result.
-  Callee->setMemoryEffects(MemoryEffects::argMemOnly(
-      getMathName(F) == "lgamma_r" ? ModRefInfo::Mod : ModRefInfo::NoModRef));
-  Callee->setDoesNotThrow();
-  Callee->setWillReturn();
-  replaceMathFunction(F, *Callee);
 }
 
 } // namespace zep::compiler

@@ -35,12 +35,6 @@ llvm::Error linkLibrary(llvm::Module &M, llvm::MemoryBufferRef Bitcode);
 /// name, such as "sin" or "native_sin". Otherwise the result is empty.
 llvm::StringRef getMathName(const llvm::Function &F);
 
-/// Replaces the mathematical function \p F by \p Implementation, and erases it.
-void replaceMathFunction(llvm::Function &F, llvm::Function &Implementation);
-
-/// Does the same with a library's function \p Symbol, which it declares.
-void bindMathFunction(llvm::Function &F, llvm::StringRef Symbol);
-
 } // namespace zep::compiler
 
 #endif

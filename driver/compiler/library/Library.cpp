@@ -9,7 +9,6 @@
 
 #include "DevicePrintf.h"
 #include "Images.h"
-#include "Libclc.h"
 #include "Math.h"
 
 using namespace zep::compiler::device;
@@ -57,19 +56,12 @@ EXPORT(native_sin, base::native_sin, ONE, (X))
 EXPORT(native_tan, nativeTan, ONE, (X))
 EXPORT(pown, pown, WITH_INT, (X, N))
 EXPORT(powr, powr, TWO, (X, Y))
-EXPORT_AS(float, _f32, quick_pow, quickPow, TWO, (X, Y))
-EXPORT_AS(float, _f32, quick_tanh, quickTanh, ONE, (X))
 EXPORT(remainder, remainder, TWO, (X, Y))
 EXPORT(remquo, remquo, TWO_AND_OUTPUT, (X, Y, N))
 EXPORT(rootn, rootn, WITH_INT, (X, N))
 EXPORT(sinpi, sinpi, ONE, (X))
 EXPORT(tanpi, tanpi, ONE, (X))
 EXPORT(tgamma, tgamma, ONE, (X))
-
-#define MEND_1(Name) EXPORT(mended_##Name, mended::Name, ONE, (X))
-#define MEND_2(Name) EXPORT(mended_##Name, mended::Name, TWO, (X, Y))
-#define MEND(Name, Operands) MEND_##Operands(Name)
-#include "MathFunctions.def"
 
 // NOLINTBEGIN(readability-identifier-naming)
 extern "C" [[gnu::noinline]] int

@@ -1,4 +1,4 @@
-//===- Math.h - What libm or libclc lacks, or gets wrong --------*- C++ -*-===//
+//===- Math.h - The mathematics that all back ends share --------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 // OpenCL's mathematical functions for `float` and `double`, with OpenCL's edge
@@ -20,7 +20,7 @@ namespace base {
 #define MATH(Name, Operands)                                                   \
   float Name(PARAMETERS_##Operands(float)) asm("zep_math_" #Name "_f32");      \
   double Name(PARAMETERS_##Operands(double)) asm("zep_math_" #Name "_f64");
-#define NATIVE(Name, Intrinsic)                                                \
+#define NATIVE(Name)                                                           \
   float native_##Name(float) asm("zep_math_native_" #Name "_f32");             \
   inline double native_##Name(double X) { return Name(X); }
 #include "MathFunctions.def"
@@ -219,15 +219,25 @@ template <typename T> T lgammaSigned(T X, int *Sign) {
   T Y = base::lgammaSigned(X, Sign);
   if (X <= 0 && X == floor(X))
     *Sign = 0;
-  // libclc's lgamma is wrong for negative numbers that are tiny or infinite.
-  if (abs(X) < T(0x1p-60))
-    return -base::log(abs(X));
-  return abs(X) == Infinity<T> ? abs(X) : Y;
+  return Y;
 }
 
 template <typename T> T lgamma(T X) {
   int Sign = 0;
   return lgammaSigned(X, &Sign);
+}
+
+/// Returns what Stirling's formula lacks of lgamma(1 / Inverse). \p Inverse is
+/// at most 0.1.
+template <typename T> T sumStirlingSeries(T Inverse) {
+  constexpr T Terms[] = {-3617.0 / 122400, 1.0 / 156,   -691.0 / 360360,
+                         1.0 / 1188,       -1.0 / 1680, 1.0 / 1260,
+                         -1.0 / 360,       1.0 / 12};
+  T Sum = 0;
+#pragma unroll
+  for (T Term : Terms)
+    Sum = Sum * (Inverse * Inverse) + Term;
+  return Sum * Inverse;
 }
 
 /// Computes Gamma(X) for X > 0 as the result times \p Factor, since the product
@@ -240,19 +250,14 @@ inline double splitGamma(double X, double &Factor) {
     Divisor *= Z;
     Z = X + ++Steps;
   }
-  double Lost = X - (Z - Steps), W = 1 / (Z * Z), Series = 0;
-  constexpr double Terms[] = {-3617.0 / 122400, 1.0 / 156,   -691.0 / 360360,
-                              1.0 / 1188,       -1.0 / 1680, 1.0 / 1260,
-                              -1.0 / 360,       1.0 / 12};
-  for (double Term : Terms)
-    Series = Series * W + Term;
+  double Lost = X - (Z - Steps);
   constexpr double RootOfTwoPi = 2.50662827463100050242;
   Factor = base::pow(Z, (Z - 0.5) / 2);
   return Factor * base::exp(-Z) * RootOfTwoPi *
-         base::exp(Series / Z + Lost * base::log(Z)) / Divisor;
+         base::exp(sumStirlingSeries(1 / Z) + Lost * base::log(Z)) / Divisor;
 }
 
-/// libclc computes tgamma as exp(lgamma), which errs by hundreds of ulp.
+/// This does not use exp(lgamma(X)), which errs by hundreds of ulp.
 template <typename T> T tgamma(T Argument) {
   double X = Argument, Factor = 0;
   if (!(abs(X) >= 0x1p-60))
@@ -286,24 +291,6 @@ template <typename T> T nativePowr(T X, T Y) {
 }
 template <typename T> T nativeTan(T X) {
   return base::native_sin(X) / base::native_cos(X);
-}
-
-// These two stand in for pow and tanh under fast mathematics.
-
-/// Unlike powr, it takes a negative \p X with a whole \p Y, and 0 to the power
-/// 0.
-template <typename T> T quickPow(T X, T Y) {
-  T Size = Y == 0 ? 1 : nativePowr(abs(X), Y);
-  if (!(X < 0))
-    return Size;
-  return floor(Y) != Y ? NaN<T> : floor(Y / 2) != Y / 2 ? -Size : Size;
-}
-
-/// Near 0 the quotient would lose its digits, so the series takes over.
-template <typename T> T quickTanh(T X) {
-  T Square = X * X, Decay = nativeExp(-2 * abs(X));
-  T Series = X + X * Square * (Square * T(2.0 / 15) - T(1.0 / 3));
-  return abs(X) < T(0.125) ? Series : withSign((1 - Decay) / (1 + Decay), X);
 }
 
 } // namespace zep::compiler::device

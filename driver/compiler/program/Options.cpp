@@ -30,7 +30,9 @@ constexpr FlagRow Flags[] = {
     {"no-signed-zeros", &BuildOptions::NoSignedZeros},
     {"unsafe-math-optimizations", &BuildOptions::UnsafeMath},
     {"unsafe-math-optimizations", &BuildOptions::NoSignedZeros},
+    {"unsafe-math-optimizations", &BuildOptions::FlushDenormals},
     {"fast-relaxed-math", &BuildOptions::FiniteMath},
+    {"fast-relaxed-math", &BuildOptions::FlushDenormals},
     {"fast-relaxed-math", &BuildOptions::NoSignedZeros},
     {"fast-relaxed-math", &BuildOptions::UnsafeMath},
 };

@@ -37,7 +37,7 @@ constexpr IntrinsicRow Intrinsics[] = {
     {Trunc, Intrinsic::trunc, 1},
 };
 
-/// A function comes from libm or libclc, or else from our device library.
+/// A function comes from the back end, or else from our device library.
 constexpr StringLiteral Libm = MathPrefix, Ours = LibraryPrefix;
 
 struct CallRow {

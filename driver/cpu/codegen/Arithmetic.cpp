@@ -17,14 +17,33 @@ static std::string getLibmName(StringRef Name, bool IsFloat) {
   return Name.str() + (IsFloat ? "f" : "");
 }
 
+/// Replaces \p F by libm's function \p Name, and erases it.
+static void bindToLibm(Function &F, StringRef Name) {
+  auto *Callee =
+      cast<Function>(F.getParent()
+                         ->getOrInsertFunction(
+                             getLibmName(Name, F.getReturnType()->isFloatTy()),
+                             F.getFunctionType())
+                         .getCallee());
+  // No kernel can read errno, so the only effect is lgamma_r's second result.
+  Callee->setMemoryEffects(MemoryEffects::argMemOnly(
+      Name == "lgamma_r" ? ModRefInfo::Mod : ModRefInfo::NoModRef));
+  Callee->setDoesNotThrow();
+  Callee->setWillReturn();
+  // Attributes on the calls would hide what is known of the callee.
+  for (User *Call : F.users())
+    cast<CallInst>(Call)->setAttributes({});
+  F.replaceAllUsesWith(Callee);
+  F.eraseFromParent();
+}
+
 void bindLibm(Module &M) {
   for (Function &F : make_early_inc_range(M)) {
     StringRef Name = compiler::getMathName(F);
     // A CPU has no approximate instructions for the native functions.
     Name.consume_front("native_");
     if (!Name.empty())
-      compiler::bindMathFunction(
-          F, getLibmName(Name, F.getReturnType()->isFloatTy()));
+      bindToLibm(F, Name);
   }
 }
 

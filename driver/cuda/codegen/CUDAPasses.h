@@ -24,32 +24,24 @@ inline bool isPTXEntry(const llvm::Function &F) {
 /// Returns the variable that stands for the start of dynamic shared memory.
 llvm::GlobalVariable *getDynamicShared(llvm::Module &M);
 
-// Mathematics (Libclc.cpp).
+// Mathematics (Mathematics.cpp).
 
 /// cuda-approximate-math: redirects each call of a `float` function that has
-/// the flag `afn` to a form of the device library that is built on approximate
-/// instructions. OpenCL's bounds for -cl-fast-relaxed-math allow these forms.
+/// the flag `afn` to a form that is built on approximate instructions.
+/// OpenCL's bounds for -cl-fast-relaxed-math allow these forms.
 void approximateMath(llvm::Module &M);
 
-/// cuda-wrap-libclc: renames each function whose edge cases libclc gets wrong
-/// to its wrapper in the device library, for link-device-library to define.
-void wrapLibclc(llvm::Module &M);
-
-/// cuda-bind-libclc: replaces the functions of MathFunctions.def by libclc's,
-/// and the native ones by approximate instructions.
-void bindLibclc(llvm::Module &M);
-
-/// cuda-link-libclc: links the functions of libclc that \p M calls.
-llvm::Error linkLibclc(llvm::Module &M);
-
-/// cuda-move-tables: moves the tables that are only indexed and read from
-/// constant to global memory. Constant memory serves one address at a time, and
-/// the lanes of a warp mostly want different entries.
-void moveTables(llvm::Module &M);
+/// cuda-link-math: links the functions of driver/cuda/math that \p M calls.
+llvm::Error linkMath(llvm::Module &M);
 
 /// cuda-flush-denormals: lets `float` arithmetic flush denormals to zero, as
 /// the build option -cl-denorms-are-zero allows.
-void flushDenormals(llvm::Function &F);
+void flushDenormals(llvm::Module &M);
+
+/// cuda-pool-constants: loads the `double` constants of sums and products from
+/// constant memory. ptxas keeps such a value in a register across a loop, but
+/// builds an immediate one anew for each use, with two more instructions.
+void poolConstants(llvm::Module &M);
 
 // Before optimisation.
 

@@ -322,6 +322,12 @@ void check(const FloatRow &Row) {
 
 } // namespace
 
+void verifyFloatResults(std::string_view Name, Type T, const Case &C) {
+  const FloatRow *Row = std::ranges::find(FloatRows, Name, &FloatRow::Name);
+  ASSERT_NE(Row, std::end(FloatRows));
+  verify(*Row, T, C);
+}
+
 void addFloatRows(std::vector<Row> &Rows) {
   for (const FloatRow &Row : FloatRows)
     Rows.push_back({Row.Name, [&] { check(Row); }});

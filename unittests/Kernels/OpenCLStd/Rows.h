@@ -24,6 +24,10 @@ void addFloatRows(std::vector<Row> &Rows);
 void addIntegerRows(std::vector<Row> &Rows);
 void addVectorRows(std::vector<Row> &Rows);
 
+/// Checks the results in \p C, whose inputs have the type \p T, against the
+/// floating-point instruction \p Name and its bound.
+void verifyFloatResults(std::string_view Name, Type T, const Case &C);
+
 /// The Case::Body that applies an instruction to the first \p Count inputs.
 inline std::string callOf(const std::string &Name, size_t Count) {
   return "$r = OpExtInst $R %std " + Name +
