@@ -79,10 +79,8 @@ function(offload_enable_openmp target)
   if(type MATCHES "STATIC|OBJECT")
     set(scope INTERFACE)
   endif()
-  # clang ignores device code in archives unless an object has some too. Our run
-  # path must stand before any that leads to LLVM's own libomptarget.
-  target_link_options(${target} ${scope} ${flags}
-    LINKER:${prefix}/lib/offload-cc-anchor.o LINKER:-rpath,${prefix}/lib)
+  # Our run path must stand before any that leads to LLVM's own libomptarget.
+  target_link_options(${target} ${scope} ${flags} LINKER:-rpath,${prefix}/lib)
   set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS
     ${prefix}/libexec/level-zero/spirv-link ${prefix}/lib/libomptarget-spirv.bc
     ${prefix}/lib/libc-spirv.bc)

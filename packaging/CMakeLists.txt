@@ -10,7 +10,7 @@ add_dependencies(LevelZeroOffloadAPI ze_portable ze-portable-compiler)
 
 add_custom_target(LevelZeroOffloadOpenMP)
 add_dependencies(LevelZeroOffloadOpenMP
-  LevelZeroOffloadAPI omptarget device-link offload-cc-anchor)
+  LevelZeroOffloadAPI omptarget device-link OffloadFrontEnd)
 
 if(OFFLOAD_INSTALL)
   include(Install.cmake)

@@ -22,13 +22,14 @@ install_in(lib $ORIGIN offload-simulator offload-relaunch)
 if(TARGET ur_adapter_offload)
   install_in(lib $ORIGIN ur_adapter_offload)
 endif()
-install_in(libexec/level-zero $ORIGIN/../../lib ze-portable-compiler device-link OffloadFrontEnd)
+install_in(libexec/level-zero $ORIGIN/../../lib ze-portable-compiler device-link
+  linker-wrapper OffloadFrontEnd)
 
 set(built ${PROJECT_BINARY_DIR})
 install(PROGRAMS ${built}/bin/offload-c++ ${built}/bin/offload-get-intel-driver
   DESTINATION bin)
 install(FILES ${built}/lib/libomptarget-spirv.bc ${built}/lib/libc-spirv.bc
-  ${built}/lib/offload-cc-anchor.o  DESTINATION lib)
+  DESTINATION lib)
 install(FILES ${built}/share/level-zero.cfg DESTINATION share)
 
 set(source ${PROJECT_SOURCE_DIR})

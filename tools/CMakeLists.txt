@@ -1,6 +1,7 @@
 add_subdirectory(device-info)
 add_subdirectory(device-link)
 add_subdirectory(get-intel-driver)
+add_subdirectory(linker-wrapper)
 add_subdirectory(offload-cc)
 add_subdirectory(offload-fc)
 add_subdirectory(offload-opt)

@@ -3,6 +3,7 @@
 
 #include "HostABI.h"
 
+#include "LibraryABI.h"
 #include "Report.h"
 
 #include "llvm/Frontend/Offloading/Utility.h"
@@ -14,6 +15,8 @@ namespace omptarget {
 
 static OffloadEntry::KindTy classifyEntry(const offloading::EntryTy &Entry) {
   using Flags = OffloadEntriesInfoManager;
+  if (Entry.Flags & ompabi::IdentityEntryFlag)
+    return OffloadEntry::Identity;
   if (Entry.Flags & Flags::OMPTargetGlobalRegisterRequires)
     return OffloadEntry::Requirements;
   if (Entry.Flags & Flags::OMPTargetGlobalVarEntryIndirectVTable)

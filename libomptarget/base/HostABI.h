@@ -44,6 +44,8 @@ struct OffloadEntry {
     VariableReference,
     IndirectFunction,
     VTable,
+    /// No symbol: `Name` is the identity of a library's exported device code.
+    Identity,
     /// No symbol: `Data` has the flags of the `requires` directives.
     Requirements
   };

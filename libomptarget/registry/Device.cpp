@@ -48,10 +48,12 @@ void Device::loadScheduled(int NumDevices) {
       Next->Source = std::move(Scheduled.front());
       Scheduled.erase(Scheduled.begin());
     }
-    auto FindShared = [&](Program::SharedKey Key) { return findShared(Key); };
-    Next->Failure = toString(Program::load(Next->Source, Target, Services,
-                                           Number, NumDevices, FindShared)
-                                 .moveInto(Next->Loaded));
+    auto Variable = [&](Program::SharedKey Key) { return findShared(Key); };
+    auto Exporter = [&](StringRef Identity) { return findExporter(Identity); };
+    Next->Failure =
+        toString(Program::load(Next->Source, Target, Services, Number,
+                               NumDevices, {Variable, Exporter})
+                     .moveInto(Next->Loaded));
     publish(std::move(Next));
   }
 }
@@ -73,6 +75,17 @@ Device::findShared(Program::SharedKey Key) {
   if (!Copy.Owner)
     Copy.Owner = First->Loaded;
   return Copy;
+}
+
+std::shared_ptr<const Library> Device::findExporter(StringRef Identity) {
+  ScopedLock Lock(Mutex);
+  for (const std::unique_ptr<Image> &Next : Images)
+    if (Next->Source->Identity == Identity)
+      return Next->Source;
+  for (const std::shared_ptr<const Library> &Next : Scheduled)
+    if (Next->Identity == Identity)
+      return Next;
+  return nullptr;
 }
 
 /// Maps a `declare target` variable, unless an earlier image has.

@@ -76,6 +76,8 @@ private:
   Error getFirstFailure() EXCLUDES(Mutex);
   std::optional<Program::SharedVariable> findShared(Program::SharedKey Key)
       EXCLUDES(Mutex);
+  std::shared_ptr<const Library> findExporter(StringRef Identity)
+      EXCLUDES(Mutex);
   void publish(std::unique_ptr<Image> New) EXCLUDES(Mutex);
   void declareVariable(const Program::Variable &Variable) REQUIRES(Table.Mutex);
   void removeVariables(const Image &Removed) REQUIRES(Mutex);

@@ -71,6 +71,9 @@ Library::Library(const BinaryDescriptor &Registered) : Key(&Registered) {
       return AddTo(IndirectFunctions);
     case OffloadEntry::VTable:
       return AddTo(VTables);
+    case OffloadEntry::Identity:
+      Identity = Entry.Name;
+      return;
     case OffloadEntry::Requirements:
       Requirements |= Entry.Data;
     }

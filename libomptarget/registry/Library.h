@@ -51,6 +51,8 @@ struct Library {
   Range Extent = {};
   /// The library's position in the dynamic linker's search order.
   unsigned Rank = 0;
+  /// Empty unless the library exports device code; see LibraryABI.h.
+  std::string Identity;
   std::vector<std::string> Images;
   std::vector<Symbol> Kernels, Variables;
   /// An image has a variable of each of these names, which points to the

@@ -87,13 +87,18 @@ Error Program::bindVariables() {
     Expected<char *> Address = findVariable(Host.Name, Host.Size);
     if (!Address)
       return Address.takeError();
-    if (!*Address)
-      continue;
-    Variables.push_back({&Host, *Address});
-    if (Host.Referent && Source->Requirements & RequiresSharedMemory)
-      if (Error Err = write(*Address, &Host.Referent, sizeof(Host.Referent)))
-        return Err;
+    if (*Address)
+      Variables.push_back({&Host, *Address});
   }
+  return Error::success();
+}
+
+Error Program::pointReferencesToHost() {
+  if (Source->Requirements & RequiresSharedMemory)
+    for (auto [Host, Address] : Variables)
+      if (Host->Referent)
+        if (Error Err = write(Address, &Host->Referent, sizeof(Host->Referent)))
+          return Err;
   return Error::success();
 }
 
@@ -158,7 +163,11 @@ Error Program::initialize(int NumDevices, SharedFinder FindShared) {
     return Err;
   if (Error Err = bindVariables())
     return Err;
+  if (Error Err = findExporters(FindShared))
+    return Err;
   if (Error Err = shareVariables(FindShared))
+    return Err;
+  if (Error Err = pointReferencesToHost())
     return Err;
   if (Error Err = writeIfPresent<HostObject>(HostObjectName, [&] {
         return HostObject{uintptr_t(Source->Extent.Begin),

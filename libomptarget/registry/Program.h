@@ -22,8 +22,10 @@ public:
     char *Device;
   };
 
-  /// A variable's host address, and 1 for its C++ guard or 0 for itself.
-  using SharedKey = std::pair<char *, unsigned>;
+  /// A variable's host address, and 1 for its C++ guard or 0 for itself. For a
+  /// variable that the host cannot find, these are the address of its library,
+  /// and the same number plus an even hash of its name.
+  using SharedKey = std::pair<char *, uint64_t>;
   /// A variable that other images may define too, and the copy that this image
   /// uses.
   struct SharedVariable {
@@ -32,9 +34,13 @@ public:
     /// Keeps the image with that copy loaded. Null if the copy is this image's.
     std::shared_ptr<Program> Owner;
   };
-  /// Returns the copy of a variable that the loaded images use, if any does.
-  using SharedFinder =
-      llvm::function_ref<std::optional<SharedVariable>(SharedKey)>;
+  /// What a load needs to know of the device's other images.
+  struct SharedFinder {
+    /// Returns the copy of a variable that the loaded images use, if any does.
+    llvm::function_ref<std::optional<SharedVariable>(SharedKey)> Variable;
+    /// Returns the library with an identity, loaded or not, or null.
+    llvm::function_ref<std::shared_ptr<const Library>(StringRef)> Exporter;
+  };
 
   /// Builds an image of \p Source, sets the variables of its device runtime,
   /// and runs its constructors.
@@ -86,8 +92,11 @@ private:
   std::string explainOmitted(StringRef Name) const;
   Error checkSomeKernelRuns();
   Error bindVariables();
-  /// Defined in SharedVariables.cpp.
+  /// These three are defined in SharedVariables.cpp.
+  Expected<std::string> readText(const char *Name);
+  Error findExporters(SharedFinder FindShared);
   Error shareVariables(SharedFinder FindShared);
+  Error pointReferencesToHost();
   Expected<ompabi::IndirectCallTable> makeIndirectCallTable();
   Error initialize(int NumDevices, SharedFinder FindShared);
   /// Runs a kernel of the device runtime, if the image has it. \p Purpose names
@@ -98,6 +107,8 @@ private:
   OffloadDevice &Target;
   DeviceServices &Services;
   int DeviceNum;
+  /// The libraries from which the image has imported code.
+  std::vector<std::shared_ptr<const Library>> Exporters;
   Buffer IndirectCalls;
   offload::OwnedProgram Handle;
   std::vector<LazyKernel> Kernels;

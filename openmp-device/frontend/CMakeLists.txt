@@ -29,10 +29,12 @@ add_library(OffloadFrontEnd MODULE
   PointerFlow.cpp
   PointerGraph.cpp
   PointerUses.cpp
+  PreprocessedInput.cpp
   Prototypes.cpp
   Reductions.cpp
   RegionAllocators.cpp
   Sections.cpp
+  StandardInput.cpp
   StaticVariables.cpp
   TypeNames.cpp
   UpdateSyntax.cpp

@@ -196,6 +196,9 @@ class Action final : public PluginASTAction {
       return false;
     for (StringRef Argument : Arguments) {
       StringRef Name = Argument;
+      // PreprocessedInput.cpp reads these.
+      if (Name.starts_with("preprocessed="))
+        continue;
       if (!Name.consume_front("skip=") ||
           llvm::none_of(AllMends,
                         [&](const MendRow &Row) { return Row.Name == Name; }))

@@ -4,19 +4,24 @@
 #include "Compile.h"
 #include "Describe.h"
 #include "DeviceABI.h"
+#include "Exports.h"
 #include "IRUtils.h"
+#include "LibraryABI.h"
 #include "LinkPasses.h"
 #include "Linking.h"
 #include "PassRunner.h"
+#include "Resolver.h"
 #include "SPIRVForms.h"
 #include "SPIRVWriter.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/AsmParser/Parser.h"
+#include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
-#include "llvm/Object/ELF.h"
 #include "llvm/Support/BLAKE3.h"
 #include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/WithColor.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
@@ -60,51 +65,140 @@ void printWarning(const DiagnosticInfo *Info, void *) {
   warn(Message);
 }
 
-Error addObject(Module &Program, MemoryBufferRef File,
-                passes::PassRunner &Runner) {
+std::string writeBitcode(const Module &M) {
+  std::string Bytes;
+  raw_string_ostream Stream(Bytes);
+  WriteBitcodeToFile(M, Stream);
+  return Bytes;
+}
+
+/// Joins the files of a link into one module.
+class ProgramBuilder {
+public:
+  ProgramBuilder(Module &Program, const Inputs &Files,
+                 passes::PassRunner &Runner)
+      : Program(Program), Files(Files), Runner(Runner) {}
+
+  /// Returns the shared libraries from which it has imported code.
+  Expected<std::vector<std::string>> run();
+
+private:
+  Expected<std::unique_ptr<Module>> read(MemoryBufferRef File,
+                                         StringRef Passes);
+  Error link(std::unique_ptr<Module> Object);
+  Error findWrappers(MemoryBufferRef File);
+
+  Module &Program;
+  const Inputs &Files;
+  passes::PassRunner &Runner;
+  /// The symbols of --wrap that have a wrapper on the device.
+  SmallVector<std::string> Wrapped;
+};
+
+Expected<std::unique_ptr<Module>> ProgramBuilder::read(MemoryBufferRef File,
+                                                       StringRef Passes) {
   std::unique_ptr<Module> Object;
   if (Error Err = readBitcode(Program.getContext(), File).moveInto(Object))
     return Err;
+  if (Object->getSourceFileName().empty())
+    Object->setSourceFileName(File.getBufferIdentifier());
   if (Error Err = checkMark(*Object))
     return Err;
-  if (Error Err = Runner.run(*Object, "omp-prepare-object"))
+  if (Error Err = Runner.run(*Object, Passes))
     return Err;
+  return Object;
+}
+
+Error ProgramBuilder::link(std::unique_ptr<Module> Object) {
+  if (!Wrapped.empty())
+    if (Error Err =
+            Runner.run(*Object, "omp-wrap-symbols<" + join(Wrapped, ";") + ">"))
+      return Err;
+  SmallVector<StringRef> Duplicates;
+  if (Files.AllowsDuplicates)
+    for (const GlobalValue &Symbol : Object->global_values())
+      if (GlobalValue *First = Program.getNamedValue(Symbol.getName());
+          First && First->isStrongDefinitionForLinker() &&
+          First->hasExternalLinkage() && Symbol.hasExternalLinkage())
+        Duplicates.push_back(Symbol.getName());
+  if (!Duplicates.empty())
+    if (Error Err = Runner.run(*Object, "omp-yield-definitions<" +
+                                            join(Duplicates, ";") + ">"))
+      return Err;
   std::string Name = "'" + Object->getSourceFileName() + "'";
   return linkInto(Program, std::move(Object), Name);
 }
 
-/// Whether \p File is a linked image, in the ELF container that clang puts
-/// around our output. The result of `-r` holds one, which it registers by
-/// itself.
-bool isLinkedImage(MemoryBufferRef File) {
-  Expected<object::ELF64LEFile> Image =
-      object::ELF64LEFile::create(File.getBuffer());
-  if (!Image) {
-    consumeError(Image.takeError());
-    return false;
-  }
-  return Image->getHeader().checkMagic() &&
-         Image->getHeader().e_machine == ELF::EM_INTELGT;
+Error ProgramBuilder::findWrappers(MemoryBufferRef File) {
+  if (Files.Wrapped.empty())
+    return Error::success();
+  LLVMContext Context;
+  Expected<std::unique_ptr<Module>> Object = readSymbols(Context, File);
+  if (!Object)
+    return Object.takeError();
+  for (const std::string &Name : Files.Wrapped)
+    if (Function *Wrapper = (*Object)->getFunction("__wrap_" + Name);
+        Wrapper && !Wrapper->isDeclaration() && !is_contained(Wrapped, Name))
+      Wrapped.push_back(Name);
+  return Error::success();
 }
 
-Error addObjects(Module &Program, ArrayRef<std::string> Paths,
-                 passes::PassRunner &Runner) {
+Expected<std::vector<std::string>> ProgramBuilder::run() {
+  std::vector<std::unique_ptr<MemoryBuffer>> Objects;
   std::set<BLAKE3Result<>> Seen;
-  for (const std::string &Path : Paths) {
-    ErrorOr<std::unique_ptr<MemoryBuffer>> File = MemoryBuffer::getFile(Path);
+  for (const std::string &Path : Files.Objects) {
+    Expected<std::unique_ptr<MemoryBuffer>> File = readInput(Path);
     if (!File)
-      return createFileError(Path, File.getError());
-    if (isLinkedImage(**File))
-      continue;
-    // clang passes an archive's members each time that the archive is named,
-    // but the host's linker takes a member only once.
+      return File.takeError();
+    // The host's linker judges whether an object may be there twice.
     if (!Seen.insert(BLAKE3::hash(arrayRefFromStringRef((*File)->getBuffer())))
              .second)
       continue;
-    if (Error Err = addObject(Program, **File, Runner))
+    if (Error Err = findWrappers(**File))
+      return Err;
+    Objects.push_back(std::move(*File));
+  }
+  for (const std::unique_ptr<MemoryBuffer> &File : Objects) {
+    std::unique_ptr<Module> Object;
+    if (Error Err = read(*File, "omp-prepare-object").moveInto(Object))
+      return Err;
+    if (Error Err = link(std::move(Object)))
       return Err;
   }
-  return Error::success();
+  auto Read = [&](MemoryBufferRef File) {
+    return read(File, "omp-prepare-object,omp-drop-kernels,globaldce");
+  };
+  auto Link = [&](std::unique_ptr<Module> Code) {
+    return link(std::move(Code));
+  };
+  return resolveSymbols(Program, Files.Candidates, {Read, Link});
+}
+
+/// Returns the contents of the ExportSection of the shared library \p Program,
+/// and prepares \p Program to share its variables with the importers. Does
+/// neither if the library has no device symbol to offer.
+Expected<std::string> makeExports(Module &Program, passes::PassRunner &Runner) {
+  if (none_of(Program.global_values(), isOffered))
+    return "";
+  auto Write = [&](const Twine &Passes) -> Expected<std::string> {
+    std::unique_ptr<Module> Copy = CloneModule(Program);
+    if (Error Err =
+            Runner.run(*Copy, ("omp-drop-kernels,globaldce" + Passes).str()))
+      return Err;
+    return writeBitcode(*Copy);
+  };
+  std::string Bitcode;
+  if (Error Err = Write("").moveInto(Bitcode))
+    return Err;
+  std::string Identity = toHex(
+      BLAKE3::hash<ompabi::IdentityLength / 2>(arrayRefFromStringRef(Bitcode)),
+      /*LowerCase=*/true);
+  if (Error Err = Runner.run(Program, "omp-mark-library<" + Identity + ">"))
+    return Err;
+  if (Error Err =
+          Write(",omp-export-library<" + Identity + ">").moveInto(Bitcode))
+    return Err;
+  return Identity + Bitcode;
 }
 
 /// Adds \p M as a variant. If it has atomic additions of floats, which some
@@ -123,22 +217,40 @@ Error addVariants(Module &M, passes::PassRunner &Runner, Compiled &Result) {
 
 } // namespace
 
+Expected<std::unique_ptr<MemoryBuffer>> readInput(const std::string &Path) {
+  ErrorOr<std::unique_ptr<MemoryBuffer>> File = MemoryBuffer::getFile(Path);
+  if (!File)
+    return createFileError(Path, File.getError());
+  if (!(*File)->getBuffer().starts_with("; ModuleID"))
+    return std::move(*File);
+  LLVMContext Context;
+  SMDiagnostic Failure;
+  std::unique_ptr<Module> M = parseAssembly(**File, Failure, Context);
+  if (!M)
+    return createFileError(Path, createStringError(Failure.getMessage()));
+  return MemoryBuffer::getMemBufferCopy(writeBitcode(*M), Path);
+}
+
 void warn(const Twine &Message) {
   WithColor::warning(errs(), "spirv-link") << Message << '\n';
 }
 
-Expected<Compiled> compile(ArrayRef<std::string> Objects, StringRef Pipeline) {
+Expected<Compiled> compile(const Inputs &Files, StringRef Pipeline) {
   LLVMContext Context;
   Context.setDiscardValueNames(true);
   Context.setDiagnosticHandlerCallBack(printWarning);
   passes::PassRunner Runner("link", {&LinkPasses});
   Module Program("", Context);
-  if (Error Err = addObjects(Program, Objects, Runner))
+  Compiled Result;
+  if (Error Err =
+          ProgramBuilder(Program, Files, Runner).run().moveInto(Result.Imports))
     return Err;
+  if (Files.IsLibrary)
+    if (Error Err = makeExports(Program, Runner).moveInto(Result.Exports))
+      return Err;
   if (Error Err = Runner.run(Program, Pipeline))
     return Err;
 
-  Compiled Result;
   Result.FastMath = Program.getNamedMetadata(FastMathMetadata);
   std::unique_ptr<Module> WithoutDouble = CloneModule(Program);
   if (Error Err = addVariants(Program, Runner, Result))

@@ -6,11 +6,24 @@
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/Error.h"
+#include "llvm/Support/MemoryBuffer.h"
 
 #include <string>
 #include <vector>
 
 namespace offload::link {
+
+struct Inputs {
+  /// The bitcode of the objects that the host's link takes.
+  std::vector<std::string> Objects;
+  /// Files that serve only for undefined symbols; see resolveSymbols.
+  std::vector<std::string> Candidates;
+  /// The values of the host linker's --wrap.
+  std::vector<std::string> Wrapped;
+  bool AllowsDuplicates = false;
+  /// Whether the result is a shared library.
+  bool IsLibrary = false;
+};
 
 struct Compiled {
   /// Variants of the program in SPIR-V, the best first. The plugin loads the
@@ -23,12 +36,21 @@ struct Compiled {
   std::vector<std::string> NeedDouble;
   /// Whether all of the program's own arithmetic is fast-math.
   bool FastMath = false;
+  /// The shared libraries from which the program has imported code.
+  std::vector<std::string> Imports;
+  /// What a shared library offers to later links, if anything; see
+  /// LibraryABI.h.
+  std::string Exports;
 };
 
-/// Links the bitcode files \p Objects with the device runtime, and lowers them
+/// Links \p Files with the device runtime, and lowers them
 /// with the passes \p Pipeline.
-llvm::Expected<Compiled> compile(llvm::ArrayRef<std::string> Objects,
-                                 llvm::StringRef Pipeline);
+llvm::Expected<Compiled> compile(const Inputs &Files, llvm::StringRef Pipeline);
+
+/// Reads a file of the link. Under -S, clang embeds device code as text, which
+/// this turns into bitcode.
+llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+readInput(const std::string &Path);
 
 /// Prints a warning of the link step.
 void warn(const llvm::Twine &Message);

@@ -41,6 +41,22 @@ cl::opt<std::string>
              cl::desc("For debugging: run these passes in place of omp-link"),
              cl::value_desc("a,b,..."), cl::cat(Category));
 
+// tools/linker-wrapper passes these. Each list is a file of paths, each with a
+// final null.
+cl::opt<std::string> CandidateList(
+    "candidates", cl::Hidden,
+    cl::desc("The list of files that may define undefined symbols"));
+cl::opt<std::string> ImportList(
+    "list-imports", cl::Hidden,
+    cl::desc("Write the list of libraries that code was imported from"));
+cl::opt<std::string>
+    ExportFile("write-exports", cl::Hidden,
+               cl::desc("Link a shared library, and write its exports"));
+cl::list<std::string> Wrapped("wrap", cl::Hidden,
+                              cl::desc("As for the host's linker"));
+cl::opt<bool> AllowsDuplicates("allow-multiple-definition", cl::Hidden,
+                               cl::desc("As for the host's linker"));
+
 Error writeFile(const Twine &Path, StringRef Bytes) {
   return writeToOutput(Path.str(), [&](raw_ostream &Stream) {
     Stream << Bytes;
@@ -120,6 +136,34 @@ std::string bundle(ArrayRef<std::string> Images) {
   return All;
 }
 
+/// Compiles the files that the options name, and writes the files that
+/// tools/linker-wrapper has asked for.
+Expected<offload::link::Compiled> compileInputs() {
+  offload::link::Inputs Files{
+      Objects, {}, Wrapped, AllowsDuplicates, !ExportFile.empty()};
+  std::string List;
+  if (!CandidateList.empty())
+    if (Error Err = readFile(CandidateList).moveInto(List))
+      return Err;
+  for (StringRef Path : split(List, '\0'))
+    if (!Path.empty())
+      Files.Candidates.emplace_back(Path);
+
+  offload::link::Compiled Device;
+  if (Error Err = offload::link::compile(Files, Pipeline).moveInto(Device))
+    return Err;
+  List.clear();
+  for (const std::string &Path : Device.Imports)
+    List += Path + '\0';
+  if (!ImportList.empty())
+    if (Error Err = writeFile(ImportList, List))
+      return Err;
+  if (!ExportFile.empty())
+    if (Error Err = writeFile(ExportFile, Device.Exports))
+      return Err;
+  return Device;
+}
+
 Error link(const char *Program) {
   std::string Self = sys::fs::getMainExecutable(Program, &Category);
   if (StringRef(Self).contains(':'))
@@ -127,8 +171,7 @@ Error link(const char *Program) {
         "the program could not find its libraries, because a run path ends at "
         "the ':' in '" +
         Self + "'; move the installation to a path without one");
-  Expected<offload::link::Compiled> Device =
-      offload::link::compile(Objects, Pipeline);
+  Expected<offload::link::Compiled> Device = compileInputs();
   if (!Device)
     return Device.takeError();
   if (!SavePrefix.empty())

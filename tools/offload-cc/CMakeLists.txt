@@ -7,17 +7,7 @@ target_compile_definitions(offload-cc PRIVATE OFFLOAD_CLANG="${OFFLOAD_CLANG}"
   OFFLOAD_VERSION="${PROJECT_VERSION}")
 target_link_libraries(offload-cc PRIVATE OffloadCompilerFlags deps::LLVMObject)
 target_link_options(offload-cc PRIVATE LINKER:--gc-sections LINKER:--as-needed)
-add_dependencies(offload-cc device-link)
-
-# An object with empty device code, which makes clang look for more in archives.
-set(config ${PROJECT_BINARY_DIR}/share/level-zero.cfg)
-set(anchor ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/offload-cc-anchor.o)
-add_custom_command(OUTPUT ${anchor}
-  COMMAND ${OFFLOAD_CLANG} --config=${config} -fPIC
-    -xc -c /dev/null -o ${anchor}
-  DEPENDS ${config} OffloadFrontEnd VERBATIM)
-add_custom_target(offload-cc-anchor DEPENDS ${anchor})
-add_dependencies(offload-cc offload-cc-anchor)
+add_dependencies(offload-cc device-link OffloadFrontEnd)
 
 # The name tells the program which language it compiles.
 add_custom_command(TARGET offload-cc POST_BUILD

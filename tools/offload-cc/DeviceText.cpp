@@ -85,20 +85,31 @@ Expected<Words> getCPUMacros(const std::string &Clang, const Words &CPUFlags) {
   return Flags;
 }
 
+bool testsDevice(StringRef Path) {
+  ErrorOr<std::unique_ptr<MemoryBuffer>> File = MemoryBuffer::getFile(Path);
+  return File && (*File)->getBuffer().contains("__SPIR");
+}
+
 /// Returns a line marker for each file of the preprocessed \p Text, and one
 /// with a hash of its code.
 std::string summarize(StringRef Text) {
   SetVector<StringRef> Files;
   std::string Code, Summary;
-  for (StringRef Line : split(Text, '\n'))
-    if (!Line.starts_with("# "))
+  for (StringRef Line : split(Text, '\n')) {
+    if (!Line.starts_with("# ")) {
       Code += (Line + "\n").str();
-    else if (StringRef File = Line.slice(Line.find('"'), Line.rfind('"') + 1);
-             !File.starts_with("\"<") && Files.insert(File))
-      Summary +=
-          ("# 1 " + File +
-           (Line.ends_with(" 3") || Line.ends_with(" 3 4") ? " 3\n" : "\n"))
-              .str();
+      continue;
+    }
+    StringRef File = Line.slice(Line.find('"'), Line.rfind('"') + 1);
+    if (File.starts_with("\"<") || !Files.insert(File))
+      continue;
+    bool IsSystem = Line.ends_with(" 3") || Line.ends_with(" 3 4");
+    Summary += ("# 1 " + File + (IsSystem ? " 3" : "")).str();
+    if (StringRef Path = File.trim('"');
+        !IsSystem && sys::fs::is_regular_file(Path) && testsDevice(Path))
+      Summary += (DeviceDiffersMarker + Path + ">\"").str();
+    Summary += '\n';
+  }
   return Summary + "# 1 \"<device code " + utohexstr(xxh3_64bits(Code)) +
          ">\"\n";
 }

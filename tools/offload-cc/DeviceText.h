@@ -11,6 +11,11 @@
 
 namespace offload::cc {
 
+/// Starts a line marker in the output of -E. The rest names a file whose text
+/// may differ for the device, because it mentions a macro such as __SPIRV__.
+constexpr llvm::StringLiteral DeviceDiffersMarker =
+    "\n# 1 \"<tests the device: ";
+
 /// Runs \p Command, which writes the host's preprocessed text to \p Output, and
 /// returns its status. Then appends line markers that name the files which the
 /// device's pass reads, and a hash of the device's text. ccache needs them, as

@@ -2,13 +2,18 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Translation.h"
+#include "DeviceText.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Object/OffloadBinary.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Process.h"
+
+#include <map>
 
 using namespace llvm;
 
@@ -35,7 +40,10 @@ constexpr StringLiteral CompileOnly[] = {"-c", "-S", "-fsyntax-only", "-r"};
 /// Flags whose value is the next argument, and could be mistaken for a flag or
 /// an input. Each flag that begins with -X has such a value too.
 constexpr StringLiteral TakesValue[] = {
-    "-o", "-L", "-l", "-mllvm", "-MF", "-MT", "-include", "-MQ", "-x"};
+    "-o",       "-L",      "-l",         "-mllvm",   "-MF",         "-MT",
+    "-include", "-MQ",     "-x",         "-D",       "-U",          "-I",
+    "-isystem", "-iquote", "-idirafter", "-imacros", "-isysroot",   "--sysroot",
+    "-target",  "-u",      "-z",         "-B",       "-include-pch"};
 
 /// The prefixes of flags that instrument or harden code in ways that a device
 /// cannot run.
@@ -66,9 +74,26 @@ bool holdsDeviceCode(const Twine &Path) {
       MemoryBuffer::getFile(Path, false, /*RequiresNullTerminator=*/false);
   // The linker reports a file that is missing or damaged.
   SmallVector<object::OffloadFile> Found;
-  if (File)
+  if (File &&
+      identify_magic((*File)->getBuffer()) != file_magic::elf_shared_object)
     consumeError(object::extractOffloadBinaries(**File, Found));
   return !Found.empty();
+}
+
+/// Refuses the output of -E if it lacks the text that the device would see.
+Error checkPreprocessed(StringRef Path) {
+  // clang reports a file that is missing, and must be the one to read a pipe.
+  if (!sys::fs::is_regular_file(Path))
+    return Error::success();
+  ErrorOr<std::unique_ptr<MemoryBuffer>> File = MemoryBuffer::getFile(Path);
+  StringRef Rest =
+      File ? (*File)->getBuffer().split(DeviceDiffersMarker).second : "";
+  if (Rest.empty())
+    return Error::success();
+  return createStringError(
+      "'" + Path + "' has only the host's text, but '" +
+      Rest.split(">\"\n").first +
+      "' tests a macro of the device; compile the source file instead");
 }
 
 bool isHeader(StringRef Path) {
@@ -89,7 +114,8 @@ private:
   Error readArchitectures(StringRef List);
   Error readPair(StringRef Flag, StringRef Value);
   Error readFlag(StringRef Flag);
-  bool hasDeviceCodeIn(StringRef Suffix) const;
+  void readLinkerWord(StringRef Word);
+  Error compilePreprocessedAsSource();
   bool linksDeviceCode() const;
   bool has(StringRef Flag) const {
     return is_contained(make_first_range(Passed), Flag);
@@ -100,7 +126,9 @@ private:
   std::vector<std::pair<std::string, bool>> Passed;
   SmallVector<std::string> Architectures, OtherTargets;
   SmallVector<StringRef> Inputs, Libraries, LibraryFolders;
-  StringRef Output = "-";
+  /// The -x that is in force for each file in Passed, by the file's index.
+  std::map<size_t, StringRef> Languages;
+  StringRef Output = "-", Language = "none";
   std::optional<bool> OpenMP;
   bool NamesSPIRV = false, Preprocesses = false, Links = true;
   bool Precompiles = false;
@@ -141,6 +169,15 @@ Error Request::readArchitectures(StringRef List) {
   return Error::success();
 }
 
+void Request::readLinkerWord(StringRef Word) {
+  if (Word.consume_front("-L"))
+    LibraryFolders.push_back(Word);
+  else if (Word.consume_front("-l"))
+    Libraries.push_back(Word);
+  else
+    Inputs.push_back(Word);
+}
+
 Error Request::readPair(StringRef Flag, StringRef Value) {
   auto [Name, Target] = Flag.split('=');
   if (Name == "-Xs" || Name == "-Xopenmp-target-backend") {
@@ -159,7 +196,10 @@ Error Request::readPair(StringRef Flag, StringRef Value) {
   else if (Flag == "-o")
     Output = Value;
   else if (Flag == "-x")
-    Precompiles |= Value.ends_with("-header");
+    Language = Value;
+  else if (Flag == "-Xlinker")
+    readLinkerWord(Value);
+  Precompiles |= Language.ends_with("-header");
   Passed.emplace_back(
       isSPIRV(Target) ? (Name + "=" + Triple).str() : Flag.str(), false);
   Passed.emplace_back(Value, false);
@@ -183,15 +223,20 @@ Error Request::readFlag(StringRef Flag) {
 
   Preprocesses |= is_contained(PreprocessOnly, Flag);
   Links &= !Preprocesses && !is_contained(CompileOnly, Flag);
-  Precompiles |= Flag.starts_with("-x") && Flag.ends_with("-header");
-  if (Rest.consume_front("-L"))
-    LibraryFolders.push_back(Rest);
-  else if (Rest.consume_front("-l"))
-    Libraries.push_back(Rest);
-  else if (!Rest.starts_with("-obj") && Rest.consume_front("-o"))
+  if (Rest.starts_with("-L") || Rest.starts_with("-l")) {
+    readLinkerWord(Rest);
+  } else if (Rest.consume_front("-Wl,")) {
+    for (StringRef Word : split(Rest, ','))
+      readLinkerWord(Word);
+  } else if (Rest.consume_front("-x")) {
+    Language = Rest;
+  } else if (!Rest.starts_with("-obj") && Rest.consume_front("-o")) {
     Output = Rest;
-  else if (Rest.consume_front("-Wl,") || !Rest.starts_with("-") || Rest == "-")
-    append_range(Inputs, split(Rest, ','));
+  } else if (!Rest.starts_with("-") || Rest == "-") {
+    Inputs.push_back(Rest);
+    Languages[Passed.size()] = Language;
+  }
+  Precompiles |= Language.ends_with("-header");
   Passed.emplace_back(Flag, any_of(HostOnly, [&](StringRef Start) {
                         return Flag.starts_with(Start);
                       }));
@@ -211,8 +256,11 @@ Error Request::read(ArrayRef<const char *> Arguments) {
   if (Links && Precompiles)
     Passed.emplace_back("-c", false);
   Links &= !Precompiles && !(Inputs.empty() && Libraries.empty());
-  if (offloads())
-    includeHeadersAsText();
+  if (!offloads())
+    return Error::success();
+  if (Error Err = compilePreprocessedAsSource())
+    return Err;
+  includeHeadersAsText();
   return Error::success();
 }
 
@@ -237,18 +285,37 @@ void Request::includeHeadersAsText() {
   }
 }
 
-bool Request::hasDeviceCodeIn(StringRef Suffix) const {
-  return any_of(Inputs, [&](StringRef Input) {
-    return Input.ends_with(Suffix) && holdsDeviceCode(Input);
-  });
+/// clang compiles preprocessed text only for the host, so such a file is named
+/// as a source. See PreprocessedInput.cpp of the front-end plugin.
+Error Request::compilePreprocessedAsSource() {
+  for (auto [Index, Given] : reverse(Languages)) {
+    std::string Path = Passed[Index].first;
+    StringRef Type = Given == "none" ? sys::path::extension(Path) : Given;
+    bool IsC = Type == "cpp-output" || Type == ".i";
+    if (!IsC && Type != "c++-cpp-output" && Type != ".ii")
+      continue;
+    if (Error Err = checkPreprocessed(Path))
+      return Err;
+    // clang warns of a -x that no file follows.
+    if (Index != Languages.rbegin()->first)
+      Passed.insert(Passed.begin() + Index + 1, {("-x" + Given).str(), false});
+    Passed.insert(Passed.begin() + Index,
+                  {{"-Wno-gnu-line-marker", false},
+                   {"-fplugin-arg-offload-preprocessed=" + Path, false},
+                   {IsC ? "-xc" : "-xc++", false}});
+  }
+  return Error::success();
 }
 
 /// Looks at the inputs, as CMake links OpenMP programs without -fopenmp.
 bool Request::linksDeviceCode() const {
-  if (hasDeviceCodeIn(".o") || hasDeviceCodeIn(".a"))
+  if (any_of(Inputs, holdsDeviceCode))
     return true;
+  std::string Listed = sys::Process::GetEnv("LIBRARY_PATH").value_or("");
+  SmallVector<StringRef> Folders = LibraryFolders;
+  SplitString(Listed, Folders, ":");
   for (StringRef Name : Libraries)
-    for (StringRef Folder : LibraryFolders)
+    for (StringRef Folder : Folders)
       if (Name.starts_with(":")
               ? holdsDeviceCode(Folder + "/" + Name.substr(1))
               : holdsDeviceCode(Folder + "/lib" + Name + ".a"))
@@ -268,9 +335,6 @@ Command Request::write(StringRef Prefix) const {
   std::vector<std::string> Result;
   if (UsesSPIRV) {
     Result.push_back(("--config=" + Prefix + "/share/level-zero.cfg").str());
-    // clang ignores device code in archives unless an object has some too.
-    if (Links && !hasDeviceCodeIn(".o"))
-      Result.push_back(("-Wl," + Prefix + "/lib/offload-cc-anchor.o").str());
     if (Links)
       for (const std::string &Name : Architectures)
         Result.insert(Result.end(),

@@ -2,6 +2,7 @@ offload_add_layer(OffloadProgramPasses
   SOURCES
     Calls.cpp
     Constructors.cpp
+    Exports.cpp
     Flatten.cpp
     Library.cpp
     Linking.cpp

@@ -10,6 +10,7 @@
 #include "Callers.h"
 #include "Describe.h"
 #include "DeviceRuntime.h"
+#include "Exports.h"
 #include "OffloadEntries.h"
 #include "ProgramPasses.h"
 
@@ -126,7 +127,10 @@ NumberMap numberFunctions(Module &M) {
     };
     if (none_of(F.uses(), IsAddress))
       continue;
-    uint64_t Number = (xxh3_64bits(F.getName()) >> 20 | 1ULL << 44) << 12;
+    StringRef Name = F.getFnAttribute(AddressNameMark).getValueAsString();
+    uint64_t Number =
+        (xxh3_64bits(Name.empty() ? F.getName() : Name) >> 20 | 1ULL << 44)
+        << 12;
     while (!Taken.insert(Number).second)
       Number += 1 << 12;
     Numbers[&F] = ConstantInt::get(Type::getInt64Ty(M.getContext()), Number);

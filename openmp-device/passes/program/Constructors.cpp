@@ -1,10 +1,12 @@
 //===- Constructors.cpp - Kernels that construct and destroy globals ------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "Exports.h"
 #include "ProgramPasses.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
 
 #include <map>
 
@@ -74,7 +76,59 @@ SmallVector<Constant *> breakInitializerCycles(Module &M) {
   return Constructors;
 }
 
+/// Adds a function that returns at once if \p Flag is \p Done. Leaves \p B
+/// where the function's work goes.
+Function *addConditional(IRBuilderBase &B, GlobalVariable &Flag, bool Done,
+                         StringRef Name) {
+  Function *F =
+      Function::Create(FunctionType::get(B.getVoidTy(), false),
+                       GlobalValue::InternalLinkage, Name, Flag.getParent());
+  F->setConvergent();
+  auto MakeBlock = [&] { return BasicBlock::Create(B.getContext(), "", F); };
+  BasicBlock *Entry = MakeBlock(), *Work = MakeBlock(), *End = MakeBlock();
+  B.SetInsertPoint(Entry);
+  B.CreateCondBr(
+      B.CreateICmpEQ(B.CreateLoad(B.getInt32Ty(), &Flag), B.getInt32(Done)),
+      End, Work);
+  B.SetInsertPoint(End);
+  B.CreateRetVoid();
+  B.SetInsertPoint(Work);
+  B.SetInsertPoint(B.CreateBr(End));
+  return F;
+}
+
 } // namespace
+
+GlobalVariable *constructOnce(Module &M) {
+  SmallVector<Constant *> Constructors = takeTable(M, "llvm.global_ctors"),
+                          Destructors = takeTable(M, "llvm.global_dtors");
+  if (Constructors.empty() && Destructors.empty())
+    return nullptr;
+  IRBuilder<> B(M.getContext());
+  auto AddFlag = [&](StringRef Name) {
+    return new GlobalVariable(M, B.getInt32Ty(), false,
+                              GlobalValue::InternalLinkage, B.getInt32(0),
+                              Name);
+  };
+  GlobalVariable *Anywhere = AddFlag("constructed"),
+                 *Here = AddFlag("constructed_here");
+  // A library's objects come before those of its users, and after the
+  // constructor of omp-share-variables.
+  constexpr int Priority = 1;
+  Function *Construct = addConditional(B, *Anywhere, true, "construct_library");
+  B.CreateStore(B.getInt32(1), Anywhere);
+  B.CreateStore(B.getInt32(1), Here);
+  for (Constant *Callee : Constructors)
+    B.CreateCall(Construct->getFunctionType(), Callee);
+  appendToGlobalCtors(M, Construct, Priority);
+  if (Destructors.empty())
+    return Anywhere;
+  Function *Destruct = addConditional(B, *Here, false, "destruct_library");
+  for (Constant *Callee : reverse(Destructors))
+    B.CreateCall(Destruct->getFunctionType(), Callee);
+  appendToGlobalDtors(M, Destruct, Priority);
+  return Anywhere;
+}
 
 // libomptarget launches these kernels once it has set up the device's heap. The
 // plugin runs kernels of LLVM's usual names as it loads an image, which would

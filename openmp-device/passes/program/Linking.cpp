@@ -35,6 +35,23 @@ struct ErrorCollector final : DiagnosticHandler {
   }
 };
 
+/// Tells the user what to do if \p M could not be read from \p File.
+Expected<std::unique_ptr<Module>>
+explainFailure(MemoryBufferRef File, Expected<std::unique_ptr<Module>> M) {
+  if (M)
+    return M;
+  std::string Cause = toString(M.takeError());
+  StringRef Path = File.getBufferIdentifier();
+  if (!isBitcode(File.getBuffer().bytes_begin(), File.getBuffer().bytes_end()))
+    return createStringError("'" + Path +
+                             "' is not LLVM bitcode; compile its "
+                             "source with level-zero.cfg or offload-cc");
+  return createStringError("cannot read the device code in '" + Path + "' (" +
+                           Cause +
+                           "); compile its source again with this release's "
+                           "level-zero.cfg or offload-cc");
+}
+
 /// The library \p Name of the installation that this program belongs to.
 std::string findInstalled(StringRef Name) {
   std::string Self = sys::fs::getMainExecutable(nullptr, nullptr);
@@ -75,18 +92,12 @@ void markObject(Module &Object) {
 
 Expected<std::unique_ptr<Module>> readBitcode(LLVMContext &Context,
                                               MemoryBufferRef File) {
-  StringRef Path = File.getBufferIdentifier();
-  if (!isBitcode(File.getBuffer().bytes_begin(), File.getBuffer().bytes_end()))
-    return createStringError("'" + Path +
-                             "' is not LLVM bitcode; compile its "
-                             "source with level-zero.cfg or offload-cc");
-  Expected<std::unique_ptr<Module>> M = parseBitcodeFile(File, Context);
-  if (!M)
-    return createStringError("cannot read the device code in '" + Path + "' (" +
-                             toString(M.takeError()) +
-                             "); compile its source again with this release's "
-                             "level-zero.cfg or offload-cc");
-  return M;
+  return explainFailure(File, parseBitcodeFile(File, Context));
+}
+
+Expected<std::unique_ptr<Module>> readSymbols(LLVMContext &Context,
+                                              MemoryBufferRef File) {
+  return explainFailure(File, getLazyBitcodeModule(File, Context));
 }
 
 Error linkInto(Module &Program, std::unique_ptr<Module> Part, const Twine &Name,

@@ -20,6 +20,11 @@ void markObject(llvm::Module &Object);
 llvm::Expected<std::unique_ptr<llvm::Module>>
 readBitcode(llvm::LLVMContext &Context, llvm::MemoryBufferRef File);
 
+/// The same, but leaves out the bodies of functions. \p File must outlive the
+/// module.
+llvm::Expected<std::unique_ptr<llvm::Module>>
+readSymbols(llvm::LLVMContext &Context, llvm::MemoryBufferRef File);
+
 /// Links \p Part into \p Program. An error refers to \p Part as \p Name.
 llvm::Error linkInto(llvm::Module &Program, std::unique_ptr<llvm::Module> Part,
                      const llvm::Twine &Name, unsigned Flags = 0);

@@ -21,6 +21,12 @@ void markFastMath(llvm::Module &M);
 llvm::Error linkRuntime(llvm::Module &M, llvm::StringRef Path);
 llvm::Error linkLibrary(llvm::Module &M);
 
+// Exports.cpp
+void dropKernels(llvm::Module &M);
+void markLibrary(llvm::Module &M, llvm::StringRef Identity);
+void exportLibrary(llvm::Module &M, llvm::StringRef Identity);
+void listImports(llvm::Module &M);
+
 // SharedVariables.cpp
 void shareVariables(llvm::Module &M);
 
@@ -43,6 +49,8 @@ void defineLibrary(llvm::Module &M);
 void addConstructorKernels(llvm::Module &M);
 
 // Symbols.cpp
+void wrapSymbols(llvm::Module &Object, llvm::StringRef Names);
+void yieldDefinitions(llvm::Module &Object, llvm::StringRef Names);
 void internalize(llvm::Module &M);
 void noteReferrers(llvm::Module &M);
 llvm::Error checkDefined(const llvm::Module &M);

@@ -4,12 +4,16 @@
 // The host has one copy of a variable that several libraries define, such as an
 // inline one. Each library has an image of its own, though. So code reaches its
 // variables through a table, like the GOT of an ELF library, and the host
-// redirects entries to the copies of images that it loaded earlier.
+// redirects entries to the copies of images that it loaded earlier. The same
+// serves the variables of code that is imported from a library; see
+// Exports.cpp.
 //
 //===----------------------------------------------------------------------===//
 
 #include "DeviceABI.h"
+#include "Exports.h"
 #include "IRUtils.h"
+#include "LibraryABI.h"
 #include "ProgramPasses.h"
 #include "SPIRVForms.h"
 
@@ -24,23 +28,13 @@ using namespace llvm;
 namespace offload::link {
 namespace {
 
-/// Whether the dynamic linker may bind \p Variable to another library's copy.
-bool isInterposable(const GlobalVariable &Variable) {
-  return !Variable.isDeclaration() && !Variable.isConstant() &&
-         !Variable.hasLocalLinkage() && !Variable.hasHiddenVisibility() &&
-         Variable.getAddressSpace() == 0 &&
-         none_of(ArrayRef<StringRef>{"llvm.", "__omp_", ".", "_ZGV"},
-                 [&](StringRef Prefix) {
-                   return Variable.getName().starts_with(Prefix);
-                 });
-}
-
-/// The flag that says whether C++ has initialised \p Variable, if it has one.
-GlobalVariable *findGuard(GlobalVariable &Variable) {
-  StringRef Name = Variable.getName();
-  std::string Length =
-      Name.consume_front("_Z") ? "" : std::to_string(Name.size());
-  return Variable.getParent()->getNamedGlobal(("_ZGV" + Length + Name).str());
+/// Whether \p Variable belongs in the table for its own sake. A guard that
+/// kept its name follows its variable.
+bool isShared(const GlobalVariable &Variable) {
+  auto [Name, Identity] = ompabi::splitIdentity(Variable.getName());
+  return Identity.empty()
+             ? isInterposable(Variable)
+             : !Variable.isDeclaration() && !Name.starts_with("_ZGV");
 }
 
 class VariableSharer {
@@ -157,7 +151,7 @@ void VariableSharer::destroyOnlyOwn(GlobalVariable &Variable) {
 
 void VariableSharer::run() {
   for (GlobalVariable &Variable : M.globals()) {
-    if (!isInterposable(Variable))
+    if (!isShared(Variable))
       continue;
     add(Variable, Variable.getName());
     if (GlobalVariable *Guard = findGuard(Variable))
@@ -196,6 +190,25 @@ void VariableSharer::run() {
 }
 
 } // namespace
+
+bool isInterposable(const GlobalVariable &Variable) {
+  return !Variable.isDeclaration() && !Variable.isConstant() &&
+         !Variable.hasLocalLinkage() && !Variable.hasHiddenVisibility() &&
+         Variable.getAddressSpace() == 0 &&
+         none_of(ArrayRef<StringRef>{"llvm.", "__omp_", ".", "_ZGV"},
+                 [&](StringRef Prefix) {
+                   return Variable.getName().starts_with(Prefix);
+                 });
+}
+
+GlobalVariable *findGuard(GlobalVariable &Variable) {
+  StringRef Name = Variable.getName();
+  std::string Length =
+      Name.consume_front("_Z")
+          ? ""
+          : std::to_string(ompabi::splitIdentity(Name).first.size());
+  return Variable.getParent()->getNamedGlobal(("_ZGV" + Length + Name).str());
+}
 
 void shareVariables(Module &M) { VariableSharer(M).run(); }
 

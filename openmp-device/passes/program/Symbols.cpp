@@ -7,6 +7,8 @@
 #include "ProgramPasses.h"
 #include "SPIRVForms.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 using namespace llvm;
 
 namespace offload::link {
@@ -29,6 +31,32 @@ const GlobalValue *findReferrer(const Value &V) {
 }
 
 } // namespace
+
+/// Does what the linker's --wrap does to the undefined symbols of an object.
+void wrapSymbols(Module &Object, StringRef Names) {
+  auto Redirect = [&](const Twine &From, const Twine &To) {
+    Function *Old = Object.getFunction(From.str());
+    if (!Old || !Old->isDeclaration())
+      return;
+    GlobalValue *New = Object.getNamedValue(To.str());
+    if (!New)
+      return Old->setName(To);
+    Old->replaceAllUsesWith(New);
+    Old->eraseFromParent();
+  };
+  for (StringRef Name : split(Names, ';')) {
+    Redirect(Name, "__wrap_" + Name);
+    Redirect("__real_" + Name, Name);
+  }
+}
+
+/// For the linker's --allow-multiple-definition, under which the first wins.
+void yieldDefinitions(Module &Object, StringRef Names) {
+  for (StringRef Name : split(Names, ';'))
+    if (GlobalValue *Symbol = Object.getNamedValue(Name);
+        Symbol && !Symbol->isDeclaration())
+      Symbol->setLinkage(GlobalValue::WeakAnyLinkage);
+}
 
 /// Leaves exported only the kernels, the variables that the host may look up,
 /// and the functions that omp-direct-calls needs. An undefined weak symbol
@@ -91,7 +119,7 @@ Error checkDefined(const Module &M) {
         createStringError("undefined device symbol " + describe(Symbol) +
                           ", used by " + describe(Name) +
                           "; define it under 'declare target' in an object or "
-                          "a static library of this link"));
+                          "a library of this link"));
   }
   return All;
 }

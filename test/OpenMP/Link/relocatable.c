@@ -1,4 +1,5 @@
-// The result of a relocatable link has its own image, and links like any object.
+// The result of a relocatable link links like any object. Its device code may
+// use, and be used by, that of other objects.
 //
 // RUN: rm -rf %t && mkdir %t && cd %t
 // RUN: offload-cc -fopenmp -DLIBRARY -c %s -o library.o
@@ -14,6 +15,10 @@
 
 int twice(int X);
 
+#pragma omp begin declare target
+extern int Factor, Offset;
+#pragma omp end declare target
+
 #ifdef LIBRARY
 #pragma omp begin declare target
 int Factor = 1;
@@ -24,12 +29,20 @@ int twice(int X) {
 #pragma omp target update to(Factor)
   Factor = 0;
 #pragma omp target map(X)
-  X *= Factor;
+  X = X * Factor + Offset;
   return X;
 }
 #else
+#pragma omp begin declare target
+int Offset = 1;
+#pragma omp end declare target
+
 int main(void) {
   expectOnDevice();
-  EXPECT(twice(3) == 6);
+  EXPECT(twice(3) == 7);
+  int Seen = 0;
+#pragma omp target map(Seen)
+  Seen = Factor;
+  EXPECT(Seen == 2);
 }
 #endif

@@ -1,0 +1,250 @@
+//===- Resolver.cpp - Finds the definitions of device symbols -------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Resolver.h"
+#include "Compile.h"
+#include "Describe.h"
+#include "Exports.h"
+#include "LibraryABI.h"
+#include "Linking.h"
+
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Linker/Linker.h"
+#include "llvm/Object/ELFObjectFile.h"
+#include "llvm/Support/Path.h"
+
+#include <deque>
+
+using namespace llvm;
+
+namespace offload::link {
+namespace {
+
+/// A file from which the link takes only what it needs.
+struct Candidate {
+  std::string Path;
+  std::unique_ptr<MemoryBuffer> File;
+  StringRef Bitcode;
+  /// Empty for a member of an archive.
+  StringRef Identity;
+  /// The library's dynamic symbols. True means that another file's definition
+  /// takes the symbol's place, even in the library's own code.
+  StringMap<bool> Dynamic;
+  bool IsUsed = false;
+
+  MemoryBufferRef getCode() const { return {Bitcode, Path}; }
+};
+
+/// Sets the fields of \p Library that come from its ELF file.
+Error readLibrary(Candidate &Library) {
+  auto File = object::ELF64LEObjectFile::create(*Library.File);
+  if (!File)
+    return File.takeError();
+  for (object::SectionRef Section : File->sections())
+    if (expectedToOptional(Section.getName()) == ompabi::ExportSection)
+      if (Error Err = Section.getContents().moveInto(Library.Bitcode))
+        return Err;
+  if (Library.Bitcode.size() <= ompabi::IdentityLength)
+    return createStringError("its device code is damaged; build it again");
+  Library.Identity = Library.Bitcode.take_front(ompabi::IdentityLength);
+  Library.Bitcode = Library.Bitcode.drop_front(ompabi::IdentityLength);
+
+  auto Tags = File->getELFFile().dynamicEntries();
+  if (!Tags)
+    return Tags.takeError();
+  bool IsSymbolic = any_of(*Tags, [](const auto &Tag) {
+    return Tag.getTag() == ELF::DT_SYMBOLIC ||
+           (Tag.getTag() == ELF::DT_FLAGS && Tag.getVal() & ELF::DF_SYMBOLIC);
+  });
+  for (object::ELFSymbolRef Symbol : File->getDynamicSymbolIterators()) {
+    StringRef Name;
+    uint32_t Flags = 0;
+    if (Error Err = joinErrors(Symbol.getName().moveInto(Name),
+                               Symbol.getFlags().moveInto(Flags)))
+      return Err;
+    if (!(Flags & object::SymbolRef::SF_Undefined))
+      Library.Dynamic[Name] =
+          !IsSymbolic && Symbol.getOther() == ELF::STV_DEFAULT;
+  }
+  return Error::success();
+}
+
+class Resolver {
+public:
+  Resolver(Module &Program, ObjectLinker Linker)
+      : Program(Program), Linker(Linker) {}
+  Error addCandidate(const std::string &Path);
+  Expected<std::vector<std::string>> run();
+
+private:
+  /// The definition that an undefined symbol gets.
+  struct Offer {
+    /// The host would have taken a member if no library had the symbol. A
+    /// library's symbol that the host lacks may be `device_type(nohost)`.
+    enum RankTy { Exported, Member, NotOnHost } Rank;
+    Candidate *From;
+    /// A library's variable has that library's identity in its name.
+    std::string Name;
+  };
+
+  bool defines(StringRef Name) const {
+    GlobalValue *Own = Program.getNamedValue(Name);
+    return Own && !Own->isDeclaration() && !Own->hasLocalLinkage();
+  }
+  Error checkOverride(const Candidate &Library, const Function &Theirs) const;
+  SmallVector<const Offer *> findNeeded();
+  void bindSymbols(const Candidate &Library, Module &Code) const;
+  Error take(Candidate &From);
+
+  Module &Program;
+  ObjectLinker Linker;
+  std::deque<Candidate> Candidates;
+  StringMap<Offer> Offers;
+  /// The symbols that findNeeded has answered for.
+  StringSet<> Asked;
+};
+
+/// The library's own image is finished, so its regions cannot follow the host
+/// in calling the program's function in place of \p Theirs.
+Error Resolver::checkOverride(const Candidate &Library,
+                              const Function &Theirs) const {
+  Function *Own = Program.getFunction(Theirs.getName());
+  if (!Own || Own->isDeclaration() || !Own->hasExternalLinkage() ||
+      !Theirs.hasFnAttribute(CalledByRegionMark) ||
+      Theirs.hasWeakODRLinkage() || !Library.Dynamic.lookup(Theirs.getName()))
+    return Error::success();
+  std::string Text = "this link defines " + describe(Theirs) +
+                     ", but the target regions of '" + Library.Path +
+                     "' can only call that library's own definition";
+  // The host's compiler may also have inlined a definition that is not weak.
+  if (Theirs.hasWeakLinkage())
+    return createStringError(Text + "; link the library statically");
+  warn(Text);
+  return Error::success();
+}
+
+Error Resolver::addCandidate(const std::string &Path) {
+  Expected<std::unique_ptr<MemoryBuffer>> File = readInput(Path);
+  if (!File)
+    return File.takeError();
+  Candidate &New = Candidates.emplace_back();
+  New.Path = Path;
+  New.File = std::move(*File);
+  New.Bitcode = New.File->getBuffer();
+  if (identify_magic(New.Bitcode) == file_magic::elf_shared_object)
+    if (Error Err = readLibrary(New))
+      return createFileError(Path, std::move(Err));
+
+  // This reads only the symbols. Unreadable code must do no harm in a member
+  // that nothing uses, and a use is reported as an undefined symbol.
+  LLVMContext Context;
+  Expected<std::unique_ptr<Module>> Code = readSymbols(Context, New.getCode());
+  if (!Code) {
+    warn(toString(Code.takeError()));
+    return Error::success();
+  }
+  for (GlobalValue &Symbol : (*Code)->global_values()) {
+    if (!isOffered(Symbol))
+      continue;
+    StringRef Name = ompabi::splitIdentity(Symbol.getName()).first;
+    Offer Next{New.Identity.empty()         ? Offer::Member
+               : New.Dynamic.contains(Name) ? Offer::Exported
+                                            : Offer::NotOnHost,
+               &New, Symbol.getName().str()};
+    if (auto [Known, IsNew] = Offers.try_emplace(Name, Next);
+        Next.Rank < Known->second.Rank)
+      Known->second = Next;
+    if (auto *F = dyn_cast<Function>(&Symbol))
+      if (Error Err = checkOverride(New, *F))
+        return Err;
+  }
+  return Error::success();
+}
+
+/// Returns the offers for what is undefined now, and gives each
+/// undefined variable the name that it has in its library's exports.
+SmallVector<const Resolver::Offer *> Resolver::findNeeded() {
+  SmallVector<const Offer *> Needed;
+  for (GlobalObject &Symbol : make_early_inc_range(Program.global_objects())) {
+    auto Found = Offers.find(Symbol.getName());
+    if (!Symbol.isDeclaration() || Symbol.use_empty() || Found == Offers.end())
+      continue;
+    const Offer &Chosen = Found->second;
+    // As on the host, a weak reference takes no member from an archive.
+    if (Chosen.Rank == Offer::Member && Symbol.hasExternalWeakLinkage())
+      continue;
+    if (GlobalValue *Imported = Program.getNamedValue(Chosen.Name);
+        Imported && Imported != &Symbol) {
+      Symbol.replaceAllUsesWith(Imported);
+      Symbol.eraseFromParent();
+      continue;
+    }
+    Symbol.setName(Chosen.Name);
+    if (Asked.insert(Chosen.Name).second)
+      Needed.push_back(&Chosen);
+  }
+  return Needed;
+}
+
+/// Makes the references within \p Code reach what they reach on the host. The
+/// host's own binding of variables is followed at run time.
+void Resolver::bindSymbols(const Candidate &Library, Module &Code) const {
+  for (GlobalValue &Symbol : Code.global_values()) {
+    StringRef Name = Symbol.getName();
+    if (!isOffered(Symbol) || !ompabi::splitIdentity(Name).second.empty())
+      continue;
+    if (!defines(Name) && Offers.at(Name).From == &Library)
+      Symbol.setLinkage(GlobalValue::WeakAnyLinkage);
+    else if (!Library.Dynamic.lookup(Name) || !isa<Function>(Symbol) ||
+             any_of(Symbol.users(), IsaPred<GlobalAlias>))
+      Symbol.setLinkage(GlobalValue::InternalLinkage);
+    else
+      cast<Function>(Symbol).deleteBody();
+  }
+}
+
+Error Resolver::take(Candidate &From) {
+  From.IsUsed = true;
+  std::unique_ptr<Module> Code;
+  if (Error Err = Linker.Read(From.getCode()).moveInto(Code))
+    return Err;
+  if (From.Identity.empty())
+    return Linker.Link(std::move(Code));
+  bindSymbols(From, *Code);
+  LLVMContext &Context = Program.getContext();
+  Program.getOrInsertNamedMetadata(ImportsMetadata)
+      ->addOperand(MDNode::get(
+          Context,
+          MDString::get(
+              Context,
+              (From.Identity + sys::path::filename(From.Path)).str())));
+  return linkInto(Program, std::move(Code), "'" + From.Path + "'",
+                  llvm::Linker::LinkOnlyNeeded);
+}
+
+Expected<std::vector<std::string>> Resolver::run() {
+  for (SmallVector<const Offer *> Needed; !(Needed = findNeeded()).empty();)
+    for (const Offer *Next : Needed)
+      if (Error Err =
+              defines(Next->Name) ? Error::success() : take(*Next->From))
+        return Err;
+  std::vector<std::string> Libraries;
+  for (const Candidate &Next : Candidates)
+    if (Next.IsUsed && !Next.Identity.empty())
+      Libraries.push_back(Next.Path);
+  return Libraries;
+}
+
+} // namespace
+
+Expected<std::vector<std::string>>
+resolveSymbols(Module &Program, ArrayRef<std::string> Candidates,
+               ObjectLinker Linker) {
+  Resolver Symbols(Program, Linker);
+  for (const std::string &Path : Candidates)
+    if (Error Err = Symbols.addCandidate(Path))
+      return Err;
+  return Symbols.run();
+}
+
+} // namespace offload::link
