@@ -56,8 +56,11 @@ enum Distribution : int32_t {
 /// The bytes that the passes set aside for the runtime: for a thread's state,
 /// for the saved state of a parallel region, in front of a task, and at the
 /// start of each chunk of the stack for recursion.
-constexpr unsigned ThreadSize = 192, RegionSize = 128, TaskHeaderSize = 64,
+constexpr unsigned ThreadSize = 208, RegionSize = 128, TaskHeaderSize = 64,
                    ChunkHeaderSize = 16;
+
+/// The private memory of each thread for variable-length arrays and `alloca`.
+constexpr unsigned DynamicBufferSize = 8 << 10, DynamicBufferAlignment = 64;
 
 } // namespace omphooks
 

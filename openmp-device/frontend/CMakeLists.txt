@@ -25,6 +25,7 @@ add_library(OffloadFrontEnd MODULE
   LoopNests.cpp
   MemberPointers.cpp
   MembersOfValues.cpp
+  Places.cpp
   Plugin.cpp
   PointerFlow.cpp
   PointerGraph.cpp
@@ -39,8 +40,10 @@ add_library(OffloadFrontEnd MODULE
   TypeNames.cpp
   UpdateSyntax.cpp
   Updates.cpp
+  VariableArrays.cpp
   VirtualTables.cpp
-  WholeObjects.cpp)
+  WholeObjects.cpp
+  WideTypes.cpp)
 target_link_libraries(OffloadFrontEnd PRIVATE OffloadDeviceABI deps::ClangHeaders)
 # clang's headers take most of the time to compile, so they are read once.
 set_target_properties(OffloadFrontEnd PROPERTIES UNITY_BUILD_BATCH_SIZE 0

@@ -8,6 +8,8 @@
 #include "clang/CodeGen/ModuleBuilder.h"
 #include "clang/Frontend/MultiplexConsumer.h"
 
+#include <bit>
+
 static_assert(CLANG_VERSION_MAJOR == 22,
               "review this file and each mend for another release of clang");
 
@@ -36,6 +38,9 @@ namespace {
 EXPOSE(addressSpaceMap, TargetInfo::AddrSpaceMap);
 EXPOSE(dataLayout, TargetInfo::DataLayoutString);
 EXPOSE(atomicPadding, TargetInfo::MaxAtomicPromoteWidth);
+EXPOSE(variableArrays, TargetInfo::VLASupported);
+EXPOSE(wideFloats, TargetInfo::HasFloat128);
+EXPOSE(widestInteger, TargetInfo::MaxBitIntWidth);
 EXPOSE(directiveData, OMPExecutableDirective::Data);
 EXPOSE(childrenSize, OMPChildren::size);
 EXPOSE(createChildren, OMPChildren::CreateEmpty);
@@ -51,6 +56,12 @@ void replaceIn(const Range &All, Value Old, Value New) {
   for (const Value &One : All)
     if (One == Old)
       const_cast<Value &>(One) = New;
+}
+
+/// The index of a virtual function in its table. In the Itanium ABI, a pointer
+/// to the function starts with its offset in the table, plus 1.
+template <class Member> size_t getTableIndex(Member Function) {
+  return std::bit_cast<std::array<size_t, 2>>(Function)[0] / sizeof(void *);
 }
 
 /// Returns null under -fsyntax-only.
@@ -89,6 +100,31 @@ void setAddressSpaces(TargetInfo &Target, const LangASMap &Map,
 
 void setAtomicPadding(TargetInfo &Target, unsigned Bits) {
   Target.*atomicPadding() = Bits;
+}
+
+void admitVariableArrays(TargetInfo &Target) {
+  Target.*variableArrays() = true;
+}
+
+void admitWideTypes(TargetInfo &Target, unsigned Bits) {
+  Target.*wideFloats() = true;
+  Target.*widestInteger() = Bits;
+
+  // For __int128 there is only a virtual function, in a class that clang does
+  // not export. So the target gets an edited copy of its virtual table, which
+  // has two entries before its functions.
+  struct Extended : TargetInfo {
+    virtual void afterTheLast() = 0;
+  };
+  using Entry = bool (*)(const TargetInfo *);
+  constexpr size_t Header = 2;
+  auto *&Table = *reinterpret_cast<Entry **>(&Target);
+  static std::vector<Entry> Copy(
+      Table - Header, Table + getTableIndex(&Extended::afterTheLast));
+  Table = Copy.data() + Header;
+  Table[getTableIndex(&TargetInfo::hasInt128Type)] = [](const TargetInfo *) {
+    return true;
+  };
 }
 
 void setClauses(ASTContext &Context, OMPExecutableDirective &Directive,

@@ -22,6 +22,9 @@ void setAddressSpaces(TargetInfo &Target, const LangASMap &Map,
 /// Makes _Atomic types of up to \p Bits have a power of two as size and
 /// alignment.
 void setAtomicPadding(TargetInfo &Target, unsigned Bits);
+void admitVariableArrays(TargetInfo &Target);
+/// Admits __int128, long double, __float128, and _BitInt of up to \p Bits.
+void admitWideTypes(TargetInfo &Target, unsigned Bits);
 
 /// Replaces all clauses of \p Directive. Their number may change.
 void setClauses(ASTContext &Context, OMPExecutableDirective &Directive,

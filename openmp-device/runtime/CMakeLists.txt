@@ -24,8 +24,8 @@ function(add_device_bitcode file)
 endfunction()
 
 set(runtime ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libomptarget-spirv.bc)
-add_device_bitcode(${runtime} Allocators Cancel Cxx Errors Grid Heap Locks Loops
-  Queries Reductions Tasks Teams)
+add_device_bitcode(${runtime} Allocators Cancel Cxx DynamicLocals Errors Grid Heap
+  Locks Loops Queries Reductions Tasks Teams)
 
 set(library ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libc-spirv.bc)
 set(names Bessel Complex Ctype Exceptions Format Math Output Parse Sort Stdlib String)

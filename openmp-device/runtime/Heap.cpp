@@ -394,15 +394,6 @@ ENTRY void __omp_rt_pop_for_team(void *Memory, size_t Size) {
     __omp_rt_pop_local(Memory, Size);
 }
 
-// The link step replaces the calls of these two functions that have a constant
-// size, so only variable-length arrays come here.
-ENTRY void *__kmpc_alloc_shared(size_t Size) {
-  return __omp_rt_push_local(Size, heap::MinAlignment);
-}
-ENTRY void __kmpc_free_shared(void *Memory, size_t Size) {
-  __omp_rt_pop_local(Memory, Size);
-}
-
 //===-- The stack for recursion -------------------------------------------===//
 
 namespace {

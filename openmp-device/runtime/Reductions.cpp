@@ -223,3 +223,32 @@ ENTRY int32_t __kmpc_nvptx_teams_reduce_nowait_v2(
     reduce({List, Shuffle, Sum}, Bytes, Threads, groupBarrier);
   return Id == 0;
 }
+
+//===-- Reductions over a variable length ---------------------------------===//
+
+// The front end has each thread, and then each team, combine its copy with the
+// original. It calls one of these two functions for the turns 0, 1 and so on.
+// They return 1 if the turn is the caller's, 0 if it is another's, and -1 when
+// no turn is left.
+
+ENTRY int32_t __omp_await_thread_turn(uint32_t Turn) {
+  const Region &Now = region();
+  if ((cancel::isOn() && Now.Cancel.LoopWasCancelled) || !teamBarrier() ||
+      Turn == Now.TeamSize)
+    return -1;
+  return Turn == Now.ThreadNum;
+}
+
+/// A team's only turn lasts as long as it holds a lock.
+MARKER int32_t __omp_await_team_turn(uint32_t Turn) {
+  static uint32_t IsLocked;
+  if (itemId() != 0)
+    return -1;
+  if (Turn != 0) {
+    OnDevice::store<Release>(IsLocked, 0);
+    return -1;
+  }
+  while (!OnDevice::replace<Acquire>(IsLocked, 0, 1))
+    ;
+  return 1;
+}

@@ -95,6 +95,15 @@ struct Exchange {
   Mode Does;
 };
 
+/// A thread's variable-length arrays; see DynamicLocals.cpp.
+struct DynamicLocals {
+  char *Buffer;
+  /// The address of the newest of the `NumBlocks` blocks on the heap.
+  uint64_t LastBlock;
+  uint32_t NumBlocks;
+  uint32_t BytesUsed;
+};
+
 /// All state of one thread. It is a local variable of the kernel, and so lives
 /// in registers unless a function that uses it is not inlined.
 struct Thread {
@@ -104,6 +113,7 @@ struct Thread {
   void *DynamicMemory;
   uint64_t StackUsed;
   int Errno;
+  DynamicLocals Locals;
 };
 static_assert(sizeof(Thread) <= omphooks::ThreadSize &&
               sizeof(Region) <= omphooks::RegionSize);

@@ -148,6 +148,7 @@ void Writer::writeFunction(const llvm::Function &F) {
       }
     }
     for (const Instruction &I : *Block) {
+      CurrentInstruction = &I;
       if (auto *Phi = dyn_cast<PHINode>(&I)) {
         Words Operands;
         for (const BasicBlock *From :
@@ -179,6 +180,7 @@ void Writer::writeFunction(const llvm::Function &F) {
   }
   emitVoid(OpFunctionEnd, {});
   Current = nullptr;
+  CurrentInstruction = nullptr;
 }
 
 /// Passes on `#pragma unroll`, and that a `simd` loop's iterations are

@@ -6,6 +6,8 @@
 #include "Writer.h"
 #include "support/IntelBuildOptions.h"
 
+#include "llvm/Analysis/ConstantFolding.h"
+
 #include <cstring>
 
 using namespace llvm;
@@ -27,6 +29,9 @@ struct Layout {
   }
 
   void put(const DataLayout &DL, const Constant *C, uint64_t At) {
+    // The distance between two labels is a difference of numbers by now.
+    if (isa<ConstantExpr>(C) && C->getType()->isIntegerTy())
+      C = ConstantFoldConstant(C, DL);
     Type *T = C->getType();
     if (C->isNullValue() || isa<UndefValue>(C))
       return;
@@ -84,8 +89,11 @@ Expected<std::string> Writer::write() {
 
 Id Writer::fail(const Twine &Cause) {
   if (Failure.empty())
-    Failure =
-        ((Current ? "in " + describe(*Current) + ": " : "") + Cause).str();
+    Failure = ((CurrentInstruction ? Origin(*CurrentInstruction).introduce()
+                : Current          ? Origin(*Current).introduce()
+                                   : "") +
+               Cause)
+                  .str();
   return B.makeId();
 }
 
@@ -116,8 +124,6 @@ Id Writer::type(Type *T) {
       Members.push_back(type(Member));
     return B.type(OpTypeStruct, Members);
   }
-  if (T->isX86_FP80Ty() || T->isFP128Ty())
-    return fail("the device has no 'long double' or '__float128'");
   std::string Name;
   raw_string_ostream(Name) << *T;
   return fail("the device has no type '" + Name + "'");

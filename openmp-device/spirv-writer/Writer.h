@@ -117,6 +117,7 @@ private:
 
   // The state for the function that is being written.
   const llvm::Function *Current = nullptr;
+  const llvm::Instruction *CurrentInstruction = nullptr;
   llvm::DenseMap<const llvm::Value *, Written> Values;
   /// The storage class of each phi and select of pointers.
   llvm::DenseMap<const llvm::Value *, spv::StorageClass> Inferred;

@@ -53,6 +53,11 @@ SmallVector<AllocaInst *> variablesOf(Function &F) {
   return Variables;
 }
 
+void gatherVariables(Function &F) {
+  for (AllocaInst *Variable : variablesOf(F))
+    Variable->moveBefore(F.getEntryBlock().begin());
+}
+
 void promoteLocals(Function &F) {
   SmallVector<AllocaInst *> Variables = variablesOf(F);
   erase_if(Variables, [](AllocaInst *V) { return !isAllocaPromotable(V); });

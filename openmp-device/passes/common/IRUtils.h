@@ -61,6 +61,10 @@ llvm::AllocaInst *allocateBytes(llvm::IRBuilderBase &B, uint64_t Size);
 /// The allocas of a fixed size in the entry block of \p F.
 llvm::SmallVector<llvm::AllocaInst *> variablesOf(llvm::Function &F);
 
+/// Moves the variables of \p F to the start of its entry block. Inlining a call
+/// splits its block, so an alloca after a call would leave that block.
+void gatherVariables(llvm::Function &F);
+
 /// Turns the allocas of \p F into SSA values where it can, as mem2reg does.
 void promoteLocals(llvm::Function &F);
 

@@ -27,6 +27,15 @@ constexpr std::pair<AtomicRMWInst::BinOp, spv::Op> AtomicOpcodes[] = {
 
 } // namespace
 
+bool hasIllegalShape(const Type *T) {
+  auto *Vector = dyn_cast<FixedVectorType>(T);
+  if (Vector &&
+      (T->isIntOrIntVectorTy(1) || T->isPtrOrPtrVectorTy() ||
+       !is_contained({2U, 3U, 4U, 8U, 16U}, Vector->getNumElements())))
+    return true;
+  return hasIllegalWidth(T) || any_of(T->subtypes(), hasIllegalShape);
+}
+
 StringRef getInstructionName(const Function &F) {
   StringRef Name = F.getName();
   if (size_t Length = 0;

@@ -35,6 +35,16 @@ constexpr llvm::StringLiteral MaxThreadsAttribute = "omp-max-threads";
 /// Named metadata of a module all of whose own arithmetic is fast-math.
 constexpr llvm::StringLiteral FastMathMetadata = "offload.fast_math";
 
+/// Whether \p T is a number of a width that SPIR-V lacks.
+inline bool hasIllegalWidth(const llvm::Type *T) {
+  return (T->isIntegerTy() || T->isFloatingPointTy()) &&
+         !llvm::is_contained({1U, 8U, 16U, 32U, 64U}, T->getScalarSizeInBits());
+}
+
+/// Whether \p T is, or holds, a number of such a width or a vector of a kind
+/// that SPIR-V lacks.
+bool hasIllegalShape(const llvm::Type *T);
+
 /// What follows `__spirv_` in the name of \p F; empty for other functions.
 llvm::StringRef getInstructionName(const llvm::Function &F);
 

@@ -6,5 +6,7 @@ offload_add_layer(OffloadLegalizePasses
     Integers.cpp
     Intrinsics.cpp
     Memory.cpp
+    Shapes.cpp
     Traps.cpp
+    WideIntegers.cpp
   PUBLIC OffloadLinkCommon)

@@ -16,6 +16,37 @@ using namespace llvm;
 
 namespace offload::link {
 
+/// Turns the address of each label into a number, and `goto *` into a switch.
+void lowerComputedGotos(Function &F) {
+  IRBuilder<> B(F.getContext());
+  DenseMap<BasicBlock *, ConstantInt *> Numbers;
+  for (BasicBlock &Block : F)
+    if (BlockAddress *Address = BlockAddress::lookup(&Block)) {
+      ConstantInt *Number = B.getInt64(Numbers.size() + 1);
+      Numbers[&Block] = Number;
+      Address->replaceAllUsesWith(
+          ConstantExpr::getIntToPtr(Number, Address->getType()));
+      Address->destroyConstant();
+    }
+  for (BasicBlock &Block : F) {
+    auto *Jump = dyn_cast<IndirectBrInst>(Block.getTerminator());
+    if (!Jump)
+      continue;
+    B.SetInsertPoint(Jump);
+    SwitchInst *Switch =
+        B.CreateSwitch(B.CreatePtrToInt(Jump->getAddress(), B.getInt64Ty()),
+                       BasicBlock::Create(F.getContext(), "", &F));
+    IRBuilder<>(Switch->getDefaultDest()).CreateUnreachable();
+    for (BasicBlock *Label : Jump->successors())
+      if (ConstantInt *Number = Numbers.lookup(Label);
+          Number && Switch->findCaseValue(Number) == Switch->case_default())
+        Switch->addCase(Number, Label);
+      else
+        Label->removePredecessor(&Block, /*KeepOneInputPHIs=*/true);
+    Jump->eraseFromParent();
+  }
+}
+
 /// Intel's compiler may place a part of an irreducible loop after the barrier
 /// that follows the loop. Some lanes of a sub-group then pass the barrier
 /// alone.

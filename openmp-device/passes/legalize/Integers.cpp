@@ -4,7 +4,8 @@
 // Bit-fields, small copies and overflow checks bring in widths such as 24 and
 // 128. Such a value is split into words of 64 bits, the lowest first, whose
 // spare bits are zero. SPIR-V has only logic for booleans, so arithmetic on i1
-// is widened in the same way.
+// is widened in the same way. So are `long double` and `__float128`, which can
+// be copied but not computed with.
 //
 //===----------------------------------------------------------------------===//
 
@@ -22,13 +23,10 @@ namespace {
 
 using Words = SmallVector<Value *, 2>;
 
-bool hasIllegalWidth(const Value *V) {
-  auto *T = dyn_cast<IntegerType>(V->getType());
-  return T && !is_contained({1U, 8U, 16U, 32U, 64U}, T->getBitWidth());
-}
+bool isSplit(const Value *V) { return hasIllegalWidth(V->getType()); }
 
 bool needsWords(const Instruction &I) {
-  if (hasIllegalWidth(&I) || any_of(I.operand_values(), hasIllegalWidth))
+  if (isSplit(&I) || any_of(I.operand_values(), isSplit))
     return true;
   auto IsBool = [](const Value *V) { return V->getType()->isIntegerTy(1); };
   if (auto *Compare = dyn_cast<ICmpInst>(&I))
@@ -41,7 +39,24 @@ bool needsWords(const Instruction &I) {
          IsBool(I.getOperand(0));
 }
 
-unsigned getWidth(const Value *V) { return V->getType()->getIntegerBitWidth(); }
+unsigned getWidth(const Value *V) {
+  return V->getType()->getScalarSizeInBits();
+}
+
+Error refuseOperation(const Instruction &I) {
+  SmallVector<const Value *> Values{&I};
+  append_range(Values, I.operand_values());
+  std::string Start = Origin(I).introduce();
+  for (const Value *V : Values)
+    if (isSplit(V) && V->getType()->isFloatingPointTy())
+      return createStringError(
+          Start + "the device can copy a '" +
+          (V->getType()->isFP128Ty() ? "__float128" : "long double") +
+          "', but not compute with it; use 'double'");
+  return createStringError(
+      Start + "the device has no '" + I.getOpcodeName() + "' for integers of " +
+      Twine(getWidth(*find_if(Values, isSplit))) + " bits");
+}
 
 /// Legalizes one function. The `lower` members return false for an instruction
 /// that they cannot split.
@@ -80,14 +95,19 @@ private:
 Words Legalizer::get(Value *V) {
   if (auto Found = Split.find(V); Found != Split.end())
     return Found->second;
-  if (auto *C = dyn_cast<ConstantInt>(V))
-    return Words(map_range(
-        ArrayRef(C->getValue().getRawData(), C->getValue().getNumWords()),
-        [&](uint64_t Bits) { return B.getInt64(Bits); }));
+  if (isa<ConstantInt, ConstantFP>(V)) {
+    APInt All = isa<ConstantInt>(V)
+                    ? cast<ConstantInt>(V)->getValue()
+                    : cast<ConstantFP>(V)->getValue().bitcastToAPInt();
+    return Words(map_range(ArrayRef(All.getRawData(), All.getNumWords()),
+                           [&](uint64_t Bits) { return B.getInt64(Bits); }));
+  }
   if (isa<UndefValue>(V))
     return Words(divideCeil(getWidth(V), 64), Zero);
-  // A parameter of an illegal width stays, and the SPIR-V writer refuses it.
-  Words Result{B.CreateZExtOrTrunc(V, Word)};
+  // A kernel's parameter of an illegal width stays, and the SPIR-V writer
+  // refuses it.
+  Words Result{
+      B.CreateZExtOrTrunc(B.CreateBitCast(V, B.getIntNTy(getWidth(V))), Word)};
   Result.resize(divideCeil(getWidth(V), 64), Zero);
   return Result;
 }
@@ -107,7 +127,7 @@ void Legalizer::set(Instruction &I, Words Result) {
   assert(Result.size() == divideCeil(getWidth(&I), 64) &&
          "wrong number of words");
   Dead.push_back(&I);
-  if (!hasIllegalWidth(&I))
+  if (!isSplit(&I))
     return I.replaceAllUsesWith(B.CreateTrunc(Result[0], I.getType()));
   if (unsigned Used = getWidth(&I) % 64)
     Result.back() = B.CreateAnd(Result.back(), maxUIntN(Used));
@@ -211,10 +231,10 @@ bool Legalizer::lowerCast(CastInst &I) {
   Value *Source = I.getOperand(0);
   bool IsSigned = isa<SExtInst, SIToFPInst>(I);
   bool From = I.getSrcTy()->isIntegerTy(), To = I.getDestTy()->isIntegerTy();
-  if (From && To)
+  if ((From && To) || (isa<BitCastInst>(I) && isSplit(Source) && isSplit(&I)))
     set(I, extend(Source, IsSigned, divideCeil(getWidth(&I), 64)));
-  else if (isa<BitCastInst>(I) || (!From && !To) ||
-           getWidth(From ? Source : &I) > 64)
+  else if (isa<BitCastInst>(I) || (!From && !To) || getWidth(Source) > 64 ||
+           getWidth(&I) > 64)
     return false;
   else if (From)
     I.setOperand(0, extend(Source, IsSigned)[0]);
@@ -253,7 +273,7 @@ void Legalizer::lowerAccess(Instruction &I) {
 bool Legalizer::lower(Instruction &I) {
   B.SetInsertPoint(&I);
   if (auto *Binary = dyn_cast<BinaryOperator>(&I))
-    return lowerBinary(*Binary);
+    return I.getType()->isIntegerTy() && lowerBinary(*Binary);
   if (auto *Cast = dyn_cast<CastInst>(&I))
     return lowerCast(*Cast);
   if (auto *Compare = dyn_cast<ICmpInst>(&I)) {
@@ -267,7 +287,7 @@ bool Legalizer::lower(Instruction &I) {
     set(I, get(I.getOperand(0)));
   } else if (isa<GetElementPtrInst>(I)) {
     for (Use &Index : drop_begin(I.operands()))
-      if (hasIllegalWidth(Index) || getWidth(Index) == 1)
+      if (isSplit(Index) || getWidth(Index) == 1)
         Index.set(extend(Index, true)[0]);
   } else if (auto *Switch = dyn_cast<SwitchInst>(&I);
              Switch && getWidth(Switch->getCondition()) <= 64) {
@@ -294,12 +314,7 @@ Error Legalizer::run() {
       for (unsigned Bit = 0; Bit < getWidth(Phi); Bit += 64)
         Split[Phi].push_back(PHINode::Create(Word, 0, "", Phi->getIterator()));
     } else if (!lower(*I)) {
-      const Value *Illegal =
-          hasIllegalWidth(I) ? I
-                             : *find_if(I->operand_values(), hasIllegalWidth);
-      return createStringError("in " + describe(F) + ": the device has no '" +
-                               I->getOpcodeName() + "' for integers of " +
-                               Twine(getWidth(Illegal)) + " bits");
+      return refuseOperation(*I);
     }
   }
   for (PHINode *Phi : Phis)

@@ -12,6 +12,7 @@
 #include "SPIRVForms.h"
 
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
@@ -207,8 +208,20 @@ Value *reversePieces(IRBuilderBase &B, Value *X, unsigned Width) {
 
 Value *countBits(IRBuilderBase &B, Intrinsic::ID ID, Value *X) {
   unsigned Bits = X->getType()->getIntegerBitWidth();
-  if (Bits > 64)
-    return nullptr;
+  if (Bits > 64) {
+    Value *Low = B.CreateTrunc(X, B.getInt64Ty());
+    Value *High = B.CreateTrunc(B.CreateLShr(X, 64), B.getIntNTy(Bits - 64));
+    auto CountIn = [&](Value *Part) {
+      return B.CreateZExt(countBits(B, ID, Part), X->getType());
+    };
+    auto [First, Second] =
+        ID == Intrinsic::ctlz ? std::pair(High, Low) : std::pair(Low, High);
+    Value *InFirst = CountIn(First);
+    Value *InBoth = B.CreateAdd(InFirst, CountIn(Second));
+    return ID == Intrinsic::ctpop
+               ? InBoth
+               : B.CreateSelect(B.CreateIsNull(First), InBoth, InFirst);
+  }
   unsigned Whole = Bits > 32 ? 64 : 32;
   Value *Wide = B.CreateZExt(X, B.getIntNTy(Whole));
   if (ID == Intrinsic::cttz && Bits < Whole)
@@ -291,12 +304,41 @@ Value *lower(IntrinsicInst &Call) {
         X,
         B.CreateNeg(B.CreateAnd(B.CreatePtrToInt(X, B.getInt64Ty()), Cleared)));
   }
-  if (X->getType()->isIEEELikeFPTy())
+  if (X->getType()->isFloatingPointTy() && !hasIllegalWidth(X->getType()))
     return lowerFloat(B, Call);
   return X->getType()->isIntegerTy() ? lowerInteger(B, Call) : nullptr;
 }
 
+/// The operand that the assembly statement \p Call returns unchanged if it has
+/// no instructions, as `asm("" : "+r"(X))` does; or null.
+Value *getTiedInput(CallInst &Call) {
+  InlineAsm::ConstraintInfoVector Constraints =
+      cast<InlineAsm>(Call.getCalledOperand())->ParseConstraints();
+  if (Constraints.empty() || !Constraints[0].hasMatchingInput() ||
+      Constraints[0].isIndirect || Constraints[1].Type == InlineAsm::isOutput)
+    return nullptr;
+  Value *Input = Call.getArgOperand(Constraints[0].MatchingInput - 1);
+  return Input->getType() == Call.getType() ? Input : nullptr;
+}
+
 } // namespace
+
+/// Programs use assembly statements without instructions to restrain the
+/// optimiser. A fence restrains the driver's optimiser in their place.
+void dropEmptyAssembly(Module &M) {
+  for (CallInst *Call : collect<CallInst>(M)) {
+    auto *Assembly = dyn_cast<InlineAsm>(Call->getCalledOperand());
+    if (!Assembly || !Assembly->getAsmString().trim().empty())
+      continue;
+    Value *Result = getTiedInput(*Call);
+    if (!Result && !Call->use_empty())
+      continue;
+    if (Assembly->getConstraintString().contains("~{memory}"))
+      IRBuilder<>(Call).CreateFence(AtomicOrdering::AcquireRelease,
+                                    SyncScope::SingleThread);
+    replace(*Call, Result);
+  }
+}
 
 void lowerIntrinsics(Module &M) {
   for (IntrinsicInst *Call : collect<IntrinsicInst>(M))

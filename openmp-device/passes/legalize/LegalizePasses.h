@@ -27,12 +27,21 @@ void lowerAtomics(llvm::Module &M);
 void lowerFloatAtomics(llvm::Module &M);
 
 // Intrinsics.cpp
+void dropEmptyAssembly(llvm::Module &M);
 void lowerIntrinsics(llvm::Module &M);
 
 // ControlFlow.cpp
+void lowerComputedGotos(llvm::Function &F);
 void makeReducible(llvm::Function &F, llvm::FunctionAnalysisManager &Analyses);
 void separateCasesFromPhis(llvm::Function &F);
 void widenLoopBooleans(llvm::Function &F);
+
+// Shapes.cpp
+void passInMemory(llvm::Module &M);
+void expandVectorCasts(llvm::Module &M);
+
+// WideIntegers.cpp
+void expandWideOperations(llvm::Module &M);
 
 // Integers.cpp
 llvm::Error legalizeIntegers(llvm::Function &F);

@@ -2,6 +2,7 @@ offload_add_layer(OffloadOpenMPPasses
   SOURCES
     Cancellation.cpp
     Divisions.cpp
+    DynamicLocals.cpp
     Hooks.cpp
     Kernels.cpp
     LightParameters.cpp

@@ -31,6 +31,8 @@ void prepareHooks(Module &M) {
 
 /// Removes the unused parts of the runtime, once no pass adds calls any more.
 void removeHooks(Module &M) {
+  for (CallInst *Reuse : callsOf(M, "__omp_rt_reuse"))
+    Reuse->eraseFromParent();
   for (Function &Hook : make_filter_range(M, isLateHook))
     Hook.setLinkage(GlobalValue::InternalLinkage);
   removeUnusedFunctions(M, [](Function &) { return false; });

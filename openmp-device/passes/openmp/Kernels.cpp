@@ -89,8 +89,13 @@ void inferTraits(Module &M) {
   FunctionSet Synchronizing = callersOf(M, {"__omp_rt_team_barrier"});
   FunctionSet SettingControls = callersOf(M, {"__omp_rt_change_controls"});
   FunctionSet Cancelling = callersOf(M, {"__kmpc_cancel"});
+  FunctionSet TakingTurns = callersOf(M, {"__omp_await_team_turn"});
   for (TargetKernel Kernel : TargetKernel::findAll(M)) {
     Function *F = &Kernel.getFunction();
+    // A reduction over a variable length has no records, but wants few teams
+    // as any other does.
+    if (TakingTurns.contains(F) && !Kernel.get(TargetKernel::ReductionDataSize))
+      Kernel.set(TargetKernel::ReductionDataSize, 1);
     if (Kernel.get(TargetKernel::ReductionDataSize) > 0)
       Kernel.add(Trait::Reduces);
     if (Cancelling.contains(F)) {

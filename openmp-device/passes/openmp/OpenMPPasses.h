@@ -43,6 +43,9 @@ void chooseExecutionModes(llvm::Module &M);
 void placeKernelLocals(llvm::Module &M);
 void heapSharedLocals(llvm::Function &F);
 
+// DynamicLocals.cpp
+void lowerDynamicLocals(llvm::Function &F);
+
 // Loops.cpp
 void flattenChunkLoops(llvm::Module &M);
 void distributeLoops(llvm::Module &M);

@@ -189,11 +189,31 @@ void useHostsGroupMemory(Function &Kernel, ArrayRef<AllocaInst *> Large) {
     replaceVariable(Variable, Address);
 }
 
+/// Turns \p Call, the __kmpc_alloc_shared of a variable-length array, into an
+/// alloca that is freed where the array was.
+void stackVariableArray(CallInst &Call) {
+  IRBuilder<> B(&Call);
+  Value *Mark = B.CreateStackSave();
+  AllocaInst *Array = B.CreateAlloca(B.getInt8Ty(), Call.getArgOperand(0));
+  Array->setAlignment(std::max(Align(16), Call.getRetAlign().valueOrOne()));
+  if (Call.hasMetadata(SharedMetadata))
+    markShared(*Array);
+  for (User *U : make_early_inc_range(Call.users()))
+    if (isCallTo(U, "__kmpc_free_shared")) {
+      B.SetInsertPoint(cast<Instruction>(U));
+      replace(*cast<Instruction>(U), B.CreateStackRestore(Mark));
+    }
+  replace(Call, Array);
+}
+
 } // namespace
 
-/// Turns the calls of __kmpc_alloc_shared for a fixed size into allocas, and
-/// marks those as shared whose address the program may pass to another thread.
+/// Turns the calls of __kmpc_alloc_shared into allocas, and marks those as
+/// shared whose address the program may pass to another thread.
 void stackSharedLocals(Module &M) {
+  for (CallInst *Call : callsOf(M, "__kmpc_alloc_shared"))
+    if (!isa<ConstantInt>(Call->getArgOperand(0)))
+      stackVariableArray(*Call);
   for (Function &F : M)
     if (!F.isDeclaration())
       promoteLocals(F);
@@ -208,11 +228,13 @@ void stackSharedLocals(Module &M) {
         }))
       Waiting.insert(&F);
   Waiting = withCallers(std::move(Waiting));
-  SmallVector<AllocaInst *> Candidates;
+  SmallVector<AllocaInst *> Candidates = collect<AllocaInst>(M);
+  erase_if(Candidates, [&](AllocaInst *Local) {
+    return !Local->isArrayAllocation() ||
+           !Waiting.contains(Local->getFunction());
+  });
   for (CallInst *Call : callsOf(M, "__kmpc_alloc_shared")) {
-    auto *Size = dyn_cast<ConstantInt>(Call->getArgOperand(0));
-    if (!Size)
-      continue;
+    auto *Size = cast<ConstantInt>(Call->getArgOperand(0));
     IRBuilder<> B(Call);
     AllocaInst *Variable = allocateBytes(B, Size->getZExtValue());
     // clang does not tell the type's alignment, which divides its size.
@@ -280,10 +302,7 @@ void heapSharedLocals(Function &F) {
         callHook(B, ForTeam ? "pop_for_team" : "pop_local", {Memory, Size});
       }
   }
-  // Inlining a call splits its block, so an alloca after one of the new calls
-  // would leave the entry block.
-  for (AllocaInst *Variable : variablesOf(F))
-    Variable->moveBefore(F.getEntryBlock().begin());
+  gatherVariables(F);
 }
 
 } // namespace offload::link

@@ -60,11 +60,12 @@ void addArguments(CallInst *Call, Function *Callee, ArrayRef<Value *> More) {
 
 /// Replaces each call of __omp_rt_thread and __omp_rt_traits by a value that
 /// the kernel passes down. A kernel that uses dynamic group memory also gets a
-/// last parameter for that memory.
+/// last parameter for that memory, and one with dynamic locals their buffer.
 void passThreadState(Module &M) {
   IRBuilder<> B(M.getContext());
   FunctionSet WantMemory =
       callersOf(M, {"llvm_omp_target_dynamic_shared_alloc", TeamMemoryName});
+  FunctionSet WantBuffer = callersOf(M, {"__omp_rt_push_dynamic"});
   // For each function, the address of the thread's state and the kernel's
   // traits.
   MapVector<Function *, std::array<Value *, 2>> State;
@@ -72,6 +73,7 @@ void passThreadState(Module &M) {
   for (Function *Kernel :
        to_vector(make_pointer_range(make_filter_range(M, isKernel)))) {
     Value *Memory = ConstantPointerNull::get(B.getPtrTy());
+    bool WantsBuffer = WantBuffer.contains(Kernel);
     if (WantMemory.contains(Kernel)) {
       Kernel = addParameters(*Kernel, B.getPtrTy(LocalSpace));
       Memory = std::prev(Kernel->arg_end());
@@ -79,6 +81,11 @@ void passThreadState(Module &M) {
     B.SetInsertPoint(Kernel->getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
     Memory = B.CreateAddrSpaceCast(Memory, B.getPtrTy());
     callHook(B, "start", Memory);
+    if (WantsBuffer) {
+      AllocaInst *Buffer = allocateBytes(B, omphooks::DynamicBufferSize);
+      Buffer->setAlignment(Align(omphooks::DynamicBufferAlignment));
+      callHook(B, "start_dynamic", Buffer);
+    }
     for (CallInst *Call : callsIn(*Kernel, TeamMemoryName))
       replace(*Call, Memory);
     State[Kernel] = {allocateBytes(B, omphooks::ThreadSize),

@@ -43,6 +43,25 @@ Value *coerce(IRBuilderBase &B, Value *V, Type *To) {
                            : B.CreateZExtOrTrunc(V, To);
 }
 
+/// How many words of 8 bytes a variable argument of the type \p T takes. clang
+/// passes structs by address.
+uint64_t countArgumentWords(const IRBuilderBase &B, Type *T) {
+  return divideCeil(B.GetInsertBlock()->getDataLayout().getTypeAllocSize(T), 8);
+}
+
+/// Stores variable \p Arguments in an array of words, which is their va_list.
+Value *packArguments(IRBuilderBase &B, ArrayRef<Value *> Arguments) {
+  SmallVector<uint64_t> Starts{0};
+  for (Value *V : Arguments)
+    Starts.push_back(Starts.back() + countArgumentWords(B, V->getType()));
+  Value *Pack = allocate(*B.GetInsertBlock()->getParent(),
+                         ArrayType::get(B.getInt64Ty(), Starts.back() + 1));
+  for (auto [V, Start] : zip_first(Arguments, Starts))
+    B.CreateAlignedStore(V, B.CreateConstGEP1_64(B.getInt64Ty(), Pack, Start),
+                         Align(8));
+  return Pack;
+}
+
 /// Calls \p Callee with the arguments of \p Call, converted to its parameters.
 /// If \p Packs, the callee's last parameter points to the variable arguments.
 Value *callLike(IRBuilderBase &B, CallInst &Call, Function &Callee,
@@ -57,12 +76,7 @@ Value *callLike(IRBuilderBase &B, CallInst &Call, Function &Callee,
   SmallVector<Value *> Rest(
       drop_begin(Call.args(), std::min(Fixed, Call.arg_size())));
   if (Packs) {
-    // Each variable argument takes 8 bytes. clang passes structs by address.
-    Value *Pack = allocate(*Call.getFunction(),
-                           ArrayType::get(B.getInt64Ty(), Rest.size() + 1));
-    for (auto [Index, V] : enumerate(Rest))
-      B.CreateStore(V, B.CreateConstGEP1_64(B.getInt64Ty(), Pack, Index));
-    Arguments.push_back(Pack);
+    Arguments.push_back(packArguments(B, Rest));
   } else if (Callee.isVarArg()) {
     append_range(Arguments, Rest);
   }
@@ -235,7 +249,7 @@ Error checkSignatures(Module &M) {
       continue;
     std::string Text;
     raw_string_ostream Stream(Text);
-    Stream << describe(*Call->getFunction()) << " calls " << describe(*Callee);
+    Stream << describe(Origin(*Call)) << " calls " << describe(*Callee);
     if (suits(*Call, *Callee))
       Stream << " with a struct of another size than it takes";
     else
@@ -320,8 +334,10 @@ void lowerVariableArguments(Module &M) {
       B.CreateStore(B.CreateLoad(B.getPtrTy(), Copy->getSrc()), List);
     } else if (isa<VAArgInst>(I)) {
       Value *Next = B.CreateLoad(B.getPtrTy(), List);
-      Result = B.CreateLoad(I->getType(), Next);
-      B.CreateStore(B.CreateConstGEP1_64(B.getInt64Ty(), Next, 1), List);
+      Result = B.CreateAlignedLoad(I->getType(), Next, Align(8));
+      B.CreateStore(B.CreateConstGEP1_64(B.getInt64Ty(), Next,
+                                         countArgumentWords(B, I->getType())),
+                    List);
     }
     replace(*I, Result);
   }

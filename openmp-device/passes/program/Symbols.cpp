@@ -14,20 +14,21 @@ using namespace llvm;
 namespace offload::link {
 namespace {
 
-/// Metadata of an undefined symbol: the name of a symbol that uses it.
+/// Metadata of an undefined symbol: the name of a symbol that uses it, and the
+/// place of that use, which may be empty.
 constexpr StringLiteral ReferrerMetadata = "offload.referrer";
 
-/// Some function or variable that uses \p V, or null.
-const GlobalValue *findReferrer(const Value &V) {
+/// Some function or variable that uses \p V.
+std::optional<Origin> findReferrer(const Value &V) {
   for (const User *U : V.users()) {
     if (auto *I = dyn_cast<Instruction>(U))
-      return I->getFunction();
+      return Origin(*I);
     if (auto *Global = dyn_cast<GlobalValue>(U))
-      return Global;
-    if (const GlobalValue *Global = findReferrer(*U))
-      return Global;
+      return Origin(Global->getName(), "");
+    if (std::optional<Origin> Found = findReferrer(*U))
+      return Found;
   }
-  return nullptr;
+  return std::nullopt;
 }
 
 } // namespace
@@ -95,10 +96,11 @@ void noteReferrers(Module &M) {
   LLVMContext &Context = M.getContext();
   for (GlobalObject &Symbol : M.global_objects())
     if (Symbol.isDeclaration() && !Symbol.getName().starts_with("llvm."))
-      if (const GlobalValue *Referrer = findReferrer(Symbol))
+      if (std::optional<Origin> Referrer = findReferrer(Symbol))
         Symbol.setMetadata(
             ReferrerMetadata,
-            MDNode::get(Context, MDString::get(Context, Referrer->getName())));
+            MDNode::get(Context, {MDString::get(Context, Referrer->Symbol),
+                                  MDString::get(Context, Referrer->Place)}));
 }
 
 /// Runs after the optimiser, so that dead code may use what the device lacks.
@@ -106,18 +108,20 @@ Error checkDefined(const Module &M) {
   Error All = Error::success();
   for (const GlobalObject &Symbol : M.global_objects()) {
     auto *F = dyn_cast<Function>(&Symbol);
-    const GlobalValue *Referrer = findReferrer(Symbol);
+    std::optional<Origin> Referrer = findReferrer(Symbol);
     if (!Symbol.isDeclaration() || !Referrer ||
         (F &&
          (F->isIntrinsic() || !getInstructionName(*F).empty() || isHook(*F))))
       continue;
-    StringRef Name = Referrer->getName();
-    if (MDNode *Noted = Symbol.getMetadata(ReferrerMetadata))
-      Name = cast<MDString>(Noted->getOperand(0))->getString();
+    // A use that has a place is still there, which the noted one may not be.
+    if (MDNode *Noted = Symbol.getMetadata(ReferrerMetadata);
+        Noted && !Referrer->IsExact)
+      Referrer = {cast<MDString>(Noted->getOperand(0))->getString(),
+                  cast<MDString>(Noted->getOperand(1))->getString()};
     All = joinErrors(
         std::move(All),
         createStringError("undefined device symbol " + describe(Symbol) +
-                          ", used by " + describe(Name) +
+                          ", used by " + describe(*Referrer) +
                           "; define it under 'declare target' in an object or "
                           "a library of this link"));
   }

@@ -2,7 +2,7 @@
 //
 // RUN: %{cc} -O2 %s -o %t && %{run} %t
 // RUN: not %{clang} %{without}address-spaces %s -o %t 2>&1 | FileCheck %s
-// CHECK: cannot read the device code
+// CHECK: clang has generated invalid device code
 
 #include "../Mapping/Inputs/Expect.h"
 

@@ -3,8 +3,8 @@
 // RUN: %{cc} -O2 -DCANCEL -DBOOLS %s -o %t && %{run} %t
 // RUN: env OMP_TARGET_OFFLOAD=disabled %t
 // RUN: not %{clang} %{without}reductions -DCANCEL %s -o %t 2>&1 | FileCheck %s
-// RUN: not %{clang} %{without}reductions -DBOOLS %s -o %t 2>&1 | FileCheck %s
-// CHECK: Invalid record
+// RUN: not %{clang} %{without}reductions -DBOOLS %s -o %t 2>&1 | grep 'Invalid record'
+// CHECK: error: {{.*}}reductions.c:{{[0-9]+}}: clang has generated invalid device code
 
 #include <stdbool.h>
 

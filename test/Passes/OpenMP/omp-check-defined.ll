@@ -1,7 +1,7 @@
 ; Each undefined symbol in use is an error, but for instructions and hooks.
 ; RUN: not offload-opt -passes=omp-check-defined -S %s 2>&1 | FileCheck %s --implicit-check-not=error
 
-; CHECK: error: undefined device symbol 'noted()', used by 'inlined'
+; CHECK: error: undefined device symbol 'noted()', used by 'inlined' (file.c:3)
 ; CHECK: error: undefined device symbol 'Variable', used by the target region at line 7 of 'main'
 @Variable = external global i32
 declare !offload.referrer !0 void @_Z5notedv()
@@ -17,4 +17,4 @@ define spir_kernel void @__omp_offloading_1_2_main_l7() {
   ret void
 }
 
-!0 = !{!"inlined"}
+!0 = !{!"inlined", !"file.c:3"}

@@ -3,7 +3,7 @@
 
 ; CHECK: declare !offload.referrer [[USER:![0-9]+]] void @used()
 ; CHECK: declare void @unused()
-; CHECK: [[USER]] = !{!"user"}
+; CHECK: [[USER]] = !{!"user", !""}
 declare void @used()
 declare void @unused()
 

@@ -21,10 +21,13 @@ define void @waits() {
 
 ; CHECK-LABEL: @never_waits(
 ; CHECK-NEXT: alloca [4 x i8], align 4{{$}}
-; CHECK-NEXT: call ptr @__kmpc_alloc_shared(i64 %size)
+; CHECK-NEXT: [[MARK:%.*]] = call ptr @llvm.stacksave
+; CHECK-NEXT: alloca i8, i64 %size, align 16{{$}}
+; CHECK: call void @llvm.stackrestore.p0(ptr [[MARK]])
 define void @never_waits(i64 %size) {
   %published = call ptr @__kmpc_alloc_shared(i64 4)
   %variable = call ptr @__kmpc_alloc_shared(i64 %size)
   store ptr %published, ptr @Mailbox
+  call void @__kmpc_free_shared(ptr %variable, i64 %size)
   ret void
 }

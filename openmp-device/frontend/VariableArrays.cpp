@@ -1,0 +1,171 @@
+//===- VariableArrays.cpp - Variable-length arrays, and their reductions --===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// clang refuses variable-length arrays for SPIR-V. The link step can place
+// them, so this mend admits them.
+//
+// That also admits a reduction over a variable length. clang makes its private
+// copies, and can combine one of them with the original. But the helpers with
+// which threads exchange their copies handle one element, and are invalid IR.
+// So here the threads, and then the teams, take turns to combine their copies
+// with the original, and the helpers are deleted.
+//
+//===----------------------------------------------------------------------===//
+
+#include "ClangInternals.h"
+#include "DeviceCode.h"
+#include "SyntaxBuilder.h"
+
+#include "llvm/ADT/SetVector.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+
+namespace offload::frontend {
+namespace {
+
+/// Whether \p Copy is a private copy, of a variable length, for a reduction.
+/// No other array has a placeholder for its length.
+bool isVariableCopy(const VarDecl *Copy) {
+  const VariableArrayType *Array =
+      Copy ? Copy->getASTContext().getAsVariableArrayType(Copy->getType())
+           : nullptr;
+  return Array && isa_and_present<OpaqueValueExpr>(Array->getSizeExpr());
+}
+
+/// Whether \p List, clang's array of the addresses of a reduction's private
+/// copies, has an array of a variable length.
+bool listsVariableArray(llvm::Value *List) {
+  return llvm::any_of(List->users(), [](llvm::User *U) {
+    if (isa<llvm::GetElementPtrInst>(U))
+      return listsVariableArray(U);
+    auto *Store = dyn_cast<llvm::StoreInst>(U);
+    auto *Copy = dyn_cast_if_present<llvm::AllocaInst>(
+        Store ? Store->getValueOperand()->stripPointerCasts() : nullptr);
+    return Copy && Copy->isArrayAllocation();
+  });
+}
+
+/// Erases \p Reduce, with the helpers that it names and their common callee.
+void eraseWithHelpers(llvm::CallInst &Reduce) {
+  llvm::SmallSetVector<llvm::Function *, 8> Helpers;
+  for (llvm::Value *Argument : Reduce.args())
+    if (auto *Helper = dyn_cast<llvm::Function>(Argument->stripPointerCasts()))
+      Helpers.insert(Helper);
+  for (llvm::Function *Helper : llvm::to_vector(Helpers))
+    for (llvm::Instruction &I : instructions(Helper))
+      if (auto *Call = dyn_cast<llvm::CallInst>(&I);
+          Call &&
+          Call->getCalledOperand()->getName().contains("$reduction_func"))
+        Helpers.insert(Call->getCalledFunction());
+  Reduce.eraseFromParent();
+  for (llvm::Function *Helper : Helpers)
+    Helper->dropAllReferences();
+  for (llvm::Function *Helper : Helpers)
+    Helper->eraseFromParent();
+}
+
+/// Turns clang's `if (Reduce(...) == 1) Combine;` into
+///
+///   for (Turn = 0; (Result = AwaitTurn(Turn)) >= 0; ++Turn)
+///     if (Result == 1) Combine;
+void combineInTurns(llvm::CallInst &Reduce, StringRef AwaitTurn) {
+  llvm::BasicBlock *Before = Reduce.getParent();
+  llvm::BasicBlock *Head = Before->splitBasicBlock(&Reduce);
+  llvm::BasicBlock *Latch = Head->getTerminator()->getSuccessor(1);
+  llvm::BasicBlock *After = Latch->splitBasicBlock(Latch->begin());
+  Latch->getTerminator()->eraseFromParent();
+
+  llvm::IRBuilder<> B(&Reduce);
+  llvm::PHINode *Turn = B.CreatePHI(B.getInt32Ty(), 2);
+  llvm::Value *Result =
+      B.CreateCall(Reduce.getModule()->getOrInsertFunction(
+                       AwaitTurn, B.getInt32Ty(), B.getInt32Ty()),
+                   Turn);
+  Reduce.replaceAllUsesWith(Result);
+  B.SetInsertPoint(Latch);
+  Turn->addIncoming(B.getInt32(0), Before);
+  Turn->addIncoming(B.CreateAdd(Turn, B.getInt32(1)), Latch);
+  B.CreateCondBr(B.CreateIsNeg(Result), After, Head);
+  eraseWithHelpers(Reduce);
+}
+
+class VariableArrays final : public Mend {
+public:
+  explicit VariableArrays(CompilerInstance &Compiler) : Mend(Compiler) {
+    if (isForSPIRV())
+      admitVariableArrays(Compiler.getTarget());
+  }
+
+  void visitDirective(OMPExecutableDirective &D, const Place &At) override {
+    if (!isForSPIRV())
+      return;
+    Place Inside = At;
+    Inside.Directives.push_back(&D);
+    auto NoteUnsupported = [&](const auto *Clause) {
+      for (auto [Item, Copy] : llvm::zip(Clause->varlist(), Clause->privates()))
+        if (isVariableCopy(getVariable(Copy)))
+          Unsupported.push_back({Item->getExprLoc(), Inside});
+    };
+    for (auto *Clause : D.getClausesOfKind<OMPReductionClause>())
+      if (isOpenMPTaskingDirective(D.getDirectiveKind()) ||
+          Clause->getModifier() == OMPC_REDUCTION_task)
+        NoteUnsupported(Clause);
+    llvm::for_each(D.getClausesOfKind<OMPTaskReductionClause>(),
+                   NoteUnsupported);
+    llvm::for_each(D.getClausesOfKind<OMPInReductionClause>(), NoteUnsupported);
+  }
+
+  /// clang allocates a team's copies before it knows their lengths, and
+  /// crashes. It does so for the first declaration of each, which here is a
+  /// stand-in. The allocator keeps the real one on the stack.
+  void visitVariable(VarDecl &Variable, const Place &At) override {
+    if (!isForSPIRV() || !isVariableCopy(&Variable) ||
+        !isOpenMPTeamsDirective(At.Directives.back()->getDirectiveKind()))
+      return;
+    Variable.setPreviousDecl(
+        SyntaxBuilder(Context, Variable.getLocation())
+            .variable(Variable.getDeclContext(), "stand_in", Context.CharTy));
+    Variable.addAttr(OMPAllocateDeclAttr::CreateImplicit(
+        Context, OMPAllocateDeclAttr::OMPThreadMemAlloc, nullptr, nullptr));
+  }
+
+  void finish() override {
+    if (Unsupported.empty())
+      return;
+    DeviceCode Code(Context);
+    for (const auto &[Where, At] : Unsupported)
+      if (Code.contains(At))
+        refuse(Where, "on a device, a reduction across tasks needs a constant "
+                      "length; reduce in a parallel region instead");
+  }
+
+  void editModule(llvm::Module &M) override {
+    if (!isForSPIRV())
+      return;
+    mendCalls(M.getFunction("__kmpc_nvptx_parallel_reduce_nowait_v2"),
+              /*ListIndex=*/2, "__omp_await_thread_turn");
+    mendCalls(M.getFunction("__kmpc_nvptx_teams_reduce_nowait_v2"),
+              /*ListIndex=*/4, "__omp_await_team_turn");
+  }
+
+private:
+  static void mendCalls(llvm::Function *Reduce, unsigned ListIndex,
+                        StringRef AwaitTurn) {
+    if (Reduce)
+      for (llvm::User *U : llvm::to_vector(Reduce->users()))
+        if (auto &Call = *cast<llvm::CallInst>(U); listsVariableArray(
+                Call.getArgOperand(ListIndex)->stripPointerCasts()))
+          combineInTurns(Call, AwaitTurn);
+  }
+
+  /// The items of reductions across tasks that have a variable length.
+  SmallVector<std::pair<SourceLocation, Place>, 0> Unsupported;
+};
+
+} // namespace
+
+std::unique_ptr<Mend> createVariableArrays(CompilerInstance &Compiler) {
+  return std::make_unique<VariableArrays>(Compiler);
+}
+
+} // namespace offload::frontend
