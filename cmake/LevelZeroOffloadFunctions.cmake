@@ -58,13 +58,19 @@ endfunction()
 # Builds <target> so that its target regions run on Level Zero devices. Whatever
 # links a static or object library gets what the link needs.
 function(offload_enable_openmp target)
+  set(has_fortran OFF)
   get_property(sources TARGET ${target} PROPERTY SOURCES)
   foreach(source IN LISTS sources)
     get_source_file_property(language ${source} TARGET_DIRECTORY ${target} LANGUAGE)
     if(language MATCHES "^(C|CXX)$")
       _offload_require_clang(${language} "OpenMP offloading for '${target}'")
+    elseif(language STREQUAL Fortran)
+      set(has_fortran ON)
     endif()
   endforeach()
+  if(has_fortran)
+    _offload_require_wrapper(${target})
+  endif()
 
   get_target_property(prefix LevelZeroOffload::Offload OFFLOAD_PREFIX)
   set(flags --config=${prefix}/share/level-zero.cfg
@@ -72,8 +78,11 @@ function(offload_enable_openmp target)
   # The configuration names the plugin too, but ccache only hashes it from here.
   set(plugin -fplugin=${prefix}/libexec/level-zero/frontend.so)
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:C,CXX>:${flags};${plugin}>"
-    "$<$<COMPILE_LANGUAGE:C,CXX>:SHELL:-Xarch_device -fcf-protection=none>")
+    "$<$<COMPILE_LANGUAGE:C,CXX>:SHELL:-Xarch_device -fcf-protection=none>"
+    $<$<COMPILE_LANGUAGE:Fortran>:-fopenmp>)
 
+  # offload-fc adds the configuration to a link itself.
+  set(flags "$<IF:$<LINK_LANGUAGE:Fortran>,-fopenmp,${flags}>")
   set(scope PRIVATE)
   get_target_property(type ${target} TYPE)
   if(type MATCHES "STATIC|OBJECT")
@@ -95,6 +104,17 @@ function(_offload_require_clang language purpose)
     message(FATAL_ERROR "${purpose} needs clang 22, but ${${compiler}} is "
       "${${compiler}_ID} ${${compiler}_VERSION}. Configure again with --fresh "
       "-DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22.")
+  endif()
+endfunction()
+
+# An MPI wrapper around offload-fc passes the question on.
+function(_offload_require_wrapper target)
+  execute_process(COMMAND ${CMAKE_Fortran_COMPILER} --version OUTPUT_VARIABLE version)
+  if(NOT version MATCHES "offload-fc")
+    get_target_property(prefix LevelZeroOffload::Offload OFFLOAD_PREFIX)
+    message(FATAL_ERROR "OpenMP offloading for '${target}' needs offload-fc, but the "
+      "Fortran compiler is ${CMAKE_Fortran_COMPILER}. Configure again with --fresh "
+      "-DCMAKE_Fortran_COMPILER=${prefix}/bin/offload-fc.")
   endif()
 endfunction()
 

@@ -22,9 +22,12 @@ static void nameMap(Module &M, Operation &Info, StringRef Name) {
   bool IsNamed =
       Old.starts_with("\"") && Old.substr(1).split('"').second.starts_with("(");
   if (!IsNamed && !Name.empty()) {
-    StringRef Shown = Name.drop_back();
+    StringRef Shown = Name.drop_front().drop_back();
     Shown.consume_back(".implicit_map");
-    Info.Location = ("loc(" + Shown + "\"(" + Old + ")").str();
+    // The maps of a `do concurrent` have a symbol, such as `_QFsolveEx`.
+    if (Shown.starts_with("_Q"))
+      Shown = Shown.substr(Shown.rfind('E') + 1);
+    Info.Location = ("loc(\"" + Shown + "\"(" + Old + ")").str();
   }
   for (const Value &Member : Info.getGroup(Map::Members))
     if (Operation *Inner = M.getDefinition(Member.Name))

@@ -7,6 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Compile.h"
+#include "MPIModule.h"
 #include "Request.h"
 
 #include "llvm/Support/CommandLine.h"
@@ -43,7 +44,8 @@ as FC. A file without device constructs is compiled as by flang itself.
   --version
       Show flang's version, and then this program's.
 
-For all other options, see flang's --help.
+All other options are flang's.
+
 )";
 
 /// Runs one of the driver's commands, other than the link.
@@ -101,7 +103,11 @@ Error build(const char *Program, SmallVectorImpl<const char *> &Given) {
   std::unique_ptr<Session> Run;
   if (Error Err = Session::create(Asked.Verbose).moveInto(Run))
     return Err;
-  if (!Asked.HasInputs || (!Asked.Offloads && !Asked.Links))
+  if (!Asked.HasInputs)
+    return Run->run(Driver);
+  if (Error Err = addMPIModule(*Run, Driver))
+    return Err;
+  if (!Asked.Offloads && !Asked.Links)
     return Run->run(Driver);
   // The driver then names its temporary files in our folder.
   setenv("TMPDIR", Run->getFolder().str().c_str(), /*replace=*/1);
@@ -132,8 +138,11 @@ int main(int Count, char **Arguments) {
   SmallVector<const char *> Given(Arguments + 1, Arguments + Count);
   StringRef Only = Given.size() == 1 ? Given[0] : "";
   if (Only == "--help" || Only == "-h") {
-    outs() << Help;
-    return 0;
+    // Meson knows flang by its help, which follows ours.
+    (outs() << Help).flush();
+    if (!expectedToOptional(findFlang()))
+      return 0;
+    Given[0] = "--help";
   }
   int Status = 0;
   handleAllErrors(

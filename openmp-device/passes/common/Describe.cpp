@@ -4,6 +4,7 @@
 #include "Describe.h"
 #include "SourcePlaces.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/Instruction.h"
 #include "llvm/IR/Metadata.h"
@@ -13,14 +14,24 @@ using namespace llvm;
 
 namespace offload::link {
 
+/// flang writes names in lower case, and a capital before each: `_QMgridPfill`
+/// is `fill` in the module `grid`.
+static std::string getSourceName(StringRef Symbol) {
+  if (!Symbol.consume_front("_Q"))
+    return demangle(Symbol);
+  SmallVector<StringRef> Names;
+  SplitString(Symbol, Names, "ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+  return join(Names, "::");
+}
+
 std::string describe(StringRef Symbol) {
   SmallVector<StringRef> Parts;
   if (Regex("^__omp_offloading_[0-9a-f]+_[0-9a-f]+_(.+)_l([0-9]+)")
           .match(Symbol, &Parts))
     return ("the target region at line " + Parts[2] + " of '" +
-            demangle(Parts[1]) + "'")
+            getSourceName(Parts[1]) + "'")
         .str();
-  return "'" + demangle(Symbol) + "'";
+  return "'" + getSourceName(Symbol) + "'";
 }
 
 Origin::Origin(const Function &F)
