@@ -30,6 +30,7 @@ add_library(OffloadFrontEnd MODULE
   PointerFlow.cpp
   PointerGraph.cpp
   PointerUses.cpp
+  PrecompiledHeaders.cpp
   PreprocessedInput.cpp
   Prototypes.cpp
   Reductions.cpp

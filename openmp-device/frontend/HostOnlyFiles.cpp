@@ -66,7 +66,7 @@ public:
   }
 
   void editModule(llvm::Module &M) override {
-    // The hooks do not see declarations from a precompiled header or a module.
+    // The hooks do not see declarations from a module.
     if (OnDevice || NeedsDevice || M.getNamedMetadata(EntryTable) ||
         Compiler.getPreprocessor().getExternalSource())
       return;

@@ -171,7 +171,7 @@ Expected<std::vector<std::string>> ProgramBuilder::run() {
   auto Link = [&](std::unique_ptr<Module> Code) {
     return link(std::move(Code));
   };
-  return resolveSymbols(Program, Files.Candidates, {Read, Link});
+  return resolveSymbols(Program, Files, {Read, Link});
 }
 
 /// Returns the contents of the ExportSection of the shared library \p Program,

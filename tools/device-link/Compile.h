@@ -17,7 +17,9 @@ struct Inputs {
   /// The bitcode of the objects that the host's link takes.
   std::vector<std::string> Objects;
   /// Files that serve only for undefined symbols; see resolveSymbols.
-  std::vector<std::string> Candidates;
+  std::vector<std::string> Candidates = {};
+  /// The symbols that the host code of those objects defines or uses.
+  std::vector<std::string> HostSymbols = {};
   /// The values of the host linker's --wrap.
   std::vector<std::string> Wrapped;
   bool AllowsDuplicates = false;

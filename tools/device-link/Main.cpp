@@ -41,11 +41,14 @@ cl::opt<std::string>
              cl::desc("For debugging: run these passes in place of omp-link"),
              cl::value_desc("a,b,..."), cl::cat(Category));
 
-// tools/linker-wrapper passes these. Each list is a file of paths, each with a
+// tools/linker-wrapper passes these. Each list is a file of names, each with a
 // final null.
 cl::opt<std::string> CandidateList(
     "candidates", cl::Hidden,
     cl::desc("The list of files that may define undefined symbols"));
+cl::opt<std::string> HostSymbolList(
+    "host-symbols", cl::Hidden,
+    cl::desc("The list of symbols that the objects' host code has or uses"));
 cl::opt<std::string> ImportList(
     "list-imports", cl::Hidden,
     cl::desc("Write the list of libraries that code was imported from"));
@@ -69,6 +72,19 @@ Expected<std::string> readFile(const Twine &Path) {
   if (!File)
     return createFileError(Path, File.getError());
   return (*File)->getBuffer().str();
+}
+
+/// Returns an empty list if \p Path is empty.
+Expected<std::vector<std::string>> readList(StringRef Path) {
+  std::string Text;
+  if (!Path.empty())
+    if (Error Err = readFile(Path).moveInto(Text))
+      return Err;
+  std::vector<std::string> Names;
+  for (StringRef Name : split(Text, '\0'))
+    if (!Name.empty())
+      Names.emplace_back(Name);
+  return Names;
 }
 
 /// Builds native code for \p Architecture, from the first variant of the
@@ -139,20 +155,18 @@ std::string bundle(ArrayRef<std::string> Images) {
 /// Compiles the files that the options name, and writes the files that
 /// tools/linker-wrapper has asked for.
 Expected<offload::link::Compiled> compileInputs() {
-  offload::link::Inputs Files{
-      Objects, {}, Wrapped, AllowsDuplicates, !ExportFile.empty()};
-  std::string List;
-  if (!CandidateList.empty())
-    if (Error Err = readFile(CandidateList).moveInto(List))
-      return Err;
-  for (StringRef Path : split(List, '\0'))
-    if (!Path.empty())
-      Files.Candidates.emplace_back(Path);
-
+  offload::link::Inputs Files{.Objects = Objects,
+                              .Wrapped = Wrapped,
+                              .AllowsDuplicates = AllowsDuplicates,
+                              .IsLibrary = !ExportFile.empty()};
+  if (Error Err =
+          joinErrors(readList(CandidateList).moveInto(Files.Candidates),
+                     readList(HostSymbolList).moveInto(Files.HostSymbols)))
+    return Err;
   offload::link::Compiled Device;
   if (Error Err = offload::link::compile(Files, Pipeline).moveInto(Device))
     return Err;
-  List.clear();
+  std::string List;
   for (const std::string &Path : Device.Imports)
     List += Path + '\0';
   if (!ImportList.empty())

@@ -2,7 +2,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Resolver.h"
-#include "Compile.h"
 #include "Describe.h"
 #include "Exports.h"
 #include "LibraryABI.h"
@@ -71,8 +70,10 @@ Error readLibrary(Candidate &Library) {
 
 class Resolver {
 public:
-  Resolver(Module &Program, ObjectLinker Linker)
-      : Program(Program), Linker(Linker) {}
+  Resolver(Module &Program, ArrayRef<std::string> HostSymbols,
+           ObjectLinker Linker)
+      : Program(Program), HostSymbols(from_range, HostSymbols), Linker(Linker) {
+  }
   Error addCandidate(const std::string &Path);
   Expected<std::vector<std::string>> run();
 
@@ -97,6 +98,7 @@ private:
   Error take(Candidate &From);
 
   Module &Program;
+  StringSet<> HostSymbols;
   ObjectLinker Linker;
   std::deque<Candidate> Candidates;
   StringMap<Offer> Offers;
@@ -151,6 +153,9 @@ Error Resolver::addCandidate(const std::string &Path) {
                : New.Dynamic.contains(Name) ? Offer::Exported
                                             : Offer::NotOnHost,
                &New, Symbol.getName().str()};
+    // The host gets such a symbol from elsewhere, so the library's is private.
+    if (Next.Rank == Offer::NotOnHost && HostSymbols.contains(Name))
+      continue;
     if (auto [Known, IsNew] = Offers.try_emplace(Name, Next);
         Next.Rank < Known->second.Rank)
       Known->second = Next;
@@ -193,7 +198,7 @@ void Resolver::bindSymbols(const Candidate &Library, Module &Code) const {
     StringRef Name = Symbol.getName();
     if (!isOffered(Symbol) || !ompabi::splitIdentity(Name).second.empty())
       continue;
-    if (!defines(Name) && Offers.at(Name).From == &Library)
+    if (!defines(Name) && Offers.lookup(Name).From == &Library)
       Symbol.setLinkage(GlobalValue::WeakAnyLinkage);
     else if (!Library.Dynamic.lookup(Name) || !isa<Function>(Symbol) ||
              any_of(Symbol.users(), IsaPred<GlobalAlias>))
@@ -238,10 +243,9 @@ Expected<std::vector<std::string>> Resolver::run() {
 } // namespace
 
 Expected<std::vector<std::string>>
-resolveSymbols(Module &Program, ArrayRef<std::string> Candidates,
-               ObjectLinker Linker) {
-  Resolver Symbols(Program, Linker);
-  for (const std::string &Path : Candidates)
+resolveSymbols(Module &Program, const Inputs &Files, ObjectLinker Linker) {
+  Resolver Symbols(Program, Files.HostSymbols, Linker);
+  for (const std::string &Path : Files.Candidates)
     if (Error Err = Symbols.addCandidate(Path))
       return Err;
   return Symbols.run();

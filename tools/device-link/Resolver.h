@@ -4,6 +4,8 @@
 #ifndef OFFLOAD_TOOLS_DEVICE_LINK_RESOLVER_H
 #define OFFLOAD_TOOLS_DEVICE_LINK_RESOLVER_H
 
+#include "Compile.h"
+
 #include "llvm/IR/Module.h"
 #include "llvm/Support/Error.h"
 #include "llvm/Support/MemoryBufferRef.h"
@@ -22,12 +24,12 @@ struct ObjectLinker {
   llvm::function_ref<llvm::Error(std::unique_ptr<llvm::Module>)> Link;
 };
 
-/// Adds to \p Program what its undefined symbols need from \p Candidates. Each
-/// of those files is a shared library, or the bitcode of an archive's member
-/// that the host's link leaves out. Returns the libraries that were needed.
+/// Adds to \p Program what its undefined symbols need from Files.Candidates.
+/// Each of those files is a shared library, or the bitcode of an archive's
+/// member that the host's link leaves out. Returns the libraries that were
+/// needed.
 llvm::Expected<std::vector<std::string>>
-resolveSymbols(llvm::Module &Program, llvm::ArrayRef<std::string> Candidates,
-               ObjectLinker Linker);
+resolveSymbols(llvm::Module &Program, const Inputs &Files, ObjectLinker Linker);
 
 } // namespace offload::link
 

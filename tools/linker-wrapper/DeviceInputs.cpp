@@ -14,8 +14,10 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/BinaryFormat/Magic.h"
+#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/IR/Module.h"
 #include "llvm/Object/Archive.h"
-#include "llvm/Object/ObjectFile.h"
+#include "llvm/Object/ELFObjectFile.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
@@ -32,6 +34,32 @@ std::string getRealPath(const Twine &Path) {
 
 std::string getMemberKey(const Twine &Archive, StringRef Member) {
   return getRealPath(Archive) + '\0' + Member.str();
+}
+
+/// Returns DeviceObject::HostSymbols for an ELF object or for bitcode.
+Expected<std::string> listSymbols(MemoryBufferRef File) {
+  std::string List;
+  raw_string_ostream Stream(List);
+  if (identify_magic(File.getBuffer()) == file_magic::bitcode) {
+    LLVMContext Context;
+    Expected<std::unique_ptr<Module>> M = getLazyBitcodeModule(File, Context);
+    if (!M)
+      return M.takeError();
+    for (const GlobalValue &Symbol : (*M)->global_values())
+      if (!Symbol.hasLocalLinkage())
+        Stream << Symbol.getName() << '\0';
+    return List;
+  }
+  auto Object = object::ObjectFile::createELFObjectFile(File);
+  if (!Object)
+    return Object.takeError();
+  for (object::ELFSymbolRef Symbol : (*Object)->symbols())
+    if (Symbol.getBinding() != ELF::STB_LOCAL) {
+      if (Error Err = Symbol.printName(Stream))
+        return Err;
+      Stream << '\0';
+    }
+  return List;
 }
 
 class InputScanner {
@@ -60,6 +88,8 @@ private:
   /// the trial, if any does.
   StringMap<std::string> Scanned;
   StringSet<> ThinArchives;
+  /// The objects that the command itself names.
+  SmallVector<size_t> Named;
   SetVector<size_t> Taken;
   bool NeedsTrial = false;
 };
@@ -79,9 +109,14 @@ Expected<bool> InputScanner::addObject(MemoryBufferRef File,
     return createFileError(Name, std::move(Err));
   if (Code.empty())
     return false;
+  std::string Symbols;
+  if (Error Err = listSymbols(File).moveInto(Symbols))
+    return createFileError(Name, std::move(Err));
   Objects.push_back(
       {Name.str(),
-       {std::move_iterator(Code.begin()), std::move_iterator(Code.end())}});
+       {std::move_iterator(Code.begin()), std::move_iterator(Code.end())},
+       std::move(Symbols),
+       identify_magic(File.getBuffer()) == file_magic::bitcode});
   return true;
 }
 
@@ -215,8 +250,11 @@ Error InputScanner::scan(const std::string &Path, LinkCommand::Input Word,
                                             : scanScript(*File, Word);
   default:
     Expected<bool> HasCode = addObject(*File, Path);
-    if (HasCode && *HasCode && !ByKey.contains(Real))
-      ByKey[Real].push_back(Objects.size() - 1);
+    if (HasCode && *HasCode) {
+      ByKey[Real] = {Objects.size() - 1};
+      if (!InScript)
+        Named.push_back(Objects.size() - 1);
+    }
     return HasCode.takeError();
   }
 }
@@ -254,11 +292,28 @@ void InputScanner::noteTraceLine(StringRef Line) {
 
 /// Returns whether the host's link works.
 Expected<bool> InputScanner::runTrial() {
+  auto Refuse = [&](const Twine &Cause) {
+    return createStringError("cannot tell which members of archives the link "
+                             "takes, because '" +
+                             Trial[0] + "' " + Cause +
+                             "; use -fuse-ld=bfd or -fuse-ld=lld");
+  };
   std::string Output, Log;
   if (Error Err =
           joinErrors(Temporaries.write(Command.Output, "out").moveInto(Output),
                      Temporaries.write("trace", "txt").moveInto(Log)))
     return Err;
+  // gold's trace leaves out bitcode, and GNU ld takes the same members.
+  if (StringRef Linker = Command.Host[0];
+      StringRef(getRealPath(Linker)).ends_with("gold") &&
+      any_of(Objects, std::mem_fn(&DeviceObject::IsBitcode))) {
+    Trial[0] = (sys::path::parent_path(Linker) + "/ld.bfd").str();
+    erase_if(Trial, [](StringRef Word) {
+      return Word.starts_with("--icf=") || Word.starts_with("--thread") ||
+             Word == "--gdb-index";
+    });
+    Trial.emplace_back("--unresolved-symbols=ignore-all");
+  }
   // GNU ld names members only if it gets the option twice.
   Trial.insert(Trial.end(), {"-t", "-t", "--strip-debug", "-o", Output});
   if (any_of(Trial,
@@ -274,19 +329,19 @@ Expected<bool> InputScanner::runTrial() {
       return Works;
     // NOLINTNEXTLINE(bugprone-unused-return-value): the link fails either way.
     (void)sys::fs::remove(Command.Output);
-    return createStringError("cannot tell which members of archives '" +
-                             Command.Host[0] +
-                             "' takes, because it fails with -t --strip-debug");
+    return Refuse("fails with -t");
   }
   std::unique_ptr<MemoryBuffer> Trace;
   if (Error Err = readFile(Log).moveInto(Trace))
     return Err;
   if (Trace->getBufferSize() == 0)
-    return createStringError("cannot tell which members of archives '" +
-                             Command.Host[0] +
-                             "' takes, because it prints nothing with -t");
+    return Refuse("prints nothing with -t");
   for (StringRef Line : split(Trace->getBuffer(), '\n'))
     noteTraceLine(Line);
+  if (!is_contained(Trial, "--start-lib"))
+    for (size_t Index : Named)
+      if (!Taken.contains(Index))
+        return Refuse("does not list '" + Objects[Index].Name + "' with -t");
   return true;
 }
 

@@ -14,6 +14,9 @@ namespace offload::wrapper {
 struct DeviceObject {
   std::string Name;
   std::vector<llvm::object::OffloadFile> Code;
+  /// The names of the host's global symbols, defined or not, each with a null.
+  std::string HostSymbols;
+  bool IsBitcode;
 };
 
 /// A shared library that exports device code.

@@ -170,7 +170,13 @@ Expected<std::optional<Words>> DeviceLinker::run(StringRef Self) {
     if (Error Err =
             addOption("candidates", join(Candidates, {"\0", 1}), Unused))
       return Err;
-    if (Error Err = addOption("list-imports", "", Imports))
+  }
+  if (!Inputs.Libraries.empty()) {
+    std::string Symbols;
+    for (const DeviceObject &Object : Inputs.Taken)
+      Symbols += Object.HostSymbols;
+    if (Error Err = joinErrors(addOption("host-symbols", Symbols, Unused),
+                               addOption("list-imports", "", Imports)))
       return Err;
   }
   if (Command.IsShared)

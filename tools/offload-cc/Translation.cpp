@@ -12,6 +12,7 @@
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
+#include "llvm/Support/VersionTuple.h"
 
 #include <map>
 
@@ -96,6 +97,24 @@ Error checkPreprocessed(StringRef Path) {
       "' tests a macro of the device; compile the source file instead");
 }
 
+/// Whether \p Path is the file with which a Meson before 1.3 reads _OPENMP.
+/// That Meson finds no OpenMP at all if the value stands for a version
+/// after 5.0.
+bool isProbeOfOldMeson(StringRef Path) {
+  auto Read = [](const Twine &Name) {
+    ErrorOr<std::unique_ptr<MemoryBuffer>> File = MemoryBuffer::getFile(Name);
+    return File ? (*File)->getBuffer().str() : "";
+  };
+  auto [Build, Probe] = Path.rsplit("/meson-private/");
+  if (Probe.empty() || !StringRef(Read(Path)).contains("#ifndef _OPENMP"))
+    return false;
+  std::string Log = Read(Build + "/meson-logs/meson-log.txt");
+  VersionTuple Version;
+  return !Version.tryParse(
+             StringRef(Log).split("\nVersion: ").second.split('\n').first) &&
+         Version < VersionTuple(1, 3);
+}
+
 bool isHeader(StringRef Path) {
   return is_contained({".h", ".hh", ".hpp", ".hxx"},
                       sys::path::extension(Path));
@@ -120,7 +139,6 @@ private:
   bool has(StringRef Flag) const {
     return is_contained(make_first_range(Passed), Flag);
   }
-  void includeHeadersAsText();
 
   /// Each argument that clang gets, and whether it is for the host only.
   std::vector<std::pair<std::string, bool>> Passed;
@@ -260,29 +278,9 @@ Error Request::read(ArrayRef<const char *> Arguments) {
     return Error::success();
   if (Error Err = compilePreprocessedAsSource())
     return Err;
-  includeHeadersAsText();
+  if (has("-E") && any_of(Inputs, isProbeOfOldMeson))
+    Passed.emplace_back("-fopenmp-version=50", false);
   return Error::success();
-}
-
-/// clang gives the host's precompiled header to the device's pass too, which
-/// refuses it. So both passes read the header's text instead.
-void Request::includeHeadersAsText() {
-  auto At = [&](size_t I) {
-    return I < Passed.size() ? StringRef(Passed[I].first) : "";
-  };
-  for (size_t I = 0; I < Passed.size(); ++I) {
-    // CMake names the precompiled header, and then the header itself.
-    if (At(I) == "-Xclang" && At(I + 1) == "-include-pch" &&
-        At(I + 5) == "-include")
-      Passed.erase(Passed.begin() + I, Passed.begin() + I + 4);
-    // Behind -Xclang, clang does not look for a precompiled form.
-    if (At(I) == "-include" && At(I + 1) != "-Xclang" &&
-        (sys::fs::exists(At(I + 1) + ".pch") ||
-         sys::fs::exists(At(I + 1) + ".gch"))) {
-      Passed.insert(Passed.begin() + I + 1, {"-Xclang", false});
-      Passed.insert(Passed.begin() + I, {"-Xclang", false});
-    }
-  }
 }
 
 /// clang compiles preprocessed text only for the host, so such a file is named
