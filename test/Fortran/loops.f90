@@ -41,6 +41,17 @@ program loops
   end do
   if (any(grid(::2, 2:) /= 1) .or. sum(grid) /= 88 .or. last /= 920) error stop 2
 
+  ! `none` is not private, as in many programs.
+  !$omp target teams distribute parallel do
+  do i = 1, n
+    none = 2 * i
+    b(i) = 0
+    do j = 1, mod(i, 5)
+      b(i) = b(i) + none
+    end do
+  end do
+  if (any(b /= [(2 * i * mod(i, 5), i = 1, n)])) error stop 6
+
   ! The second loop reads what other threads wrote in the first.
   !$omp target parallel
   !$omp do

@@ -31,6 +31,7 @@ void inlineConstructs(llvm::Module &M);
 void unpackCaptures(llvm::Module &M);
 void hoistTeamsReductions(llvm::Module &M);
 void dropLastBarriers(llvm::Module &M);
+void privatizeTemporaries(llvm::Module &M);
 
 } // namespace offload::link
 

@@ -12,11 +12,13 @@
 
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/Analysis/AssumptionCache.h"
+#include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PassInstrumentation.h"
+#include "llvm/Support/Regex.h"
 #include "llvm/Transforms/Scalar/SROA.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/Local.h"
@@ -250,7 +252,77 @@ bool isNeedless(CallInst &Barrier) {
   }
 }
 
+/// Whether a thread that runs \p F may order its accesses with another's. Loops
+/// with a static schedule do not, and reductions only when the region ends.
+bool maySynchronize(Function &F, SmallPtrSetImpl<Function *> &Seen) {
+  StringRef Name = F.getName();
+  if (F.isDeclaration())
+    return !F.isIntrinsic() && !F.doesNotAccessMemory() &&
+           !Name.starts_with("omp_get_") &&
+           !Regex("^__kmpc_((for|distribute)_static_|nvptx_|reduction_|"
+                  "get_hardware_|global_thread_num)")
+                .match(Name);
+  return Seen.insert(&F).second && any_of(instructions(F), [&](Instruction &I) {
+           if (auto *Update = dyn_cast<AtomicRMWInst>(&I))
+             return !I.use_empty() ||
+                    Update->getOrdering() != AtomicOrdering::Monotonic;
+           return I.isAtomic() || I.isVolatile() ||
+                  (isa<CallInst>(I) &&
+                   (!calleeOf(&I) || maySynchronize(*calleeOf(&I), Seen)));
+         });
+}
+
+/// Whether \p U is the address of a plain load or store.
+bool isPlainAccess(const Use &U) {
+  auto *I = cast<Instruction>(U.getUser());
+  return !I->isAtomic() && !I->isVolatile() &&
+         (isa<LoadInst>(I) ||
+          (isa<StoreInst>(I) &&
+           U.getOperandNo() == StoreInst::getPointerOperandIndex()));
+}
+
+/// Whether nothing can read what \p Parallel has left in \p Variable.
+bool diesInRegion(AllocaInst &Variable, Fork Parallel) {
+  Instruction *After = Parallel.Call->getNextNode();
+  // The one other use is the store to the region's list.
+  return count_if(Variable.uses(), std::not_fn(isPlainAccess)) == 1 &&
+         none_of(Variable.users(), [&](User *U) {
+           return isPotentiallyReachable(After, cast<Instruction>(U));
+         });
+}
+
 } // namespace
+
+/// Gives each thread its own copy of a shared scalar that the region assigns,
+/// if only a data race could pass a value to another thread. Programs often
+/// leave their temporaries out of `private`, and work with other compilers, as
+/// they do in C. Sharing the variable would make them slow and wrong.
+void privatizeTemporaries(Module &M) {
+  constexpr uint64_t LargestScalar = 16;
+  for (Fork Parallel : findForks(M)) {
+    Function &Region = Parallel.getRegion();
+    if (SmallPtrSet<Function *, 8> Seen; maySynchronize(Region, Seen))
+      continue;
+    SmallVector<Value *> Captures = Parallel.getCaptures();
+    for (auto [Parameter, Capture] : zip(Parallel.getParameters(), Captures)) {
+      auto *Shared = dyn_cast<AllocaInst>(Capture);
+      if (!Shared || !Shared->isStaticAlloca() ||
+          none_of(Parameter.users(), IsaPred<StoreInst>) ||
+          !all_of(Parameter.uses(), isPlainAccess) ||
+          !diesInRegion(*Shared, Parallel))
+        continue;
+      uint64_t Size = *Shared->getAllocationSize(M.getDataLayout());
+      if (Size > LargestScalar)
+        continue;
+      IRBuilder<> B(&Region.getEntryBlock().front());
+      Instruction *Own = B.Insert(Shared->clone());
+      Parameter.replaceAllUsesWith(Own);
+      B.CreateMemCpy(Own, Shared->getAlign(), &Parameter, Shared->getAlign(),
+                     Size);
+    }
+    splitVariables(Region);
+  }
+}
 
 /// Also moves each variable of a fixed size to its function's entry block, as
 /// flang puts some at the start of their construct.
