@@ -61,7 +61,7 @@ IndexParts IndexSplitter::split(Value *Index, unsigned Depth) {
 IndexParts IndexSplitter::splitNew(Instruction &Index, unsigned Depth) {
   Value *Left = nullptr, *Right = nullptr;
   if (match(&Index, m_CombineOr(m_Add(m_Value(Left), m_Value(Right)),
-                                m_Sub(m_Value(Left), m_Value(Right))))) {
+                                m_NSWSub(m_Value(Left), m_Value(Right))))) {
     IndexParts First = split(Left, Depth), Second = split(Right, Depth);
     auto Kind = cast<BinaryOperator>(Index).getOpcode();
     B.SetInsertPoint(&Index);
@@ -106,11 +106,19 @@ void IndexSplitter::rewrite(GetElementPtrInst &Element) {
   // This is enough for the 15 dimensions that an array may have.
   constexpr unsigned MaxDepth = 32;
   IndexParts Parts = split(Element.getOperand(1), MaxDepth);
-  if (Parts.Strides == Zero && Parts.Fixed == Zero)
-    return;
   B.SetInsertPoint(&Element);
+  std::array Steps = {Parts.Strides, Parts.Core, Parts.Fixed};
+  // A vector's lower bound is the same for all threads too. Those of a matrix
+  // would need a product of their own.
+  if (Value *Subscript = nullptr, *Bound = nullptr;
+      Parts.Strides == Zero &&
+      match(Parts.Core, m_Sub(m_Value(Subscript), m_Value(Bound))) &&
+      isa<LoadInst>(Bound))
+    Steps = {B.CreateNeg(Bound), Parts.Fixed, Subscript};
+  else if (Parts.Strides == Zero && Parts.Fixed == Zero)
+    return;
   Value *Address = Element.getPointerOperand();
-  for (Value *Part : {Parts.Strides, Parts.Core, Parts.Fixed})
+  for (Value *Part : Steps)
     Address = B.CreateGEP(Element.getSourceElementType(), Address, Part);
   replace(Element, Address);
 }

@@ -23,6 +23,17 @@ define ptr @element(ptr %u, i64 %n, i32 %i, i32 %j) {
   ret ptr %address
 }
 
+; CHECK-LABEL: define ptr @lower_bound
+; CHECK: [[SHIFT:%[0-9]+]] = sub i64 0, %first
+; CHECK: [[ORIGIN:%[0-9]+]] = getelementptr float, ptr %u, i64 [[SHIFT]]
+; CHECK: getelementptr float, ptr [[ORIGIN]], i64 %i
+define ptr @lower_bound(ptr %u, ptr %descriptor, i64 %i) {
+  %first = load i64, ptr %descriptor
+  %index = sub nsw i64 %i, %first
+  %address = getelementptr float, ptr %u, i64 %index
+  ret ptr %address
+}
+
 ; CHECK-LABEL: define ptr @may_wrap
 ; CHECK: %address = getelementptr float, ptr %u, i64 %index
 define ptr @may_wrap(ptr %u, i32 %i) {
