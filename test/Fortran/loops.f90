@@ -84,4 +84,18 @@ program loops
     b(j) = total
   end do
   if (any(b(:9) /= [(5050 + j, j = 1, 9)])) error stop 5
+
+  grid = 0
+  call number(grid)
+  if (any(reshape(grid, [189]) /= [(i, i = 1, 189)])) error stop 7
+contains
+  subroutine number(cells)
+    integer :: cells(-1:, :), i, j
+    !$omp target teams distribute parallel do collapse(2)
+    do j = 1, size(cells, 2)
+      do i = 0, size(cells, 1) - 1
+        cells(i - 1, j) = 21 * (j - 1) + i + 1
+      end do
+    end do
+  end subroutine
 end program

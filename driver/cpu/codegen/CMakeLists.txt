@@ -15,6 +15,7 @@ offload_add_layer(ZePortableCPUCodeGen
     Rows.cpp
     StridedLoops.cpp
     Synchronization.cpp
+    UnitStrides.cpp
     VectorMath.cpp
   PUBLIC ZePortableIR
   PRIVATE ZePortableKernelABI)

@@ -99,6 +99,13 @@ void interleaveStridedLoops(llvm::Function &F);
 /// divides its counter into a nest whose inner loop does not divide.
 void splitRows(llvm::Function &F);
 
+// Strides from descriptors (UnitStrides.cpp).
+
+/// cpu-version-strides: in a kernel for groups of one item, gives a loop whose
+/// strides in bytes are loaded a copy for the case that they are the sizes of
+/// the elements.
+void versionStrides(llvm::Function &F);
+
 // Regions that vectorise well (Regions.cpp).
 
 /// cpu-mark-short-loops: asks LLVM to unroll short inner loops fully, so that
