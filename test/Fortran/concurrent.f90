@@ -3,6 +3,8 @@
 ! REQUIRES: flang
 ! RUN: offload-fc -qopenmp -fopenmp-target-do-concurrent %s -o %t
 ! RUN: offload-run --summary -- %t 2>&1 | FileCheck %s
+! RUN: offload-fc -fopenmp -fdo-concurrent-to-openmp=device -foffload-skip-mend=map-names \
+! RUN:   -S %s -o - | grep '";unknown;.*concurrent.f90'
 program concurrent
   implicit none
   real, allocatable :: heights(:, :)

@@ -1,14 +1,31 @@
 ! A loop follows its clauses, all of which flang drops on a device.
 ! REQUIRES: flang
 ! RUN: %{fc} -O2 %s -o %t && %{run} %t
-! RUN: offload-fc -fopenmp -foffload-skip-mend=loop-clauses %s -o %t.plain
-! RUN: not %t.plain 2>&1 | FileCheck %s
-! CHECK: ERROR STOP: code 1
+! RUN: %t large | grep -x 4294967296
+! RUN: offload-fc -fopenmp -foffload-skip-mend=loop-clauses -foffload-skip-mend=wide-nests \
+! RUN:   %s -o %t.plain
+! RUN: not %t.plain 2>&1 | grep 'ERROR STOP: code 1'
+! RUN: %t.plain large | not grep 4294967296
 program schedules
   use omp_lib
   implicit none
   integer, parameter :: n = 96
-  integer :: team(n), thread(n), order(n), i, chunk, next
+  integer :: team(n), thread(n), order(n), i, j, chunk, next
+  integer(8) :: total
+
+  ! Only the CPU back end runs this, whose compiler needs no loop for it.
+  if (command_argument_count() > 0) then
+    total = 0
+    next = 65536
+    !$omp target teams distribute parallel do collapse(2) reduction(+: total)
+    do j = 1, next
+      do i = 1, next
+        total = total + 1
+      end do
+    end do
+    print '(i0)', total
+    stop
+  end if
 
   chunk = 5
   !$omp target teams distribute parallel do num_teams(3) num_threads(4) &
