@@ -78,6 +78,10 @@ constexpr char KernelEnvironmentSuffix[] = "_kernel_environment";
 /// there is such a parameter.
 constexpr char ThreadParametersSuffix[] = "_thread_parameters";
 
+/// The front end gives this attribute to a kernel's parameter that is a
+/// `restrict` pointer, if no other parameter can be based on that pointer.
+constexpr char RestrictAttribute[] = "omp-restrict";
+
 /// `<kernel>_light_parameters` is a uint64_t with a bit for each *light*
 /// parameter of the kernel. That is a pointer through which a whole launch
 /// makes only a few plain loads and stores, so it may point to pinned host

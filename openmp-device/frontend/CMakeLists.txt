@@ -35,6 +35,7 @@ add_library(OffloadFrontEnd MODULE
   Prototypes.cpp
   Reductions.cpp
   RegionAllocators.cpp
+  RestrictPointers.cpp
   Sections.cpp
   StandardInput.cpp
   StaticVariables.cpp

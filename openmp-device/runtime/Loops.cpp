@@ -131,7 +131,14 @@ template <typename T> struct StaticLoop {
   }
 
   INLINE void shareAmongTeams(int32_t Kind, T Chunk) {
-    Unsigned Team = groupId(), Teams = groupCount(), Threads = groupSize();
+    Unsigned Team = groupId(), Threads = groupSize();
+    T Last = Upper;
+    // Intel's driver passes each size that a kernel names, even in code for a
+    // CPU. An interleaved loop names the global size anyway.
+    Unsigned Teams =
+        Kind == omphooks::Interleaved
+            ? uint32_t(__builtin_spirv_global_size(0)) / groupSize()
+            : groupCount();
     requireKnown(
         Kind, Kind == omphooks::Interleaved || Kind == omphooks::TeamBlocks ||
                   Kind == DistributeChunked || Kind == DistributeBlocks);
@@ -149,14 +156,19 @@ template <typename T> struct StaticLoop {
     } else if (Kind == DistributeChunked && Chunk > 0) {
       takeChunks(Team, Teams, Chunk);
     } else if (Kind == DistributeBlocks && span() < Teams) {
-      // Most launches have a team for each iteration. clang clamps the upper
-      // bound, which leaves a team past the end nothing.
+      // Most launches have a team for each iteration.
       IsLast = Team == span();
-      Upper = Lower += Team;
+      Lower += Team;
+      Upper = min(Upper, Lower);
       Stride = 1;
     } else {
       takeBlock(Team, Teams);
+      // A non-rectangular nest may have no iteration.
+      Upper = min(Upper, Last);
     }
+    // This lets the optimiser drop clang's own clamp of the upper bound.
+    if (Kind == DistributeBlocks)
+      __builtin_assume(Upper <= Last);
   }
 };
 

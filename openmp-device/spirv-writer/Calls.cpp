@@ -98,7 +98,10 @@ Writer::Written Writer::writeCall(const CallInst &Call) {
   Functions[Current].Callees.insert(Callee);
   Words Operands{Functions[Callee].Result};
   for (const Value *Argument : Call.args())
-    Operands.push_back(value(Argument));
+    Operands.push_back(Argument->getType()->isPointerTy() &&
+                               Callee->hasFnAttribute(KernelBodyAttribute)
+                           ? pointer(Argument, byteType())
+                           : value(Argument));
   return {emit(OpFunctionCall, type(Call.getType()), Operands)};
 }
 

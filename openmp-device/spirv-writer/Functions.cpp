@@ -34,7 +34,10 @@ std::optional<StorageClass> Writer::storageOf(const Value *V) {
     return variable(*Variable).Storage;
   if (isa<AllocaInst>(V))
     return StorageClassFunction;
-  if (isa<Argument>(V) && isKernel(*Current))
+  if (auto *Parameter = dyn_cast<Argument>(V);
+      Parameter &&
+      (isKernel(*Parameter->getParent()) ||
+       Parameter->getParent()->hasFnAttribute(KernelBodyAttribute)))
     return V->getType()->getPointerAddressSpace() == LocalSpace
                ? StorageClassWorkgroup
                : StorageClassCrossWorkgroup;
@@ -88,37 +91,37 @@ void Writer::writeFunction(const llvm::Function &F) {
   // section, or on the host. Intel's driver refuses such a pointer, so the
   // parameter is declared as an integer.
   auto ComesAsNumber = [&](const Argument &Parameter) {
-    return Parameter.getType()->isPointerTy() &&
+    return isKernel(F) && Parameter.getType()->isPointerTy() &&
            storageOf(&Parameter) == StorageClassCrossWorkgroup;
-  };
-  // clang passes an `int` or a `float` in 64 bits. Intel's compiler spends an
-  // instruction on truncating those, but none on a part of a vector.
-  auto ComesAsPair = [&](const Argument &Parameter) {
-    return isKernel(F) && Parameter.getType()->isIntegerTy(64) &&
-           !Parameter.use_empty() &&
-           all_of(Parameter.users(), [](const User *U) {
-             return isa<TruncInst>(U) && U->getType()->isIntegerTy(32);
-           });
   };
   Words Signature{type(F.getReturnType())};
   for (const Argument &Parameter : F.args())
     Signature.push_back(ComesAsNumber(Parameter) ? B.intType(64)
-                        : ComesAsPair(Parameter)
+                        : comesAsPair(Parameter)
                             ? B.type(OpTypeVector, {B.intType(32), 2})
                         : Parameter.getType()->isPointerTy()
                             ? B.pointerType(*storageOf(&Parameter), byteType())
                             : type(Parameter.getType()));
   Id Result = Functions[&F].Result;
   B.name(Result, F.getName());
-  emitVoid(OpFunction, {Signature[0], Result,
-                        F.hasFnAttribute(Attribute::NoInline)
-                            ? FunctionControlDontInlineMask
-                            : FunctionControlMaskNone,
-                        B.type(OpTypeFunction, Signature)});
+  emitVoid(OpFunction,
+           {Signature[0], Result,
+            F.hasFnAttribute(Attribute::NoInline)
+                ? FunctionControlDontInlineMask
+            : F.hasFnAttribute(KernelBodyAttribute) ? FunctionControlInlineMask
+                                                    : FunctionControlMaskNone,
+            B.type(OpTypeFunction, Signature)});
   for (auto [Parameter, Type] : zip(F.args(), drop_begin(Signature))) {
     Written &Slot = Values[&Parameter] = {emit(OpFunctionParameter, Type, {})};
     if (Parameter.getType()->isPointerTy())
       Slot = {Slot.Result, *storageOf(&Parameter), byteType()};
+    if (F.hasFnAttribute(KernelBodyAttribute) && Parameter.hasNoAliasAttr()) {
+      B.decorate(Slot.Result, DecorationFuncParamAttr,
+                 {FunctionParameterAttributeNoAlias});
+      if (Parameter.onlyReadsMemory())
+        B.decorate(Slot.Result, DecorationFuncParamAttr,
+                   {FunctionParameterAttributeNoWrite});
+    }
   }
 
   for (const BasicBlock *Block : Blocks)
@@ -140,11 +143,13 @@ void Writer::writeFunction(const llvm::Function &F) {
                  {Slot.Result});
       }
       for (const Argument &Parameter :
-           make_filter_range(F.args(), ComesAsPair)) {
+           make_filter_range(F.args(), comesAsPair)) {
         Id Low = emit(OpCompositeExtract, B.intType(32),
                       {Values[&Parameter].Result, 0});
+        Values[&Parameter] = {emit(OpUConvert, B.intType(64), {Low})};
         for (const User *U : Parameter.users())
-          Values[U] = {Low};
+          if (U->getType()->isIntegerTy(32))
+            Values[U] = {Low};
       }
     }
     for (const Instruction &I : *Block) {

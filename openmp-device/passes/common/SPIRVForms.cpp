@@ -3,8 +3,10 @@
 
 #include "SPIRVForms.h"
 #include "DeviceABI.h"
+#include "IRUtils.h"
 
 #include "llvm/IR/Module.h"
+#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
 
@@ -34,6 +36,21 @@ bool hasIllegalShape(const Type *T) {
        !is_contained({2U, 3U, 4U, 8U, 16U}, Vector->getNumElements())))
     return true;
   return hasIllegalWidth(T) || any_of(T->subtypes(), hasIllegalShape);
+}
+
+bool comesAsPair(const Argument &Parameter) {
+  using namespace PatternMatch;
+  auto ReadsLowHalf = [](const User *U) {
+    uint64_t Operand = 0;
+    if (match(U, m_And(m_Value(), m_ConstantInt(Operand))))
+      return isUInt<32>(Operand);
+    if (match(U, m_Shl(m_Value(), m_ConstantInt(Operand))))
+      return Operand >= 32;
+    return isa<TruncInst>(U) && U->getType()->getIntegerBitWidth() <= 32;
+  };
+  return isKernel(*Parameter.getParent()) &&
+         Parameter.getType()->isIntegerTy(64) && !Parameter.use_empty() &&
+         all_of(Parameter.users(), ReadsLowHalf);
 }
 
 StringRef getInstructionName(const Function &F) {

@@ -32,6 +32,10 @@ constexpr llvm::StringLiteral SpecConstantName = "SpecConstantFalse";
 /// An attribute of a kernel: the most threads that one of its teams may have.
 constexpr llvm::StringLiteral MaxThreadsAttribute = "omp-max-threads";
 
+/// An attribute of a function that holds a kernel's body. Its pointer
+/// parameters have the storage classes of the kernel's.
+constexpr llvm::StringLiteral KernelBodyAttribute = "omp-kernel-body";
+
 /// Named metadata of a module all of whose own arithmetic is fast-math.
 constexpr llvm::StringLiteral FastMathMetadata = "offload.fast_math";
 
@@ -44,6 +48,12 @@ inline bool hasIllegalWidth(const llvm::Type *T) {
 /// Whether \p T is, or holds, a number of such a width or a vector of a kind
 /// that SPIR-V lacks.
 bool hasIllegalShape(const llvm::Type *T);
+
+/// Whether \p Parameter is a kernel's, has 64 bits and is used only as its low
+/// half. That is how clang passes an `int` or a `float`. The writer declares a
+/// vector of two halves, because Intel's compiler spends an instruction on a
+/// truncation but none on a part of a vector.
+bool comesAsPair(const llvm::Argument &Parameter);
 
 /// What follows `__spirv_` in the name of \p F; empty for other functions.
 llvm::StringRef getInstructionName(const llvm::Function &F);

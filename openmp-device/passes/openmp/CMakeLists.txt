@@ -4,13 +4,16 @@ offload_add_layer(OffloadOpenMPPasses
     Divisions.cpp
     DynamicLocals.cpp
     Hooks.cpp
+    Indices.cpp
     Kernels.cpp
     LightParameters.cpp
     Loops.cpp
     MergeBarriers.cpp
+    Nests.cpp
     Recursion.cpp
     Reductions.cpp
     Regions.cpp
+    Restrict.cpp
     ResumableKernel.cpp
     SerialCode.cpp
     SerialPlan.cpp

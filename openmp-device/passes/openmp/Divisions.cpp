@@ -1,6 +1,7 @@
 //===- Divisions.cpp - Takes 64-bit divisions out of loops ----------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "Divisions.h"
 #include "IRUtils.h"
 #include "OpenMPPasses.h"
 #include "SPIRVForms.h"
@@ -53,6 +54,34 @@ Reciprocal makeReciprocal(Value *Divisor, Instruction *Before) {
                             B.CreateUIToFP(Low, B.getFloatTy()))};
 }
 
+/// The estimate for \p Dividend, and what it leaves over.
+DivisionResult guess(IRBuilderBase &B, Value *Dividend, Reciprocal By) {
+  Value *Quotient = By.estimate(B, Dividend);
+  return {Quotient, B.CreateSub(Dividend, B.CreateMul(Quotient, By.Divisor))};
+}
+
+/// Fills the empty block \p Again with a loop that corrects \p Guess, which
+/// comes from the block \p From. The loop ends with a jump to \p Tail.
+DivisionResult correct(DivisionResult Guess, Reciprocal By, BasicBlock *From,
+                       BasicBlock *Again, BasicBlock *Tail) {
+  IRBuilder<> B(Again);
+  relax(B);
+  PHINode *Taken = B.CreatePHI(B.getInt32Ty(), 2);
+  PHINode *Untaken = B.CreatePHI(B.getInt32Ty(), 2);
+  Value *Least =
+      B.CreateZExt(B.CreateICmpUGE(Untaken, By.Divisor), B.getInt32Ty());
+  Value *More =
+      B.CreateBinaryIntrinsic(Intrinsic::umax, By.estimate(B, Untaken), Least);
+  Value *Sum = B.CreateAdd(Taken, More);
+  Value *Less = B.CreateSub(Untaken, B.CreateMul(More, By.Divisor));
+  B.CreateCondBr(B.CreateICmpUGE(Less, By.Divisor), Again, Tail);
+  Taken->addIncoming(Guess.Quotient, From);
+  Taken->addIncoming(Sum, Again);
+  Untaken->addIncoming(Guess.Remainder, From);
+  Untaken->addIncoming(Less, Again);
+  return {Sum, Less};
+}
+
 /// Replaces \p Old by the value that is \p Narrow from the blocks of its phi,
 /// and \p Wide from one more. Uses that truncate it stay in 32 bits.
 void merge(Instruction &Old, PHINode &Narrow, Value *Wide, BasicBlock *From) {
@@ -86,9 +115,9 @@ void multiplyInstead(Instruction &Division, Reciprocal By) {
   Value *High = B.CreateTrunc(B.CreateLShr(Bits, 32), B.getInt32Ty());
   Value *Divides = B.CreateOr(B.CreateIsNotNull(High), isOnCPU(B));
   Value *Low = B.CreateFreeze(B.CreateTrunc(Dividend, B.getInt32Ty()));
-  Value *Guess = By.estimate(B, Low);
-  Value *Left = B.CreateSub(Low, B.CreateMul(Guess, By.Divisor));
-  Value *IsRare = B.CreateOr(Divides, B.CreateICmpUGE(Left, By.Divisor));
+  DivisionResult Guess = guess(B, Low, By);
+  Value *IsRare =
+      B.CreateOr(Divides, B.CreateICmpUGE(Guess.Remainder, By.Divisor));
 
   BasicBlock *Head = Division.getParent();
   Instruction *Rare = SplitBlockAndInsertIfThen(IsRare, &Division, false);
@@ -99,18 +128,7 @@ void multiplyInstead(Instruction &Division, Reciprocal By) {
   BasicBlock *Again = AddBlock("again"), *Slow = AddBlock("divide");
   ReplaceInstWithInst(Rare, BranchInst::Create(Slow, Again, Divides));
 
-  B.SetInsertPoint(Again);
-  PHINode *Taken = B.CreatePHI(B.getInt32Ty(), 2);
-  PHINode *Untaken = B.CreatePHI(B.getInt32Ty(), 2);
-  Value *More = B.CreateBinaryIntrinsic(Intrinsic::umax,
-                                        By.estimate(B, Untaken), B.getInt32(1));
-  Value *Sum = B.CreateAdd(Taken, More);
-  Value *Less = B.CreateSub(Untaken, B.CreateMul(More, By.Divisor));
-  B.CreateCondBr(B.CreateICmpUGE(Less, By.Divisor), Again, Tail);
-  Taken->addIncoming(Guess, Choice);
-  Taken->addIncoming(Sum, Again);
-  Untaken->addIncoming(Left, Choice);
-  Untaken->addIncoming(Less, Again);
+  DivisionResult Corrected = correct(Guess, By, Choice, Again, Tail);
 
   B.SetInsertPoint(Slow);
   // Intel's compiler would move much of this division ahead of the loop, where
@@ -125,8 +143,9 @@ void multiplyInstead(Instruction &Division, Reciprocal By) {
   B.CreateBr(Tail);
   auto Merge = [&](Instruction &Old, bool IsQuotient, Value *Wide) {
     PHINode *Narrow = IRBuilder<>(&Tail->front()).CreatePHI(B.getInt32Ty(), 3);
-    Narrow->addIncoming(IsQuotient ? Guess : Left, Head);
-    Narrow->addIncoming(IsQuotient ? Sum : Less, Again);
+    Narrow->addIncoming(IsQuotient ? Guess.Quotient : Guess.Remainder, Head);
+    Narrow->addIncoming(IsQuotient ? Corrected.Quotient : Corrected.Remainder,
+                        Again);
     merge(Old, *Narrow, Wide, Slow);
   };
   bool IsQuotient = match(&Division, m_IDiv(m_Value(), m_Value()));
@@ -156,15 +175,60 @@ Loop *findInvariantLoop(Instruction &Division, const LoopInfo &Loops) {
   return Found;
 }
 
+/// Whether \p Block is entered only on a CPU.
+bool isOnlyForCPU(BasicBlock &Block) {
+  BasicBlock *From = Block.getSinglePredecessor();
+  Value *Condition = nullptr;
+  return From &&
+         match(
+             From->getTerminator(),
+             m_Br(m_Value(Condition), m_SpecificBB(&Block), m_BasicBlock())) &&
+         calleeOf(Condition) &&
+         getInstructionName(*calleeOf(Condition)) == SpecConstantName;
+}
+
 } // namespace
 
-// A loop nest with `collapse` divides in 64 bits in each iteration, and no GPU
-// has an instruction for that. The values nearly always fit in 32 bits.
+DivisionResult divideQuickly(IRBuilderBase &Builder, Value *Dividend,
+                             Value *Divisor, bool IsRare) {
+  assert(Dividend->getType()->isIntegerTy(32) && "the dividend has 32 bits");
+  if (isa<Constant>(Divisor))
+    return {Builder.CreateUDiv(Dividend, Divisor),
+            Builder.CreateURem(Dividend, Divisor)};
+  Instruction *Rest = &*Builder.GetInsertPoint();
+  Reciprocal By = makeReciprocal(Divisor, Rest);
+  BasicBlock *Head = Rest->getParent(), *Tail = Head->splitBasicBlock(Rest);
+  BasicBlock *Again =
+      BasicBlock::Create(Head->getContext(), "again", Head->getParent(), Tail);
+  Head->getTerminator()->eraseFromParent();
+  Builder.SetInsertPoint(Rest);
+  IRBuilder<> B(Head);
+  relax(B);
+  if (IsRare) {
+    B.CreateBr(Again);
+    return correct({B.getInt32(0), Dividend}, By, Head, Again, Tail);
+  }
+  DivisionResult Guess = guess(B, Dividend, By);
+  B.CreateCondBr(B.CreateICmpUGE(Guess.Remainder, By.Divisor), Again, Tail);
+  DivisionResult Corrected = correct(Guess, By, Head, Again, Tail);
+  auto Join = [&](Value *Quick, Value *Late) {
+    PHINode *Phi = Builder.CreatePHI(Quick->getType(), 2);
+    Phi->addIncoming(Quick, Head);
+    Phi->addIncoming(Late, Again);
+    return Phi;
+  };
+  return {Join(Guess.Quotient, Corrected.Quotient),
+          Join(Guess.Remainder, Corrected.Remainder)};
+}
+
+// A nest with `collapse` that omp-step-nests has left alone divides in 64 bits
+// in each iteration, and no GPU has an instruction for that. The values nearly
+// always fit in 32 bits.
 void hoistDivisions(Function &F) {
   SmallVector<Instruction *> Divisions;
   for (Instruction &I : instructions(F))
     if (I.isIntDivRem() && I.getType()->isIntegerTy(64) &&
-        !isa<Constant>(I.getOperand(1)))
+        !isa<Constant>(I.getOperand(1)) && !isOnlyForCPU(*I.getParent()))
       Divisions.push_back(&I);
   if (Divisions.empty())
     return;

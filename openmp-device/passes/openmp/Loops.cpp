@@ -19,24 +19,13 @@ using namespace llvm;
 using namespace PatternMatch;
 
 namespace offload::link {
-namespace {
 
-/// Whether \p Start begins a loop with `schedule(static, 1)`, which is clang's
-/// choice for a combined construct on a GPU.
 bool hasChunksOfOne(const CallInst &Start) {
   auto Chunked = uint64_t(omp::OMPScheduleType::UnorderedStaticChunked);
   return match(Start.getArgOperand(ScheduleArg), m_SpecificInt(Chunked)) &&
          match(Start.getArgOperand(ChunkArg), m_One());
 }
 
-/// A loop of clang's that adds the stride from a call of the runtime.
-struct StridedLoop {
-  Loop *Turns;
-  /// Adds the stride to the loop's counter.
-  Instruction *Step;
-};
-
-/// The branch with which clang's loop \p L tests its condition, or null.
 BranchInst *findTest(const Loop &L, const DominatorTree &Dominators) {
   BranchInst *Test = nullptr;
   for (DomTreeNode *Node = Dominators.getNode(L.getLoopLatch());
@@ -46,8 +35,6 @@ BranchInst *findTest(const Loop &L, const DominatorTree &Dominators) {
   return Test && L.contains(Test->getSuccessor(0)) ? Test : nullptr;
 }
 
-/// The loop that follows \p Start. A body that never ends leaves none, and
-/// `simd` with an `if` clause has a call and a loop for either case.
 std::optional<StridedLoop> findStridedLoop(CallInst &Start,
                                            const DominatorTree &Dominators,
                                            const LoopInfo &Loops) {
@@ -65,6 +52,8 @@ std::optional<StridedLoop> findStridedLoop(CallInst &Start,
     }
   return std::nullopt;
 }
+
+namespace {
 
 /// A value that is \p First in the first iteration of \p L, and then \p Later.
 Value *firstOr(const Loop &L, Value *First, Value *Later) {

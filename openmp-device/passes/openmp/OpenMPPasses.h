@@ -52,6 +52,16 @@ void distributeLoops(llvm::Module &M);
 void limitSimdHints(llvm::Module &M);
 void reorderSimdSums(llvm::Function &F);
 
+// Nests.cpp
+void stepNests(llvm::Module &M);
+
+// Indices.cpp
+void shareIndices(llvm::Function &F);
+
+// Restrict.cpp
+void applyRestrict(llvm::Module &M);
+void exportRestrict(llvm::Module &M);
+
 // SerialTeams.cpp
 void markSerialTeams(llvm::Module &M);
 void foldSerialTeams(llvm::Function &F);

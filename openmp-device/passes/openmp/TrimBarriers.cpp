@@ -107,6 +107,7 @@ public:
   void removeNeedless();
   void skipInLastIterations();
   void dropGlobalFences();
+  void dropGroupFences();
 
 private:
   Places placesOf(const Value *Pointer);
@@ -306,6 +307,23 @@ void BarrierTrimmer::dropGlobalFences() {
   }
 }
 
+/// In a kernel without group memory, a barrier need only fence global memory.
+/// This comes last, as getBarrierSemantics no longer knows such a barrier.
+void BarrierTrimmer::dropGroupFences() {
+  if (any_of(make_second_range(Effects), [](const Accesses &Each) {
+        return Each.anyAccessed() & ~GlobalMemory;
+      }))
+    return;
+  for (Instruction *Barrier : Barriers)
+    if (uint32_t Semantics = getBarrierSemantics(*Barrier);
+        Semantics & GlobalFence)
+      Barrier->setOperand(
+          SemanticsArg,
+          ConstantInt::get(Barrier->getOperand(SemanticsArg)->getType(),
+                           Semantics &
+                               ~spv::MemorySemanticsWorkgroupMemoryMask));
+}
+
 } // namespace
 
 void trimBarriers(Module &M) {
@@ -320,6 +338,7 @@ void trimBarriers(Module &M) {
       continue;
     Trimmer.skipInLastIterations();
     Trimmer.dropGlobalFences();
+    Trimmer.dropGroupFences();
   }
 }
 

@@ -1,4 +1,5 @@
-; The semantics 776 fence group and global memory, and 264 only group memory.
+; The semantics 776 fence group and global memory, 264 only group memory, and
+; 520 only global memory.
 ; RUN: offload-opt -passes=omp-trim-barriers -S < %s | FileCheck %s
 
 @tile = internal addrspace(3) global i32 undef
@@ -33,7 +34,7 @@ define spir_kernel void @tiled(ptr %in, ptr %out) {
 }
 
 ; CHECK-LABEL: @overwrites(
-; CHECK: ControlBarrier(i32 2, i32 2, i32 776)
+; CHECK: ControlBarrier(i32 2, i32 2, i32 520)
 define spir_kernel void @overwrites(ptr %in, ptr %out) {
   %own = load i32, ptr %in
   call void @__spirv_ControlBarrier(i32 2, i32 2, i32 776), !omp.optional !{}
@@ -44,7 +45,7 @@ define spir_kernel void @overwrites(ptr %in, ptr %out) {
 ; One of two barriers must carry the write.
 ; CHECK-LABEL: @communicates(
 ; CHECK: ControlBarrier(i32 2, i32 2, i32 264)
-; CHECK-NEXT: ControlBarrier(i32 2, i32 2, i32 776)
+; CHECK-NEXT: ControlBarrier(i32 2, i32 2, i32 520)
 define spir_kernel void @communicates(ptr %in, ptr %out) {
   store i32 1, ptr %out
   call void @__spirv_ControlBarrier(i32 2, i32 2, i32 776)
@@ -89,7 +90,7 @@ end:
 ; CHECK-NOT: ControlBarrier
 ; CHECK: br i1 %more, label %[[AGAIN:.*]], label %end
 ; CHECK: [[AGAIN]]:
-; CHECK-NEXT: ControlBarrier(i32 2, i32 2, i32 776)
+; CHECK-NEXT: ControlBarrier(i32 2, i32 2, i32 520)
 define spir_kernel void @iterates(ptr %out, i32 %count) {
 entry:
   br label %loop
