@@ -12,6 +12,8 @@ add_library(OffloadFrontEnd MODULE
   DeferredCopies.cpp
   Dependencies.cpp
   DeviceCode.cpp
+  EigenSettings.cpp
+  ExternTemplates.cpp
   HostMacros.cpp
   HostNotes.cpp
   HostOnlyFiles.cpp
@@ -39,6 +41,7 @@ add_library(OffloadFrontEnd MODULE
   Sections.cpp
   StandardInput.cpp
   StaticVariables.cpp
+  Structors.cpp
   TypeNames.cpp
   UpdateSyntax.cpp
   Updates.cpp

@@ -55,6 +55,9 @@ public:
   virtual void visitTag(TagDecl &, const Place &) {}
   /// Sees each `declare mapper` directive, likewise.
   virtual void visitMapper(OMPDeclareMapperDecl &) {}
+  /// Sees each function with a body, once the hooks above have seen all of the
+  /// top-level declaration that holds it.
+  virtual void visitDefinition(FunctionDecl &) {}
   /// Sees a class or an enumeration as soon as the parser has completed it.
   virtual void visitCompletedTag(TagDecl &) {}
   /// Sees each declaration that `declare target` marks, which may still be

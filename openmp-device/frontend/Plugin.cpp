@@ -34,6 +34,8 @@ public:
     auto *Function = dyn_cast<FunctionDecl>(D);
     if (!Function)
       return DynamicRecursiveASTVisitor::TraverseDecl(D);
+    if (Function->doesThisDeclarationHaveABody())
+      Definitions.push_back(Function);
     llvm::SaveAndRestore Outer(Here, Place{Function, {}});
     return DynamicRecursiveASTVisitor::TraverseDecl(D);
   }
@@ -87,6 +89,13 @@ public:
     return true;
   }
 
+  /// Shows the mends the functions that were walked since the last call.
+  void visitDefinitions() {
+    for (FunctionDecl *Function : std::exchange(Definitions, {}))
+      for (const std::unique_ptr<Mend> &One : Mends)
+        One->visitDefinition(*Function);
+  }
+
 private:
   /// Visits the private copies that a clause declares, as variables inside the
   /// directive.
@@ -106,6 +115,7 @@ private:
 
   const MendList &Mends;
   Place Here;
+  SmallVector<FunctionDecl *> Definitions;
   llvm::DenseSet<const void *> Seen;
 };
 
@@ -134,6 +144,7 @@ public:
     if (!Compiler.getDiagnostics().hasUncompilableErrorOccurred())
       for (Decl *D : Group)
         Walk.TraverseDecl(D);
+    Walk.visitDefinitions();
     return true;
   }
 
