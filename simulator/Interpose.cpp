@@ -150,15 +150,33 @@ ze_result_t zeKernelCreate(ze_module_handle_t Module,
   return Result;
 }
 
-/// Gives the function above to clients that open the loader at run time. It is
-/// dlsym under another name, as a noexcept function cannot make a tail call.
+/// Adds the rate of the cores, which Intel's driver would read from sysfs.
+ze_result_t zeDeviceGetProperties(ze_device_handle_t Handle,
+                                  ze_device_properties_t *Properties) {
+  static auto *Next = lookUpInLoaded<decltype(zeDeviceGetProperties)>(
+      "libze_loader.so.1", "zeDeviceGetProperties");
+  ze_result_t Result =
+      Next ? Next(Handle, Properties) : ZE_RESULT_ERROR_UNINITIALIZED;
+  if (!Result && Device && Properties->deviceId == getPart().DeviceId)
+    Properties->coreClockRate = getPart().CoreMHz;
+  return Result;
+}
+
+/// Gives the two functions above to clients that open the loader at run time.
+/// It is dlsym under another name, as a noexcept function cannot make a tail
+/// call.
 void *findSymbol(void *Library, const char *Name) asm("dlsym");
 void *findSymbol(void *Library, const char *Name) {
   // A sanitizer asks for RTLD_NEXT before its strcmp can be called.
-  if (Library != RTLD_NEXT && Library != RTLD_DEFAULT &&
-      !std::strcmp(Name, "zeKernelCreate") &&
-      Library == dlopen("libze_loader.so.1", RTLD_LAZY | RTLD_NOLOAD))
+  auto Asks = [&](const char *Function) {
+    return Library != RTLD_NEXT && Library != RTLD_DEFAULT &&
+           !std::strcmp(Name, Function) &&
+           Library == dlopen("libze_loader.so.1", RTLD_LAZY | RTLD_NOLOAD);
+  };
+  if (Asks("zeKernelCreate"))
     return reinterpret_cast<void *>(&zeKernelCreate);
+  if (Asks("zeDeviceGetProperties"))
+    return reinterpret_cast<void *>(&zeDeviceGetProperties);
   // The answer for RTLD_NEXT depends on who calls.
   [[clang::musttail]] return getRealLookup()(Library, Name);
 }

@@ -153,6 +153,8 @@ struct Launch {
   uint32_t DynamicLocalSize = 0;
   /// Whether all groups must run at once, so that they can wait for each other.
   bool IsCooperative = false;
+  /// The rate of the clock that kernels read.
+  uint32_t ClockMHz = 0;
 };
 
 /// What the client expects of a range of shared memory.

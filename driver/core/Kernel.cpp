@@ -278,6 +278,8 @@ Expected<op::Launch> Kernel::prepare(const Dim3 &GroupCount) {
 backend::Launch op::Launch::with(ArrayRef<uint8_t> Arguments) const {
   assert(Arguments.size() == Source->Layout.Size &&
          "the block is this kernel's");
-  return {&Source->Code, GroupCount,       GroupSize,    GlobalOffset,
-          Arguments,     DynamicLocalSize, IsCooperative};
+  return {&Source->Code, GroupCount,
+          GroupSize,     GlobalOffset,
+          Arguments,     DynamicLocalSize,
+          IsCooperative, Source->Dev.Facts.ClockMHz};
 }

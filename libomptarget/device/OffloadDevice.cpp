@@ -57,6 +57,7 @@ Error OffloadDevice::queryProperties() {
     return std::max<uint64_t>(Numbers.lookup(Key), 1);
   };
   Cores = Count("Number of slices") * Count("Number of subslices per slice");
+  ClockMHz = Numbers.lookup("Max clock frequency (MHz)");
   SubGroupsPerCore =
       Count("Number of EUs per subslice") * Count("Number of threads per EU");
   WorksInHostMemory =

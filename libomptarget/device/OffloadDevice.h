@@ -73,6 +73,8 @@ public:
   uint32_t VendorId = 0;
   /// The number of multiprocessors, Xe cores or CPU cores. A team runs on one.
   uint64_t Cores = 1;
+  /// The highest rate of the cores, or 0 if it is unknown.
+  uint32_t ClockMHz = 0;
   /// The number of sub-groups that one core can hold at a time.
   uint64_t SubGroupsPerCore = 1;
   /// The most bytes of group memory that a team can have.

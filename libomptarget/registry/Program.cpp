@@ -183,6 +183,9 @@ Error Program::initialize(int NumDevices, SharedFinder FindShared) {
   if (Error Err = writeIfPresent<uint32_t>(
           CancellationName, [] { return omp_get_cancellation() != 0; }))
     return Err;
+  if (Error Err = writeIfPresent<uint32_t>(ClockRateName,
+                                           [&] { return Target.ClockMHz; }))
+    return Err;
   if (Error Err = writeIfPresent<HeapEnvironment>(HeapEnvironmentName, [&] {
         return Services.getHeap(Source->Requirements & RequiresSharedMemory);
       }))

@@ -141,6 +141,9 @@ constexpr char DeviceEnvironmentName[] = "__omp_rtl_device";
 /// A uint32_t: whether OMP_CANCELLATION is on.
 constexpr char CancellationName[] = "__omp_rtl_cancellation";
 
+/// A uint32_t: how many cycles the device's cores count in a microsecond, or 0.
+constexpr char ClockRateName[] = "__omp_rtl_clock_mhz";
+
 /// One heap serves all images of a device.
 struct HeapEnvironment {
   /// Device memory of heapStorageSize(Size) bytes, aligned to 16. The host

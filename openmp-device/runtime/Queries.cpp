@@ -117,8 +117,6 @@ ENTRY int omp_get_default_device() {
   extern "C" Result Name(__VA_ARGS__) {                                        \
     fail("%s is not available on the device; call it on the host", #Name);     \
   }
-HOST_ONLY(double, omp_get_wtime)
-HOST_ONLY(double, omp_get_wtick)
 HOST_ONLY(void, omp_set_num_teams, int)
 HOST_ONLY(void, omp_set_teams_thread_limit, int)
 

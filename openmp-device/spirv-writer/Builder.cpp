@@ -15,6 +15,7 @@ constexpr std::pair<Capability, StringLiteral> ExtensionOf[] = {
     {CapabilityAtomicFloat64AddEXT, "SPV_EXT_shader_atomic_float_add"},
     {CapabilityFPFastMathModeINTEL, "SPV_INTEL_fp_fast_math_mode"},
     {CapabilityKernelAttributesINTEL, "SPV_INTEL_kernel_attributes"},
+    {CapabilityShaderClockKHR, "SPV_KHR_shader_clock"},
     {CapabilitySubgroupShuffleINTEL, "SPV_INTEL_subgroups"},
 };
 

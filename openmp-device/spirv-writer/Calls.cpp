@@ -41,6 +41,7 @@ struct NamedRow {
 constexpr NamedRow NamedRows[] = {
     ROW(ControlBarrier, Kernel, false),
     ROW(MemoryBarrier, Kernel, false),
+    ROW(ReadClockKHR, ShaderClockKHR, false),
     ROW(GroupAll, Groups, false),
     ROW(GroupAny, Groups, false),
     ROW(GroupBroadcast, Groups, false),

@@ -44,6 +44,10 @@ uint64_t readHostClock() {
   return Now.tv_sec * uint64_t(1'000'000'000) + Now.tv_nsec;
 }
 
+uint64_t readCoreClock() {
+  return __uint128_t(readHostClock()) * getPart().CoreMHz / 1000;
+}
+
 uint64_t readGpuClock(uint64_t Now) {
   return __uint128_t(Now) * getPart().ClockHz / 1'000'000'000;
 }

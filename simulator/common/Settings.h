@@ -30,6 +30,9 @@ uint64_t readHostClock();
 /// The GPU's clock, in its own ticks, at the host's time \p Now.
 uint64_t readGpuClock(uint64_t Now = readHostClock());
 
+/// The cycles of the GPU's cores, which kernels can read.
+uint64_t readCoreClock();
+
 } // namespace offload::simulator
 
 #endif

@@ -176,7 +176,7 @@ bool Thread::run(unsigned Limit) {
           hex(Lanes.Active) + ": " + I.Text);
     if (I.ReadsLiveState) {
       set(reg::ChannelEnable, Lanes.Active);
-      set(reg::Timestamp, readHostClock());
+      set(reg::Timestamp, readCoreClock());
     }
 
     uint32_t Predicate = getPredicate(I);

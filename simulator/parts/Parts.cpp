@@ -48,6 +48,7 @@ llvm::ArrayRef<Part> getParts() {
                                     .MemoryGiB = 12,
                                     .MemoryType = GDDR6,
                                     .ClockHz = 19'200'000,
+                                    .CoreMHz = 2850,
                                     .CopyEngines = 1,
                                     .HasRenderEngine = true,
                                     .HasPageFaults = true},
@@ -64,6 +65,7 @@ llvm::ArrayRef<Part> getParts() {
                                     .LocalMemoryKiB = 128,
                                     .MemoryType = LPDDR5,
                                     .ClockHz = 19'200'000,
+                                    .CoreMHz = 1950,
                                     .CopyEngines = 1,
                                     .HasRenderEngine = true,
                                     .HasPageFaults = true},
@@ -81,6 +83,7 @@ llvm::ArrayRef<Part> getParts() {
                                     .MemoryGiB = 64,
                                     .MemoryType = HBM2e,
                                     .ClockHz = 12'500'000,
+                                    .CoreMHz = 1600,
                                     .CopyEngines = 8,
                                     .HasPageFaults = true},
                                    {.Name = "a770",
@@ -97,6 +100,7 @@ llvm::ArrayRef<Part> getParts() {
                                     .MemoryGiB = 16,
                                     .MemoryType = GDDR6,
                                     .ClockHz = 19'200'000,
+                                    .CoreMHz = 2400,
                                     .CopyEngines = 1,
                                     .HasRenderEngine = true}};
   return Parts;

@@ -46,7 +46,8 @@ struct Part {
   uint64_t MemoryGiB;
   /// The firmware's code for the kind of memory.
   unsigned MemoryType;
-  unsigned ClockHz;
+  /// The rate of timestamps, and the highest rate of the cores.
+  unsigned ClockHz, CoreMHz;
   uint16_t CopyEngines;
   bool HasRenderEngine;
   /// Whether a page fault can be served, which shared system memory needs.

@@ -201,18 +201,27 @@ Expected<std::string> makeExports(Module &Program, passes::PassRunner &Runner) {
   return Identity + Bitcode;
 }
 
-/// Adds \p M as a variant. If it has atomic additions of floats, which some
-/// drivers refuse, also adds a variant that uses compare-and-swap.
+/// Adds \p M as a variant, and then one more for each feature that it uses and
+/// that some drivers refuse. Each lacks what the one before it lacks too.
 Error addVariants(Module &M, passes::PassRunner &Runner, Compiled &Result) {
+  const std::pair<bool, StringRef> Removals[] = {
+      {any_of(collect<AtomicRMWInst>(M),
+              [](AtomicRMWInst *Update) {
+                return Update->isFloatingPointOperation();
+              }),
+       "spirv-lower-float-atomics"},
+      {!callsOf(M, ReadClockName).empty(), "spirv-omit-clock"}};
   if (Error Err = writeSPIRV(M).moveInto(Result.Modules.emplace_back()))
     return Err;
-  if (none_of(collect<AtomicRMWInst>(M), [](AtomicRMWInst *Update) {
-        return Update->isFloatingPointOperation();
-      }))
-    return Error::success();
-  if (Error Err = Runner.run(M, "spirv-lower-float-atomics"))
-    return Err;
-  return writeSPIRV(M).moveInto(Result.Modules.emplace_back());
+  for (auto [IsUsed, Pass] : Removals) {
+    if (!IsUsed)
+      continue;
+    if (Error Err = Runner.run(M, Pass))
+      return Err;
+    if (Error Err = writeSPIRV(M).moveInto(Result.Modules.emplace_back()))
+      return Err;
+  }
+  return Error::success();
 }
 
 } // namespace

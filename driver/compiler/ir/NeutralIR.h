@@ -86,6 +86,8 @@ enum class Primitive {
   PrintfBuffer, ///< ptr (): the PrintfHeader (PrintfFormat.h) of the launch.
   /// ptr (): an i64 that belongs to this cooperative launch and starts as 0.
   GridCounter,
+  Nanoseconds, ///< i64 (): a steady clock, from any origin.
+  ClockMHz,    ///< i32 (): the rate that the device reports for its cores.
   /// void () noreturn: fails the launch, without ending the process.
   Trap,
 };

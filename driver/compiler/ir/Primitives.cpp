@@ -12,7 +12,7 @@ using namespace llvm;
 namespace zep::compiler {
 namespace {
 
-enum Effect { Pure, Synchronizes, Ends };
+enum Effect { Pure, Changes, Synchronizes, Ends };
 
 struct PrimitiveRow {
   StringLiteral Name;
@@ -39,6 +39,8 @@ constexpr PrimitiveRow Primitives[] = {
     {"zep.is.private", "bp", Pure},
     {"zep.printf.buffer", "p", Pure},
     {"zep.grid.counter", "p", Pure},
+    {"zep.nanoseconds", "l", Changes},
+    {"zep.clock.mhz", "i", Pure},
     {"zep.trap", "v", Ends},
 };
 static_assert(std::size(Primitives) == size_t(Primitive::Trap) + 1);
@@ -75,7 +77,7 @@ Function *declarePrimitive(Module &M, Primitive P) {
     F->setNoSync();
   } else if (Row.Kind == Synchronizes) {
     F->setConvergent();
-  } else {
+  } else if (Row.Kind == Ends) {
     F->setDoesNotReturn();
     F->addFnAttr(Attribute::Cold);
   }

@@ -132,6 +132,23 @@ void emitGridBarrier(Reader &R) {
   R.call(Primitive::Barrier);
 }
 
+/// Counts cycles at the rate that the device reports, as Intel's GPUs do. One
+/// clock serves all scopes.
+Value *readClock(Reader &R) {
+  auto &B = R.B;
+  Value *Time = R.call(Primitive::Nanoseconds), *Thousand = B.getInt64(1000);
+  Value *Rate = B.CreateZExt(R.call(Primitive::ClockMHz), B.getInt64Ty());
+  // Whole microseconds are converted apart, so that no product overflows.
+  Value *Cycles = B.CreateAdd(
+      B.CreateMul(B.CreateUDiv(Time, Thousand), Rate),
+      B.CreateUDiv(B.CreateMul(B.CreateURem(Time, Thousand), Rate), Thousand));
+  Type *Result = R.resultType();
+  if (!Result->isIntOrIntVectorTy() || Result->getPrimitiveSizeInBits() != 64)
+    return R.fail(
+        "a reading of the clock is one integer of 64 bits, or two of 32");
+  return B.CreateBitCast(Cycles, Result);
+}
+
 Value *readControlBarrier(Reader &R) {
   spv::Scope Execution = readScope(R, 0);
   bool FencesDevice = readScope(R, 1) <= spv::Scope::Device &&
@@ -186,6 +203,8 @@ Reader::Outcome Reader::readAtomic() {
         Scope());
     return B.CreateBitCast(B.CreateExtractValue(Pair, 0), T);
   }
+  case OpReadClockKHR:
+    return readClock(*this);
   case OpMemoryBarrier:
     return emitFence(*this, 0);
   case OpControlBarrier:

@@ -224,6 +224,10 @@ void lowerQueries(Module &M) {
   Lower(Primitive::GlobalOffset, Field(offsetof(Group, GlobalOffset)));
   Lower(Primitive::PrintfBuffer, Field(offsetof(Group, PrintfBuffer)));
   Lower(Primitive::GridCounter, Field(offsetof(Group, GridCounter)));
+  Lower(Primitive::ClockMHz, Field(offsetof(Group, ClockMHz)));
+  Lower(Primitive::Nanoseconds, [](IRBuilderBase &B, CallInst &) {
+    return callService(B, Service::Clock);
+  });
   Lower(Primitive::IsLocal,
         Within(offsetof(Group, Local), offsetof(Group, LocalEnd)));
   Lower(Primitive::IsPrivate,

@@ -84,7 +84,9 @@ CallInst *callService(IRBuilderBase &B, Service S, ArrayRef<Value *> Operands) {
   bool Returns =
       is_contained({Service::Shuffle, Service::Ballot, Service::Converge}, S);
   auto *Ty = FunctionType::get(
-      Returns ? B.getInt32Ty() : B.getVoidTy(),
+      S == Service::Clock ? B.getInt64Ty()
+      : Returns           ? B.getInt32Ty()
+                          : B.getVoidTy(),
       to_vector(map_range(Operands, [](Value *V) { return V->getType(); })),
       false);
   CallInst *Call =

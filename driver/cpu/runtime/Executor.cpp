@@ -414,6 +414,10 @@ ServiceTable Executor::services() {
     if (ActiveChecks.Barriers)
       fail(Fault::DifferentBarriers);
   });
+  Set(Service::Clock, []() -> uint64_t {
+    return std::chrono::steady_clock::now().time_since_epoch() /
+           std::chrono::nanoseconds(1);
+  });
   Set(Service::Barrier, [](uint32_t Site) {
     currentItem().Barrier = Site;
     Self->suspend(State::AtBarrier);

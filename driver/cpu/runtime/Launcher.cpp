@@ -78,7 +78,9 @@ Error Launcher::run(const backend::Launch &Work) {
              .ExtraStack = ExtraStack,
              .LocalBytes = Dynamic + Work.DynamicLocalSize,
              .Arguments = Buffers.data(),
-             .Shape = {.PrintfBuffer = Printed, .GridCounter = &Arrivals}};
+             .Shape = {.PrintfBuffer = Printed,
+                       .GridCounter = &Arrivals,
+                       .ClockMHz = Work.ClockMHz}};
   llvm::copy(Work.GroupCount, Whole.Shape.Count);
   llvm::copy(Work.GroupSize, Whole.Shape.Size);
   llvm::copy(Work.GlobalOffset, Whole.Shape.GlobalOffset);

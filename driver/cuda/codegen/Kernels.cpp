@@ -155,6 +155,9 @@ void lowerPrimitives(Module &M) {
   replaceCalls(M, Primitive::SubgroupSize, [](IRBuilderBase &B, CallInst &) {
     return B.getInt32(WarpSize);
   });
+  replaceCalls(M, Primitive::Nanoseconds, [](IRBuilderBase &B, CallInst &) {
+    return B.CreateIntrinsic(Intrinsic::nvvm_read_ptx_sreg_globaltimer, {});
+  });
   replaceCalls(M, Primitive::Trap, [](IRBuilderBase &B, CallInst &) {
     // The fence lets the host see what the work item has just printed.
     B.CreateFence(AtomicOrdering::SequentiallyConsistent);
@@ -194,6 +197,11 @@ void lowerLaunchState(Module &M) {
         return B.CreateAnd(B.CreateLShr(ReadWord(B, Dim / 2), Dim % 2 * 32),
                            UINT32_MAX);
       });
+  replaceCalls(M, Primitive::ClockMHz, [&](IRBuilderBase &B, CallInst &) {
+    constexpr size_t Offset = offsetof(LaunchState, ClockMHz);
+    return B.CreateTrunc(B.CreateLShr(ReadWord(B, Offset / 8), Offset % 8 * 8),
+                         B.getInt32Ty());
+  });
   auto ReadPointer = [&](size_t Offset) {
     return [&, Offset](IRBuilderBase &B, CallInst &) {
       return B.CreateIntToPtr(ReadWord(B, Offset / sizeof(uint64_t)),

@@ -34,6 +34,7 @@ public:
       Parameters[I] = &LocalOffsets[I];
     }
     State = {{Work.GlobalOffset[0], Work.GlobalOffset[1], Work.GlobalOffset[2]},
+             Work.ClockMHz,
              PrintfBuffer,
              GridCounter};
     Parameters[Count] = &State;

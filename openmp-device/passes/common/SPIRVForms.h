@@ -24,6 +24,7 @@ namespace offload::link {
 constexpr unsigned GlobalSpace = 1, LocalSpace = 3;
 
 constexpr llvm::StringLiteral BarrierName = "__spirv_ControlBarrier";
+constexpr llvm::StringLiteral ReadClockName = "__spirv_ReadClockKHR";
 
 /// The instruction for a boolean specialization constant. The argument of its
 /// call is the constant's ID.

@@ -5,6 +5,7 @@ offload_add_layer(OffloadLegalizePasses
     Doubles.cpp
     Integers.cpp
     Intrinsics.cpp
+    LongDoubles.cpp
     Memory.cpp
     Shapes.cpp
     Traps.cpp

@@ -346,4 +346,10 @@ void lowerIntrinsics(Module &M) {
       replace(*Call, New);
 }
 
+/// For a driver that cannot read the clock. The runtime refuses a reading of 0.
+void omitClock(Module &M) {
+  for (CallInst *Call : callsOf(M, ReadClockName))
+    replace(*Call, Constant::getNullValue(Call->getType()));
+}
+
 } // namespace offload::link

@@ -29,6 +29,11 @@ void lowerFloatAtomics(llvm::Module &M);
 // Intrinsics.cpp
 void dropEmptyAssembly(llvm::Module &M);
 void lowerIntrinsics(llvm::Module &M);
+void omitClock(llvm::Module &M);
+
+// LongDoubles.cpp
+void foldLongDoubles(llvm::Function &F,
+                     llvm::FunctionAnalysisManager &Analyses);
 
 // ControlFlow.cpp
 void lowerComputedGotos(llvm::Function &F);

@@ -40,9 +40,6 @@
 // DIRECTIVE-DAG: OpenMP warning: careful
 // DIRECTIVE-DAG: error directive: too late
 
-// RUN: %{run} --fails --check=TIME %t time
-// TIME: omp_get_wtime is not available on the device
-
 #include <array>
 #include <cassert>
 #include <cstdio>
@@ -118,9 +115,6 @@ int main(int Count, char **Arguments) {
 #pragma omp error at(execution) severity(warning) message("careful")
 #pragma omp error at(execution) severity(fatal) message("too late")
     }
-  } else if (Case == "time") {
-#pragma omp target
-    omp_get_wtime();
   }
   return Result;
 }

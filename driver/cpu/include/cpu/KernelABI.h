@@ -45,6 +45,7 @@ struct Group {
   char *Private, *PrivateEnd;
   void *PrintfBuffer;
   uint64_t *GridCounter;
+  uint32_t ClockMHz;
 };
 
 /// Runs every item of a group. \p Arguments holds each argument at its own
@@ -102,6 +103,7 @@ enum class Service {
   /// FrameBytes.
   CheckStack,
   Parted,  ///< void (): a group's items have stopped at different barriers.
+  Clock,   ///< As Primitive::Nanoseconds.
   Barrier, ///< void (i32 Site)
   Yield,   ///< void (): the item waits for another to write to memory.
   Shuffle, ///< As Primitive::SubgroupShuffle.
@@ -119,9 +121,9 @@ enum class Service {
 };
 constexpr std::array ServiceNames = {
     "zep.cpu.fail",    "zep.cpu.check_stack", "zep.cpu.parted",
-    "zep.cpu.barrier", "zep.cpu.yield",       "zep.cpu.shuffle",
-    "zep.cpu.ballot",  "zep.cpu.converge",    "zep.cpu.enter",
-    "zep.cpu.leave",   "zep.cpu.step"};
+    "zep.cpu.clock",   "zep.cpu.barrier",     "zep.cpu.yield",
+    "zep.cpu.shuffle", "zep.cpu.ballot",      "zep.cpu.converge",
+    "zep.cpu.enter",   "zep.cpu.leave",       "zep.cpu.step"};
 using ServiceTable = std::array<void *, ServiceNames.size()>;
 
 } // namespace zep::cpu

@@ -20,6 +20,7 @@ namespace zep::cuda {
 /// pointer to local memory.
 struct LaunchState {
   uint32_t GlobalOffset[3];
+  uint32_t ClockMHz;
   void *PrintfBuffer, *GridCounter;
 };
 
