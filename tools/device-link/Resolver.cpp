@@ -19,6 +19,10 @@ using namespace llvm;
 namespace offload::link {
 namespace {
 
+/// Device code reaches a `link` variable, and any variable under `requires
+/// unified_shared_memory`, through a pointer whose name ends like this.
+constexpr StringLiteral ReferenceSuffix = "_decl_tgt_ref_ptr";
+
 /// A file from which the link takes only what it needs.
 struct Candidate {
   std::string Path;
@@ -96,6 +100,8 @@ private:
   SmallVector<const Offer *> findNeeded();
   void bindSymbols(const Candidate &Library, Module &Code) const;
   Error take(Candidate &From);
+  void borrowReferences();
+  Error checkReferences(const Candidate &Library) const;
 
   Module &Program;
   StringSet<> HostSymbols;
@@ -227,7 +233,40 @@ Error Resolver::take(Candidate &From) {
                   llvm::Linker::LinkOnlyNeeded);
 }
 
+/// Each object defines the pointer to a variable that it uses, but the host
+/// sets only those that it has too. For the others, takes the library's.
+void Resolver::borrowReferences() {
+  for (GlobalVariable &Pointer : Program.globals()) {
+    StringRef Name = Pointer.getName();
+    Candidate *From = Offers.lookup(Name).From;
+    if (From && !HostSymbols.contains(Name) &&
+        Name.consume_back(ReferenceSuffix) && From->Dynamic.contains(Name)) {
+      Pointer.setInitializer(nullptr);
+      Pointer.setLinkage(GlobalValue::ExternalLinkage);
+    }
+  }
+}
+
+/// A map clause sets the program's pointer to a `link` variable. Imported code
+/// sees that only if the host takes the library's pointer for the same one.
+Error Resolver::checkReferences(const Candidate &Library) const {
+  for (const GlobalVariable &Pointer : Program.globals()) {
+    auto [Name, Identity] = ompabi::splitIdentity(Pointer.getName());
+    if (StringRef Variable = Name; Identity == Library.Identity &&
+                                   Variable.consume_back(ReferenceSuffix) &&
+                                   Library.Dynamic.contains(Variable) &&
+                                   HostSymbols.contains(Name) &&
+                                   !Library.Dynamic.lookup(Name))
+      return createStringError(
+          "the device code of '" + Library.Path + "' cannot use this link's " +
+          describe(Variable) + "; let the library export '" + Name +
+          "' too, without -Bsymbolic");
+  }
+  return Error::success();
+}
+
 Expected<std::vector<std::string>> Resolver::run() {
+  borrowReferences();
   for (SmallVector<const Offer *> Needed; !(Needed = findNeeded()).empty();)
     for (const Offer *Next : Needed)
       if (Error Err =
@@ -235,8 +274,11 @@ Expected<std::vector<std::string>> Resolver::run() {
         return Err;
   std::vector<std::string> Libraries;
   for (const Candidate &Next : Candidates)
-    if (Next.IsUsed && !Next.Identity.empty())
+    if (Next.IsUsed && !Next.Identity.empty()) {
+      if (Error Err = checkReferences(Next))
+        return Err;
       Libraries.push_back(Next.Path);
+    }
   return Libraries;
 }
 

@@ -144,7 +144,7 @@ void exportLibrary(Module &M, StringRef Identity) {
     std::string Name = Variable->getName().str();
     Variable->setName(Name + Suffix);
     if (Function *Destructor = M.getFunction("__dtor_" + Name))
-      Destructor->setName("__dtor_" + Name + Suffix);
+      Destructor->setName(Twine("__dtor_") + Name + Suffix);
   }
   for (GlobalObject &Symbol : M.global_objects()) {
     Symbol.setComdat(nullptr);
