@@ -58,9 +58,9 @@ private:
   GlobalVariable *Table = nullptr;
   /// The constructor that puts shared addresses into initial values.
   Function *Patcher = nullptr;
-  /// The stores of Patcher, with their addresses. Those are filled in last, so
-  /// that redirectUses leaves them alone.
-  SmallVector<std::pair<StoreInst *, Constant *>> Patches;
+  /// The stores of Patcher, each with its variable and offset. The addresses are
+  /// made last, because redirecting a variable deletes its unused constants.
+  SmallVector<std::tuple<StoreInst *, GlobalVariable *, uint64_t>> Patches;
 };
 
 void VariableSharer::add(GlobalVariable &Variable, const Twine &Name) {
@@ -114,7 +114,7 @@ void VariableSharer::patchInitializer(GlobalVariable &Holder, Constant *Part,
   Patches.emplace_back(
       B.CreateAlignedStore(Part, PoisonValue::get(B.getPtrTy()),
                            commonAlignment(Holder.getAlign().valueOrOne(), At)),
-      cast<Constant>(B.CreateConstGEP1_64(B.getInt8Ty(), &Holder, At)));
+      &Holder, At);
 }
 
 void VariableSharer::redirectUses(GlobalVariable &Variable) {
@@ -183,8 +183,9 @@ void VariableSharer::run() {
     destroyOnlyOwn(*cast<GlobalVariable>(Variable));
   // Patcher writes to this image's own copy of each holder, because the copy of
   // an image that was loaded earlier may be in use.
-  for (auto [Store, Address] : Patches)
-    Store->setOperand(StoreInst::getPointerOperandIndex(), Address);
+  for (auto [Store, Holder, At] : Patches)
+    Store->setOperand(StoreInst::getPointerOperandIndex(),
+                      B.CreateConstGEP1_64(B.getInt8Ty(), Holder, At));
   if (Patcher)
     appendToGlobalCtors(M, Patcher, /*Priority=*/0);
 }
