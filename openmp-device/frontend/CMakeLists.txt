@@ -17,6 +17,7 @@ add_library(OffloadFrontEnd MODULE
   HostMacros.cpp
   HostNotes.cpp
   HostOnlyFiles.cpp
+  HostVariables.cpp
   Initializers.cpp
   Iterators.cpp
   KernelNames.cpp
@@ -27,6 +28,7 @@ add_library(OffloadFrontEnd MODULE
   LoopNests.cpp
   MemberPointers.cpp
   MembersOfValues.cpp
+  MemorySpaces.cpp
   Places.cpp
   Plugin.cpp
   PointerFlow.cpp
@@ -42,6 +44,7 @@ add_library(OffloadFrontEnd MODULE
   StandardInput.cpp
   StaticVariables.cpp
   Structors.cpp
+  TypeInfos.cpp
   TypeNames.cpp
   UpdateSyntax.cpp
   Updates.cpp

@@ -11,7 +11,6 @@
 #include "DeviceCode.h"
 
 #include "clang/AST/Attr.h"
-#include "clang/AST/DeclOpenMP.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 
 namespace offload::frontend {
@@ -86,30 +85,13 @@ public:
 
   /// clang's code generator looks at the skipped variables again after this.
   void finish() override {
-    if (!OnDevice || sharesMemory())
+    // With shared memory, HostVariables.cpp lets the device use the host's.
+    if (!OnDevice || requiresSharedMemory(Context))
       return;
     ConstantMarker Marker(Context);
     DeviceCode Code(Context);
     for (Stmt *Body : Code.Bodies)
       Marker.TraverseStmt(Body);
-  }
-
-private:
-  /// Under `requires unified_shared_memory`, clang reaches a marked variable
-  /// through a pointer, which the host would not set.
-  bool sharesMemory() const {
-    return Context.getLangOpts().OpenMPForceUSM ||
-           requiresSharedMemory(*Context.getTranslationUnitDecl());
-  }
-  static bool requiresSharedMemory(const DeclContext &Scope) {
-    return llvm::any_of(Scope.decls(), [](const Decl *D) {
-      if (isa<NamespaceDecl, LinkageSpecDecl>(D))
-        return requiresSharedMemory(*cast<DeclContext>(D));
-      auto *Requires = dyn_cast<OMPRequiresDecl>(D);
-      return Requires &&
-             llvm::any_of(Requires->clauselists(),
-                          llvm::IsaPred<OMPUnifiedSharedMemoryClause>);
-    });
   }
 };
 

@@ -19,6 +19,10 @@ void addDeviceFunction(DeviceCode &Code, const Decl *D) {
     for (CXXCtorInitializer *Initializer : Constructor->inits())
       Code.Bodies.push_back(Initializer->getInit());
     addDeviceFunction(Code, Constructor->getParent()->getDestructor());
+    // The constructor names these through the virtual table.
+    for (const CXXMethodDecl *Method : Constructor->getParent()->methods())
+      if (Method->isVirtual())
+        addDeviceFunction(Code, Method);
   }
 }
 
@@ -66,7 +70,23 @@ struct DeviceCalleeFinder final : DynamicRecursiveASTVisitor {
   DeviceCode &Code;
 };
 
+bool hasSharedMemoryClause(const DeclContext &Scope) {
+  return llvm::any_of(Scope.decls(), [](const Decl *D) {
+    if (isa<NamespaceDecl, LinkageSpecDecl>(D))
+      return hasSharedMemoryClause(*cast<DeclContext>(D));
+    auto *Requires = dyn_cast<OMPRequiresDecl>(D);
+    return Requires &&
+           llvm::any_of(Requires->clauselists(),
+                        llvm::IsaPred<OMPUnifiedSharedMemoryClause>);
+  });
+}
+
 } // namespace
+
+bool requiresSharedMemory(const ASTContext &Context) {
+  return Context.getLangOpts().OpenMPForceUSM ||
+         hasSharedMemoryClause(*Context.getTranslationUnitDecl());
+}
 
 DeviceCode::DeviceCode(ASTContext &Context) {
   DeviceRootFinder(*this).TraverseAST(Context);

@@ -23,6 +23,9 @@ struct DeviceCode {
   llvm::DenseSet<const FunctionDecl *> Functions;
 };
 
+/// Whether the file has `requires unified_shared_memory`, or a flag implies it.
+bool requiresSharedMemory(const ASTContext &Context);
+
 } // namespace offload::frontend
 
 #endif

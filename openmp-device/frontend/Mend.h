@@ -58,6 +58,8 @@ public:
   /// Sees each function with a body, once the hooks above have seen all of the
   /// top-level declaration that holds it.
   virtual void visitDefinition(FunctionDecl &) {}
+  /// Sees each `typeid`, and may put another expression in its slot.
+  virtual void visitTypeid(Stmt *& /*Slot*/) {}
   /// Sees a class or an enumeration as soon as the parser has completed it.
   virtual void visitCompletedTag(TagDecl &) {}
   /// Sees each declaration that `declare target` marks, which may still be

@@ -50,6 +50,8 @@ public:
   bool TraverseTypeLoc(TypeLoc, bool) override { return true; }
 
   bool dataTraverseStmtPre(Stmt *S) override {
+    for (Stmt *&Child : S->children())
+      visitIfTypeid(Child);
     auto *Directive = dyn_cast<OMPExecutableDirective>(S);
     if (!Directive)
       return true;
@@ -97,6 +99,14 @@ public:
   }
 
 private:
+  void visitIfTypeid(Stmt *&Slot) {
+    for (const std::unique_ptr<Mend> &One : Mends) {
+      if (!isa_and_present<CXXTypeidExpr>(Slot))
+        return;
+      One->visitTypeid(Slot);
+    }
+  }
+
   /// Visits the private copies that a clause declares, as variables inside the
   /// directive.
   void visitCopies(OMPClause *Clause) {

@@ -104,12 +104,22 @@ public:
     auto NoteUnsupported = [&](const auto *Clause) {
       for (auto [Item, Copy] : llvm::zip(Clause->varlist(), Clause->privates()))
         if (isVariableCopy(getVariable(Copy)))
-          Unsupported.push_back({Item->getExprLoc(), Inside});
+          Refusals.push_back({Item->getExprLoc(), Inside,
+                              "a reduction across tasks needs a constant "
+                              "length; reduce in a parallel region instead"});
     };
-    for (auto *Clause : D.getClausesOfKind<OMPReductionClause>())
-      if (isOpenMPTaskingDirective(D.getDirectiveKind()) ||
+    OpenMPDirectiveKind Kind = D.getDirectiveKind();
+    for (auto *Clause : D.getClausesOfKind<OMPReductionClause>()) {
+      if (isOpenMPTaskingDirective(Kind) ||
           Clause->getModifier() == OMPC_REDUCTION_task)
         NoteUnsupported(Clause);
+      // clang gives each thread its own array for the values of all iterations.
+      if (Clause->getModifier() == OMPC_REDUCTION_inscan &&
+          isOpenMPWorksharingDirective(Kind) &&
+          !isOpenMPParallelDirective(Kind))
+        Refusals.push_back({Clause->getBeginLoc(), Inside,
+                            "a scan needs the combined 'parallel for'"});
+    }
     llvm::for_each(D.getClausesOfKind<OMPTaskReductionClause>(),
                    NoteUnsupported);
     llvm::for_each(D.getClausesOfKind<OMPInReductionClause>(), NoteUnsupported);
@@ -130,13 +140,12 @@ public:
   }
 
   void finish() override {
-    if (Unsupported.empty())
+    if (Refusals.empty())
       return;
     DeviceCode Code(Context);
-    for (const auto &[Where, At] : Unsupported)
+    for (const auto &[Where, At, Why] : Refusals)
       if (Code.contains(At))
-        refuse(Where, "on a device, a reduction across tasks needs a constant "
-                      "length; reduce in a parallel region instead");
+        refuse(Where, "on a device, " + Why);
   }
 
   void editModule(llvm::Module &M) override {
@@ -158,8 +167,8 @@ private:
           combineInTurns(Call, AwaitTurn);
   }
 
-  /// The items of reductions across tasks that have a variable length.
-  SmallVector<std::pair<SourceLocation, Place>, 0> Unsupported;
+  /// What is to be refused if it turns out to be device code.
+  SmallVector<std::tuple<SourceLocation, Place, StringRef>, 0> Refusals;
 };
 
 } // namespace

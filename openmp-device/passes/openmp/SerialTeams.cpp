@@ -186,9 +186,10 @@ private:
   }
 
   static bool isReductionList(const Value *Pointer) {
-    return any_of(getUnderlyingObject(Pointer)->users(), [](const User *U) {
-      return callsPrefix(U, "__kmpc_nvptx_parallel_reduce");
-    });
+    const Value *List = getUnderlyingObject(Pointer);
+    return isa<Instruction>(List) && any_of(List->users(), [](const User *U) {
+             return callsPrefix(U, "__kmpc_nvptx_parallel_reduce");
+           });
   }
 
   bool isCounter(PHINode &Phi) const {

@@ -62,6 +62,11 @@ Value *storedTo(Use &U) {
 /// constructor of a local object.
 bool isPublished(AllocaInst *Variable) {
   return anyUse(Variable, [&](Use &U) {
+    // The runtime keeps addresses only for the thread that has passed them.
+    if (cast<Instruction>(U.getUser())
+            ->getFunction()
+            ->hasFnAttribute(RuntimeMark))
+      return false;
     Value *Object = storedTo(U);
     if (auto *Parameter = dyn_cast_if_present<Argument>(Object))
       return Parameter->getParent() == Variable->getFunction();
@@ -228,11 +233,6 @@ void stackSharedLocals(Module &M) {
         }))
       Waiting.insert(&F);
   Waiting = withCallers(std::move(Waiting));
-  SmallVector<AllocaInst *> Candidates = collect<AllocaInst>(M);
-  erase_if(Candidates, [&](AllocaInst *Local) {
-    return !Local->isArrayAllocation() ||
-           !Waiting.contains(Local->getFunction());
-  });
   for (CallInst *Call : callsOf(M, "__kmpc_alloc_shared")) {
     auto *Size = cast<ConstantInt>(Call->getArgOperand(0));
     IRBuilder<> B(Call);
@@ -248,11 +248,11 @@ void stackSharedLocals(Module &M) {
         cast<Instruction>(U)->eraseFromParent();
     Call->replaceAllUsesWith(Variable);
     Call->eraseFromParent();
-    if (Waiting.contains(Variable->getFunction()))
-      Candidates.push_back(Variable);
   }
-  for (AllocaInst *Variable : Candidates)
-    if (isPublished(Variable))
+  for (AllocaInst *Variable : collect<AllocaInst>(M))
+    if (Function *F = Variable->getFunction();
+        Waiting.contains(F) && !F->hasFnAttribute(RuntimeMark) &&
+        isPublished(Variable))
       markShared(*Variable);
 }
 

@@ -58,8 +58,9 @@ private:
   GlobalVariable *Table = nullptr;
   /// The constructor that puts shared addresses into initial values.
   Function *Patcher = nullptr;
-  /// The stores of Patcher, each with its variable and offset. The addresses are
-  /// made last, because redirecting a variable deletes its unused constants.
+  /// The stores of Patcher, each with its variable and offset. The addresses
+  /// are made last, because redirecting a variable deletes its unused
+  /// constants.
   SmallVector<std::tuple<StoreInst *, GlobalVariable *, uint64_t>> Patches;
 };
 

@@ -31,6 +31,19 @@ std::optional<Origin> findReferrer(const Value &V) {
   return std::nullopt;
 }
 
+Error refuseUndefined(const GlobalObject &Symbol, const Origin &Referrer) {
+  // The front end's TypeInfos.cpp leaves the second of these.
+  if (is_contained({"__dynamic_cast", "__dynamic_typeid"}, Symbol.getName()))
+    return createStringError(
+        Referrer.introduce() +
+        "the device has no dynamic_cast, and no typeid of a polymorphic "
+        "object; ask a virtual function instead");
+  return createStringError("undefined device symbol " + describe(Symbol) +
+                           ", used by " + describe(Referrer) +
+                           "; define it under 'declare target' in an object or "
+                           "a library of this link");
+}
+
 } // namespace
 
 /// Does what the linker's --wrap does to the undefined symbols of an object.
@@ -118,12 +131,7 @@ Error checkDefined(const Module &M) {
         Noted && !Referrer->IsExact)
       Referrer = {cast<MDString>(Noted->getOperand(0))->getString(),
                   cast<MDString>(Noted->getOperand(1))->getString()};
-    All = joinErrors(
-        std::move(All),
-        createStringError("undefined device symbol " + describe(Symbol) +
-                          ", used by " + describe(*Referrer) +
-                          "; define it under 'declare target' in an object or "
-                          "a library of this link"));
+    All = joinErrors(std::move(All), refuseUndefined(Symbol, *Referrer));
   }
   return All;
 }

@@ -149,19 +149,21 @@ static void testShared(int One) {
   EXPECT(Sums[0], 420);
   EXPECT(Sums[2], 506);
 
-  int *Published;
+  int *Published[2];
 #pragma omp target parallel num_threads(8) map(alloc : Published)              \
     reduction(+ : Seen)
   {
-    int Own[2 * One];
-    Own[1] = 10 + omp_get_thread_num();
-    if (omp_get_thread_num() == 3)
-      Published = Own;
+    int Own[2 * One], Fixed = omp_get_thread_num();
+    Own[1] = 10 + Fixed;
+    if (Fixed == 3) {
+      Published[0] = Own;
+      Published[1] = &Fixed;
+    }
 #pragma omp barrier
-    Seen += Published[1];
+    Seen += Published[0][1] + *Published[1];
 #pragma omp barrier
   }
-  EXPECT(Seen, 8 * 13);
+  EXPECT(Seen, 8 * 16);
 }
 
 int main(int One, char **Words) {

@@ -2,7 +2,6 @@
 //
 // RUN: %{c++} -std=c++20 -O2 %s -o %t && %{run} %t
 // RUN: not %{clang++} -std=c++20 %{without}constants %s -o %t 2>&1 | FileCheck %s
-// RUN: not %{clang++} -std=c++20 -fopenmp-force-usm %s -o %t 2>&1 | FileCheck %s
 // CHECK: undefined device symbol 'Steps'
 //
 // A variable that may change, or that gets its value at run time, is not copied.

@@ -62,6 +62,14 @@ int main(int One, char **Words) {
 #pragma omp taskloop reduction(+ : Storage[ : Bins])
   for (int I = 0; I < 70; ++I)
     ++Storage[I % Bins];
+#pragma omp target parallel map(Storage, Total)
+  // TASKS: variable-arrays.c:[[@LINE+1]]:{{.*}} a scan needs the combined 'parallel for'
+#pragma omp for reduction(inscan, + : Total)
+  for (int I = 0; I < 9; ++I) {
+    Total += I;
+#pragma omp scan inclusive(Total)
+    Storage[I] = Total;
+  }
 #endif
   return finish();
 }

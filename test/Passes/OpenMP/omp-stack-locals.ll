@@ -19,6 +19,16 @@ define void @waits() {
   ret void
 }
 
+; In an SPMD region, clang leaves every variable on the stack.
+; CHECK-LABEL: @region(
+; CHECK-NEXT: alloca i32, align 4, !omp.shared
+define void @region() {
+  %published = alloca i32
+  store ptr %published, ptr @Mailbox
+  call void @__kmpc_barrier()
+  ret void
+}
+
 ; CHECK-LABEL: @never_waits(
 ; CHECK-NEXT: alloca [4 x i8], align 4{{$}}
 ; CHECK-NEXT: [[MARK:%.*]] = call ptr @llvm.stacksave
