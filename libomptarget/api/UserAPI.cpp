@@ -90,6 +90,21 @@ void release(const char *Routine, void *Memory, int Number,
     fatal(Twine(Routine) + " failed");
 }
 
+/// A kernel gets the base address of a mapped array section, which may lie
+/// outside the section's storage and inside another allocation. So the
+/// arguments of a launch no longer tell whether managed \p Storage must move to
+/// the device. liboffload moves it all once it has given out its context.
+Error moveManagedMemoryAlways(const OffloadDevice &Target,
+                              const char *Storage) {
+  ol_alloc_type_t Kind = OL_ALLOC_TYPE_DEVICE;
+  if (olGetMemInfo(Storage, OL_MEM_INFO_TYPE, sizeof(Kind), &Kind) ||
+      Kind != OL_ALLOC_TYPE_MANAGED ||
+      !Target.supports(OLX_FEATURE_NATIVE_HANDLES))
+    return Error::success();
+  olx_native_device_t Native{sizeof(Native)};
+  return check(olxGetNativeDevice(Target.Handle, &Native));
+}
+
 //===-- Tasks -------------------------------------------------------------===//
 
 /// Runs \p Body as a target task, after the dependences of \p Objects.
@@ -356,6 +371,8 @@ int omp_target_associate_ptr(const void *Host, const void *Address, size_t Size,
     if (!On)
       return makeHostError();
     char *Copy = toBytes(Address, Offset);
+    if (Error Err = moveManagedMemoryAlways(On->Target, Copy))
+      return Err;
     return ompt::operate(ompt::Associate, {Host}, {Copy, Number}, Size, [&] {
       return associate(*On, {toBytes(Host), toBytes(Host, Size)}, Copy);
     });

@@ -29,6 +29,14 @@ void appendInstruction(std::vector<uint32_t> &Into, spv::Op Opcode,
   copy(Text, reinterpret_cast<char *>(Into.data() + Into.size() - TextWords));
 }
 
+bool derivesAddress(spv::Op Opcode) {
+  using enum spv::Op;
+  return is_contained({OpAccessChain, OpInBoundsAccessChain, OpPtrAccessChain,
+                       OpInBoundsPtrAccessChain, OpBitcast, OpPtrCastToGeneric,
+                       OpGenericCastToPtr, OpCopyObject},
+                      Opcode);
+}
+
 std::optional<StringRef> Instruction::getHostName() const {
   for (spv::Decoration Kind : HostAccessDecorations)
     if (isDecoration(Kind) && size() > 4)

@@ -51,6 +51,10 @@ void appendInstruction(std::vector<uint32_t> &Into, spv::Op Opcode,
                        llvm::ArrayRef<uint32_t> Operands,
                        llvm::StringRef Text = {});
 
+/// Whether the result of \p Opcode points into the same variable as its first
+/// operand does.
+bool derivesAddress(spv::Op Opcode);
+
 /// The words of one instruction, of which the first holds the opcode and the
 /// length. Nothing promises that the instruction has the operands that its
 /// opcode needs, so check the size before indexing.
@@ -124,6 +128,12 @@ public:
   }
   /// Whether the module was given in the other byte order.
   bool wasByteSwapped() const { return ByteSwapped; }
+  /// Whether a table that is indexed by id would be no longer than the module.
+  /// A damaged module may claim any bound.
+  bool hasDenseIds() const {
+    return Words[BoundWord] > 0 && Words[BoundWord] <= Words.size() &&
+           Words.size() <= INT32_MAX;
+  }
 
   /// Returns the index in words() of the first word of \p Inst.
   size_t offsetOf(Instruction Inst) const {

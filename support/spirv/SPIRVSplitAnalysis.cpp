@@ -20,15 +20,6 @@ namespace offload::spirv {
 /// that a function uses. It bounds the recursion that writes them.
 constexpr uint8_t MaxAddressDepth = 16;
 
-/// Whether the result of \p Opcode points into the same variable as its first
-/// operand does.
-static bool derivesAddress(spv::Op Opcode) {
-  return is_contained({OpAccessChain, OpInBoundsAccessChain, OpPtrAccessChain,
-                       OpInBoundsPtrAccessChain, OpBitcast, OpPtrCastToGeneric,
-                       OpGenericCastToPtr, OpCopyObject},
-                      Opcode);
-}
-
 /// Fills in a Splitter, from one pass over the instructions.
 class Splitter::Analysis {
 public:
@@ -343,10 +334,9 @@ bool Splitter::Analysis::finish() {
 }
 
 std::optional<Splitter> Splitter::analyze(Module Whole) {
-  // The tables are indexed by id, so the module must not inflate its bound.
-  uint32_t Bound = Whole.words()[BoundWord];
-  if (Bound > Whole.words().size() || Whole.words().size() > INT32_MAX)
+  if (!Whole.hasDenseIds())
     return std::nullopt;
+  uint32_t Bound = Whole.words()[BoundWord];
   Splitter Result(std::move(Whole));
   Analysis Reader(Result, Bound);
   if (errorToBool(parseTolerantly(

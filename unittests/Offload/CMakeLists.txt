@@ -9,7 +9,7 @@ target_compile_options(OffloadFixture PRIVATE -O0)
 set(images ${OFFLOAD_UNITTEST_DIR}/offload-images)
 set(all -Xclang -cl-ext=+all)
 foreach(name Kernels Arguments Library Importer Doubles Lifecycle StoreIds
-    Constants Cooperative Pieces Pixels Builtins Trap)
+    Confinement Constants Cooperative Pieces Pixels Builtins Trap)
   offload_add_spirv(OffloadFixture Images/${name}.cl ${images}/${name}.spv ${all})
 endforeach()
 offload_add_spirv(OffloadFixture Images/Arguments.cl ${images}/Arguments-O0.spv
@@ -70,6 +70,7 @@ offload_add_unittest(PluginTests
   Plugin/DriverCallTest.cpp
   Plugin/ImageFormTest.cpp
   Plugin/LimitTest.cpp
+  Plugin/MigrationTest.cpp
   Plugin/QueueCallTest.cpp
   Plugin/SavingTest.cpp
   Plugin/SettingTest.cpp

@@ -1,5 +1,4 @@
-//===- SPIRVInterface.cpp - What a module offers and needs
-//-------------------------===//
+//===- SPIRVInterface.cpp - What a module offers and needs ----------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "SPIRVInterface.h"
@@ -249,13 +248,17 @@ KernelLayout InterfaceReader::layOut(ArrayRef<std::pair<Id, Id>> Parameters) {
     Type Held = Types.lookup(TypeId);
     if (!Layout.Parameters.empty())
       Layout.Signature += ", ";
+    Decorations Marks = Decorated.lookup(Parameter);
+    Layout.IsGlobalPointer.push_back(
+        !Marks.ByValue && (Held.Storage == spv::StorageClass::CrossWorkgroup ||
+                           Held.Storage == spv::StorageClass::UniformConstant));
     if (Held.Storage == spv::StorageClass::Workgroup) {
       Layout.Signature += "local ptr";
       Layout.Parameters.push_back({0, 0, /*IsLocal=*/true});
       ++Layout.LocalParameters;
       continue;
     }
-    if (Decorations Marks = Decorated.lookup(Parameter); Marks.ByValue) {
+    if (Marks.ByValue) {
       // A struct's type does not say how it is aligned; its parameter does.
       Held = Types.lookup(Held.Pointee);
       if (Marks.Alignment)

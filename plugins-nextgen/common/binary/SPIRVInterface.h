@@ -1,5 +1,4 @@
-//===- SPIRVInterface.h - What a module offers and needs -----------------*- C++
-//-*-===//
+//===- SPIRVInterface.h - What a module offers and needs --------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #ifndef OFFLOAD_SPIRVINTERFACE_H
@@ -8,6 +7,7 @@
 #include "ArgumentSlot.h"
 #include "OffloadError.h"
 
+#include "llvm/ADT/SmallBitVector.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/StringSet.h"
 
@@ -20,6 +20,8 @@ namespace offload {
 struct KernelLayout {
   /// A pointer to local memory takes no room in the struct.
   std::vector<ArgumentSlot> Parameters;
+  /// For each parameter, whether it is a pointer to global or constant memory.
+  llvm::SmallBitVector IsGlobalPointer;
   /// The struct's size without, and with, its tail padding.
   uint32_t Size = 0;
   uint32_t PaddedSize = 0;

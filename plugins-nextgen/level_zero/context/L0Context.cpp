@@ -71,7 +71,22 @@ L0Context::wrap(ze_context_handle_t Foreign) const {
   return Result;
 }
 
+void L0Context::addManagedMemory(const void *Start, size_t Size) {
+  constexpr uintptr_t LargestOffset = uintptr_t(1) << 36;
+  // The range leaves out null, and the smallest integers.
+  uintptr_t Begin = std::max(uintptr_t(Start), LargestOffset + 4096) -
+                    LargestOffset,
+            End = llvm::SaturatingAdd(uintptr_t(Start) + Size, LargestOffset);
+  for (uintptr_t Old = ManagedBegin;
+       Begin < Old && !ManagedBegin.compare_exchange_weak(Old, Begin);)
+    continue;
+  for (uintptr_t Old = ManagedEnd;
+       End > Old && !ManagedEnd.compare_exchange_weak(Old, End);)
+    continue;
+}
+
 void L0Context::expose() {
+  Exposed = true;
   KeepsKernelState = false;
   constexpr ze_kernel_indirect_access_flags_t Kinds =
       ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST |

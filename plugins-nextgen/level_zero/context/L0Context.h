@@ -101,6 +101,15 @@ public:
   /// Notes that the application has the context, and so may allocate memory of
   /// any kind in it without our knowledge.
   void expose();
+  bool isExposed() const { return Exposed; }
+  /// Notes a block of managed memory, for isNearManagedMemory().
+  void addManagedMemory(const void *Start, size_t Size);
+  /// Whether \p Address may lie in a block of managed memory, or could reach
+  /// one with an array's offset. Most other values fail this quick test.
+  bool isNearManagedMemory(const void *Address) const {
+    return uintptr_t(Address) >= ManagedBegin &&
+           uintptr_t(Address) <= ManagedEnd;
+  }
   /// The epoch changes whenever the state that kernel handles cache may be
   /// stale: when the indirect-access flags change, or an address gets a new
   /// meaning.
@@ -143,6 +152,9 @@ private:
   L0Handle<ze_context_handle_t> Owned;
   BlockingMutex ActivationMutex;
   std::atomic<bool> Active = false;
+  std::atomic<bool> Exposed = false;
+  /// The range around all managed memory that the context has ever had.
+  std::atomic<uintptr_t> ManagedBegin = UINTPTR_MAX, ManagedEnd = 0;
   std::atomic<uint64_t> Epoch = 1;
   /// Program-scope variables are device memory, whatever else is allocated.
   std::atomic<ze_kernel_indirect_access_flags_t> IndirectAccess =

@@ -124,9 +124,12 @@ Expected<L0DeviceInfo> L0DeviceInfo::query(L0Context &Context,
   if (Error Err =
           L0_CALL(Context, zeDeviceGetComputeProperties, Device, &Info.Compute))
     return Err;
+  if (Context.hasExtension(ZE_FLOAT_ATOMICS_EXT_NAME))
+    Info.Module.pNext = &Info.FloatAtomics;
   if (Error Err =
           L0_CALL(Context, zeDeviceGetModuleProperties, Device, &Info.Module))
     return Err;
+  Info.Module.pNext = nullptr;
   if (Error Err = L0_CALL(Context, zeDeviceGetMemoryAccessProperties, Device,
                           &Info.Access))
     return Err;

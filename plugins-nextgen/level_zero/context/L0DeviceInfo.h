@@ -25,6 +25,12 @@ struct L0DeviceInfo {
     return !isDiscrete() &&
            Access.sharedSystemAllocCapabilities & ZE_MEMORY_ACCESS_CAP_FLAG_RW;
   }
+  /// Whether the driver moves each allocation of managed memory to the device
+  /// before a kernel that may use it, rather than each page when it is used.
+  bool migratesWholeAllocations() const {
+    return isDiscrete() && !(Access.sharedSingleDeviceAllocCapabilities &
+                             ZE_MEMORY_ACCESS_CAP_FLAG_CONCURRENT);
+  }
 
   olx_device_properties_t getFacts() const;
 
@@ -35,6 +41,9 @@ struct L0DeviceInfo {
       ZE_STRUCTURE_TYPE_DEVICE_COMPUTE_PROPERTIES};
   ze_device_module_properties_t Module{
       ZE_STRUCTURE_TYPE_DEVICE_MODULE_PROPERTIES};
+  /// All zero where the driver does not report them.
+  ze_float_atomic_ext_properties_t FloatAtomics{
+      ZE_STRUCTURE_TYPE_FLOAT_ATOMIC_EXT_PROPERTIES};
   ze_device_memory_access_properties_t Access{
       ZE_STRUCTURE_TYPE_DEVICE_MEMORY_ACCESS_PROPERTIES};
   /// All zero for a device without images.

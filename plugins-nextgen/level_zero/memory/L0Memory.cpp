@@ -146,6 +146,8 @@ L0Memory::admit(ol_alloc_type_t Kind,
                 const std::shared_ptr<DriverBlock> &Block) {
   Context.advanceEpoch();
   MemoryLease Start(Block, Block->Start);
+  if (Kind == OL_ALLOC_TYPE_MANAGED)
+    Context.addManagedMemory(Block->Start, Block->Size);
   if (Kind != OL_ALLOC_TYPE_DEVICE)
     return Start;
   // Drivers commit device memory lazily. Making it resident now turns a lack of

@@ -1,6 +1,7 @@
 offload_add_layer(PluginL0Program
   SOURCES
     L0Compile.cpp
+    L0Confinement.cpp
     L0Kernel.cpp
     L0Launch.cpp
     L0Module.cpp

@@ -81,7 +81,8 @@ private:
   Error addInstance(unsigned Index);
   Expected<Instance *> pickInstance(unsigned &Index);
 
-  Error refresh(Instance &Own) REQUIRES(Own.Mutex);
+  bool mayReachAnyManagedMemory(const Launch &What) const;
+  Error refresh(Instance &Own, const Launch &What) REQUIRES(Own.Mutex);
   ze_result_t appendInOneCall(Instance &Own, Target To, const Launch &What)
       REQUIRES(Own.Mutex);
   Error appendStepwise(Instance &Own, Target To, const Launch &What)

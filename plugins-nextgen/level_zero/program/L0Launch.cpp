@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "L0Kernel.h"
+#include "L0Module.h"
 
 using namespace llvm;
 
@@ -18,10 +19,24 @@ Expected<L0Kernel::Instance *> L0Kernel::pickInstance(unsigned &Index) {
   return Instances[Index].load();
 }
 
+bool L0Kernel::mayReachAnyManagedMemory(const Launch &What) const {
+  return !Source.Confined || Context.isExposed() || !Layout ||
+         !Layout->Obstacle.empty() || !Source.Confined->contains(getName()) ||
+         mayHideManagedMemory(Device, *Layout, What);
+}
+
 /// Brings the handle up to date with the context, and clears its offset.
-Error L0Kernel::refresh(Instance &Own) {
+Error L0Kernel::refresh(Instance &Own, const Launch &What) {
   uint64_t Epoch = Context.getEpoch();
-  if (auto Wanted = Context.getIndirectAccess(); Wanted != Own.IndirectAccess) {
+  ze_kernel_indirect_access_flags_t Wanted = Context.getIndirectAccess();
+  // The flag for managed memory is withheld until a launch needs it, so each
+  // launch until then comes here. It stays, as Intel's driver never clears one.
+  if (Wanted & ~Own.IndirectAccess & ZE_KERNEL_INDIRECT_ACCESS_FLAG_SHARED &&
+      !mayReachAnyManagedMemory(What)) {
+    Wanted &= ~ZE_KERNEL_INDIRECT_ACCESS_FLAG_SHARED;
+    Epoch = 0;
+  }
+  if (Wanted != Own.IndirectAccess) {
     if (Error Err =
             L0_CALL(Context, zeKernelSetIndirectAccess, Own.Handle, Wanted))
       return Err;
@@ -145,7 +160,7 @@ L0Kernel::append(Target To, unsigned &InstanceIndex, const Launch &What) {
   }
   ScopedLock Lock(Own->Mutex, std::adopt_lock);
   if (Own->Epoch != Context.getEpoch()) [[unlikely]]
-    if (Error Err = refresh(*Own))
+    if (Error Err = refresh(*Own, What))
       return Err;
   if (What.Extras)
     return appendWithExtras(*Own, To, What);

@@ -126,6 +126,12 @@ Expected<L0Module> L0Module::build(L0DeviceCore &Core, const L0Recipe &Recipe,
   if (Error Err = Context.activate())
     return Err;
 
+  if (Device.migratesWholeAllocations()) {
+    Module.Confined = std::make_unique<L0ConfinedKernels>();
+    for (const L0Recipe::Source &Source : Recipe.Sources)
+      Module.Confined->addSource(Source.SPIRV);
+  }
+
   const L0Options &Settings = Context.Options;
   bool IsLibrary = Recipe.IsLibrary ||
                    (Module.Interface && Module.Interface->Kernels.empty());

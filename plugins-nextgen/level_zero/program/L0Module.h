@@ -5,6 +5,7 @@
 #define OFFLOAD_L0MODULE_H
 
 #include "Binary.h"
+#include "L0Confinement.h"
 #include "L0SplitModule.h"
 #include "SPIRVInterface.h"
 
@@ -58,6 +59,8 @@ struct L0Module {
   ModuleHandle Handle;
   /// Null if the module was built whole.
   std::unique_ptr<L0SplitModule> Split;
+  /// Null unless the device migrates whole allocations of managed memory.
+  std::unique_ptr<L0ConfinedKernels> Confined;
   /// Absent for native code without SPIR-V.
   std::optional<SPIRVInterface> Interface;
   /// The SPIR-V of a module with several sources, as made by
