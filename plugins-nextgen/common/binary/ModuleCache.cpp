@@ -8,6 +8,7 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/BLAKE3.h"
+#include "llvm/Support/Endian.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 
@@ -77,8 +78,17 @@ ModuleCache::find(ArrayRef<StringRef> Inputs) {
                                  toHex(hashAll(Inputs), /*LowerCase=*/true));
 }
 
-/// Removes the least recently used files until the cache fits its capacity. In
-/// time, that also removes the partial files of writers that were killed.
+/// Pruning reads the whole folder, so it is done only once for each 128th of
+/// the capacity that is stored, on average. The \p Hash of a new entry of \p
+/// Added bytes decides that like a random number, so processes need no shared
+/// count. The chance that the free eighth of the cache fills in between is
+/// below 1e-6.
+bool ModuleCache::isTimeToPrune(StringRef Hash, uint64_t Added) const {
+  return support::endian::read64le(Hash.data()) % (Capacity / 128 + 1) < Added;
+}
+
+/// Removes the least recently used files until an eighth of the capacity is
+/// free. In time, that also removes the partial files of killed writers.
 void ModuleCache::prune() {
   std::vector<std::tuple<sys::TimePoint<>, uint64_t, std::string>> Files;
   uint64_t Total = 0;
@@ -93,7 +103,7 @@ void ModuleCache::prune() {
     }
   sort(Files);
   for (const auto &[Used, Size, Path] : Files)
-    if (Total > Capacity && !fs::remove(Path))
+    if (Total > getPrunedSize() && !fs::remove(Path))
       Total -= Size;
 }
 
@@ -171,6 +181,10 @@ void ModuleCache::Entry::lock() {
   }
 }
 
+bool ModuleCache::Entry::exists() const {
+  return fs::exists(Cache.Folder + "/" + Key);
+}
+
 std::string ModuleCache::Entry::load() const {
   int File = -1;
   if (fs::openFileForRead(Cache.Folder + "/" + Key, File))
@@ -186,8 +200,10 @@ std::string ModuleCache::Entry::load() const {
 }
 
 void ModuleCache::Entry::store(StringRef Code) const {
-  if (LLVM_BLAKE3_OUT_LEN + Code.size() > Cache.Capacity)
+  size_t Size = LLVM_BLAKE3_OUT_LEN + Code.size();
+  if (Size > Cache.getPrunedSize())
     return;
+  std::string Hash = hashAll({Key, Code});
   // LLVM's TempFile would install signal handlers in the user's program.
   int File = -1;
   SmallString<128> Partial;
@@ -198,7 +214,7 @@ void ModuleCache::Entry::store(StringRef Code) const {
   if (OwnedFile Owner(File); !Failed) {
     FileSizeSignalGuard Guard;
     raw_fd_ostream OS(File, /*shouldClose=*/false, /*unbuffered=*/true);
-    OS << hashAll({Key, Code}) << Code;
+    OS << Hash << Code;
     Failed = OS.error();
     OS.clear_error();
   }
@@ -210,7 +226,8 @@ void ModuleCache::Entry::store(StringRef Code) const {
   // user has deleted the folder.
   if (Failed != std::errc::no_such_file_or_directory && Failed)
     Cache.warn(createFileError(Cache.Folder, Failed));
-  Cache.prune();
+  if (Cache.isTimeToPrune(Hash, Size))
+    Cache.prune();
 }
 
 } // namespace offload

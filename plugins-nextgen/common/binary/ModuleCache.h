@@ -34,6 +34,8 @@ public:
     Entry(ModuleCache &Cache, std::string Key);
     ~Entry();
 
+    /// Whether the entry has a file, which may still be damaged.
+    bool exists() const;
     /// Returns the stored code, or an empty string if it is absent or damaged.
     std::string load() const;
     /// Waits while another process builds this module. Then other processes
@@ -57,6 +59,8 @@ public:
 
 private:
   Error open();
+  uint64_t getPrunedSize() const { return Capacity - Capacity / 8; }
+  bool isTimeToPrune(StringRef Hash, uint64_t Added) const;
   void prune();
   void warn(Error Err);
 

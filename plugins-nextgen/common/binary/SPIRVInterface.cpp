@@ -8,6 +8,7 @@
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MathExtras.h"
 
 using namespace llvm;
@@ -408,6 +409,25 @@ void SPIRVInterface::merge(SPIRVInterface Other) {
   for (const StringSet<> *Exports : {&ExportedFunctions, &ExportedVariables})
     for (StringRef Name : Exports->keys())
       Imports.erase(Name);
+}
+
+Expected<SPIRVInterface> SPIRVInterfaceCache::parse(StringRef Bytes) {
+  // A SYCL program is linked with about a dozen libraries.
+  constexpr size_t MaxEntries = 16;
+  XXH128_hash_t Hash = xxh3_128bits(arrayRefFromStringRef(Bytes));
+  ScopedLock Lock(Mutex);
+  for (const auto &[Known, Interface] : Recent)
+    if (Known == Hash)
+      return Interface;
+  Lock.unlock();
+  Expected<SPIRVInterface> Parsed = SPIRVInterface::parse(Bytes);
+  if (!Parsed)
+    return Parsed;
+  Lock.lock();
+  Recent.emplace_front(Hash, *Parsed);
+  if (Recent.size() > MaxEntries)
+    Recent.pop_back();
+  return Parsed;
 }
 
 } // namespace offload

@@ -6,11 +6,14 @@
 
 #include "ArgumentSlot.h"
 #include "OffloadError.h"
+#include "support/Mutex.h"
 
 #include "llvm/ADT/SmallBitVector.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/StringSet.h"
+#include "llvm/Support/xxhash.h"
 
+#include <deque>
 #include <vector>
 
 namespace offload {
@@ -50,6 +53,21 @@ struct SPIRVInterface {
   /// Further names of variables, which only the host may use (HostAccessINTEL).
   llvm::StringSet<> HostNames;
   bool UsesDouble = false;
+};
+
+/// Remembers the interfaces of the last few modules. A client usually checks a
+/// module and then loads it, perhaps on several devices, and parsing a large
+/// one takes longer than building one of its kernels. Thread-safe.
+class SPIRVInterfaceCache {
+public:
+  /// Gives the same result as SPIRVInterface::parse.
+  Expected<SPIRVInterface> parse(StringRef Bytes) EXCLUDES(Mutex);
+
+private:
+  BlockingMutex Mutex;
+  /// Each module's hash and interface, newest first.
+  std::deque<std::pair<llvm::XXH128_hash_t, SPIRVInterface>> Recent
+      GUARDED_BY(Mutex);
 };
 
 } // namespace offload

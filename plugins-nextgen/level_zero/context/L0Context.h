@@ -9,6 +9,7 @@
 #include "L0Api.h"
 #include "L0HostPins.h"
 #include "L0Options.h"
+#include "SPIRVInterface.h"
 #include "support/Mutex.h"
 
 #include "llvm/ADT/DenseMap.h"
@@ -128,6 +129,7 @@ public:
   /// allocations.
   std::atomic<bool> KeepsKernelState = Options.KeepKernelState;
   L0HostPins Pins{*this};
+  SPIRVInterfaceCache Interfaces;
   /// Level Zero loses a context as a whole.
   mutable DeviceLoss Loss;
 

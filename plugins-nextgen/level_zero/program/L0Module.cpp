@@ -97,10 +97,11 @@ L0Recipe::L0Recipe(const Binary &Image, const Binary::Part &Part)
     Sources.push_back({SPIRV});
 }
 
-Expected<std::optional<SPIRVInterface>> L0Recipe::inspect() const {
+Expected<std::optional<SPIRVInterface>>
+L0Recipe::inspect(L0Context &Context) const {
   std::optional<SPIRVInterface> All;
   for (const Source &Next : Sources) {
-    Expected<SPIRVInterface> One = SPIRVInterface::parse(Next.SPIRV);
+    Expected<SPIRVInterface> One = Context.Interfaces.parse(Next.SPIRV);
     if (!One)
       return One.takeError();
     if (All)
@@ -116,7 +117,7 @@ Expected<L0Module> L0Module::build(L0DeviceCore &Core, const L0Recipe &Recipe,
   L0Context &Context = Core.getContext();
   const L0DeviceInfo &Device = Core.getProperties();
   L0Module Module;
-  if (Error Err = Recipe.inspect().moveInto(Module.Interface))
+  if (Error Err = Recipe.inspect(Context).moveInto(Module.Interface))
     return Err;
   if (!Module.Interface &&
       !(Options.Kernels.empty() && Options.Build.Constants.empty()))
@@ -219,7 +220,7 @@ Expected<L0Module> L0Module::borrow(L0Context &Context,
   if (auto Bundle = expectedToOptional(BinaryBundle::parse(*Native))) {
     const Binary &Image = Bundle->Binaries[0];
     Module.Interface =
-        expectedToOptional(L0Recipe(Image, Image.Parts[0]).inspect())
+        expectedToOptional(L0Recipe(Image, Image.Parts[0]).inspect(Context))
             .value_or(std::nullopt);
   }
   return Module;

@@ -23,7 +23,7 @@ struct L0Recipe {
   L0Recipe() = default;
   L0Recipe(const Binary &Image, const Binary::Part &Part);
   /// Returns the interface of all sources together, or nothing without sources.
-  Expected<std::optional<SPIRVInterface>> inspect() const;
+  Expected<std::optional<SPIRVInterface>> inspect(L0Context &Context) const;
 
   /// More than one source needs the driver's module-program extension.
   SmallVector<Source, 1> Sources;

@@ -34,7 +34,8 @@ Error L0Program::check(L0DeviceCore &Device, const Binary &Image) {
   if (Error Err = checkFormat(Device, Image))
     return Err;
   for (const Binary::Part &Part : Image.Parts)
-    if (Error Err = L0Recipe(Image, Part).inspect().takeError())
+    if (Error Err =
+            L0Recipe(Image, Part).inspect(Device.getContext()).takeError())
       return Err;
   return Error::success();
 }
@@ -69,8 +70,8 @@ L0Program::build(L0Linker &Linker, ArrayRef<L0Recipe> Recipes,
 }
 
 /// Adds the SPIR-V of \p Input to \p Recipe. The result owns those bytes.
-static Expected<BinaryBundle> addSources(const LinkInput &Input,
-                                         L0Recipe &Recipe) {
+static Expected<BinaryBundle>
+addSources(L0Context &Context, const LinkInput &Input, L0Recipe &Recipe) {
   Expected<BinaryBundle> Bundle = BinaryBundle::parse(Input.Bytes);
   if (!Bundle)
     return Bundle;
@@ -82,7 +83,7 @@ static Expected<BinaryBundle> addSources(const LinkInput &Input,
                      "it holds no SPIR-V, and nothing else can be linked");
   for (const Binary::Part &Part : Image->Parts) {
     L0Recipe Alone(*Image, Part);
-    if (Error Err = Alone.inspect().takeError())
+    if (Error Err = Alone.inspect(Context).takeError())
       return Err;
     for (StringRef SPIRV : Part.SPIRV)
       Recipe.Sources.push_back({SPIRV,
@@ -99,7 +100,8 @@ L0Linker::link(ArrayRef<LinkInput> Inputs, const ProgramOptions &Options) {
   L0Recipe Whole;
   std::vector<BinaryBundle> Bundles(Inputs.size());
   for (auto [Index, Input, Bundle] : enumerate(Inputs, Bundles))
-    if (Error Err = addSources(Input, Whole).moveInto(Bundle))
+    if (Error Err =
+            addSources(Device.getContext(), Input, Whole).moveInto(Bundle))
       return addContext("Inputs[" + Twine(Index) + "]", std::move(Err));
 
   SmallVector<L0Recipe, 1> Recipes;

@@ -20,8 +20,10 @@ namespace offload {
 namespace {
 
 /// A block of kernels is built once one in this many of them has been used. So
-/// a program builds at most this many times the kernels that it uses.
-constexpr size_t KernelsPerUse = 4;
+/// a program builds at most this many times the kernels that it uses. The fixed
+/// cost of a piece is about that of a small kernel, so no more is worth
+/// risking.
+constexpr size_t KernelsPerUse = 2;
 
 /// A batch is shared among threads only if each gets this many kernels, since
 /// each piece has a fixed cost.
@@ -34,21 +36,14 @@ StringRef toBytes(ArrayRef<uint32_t> Words) {
 
 /// Whether the device reports the optional features that \p Code declares, of
 /// those for which OpenMP's images have variants.
-bool reportsFeaturesOf(L0DeviceCore &Device, const spirv::Module &Code) {
-  L0Context &Context = Device.getContext();
-  ze_float_atomic_ext_properties_t Atomics{
-      ZE_STRUCTURE_TYPE_FLOAT_ATOMIC_EXT_PROPERTIES};
-  ze_device_module_properties_t Told{
-      ZE_STRUCTURE_TYPE_DEVICE_MODULE_PROPERTIES,
-      Context.hasExtension(ZE_FLOAT_ATOMICS_EXT_NAME) ? &Atomics : nullptr};
-  if (Context.Api.zeDeviceGetModuleProperties(Device.getProperties().Handle,
-                                              &Told) != ZE_RESULT_SUCCESS)
-    return false;
+bool reportsFeaturesOf(const L0DeviceInfo &Info, const spirv::Module &Code) {
   constexpr uint32_t Add = ZE_DEVICE_FP_ATOMIC_EXT_FLAG_GLOBAL_ADD;
   const std::pair<spv::Capability, bool> Features[] = {
-      {spv::Capability::Float64, Told.flags & ZE_DEVICE_MODULE_FLAG_FP64},
-      {spv::Capability::AtomicFloat32AddEXT, Atomics.fp32Flags & Add},
-      {spv::Capability::AtomicFloat64AddEXT, Atomics.fp64Flags & Add}};
+      {spv::Capability::Float64,
+       Info.Module.flags & ZE_DEVICE_MODULE_FLAG_FP64},
+      {spv::Capability::AtomicFloat32AddEXT, Info.FloatAtomics.fp32Flags & Add},
+      {spv::Capability::AtomicFloat64AddEXT,
+       Info.FloatAtomics.fp64Flags & Add}};
   for (spirv::Instruction Inst : Code) {
     if (Inst.opcode() != spv::Op::OpCapability)
       break;
@@ -113,8 +108,8 @@ bool isDynamicLinkerFree() {
 L0SplitModule::L0SplitModule(L0DeviceCore &Device, spirv::Splitter Split,
                              ArrayRef<BuildInput> Inputs, size_t MainIndex)
     : Device(Device), Context(Device.getContext()), Parts(std::move(Split)),
-      MainIndex(MainIndex), PieceOf(Parts.kernels().size()),
-      IsUsed(Parts.kernels().size()) {
+      MainIndex(MainIndex), PlanOf(Parts.kernels().size()),
+      PieceOf(Parts.kernels().size()), IsUsed(Parts.kernels().size()) {
   for (auto [Index, Name] : enumerate(Parts.kernels()))
     Indices.try_emplace(Name, Index);
   for (auto [Index, Input] : enumerate(Inputs))
@@ -131,13 +126,12 @@ L0SplitModule::create(L0DeviceCore &Device, ArrayRef<BuildInput> Inputs,
   assert(Main != Inputs.end() && "some input has kernels");
   if (!std::all_of(Main + 1, Inputs.end(), isStatelessLibrary))
     return nullptr;
-  if (auto Whole = findInCache(Context, Info, Inputs);
-      Whole && !Whole->load().empty())
+  if (auto Whole = findInCache(Context, Info, Inputs); Whole && Whole->exists())
     return nullptr;
   spirv::Module Code = cantFail(spirv::Module::read(Main->Code));
   // If the driver may refuse a kernel, it must do so now, while the caller can
   // still turn to another variant.
-  if (NeedsAllKernels && !reportsFeaturesOf(Device, Code))
+  if (NeedsAllKernels && !reportsFeaturesOf(Info, Code))
     return nullptr;
   std::optional<spirv::Splitter> Parts =
       spirv::Splitter::analyze(std::move(Code));
@@ -161,6 +155,10 @@ L0SplitModule::create(L0DeviceCore &Device, ArrayRef<BuildInput> Inputs,
   if (!New->Addresses.empty())
     Context.allowIndirectAccess(ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE);
   New->Plan = findInCache(Context, Info, {*Main, {"the plan of pieces"}});
+  {
+    ScopedLock Lock(New->Mutex);
+    New->loadPlan();
+  }
   Variables = std::move(*Built);
   return New;
 }
@@ -171,34 +169,38 @@ L0SplitModule::create(L0DeviceCore &Device, ArrayRef<BuildInput> Inputs,
 // plan lets a later run form the same pieces in any order, and so find them in
 // the cache. It is text, with a line of kernel indices for each piece.
 
-std::vector<L0SplitModule::KernelList> L0SplitModule::loadPlan() const {
-  std::vector<KernelList> Lists;
+void L0SplitModule::addToPlan(KernelList List) {
+  const KernelList &Added = *Planned.insert(std::move(List)).first;
+  for (uint32_t Kernel : Added)
+    if (!PlanOf[Kernel] || Added.size() < PlanOf[Kernel]->size())
+      PlanOf[Kernel] = &Added;
+}
+
+void L0SplitModule::loadPlan() {
   std::string Text = Plan ? Plan->load() : "";
   for (StringRef Line : split(Text, '\n')) {
     KernelList List;
     for (StringRef Word : split(Line, ' '))
-      if (uint32_t Index = 0;
-          to_integer(Word, Index) && Index < Parts.kernels().size())
+      if (uint32_t Index = 0; to_integer(Word, Index) && Index < PlanOf.size())
         List.push_back(Index);
     if (!List.empty())
-      Lists.push_back(std::move(List));
+      addToPlan(std::move(List));
   }
-  return Lists;
 }
 
-void L0SplitModule::addToPlan(ArrayRef<KernelList> Lists) const {
-  if (!Plan)
+/// Adds \p Lists to the plan in the cache, unless it has them.
+void L0SplitModule::storePlan(ArrayRef<KernelList> Lists) {
+  if (!Plan || all_of(Lists, [&](const KernelList &List) REQUIRES(Mutex) {
+        return Planned.contains(List);
+      }))
     return;
-  std::vector<KernelList> All = loadPlan();
-  size_t Known = All.size();
+  // Another process may have added pieces meanwhile.
+  loadPlan();
   for (const KernelList &List : Lists)
-    if (!is_contained(All, List))
-      All.push_back(List);
-  if (All.size() == Known)
-    return;
+    addToPlan(List);
   std::string Text;
   raw_string_ostream Stream(Text);
-  for (const KernelList &List : All) {
+  for (const KernelList &List : Planned) {
     interleave(List, Stream, " ");
     Stream << '\n';
   }
@@ -285,7 +287,7 @@ Error L0SplitModule::buildPieces(ArrayRef<KernelList> Lists) {
         PieceOf[Kernel] = Pieces.back();
     Done.push_back(List);
   }
-  addToPlan(Done);
+  storePlan(Done);
   return Failures;
 }
 
@@ -312,11 +314,9 @@ L0SplitModule::KernelList L0SplitModule::chooseBatch(uint32_t Kernel) const {
 Error L0SplitModule::buildWith(uint32_t Kernel) {
   if (Error Err = Device.checkAlive())
     return Err;
-  std::vector<KernelList> Lists = loadPlan();
-  erase_if(Lists,
-           [&](const KernelList &List) { return !is_contained(List, Kernel); });
-  if (!Lists.empty()) {
-    Lists.resize(1);
+  std::vector<KernelList> Lists;
+  if (PlanOf[Kernel]) {
+    Lists.push_back(*PlanOf[Kernel]);
   } else if (KernelList Batch = chooseBatch(Kernel); !BuildsAlone) {
     Lists.resize(std::clamp<size_t>(Batch.size() / MinKernelsPerThread, 1,
                                     CPUSet::ofProcess().count()));

@@ -8,6 +8,8 @@
 #include "L0DeviceCore.h"
 #include "SPIRVSplit.h"
 
+#include <set>
+
 namespace offload {
 
 /// The kernels of a large SPIR-V module, which are built when they are first
@@ -44,8 +46,9 @@ private:
   Error buildPieces(ArrayRef<KernelList> Lists) REQUIRES(Mutex);
   Error fillSlots(ze_module_handle_t Piece, ArrayRef<uint32_t> Slots);
 
-  std::vector<KernelList> loadPlan() const;
-  void addToPlan(ArrayRef<KernelList> Lists) const;
+  void addToPlan(KernelList List) REQUIRES(Mutex);
+  void loadPlan() REQUIRES(Mutex);
+  void storePlan(ArrayRef<KernelList> Lists) REQUIRES(Mutex);
 
   L0DeviceCore &Device;
   L0Context &Context;
@@ -62,6 +65,10 @@ private:
 
   /// This is held during a build.
   BlockingMutex Mutex;
+  /// The pieces that the plan lists, and for each kernel the smallest of them
+  /// that has it, or null.
+  std::set<KernelList> Planned GUARDED_BY(Mutex);
+  std::vector<const KernelList *> PlanOf GUARDED_BY(Mutex);
   std::vector<ModuleHandle> Pieces GUARDED_BY(Mutex);
   ze_module_handle_t FullPiece GUARDED_BY(Mutex) = nullptr;
   /// For each kernel, its piece or null, and whether it has been asked for.

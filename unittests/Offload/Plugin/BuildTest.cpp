@@ -170,6 +170,24 @@ TEST_F(BuildTest, TheCapDropsWhatWasUsedLongestAgo) {
   EXPECT_EQ(listEntries().size(), 2U);
 }
 
+TEST_F(BuildTest, AStoreThatIsTinyBesideTheCapDoesNotReadTheFolder) {
+  useCache();
+  buildsToRun();
+  // This sparse file is over the cap, so any pruning would remove it.
+  fs::path Huge = listEntries().at(0);
+  constexpr uint64_t Cap = uint64_t(1) << 41;
+  fs::rename(Huge, Huge.string() + "0");
+  Huge += "0";
+  fs::resize_file(Huge, Cap);
+  set("LIBOFFLOAD_LEVEL_ZERO_CACHE_SIZE", std::to_string(Cap) + "B");
+  EXPECT_EQ(buildsToRun(), 1);
+  EXPECT_EQ(listEntries().size(), 2U);
+  set("LIBOFFLOAD_LEVEL_ZERO_CACHE_SIZE", "64K");
+  set("LIBOMPTARGET_LEVEL_ZERO_COMPILATION_OPTIONS", "-DA");
+  EXPECT_EQ(buildsToRun(), 1);
+  EXPECT_FALSE(fs::exists(Huge));
+}
+
 TEST_F(BuildTest, AFolderThatIsNotPrivateOrNotAFolderIsNamedAndNotUsed) {
   useCache();
   buildsToRun();

@@ -100,12 +100,20 @@ TEST_F(SplitTest, AllKernelsTakeFewBuildsAndThenNoneInAnyOrder) {
   restart();
   for (int Number = 0; Number < NumSteps; ++Number)
     EXPECT_EQ(step(Number)[1], 21 + Number);
-  EXPECT_LE(countBuildsWith("step"), 4);
+  EXPECT_LE(countBuildsWith("step"), 6);
   EXPECT_EQ(countBuildsWith("step9"), 1);
   restart();
   for (int Done = 0; Done < NumSteps; ++Done)
     EXPECT_EQ(step(NumSteps - 1 - Done)[1], 21 + Done);
   EXPECT_EQ(Built.size(), 0U);
+}
+
+TEST_F(SplitTest, ScatteredUsesBuildNoOtherKernels) {
+  restart();
+  for (int Number = 0; Number < NumSteps; Number += 3)
+    step(Number);
+  for (const char *Unused : {"step2", "step4", "step8", "step13"})
+    EXPECT_EQ(countBuildsWith(Unused), 0) << Unused;
 }
 
 TEST_F(SplitTest, AKernelThatCannotBeBuiltFailsAlone) {
