@@ -30,7 +30,7 @@ using namespace offload;
 template <typename ArgumentsT>
 [[gnu::always_inline]] static Error
 launch(Live<QueueObject> *Queue, Live<DeviceObject> &Object,
-       Live<SymbolObject> &Symbol, const ArgumentsT &Arguments,
+       Live<SymbolObject> &Symbol, ArgumentsT &&Arguments,
        const ol_kernel_launch_size_args_t &Sizes) {
   if (Queue && (*Queue)->Device != Object.Handle)
     return makeError(OL_ERRC_INVALID_DEVICE,
@@ -65,10 +65,11 @@ launch(Live<QueueObject> *Queue, Live<DeviceObject> &Object,
       Options->StructSize <= offsetof(olx_launch_options_t, IsCooperative))
     return makeError(OL_ERRC_INVALID_SIZE, "Options->StructSize is too small");
 
-  ArgumentList List;
-  if (Error Err = List.assign({Values, Count}, ValueSizes))
-    return Err;
+  ArgumentList List({Values, Count}, ValueSizes);
   if (Options) {
+    if (Options->Kinds)
+      if (Error Err = List.makeSlots())
+        return Err;
     for (size_t I = 0; Options->Kinds && I < Count; ++I)
       if (Options->Kinds[I] != OLX_ARGUMENT_PLAIN)
         if (Error Err =

@@ -28,7 +28,7 @@ template <typename Fn> Error Stream::submit(Fn Command) {
   return check(Command(OwnQueue->Handle.get()));
 }
 
-Error Stream::synchronize() {
+[[gnu::always_inline]] Error Stream::synchronize() {
   assert(Busy && OwnQueue && "there is no command to wait for");
   Busy = false;
   Error Err = check(olSyncQueue(OwnQueue->Handle.get()));

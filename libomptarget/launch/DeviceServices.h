@@ -33,7 +33,8 @@ public:
   /// Calls \p LaunchAndWait, which runs a kernel of the construct \p Where, and
   /// then prints the kernel's output. If a kernel has reported a failure, that
   /// replaces the result. Thread-safe.
-  Error run(const CallSite &Where, llvm::function_ref<Error()> LaunchAndWait)
+  template <typename Fn>
+  [[gnu::always_inline]] Error run(const CallSite &Where, Fn LaunchAndWait)
       EXCLUDES(Mutex) {
     if (Report.load(std::memory_order_acquire))
       return runWatched(Where, LaunchAndWait);

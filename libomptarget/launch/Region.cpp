@@ -46,34 +46,12 @@ static void markLightItems(MapList &Items, uint64_t Light) {
   }
 }
 
-[[gnu::always_inline]] Error
-runRegion(DataEnvironment &On, DeviceServices &Services, const CallSite &Where,
-          const Kernel &Code, const LaunchRequest &Request, MapList &Items) {
-  // After an error, the plan is destroyed first. It waits for the stream, so no
-  // command still uses the private copies when they are freed.
-  Stream Commands(On.Target);
-  PrivateCopies Privates(On, Items);
-  TransferPlan Copies(On.Table, Commands, On.Number);
-
-  bool UsesTable = any_of(Items, [](const MapItem &Item) {
-    return !Item.is(OMP_MAP_LITERAL) || Item.isCapture();
-  });
-  if (UsesTable) {
-    bool NeedsOneTeam = Code.LightParameters & 1;
-    if (Code.LightParameters && (!NeedsOneTeam || Request.Teams[0] == 1) &&
-        !expectsOthers(On, Request))
-      markLightItems(Items, Code.LightParameters);
-    if (Error Err = enterData(On, Items, Copies, /*ForRegion=*/true))
-      return Err;
-    // The kernel is usually queued right behind the copies, to save a wait.
-    // But then the claim holds other constructs up until the kernel ends.
-    if (!Commands.isBusy() || (Copies.hasClaim() && expectsOthers(On, Request)))
-      if (Error Err = Copies.finish())
-        return Err;
-    if (Error Err = Privates.start(Commands))
-      return Err;
-  }
-
+/// Launches the kernel with \p Items, which are translated, and waits for it.
+/// \p Copies is null if the region maps nothing.
+[[gnu::always_inline]] static Error
+launchAndWait(DeviceServices &Services, const CallSite &Where,
+              const Kernel &Code, const LaunchRequest &Request, MapList &Items,
+              Stream &Commands, TransferPlan *Copies) {
   SmallVector<char *, 48> Arguments = {nullptr};
   for (MapItem &Item : Items) {
     if (Item.is(OMP_MAP_TARGET_PARAM))
@@ -82,18 +60,50 @@ runRegion(DataEnvironment &On, DeviceServices &Services, const CallSite &Where,
     // The `present` modifier applies on entry to the region, but not on exit.
     Item.Type &= ~OMP_MAP_PRESENT;
   }
-  // The kernel must end before the references are dropped. Otherwise another
-  // thread could copy back and free storage that the kernel still uses.
-  auto LaunchAndWait = [&]() -> Error {
+  return Services.run(Where, [&]() __attribute__((always_inline)) -> Error {
     if (Error Err = Code.launch(Commands, Request, Arguments))
       return Err;
-    if (Error Err = Copies.prefetch())
+    if (!Copies)
+      return Commands.wait();
+    if (Error Err = Copies->prefetch())
       return Err;
-    return Copies.finish();
-  };
-  if (Error Err = Services.run(Where, LaunchAndWait))
+    return Copies->finish();
+  });
+}
+
+[[gnu::always_inline]] Error
+runRegion(DataEnvironment &On, DeviceServices &Services, const CallSite &Where,
+          const Kernel &Code, const LaunchRequest &Request, MapList &Items) {
+  Stream Commands(On.Target);
+  if (all_of(Items, [](const MapItem &Item) {
+        return Item.is(OMP_MAP_LITERAL) && !Item.isCapture();
+      }))
+    return launchAndWait(Services, Where, Code, Request, Items, Commands,
+                         nullptr);
+
+  // After an error, the plan is destroyed first. It waits for the stream, so no
+  // command still uses the private copies when they are freed.
+  PrivateCopies Privates(On, Items);
+  TransferPlan Copies(On.Table, Commands, On.Number);
+  bool NeedsOneTeam = Code.LightParameters & 1;
+  if (Code.LightParameters && (!NeedsOneTeam || Request.Teams[0] == 1) &&
+      !expectsOthers(On, Request))
+    markLightItems(Items, Code.LightParameters);
+  if (Error Err = enterData(On, Items, Copies, /*ForRegion=*/true))
     return Err;
-  return UsesTable ? exitRegion(On, Items, Copies) : Error::success();
+  // The kernel is usually queued right behind the copies, to save a wait. But
+  // then the claim holds other constructs up until the kernel ends.
+  if (!Commands.isBusy() || (Copies.hasClaim() && expectsOthers(On, Request)))
+    if (Error Err = Copies.finish())
+      return Err;
+  if (Error Err = Privates.start(Commands))
+    return Err;
+  // The kernel must end before the references are dropped. Otherwise another
+  // thread could copy back and free storage that the kernel still uses.
+  if (Error Err = launchAndWait(Services, Where, Code, Request, Items, Commands,
+                                &Copies))
+    return Err;
+  return exitRegion(On, Items, Copies);
 }
 
 } // namespace omptarget

@@ -186,7 +186,8 @@ static Error expandStrided(const Clauses &Given, Mapper Map, MapList &Items) {
   return Error::success();
 }
 
-Error expandClauses(const Clauses &Given, MapList &Items) {
+[[gnu::always_inline]] Error expandClauses(const Clauses &Given,
+                                           MapList &Items) {
   IteratedItems Iterated(Items);
   bool HasGraph = false;
   for (int32_t I = 0; I < Given.Count; ++I) {

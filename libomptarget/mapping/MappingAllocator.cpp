@@ -97,7 +97,7 @@ Error MappingAllocator::startPack(ArrayRef<MapItem> Rest, size_t Class) {
       .moveInto(Pack.Storage);
 }
 
-Expected<MappingAllocator::Placement>
+[[gnu::always_inline]] Expected<MappingAllocator::Placement>
 MappingAllocator::place(ArrayRef<MapItem> Rest) {
   Footprint Own(Rest);
   if (!Own.isSmall(SmallSize)) {

@@ -117,7 +117,7 @@ void TransferPlan::recordPointers(Copy &One) {
   One.Pointers = {Pointers, Count};
 }
 
-void TransferPlan::seal(bool Exclusive) {
+[[gnu::always_inline]] void TransferPlan::seal(bool Exclusive) {
   Table.assertLocked();
   assert(!HasClaim && "a plan is sealed once");
   CopiedIn = nullptr;
@@ -207,7 +207,7 @@ Error TransferPlan::copyForTool(const Copy &One) {
   return Error::success();
 }
 
-Error TransferPlan::start() {
+[[gnu::always_inline]] Error TransferPlan::start() {
   size_t SmallSize = Commands.isHost() ? 0 : Settings::get().SmallMapSize;
   SmallVector<const Copy *, 40> Small;
   bool ForTool = Observed.Tool && ompt::wantsData();

@@ -21,7 +21,7 @@ namespace omptarget {
 /// own.
 class Runtime {
 public:
-  static Runtime &get() {
+  [[gnu::always_inline]] static Runtime &get() {
     static Runtime &Instance = *new Runtime;
     return Instance;
   }

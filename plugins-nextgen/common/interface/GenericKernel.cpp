@@ -30,13 +30,9 @@ static uint64_t volume(ol_dimensions_t Size) {
 }
 
 /// Replaces 0 by 1 in the dimensions that the launch does not use.
-static ol_dimensions_t complete(const ol_dimensions_t &Given,
-                                size_t Dimensions) {
-  ol_dimensions_t Size = Given;
-  if (Size.y == 0 || Size.z == 0) [[unlikely]]
-    return {Size.x, Size.y || Dimensions > 1 ? Size.y : 1,
-            Size.z || Dimensions > 2 ? Size.z : 1};
-  return Size;
+static ol_dimensions_t complete(ol_dimensions_t Size, size_t Dimensions) {
+  return {Size.x, Size.y || Dimensions > 1 ? Size.y : 1,
+          Size.z || Dimensions > 2 ? Size.z : 1};
 }
 
 Error GenericKernelTy::activateOnce() {
@@ -53,44 +49,73 @@ uint64_t GenericKernelTy::getFreeLocalMemory() const {
   return Total - std::min(Total, Info.StaticLocalMemory);
 }
 
+[[gnu::always_inline]] GenericKernelTy::Misfit
+GenericKernelTy::findMisfit(const Launch &Shape) const {
+  const LaunchLimits &Limits = Program.getDevice().getLimits();
+  if (!isWithin(Shape.Groups, Limits.GroupsPerDimension))
+    return Misfit::Groups;
+  const ol_dimensions_t &Size = Shape.GroupSize;
+  // The first test of the area keeps the volume from overflowing.
+  if (uint64_t Area = uint64_t(Size.x) * Size.y;
+      !isWithin(Size, Limits.GroupSizePerDimension) || Area >> 32 ||
+      Area * Size.z > Info.MaxGroupSize)
+    return Misfit::GroupSize;
+  if (Info.RequiredGroupSize.x &&
+      std::memcmp(&Size, &Info.RequiredGroupSize, sizeof(Size)) != 0)
+    return Misfit::RequiredSize;
+  if (Shape.LocalMemory && Shape.LocalMemory > getFreeLocalMemory())
+    return Misfit::LocalMemory;
+  return Misfit::None;
+}
+
+/// Fills in the sizes that \p Shape leaves at 0, and refuses it if it still
+/// does not fit.
+[[gnu::noinline]] Error GenericKernelTy::completeSizes(size_t Dimensions,
+                                                       Launch &Shape) const {
+  auto Refuse = [&](const Twine &Text) {
+    return makeError(OL_ERRC_INVALID_SIZE, "'" + Name + "' " + Text);
+  };
+  if (Dimensions < 1 || Dimensions > 3)
+    return Refuse("was given " + Twine(Dimensions) +
+                  " dimensions; a launch has 1, 2 or 3");
+  Shape.Groups = complete(Shape.Groups, Dimensions);
+  Shape.GroupSize = complete(Shape.GroupSize, Dimensions);
+  const LaunchLimits &Limits = Program.getDevice().getLimits();
+  switch (findMisfit(Shape)) {
+  case Misfit::None:
+    break;
+  case Misfit::Groups:
+    return Refuse("cannot run " + toText(Shape.Groups) +
+                  " groups; the device takes from 1 up to " +
+                  toText(Limits.GroupsPerDimension));
+  case Misfit::GroupSize:
+    return Refuse("cannot run in groups of " + toText(Shape.GroupSize) +
+                  "; it takes from 1 up to " + Twine(Info.MaxGroupSize) +
+                  " work items, within " +
+                  toText(Limits.GroupSizePerDimension));
+  case Misfit::RequiredSize:
+    return Refuse("requires groups of " + toText(Info.RequiredGroupSize) +
+                  ", not " + toText(Shape.GroupSize));
+  case Misfit::LocalMemory:
+    return Refuse("cannot have " + Twine(Shape.LocalMemory) +
+                  " bytes of dynamic shared memory; " +
+                  Twine(getFreeLocalMemory()) + " are left beside its own " +
+                  Twine(Info.StaticLocalMemory));
+  }
+  return Error::success();
+}
+
 [[gnu::always_inline]] Error
 GenericKernelTy::checkSizes(const ol_kernel_launch_size_args_t &Sizes,
                             size_t LocalMemory, Launch &Shape) const {
   assert(Active && "the limits of a kernel are unknown before activate()");
-  auto Refuse = [&](const Twine &Text) {
-    return makeError(OL_ERRC_INVALID_SIZE, "'" + Name + "' " + Text);
-  };
-  if (Sizes.Dimensions < 1 || Sizes.Dimensions > 3) [[unlikely]]
-    return Refuse("was given " + Twine(Sizes.Dimensions) +
-                  " dimensions; a launch has 1, 2 or 3");
-
-  const LaunchLimits &Limits = Program.getDevice().getLimits();
-  Shape.Groups = complete(Sizes.NumGroups, Sizes.Dimensions);
-  if (!isWithin(Shape.Groups, Limits.GroupsPerDimension)) [[unlikely]]
-    return Refuse("cannot run " + toText(Shape.Groups) +
-                  " groups; the device takes from 1 up to " +
-                  toText(Limits.GroupsPerDimension));
-  const ol_dimensions_t &Size = Shape.GroupSize =
-      complete(Sizes.GroupSize, Sizes.Dimensions);
-  // The first test of the area keeps the volume from overflowing.
-  if (uint64_t Area = uint64_t(Size.x) * Size.y;
-      !isWithin(Size, Limits.GroupSizePerDimension) || Area >> 32 ||
-      Area * Size.z > Info.MaxGroupSize) [[unlikely]]
-    return Refuse("cannot run in groups of " + toText(Size) +
-                  "; it takes from 1 up to " + Twine(Info.MaxGroupSize) +
-                  " work items, within " +
-                  toText(Limits.GroupSizePerDimension));
-  if (Info.RequiredGroupSize.x && std::memcmp(&Size, &Info.RequiredGroupSize,
-                                              sizeof(Size)) != 0) [[unlikely]]
-    return Refuse("requires groups of " + toText(Info.RequiredGroupSize) +
-                  ", not " + toText(Size));
+  Shape.Groups = Sizes.NumGroups;
+  Shape.GroupSize = Sizes.GroupSize;
   Shape.LocalMemory = LocalMemory;
-  if (LocalMemory && LocalMemory > getFreeLocalMemory()) [[unlikely]]
-    return Refuse("cannot have " + Twine(LocalMemory) +
-                  " bytes of dynamic shared memory; " +
-                  Twine(getFreeLocalMemory()) + " are left beside its own " +
-                  Twine(Info.StaticLocalMemory));
-  return Error::success();
+  if (Sizes.Dimensions >= 1 && Sizes.Dimensions <= 3 &&
+      findMisfit(Shape) == Misfit::None) [[likely]]
+    return Error::success();
+  return completeSizes(Sizes.Dimensions, Shape);
 }
 
 [[gnu::always_inline]] Error
@@ -99,22 +124,32 @@ GenericKernelTy::prepare(const ol_kernel_launch_size_args_t &Sizes,
   if (Error Err = checkSizes(Sizes, Sizes.DynSharedMemory, What))
     return Err;
   What.Packed = Packed;
-  return unpack(What);
+  if (!Plain || Packed.size() < Plain->Size ||
+      Packed.size() > Plain->PaddedSize)
+    return unpack(What);
+  What.Slots = Plain->Slots;
+  return Error::success();
 }
 
 [[gnu::always_inline]] Error
 GenericKernelTy::prepare(const ol_kernel_launch_size_args_t &Sizes,
-                         const ArgumentList &List, Launch &What) {
+                         ArgumentList &List, Launch &What) {
   if (Sizes.DynSharedMemory)
     return makeError(
         OL_ERRC_INVALID_ARGUMENT,
         "DynSharedMemory must be 0; each local pointer's entry gives its size");
-  if (Error Err = checkSlots(List.Slots))
-    return Err;
+  if (Plain && List.fits(Plain->Slots)) {
+    What.Slots = Plain->Slots;
+  } else {
+    if (Error Err = List.makeSlots())
+      return Err;
+    if (Error Err = checkSlots(List.Slots))
+      return Err;
+    What.Slots = List.Slots;
+  }
   if (Error Err = checkSizes(Sizes, List.LocalMemory, What))
     return Err;
   What.Values = List.Values;
-  What.Slots = List.Slots;
   if (!List.Rare)
     return Error::success();
   What.Extras = &List.Rare->Extras;
@@ -192,15 +227,26 @@ makeArgumentSizeError(size_t Index, size_t Size, bool IsLocal) {
                        (IsLocal ? " bytes of local memory" : " bytes"));
 }
 
-[[gnu::always_inline]] Error ArgumentList::assign(ArrayRef<const void *> Given,
-                                                  const size_t *Sizes) {
+[[gnu::always_inline]] bool
+ArgumentList::fits(ArrayRef<ArgumentSlot> Wanted) const {
+  // A list that has slots already may hold objects.
+  if (Count != Wanted.size() || !Slots.empty())
+    return false;
+  for (size_t Index = 0; Index < Count; ++Index)
+    if (Sizes[Index] != Wanted[Index].Size || !Values[Index])
+      return false;
+  return true;
+}
+
+Error ArgumentList::makeSlots() {
   constexpr size_t MaxBytes = size_t(1) << 24;
-  Values = Given.data();
-  Slots.reserve(Given.size());
+  if (!Slots.empty())
+    return Error::success();
+  Slots.reserve(Count);
   size_t Offset = 0;
-  for (size_t Index = 0; Index < Given.size(); ++Index) {
+  for (size_t Index = 0; Index < Count; ++Index) {
     size_t Size = Sizes[Index];
-    bool IsLocal = !Given[Index];
+    bool IsLocal = !Values[Index];
     if (Size == 0 || Size > MaxBytes || Offset > MaxBytes)
       return makeArgumentSizeError(Index, Size, IsLocal);
     Slots.emplace_back(uint32_t(Offset), uint32_t(Size), IsLocal);

@@ -36,8 +36,8 @@ public:
   /// success, \p What describes the launch.
   Error prepare(const ol_kernel_launch_size_args_t &Sizes, StringRef Packed,
                 Launch &What) const;
-  Error prepare(const ol_kernel_launch_size_args_t &Sizes,
-                const ArgumentList &List, Launch &What);
+  Error prepare(const ol_kernel_launch_size_args_t &Sizes, ArgumentList &List,
+                Launch &What);
   /// Returns the group size that keeps the device busiest, if each work item
   /// needs \p LocalPerItem bytes of dynamic local memory.
   Expected<size_t> getOptimalGroupSize(size_t LocalPerItem);
@@ -64,10 +64,24 @@ protected:
   virtual Expected<uint32_t> countResidentGroups(const Launch &Shape) = 0;
 
   olx_kernel_info_t Info{sizeof(Info), UINT32_MAX, 1, 1};
+  /// The parameters of a kernel that takes only plain values of known sizes.
+  /// Every launch of it has these slots.
+  struct PlainParameters {
+    ArrayRef<ArgumentSlot> Slots;
+    /// The size of the packed arguments without, and with, tail padding.
+    size_t Size, PaddedSize;
+  };
+  /// If create() sets this, unpack() and checkSlots() are asked only about
+  /// arguments that do not fit it.
+  std::optional<PlainParameters> Plain;
 
 private:
+  enum class Misfit { None, Groups, GroupSize, RequiredSize, LocalMemory };
+
   Error activateOnce();
   uint64_t getFreeLocalMemory() const;
+  Misfit findMisfit(const Launch &Shape) const;
+  Error completeSizes(size_t Dimensions, Launch &Shape) const;
   Error checkExtras(const Launch &What);
   Error checkSizes(const ol_kernel_launch_size_args_t &Sizes,
                    size_t LocalMemory, Launch &Shape) const;

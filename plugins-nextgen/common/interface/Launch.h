@@ -47,13 +47,17 @@ struct Launch {
   const void *const *Values = nullptr;
 };
 
-/// Describes arguments that are given one by one, without copying them. The
-/// offset of each slot is a multiple of 8.
+/// Describes arguments that are given one by one, without copying them.
 class ArgumentList {
 public:
-  /// A null value asks for local memory of its size. \p Given must outlive the
-  /// list.
-  Error assign(ArrayRef<const void *> Given, const size_t *Sizes);
+  /// A null value asks for local memory of its size. Both arrays must outlive
+  /// the list.
+  ArgumentList(ArrayRef<const void *> Given, const size_t *Sizes)
+      : Values(Given.data()), Sizes(Sizes), Count(Given.size()) {}
+
+  /// Gives each argument a slot, whose offset is a multiple of 8, unless that
+  /// has been done. It must precede setObject().
+  Error makeSlots();
   /// Replaces argument \p Index by the driver's \p Handle of a texture or
   /// sampler, which \p Owner keeps alive.
   void setObject(size_t Index, olx_argument_kind_t Kind, unsigned Dimensions,
@@ -71,8 +75,13 @@ private:
     SmallVector<void *, 16> Handles;
   };
   RareParts &getRare() { return Rare ? *Rare : Rare.emplace(); }
+  /// Whether the arguments are plain values with the sizes of \p Wanted.
+  bool fits(ArrayRef<ArgumentSlot> Wanted) const;
 
-  const void *const *Values = nullptr;
+  const void *const *Values;
+  const size_t *const Sizes;
+  const size_t Count;
+  /// Empty before makeSlots().
   SmallVector<ArgumentSlot, 32> Slots;
   size_t LocalMemory = 0;
   std::optional<RareParts> Rare;

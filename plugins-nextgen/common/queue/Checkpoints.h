@@ -36,7 +36,7 @@ public:
   }
   /// Drops the checkpoints before command \p Completed. The checkpoint of that
   /// command stays, because the device may not have reached its signal yet.
-  void dropBefore(uint64_t Completed) {
+  [[gnu::always_inline]] void dropBefore(uint64_t Completed) {
     while (!Points.empty() && Points.front().Number < Completed)
       Points.pop();
   }

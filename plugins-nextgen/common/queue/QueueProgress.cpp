@@ -7,7 +7,8 @@
 
 namespace offload {
 
-template <typename UseFn> auto QueueProgress::borrowStream(UseFn Use) {
+template <typename UseFn>
+[[gnu::always_inline]] auto QueueProgress::borrowStream(UseFn Use) {
   assert(!Borrowed && "one thread at a time calls the stream");
   Borrowed = true;
   llvm::scope_exit Return([&]() REQUIRES(QueueMutex) {

@@ -43,10 +43,11 @@ GenericQueueTy::takeFinished(RetainedResources::Batch &Out) {
 }
 
 /// \p OwnsStream is false if the application may be appending to the stream.
-Error GenericQueueTy::synchronize(uint64_t Number, bool OwnsStream) {
+[[gnu::always_inline]] Error GenericQueueTy::synchronize(uint64_t Number,
+                                                         bool OwnsStream) {
   RetainedResources::Batch Finished;
   ScopedLock Lock(mutex());
-  if (!awaitBacklog(Number))
+  if (Progress.Counters.getStarted() < Number && !awaitBacklog(Number))
     return HostFunctionScope::refuseWait();
   // Other threads may append to a shared stream during the wait, so the wait
   // needs a checkpoint rather than the stream.

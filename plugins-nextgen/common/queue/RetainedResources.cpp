@@ -37,7 +37,9 @@ RetainedResources::addProgram(uint64_t Number, GenericProgramTy &Program) {
     if (Programs[I].Number > Completed)
       continue;
     Out.Programs.push_back(std::move(Programs[I].Program));
-    Programs.erase(&Programs[I]);
+    if (I + 1 < Programs.size())
+      Programs[I] = std::move(Programs.back());
+    Programs.pop_back();
   }
   while (!Entries.empty() && Entries.front().Number <= Completed) {
     if (Out.Entries.size() == Out.Entries.capacity())

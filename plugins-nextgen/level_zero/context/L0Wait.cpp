@@ -103,7 +103,7 @@ Expected<bool> checkWait(const L0Context &Context, const char *Call,
 }
 
 /// Fails if the device is lost, so that unfinished work will never finish.
-Error L0Waiter::checkProgress(bool HasWaited) {
+[[gnu::noinline]] Error L0Waiter::checkProgress(bool HasWaited) {
   Error Lost = Context.Loss.check();
   if (!Lost) {
     uint64_t Now = getHostTime(), Next = NextCheck;

@@ -115,6 +115,8 @@ Error L0Kernel::create() {
     Layout = &NoParameters;
   TakesPacked = Layout && Layout->Obstacle.empty() && !Layout->TakesObjects &&
                 Layout->LocalParameters <= 1;
+  if (TakesPacked && !Layout->LocalParameters)
+    Plain = {Layout->Parameters, Layout->Size, Layout->PaddedSize};
   return Error::success();
 }
 

@@ -10,7 +10,8 @@ namespace offload {
 
 /// Returns the instance at \p Index if it does not exist yet. Otherwise that
 /// one is in use, and this moves on to the next.
-Expected<L0Kernel::Instance *> L0Kernel::pickInstance(unsigned &Index) {
+[[gnu::noinline]] Expected<L0Kernel::Instance *>
+L0Kernel::pickInstance(unsigned &Index) {
   if (Instances[Index])
     Index = (Index + 1) % Instances.size();
   if (!Instances[Index])
@@ -26,7 +27,7 @@ bool L0Kernel::mayReachAnyManagedMemory(const Launch &What) const {
 }
 
 /// Brings the handle up to date with the context, and clears its offset.
-Error L0Kernel::refresh(Instance &Own, const Launch &What) {
+[[gnu::noinline]] Error L0Kernel::refresh(Instance &Own, const Launch &What) {
   uint64_t Epoch = Context.getEpoch();
   ze_kernel_indirect_access_flags_t Wanted = Context.getIndirectAccess();
   // The flag for managed memory is withheld until a launch needs it, so each
@@ -134,7 +135,8 @@ Error L0Kernel::appendStepwise(Instance &Own, Target To, const Launch &What) {
                  &Groups, To.Done, To.After != nullptr, To.After);
 }
 
-Error L0Kernel::appendWithExtras(Instance &Own, Target To, const Launch &What) {
+[[gnu::noinline]] Error L0Kernel::appendWithExtras(Instance &Own, Target To,
+                                                   const Launch &What) {
   // A launch in one call may have changed the handle, and the driver may have
   // reused a texture's handle for another texture.
   Own.forgetState();
