@@ -68,6 +68,30 @@ TEST_P(Collective, ShufflesInALoop) {
   EXPECT_EQ(Out.read(), rotated(128 / widthOf(K), widthOf(K), 5));
 }
 
+TEST_P(Collective, ManyValuesAreLiveAcrossShuffles) {
+  constexpr int Row = 36, Size = 64 * Row;
+  const std::vector<int> In = tabulate(Size, [](int I) { return I * 7 % 53; });
+  // The index of value K of the item whose lane differs from I's by a bit.
+  auto At = [&](int I, int Bit, int K) { return (I / Row ^ Bit) * Row + K; };
+  auto Mirror = [&](int I) { return Row - 1 - I % Row; };
+  std::vector<int> V =
+      tabulate(Size, [&](int I) { return In[I] + 2 * In[At(I, 1, I % Row)]; });
+  for (int Time = 0; Time < 2; ++Time) {
+    V = tabulate(Size, [&](int I) {
+      int Other = In[At(I, 2, Mirror(I))];
+      return V[I] + (V[At(I, 2, I % Row)] ^ Other * Other);
+    });
+    V = tabulate(Size, [&](int I) {
+      return V[I] - (I % Row < Row / 2 ? V[At(I, 1, Mirror(I))] & 7 : 0);
+    });
+  }
+  Buffer<int> Data(In);
+  Kernel(module("collectives"), "many_shuffles").launch({{1}, {64}}, Data, 2);
+  EXPECT_EQ(Data.read(), tabulate(Size, [&](int I) {
+              return V[I] + I / Row % 2 * In[I] * In[I];
+            }));
+}
+
 TEST_P(Collective, AKernelGetsTheWidthThatItRequires) {
   Kernel K(module("collectives"), "wide_subgroups");
   EXPECT_EQ(widthOf(K), 32);

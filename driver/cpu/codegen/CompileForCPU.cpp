@@ -8,6 +8,7 @@
 #include "NeutralPasses.h"
 #include "PassRunner.h"
 
+#include "llvm/CodeGen/Passes.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Pass.h"
@@ -57,20 +58,38 @@ Expected<TargetMachine &> getHostMachine(StringRef Processor,
   return *Machine;
 }
 
+/// Whether \p M has a block so long that LLVM's instruction schedulers, which
+/// take quadratic time, would dominate the build.
+bool hasHugeBlock(const Module &M) {
+  constexpr size_t MaxScheduled = 1000;
+  return any_of(M, [](const Function &F) {
+    return any_of(
+        F, [](const BasicBlock &Block) { return Block.size() > MaxScheduled; });
+  });
+}
+
 /// LLVM's back end without loop strength reduction. That pass takes a third of
 /// the back end's time on item loops, whose addresses already suit the
 /// addressing modes.
 class BackEndPasses final : public legacy::PassManager {
 public:
+  explicit BackEndPasses(bool Schedules) {
+    Unwanted.push_back(
+        std::unique_ptr<Pass>(createLoopStrengthReducePass())->getPassID());
+    if (!Schedules)
+      Unwanted.append(
+          {&MachineSchedulerID, &PostRASchedulerID, &PostMachineSchedulerID});
+  }
+
   void add(Pass *P) override {
-    if (P->getPassID() == Unwanted->getPassID())
+    if (is_contained(Unwanted, P->getPassID()))
       delete P;
     else
       PassManager::add(P);
   }
 
 private:
-  std::unique_ptr<Pass> Unwanted{createLoopStrengthReducePass()};
+  SmallVector<AnalysisID, 4> Unwanted;
 };
 
 } // namespace
@@ -98,7 +117,7 @@ Expected<std::string> compileForCPU(const compiler::Program &Source,
 
   SmallString<0> Object;
   raw_svector_ostream Stream(Object);
-  BackEndPasses Passes;
+  BackEndPasses Passes(/*Schedules=*/!hasHugeBlock(**M));
   if (Machine->addPassesToEmitFile(Passes, Stream, nullptr,
                                    CodeGenFileType::ObjectFile))
     return createStringError("LLVM cannot emit objects for this CPU");

@@ -7,6 +7,7 @@
 #include "CPUPasses.h"
 #include "Divergence.h"
 
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -27,6 +28,11 @@ Region findRegion(BasicBlock *Start, const RegionStarts &Starts) {
 }
 
 namespace {
+
+/// With more values than this at one barrier, each is stored where it is made
+/// and loaded where it is used. Otherwise all would be in registers at once,
+/// and spilling them takes quadratic time to compile.
+constexpr size_t MaxValuesInRegisters = 32;
 
 void mark(Instruction *I, StringRef Kind) {
   I->setMetadata(Kind, MDNode::get(I->getContext(), {}));
@@ -63,17 +69,21 @@ bool touchesSharedMemory(Instruction &I) {
 }
 
 /// Makes \p V available before \p Point, by moving up to \p Depth levels of
-/// plain arithmetic there. Returns false if that is not enough.
-bool hoistBefore(Value *V, Instruction *Point, unsigned Depth) {
-  auto *I = dyn_cast<Instruction>(V);
-  if (!I || I->getParent() != Point->getParent() || I->comesBefore(Point))
+/// plain arithmetic there. Returns false if that is not enough. \p Later holds
+/// \p Point and what follows it; LLVM would number the block anew for each
+/// question about its order.
+bool hoistBefore(Value *V, Instruction *Point, DenseSet<Value *> &Later,
+                 unsigned Depth) {
+  if (!Later.contains(V))
     return true;
+  auto *I = cast<Instruction>(V);
   if (!Depth || I->mayReadOrWriteMemory() || !isSafeToSpeculativelyExecute(I) ||
       !all_of(I->operand_values(), [&](Value *Operand) {
-        return hoistBefore(Operand, Point, Depth - 1);
+        return hoistBefore(Operand, Point, Later, Depth - 1);
       }))
     return false;
   I->moveBefore(Point->getIterator());
+  Later.erase(I);
   return true;
 }
 
@@ -88,17 +98,21 @@ MapVector<CallInst *, CallInst *> groupShuffles(Function &Item) {
   MapVector<CallInst *, CallInst *> Leaders;
   for (BasicBlock &Block : Item) {
     CallInst *Leader = nullptr;
+    DenseSet<Value *> Later;
     for (Instruction &I : Block) {
-      if (!isCallTo(I, Shuffle)) {
-        if (touchesSharedMemory(I))
-          Leader = nullptr;
-        continue;
+      if (isCallTo(I, Shuffle)) {
+        auto *Call = cast<CallInst>(&I);
+        if (!Leader || !hoistBefore(Call->getArgOperand(1), Leader, Later,
+                                    MaxHoistDepth)) {
+          Leader = Call;
+          Later.clear();
+        }
+        Leaders[Call] = Leader;
+      } else if (touchesSharedMemory(I)) {
+        Leader = nullptr;
       }
-      auto *Call = cast<CallInst>(&I);
-      if (!Leader ||
-          !hoistBefore(Call->getArgOperand(1), Leader, MaxHoistDepth))
-        Leader = Call;
-      Leaders[Call] = Leader;
+      if (Leader)
+        Later.insert(&I);
     }
   }
   return Leaders;
@@ -118,8 +132,12 @@ public:
       findCrossings(I);
     for (BasicBlock *Start : Starts)
       Regions.push_back(findRegion(Start, Starts));
+    DenseSet<BasicBlock *> Seen;
+    for (const Region &Blocks : Regions)
+      for (BasicBlock *Block : Blocks)
+        RegionsOverlap |= !Seen.insert(Block).second;
     for (auto &[Start, Values] : Live)
-      carry(Start, Values);
+      carry(Regions[find(Starts, Start) - Starts.begin()], Values);
     for (auto [I, Variable] : Variables)
       demote(I, Variable);
   }
@@ -235,13 +253,15 @@ private:
     return Arrays.emplace_back(Item, Stored);
   }
 
-  void carry(BasicBlock *Start, ArrayRef<Instruction *> Values) {
+  void carry(const Region &Own, ArrayRef<Instruction *> Values) {
+    BasicBlock *Start = Own.front();
     BasicBlock *Stop = Start->getSinglePredecessor();
     assert(Stop && isCallTo(Stop->front(), barrierOf(Item)) &&
            "a barrier's block leads to the region");
     IRBuilder<> Before(&Stop->front()), After(&Start->front());
 
     DenseMap<Value *, Value *> Done;
+    DenseSet<Value *> LoadedAtUse;
     for (Instruction *I : Values) {
       AllocaInst *Variable = variableOf(I);
       if (isUniform(I))
@@ -255,16 +275,54 @@ private:
       Type *Ty = I->getType();
       Type *Stored = Ty->isIntegerTy(1) ? After.getInt8Ty() : Ty;
       const ItemArray &Array = arrayOf(I, Stored);
+      // The accesses can move only if no other value shares the array, and no
+      // other region shares the code that stores to it.
+      bool Spreads = Values.size() > MaxValuesInRegisters && !RegionsOverlap &&
+                     Stored == Ty && !isa<PHINode>(I) &&
+                     none_of(I->users(), IsaPred<PHINode>);
       // The element is up to date unless this region may define the value.
-      if (any_of(Regions, [&](const Region &Blocks) {
-            return Blocks.contains(Stop) && Blocks.contains(I->getParent());
-          })) {
+      if (Spreads && I->getParent() == Stop->getSinglePredecessor()) {
+        IRBuilder<> AtDefinition(I->getNextNode());
+        AtDefinition.CreateStore(I, Array.at(AtDefinition));
+      } else if (any_of(Regions, [&](const Region &Blocks) {
+                   return Blocks.contains(Stop) &&
+                          Blocks.contains(I->getParent());
+                 })) {
         Value *V = Before.CreateZExt(Before.CreateLoad(Ty, Variable), Stored);
         Before.CreateStore(V, Array.at(Before));
+      }
+      if (Spreads && !isNeededAfterStart(I, Own)) {
+        LoadedAtUse.insert(I);
+        continue;
       }
       Value *V = After.CreateLoad(Stored, Array.at(After));
       After.CreateStore(After.CreateTrunc(V, Ty, "", /*IsNUW=*/true), Variable);
     }
+    loadAtFirstUse(*Start, LoadedAtUse);
+  }
+
+  /// Whether the region may need the value that \p I had at its start anywhere
+  /// but in its first block.
+  static bool isNeededAfterStart(Instruction *I, const Region &Blocks) {
+    return Blocks.contains(I->getParent()) || any_of(I->uses(), [&](Use &U) {
+             BasicBlock *Place = placeOf(U)->getParent();
+             return Place != Blocks.front() && Blocks.contains(Place);
+           });
+  }
+
+  /// Makes \p Block read each of \p Values from its item array.
+  void loadAtFirstUse(BasicBlock &Block, const DenseSet<Value *> &Values) {
+    DenseMap<Value *, Value *> Loads;
+    for (Instruction &User : Block)
+      for (Use &Operand : User.operands()) {
+        if (!Values.contains(Operand))
+          continue;
+        Value *&Load = Loads[Operand];
+        if (IRBuilder<> B(&User); !Load)
+          Load = B.CreateLoad(Operand->getType(),
+                              Arrays[ArrayOf.at(Operand)].at(B));
+        Operand.set(Load);
+      }
   }
 
   /// Makes the uses of \p I in other blocks read \p Variable.
@@ -288,6 +346,7 @@ private:
   /// False if the items may be in different regions at the same time.
   const bool SharesValues;
   SmallVector<Region, 0> Regions;
+  bool RegionsOverlap = false;
   /// The values that are live at the start of each region.
   MapVector<BasicBlock *, SmallVector<Instruction *>> Live;
   MapVector<Instruction *, AllocaInst *> Variables;
@@ -339,9 +398,16 @@ void lowerSubgroups(Function &Item) {
   if (Leaders.size() > MaxShufflesToVectorize)
     Item.addFnAttr(Attribute::NoImplicitFloat);
   std::vector<ItemArray> Published;
+  DenseMap<CallInst *, size_t> GroupSizes;
+  for (CallInst *Leader : make_second_range(Leaders))
+    ++GroupSizes[Leader];
   for (auto [Call, Leader] : Leaders) {
     IRBuilder<> B(Leader);
     Value *V = Call->getArgOperand(1);
+    if (auto *Made = dyn_cast<Instruction>(V);
+        Made && Made->getParent() == Leader->getParent() &&
+        GroupSizes[Leader] > MaxValuesInRegisters)
+      B.SetInsertPoint(*Made->getInsertionPointAfterDef());
     B.CreateStore(V, Published.emplace_back(Item, V->getType()).at(B));
   }
   for (auto [Member, Values] : zip_equal(Leaders, Published))

@@ -45,6 +45,23 @@ kernel void shuffle_in_loop(global int *O, int Times) {
   O[I] = V;
 }
 
+// More values are live at each exchange than a CPU has registers.
+#define EACH(Statement)                                                        \
+  _Pragma("unroll") for (int K = 0; K < 36; ++K) Statement
+kernel void many_shuffles(global int *O, int Times) {
+  int V[36], Kept[36];
+  EACH(V[K] = O[36 * I + K]);
+  EACH(Kept[K] = V[K] * V[K]);
+  EACH(V[K] += 2 * sub_group_shuffle(V[K], LANE ^ 1));
+  for (int T = 0; T < Times; ++T) {
+    EACH(V[K] += sub_group_shuffle(V[K] ^ Kept[35 - K], LANE ^ 2));
+    EACH(V[K] -= sub_group_shuffle(V[35 - K] & 7, LANE ^ 1) * (K < 18));
+  }
+  EACH(O[36 * I + K] = V[K]);
+  if (LANE & 1)
+    EACH(O[36 * I + K] += Kept[K]);
+}
+
 __attribute__((intel_reqd_sub_group_size(32))) kernel void
 wide_subgroups(global int *O) {
   O[I] = sub_group_shuffle(I, LANE ^ 31) +
