@@ -90,7 +90,9 @@ Expected<olx_ipc_handle_t> IpcExchange::share(const void *Ptr) {
   if (Found->IsFromOtherProcess)
     return Refuse(" is another process's; pass its handle on");
   if (Found->Kind != OL_ALLOC_TYPE_DEVICE)
-    return Refuse(" is not device memory, which alone can be shared");
+    return Refuse(" is not device memory, which alone can be shared; allocate "
+                  "it as OL_ALLOC_TYPE_DEVICE or with omp_target_alloc, since "
+                  "the storage of a map clause may be host memory");
   if (Error Err = checkIpc(*Found->Device))
     return Err;
   auto Block = cantFail(Found->Device->getMemorySharer()).share(Ptr);

@@ -180,7 +180,7 @@ TEST_P(IpcTest, WhatIsNoHandleOrNoDeviceMemoryIsRefused) {
 
   for (ol_alloc_type_t Kind : {OL_ALLOC_TYPE_HOST, OL_ALLOC_TYPE_MANAGED})
     EXPECT_FAILS(olxGetIpcHandle(allocateBytes(64, Kind), &Handle),
-                 INVALID_ARGUMENT, "not device memory");
+                 INVALID_ARGUMENT, "or with omp_target_alloc");
   for (void *Other :
        {static_cast<void *>(&Handle), getGlobal("Offset", load("Library.spv"))})
     EXPECT_FAILS(olxGetIpcHandle(Other, &Handle), INVALID_ARGUMENT,
