@@ -15,6 +15,10 @@ namespace offload::env {
 
 StringRef read(const char *Name) { return StringRef(std::getenv(Name)).trim(); }
 
+void set(const char *Name, const Twine &Value) {
+  setenv(Name, Value.str().c_str(), /*replace=*/1);
+}
+
 Error refuse(const char *Name, const Twine &Wanted) {
   return createStringError(Twine(Name) + "='" + read(Name) +
                            "' is not valid; expected " + Wanted);

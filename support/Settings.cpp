@@ -13,14 +13,11 @@ using namespace llvm;
 namespace offload::setting {
 
 Expected<unsigned> Variable::chooseFrom(ArrayRef<StringRef> Choices) const {
+  StringRef Value = text();
   for (auto [Index, Word] : enumerate(Choices))
-    if (text().equals_insensitive(Word))
+    if (Value.equals_insensitive(Word))
       return Index;
   return env::refuse(Name, "one of " + join(Choices, ", "));
-}
-
-void Variable::set(const Twine &Value) const {
-  setenv(Name, Value.str().c_str(), /*replace=*/1);
 }
 
 Expected<bool> Switch::read() const {

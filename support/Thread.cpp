@@ -3,6 +3,9 @@
 
 #include "support/Thread.h"
 
+#include "support/Environment.h"
+#include "support/Mutex.h"
+
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringRef.h"
@@ -10,6 +13,7 @@
 #include <dirent.h>
 #include <dlfcn.h>
 #include <fstream>
+#include <sys/stat.h>
 #include <vector>
 
 using namespace llvm;
@@ -21,7 +25,7 @@ static bool isOpenMPBinding() {
   return any_of(ArrayRef{"OMP_PROC_BIND", "OMP_PLACES", "KMP_AFFINITY",
                          "GOMP_CPU_AFFINITY"},
                 [](const char *Name) {
-                  StringRef Value = StringRef(getenv(Name)).trim();
+                  StringRef Value = env::read(Name);
                   return !Value.empty() && !Value.equals_insensitive("false");
                 });
 }
@@ -90,6 +94,30 @@ CPUSet CPUSet::ofProcess() {
   return CPUs;
 }
 
+/// Like CPUSet::ofProcess, for a calling thread that has the CPUs \p Own. A
+/// bound thread asks the other threads again only if their number has changed.
+static CPUSet recallProcessCPUs(const CPUSet &Own) {
+  if (!isBinding(Own))
+    return Own;
+  // Thread-local storage of this size would keep dlopen from loading us.
+  static constinit struct {
+    InlineMutex Mutex;
+    nlink_t Links GUARDED_BY(Mutex) = 0;
+    CPUSet Own GUARDED_BY(Mutex), All GUARDED_BY(Mutex);
+  } Last;
+  // The folder has a link for each thread. A fork may leave the mutex locked.
+  struct stat Threads{};
+  if (stat("/proc/self/task", &Threads) != 0 || !Last.Mutex.tryLock())
+    return CPUSet::ofProcess();
+  ScopedLock Lock(Last.Mutex, std::adopt_lock);
+  if (Threads.st_nlink != Last.Links || Own != Last.Own) {
+    Last.Links = Threads.st_nlink;
+    Last.Own = Own;
+    Last.All = CPUSet::ofProcess();
+  }
+  return Last.All;
+}
+
 ThreadStartScope::ThreadStartScope() {
   sigset_t Asynchronous;
   sigfillset(&Asynchronous);
@@ -99,7 +127,7 @@ ThreadStartScope::ThreadStartScope() {
     sigdelset(&Asynchronous, Fault);
   pthread_sigmask(SIG_BLOCK, &Asynchronous, &OldSignals);
 
-  CPUSet All = CPUSet::ofProcess();
+  CPUSet All = recallProcessCPUs(OldCPUs);
   IsWidened = All.count() > OldCPUs.count();
   if (IsWidened)
     All.applyToThisThread();

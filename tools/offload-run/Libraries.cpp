@@ -16,9 +16,8 @@ namespace offload::run {
 static void addToList(const char *Name, const Twine &Item, bool AtFront) {
   StringRef Old = std::getenv(Name);
   if (Old.empty())
-    return setVariable(Name, Item);
-  AtFront ? setVariable(Name, Item + ":" + Old)
-          : setVariable(Name, Old + ":" + Item);
+    return env::set(Name, Item);
+  AtFront ? env::set(Name, Item + ":" + Old) : env::set(Name, Old + ":" + Item);
 }
 
 Error preload(const Twine &Library, StringRef Program) {
@@ -82,7 +81,7 @@ static Error useAdapter(StringRef Folder, StringRef Program,
                      "' is a SYCL program, but this runtime was built without "
                      "its adapter; see docs/guide/sycl.md");
   // The quotes keep a comma in the path from ending it.
-  setVariable("UR_ADAPTERS_FORCE_LOAD", "\"" + Adapter + "\"");
+  env::set("UR_ADAPTERS_FORCE_LOAD", "\"" + Adapter + "\"");
   // SYCL's own default list hides all but Intel's GPUs.
   setenv("SYCL_DEVICE_ALLOWLIST", "", /*replace=*/0);
 

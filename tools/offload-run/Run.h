@@ -22,10 +22,6 @@ using llvm::Expected;
 using llvm::StringRef;
 using llvm::Twine;
 
-inline void setVariable(const char *Name, const Twine &Value) {
-  setenv(Name, Value.str().c_str(), /*replace=*/1);
-}
-
 /// A process's place in a parallel job.
 struct Rank {
   /// Returns nothing if no known launcher started this process.

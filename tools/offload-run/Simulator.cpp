@@ -83,7 +83,7 @@ Expected<bool> useSimulator(StringRef Folder, StringRef Program,
   bool IsNewPart = setting::SimulatedPart.text() != Part.lower();
   setting::SimulatedPart.set(Part.lower());
   setting::Driver.set("system");
-  setVariable("ZE_ENABLE_ALT_DRIVERS", IntelDriver);
+  env::set("ZE_ENABLE_ALT_DRIVERS", IntelDriver);
 
   std::string Simulator = (Folder + "/liboffload-simulator.so").str();
   if (env::read("LD_PRELOAD").contains(Simulator))
@@ -94,11 +94,11 @@ Expected<bool> useSimulator(StringRef Folder, StringRef Program,
   if (Error Err = preload(Simulator, Program))
     return Err;
   // GCC's AddressSanitizer refuses to start behind a preloaded library.
-  setVariable("ASAN_OPTIONS",
-              "verify_asan_link_order=0:" + env::read("ASAN_OPTIONS"));
+  env::set("ASAN_OPTIONS",
+           "verify_asan_link_order=0:" + env::read("ASAN_OPTIONS"));
   if (Unpacked->empty())
     return true;
-  setVariable("OFFLOAD_SIMULATOR_LIBRARIES", *Unpacked);
+  env::set("OFFLOAD_SIMULATOR_LIBRARIES", *Unpacked);
   if (Error Err = preload(Folder + "/liboffload-relaunch.so", Program))
     return Err;
   return true;

@@ -3,16 +3,15 @@
 
 #include "CompilerClient.h"
 
+#include "support/LibraryPath.h"
+
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Object/ELF.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 
-#include <climits>
 #include <cstdio>
-#include <cstdlib>
-#include <dlfcn.h>
 #include <pthread.h>
 #include <thread>
 
@@ -20,16 +19,6 @@ using namespace llvm;
 using offload::ScopedLock;
 
 namespace zep::compiler {
-
-/// The path of this library. It is resolved at load time, since it may be
-/// relative to a working directory that the program later leaves.
-static const std::array<char, PATH_MAX> DriverPath = [] {
-  std::array<char, PATH_MAX> Path{};
-  Dl_info Info;
-  if (!dladdr(&DriverPath, &Info) || !realpath(Info.dli_fname, Path.data()))
-    Path[0] = 0;
-  return Path;
-}();
 
 static std::string readBuildId(const Twine &Path) {
   auto Bytes = MemoryBuffer::getFile(Path, /*IsText=*/false,
@@ -203,8 +192,8 @@ void CompilerClient::forgetParent() {
 
 CompilerClient &getCompiler() {
   static CompilerClient *const Client = [] {
-    StringRef Prefix =
-        sys::path::parent_path(sys::path::parent_path(DriverPath.data()));
+    StringRef Prefix = sys::path::parent_path(
+        sys::path::parent_path(offload::LibraryPath.data()));
     static auto *New = new CompilerClient(
         (Prefix + "/libexec/level-zero/ze-portable-compiler").str());
     // The parent must not lock the mutex before the fork: liboffload's handler
@@ -217,7 +206,7 @@ CompilerClient &getCompiler() {
 
 StringRef getBuildIds() {
   static const std::string *const Ids = [] {
-    std::string Driver = readBuildId(DriverPath.data());
+    std::string Driver = readBuildId(offload::LibraryPath.data());
     StringRef Compiler = getCompiler().buildId();
     return new std::string(
         Driver.empty() || Compiler.empty() ? "" : Driver + Compiler.str());

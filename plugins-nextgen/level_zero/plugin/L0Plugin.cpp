@@ -5,10 +5,13 @@
 
 #include "L0Diagnosis.h"
 #include "L0Importer.h"
+#include "support/Environment.h"
 #include "support/Fork.h"
+#include "support/LibraryPath.h"
 #include "support/Thread.h"
 
-#include <climits>
+#include "llvm/Support/Path.h"
+
 #include <dlfcn.h>
 
 using namespace llvm;
@@ -18,13 +21,8 @@ namespace {
 
 /// The bundled driver stands beside this library.
 std::string getBundledDriverPath() {
-  Dl_info Info;
-  void *Self = nullptr;
-  char Folder[PATH_MAX] = "";
-  if (dladdr1(reinterpret_cast<void *>(&getBundledDriverPath), &Info, &Self,
-              RTLD_DL_LINKMAP))
-    dlinfo(Self, RTLD_DI_ORIGIN, Folder);
-  return std::string(Folder) + "/libze_portable.so.1";
+  return (sys::path::parent_path(LibraryPath.data()) + "/libze_portable.so.1")
+      .str();
 }
 
 /// Asks a driver that was opened directly why it did not start. This must not
@@ -189,7 +187,7 @@ bool L0Plugin::searchBundledThroughLoader() {
     return false;
   std::string Bundled = getBundledDriverPath();
   size_t Known = Reasons.size();
-  setenv(List, Bundled.c_str(), /*Overwrite=*/1);
+  env::set(List, Bundled);
   search({Options.Loader, "the Level Zero loader", "", ""});
   unsetenv(List);
   // The program may have started the loader already, with other drivers or

@@ -20,6 +20,9 @@ namespace offload::env {
 /// The variable's value without surrounding spaces; empty if it is unset.
 llvm::StringRef read(const char *Name);
 
+/// Sets the variable for this process and its children.
+void set(const char *Name, const llvm::Twine &Value);
+
 /// The error for a value of \p Name that is not what \p Wanted describes.
 llvm::Error refuse(const char *Name, const llvm::Twine &Wanted);
 

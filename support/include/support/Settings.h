@@ -33,14 +33,17 @@ struct Variable {
   llvm::StringRef Default;
 
   bool isSet() const { return !env::read(Name).empty(); }
-  llvm::StringRef text() const { return isSet() ? env::read(Name) : Default; }
+  llvm::StringRef text() const {
+    llvm::StringRef Value = env::read(Name);
+    return Value.empty() ? Default : Value;
+  }
 
   /// The index of the value in \p Choices.
   llvm::Expected<unsigned>
   chooseFrom(llvm::ArrayRef<llvm::StringRef> Choices) const;
 
   /// Sets the variable for this process and its children.
-  void set(const llvm::Twine &Value) const;
+  void set(const llvm::Twine &Value) const { env::set(Name, Value); }
 };
 
 /// A setting that takes any text.

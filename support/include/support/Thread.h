@@ -26,6 +26,9 @@ public:
   /// mpirun, even if the program has bound the calling thread to some of them.
   static CPUSet ofProcess();
 
+  bool operator==(const CPUSet &Other) const {
+    return CPU_EQUAL_S(sizeof(Bits), Bits, Other.Bits);
+  }
   unsigned count() const { return CPU_COUNT_S(sizeof(Bits), Bits); }
   void add(unsigned CPU) { CPU_SET_S(CPU, sizeof(Bits), Bits); }
   void add(const CPUSet &Other) {
