@@ -9,8 +9,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+// NOLINTBEGIN(readability-identifier-naming)
 void *llvm_omp_target_alloc_host(size_t Size, int Device);
 void *llvm_omp_target_alloc_shared(size_t Size, int Device);
+// NOLINTEND(readability-identifier-naming)
 
 enum { Count = 64 };
 static int *Used, *Unused;
