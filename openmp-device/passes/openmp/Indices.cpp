@@ -36,7 +36,9 @@ using Polynomial = std::map<SmallVector<unsigned, 2>, uint64_t>;
 
 void addTerm(Polynomial &Sum, const Polynomial::key_type &Product,
              uint64_t Coefficient) {
-  if (!(Sum[Product] += Coefficient))
+  uint64_t &Total = Sum[Product];
+  Total += Coefficient;
+  if (!Total)
     Sum.erase(Product);
 }
 
