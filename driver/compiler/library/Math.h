@@ -106,6 +106,13 @@ template <typename T> T divide(T X, T Y, unsigned &Quotient) {
     return NaN<T>;
   if (abs(X) < abs(Y))
     return abs(X);
+  // A small quotient can only have been rounded up to the next whole number.
+  // Either way the rest is exact.
+  if (T Whole = floor(abs(X) / abs(Y)); Whole < T(0x1p23)) {
+    T Rest = __builtin_elementwise_fma(-Whole, abs(Y), abs(X));
+    Quotient = unsigned(Whole) - (Rest < 0);
+    return Rest < 0 ? Rest + abs(Y) : Rest;
+  }
   constexpr int Fraction = Format<T>::Fraction, MaxStep = 63 - Fraction;
   Parts<T> Top(X), Bottom(Y);
   uint64_t Rest = Top.Digits, Whole = 0;

@@ -58,7 +58,7 @@ float quickTanh(float X) asm("zep_math_quick_tanh_f32");
 /// Unlike native_powr, it takes a negative \p X with a whole \p Y, and 0 to the
 /// power 0.
 float quickPow(float X, float Y) {
-  float Size = Y == 0 ? 1 : device::nativePowr(math::abs(X), Y);
+  float Size = device::nativePowr(Y == 0 ? 1 : math::abs(X), Y);
   return X < 0 ? Size * math::powerOfMinusOne(Y) : Size;
 }
 

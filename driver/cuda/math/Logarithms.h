@@ -56,7 +56,8 @@ template <typename T> T log(T X) { return logPlus(X, T(-0.0)); }
 
 template <typename T> T log1p(T X) {
   T Sum = 1 + X, Lost = X - (Sum - 1);
-  return X == 0 ? X : logPlus(Sum, Lost * reciprocal(Sum));
+  // The result has the sign of X anyway, unless that is -0.
+  return withSign(logPlus(Sum, Lost * reciprocal(Sum)), X);
 }
 
 /// Returns the logarithm to a base in which 2 and e have the given logarithms.
