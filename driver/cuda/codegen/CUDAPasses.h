@@ -66,6 +66,14 @@ void lowerPrimitives(llvm::Module &M);
 /// variable. libcuda finds variables and kernels by name, but not functions.
 void publishFunctions(llvm::Module &M);
 
+// During optimisation, before the vectorisers.
+
+/// cuda-choose-unrolling: asks for the unrolling of inner loops that only load
+/// and compute, unless the program has given a hint of its own. Keeps the
+/// loop vectoriser out of all loops.
+void chooseUnrolling(llvm::Function &F,
+                     llvm::FunctionAnalysisManager &Analyses);
+
 // After optimisation, when inlining has shown what is left to do.
 
 /// cuda-lower-launch-state: replaces the primitives that read the LaunchState.

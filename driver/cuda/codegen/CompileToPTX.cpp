@@ -14,6 +14,7 @@
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/MC/TargetRegistry.h"
+#include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
 
@@ -74,10 +75,18 @@ bool hasDynamicStack(Module &M) {
   return false;
 }
 
+void extendOptimizer(PassBuilder &Builder) {
+  Builder.registerVectorizerStartEPCallback(
+      [&Builder](FunctionPassManager &Passes, OptimizationLevel Level) {
+        if (Level != OptimizationLevel::O1)
+          cantFail(Builder.parsePassPipeline(Passes, "cuda-choose-unrolling"));
+      });
+}
+
 } // namespace
 
 const offload::passes::PassLibrary CUDAPasses{"The CUDA code generator",
-                                              CUDATable};
+                                              CUDATable, extendOptimizer};
 
 Expected<PTXImage> compileToPTX(const compiler::Program &Source, int Capability,
                                 LLVMContext &Context) {
