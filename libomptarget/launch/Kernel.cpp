@@ -68,13 +68,16 @@ public:
   uint32_t chooseThreads(ArrayRef<char *> Arguments) const {
     if (Serial)
       return 1;
-    int32_t Wanted = Code.Environment.MinThreads;
+    int32_t Passed = 0;
     for (uint64_t Left = Code.ThreadParameters; Left; Left &= Left - 1)
-      Wanted =
-          std::max(Wanted, int32_t(intptr_t(Arguments[countr_zero(Left)])));
+      Passed =
+          std::max(Passed, int32_t(intptr_t(Arguments[countr_zero(Left)])));
+    int32_t Wanted = std::max(Code.Environment.MinThreads, Passed);
     uint64_t Threads = Request.Threads[0] > 0
-                           ? Request.Threads[0]
+                           ? shrinkForShortLoop(Request.Threads[0])
                            : std::max<int64_t>(getDefaultThreads(), Wanted);
+    if (Code.Environment.Rules & ompabi::NoIdleThreads)
+      Threads = limit(Threads, Passed);
     Threads = limit(Threads, Code.Environment.MaxThreads);
     Threads = limit(Threads, Settings::get().TeamsThreadLimit);
     if (Threads <= Code.MaxThreads) [[likely]]
@@ -96,6 +99,16 @@ public:
   }
 
 private:
+  /// Returns the team size for a `thread_limit` of \p Threads. Teams of that
+  /// size may be too few to reach all of a GPU's cores.
+  uint64_t shrinkForShortLoop(uint64_t Threads) const {
+    if (!(Code.Environment.Rules & ompabi::AnyTeamSize) || OnCPU || !SPMD ||
+        Reduces || Request.Teams[0] > 0 || !Request.TripCount ||
+        Threads * Target.Cores <= Request.TripCount)
+      return Threads;
+    return std::min(Threads, getDefaultThreads());
+  }
+
   uint64_t getDefaultThreads() const {
     if (!SPMD || !Request.TripCount ||
         (Reduces && Request.TripCount < LongLoop))

@@ -45,6 +45,12 @@ enum LaunchRule : uint32_t {
   BoundedLeague = 1 << 30,
   /// If OnCPUConstant is set, each team must have exactly one thread.
   OneThreadOnCPU = 1 << 29,
+  /// The kernel has one thread parameter, which is the `num_threads` of all its
+  /// regions. If that is positive, a team must have no more threads.
+  NoIdleThreads = 1 << 28,
+  /// The program cannot tell how many threads a team has, so a team may be
+  /// smaller than its `thread_limit`.
+  AnyTeamSize = 1 << 27,
 };
 constexpr uint64_t MaxLeague = 1ULL << 31;
 

@@ -21,7 +21,11 @@ bool getsAllThreads(const CallInst &Region, TargetKernel Kernel) {
   auto *Wanted = dyn_cast<ConstantInt>(Region.getArgOperand(NumThreadsParam));
   auto *Strict = dyn_cast<ConstantInt>(Region.getArgOperand(StrictParam));
   int64_t Most = Kernel.get(TargetKernel::MaxThreads);
-  return If && !If->isZero() && Strict && Strict->isZero() && Wanted &&
+  if (!If || If->isZero() || !Strict || !Strict->isZero())
+    return false;
+  if (Kernel.get(TargetKernel::Rules) & ompabi::NoIdleThreads)
+    return true;
+  return Wanted &&
          (Wanted->isNegative() || (Most > 0 && Wanted->getSExtValue() >= Most));
 }
 

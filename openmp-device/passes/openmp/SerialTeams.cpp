@@ -250,18 +250,31 @@ bool needsThreads(CallInst &Call, TargetKernel Kernel,
   return Region.hasInnerLoops() && !Kernel.has(omphooks::Reduces);
 }
 
+/// Whether the region of \p Call does the same with any number of threads.
+bool takesAnyTeam(CallInst &Call, const ThreadFacts &Facts) {
+  return match(Call.getArgOperand(NumThreadsParam), m_AllOnes()) &&
+         LoopRegion(*outlinedOf(*Call.getCalledFunction()), Facts)
+             .isOnlyLoops();
+}
+
 } // namespace
 
 void markSerialTeams(Module &M) {
   ThreadFacts Facts(M);
-  for (TargetKernel Kernel : TargetKernel::findAll(M))
-    if (!Facts.Asking.contains(&Kernel.getFunction()) &&
-        none_of(Kernel.getRegions(), [&](CallInst *Region) {
+  for (TargetKernel Kernel : TargetKernel::findAll(M)) {
+    if (Facts.Asking.contains(&Kernel.getFunction()))
+      continue;
+    SmallVector<CallInst *> Regions = Kernel.getRegions();
+    if (all_of(Regions,
+               [&](CallInst *Region) { return takesAnyTeam(*Region, Facts); }))
+      Kernel.add(ompabi::AnyTeamSize);
+    if (none_of(Regions, [&](CallInst *Region) {
           return needsThreads(*Region, Kernel, Facts);
         })) {
       Kernel.add(omphooks::SerialOnCPU);
       Kernel.add(ompabi::OneThreadOnCPU);
     }
+  }
 }
 
 /// Makes the thread's number and the team's size constants on a CPU, and skips

@@ -13,7 +13,9 @@
 #include "Regions.h"
 #include "SPIRVForms.h"
 #include "TargetKernel.h"
+#include "Uses.h"
 
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
@@ -63,9 +65,56 @@ struct ThreadRequests {
   }
 };
 
+/// The value of a local variable that is written only once, or else null.
+Value *getOnlyValue(AllocaInst &Variable) {
+  StoreInst *Only = nullptr;
+  bool MayChange = anyUse(&Variable, [&](Use &U) {
+    auto *Store = dyn_cast<StoreInst>(U.getUser());
+    if (Only || !Store || U != &Variable ||
+        U.getOperandNo() != StoreInst::getPointerOperandIndex())
+      return !onlyReads(U);
+    Only = Store;
+    return false;
+  });
+  return Only && !MayChange ? Only->getValueOperand() : nullptr;
+}
+
+/// The constant or the parameter of the kernel that surely has the same low 32
+/// bits as \p Count, or else null.
+Value *findOrigin(Value *Count) {
+  SmallPtrSet<Value *, 8> Seen;
+  while (Count && Seen.insert(Count).second &&
+         Count->getType()->isIntegerTy() &&
+         Count->getType()->getIntegerBitWidth() >= 32) {
+    if (auto *Parameter = dyn_cast<Argument>(Count))
+      return Parameter->getArgNo() < 64 ? Parameter : nullptr;
+    if (auto *Number = dyn_cast<ConstantInt>(Count))
+      return ConstantInt::get(Count->getContext(),
+                              Number->getValue().trunc(32));
+    if (isa<TruncInst, SExtInst, ZExtInst>(Count))
+      Count = cast<User>(Count)->getOperand(0);
+    else if (auto *Variable = dyn_cast_if_present<AllocaInst>(
+                 getLoadStorePointerOperand(Count)))
+      Count = getOnlyValue(*Variable);
+    else
+      break;
+  }
+  return nullptr;
+}
+
+/// The origin of the `num_threads` that all of \p Regions have, or else null.
+Value *findCommonCount(ArrayRef<CallInst *> Regions) {
+  auto Origins = map_to_vector(Regions, [](CallInst *Region) {
+    return findOrigin(Region->getArgOperand(NumThreadsParam));
+  });
+  return !Origins.empty() && all_equal(Origins) ? Origins.front() : nullptr;
+}
+
 /// Tells the host, in the kernel's environment, and the driver, in an
-/// attribute, how many threads the kernel's regions ask for.
-void sizeTeam(TargetKernel Target) {
+/// attribute, how many threads the kernel's regions ask for. Unless the kernel
+/// \p CountsThreads, it gets no threads that would always be idle. Its regions
+/// then have the whole team, and can use the hardware's barrier.
+void sizeTeam(TargetKernel Target, bool CountsThreads) {
   Function &Kernel = Target.getFunction();
   SmallVector<CallInst *> Regions = Target.getRegions();
   ThreadRequests Wanted;
@@ -80,17 +129,30 @@ void sizeTeam(TargetKernel Target) {
   // A `thread_limit` that equals clang's default is missed here. That does no
   // harm, as the host also gets the clause's value with each launch.
   bool HasLimit = Target.get(TargetKernel::MaxThreads) != ClangsLimit;
-  if (HasLimit) {
+  if (HasLimit)
     Kernel.addFnAttr(ThreadLimitAttribute);
-  } else if (Wanted.Parameters) {
-    Constant *Mask = ConstantInt::get(Type::getInt64Ty(Kernel.getContext()),
-                                      Wanted.Parameters);
+  else if (Wanted.Parameters)
+    Target.set(TargetKernel::MaxThreads, 0);
+  else
+    Target.set(TargetKernel::MaxThreads, std::max(ClangsLimit, Wanted.Largest));
+
+  uint64_t Parameters = HasLimit ? 0 : Wanted.Parameters;
+  Value *Common = CountsThreads ? nullptr : findCommonCount(Regions);
+  if (auto *Parameter = dyn_cast_if_present<Argument>(Common)) {
+    Parameters = 1ULL << Parameter->getArgNo();
+    Target.add(ompabi::NoIdleThreads);
+  } else if (Common) {
+    int64_t Count = cast<ConstantInt>(Common)->getSExtValue();
+    int64_t Limit = Target.get(TargetKernel::MaxThreads);
+    if (Count > 0 && (Limit < 1 || Count < Limit))
+      Target.set(TargetKernel::MaxThreads, Count);
+  }
+  if (Parameters) {
+    Constant *Mask =
+        ConstantInt::get(Type::getInt64Ty(Kernel.getContext()), Parameters);
     new GlobalVariable(*Kernel.getParent(), Mask->getType(), true,
                        GlobalValue::ExternalLinkage, Mask,
                        Kernel.getName() + ompabi::ThreadParametersSuffix);
-    Target.set(TargetKernel::MaxThreads, 0);
-  } else {
-    Target.set(TargetKernel::MaxThreads, std::max(ClangsLimit, Wanted.Largest));
   }
 
   int64_t Most = Target.get(TargetKernel::MaxThreads);
@@ -107,11 +169,11 @@ void sizeTeams(Module &M) {
   FunctionSet CountingThreads =
       callersOf(M, {"omp_get_max_threads", "omp_get_thread_limit"});
   for (TargetKernel Kernel : TargetKernel::findAll(M)) {
-    sizeTeam(Kernel);
+    bool CountsThreads = CountingThreads.contains(&Kernel.getFunction());
+    sizeTeam(Kernel, CountsThreads);
     // Further threads would be idle, and the program cannot tell they are
     // missing.
-    if (Kernel.getRegions().empty() &&
-        !CountingThreads.contains(&Kernel.getFunction()))
+    if (Kernel.getRegions().empty() && !CountsThreads)
       Kernel.set(TargetKernel::MaxThreads, 1);
   }
 }

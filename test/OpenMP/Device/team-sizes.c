@@ -1,5 +1,8 @@
 // A team has the threads that its regions ask for, or a warning says why not.
 // RUN: %{cc} -O2 %s -o %t && %{run} %t
+// RUN: env LIBOMPTARGET_INFO=0x10 ZE_PORTABLE_PROFILE=b580 \
+// RUN:   offload-run --driver cpu -- %t 2>&1 \
+// RUN:   | FileCheck %s --check-prefixes=SIZES,SHORT
 // RUN: %{run} --check=LATE %t late
 // RUN: %{run} --check=HUGE %t huge
 
@@ -80,10 +83,59 @@ static void innerRegions(int Wanted) {
   EXPECT(Got[1], 256);
 }
 
+/// Regions that agree on their size get a team with no idle thread.
+static void exactTeams(int Wanted) {
+  int Sum = 0, Sizes[3] = {0};
+  // SIZES: _exactTeams_l[[@LINE+1]] with 3 teams of 5 threads
+#pragma omp target teams distribute num_teams(3) reduction(+ : Sum)
+  for (int I = 0; I < 3; ++I)
+#pragma omp parallel num_threads(Wanted) reduction(+ : Sum)
+    Sum += omp_get_num_threads() * Wanted;
+  EXPECT(Sum, 3 * Wanted * Wanted * Wanted);
+
+  // SIZES: _exactTeams_l[[@LINE+1]] with 1 teams of 7 threads
+#pragma omp target teams num_teams(1) thread_limit(64) map(Sizes)
+  for (int I = 0; I < 2; ++I)
+#pragma omp parallel num_threads(7) if (I)
+#pragma omp single
+    Sizes[I] = omp_get_num_threads();
+  EXPECT(Sizes[0], 1);
+  EXPECT(Sizes[1], 7);
+
+  // The first region changes the count, so the second one needs fewer threads.
+#pragma omp target map(Sizes)
+  for (int I = 0; I < 3; ++I)
+#pragma omp parallel num_threads(Wanted)
+  {
+#pragma omp barrier
+#pragma omp single
+    Sizes[I] = omp_get_num_threads(), --Wanted;
+  }
+  EXPECT(Sizes[0], 5);
+  EXPECT(Sizes[2], 3);
+}
+
+/// On a GPU, a short loop that cannot tell gets teams for all cores.
+static void shortLoops(void) {
+  int Sizes[128];
+  // SHORT: _shortLoops_l[[@LINE+1]] with 4 teams of 32 threads
+#pragma omp target teams distribute parallel for thread_limit(128) map(Sizes)
+  for (int I = 0; I < 128; ++I)
+    Sizes[I] = I;
+  EXPECT(Sizes[127], 127);
+
+#pragma omp target teams distribute parallel for thread_limit(128) map(Sizes)
+  for (int I = 0; I < 128; ++I)
+    Sizes[I] = omp_get_num_threads();
+  EXPECT(Sizes[127], 128);
+}
+
 int main(int Count, char **Words) {
   if (Count == 1) {
     limits(Many);
     innerRegions(Many - 1);
+    exactTeams(5);
+    shortLoops();
   } else if (!strcmp(Words[1], "late")) {
     // LATE: asked for 300 threads{{.*}} give the target region a thread_limit
 #pragma omp target map(Count)

@@ -1,15 +1,16 @@
 ; A region that only shares a loop needs no threads on a CPU. It does if it asks
 ; about them, counts them, waits, or carries state under `num_threads`.
 ; DEFINE: %{mark} = offload-opt -passes=omp-mark-serial-teams -S
-; RUN: %{mark} < %s | FileCheck %s
-; RUN: sed 's/;state//' %s | %{mark} | FileCheck %s
-; RUN: sed 's/i32 -1/i32 8/' %s | %{mark} | FileCheck %s
+; Without `num_threads`, such a region also takes any team size on a GPU.
+; RUN: %{mark} < %s | FileCheck %s -D#RULES=0x28000000
+; RUN: sed 's/;state//' %s | %{mark} | FileCheck %s -D#RULES=0x28000000
+; RUN: sed 's/i32 -1/i32 8/' %s | %{mark} | FileCheck %s -D#RULES=0x20000000
 ; RUN: sed 's/;state//; s/i32 -1/i32 8/' %s | %{mark} | FileCheck %s --check-prefix=KEEP
 ; RUN: sed 's/;asks//' %s | %{mark} | FileCheck %s --check-prefix=KEEP
 ; RUN: sed 's/;counts//' %s | %{mark} | FileCheck %s --check-prefix=KEEP
 ; RUN: sed 's/;waits//' %s | %{mark} | FileCheck %s --check-prefix=KEEP
 
-; CHECK: @Environment = {{.*}} i32 536870912 }
+; CHECK: @Environment = {{.*}} i32 [[#RULES]] }
 ; CHECK: "omp-serial-on-cpu"
 ; KEEP: @Environment = {{.*}} i32 0 }
 ; KEEP-NOT: "omp-serial-on-cpu"
