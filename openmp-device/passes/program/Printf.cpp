@@ -55,6 +55,23 @@ void promoteFloatArguments(Module &M) {
     }
 }
 
+/// Under `requires unified_shared_memory`, clang reaches `stdout` and `stderr`
+/// through pointers that the host never sets, since it does not define them.
+/// This points them to the library's variables.
+void bindStreams(Module &M) {
+  for (StringRef Name : {"stdout", "stderr"}) {
+    GlobalVariable *Pointer =
+        M.getNamedGlobal((Name + "_decl_tgt_ref_ptr").str());
+    if (!Pointer || none_of(Pointer->users(), IsaPred<Instruction>))
+      continue;
+    Pointer->setInitializer(ConstantExpr::getPointerCast(
+        M.getOrInsertGlobal(Name, Pointer->getValueType()),
+        Pointer->getValueType()));
+    Pointer->setLinkage(GlobalValue::InternalLinkage);
+    Pointer->setConstant(true);
+  }
+}
+
 /// The host formats what printf prints, so the device needs the code for that
 /// only to count the characters. A call whose result is unused goes to a
 /// function of the library that does not count.

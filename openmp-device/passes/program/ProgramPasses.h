@@ -39,6 +39,7 @@ void flattenPointers(llvm::Module &M);
 void inlineDebugBodies(llvm::Module &M);
 
 // Printf.cpp
+void bindStreams(llvm::Module &M);
 void simplifyPrintf(llvm::Module &M);
 void promoteFloatArguments(llvm::Module &M);
 

@@ -105,6 +105,7 @@ static void numbers(struct Transcript *Log, int Zero) {
     SAME(errno);
     errno = 0;
     SAME(strtoull(Texts[I], NULL, 16));
+    // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion)
     SAME(atoi(Texts[I]));
     errno = 0;
     union {

@@ -73,7 +73,6 @@ int main(int Count, char **Arguments) {
     Result = std::array<int, 2>{}.at(Count);
   } else if (Case == "optional") {
 #pragma omp target map(Result)
-    // NOLINTNEXTLINE(bugprone-unchecked-optional-access)
     Result = (Count > 2 ? std::optional(1) : std::nullopt).value();
   } else if (Case == "variant") {
 #pragma omp target map(Result)

@@ -33,7 +33,8 @@ Launcher::Launcher(int &Count) {
   {
     Base Own(&Count);
     delete static_cast<Base *>(new Derived(&Count));
-    Count += Template<int>(1).Value;
+    Template<int> One(1);
+    Count += One.Value;
   }
 }
 

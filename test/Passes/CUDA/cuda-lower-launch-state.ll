@@ -13,6 +13,14 @@ define ptx_kernel void @zep_k_direct(<4 x i64> %state) {
   ret void
 }
 
+; CHECK-LABEL: @zep_k_rate(
+; CHECK-NEXT:    [[WORD:%.*]] = extractelement <4 x i64> %state, i64 1
+; CHECK-NEXT:    lshr i64 [[WORD]], 32
+define ptx_kernel void @zep_k_rate(<4 x i64> %state) {
+  call i32 @zep.clock.mhz()
+  ret void
+}
+
 ; CHECK-LABEL: @zep_k_calls(
 ; CHECK-NEXT:    store <4 x i64> %state, ptr addrspace(3) @zep_launch_state
 define ptx_kernel void @zep_k_calls(<4 x i64> %state) {
@@ -30,3 +38,4 @@ define i64 @offset() memory(none) {
 
 declare i64 @zep.global.offset(i32)
 declare ptr @zep.printf.buffer()
+declare i32 @zep.clock.mhz()

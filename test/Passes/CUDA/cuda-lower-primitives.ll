@@ -9,6 +9,7 @@ target triple = "nvptx64-nvidia-cuda"
 ; CHECK-NEXT:    call i32 @llvm.nvvm.shfl.sync.idx.i32(i32 -1, i32 32, i32 [[ID]], i32 31)
 ; CHECK-NEXT:    call i1 @llvm.nvvm.isspacep.shared(ptr %p)
 ; CHECK-NEXT:    call i64 @zep.global.offset(i32 0)
+; CHECK-NEXT:    call i64 @llvm.nvvm.read.ptx.sreg.globaltimer()
 ; CHECK-NEXT:    fence seq_cst
 ; CHECK-NEXT:    call void @llvm.trap()
 define void @user(ptr %p) {
@@ -18,6 +19,7 @@ define void @user(ptr %p) {
   call i32 @zep.subgroup.shuffle(i32 -1, i32 %lanes, i32 %id)
   call i1 @zep.is.local(ptr %p)
   call i64 @zep.global.offset(i32 0)
+  call i64 @zep.nanoseconds()
   call void @zep.trap()
   unreachable
 }
@@ -29,3 +31,4 @@ declare i32 @zep.subgroup.size()
 declare i32 @zep.subgroup.shuffle(i32, i32, i32) convergent
 declare void @zep.trap() noreturn
 declare i1 @zep.is.local(ptr)
+declare i64 @zep.nanoseconds()

@@ -82,6 +82,7 @@ static inline void compareNotes(const struct Transcript *Device,
 }
 
 /// Runs `Call` on the host and in a target region, and compares the notes.
+// NOLINTBEGIN(bugprone-macro-parentheses): Call is a statement.
 #define ON_BOTH_SIDES(Call)                                                    \
   do {                                                                         \
     struct Transcript *Both = (struct Transcript *)calloc(2, sizeof *Both);    \
@@ -92,5 +93,6 @@ static inline void compareNotes(const struct Transcript *Device,
     compareNotes(Log, Both);                                                   \
     free(Both);                                                                \
   } while (0)
+// NOLINTEND(bugprone-macro-parentheses)
 
 #endif
