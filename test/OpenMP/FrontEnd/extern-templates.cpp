@@ -1,7 +1,7 @@
 // Strings and vectors of characters work, though libstdc++ keeps their code in
 // its shared library.
-// RUN: %{clang++} -std=c++17 -O0 %s -o %t && %{run} --check=CHECK %t
-// RUN: not %{clang++} -std=c++17 -O0 %{without}extern-templates %s -o %t 2>&1 | FileCheck %s --check-prefix=FAULT
+// RUN: %{clang++} -std=c++17 -O0 -D_GLIBCXX_NO_ASSERTIONS %s -o %t && %{run} --check=CHECK %t
+// RUN: not %{clang++} -std=c++17 -O0 -D_GLIBCXX_NO_ASSERTIONS %{without}extern-templates %s -o %t 2>&1 | FileCheck %s --check-prefix=FAULT
 // FAULT: undefined device symbol {{.*}}basic_string
 
 #include <cstdio>
