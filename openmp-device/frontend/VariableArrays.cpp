@@ -32,17 +32,20 @@ bool isVariableCopy(const VarDecl *Copy) {
   return Array && isa_and_present<OpaqueValueExpr>(Array->getSizeExpr());
 }
 
-/// Whether \p List, clang's array of the addresses of a reduction's private
-/// copies, has an array of a variable length.
-bool listsVariableArray(llvm::Value *List) {
-  return llvm::any_of(List->users(), [](llvm::User *U) {
-    if (isa<llvm::GetElementPtrInst>(U))
-      return listsVariableArray(U);
+/// The arrays of a variable length in \p List, which is clang's array of the
+/// addresses of a reduction's private copies.
+SmallVector<llvm::AllocaInst *> findVariableCopies(llvm::Value *List) {
+  SmallVector<llvm::AllocaInst *> Copies;
+  for (llvm::User *U : List->users()) {
     auto *Store = dyn_cast<llvm::StoreInst>(U);
     auto *Copy = dyn_cast_if_present<llvm::AllocaInst>(
         Store ? Store->getValueOperand()->stripPointerCasts() : nullptr);
-    return Copy && Copy->isArrayAllocation();
-  });
+    if (Copy && Copy->isArrayAllocation())
+      Copies.push_back(Copy);
+    else if (isa<llvm::GetElementPtrInst>(U))
+      Copies.append(findVariableCopies(U));
+  }
+  return Copies;
 }
 
 /// Erases \p Reduce, with the helpers that it names and their common callee.
@@ -160,11 +163,19 @@ public:
 private:
   static void mendCalls(llvm::Function *Reduce, unsigned ListIndex,
                         StringRef AwaitTurn) {
-    if (Reduce)
-      for (llvm::User *U : llvm::to_vector(Reduce->users()))
-        if (auto &Call = *cast<llvm::CallInst>(U); listsVariableArray(
-                Call.getArgOperand(ListIndex)->stripPointerCasts()))
-          combineInTurns(Call, AwaitTurn);
+    if (!Reduce)
+      return;
+    for (llvm::User *U : llvm::to_vector(Reduce->users())) {
+      auto &Call = *cast<llvm::CallInst>(U);
+      SmallVector<llvm::AllocaInst *> Copies = findVariableCopies(
+          Call.getArgOperand(ListIndex)->stripPointerCasts());
+      // clang computes a length in a way that is undefined if the result is 0.
+      for (llvm::AllocaInst *Copy : Copies)
+        if (auto *Length = dyn_cast<llvm::Instruction>(Copy->getArraySize()))
+          Length->dropPoisonGeneratingFlags();
+      if (!Copies.empty())
+        combineInTurns(Call, AwaitTurn);
+    }
   }
 
   /// What is to be refused if it turns out to be device code.

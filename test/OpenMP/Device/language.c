@@ -77,7 +77,7 @@ static unsigned long irreducible(int N) {
   unsigned long Sum = 0;
   int Rounds = (N + 3) / 4;
   switch (N % 4) {
-  case 0:
+  default:
     do {
       MIX(1);
     case 3:

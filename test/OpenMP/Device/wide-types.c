@@ -45,7 +45,7 @@ static unsigned long conversions(int N) {
   // Only its lowest bit decides how this number is rounded.
   Unsigned Tie = ((Unsigned)1 << 100 | (Unsigned)1 << 76) + N % 2;
   float Values[] = {spread(N), Tie, -(__int128)(spread(N) / 2),
-                    (__int128)(N - 3) * 3 / 4};
+                    (__int128)(N - 3) * 3};
   for (int I = 0; I < 4; ++I) {
     unsigned Bits;
     memcpy(&Bits, &Values[I], sizeof Bits);

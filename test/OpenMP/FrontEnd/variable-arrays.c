@@ -17,7 +17,7 @@ typedef struct {
 
 static void countInTeam(int *Counts, int Bins) {
 #pragma omp for reduction(+ : Counts[ : Bins])
-  for (int I = 0; I < 70; ++I)
+  for (int I = 0; I < 10 * Bins; ++I)
     ++Counts[I % Bins];
 }
 
@@ -52,7 +52,10 @@ int main(int One, char **Words) {
   // Only some of the team's threads take part.
 #pragma omp target map(Storage) thread_limit(16)
 #pragma omp parallel num_threads(5 * One)
-  countInTeam(Storage, Bins);
+  {
+    countInTeam(Storage, Bins);
+    countInTeam(Storage, One - 1);
+  }
   EXPECT(Storage[0], 15);
   EXPECT(Storage[7], 105);
 
