@@ -76,6 +76,56 @@ void separateCasesFromPhis(Function &F) {
   }
 }
 
+static bool holdsBoolean(const Type *T) {
+  return T->isIntegerTy(1) || any_of(T->subtypes(), holdsBoolean);
+}
+
+/// Returns a new phi of the type \p T, which carries what \p Convert makes of
+/// each incoming value of \p Phi.
+static PHINode *
+carryConverted(PHINode &Phi, Type *T,
+               function_ref<Value *(IRBuilderBase &, Value *)> Convert) {
+  IRBuilder<> B(&Phi);
+  PHINode *New = B.CreatePHI(T, Phi.getNumIncomingValues());
+  for (auto [Incoming, From] : zip(Phi.incoming_values(), Phi.blocks())) {
+    B.SetInsertPoint(From->getTerminator());
+    // Several edges from one block must bring the same value.
+    New->addIncoming(is_contained(New->blocks(), From)
+                         ? New->getIncomingValueForBlock(From)
+                         : Convert(B, Incoming),
+                     From);
+  }
+  return New;
+}
+
+/// Replaces \p Phi by phis that carry no boolean, and returns its new value.
+/// The pairs of `cmpxchg` and of checked arithmetic hold a boolean too, and so
+/// get a phi for each member.
+static Value *widenBooleans(PHINode &Phi) {
+  Type *T = Phi.getType();
+  if (!holdsBoolean(T))
+    return &Phi;
+  IRBuilder<> After(Phi.getParent(), Phi.getParent()->getFirstNonPHIIt());
+  Value *Result = PoisonValue::get(T);
+  if (!T->isAggregateType()) {
+    Type *Wide = T->getWithNewBitWidth(32);
+    Result = After.CreateIsNotNull(
+        carryConverted(Phi, Wide, [&](IRBuilderBase &B, Value *Incoming) {
+          return B.CreateZExt(Incoming, Wide);
+        }));
+  }
+  for (unsigned I = 0; Type *Member = ExtractValueInst::getIndexedType(T, I);
+       ++I) {
+    PHINode *Part =
+        carryConverted(Phi, Member, [&](IRBuilderBase &B, Value *Incoming) {
+          return B.CreateExtractValue(Incoming, I);
+        });
+    Result = After.CreateInsertValue(Result, widenBooleans(*Part), I);
+  }
+  replace(Phi, Result);
+  return Result;
+}
+
 /// Intel's compiler 2.40 widens booleans to bytes as it walks through a
 /// function (PromoteSubByte.cpp). If a phi leads it to a comparison that is
 /// still ahead, it widens that one twice, and leaves poison in the comparison's
@@ -88,24 +138,10 @@ void widenLoopBooleans(Function &F) {
                                              make_second_range(BackEdges));
   SmallVector<PHINode *> Phis;
   for (BasicBlock &Block : F)
-    for (PHINode &Phi : Block.phis())
-      if (Headers.contains(&Block) && Phi.getType()->isIntegerTy(1))
-        Phis.push_back(&Phi);
-
-  for (PHINode *Phi : Phis) {
-    IRBuilder<> B(Phi);
-    PHINode *Wide = B.CreatePHI(B.getInt32Ty(), Phi->getNumIncomingValues());
-    for (auto [Incoming, From] : zip(Phi->incoming_values(), Phi->blocks())) {
-      B.SetInsertPoint(From->getTerminator());
-      // Several edges from one block must bring the same value.
-      Wide->addIncoming(is_contained(Wide->blocks(), From)
-                            ? Wide->getIncomingValueForBlock(From)
-                            : B.CreateZExt(Incoming, B.getInt32Ty()),
-                        From);
-    }
-    B.SetInsertPoint(Phi->getParent()->getFirstNonPHIIt());
-    replace(*Phi, B.CreateIsNotNull(Wide));
-  }
+    if (Headers.contains(&Block))
+      append_range(Phis, make_pointer_range(Block.phis()));
+  for (PHINode *Phi : Phis)
+    widenBooleans(*Phi);
 }
 
 } // namespace offload::link

@@ -24,5 +24,18 @@ int main(void) {
     EXPECT(Turns[I], (I > 0 && Values[I - 1] > 0) != (I % 2 == 0));
     EXPECT(Positive[I], Values[I] > 0);
   }
+
+  // Here the boolean goes around in a pair with the sum.
+  int Terms[4] = {3, 1000000000, 1000000000, 1000000000}, Sums[4] = {0};
+#pragma omp target map(Terms, Sums)
+  {
+    int Sum = 0, I = 0;
+    if (!__builtin_add_overflow(Terms[0], Count, &Sum))
+      do
+        Sums[I++] = Sum;
+      while (!__builtin_add_overflow(Sum, Terms[I], &Sum));
+  }
+  EXPECT(Sums[2], 2000000011);
+  EXPECT(Sums[3], 0);
   return finish();
 }

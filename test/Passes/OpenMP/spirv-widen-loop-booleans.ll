@@ -21,3 +21,28 @@ end:
   %last = phi i1 [%changed, %loop]
   ret i1 %last
 }
+
+; A struct that holds a boolean is carried member by member.
+; CHECK-LABEL: @pair(
+; CHECK: loop:
+; CHECK-NEXT: [[VALUE:%.*]] = phi i32 [ 1, %entry ], [ [[NEXT_VALUE:%.*]], %loop ]
+; CHECK-NEXT: [[FLAG:%.*]] = phi i32 [ 0, %entry ], [ [[NEXT_FLAG:%.*]], %loop ]
+; CHECK-NEXT: [[BIT:%.*]] = icmp ne i32 [[FLAG]], 0
+; CHECK-NEXT: [[HALF:%.*]] = insertvalue { i32, i1 } poison, i32 [[VALUE]], 0
+; CHECK-NEXT: [[BEFORE:%.*]] = insertvalue { i32, i1 } [[HALF]], i1 [[BIT]], 1
+; CHECK-NEXT: %old = extractvalue { i32, i1 } [[BEFORE]], 0
+; CHECK: [[NEXT_VALUE]] = extractvalue { i32, i1 } %now, 0
+; CHECK-NEXT: [[NEXT_BIT:%.*]] = extractvalue { i32, i1 } %now, 1
+; CHECK-NEXT: [[NEXT_FLAG]] = zext i1 [[NEXT_BIT]] to i32
+define void @pair(ptr %cell) {
+entry:
+  br label %loop
+loop:
+  %before = phi {i32, i1} [{i32 1, i1 false}, %entry], [%now, %loop]
+  %old = extractvalue {i32, i1} %before, 0
+  %now = cmpxchg ptr %cell, i32 %old, i32 0 monotonic monotonic
+  %done = extractvalue {i32, i1} %now, 1
+  br i1 %done, label %end, label %loop
+end:
+  ret void
+}
