@@ -20,6 +20,11 @@ struct Inputs {
   std::vector<std::string> Candidates = {};
   /// The symbols that the host code of those objects defines or uses.
   std::vector<std::string> HostSymbols = {};
+  /// The hidden definitions among them.
+  std::vector<std::string> HiddenSymbols = {};
+  /// Shared libraries that the link reaches only through others. They offer
+  /// nothing, but their regions may call a function that the link overrides.
+  std::vector<std::string> Dependencies = {};
   /// The values of the host linker's --wrap.
   std::vector<std::string> Wrapped;
   bool AllowsDuplicates = false;

@@ -49,6 +49,12 @@ cl::opt<std::string> CandidateList(
 cl::opt<std::string> HostSymbolList(
     "host-symbols", cl::Hidden,
     cl::desc("The list of symbols that the objects' host code has or uses"));
+cl::opt<std::string> HiddenSymbolList(
+    "hidden-symbols", cl::Hidden,
+    cl::desc("The list of hidden definitions in the objects' host code"));
+cl::opt<std::string> DependencyList(
+    "dependencies", cl::Hidden,
+    cl::desc("The list of libraries that only other libraries name"));
 cl::opt<std::string> ImportList(
     "list-imports", cl::Hidden,
     cl::desc("Write the list of libraries that code was imported from"));
@@ -162,6 +168,10 @@ Expected<offload::link::Compiled> compileInputs() {
   if (Error Err =
           joinErrors(readList(CandidateList).moveInto(Files.Candidates),
                      readList(HostSymbolList).moveInto(Files.HostSymbols)))
+    return Err;
+  if (Error Err =
+          joinErrors(readList(HiddenSymbolList).moveInto(Files.HiddenSymbols),
+                     readList(DependencyList).moveInto(Files.Dependencies)))
     return Err;
   offload::link::Compiled Device;
   if (Error Err = offload::link::compile(Files, Pipeline).moveInto(Device))

@@ -23,6 +23,10 @@ namespace {
 /// unified_shared_memory`, through a pointer whose name ends like this.
 constexpr StringLiteral ReferenceSuffix = "_decl_tgt_ref_ptr";
 
+/// An attribute of an imported function that another definition may override on
+/// the host. Its value is the identity of the library that defines it.
+constexpr StringLiteral ImportedFromMark = "omp-imported-from";
+
 /// A file from which the link takes only what it needs.
 struct Candidate {
   std::string Path;
@@ -36,6 +40,11 @@ struct Candidate {
   bool IsUsed = false;
 
   MemoryBufferRef getCode() const { return {Bitcode, Path}; }
+  /// Whether the library's host code would call another file's definition in
+  /// place of \p F, which is its own or one that it has imported.
+  bool allowsOverride(const Function &F) const {
+    return Dynamic.lookup(F.getName()) || F.hasFnAttribute(ImportedFromMark);
+  }
 };
 
 /// Sets the fields of \p Library that come from its ELF file.
@@ -74,11 +83,11 @@ Error readLibrary(Candidate &Library) {
 
 class Resolver {
 public:
-  Resolver(Module &Program, ArrayRef<std::string> HostSymbols,
-           ObjectLinker Linker)
-      : Program(Program), HostSymbols(from_range, HostSymbols), Linker(Linker) {
-  }
-  Error addCandidate(const std::string &Path);
+  Resolver(Module &Program, const Inputs &Files, ObjectLinker Linker)
+      : Program(Program), HostSymbols(from_range, Files.HostSymbols),
+        HiddenSymbols(from_range, Files.HiddenSymbols), Linker(Linker) {}
+  /// Takes no definitions from the file if \p IsDependency.
+  Error addCandidate(const std::string &Path, bool IsDependency);
   Expected<std::vector<std::string>> run();
 
 private:
@@ -96,6 +105,7 @@ private:
     GlobalValue *Own = Program.getNamedValue(Name);
     return Own && !Own->isDeclaration() && !Own->hasLocalLinkage();
   }
+  bool isOverridden(const Candidate &Library, const Function &F) const;
   Error checkOverride(const Candidate &Library, const Function &Theirs) const;
   SmallVector<const Offer *> findNeeded();
   void bindSymbols(const Candidate &Library, Module &Code) const;
@@ -104,34 +114,65 @@ private:
   Error checkReferences(const Candidate &Library) const;
 
   Module &Program;
-  StringSet<> HostSymbols;
+  StringSet<> HostSymbols, HiddenSymbols;
   ObjectLinker Linker;
   std::deque<Candidate> Candidates;
   StringMap<Offer> Offers;
+  /// The first library to export each function, or null if that one is weak.
+  StringMap<const Candidate *> FirstExporters;
   /// The symbols that findNeeded has answered for.
   StringSet<> Asked;
 };
 
+/// Whether code that is imported from \p Library must call a definition from
+/// elsewhere in place of \p F.
+bool Resolver::isOverridden(const Candidate &Library, const Function &F) const {
+  if (!Library.allowsOverride(F) || HiddenSymbols.contains(F.getName()) ||
+      any_of(F.users(), IsaPred<GlobalAlias>))
+    return false;
+  auto Found = Offers.find(F.getName());
+  return defines(F.getName()) ||
+         (Found != Offers.end() && Found->second.Rank == Offer::Exported);
+}
+
 /// The library's own image is finished, so its regions cannot follow the host
-/// in calling the program's function in place of \p Theirs.
+/// in calling the function of the program, or of an earlier library, in place
+/// of \p Theirs.
 Error Resolver::checkOverride(const Candidate &Library,
                               const Function &Theirs) const {
-  Function *Own = Program.getFunction(Theirs.getName());
-  if (!Own || Own->isDeclaration() || !Own->hasExternalLinkage() ||
-      !Theirs.hasFnAttribute(CalledByRegionMark) ||
-      Theirs.hasWeakODRLinkage() || !Library.Dynamic.lookup(Theirs.getName()))
+  StringRef Name = Theirs.getName();
+  if (!Theirs.hasFnAttribute(CalledByRegionMark) ||
+      Theirs.hasWeakODRLinkage() || !Library.allowsOverride(Theirs))
     return Error::success();
-  std::string Text = "this link defines " + describe(Theirs) +
-                     ", but the target regions of '" + Library.Path +
-                     "' can only call that library's own definition";
-  // The host's compiler may also have inlined a definition that is not weak.
-  if (Theirs.hasWeakLinkage())
-    return createStringError(Text + "; link the library statically");
-  warn(Text);
+  auto Explain = [&](const Twine &Overrider) {
+    return (Overrider + " defines " + describe(Theirs) +
+            ", but the target regions of '" + Library.Path +
+            "' can only call the definition that they were linked with")
+        .str();
+  };
+  auto Refuse = [&](const Twine &Overrider) {
+    return createStringError(Explain(Overrider) +
+                             "; link that library statically");
+  };
+  if (Function *Own = Program.getFunction(Name);
+      Own && defines(Name) && !HiddenSymbols.contains(Name)) {
+    // Definitions of equal strength are mostly copies from one archive. The
+    // host's compiler may also have inlined one that is not weak.
+    if (Own->hasExternalLinkage() && Theirs.hasWeakLinkage())
+      return Refuse("this link");
+    if (Own->hasExternalLinkage() || Own->hasWeakAnyLinkage())
+      warn(Explain("this link"));
+    return Error::success();
+  }
+  const Candidate *First = FirstExporters.lookup(Name);
+  if (First && Theirs.hasWeakLinkage() &&
+      First->Identity !=
+          Theirs.getFnAttribute(ImportedFromMark).getValueAsString())
+    return Refuse("'" + First->Path + "'");
   return Error::success();
 }
 
-Error Resolver::addCandidate(const std::string &Path) {
+Error Resolver::addCandidate(const std::string &Path, bool IsDependency) {
   Expected<std::unique_ptr<MemoryBuffer>> File = readInput(Path);
   if (!File)
     return File.takeError();
@@ -155,6 +196,14 @@ Error Resolver::addCandidate(const std::string &Path) {
     if (!isOffered(Symbol))
       continue;
     StringRef Name = ompabi::splitIdentity(Symbol.getName()).first;
+    if (auto *F = dyn_cast<Function>(&Symbol)) {
+      if (Error Err = checkOverride(New, *F))
+        return Err;
+      if (New.Dynamic.contains(Name))
+        FirstExporters.try_emplace(Name, F->hasWeakLinkage() ? nullptr : &New);
+    }
+    if (IsDependency)
+      continue;
     Offer Next{New.Identity.empty()         ? Offer::Member
                : New.Dynamic.contains(Name) ? Offer::Exported
                                             : Offer::NotOnHost,
@@ -165,9 +214,6 @@ Error Resolver::addCandidate(const std::string &Path) {
     if (auto [Known, IsNew] = Offers.try_emplace(Name, Next);
         Next.Rank < Known->second.Rank)
       Known->second = Next;
-    if (auto *F = dyn_cast<Function>(&Symbol))
-      if (Error Err = checkOverride(New, *F))
-        return Err;
   }
   return Error::success();
 }
@@ -204,13 +250,19 @@ void Resolver::bindSymbols(const Candidate &Library, Module &Code) const {
     StringRef Name = Symbol.getName();
     if (!isOffered(Symbol) || !ompabi::splitIdentity(Name).second.empty())
       continue;
-    if (!defines(Name) && Offers.lookup(Name).From == &Library)
+    auto *F = dyn_cast<Function>(&Symbol);
+    // The mark speaks of the library's regions, and not of this link's.
+    if (F)
+      F->removeFnAttr(CalledByRegionMark);
+    if (!defines(Name) && Offers.lookup(Name).From == &Library) {
+      if (F && Library.Dynamic.lookup(Name) && !F->hasWeakODRLinkage())
+        F->addFnAttr(ImportedFromMark, Library.Identity);
       Symbol.setLinkage(GlobalValue::WeakAnyLinkage);
-    else if (!Library.Dynamic.lookup(Name) || !isa<Function>(Symbol) ||
-             any_of(Symbol.users(), IsaPred<GlobalAlias>))
+    } else if (F && isOverridden(Library, *F)) {
+      F->deleteBody();
+    } else {
       Symbol.setLinkage(GlobalValue::InternalLinkage);
-    else
-      cast<Function>(Symbol).deleteBody();
+    }
   }
 }
 
@@ -286,9 +338,12 @@ Expected<std::vector<std::string>> Resolver::run() {
 
 Expected<std::vector<std::string>>
 resolveSymbols(Module &Program, const Inputs &Files, ObjectLinker Linker) {
-  Resolver Symbols(Program, Files.HostSymbols, Linker);
+  Resolver Symbols(Program, Files, Linker);
   for (const std::string &Path : Files.Candidates)
-    if (Error Err = Symbols.addCandidate(Path))
+    if (Error Err = Symbols.addCandidate(Path, /*IsDependency=*/false))
+      return Err;
+  for (const std::string &Path : Files.Dependencies)
+    if (Error Err = Symbols.addCandidate(Path, /*IsDependency=*/true))
       return Err;
   return Symbols.run();
 }

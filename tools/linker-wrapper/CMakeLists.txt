@@ -1,5 +1,5 @@
-add_executable(linker-wrapper DeviceInputs.cpp DeviceLink.cpp LinkCommand.cpp Main.cpp
-  Workspace.cpp)
+add_executable(linker-wrapper Dependencies.cpp DeviceInputs.cpp DeviceLink.cpp
+  LinkCommand.cpp Main.cpp Workspace.cpp)
 # clang looks for this name in the folder that level-zero.cfg gives it with -B.
 set_target_properties(linker-wrapper PROPERTIES OUTPUT_NAME clang-linker-wrapper
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/level-zero)

@@ -7,7 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "DeviceInputs.h"
-#include "LibraryABI.h"
+#include "Dependencies.h"
 
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SetVector.h"
@@ -26,20 +26,18 @@ using namespace llvm;
 namespace offload::wrapper {
 namespace {
 
-/// Returns an empty string if there is no such file.
-std::string getRealPath(const Twine &Path) {
-  SmallString<128> Real;
-  return sys::fs::real_path(Path, Real) ? "" : std::string(Real);
-}
-
 std::string getMemberKey(const Twine &Archive, StringRef Member) {
   return getRealPath(Archive) + '\0' + Member.str();
 }
 
-/// Returns DeviceObject::HostSymbols for an ELF object or for bitcode.
-Expected<std::string> listSymbols(MemoryBufferRef File) {
-  std::string List;
-  raw_string_ostream Stream(List);
+/// \p File is an ELF object or bitcode.
+Expected<HostSymbols> listSymbols(MemoryBufferRef File) {
+  HostSymbols Lists;
+  auto Add = [&](StringRef Name, bool IsHidden) {
+    Lists.All += Name.str() + '\0';
+    if (IsHidden)
+      Lists.Hidden += Name.str() + '\0';
+  };
   if (identify_magic(File.getBuffer()) == file_magic::bitcode) {
     LLVMContext Context;
     Expected<std::unique_ptr<Module>> M = getLazyBitcodeModule(File, Context);
@@ -47,25 +45,52 @@ Expected<std::string> listSymbols(MemoryBufferRef File) {
       return M.takeError();
     for (const GlobalValue &Symbol : (*M)->global_values())
       if (!Symbol.hasLocalLinkage())
-        Stream << Symbol.getName() << '\0';
-    return List;
+        Add(Symbol.getName(),
+            Symbol.hasHiddenVisibility() && !Symbol.isDeclaration());
+    return Lists;
   }
   auto Object = object::ObjectFile::createELFObjectFile(File);
   if (!Object)
     return Object.takeError();
-  for (object::ELFSymbolRef Symbol : (*Object)->symbols())
-    if (Symbol.getBinding() != ELF::STB_LOCAL) {
-      if (Error Err = Symbol.printName(Stream))
-        return Err;
-      Stream << '\0';
-    }
-  return List;
+  for (object::ELFSymbolRef Symbol : (*Object)->symbols()) {
+    StringRef Name;
+    uint32_t Flags = 0;
+    if (Error Err = joinErrors(Symbol.getName().moveInto(Name),
+                               Symbol.getFlags().moveInto(Flags)))
+      return Err;
+    if (Symbol.getBinding() != ELF::STB_LOCAL)
+      Add(Name, (Flags & object::SymbolRef::SF_Hidden) &&
+                    !(Flags & object::SymbolRef::SF_Undefined));
+  }
+  return Lists;
+}
+
+/// Whether \p Text may be a linker script that names files. It may also be data
+/// for --format=binary, with far too many words to look each up.
+bool mayLinkFiles(StringRef Text) {
+  constexpr StringLiteral Commands[] = {"INPUT", "GROUP", "STARTUP", "INCLUDE",
+                                        "SECTIONS"};
+  return !Text.contains('\0') &&
+         any_of(Commands, [&](StringRef Word) { return Text.contains(Word); });
+}
+
+/// Removes -Map, whose file may be named after the output of the trial.
+void dropMapOption(Words &Command) {
+  for (auto At = Command.begin(); At != Command.end();) {
+    StringRef Name = StringRef(*At).split('=').first;
+    if (Name == "-Map" || Name == "--Map")
+      At = Command.erase(
+          At, std::ranges::next(At, Name == *At ? 2 : 1, Command.end()));
+    else
+      ++At;
+  }
 }
 
 class InputScanner {
 public:
   InputScanner(const LinkCommand &Command, Workspace &Temporaries)
-      : Command(Command), Temporaries(Temporaries), Trial(Command.Host) {}
+      : Command(Command), Temporaries(Temporaries),
+        Trial(withRuntime(Command.Host)) {}
   Expected<std::optional<DeviceInputs>> run();
 
 private:
@@ -88,6 +113,7 @@ private:
   /// the trial, if any does.
   StringMap<std::string> Scanned;
   StringSet<> ThinArchives;
+  Words SharedLibraries;
   /// The objects that the command itself names.
   SmallVector<size_t> Named;
   SetVector<size_t> Taken;
@@ -109,7 +135,7 @@ Expected<bool> InputScanner::addObject(MemoryBufferRef File,
     return createFileError(Name, std::move(Err));
   if (Code.empty())
     return false;
-  std::string Symbols;
+  HostSymbols Symbols;
   if (Error Err = listSymbols(File).moveInto(Symbols))
     return createFileError(Name, std::move(Err));
   Objects.push_back(
@@ -125,11 +151,10 @@ Error InputScanner::addLibrary(MemoryBufferRef File, size_t Index) {
   auto Library = object::ObjectFile::createELFObjectFile(File);
   if (!Library)
     return createFileError(Path, Library.takeError());
-  if (any_of((*Library)->sections(), [](object::SectionRef Section) {
-        return expectedToOptional(Section.getName()) == ompabi::ExportSection;
-      }))
+  if (hasExports(**Library))
     Result.Libraries.push_back({Path, Index});
   Result.HostLibraries.push_back(Path);
+  SharedLibraries.push_back(Path);
   return Error::success();
 }
 
@@ -246,8 +271,8 @@ Error InputScanner::scan(const std::string &Path, LinkCommand::Input Word,
     return Error::success();
   }
   case file_magic::unknown:
-    return File->getBuffer().contains('\0') ? Error::success()
-                                            : scanScript(*File, Word);
+    return mayLinkFiles(File->getBuffer()) ? scanScript(*File, Word)
+                                           : Error::success();
   default:
     Expected<bool> HasCode = addObject(*File, Path);
     if (HasCode && *HasCode) {
@@ -314,6 +339,7 @@ Expected<bool> InputScanner::runTrial() {
     });
     Trial.emplace_back("--unresolved-symbols=ignore-all");
   }
+  dropMapOption(Trial);
   // GNU ld names members only if it gets the option twice.
   Trial.insert(Trial.end(), {"-t", "-t", "--strip-debug", "-o", Output});
   if (any_of(Trial,
@@ -324,7 +350,7 @@ Expected<bool> InputScanner::runTrial() {
     return Works;
   // The user's own command gives the messages, with the right names of files.
   if (!*Works) {
-    Works = wrapper::run(Command.Host);
+    Works = wrapper::run(withRuntime(Command.Host));
     if (!Works || !*Works)
       return Works;
     // NOLINTNEXTLINE(bugprone-unused-return-value): the link fails either way.
@@ -369,6 +395,8 @@ Expected<std::optional<DeviceInputs>> InputScanner::run() {
   for (auto [Index, Object] : enumerate(Objects))
     if (!Taken.contains(Index))
       Result.LeftOut.push_back(std::move(Object));
+  if (!Taken.empty())
+    Result.Dependencies = findDependencies(Command, SharedLibraries);
   return std::move(Result);
 }
 

@@ -10,12 +10,19 @@
 
 namespace offload::wrapper {
 
+/// The names of an object's global symbols on the host, each with a null.
+struct HostSymbols {
+  /// Defined or not.
+  std::string All;
+  /// The definitions that other libraries cannot see.
+  std::string Hidden;
+};
+
 /// An object, or a member of an archive, that holds device code.
 struct DeviceObject {
   std::string Name;
   std::vector<llvm::object::OffloadFile> Code;
-  /// The names of the host's global symbols, defined or not, each with a null.
-  std::string HostSymbols;
+  HostSymbols Symbols;
   bool IsBitcode;
 };
 
@@ -32,7 +39,9 @@ struct DeviceInputs {
   /// The members of archives that it leaves out.
   std::vector<DeviceObject> LeftOut;
   std::vector<DeviceLibrary> Libraries;
-  /// The shared libraries and archives without device code.
+  /// More such libraries, which the command reaches only through others.
+  Words Dependencies;
+  /// All shared libraries of the command, and its archives without device code.
   Words HostLibraries;
 };
 

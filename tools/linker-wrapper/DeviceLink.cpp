@@ -54,6 +54,7 @@ private:
   Error addFile(const DeviceObject &From, StringRef Bytes, Words &To);
   Error addCode();
   Error addOption(StringRef Name, StringRef Contents, std::string &Path);
+  Error describeHost();
   Expected<Words> readList(StringRef Path);
   Expected<bool> addExports(StringRef Path, Words &Objects);
 
@@ -120,6 +121,20 @@ Error DeviceLinker::addOption(StringRef Name, StringRef Contents,
   return Error::success();
 }
 
+/// Tells the link step how the host binds the symbols of shared libraries.
+Error DeviceLinker::describeHost() {
+  std::string All, Hidden, Unused;
+  for (const DeviceObject &Object : Inputs.Taken) {
+    All += Object.Symbols.All;
+    Hidden += Object.Symbols.Hidden;
+  }
+  if (Error Err = joinErrors(addOption("host-symbols", All, Unused),
+                             addOption("hidden-symbols", Hidden, Unused)))
+    return Err;
+  return addOption("dependencies", join(Inputs.Dependencies, {"\0", 1}),
+                   Unused);
+}
+
 Expected<Words> DeviceLinker::readList(StringRef Path) {
   Expected<std::unique_ptr<MemoryBuffer>> List = readFile(Path);
   if (!List)
@@ -171,12 +186,9 @@ Expected<std::optional<Words>> DeviceLinker::run(StringRef Self) {
             addOption("candidates", join(Candidates, {"\0", 1}), Unused))
       return Err;
   }
-  if (!Inputs.Libraries.empty()) {
-    std::string Symbols;
-    for (const DeviceObject &Object : Inputs.Taken)
-      Symbols += Object.HostSymbols;
-    if (Error Err = joinErrors(addOption("host-symbols", Symbols, Unused),
-                               addOption("list-imports", "", Imports)))
+  if (!Inputs.Libraries.empty() || !Inputs.Dependencies.empty()) {
+    if (Error Err =
+            joinErrors(describeHost(), addOption("list-imports", "", Imports)))
       return Err;
   }
   if (Command.IsShared)
@@ -215,13 +227,7 @@ Expected<std::optional<Words>> DeviceLinker::run(StringRef Self) {
     else
       Host.push_back(Word);
   }
-  // Libtool links libraries of C++ with -nostdlib, and knows only libstdc++.
-  if (!is_contained(Host, "-lomptarget"))
-    Host.insert(
-        Host.end(),
-        {"-lomptarget",
-         (sys::path::parent_path(OFFLOAD_CLANG) + "/../lib/libomp.so").str()});
-  return Host;
+  return withRuntime(std::move(Host));
 }
 
 } // namespace

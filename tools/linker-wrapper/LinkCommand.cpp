@@ -5,6 +5,7 @@
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
@@ -67,9 +68,7 @@ bool isOneOf(StringRef Name, std::initializer_list<StringRef> Names) {
 /// Whether \p Linker drops a section that only __start_ and __stop_ symbols
 /// refer to, as lld does by default.
 bool isLLD(StringRef Linker) {
-  SmallString<128> Real;
-  return !sys::fs::real_path(Linker, Real) &&
-         Real.str().rsplit('/').second.contains("lld");
+  return sys::path::filename(getRealPath(Linker)).contains("lld");
 }
 
 } // namespace
@@ -115,6 +114,8 @@ LinkCommand::LinkCommand(ArrayRef<const char *> Arguments) : Host(1) {
       Output = Value;
       if (ObjectsIndex == 1)
         ObjectsIndex = Host.size();
+    } else if (isOneOf(Name, {"rpath", "rpath-link", "R"})) {
+      RunPaths.emplace_back(Value);
     } else if (Name == "sysroot") {
       SystemRoot = Value;
     } else if (isOneOf(Name, {"Bstatic", "static", "dn", "non_shared"})) {
@@ -172,6 +173,15 @@ std::string LinkCommand::findFile(StringRef Name, bool IsStatic) const {
         return Path;
   }
   return "";
+}
+
+Words withRuntime(Words Host) {
+  if (!is_contained(Host, "-lomptarget"))
+    Host.insert(
+        Host.end(),
+        {"-lomptarget",
+         (sys::path::parent_path(OFFLOAD_CLANG) + "/../lib/libomp.so").str()});
+  return Host;
 }
 
 } // namespace offload::wrapper

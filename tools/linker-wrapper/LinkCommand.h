@@ -31,6 +31,8 @@ struct LinkCommand {
   Words ForDevice;
   std::vector<Input> Inputs;
   Words LibraryFolders;
+  /// The values of -rpath and -rpath-link.
+  Words RunPaths;
   std::string Output = "a.out", SystemRoot;
   /// Where in `Host` more objects can go, ahead of the libraries that they
   /// need.
@@ -39,6 +41,10 @@ struct LinkCommand {
   /// Whether the result is a relocatable object, or only a message.
   bool NeedsNoImage = false;
 };
+
+/// Returns the linker's command \p Host with OpenMP's libraries. Libtool leaves
+/// them out, as it links libraries of C++ with -nostdlib.
+Words withRuntime(Words Host);
 
 } // namespace offload::wrapper
 

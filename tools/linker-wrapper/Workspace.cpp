@@ -52,6 +52,11 @@ Expected<std::unique_ptr<MemoryBuffer>> readFile(const Twine &Path) {
   return std::move(*File);
 }
 
+std::string getRealPath(const Twine &Path) {
+  SmallString<128> Real;
+  return sys::fs::real_path(Path, Real) ? "" : std::string(Real);
+}
+
 Expected<bool> run(ArrayRef<std::string> Command,
                    ArrayRef<std::optional<StringRef>> Redirects) {
   Expected<Words> Short = cc::fitCommand(Command);

@@ -38,6 +38,9 @@ private:
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
 readFile(const llvm::Twine &Path);
 
+/// Returns an empty string if there is no such file.
+std::string getRealPath(const llvm::Twine &Path);
+
 /// Returns whether \p Command has succeeded. It reports its own errors.
 llvm::Expected<bool>
 run(llvm::ArrayRef<std::string> Command,

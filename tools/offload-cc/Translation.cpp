@@ -71,6 +71,9 @@ Error refuse(StringRef Name) {
 
 /// Whether \p Path is an object or an archive with device code in it.
 bool holdsDeviceCode(const Twine &Path) {
+  // Reading a pipe would use it up, or wait for ever.
+  if (!sys::fs::is_regular_file(Path))
+    return false;
   ErrorOr<std::unique_ptr<MemoryBuffer>> File =
       MemoryBuffer::getFile(Path, false, /*RequiresNullTerminator=*/false);
   // The linker reports a file that is missing or damaged.
