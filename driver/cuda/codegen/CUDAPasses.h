@@ -69,12 +69,17 @@ void publishFunctions(llvm::Module &M);
 // During optimisation, before the vectorisers.
 
 /// cuda-choose-unrolling: asks for the unrolling of inner loops that only load
-/// and compute, unless the program has given a hint of its own. Keeps the
-/// loop vectoriser out of all loops.
+/// and compute, unless the program has given a hint of its own. LLVM alone
+/// unrolls only the smallest loops, and then forbids ptxas to go further. Keeps
+/// the loop vectoriser out of all loops.
 void chooseUnrolling(llvm::Function &F,
                      llvm::FunctionAnalysisManager &Analyses);
 
 // After optimisation, when inlining has shown what is left to do.
+
+/// cuda-hoist-loads: moves loads above the exact divisions and square roots
+/// before them. ptxas gives those a branch, and moves no load across it.
+void hoistLoads(llvm::Function &F);
 
 /// cuda-lower-launch-state: replaces the primitives that read the LaunchState.
 void lowerLaunchState(llvm::Module &M);

@@ -70,6 +70,27 @@ exit:
   ret float %new
 }
 
+; Inside another loop, a variable stride would cost too many registers.
+; CHECK-LABEL: @nested
+; CHECK: label %latch, !llvm.loop [[NESTED:![0-9]+]]
+define void @nested(ptr %p, i32 %n, i32 %stride, i1 %again) {
+entry:
+  br label %outer
+outer:
+  br label %loop
+loop:
+  %i = phi i32 [0, %outer], [%next, %loop]
+  %at = getelementptr float, ptr %p, i32 %i
+  %x = load float, ptr %at
+  %next = add nsw i32 %i, %stride
+  %more = icmp slt i32 %next, %n
+  br i1 %more, label %loop, label %latch
+latch:
+  br i1 %again, label %outer, label %exit
+exit:
+  ret void
+}
+
 ; CHECK-LABEL: @hinted
 ; CHECK: label %exit, !llvm.loop [[HINTED:![0-9]+]]
 define float @hinted(ptr %p, i32 %n, i32 %stride) {
@@ -94,6 +115,7 @@ exit:
 ; CHECK-DAG: [[EIGHT]] = !{!"llvm.loop.unroll.count", i32 8}
 ; CHECK-DAG: [[SCALAR:![0-9]+]] = !{!"llvm.loop.isvectorized", i32 1}
 ; CHECK-DAG: [[STORING]] = distinct !{[[STORING]], [[SCALAR]]}
+; CHECK-DAG: [[NESTED]] = distinct !{[[NESTED]], [[SCALAR]], !{{[0-9]+}}}
 ; CHECK-DAG: [[HINTED]] = distinct !{[[HINTED]], !{{[0-9]+}}, [[SCALAR]]}
 !0 = distinct !{!0, !1}
 !1 = !{!"llvm.loop.unroll.disable"}
