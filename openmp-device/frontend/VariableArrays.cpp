@@ -92,6 +92,26 @@ void combineInTurns(llvm::CallInst &Reduce, StringRef AwaitTurn) {
   eraseWithHelpers(Reduce);
 }
 
+/// Keeps \p Variable out of clang's __kmpc_alloc_shared. The link step still
+/// moves it if other threads see it.
+void keepOnStack(VarDecl &Variable) {
+  Variable.addAttr(OMPAllocateDeclAttr::CreateImplicit(
+      Variable.getASTContext(), OMPAllocateDeclAttr::OMPThreadMemAlloc, nullptr,
+      nullptr));
+}
+
+/// If a region with serial code captures a variable such as `int (*A)[N]`,
+/// clang gives it a new place for other threads to see, but not its value.
+void keepCapturedValues(const OMPExecutableDirective &Region) {
+  for (const CapturedStmt::Capture &Capture :
+       Region.getCapturedStmt(llvm::omp::OMPD_target)->captures())
+    if (Capture.capturesVariable() || Capture.capturesVariableByCopy())
+      if (VarDecl &Variable = *Capture.getCapturedVar();
+          Variable.getType()->isVariablyModifiedType() &&
+          !Variable.hasAttr<OMPAllocateDeclAttr>())
+        keepOnStack(Variable);
+}
+
 class VariableArrays final : public Mend {
 public:
   explicit VariableArrays(CompilerInstance &Compiler) : Mend(Compiler) {
@@ -112,6 +132,8 @@ public:
                               "length; reduce in a parallel region instead"});
     };
     OpenMPDirectiveKind Kind = D.getDirectiveKind();
+    if (isOpenMPTargetExecutionDirective(Kind))
+      keepCapturedValues(D);
     for (auto *Clause : D.getClausesOfKind<OMPReductionClause>()) {
       if (isOpenMPTaskingDirective(Kind) ||
           Clause->getModifier() == OMPC_REDUCTION_task)
@@ -130,7 +152,7 @@ public:
 
   /// clang allocates a team's copies before it knows their lengths, and
   /// crashes. It does so for the first declaration of each, which here is a
-  /// stand-in. The allocator keeps the real one on the stack.
+  /// stand-in.
   void visitVariable(VarDecl &Variable, const Place &At) override {
     if (!isForSPIRV() || !isVariableCopy(&Variable) ||
         !isOpenMPTeamsDirective(At.Directives.back()->getDirectiveKind()))
@@ -138,8 +160,7 @@ public:
     Variable.setPreviousDecl(
         SyntaxBuilder(Context, Variable.getLocation())
             .variable(Variable.getDeclContext(), "stand_in", Context.CharTy));
-    Variable.addAttr(OMPAllocateDeclAttr::CreateImplicit(
-        Context, OMPAllocateDeclAttr::OMPThreadMemAlloc, nullptr, nullptr));
+    keepOnStack(Variable);
   }
 
   void finish() override {
