@@ -16,7 +16,7 @@ char *MapItem::getOrigin() const {
   return is(OMP_MAP_PTR_AND_OBJ | OMP_MAP_ATTACH) ? readPointer(Base) : Base;
 }
 
-/// Whether a strided item lies inside a struct.
+/// Whether an item lies inside a struct.
 static bool isMember(const MapItem &Item) {
   return Item.is(OMP_MAP_MEMBER_OF) && !Item.is(OMP_MAP_PTR_AND_OBJ);
 }
@@ -186,6 +186,34 @@ static Error expandStrided(const Clauses &Given, Mapper Map, MapList &Items) {
   return Error::success();
 }
 
+/// An implicit item makes do with a mapping of any part of it, but that is
+/// meant for the mappings of earlier constructs. So where it overlaps other
+/// items, as two rows of a Fortran matrix do, this puts their span before all
+/// items.
+static void spanOverlaps(MapList &Items) {
+  SmallVector<const MapItem *, 16> Sorted;
+  for (const MapItem &Item : Items)
+    if (Item.isStorage() && Item.Size && !isMember(Item))
+      Sorted.push_back(&Item);
+  std::ranges::sort(Sorted, {}, &MapItem::Begin);
+  SmallVector<MapItem, 2> Spans;
+  for (ArrayRef Rest = Sorted; !Rest.empty();) {
+    const MapItem *First = Rest.consume_front();
+    Range Span = First->getRange();
+    bool HasImplicit = First->is(OMP_MAP_IMPLICIT);
+    while (!Rest.empty() && Rest.front()->Begin < Span.End) {
+      const MapItem *Next = Rest.consume_front();
+      Span.End = std::max(Span.End, Next->getRange().End);
+      HasImplicit |= Next->is(OMP_MAP_IMPLICIT);
+      First = std::min(First, Next);
+    }
+    if (HasImplicit && First->Size != Span.size())
+      Spans.push_back(
+          {Span.Begin, Span.Begin, Span.size(), OMP_MAP_IMPLICIT, First->Name});
+  }
+  Items.insert(Items.begin(), Spans.begin(), Spans.end());
+}
+
 [[gnu::always_inline]] Error expandClauses(const Clauses &Given,
                                            MapList &Items) {
   IteratedItems Iterated(Items);
@@ -229,13 +257,18 @@ static Error expandStrided(const Clauses &Given, Mapper Map, MapList &Items) {
   if (HasGraph)
     addOptionalStructs(Items);
 
+  bool HasImplicit = false;
   for (MapItem &Item : Items) {
     if (int64_t(Item.Size) < 0)
       return makeError(Item.describe() + " has a negative length");
     if (!Item.Begin && Item.Size && Item.isStorage() &&
         Item.is(OMP_MAP_TO | OMP_MAP_FROM))
       return makeError(Item.describe() + " is behind a null pointer");
+    if (Item.Size && Item.isStorage() && Item.is(OMP_MAP_IMPLICIT))
+      HasImplicit = true;
   }
+  if (HasImplicit)
+    spanOverlaps(Items);
   return Error::success();
 }
 
