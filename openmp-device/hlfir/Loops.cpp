@@ -116,7 +116,42 @@ bool isSmall(Module &M, const Operation &Nest) {
   return isUInt<31>(Most);
 }
 
+/// Whether \p Teams has a single `distribute`, which each team runs once.
+bool distributesOnce(Operation &Teams) {
+  SmallVector<Operation *> Owners;
+  Teams.walk([&](Operation &Op) {
+    if (Op.Name == "omp.distribute")
+      Owners.push_back(Op.Parent->Owner);
+  });
+  if (Owners.size() != 1 || Teams.Regions.front().size() != 1)
+    return false;
+  Operation *Owner = Owners.front();
+  return (Owner->Name == "omp.parallel" ? Owner->Parent->Owner : Owner) ==
+         &Teams;
+}
+
 } // namespace
+
+/// If a single `distribute` uses the variables of a reduction across teams,
+/// flang reduces them at the end of each `distribute` that runs. Teams do not
+/// wait for each other, so those reductions get mixed up. A use outside the
+/// loops makes flang reduce once, at the end of `teams`.
+Error reduceTeamsOnce(Module &M) {
+  if (!M.isForDevice())
+    return Error::success();
+  for (Operation *Teams : M.findAll("omp.teams")) {
+    if (!Teams->has("reduction_syms") || distributesOnce(*Teams))
+      continue;
+    Value Variable = Teams->getBody().Arguments.back();
+    Variable.Type = StringRef(Variable.Type).rsplit(" loc(").first.str();
+    constexpr StringLiteral Address = "!fir.llvm_ptr<i8>";
+    Builder B(M, Teams->getBody().Operations.front());
+    std::string Unused = B.value("fir.alloca {0}", Address);
+    B.line("fir.store {0} to {1} : !fir.ref<{2}>", B.convert(Variable, Address),
+           Unused, Address);
+  }
+  return Error::success();
+}
 
 Error stateLoopClauses(Module &M) {
   for (Operation *Nest : findSharedLoops(M))
