@@ -377,7 +377,9 @@ void reverseDivisions(PHINode &Counter) {
   for (Value *Rest = &Counter;;) {
     Instruction *Remainder = findDivision(Rest, Instruction::URem);
     Instruction *Quotient = findDivision(Rest, Instruction::UDiv);
-    if (!Remainder || !Quotient)
+    // With unsigned types, the program may have such divisions of its own.
+    if (!Remainder || Remainder->getNextNode() != Quotient ||
+        Remainder->getOperand(1) != Quotient->getOperand(1))
       break;
     Divisions.emplace_back(Remainder, Quotient);
     Rest = Quotient;

@@ -70,17 +70,13 @@ bool isScalar(const Argument &Parameter) {
          });
 }
 
-/// Whether \p Address is a variable that holds the descriptor of an array.
-bool isDescriptor(const Value *Address) {
-  auto *Variable = dyn_cast<AllocaInst>(Address);
-  auto *Layout =
-      Variable ? dyn_cast<StructType>(Variable->getAllocatedType()) : nullptr;
-  if (!Layout || !Layout->isLiteral())
-    return false;
-  // A derived type has a name. These are the first members of CFI_cdesc_t.
-  IRBuilder<> B(Layout->getContext());
-  Type *Start[] = {B.getPtrTy(), B.getInt64Ty(), B.getInt32Ty(), B.getInt8Ty()};
-  return Layout->elements().take_front(std::size(Start)) == ArrayRef(Start);
+/// Whether flang's tag for alias analysis says that \p Access is to the
+/// descriptor of an array.
+bool accessesDescriptor(const Instruction &Access) {
+  MDNode *Tag = Access.getMetadata(LLVMContext::MD_tbaa);
+  auto *Name = dyn_cast_if_present<MDString>(
+      Tag ? cast<MDNode>(Tag->getOperand(1))->getOperand(0).get() : nullptr);
+  return Name && Name->getString() == "descriptor member";
 }
 
 } // namespace
@@ -115,7 +111,7 @@ void passScalarsAsIntegers(Module &M) {
 /// A GPU would then read it byte by byte.
 void alignDescriptors(Module &M) {
   for (MemCpyInst *Copy : collect<MemCpyInst>(M))
-    if (isDescriptor(Copy->getDest()) || isDescriptor(Copy->getSource())) {
+    if (accessesDescriptor(*Copy)) {
       Copy->setDestAlignment(Align::Of<uint64_t>());
       Copy->setSourceAlignment(Align::Of<uint64_t>());
     }
