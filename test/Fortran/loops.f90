@@ -74,6 +74,13 @@ program loops
   end do
   if (total /= 5 + n * (n + 1) / 2 .or. largest /= n) error stop 4
 
+  ! The host runs this one.
+  !$omp target teams distribute parallel do reduction(+: total) if(largest < n)
+  do i = 1, n
+    total = total - a(i)
+  end do
+  if (total /= 5) error stop 8
+
   !$omp target teams distribute private(total)
   do j = 1, 9
     total = j

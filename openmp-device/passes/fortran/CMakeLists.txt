@@ -2,6 +2,7 @@
 offload_add_layer(OffloadFortranPasses
   SOURCES
     FortranPasses.cpp
+    HostTeams.cpp
     Loops.cpp
     Names.cpp
     Outlined.cpp

@@ -14,6 +14,9 @@ llvm::Error nameFortranKernels(llvm::Module &M, llvm::StringRef Hash);
 void locateConstructs(llvm::Module &M);
 void orderMapNames(llvm::Module &M);
 
+// HostTeams.cpp
+void forkTeamsLoops(llvm::Module &M);
+
 // Retarget.cpp
 void retargetFortran(llvm::Module &M);
 void passScalarsAsIntegers(llvm::Module &M);
