@@ -92,7 +92,7 @@ function(offload_enable_openmp target)
   target_link_options(${target} ${scope} ${flags} LINKER:-rpath,${prefix}/lib)
   set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS
     ${prefix}/libexec/level-zero/spirv-link ${prefix}/lib/libomptarget-spirv.bc
-    ${prefix}/lib/libc-spirv.bc)
+    ${prefix}/lib/libc-spirv.bc ${prefix}/lib/libfortran-spirv.bc)
   if(TARGET LevelZeroOffloadOpenMP)
     add_dependencies(${target} LevelZeroOffloadOpenMP)
   endif()

@@ -29,7 +29,7 @@ set(built ${PROJECT_BINARY_DIR})
 install(PROGRAMS ${built}/bin/offload-c++ ${built}/bin/offload-get-intel-driver
   DESTINATION bin)
 install(FILES ${built}/lib/libomptarget-spirv.bc ${built}/lib/libc-spirv.bc
-  DESTINATION lib)
+  ${built}/lib/libfortran-spirv.bc DESTINATION lib)
 install(FILES ${built}/share/level-zero.cfg DESTINATION share)
 
 set(source ${PROJECT_SOURCE_DIR})

@@ -3,6 +3,7 @@
 
 #include "HostABI.h"
 
+#include "FortranABI.h"
 #include "LibraryABI.h"
 #include "Report.h"
 
@@ -20,7 +21,9 @@ static OffloadEntry::KindTy classifyEntry(const offloading::EntryTy &Entry) {
   if (Entry.Flags & Flags::OMPTargetGlobalRegisterRequires)
     return OffloadEntry::Requirements;
   if (Entry.Flags & Flags::OMPTargetGlobalVarEntryIndirectVTable)
-    return OffloadEntry::VTable;
+    return StringRef(Entry.SymbolName) == ompabi::fortran::HostFunctionsName
+               ? OffloadEntry::FortranFunctions
+               : OffloadEntry::VTable;
   if (Entry.Flags & Flags::OMPTargetGlobalVarEntryIndirect)
     return OffloadEntry::IndirectFunction;
   if (Entry.Size == 0)

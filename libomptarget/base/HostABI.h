@@ -46,6 +46,8 @@ struct OffloadEntry {
     VTable,
     /// No symbol: `Name` is the identity of a library's exported device code.
     Identity,
+    /// A FortranRuntime.
+    FortranFunctions,
     /// No symbol: `Data` has the flags of the `requires` directives.
     Requirements
   };

@@ -3,6 +3,7 @@
 
 #include "Report.h"
 
+#include "FortranRuntime.h"
 #include "offload/OffloadExtensions.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -33,10 +34,17 @@ void inform(int Device, const Twine &Text) {
 void fatal(const Twine &Text) {
   std::fflush(stdout);
   printLine("fatal error: " + Text);
+  // This comes last, because the runtime aborts if a PRINT has led here.
+  if (const FortranRuntime *Fortran = FortranRuntime::Current)
+    Fortran->flush(FortranRuntime::StandardOutput);
+  endProcess(EXIT_FAILURE);
+}
+
+void endProcess(int Status) {
   olxFinishTrace();
   // fflush(nullptr) would wait for any thread that is blocked reading a file.
   fcloseall();
-  std::_Exit(EXIT_FAILURE);
+  std::_Exit(Status);
 }
 
 } // namespace omptarget

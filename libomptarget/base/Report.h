@@ -35,8 +35,9 @@ std::string formatAddress(const void *Address);
 // These print one line on stderr.
 void printError(const Twine &Text);
 void warn(const Twine &Text);
-/// Ends the process with status 1. Exit handlers do not run, as they may use
-/// the device that failed.
+/// Exit handlers do not run, as they may use a device that has failed.
+[[noreturn]] void endProcess(int Status);
+/// Prints the line, and calls endProcess with status 1.
 [[noreturn]] void fatal(const Twine &Text);
 
 /// Ends the process if \p Err is a failure.

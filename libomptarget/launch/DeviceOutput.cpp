@@ -4,6 +4,7 @@
 #include "DeviceOutput.h"
 
 #include "Conversion.h"
+#include "FortranStatements.h"
 #include "Settings.h"
 #include "Stream.h"
 
@@ -161,6 +162,8 @@ void DeviceOutput::printRecords() {
     Place += 2;
     for (uint64_t &Word : Words)
       Word = WordAt(Place++);
+    if (runFortranStatement(Words))
+      continue;
     RecordPrinter({reinterpret_cast<const char *>(Words.data()),
                    Words.size() * sizeof(uint64_t)})
         .print();

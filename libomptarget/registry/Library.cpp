@@ -74,6 +74,9 @@ Library::Library(const BinaryDescriptor &Registered) : Key(&Registered) {
     case OffloadEntry::Identity:
       Identity = Entry.Name;
       return;
+    case OffloadEntry::FortranFunctions:
+      Fortran = reinterpret_cast<FortranRuntime *>(Entry.Address);
+      return;
     case OffloadEntry::Requirements:
       Requirements |= Entry.Data;
     }

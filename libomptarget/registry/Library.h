@@ -4,6 +4,7 @@
 #ifndef OFFLOAD_LIBOMPTARGET_REGISTRY_LIBRARY_H
 #define OFFLOAD_LIBOMPTARGET_REGISTRY_LIBRARY_H
 
+#include "FortranRuntime.h"
 #include "OffloadDevice.h"
 #include "Range.h"
 
@@ -58,6 +59,8 @@ struct Library {
   /// An image has a variable of each of these names, which points to the
   /// device's own function or virtual table.
   std::vector<Symbol> IndirectFunctions, VTables;
+  /// Null unless the library has Fortran with device code.
+  const FortranRuntime *Fortran = nullptr;
   uint64_t Requirements = 0;
   std::atomic<bool> Closed = false;
 };

@@ -48,6 +48,13 @@ void Runtime::add(const BinaryDescriptor &Registered) {
   ompt::expectDevices();
 }
 
+static void chooseFortranRuntime(ArrayRef<std::shared_ptr<Library>> Libraries) {
+  const auto *Oldest =
+      find_if(Libraries, [](const auto &Next) { return Next->Fortran; });
+  FortranRuntime::Current =
+      Oldest == Libraries.end() ? nullptr : (*Oldest)->Fortran;
+}
+
 void Runtime::admitPending() {
   if (HasLostLock)
     return;
@@ -64,6 +71,8 @@ void Runtime::admitPending() {
   for (const BinaryDescriptor *Registered : Pending) {
     auto New = std::make_shared<Library>(*Registered);
     Libraries.push_back(New);
+    if (New->Fortran)
+      chooseFortranRuntime(Libraries);
     for (int I = 0; I < NumDevices; ++I)
       Devices[I]->schedule(New);
     for (OffloadDevice *Target : Targets)
@@ -84,6 +93,8 @@ void Runtime::remove(const BinaryDescriptor &Registered) {
       !takeLast(Pending, [&](const auto *Next) { return Next == &Registered; }))
     return;
   HasRemovedLibrary = true;
+  if (Removed && Removed->Fortran)
+    chooseFortranRuntime(Libraries);
   bool WasLast = Libraries.empty() && Pending.empty();
   Lock.unlock();
 

@@ -1,14 +1,20 @@
 # The mends that offload-fc makes in flang's own intermediate form.
 offload_add_layer(OffloadHLFIR
   SOURCES
+    Directives.cpp
     Extents.cpp
     HLFIR.cpp
+    Isolation.cpp
     Loops.cpp
     MapNames.cpp
+    Mappers.cpp
     Maps.cpp
     Mends.cpp
+    Procedures.cpp
+    Reductions.cpp
     Scalars.cpp
     Sections.cpp
+    SerialCode.cpp
     Strides.cpp
   PUBLIC deps::LLVMShared
   PRIVATE OffloadDeviceABI)

@@ -22,12 +22,12 @@ size_t findOutside(StringRef Text, StringRef Wanted) {
   int Depth = 0;
   for (size_t At = 0; At < Text.size(); ++At) {
     char C = Text[At];
-    if (Text.substr(At).starts_with("->")) {
+    if (C == '-' && Text.substr(At).starts_with("->")) {
       ++At;
     } else if (!Depth && Wanted.contains(C)) {
       return At;
     } else if (C == '"') {
-      while (++At < Text.size() && Text[At] != '"')
+      for (++At; At < Text.size() && Text[At] != '"'; ++At)
         At += Text[At] == '\\';
     } else {
       Depth += (C == '(' || C == '<' || C == '[' || C == '{') -
@@ -83,6 +83,19 @@ StringRef unwrap(StringRef Type, StringRef Wrapper) {
   return Type.consume_front(Wrapper) && Type.consume_front("<")
              ? Type.take_front(findOutside(Type, ">"))
              : "";
+}
+
+SmallVector<StringRef> consumeExtents(StringRef &Type) {
+  SmallVector<StringRef> Extents;
+  for (StringRef Wrapper : {"!fir.ref", "!fir.box", "!fir.class", "!fir.heap",
+                            "!fir.ptr", "!fir.array"})
+    if (StringRef Inner = unwrap(Type, Wrapper); !Inner.empty())
+      Type = Inner;
+  while (isDigit(Type.front()) || Type.front() == '?') {
+    Extents.push_back(Type.split('x').first);
+    Type = Type.split('x').second;
+  }
+  return Extents;
 }
 
 std::string unquote(StringRef String) {

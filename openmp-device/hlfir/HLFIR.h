@@ -125,6 +125,9 @@ public:
   bool declare(StringRef Symbol, const llvm::Twine &Line);
   std::string makeName();
 
+  /// For the device's module, the host's HLFIR of the same source.
+  StringRef HostText;
+
 private:
   friend class Parser;
 
@@ -179,6 +182,10 @@ llvm::SmallVector<StringRef> splitList(StringRef List);
 
 /// The `T` of the type `<Wrapper><T>`, or an empty text for any other type.
 StringRef unwrap(StringRef Type, StringRef Wrapper);
+
+/// Splits the extents, such as `10` or `?`, from the start of an array's type,
+/// and leaves the type of an element.
+llvm::SmallVector<StringRef> consumeExtents(StringRef &Type);
 
 /// The text of a string in quotes.
 std::string unquote(StringRef String);

@@ -13,12 +13,23 @@ namespace offload::hlfir {
 namespace {
 
 /// Groups of the operands of `omp.target`. Its block has an argument for each
-/// operand of these three, in this order, and then for the private variables.
-enum TargetGroup { DeviceAddresses = 4, HostValues = 5, MapEntries = 9 };
+/// operand of these, in this order.
+enum TargetGroup {
+  DeviceAddresses = 4,
+  HostValues = 5,
+  MapEntries = 9,
+  Privates
+};
 
 size_t getFirstMapArgument(Operation &Target) {
   return Target.getGroup(DeviceAddresses).size() +
          Target.getGroup(HostValues).size();
+}
+
+/// For each private variable of \p Target, the index of its map, or -1.
+SmallVector<StringRef> getPrivateMaps(const Operation &Target) {
+  StringRef List = Target.get("private_maps").split(':').second;
+  return splitList(List.rtrim('>'));
 }
 
 } // namespace
@@ -83,25 +94,83 @@ std::vector<Map> findMaps(Module &M) {
   return Found;
 }
 
-std::string passToRegion(Module &M, Operation &Target, const Value &Scalar) {
-  Builder B(M, Target);
-  std::string Pointer = "!fir.ref<" + Scalar.Type + ">";
-  std::string Copy = B.allocate(Scalar.Type), Argument = M.makeName();
-  B.line("fir.store {0} to {1} : {2}", Scalar.Name, Copy, Pointer);
+std::vector<std::pair<Map, size_t>> findFirstPrivates(Module &M,
+                                                      Operation &Target) {
+  std::vector<std::pair<Map, size_t>> Found;
+  SmallVector<StringRef> Recipes =
+      splitList(Target.get("private_syms").trim("[]"));
+  for (auto [Index, Text] : enumerate(getPrivateMaps(Target))) {
+    size_t Entry = 0;
+    if (Text.getAsInteger(10, Entry) ||
+        !M.findSymbol(Recipes[Index].drop_front())
+             ->get("data_sharing_type")
+             .contains("firstprivate"))
+      continue;
+    Found.push_back(
+        {{*M.getDefinition(Target.getGroup(MapEntries)[Entry].Name), Target,
+          M.getDefinition(Target.getGroup(Privates)[Index].Name)},
+         Index});
+  }
+  return Found;
+}
+
+void dropPrivateCopy(Module &M, const Map &Item, size_t Index) {
+  Operation &Target = Item.Construct;
+  std::vector<Value> Variables = Target.getGroup(Privates).vec();
+  std::vector<Value> &Arguments = Target.getBody().Arguments;
+  auto Copy = Arguments.end() - ptrdiff_t(Variables.size() - Index);
+  std::string Original = Item.getArgument()->Name;
+  // A variable of an assumed length is mapped as a pair of address and length.
+  if (Variables[Index].Type != Item.getVariable().Type)
+    Original =
+        Builder(M, Target.getBody().Operations.front())
+            .value("fir.load {0} : {1}", Original, Item.getVariable().Type);
+  Target.replaceUses(Copy->Name, Original);
+  Arguments.erase(Copy);
+
+  auto Without = [&](auto List) {
+    List.erase(List.begin() + ptrdiff_t(Index));
+    return List;
+  };
+  std::string Maps = join(Without(getPrivateMaps(Target)), ", ");
+  std::string Recipes =
+      join(Without(splitList(Target.get("private_syms").trim("[]"))), ", ");
+  Target.setGroup(Privates, Without(Variables));
+  Target.set("private_maps", "array<i64: " + Maps + ">");
+  Target.set("private_syms", "[" + Recipes + "]");
+  if (Maps.empty()) {
+    Target.erase("private_maps");
+    Target.erase("private_syms");
+  }
+}
+
+std::string mapToRegion(Module &M, Operation &Target, const Value &Address,
+                        StringRef Flags, StringRef Capture) {
+  std::string Argument = M.makeName();
   std::vector<Value> Entries = Target.getGroup(MapEntries).vec();
   Block &Body = Target.getBody();
   Body.Label = "^bb0";
   Body.Arguments.insert(
       Body.Arguments.begin() +
           ptrdiff_t(getFirstMapArgument(Target) + Entries.size()),
-      {Argument, Pointer + " " + Target.Location});
-  Entries.push_back({B.value("omp.map.info var_ptr({0} : {1}, {2}) "
-                             "map_clauses(implicit) capture(ByCopy) -> {1}",
-                             Copy, Pointer, Scalar.Type),
-                     Pointer});
+      {Argument, Address.Type + " " + Target.Location});
+  Entries.push_back({Builder(M, Target).value(
+                         "omp.map.info var_ptr({0} : {1}, {2}) "
+                         "map_clauses({3}) capture({4}) -> {1}",
+                         Address.Name, Address.Type,
+                         unwrap(Address.Type, "!fir.ref"), Flags, Capture),
+                     Address.Type});
   Target.setGroup(MapEntries, std::move(Entries));
-  return Builder(M, Body.Operations.front())
-      .value("fir.load {0} : {1}", Argument, Pointer);
+  return Argument;
+}
+
+std::string passToRegion(Module &M, Operation &Target, const Value &Scalar) {
+  Builder B(M, Target);
+  Value Copy{B.allocate(Scalar.Type), "!fir.ref<" + Scalar.Type + ">"};
+  B.line("fir.store {0} to {1} : {2}", Scalar.Name, Copy.Name, Copy.Type);
+  return Builder(M, Target.getBody().Operations.front())
+      .value("fir.load {0} : {1}",
+             mapToRegion(M, Target, Copy, "implicit", "ByCopy"), Copy.Type);
 }
 
 } // namespace offload::hlfir

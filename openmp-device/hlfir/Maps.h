@@ -42,6 +42,20 @@ struct Map {
 
 std::vector<Map> findMaps(Module &M);
 
+/// The maps from which \p Target initializes its firstprivate variables, with
+/// the index of each variable among the private ones.
+std::vector<std::pair<Map, size_t>> findFirstPrivates(Module &M,
+                                                      Operation &Target);
+
+/// Has the region of \p Item work on the mapped variable, in the place of its
+/// private variable \p Index.
+void dropPrivateCopy(Module &M, const Map &Item, size_t Index);
+
+/// Adds a map of the variable at \p Address to the target region \p Target.
+/// Returns the name of the variable's address in the region.
+std::string mapToRegion(Module &M, Operation &Target, const Value &Address,
+                        StringRef Flags, StringRef Capture);
+
 /// Passes a scalar of the host's code to the target region \p Target. Returns
 /// the name of its value in the region.
 std::string passToRegion(Module &M, Operation &Target, const Value &Scalar);

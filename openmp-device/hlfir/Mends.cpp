@@ -9,17 +9,19 @@ using namespace llvm;
 
 namespace offload::hlfir {
 
-Expected<std::string> mend(StringRef Text, ArrayRef<std::string> Skipped) {
+Expected<std::string> mend(StringRef Text, ArrayRef<std::string> Skipped,
+                           StringRef HostText) {
   constexpr std::pair<Error (*)(Module &), StringLiteral> Mends[] = {
 #define MEND(Function, Name) {Function, Name},
 #include "Mends.def"
   };
   for (const std::string &Name : Skipped)
-    if (!is_contained(make_second_range(Mends), Name))
+    if (Name != "constants" && !is_contained(make_second_range(Mends), Name))
       return createStringError("no mend is named '" + Name + "'");
   Expected<std::unique_ptr<Module>> M = Module::parse(Text);
   if (!M)
     return M.takeError();
+  (*M)->HostText = HostText;
   for (auto [Run, Name] : Mends)
     if (!is_contained(Skipped, Name))
       if (Error Err = Run(**M))

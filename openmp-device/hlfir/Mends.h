@@ -10,8 +10,14 @@ namespace offload::hlfir {
 
 /// Runs the mends, but for those named in \p Skipped, on the HLFIR of either
 /// side. An error refuses the source file, and says what to write instead.
+/// The device's side needs \p HostText, which is the host's HLFIR.
 llvm::Expected<std::string> mend(StringRef Text,
-                                 llvm::ArrayRef<std::string> Skipped);
+                                 llvm::ArrayRef<std::string> Skipped,
+                                 StringRef HostText = "");
+
+/// Mends HLFIR that flang has rejected because a target region uses a constant
+/// from outside. \p Text is from before flang's passes for OpenMP.
+llvm::Expected<std::string> isolateRegions(StringRef Text);
 
 constexpr llvm::StringLiteral StrideAdvice =
     "flang cannot map or update a section with a stride; name the section "

@@ -1,10 +1,13 @@
 //===- Scalars.cpp - Mends the implicit maps of scalars -------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "Directives.h"
 #include "Maps.h"
 #include "Mends.h"
 
+#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 
 using namespace llvm;
@@ -14,6 +17,10 @@ namespace {
 
 bool isCharacter(const Map &Item) {
   return Item.getVariable().Type.starts_with("!fir.ref<!fir.char<");
+}
+
+bool hasAssumedLength(const Map &Item) {
+  return Item.getVariable().Type.starts_with("!fir.ref<!fir.boxchar<");
 }
 
 /// Whether the item is a number that does not fit in a kernel's parameter.
@@ -48,18 +55,60 @@ bool mayWrite(Operation &Target, StringRef Argument) {
   return Writes;
 }
 
+std::string getName(const Operation &Declaration) {
+  // In a mangled name, only the letters that start the parts are capitals.
+  std::string Mangled = unquote(Declaration.get("uniq_name"));
+  return Mangled.substr(Mangled.find_last_of("EC") + 1);
+}
+
+/// Whether \p Directive may ask for \p Declaration to be firstprivate.
+bool isListedAsFirstPrivate(StringRef Directive, const Operation &Declaration) {
+  if (!Directive.starts_with("target") || Directive.contains("(firstprivate"))
+    return true;
+  for (StringRef Clause : drop_begin(split(Directive, "firstprivate(")))
+    if (StringRef List = Clause.split(')').first;
+        List.contains('/') ||
+        is_contained(split(List, ','), getName(Declaration)))
+      return true;
+  return false;
+}
+
+/// Maps `tofrom` the variables that flang has made firstprivate by default, if
+/// they are \p Wanted. In HLFIR they look like those of a clause.
+void mapInsteadOfCopying(Module &M, function_ref<bool(const Map &)> Wanted) {
+  DirectiveReader Source;
+  for (Operation *Target : M.findAll("omp.target")) {
+    // Dropping a variable changes the indices of those after it.
+    auto Privates = findFirstPrivates(M, *Target);
+    for (auto [Item, Index] : reverse(Privates)) {
+      if (!Item.Declaration || !Wanted(Item) ||
+          isListedAsFirstPrivate(Source.read(*Target), *Item.Declaration))
+        continue;
+      dropPrivateCopy(M, Item, Index);
+      Item.Info.set("name", "\"" + getName(*Item.Declaration) + "\"");
+      ArrayRef<Value> Text = Item.Info.getGroup(Map::Members);
+      Map{Text.empty() ? Item.Info : *M.getDefinition(Text.front().Name),
+          *Target, nullptr}
+          .setByReference("to|from");
+    }
+  }
+}
+
 } // namespace
 
 /// To OpenMP a `character` is no scalar, so its default is `tofrom`. flang
-/// passes a short one by value, and of an assumed length only the first letter.
+/// makes it firstprivate, and of an assumed length it passes only the first
+/// letter.
 Error mapCharacters(Module &M) {
+  mapInsteadOfCopying(M, [](const Map &Item) {
+    return isCharacter(Item) || hasAssumedLength(Item);
+  });
   for (const Map &Item : findMaps(M)) {
     if (!Item.getArgument())
       continue;
     // flang passes an assumed length with the address, and so maps the text a
     // second time.
-    if (Item.isPointee() && Item.has("implicit") &&
-        Item.getVariable().Type.starts_with("!fir.ref<!fir.boxchar<")) {
+    if (Item.isPointee() && Item.has("implicit") && hasAssumedLength(Item)) {
       Builder B(M, Item.Info);
       Item.setRange(B, B.index(0), B.index(-1));
     }
@@ -74,6 +123,24 @@ Error mapCharacters(Module &M) {
     } else if (Item.has("to")) {
       Item.setByReference("to|from|implicit");
     }
+  }
+  return Error::success();
+}
+
+/// Inside `target data`, flang makes a scalar firstprivate even if a clause
+/// maps it, so that the region's result is lost.
+Error keepScalarsMapped(Module &M) {
+  DenseMap<std::pair<Operation *, Operation *>, Operation *> Mapped;
+  for (const Map &Item : findMaps(M))
+    if (Item.Declaration && Item.Info.has("name") && Item.getArgument() &&
+        !Item.isPointee() && !Item.isByCopy())
+      Mapped[{&Item.Construct, Item.Declaration}] = &Item.Info;
+  for (Operation *Target : M.findAll("omp.target")) {
+    auto Privates = findFirstPrivates(M, *Target);
+    for (auto [Item, Index] : reverse(Privates))
+      if (Operation *Info = Mapped.lookup({Target, Item.Declaration});
+          Info && Info->Operands.front().Type == Item.getVariable().Type)
+        dropPrivateCopy(M, {*Info, *Target, Item.Declaration}, Index);
   }
   return Error::success();
 }
@@ -109,29 +176,48 @@ Error copyScalars(Module &M) {
   return Error::success();
 }
 
-/// flang maps a descriptor even for an absent argument of assumed shape, so in
-/// the region the argument seems present.
+/// The optional argument of assumed shape that \p Item maps, or null. The map's
+/// variable is a copy of its descriptor.
+static Operation *findOptionalArray(Module &M, const Map &Item) {
+  Operation *Dummy = nullptr;
+  for (auto At = Item.Info.Self;
+       !Dummy && At != At->Parent->Operations.begin();) {
+    --At;
+    if (At->Name == "fir.if")
+      At->walk([&](Operation &Store) {
+        if (Store.Name == "fir.store" &&
+            Store.Operands[1].Name == Item.getVariable().Name)
+          Dummy = M.getDefinition(Store.Operands[0].Name);
+      });
+  }
+  return Dummy && Dummy->get("fortran_attrs").contains("optional") ? Dummy
+                                                                   : nullptr;
+}
+
+/// A region gets an address even for an absent argument, which then seems to be
+/// present.
 Error passPresence(Module &M) {
+  // The runtime copies these already, and flang's copy would always be present.
+  for (Operation *Target : M.findAll("omp.target")) {
+    auto Privates = findFirstPrivates(M, *Target);
+    for (auto [Item, Index] : reverse(Privates))
+      if (Item.isOptional() && Item.has("priv"))
+        dropPrivateCopy(M, Item, Index);
+  }
   for (const Map &Item : findMaps(M)) {
     const Value *Argument = Item.getArgument();
-    if (!Argument || StringRef(Argument->Type).starts_with("!fir.ref<") ||
-        Item.isPointee())
+    if (!Argument || Item.isPointee())
       continue;
-    // The map's variable is a copy of the descriptor, which this stores.
+    std::string Address = Argument->Name;
+    std::string Type = StringRef(Argument->Type).rsplit(" loc(").first.str();
     Operation *Dummy = nullptr;
-    for (auto At = Item.Info.Self;
-         !Dummy && At != At->Parent->Operations.begin();)
-      if ((--At)->Name == "fir.if")
-        At->walk([&](Operation &Store) {
-          if (Store.Name == "fir.store" &&
-              Store.Operands[1].Name == Item.getVariable().Name)
-            Dummy = M.getDefinition(Store.Operands[0].Name);
-        });
-    if (!Dummy || !Dummy->get("fortran_attrs").contains("optional"))
+    if (!Type.starts_with("!fir.ref<"))
+      Dummy = findOptionalArray(M, Item);
+    else if (Item.isOptional() && Item.Info.getGroup(Map::Members).empty())
+      Dummy = Item.Declaration;
+    if (!Dummy)
       continue;
 
-    std::string Box = Argument->Name;
-    std::string Type = StringRef(Argument->Type).rsplit(" loc(").first.str();
     Operation &First = Item.Construct.getBody().Operations.front();
     std::string Present =
         passToRegion(M, Item.Construct,
@@ -141,8 +227,8 @@ Error passPresence(Module &M) {
                       "i1"});
     Builder B(M, First);
     Item.Construct.replaceUses(
-        Box, B.value("arith.select {0}, {1}, {2} : {3}", Present, Box,
-                     B.value("fir.absent {0}", Type), Type));
+        Address, B.value("arith.select {0}, {1}, {2} : {3}", Present, Address,
+                         B.value("fir.absent {0}", Type), Type));
   }
   return Error::success();
 }

@@ -48,21 +48,6 @@ struct Number {
   }
 };
 
-/// Splits the extents, such as `10` or `?`, from the start of an array's type,
-/// and leaves the type of an element.
-SmallVector<StringRef> consumeExtents(StringRef &Type) {
-  SmallVector<StringRef> Extents;
-  for (StringRef Wrapper : {"!fir.ref", "!fir.box", "!fir.class", "!fir.heap",
-                            "!fir.ptr", "!fir.array"})
-    if (StringRef Inner = unwrap(Type, Wrapper); !Inner.empty())
-      Type = Inner;
-  while (isDigit(Type.front()) || Type.front() == '?') {
-    Extents.push_back(Type.split('x').first);
-    Type = Type.split('x').second;
-  }
-  return Extents;
-}
-
 /// The elements of one map. Sizes and strides count units of its `var_type`.
 class Section {
 public:
@@ -250,6 +235,20 @@ void Section::refuseGaps(const Number &Runs) {
   B.line("}");
 }
 
+/// Whether flang's range may be wrong for the variable \p Item, which has no
+/// descriptor.
+bool needsRange(const Map &Item, StringRef Element, size_t Rank) {
+  if (Item.Info.getGroup(Map::Bounds).size() < Rank)
+    return false;
+  if (Element.starts_with("!fir.char<")) {
+    if (Item.Declaration)
+      return true;
+    if (Element.ends_with("?>"))
+      return false;
+  }
+  return Item.isOptional() || (Rank && Item.getName().ends_with(")"));
+}
+
 } // namespace
 
 Error measureSections(Module &M) {
@@ -259,20 +258,18 @@ Error measureSections(Module &M) {
     if (Item.isByCopy() || Item.has("return_param") ||
         !Item.Info.getGroup(Map::Members).empty())
       continue;
-    StringRef Type = Item.getVariable().Type, Element = Type;
+    StringRef Element = Item.getVariable().Type;
+    StringRef Box = unwrap(Element, "!fir.ref");
     SmallVector<StringRef> Extents = consumeExtents(Element);
-    StringRef Box = unwrap(Type, "!fir.ref");
     bool IsClass = Box.starts_with("!fir.class<");
     bool HasBox = IsClass || Box.starts_with("!fir.box<");
-    bool IsCharacter = Element.starts_with("!fir.char<");
-    if (Element.starts_with("*") || HasBox != Item.isPointee())
+    // A mapper divides the size by that of the declared type.
+    if (Element.starts_with("*") || HasBox != Item.isPointee() ||
+        (IsClass && Item.Info.has("mapper_id")))
       continue;
-    if (HasBox ? Extents.empty() && !IsClass && !IsCharacter
-               : Item.Info.getGroup(Map::Bounds).size() < Extents.size() ||
-                     (IsCharacter && Element.ends_with("?>") &&
-                      !Item.Declaration) ||
-                     !(Item.isOptional() || (IsCharacter && Item.Declaration) ||
-                       (!Extents.empty() && Item.getName().ends_with(")"))))
+    if (HasBox
+            ? Extents.empty() && !IsClass && !Element.starts_with("!fir.char<")
+            : !needsRange(Item, Element, Extents.size()))
       continue;
     Section Elements(M, Item);
     if (HasBox)

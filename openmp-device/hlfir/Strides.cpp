@@ -7,47 +7,16 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Directives.h"
 #include "Maps.h"
 #include "Mends.h"
 
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/MemoryBuffer.h"
 
 using namespace llvm;
 
 namespace offload::hlfir {
 namespace {
-
-/// Joins the lines of the directive at the start of \p Lines, in free or fixed
-/// form. The result has no blanks, comments or sentinels.
-std::string joinDirective(ArrayRef<StringRef> Lines) {
-  constexpr size_t SentinelSize = 5;
-  std::string Text;
-  bool Continues = true;
-  for (StringRef Line : Lines) {
-    StringRef Rest = Line.ltrim();
-    if (!Rest.substr(1).starts_with_insensitive("$omp")) {
-      if (!Text.empty() && !Rest.empty() &&
-          !StringRef("!#cC*").contains(Line[0]) && Rest[0] != '!')
-        break;
-      if (!Text.empty())
-        continue;
-    } else {
-      Rest = Rest.drop_front(SentinelSize);
-      // In fixed form, a mark in column 6 continues the line before.
-      bool IsMarked = !Rest.empty() && !isSpace(Rest[0]) && Rest[0] != '0';
-      if (!Continues && !IsMarked)
-        break;
-      Rest = Rest.drop_front(IsMarked && !Continues);
-    }
-    Rest = Rest.split('!').first.trim();
-    Continues = Rest.ends_with("&");
-    copy_if(Rest, std::back_inserter(Text),
-            [](char C) { return !isSpace(C) && C != '&'; });
-  }
-  return Text;
-}
 
 /// Whether a subscript in \p Directive has a stride other than 1.
 bool hasStride(StringRef Directive) {
@@ -74,24 +43,11 @@ bool hasStride(StringRef Directive) {
 } // namespace
 
 Error refuseStrides(Module &M) {
-  StringMap<std::unique_ptr<MemoryBuffer>> Files;
-  StringMap<SmallVector<StringRef, 0>> Lines;
-  for (const Map &Item : findMaps(M)) {
-    if (!StringRef(Item.getName()).contains(':'))
-      continue;
-    Place Where = Item.Construct.getPlace();
-    auto [File, IsNew] = Files.try_emplace(Where.File);
-    // A `#line` directive may name a file that does not exist.
-    if (IsNew)
-      if (auto Read = MemoryBuffer::getFile(Where.File))
-        (File->second = std::move(*Read))
-            ->getBuffer()
-            .split(Lines[Where.File], '\n');
-    ArrayRef<StringRef> All = Lines[Where.File];
-    if (Where.Line - 1 < All.size() &&
-        hasStride(joinDirective(All.drop_front(Where.Line - 1))))
+  DirectiveReader Source;
+  for (const Map &Item : findMaps(M))
+    if (Item.getName().find(':') != std::string::npos &&
+        hasStride(Source.read(Item.Construct)))
       return Item.Construct.refuse(StrideAdvice);
-  }
   return Error::success();
 }
 

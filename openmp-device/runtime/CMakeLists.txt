@@ -33,4 +33,11 @@ set(names Bessel Clock Complex Ctype CxxSupport Exceptions Format Math Output Pa
 list(TRANSFORM names PREPEND library/)
 add_device_bitcode(${library} ${names})
 
-add_custom_target(OffloadDeviceRuntime ALL DEPENDS ${runtime} ${library})
+set(fortran ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libfortran-spirv.bc)
+set(names Allocation ArrayReductions Assignment Characters DerivedTypes
+  Descriptor Numeric Statements Transformations)
+list(TRANSFORM names PREPEND fortran/)
+add_device_bitcode(${fortran} ${names})
+
+add_custom_target(OffloadDeviceRuntime ALL
+  DEPENDS ${runtime} ${library} ${fortran})

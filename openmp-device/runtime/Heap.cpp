@@ -343,6 +343,11 @@ void *heap::allocate(const char *Purpose, size_t Size, size_t Alignment) {
     push(Class, Place, Place);
 }
 
+bool heap::mayHold(const void *Memory) {
+  uint64_t Offset = uint64_t(Memory) - uint64_t(units() + FirstPlace + 1);
+  return Offset < __omp_rtl_heap.Size && Offset % sizeof(Unit) == 0;
+}
+
 size_t heap::usableSize(void *Memory) {
   Unit *End = blockOf(Memory) + unitsOf(unitBefore(Memory).Class);
   return (End - static_cast<Unit *>(Memory)) * sizeof(Unit);

@@ -22,6 +22,9 @@ void *allocate(const char *Purpose, size_t Size,
 /// Frees an allocation. Does nothing if `Memory` is null.
 void release(void *Memory);
 
+/// Whether `Memory` is aligned like an allocation, and is an address in the
+/// heap.
+bool mayHold(const void *Memory);
 /// Returns the size of an allocation, which may exceed the requested size.
 size_t usableSize(void *Memory);
 /// Returns a word that the allocation's owner may use. It starts as 0.

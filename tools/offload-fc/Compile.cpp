@@ -64,8 +64,9 @@ private:
   Expected<Outcome> runFlang(const Words &Command);
   Error report(Outcome Result);
   Error runStep(const Words &Command);
+  Expected<Outcome> runFrontEnd(const Words &Command, StringRef Output);
   Error runDeviceFrontEnd(StringRef Output);
-  Error lower(Side For, StringRef HLFIR);
+  Error lower(Side For);
   Expected<std::unique_ptr<Module>> runPasses(Side For, uint64_t Hash);
 
   std::string getBitcodePath(Side For) const {
@@ -77,6 +78,8 @@ private:
   const SourceJob &Job;
   /// A copy of the standard input, if that is the source.
   std::optional<std::string> Input;
+  /// The HLFIR of each side, as flang has written it.
+  std::string HostText, DeviceText;
   /// The lines that earlier steps have printed.
   StringSet<> Printed;
   LLVMContext Context;
@@ -96,6 +99,8 @@ Error Compilation::report(Outcome Result) {
     if (!Line.empty() && !Printed.contains(Line))
       Result.Messages += (Line + "\n").str();
   Printed.insert_range(split(Messages, '\n'));
+  if (StringRef(Result.Messages).contains("stride cannot be specified"))
+    Result.Messages += ("note: " + hlfir::StrideAdvice + "\n").str();
   // After some errors, flang goes on and writes wrong code.
   if (!Result.Status &&
       Regex("^(\033\\[[0-9;]*m)*error: ", Regex::Newline).match(Messages))
@@ -108,11 +113,30 @@ Error Compilation::runStep(const Words &Command) {
   return Result ? report(*Result) : Result.takeError();
 }
 
+/// If flang rejects its own HLFIR for a constant in a region, this gets the
+/// HLFIR from an earlier stage, mends it, and does the remaining stages itself.
+Expected<Outcome> Compilation::runFrontEnd(const Words &Command,
+                                           StringRef Output) {
+  Expected<Outcome> Result = runFlang(Command);
+  if (!Result || !usesValueFromOutside(*Result) ||
+      is_contained(Asked.SkippedMends, "constants"))
+    return Result;
+  Expected<Outcome> Dump = runFlang(getEarlyDump(Command));
+  if (!Dump)
+    return Dump;
+  std::string Path = Run.getPath("isolated.mlir"), Mended;
+  if (Error Err = hlfir::isolateRegions(findEarlyDump(*Dump)).moveInto(Mended))
+    return Err;
+  if (Error Err = writeFile(Path, Mended))
+    return Err;
+  return Run.capture(getOpenMPPasses(Command, Path, Output));
+}
+
 Error Compilation::runDeviceFrontEnd(StringRef Output) {
   Outcome Result;
   for (const Words &Command : Job.getDeviceFrontEnds(getBitcodePath(Side::Host),
                                                      Run.getFolder(), Output)) {
-    if (Error Err = runFlang(Command).moveInto(Result))
+    if (Error Err = runFrontEnd(Command, Output).moveInto(Result))
       return Err;
     if (!Result.Status)
       break;
@@ -120,9 +144,11 @@ Error Compilation::runDeviceFrontEnd(StringRef Output) {
   return report(Result);
 }
 
-Error Compilation::lower(Side For, StringRef HLFIR) {
+Error Compilation::lower(Side For) {
   std::string Path = Run.getPath("mended.mlir"), Mended;
-  if (Error Err = hlfir::mend(HLFIR, Asked.SkippedMends).moveInto(Mended))
+  if (Error Err = hlfir::mend(For == Side::Host ? HostText : DeviceText,
+                              Asked.SkippedMends, HostText)
+                      .moveInto(Mended))
     return Err;
   if (Error Err = writeFile(Path, Mended))
     return Err;
@@ -160,14 +186,15 @@ Error Compilation::run() {
       return Err;
   }
 
-  std::string Path = Run.getPath("source.mlir"), HostText, DeviceText;
-  if (Error Err = runStep(Job.getHostFrontEnd(Path)))
+  std::string Path = Run.getPath("source.mlir");
+  Expected<Outcome> Result = runFrontEnd(Job.getHostFrontEnd(Path), Path);
+  if (Error Err = Result ? report(*Result) : Result.takeError())
     return Err;
   if (Error Err = readFile(Path).moveInto(HostText))
     return Err;
   if (!needsDevice(HostText))
     return runStep(Job.getCommand());
-  if (Error Err = lower(Side::Host, HostText))
+  if (Error Err = lower(Side::Host))
     return Err;
 
   if (Error Err = runDeviceFrontEnd(Path))
@@ -175,7 +202,7 @@ Error Compilation::run() {
   if (Error Err = readFile(Path).moveInto(DeviceText))
     return Err;
   setDeviceTarget(DeviceText);
-  if (Error Err = lower(Side::Device, DeviceText))
+  if (Error Err = lower(Side::Device))
     return Err;
 
   uint64_t Hash = xxh3_64bits(HostText);

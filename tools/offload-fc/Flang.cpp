@@ -164,6 +164,42 @@ Words findRuntimeLibraries(const Words &Command) {
   return Libraries;
 }
 
+bool usesValueFromOutside(const Outcome &FrontEnd) {
+  return FrontEnd.Status && StringRef(FrontEnd.Messages)
+                                .contains("value defined outside the region");
+}
+
+// Of the passes that can come first, only this one works on the whole module.
+Words getEarlyDump(Words FrontEnd) {
+  FrontEnd.insert(std::prev(FrontEnd.end()),
+                  {"-fdo-concurrent-to-openmp=host", "-mmlir",
+                   "--mlir-print-ir-before-all"});
+  return FrontEnd;
+}
+
+StringRef findEarlyDump(const Outcome &Dump) {
+  StringRef Text = Dump.Messages;
+  Text = Text.substr(Text.find("\"builtin.module\""));
+  return Text.take_front(Text.find('\n', Text.find("\n})") + 1));
+}
+
+Words getOpenMPPasses(const Words &FrontEnd, StringRef Input,
+                      StringRef Output) {
+  Words Result = {(sys::path::parent_path(FrontEnd[0]) + "/fir-opt").str()};
+  opt::InputArgList Flags = parseFlags(ArrayRef(FrontEnd).slice(2), FC1Option);
+  if (StringRef To =
+          Flags.getLastArgValue(OPT_fdo_concurrent_to_openmp_EQ, "none");
+      To != "none")
+    Result.push_back(("--omp-do-concurrent-conversion=map-to=" + To).str());
+  addWords(Result,
+           {"--omp-maps-for-privatized-symbols", "--omp-automap-to-target-data",
+            "--omp-map-info-finalization", "--omp-mark-declare-target",
+            "--omp-generic-loop-conversion", "--omp-function-filtering",
+            "--mlir-print-op-generic", "--mlir-print-debuginfo",
+            "--mlir-print-local-scope", "-o", Output, Input});
+  return Result;
+}
+
 bool needsDevice(StringRef HLFIR) {
   return HLFIR.contains("\"omp.target") ||
          HLFIR.contains("omp.declare_target") ||

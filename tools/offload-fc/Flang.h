@@ -40,6 +40,16 @@ llvm::Expected<std::vector<Words>> askDriver(Session &Run, Words Command,
 /// The arguments of the linker's \p Command that give it Fortran's runtime.
 Words findRuntimeLibraries(const Words &Command);
 
+/// Whether a front end has failed because a region uses a value from outside.
+bool usesValueFromOutside(const Outcome &FrontEnd);
+/// Has \p FrontEnd print its HLFIR before its passes for OpenMP.
+Words getEarlyDump(Words FrontEnd);
+/// The HLFIR in the messages of that command.
+llvm::StringRef findEarlyDump(const Outcome &Dump);
+/// Runs those passes of \p FrontEnd on the HLFIR in the file \p Input.
+Words getOpenMPPasses(const Words &FrontEnd, llvm::StringRef Input,
+                      llvm::StringRef Output);
+
 /// Whether \p HLFIR has something for a device. A string in the program can
 /// cause a false yes.
 bool needsDevice(llvm::StringRef HLFIR);

@@ -38,6 +38,10 @@ constexpr llvm::StringLiteral TeamMemoryName = "__omp_rt_team_memory";
 /// it orders no accesses.
 constexpr llvm::StringLiteral OptionalMetadata = "omp.optional";
 
+/// Named metadata of Fortran code that may ask for the dynamic type of an
+/// object that the host has made.
+constexpr llvm::StringLiteral FortranTypesMetadata = "offload.fortran_types";
+
 inline bool isHook(const llvm::Function &F) {
   return F.getName().starts_with("__omp_rt_");
 }

@@ -22,6 +22,18 @@ void retargetFortran(llvm::Module &M);
 void passScalarsAsIntegers(llvm::Module &M);
 void alignDescriptors(llvm::Module &M);
 
+// RuntimeCalls.cpp
+void markFortranPlaces(llvm::Module &M);
+void prepareRuntimeCalls(llvm::Module &M);
+void translateFortranTypes(llvm::Module &M);
+void addFortranEntries(llvm::Module &M);
+
+// Reductions.cpp
+void mendArrayReductions(llvm::Module &M);
+
+// Complex.cpp
+void passComplexAsC(llvm::Module &M);
+
 // Loops.cpp
 void lowerCallbackLoops(llvm::Module &M);
 void reorderNests(llvm::Module &M);

@@ -4,6 +4,7 @@ offload_add_layer(OffloadProgramPasses
     Constructors.cpp
     Exports.cpp
     Flatten.cpp
+    Fortran.cpp
     Library.cpp
     Linking.cpp
     OffloadEntries.cpp

@@ -167,17 +167,25 @@ Error linkRuntime(Module &M, StringRef Path) {
   return linkInto(M, std::move(*Runtime), "the device runtime");
 }
 
-/// Defines the undefined symbols that the device's library has. Only their code
-/// is read from the file.
-Error linkLibrary(Module &M) {
-  std::string Name = findInstalled("libc-spirv.bc");
-  ErrorOr<std::unique_ptr<MemoryBuffer>> File = MemoryBuffer::getFile(Name);
+Expected<std::unique_ptr<Module>> openInstalled(LLVMContext &Context,
+                                                StringRef Name) {
+  std::string Path = findInstalled(Name);
+  ErrorOr<std::unique_ptr<MemoryBuffer>> File = MemoryBuffer::getFile(Path);
   if (!File)
-    return createFileError(Name, File.getError());
+    return createFileError(Path, File.getError());
   Expected<std::unique_ptr<Module>> Library =
-      getOwningLazyBitcodeModule(std::move(*File), M.getContext());
+      getOwningLazyBitcodeModule(std::move(*File), Context);
   if (!Library)
-    return createFileError(Name, Library.takeError());
+    return createFileError(Path, Library.takeError());
+  return Library;
+}
+
+/// Defines the undefined symbols that the device's library has.
+Error linkLibrary(Module &M) {
+  Expected<std::unique_ptr<Module>> Library =
+      openInstalled(M.getContext(), "libc-spirv.bc");
+  if (!Library)
+    return Library.takeError();
   // Some of libstdc++'s functions that throw are inline, and would end the
   // kernel without saying why. The library's replace them.
   for (Function &F : **Library)

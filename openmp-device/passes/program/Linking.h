@@ -25,6 +25,11 @@ readBitcode(llvm::LLVMContext &Context, llvm::MemoryBufferRef File);
 llvm::Expected<std::unique_ptr<llvm::Module>>
 readSymbols(llvm::LLVMContext &Context, llvm::MemoryBufferRef File);
 
+/// Opens the bitcode \p Name in the installation's folder of libraries. Only
+/// the code that gets linked is read from the file.
+llvm::Expected<std::unique_ptr<llvm::Module>>
+openInstalled(llvm::LLVMContext &Context, llvm::StringRef Name);
+
 /// Links \p Part into \p Program. An error refers to \p Part as \p Name.
 llvm::Error linkInto(llvm::Module &Program, std::unique_ptr<llvm::Module> Part,
                      const llvm::Twine &Name, unsigned Flags = 0);

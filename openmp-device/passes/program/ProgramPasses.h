@@ -43,6 +43,10 @@ void bindStreams(llvm::Module &M);
 void simplifyPrintf(llvm::Module &M);
 void promoteFloatArguments(llvm::Module &M);
 
+// Fortran.cpp
+llvm::Error linkFortranRuntime(llvm::Module &M);
+llvm::Error checkFortran(const llvm::Module &M);
+
 // Library.cpp
 void defineLibrary(llvm::Module &M);
 

@@ -54,6 +54,11 @@ public:
       putByte(Number >> Shift);
     return Number;
   }
+  /// No word may be begun.
+  INLINE void putWord(uint64_t Whole) {
+    Word = Whole;
+    endWord();
+  }
   /// Writes at most `Limit` characters, or all if it is negative, and a null.
   INLINE void putText(const char *Text, int32_t Limit) {
     for (uint32_t I = 0; I < uint32_t(Limit) && Text[I]; ++I)
@@ -98,23 +103,14 @@ INLINE void putRecord(RecordWriter &Out, uint64_t Stream, const char *Format,
   }
 }
 
-} // namespace
-
-extern "C" {
-
-//===-- Printing without counting -----------------------------------------===//
-//
-// These functions return 0, or -1 if there is no room. The pass
-// omp-simplify-printf calls them where the program ignores the result.
-
-[[gnu::noinline]] int __omp_vfprintf(File *Stream, const char *Format,
-                                     va_list List) {
+/// Adds the record that `Write` writes. Returns 0, or -1 if there is no room.
+template <typename Function> INLINE int addRecord(Function Write) {
   auto &Counters =
       *reinterpret_cast<OutputCounters *>(__omp_rtl_output.Counters);
   // The first iteration only measures the record, and the second writes it.
   for (uint64_t Place = 0, Words = 0;;) {
     RecordWriter Out(Place + 2, Place + Words);
-    putRecord(Out, reinterpret_cast<uint64_t>(Stream), Format, getWords(List));
+    Write(Out);
     uint64_t End = Out.endWord();
     if (Words) {
       wordAt(Place + 1) = Words;
@@ -132,6 +128,30 @@ extern "C" {
     }
     Place = OnDevice::add(Counters.Next, Words);
   }
+}
+
+} // namespace
+
+extern "C" {
+
+//===-- Printing without counting -----------------------------------------===//
+//
+// These functions return 0, or -1 if there is no room. The pass
+// omp-simplify-printf calls them where the program ignores the result.
+
+[[gnu::noinline]] int __omp_vfprintf(File *Stream, const char *Format,
+                                     va_list List) {
+  return addRecord([&](RecordWriter &Out) {
+    putRecord(Out, reinterpret_cast<uint64_t>(Stream), Format, getWords(List));
+  });
+}
+
+/// Fortran's runtime makes its own records.
+[[gnu::noinline]] int __omp_put_record(const uint64_t *Words, uint64_t Count) {
+  return addRecord([&](RecordWriter &Out) {
+    for (uint64_t I = 0; I < Count; ++I)
+      Out.putWord(Words[I]);
+  });
 }
 
 int __omp_vprintf(const char *Format, va_list List) {
