@@ -1,6 +1,7 @@
 ! Reductions of every type, and of arrays of every kind.
+! Intel's compiler would take too long over these kernels, so they run on the CPU.
 ! REQUIRES: flang
-! RUN: offload-fc -fopenmp %s -o %t && %{run} --check=CHECK %t
+! RUN: offload-fc -fopenmp %s -o %t && offload-run --strict --driver cpu -- %t | FileCheck %s
 ! RUN: offload-fc -fopenmp -foffload-skip-mend=array-reductions %s -o %t.without
 ! RUN: sh -c "! %t.without"
 program main
