@@ -28,8 +28,8 @@ add_device_bitcode(${runtime} Allocators Cancel Cxx DynamicLocals Errors Grid He
   Locks Loops Queries Reductions Tasks Teams)
 
 set(library ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libc-spirv.bc)
-set(names Bessel Clock Complex Ctype CxxSupport Exceptions Format Math Output Parse
-  Sort Stdlib String)
+set(names Bessel Clock Complex Ctype CxxSupport Exceptions Format List Math Output
+  Parse Sort Stdlib String Tree)
 list(TRANSFORM names PREPEND library/)
 add_device_bitcode(${library} ${names})
 

@@ -295,7 +295,14 @@ uint32_t findBlock(uint32_t Class) {
 
 Unit &unitBefore(void *Memory) { return static_cast<Unit *>(Memory)[-1]; }
 
+/// Ends the kernel if `Memory` is outside the heap, as when a region grows a
+/// string of the host's under unified shared memory.
 Unit *blockOf(void *Memory) {
+  if (reinterpret_cast<uint64_t>(Memory) - __omp_rtl_heap.Base -
+          ompabi::HeapHeaderSize >=
+      __omp_rtl_heap.Size)
+    fail("device code frees or resizes memory that is not from its heap; what "
+         "the host has allocated, only the host can free");
   Unit &Before = unitBefore(Memory);
   return &Before - (Before.Padded ? Before.Link : 0);
 }
@@ -337,8 +344,8 @@ void *heap::allocate(const char *Purpose, size_t Size, size_t Alignment) {
 [[gnu::noinline]] void heap::release(void *Memory) {
   if (!Memory)
     return;
-  uint32_t Class = unitBefore(Memory).Class;
   uint32_t Place = blockOf(Memory) - units();
+  uint32_t Class = unitBefore(Memory).Class;
   if (!uncut(Place, unitsOf(Class)))
     push(Class, Place, Place);
 }
@@ -349,7 +356,8 @@ bool heap::mayHold(const void *Memory) {
 }
 
 size_t heap::usableSize(void *Memory) {
-  Unit *End = blockOf(Memory) + unitsOf(unitBefore(Memory).Class);
+  Unit *Block = blockOf(Memory);
+  Unit *End = Block + unitsOf(unitBefore(Memory).Class);
   return (End - static_cast<Unit *>(Memory)) * sizeof(Unit);
 }
 

@@ -16,6 +16,9 @@
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 
+#include <cerrno>
+#include <cstring>
+
 using namespace llvm;
 
 namespace offload::link {
@@ -80,6 +83,21 @@ void markAccesses(Module &M) {
       for (Instruction &I : instructions(F))
         if (I.isAtomic() || I.isVolatile())
           I.setMetadata(RuntimeMark, Mark);
+}
+
+/// Gives the device's strerror the host's texts, if the program calls it.
+void defineErrorTexts(Module &M) {
+  GlobalVariable *Table = M.getNamedGlobal("__omp_error_texts");
+  if (!Table)
+    return;
+  std::string Texts;
+  // EHWPOISON is the last of Linux's errors.
+  for (int Number = 0; Number <= EHWPOISON; ++Number)
+    Texts.append(std::strerror(Number)).push_back('\0');
+  Table->replaceInitializer(
+      ConstantDataArray::getString(M.getContext(), Texts));
+  Table->setLinkage(GlobalValue::InternalLinkage);
+  Table->addAttribute(RuntimeMark);
 }
 
 } // namespace
@@ -195,11 +213,17 @@ Error linkLibrary(Module &M) {
       Own->deleteBody();
       Own->setComdat(nullptr);
     }
+  // LLVM's linker goes by names alone. It would bind a variable that the device
+  // lacks, such as the program's `y1` or `index`, to the function of that name.
+  for (Function &F : **Library)
+    if (!F.isDeclaration() && M.getNamedGlobal(F.getName()))
+      F.setLinkage(GlobalValue::InternalLinkage);
   markRuntime(**Library);
   if (Error Err = linkInto(M, std::move(*Library), "the device's library",
                            Linker::LinkOnlyNeeded))
     return Err;
   markAccesses(M);
+  defineErrorTexts(M);
   return Error::success();
 }
 

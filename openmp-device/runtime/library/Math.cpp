@@ -4,6 +4,9 @@
 // The pass omp-define-library supplies those that SPIR-V has. No function of
 // mathematics sets errno or signgam.
 //
+// glibc's obsolete `gamma` is left out. It means lgamma, and would silently
+// stand in for a program's own gamma function that lacks `declare target`.
+//
 //===----------------------------------------------------------------------===//
 
 #include "Real.h"
@@ -63,7 +66,6 @@ template <typename T> T smallerOf(T X, T Y) {
   T fminimum##F(T X, T Y) { return __builtin_elementwise_minimum(X, Y); }      \
   T fmaxmag##F(T X, T Y) { return largerOf(X, Y); }                            \
   T fminmag##F(T X, T Y) { return smallerOf(X, Y); }                           \
-  T gamma##F(T X) { return real::lgamma(X); }                                  \
   T lgamma##F##_r(T X, int *Sign) { return logGamma(X, Sign); }                \
   T nextdown##F(T X) { return real::nextafter(X, T(-__builtin_inff())); }      \
   T nextup##F(T X) { return real::nextafter(X, T(__builtin_inff())); }         \

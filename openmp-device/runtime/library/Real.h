@@ -1,5 +1,4 @@
-//===- Real.h - Real functions under one name for float and double *- C++
-//-*-===//
+//===- Real.h - One name for float and double functions ---------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #ifndef OFFLOAD_OPENMP_DEVICE_RUNTIME_LIBRARY_REAL_H

@@ -47,6 +47,11 @@ void *calloc(size_t Count, size_t Each) {
 }
 
 void *realloc(void *Old, size_t Size) {
+  // Programs rely on glibc's choice, which C leaves open.
+  if (Old && !Size) {
+    free(Old);
+    return nullptr;
+  }
   size_t Has = Old ? heap::usableSize(Old) : 0;
   if (Old && Size <= Has)
     return Old;

@@ -5,7 +5,6 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Errors.h"
 #include "Library.h"
 
 using namespace omprt;
@@ -271,27 +270,15 @@ int ffsll(long long Bits) { return __builtin_ffsll(Bits); }
 
 //===-- Errors ------------------------------------------------------------===//
 
-/// Knows the numbers that C defines, and those that this library sets.
+/// The texts of the errors from 0 on, each with a null, and then an empty one.
+/// The pass omp-link-library takes them from the host's C library.
+extern const char __omp_error_texts[];
+
 const char *strerror(int Number) {
-  constexpr int OutOfDomain = 33, BadSequence = 84;
-  switch (Number) {
-  case 0:
-    return "Success";
-  case NoMemory:
-    return "Cannot allocate memory";
-  case InvalidArgument:
-    return "Invalid argument";
-  case OutOfDomain:
-    return "Numerical argument out of domain";
-  case OutOfRange:
-    return "Numerical result out of range";
-  case BadSequence:
-    return "Invalid or incomplete multibyte or wide character";
-  default:
-    fail("strerror on the device has no text for the error %u; call it on the "
-         "host",
-         uint32_t(Number));
-  }
+  const char *Text = __omp_error_texts;
+  for (unsigned Left = Number; Left && *Text; --Left)
+    Text += strlen(Text) + 1;
+  return *Text ? Text : "Unknown error";
 }
 
 } // extern "C"

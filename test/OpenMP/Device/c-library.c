@@ -61,7 +61,14 @@ static void strings(struct Transcript *Log, int Zero) {
     SAME_TEXT(Token);
   for (char *Token = strtok(Text, "o"); Token; Token = strtok(NULL, ";"))
     SAME_TEXT(Token);
-  SAME_TEXT(strerror(ERANGE + Zero));
+  for (int Number = Zero; Number <= EHWPOISON; Number += 7)
+    SAME_TEXT(strerror(Number));
+  SAME(strncmp(strerror(Zero - 1), "Unknown error", 13));
+  // Without volatile, the optimiser drops the allocations.
+  char *volatile Block = strdup(Word);
+  Block = realloc(Block, Zero); // NOLINT(clang-analyzer-*): glibc frees it.
+  SAME(!Block);
+  free(Block);
 }
 
 static void characters(struct Transcript *Log) {

@@ -29,6 +29,9 @@
 // MALLOC-DAG: LIBOMPTARGET_HEAP_SIZE
 // MALLOC-DAG: malloc failed, then worked
 
+// RUN: %{run} --fails --check=FREE %t free
+// FREE: device code frees or resizes memory that is not from its heap
+
 // RUN: %{run} --fails --check=STACK LIBOMPTARGET_STACK_SIZE=16K %t stack
 // STACK: a thread needs 400000 bytes of stack for variables that other threads see, and has 16384; raise LIBOMPTARGET_STACK_SIZE
 // RUN: %{run} %t stack
@@ -99,6 +102,10 @@ int main(int Count, char **Arguments) {
       free(Large);
       free(Small);
     }
+  } else if (Case == "free") {
+    auto *Bytes = static_cast<char *>(calloc(Count, 1));
+#pragma omp target map(Bytes[0 : Count])
+    free(Bytes);
   } else if (Case == "stack") {
 #pragma omp target map(Result)
     {

@@ -11,6 +11,14 @@ target triple = "spirv64-intel"
 ; CHECK-DAG: attributes [[MARKED]] = {{.*}} "omp.runtime"
 declare ptr @strdup(ptr)
 
+; The texts of errors are the host's.
+; CHECK-DAG: @__omp_error_texts = internal {{.*}} c"Success\00Operation not permitted\00
+declare ptr @strerror(i32)
+
+; A variable does not become the library's function of the same name.
+; CHECK-DAG: @index = external addrspace(1) global i32
+@index = external addrspace(1) global i32
+
 define i32 @abs(i32 %x) {
   ret i32 8
 }
