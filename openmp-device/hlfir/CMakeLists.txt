@@ -1,6 +1,7 @@
 # The mends that offload-fc makes in flang's own intermediate form.
 offload_add_layer(OffloadHLFIR
   SOURCES
+    CommonBlocks.cpp
     Directives.cpp
     Extents.cpp
     HLFIR.cpp

@@ -39,5 +39,12 @@ program main
   !$omp end target
   ! CHECK: 111.5 137.5 4
   print *, y, seen
+
+  ! Each member of the block has its own storage on the device.
+  !$omp target map(offset, offsets)
+  offset = offset + offsets(2)
+  !$omp end target
+  ! CHECK: 120.
+  print *, offset
 end program
 #endif
