@@ -395,11 +395,13 @@ void hoistTeamsReductions(Module &M) {
 
 /// The link step never removes a barrier that it takes for the program's own.
 void dropLastBarriers(Module &M) {
-  for (Fork Parallel : findForks(M))
-    for (CallInst *Barrier :
-         reverse(callsIn(Parallel.getRegion(), "__kmpc_barrier")))
+  for (Fork Parallel : findForks(M)) {
+    SmallVector<CallInst *> Barriers =
+        callsIn(Parallel.getRegion(), "__kmpc_barrier");
+    for (CallInst *Barrier : reverse(Barriers))
       if (Barrier->use_empty() && isNeedless(*Barrier))
         Barrier->eraseFromParent();
+  }
 }
 
 } // namespace offload::link
