@@ -17,6 +17,10 @@ namespace ompabi {
 /// because LLVM's optimiser passes that kind of metadata on to replacements.
 constexpr char PlaceMark[] = "offload-place";
 
+/// Before a thread-local variable's symbol, this names the undefined variable
+/// that marks its uses.
+constexpr char ThreadVariablePrefix[] = "__thread_local.";
+
 } // namespace ompabi
 
 #endif

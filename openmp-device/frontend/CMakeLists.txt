@@ -9,6 +9,7 @@ add_library(OffloadFrontEnd MODULE
   ConditionalValues.cpp
   Constants.cpp
   CopiedReferences.cpp
+  DeducedArrays.cpp
   DeferredCopies.cpp
   Dependencies.cpp
   DeviceCode.cpp
@@ -41,9 +42,11 @@ add_library(OffloadFrontEnd MODULE
   RegionAllocators.cpp
   RestrictPointers.cpp
   Sections.cpp
+  Selectors.cpp
   StandardInput.cpp
   StaticVariables.cpp
   Structors.cpp
+  ThreadVariables.cpp
   TypeInfos.cpp
   TypeNames.cpp
   UpdateSyntax.cpp

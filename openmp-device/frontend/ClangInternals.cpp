@@ -46,6 +46,7 @@ EXPOSE(childrenSize, OMPChildren::size);
 EXPOSE(createChildren, OMPChildren::CreateEmpty);
 EXPOSE(preInitsSetter, OMPLoopDirective::setPreInits);
 EXPOSE(clausePreInit, OMPClauseWithPreInit::PreInit);
+EXPOSE(allSelectors, ASTContext::OMPTraitInfoVector);
 EXPOSE(consumers, MultiplexConsumer::Consumers);
 
 #undef EXPOSE
@@ -180,6 +181,10 @@ Stmt *&getBodySlot(OMPExecutableDirective &Directive) {
   while (auto *Region = dyn_cast<CapturedStmt>(*Slot))
     Slot = reinterpret_cast<Stmt **>(Region->capture_init_end());
   return *Slot;
+}
+
+ArrayRef<std::unique_ptr<OMPTraitInfo>> getAllSelectors(ASTContext &Context) {
+  return Context.*allSelectors();
 }
 
 void keepValueNames(CompilerInstance &Compiler) {

@@ -45,6 +45,9 @@ void setFinal(OMPLoopDirective &Directive, unsigned Depth, Expr *Final);
 /// reads this pointer for directives that it does not outline, such as
 /// `ordered`.
 Stmt *&getBodySlot(OMPExecutableDirective &Directive);
+/// Every context selector that clang has parsed, also of the variants that it
+/// has dropped.
+ArrayRef<std::unique_ptr<OMPTraitInfo>> getAllSelectors(ASTContext &Context);
 
 /// Makes clang name the values that it generates from now on, as its builds
 /// with assertions do. A mend's constructor runs too early to call this.

@@ -62,6 +62,9 @@ public:
   virtual void visitTypeid(Stmt *& /*Slot*/) {}
   /// Sees a class or an enumeration as soon as the parser has completed it.
   virtual void visitCompletedTag(TagDecl &) {}
+  /// Sees a local variable when the parser, or the instantiation of a template,
+  /// has met its first use and captured it for that.
+  virtual void visitFirstUse(VarDecl &) {}
   /// Sees each declaration that `declare target` marks, which may still be
   /// incomplete.
   virtual void visitDeclareTarget(const Decl &, SourceLocation /*Directive*/) {}

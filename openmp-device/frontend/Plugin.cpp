@@ -177,6 +177,13 @@ private:
       One->visitDeclareTarget(*D, Mark->getLocation());
   }
 
+  void DeclarationMarkedUsed(const Decl *D) override {
+    if (auto *Variable = dyn_cast<VarDecl>(D);
+        Variable && Variable->isLocalVarDecl())
+      for (std::unique_ptr<Mend> &One : Mends)
+        One->visitFirstUse(const_cast<VarDecl &>(*Variable));
+  }
+
   void CompletedTagDefinition(const TagDecl *Type) override {
     for (std::unique_ptr<Mend> &One : Mends)
       One->visitCompletedTag(const_cast<TagDecl &>(*Type));

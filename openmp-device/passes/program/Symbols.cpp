@@ -6,6 +6,7 @@
 #include "OffloadEntries.h"
 #include "ProgramPasses.h"
 #include "SPIRVForms.h"
+#include "SourcePlaces.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -38,6 +39,13 @@ Error refuseUndefined(const GlobalObject &Symbol, const Origin &Referrer) {
         Referrer.introduce() +
         "the device has no dynamic_cast, and no typeid of a polymorphic "
         "object; ask a virtual function instead");
+  if (StringRef Name = Symbol.getName();
+      Name.consume_front(ompabi::ThreadVariablePrefix))
+    return createStringError(
+        Referrer.introduce() + describe(Name) +
+        " is thread-local or threadprivate, and the device has no such "
+        "storage; declare a local variable in the parallel region, and pass "
+        "it to the functions that need it");
   return createStringError("undefined device symbol " + describe(Symbol) +
                            ", used by " + describe(Referrer) +
                            "; define it under 'declare target' in an object or "
