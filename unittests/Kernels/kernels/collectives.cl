@@ -46,8 +46,7 @@ kernel void shuffle_in_loop(global int *O, int Times) {
 }
 
 // More values are live at each exchange than a CPU has registers.
-#define EACH(Statement)                                                        \
-  _Pragma("unroll") for (int K = 0; K < 36; ++K) Statement
+#define EACH(Statement) _Pragma("unroll") for (int K = 0; K < 36; ++K) Statement
 kernel void many_shuffles(global int *O, int Times) {
   int V[36], Kept[36];
   EACH(V[K] = O[36 * I + K]);
