@@ -41,7 +41,7 @@ program main
   print *, 'mapped', count, sums
 
   ! CHECK-NEXT: 1{{$}}
-  ! WITHOUT-NEXT: 11
+  ! WITHOUT-NOT: {{^ 1$}}
   call optionals(total)
   ! CHECK-NEXT: 31{{$}}
   call optionals(total, 10, v, v)

@@ -122,8 +122,12 @@ void applyRestrict(Module &M) {
     if (Forging.contains(Kernel) || (!IsRead && Synchronizing.contains(Kernel)))
       continue;
     Parameter->addAttr(Attribute::NoAlias);
-    if (IsRead)
+    if (IsRead) {
+      // An unused parameter may have one of these, which exclude `readonly`.
+      Parameter->removeAttr(Attribute::ReadNone);
+      Parameter->removeAttr(Attribute::WriteOnly);
       Parameter->addAttr(Attribute::ReadOnly);
+    }
   }
 }
 

@@ -47,3 +47,8 @@ define spir_kernel void @converted(ptr "omp-restrict" %from, i64 %address) {
   store i32 %value, ptr %pointer
   ret void
 }
+
+; CHECK: @unused(ptr noalias readonly "omp-restrict" %from)
+define spir_kernel void @unused(ptr readnone "omp-restrict" %from) {
+  ret void
+}
