@@ -2,10 +2,14 @@
 offload_add_layer(OffloadHLFIR
   SOURCES
     CommonBlocks.cpp
+    Components.cpp
+    DeviceVariables.cpp
     Directives.cpp
     Extents.cpp
+    FirstPrivates.cpp
     HLFIR.cpp
     Isolation.cpp
+    LoopVariables.cpp
     Loops.cpp
     MapNames.cpp
     Mappers.cpp

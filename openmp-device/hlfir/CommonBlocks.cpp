@@ -23,11 +23,7 @@ Error separateMembers(Module &M) {
         !Item.Info.getGroup(Map::Members).empty() ||
         Item.Declaration->getGroup(Storage).empty())
       continue;
-    Operation *Address =
-        M.getDefinition(Item.Declaration->getGroup(Storage).front().Name);
-    if (!Address || Address->Name != "fir.address_of")
-      continue;
-    Operation *Block = M.findSymbol(Address->get("symbol").drop_front());
+    Operation *Block = Item.getGlobal(M);
     if (!Block || StringRef(Block->Attributes).contains("omp.declare_target"))
       continue;
     Builder B(M, Item.Info);

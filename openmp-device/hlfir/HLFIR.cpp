@@ -85,6 +85,11 @@ StringRef unwrap(StringRef Type, StringRef Wrapper) {
              : "";
 }
 
+StringRef unwrapDescriptor(StringRef Type) {
+  return unwrap(Type,
+                Type.starts_with("!fir.class") ? "!fir.class" : "!fir.box");
+}
+
 SmallVector<StringRef> consumeExtents(StringRef &Type) {
   SmallVector<StringRef> Extents;
   for (StringRef Wrapper : {"!fir.ref", "!fir.box", "!fir.class", "!fir.heap",

@@ -102,6 +102,20 @@ struct Operation {
   void print(llvm::raw_ostream &Out) const;
 };
 
+/// The symbols of `declare target` variables and common blocks, each with its
+/// clause, which is `to` or `link`.
+using DeviceVariables = llvm::StringMap<std::string>;
+
+/// What the mends of both sides of a source file share. The host's run first.
+struct SourceFacts {
+  /// The host's HLFIR, as flang has written it.
+  std::string HostText;
+  /// What module files say, and flang does not know.
+  DeviceVariables Imported;
+  /// How many parameters the maps of components add to each kernel.
+  llvm::StringMap<unsigned> AddedParameters;
+};
+
 /// The HLFIR of one source file, for the host or for the device.
 class Module {
 public:
@@ -125,8 +139,7 @@ public:
   bool declare(StringRef Symbol, const llvm::Twine &Line);
   std::string makeName();
 
-  /// For the device's module, the host's HLFIR of the same source.
-  StringRef HostText;
+  SourceFacts *Shared = nullptr;
 
 private:
   friend class Parser;
@@ -182,6 +195,9 @@ llvm::SmallVector<StringRef> splitList(StringRef List);
 
 /// The `T` of the type `<Wrapper><T>`, or an empty text for any other type.
 StringRef unwrap(StringRef Type, StringRef Wrapper);
+
+/// The type of the data of a descriptor, or an empty text for any other type.
+StringRef unwrapDescriptor(StringRef Type);
 
 /// Splits the extents, such as `10` or `?`, from the start of an array's type,
 /// and leaves the type of an element.

@@ -12,15 +12,6 @@ using namespace llvm;
 namespace offload::hlfir {
 namespace {
 
-/// Groups of the operands of `omp.target`. Its block has an argument for each
-/// operand of these, in this order.
-enum TargetGroup {
-  DeviceAddresses = 4,
-  HostValues = 5,
-  MapEntries = 9,
-  Privates
-};
-
 size_t getFirstMapArgument(Operation &Target) {
   return Target.getGroup(DeviceAddresses).size() +
          Target.getGroup(HostValues).size();
@@ -32,10 +23,28 @@ SmallVector<StringRef> getPrivateMaps(const Operation &Target) {
   return splitList(List.rtrim('>'));
 }
 
+Map viewMap(Module &M, Operation &Info, Operation &Construct) {
+  Operation *Variable = M.getDefinition(Info.Operands.front().Name);
+  return {Info, Construct,
+          Variable && Variable->Name == "hlfir.declare" ? Variable : nullptr};
+}
+
 } // namespace
 
 bool Map::isOptional() const {
   return Declaration && Declaration->get("fortran_attrs").contains("optional");
+}
+
+Operation *Map::getGlobal(Module &M) const {
+  if (!Declaration)
+    return nullptr;
+  // The group of the operands of `hlfir.declare` that names shared storage.
+  ArrayRef<Value> Storage = Declaration->getGroup(4);
+  Operation *Address = M.getDefinition(
+      (Storage.empty() ? Declaration->Operands[0] : Storage[0]).Name);
+  return Address && Address->Name == "fir.address_of"
+             ? M.findSymbol(Address->get("symbol").drop_front())
+             : nullptr;
 }
 
 bool Map::has(StringRef Flag) const {
@@ -85,13 +94,26 @@ std::vector<Map> findMaps(Module &M) {
       if (!Info || Info->Name != "omp.map.info" ||
           !Seen.insert(Operand.Name).second)
         continue;
-      Operation *Variable = M.getDefinition(Info->Operands.front().Name);
-      Found.push_back(
-          {*Info, Op,
-           Variable && Variable->Name == "hlfir.declare" ? Variable : nullptr});
+      Found.push_back(viewMap(M, *Info, Op));
     }
   });
   return Found;
+}
+
+std::vector<Map> findVariableMaps(Module &M, Operation &Target) {
+  std::vector<Map> Found;
+  StringSet<> Members;
+  for (const Value &Entry : Target.getGroup(MapEntries))
+    if (Operation *Info = M.getDefinition(Entry.Name)) {
+      Found.push_back(viewMap(M, *Info, Target));
+      for (const Value &Member : Info->getGroup(Map::Members))
+        Members.insert(Member.Name);
+    }
+  std::vector<Map> Variables;
+  copy_if(Found, std::back_inserter(Variables), [&](const Map &Item) {
+    return !Members.contains(Item.Info.getResult());
+  });
+  return Variables;
 }
 
 std::vector<std::pair<Map, size_t>> findFirstPrivates(Module &M,
@@ -145,7 +167,7 @@ void dropPrivateCopy(Module &M, const Map &Item, size_t Index) {
 }
 
 std::string mapToRegion(Module &M, Operation &Target, const Value &Address,
-                        StringRef Flags, StringRef Capture) {
+                        StringRef Flags, StringRef Capture, StringRef Clauses) {
   std::string Argument = M.makeName();
   std::vector<Value> Entries = Target.getGroup(MapEntries).vec();
   Block &Body = Target.getBody();
@@ -154,12 +176,13 @@ std::string mapToRegion(Module &M, Operation &Target, const Value &Address,
       Body.Arguments.begin() +
           ptrdiff_t(getFirstMapArgument(Target) + Entries.size()),
       {Argument, Address.Type + " " + Target.Location});
-  Entries.push_back({Builder(M, Target).value(
-                         "omp.map.info var_ptr({0} : {1}, {2}) "
-                         "map_clauses({3}) capture({4}) -> {1}",
-                         Address.Name, Address.Type,
-                         unwrap(Address.Type, "!fir.ref"), Flags, Capture),
-                     Address.Type});
+  Entries.push_back(
+      {Builder(M, Target).value("omp.map.info var_ptr({0} : {1}, {2}) "
+                                "map_clauses({3}) capture({4}){5} -> {1}",
+                                Address.Name, Address.Type,
+                                unwrap(Address.Type, "!fir.ref"), Flags,
+                                Capture, Clauses),
+       Address.Type});
   Target.setGroup(MapEntries, std::move(Entries));
   return Argument;
 }

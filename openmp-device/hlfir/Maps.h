@@ -8,6 +8,15 @@
 
 namespace offload::hlfir {
 
+/// Groups of the operands of `omp.target`. Its block has an argument for each
+/// operand of these, in this order.
+enum TargetGroup {
+  DeviceAddresses = 4,
+  HostValues = 5,
+  MapEntries = 9,
+  Privates
+};
+
 /// A view of an operation `omp.map.info`, which is one item of a construct. A
 /// variable with a descriptor has a map for that, and one for its *pointee*.
 struct Map {
@@ -26,6 +35,8 @@ struct Map {
   std::string getName() const { return unquote(Info.get("name")); }
   bool isPointee() const { return !Info.getGroup(PointerAddress).empty(); }
   bool isOptional() const;
+  /// The `fir.global` that is the variable or its common block, or null.
+  Operation *getGlobal(Module &M) const;
   bool isByCopy() const {
     return Info.get("map_capture_type").contains("ByCopy");
   }
@@ -42,6 +53,12 @@ struct Map {
 
 std::vector<Map> findMaps(Module &M);
 
+/// The maps of the target region \p Target that are no members of others.
+std::vector<Map> findVariableMaps(Module &M, Operation &Target);
+
+/// Whether the variable of \p Item is `declare target`, here or in a module.
+bool isDeviceVariable(Module &M, const Map &Item);
+
 /// The maps from which \p Target initializes its firstprivate variables, with
 /// the index of each variable among the private ones.
 std::vector<std::pair<Map, size_t>> findFirstPrivates(Module &M,
@@ -52,9 +69,11 @@ std::vector<std::pair<Map, size_t>> findFirstPrivates(Module &M,
 void dropPrivateCopy(Module &M, const Map &Item, size_t Index);
 
 /// Adds a map of the variable at \p Address to the target region \p Target.
-/// Returns the name of the variable's address in the region.
+/// Returns the name of the variable's address in the region. \p Clauses follow
+/// the capture, in the syntax of `omp.map.info`.
 std::string mapToRegion(Module &M, Operation &Target, const Value &Address,
-                        StringRef Flags, StringRef Capture);
+                        StringRef Flags, StringRef Capture,
+                        StringRef Clauses = "");
 
 /// Passes a scalar of the host's code to the target region \p Target. Returns
 /// the name of its value in the region.

@@ -10,7 +10,7 @@ using namespace llvm;
 namespace offload::hlfir {
 
 Expected<std::string> mend(StringRef Text, ArrayRef<std::string> Skipped,
-                           StringRef HostText) {
+                           SourceFacts &Shared) {
   constexpr std::pair<Error (*)(Module &), StringLiteral> Mends[] = {
 #define MEND(Function, Name) {Function, Name},
 #include "Mends.def"
@@ -21,7 +21,7 @@ Expected<std::string> mend(StringRef Text, ArrayRef<std::string> Skipped,
   Expected<std::unique_ptr<Module>> M = Module::parse(Text);
   if (!M)
     return M.takeError();
-  (*M)->HostText = HostText;
+  (*M)->Shared = &Shared;
   for (auto [Run, Name] : Mends)
     if (!is_contained(Skipped, Name))
       if (Error Err = Run(**M))

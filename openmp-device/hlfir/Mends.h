@@ -10,10 +10,11 @@ namespace offload::hlfir {
 
 /// Runs the mends, but for those named in \p Skipped, on the HLFIR of either
 /// side. An error refuses the source file, and says what to write instead.
-/// The device's side needs \p HostText, which is the host's HLFIR.
-llvm::Expected<std::string> mend(StringRef Text,
-                                 llvm::ArrayRef<std::string> Skipped,
-                                 StringRef HostText = "");
+llvm::Expected<std::string>
+mend(StringRef Text, llvm::ArrayRef<std::string> Skipped, SourceFacts &Shared);
+
+/// The variables that the source of the HLFIR \p Text puts on the device.
+llvm::Expected<DeviceVariables> findDeviceVariables(StringRef Text);
 
 /// Mends HLFIR that flang has rejected because a target region uses a constant
 /// from outside. \p Text is from before flang's passes for OpenMP.

@@ -18,7 +18,7 @@ namespace offload::hlfir {
 Error restoreBindings(Module &M) {
   if (!M.isForDevice() || M.findAll("fir.dispatch").empty())
     return Error::success();
-  Expected<std::unique_ptr<Module>> Host = Module::parse(M.HostText);
+  Expected<std::unique_ptr<Module>> Host = Module::parse(M.Shared->HostText);
   if (!Host)
     return Host.takeError();
   for (Operation *Type : M.findAll("fir.type_info")) {
@@ -30,6 +30,40 @@ Error restoreBindings(Module &M) {
     for (const Operation &Entry : Whole->getBody().Operations)
       if (Entry.Name == "fir.dt_entry")
         Builder(M, Entries.back()).copy(Entry);
+  }
+  return Error::success();
+}
+
+static std::vector<StringRef> findCallees(Operation &Recipe) {
+  std::vector<StringRef> Callees;
+  Recipe.walk([&](Operation &Op) {
+    if (Op.Name == "fir.call" && Op.has("callee"))
+      Callees.push_back(Op.get("callee").drop_front());
+  });
+  return Callees;
+}
+
+/// The recipe for a private variable loses its calls of the runtime, so that a
+/// derived type is neither initialized nor freed. It gets the host's code.
+Error restoreRecipes(Module &M) {
+  std::vector<Operation *> Recipes = M.findAll("omp.private");
+  std::erase_if(Recipes, [](Operation *Recipe) {
+    return !Recipe->get("type").contains("!fir.type<");
+  });
+  if (!M.isForDevice() || Recipes.empty())
+    return Error::success();
+  Expected<std::unique_ptr<Module>> Host = Module::parse(M.Shared->HostText);
+  if (!Host)
+    return Host.takeError();
+  for (Operation *Recipe : Recipes) {
+    Operation *Whole = (*Host)->findSymbol(unquote(Recipe->get("sym_name")));
+    if (!Whole || findCallees(*Whole).size() <= findCallees(*Recipe).size())
+      continue;
+    for (StringRef Callee : findCallees(*Whole))
+      M.declare(Callee, "func.func private @" + Callee +
+                            (*Host)->findSymbol(Callee)->get("function_type"));
+    Builder(M, *Recipe).copy(*Whole);
+    Recipe->Parent->Operations.erase(Recipe->Self);
   }
   return Error::success();
 }

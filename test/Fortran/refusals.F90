@@ -6,6 +6,9 @@
 ! RUN: offload-fc -fopenmp -DOPEN_STRIDE -foffload-skip-mend=strides -c %s -o %t
 ! RUN: not offload-fc -fopenmp -DSTRIDE -c %s -o %t 2>&1 | FileCheck %s --check-prefix=STRIDE
 ! RUN: not offload-fc -fopenmp -DADDRESS -c %s -o %t 2>&1 | FileCheck %s --check-prefix=ADDRESS
+! RUN: not offload-fc -fopenmp -DIMAGES -fcoarray %s -o %t 2>&1 | FileCheck %s --check-prefix=IMAGES
+! RUN: not offload-fc -fopenmp -DWIDE %s -o %t 2>&1 | FileCheck %s --check-prefix=WIDE
+! RUN: not offload-fc -fopenmp -DCLASSES -c %s -o %t 2>&1 | FileCheck %s --check-prefix=CLASSES
 module work
 contains
   subroutine load(x)
@@ -58,5 +61,36 @@ program main
   ! ADDRESS: refusals.F90:[[@LINE+1]]: device code takes a procedure as an argument
   call run(plain)
   !$omp end target
+#elif defined(IMAGES)
+  !$omp target
+  ! IMAGES-DAG: refusals.F90:[[@LINE+1]]: {{.*}} cannot use a coarray or an image control statement
+  a(1, 1) = this_image()
+  ! IMAGES-DAG: refusals.F90:[[@LINE+1]]: {{.*}} cannot use arithmetic on real(10); use real(8)
+  b(1, 1) = sqrt(real(b(1, 1), 10) + 1)
+  !$omp end target
+#elif defined(WIDE)
+  call divide(1.0_10)
+contains
+  subroutine divide(x)
+    real(10) :: x
+    !$omp target
+    ! WIDE: refusals.F90:[[@LINE+1]]: {{.*}} copy a 'real(10)', but not compute with it; use 'real(8)'
+    a(1, 1) = x / 3
+    !$omp end target
+  end subroutine
+#elif defined(CLASSES)
+  block
+  type :: patch
+    real, allocatable :: cells(:)
+  end type
+  type :: grid
+    class(patch), allocatable :: blocks(:)
+  end type
+  type(grid) :: g
+  ! CLASSES: refusals.F90:[[@LINE+1]]: {{.*}} polymorphic array in 'g'; declare the array with TYPE
+  !$omp target
+  g%blocks(1)%cells = 0
+  !$omp end target
+  end block
 #endif
 end program

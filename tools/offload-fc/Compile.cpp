@@ -13,6 +13,7 @@
 #include "LinkPasses.h"
 #include "Linking.h"
 #include "Mends.h"
+#include "ModuleFiles.h"
 #include "PassRunner.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -20,6 +21,7 @@
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/Object/OffloadBinary.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Regex.h"
 #include "llvm/Support/xxhash.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
@@ -65,6 +67,10 @@ private:
   Error report(Outcome Result);
   Error runStep(const Words &Command);
   Expected<Outcome> runFrontEnd(const Words &Command, StringRef Output);
+  Error runHostFrontEnd(StringRef Output);
+  bool isForHostOnly() const {
+    return Job.onlyChecksSyntax() || !needsDevice(Facts.HostText);
+  }
   Error runDeviceFrontEnd(StringRef Output);
   Error lower(Side For);
   Expected<std::unique_ptr<Module>> runPasses(Side For, uint64_t Hash);
@@ -78,8 +84,9 @@ private:
   const SourceJob &Job;
   /// A copy of the standard input, if that is the source.
   std::optional<std::string> Input;
-  /// The HLFIR of each side, as flang has written it.
-  std::string HostText, DeviceText;
+  hlfir::SourceFacts Facts;
+  /// The device's HLFIR, as flang has written it.
+  std::string DeviceText;
   /// The lines that earlier steps have printed.
   StringSet<> Printed;
   LLVMContext Context;
@@ -132,6 +139,33 @@ Expected<Outcome> Compilation::runFrontEnd(const Words &Command,
   return Run.capture(getOpenMPPasses(Command, Path, Output));
 }
 
+/// Gets the host's HLFIR and writes the module files. For a source that needs
+/// no more than that, this also runs the driver's own command.
+Error Compilation::runHostFrontEnd(StringRef Output) {
+  SmallString<128> Modules;
+  if (std::error_code Code =
+          sys::fs::createUniqueDirectory(Run.getPath("modules"), Modules))
+    return createFileError(Run.getFolder(), Code);
+  Expected<Outcome> Result =
+      runFrontEnd(Job.getHostFrontEnd(Modules, Output), Output);
+  // A valid source may have what flang cannot compile.
+  if (Result && Result->Status && Job.onlyChecksSyntax())
+    return runStep(Job.getCommand());
+  if (Error Err = Result ? report(*Result) : Result.takeError())
+    return Err;
+  if (Error Err = readFile(Output).moveInto(Facts.HostText))
+    return Err;
+  if (isForHostOnly())
+    if (Error Err = runStep(Job.getCommand()))
+      return Err;
+  Expected<hlfir::DeviceVariables> Own =
+      hlfir::findDeviceVariables(Facts.HostText);
+  if (!Own)
+    return Own.takeError();
+  Facts.Imported = readModuleFiles(Job, Modules);
+  return installModuleFiles(Job, Modules, *Own, Facts.Imported);
+}
+
 Error Compilation::runDeviceFrontEnd(StringRef Output) {
   Outcome Result;
   for (const Words &Command : Job.getDeviceFrontEnds(getBitcodePath(Side::Host),
@@ -146,8 +180,8 @@ Error Compilation::runDeviceFrontEnd(StringRef Output) {
 
 Error Compilation::lower(Side For) {
   std::string Path = Run.getPath("mended.mlir"), Mended;
-  if (Error Err = hlfir::mend(For == Side::Host ? HostText : DeviceText,
-                              Asked.SkippedMends, HostText)
+  if (Error Err = hlfir::mend(For == Side::Host ? Facts.HostText : DeviceText,
+                              Asked.SkippedMends, Facts)
                       .moveInto(Mended))
     return Err;
   if (Error Err = writeFile(Path, Mended))
@@ -187,13 +221,10 @@ Error Compilation::run() {
   }
 
   std::string Path = Run.getPath("source.mlir");
-  Expected<Outcome> Result = runFrontEnd(Job.getHostFrontEnd(Path), Path);
-  if (Error Err = Result ? report(*Result) : Result.takeError())
+  if (Error Err = runHostFrontEnd(Path))
     return Err;
-  if (Error Err = readFile(Path).moveInto(HostText))
-    return Err;
-  if (!needsDevice(HostText))
-    return runStep(Job.getCommand());
+  if (isForHostOnly())
+    return Error::success();
   if (Error Err = lower(Side::Host))
     return Err;
 
@@ -205,7 +236,7 @@ Error Compilation::run() {
   if (Error Err = lower(Side::Device))
     return Err;
 
-  uint64_t Hash = xxh3_64bits(HostText);
+  uint64_t Hash = xxh3_64bits(Facts.HostText);
   std::unique_ptr<Module> Host, Device;
   if (Error Err = runPasses(Side::Host, Hash).moveInto(Host))
     return Err;

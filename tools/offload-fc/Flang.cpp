@@ -29,7 +29,8 @@ constexpr unsigned OutputOptions[] = {
     OPT_flto_EQ,           OPT_ffat_lto_objects,
     OPT_fpass_plugin_EQ,   OPT_opt_record_file,
     OPT_opt_record_format, OPT_opt_record_passes,
-    OPT_R_Group,           OPT_save_temps_EQ};
+    OPT_R_Group,           OPT_save_temps_EQ,
+    OPT_module_dir};
 
 /// The options that only the host's code can follow.
 constexpr unsigned HostOptions[] = {OPT_triple,
@@ -48,8 +49,7 @@ constexpr unsigned HostOptions[] = {OPT_triple,
                                     OPT_split_dwarf_output,
                                     OPT_finstrument_functions,
                                     OPT_fprofile_generate,
-                                    OPT_fprofile_use_EQ,
-                                    OPT_module_dir};
+                                    OPT_fprofile_use_EQ};
 
 void addWords(Words &Command, ArrayRef<StringRef> More) {
   for (StringRef Word : More)
@@ -218,9 +218,9 @@ std::optional<SourceJob> SourceJob::match(const Words &Command) {
   opt::InputArgList Flags = parseFlags(ArrayRef(Command).slice(2), FC1Option);
   const opt::Arg *Action = Flags.getLastArg(OPT_Action_Group);
   if (!Action || !Flags.getLastArgValue(OPT_x).starts_with("f95") ||
-      !is_contained<unsigned>(
-          {OPT_emit_obj, OPT_S, OPT_emit_llvm, OPT_emit_llvm_bc},
-          Action->getOption().getID()))
+      !is_contained<unsigned>({OPT_emit_obj, OPT_S, OPT_emit_llvm,
+                               OPT_emit_llvm_bc, OPT_fsyntax_only},
+                              Action->getOption().getID()))
     return std::nullopt;
   return SourceJob(Command);
 }
@@ -231,6 +231,29 @@ opt::InputArgList SourceJob::parse() const {
 
 bool SourceJob::hasDebugInformation() const {
   return parse().hasArg(OPT_debug_info_kind_EQ);
+}
+
+bool SourceJob::onlyChecksSyntax() const {
+  return parse()
+      .getLastArg(OPT_Action_Group)
+      ->getOption()
+      .matches(OPT_fsyntax_only);
+}
+
+std::string SourceJob::getModuleFolder() const {
+  return parse().getLastArgValue(OPT_module_dir, ".").str();
+}
+
+Words SourceJob::getModulePath() const {
+  Words Folders = {"."};
+  append_range(Folders, parse().getAllArgValues(OPT_I));
+  Folders.push_back(getModuleFolder());
+  append_range(Folders, parse().getAllArgValues(OPT_fintrinsic_modules_path));
+  return Folders;
+}
+
+std::string SourceJob::getModuleSuffix() const {
+  return parse().getLastArgValue(OPT_module_suffix, ".mod").str();
 }
 
 Words SourceJob::without(ArrayRef<unsigned> Dropped) const {
@@ -261,24 +284,29 @@ Words SourceJob::getFlags(Side For) const {
   return Flags;
 }
 
-Words SourceJob::getHostFrontEnd(StringRef Output) const {
-  Words Result = getFlags(Side::Host);
+Words SourceJob::getFrontEnd(Side For, StringRef ModuleFolder, StringRef Output,
+                             ArrayRef<StringRef> More) const {
+  Words Result = getFlags(For);
+  if (parse().hasArg(OPT_module_dir))
+    addWords(Result, {"-I", getModuleFolder()});
+  addWords(Result, {"-module-dir", ModuleFolder});
+  addWords(Result, More);
   addHLFIRFlags(Result, Output);
   addWords(Result, {getSource()});
   return Result;
+}
+
+Words SourceJob::getHostFrontEnd(StringRef ModuleFolder,
+                                 StringRef Output) const {
+  return getFrontEnd(Side::Host, ModuleFolder, Output);
 }
 
 std::vector<Words> SourceJob::getDeviceFrontEnds(StringRef HostIR,
                                                  StringRef ModuleFolder,
                                                  StringRef Output) const {
   opt::InputArgList Own = parse();
-  Words AsHost = getFlags(Side::Device);
-  if (Own.hasArg(OPT_module_dir))
-    addWords(AsHost, {"-I", Own.getLastArgValue(OPT_module_dir)});
-  addWords(AsHost,
-           {"-module-dir", ModuleFolder, "-fopenmp-host-ir-file-path", HostIR});
-  addHLFIRFlags(AsHost, Output);
-  addWords(AsHost, {getSource()});
+  Words AsHost = getFrontEnd(Side::Device, ModuleFolder, Output,
+                             {"-fopenmp-host-ir-file-path", HostIR});
 
   // Both sides must see the same text. The GPU lacks `real(10)`, which the
   // file's host code may use, but only for a GPU does flang keep private arrays

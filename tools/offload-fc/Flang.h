@@ -64,7 +64,8 @@ class SourceJob {
 public:
   enum class Side { Host, Device };
 
-  /// Returns nothing unless \p Command generates code from Fortran.
+  /// Returns nothing unless \p Command generates code from Fortran, or checks
+  /// it and writes its module files.
   static std::optional<SourceJob> match(const Words &Command);
 
   const Words &getCommand() const { return Command; }
@@ -74,8 +75,18 @@ public:
   /// Whether the user has asked for any.
   bool hasDebugInformation() const;
 
-  /// Compiles the source to the host's HLFIR, and writes its module files.
-  Words getHostFrontEnd(llvm::StringRef Output) const;
+  bool onlyChecksSyntax() const;
+
+  /// Where the command writes module files.
+  std::string getModuleFolder() const;
+  /// Where it looks for them, in order.
+  Words getModulePath() const;
+  std::string getModuleSuffix() const;
+
+  /// Compiles the source to the host's HLFIR, and writes its module files to
+  /// \p ModuleFolder.
+  Words getHostFrontEnd(llvm::StringRef ModuleFolder,
+                        llvm::StringRef Output) const;
   /// The ways to compile the source to the device's HLFIR, of which the first
   /// that works serves. They write their module files to \p ModuleFolder.
   std::vector<Words> getDeviceFrontEnds(llvm::StringRef HostIR,
@@ -95,6 +106,10 @@ private:
   Words without(llvm::ArrayRef<unsigned> Dropped) const;
   /// The flags that both steps to the bitcode of a side share.
   Words getFlags(Side For) const;
+  /// Compiles the source to HLFIR. \p More are further flags.
+  Words getFrontEnd(Side For, llvm::StringRef ModuleFolder,
+                    llvm::StringRef Output,
+                    llvm::ArrayRef<llvm::StringRef> More = {}) const;
 
   Words Command;
 };

@@ -21,6 +21,7 @@ void forkTeamsLoops(llvm::Module &M);
 void retargetFortran(llvm::Module &M);
 void passScalarsAsIntegers(llvm::Module &M);
 void alignDescriptors(llvm::Module &M);
+void followLinks(llvm::Module &M);
 
 // RuntimeCalls.cpp
 void markFortranPlaces(llvm::Module &M);

@@ -11,7 +11,9 @@
 #include "IRUtils.h"
 
 #include "llvm/IR/ConstantFold.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/ReplaceConstant.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
@@ -115,6 +117,31 @@ void alignDescriptors(Module &M) {
       Copy->setDestAlignment(Align::Of<uint64_t>());
       Copy->setSourceAlignment(Align::Of<uint64_t>());
     }
+}
+
+/// A map of a `declare target link` variable sets a pointer to its storage.
+/// flang's regions follow that, but its procedures use a variable of their own.
+void followLinks(Module &M) {
+  for (GlobalVariable &Pointer : M.globals()) {
+    StringRef Name = Pointer.getName();
+    GlobalVariable *Variable = Name.consume_back("_decl_tgt_ref_ptr")
+                                   ? M.getNamedGlobal(Name)
+                                   : nullptr;
+    if (!Variable)
+      continue;
+    convertUsersOfConstantsToInstructions({Variable});
+    DenseMap<Function *, Value *> Addresses;
+    for (Use &U : make_early_inc_range(Variable->uses())) {
+      auto *User = dyn_cast<Instruction>(U.getUser());
+      if (!User)
+        continue;
+      Value *&Address = Addresses[User->getFunction()];
+      if (!Address)
+        Address = IRBuilder<>(&User->getFunction()->front().front())
+                      .CreateLoad(Variable->getType(), &Pointer);
+      U.set(Address);
+    }
+  }
 }
 
 /// Leaves the data layout to omp-flatten-pointers.

@@ -47,12 +47,17 @@ Error refuseOperation(const Instruction &I) {
   SmallVector<const Value *> Values{&I};
   append_range(Values, I.operand_values());
   std::string Start = Origin(I).introduce();
+  // flang's symbols start with _Q, and a kernel's name holds its procedure's.
+  StringRef Name = I.getFunction()->getName();
+  bool IsFortran = Name.starts_with("_Q") || Name.contains("__Q");
   for (const Value *V : Values)
     if (isSplit(V) && V->getType()->isFloatingPointTy())
-      return createStringError(
-          Start + "the device can copy a '" +
-          (V->getType()->isFP128Ty() ? "__float128" : "long double") +
-          "', but not compute with it; use 'double'");
+      return createStringError(Start + "the device can copy a '" +
+                               (V->getType()->isFP128Ty() ? "__float128"
+                                : IsFortran               ? "real(10)"
+                                                          : "long double") +
+                               "', but not compute with it; use '" +
+                               (IsFortran ? "real(8)" : "double") + "'");
   return createStringError(
       Start + "the device has no '" + I.getOpcodeName() + "' for integers of " +
       Twine(getWidth(*find_if(Values, isSplit))) + " bits");

@@ -42,6 +42,7 @@ constexpr std::pair<StringLiteral, StringLiteral> Unsupported[] = {
     {"^_FortranAFinalize", "a FINAL subroutine"},
     {"^_FortranAfe|^_FortranA(SupportHalting|.etUnderflowMode|Get.*TypeSize)",
      "the IEEE flags and modes"},
+    {"^_FortranA.*F128$", "arithmetic on real(10); use real(8)"},
     {"^_FortranA.*(10|16|_2|_3|Real2|Real3|Unsigned.*)$",
      "this intrinsic for this kind"},
     {"^_FortranA", "this intrinsic"}};
