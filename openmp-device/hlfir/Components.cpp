@@ -507,8 +507,8 @@ Error mapComponents(Module &M) {
     UseFinder Finder(M, *Target);
     for (auto [Item, Used] : zip(Roots, Uses)) {
       Finder.follow(Item, Used);
-      for (const auto &[Copied, Index] : findFirstPrivates(M, *Target))
-        Used.IsWhole |= &Copied.Info == &Item.Info;
+      // A map without a name is for a private copy, which reads everything.
+      Used.IsWhole = !Item.Info.has("name");
     }
     Finder.run();
     for (auto [Item, Used] : zip(Roots, Uses))
