@@ -59,6 +59,16 @@ Error restoreRecipes(Module &M) {
     Operation *Whole = (*Host)->findSymbol(unquote(Recipe->get("sym_name")));
     if (!Whole || findCallees(*Whole).size() <= findCallees(*Recipe).size())
       continue;
+    // An assignment to a temporary initializes it. Intel's compiler for the
+    // A770 crashes on the two separate calls.
+    if (Recipe->get("data_sharing_type").contains("firstprivate") &&
+        findCallees(*Whole) == std::vector<StringRef>{"_FortranAInitialize"}) {
+      Recipe->walk([](Operation &Op) {
+        if (Op.Name == "hlfir.assign")
+          Op.set("temporary_lhs", "unit");
+      });
+      continue;
+    }
     for (StringRef Callee : findCallees(*Whole))
       M.declare(Callee, "func.func private @" + Callee +
                             (*Host)->findSymbol(Callee)->get("function_type"));
