@@ -74,7 +74,8 @@ template <typename T> INLINE T power(T Base, int64_t Exponent) {
   for (uint64_t Left = Exponent < 0 ? -uint64_t(Exponent) : Exponent; Left;) {
     if (Left & 1)
       Result *= Base;
-    if (Left >>= 1)
+    Left >>= 1;
+    if (Left)
       Base *= Base;
   }
   return Exponent < 0 ? T(1) / Result : Result;

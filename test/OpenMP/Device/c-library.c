@@ -66,7 +66,8 @@ static void strings(struct Transcript *Log, int Zero) {
   SAME(strncmp(strerror(Zero - 1), "Unknown error", 13));
   // Without volatile, the optimiser drops the allocations.
   char *volatile Block = strdup(Word);
-  Block = realloc(Block, Zero); // NOLINT(clang-analyzer-*): glibc frees it.
+  // NOLINTNEXTLINE(clang-analyzer-*,bugprone-*): glibc frees the block.
+  Block = realloc(Block, Zero);
   SAME(!Block);
   free(Block);
 }

@@ -79,7 +79,7 @@ int main(int Count, char **Arguments) {
     Result = (Count > 2 ? std::optional(1) : std::nullopt).value();
   } else if (Case == "variant") {
 #pragma omp target map(Result)
-    Result = std::get<char>(std::variant<int, char>(Count));
+    Result = std::get<short>(std::variant<int, short>(Count));
   } else if (Case == "new") {
 #pragma omp target
     delete[] new volatile char[1000000L * Count]();
