@@ -37,7 +37,7 @@ program main
 
   ! Each thread's line stays whole.
   ! CHECK-COUNT-8: {{^}} one line 1 2 3{{$}}
-  !$omp target teams distribute parallel do num_teams(2)
+  !$omp target teams distribute parallel do
   do i = 1, 8
     print *, 'one line', 1, 2, 3
     ! CODE: Fortran ERROR STOP: code 7
