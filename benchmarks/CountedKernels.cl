@@ -51,3 +51,15 @@ kernel void histogram(global int *Bins, global int *Values, int Count) {
   if (I < Count)
     atomic_inc(Bins + (Values[I] & 255));
 }
+
+kernel void tile(global float *Out, global float *In) {
+  local float Tile[128];
+  int I = get_local_id(0), First = get_group_id(0) * 128;
+  Tile[I] = In[First + I];
+  barrier(CLK_LOCAL_MEM_FENCE);
+  float Sum = 0;
+#pragma unroll
+  for (int J = 0; J < 16; ++J)
+    Sum += Tile[(I + J) & 127];
+  Out[First + I] = Sum;
+}

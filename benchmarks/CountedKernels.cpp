@@ -1,4 +1,4 @@
-//===- CountedKernels.cpp - Six OpenMP kernels, and their twins -----------===//
+//===- CountedKernels.cpp - OpenMP kernels, and their twins ---------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 // Launches each kernel once, and then its twin of CountedKernels.cl, and fails
@@ -11,6 +11,7 @@
 
 #include <level_zero/ze_api.h>
 #include <offload/OffloadExtensions.h>
+#include <omp.h>
 
 using example::check;
 
@@ -69,6 +70,25 @@ void histogram(int *Bins, int *Values, int Count) {
   }
 }
 
+/// A kernel in the style of CUDA: an array for each team, and an unrolled loop.
+void tile(float *Out, float *In, int Count) {
+#pragma omp target teams num_teams(Count / 128) thread_limit(128)
+  {
+    float Tile[128];
+#pragma omp parallel num_threads(128)
+    {
+      int I = omp_get_thread_num(), First = omp_get_team_num() * 128;
+      Tile[I] = In[First + I];
+#pragma omp barrier
+      float Sum = 0;
+#pragma unroll
+      for (int J = 0; J < 16; ++J)
+        Sum += Tile[(I + J) & 127];
+      Out[First + I] = Sum;
+    }
+  }
+}
+
 } // extern "C"
 
 namespace {
@@ -81,6 +101,7 @@ struct Arrays {
   int Values[Count];
   float Triad[Count], Sum, Scaled[Count], Product[Rows], Smoothed[Count];
   int Bins[256];
+  float Tiled[Count];
 
   bool operator==(const Arrays &) const = default;
 };
@@ -94,6 +115,7 @@ void runOpenMP(Arrays &D) {
     matvec(D.Product, D.X, D.Y, Rows, Count / Rows);
     stencil(D.Smoothed, D.X, Side);
     histogram(D.Bins, D.Values, Count);
+    tile(D.Tiled, D.X, Count);
   }
 }
 
@@ -156,6 +178,7 @@ void runTwins(Arrays &OnHost) {
   Launch("stencil", {1, (Side - 2) / 2, 1}, {Side, 2, 1}, D->Smoothed, D->X,
          Side);
   Launch("histogram", All, Team, D->Bins, D->Values, Count);
+  Launch("tile", All, Team, D->Tiled, D->X);
 
   check(olMemcpy(S.Queue, &OnHost, S.Host, Memory, S.Device, sizeof(Arrays)));
   check(olSyncQueue(S.Queue));

@@ -81,8 +81,8 @@ std::vector<Row> listRows(bool Quick) {
        {"product_native", "Tiled matrix product", "GFLOP/s", Kernels},
        {"product_pocl", "Tiled matrix product", "GFLOP/s", Kernels, OnCPU(1)}});
   for (llvm::StringRef Part : {"b580", "max1550"})
-    for (llvm::StringRef Kernel :
-         {"triad", "reduction", "rows", "matvec", "stencil", "histogram"})
+    for (llvm::StringRef Kernel : {"triad", "reduction", "rows", "matvec",
+                                   "stencil", "histogram", "tile"})
       Rows.push_back({("intel_" + Part + "_" + Kernel).str(),
                       ("Instructions that OpenMP's " + Kernel +
                        " runs on a simulated " + Part)
